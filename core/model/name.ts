@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+/** The name of a dataset, project, job, connection or any other thing that has a URL. */
+export const name = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N} _.-]{0,118}[\p{L}\p{M}\p{N}_])?$/u,
+    'A name has 1 to 120 letters, digits, spaces, "_", "." or "-", and starts with a letter or digit.',
+  );
+
+export const description = z.string().max(4000);

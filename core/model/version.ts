@@ -1,0 +1,28 @@
+import type { Schema } from '../columns/column.ts';
+import type { JsonObject } from '../json.ts';
+
+/** What the catalogue keeps of a version's content; the rest is in its manifest. */
+export interface VersionContent {
+  manifestKey: string;
+  /** Equal for versions with the same columns and rows, whenever and however often they were loaded. */
+  contentHash: string;
+  columns: Schema;
+  rowCount: number;
+  byteSize: number;
+  /** The first and last day that rows belong to, as 2027-01-03, where rows have days. */
+  firstDay?: string;
+  lastDay?: string;
+}
+
+/** A version that a task has written and that becomes visible when its report is accepted. */
+export interface NewVersion extends VersionContent {
+  dataset: string;
+  /** How it was made: the source and parse options, or the project, lens and inputs. */
+  origin: JsonObject;
+}
+
+export interface Version extends NewVersion {
+  version: number;
+  createdAt: number;
+  runId?: string;
+}
