@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { columnTypes } from '../columns/column.ts';
+import { Fault } from '../fault.ts';
+import { parse } from './parse.ts';
+
+export const readFormats = ['csv', 'fixed-width', 'json', 'ndjson', 'xml', 'xlsx', 'parquet', 'arrow'] as const;
+export type ReadFormat = (typeof readFormats)[number];
+
+export const maxColumns = 10_000;
+
+export const separator = z
+  .string()
+  .min(1)
+  .max(8)
+  .regex(/^[^\r\n"]*$/, 'A separator cannot hold a line end or a double quote.');
+
+const datePattern = z
+  .string()
+  .max(60)
+  .refine(
+    (pattern) => /yy/i.test(pattern) && /m/i.test(pattern) && /d/i.test(pattern),
+    'A date format needs a day, a month and a year, as in dd/MM/yyyy.',
+  );
+
+/** How a file is read. Whatever is left out is guessed from the file, but for the encoding, which is UTF-8. */
+export const parseOptions = z.strictObject({
+  format: z.enum(readFormats).optional(),
+  /** Any label that TextDecoder knows. */
+  encoding: z.string().min(1).max(40).optional(),
+  /** A pattern for the files to read inside a zip or tar. */
+  member: z.string().min(1).max(1000).optional(),
+  separator: separator.optional(),
+  /** Empty when cells are never quoted. */
+  quote: z.enum(['"', "'", '']).optional(),
+  /** A backslash makes the next character data. Empty when only a doubled quote escapes. */
+  escape: z.enum(['\\', '']).optional(),
+  /** Lines (rows, in a workbook) above the header. */
+  skipLines: z.int().min(0).max(1_000_000).optional(),
+  /** Several are joined into one name for each column; with none, columns are numbered or take `columnNames`. */
+  headerRows: z.int().min(0).max(20).optional(),
+  columnNames: z.array(z.string()).min(1).max(maxColumns).optional(),
+  /** A workbook's sheet: its name, or else its position from 1. */
+  sheet: z.union([z.string().min(1), z.int().min(1)]).optional(),
+  /** Where the records are in JSON or XML, such as `data.items`. */
+  recordPath: z.string().max(1000).optional(),
+  /** Characters in each column of a fixed-width file. */
+  widths: z.array(z.int().min(1).max(100_000)).min(1).max(maxColumns).optional(),
+  /** Cells that mean null in every column, besides the empty one. */
+  nullWords: z.array(z.string().max(100)).max(100).optional(),
+  decimalMark: z.enum(['.', ',']).optional(),
+  /** Such as dd/MM/yyyy: it settles the order of day, month and year. */
+  dateFormat: datePattern.optional(),
+  /** By column name. A row whose cell does not fit the given type is rejected. */
+  columnTypes: z.record(z.string(), z.enum(columnTypes)).optional(),
+});
+export type ParseOptions = z.infer<typeof parseOptions>;
+
+function fromJson(name: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Fault('invalid-option', `The option "${name}" is not valid JSON.`, { status: 400 });
+  }
+}
+
+const wholeNumber = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
+
+function fromQueryValue(name: string, text: string): unknown {
+  switch (name) {
+    case 'skipLines':
+    case 'headerRows':
+      return wholeNumber(text);
+    case 'separator':
+      return text === 'tab' || text === '\\t' ? '\t' : text;
+    case 'widths':
+      return text.startsWith('[') ? fromJson(name, text) : text.split(',').map(wholeNumber);
+    case 'nullWords':
+    case 'columnNames':
+      return text.startsWith('[') ? fromJson(name, text) : text.split(',');
+    case 'columnTypes':
+      if (text.startsWith('{')) return fromJson(name, text);
+      return Object.fromEntries(text.split(',').map((pair) => pair.split(/:(?=[^:]*$)/)));
+    default:
+      return text;
+  }
+}
+
+/**
+ * Takes the query parameters that are left once a route has removed its own. A list is `a,b` or JSON, and
+ * `columnTypes` is `zip:text,total:decimal` or JSON.
+ */
+export function parseOptionsFromQuery(query: Record<string, string>): ParseOptions {
+  const entries = Object.entries(query).map(([name, text]) => [name, fromQueryValue(name, text)]);
+  return parse(parseOptions, Object.fromEntries(entries));
+}

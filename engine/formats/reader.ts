@@ -1,0 +1,50 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import type { Json } from '../../core/json.ts';
+import type { ParseOptions } from '../../core/model/parse-options.ts';
+import type { ByteSource } from '../byte-source.ts';
+import type { Lessons } from '../typing/lessons.ts';
+
+export const defaultChunkBytes = 4 << 20;
+export const maxCellBytes = 4 << 20;
+export const maxRowBytes = 8 << 20;
+
+export interface ReadRequest {
+  options: ParseOptions;
+  /** From the last chunk read, of this file or the one before it; at the start of an import, from `firstLessons`. */
+  lessons: Lessons;
+  /** From the last chunk of this file that was dealt with. Reading goes on after that chunk. */
+  cursor?: Json;
+  /** About how much memory a chunk may take. Rows and types never depend on it. */
+  chunkBytes?: number;
+}
+
+/** An input row that was not loaded. */
+export interface Reject {
+  /** Counted from 1: a line of text, a row of a sheet, or else the record's position. */
+  line: number;
+  cause: string;
+  raw: string;
+}
+
+export interface Chunk {
+  /**
+   * A later chunk's schema may add columns, or widen a type in a way that a cast can follow without loss: integer
+   * to decimal or number, a decimal to a larger scale, date to timestamp, and a column of nulls alone (given as
+   * text) to anything. Any other change sets `lessons.stale`.
+   */
+  schema: Schema;
+  batch: Batch;
+  rejects: Reject[];
+  /** Where a row of the batch starts in the file, counted as `Reject.line` is. */
+  lineOf(row: number): number;
+  /** The options that were left out and have been guessed. */
+  guesses: ParseOptions;
+  /** What the user should know about this file's layout so far. For column types, see `typingMessages`. */
+  messages: string[];
+  lessons: Lessons;
+  /** Small JSON from which reading goes on after this chunk. */
+  cursor: Json;
+}
+
+/** Gives at least one chunk, so that a file with no rows still has a schema; when resumed, perhaps none. */
+export type Reader = (source: ByteSource, request: ReadRequest) => AsyncIterable<Chunk>;
