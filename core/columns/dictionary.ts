@@ -1,5 +1,6 @@
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
+const bytesPerString = 32;
 
 /** Entry `i` is `bytes[offsets[i]..offsets[i + 1])`. */
 export interface Utf8Entries {
@@ -16,6 +17,7 @@ export class Dictionary {
   readonly size: number;
   #utf8: Utf8Entries | undefined;
   #strings: string[] | undefined;
+  #stringBytes: number | undefined;
 
   constructor(entries: Utf8Entries | string[]) {
     if (Array.isArray(entries)) {
@@ -35,6 +37,19 @@ export class Dictionary {
   get utf8(): Utf8Entries {
     this.#utf8 ??= encodeEntries(this.#strings!);
     return this.#utf8;
+  }
+
+  /** Whether `strings` is there already, so that reading it costs nothing. */
+  get hasStrings(): boolean {
+    return this.#strings !== undefined;
+  }
+
+  /** About how much memory the forms made so far hold. */
+  get byteSize(): number {
+    const offsets = this.#utf8?.offsets;
+    const utf8Bytes = offsets ? offsets.byteLength + offsets[this.size]! - offsets[0]! : 0;
+    this.#stringBytes ??= this.#strings?.reduce((sum, text) => sum + bytesPerString + text.length, 0);
+    return utf8Bytes + (this.#stringBytes ?? 0);
   }
 }
 
@@ -65,8 +80,12 @@ function utf16Length(bytes: Uint8Array, start: number, end: number): number {
   return units;
 }
 
+const endsInHalfPair = (text: string) => text.length > 0 && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+const mend = (text: string) => (endsInHalfPair(text) ? `${text.slice(0, -1)}\ufffd` : text);
+
 function encodeEntries(strings: string[]): Utf8Entries {
-  const joined = strings.join('');
+  // Half a surrogate pair at the end of one entry must not join the half that starts the next.
+  const joined = (strings.some(endsInHalfPair) ? strings.map(mend) : strings).join('');
   const bytes = encoder.encode(joined);
   const offsets = new Int32Array(strings.length + 1);
   const isAscii = bytes.length === joined.length;

@@ -1,0 +1,148 @@
+import { cellToText, columnLength, isNullAt } from './cell.ts';
+import type { Column, Field, NumericColumn, TextColumn } from './column.ts';
+import { Dictionary } from './dictionary.ts';
+import {
+  exactColumn,
+  fitsType,
+  formatUnits,
+  isExactType,
+  numeralPattern,
+  parseUnits,
+  powerOfTen,
+  rescaleUnits,
+  unitsAt,
+} from './exact.ts';
+import { take } from './select.ts';
+import { msPerDay, parseDate, parseTimestamp } from './temporal-text.ts';
+
+/** A field without its name; a column is one too. */
+export type CellType = Omit<Field, 'name'>;
+
+export const isNumberType = (type: string) => type === 'number' || isExactType(type);
+export const isTemporalType = (type: string) => type === 'date' || type === 'timestamp';
+
+export const sameType = (a: CellType, b: CellType) => a.type === b.type && (a.scale ?? 0) === (b.scale ?? 0);
+
+/** The type that both widen to (integer, decimal, number; date, timestamp), or undefined if only text holds both. */
+export function commonCellType(a: CellType, b: CellType): CellType | undefined {
+  if (isExactType(a.type) && isExactType(b.type) && (a.type === 'decimal' || b.type === 'decimal'))
+    return { type: 'decimal', scale: Math.max(a.scale ?? 0, b.scale ?? 0) };
+  if (a.type === b.type) return { type: a.type };
+  if (isNumberType(a.type) && isNumberType(b.type)) return { type: 'number' };
+  return isTemporalType(a.type) && isTemporalType(b.type) ? { type: 'timestamp' } : undefined;
+}
+
+/** Everything casts to and from text, and dates mix with neither numbers nor booleans. */
+export const canCast = (from: CellType, to: CellType) =>
+  from.type === 'text' || to.type === 'text' || isTemporalType(from.type) === isTemporalType(to.type);
+
+/**
+ * Converts a column, rounding halves away from zero where digits are dropped. A cell that does not convert
+ * becomes null and its row goes to `onFailure`; blank text is null and no failure.
+ */
+export function castColumn(column: Column, to: CellType, onFailure?: (row: number) => void): Column {
+  if (sameType(column, to)) return column;
+  if (to.type === 'text') return toText(column as NumericColumn);
+  const scale = to.scale ?? 0;
+  const cast = column.type === 'text' ? fromText(column, to.type, scale) : convert(column, to.type, scale);
+  for (let row = 0; onFailure && row < cast.values.length; row++) {
+    if (!Number.isNaN(cast.values[row]) || isNullAt(column, row)) continue;
+    if (column.type !== 'text' || cellToText(column, row)!.trim() !== '') onFailure(row);
+  }
+  return cast;
+}
+
+const recentSlots = 4096;
+
+function toText(column: NumericColumn): TextColumn {
+  const { values, exact } = column;
+  const codes = new Int32Array(values.length);
+  const strings: string[] = [];
+  // Remembering one recent row per slot catches most repeats, at none of the cost of a full hash table.
+  const recent = new Int32Array(Math.min(recentSlots, values.length)).fill(-1);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    const slot = (value >>> 0) % recent.length;
+    const earlier = recent[slot]!;
+    if (Number.isNaN(value)) codes[row] = -1;
+    else if (earlier >= 0 && values[earlier] === value && !exact) codes[row] = codes[earlier]!;
+    else {
+      recent[slot] = row;
+      codes[row] = strings.push(cellToText(column, row)!) - 1;
+    }
+  }
+  return { type: 'text', codes, dictionary: new Dictionary(strings) };
+}
+
+const booleanWords = new Map([
+  ...['true', 't', 'yes', 'y', '1'].map((word) => [word, 1] as const),
+  ...['false', 'f', 'no', 'n', '0'].map((word) => [word, 0] as const),
+]);
+
+const textReaders = {
+  number: (text: string) => (numeralPattern.test(text) && Number.isFinite(+text) ? +text : Number.NaN),
+  boolean: (text: string) => booleanWords.get(text.toLowerCase()) ?? Number.NaN,
+  date: parseDate,
+  timestamp: parseTimestamp,
+};
+
+function fromText({ codes, dictionary }: TextColumn, type: NumericColumn['type'], scale: number): NumericColumn {
+  const { strings } = dictionary;
+  const readAll = (texts: string[]): NumericColumn => {
+    if (isExactType(type)) return fitted(type, scale, texts.length, (at) => parseUnits(texts[at]!.trim(), scale));
+    const read = textReaders[type];
+    return { type, scale, values: new Float64Array(texts.length).map((_, at) => read(texts[at]!.trim())) };
+  };
+  if (strings.length > codes.length) return readAll(Array.from(codes, (code) => strings[code] ?? ''));
+  return take(readAll(strings), codes) as NumericColumn;
+}
+
+function fitted(type: NumericColumn['type'], scale: number, length: number, at: (row: number) => bigint | undefined) {
+  const units = new Array<bigint | null>(length);
+  for (let row = 0; row < length; row++) {
+    const cell = at(row);
+    units[row] = cell !== undefined && fitsType(cell, type) ? cell : null;
+  }
+  return exactColumn(type, scale, units);
+}
+
+function convert(column: NumericColumn, type: NumericColumn['type'], scale: number): NumericColumn {
+  const from = column.values;
+  if (!canCast(column, { type })) return { type, scale, values: new Float64Array(from.length).fill(Number.NaN) };
+  if (isExactType(type)) return toExact(column, type, scale);
+  if (type === 'number' && column.scale === 0) return { type, scale, values: from };
+  const values = new Float64Array(from.length);
+  const unit = powerOfTen(column.scale);
+  const rows = from.length;
+  if (type === 'timestamp') for (let row = 0; row < rows; row++) values[row] = from[row]! * msPerDay;
+  else if (type === 'date') for (let row = 0; row < rows; row++) values[row] = Math.floor(from[row]! / msPerDay);
+  else if (type === 'boolean') for (let row = 0; row < rows; row++) values[row] = Math.abs(Math.sign(from[row]!));
+  else if (!column.exact && column.scale <= 22) for (let row = 0; row < rows; row++) values[row] = from[row]! / unit;
+  else
+    for (let row = 0; row < rows; row++)
+      values[row] = isNullAt(column, row) ? Number.NaN : Number(formatUnits(unitsAt(column, row), column.scale));
+  return { type, scale, values };
+}
+
+function toExact(column: NumericColumn, type: 'integer' | 'decimal', scale: number): NumericColumn {
+  const from = column.values;
+  const isFloat = column.type === 'number';
+  if (!isFloat && scale === column.scale && !column.exact) return { type, scale, values: from };
+  // A float converts as it is written, so 1.005 rounds to 1.01 although the double lies just below the half.
+  const exactly = (row: number) =>
+    isFloat ? parseUnits(String(from[row]), scale) : rescaleUnits(unitsAt(column, row), column.scale, scale);
+  const up = powerOfTen(Math.max(0, scale - column.scale));
+  const down = powerOfTen(Math.max(0, column.scale - scale));
+  const values = new Float64Array(from.length);
+  let isLong = column.exact !== undefined;
+  for (let row = 0; row < from.length && !isLong; row++) {
+    const scaled = (from[row]! * up) / down;
+    const size = Math.abs(scaled);
+    const rounded = Math.floor(size + 0.5);
+    if (size >= 2 ** 52) isLong = true;
+    else if (0.5 - Math.abs(rounded - size) <= size * 1e-15) values[row] = Number(exactly(row));
+    else values[row] = scaled < 0 ? 0 - rounded : rounded;
+  }
+  if (!isLong) return { type, scale, values };
+  return fitted(type, scale, columnLength(column), (row) => (isNullAt(column, row) ? undefined : exactly(row)));
+}

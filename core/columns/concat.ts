@@ -1,0 +1,36 @@
+import { columnLength } from './cell.ts';
+import type { Batch, Column, NumericColumn, TextColumn } from './column.ts';
+import { mergeText } from './compact.ts';
+import { allUnits } from './exact.ts';
+
+/** One or more columns of one type and scale, end to end. Text that shares a dictionary goes on sharing it. */
+export function concatColumns(columns: Column[]): Column {
+  const first = columns[0]!;
+  if (columns.length === 1) return first;
+  const rowCount = columns.reduce((sum, column) => sum + columnLength(column), 0);
+  if (first.type === 'text') {
+    const texts = columns as TextColumn[];
+    if (texts.some(({ dictionary }) => dictionary !== first.dictionary)) return mergeText(texts);
+    const runs = texts.map(({ codes }) => codes);
+    return { type: 'text', codes: fill(new Int32Array(rowCount), runs), dictionary: first.dictionary };
+  }
+  const numerics = columns as NumericColumn[];
+  const runs = numerics.map(({ values }) => values);
+  const joined = { type: first.type, scale: first.scale, values: fill(new Float64Array(rowCount), runs) };
+  return numerics.some(({ exact }) => exact) ? { ...joined, exact: numerics.flatMap(allUnits) } : joined;
+}
+
+function fill<Run extends Int32Array | Float64Array>(target: Run, runs: Run[]): Run {
+  let at = 0;
+  for (const run of runs) {
+    target.set(run, at);
+    at += run.length;
+  }
+  return target;
+}
+
+/** One or more batches of one schema, end to end. */
+export const concatBatches = (batches: Batch[]): Batch => ({
+  rowCount: batches.reduce((sum, { rowCount }) => sum + rowCount, 0),
+  columns: batches[0]!.columns.map((_, index) => concatColumns(batches.map(({ columns }) => columns[index]!))),
+});
