@@ -1,0 +1,164 @@
+import { z } from 'zod';
+import { description } from './name.ts';
+
+const word = z.string().min(1).max(500);
+const secret = z.string().min(1).max(16_384);
+const port = z.int().min(1).max(65_535);
+const host = z
+  .string()
+  .max(253)
+  .regex(
+    /^(?:[\w.-]+|\[?[0-9a-f]*:[0-9a-f:.]*:[0-9a-f:.]*\]?)$/i,
+    'Give a host name or address, with no scheme or port.',
+  );
+const url = z
+  .url({ protocol: /^https?$/, error: 'Give a URL that starts with https:// or http://.', abort: true })
+  .max(2000)
+  .refine((text) => !/^[^/]*\/\/[^/?#]*@/.test(text), 'Put the user and password in their own fields, not in the URL.');
+const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]{1,200}$/, 'This is not a header name.');
+const headerValue = z.string().regex(/^[\t\x20-\x7e]{1,8192}$/, 'A header holds one line of ASCII text.');
+
+const rights = {
+  description: description.optional(),
+  /** On unless set to false. */
+  allowImport: z.boolean().optional(),
+  /** Off unless set to true. */
+  allowExport: z.boolean().optional(),
+};
+
+const s3 = z.strictObject({
+  type: z.literal('s3'),
+  ...rights,
+  bucket: z.string().regex(/^[a-z0-9][\w.-]{1,254}$/i, 'Give the name of the bucket alone.'),
+  /** Amazon's, for the region, if left out. */
+  endpoint: url.optional(),
+  region: z
+    .string()
+    .regex(/^[a-z0-9-]{1,50}$/i, 'Give a region such as eu-west-1.')
+    .optional(),
+  /** Paths are relative to this folder. */
+  folder: word.optional(),
+  /** Left out, with the secret, for a public bucket. */
+  accessKeyId: headerValue.optional(),
+  secretAccessKey: secret.optional(),
+  sessionToken: headerValue.optional(),
+});
+
+/** `records` and `field` are dotted paths into each page's JSON. */
+const records = word.optional();
+const paging = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('link-header'), records }),
+  z.strictObject({ type: z.literal('next-url'), records, field: word }),
+  z.strictObject({ type: z.literal('cursor'), records, field: word, parameter: word }),
+  z.strictObject({ type: z.literal('page'), records, parameter: word, first: z.int().min(0).optional() }),
+  z.strictObject({ type: z.literal('offset'), records, parameter: word }),
+]);
+export type Paging = z.infer<typeof paging>;
+
+const http = z.strictObject({
+  type: z.literal('http'),
+  ...rights,
+  /** Paths are relative to it, and credentials go to its origin alone. */
+  url,
+  headers: z.record(headerName, headerValue).optional(),
+  secretHeaders: z.record(headerName, headerValue).optional(),
+  secretParameters: z.record(word, secret).optional(),
+  /** Sent as a bearer token. */
+  token: headerValue.optional(),
+  /** With the password, sent as basic authentication. */
+  user: word.optional(),
+  password: secret.optional(),
+  paging: paging.optional(),
+  exportMethod: z.enum(['PUT', 'POST']).optional(),
+});
+
+const sftp = z.strictObject({
+  type: z.literal('sftp'),
+  ...rights,
+  host,
+  port: port.optional(),
+  user: word,
+  password: secret.optional(),
+  privateKey: secret.optional(),
+  passphrase: secret.optional(),
+  /** The server's fingerprint, as `ssh-keygen -l` prints it. */
+  hostKey: z
+    .string()
+    .regex(/^SHA256:[A-Za-z0-9+/]{43}$/, 'Give the fingerprint as SHA256: and 43 characters.')
+    .optional(),
+  /** Paths are relative to this folder; the user's home if left out. */
+  folder: word.optional(),
+});
+
+const database = {
+  ...rights,
+  host,
+  port: port.optional(),
+  database: word,
+  user: word,
+  password: secret.optional(),
+  /** On unless set to false. */
+  tls: z.boolean().optional(),
+  /** Lets an export create its table, and add columns to it. */
+  createTables: z.boolean().optional(),
+};
+const postgres = z.strictObject({ type: z.literal('postgres'), ...database });
+const mysql = z.strictObject({ type: z.literal('mysql'), ...database });
+
+const qlik = z.strictObject({
+  type: z.literal('qlik'),
+  description: description.optional(),
+  url,
+  apiKey: headerValue.optional(),
+  clientId: word.optional(),
+  clientSecret: secret.optional(),
+  webhookSecret: secret.optional(),
+});
+
+export const connection = z
+  .discriminatedUnion('type', [s3, http, sftp, postgres, mysql, qlik])
+  .superRefine((given, context) => {
+    const flaw = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
+    if (given.type === 's3' && !given.accessKeyId !== !given.secretAccessKey) {
+      flaw('secretAccessKey', 'Give both accessKeyId and secretAccessKey, or neither for a public bucket.');
+    }
+    if (given.type === 'http' && given.token && given.user) flaw('token', 'Give a token or a user, not both.');
+    if (given.type === 'http' && given.password && !given.user) flaw('user', 'A password needs a user.');
+    if (given.type === 'sftp' && !given.password && !given.privateKey) {
+      flaw('password', 'Give a password or a privateKey.');
+    }
+    if (given.type === 'qlik' && !given.apiKey === !(given.clientId && given.clientSecret)) {
+      flaw('apiKey', 'Give either an apiKey, or a clientId and a clientSecret.');
+    }
+  });
+export type Connection = z.infer<typeof connection>;
+export type ConnectionOf<Type extends Connection['type']> = Extract<Connection, { type: Type }>;
+
+/** What the tenant object keeps: the definition with each secret masked, and the secrets as ciphertext. */
+export type StoredConnection = Connection & { sealed?: string };
+
+export const builtInConnections = ['inbox', 'exports'] as const;
+export type BuiltInConnection = (typeof builtInConnections)[number];
+export const isBuiltInConnection = (name: string): name is BuiltInConnection =>
+  (builtInConnections as readonly string[]).includes(name);
+
+export interface ConnectionRights {
+  /** Files are named by a path, rows by a table or a query; a service holds neither. */
+  holds: 'files' | 'tables' | 'nothing';
+  import: boolean;
+  export: boolean;
+  createTables: boolean;
+}
+
+export function connectionRights(given: Connection | BuiltInConnection): ConnectionRights {
+  if (typeof given === 'string')
+    return { holds: 'files', import: true, export: given === 'exports', createTables: false };
+  if (given.type === 'qlik') return { holds: 'nothing', import: false, export: false, createTables: false };
+  const isDatabase = given.type === 'postgres' || given.type === 'mysql';
+  return {
+    holds: isDatabase ? 'tables' : 'files',
+    import: given.allowImport ?? true,
+    export: given.allowExport ?? false,
+    createTables: isDatabase && (given.createTables ?? false),
+  };
+}

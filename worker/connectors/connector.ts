@@ -1,0 +1,114 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { BlobStore } from '../../engine/blob-store.ts';
+import type { ByteSource } from '../../engine/byte-source.ts';
+
+/** What a connector needs from the request or task that uses it. */
+export interface ConnectorContext {
+  tenantId: string;
+  bucket: R2Bucket;
+  encryptionKey: string;
+  /** Comma-separated HOST[:PORT]: the private addresses that may be reached. */
+  allowedHosts: string | undefined;
+  /** The tenant's blobs. */
+  store: BlobStore;
+  /** A key prefix in `store`, ending in `/`, that lasts as long as the task and is cleaned up after it. */
+  scratch: string;
+}
+
+export interface BrowseItem {
+  type: 'folder' | 'file' | 'schema' | 'table' | 'view';
+  name: string;
+  /** What to browse next, or to put in a source's `path` or `table`. */
+  path: string;
+  size?: number;
+  modifiedAt?: number;
+}
+
+interface CommonConnector {
+  /** Signs in and reads something; returns a sentence on what it found, or throws a fault that names the cause. */
+  test(): Promise<string>;
+  /** One level: the top for ''. */
+  browse(path: string): Promise<BrowseItem[]>;
+  close(): Promise<void>;
+}
+
+/** Plain JSON, so it can wait in a checkpoint. Hand it back to `open` whole. */
+export type FileEntry = {
+  path: string;
+  size: number;
+  /** Changes whenever the content does. */
+  etag: string;
+  modifiedAt?: number;
+  /** Hexadecimal, where the store knows it. */
+  md5?: string;
+  /** The name to guess the format from, where the path does not tell it. */
+  name?: string;
+  /** The scratch key of a download that cannot be asked for twice. */
+  copy?: string;
+};
+
+/** Nothing shows at the path until `commit`. */
+export interface FileWriter {
+  write(bytes: Uint8Array): Promise<void>;
+  /** Ends this invocation's work. The result goes in a checkpoint, and can be resumed from more than once. */
+  suspend(): Promise<JsonObject>;
+  commit(): Promise<FileEntry>;
+  /** Discards all that was written, also before a `suspend`: do not call it for a fault that will be retried. */
+  abort(): Promise<void>;
+}
+
+export interface FileConnector extends CommonConnector {
+  holds: 'files';
+  /** Files whose path starts with `prefix` and holds at most `depth` slashes. Absent where nothing can be listed. */
+  list?(prefix: string, depth: number): AsyncIterable<FileEntry>;
+  stat(path: string): Promise<FileEntry | undefined>;
+  /** Reads that content and no other: if the file changes meanwhile, reading throws the passing fault `file-changed`. */
+  open(file: FileEntry): ByteSource;
+  create(path: string, options?: { contentType?: string; resume?: JsonObject }): Promise<FileWriter>;
+  uri(path: string): string;
+}
+
+/** Exactly one of the two is set. */
+export interface TableSource {
+  table?: string;
+  query?: string;
+}
+
+/** Keeps rows whose column is one of the values, or whose day lies in the range, both ends included. */
+export type RowFilter =
+  { column: string; values: (string | number | boolean | null)[] } | { column: string; from: string; to: string };
+
+/**
+ * A read yields at least one, perhaps of no rows. Names and order never change, but a column of numbers with no
+ * declared scale can widen from one to the next: to a larger scale, or to text past 38 digits.
+ */
+export interface TypedBatch {
+  schema: Schema;
+  batch: Batch;
+}
+
+export interface TableWrite {
+  table: string;
+  schema: Schema;
+  batches: AsyncIterable<Batch>;
+  /** Removes the table's rows first. */
+  replace: boolean;
+  strategy: 'upsert' | 'insert-when-not-matched' | 'insert-all';
+  identifiers: string[];
+  /** The same for every attempt at one export and for no other: an export that has committed is not made again. */
+  exportId: string;
+}
+
+export interface DatabaseConnector extends CommonConnector {
+  holds: 'tables';
+  /** One read-only snapshot, which must be read to its end within one invocation. */
+  read(source: TableSource, options?: { filters?: RowFilter[]; limit?: number }): AsyncIterable<TypedBatch>;
+  hasRows(source: TableSource): Promise<boolean>;
+  /** The newest day in a column that is not after `upTo`. */
+  lastDay(source: TableSource, column: string, upTo: string): Promise<string | undefined>;
+  /** One transaction. Creates the table, or adds columns to it, if the connection allows that. */
+  write(request: TableWrite): Promise<{ rowCount: number; created: boolean }>;
+}
+
+export type Connector = FileConnector | DatabaseConnector;

@@ -1,0 +1,18 @@
+import { Fault } from '../../core/fault.ts';
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export const unreachable = (place: string, cause: string) =>
+  new Fault('unreachable', `${place} could not be reached: ${cause}`, { passing: true, status: 502 });
+
+export const connectionLost = (what: string, cause: string) =>
+  new Fault('connection-lost', `The connection was lost during ${what}: ${cause}`, { passing: true, status: 502 });
+
+export const signInRefused = (place: string, cause: string) =>
+  new Fault('sign-in-refused', `${place} refused the credentials: ${cause}`);
+
+export const fileChanged = (path: string) =>
+  new Fault('file-changed', `"${path}" was changed or removed while it was being read.`, {
+    passing: true,
+    status: 409,
+  });

@@ -1,0 +1,110 @@
+import { Fault } from '../../core/fault.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { ConnectorContext, FileEntry, FileWriter } from './connector.ts';
+
+/** Parts are all of one size, as R2 demands. */
+export const partBytes = 8 << 20;
+const mostParts = 10_000;
+
+export interface MultipartTarget {
+  stat(): Promise<FileEntry | undefined>;
+  putWhole(bytes: Uint8Array): Promise<FileEntry>;
+  begin(): Promise<string>;
+  /** Parts count from 1. Returns the part's etag. */
+  putPart(uploadId: string, partNumber: number, bytes: Uint8Array): Promise<string>;
+  complete(uploadId: string, etags: string[]): Promise<FileEntry>;
+  abort(uploadId: string): Promise<void>;
+}
+
+type Suspended = { uploadId?: string; key: string };
+
+export const finishedWriter = (file: FileEntry, resume: JsonObject): FileWriter => ({
+  write: async () => {},
+  suspend: async () => resume,
+  commit: async () => file,
+  abort: async () => {},
+});
+
+/** Gathers a stream into equal parts, sending one while the next fills. */
+export async function multipartWriter(
+  target: MultipartTarget,
+  { store, scratch }: Pick<ConnectorContext, 'store' | 'scratch'>,
+  resume?: JsonObject,
+): Promise<FileWriter> {
+  let uploadId: string | undefined;
+  let etags: string[] = [];
+  let pending: Uint8Array[] = [];
+  let pendingBytes = 0;
+  let sending = Promise.resolve();
+
+  const suspended = resume as Suspended | undefined;
+  if (suspended) {
+    const [list, rest, closing] = await Promise.all(
+      ['parts', 'rest', 'closing'].map((piece) => store.get(`${suspended.key}.${piece}`)),
+    );
+    if (!list || !rest) throw new Fault('upload-expired', 'The unfinished upload is no longer there.');
+    // An attempt that completed the upload and died before it could say so has left no upload to resume.
+    const file = closing && (await target.stat());
+    if (file && file.etag !== new TextDecoder().decode(closing)) return finishedWriter(file, suspended);
+    uploadId = suspended.uploadId;
+    etags = JSON.parse(new TextDecoder().decode(list));
+    pending = [rest];
+    pendingBytes = rest.length;
+  }
+
+  function takePending() {
+    const bytes = Buffer.concat(pending);
+    pending = [];
+    pendingBytes = 0;
+    return bytes;
+  }
+
+  async function sendPending() {
+    await sending;
+    if (etags.length === mostParts) {
+      throw new Fault('file-too-large', `A file can hold at most ${(partBytes * mostParts) / 2 ** 30} GiB.`, {
+        status: 413,
+      });
+    }
+    uploadId ??= await target.begin();
+    sending = target.putPart(uploadId, etags.length + 1, takePending()).then((etag) => void etags.push(etag));
+    // The failure is met at the next await of `sending`.
+    sending.catch(() => {});
+  }
+
+  return {
+    async write(bytes) {
+      for (let at = 0; at < bytes.length; ) {
+        if (pendingBytes === partBytes) await sendPending();
+        // Copied, because the caller may fill its buffer again.
+        const piece = new Uint8Array(bytes.subarray(at, at + partBytes - pendingBytes));
+        pending.push(piece);
+        pendingBytes += piece.length;
+        at += piece.length;
+      }
+    },
+    async suspend(): Promise<Suspended> {
+      await sending;
+      const key = `${scratch}upload-${crypto.randomUUID()}`;
+      await Promise.all([
+        store.put(`${key}.parts`, new TextEncoder().encode(JSON.stringify(etags))),
+        store.put(`${key}.rest`, takePending()),
+      ]);
+      return { uploadId, key };
+    },
+    async commit() {
+      if (!uploadId) return target.putWhole(takePending());
+      if (pendingBytes > 0) await sendPending();
+      await sending;
+      if (suspended) {
+        const etagBefore = (await target.stat())?.etag ?? '';
+        await store.put(`${suspended.key}.closing`, new TextEncoder().encode(etagBefore));
+      }
+      return target.complete(uploadId, etags);
+    },
+    async abort() {
+      await sending.catch(() => {});
+      if (uploadId) await target.abort(uploadId).catch(() => {});
+    },
+  };
+}

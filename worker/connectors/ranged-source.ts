@@ -1,0 +1,57 @@
+import { Fault } from '../../core/fault.ts';
+import type { ByteSource } from '../../engine/byte-source.ts';
+import type { FileEntry } from './connector.ts';
+import { connectionLost, messageOf } from './faults.ts';
+
+const chunkBytes = 1 << 20;
+
+/** A body in large chunks: left to itself the runtime hands over 4 KB at a time. */
+export async function* chunksOf(body: ReadableStream): AsyncIterable<Uint8Array> {
+  const reader = body.getReader({ mode: 'byob' });
+  try {
+    for (let size = 1 << 16; ; size = Math.min(size * 4, chunkBytes)) {
+      const { value, done } = await reader.readAtLeast(size, new Uint8Array(size));
+      if (value?.length) yield value;
+      if (done) return;
+    }
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+/** A file as a source, given a way to read a range. A range that comes short is a lost connection, never an end. */
+export function rangedSource(
+  file: FileEntry,
+  readRange: (offset: number, length: number) => AsyncIterable<Uint8Array>,
+): ByteSource {
+  async function* whole(offset: number, wanted: number) {
+    const length = Math.min(wanted, file.size - offset);
+    if (length <= 0) return;
+    let received = 0;
+    try {
+      for await (const chunk of readRange(offset, length)) {
+        received += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      throw error instanceof Fault ? error : connectionLost(`the reading of "${file.path}"`, messageOf(error));
+    }
+    if (received !== length) {
+      throw connectionLost(`the reading of "${file.path}"`, `${received} of ${length} bytes came.`);
+    }
+  }
+  return {
+    name: file.name ?? file.path,
+    size: file.size,
+    stream: (offset = 0) => whole(offset, file.size),
+    async read(offset, length) {
+      const bytes = new Uint8Array(Math.max(0, Math.min(length, file.size - offset)));
+      let at = 0;
+      for await (const chunk of whole(offset, length)) {
+        bytes.set(chunk, at);
+        at += chunk.length;
+      }
+      return bytes;
+    },
+  };
+}
