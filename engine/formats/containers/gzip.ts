@@ -1,0 +1,29 @@
+import { Readable, type Transform } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { corruptFile, truncatedFile } from './faults.ts';
+
+export const gzipSignature = '\x1f\x8b\x08';
+
+/** Runs chunks through a zlib stream, with back pressure. An error of `chunks` comes out as it went in. */
+export async function* throughZlib(chunks: AsyncIterable<Uint8Array>, zlib: Transform): AsyncGenerator<Uint8Array> {
+  const input = Readable.from(chunks, { highWaterMark: 1 });
+  input.on('error', (error) => zlib.destroy(error));
+  try {
+    // Plain arrays, not Buffers: the readers' loops stay monomorphic, and `slice` copies as they expect.
+    for await (const chunk of input.pipe(zlib)) yield new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
+  } finally {
+    input.destroy();
+    zlib.destroy();
+  }
+}
+
+/** Unlike DecompressionStream, zlib goes on through concatenated members. It checks each one's CRC and length. */
+export async function* gunzip(name: string, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* throughZlib(chunks, createGunzip({ chunkSize: 2 ** 18 }));
+  } catch (error) {
+    const { code, message } = error as { code?: unknown; message: string };
+    if (code === 'Z_BUF_ERROR') throw truncatedFile(name);
+    throw String(code).startsWith('Z_') ? corruptFile(name, `it does not unpack (${message})`) : error;
+  }
+}

@@ -1,0 +1,103 @@
+import type { BlobStore } from '../../blob-store.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { truncatedFile } from './faults.ts';
+
+const chunkBytes = 2 ** 18;
+const scratchBlobBytes = 4 * 2 ** 20;
+
+export function joinBytes(chunks: Uint8Array[]): Uint8Array {
+  if (chunks.length === 1) return chunks[0]!;
+  const joined = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    joined.set(chunk, at);
+    at += chunk.length;
+  }
+  return joined;
+}
+
+/** The first `length` bytes, or all of them if there are fewer. */
+export async function collect(chunks: AsyncIterable<Uint8Array>, length = Infinity): Promise<Uint8Array> {
+  const taken: Uint8Array[] = [];
+  let missing = length;
+  for await (const chunk of chunks) {
+    taken.push(chunk.length > missing ? chunk.subarray(0, missing) : chunk);
+    missing -= chunk.length;
+    if (missing <= 0) break;
+  }
+  return joinBytes(taken);
+}
+
+export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** `signature` has one character for each byte. */
+export const hasSignature = (bytes: Uint8Array, signature: string, offset = 0) =>
+  [...signature].every((character, at) => bytes[offset + at] === character.charCodeAt(0));
+
+export async function readExactly(source: ByteSource, offset: number, length: number): Promise<Uint8Array> {
+  if (offset + length > source.size) throw truncatedFile(source.name);
+  const bytes = length === 0 ? new Uint8Array() : await source.read(offset, length);
+  if (bytes.length < length) throw truncatedFile(source.name);
+  return bytes;
+}
+
+export function bytesSource(name: string, bytes: Uint8Array): ByteSource {
+  return {
+    name,
+    size: bytes.length,
+    async *stream(offset = 0) {
+      for (let at = offset; at < bytes.length; at += chunkBytes) yield bytes.subarray(at, at + chunkBytes);
+    },
+    read: async (offset, length) => bytes.subarray(offset, offset + length),
+  };
+}
+
+/** `size` bytes of `whole`, from `start` on, as a file of their own. */
+export function sliceSource(name: string, whole: ByteSource, start: number, size: number): ByteSource {
+  const read = (offset: number, length: number) =>
+    readExactly(whole, start + Math.min(offset, size), Math.max(0, Math.min(length, size - offset)));
+  return {
+    name,
+    size,
+    read,
+    async *stream(offset = 0) {
+      let missing = size - offset;
+      if (missing <= 0) return;
+      if (missing <= chunkBytes) return yield await read(offset, missing);
+      for await (const chunk of whole.stream(start + offset)) {
+        yield chunk.subarray(0, missing);
+        missing -= chunk.length;
+        if (missing <= 0) return;
+      }
+      throw truncatedFile(whole.name);
+    },
+  };
+}
+
+/** Copies a file that can only be read in order to blobs under `prefix`, where any range of it is cheap. */
+export async function spill(source: ByteSource, store: BlobStore, prefix: string): Promise<ByteSource> {
+  let size = 0;
+  for (let full = true; full; ) {
+    const bytes = await source.read(size, scratchBlobBytes);
+    full = bytes.length === scratchBlobBytes;
+    if (size === 0 && !full) return bytesSource(source.name, bytes);
+    await store.put(`${prefix}/${size / scratchBlobBytes}`, bytes);
+    size += bytes.length;
+  }
+  async function* range(start: number, end: number) {
+    for (let at = start; at < Math.min(end, size); ) {
+      const offset = at % scratchBlobBytes;
+      const length = Math.min(scratchBlobBytes - offset, end - at, size - at);
+      const bytes = await store.get(`${prefix}/${(at - offset) / scratchBlobBytes}`, { offset, length });
+      if (!bytes) throw new Error(`The scratch copy of "${source.name}" is gone.`);
+      yield bytes;
+      at += length;
+    }
+  }
+  return {
+    name: source.name,
+    size,
+    stream: (offset = 0) => range(offset, size),
+    read: (offset, length) => collect(range(offset, offset + length)),
+  };
+}

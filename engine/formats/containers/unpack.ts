@@ -1,0 +1,159 @@
+import picomatch from 'picomatch';
+import { Fault } from '../../../core/fault.ts';
+import type { BlobStore } from '../../blob-store.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { Allowance } from './allowance.ts';
+import { unsupportedFile } from './faults.ts';
+import { gunzip, gzipSignature } from './gzip.ts';
+import { SequentialSource } from './sequential-source.ts';
+import { bytesSource, hasSignature, sliceSource, spill } from './sources.ts';
+import { isTarHeader, readTarEntries } from './tar.ts';
+import { readZipDirectory, streamZipEntry } from './zip.ts';
+
+const greatestDepth = 4;
+const greatestMemberCount = 50_000;
+const headBytes = 512;
+/** A gzip file this small is unpacked whole, which gives it a size. */
+const smallBytes = 2 * 2 ** 20;
+
+const junk = /(^|\/)(__MACOSX\/|\.[^./]|~\$|(Thumbs\.db|desktop\.ini|_SUCCESS)$)|\/$/i;
+const paperwork = /(^|\/)(read_?me|licen[cs]e|copying|changelog)(\.txt)?$|\.(md|pdf|html?|docx?|rtf|png|jpe?g|gif)$/i;
+const containerName = /\.(gz|gzip|tgz|tar|zip)$/i;
+const tableName = /\.(csv|tsv|txt|(nd)?jsonl?|xml|xlsx|parquet)$/i;
+/** Zips that are documents: XLSX and its kin. Their readers open them, or say why not. */
+const documentPart = /^\/?(\[Content_Types\]\.xml|xl\/workbook\.xml|META-INF\/manifest\.xml)$/i;
+
+const otherPackers: [signature: string, name: string][] = [
+  ['7z\xbc\xaf\x27\x1c', '7-Zip'],
+  ['Rar!\x1a\x07', 'RAR'],
+  ['\xfd7zXZ\0', 'xz'],
+  ['\x28\xb5\x2f\xfd', 'Zstandard'],
+  ['BZh91AY&SY', 'bzip2'],
+];
+
+export interface UnpackOptions {
+  /** Where a large XLSX, Parquet or zip file inside a compressed one is copied, to be read by range. */
+  scratch: { store: BlobStore; prefix: string };
+  breathe: () => Promise<void>;
+  /** A glob for the members to take, by path or by base name. Without it, all but junk and paperwork are taken. */
+  pattern?: string;
+  /** How many files to pass over, when resuming. */
+  skip?: number;
+}
+
+/**
+ * The data files in `source`: itself if it is plain, else whatever its gzip, zip and tar layers hold, named
+ * `archive.zip/member.csv`. Read each before asking for the next. A large gzip's `size` is Infinity.
+ */
+export async function* unpack(source: ByteSource, options: UnpackOptions): AsyncGenerator<ByteSource> {
+  const unpacking = new Unpacking(source, options);
+  yield* unpacking.open(source, 0, true);
+  if (unpacking.fileCount > 0) return;
+  const wanted = options.pattern ? `file that matches "${options.pattern}"` : 'data file';
+  throw new Fault('empty-archive', `"${source.name}" holds no ${wanted}.`);
+}
+
+class Unpacking {
+  fileCount = 0;
+  #memberCount = 0;
+  #spillCount = 0;
+  readonly #root: string;
+  readonly #options: UnpackOptions;
+  readonly #allowance: Allowance;
+  readonly #wants: (path: string) => boolean;
+
+  constructor(source: ByteSource, options: UnpackOptions) {
+    this.#root = source.name;
+    this.#options = options;
+    this.#allowance = new Allowance(source);
+    const matches = options.pattern ? picomatch(options.pattern, { nocase: true }) : undefined;
+    this.#wants = matches
+      ? (path) => matches(path) || matches(path.slice(path.lastIndexOf('/') + 1)) || containerName.test(path)
+      : (path) => !paperwork.test(path);
+  }
+
+  /** `ranged` says that any range of `source` is cheap to read. */
+  async *open(source: ByteSource, depth: number, ranged: boolean): AsyncGenerator<ByteSource> {
+    if (depth > greatestDepth) {
+      throw new Fault('archive-bomb', `"${this.#root}" has more than ${greatestDepth} layers of packing.`);
+    }
+    const head = source.size === 0 ? new Uint8Array() : await source.read(0, Math.min(headBytes, source.size));
+    if (hasSignature(head, gzipSignature)) return yield* this.#gzip(source, depth);
+    if (isTarHeader(head)) return yield* this.#tar(source, depth, ranged);
+    const packer = otherPackers.find(([signature]) => hasSignature(head, signature));
+    if (packer) throw unsupportedFile(source.name, `packed with ${packer[1]}`, 'Use gzip, zip or tar.');
+    const isZip = hasSignature(head, 'PK\x03\x04') || hasSignature(head, 'PK\x05\x06');
+    const file = !ranged && (isZip || hasSignature(head, 'PAR1')) ? await this.#spill(source) : source;
+    if (isZip) yield* this.#zip(file, depth);
+    else if (this.#takesNext()) yield file;
+  }
+
+  #takesNext(): boolean {
+    return this.fileCount++ >= (this.#options.skip ?? 0);
+  }
+
+  #spill(source: ByteSource): Promise<ByteSource> {
+    const { store, prefix } = this.#options.scratch;
+    return spill(source, store, `${prefix}/unpacked-${this.#spillCount++}`);
+  }
+
+  async *#gzip(packed: ByteSource, depth: number): AsyncGenerator<ByteSource> {
+    const allowance = this.#allowance;
+    let counted = 0;
+    async function* inflate() {
+      let size = 0;
+      for await (const chunk of gunzip(packed.name, packed.stream())) {
+        size += chunk.length;
+        allowance.spend(Math.max(0, size - counted));
+        counted = Math.max(counted, size);
+        yield chunk;
+      }
+    }
+    const name = packed.name.replace(/\.(gz|gzip)$/i, '');
+    const content = new SequentialSource(name, Infinity, inflate, this.#options.breathe);
+    try {
+      const start = await content.read(0, smallBytes);
+      const isSmall = start.length < smallBytes;
+      yield* this.open(isSmall ? bytesSource(name, start) : content, depth + 1, isSmall);
+    } finally {
+      await content.close();
+    }
+  }
+
+  async *#tar(tar: ByteSource, depth: number, ranged: boolean): AsyncGenerator<ByteSource> {
+    for await (const { path, offset, size } of readTarEntries(tar)) {
+      if (!this.#opens(path, size)) continue;
+      yield* this.open(sliceSource(`${tar.name}/${path}`, tar, offset, size), depth + 1, ranged);
+    }
+  }
+
+  async *#zip(zip: ByteSource, depth: number): AsyncGenerator<ByteSource> {
+    const entries = await readZipDirectory(zip);
+    if (entries.some(({ path }) => documentPart.test(path))) {
+      if (this.#takesNext()) yield zip;
+      return;
+    }
+    for (const { size } of entries) this.#allowance.spend(size);
+    for (const entry of entries) {
+      if (!this.#opens(entry.path, entry.size)) continue;
+      const name = `${zip.name}/${entry.path}`;
+      const member = new SequentialSource(name, entry.size, () => streamZipEntry(zip, entry), this.#options.breathe);
+      try {
+        yield* this.open(member, depth + 1, false);
+      } finally {
+        await member.close();
+      }
+    }
+  }
+
+  /** Whether a member has to be looked into. One that a resumed read has already taken is only counted. */
+  #opens(path: string, size: number): boolean {
+    if (++this.#memberCount > greatestMemberCount) {
+      throw new Fault('too-many-files', `"${this.#root}" holds more than 50,000 files. Split the archive.`);
+    }
+    if (size === 0 || junk.test(path) || !this.#wants(path)) return false;
+    if (this.fileCount >= (this.#options.skip ?? 0) || !tableName.test(path)) return true;
+    this.fileCount++;
+    return false;
+  }
+}
