@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { formatOptions } from './format-options.ts';
+import { checkWriteRules, writeRules } from './load-rules.ts';
+import { name } from './name.ts';
+
+/** A file, or a database table whose rows are replaced unless `write` says how to merge with them. */
+export const exportTarget = z
+  .strictObject({
+    connection: name,
+    path: z.string().min(1).max(1000).optional(),
+    table: z.string().min(1).max(300).optional(),
+    /** Adds the run's start time to the name, so that no run overwrites another's export. */
+    uniqueName: z.boolean().optional(),
+    ...formatOptions.shape,
+    ...writeRules.shape,
+  })
+  .superRefine((target, context) => {
+    if ((target.path === undefined) === (target.table === undefined)) {
+      context.addIssue({ code: 'custom', path: ['path'], message: 'Give either "path" for a file or "table".' });
+      return;
+    }
+    const [foreign, owner] = target.table ? [formatOptions, 'a file'] : [writeRules, 'a table'];
+    for (const field of Object.keys(foreign.shape).filter((key) => key in target)) {
+      context.addIssue({ code: 'custom', path: [field], message: `This field applies only to an export to ${owner}.` });
+    }
+    if (target.table) checkWriteRules(target, context);
+  });
+export type ExportTarget = z.infer<typeof exportTarget>;

@@ -1,0 +1,45 @@
+import { msPerDay, parseDate } from '../../core/columns/temporal-text.ts';
+
+/** First and last day, both included, in days since 1970-01-01. */
+export type Span = [first: number, last: number];
+/** Spans in order that do not touch. */
+export type Days = Span[];
+
+/** The day of a row that has none. It lies in `allDays` and in no date range. */
+export const noDay = -1e9;
+export const allDays: Days = [[noDay, -noDay]];
+
+export type DateRange = { from: string; to: string };
+
+export const daysOf = (range?: DateRange): Days => (range ? [[parseDate(range.from), parseDate(range.to)]] : allDays);
+
+export const dayOfValue = (value: number, type: string) =>
+  Number.isNaN(value) ? noDay : type === 'timestamp' ? Math.floor(value / msPerDay) : value;
+
+export function includesDay(days: Days, day: number): boolean {
+  for (const span of days) if (day <= span[1]) return day >= span[0];
+  return false;
+}
+
+export const overlaps = (days: Days, [first, last]: Span) => days.some((span) => span[0] <= last && span[1] >= first);
+export const covers = (days: Days, [first, last]: Span) => days.some((span) => span[0] <= first && span[1] >= last);
+
+export const without = (days: Days, removed: Days): Days =>
+  removed.reduce(
+    (rest, [from, to]) =>
+      rest
+        .flatMap(
+          ([first, last]): Days => [
+            [first, Math.min(last, from - 1)],
+            [Math.max(first, to + 1), last],
+          ],
+        )
+        .filter(([first, last]) => first <= last),
+    days,
+  );
+
+export const intersection = (a: Days, b: Days) => without(a, without(allDays, b));
+export const union = (a: Days, b: Days) => without(allDays, without(without(allDays, a), b));
+
+export const hull = (a: Span | undefined, b: Span | undefined): Span | undefined =>
+  a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b);

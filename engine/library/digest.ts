@@ -1,0 +1,130 @@
+import { createHash } from 'node:crypto';
+import { cellToText } from '../../core/columns/cell.ts';
+import type { Batch, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
+import { powerOfTen } from '../../core/columns/exact.ts';
+import { msPerDay } from '../../core/columns/temporal-text.ts';
+
+/**
+ * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on
+ * where parts were cut. Nor does it change when a column widens or a column of nulls is added. Manifests store
+ * digests: the arithmetic here must never change.
+ */
+export type Digest = {
+  rowCount: number;
+  /** Two polynomial hashes of the rows in order, then two sums that ignore the order. */
+  lanes: [number, number, number, number];
+};
+
+export const noRows: Digest = { rowCount: 0, lanes: [0, 0, 0, 0] };
+
+const baseA = 0x9e3779b5 | 0;
+const baseB = 0x85ebca6b | 0;
+
+export const sha256 = (content: Uint8Array | string) => createHash('sha256').update(content).digest('hex').slice(0, 32);
+
+function power(base: number, exponent: number): number {
+  let result = 1;
+  for (let rest = exponent, square = base; rest > 0; rest = Math.floor(rest / 2), square = Math.imul(square, square)) {
+    if (rest % 2) result = Math.imul(result, square);
+  }
+  return result;
+}
+
+export const joinDigests = (digests: Digest[]): Digest =>
+  digests.reduce(
+    ({ rowCount, lanes }, next) => ({
+      rowCount: rowCount + next.rowCount,
+      lanes: [
+        (Math.imul(lanes[0], power(baseA, next.rowCount)) + next.lanes[0]) | 0,
+        (Math.imul(lanes[1], power(baseB, next.rowCount)) + next.lanes[1]) | 0,
+        (lanes[2] + next.lanes[2]) | 0,
+        (lanes[3] + next.lanes[3]) | 0,
+      ],
+    }),
+    noRows,
+  );
+
+function scramble(word: number): number {
+  const once = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
+  const twice = Math.imul(once ^ (once >>> 15), 0x735a2d97);
+  return twice ^ (twice >>> 15);
+}
+
+const encoder = new TextEncoder();
+
+/** Adds two hash words of some bytes to `into[at]` and `into[at + 1]`. */
+function addBytes(bytes: Uint8Array, start: number, end: number, seed: number, into: Int32Array, at: number) {
+  let a = seed;
+  let b = ~seed;
+  for (let index = start; index < end; index++) {
+    a = Math.imul(a ^ bytes[index]!, 0x01000193);
+    b = Math.imul((b << 5) + (b >>> 27) + bytes[index]!, baseA);
+  }
+  into[at] = into[at]! + scramble(a + end - start);
+  into[at + 1] = into[at + 1]! + scramble(b);
+}
+
+function addText({ codes, dictionary }: TextColumn, seed: number, rows: Int32Array) {
+  const { bytes, offsets } = dictionary.utf8;
+  // The first pair stays zero and stands for null.
+  const entries = new Int32Array(2 * dictionary.size + 2);
+  for (let entry = 0; entry < dictionary.size; entry++) {
+    addBytes(bytes, offsets[entry]!, offsets[entry + 1]!, seed, entries, 2 * entry + 2);
+  }
+  for (let row = 0; row < codes.length; row++) {
+    const at = 2 * codes[row]! + 2;
+    rows[2 * row] = rows[2 * row]! + entries[at]!;
+    rows[2 * row + 1] = rows[2 * row + 1]! + entries[at + 1]!;
+  }
+}
+
+const double = new Float64Array(1);
+const words = new Int32Array(double.buffer);
+
+function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
+  const { type, values } = column;
+  const times = type === 'date' ? msPerDay : 1;
+  const unit = powerOfTen(column.scale);
+  // Up to 15 digits, distinct decimals have distinct doubles.
+  const longFrom = type === 'integer' || type === 'decimal' ? 1e15 : Number.NaN;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    if (Number.isNaN(value)) continue;
+    if (Math.abs(value) >= longFrom) {
+      const digits = encoder.encode(cellToText(column, row)!.replace(/\.0*$|(?<=\.\d*[1-9])0+$/, ''));
+      addBytes(digits, 0, digits.length, seed, rows, 2 * row);
+      continue;
+    }
+    double[0] = (unit === 1 ? value * times : value / unit) + 0;
+    const a = scramble(words[1]! ^ seed) ^ words[0]!;
+    const b = scramble(a) + words[1]!;
+    rows[2 * row] = rows[2 * row]! + b;
+    rows[2 * row + 1] = rows[2 * row + 1]! + scramble(a + Math.imul(b, baseB));
+  }
+}
+
+/** Two words for each row. */
+export function rowDigests(schema: Schema, batch: Batch): Int32Array {
+  const rows = new Int32Array(2 * batch.rowCount);
+  for (const [index, column] of batch.columns.entries()) {
+    const name = encoder.encode(schema[index]!.name);
+    const seed = new Int32Array(2);
+    addBytes(name, 0, name.length, 1, seed, 0);
+    if (column.type === 'text') addText(column, seed[0]!, rows);
+    else addNumeric(column, seed[0]!, rows);
+  }
+  return rows;
+}
+
+export function digestOfRows(rows: Int32Array, start: number, end: number): Digest {
+  let [orderedA, orderedB, sumA, sumB] = noRows.lanes;
+  for (let row = start; row < end; row++) {
+    const a = scramble(rows[2 * row]! + baseB);
+    const b = scramble(rows[2 * row + 1]! ^ a);
+    orderedA = (Math.imul(orderedA, baseA) + a) | 0;
+    orderedB = (Math.imul(orderedB, baseB) + b) | 0;
+    sumA = (sumA + a) | 0;
+    sumB = (sumB + b) | 0;
+  }
+  return { rowCount: end - start, lanes: [orderedA, orderedB, sumA, sumB] };
+}

@@ -1,0 +1,170 @@
+import * as arrow from '@uwdata/flechette';
+import type { Batch, Field, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
+import { allUnits, maxDecimalDigits } from '../../core/columns/exact.ts';
+import type { BufferName, StoredColumn } from './part.ts';
+
+type Buffers = { [Name in BufferName]?: Uint8Array };
+type Encoded = Omit<StoredColumn, keyof Field | 'buffers'> & { arrowType: arrow.DataType; buffers: Buffers };
+
+const none = new Uint8Array(0);
+const bytesOf = (view: ArrayBufferView) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+
+export const integerArrays = { 1: Int8Array, 2: Int16Array, 4: Int32Array };
+
+function widthFor(min: number, max: number): 1 | 2 | 4 | 8 {
+  const reach = Math.max(-min - 1, max);
+  return reach < 2 ** 7 ? 1 : reach < 2 ** 15 ? 2 : reach < 2 ** 31 ? 4 : 8;
+}
+
+/** A bit for each value that is at least `least`, which NaN never is. */
+function bitmap(values: Float64Array | Int32Array, least: number): Uint8Array {
+  const bits = new Uint8Array((values.length + 7) >> 3);
+  for (let row = 0; row < values.length; row++) if (values[row]! >= least) bits[row >> 3]! |= 1 << (row & 7);
+  return bits;
+}
+
+function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uint8Array {
+  return bytesOf(new integerArrays[width](values));
+}
+
+function longs(values: Float64Array): Uint8Array {
+  const words = new Int32Array(2 * values.length);
+  for (let row = 0; row < values.length; row++) {
+    words[2 * row] = values[row]!;
+    words[2 * row + 1] = Math.floor(values[row]! / 2 ** 32);
+  }
+  return bytesOf(words);
+}
+
+function bigints(units: bigint[], width: 8 | 16): Uint8Array {
+  return bytesOf(new BigInt64Array(width === 8 ? units : units.flatMap((unit) => [unit, unit >> 64n])));
+}
+
+function microseconds(values: Float64Array, reach: number): Uint8Array {
+  if (reach * 1000 <= Number.MAX_SAFE_INTEGER) return longs(values.map((ms) => Math.round(ms * 1000)));
+  const exactly = (ms: number) => BigInt(Math.floor(ms)) * 1000n + BigInt(Math.round((ms - Math.floor(ms)) * 1000));
+  return bigints(
+    Array.from(values, (ms) => exactly(ms || 0)),
+    8,
+  );
+}
+
+function numericValues(column: NumericColumn, min: number, max: number) {
+  const { type, values, exact, scale } = column;
+  switch (type) {
+    case 'number':
+      return { arrowType: arrow.float64(), width: 8, values: bytesOf(values) };
+    case 'boolean':
+      return { arrowType: arrow.bool(), width: 0, values: bitmap(values, 1) };
+    case 'date':
+      return { arrowType: arrow.dateDay(), width: 4, values: narrow(values, 4) };
+    case 'timestamp': {
+      if (!values.some((ms) => ms > Math.floor(ms)))
+        return { arrowType: arrow.timestamp(), width: 8, values: longs(values) };
+      const arrowType = arrow.timestamp(arrow.TimeUnit.MICROSECOND);
+      return { arrowType, width: 8, micros: true as const, values: microseconds(values, Math.max(-min, max)) };
+    }
+    case 'integer': {
+      const width = widthFor(min, max);
+      const bytes = width !== 8 ? narrow(values, width) : exact ? bigints(exact, 8) : longs(values);
+      return { arrowType: arrow.int((8 * width) as arrow.IntBitWidth), width, values: bytes };
+    }
+    case 'decimal': {
+      const reach = Math.max(-min, max, 10 ** scale - 1);
+      if (reach < 1e9) return { arrowType: arrow.decimal32(9, scale), width: 4, values: narrow(values, 4) };
+      if (reach >= 1e18) {
+        return {
+          arrowType: arrow.decimal128(maxDecimalDigits, scale),
+          width: 16,
+          values: bigints(allUnits(column), 16),
+        };
+      }
+      return { arrowType: arrow.decimal64(18, scale), width: 8, values: exact ? bigints(exact, 8) : longs(values) };
+    }
+  }
+}
+
+const allNull = (nulls: number): Encoded => ({ arrowType: arrow.nullType(), nulls, width: 0, buffers: {} });
+
+function encodeNumeric(column: NumericColumn): Encoded {
+  const cells = column.values;
+  let [nulls, min, max] = [0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (let row = 0; row < cells.length; row++) {
+    const value = cells[row]!;
+    if (value < min) min = value;
+    if (value > max) max = value;
+    if (Number.isNaN(value)) nulls++;
+  }
+  if (nulls === cells.length) return allNull(nulls);
+  const { values, ...form } = numericValues(column, min, max);
+  const validity = nulls > 0 ? bitmap(cells, Number.NEGATIVE_INFINITY) : undefined;
+  // JSON has no infinity, and a missing bound only means that the part cannot be skipped.
+  const bounds = Number.isFinite(min) && Number.isFinite(max) ? { min, max } : {};
+  return { ...form, nulls, ...bounds, buffers: { validity, values } };
+}
+
+function encodeText({ codes, dictionary }: TextColumn): Encoded {
+  let nulls = 0;
+  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
+  if (nulls === codes.length) return allNull(nulls);
+  const entries = { offsets: bytesOf(dictionary.utf8.offsets), text: bytesOf(dictionary.utf8.bytes) };
+  if (dictionary.size === codes.length) return { arrowType: arrow.utf8(), nulls, width: 0, buffers: entries };
+  const width = widthFor(0, dictionary.size - 1) as 1 | 2 | 4;
+  const arrowType = arrow.dictionary(arrow.utf8(), arrow.int((8 * width) as arrow.IntBitWidth));
+  const validity = nulls > 0 ? bitmap(codes, 0) : undefined;
+  return { arrowType, nulls, width, buffers: { validity, values: narrow(codes, width), ...entries } };
+}
+
+function arrowColumn({ arrowType: type, nulls: nullCount, buffers }: Encoded, length: number): arrow.Column<unknown> {
+  const { validity = none, values = none, offsets = none, text = none } = buffers;
+  const column = (batch: object, extra = {}) =>
+    new arrow.Column([Object.assign(new arrow.Batch(batch as ConstructorParameters<typeof arrow.Batch>[0]), extra)]);
+  const strings = { length: offsets.length / 4 - 1, nullCount: 0, validity: none, offsets, values: text };
+  if (type.typeId === arrow.Type.Utf8) return column({ ...strings, type });
+  const dictionary = type.typeId === arrow.Type.Dictionary ? column({ ...strings, type: type.dictionary }) : undefined;
+  return column({ length, nullCount, type, validity, values }, { dictionary });
+}
+
+/** Collects what the Arrow writer emits, and notes where each buffer lands. */
+class PlacingSink {
+  readonly pieces = new Map<ArrayBufferLike, { bytes: Uint8Array; offset: number }[]>();
+  #size = 0;
+
+  write(bytes: Uint8Array) {
+    this.pieces.set(bytes.buffer, [...(this.pieces.get(bytes.buffer) ?? []), { bytes, offset: this.#size }]);
+    this.#size += bytes.length;
+  }
+
+  pad(count: number) {
+    this.#size += count;
+  }
+
+  finish(): Uint8Array {
+    const file = new Uint8Array(this.#size);
+    for (const { bytes, offset } of [...this.pieces.values()].flat()) file.set(bytes, offset);
+    return file;
+  }
+}
+
+/** An Arrow IPC file in the narrowest types that hold the values. The batch's text must be compact. */
+export function encodePart(schema: Schema, batch: Batch): { bytes: Uint8Array; columns: StoredColumn[] } {
+  const encoded = batch.columns.map((column) => (column.type === 'text' ? encodeText(column) : encodeNumeric(column)));
+  const table = arrow.tableFromColumns(
+    encoded.map((column, index): [string, arrow.Column<unknown>] => [
+      schema[index]!.name,
+      arrowColumn(column, batch.rowCount),
+    ]),
+  );
+  const sink = new PlacingSink();
+  const bytes = arrow.tableToIPC(table, { format: 'file', sink: sink as never })!;
+  const place = ({ buffer, byteOffset, length }: Uint8Array) =>
+    sink.pieces.get(buffer)!.find(({ bytes }) => bytes.byteOffset === byteOffset && bytes.length === length)!.offset;
+  const columns = encoded.map(({ arrowType: _, buffers, ...stored }, index) => ({
+    ...schema[index]!,
+    ...stored,
+    buffers: Object.fromEntries(
+      Object.entries(buffers).flatMap(([name, view]) => (view?.length ? [[name, [place(view), view.length]]] : [])),
+    ),
+  }));
+  return { bytes, columns };
+}

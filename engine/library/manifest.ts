@@ -1,0 +1,98 @@
+import type { Schema } from '../../core/columns/column.ts';
+import type { BlobStore } from '../blob-store.ts';
+import type { Lessons } from '../typing/lessons.ts';
+import { dayOfValue, hull, type Span } from './days.ts';
+import { type Digest, joinDigests } from './digest.ts';
+import type { LedgerEntry } from './ledger.ts';
+import { type Part, storedColumn } from './part.ts';
+import { readJson, writeJson } from './storage.ts';
+
+/** A list that lies in the manifest while it is short, and else in an object of its own. */
+export type Shelved<Item> = { items: Item[] } | { key: string };
+
+/** Consecutive parts, with enough about them to tell whether a load or a reader needs to open the list. */
+export type Page = Shelved<Part> &
+  Digest & {
+    byteSize: number;
+    /** The days of the rows that have one, by the manifest's `dateColumn` or else by their sources. */
+    days?: Span;
+    /** The first and last source in alphabetical order. */
+    sources: [string, string];
+    /** The columns that hold a value. */
+    filled: string[];
+  };
+
+/** A version's content. A load rewrites only this and the pages that it touches, however large the dataset is. */
+export type Manifest = {
+  schema: Schema;
+  dateColumn?: string;
+  pages: Page[];
+  /** The sources loaded so far, in pages in alphabetical order. */
+  ledger: Shelved<LedgerEntry>[];
+  /** What the last import learnt about the columns. */
+  lessons?: Lessons;
+  /** Pieces of a CSV file, without its header, of the rows that the load of this version rejected. */
+  rejects: string[];
+};
+
+export const readManifest = (store: BlobStore, { manifestKey }: { manifestKey: string }) =>
+  readJson<Manifest>(store, manifestKey);
+
+export const unshelve = async <Item>(store: BlobStore, list: Shelved<Item>): Promise<Item[]> =>
+  'items' in list ? list.items : readJson<Item[]>(store, list.key);
+
+/** Every part of a version, in row order. */
+export async function readParts(store: BlobStore, { pages }: Pick<Manifest, 'pages'>): Promise<Part[]> {
+  return (await Promise.all(pages.map((page) => unshelve(store, page)))).flat();
+}
+
+/** The days of a part's rows that have one, from its statistics. */
+export function daysOfPart(part: Part, dateColumn?: string): Span | undefined {
+  if (dateColumn === undefined) {
+    return part.segments.reduce<Span | undefined>(
+      (span, { day }) => (day === undefined ? span : hull(span, [day, day])),
+      undefined,
+    );
+  }
+  const stored = storedColumn(part, dateColumn);
+  return stored?.min === undefined
+    ? undefined
+    : [dayOfValue(stored.min, stored.type), dayOfValue(stored.max!, stored.type)];
+}
+
+/** A page is full at about this many columns and segments, some 40 kB. */
+const pageWeight = 300;
+
+export function pageOf(parts: Part[], dateColumn?: string): Page {
+  const segments = parts.flatMap((part) => part.segments);
+  const sources = segments.map(({ source }) => source).sort();
+  const filled = parts.flatMap(({ columns, rowCount }) => columns.filter(({ nulls }) => nulls < rowCount));
+  return {
+    items: parts,
+    ...joinDigests(segments),
+    byteSize: parts.reduce((sum, { byteSize }) => sum + byteSize, 0),
+    days: parts.map((part) => daysOfPart(part, dateColumn)).reduce(hull, undefined),
+    sources: [sources[0]!, sources.at(-1)!],
+    filled: [...new Set(filled.map(({ name }) => name))],
+  };
+}
+
+/** Cuts parts into pages and stores the full ones. The last stays in the manifest if `staysOpen`. */
+export async function writePages(
+  store: BlobStore,
+  generation: number,
+  parts: Part[],
+  dateColumn: string | undefined,
+  staysOpen: boolean,
+): Promise<Page[]> {
+  const pages: Page[] = [];
+  for (let start = 0, end = 0; start < parts.length; start = end) {
+    let weight = 0;
+    for (; end < parts.length && weight < pageWeight; end++)
+      weight += parts[end]!.columns.length + parts[end]!.segments.length;
+    const { items, ...summary } = pageOf(parts.slice(start, end), dateColumn) as Page & { items: Part[] };
+    const isOpen = staysOpen && weight < pageWeight;
+    pages.push(isOpen ? { items, ...summary } : { key: await writeJson(store, generation, items), ...summary });
+  }
+  return pages;
+}

@@ -1,0 +1,43 @@
+import type { Field } from '../../core/columns/column.ts';
+import type { Digest } from './digest.ts';
+
+export type ByteRange = [offset: number, length: number];
+
+/** A column as one part holds it. The version's type may be wider. */
+export type StoredColumn = Field & {
+  nulls: number;
+  /** In the column's own units; absent for text and for a column of nulls. */
+  min?: number;
+  max?: number;
+  /** Bytes in each value or code. Zero for booleans, which are bits, and for text that needs no codes. */
+  width: number;
+  /** A timestamp counts microseconds instead of milliseconds. */
+  micros?: true;
+  /** Where the Arrow buffers lie in the part. An empty one is left out. */
+  buffers: { [Name in BufferName]?: ByteRange };
+};
+
+export type BufferName = 'validity' | 'values' | 'offsets' | 'text';
+
+/** Where some rows came from. */
+export type Provenance = {
+  source: string;
+  /** Days since 1970-01-01, when the source as a whole belongs to one day. */
+  day?: number;
+};
+
+/** Consecutive rows of a part with one provenance. Small sources share a part, so that they cost no object each. */
+export type Segment = Provenance & Digest;
+
+/** An immutable Arrow IPC file with one record batch. */
+export type Part = {
+  key: string;
+  /** Of the bytes. Equal hashes mean equal rows, whatever the keys. */
+  hash: string;
+  rowCount: number;
+  byteSize: number;
+  columns: StoredColumn[];
+  segments: Segment[];
+};
+
+export const storedColumn = (part: Part, name: string) => part.columns.find((column) => column.name === name);

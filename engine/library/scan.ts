@@ -1,0 +1,64 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { type Manifest, unshelve } from './manifest.ts';
+import type { Part } from './part.ts';
+import { fetchPart } from './read-part.ts';
+
+const partsAhead = 2;
+
+/** One batch for each part, in order, while the next parts are on their way. */
+export async function* scanParts(
+  store: BlobStore,
+  parts: Part[],
+  fields: Schema,
+): AsyncGenerator<{ part: Part; batch: Batch }> {
+  const fetching: Promise<() => Batch>[] = [];
+  for (const [index, part] of parts.entries()) {
+    for (const next of parts.slice(index + fetching.length, index + 1 + partsAhead)) {
+      const fetched = fetchPart(store, next, fields);
+      // A failure surfaces when its turn comes, or never if the reader stops first.
+      fetched.catch(() => {});
+      fetching.push(fetched);
+    }
+    yield { part, batch: (await fetching.shift()!)() };
+  }
+}
+
+export interface RowWindow {
+  fields?: Schema;
+  offset?: number;
+  limit?: number;
+}
+
+/** The items that hold some of the rows from `offset` up to `end`, and the first row of the first of them. */
+function within<Item extends { rowCount: number }>(items: Item[], firstRow: number, offset: number, end: number) {
+  const chosen: Item[] = [];
+  let start = firstRow;
+  let at = firstRow;
+  for (const item of items) {
+    if (at + item.rowCount <= offset) start += item.rowCount;
+    else if (at < end) chosen.push(item);
+    at += item.rowCount;
+  }
+  return { chosen, start };
+}
+
+/** A version's rows in order. Only the pages, parts and columns inside the window are read. */
+export async function* scanRows(
+  store: BlobStore,
+  manifest: Manifest,
+  { fields = manifest.schema, offset = 0, limit = Number.POSITIVE_INFINITY }: RowWindow = {},
+): AsyncGenerator<Batch> {
+  const end = offset + limit;
+  const pages = within(manifest.pages, 0, offset, end);
+  let at = pages.start;
+  for (const page of pages.chosen) {
+    const parts = within(await unshelve(store, page), at, offset, end);
+    at = parts.start;
+    for await (const { batch } of scanParts(store, parts.chosen, fields)) {
+      yield at >= offset && at + batch.rowCount <= end ? batch : sliceBatch(batch, Math.max(0, offset - at), end - at);
+      at += batch.rowCount;
+    }
+  }
+}
