@@ -1,0 +1,128 @@
+/**
+ * Time zones. An instant is epoch milliseconds. A wall time is what a clock in the zone shows, counted in milliseconds
+ * as if that clock were in UTC, so `Math.floor(wall / dayMs)` is its day number.
+ */
+import { Fault } from '../fault.ts';
+import { dayMs, dayNumber, dayText } from './day.ts';
+import { memoize } from './memoize.ts';
+
+/** A stretch of time with at most one clock change. From `change` on, the offset is `after`. */
+interface Stretch {
+  before: number;
+  change: number;
+  after: number;
+}
+
+// No zone has changed its clocks twice within six days, so the offsets at a stretch's ends reveal any change in it.
+const stretchMs = 6 * dayMs;
+// About 1,600 years in all, shared by every zone: a few megabytes.
+const stretchLimit = 100_000;
+
+const filled = new Set<Map<number, Stretch>>();
+let stretchCount = 0;
+
+/** The offsets of one zone. Intl takes microseconds to give one, so it is asked once for each stretch. */
+class Zone {
+  readonly #format: Intl.DateTimeFormat;
+  readonly #stretches = new Map<number, Stretch>();
+
+  constructor(name: string) {
+    try {
+      this.#format = new Intl.DateTimeFormat('en-US', {
+        timeZone: name,
+        timeZoneName: 'longOffset',
+        second: 'numeric',
+      });
+    } catch {
+      throw new Fault('unknown-time-zone', `"${name}" is not a time zone. Use an IANA name, such as Europe/Paris.`);
+    }
+  }
+
+  /** How many milliseconds the zone's clocks are ahead of UTC. */
+  offsetAt(instant: number): number {
+    const stretch = this.#stretch(Math.floor(instant / stretchMs));
+    return instant < stretch.change ? stretch.before : stretch.after;
+  }
+
+  /** The first clock change in (after, until], or Infinity. */
+  changeIn(after: number, until: number): number {
+    for (let index = Math.floor(after / stretchMs); index * stretchMs < until; index++) {
+      const { change } = this.#stretch(index);
+      if (change > after && change <= until) return change;
+    }
+    return Infinity;
+  }
+
+  wallTime(instant: number): number {
+    return instant + this.offsetAt(instant);
+  }
+
+  dayNumberAt(instant: number): number {
+    return Math.floor(this.wallTime(instant) / dayMs);
+  }
+
+  /** When clocks first reach a wall time: the end of the gap if it is skipped, the first time if it repeats. */
+  instantOf(wall: number): number {
+    const early = wall - this.offsetAt(wall - dayMs);
+    const change = this.changeIn(wall - dayMs, early);
+    return change === Infinity ? early : Math.max(change, wall - this.offsetAt(change));
+  }
+
+  /** The latest wall time shown so far, which is ahead of the clock while an hour repeats. */
+  wallTimeReached(instant: number): number {
+    const change = this.changeIn(instant - dayMs, instant);
+    return Math.max(this.wallTime(instant), change === Infinity ? -Infinity : this.wallTime(change - 1));
+  }
+
+  #stretch(index: number): Stretch {
+    return this.#stretches.get(index) ?? this.#survey(index);
+  }
+
+  #survey(index: number): Stretch {
+    let low = index * stretchMs;
+    let high = low + stretchMs;
+    const before = this.#stretches.get(index - 1)?.after ?? this.#askIntl(low);
+    const after = this.#stretches.get(index + 1)?.before ?? this.#askIntl(high);
+    while (before !== after && high - low > 1000) {
+      const middle = Math.floor((low + high) / 2000) * 1000;
+      if (this.#askIntl(middle) === before) low = middle;
+      else high = middle;
+    }
+    if (++stretchCount > stretchLimit) {
+      for (const stretches of filled) stretches.clear();
+      filled.clear();
+      stretchCount = 1;
+    }
+    const stretch = { before, change: before === after ? Infinity : high, after };
+    filled.add(this.#stretches.set(index, stretch));
+    return stretch;
+  }
+
+  #askIntl(instant: number): number {
+    const [, sign, hours = 0, minutes = 0, seconds = 0] =
+      /GMT([+-])(\d+):(\d+)(?::(\d+))?/.exec(this.#format.format(instant)) ?? [];
+    const size = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * 1000;
+    return sign === '-' ? 0 - size : size;
+  }
+}
+
+export type { Zone };
+
+/** Look a zone up once, outside a loop over cells. Throws a fault for an unknown name. */
+export const zoneNamed = memoize(700, (name: string) => new Zone(name));
+
+export function isTimeZone(name: string): boolean {
+  // Newer runtimes also take offsets such as +01:00, which would quietly ignore daylight saving.
+  if (!/^[a-z]/i.test(name)) return false;
+  try {
+    zoneNamed(name);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const dayOf = (instant: number, zone: string) => dayText(zoneNamed(zone).dayNumberAt(instant));
+
+/** The first instant of a day, which is later than 00:00 where clocks skip midnight. */
+export const startOfDay = (day: string, zone: string) => zoneNamed(zone).instantOf(dayNumber(day) * dayMs);
