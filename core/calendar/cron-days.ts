@@ -1,0 +1,93 @@
+/** The two day fields of a cron expression, with their special days: L, W and #. */
+import { type CronField, cronFields, expandField, fieldFault, readValue } from './cron-field.ts';
+import { weekdayNames } from './day.ts';
+import {
+  anyOf,
+  daysBeforeLast,
+  daysNumbered,
+  lastWeekday,
+  type MonthDays,
+  nearestWeekday,
+  nthWeekday,
+  onWeekdays,
+} from './month-days.ts';
+import { counted, inWords, ordinal, runsInWords, weekdaysInWords } from './wording.ts';
+
+/** Days together with the words for them, made side by side so that the two cannot disagree. */
+export interface DescribedDays {
+  days: MonthDays;
+  words(): string;
+}
+
+export const anyDescribed = (choices: DescribedDays[]): DescribedDays => ({
+  days: anyOf(choices.map(({ days }) => days)),
+  words: () => inWords(choices.map(({ words }) => words())),
+});
+
+function readList(
+  text: string,
+  readSpecial: (item: string) => DescribedDays | undefined,
+  readPlain: (list: string) => DescribedDays,
+): DescribedDays {
+  const plain: string[] = [];
+  const choices: DescribedDays[] = [];
+  for (const item of new Set(text.split(','))) {
+    const special = readSpecial(item);
+    if (special) choices.push(special);
+    else plain.push(item);
+  }
+  return anyDescribed(plain.length > 0 ? [readPlain(plain.join(',')), ...choices] : choices);
+}
+
+function numberedDays(list: string): DescribedDays {
+  const days = expandField(cronFields.dayOfMonth, list);
+  return { days: daysNumbered(days), words: () => `the ${runsInWords(days, ordinal)}` };
+}
+
+function lastDay(before: number): DescribedDays {
+  if (before > 30) throw fieldFault(cronFields.dayOfMonth, `"L-${before}" is not allowed: use L-1 to L-30`);
+  const words = () => (before === 0 ? 'the last day' : `the day ${counted(before, 'day')} before the last day`);
+  return { days: daysBeforeLast(before), words };
+}
+
+function specialDayOfMonth(item: string): DescribedDays | undefined {
+  if (item === 'W') throw fieldFault(cronFields.dayOfMonth, '"W" needs a day before it, as in 15W or LW');
+  const [, last, before = 0, day, nearest] = /^(?:(L)(?:-(\d+))?|(\d+)(?=W))(W)?$/.exec(item) ?? [];
+  if (!last && !day) return undefined;
+  const target = day ? numberedDays(day) : lastDay(Number(before));
+  if (!nearest) return target;
+  const words = () => (item === 'LW' ? 'the last weekday' : `the weekday nearest ${target.words()}`);
+  return { days: nearestWeekday(target.days), words };
+}
+
+export function readDaysOfMonth(text: string): DescribedDays {
+  const { days, words } = readList(text, specialDayOfMonth, numberedDays);
+  return { days, words: () => `${words()} of the month` };
+}
+
+export const describedWeekdays = (weekdays: number[]): DescribedDays => ({
+  days: onWeekdays(weekdays),
+  words: () => weekdaysInWords(weekdays),
+});
+
+function specialDayOfWeek(field: CronField, item: string): DescribedDays | undefined {
+  // On its own, L is the last day of the week.
+  if (item === 'L') return describedWeekdays([6]);
+  const [, name, nth] = /^(\d+|[A-Z]{3,})(?:L|#(.*))$/.exec(item) ?? [];
+  if (name === undefined) return undefined;
+  const weekday = (readValue(field, name) - field.least) % 7;
+  if (nth !== undefined && !/^[1-5]$/.test(nth)) {
+    throw fieldFault(field, `"${item}" is not allowed: the number after "#" is 1 to 5`);
+  }
+  return {
+    days: nth ? nthWeekday(weekday, Number(nth)) : lastWeekday(weekday),
+    words: () => `the ${nth ? ordinal(Number(nth)) : 'last'} ${weekdayNames[weekday]} of the month`,
+  };
+}
+
+export const readDaysOfWeek = (field: CronField, text: string) =>
+  readList(
+    text,
+    (item) => specialDayOfWeek(field, item),
+    (list) => describedWeekdays(expandField(field, list).map((value) => value - field.least)),
+  );

@@ -1,0 +1,74 @@
+/** Cron expressions: five fields are Unix, and six or seven are Quartz. */
+import type { ClockPattern } from './clock-timetable.ts';
+import { type DescribedDays, readDaysOfMonth, readDaysOfWeek } from './cron-days.ts';
+import { cronFault, cronFields, expandField } from './cron-field.ts';
+import { monthNames } from './day.ts';
+import { anyOf, everyDay } from './month-days.ts';
+import { runsInWords, timesInWords } from './wording.ts';
+
+export interface DescribedPattern extends ClockPattern {
+  words(): string;
+}
+
+const shorthands = new Map([
+  ['@YEARLY', '0 0 1 1 *'],
+  ['@ANNUALLY', '0 0 1 1 *'],
+  ['@MONTHLY', '0 0 1 * *'],
+  ['@WEEKLY', '0 0 * * 0'],
+  ['@DAILY', '0 0 * * *'],
+  ['@MIDNIGHT', '0 0 * * *'],
+  ['@HOURLY', '0 * * * *'],
+]);
+
+function splitFields(expression: string): string[] {
+  const text = expression.trim().toUpperCase();
+  if (text.startsWith('@') && !shorthands.has(text)) {
+    throw cronFault(`"${expression}" is not known. Use one of ${[...shorthands.keys()].join(', ').toLowerCase()}.`);
+  }
+  const fields = (shorthands.get(text) ?? text).match(/\S+/g) ?? [];
+  if (fields.length >= 5 && fields.length <= 7) return fields;
+  throw cronFault(
+    'A cron expression has 5 fields (minute, hour, day of month, month, day of week), or 6 or 7 with seconds first ' +
+      `and an optional year last. This one has ${fields.length}.`,
+  );
+}
+
+/** Undefined when neither field restricts the days. */
+function readDays(ofMonth: string, ofWeek: string, isUnix: boolean): DescribedDays | undefined {
+  if (ofMonth === '?' && ofWeek === '?') {
+    throw cronFault('Only one of the day-of-month and day-of-week fields may be "?". Use "*" for every day.');
+  }
+  // Quartz's own tools write "every day" as 1/1.
+  const isOpen = (text: string) => text === '*' || text === '?' || text === '*/1' || (!isUnix && text === '1/1');
+  const byMonth = isOpen(ofMonth) ? undefined : readDaysOfMonth(ofMonth);
+  const weekdayField = isUnix ? cronFields.unixWeekday : cronFields.quartzWeekday;
+  const byWeek = isOpen(ofWeek) ? undefined : readDaysOfWeek(weekdayField, ofWeek);
+  if (!byMonth || !byWeek) return byMonth ?? byWeek;
+  if (!isUnix) {
+    throw cronFault('With 6 or 7 fields, set either the day-of-month or the day-of-week field, and "?" in the other.');
+  }
+  return { days: anyOf([byMonth.days, byWeek.days]), words: () => `${byMonth.words()} and also on ${byWeek.words()}` };
+}
+
+export function readCron(expression: string): DescribedPattern {
+  const fields = splitFields(expression);
+  const isUnix = fields.length === 5;
+  const [second, minute, hour, ofMonth, month, ofWeek, year = '*'] = isUnix ? ['0', ...fields] : fields;
+  const times = {
+    seconds: expandField(cronFields.second, second!),
+    minutes: expandField(cronFields.minute, minute!),
+    hours: expandField(cronFields.hour, hour!),
+  };
+  const chosen = readDays(ofMonth!, ofWeek!, isUnix);
+  const months = expandField(cronFields.month, month!);
+  const years = year === '*' ? undefined : expandField(cronFields.year, year);
+  const words = () =>
+    [
+      timesInWords(times, chosen?.words()),
+      months.length < 12 && `in ${runsInWords(months, (value) => monthNames[value - 1]!)}`,
+      years && `in ${runsInWords(years)}`,
+    ]
+      .filter(Boolean)
+      .join(', ');
+  return { times, days: chosen?.days ?? everyDay, months, years, words };
+}

@@ -1,0 +1,114 @@
+import type { HolidayCalendar } from '../model/calendar.ts';
+import { durationMs } from '../model/duration.ts';
+import type { HolidayRule, Schedule } from '../model/schedule.ts';
+import { clockTimetable } from './clock-timetable.ts';
+import { readCron } from './cron.ts';
+import { readPreset } from './preset.ts';
+import { readMoment } from './spelling.ts';
+import { elapsedTimetable, nextTick, type Timetable } from './timetable.ts';
+import { periodInWords, wallTimeInWords } from './wording.ts';
+import { type IsWorkingDay, onWorkingDays, workingDaysOf } from './working-days.ts';
+import { type Zone, zoneNamed } from './zone.ts';
+
+export interface ScheduleContext {
+  /** The zone of a schedule that names none. */
+  timeZone: string;
+  /** The holiday calendar that the schedule names. */
+  calendar?: HolidayCalendar;
+  /** An interval with no start first fires one period after this instant. */
+  anchor: number;
+}
+
+export interface CompiledSchedule {
+  readonly timeZone: string;
+  /** The first tick strictly later than `after`. */
+  next(after: number): number | undefined;
+  /** The last tick in (after, until]. */
+  latest(after: number, until: number): number | undefined;
+  /** A description in plain words. */
+  readonly text: string;
+}
+
+interface Plan {
+  timetable: Timetable;
+  words(): string;
+}
+
+function planOf(schedule: Schedule, zone: Zone, isWorkingDay: IsWorkingDay, anchor: number): Plan {
+  if ('once' in schedule) {
+    const instant = readMoment(schedule.once, zone)!;
+    return {
+      timetable: elapsedTimetable(instant, Infinity, zone),
+      words: () => `once, on ${wallTimeInWords(zone.wallTime(instant))}`,
+    };
+  }
+  if ('every' in schedule) {
+    const period = durationMs(schedule.every);
+    const start = schedule.start === undefined ? undefined : readMoment(schedule.start, zone)!;
+    return {
+      timetable: elapsedTimetable(start ?? anchor + period, period, zone),
+      words: () =>
+        periodInWords(period) + (start === undefined ? '' : ` from ${wallTimeInWords(zone.wallTime(start))}`),
+    };
+  }
+  const pattern = 'cron' in schedule ? readCron(schedule.cron) : readPreset(schedule, isWorkingDay);
+  return { timetable: clockTimetable(pattern, zone), words: pattern.words };
+}
+
+const holidayWords: Record<HolidayRule, string> = {
+  skip: 'on working days only',
+  'next-working-day': 'moved from a day off to the next working day',
+  'previous-working-day': 'moved from a day off to the working day before',
+};
+
+function observing({ timetable, words }: Plan, isWorkingDay: IsWorkingDay, rule: HolidayRule, calendar?: string): Plan {
+  return {
+    timetable: onWorkingDays(timetable, isWorkingDay, rule),
+    words: () => `${words()}, ${holidayWords[rule]}${calendar === undefined ? '' : `, by the calendar "${calendar}"`}`,
+  };
+}
+
+class PlannedSchedule implements CompiledSchedule {
+  readonly timeZone: string;
+  readonly #zone: Zone;
+  readonly #plan: Plan;
+
+  constructor(timeZone: string, zone: Zone, plan: Plan) {
+    this.timeZone = timeZone;
+    this.#zone = zone;
+    this.#plan = plan;
+  }
+
+  next(after: number): number | undefined {
+    const tick = nextTick(this.#plan.timetable, this.#zone, after);
+    return tick === Infinity ? undefined : tick;
+  }
+
+  latest(after: number, until: number): number | undefined {
+    let tick = this.next(after);
+    if (tick === undefined || tick > until) return undefined;
+    // Bisects with `next`, so the two cannot disagree. No tick lies in (bound, until]. Most calls find no second tick,
+    // which the first probe settles.
+    for (let bound = until, probe = tick; tick < bound; probe = Math.floor((tick + bound) / 2)) {
+      const later = this.next(probe);
+      if (later !== undefined && later <= bound) tick = later;
+      else bound = probe;
+    }
+    return tick;
+  }
+
+  get text(): string {
+    const words = this.#plan.words();
+    return `${words[0]!.toUpperCase()}${words.slice(1)} (${this.timeZone})`;
+  }
+}
+
+/** Takes a schedule that its schema accepted. A bad cron expression throws a fault with a flaw at the path `cron`. */
+export function compileSchedule(schedule: Schedule, context: ScheduleContext): CompiledSchedule {
+  const timeZone = schedule.timeZone ?? context.timeZone;
+  const zone = zoneNamed(timeZone);
+  const isWorkingDay = workingDaysOf(context.calendar);
+  const plan = planOf(schedule, zone, isWorkingDay, context.anchor);
+  const rule = schedule.onHoliday ?? (schedule.calendar === undefined ? undefined : 'skip');
+  return new PlannedSchedule(timeZone, zone, rule ? observing(plan, isWorkingDay, rule, schedule.calendar) : plan);
+}

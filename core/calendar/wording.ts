@@ -1,0 +1,100 @@
+/** English for the parts of a schedule. It starts from the expanded values that fire, never from what was typed. */
+import type { TimesOfDay } from './clock-timetable.ts';
+import { dayMs, dayText, twoDigits, weekdayNames } from './day.ts';
+
+export const inWords = (items: string[]) =>
+  items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join('');
+
+export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function ordinal(value: number): string {
+  const isTeen = value > 10 && value < 14;
+  return `${value}${(!isTeen && ['th', 'st', 'nd', 'rd'][value % 10]) || 'th'}`;
+}
+
+/** Splits sorted values into runs of neighbours, as first and last. */
+function runsOf(values: number[]): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const value of values) {
+    const run = runs.at(-1);
+    if (run?.[1] === value - 1) run[1] = value;
+    else runs.push([value, value]);
+  }
+  return runs;
+}
+
+/** The distance between neighbours, if it is always the same. */
+function stepOf(values: number[]): number | undefined {
+  const step = values[1]! - values[0]!;
+  return values.length > 1 && values.every((value, index) => value === values[0]! + index * step) ? step : undefined;
+}
+
+export function runsInWords(values: number[], name: (value: number) => string = String): string {
+  const step = stepOf(values) ?? 1;
+  if (step > 1 && values.length > 8) {
+    return `${values.slice(0, 3).map(name).join(', ')} and so on to ${name(values.at(-1)!)}`;
+  }
+  return inWords(
+    runsOf(values).flatMap(([first, last]) => {
+      if (last - first > 1) return `${name(first)} to ${name(last)}`;
+      return first === last ? name(first) : [name(first), name(last)];
+    }),
+  );
+}
+
+export function weekdaysInWords(weekdays: number[]): string {
+  const fromMonday = [1, 2, 3, 4, 5, 6, 7].filter((weekday) => weekdays.includes(weekday % 7));
+  return runsInWords(fromMonday, (weekday) => weekdayNames[weekday % 7]!);
+}
+
+function clockInWords(second: number): string {
+  const clock = `${twoDigits(Math.floor(second / 3600))}:${twoDigits(Math.floor(second / 60) % 60)}`;
+  return second % 60 === 0 ? clock : `${clock}:${twoDigits(second % 60)}`;
+}
+
+export function wallTimeInWords(wall: number): string {
+  const day = Math.floor(wall / dayMs);
+  return `${dayText(day)} at ${clockInWords(Math.floor((wall - day * dayMs) / 1000))}`;
+}
+
+export function periodInWords(ms: number): string {
+  const units = [
+    ['day', dayMs],
+    ['hour', 3_600_000],
+    ['minute', 60_000],
+  ] as const;
+  const [unit, size] = units.find(([, size]) => ms % size === 0) ?? ['second', 1000];
+  return ms === size ? `every ${unit}` : `every ${counted(ms / size, unit)}`;
+}
+
+/** "every 15 minutes", if the values start at 0 and keep that pace into the next hour or minute. */
+function paceInWords(values: number[], unitMs: number): string | undefined {
+  const step = stepOf([...values, 60]);
+  return values[0] === 0 && step ? periodInWords(step * unitMs) : undefined;
+}
+
+const numbered = (noun: string, values: number[]) => `${noun}${values.length > 1 ? 's' : ''} ${runsInWords(values)}`;
+
+function withinHourInWords(minutes: number[], seconds: number[]): string {
+  const minutePace = paceInWords(minutes, 60_000);
+  const ofHour = `${numbered('minute', minutes)} of every hour`;
+  if (seconds.length === 1 && seconds[0] === 0) return minutePace ?? `at ${ofHour}`;
+  const secondPace = paceInWords(seconds, 1000);
+  if (secondPace) return minutes.length === 60 ? secondPace : `${secondPace} during ${ofHour}`;
+  return `at ${numbered('second', seconds)} of ${minutes.length === 60 ? 'every minute' : ofHour}`;
+}
+
+/** The times, followed by the days if only some have them. */
+export function timesInWords(times: TimesOfDay, days?: string): string {
+  if ('secondsOfDay' in times) {
+    return `at ${inWords(times.secondsOfDay.map(clockInWords))} ${days ? `on ${days}` : 'every day'}`;
+  }
+  const { hours, minutes, seconds } = times;
+  if (hours.length * minutes.length * seconds.length <= 8) {
+    const starts = hours.flatMap((hour) => minutes.map((minute) => hour * 3600 + minute * 60));
+    return timesInWords({ secondsOfDay: starts.flatMap((start) => seconds.map((second) => start + second)) }, days);
+  }
+  const spans = runsOf(hours).map(([first, last]) => `from ${twoDigits(first)}:00 to ${twoDigits(last)}:59`);
+  const during = spans.length > 3 ? `, in ${numbered('hour', hours)}` : ` ${inWords(spans)}`;
+  return `${withinHourInWords(minutes, seconds)}${hours.length < 24 ? during : ''}${days ? `, on ${days}` : ''}`;
+}

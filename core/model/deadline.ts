@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { duration } from './duration.ts';
+import { name } from './name.ts';
+import { timeOfDay, timeZone } from './schedule.ts';
+
+export const deadline = z
+  .strictObject({
+    /** The job must have succeeded by this time of day. */
+    by: timeOfDay.optional(),
+    /** `by` holds on working days only. Naming a calendar implies it. */
+    workingDays: z.boolean().optional(),
+    calendar: name.optional(),
+    timeZone: timeZone.optional(),
+    /** No run may take longer than this. */
+    within: duration('1s').optional(),
+  })
+  .superRefine((given, context) => {
+    const refuse = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
+    if (given.by !== undefined) {
+      if (given.calendar !== undefined && given.workingDays === false) {
+        refuse('A calendar has no effect when "workingDays" is false.', 'calendar');
+      }
+    } else if (given.within === undefined) {
+      refuse('A deadline needs "by" (a time of day), "within" (a duration) or both.');
+    } else {
+      for (const field of ['workingDays', 'calendar', 'timeZone'] as const) {
+        if (given[field]) refuse('This has an effect only together with "by".', field);
+      }
+    }
+  });
+
+export type Deadline = z.infer<typeof deadline>;
