@@ -134,6 +134,9 @@ export const connection = z
 export type Connection = z.infer<typeof connection>;
 export type ConnectionOf<Type extends Connection['type']> = Extract<Connection, { type: Type }>;
 
+/** Stands for a secret in what `GET` gives, and in a `PUT` keeps the saved one. */
+export const mask = '********';
+
 /** What the tenant object keeps: the definition with each secret masked, and the secrets as ciphertext. */
 export type StoredConnection = Connection & { sealed?: string };
 

@@ -1,9 +1,10 @@
 import type { BuiltInConnection } from '../../core/model/connection.ts';
+import { chunksOf } from './body.ts';
 import type { BrowseItem, ConnectorContext, FileConnector, FileEntry } from './connector.ts';
 import { fileChanged } from './faults.ts';
 import { depthOf, fileName, filePath, folderPath, newFilePath } from './file-path.ts';
 import { multipartWriter } from './multipart-writer.ts';
-import { chunksOf, rangedSource } from './ranged-source.ts';
+import { rangedSource } from './ranged-source.ts';
 
 export interface BuiltInConnector extends FileConnector {
   page(prefix: string, limit: number, cursor?: string): Promise<{ items: FileEntry[]; nextCursor: string | null }>;

@@ -3,22 +3,6 @@ import type { ByteSource } from '../../engine/byte-source.ts';
 import type { FileEntry } from './connector.ts';
 import { connectionLost, messageOf } from './faults.ts';
 
-const chunkBytes = 1 << 20;
-
-/** A body in large chunks: left to itself the runtime hands over 4 KB at a time. */
-export async function* chunksOf(body: ReadableStream): AsyncIterable<Uint8Array> {
-  const reader = body.getReader({ mode: 'byob' });
-  try {
-    for (let size = 1 << 16; ; size = Math.min(size * 4, chunkBytes)) {
-      const { value, done } = await reader.readAtLeast(size, new Uint8Array(size));
-      if (value?.length) yield value;
-      if (done) return;
-    }
-  } finally {
-    reader.cancel().catch(() => {});
-  }
-}
-
 /** A file as a source, given a way to read a range. A range that comes short is a lost connection, never an end. */
 export function rangedSource(
   file: FileEntry,

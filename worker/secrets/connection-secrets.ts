@@ -1,0 +1,95 @@
+import { type Flaw, invalidDefinition } from '../../core/fault.ts';
+import { type Connection, mask, type StoredConnection } from '../../core/model/connection.ts';
+import { decrypt, encrypt } from './cipher.ts';
+
+export interface Keys {
+  tenantId: string;
+  encryptionKey: string;
+}
+
+const secretFields = new Set([
+  'password',
+  'privateKey',
+  'passphrase',
+  'secretAccessKey',
+  'sessionToken',
+  'token',
+  'apiKey',
+  'clientSecret',
+  'webhookSecret',
+  'secretHeaders',
+  'secretParameters',
+]);
+
+function mapSecrets(connection: Connection, change: (secret: string, path: string[]) => string): Connection {
+  const changed = Object.entries(connection).map(([field, value]) => {
+    if (!secretFields.has(field) || value === undefined) return [field, value];
+    if (typeof value === 'string') return [field, change(value, [field])];
+    const entries = Object.entries(value as unknown as Record<string, string>);
+    return [field, Object.fromEntries(entries.map(([name, secret]) => [name, change(secret, [field, name])]))];
+  });
+  return Object.fromEntries(changed);
+}
+
+/** Who gets to see the credentials. */
+function recipientOf(connection: Connection): string {
+  if ('url' in connection) return `${connection.type} ${new URL(connection.url).origin}`;
+  if (connection.type === 's3') return `s3 ${connection.endpoint ? new URL(connection.endpoint).origin : ''}`;
+  const isPlain = 'tls' in connection && connection.tls === false;
+  return `${connection.type} ${connection.host.toLowerCase()} ${connection.port} ${isPlain}`;
+}
+
+async function secretsOf(name: string, { sealed }: StoredConnection, keys: Keys): Promise<Map<string, string>> {
+  return new Map(sealed ? JSON.parse(await decrypt(sealed, keys.encryptionKey, [keys.tenantId, name])) : []);
+}
+
+/** The definition as users may see it. */
+export const masked = ({ sealed: _, ...connection }: StoredConnection): Connection => connection;
+
+/** A secret given as the mask is the one that was saved before, which never goes to a new host. */
+export async function seal(
+  name: string,
+  given: Connection,
+  before: StoredConnection | undefined,
+  keys: Keys,
+): Promise<StoredConnection> {
+  const hasMoved = before !== undefined && recipientOf(before) !== recipientOf(given);
+  const keepsSome = secretValues(given).includes(mask);
+  const kept = before && !hasMoved && keepsSome ? await secretsOf(name, before, keys) : undefined;
+  const secrets: [string, string][] = [];
+  const flaws: Flaw[] = [];
+  const connection = mapSecrets(given, (value, path) => {
+    const secret = value === mask ? kept?.get(path.join('.')) : value;
+    const why = hasMoved ? 'The host has changed' : 'Nothing is saved here yet';
+    if (secret === undefined) flaws.push({ path, message: `${why}: enter this secret itself.` });
+    else secrets.push([path.join('.'), secret]);
+    return mask;
+  });
+  if (flaws.length > 0) throw invalidDefinition(flaws);
+  if (secrets.length === 0) return connection;
+  return { ...connection, sealed: await encrypt(JSON.stringify(secrets), keys.encryptionKey, [keys.tenantId, name]) };
+}
+
+/** The definition with its secrets in the clear. Never store, log or return it. */
+export async function unseal(name: string, stored: StoredConnection, keys: Keys): Promise<Connection> {
+  const secrets = await secretsOf(name, stored, keys);
+  return mapSecrets(masked(stored), (_, path) => secrets.get(path.join('.'))!);
+}
+
+function secretValues(connection: Connection): string[] {
+  const values: string[] = [];
+  mapSecrets(connection, (secret) => String(values.push(secret)));
+  return values;
+}
+
+/** Hides an unsealed connection's secrets in what a server has said, since some repeat what they were sent. */
+export function withoutSecrets(text: string, connection: Connection): string {
+  const secrets = secretValues(connection).flatMap((secret) => [
+    secret,
+    new URLSearchParams({ _: secret }).toString().slice(2),
+  ]);
+  if (connection.type === 'http' && connection.password) {
+    secrets.push(Buffer.from(`${connection.user}:${connection.password}`).toString('base64'));
+  }
+  return secrets.reduce((clean, secret) => (secret.length < 4 ? clean : clean.replaceAll(secret, mask)), text);
+}
