@@ -1,6 +1,18 @@
 import type { z } from 'zod';
 import { type Flaw, invalidDefinition } from '../fault.ts';
 
+/** How far a value's outline is from an alternative's: unknown fields count, and another type outweighs them all. */
+function misfit(issues: z.core.$ZodIssue[]): number {
+  let distance = 0;
+  for (const issue of issues.filter(({ path }) => path.length === 0)) {
+    if (issue.code === 'unrecognized_keys') distance += issue.keys.length;
+    else if (issue.code === 'invalid_type' || issue.code === 'invalid_value') distance += 1e6;
+    else if (issue.code === 'invalid_union' && issue.errors.length > 0)
+      distance += Math.min(...issue.errors.map(misfit));
+  }
+  return distance;
+}
+
 function flawsOf(issue: z.core.$ZodIssue, prefix: Flaw['path']): Flaw[] {
   const path = [...prefix, ...(issue.path as Flaw['path'])];
   if (issue.code === 'unrecognized_keys') {
@@ -8,9 +20,9 @@ function flawsOf(issue: z.core.$ZodIssue, prefix: Flaw['path']): Flaw[] {
   }
   if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => flawsOf(inner, path));
   if (issue.code === 'invalid_union' && issue.errors.length > 0) {
-    // The alternative with the fewest complaints is the one that the author meant.
-    const alternatives = issue.errors.map((issues) => issues.flatMap((inner) => flawsOf(inner, path)));
-    return alternatives.reduce((best, next) => (next.length < best.length ? next : best));
+    // The author meant the alternative whose shape fits best and, among equals, the one with the fewest complaints.
+    const [meant] = issue.errors.toSorted((a, b) => misfit(a) - misfit(b) || a.length - b.length);
+    return meant!.flatMap((inner) => flawsOf(inner, path));
   }
   return [{ path, message: issue.message }];
 }
