@@ -32,17 +32,19 @@ export function elapsedTimetable(first: number, period: number, zone: Zone): Tim
   return {
     firstDay(from) {
       const tick = tickFrom(startOf(from));
-      if (tick === Infinity || (from > lastDay && tick > first)) return Infinity;
-      return Math.floor(zone.wallTimeReached(tick) / dayMs);
+      const day = tick === Infinity ? Infinity : Math.floor(zone.wallTimeReached(tick) / dayMs);
+      return day > lastDay && tick > first ? Infinity : day;
     },
     tickOn(day, after, source) {
-      const move = (day - source) * dayMs;
-      const from = move === 0 ? after + 1 : zone.instantOf(zone.wallTimeReached(after) + 1 - move);
       const end = startOf(source + 1);
-      for (let tick = tickFrom(Math.max(from, startOf(source))); tick < end; tick += period) {
-        // Moving by clock time can fold two ticks of a repeated hour into one that has passed.
-        const placed = move === 0 ? tick : zone.instantOf(zone.wallTimeReached(tick) + move);
-        if (placed > after) return placed;
+      if (source === day) {
+        const tick = tickFrom(Math.max(after + 1, startOf(day)));
+        return tick < end ? tick : Infinity;
+      }
+      // Ticks move only to a day that has none, so the period is long and this loop is short.
+      for (let tick = tickFrom(startOf(source)); tick < end; tick += period) {
+        const moved = zone.instantOf(zone.wallTime(tick) + (day - source) * dayMs);
+        if (moved > after) return moved;
       }
       return Infinity;
     },

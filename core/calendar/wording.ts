@@ -75,9 +75,9 @@ function paceInWords(values: number[], unitMs: number): string | undefined {
 
 const numbered = (noun: string, values: number[]) => `${noun}${values.length > 1 ? 's' : ''} ${runsInWords(values)}`;
 
-function withinHourInWords(minutes: number[], seconds: number[]): string {
+function withinHourInWords(minutes: number[], seconds: number[], hour: string): string {
   const minutePace = paceInWords(minutes, 60_000);
-  const ofHour = `${numbered('minute', minutes)} of every hour`;
+  const ofHour = `${numbered('minute', minutes)} of ${hour}`;
   if (seconds.length === 1 && seconds[0] === 0) return minutePace ?? `at ${ofHour}`;
   const secondPace = paceInWords(seconds, 1000);
   if (secondPace) return minutes.length === 60 ? secondPace : `${secondPace} during ${ofHour}`;
@@ -90,11 +90,18 @@ export function timesInWords(times: TimesOfDay, days?: string): string {
     return `at ${inWords(times.secondsOfDay.map(clockInWords))} ${days ? `on ${days}` : 'every day'}`;
   }
   const { hours, minutes, seconds } = times;
-  if (hours.length * minutes.length * seconds.length <= 8) {
+  const onDays = days ? `, on ${days}` : '';
+  if (hours.length === 24) return withinHourInWords(minutes, seconds, 'every hour') + onDays;
+  const perHour = minutes.length * seconds.length;
+  if (perHour === 1 || perHour * hours.length <= 8) {
     const starts = hours.flatMap((hour) => minutes.map((minute) => hour * 3600 + minute * 60));
-    return timesInWords({ secondsOfDay: starts.flatMap((start) => seconds.map((second) => start + second)) }, days);
+    const secondsOfDay = starts.flatMap((start) => seconds.map((second) => start + second));
+    const step = secondsOfDay.length > 4 && stepOf(secondsOfDay);
+    if (!step) return timesInWords({ secondsOfDay }, days);
+    const [first, last] = [secondsOfDay[0]!, secondsOfDay.at(-1)!].map(clockInWords);
+    return `${periodInWords(step * 1000)} from ${first} to ${last}${onDays}`;
   }
   const spans = runsOf(hours).map(([first, last]) => `from ${twoDigits(first)}:00 to ${twoDigits(last)}:59`);
-  const during = spans.length > 3 ? `, in ${numbered('hour', hours)}` : ` ${inWords(spans)}`;
-  return `${withinHourInWords(minutes, seconds)}${hours.length < 24 ? during : ''}${days ? `, on ${days}` : ''}`;
+  const during = spans.length > 3 ? `in ${numbered('hour', hours)}` : inWords(spans);
+  return `${withinHourInWords(minutes, seconds, 'the hour')}, ${during}${onDays}`;
 }

@@ -3,10 +3,12 @@ import { isDay } from '../calendar/day.ts';
 import { readWeekday } from '../calendar/spelling.ts';
 import { description } from './name.ts';
 
+const weekdayAdvice = 'Name a day of the week, such as Monday or Mon.';
+
 export const weekday = z
-  .string()
+  .string(weekdayAdvice)
   .max(20)
-  .refine((text) => readWeekday(text) !== undefined, 'Name a day of the week, such as Monday or Mon.');
+  .refine((text) => readWeekday(text) !== undefined, weekdayAdvice);
 
 const isYearly = (date: string) => isDay(`2000-${date}`);
 
