@@ -1,0 +1,49 @@
+import type { Schema } from '../columns/column.ts';
+import type { Flaw } from '../fault.ts';
+import type { Project } from '../model/project.ts';
+import { type RecipeStep, ruleOf } from './step-rules.ts';
+import { type SchemaOf, StepScope } from './step-scope.ts';
+
+export const mostColumns = 2000;
+
+export interface CheckedStep {
+  /** What the step read, and what is wrong with it. */
+  scope: StepScope;
+  output: Schema | undefined;
+}
+
+export interface CheckedRecipe {
+  /** Paths start at the project: `steps`, the step's index, its field. */
+  flaws: Flaw[];
+  /** The schema after each step; undefined where it cannot be known yet. */
+  schemas: (Schema | undefined)[];
+  lenses: Map<string, Schema | undefined>;
+}
+
+/** Follows a schema through steps. */
+export function checkSteps(steps: RecipeStep[], input: Schema | undefined, schemaOf: SchemaOf): CheckedStep[] {
+  let schema = input;
+  return steps.map((step) => {
+    const scope = new StepScope(schema, schemaOf);
+    if (!step.muted) schema = ruleOf(step).output(step, scope);
+    if (schema && schema.length > mostColumns) {
+      schema = scope.flaw([], `This step gives ${schema.length} columns; the limit is ${mostColumns}.`);
+    }
+    return { scope, output: schema };
+  });
+}
+
+/** Checks all that can be checked: a dataset that does not exist yet is no flaw. */
+export function checkRecipe({ base, steps }: Project, schemaOf: SchemaOf): CheckedRecipe {
+  const checked = checkSteps(steps, schemaOf(base), schemaOf);
+  const lenses: CheckedRecipe['lenses'] = new Map();
+  const flaws = steps.flatMap((step, at) => {
+    const { scope, output } = checked[at]!;
+    if (step.type === 'lens' && !step.muted) {
+      if (lenses.has(step.name)) scope.flaw(['name'], `Another lens is already named "${step.name}".`);
+      else lenses.set(step.name, output);
+    }
+    return scope.flaws.map((flaw) => ({ ...flaw, path: ['steps', at, ...flaw.path] }));
+  });
+  return { flaws, schemas: checked.map(({ output }) => output), lenses };
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+export const columnName = z.string().min(1).max(500);
+export const columnNames = z.array(columnName).max(2000);
+export const expressionText = z.string().min(1).max(20_000);
+
+/** Texts by column name. The object is passed through whole, because `z.record` drops a key named `__proto__`. */
+export const byColumn = (value: z.ZodString) =>
+  z
+    .custom<Record<string, string>>((input) => typeof input === 'object' && input !== null && !Array.isArray(input), {
+      error: 'Write this as pairs of a column name and a text.',
+    })
+    .superRefine((pairs, context) => {
+      const entries = Object.entries(pairs);
+      if (entries.length > 2000) context.addIssue({ code: 'custom', message: 'At most 2,000 columns fit here.' });
+      for (const [key, text] of entries) {
+        const issue = columnName.safeParse(key).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
+        if (issue) context.addIssue({ code: 'custom', path: [key], message: issue.message });
+      }
+    });
+
+/** A column's name alone sorts ascending. */
+export const sortKeys = z
+  .array(z.union([columnName, z.strictObject({ column: columnName, descending: z.boolean().optional() })]))
+  .max(100);
+
+export interface SortKey {
+  column: string;
+  descending: boolean;
+}
+
+export const spellOutSortKeys = (keys: z.infer<typeof sortKeys> = []): SortKey[] =>
+  keys.map((key) => (typeof key === 'string' ? { column: key, descending: false } : { descending: false, ...key }));
+
+/** The definition of one type of step, with the fields that every step has. */
+export const stepOf = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.strictObject({
+    type: z.literal(type),
+    ...shape,
+    /** A muted step stays in the project and does nothing. */
+    muted: z.boolean().optional(),
+    note: z.string().max(4000).optional(),
+  });

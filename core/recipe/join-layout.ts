@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { type CellType, commonCellType } from '../columns/cast.ts';
+import type { Field, Schema } from '../columns/column.ts';
+import { name } from '../model/name.ts';
+import { byColumn, columnName, columnNames } from './fields.ts';
+import type { StepScope } from './step-scope.ts';
+
+/** What `lookup` and `join` share. */
+export const joinFields = z.object({
+  dataset: name,
+  /** A column here: the column of the dataset that must equal it. */
+  on: byColumn(columnName),
+  /** `loose` compares text without case, spaces and punctuation. */
+  match: z.enum(['exact', 'loose']).optional(),
+  /** The dataset's columns to bring; by default all but its keys. */
+  columns: columnNames.optional(),
+  /** Put before the name of every column that is brought. */
+  prefix: z.string().max(100).optional(),
+});
+
+export type JoinFields = Omit<z.infer<typeof joinFields>, 'on'> & {
+  on?: Record<string, string>;
+  kind?: 'inner' | 'left' | 'right' | 'full' | 'cross';
+};
+
+export interface JoinLayout {
+  /** `type` is the one in which the two sides are compared. */
+  keys: { left: string; right: string; type: CellType }[];
+  /** The dataset's columns that are brought, and the fields that they become. */
+  brought: { from: string; field: Field }[];
+  schema: Schema;
+}
+
+export const keepsUnmatchedRight = ({ kind }: JoinFields) => kind === 'right' || kind === 'full';
+
+function keysOf(step: JoinFields, scope: StepScope, other: Schema | undefined): JoinLayout['keys'] | undefined {
+  const pairs = Object.entries(step.on ?? {});
+  if (step.kind === 'cross' && pairs.length > 0) return scope.flaw(['on'], 'A cross join has no keys.');
+  if (step.kind !== 'cross' && pairs.length === 0) return scope.flaw(['on'], 'Name at least one pair of key columns.');
+  const keys = pairs.map(([left, right]) => {
+    const ours = scope.column(left, ['on', left]);
+    const theirs = scope.columnOf(other, right, ['on', left], `in "${step.dataset}"`);
+    if (!ours || !theirs) return undefined;
+    // A code is text in a file where one value has a letter or a leading zero, and an integer in the next file.
+    const isCode = [ours.type, theirs.type].toSorted().join() === 'integer,text';
+    const type = commonCellType(ours, theirs) ?? (isCode ? { type: 'text' as const } : undefined);
+    if (type) return { left, right, type };
+    const clash = `"${left}" is ${ours.type}, but "${right}" in "${step.dataset}" is ${theirs.type}.`;
+    return scope.flaw(['on', left], `${clash} Change one of them to the other's type.`);
+  });
+  return keys.every((key) => key !== undefined) ? keys : undefined;
+}
+
+export function joinLayout(step: JoinFields, scope: StepScope): JoinLayout | undefined {
+  const other = scope.dataset(step.dataset);
+  const keys = keysOf(step, scope, other);
+  const rightKeys = Object.values(step.on ?? {});
+  const chosen = step.columns
+    ? step.columns.map((column, at) => scope.columnOf(other, column, ['columns', at], `in "${step.dataset}"`))
+    : other?.filter((field) => !rightKeys.includes(field.name));
+  if (!scope.input || !keys || !chosen?.every((field) => field !== undefined)) return undefined;
+
+  const taken = new Set(scope.input.map((field) => field.name));
+  const brought = chosen.map((field) => {
+    const preferred = (step.prefix ?? '') + field.name;
+    let free = taken.has(preferred) ? `${step.dataset}_${preferred}` : preferred;
+    for (let copy = 2; taken.has(free); copy++) free = `${step.dataset}_${preferred}_${copy}`;
+    taken.add(free);
+    return { from: field.name, field: { ...field, name: free } };
+  });
+  // Rows from the right alone put their key in the left's column, which must be able to hold it.
+  const kept = scope.input.map((field) => {
+    const key = keepsUnmatchedRight(step) && keys.find(({ left }) => left === field.name);
+    return key ? { name: field.name, ...key.type } : field;
+  });
+  return { keys, brought, schema: [...kept, ...brought.map(({ field }) => field)] };
+}

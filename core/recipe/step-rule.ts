@@ -1,0 +1,17 @@
+import type { z } from 'zod';
+import type { Schema } from '../columns/column.ts';
+import type { StepScope } from './step-scope.ts';
+
+/** One type of step, as far as it can be known without data. */
+export interface StepRule<Definition extends z.ZodType> {
+  definition: Definition;
+  /**
+   * True when a row's output depends on that row alone (and on lookup datasets). Such steps run part by part,
+   * so their results can be cached and published incrementally.
+   */
+  rowWise?(step: z.infer<Definition>): boolean;
+  /** The schema after the step; undefined when the input is unknown, the step is flawed, or the data decides. */
+  output(step: z.infer<Definition>, scope: StepScope): Schema | undefined;
+}
+
+export const stepRule = <Definition extends z.ZodType>(rule: StepRule<Definition>) => rule;

@@ -1,0 +1,13 @@
+import { sortKeys, spellOutSortKeys, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+
+export const sort = stepRule({
+  definition: stepOf('sort', { by: sortKeys.min(1) }),
+  output(step, scope) {
+    scope.columns(
+      spellOutSortKeys(step.by).map(({ column }) => column),
+      ['by'],
+    );
+    return scope.input;
+  },
+});
