@@ -1,0 +1,148 @@
+import type { Column, NumericColumn } from '../../core/columns/column.ts';
+import { halvesOf, mix } from './hash-rows.ts';
+import { grown, Slots } from './slots.ts';
+import { TextIds } from './text-ids.ts';
+
+// High halves that no double but NaN has, so that they can mark other kinds of value.
+const smallInteger = 0x7ff80001;
+const longInteger = 0x7ff80002;
+const nullValue = 0x7ff80003;
+
+/**
+ * Gives each distinct key an id, counting from 0 in order of first sight, across any number of batches. Keys are
+ * compared exactly, and nulls are equal. Every call must bring columns of the same types and scales.
+ */
+export class KeyIndex {
+  readonly #slots = new Slots();
+  /** Every key, as a fixed number of words: one for a text and two for anything else. */
+  #keys = new Int32Array(256);
+  readonly #texts: TextIds[] = [];
+  readonly #longs = new Map<bigint, number>();
+  /** A key that is one text or one small integer finds its id plus one here, without hashing. */
+  #direct = new Int32Array(0);
+
+  get size() {
+    return this.#slots.size;
+  }
+
+  get byteSize() {
+    const texts = this.#texts.reduce((sum, ids) => sum + ids.byteSize, 0);
+    const tables = this.#slots.pairs.byteLength + this.#keys.byteLength + this.#direct.byteLength;
+    return tables + texts + this.#longs.size * 64;
+  }
+
+  /** Each row's id. A row is the first of its key when its id is above all earlier ones. */
+  add(columns: Column[], rowCount: number): Int32Array {
+    return this.#idsOf(columns, rowCount, true);
+  }
+
+  /** Each row's id, or -1 for a key that was never added. */
+  find(columns: Column[], rowCount: number): Int32Array {
+    return this.#idsOf(columns, rowCount, false);
+  }
+
+  #idsOf(columns: Column[], rowCount: number, adding: boolean): Int32Array {
+    const width = columns.reduce((sum, { type }) => sum + (type === 'text' ? 1 : 2), 0);
+    const words = new Int32Array(rowCount * width);
+    let at = 0;
+    for (const [index, column] of columns.entries()) {
+      if (column.type === 'text') {
+        this.#texts[index] ??= new TextIds();
+        this.#texts[index].write(column, adding, words, at++, width);
+      } else {
+        this.#writeNumbers(column, adding, words, at, width);
+        at += 2;
+      }
+    }
+    const ids = new Int32Array(rowCount);
+    if (columns.length === 1) this.#probeSingles(words, width, adding, ids);
+    else for (let row = 0; row < rowCount; row++) ids[row] = this.#probe(words, row * width, width, adding);
+    return ids;
+  }
+
+  #writeNumbers({ values, exact }: NumericColumn, adding: boolean, words: Int32Array, at: number, stride: number) {
+    const halves = halvesOf(values);
+    for (let row = 0, to = at; row < values.length; row++, to += stride) {
+      const value = values[row]!;
+      if ((value | 0) === value) {
+        words[to] = value;
+        words[to + 1] = smallInteger;
+      } else if (Number.isNaN(value)) words[to + 1] = nullValue;
+      else if (exact && !Number.isSafeInteger(value)) {
+        if (adding && !this.#longs.has(exact[row]!)) this.#longs.set(exact[row]!, this.#longs.size);
+        words[to] = this.#longs.get(exact[row]!) ?? -1;
+        words[to + 1] = longInteger;
+      } else {
+        words[to] = halves[2 * row]!;
+        words[to + 1] = halves[2 * row + 1]!;
+      }
+    }
+  }
+
+  #probeSingles(words: Int32Array, width: number, adding: boolean, ids: Int32Array) {
+    let direct = this.#direct;
+    for (let row = 0, at = 0; row < ids.length; row++, at += width) {
+      const word = words[at]!;
+      const isSmall = word >= 0 && (width === 1 || words[at + 1] === smallInteger);
+      let id = isSmall && word < direct.length ? direct[word]! - 1 : -1;
+      if (id < 0) {
+        id = this.#probe(words, at, width, adding);
+        if (isSmall && word >= direct.length && word < 16_384 + this.size * 2) {
+          direct = grown(direct, word + 1);
+          this.#direct = direct;
+        }
+        if (isSmall && word < direct.length) direct[word] = id + 1;
+      }
+      ids[row] = id;
+    }
+  }
+
+  #probe(words: Int32Array, at: number, width: number, adding: boolean): number {
+    let folded = 0;
+    for (let word = 0; word < width; word++)
+      folded = Math.imul(folded ^ (folded >>> 16), 0x2c1b3c6d) ^ words[at + word]!;
+    const hash = mix(folded, 0);
+    const { pairs, mask } = this.#slots;
+    let slot = (hash << 1) & mask;
+    for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (pairs[slot] !== hash) continue;
+      const id = pairs[slot + 1]! - 1;
+      const keys = this.#keys;
+      let same = 0;
+      while (same < width && keys[id * width + same] === words[at + same]) same++;
+      if (same === width) return id;
+    }
+    if (!adding) return -1;
+    const id = this.#slots.fill(slot, hash);
+    if ((id + 1) * width > this.#keys.length) this.#keys = grown(this.#keys, (id + 1) * width);
+    for (let word = 0; word < width; word++) this.#keys[id * width + word] = words[at + word]!;
+    return id;
+  }
+}
+
+/** The rows of one batch, numbered by key. */
+export interface Groups {
+  /** Each row's group; groups count from 0 in order of first sight. */
+  ids: Int32Array;
+  count: number;
+}
+
+export function groupRows(keys: Column[], rowCount: number): Groups {
+  if (keys.length === 0) return { ids: new Int32Array(rowCount), count: Math.min(rowCount, 1) };
+  const index = new KeyIndex();
+  return { ids: index.add(keys, rowCount), count: index.size };
+}
+
+/** The first row of each group from `known` on, in ascending order. */
+export function firstRows({ ids, count }: Groups, known = 0): Int32Array {
+  const rows = new Int32Array(count - known);
+  for (let row = 0, next = known; next < count; row++) if (ids[row] === next) rows[next++ - known] = row;
+  return rows;
+}
+
+/** The last row of each group, in ascending order. */
+export function lastRows({ ids, count }: Groups): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < ids.length; row++) rows[ids[row]!] = row;
+  return rows.sort();
+}

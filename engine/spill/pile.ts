@@ -1,0 +1,69 @@
+import type { Batch } from '../../core/columns/column.ts';
+import { concatBatches } from '../../core/columns/concat.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
+import type { Batches, Piece, Workspace } from './workspace.ts';
+
+/** Rows that were set aside, in order. */
+export interface Pile {
+  pieces: Piece[];
+  rowCount: number;
+  /** Their size once they are loaded. */
+  bytes: number;
+  /** Rows that are not yet in pieces. */
+  held: Held;
+}
+
+/** How many piles are merged, or written side by side, at once. A piece is this share of the memory budget. */
+export const fanOut = 32;
+const readsAtOnce = 4;
+
+export const emptyPile = (): Pile => ({ pieces: [], rowCount: 0, bytes: 0, held: nothingHeld() });
+
+export async function addToPile(pile: Pile, batch: Batch, workspace: Workspace) {
+  const before = pile.held.bytes;
+  hold(pile.held, batch);
+  pile.rowCount += batch.rowCount;
+  pile.bytes += pile.held.bytes - before;
+  if (pile.held.bytes >= workspace.memoryBytes / 4) await closePile(pile, workspace);
+}
+
+/** Must follow the last `addToPile`. */
+export async function closePile(pile: Pile, workspace: Workspace) {
+  const { batches, bytes } = pile.held;
+  if (batches.length === 0) return;
+  const pieceBytes = workspace.memoryBytes / fanOut;
+  const whole = bytes / batches.length < pieceBytes ? [concatBatches(batches)] : batches;
+  const slices = whole.flatMap((batch) => {
+    const count = Math.ceil(batch.rowCount / rowsIn(batch, pieceBytes));
+    const step = Math.ceil(batch.rowCount / count);
+    return Array.from({ length: count }, (_, at) => sliceBatch(batch, at * step, (at + 1) * step));
+  });
+  pile.held = nothingHeld();
+  pile.pieces.push(...(await workspace.stow(slices.filter(({ rowCount }) => rowCount > 0))));
+}
+
+/** Loads the next few pieces as one batch. */
+async function loadSome(pieces: Piece[], workspace: Workspace): Promise<Batch> {
+  return concatBatches(await Promise.all(pieces.map((piece) => workspace.load(piece))));
+}
+
+/** Reads a pile once, using it up. The pile itself is the state of the reading. */
+export async function* drainPile(pile: Pile, workspace: Workspace): Batches {
+  while (pile.pieces.length > 0) {
+    await workspace.pausePoint();
+    const pieces = pile.pieces.splice(0, readsAtOnce);
+    workspace.release(pieces);
+    yield await loadSome(pieces, workspace);
+  }
+}
+
+/** Reads a pile and leaves it as it is. Without a `cursor` to keep its place in, the reading never pauses. */
+export async function* readPile(pile: Pile, workspace: Workspace, cursor?: { next: number }): Batches {
+  const place = cursor ?? { next: 0 };
+  while (place.next < pile.pieces.length) {
+    await (cursor ? workspace.pausePoint() : workspace.breathe());
+    place.next += readsAtOnce;
+    yield await loadSome(pile.pieces.slice(place.next - readsAtOnce, place.next), workspace);
+  }
+}
