@@ -1,0 +1,138 @@
+import { Fault } from '../../../core/fault.ts';
+import { holdsAt, isSpace } from '../../typing/cells.ts';
+import { maxCellBytes } from '../reader.ts';
+import type { RowTable } from '../text-table/row-table.ts';
+import type { Place, Row, Splitter } from '../text-table/splitter.ts';
+import { carriageReturn, lineFeed, padding, pastLineEnd, type Text } from '../text-table/text-window.ts';
+import { addPlainRows } from './plain-rows.ts';
+
+const backslash = 0x5c;
+
+export interface Dialect {
+  /** Empty for a single column. */
+  separator: string;
+  quote: string;
+  escape: string;
+  /** Whether the spaces after a separator belong to it. */
+  isSpaced: boolean;
+}
+
+const unclosedQuote = (line: number, where: string) =>
+  new Fault(
+    'unclosed-quote',
+    `A quote opens on line ${line} and is not closed ${where}. Close it or, if quotes are plain text in this file, set the quote option to nothing.`,
+  );
+
+/** Splits any row of a delimited file, a byte at a time. */
+export class DelimitedSplitter implements Splitter {
+  readonly #separator: Uint8Array;
+  // A byte, or -1 where the dialect has none.
+  readonly #lead: number;
+  readonly #quote: number;
+  readonly #escape: number;
+  readonly #isSpaced: boolean;
+
+  constructor({ separator, quote, escape: escapeMark, isSpaced }: Dialect) {
+    this.#separator = new TextEncoder().encode(separator);
+    this.#lead = this.#separator[0] ?? -1;
+    this.#quote = quote ? quote.charCodeAt(0) : -1;
+    this.#escape = escapeMark ? backslash : -1;
+    this.#isSpaced = isSpaced;
+  }
+
+  addPlainRows(text: Text, place: Place, limit: number, table: RowTable, stopWord: number): void {
+    if (this.#separator.length > 1 || this.#isSpaced) return;
+    // Only `split` knows backslashes, so the row that holds the next one must not look whole.
+    const found = this.#escape < 0 ? -1 : text.bytes.indexOf(backslash, place.at);
+    const known = found < 0 ? text.length : Math.min(found, text.length);
+    addPlainRows(text.bytes, known, place, limit, table, this.#lead, this.#quote, stopWord);
+  }
+
+  split(text: Text, place: Place, row: Row): boolean {
+    const { bytes, length, final } = text;
+    row.clear();
+    let at = place.at;
+    for (;;) {
+      if (this.#isSpaced) while (bytes[at] === 0x20) at++;
+      at = bytes[at] === this.#quote ? this.#addQuoted(text, at, place.line, row) : this.#addPlain(text, at, row);
+      // The padding could be mistaken for the rest of a separator or line end.
+      if (!final && at + padding > length) return false;
+      if (bytes[at] === lineFeed || bytes[at] === carriageReturn) break;
+      at += this.#separator.length;
+    }
+    row.end = at;
+    row.next = pastLineEnd(bytes, at);
+    return true;
+  }
+
+  unescape(bytes: Uint8Array, start: number, end: number): number {
+    const quote = this.#quote;
+    const escapeMark = this.#escape;
+    let to = start;
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at]!;
+      const next = bytes[at + 1]!;
+      // \N is how databases write null, and is left for the null words.
+      const escapes = byte === quote ? next === quote : byte === escapeMark && !(next === 0x4e && end - start === 2);
+      bytes[to++] = escapes && at + 1 < end ? bytes[++at]! : byte;
+    }
+    return to;
+  }
+
+  #endsCell(bytes: Uint8Array, at: number): boolean {
+    const byte = bytes[at];
+    return byte === lineFeed || byte === carriageReturn || (byte === this.#lead && holdsAt(bytes, at, this.#separator));
+  }
+
+  #addPlain({ bytes, length }: Text, start: number, row: Row): number {
+    const lead = this.#lead;
+    const escapeMark = this.#escape;
+    let isEscaped = false;
+    let at = start;
+    for (; ; at++) {
+      const byte = bytes[at]!;
+      if (byte === escapeMark && at + 1 < length) {
+        isEscaped = true;
+        if (bytes[++at] === lineFeed) row.lines++;
+      } else if ((byte === lead || byte <= carriageReturn) && this.#endsCell(bytes, at)) break;
+    }
+    row.add(start, at, isEscaped);
+    return at;
+  }
+
+  #addQuoted(text: Text, opening: number, firstLine: number, row: Row): number {
+    const { bytes, length, final } = text;
+    const quote = this.#quote;
+    const escapeMark = this.#escape;
+    const line = firstLine + row.lines - 1;
+    const end = Math.min(length, opening + maxCellBytes + 2);
+    let breaks = 0;
+    let isEscaped = false;
+    let at = opening + 1;
+    for (; at < end; at++) {
+      let byte = bytes[at]!;
+      if (byte === quote && bytes[at + 1] !== quote) break;
+      if (byte === quote || byte === escapeMark) {
+        isEscaped = true;
+        byte = bytes[++at]!;
+      }
+      if (byte === lineFeed || (byte === carriageReturn && bytes[at + 1] !== lineFeed)) breaks++;
+    }
+    if (at >= end) {
+      if (end < length) throw unclosedQuote(line, `within ${maxCellBytes >> 20} MB, which is the limit for a cell`);
+      if (final) throw unclosedQuote(line, 'by the end of the file');
+      return length;
+    }
+    let after = at + 1;
+    while (isSpace(bytes[after]) && bytes[after] !== this.#lead) after++;
+    if (this.#endsCell(bytes, after) || (!final && after + padding > length)) {
+      row.add(opening + 1, at, isEscaped);
+      row.lines += breaks;
+      return after;
+    }
+    // Across lines, this is the quote that opens some later cell.
+    if (breaks > 0) throw unclosedQuote(line, `before another on line ${line + breaks}`);
+    row.hasStrayQuote = true;
+    return this.#addPlain(text, opening, row);
+  }
+}

@@ -1,0 +1,112 @@
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import { spanText } from '../../typing/cells.ts';
+import { holdsLabels, isFilled } from '../../typing/header.ts';
+import { kindOf, kindsOfColumns } from '../../typing/spelling.ts';
+import { type FindSyntax, type Place, sampleRows } from '../text-table/splitter.ts';
+import { lineEndFrom, pastLineEnd, type Text } from '../text-table/text-window.ts';
+import { DelimitedSplitter, type Dialect } from './delimited-splitter.ts';
+
+/** In order of preference: a comma turns up in the cells of other files more often than the reverse. */
+const commonSeparators = ['\t', ';', '|', ','];
+/** Tried when no common one fits, and taken only if every row agrees. */
+const rareSeparators = ['\x01', '\x1f', '¦', '^', '~', ':', ' '];
+const triedRows = 48;
+
+interface Trial {
+  dialect: Dialect;
+  /** The rows that are not empty, and whether the first of the usual width follows an empty one. */
+  rows: string[][];
+  followsGap: boolean;
+  /** The commonest number of cells above one. */
+  width: number;
+  /** Up to 1, when all rows have that width and no quote is out of place. */
+  score: number;
+}
+
+function tryDialect(dialect: Dialect, text: Text, start: Place): Trial {
+  const { cells, strayQuotes, fault } = sampleRows(new DelimitedSplitter(dialect), text, start, triedRows);
+  const rows = cells.filter((row) => row.some(isFilled));
+  const counts = new Map<number, number>();
+  for (const { length } of rows) if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
+  const [width, agreeing] = [...counts].reduce((best, next) => (next[1] > best[1] ? next : best), [1, 0]);
+  const split = rows.filter((row) => row.length > 1).length;
+  const score = (agreeing + split - strayQuotes) / 2 / Math.max(1, rows.length + (fault ? 1 : 0));
+  const first = cells.findIndex((row) => row.length === width && row.some(isFilled));
+  return { dialect, rows, followsGap: cells[first - 1]?.some(isFilled) === false, width, score };
+}
+
+/** A first row with no separator is either a title, or the header of one column that holds names or decimal commas. */
+function isTable({ dialect, rows, followsGap, width }: Trial): boolean {
+  if (width === 1) return false;
+  if (rows[0]!.length > 1) return true;
+  const [header = [], ...body] = rows.slice(rows.findIndex((row) => row.length === width));
+  const isRegular = body.filter((row) => row.length === width).length >= body.length * 0.75;
+  if (!isRegular || kindOf(header.join(dialect.separator)) !== 0) return false;
+  if (!holdsLabels(header)) return width > 2 || dialect.separator === '\t';
+  const isProse = header.slice(1).every((cell) => cell.startsWith(' '));
+  return followsGap || kindsOfColumns(body, width).some(Boolean) || (!isProse && (body.length > 0 || width > 2));
+}
+
+function isRareTable({ dialect, rows, width, score }: Trial): boolean {
+  const [header = [], ...body] = rows;
+  if (score < 1 || body.length === 0) return false;
+  if (!': '.includes(dialect.separator)) return true;
+  const isWhole = kindOf(body[0]!.join(dialect.separator)) !== 0 || /^\d+(:\d\d)+$/.test(body[0]!.join(dialect.separator));
+  return !isWhole && header.every(isFilled) && holdsLabels(header) && kindsOfColumns(body, width).some(Boolean);
+}
+
+const typedCells = ({ rows }: Trial) => rows.flat().filter(kindOf).length;
+
+const better = (best: Trial, next: Trial) =>
+  next.score > best.score || (next.score === best.score && typedCells(next) > typedCells(best)) ? next : best;
+
+/** The best reading with one separator: with or without spaces after it, single quotes and backslashes. */
+function trySeparator(separator: string, text: Text, start: Place, sample: string, options: ParseOptions): Trial {
+  const { quote = '"', escape: escapeMark = '' } = options;
+  let best = tryDialect({ separator, quote, escape: escapeMark, isSpaced: false }, text, start);
+  const vary = (change: Partial<Dialect>) => tryDialect({ ...best.dialect, ...change }, text, start);
+
+  const header = best.rows.find((row) => row.length > 1);
+  const isSpacedRow = (row: string[]) => row.slice(1).every((cell) => cell.startsWith(' '));
+  if (header && isSpacedRow(header) && best.rows.every((row) => row.length < 2 || row[1]!.startsWith(' ') || !row[1]))
+    best = vary({ isSpaced: true });
+
+  if (options.quote === undefined && sample.includes("'")) {
+    const count = (pattern: RegExp) => best.rows.flat().filter((cell) => pattern.test(cell)).length;
+    const opened = count(/^'/);
+    const isUsed = opened > 0 && opened === count(/'$/) && !sample.includes(`${separator}"`) && !/^"/m.test(sample);
+    const single = isUsed ? vary({ quote: "'" }) : undefined;
+    const quotesHeader = best.rows[0]?.every((cell) => /^'|'$/.test(cell));
+    if (single && (single.score > best.score || (single.score === best.score && quotesHeader))) best = single;
+  }
+  if (options.escape === undefined && sample.includes('\\')) {
+    const escaped = vary({ escape: '\\' });
+    // Backslashes before other characters, as in C:\data, show that they are plain text.
+    const bare = sample.replaceAll(`\\${separator}`, '').replace(/\\["'\\\r\nN]/g, '');
+    if (escaped.score > best.score && !bare.includes('\\')) best = escaped;
+  }
+  return best;
+}
+
+function guessDialect(text: Text, start: Place, options: ParseOptions): Dialect {
+  const sample = spanText(text.bytes, start.at, text.length);
+  const attempt = (separator: string) => trySeparator(separator, text, start, sample, options);
+  if (options.separator !== undefined) return attempt(options.separator).dialect;
+  const trials = (separators: string[]) => separators.filter((separator) => sample.includes(separator)).map(attempt);
+  const common = trials(commonSeparators).filter(isTable);
+  if (common.length > 0) return common.reduce(better).dialect;
+  return (trials(rareSeparators).find(isRareTable) ?? attempt('')).dialect;
+}
+
+export const findDelimitedSyntax: FindSyntax = (text, first, options) => {
+  // Excel takes a first line such as sep=; as naming the separator.
+  const lineEnd = lineEndFrom(text.bytes, first.at);
+  const declared = /^"?sep=([^"])"?[,;\t]*$/iu.exec(spanText(text.bytes, first.at, Math.min(lineEnd, first.at + 1000)))?.[1];
+  const start = declared ? { at: Math.min(text.length, pastLineEnd(text.bytes, lineEnd)), line: first.line + 1 } : first;
+  const dialect = guessDialect(text, start, { ...options, separator: options.separator ?? declared });
+  const guesses: ParseOptions = {};
+  if (options.separator === undefined && dialect.separator) guesses.separator = dialect.separator;
+  if (options.quote === undefined) guesses.quote = dialect.quote as ParseOptions['quote'];
+  if (options.escape === undefined && dialect.escape) guesses.escape = '\\';
+  return { splitter: new DelimitedSplitter(dialect), start, guesses, implied: dialect.escape ? { nullWords: ['\\N'] } : {} };
+};

@@ -1,0 +1,102 @@
+import { isBlank, viewOf } from '../../typing/cells.ts';
+import { maxCellBytes } from '../reader.ts';
+import type { RowTable } from '../text-table/row-table.ts';
+import type { Place } from '../text-table/splitter.ts';
+
+// Bytes are searched four at a time. In `(word - ones * n) & ~word & highs`, the lowest bit that is set marks the first
+// byte below n; XOR with a repeated byte first turns that byte into zero.
+const ones = 0x01010101;
+const highs = 0x80808080 | 0;
+const pastLineEnds = 0x0e0e0e0e;
+const lineFeed = 0x0a;
+const carriageReturn = 0x0d;
+
+/** The first byte from `start` on that is the one repeated in `wanted`, or a control character up to CR. */
+function seek(view: DataView, start: number, wanted: number): number {
+  for (let at = start; ; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true);
+    const other = word ^ wanted;
+    const found = (((other - ones) & ~other) | ((word - pastLineEnds) & ~word)) & highs;
+    if (found !== 0) return (at + (3 - (Math.clz32(found & (0 - found)) >> 3))) | 0;
+  }
+}
+
+function isBlankRow(bytes: Uint8Array, { starts, ends, capacity }: RowTable, row: number): boolean {
+  for (let slot = row; slot < starts.length; slot += capacity) if (!isBlank(bytes, starts[slot]!, ends[slot]!)) return false;
+  return true;
+}
+
+/**
+ * The fast way through rows that have the right number of cells, with any quotes in their proper places, and that
+ * end before `known`. It leaves every other row to `DelimitedSplitter.split`, and must agree with it on these.
+ */
+export function addPlainRows(
+  bytes: Uint8Array,
+  known: number,
+  place: Place,
+  limit: number,
+  table: RowTable,
+  separator: number,
+  quote: number,
+  stopWord: number,
+): void {
+  const view = viewOf(bytes);
+  const { starts, ends, rowStarts, lines, capacity, escaped } = table;
+  const separators = Math.imul(Math.max(0, separator), ones);
+  const quotes = Math.imul(quote, ones);
+  const lastColumn = (table.width - 1) * capacity;
+  let row = table.count;
+  let rowStart = place.at;
+  let line = place.line;
+  let escapedBefore = escaped.length;
+
+  rows: while (row < capacity && rowStart < limit && view.getInt32(rowStart, true) !== stopWord) {
+    let at = rowStart;
+    let breaks = 1;
+    let byte = 0;
+    for (let slot = row; ; slot = (slot + capacity) | 0) {
+      if (bytes[at] === quote) {
+        starts[slot] = ++at;
+        let isEscaped = false;
+        for (; ; at++) {
+          at = seek(view, at, quotes);
+          if (at >= known) break rows;
+          byte = bytes[at]!;
+          if (byte === quote) {
+            if (bytes[at + 1] !== quote) break;
+            isEscaped = true;
+            at++;
+          } else if (byte === lineFeed || (byte === carriageReturn && bytes[at + 1] !== lineFeed)) breaks++;
+        }
+        if (isEscaped) escaped.push(slot);
+        ends[slot] = at;
+        byte = bytes[++at]!;
+      } else {
+        starts[slot] = at;
+        for (; ; at++) {
+          at = seek(view, at, separators);
+          byte = bytes[at]!;
+          if (byte === separator || byte === lineFeed || byte === carriageReturn) break;
+        }
+        ends[slot] = at;
+      }
+      if (slot >= lastColumn) break;
+      if (byte !== separator) break rows;
+      at++;
+    }
+    while (byte === separator) byte = bytes[++at]!;
+    if (byte === carriageReturn) at += bytes[at + 1] === lineFeed ? 1 : 0;
+    else if (byte !== lineFeed) break;
+    if (at >= known || at - rowStart > maxCellBytes) break;
+    if ((starts[row] === ends[row] || bytes[starts[row]!]! <= 0x20) && isBlankRow(bytes, table, row)) break;
+    rowStarts[row] = rowStart;
+    lines[row++] = line;
+    line += breaks;
+    rowStart = at + 1;
+    escapedBefore = escaped.length;
+  }
+  escaped.length = escapedBefore;
+  table.count = row;
+  place.at = rowStart;
+  place.line = line;
+}

@@ -1,0 +1,94 @@
+import { Fault } from '../../core/fault.ts';
+import { skipSpaces, spanText, trimmedEnd } from '../typing/cells.ts';
+import type { Reader } from './reader.ts';
+import { readTextTable } from './text-table/read-text-table.ts';
+import type { FindSyntax, Place, Row, Splitter } from './text-table/splitter.ts';
+import { lineEndFrom, padding, pastLineEnd, type Text } from './text-table/text-window.ts';
+
+const sampledLines = 500;
+
+/** Whether a line only rules off the header or the table, as in `----- ---`. */
+function isRule(bytes: Uint8Array, start: number, end: number): boolean {
+  let strokes = 0;
+  for (let at = start; at < end; at++) {
+    if (bytes[at] === 0x2d || bytes[at] === 0x3d) strokes++;
+    else if (bytes[at] !== 0x20) return false;
+  }
+  return strokes * 2 > end - start && strokes > 2;
+}
+
+class FixedWidthSplitter implements Splitter {
+  readonly #widths: number[];
+  /** Guessed columns have a space between them, and the last runs to the end of the line. */
+  readonly #areGuessed: boolean;
+
+  constructor(widths: number[], areGuessed: boolean) {
+    this.#widths = widths;
+    this.#areGuessed = areGuessed;
+  }
+
+  split({ bytes, length, final }: Text, place: Place, row: Row): boolean {
+    const widths = this.#widths;
+    const end = lineEndFrom(bytes, place.at);
+    row.clear();
+    if (!final && end + padding > length) return false;
+    row.end = end;
+    row.next = pastLineEnd(bytes, end);
+    if (isRule(bytes, place.at, end)) return true;
+    let at = place.at;
+    for (let column = 0; column < widths.length; column++) {
+      const from = at;
+      if (this.#areGuessed && column === widths.length - 1) at = end;
+      for (let left = widths[column]!; left > 0 && at < end; left--) for (at++; (bytes[at]! & 0xc0) === 0x80; ) at++;
+      if (this.#areGuessed && at < end && bytes[at - 1] !== 0x20 && bytes[at] !== 0x20)
+        row.flaw ??= `A value runs across the end of column ${column + 1}. The widths option says where columns end.`;
+      const start = skipSpaces(bytes, from, at);
+      row.add(start, trimmedEnd(bytes, start, at));
+    }
+    if (skipSpaces(bytes, at, end) < end) row.flaw = 'It has text past the last column that the widths option gives.';
+    return true;
+  }
+}
+
+/** Columns end where every line has a space. `lines` holds each line's characters. */
+function widthsBetweenGaps(lines: string[][]): number[] {
+  const isUsed: boolean[] = [];
+  for (const line of lines) for (const [at, character] of line.entries()) isUsed[at] ||= character !== ' ';
+  const starts = isUsed.flatMap((used, at) => (used && !isUsed[at - 1] ? at : []));
+  const isFilled = (line: string[], index: number) => line.slice(starts[index], starts[index + 1]).some((character) => character !== ' ');
+  // A gap that happens to run through all the values, or through a name, leaves a part with no name or no values.
+  const [header = [], ...body] = lines;
+  const isColumn = (index: number) => {
+    const gapIsWide = !isUsed[starts[index]! - 2];
+    return gapIsWide || (isFilled(header, index) && (body.length === 0 || body.some((line) => isFilled(line, index))));
+  };
+  const edges = [0, ...starts.filter((_, index) => index > 0 && isColumn(index)), isUsed.length];
+  return edges.slice(1).map((edge, index) => edge - edges[index]!);
+}
+
+function guessWidths({ bytes, length, final }: Text, start: Place): number[] {
+  const all = spanText(bytes, start.at, length).split(/\r\n|\r|\n/, sampledLines + 1);
+  if (!final || all.length > sampledLines) all.pop();
+  // Titles and footers are set off by empty lines, so the table is the longest run of lines.
+  let table = { first: 0, count: 0 };
+  for (let first = 0, index = 0; index <= all.length; index++) {
+    if (all[index]?.trim()) continue;
+    if (index - first > table.count) table = { first, count: index - first };
+    first = index + 1;
+  }
+  const lines = all.slice(table.first, table.first + table.count).map((line) => [...line]);
+  const widths = widthsBetweenGaps(lines);
+  const untitled = widthsBetweenGaps(lines.slice(1));
+  const isTitle = lines.length > 2 && untitled.length > widths.length && !/\S {2,}\S/.test(all[table.first]!) && lines[0]!.length < lines[1]!.length;
+  return isTitle ? untitled : widths;
+}
+
+const findFixedWidthSyntax: FindSyntax = (text, start, options) => {
+  if (options.widths) return { splitter: new FixedWidthSplitter(options.widths, false), start, guesses: {} };
+  const widths = guessWidths(text, start);
+  if (widths.length === 1 && widths[0]! > 0)
+    throw new Fault('unknown-widths', 'No spaces show where the columns of this file end. Set the widths option.');
+  return { splitter: new FixedWidthSplitter(widths, true), start, guesses: { widths } };
+};
+
+export const readFixedWidth: Reader = (source, request) => readTextTable(source, request, findFixedWidthSyntax);

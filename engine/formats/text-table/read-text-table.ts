@@ -1,0 +1,98 @@
+import type { ByteSource } from '../../byte-source.ts';
+import { findFooter } from '../../typing/footer.ts';
+import { Typist } from '../../typing/typist.ts';
+import { type Chunk, defaultChunkBytes, maxRowBytes, type ReadRequest } from '../reader.ts';
+import { utf8Stream } from '../utf8-stream.ts';
+import { findLayout, type Layout } from './layout.ts';
+import { describeTally, RowCollector, type Tally } from './row-collector.ts';
+import { RowTable } from './row-table.ts';
+import { type FindSyntax, type Place, sampleRows } from './splitter.ts';
+import { TextWindow } from './text-window.ts';
+
+/** A footer is looked for among the rows that start this near the end, so they wait until the end is known. */
+const tailBytes = 2048;
+
+type Cursor = {
+  offset: number;
+  line: number;
+  tally: Tally;
+  /** Set once the end has been seen: where the data stops. */
+  footer?: { offset: number; messages: string[] };
+};
+
+function footerOf({ splitter, kinds, margin }: Layout, window: TextWindow, place: Place): Cursor['footer'] {
+  const { cells, places, fault } = sampleRows(splitter, window, place, tailBytes);
+  if (fault) throw fault;
+  const rows = cells.map((row) => row.slice(margin));
+  const { start, messages } = findFooter(rows, kinds);
+  return { offset: window.offset + (start < rows.length ? places[start]!.at : window.length), messages };
+}
+
+async function* readBody(window: TextWindow, layout: Layout, request: ReadRequest, from: Cursor): AsyncGenerator<Chunk> {
+  const { names, options, splitter, guesses } = layout;
+  const chunkBytes = request.chunkBytes ?? defaultChunkBytes;
+  const typist = new Typist({ options, lessons: request.lessons }, options.separator ?? guesses.separator);
+  let wanted = chunkBytes + tailBytes;
+  await window.fill(wanted);
+  // A cell takes eight bytes, as a span and again as a value.
+  const capacity = Math.min(chunkBytes / 8, window.length) / names.length;
+  const table = new RowTable(names.length, Math.min(Math.floor(capacity), 1 << 17));
+  const collector = new RowCollector(layout, table, from.tally);
+  const place: Place = { at: 0, line: from.line };
+  let { footer } = from;
+
+  for (let isLast = false; !isLast; ) {
+    // What is left moves to the front only once it is the lesser part.
+    if (place.at * 2 >= window.length) {
+      window.drop(place.at);
+      place.at = 0;
+    }
+    await window.fill(wanted);
+    const start = place.at;
+    const tail = window.length - tailBytes;
+    if (!footer) collector.collect(window, place, tail);
+    if (window.final && place.at >= tail) footer ??= footerOf(layout, window, place);
+    if (footer) collector.collect(window, place, footer.offset - window.offset);
+    isLast = footer !== undefined && window.offset + place.at >= footer.offset;
+    if (place.at === start && !isLast) {
+      if (start === 0) wanted = Math.min(window.length * 2, Math.max(wanted, maxRowBytes + 2 * tailBytes));
+      window.drop(start);
+      place.at = 0;
+      continue;
+    }
+
+    const written = options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
+    const { schema, batch, misfits, sourceRow } = typist.type(names, table.cells(window.bytes, splitter), table.count);
+    for (const { row, cause } of misfits) collector.rejectCollected(written, row, cause);
+    const lines = table.lines.slice(0, table.count);
+    table.count = 0;
+    yield {
+      schema,
+      batch,
+      rejects: collector.takeRejects(),
+      lineOf: (row) => lines[sourceRow(row)]!,
+      guesses,
+      messages: [...layout.messages, ...describeTally(collector.tally), ...(footer?.messages ?? [])],
+      lessons: typist.lessons,
+      cursor: { offset: window.offset + place.at, line: place.line, tally: { ...collector.tally }, footer } satisfies Cursor,
+    };
+  }
+}
+
+/** Reads any format that has a row to a line of text. */
+export async function* readTextTable(source: ByteSource, request: ReadRequest, findSyntax: FindSyntax): AsyncGenerator<Chunk> {
+  const cursor = request.cursor as Cursor | undefined;
+  if (cursor?.footer && cursor.offset >= cursor.footer.offset) return;
+  const open = (offset: number) => new TextWindow(utf8Stream(source, request.options.encoding, offset), offset);
+  let window = open(0);
+  try {
+    const layout = await findLayout(source.name, window, request.options, findSyntax);
+    if (cursor) {
+      await window.close();
+      window = open(cursor.offset);
+    } else window.drop(layout.bodyOffset - window.offset);
+    yield* readBody(window, layout, request, cursor ?? { offset: layout.bodyOffset, line: layout.bodyLine, tally: {} });
+  } finally {
+    await window.close();
+  }
+}

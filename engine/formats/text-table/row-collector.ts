@@ -1,0 +1,142 @@
+import { Fault } from '../../../core/fault.ts';
+import { excerpt, holdsAt, isBlank, spanText, viewOf } from '../../typing/cells.ts';
+import { kindOf } from '../../typing/spelling.ts';
+import { maxCellBytes, maxRowBytes, type Reject } from '../reader.ts';
+import { type Layout, rowTooLong } from './layout.ts';
+import type { RowTable } from './row-table.ts';
+import { type Place, Row } from './splitter.ts';
+import type { Text } from './text-window.ts';
+
+/** A chunk ends early at this many rejects, since each is an object. */
+const mostRejects = 10_000;
+const mostRawBytes = 1 << 16;
+
+const oddities = {
+  short: 'had fewer cells than the header; the missing ones are null',
+  strayQuote: 'had a cell with a quote in the wrong place; it was kept as written',
+  repeatedHeader: 'repeated the header and was skipped',
+};
+
+/** For each kind of odd row that was not rejected: how many there were, and the first one's line. */
+export type Tally = { [Kind in keyof typeof oddities]?: [count: number, line: number] };
+
+export const describeTally = (tally: Tally) =>
+  (Object.keys(oddities) as (keyof Tally)[]).flatMap((kind) => {
+    const [count, line] = tally[kind] ?? [];
+    if (!count) return [];
+    return count === 1 ? `The row on line ${line} ${oddities[kind]}.` : `Each of ${count} rows, from line ${line} on, ${oddities[kind]}.`;
+  });
+
+const cellCount = (count: number) => (count === 1 ? '1 cell' : `${count} cells`);
+
+/** Sorts the rows under the header into those to load, to skip and to reject. */
+export class RowCollector {
+  readonly tally: Tally;
+  #rejects: Reject[] = [];
+  readonly #layout: Layout;
+  readonly #table: RowTable;
+  readonly #row = new Row();
+  readonly #stopWord: number;
+
+  constructor(layout: Layout, table: RowTable, tally: Tally) {
+    this.#layout = layout;
+    this.#table = table;
+    this.tally = { ...tally };
+    const { headerBytes } = layout;
+    this.#stopWord = headerBytes && headerBytes.length >= 4 ? viewOf(headerBytes).getInt32(0, true) : -1;
+  }
+
+  get isFull(): boolean {
+    return this.#table.count === this.#table.capacity || this.#rejects.length >= mostRejects;
+  }
+
+  /** Takes the rows that start before `limit`, until it is full or one runs past the text. */
+  collect(text: Text, place: Place, limit: number): void {
+    const { splitter, margin } = this.#layout;
+    const row = this.#row;
+    while (place.at < limit && !this.isFull) {
+      if (margin === 0) splitter.addPlainRows?.(text, place, limit, this.#table, this.#stopWord);
+      if (place.at >= limit || this.isFull) return;
+      const isWhole = splitter.split(text, place, row);
+      if (isWhole ? row.end - place.at > maxCellBytes : text.length - place.at > maxRowBytes + 64)
+        this.#checkSize(place, isWhole ? row.end : text.length);
+      if (!isWhole) return;
+      this.#sort(text, place);
+      place.at = Math.min(row.next, text.length);
+      place.line += row.lines;
+    }
+  }
+
+  /** Rejects a row that was collected, given the text as it was then. */
+  rejectCollected(text: Text, index: number, cause: string): void {
+    const place = { at: this.#table.rowStarts[index]!, line: this.#table.lines[index]! };
+    this.#layout.splitter.split(text, place, this.#row);
+    this.#reject(text, place, cause);
+  }
+
+  takeRejects(): Reject[] {
+    const rejects = this.#rejects.sort((a, b) => a.line - b.line);
+    this.#rejects = [];
+    return rejects;
+  }
+
+  #checkSize({ at, line }: Place, end: number): void {
+    const { starts, ends, count } = this.#row;
+    for (let cell = 0; cell < count; cell++)
+      if (ends[cell]! - starts[cell]! > maxCellBytes)
+        throw new Fault('cell-too-large', `Cell ${cell + 1} on line ${line} is larger than the limit of ${maxCellBytes >> 20} MB.`);
+    if (end - at > maxRowBytes) throw rowTooLong(line);
+  }
+
+  #sort(text: Text, place: Place): void {
+    const { names, margin, headerBytes } = this.#layout;
+    const row = this.#row;
+    const length = row.end - place.at;
+    // In a table of one column, "" is how a null is told from an empty line.
+    const isLoneNull = names.length === 1 && row.count === 1 && length === 2 && row.starts[0] === row.ends[0] && row.starts[0] === place.at + 1;
+    if (!row.flaw && !isLoneNull && row.isBlank(text.bytes)) return;
+    if (length === headerBytes?.length && holdsAt(text.bytes, place.at, headerBytes)) {
+      this.#count('repeatedHeader', place);
+      return;
+    }
+    const cause = row.flaw ?? this.#misshapen(text);
+    if (cause) {
+      this.#reject(text, place, cause);
+      return;
+    }
+    if (row.count < margin + names.length) this.#count('short', place);
+    if (row.hasStrayQuote) this.#count('strayQuote', place);
+    this.#table.add(row, margin, place);
+  }
+
+  /** A short row is loaded only if it looks like a whole one whose empty cells at the end were left out. */
+  #misshapen({ bytes, length }: Text): string | undefined {
+    const { kinds, margin } = this.#layout;
+    const row = this.#row;
+    const width = margin + kinds.length;
+    if (!row.isBlank(bytes, 0, margin)) return 'It has a value to the left of the table.';
+    if (row.count >= width && row.isBlank(bytes, width)) return undefined;
+    const counts = `It has ${cellCount(row.count)}, but the table has ${width} ${width === 1 ? 'column' : 'columns'}.`;
+    if (row.count > width) return counts;
+    if (row.end >= length && !this.tally.short) return `${counts} The file ends here, so it may have been cut short.`;
+    if (row.count === margin + 1 && !kinds[0] && kinds.length > 2) return counts;
+    for (let cell = margin; cell < row.count; cell++) {
+      const [start, end, kind] = [row.starts[cell]!, row.ends[cell]!, kinds[cell - margin]];
+      if (kind && !isBlank(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return counts;
+    }
+    return undefined;
+  }
+
+  #fits(cell: string, kind: number): boolean {
+    return kindOf(cell) === kind || this.#layout.options.nullWords?.includes(cell.trim()) === true;
+  }
+
+  #reject({ bytes }: Text, { at, line }: Place, cause: string): void {
+    this.#rejects.push({ line, cause, raw: excerpt(bytes, at, this.#row.end, mostRawBytes) });
+  }
+
+  #count(kind: keyof Tally, { line }: Place): void {
+    const [count, first] = this.tally[kind] ?? [0, line];
+    this.tally[kind] = [count + 1, first];
+  }
+}

@@ -1,0 +1,121 @@
+import { Fault } from '../../../core/fault.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import { isBlank, spanText } from '../../typing/cells.ts';
+import type { RowTable } from './row-table.ts';
+import type { Text } from './text-window.ts';
+
+/** Spreadsheets can pad a row with empty cells up to their own 16,384 columns. */
+const mostCells = 20_000;
+
+/** One row, split into cells. It is used again for each row. */
+export class Row {
+  count = 0;
+  readonly starts: number[] = [];
+  readonly ends: number[] = [];
+  /** Whether a cell holds escapes that `Splitter.unescape` has yet to remove. */
+  readonly escaped: boolean[] = [];
+  /** Where its text ends, where the next row starts, and how many lines lie between the two rows' starts. */
+  end = 0;
+  next = 0;
+  lines = 0;
+  /** Why it cannot be loaded, whatever its cells. */
+  flaw: string | undefined;
+  /** Whether a cell starts with a quote that turned out to be part of its text. */
+  hasStrayQuote = false;
+
+  clear(): void {
+    this.count = 0;
+    this.lines = 1;
+    this.flaw = undefined;
+    this.hasStrayQuote = false;
+  }
+
+  add(start: number, end: number, isEscaped = false): void {
+    if (this.count === mostCells) {
+      this.flaw = `It has more than ${mostCells} cells.`;
+      return;
+    }
+    this.starts[this.count] = start;
+    this.ends[this.count] = end;
+    this.escaped[this.count++] = isEscaped;
+  }
+
+  isBlank(bytes: Uint8Array, from = 0, to = this.count): boolean {
+    for (let cell = from; cell < Math.min(to, this.count); cell++)
+      if (!isBlank(bytes, this.starts[cell]!, this.ends[cell]!)) return false;
+    return true;
+  }
+}
+
+/** Where reading has got to: an index into the window, and its line in the file. */
+export interface Place {
+  at: number;
+  line: number;
+}
+
+/** What tells one format of rows in text from another. */
+export interface Splitter {
+  /** Splits the row at a place. False when the text ends too soon to tell where the row does. */
+  split(text: Text, place: Place, row: Row): boolean;
+  /** Removes a cell's escapes in place, and gives its new end. */
+  unescape?(bytes: Uint8Array, start: number, end: number): number;
+  /**
+   * A faster way through ordinary rows. It adds those that start before `limit` to the table and moves the place
+   * past them, stopping at a row that needs `split` or that starts with the four bytes of `stopWord`.
+   */
+  addPlainRows?(text: Text, place: Place, limit: number, table: RowTable, stopWord: number): void;
+}
+
+/** How a file's rows are split, as told by its first text and the options. */
+export interface Syntax {
+  splitter: Splitter;
+  /** Where the rows start, past any line that only declares the syntax. */
+  start: Place;
+  guesses: ParseOptions;
+  /** Options that come with the syntax, unless the user has set them. */
+  implied?: ParseOptions;
+}
+
+export type FindSyntax = (sample: Text, start: Place, options: ParseOptions) => Syntax;
+
+export interface SampledRows {
+  cells: string[][];
+  /** One more than there are rows: each row's start, then where the next would be. */
+  places: Place[];
+  strayQuotes: number;
+  /** What ended the sample, if it was not the count or the text. */
+  fault?: Fault;
+}
+
+/** Rows as strings, for making guesses: up to `most` that are not empty, with the empty ones among them. */
+export function sampleRows(splitter: Splitter, text: Text, start: Place, most: number): SampledRows {
+  const sample: SampledRows = { cells: [], places: [{ ...start }], strayQuotes: 0 };
+  const row = new Row();
+  const cellText = (cell: number) => {
+    if (!row.escaped[cell]) return spanText(text.bytes, row.starts[cell]!, row.ends[cell]!);
+    const copy = text.bytes.slice(row.starts[cell], row.ends[cell]);
+    return spanText(copy, 0, splitter.unescape!(copy, 0, copy.length));
+  };
+  for (let place = start, filled = 0; filled < most && place.at < text.length; ) {
+    try {
+      if (!splitter.split(text, place, row)) break;
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault;
+      return { ...sample, fault };
+    }
+    if (!row.isBlank(text.bytes)) filled++;
+    if (row.hasStrayQuote) sample.strayQuotes++;
+    // One call decodes a row of ASCII, which costs far less than a call for each cell.
+    const { at } = place;
+    const line = spanText(text.bytes, at, row.end);
+    const isAscii = line.length === row.end - at;
+    sample.cells.push(
+      Array.from({ length: row.count }, (_, cell) =>
+        isAscii && !row.escaped[cell] ? line.slice(row.starts[cell]! - at, row.ends[cell]! - at) : cellText(cell),
+      ),
+    );
+    place = { at: row.next, line: place.line + row.lines };
+    sample.places.push(place);
+  }
+  return sample;
+}

@@ -1,0 +1,104 @@
+import { Buffer, isUtf8 } from 'node:buffer';
+import { Fault } from '../../core/fault.ts';
+import type { ByteSource } from '../byte-source.ts';
+
+/** Small enough to search byte by byte once it is known to hold a bad one. */
+const pieceBytes = 1 << 16;
+
+function strictDecoder(encoding: string) {
+  try {
+    return new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
+  } catch {
+    throw new Fault('unknown-encoding', `"${encoding}" is not a known encoding. Set the encoding option to one such as utf-8, windows-1252 or utf-16le.`);
+  }
+}
+
+export const wrongEncoding = (name: string, line: number, encoding: string) =>
+  new Fault(
+    'wrong-encoding',
+    `Line ${line} of "${name}" is not valid ${encoding} text. Set the encoding option to the one that the file was saved in, such as windows-1252 or utf-16le.`,
+  );
+
+async function* pieces(source: ByteSource, offset: number): AsyncGenerator<Uint8Array> {
+  for await (const chunk of source.stream(offset))
+    for (let at = 0; at < chunk.length; at += pieceBytes) yield chunk.subarray(at, at + pieceBytes);
+}
+
+/** Reads again to find the line of the first bad byte, which lies at or after `good`. */
+async function locate(source: ByteSource, encoding: string, good: number): Promise<Fault> {
+  const decoder = strictDecoder(encoding);
+  let line = 1;
+  let previous = 0;
+  let offset = 0;
+  for await (const piece of pieces(source, 0)) {
+    for (let at = 0, step = 0; at < piece.length; at += step) {
+      step = Math.max(1, good - offset - at);
+      const text = tryDecode(decoder, piece.subarray(at, at + step));
+      if (text === undefined) return wrongEncoding(source.name, line, encoding);
+      for (let index = 0; index < text.length; index++) {
+        const unit = text.charCodeAt(index);
+        if (unit === 0x0d || (unit === 0x0a && previous !== 0x0d)) line++;
+        previous = unit;
+      }
+    }
+    offset += piece.length;
+  }
+  return wrongEncoding(source.name, line, encoding);
+}
+
+/** Without bytes, it ends the stream. */
+function tryDecode(decoder: ReturnType<typeof strictDecoder>, bytes?: Uint8Array): string | undefined {
+  try {
+    return bytes ? decoder.decode(bytes, { stream: true }) : decoder.decode();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The length of some UTF-8 without a last character that is cut short. */
+function wholeLength(bytes: Uint8Array): number {
+  for (let back = 1; back <= 3 && back <= bytes.length; back++) {
+    const byte = bytes[bytes.length - back]!;
+    if (byte < 0x80) break;
+    if (byte >= 0xc0) return back < Math.clz32(~byte << 24) ? bytes.length - back : bytes.length;
+  }
+  return bytes.length;
+}
+
+/** UTF-8 is what columns hold, so it is only checked here, and decoded when a string is needed. */
+async function* checked(source: ByteSource, offset: number): AsyncGenerator<Uint8Array> {
+  let good = offset;
+  let cut: Uint8Array = new Uint8Array(0);
+  for await (const piece of pieces(source, offset)) {
+    const bytes = cut.length > 0 ? new Uint8Array(Buffer.concat([cut, piece])) : piece;
+    const whole = bytes.subarray(0, wholeLength(bytes));
+    if (!isUtf8(whole)) throw await locate(source, 'utf-8', good);
+    cut = Uint8Array.from(bytes.subarray(whole.length));
+    good += whole.length;
+    if (whole.length > 0) yield whole;
+  }
+  if (cut.length > 0) throw await locate(source, 'utf-8', good);
+}
+
+async function* transcoded(source: ByteSource, encoding: string, offset: number): AsyncGenerator<Uint8Array> {
+  const decoder = strictDecoder(encoding);
+  const encoder = new TextEncoder();
+  let good = 0;
+  let toSkip = offset;
+  for await (const piece of pieces(source, 0)) {
+    const text = tryDecode(decoder, piece);
+    if (text === undefined) throw await locate(source, encoding, good);
+    good += piece.length;
+    const bytes = encoder.encode(text);
+    if (bytes.length > toSkip) yield bytes.subarray(toSkip);
+    toSkip = Math.max(0, toSkip - bytes.length);
+  }
+  if (tryDecode(decoder) === undefined) throw await locate(source, encoding, good);
+}
+
+/**
+ * A file's text as valid UTF-8, cut between characters, with any byte order mark left in. `offset` counts bytes of
+ * that UTF-8, so in other encodings the text before it is decoded again.
+ */
+export const utf8Stream = (source: ByteSource, encoding = 'utf-8', offset = 0): AsyncIterable<Uint8Array> =>
+  strictDecoder(encoding).encoding === 'utf-8' ? checked(source, offset) : transcoded(source, encoding, offset);

@@ -1,0 +1,77 @@
+import type { Column } from '../../core/columns/column.ts';
+import { Dictionary } from '../../core/columns/dictionary.ts';
+import type { Verdict } from './lessons.ts';
+
+/** One column of a chunk as it was spelled: spans of UTF-8. An empty span is null, and so is a start of -1. */
+export interface Cells {
+  bytes: Uint8Array;
+  starts: Int32Array;
+  ends: Int32Array;
+  /**
+   * For formats that tell strings from numbers. `strings` are dates or text, and keep the empty text apart from
+   * null. `literals` are spelled by a program: a point is the decimal mark.
+   */
+  only?: 'strings' | 'literals';
+}
+
+/** Parsed cells that become a column once every column of the chunk has been learnt from. */
+export type Draft = (verdict: Verdict) => Column;
+
+/** Told of a cell that does not fit its column. Says whether to go on, with a null in its place. */
+export type OnMisfit = (row: number) => boolean;
+
+export function cellsOf(texts: readonly (string | null)[], only?: Cells['only']): Cells {
+  const { bytes, offsets } = new Dictionary(texts.map((text) => text ?? '')).utf8;
+  const starts = offsets.slice(0, texts.length);
+  for (let row = 0; row < texts.length; row++) if (texts[row] === null) starts[row] = -1;
+  return { bytes, starts, ends: offsets.subarray(1), only };
+}
+
+const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
+
+export const spanText = (bytes: Uint8Array, start: number, end: number) => decoder.decode(bytes.subarray(start, end));
+
+/** A span cut to at most `most` bytes, for a message. */
+export function excerpt(bytes: Uint8Array, start: number, end: number, most = 60): string {
+  if (end - start <= most) return spanText(bytes, start, end);
+  let cut = start + most;
+  while ((bytes[cut]! & 0xc0) === 0x80) cut--;
+  return `${spanText(bytes, start, cut)}…`;
+}
+
+export const cellExcerpt = ({ bytes, starts, ends }: Cells, row: number) => excerpt(bytes, starts[row]!, ends[row]!);
+
+export const isSpace = (byte: number | undefined) => byte === 0x20 || byte === 0x09;
+
+export function skipSpaces(bytes: Uint8Array, start: number, end: number): number {
+  let at = start;
+  while (at < end && isSpace(bytes[at])) at++;
+  return at;
+}
+
+export function trimmedEnd(bytes: Uint8Array, start: number, end: number): number {
+  let at = end;
+  while (at > start && isSpace(bytes[at - 1])) at--;
+  return at;
+}
+
+export const isBlank = (bytes: Uint8Array, start: number, end: number) =>
+  start < 0 || skipSpaces(bytes, start, end) >= end;
+
+export function holdsAt(bytes: Uint8Array, at: number, wanted: Uint8Array): boolean {
+  for (let index = 0; index < wanted.length; index++) if (bytes[at + index] !== wanted[index]) return false;
+  return true;
+}
+
+/** Turns the cells that spell one of the words, with any spaces around it, into nulls. */
+export function nullify({ bytes, starts, ends }: Cells, rowCount: number, words: Uint8Array[]): void {
+  for (let row = 0; row < rowCount; row++) {
+    if (starts[row]! < 0) continue;
+    const start = skipSpaces(bytes, starts[row]!, ends[row]!);
+    const length = trimmedEnd(bytes, start, ends[row]!) - start;
+    for (let word = 0; word < words.length; word++)
+      if (words[word]!.length === length && holdsAt(bytes, start, words[word]!)) starts[row] = -1;
+  }
+}
+
+export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

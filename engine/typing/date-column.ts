@@ -1,0 +1,101 @@
+import { msPerDay } from '../../core/columns/temporal-text.ts';
+import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit, viewOf } from './cells.ts';
+import { DateSpelling, type DateStyle, dayNumber, noDay } from './date-spelling.ts';
+import { asDate, type ColumnLesson, dayFirst, monthFirst } from './lessons.ts';
+
+const spelling = new DateSpelling();
+
+/** Whether the bytes that `mask` picks from a word are all digits. */
+const areDigits = (word: number, mask: number) =>
+  (((word ^ 0x30303030) | (((word & mask) + 0x06060606) ^ 0x30303030)) & mask & 0xf0f0f0f0) === 0;
+
+/** The two digits that start at a bit of a little-endian word. */
+const pairAt = (word: number, bit: number) => ((word >> bit) & 15) * 10 + ((word >> (bit + 8)) & 15);
+
+/** Reads yyyy-MM-dd as three words. */
+function isoDay(view: DataView, at: number): number {
+  const year = view.getInt32(at, true);
+  const month = view.getInt32(at + 4, true);
+  const day = view.getUint16(at + 8, true);
+  if ((month & 0xff0000ff) !== 0x2d00002d || !areDigits(year, -1)) return noDay;
+  if (!areDigits(month, 0xffff00) || !areDigits(day, 0xffff)) return noDay;
+  return dayNumber(pairAt(year, 0) * 100 + pairAt(year, 16), pairAt(month, 8), pairAt(day, 0));
+}
+
+/** Milliseconds in what follows an ISO date: THH:mm:ss, then perhaps .SSS, then perhaps Z. Otherwise -1. */
+function isoTime(view: DataView, at: number, cellEnd: number): number {
+  const length = (view.getUint8(cellEnd - 1) === 0x5a ? cellEnd - 1 : cellEnd) - at;
+  if (length !== 9 && length !== 13) return -1;
+  const gap = view.getUint8(at);
+  const front = view.getInt32(at + 1, true);
+  const back = view.getInt32(at + 5, true);
+  if ((gap !== 0x54 && gap !== 0x20) || (front & 0xff0000) !== 0x3a0000 || (back & 0xff00) !== 0x3a00) return -1;
+  if (!areDigits(front, 0xff00ffff | 0) || !areDigits(back, 0xffff00ff | 0)) return -1;
+  const hour = pairAt(front, 0);
+  const minute = ((front >> 24) & 15) * 10 + (back & 15);
+  const second = pairAt(back, 16);
+  if (hour > 23 || minute > 59 || second > 59) return -1;
+  const time = ((hour * 60 + minute) * 60 + second) * 1000;
+  if (length === 9) return time;
+  const fraction = view.getInt32(at + 9, true);
+  if ((fraction & 0xff) !== 0x2e || !areDigits(fraction, 0xffffff00 | 0)) return -1;
+  return time + pairAt(fraction, 8) * 10 + ((fraction >> 24) & 15);
+}
+
+/** Parses cells in the commonest ISO forms into milliseconds, from `first` on. Gives the first row that is not one. */
+function readIso({ starts, ends }: Cells, view: DataView, values: Float64Array, first: number, lesson: ColumnLesson) {
+  const takesTimes = lesson.timed === true;
+  let row = first;
+  for (; row < values.length; row++) {
+    const start = starts[row]!;
+    const length = ends[row]! - start;
+    if (start < 0 || length === 0) {
+      values[row] = Number.NaN;
+      continue;
+    }
+    const day = length < 10 ? noDay : isoDay(view, start);
+    if (day === noDay) break;
+    const time = length === 10 ? 0 : takesTimes ? isoTime(view, start + 10, start + length) : -1;
+    if (time < 0) break;
+    values[row] = day * msPerDay + time;
+  }
+  return row;
+}
+
+export function draftDates(
+  cells: Cells,
+  rowCount: number,
+  lesson: ColumnLesson,
+  misfit: OnMisfit,
+  style: DateStyle,
+): Draft | undefined {
+  const { bytes, starts, ends } = cells;
+  const view = viewOf(bytes);
+  const values = new Float64Array(rowCount);
+  /** Pairs of a row that was taken as day first while the order was open, and its value if the month is first. */
+  const swaps: number[] = [];
+  for (let row = 0; ; row++) {
+    row = readIso(cells, view, values, row, lesson);
+    if (row === rowCount) break;
+    const readings = spelling.read(bytes, starts[row]!, ends[row]!, style) ? spelling.readings & lesson.readings : 0;
+    if (readings === 0 || (lesson.forced === 'date' && spelling.time !== 0)) {
+      values[row] = Number.NaN;
+      if (isBlank(bytes, starts[row]!, ends[row]!) || misfit(row)) continue;
+      return undefined;
+    }
+    lesson.readings = readings;
+    if (spelling.hasTime && lesson.forced !== 'date') lesson.timed = true;
+    if (spelling.hasShortYear && !style.shortYear) lesson.shortYear ??= cellExcerpt(cells, row);
+    values[row] = (readings & dayFirst ? spelling.ifDayFirst : spelling.ifMonthFirst) * msPerDay + spelling.time;
+    if (readings === asDate && spelling.ifDayFirst !== spelling.ifMonthFirst) {
+      lesson.twoWayDate ??= cellExcerpt(cells, row);
+      swaps.push(row, spelling.ifMonthFirst * msPerDay + spelling.time);
+    }
+  }
+  return ({ type, reading }) => {
+    for (let at = 0; reading === monthFirst && at < swaps.length; at += 2) values[swaps[at]!] = swaps[at + 1]!;
+    if (type !== 'date') return { type: 'timestamp', scale: 0, values };
+    for (let row = 0; row < rowCount; row++) values[row] = values[row]! / msPerDay;
+    return { type, scale: 0, values };
+  };
+}

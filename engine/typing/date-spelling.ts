@@ -1,0 +1,246 @@
+import { msPerDay } from '../../core/columns/temporal-text.ts';
+import { skipSpaces, trimmedEnd } from './cells.ts';
+import { asDate, dayFirst, monthFirst } from './lessons.ts';
+import { comma, isDigit, minus, point } from './numeral.ts';
+
+const slash = 0x2f;
+const colon = 0x3a;
+const space = 0x20;
+const plus = 0x2b;
+
+/** Two-digit years from here on are in the 1900s, as in POSIX. */
+export const firstShortYear = 1969;
+
+const daysBeforeMonth = Int32Array.of(0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365);
+export const noDay = -0x20000000;
+
+/** Days since 1970-01-01, or `noDay` if there is no such date. */
+export function dayNumber(year: number, month: number, day: number): number {
+  if (month < 1 || month > 12 || day < 1 || year < 1) return noDay;
+  const leap = (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0) ? 1 : 0;
+  const before = daysBeforeMonth[month]!;
+  if (day > daysBeforeMonth[month + 1]! - before + (month === 2 ? leap : 0)) return noDay;
+  const years = year - 1;
+  const centuries = (years / 100) | 0;
+  return years * 365 + (years >> 2) - centuries + (centuries >> 2) + before + (month > 2 ? leap : 0) + day - 719_163;
+}
+
+/** A word as a number, so that finding it makes no string. Letter case is folded. */
+const foldIn = (key: number, byte: number) => (Math.imul(key, 0x01000193) ^ (byte | 0x20)) & 0x3fffffff;
+const keyOf = (word: string) => new TextEncoder().encode(word).reduce(foldIn, 1);
+const keysOf = (words: string) => new Set(words.split(' ').map(keyOf));
+
+const months = new Map(
+  [
+    'jan january januar janv janvier ene enero gen gennaio januari janeiro',
+    'feb february februar févr février febrero febbraio februari fev fevereiro',
+    'mar march mär märz mrz mars marzo mrt maart março',
+    'apr april avr avril abr abril aprile',
+    'may mai mayo mag maggio mei maio',
+    'jun june juni juin junio giu giugno junho',
+    'jul july juli juil juillet julio lug luglio julho',
+    'aug august août ago agosto augustus',
+    'sep sept september septembre septiembre set settembre setembro',
+    'oct october okt oktober octobre octubre ott ottobre out outubro',
+    'nov november novembre noviembre novembro',
+    'dec december dez dezember déc décembre dic diciembre dicembre dezembro',
+  ].flatMap((names, index) => [...keysOf(names)].map((key) => [key, index + 1] as const)),
+);
+const weekdays = keysOf('mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday');
+const ordinals = keysOf('st nd rd th');
+const universalZones = keysOf('z utc gmt');
+const [am, pm] = [keyOf('am'), keyOf('pm')];
+
+const isLetter = (byte: number) => ((byte | 0x20) - 0x61) >>> 0 < 26 || byte >= 0x80;
+
+/** What the `dateFormat` option settles besides the order of day and month. */
+export interface DateStyle {
+  /** A year of two digits comes first or last; left out, it is last, and 24-03-15 is no date. */
+  shortYear?: 'first' | 'last';
+  /** The order of a date written with digits alone. */
+  compact?: 'ymd' | 'dmy' | 'mdy';
+}
+
+/** Reads a date, with or without a time, in any common spelling and without knowing the order of day and month. */
+export class DateSpelling {
+  /** The orders in which it is a date. */
+  readings = 0;
+  /** Days since 1970 in each order. They differ only where the spelling leaves the order open. */
+  ifDayFirst = 0;
+  ifMonthFirst = 0;
+  /** Milliseconds from that day's start in UTC. */
+  time = 0;
+  hasTime = false;
+  hasShortYear = false;
+
+  #bytes: Uint8Array = new Uint8Array(0);
+  #at = 0;
+  #end = 0;
+  #digits = 0;
+
+  read(bytes: Uint8Array, start: number, end: number, style: DateStyle): boolean {
+    this.#bytes = bytes;
+    this.#at = skipSpaces(bytes, start, end);
+    this.#end = trimmedEnd(bytes, this.#at, end);
+    this.time = 0;
+    this.hasShortYear = false;
+    if (end - start < 6 || end - start > 80 || !this.#readDate(style)) return false;
+    this.readings = (this.ifDayFirst === noDay ? 0 : dayFirst) | (this.ifMonthFirst === noDay ? 0 : monthFirst);
+    this.hasTime = this.#at < this.#end;
+    return (this.readings & asDate) !== 0 && (!this.hasTime || this.#readTime());
+  }
+
+  #peek(): number {
+    return this.#at < this.#end ? this.#bytes[this.#at]! : 0;
+  }
+
+  #skip(byte: number): boolean {
+    if (this.#peek() !== byte) return false;
+    this.#at++;
+    return true;
+  }
+
+  /** Spaces, among them the narrow one that browsers put before AM and PM. */
+  #skipSpaces(): boolean {
+    const start = this.#at;
+    const bytes = this.#bytes;
+    while (this.#skip(space));
+    if (this.#peek() === 0xe2 && bytes[this.#at + 1] === 0x80 && bytes[this.#at + 2] === 0xaf) this.#at += 3;
+    return this.#at > start;
+  }
+
+  #number(mostDigits: number): number {
+    const bytes = this.#bytes;
+    const start = this.#at;
+    const end = Math.min(this.#end, start + mostDigits);
+    let at = start;
+    let value = 0;
+    while (at < end && isDigit(bytes[at]!)) value = value * 10 + bytes[at++]! - 0x30;
+    this.#digits = at - start;
+    this.#at = at;
+    return value;
+  }
+
+  #word(): number {
+    let key = 1;
+    while (isLetter(this.#peek())) key = foldIn(key, this.#bytes[this.#at++]!);
+    return key;
+  }
+
+  /** What may stand around a month's name. */
+  #skipPunctuation(): void {
+    this.#skip(point);
+    if (!this.#skip(comma) && !this.#skip(minus)) this.#skip(slash);
+    this.#skipSpaces();
+  }
+
+  #fullYear(year: number, digits: number): number {
+    if (digits !== 2) return digits === 4 ? year : 0;
+    this.hasShortYear = true;
+    return year + (year < firstShortYear % 100 ? 2000 : 1900);
+  }
+
+  #year(): number {
+    return this.#fullYear(this.#number(4), this.#digits);
+  }
+
+  #settle(year: number, month: number, day: number): boolean {
+    this.ifDayFirst = dayNumber(year, month, day);
+    this.ifMonthFirst = this.ifDayFirst;
+    return true;
+  }
+
+  #readDate(style: DateStyle): boolean {
+    if (isLetter(this.#peek())) {
+      const word = this.#word();
+      this.#skipPunctuation();
+      if (weekdays.has(word)) return this.#readDate(style);
+      const month = months.get(word);
+      const day = this.#number(2);
+      if (!month || isDigit(this.#peek()) || (isLetter(this.#peek()) && !ordinals.has(this.#word()))) return false;
+      this.#skipPunctuation();
+      return this.#settle(this.#year(), month, day);
+    }
+    const first = this.#number(8);
+    const firstDigits = this.#digits;
+    if (firstDigits > 4) return this.#readCompact(first, firstDigits, style);
+    const isYearFirst = firstDigits === 4 || (firstDigits === 2 && style.shortYear === 'first');
+    if (firstDigits === 0 || firstDigits === 3) return false;
+
+    const mark = this.#peek();
+    const afterFirst = this.#at++;
+    if (!(mark === slash || mark === minus || mark === point) || !isDigit(this.#peek())) {
+      this.#at = afterFirst;
+      if (!ordinals.has(this.#word())) this.#at = afterFirst;
+      this.#skipPunctuation();
+      const month = months.get(this.#word());
+      if (!month) return false;
+      this.#skipPunctuation();
+      return isYearFirst
+        ? this.#settle(this.#fullYear(first, firstDigits), month, this.#number(2))
+        : this.#settle(this.#year(), month, first);
+    }
+    const second = this.#number(2);
+    const isPadded = firstDigits === 2 && this.#digits === 2;
+    if (!this.#skip(mark)) return false;
+    if (isYearFirst) return this.#settle(this.#fullYear(first, firstDigits), second, this.#number(2));
+    const year = this.#year();
+    // 24-03-15 may as well start with its year, and 1.2.10 is a version.
+    if (this.hasShortYear && !style.shortYear && (mark === minus || (mark === point && !isPadded))) return false;
+    this.ifDayFirst = dayNumber(year, second, first);
+    this.ifMonthFirst = dayNumber(year, first, second);
+    return true;
+  }
+
+  #readCompact(digits: number, length: number, { compact, shortYear }: DateStyle): boolean {
+    if (!compact || !(length === 8 || (length === 6 && shortYear))) return false;
+    const yearUnit = length === 8 ? 10_000 : 100;
+    const rest = compact === 'ymd' ? digits % 10_000 : Math.floor(digits / yearUnit);
+    const year = this.#fullYear(compact === 'ymd' ? Math.floor(digits / 10_000) : digits % yearUnit, length - 4);
+    const left = Math.floor(rest / 100);
+    return compact === 'dmy' ? this.#settle(year, rest % 100, left) : this.#settle(year, left, rest % 100);
+  }
+
+  #readTime(): boolean {
+    if (!this.#skip(0x54) && !this.#skip(0x74)) {
+      this.#skip(comma);
+      if (!this.#skipSpaces()) return false;
+    }
+    let hour = this.#number(2);
+    if (this.#digits === 0 || !this.#skip(colon)) return false;
+    const minute = this.#number(2);
+    if (this.#digits < 2) return false;
+    let second = 0;
+    let microseconds = 0;
+    if (this.#skip(colon)) {
+      second = this.#number(2);
+      if (this.#digits < 2) return false;
+      if (this.#skip(point) || this.#skip(comma)) {
+        microseconds = this.#number(6) * 10 ** (6 - this.#digits);
+        if (this.#digits === 0) return false;
+        this.#number(6);
+      }
+    }
+    this.#skipSpaces();
+    let word = this.#word();
+    if (word === am || word === pm) {
+      if (hour > 12) return false;
+      hour = (hour % 12) + (word === pm ? 12 : 0);
+      this.#skipSpaces();
+      word = this.#word();
+    }
+    if (word !== 1 && !universalZones.has(word)) return false;
+    this.time = ((hour * 60 + minute) * 60 + second) * 1000 + microseconds / 1000;
+    if (minute > 59 || second > 59 || this.time > msPerDay) return false;
+    const sign = this.#skip(plus) ? 1 : this.#skip(minus) ? -1 : 0;
+    if (sign !== 0) {
+      const hours = this.#number(2);
+      if (this.#digits === 0) return false;
+      this.#skip(colon);
+      const minutes = this.#number(2);
+      if (hours > 18 || minutes > 59 || this.#digits === 1) return false;
+      this.time -= sign * (hours * 60 + minutes) * 60_000;
+    }
+    return this.#at === this.#end;
+  }
+}

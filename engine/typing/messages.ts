@@ -1,0 +1,47 @@
+import { firstShortYear } from './date-spelling.ts';
+import { asDate, asNumber, type ColumnLesson, dayFirst, type Lessons, withPoint } from './lessons.ts';
+import { kindOf, numeralOf } from './spelling.ts';
+import { provedMarks, verdictOf } from './verdict.ts';
+
+const mostMessages = 20;
+
+function whyText(spoiler: string): string | undefined {
+  const numeral = numeralOf(spoiler);
+  // Codes with leading zeros and long ids are text as a matter of course.
+  if (numeral && (numeral.isCode || numeral.whole > 18)) return undefined;
+  if (numeral?.hasCurrency)
+    return `is text because "${spoiler}" has a currency sign. Set its type to decimal in the columnTypes option to read the amounts.`;
+  if (numeral) return `is text because "${spoiler}" is not written as its other cells are.`;
+  if (kindOf(spoiler) === asDate)
+    return `is text because "${spoiler}" does not fit the order of day, month and year in the rest, or leaves it open. The dateFormat option settles it.`;
+  return `is text because of the value "${spoiler}". If that means no value, add it to the nullWords option; to reject such rows, set the columnTypes option.`;
+}
+
+function* notesOn(lesson: ColumnLesson, marks: number): Generator<string | undefined> {
+  const { readings, spoiler, twoWayDate, shortYear, dotted, commaed } = lesson;
+  const { type, reading } = verdictOf(lesson, marks);
+  if (spoiler) yield whyText(spoiler);
+  if (readings === asDate && twoWayDate) {
+    yield type === 'text'
+      ? `stays text because dates such as "${twoWayDate}" are ambiguous: the day or the month could come first. Set the dateFormat option to dd/MM/yyyy or MM/dd/yyyy.`
+      : `has ambiguous dates such as "${twoWayDate}". They were read ${reading === dayFirst ? 'day' : 'month'} first, as in the dataset's last version.`;
+  }
+  if (shortYear && type !== 'text')
+    yield `has years of two digits, as in "${shortYear}". They were read as the last part of the date, from ${firstShortYear} to ${firstShortYear + 99}; the dateFormat option changes the order.`;
+  const doubt = commaed ?? dotted;
+  if (readings !== asNumber || !doubt) return;
+  if (type === 'text')
+    yield `stays text because numbers such as "${doubt}" are ambiguous: the mark could be a decimal mark or a thousands mark. Set the decimalMark option.`;
+  else if (commaed || reading !== withPoint)
+    yield `has numbers such as "${doubt}" that could be read in two ways. The decimal mark was taken to be a ${reading === withPoint ? 'point' : 'comma'}; the decimalMark option changes that.`;
+}
+
+/** What a user should know about the types that an import ended with. */
+export function typingMessages({ columns }: Lessons): string[] {
+  const marks = provedMarks(columns);
+  const messages = columns.flatMap((lesson) =>
+    [...notesOn(lesson, marks)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
+  );
+  const rest = messages.length - mostMessages;
+  return rest > 1 ? [...messages.slice(0, mostMessages), `There are ${rest} more notes like these on columns.`] : messages;
+}
