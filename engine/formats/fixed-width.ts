@@ -55,7 +55,8 @@ function widthsBetweenGaps(lines: string[][]): number[] {
   const isUsed: boolean[] = [];
   for (const line of lines) for (const [at, character] of line.entries()) isUsed[at] ||= character !== ' ';
   const starts = isUsed.flatMap((used, at) => (used && !isUsed[at - 1] ? at : []));
-  const isFilled = (line: string[], index: number) => line.slice(starts[index], starts[index + 1]).some((character) => character !== ' ');
+  const isFilled = (line: string[], index: number) =>
+    line.slice(starts[index], starts[index + 1]).some((character) => character !== ' ');
   // A gap that happens to run through all the values, or through a name, leaves a part with no name or no values.
   const [header = [], ...body] = lines;
   const isColumn = (index: number) => {
@@ -79,7 +80,11 @@ function guessWidths({ bytes, length, final }: Text, start: Place): number[] {
   const lines = all.slice(table.first, table.first + table.count).map((line) => [...line]);
   const widths = widthsBetweenGaps(lines);
   const untitled = widthsBetweenGaps(lines.slice(1));
-  const isTitle = lines.length > 2 && untitled.length > widths.length && !/\S {2,}\S/.test(all[table.first]!) && lines[0]!.length < lines[1]!.length;
+  const isTitle =
+    lines.length > 2 &&
+    untitled.length > widths.length &&
+    !/\S {2,}\S/.test(all[table.first]!) &&
+    lines[0]!.length < lines[1]!.length;
   return isTitle ? untitled : widths;
 }
 

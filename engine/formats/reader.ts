@@ -16,6 +16,8 @@ export interface ReadRequest {
   cursor?: Json;
   /** About how much memory a chunk may take. Rows and types never depend on it. */
   chunkBytes?: number;
+  /** Awaited by readers that go through much of a file before they give a chunk. */
+  breathe?: () => Promise<void>;
 }
 
 /** An input row that was not loaded. */

@@ -9,7 +9,10 @@ function strictDecoder(encoding: string) {
   try {
     return new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
   } catch {
-    throw new Fault('unknown-encoding', `"${encoding}" is not a known encoding. Set the encoding option to one such as utf-8, windows-1252 or utf-16le.`);
+    throw new Fault(
+      'unknown-encoding',
+      `"${encoding}" is not a known encoding. Set the encoding option to one such as utf-8, windows-1252 or utf-16le.`,
+    );
   }
 }
 

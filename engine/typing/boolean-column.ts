@@ -24,7 +24,12 @@ export function readBoolean(bytes: Uint8Array, cellStart: number, cellEnd: numbe
   return Number.NaN;
 }
 
-export function draftBooleans(cells: Cells, rowCount: number, lesson: ColumnLesson, misfit: OnMisfit): Draft | undefined {
+export function draftBooleans(
+  cells: Cells,
+  rowCount: number,
+  lesson: ColumnLesson,
+  misfit: OnMisfit,
+): Draft | undefined {
   const { bytes, starts, ends } = cells;
   const isForced = lesson.forced !== undefined;
   const values = new Float64Array(rowCount);

@@ -46,7 +46,9 @@ const months = new Map(
     'dec december dez dezember déc décembre dic diciembre dicembre dezembro',
   ].flatMap((names, index) => [...keysOf(names)].map((key) => [key, index + 1] as const)),
 );
-const weekdays = keysOf('mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday');
+const weekdays = keysOf(
+  'mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday',
+);
 const ordinals = keysOf('st nd rd th');
 const universalZones = keysOf('z utc gmt');
 const [am, pm] = [keyOf('am'), keyOf('pm')];

@@ -4,8 +4,10 @@ import { kindOf } from './spelling.ts';
 
 const mostFooterRows = 10;
 
-const totalLabel = /^\s*((grand )?totals?|sum|(gesamt)?summe|gesamt|tota(al|le)|total g[eé]n[eé]ral|合计|合計|итого)\s*:?\s*$/iu;
-const noteShape = /^\s*([#*(©\x1a]|```|[-=_]{3}|end of |(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /i;
+const totalLabel =
+  /^\s*((grand )?totals?|sum|(gesamt)?summe|gesamt|tota(al|le)|total g[eé]n[eé]ral|合计|合計|итого)\s*:?\s*$/iu;
+const noteShape =
+  /^\s*([#*(©\p{Cc}]|```|[-=_]{3}|end of |(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
 
 export interface Footer {
   /** The index of the first row that is not data; the number of rows if there is no footer. */
@@ -23,7 +25,10 @@ export function findFooter(rows: string[][], kinds: number[]): Footer {
     const [label = '', ...rest] = row.filter(isFilled);
     const isOutOfPlace = Boolean(kinds[row.findIndex(isFilled)]) && kindOf(label) === 0;
     if (hasOneTotal && totalLabel.test(label) && rest.length > 0)
-      return isOutOfPlace || (rest.every((cell) => kindOf(cell) === asNumber) && (followsGap || rest.length + 1 < kinds.length));
+      return (
+        isOutOfPlace ||
+        (rest.every((cell) => kindOf(cell) === asNumber) && (followsGap || rest.length + 1 < kinds.length))
+      );
     if (rest.length > 0) return rest.length === 1 && isOutOfPlace && (followsGap || label.trimEnd().endsWith(':'));
     const isShort = row.length < kinds.length;
     if (noteShape.test(label)) return isOutOfPlace || isShort || (followsGap && kinds.length > 1);
@@ -47,5 +52,8 @@ export function findFooter(rows: string[][], kinds: number[]): Footer {
   }
   const last = rows.findLast((row) => row.some(isFilled)) ?? [];
   const isTotal = hasOneTotal && kinds.includes(asNumber) && totalLabel.test(labelOf(last));
-  return { start: rows.length, messages: isTotal ? [`The last row, ${quoted(last)}, may be a total. It was loaded as data.`] : [] };
+  return {
+    start: rows.length,
+    messages: isTotal ? [`The last row, ${quoted(last)}, may be a total. It was loaded as data.`] : [],
+  };
 }

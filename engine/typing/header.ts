@@ -87,7 +87,8 @@ function findFirstRow(rows: string[][], filled: number[]): number {
     if (endsTitles(cellsOf(filled.slice(0, at)), rows[index]!, below, filled[at - 1] !== index - 1)) return at;
     // Two full rows in a row are a table.
     const isFull = (row: string[]) => filledCount(row) > Math.max(2, widest(below) / 2);
-    if (isFull(rows[index]!) && isFull(rows[filled[at - 1]!]!) && rows[index]!.length === rows[filled[0]!]!.length) break;
+    if (isFull(rows[index]!) && isFull(rows[filled[at - 1]!]!) && rows[index]!.length === rows[filled[0]!]!.length)
+      break;
   }
   return 0;
 }
@@ -114,7 +115,8 @@ function holdsUnits(row: string[], below: string[][]): boolean {
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  const isUnit = (unit: string) => unit.length <= 8 && !/^(#?n\/?a|nan|null|none|nil|tb[ad]|unknown|#.*|[-?.]+)$/i.test(unit);
+  const isUnit = (unit: string) =>
+    unit.length <= 8 && !/^(#?n\/?a|nan|null|none|nil|tb[ad]|unknown|#.*|[-?.]+)$/i.test(unit);
   return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
 }
 
@@ -147,20 +149,31 @@ export function findHeader(rows: string[][], options: ParseOptions): Header {
   if (titles > 0) {
     guesses.skipLines = filled[titles]!;
     const count = titles === 1 ? 'A title row' : `${titles} title rows`;
-    messages.push(`${count} above the table, from ${quoted(rows[filled[0]!]!)}, ${titles === 1 ? 'was' : 'were'} skipped. The skipLines option changes that.`);
+    messages.push(
+      `${count} above the table, from ${quoted(rows[filled[0]!]!)}, ${titles === 1 ? 'was' : 'were'} skipped. The skipLines option changes that.`,
+    );
   }
 
   let headerRows = options.headerRows ?? 1;
   let unitRows = 0;
   if (options.headerRows === undefined) {
-    const repeatsNames = options.columnNames?.some((name, column) => name.toLowerCase() === first[column]?.trim().toLowerCase());
-    const isLabelled = kindsOfColumns(table.slice(1, 21), first.length).some((kind, column) => kind && isFilled(first[column]!));
+    const repeatsNames = options.columnNames?.some(
+      (name, column) => name.toLowerCase() === first[column]?.trim().toLowerCase(),
+    );
+    const isLabelled = kindsOfColumns(table.slice(1, 21), first.length).some(
+      (kind, column) => kind && isFilled(first[column]!),
+    );
     if (isData(first, table.slice(1, 21)) || (options.columnNames && !repeatsNames && !isLabelled)) {
       headerRows = 0;
-      if (!options.columnNames) messages.push(`The first row, ${quoted(first)}, looks like data, so the columns were numbered. If it is the header, set the headerRows option to 1.`);
+      if (!options.columnNames)
+        messages.push(
+          `The first row, ${quoted(first)}, looks like data, so the columns were numbered. If it is the header, set the headerRows option to 1.`,
+        );
     } else if (second && holdsUnits(second, table.slice(2, 22))) {
       unitRows = 1;
-      messages.push(`The row under the header, ${quoted(second)}, gives units and was skipped. If it is data, set the headerRows option to 1.`);
+      messages.push(
+        `The row under the header, ${quoted(second)}, gives units and was skipped. If it is data, set the headerRows option to 1.`,
+      );
     }
     if (unitRows === 0) guesses.headerRows = headerRows;
   }

@@ -43,5 +43,7 @@ export function typingMessages({ columns }: Lessons): string[] {
     [...notesOn(lesson, marks)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
   );
   const rest = messages.length - mostMessages;
-  return rest > 1 ? [...messages.slice(0, mostMessages), `There are ${rest} more notes like these on columns.`] : messages;
+  return rest > 1
+    ? [...messages.slice(0, mostMessages), `There are ${rest} more notes like these on columns.`]
+    : messages;
 }

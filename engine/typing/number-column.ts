@@ -126,7 +126,8 @@ class Numbers {
     const { forced, whole = 0, scale = 0 } = this.#lesson;
     if (!Number.isFinite(value) || (value === 0 && numeral.digits > 0)) return false;
     if (forced === 'number') return true;
-    if (forced === 'decimal') return Math.max(whole, numeral.whole) + Math.max(scale, numeral.scale) <= maxDecimalDigits;
+    if (forced === 'decimal')
+      return Math.max(whole, numeral.whole) + Math.max(scale, numeral.scale) <= maxDecimalDigits;
     if (forced === 'integer') {
       if (isOpen || (numeral.scale > 0 && numeral.units() % bigPowerOfTen(numeral.scale) !== 0n)) return false;
     } else if (numeral.scale > 0 || numeral.hasExponent) return true;
@@ -186,7 +187,12 @@ class Numbers {
   }
 }
 
-export function draftNumbers(cells: Cells, rowCount: number, lesson: ColumnLesson, misfit: OnMisfit): Draft | undefined {
+export function draftNumbers(
+  cells: Cells,
+  rowCount: number,
+  lesson: ColumnLesson,
+  misfit: OnMisfit,
+): Draft | undefined {
   const numbers = new Numbers(cells, rowCount, lesson);
   for (let row = numbers.readPlain(0); row < rowCount; row = numbers.readPlain(row + 1))
     if (!numbers.readAny(row) && !misfit(row)) return undefined;

@@ -68,7 +68,11 @@ export function readText(cells: Cells, rowCount: number): TextColumn {
     offsets[++size] = total;
   }
   const entries = size === rowCount ? offsets : offsets.slice(0, size + 1);
-  return { type: 'text', codes, dictionary: new Dictionary({ bytes: gather(bytes, sources, entries), offsets: entries }) };
+  return {
+    type: 'text',
+    codes,
+    dictionary: new Dictionary({ bytes: gather(bytes, sources, entries), offsets: entries }),
+  };
 }
 
 /** Past this length a native copy repays the cost of calling it. */

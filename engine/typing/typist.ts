@@ -134,7 +134,13 @@ export class Typist {
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);
     if (lesson.readings === asBoolean) return draftBooleans(cells, rowCount, lesson, misfit);
-    return draftDates(cells, rowCount, lesson, misfit, forced ? { compact: 'ymd', ...this.#dateStyle } : this.#dateStyle);
+    return draftDates(
+      cells,
+      rowCount,
+      lesson,
+      misfit,
+      forced ? { compact: 'ymd', ...this.#dateStyle } : this.#dateStyle,
+    );
   }
 
   /** A column's first value says whether the rest are tried as numbers, dates or booleans. */

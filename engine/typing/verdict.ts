@@ -8,7 +8,8 @@ const mostPlacesOfAmounts = 9;
 /** The decimal marks that some column of a table has proved. */
 export const provedMarks = (columns: Iterable<ColumnLesson>) =>
   [...columns].reduce(
-    (marks, { filled, readings }) => (filled && (readings === withPoint || readings === withComma) ? marks | readings : marks),
+    (marks, { filled, readings }) =>
+      filled && (readings === withPoint || readings === withComma) ? marks | readings : marks,
     0,
   );
 

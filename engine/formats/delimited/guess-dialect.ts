@@ -51,7 +51,8 @@ function isRareTable({ dialect, rows, width, score }: Trial): boolean {
   const [header = [], ...body] = rows;
   if (score < 1 || body.length === 0) return false;
   if (!': '.includes(dialect.separator)) return true;
-  const isWhole = kindOf(body[0]!.join(dialect.separator)) !== 0 || /^\d+(:\d\d)+$/.test(body[0]!.join(dialect.separator));
+  const isWhole =
+    kindOf(body[0]!.join(dialect.separator)) !== 0 || /^\d+(:\d\d)+$/.test(body[0]!.join(dialect.separator));
   return !isWhole && header.every(isFilled) && holdsLabels(header) && kindsOfColumns(body, width).some(Boolean);
 }
 
@@ -66,10 +67,10 @@ function trySeparator(separator: string, text: Text, start: Place, sample: strin
   let best = tryDialect({ separator, quote, escape: escapeMark, isSpaced: false }, text, start);
   const vary = (change: Partial<Dialect>) => tryDialect({ ...best.dialect, ...change }, text, start);
 
-  const header = best.rows.find((row) => row.length > 1);
-  const isSpacedRow = (row: string[]) => row.slice(1).every((cell) => cell.startsWith(' '));
-  if (header && isSpacedRow(header) && best.rows.every((row) => row.length < 2 || row[1]!.startsWith(' ') || !row[1]))
-    best = vary({ isSpaced: true });
+  const [header, ...body] = best.rows.filter((row) => row.length > 1);
+  const isSpaced = (cell: string) => cell.startsWith(' ');
+  const spacedRows = body.filter((row) => row.slice(1).some(isSpaced)).length;
+  if (header?.slice(1).every(isSpaced) && spacedRows * 2 >= body.length) best = vary({ isSpaced: true });
 
   if (options.quote === undefined && sample.includes("'")) {
     const count = (pattern: RegExp) => best.rows.flat().filter((cell) => pattern.test(cell)).length;
@@ -101,12 +102,21 @@ function guessDialect(text: Text, start: Place, options: ParseOptions): Dialect 
 export const findDelimitedSyntax: FindSyntax = (text, first, options) => {
   // Excel takes a first line such as sep=; as naming the separator.
   const lineEnd = lineEndFrom(text.bytes, first.at);
-  const declared = /^"?sep=([^"])"?[,;\t]*$/iu.exec(spanText(text.bytes, first.at, Math.min(lineEnd, first.at + 1000)))?.[1];
-  const start = declared ? { at: Math.min(text.length, pastLineEnd(text.bytes, lineEnd)), line: first.line + 1 } : first;
+  const declared = /^"?sep=([^"])"?[,;\t]*$/iu.exec(
+    spanText(text.bytes, first.at, Math.min(lineEnd, first.at + 1000)),
+  )?.[1];
+  const start = declared
+    ? { at: Math.min(text.length, pastLineEnd(text.bytes, lineEnd)), line: first.line + 1 }
+    : first;
   const dialect = guessDialect(text, start, { ...options, separator: options.separator ?? declared });
   const guesses: ParseOptions = {};
   if (options.separator === undefined && dialect.separator) guesses.separator = dialect.separator;
   if (options.quote === undefined) guesses.quote = dialect.quote as ParseOptions['quote'];
   if (options.escape === undefined && dialect.escape) guesses.escape = '\\';
-  return { splitter: new DelimitedSplitter(dialect), start, guesses, implied: dialect.escape ? { nullWords: ['\\N'] } : {} };
+  return {
+    splitter: new DelimitedSplitter(dialect),
+    start,
+    guesses,
+    implied: dialect.escape ? { nullWords: ['\\N'] } : {},
+  };
 };

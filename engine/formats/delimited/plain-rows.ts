@@ -22,7 +22,8 @@ function seek(view: DataView, start: number, wanted: number): number {
 }
 
 function isBlankRow(bytes: Uint8Array, { starts, ends, capacity }: RowTable, row: number): boolean {
-  for (let slot = row; slot < starts.length; slot += capacity) if (!isBlank(bytes, starts[slot]!, ends[slot]!)) return false;
+  for (let slot = row; slot < starts.length; slot += capacity)
+    if (!isBlank(bytes, starts[slot]!, ends[slot]!)) return false;
   return true;
 }
 

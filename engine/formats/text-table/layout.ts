@@ -78,7 +78,10 @@ export async function findLayout(
     if (!isEnough && !window.final && wanted <= maxRowBytes && cells.length <= sampleBytes) continue;
     if (filled === 0 && !given.columnNames) {
       if (fault || (cells.length === 0 && !window.final)) throw fault ?? rowTooLong(start.line);
-      throw new Fault('empty-file', `"${name}" is empty${given.skipLines ? ' after the skipped lines' : ''}: it has no header and no rows.`);
+      throw new Fault(
+        'empty-file',
+        `"${name}" is empty${given.skipLines ? ' after the skipped lines' : ''}: it has no header and no rows.`,
+      );
     }
 
     const options = { ...implied, ...given };

@@ -28,7 +28,12 @@ function footerOf({ splitter, kinds, margin }: Layout, window: TextWindow, place
   return { offset: window.offset + (start < rows.length ? places[start]!.at : window.length), messages };
 }
 
-async function* readBody(window: TextWindow, layout: Layout, request: ReadRequest, from: Cursor): AsyncGenerator<Chunk> {
+async function* readBody(
+  window: TextWindow,
+  layout: Layout,
+  request: ReadRequest,
+  from: Cursor,
+): AsyncGenerator<Chunk> {
   const { names, options, splitter, guesses } = layout;
   const chunkBytes = request.chunkBytes ?? defaultChunkBytes;
   const typist = new Typist({ options, lessons: request.lessons }, options.separator ?? guesses.separator);
@@ -61,7 +66,8 @@ async function* readBody(window: TextWindow, layout: Layout, request: ReadReques
       continue;
     }
 
-    const written = options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
+    const written =
+      options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
     const { schema, batch, misfits, sourceRow } = typist.type(names, table.cells(window.bytes, splitter), table.count);
     for (const { row, cause } of misfits) collector.rejectCollected(written, row, cause);
     const lines = table.lines.slice(0, table.count);
@@ -74,13 +80,22 @@ async function* readBody(window: TextWindow, layout: Layout, request: ReadReques
       guesses,
       messages: [...layout.messages, ...describeTally(collector.tally), ...(footer?.messages ?? [])],
       lessons: typist.lessons,
-      cursor: { offset: window.offset + place.at, line: place.line, tally: { ...collector.tally }, footer } satisfies Cursor,
+      cursor: {
+        offset: window.offset + place.at,
+        line: place.line,
+        tally: { ...collector.tally },
+        footer,
+      } satisfies Cursor,
     };
   }
 }
 
 /** Reads any format that has a row to a line of text. */
-export async function* readTextTable(source: ByteSource, request: ReadRequest, findSyntax: FindSyntax): AsyncGenerator<Chunk> {
+export async function* readTextTable(
+  source: ByteSource,
+  request: ReadRequest,
+  findSyntax: FindSyntax,
+): AsyncGenerator<Chunk> {
   const cursor = request.cursor as Cursor | undefined;
   if (cursor?.footer && cursor.offset >= cursor.footer.offset) return;
   const open = (offset: number) => new TextWindow(utf8Stream(source, request.options.encoding, offset), offset);

@@ -24,7 +24,9 @@ export const describeTally = (tally: Tally) =>
   (Object.keys(oddities) as (keyof Tally)[]).flatMap((kind) => {
     const [count, line] = tally[kind] ?? [];
     if (!count) return [];
-    return count === 1 ? `The row on line ${line} ${oddities[kind]}.` : `Each of ${count} rows, from line ${line} on, ${oddities[kind]}.`;
+    return count === 1
+      ? `The row on line ${line} ${oddities[kind]}.`
+      : `Each of ${count} rows, from line ${line} on, ${oddities[kind]}.`;
   });
 
 const cellCount = (count: number) => (count === 1 ? '1 cell' : `${count} cells`);
@@ -84,7 +86,10 @@ export class RowCollector {
     const { starts, ends, count } = this.#row;
     for (let cell = 0; cell < count; cell++)
       if (ends[cell]! - starts[cell]! > maxCellBytes)
-        throw new Fault('cell-too-large', `Cell ${cell + 1} on line ${line} is larger than the limit of ${maxCellBytes >> 20} MB.`);
+        throw new Fault(
+          'cell-too-large',
+          `Cell ${cell + 1} on line ${line} is larger than the limit of ${maxCellBytes >> 20} MB.`,
+        );
     if (end - at > maxRowBytes) throw rowTooLong(line);
   }
 
@@ -93,7 +98,12 @@ export class RowCollector {
     const row = this.#row;
     const length = row.end - place.at;
     // In a table of one column, "" is how a null is told from an empty line.
-    const isLoneNull = names.length === 1 && row.count === 1 && length === 2 && row.starts[0] === row.ends[0] && row.starts[0] === place.at + 1;
+    const isLoneNull =
+      names.length === 1 &&
+      row.count === 1 &&
+      length === 2 &&
+      row.starts[0] === row.ends[0] &&
+      row.starts[0] === place.at + 1;
     if (!row.flaw && !isLoneNull && row.isBlank(text.bytes)) return;
     if (length === headerBytes?.length && holdsAt(text.bytes, place.at, headerBytes)) {
       this.#count('repeatedHeader', place);

@@ -1,0 +1,84 @@
+import { firstDay, lastDay, msPerDay } from '../../../core/columns/temporal-text.ts';
+
+// Each function writes what `cellToText` would give, without making the string, and returns the next index.
+
+function putPair(bytes: Uint8Array, at: number, pair: number): void {
+  const tens = (pair / 10) | 0;
+  bytes[at] = 0x30 + tens;
+  bytes[at + 1] = 0x30 + pair - tens * 10;
+}
+
+/** A value below 2^31 as just `count` digits. */
+function putDigits(bytes: Uint8Array, at: number, value: number, count: number): number {
+  let rest = value | 0;
+  for (let index = at + count - 1; index >= at; index--) {
+    const next = (rest / 10) | 0;
+    bytes[index] = 0x30 + rest - next * 10;
+    rest = next;
+  }
+  return at + count;
+}
+
+function digitCount(value: number): number {
+  if (value < 1e4) return value < 100 ? (value < 10 ? 1 : 2) : value < 1000 ? 3 : 4;
+  return value < 1e6 ? (value < 1e5 ? 5 : 6) : value < 1e7 ? 7 : value < 1e8 ? 8 : 9;
+}
+
+/** Units of 10^-scale, at most 2^53 of them. */
+export function putUnits(bytes: Uint8Array, start: number, units: number, scale: number, mark: number): number {
+  let at = start;
+  if (units < 0) bytes[at++] = 0x2d;
+  const size = Math.abs(units);
+  const low = size < 1e9 ? size : size % 1e9;
+  const high = size < 1e9 ? 0 : (size - low) / 1e9;
+  const count = Math.max(scale + 1, high > 0 ? 9 + digitCount(high) : digitCount(low));
+  if (count > 9) at = putDigits(bytes, at, high, count - 9);
+  at = putDigits(bytes, at, low, Math.min(9, count));
+  if (scale === 0) return at;
+  for (let index = at; index > at - scale; index--) bytes[index] = bytes[index - 1]!;
+  bytes[at - scale] = mark;
+  return at + 1;
+}
+
+export const isPlainDay = (day: number) => day >= firstDay && day <= lastDay;
+
+/** Counts in eras of 400 years that start on 1 March, so that the leap day comes last. */
+export function putDate(bytes: Uint8Array, at: number, day: number): number {
+  const days = (day + 719_468) | 0;
+  const era = (days / 146_097) | 0;
+  const dayOfEra = days - era * 146_097;
+  const leapDays = ((dayOfEra / 1460) | 0) - ((dayOfEra / 36_524) | 0) + ((dayOfEra / 146_096) | 0);
+  const yearOfEra = ((dayOfEra - leapDays) / 365) | 0;
+  const dayOfYear = dayOfEra - (365 * yearOfEra + (yearOfEra >> 2) - ((yearOfEra / 100) | 0));
+  const fromMarch = ((5 * dayOfYear + 2) / 153) | 0;
+  putDigits(bytes, at, era * 400 + yearOfEra + (fromMarch < 10 ? 0 : 1), 4);
+  bytes[at + 4] = 0x2d;
+  putPair(bytes, at + 5, fromMarch < 10 ? fromMarch + 3 : fromMarch - 9);
+  bytes[at + 7] = 0x2d;
+  putPair(bytes, at + 8, dayOfYear - (((153 * fromMarch + 2) / 5) | 0) + 1);
+  return at + 10;
+}
+
+/** Whole milliseconds on a plain day. */
+export function putTimestamp(bytes: Uint8Array, start: number, ms: number): number {
+  const day = Math.floor(ms / msPerDay);
+  const time = (ms - day * msPerDay) | 0;
+  const seconds = (time / 1000) | 0;
+  const minutes = (seconds / 60) | 0;
+  const at = putDate(bytes, start, day);
+  bytes[at] = 0x54;
+  putPair(bytes, at + 1, (minutes / 60) | 0);
+  bytes[at + 3] = 0x3a;
+  putPair(bytes, at + 4, minutes % 60);
+  bytes[at + 6] = 0x3a;
+  putPair(bytes, at + 7, seconds - minutes * 60);
+  bytes[at + 9] = 0x2e;
+  putDigits(bytes, at + 10, time - seconds * 1000, 3);
+  bytes[at + 13] = 0x5a;
+  return at + 14;
+}
+
+export function putAscii(bytes: Uint8Array, at: number, text: string): number {
+  for (let index = 0; index < text.length; index++) bytes[at + index] = text.charCodeAt(index);
+  return at + text.length;
+}

@@ -1,0 +1,95 @@
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
+import type { ByteSource } from '../byte-source.ts';
+import { hasSignature } from './containers/sources.ts';
+import { type UnpackOptions, unpack } from './containers/unpack.ts';
+import { readDelimited } from './delimited/read-delimited.ts';
+import { readFixedWidth } from './fixed-width.ts';
+import type { Chunk, Reader, ReadRequest } from './reader.ts';
+
+const readers: Partial<Record<ReadFormat, Reader>> = {
+  csv: readDelimited,
+  'fixed-width': readFixedWidth,
+};
+
+const signatures: [string, ReadFormat][] = [
+  ['PK\x03\x04', 'xlsx'],
+  // An old or encrypted workbook, which the workbook reader refuses by name.
+  ['\xd0\xcf\x11\xe0', 'xlsx'],
+  ['PAR1\x15', 'parquet'],
+  ['ARROW1', 'arrow'],
+];
+
+const extensions: [RegExp, ReadFormat][] = [
+  [/\.(csv|tsv|tab|psv)$/i, 'csv'],
+  [/\.(prn|fwf)$/i, 'fixed-width'],
+  [/\.(geo)?json$/i, 'json'],
+  [/\.(ndjson|jsonl)$/i, 'ndjson'],
+  [/\.xml$/i, 'xml'],
+  [/\.xls[xm]$/i, 'xlsx'],
+  [/\.(parquet|pq)$/i, 'parquet'],
+  [/\.(arrows?|feather|ipc)$/i, 'arrow'],
+];
+
+/** By the options, else a binary format's signature, else the extension, else how the text starts. */
+async function formatOf(file: ByteSource, { format, widths, separator }: ParseOptions): Promise<ReadFormat> {
+  if (format) return format;
+  if (widths) return 'fixed-width';
+  const head = file.size === 0 ? new Uint8Array() : await file.read(0, Math.min(256, file.size));
+  const signed = signatures.find(([signature]) => hasSignature(head, signature));
+  if (signed) return signed[1];
+  const start = new TextDecoder().decode(head).trimStart();
+  const named = extensions.find(([pattern]) => pattern.test(file.name))?.[1];
+  if (named !== 'xml' && /^<(!doctype html|html[\s>])/i.test(start))
+    throw new Fault(
+      'unsupported-file',
+      `"${file.name}" is a web page, not a table. Its source may have sent a sign-in or error page.`,
+    );
+  if (named || separator) return named ?? 'csv';
+  if (/^(\{\s*["}]|\[\s*[[\]{"])/.test(start)) return 'json';
+  return /^<(\?xml|[\w:.-]+[^>]*>\s*<)/.test(start) ? 'xml' : 'csv';
+}
+
+export type FileRequest = ReadRequest & Pick<UnpackOptions, 'scratch' | 'breathe'>;
+
+export interface FileChunk extends Chunk {
+  /** The file inside an archive that the rows come from. */
+  member?: string;
+}
+
+/** `said` holds the messages so far; the first `before` of them are about earlier files. */
+type Cursor = { file: number; within: Json; said: string[]; before: number };
+
+const mostMessages = 40;
+
+/** Reads a file of any format, or all the files that it packs. Each chunk's messages cover all of them so far. */
+export async function* readFile(source: ByteSource, request: FileRequest): AsyncGenerator<FileChunk> {
+  const { options, scratch, breathe } = request;
+  const from = request.cursor as Cursor | undefined;
+  let { lessons } = request;
+  let index = from?.file ?? 0;
+  let messages = from?.said ?? [];
+  for await (const file of unpack(source, { scratch, breathe, pattern: options.member, skip: index })) {
+    const format = await formatOf(file, options);
+    const read = readers[format];
+    if (!read) throw new Fault('unsupported-format', `Files cannot be read as ${format}.`);
+    const member = file.name.startsWith(source.name.replace(/\.(gz|gzip)$/i, '').concat('/')) ? file.name : undefined;
+    const isResumed = index === from?.file;
+    const before = isResumed ? from.before : messages.length;
+    for await (const chunk of read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined })) {
+      lessons = chunk.lessons;
+      const own = chunk.messages.map((message) => (member ? `${member}: ${message}` : message));
+      messages = [...messages.slice(0, before), ...own].slice(0, mostMessages);
+      const guesses = options.format ? chunk.guesses : { format, ...chunk.guesses };
+      yield {
+        ...chunk,
+        member,
+        guesses,
+        messages,
+        cursor: { file: index, within: chunk.cursor, said: messages, before },
+      };
+    }
+    index++;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Schema } from '../../core/columns/column.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import { type FormatOptions, type WriteFormat, writeFormats } from '../../core/model/format-options.ts';
+import { writeDelimited } from './delimited/write-delimited.ts';
+import type { OpenWriter, Writer } from './writer.ts';
+
+const writers: Partial<Record<WriteFormat, OpenWriter>> = {
+  csv: writeDelimited,
+  tsv: writeDelimited,
+};
+
+export const contentTypes: Record<WriteFormat, string> = {
+  csv: 'text/csv; charset=utf-8',
+  tsv: 'text/tab-separated-values; charset=utf-8',
+  json: 'application/json',
+  ndjson: 'application/x-ndjson',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+  parquet: 'application/vnd.apache.parquet',
+  arrow: 'application/vnd.apache.arrow.file',
+};
+
+const formatsByExtension = new Map<string, WriteFormat>([
+  ...writeFormats.map((format) => [format, format] as const),
+  ['tab', 'tsv'],
+  ['jsonl', 'ndjson'],
+  ['feather', 'arrow'],
+]);
+
+export const writeFormatOf = (options: FormatOptions, path: string): WriteFormat =>
+  options.format ?? formatsByExtension.get(/\.(\w+)$/.exec(path.toLowerCase())?.[1] ?? '') ?? 'csv';
+
+export function openWriter(schema: Schema, options: FormatOptions, path: string, checkpoint?: Json): Writer {
+  const format = writeFormatOf(options, path);
+  const open = writers[format];
+  if (!open) throw new Fault('unsupported-format', `Files cannot be written as ${format}.`);
+  return open(schema, { ...options, format }, checkpoint);
+}

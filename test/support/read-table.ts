@@ -1,0 +1,63 @@
+import { castColumn } from '../../core/columns/cast.ts';
+import { batchToRows } from '../../core/columns/cell.ts';
+import { readFile } from '../../engine/formats/read-file.ts';
+import { firstLessons, forSecondPass } from '../../engine/typing/lessons.ts';
+import { typingMessages } from '../../engine/typing/messages.ts';
+import { memorySource, memoryStore } from './memory-storage.ts';
+
+const throughJson = (value) => JSON.parse(JSON.stringify(value));
+
+/** With `resumes`, every chunk comes from a new reader, as after a restart. */
+async function* chunksOf(source, request, resumes) {
+  if (!resumes) return yield* readFile(source, request);
+  for (let saved = {}; ; ) {
+    const reader = readFile(source, { ...request, ...saved });
+    const { done, value } = await reader.next();
+    await reader.return();
+    if (done) return;
+    saved = throughJson({ cursor: value.cursor, lessons: value.lessons });
+    yield value;
+  }
+}
+
+/** Reads files that share their columns as one import does, and gives all that a user would see. */
+export async function readTables(contents, options = {}, how = {}) {
+  const { name = 'a.csv', pieceBytes, chunkBytes, resumes } = how;
+  let lessons = how.lessons ?? firstLessons();
+  for (let passes = 1; ; passes++) {
+    const chunks = [];
+    const messages = [];
+    for (const content of contents) {
+      const scratch = { store: memoryStore(), prefix: 'scratch' };
+      const request = { options, lessons, chunkBytes, scratch, breathe: async () => {} };
+      for await (const chunk of chunksOf(memorySource(name, content, pieceBytes), request, resumes)) chunks.push(chunk);
+      lessons = throughJson(chunks.at(-1).lessons);
+      messages.push(...chunks.at(-1).messages);
+    }
+    if (lessons.stale) {
+      if (passes === 2) throw new Error('The second pass went stale.');
+      lessons = forSecondPass(lessons);
+      continue;
+    }
+    const { schema, guesses } = chunks.at(-1);
+    const batches = chunks.map(({ batch }) => ({
+      rowCount: batch.rowCount,
+      columns: batch.columns.map((column, index) => castColumn(column, schema[index])),
+    }));
+    return {
+      schema,
+      names: schema.map((field) => field.name),
+      types: schema.map((field) => field.type),
+      batches,
+      rows: batches.flatMap(batchToRows),
+      lines: chunks.flatMap(({ batch, lineOf }) => Array.from({ length: batch.rowCount }, (_, row) => lineOf(row))),
+      rejects: chunks.flatMap((chunk) => chunk.rejects),
+      messages: [...messages, ...typingMessages(lessons)],
+      guesses,
+      lessons,
+      passes,
+    };
+  }
+}
+
+export const readTable = (content, options, how) => readTables([content], options, how);
