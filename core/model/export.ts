@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { formatOptions } from './format-options.ts';
 import { checkWriteRules, writeRules } from './load-rules.ts';
 import { name } from './name.ts';
+import { tableName } from './source.ts';
 
 /** A file, or a database table whose rows are replaced unless `write` says how to merge with them. */
 export const exportTarget = z
   .strictObject({
     connection: name,
     path: z.string().min(1).max(1000).optional(),
-    table: z.string().min(1).max(300).optional(),
+    table: tableName.optional(),
     /** Adds the run's start time to the name, so that no run overwrites another's export. */
     uniqueName: z.boolean().optional(),
     ...formatOptions.shape,

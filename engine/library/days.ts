@@ -1,4 +1,5 @@
-import { msPerDay, parseDate } from '../../core/columns/temporal-text.ts';
+import { dayMs, dayNumber } from '../../core/calendar/day.ts';
+import type { DayRange } from '../../core/model/date-range.ts';
 
 /** First and last day, both included, in days since 1970-01-01. */
 export type Span = [first: number, last: number];
@@ -9,12 +10,10 @@ export type Days = Span[];
 export const noDay = -1e9;
 export const allDays: Days = [[noDay, -noDay]];
 
-export type DateRange = { from: string; to: string };
-
-export const daysOf = (range?: DateRange): Days => (range ? [[parseDate(range.from), parseDate(range.to)]] : allDays);
+export const daysIn = (range?: DayRange): Days => (range ? [[dayNumber(range.from), dayNumber(range.to)]] : allDays);
 
 export const dayOfValue = (value: number, type: string) =>
-  Number.isNaN(value) ? noDay : type === 'timestamp' ? Math.floor(value / msPerDay) : value;
+  Number.isNaN(value) ? noDay : type === 'timestamp' ? Math.floor(value / dayMs) : value;
 
 export function includesDay(days: Days, day: number): boolean {
   for (const span of days) if (day <= span[1]) return day >= span[0];

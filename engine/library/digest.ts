@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
+import { dayMs } from '../../core/calendar/day.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
 import { powerOfTen } from '../../core/columns/exact.ts';
-import { msPerDay } from '../../core/columns/temporal-text.ts';
 
 /**
  * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on
@@ -83,7 +83,7 @@ const words = new Int32Array(double.buffer);
 
 function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
   const { type, values } = column;
-  const times = type === 'date' ? msPerDay : 1;
+  const times = type === 'date' ? dayMs : 1;
   const unit = powerOfTen(column.scale);
   // Up to 15 digits, distinct decimals have distinct doubles.
   const longFrom = type === 'integer' || type === 'decimal' ? 1e15 : Number.NaN;

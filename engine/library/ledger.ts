@@ -1,4 +1,9 @@
-import type { Days, Span } from './days.ts';
+import type { ProcessMode } from '../../core/model/load-rules.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { allDays, covers, type Days, intersection, overlaps, type Span, union, without } from './days.ts';
+import { sha256 } from './digest.ts';
+import { type Shelved, unshelve } from './manifest.ts';
+import { writeJson } from './storage.ts';
 
 /** A file, or a partition of an input dataset. */
 export type Source = {
@@ -14,6 +19,78 @@ export type LedgerEntry = Source & {
   loaded?: Days;
   /** The days for which it was loaded with this fingerprint. Absent when that is all. */
   fresh?: Days;
-  /** The days of its rows, with this fingerprint. */
+  /** The days of its rows, with this fingerprint, kept while some of them are not loaded. */
   extent?: Span;
 };
+
+/** One source as a load read it. */
+export type Reading = Source & {
+  /** The days whose rows were taken. */
+  days: Days;
+  /** The days of all its rows. */
+  extent?: Span;
+};
+
+export type Ledger = Map<string, LedgerEntry>;
+
+const entriesInPage = 500;
+
+const loadedDays = (entry?: LedgerEntry) => (entry ? (entry.loaded ?? allDays) : []);
+const freshDays = (entry: LedgerEntry | undefined, { fingerprint }: Source) =>
+  entry?.fingerprint === fingerprint ? (entry.fresh ?? allDays) : [];
+const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days);
+
+/** The days of `range` for which a mode takes a source's rows; none if it need not be read. */
+export function daysToRead(ledger: Ledger, mode: ProcessMode, source: Source, range: Days): Days {
+  if (mode !== 'add-new-only' && mode !== 'add-new-and-replace-modified') return range;
+  const entry = ledger.get(source.id);
+  const days = without(range, mode === 'add-new-only' ? loadedDays(entry) : freshDays(entry, source));
+  const extent = entry?.fingerprint === source.fingerprint ? entry.extent : undefined;
+  const hasNothingThere = extent && !overlaps(days, extent) && intersection(days, loadedDays(entry)).length === 0;
+  return hasNothingThere ? [] : days;
+}
+
+/** The days on which a source that is read again may have given rows before. */
+export const daysLoadedBefore = (ledger: Ledger, { id, days }: Reading) =>
+  intersection(days, loadedDays(ledger.get(id)));
+
+export function recordReading(ledger: Ledger, { days, extent, ...source }: Reading): void {
+  const entry = ledger.get(source.id);
+  const loaded = unlessAll(union(loadedDays(entry), days));
+  const fresh = unlessAll(union(freshDays(entry, source), days));
+  ledger.set(source.id, { ...source, loaded, fresh, extent: fresh && extent });
+}
+
+/** The rows of these days are gone, so their sources count as not loaded for them. */
+export function forgetDays(ledger: Ledger, days: Days): void {
+  for (const entry of ledger.values()) {
+    const loaded = without(loadedDays(entry), days);
+    if (entry.day === undefined && loaded.length > 0) {
+      ledger.set(entry.id, { ...entry, loaded, fresh: without(entry.fresh ?? allDays, days) });
+    } else if (entry.day === undefined || overlaps(days, [entry.day, entry.day])) ledger.delete(entry.id);
+  }
+}
+
+export async function readLedger(store: BlobStore, pages: Shelved<LedgerEntry>[]): Promise<Ledger> {
+  const entries = await Promise.all(pages.map((page) => unshelve(store, page)));
+  return new Map(entries.flat().map((entry) => [entry.id, entry]));
+}
+
+/** Entries stay in the order of their first load, so that a load changes few pages; `before` has the others. */
+export async function writeLedger(
+  store: BlobStore,
+  generation: number,
+  ledger: Ledger,
+  before: Shelved<LedgerEntry>[],
+) {
+  const entries = [...ledger.values()];
+  const pages: Shelved<LedgerEntry>[] = [];
+  for (let start = 0; start < entries.length; start += entriesInPage) {
+    const items = entries.slice(start, start + entriesInPage);
+    const known = before[pages.length];
+    if (items.length < entriesInPage) pages.push({ items });
+    else if (known && 'key' in known && known.key.includes(sha256(JSON.stringify(items)))) pages.push(known);
+    else pages.push({ key: await writeJson(store, generation, items) });
+  }
+  return pages;
+}

@@ -27,13 +27,22 @@ export type Manifest = {
   schema: Schema;
   dateColumn?: string;
   pages: Page[];
-  /** The sources loaded so far, in pages in alphabetical order. */
+  /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
+  /** By column, the size of the largest value where that has more digits than a float holds. */
+  longest: [column: string, size: number][];
   /** What the last import learnt about the columns. */
   lessons?: Lessons;
-  /** Pieces of a CSV file, without its header, of the rows that the load of this version rejected. */
-  rejects: string[];
+  /** The rows that the load of this version rejected, in `rejectsSchema`. */
+  rejects: Part[];
 };
+
+export const rejectsSchema: Schema = [
+  { name: 'source', type: 'text' },
+  { name: 'line', type: 'integer' },
+  { name: 'cause', type: 'text' },
+  { name: 'text', type: 'text' },
+];
 
 export const readManifest = (store: BlobStore, { manifestKey }: { manifestKey: string }) =>
   readJson<Manifest>(store, manifestKey);

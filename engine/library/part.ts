@@ -41,3 +41,11 @@ export type Part = {
 };
 
 export const storedColumn = (part: Part, name: string) => part.columns.find((column) => column.name === name);
+
+/** The bytes of text that some columns hold. */
+export const textBytesOf = (parts: Part[], fields: Field[]) =>
+  parts
+    .flatMap((part) => fields.map(({ name }) => storedColumn(part, name)?.buffers.text?.[1] ?? 0))
+    .reduce((sum, bytes) => sum + bytes, 0);
+
+export const rowCountOf = (pieces: { rowCount: number }[]) => pieces.reduce((sum, { rowCount }) => sum + rowCount, 0);

@@ -3,6 +3,7 @@ import { sliceBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { type Manifest, unshelve } from './manifest.ts';
 import type { Part } from './part.ts';
+import { readAhead } from './read-ahead.ts';
 import { fetchPart } from './read-part.ts';
 
 const partsAhead = 2;
@@ -13,15 +14,8 @@ export async function* scanParts(
   parts: Part[],
   fields: Schema,
 ): AsyncGenerator<{ part: Part; batch: Batch }> {
-  const fetching: Promise<() => Batch>[] = [];
-  for (const [index, part] of parts.entries()) {
-    for (const next of parts.slice(index + fetching.length, index + 1 + partsAhead)) {
-      const fetched = fetchPart(store, next, fields);
-      // A failure surfaces when its turn comes, or never if the reader stops first.
-      fetched.catch(() => {});
-      fetching.push(fetched);
-    }
-    yield { part, batch: (await fetching.shift()!)() };
+  for await (const [part, decode] of readAhead(parts, partsAhead, (next) => fetchPart(store, next, fields))) {
+    yield { part, batch: decode() };
   }
 }
 
@@ -61,4 +55,8 @@ export async function* scanRows(
       at += batch.rowCount;
     }
   }
+}
+
+export async function* batchesOf(store: BlobStore, parts: Part[], fields: Schema): AsyncGenerator<Batch> {
+  for await (const { batch } of scanParts(store, parts, fields)) yield batch;
 }

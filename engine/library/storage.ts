@@ -1,7 +1,8 @@
-import { msPerDay } from '../../core/columns/temporal-text.ts';
+import { dayMs } from '../../core/calendar/day.ts';
 import { Fault } from '../../core/fault.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { sha256 } from './digest.ts';
+import type { WriteContext } from './write-context.ts';
 
 export const libraryPrefix = 'library/';
 
@@ -9,7 +10,7 @@ export const libraryPrefix = 'library/';
  * Objects are named by content inside a folder for the day on which their load began. A load writes only to its own
  * folder, and clean-up touches only folders that no load can still write to, so the two never race for an object.
  */
-export const generationOf = (now: number) => Math.floor(now / msPerDay);
+export const generationOf = (now: number) => Math.floor(now / dayMs);
 
 /** A load that began more generations ago than this starts over. */
 export const generationsOpen = 2;
@@ -26,9 +27,16 @@ export async function readStored(store: BlobStore, key: string, range?: { offset
 export const readJson = async <Value>(store: BlobStore, key: string): Promise<Value> =>
   JSON.parse(new TextDecoder().decode(await readStored(store, key)));
 
-export async function writeJson(store: BlobStore, generation: number, value: unknown): Promise<string> {
+async function putJson(store: BlobStore, value: unknown, keyFor: (hash: string) => string): Promise<string> {
   const bytes = new TextEncoder().encode(JSON.stringify(value));
-  const key = objectKey(generation, sha256(bytes), 'json');
+  const key = keyFor(sha256(bytes));
   await store.put(key, bytes);
   return key;
 }
+
+export const writeJson = (store: BlobStore, generation: number, value: unknown) =>
+  putJson(store, value, (hash) => objectKey(generation, hash, 'json'));
+
+/** For state that is too large for a checkpoint, which then holds the key. */
+export const writeScratch = ({ store, scratchPrefix }: Pick<WriteContext, 'store' | 'scratchPrefix'>, value: unknown) =>
+  putJson(store, value, (hash) => `${scratchPrefix}${hash}.json`);

@@ -1,0 +1,61 @@
+import { dayText } from '../../core/calendar/day.ts';
+import type { Schema } from '../../core/columns/column.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import { hull } from './days.ts';
+import { joinDigests, sha256 } from './digest.ts';
+import { type Manifest, type Page, writePages } from './manifest.ts';
+import { type Part, rowCountOf } from './part.ts';
+import type { Rewrite } from './remove-rows.ts';
+import { scanParts } from './scan.ts';
+
+const smallPartBytes = 32 << 10;
+const mostSmallParts = 16;
+
+/** Frequent small loads would each leave an object for every reader to fetch, so a run of them becomes one part. */
+async function packTail({ context, writer, schema }: Rewrite, parts: Part[]): Promise<Part[]> {
+  const start = parts.findLastIndex(({ byteSize }) => byteSize >= smallPartBytes) + 1;
+  const small = parts.slice(start);
+  if (small.length <= mostSmallParts) return parts;
+  for await (const { part, batch } of scanParts(context.store, small, schema))
+    await writer.addRuns(schema, batch, part.segments);
+  return [...parts.slice(0, start), ...(await writer.take())];
+}
+
+/** The kept pages, then the added parts. Pages that are stored already stay as they are. */
+export async function assemblePages(
+  rewrite: Rewrite,
+  generation: number,
+  kept: Page[],
+  added: Part[],
+): Promise<Page[]> {
+  const { context, dateColumn } = rewrite;
+  const pages: Page[] = [];
+  let loose: Part[] = [];
+  for (const page of kept) {
+    if ('items' in page) loose = loose.concat(page.items);
+    else pages.push(...(await writePages(context.store, generation, loose.splice(0), dateColumn, false)), page);
+  }
+  const tail = await packTail(rewrite, loose.concat(added));
+  return [...pages, ...(await writePages(context.store, generation, tail, dateColumn, true))];
+}
+
+function hashOf({ schema, pages }: Pick<Manifest, 'schema' | 'pages'>, order: 'in order' | 'in any order'): string {
+  const { rowCount, lanes } = joinDigests(pages);
+  const columns = schema.map(({ name, type, scale = 0 }) => [name, type, scale]);
+  return sha256(JSON.stringify([columns, rowCount, order === 'in order' ? lanes : lanes.slice(2)]));
+}
+
+export const holdSameRows = (a: Manifest, b: Manifest) => hashOf(a, 'in any order') === hashOf(b, 'in any order');
+
+export function contentOf(manifest: { schema: Schema; pages: Page[] }, manifestKey: string): VersionContent {
+  const { schema, pages } = manifest;
+  const days = pages.map((page) => page.days).reduce(hull, undefined);
+  return {
+    manifestKey,
+    contentHash: hashOf(manifest, 'in order'),
+    columns: schema,
+    rowCount: rowCountOf(pages),
+    byteSize: pages.reduce((sum, { byteSize }) => sum + byteSize, 0),
+    ...(days && { firstDay: dayText(days[0]), lastDay: dayText(days[1]) }),
+  };
+}

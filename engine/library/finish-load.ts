@@ -1,0 +1,107 @@
+import { Fault } from '../../core/fault.ts';
+import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import type { Lessons } from '../typing/lessons.ts';
+import { assemblePages, contentOf, holdSameRows } from './assemble-version.ts';
+import { allDays, daysIn } from './days.ts';
+import { daysLoadedBefore, forgetDays, type Ledger, recordReading, writeLedger } from './ledger.ts';
+import { keepsRows, type Load, type LoadCounts, type LoadState } from './load.ts';
+import { type Manifest, pageOf, readParts } from './manifest.ts';
+import { mergeByIdentifiers } from './merge-by-identifiers.ts';
+import { rowCountOf } from './part.ts';
+import { PartWriter } from './part-writer.ts';
+import { type Removal, type Rewrite, removeRows } from './remove-rows.ts';
+import { writeJson } from './storage.ts';
+import type { WriteContext } from './write-context.ts';
+
+export interface LoadResult {
+  content: VersionContent;
+  /** No source was read and no row removed, so there is no call for a new version. */
+  idle: boolean;
+  counts: LoadCounts;
+  messages: string[];
+  /** Set when rows were rejected. */
+  problem?: string;
+}
+
+function removalOf({ rules, dateRange }: Load, ledger: Ledger, { readings }: LoadState): Removal {
+  const mode = modeOf(rules);
+  const changed = mode === 'add-new-and-replace-modified' ? readings : [];
+  const before = changed.map((reading) => [reading.id, daysLoadedBefore(ledger, reading)] as const);
+  return {
+    days: mode === 'drop-and-replace' ? allDays : mode === 'replace-date-range' ? daysIn(dateRange) : [],
+    bySource: new Map(before.filter(([, days]) => days.length > 0)),
+  };
+}
+
+const rows = (count: number) => `${count.toLocaleString('en')} ${count === 1 ? 'row' : 'rows'}`;
+
+function wouldEmpty({ dataset }: Load, { counts, firstReject }: LoadState): Fault {
+  const why = firstReject
+    ? `${rows(counts.rejected)} rejected, first ${firstReject}`
+    : `${rows(counts.read)} read${counts.outOfRange > 0 ? ', all out of range' : ''}`;
+  return new Fault(
+    'would-empty-dataset',
+    `This load would leave "${dataset}" without rows (${why}). Set allowEmpty if that is meant.`,
+  );
+}
+
+/** Applies the process mode, then the write strategy, and stores the manifest with its ledger. */
+export async function finishLoad(
+  context: WriteContext,
+  load: Load,
+  base: Manifest | undefined,
+  ledger: Ledger,
+  state: LoadState,
+  lessons?: Lessons,
+): Promise<LoadResult> {
+  const { store } = context;
+  const { rules, perimeter } = load;
+  const { generation, readings } = state;
+  const counts = { ...state.counts };
+  const old = keepsRows(load) ? base : undefined;
+  const schema = state.columns.map(({ field }) => field);
+  const dateColumn = rules.dateColumn ?? (readings.some(({ day }) => day !== undefined) ? undefined : old?.dateColumn);
+  const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dateColumn, perimeter };
+
+  let kept = old?.pages ?? [];
+  if (old && kept.length > 0 && old.dateColumn !== dateColumn) kept = [pageOf(await readParts(store, old), dateColumn)];
+  const removal = removalOf(load, ledger, state);
+  kept = await removeRows(rewrite, kept, removal);
+  counts.removed = (load.base?.rowCount ?? 0) - rowCountOf(kept);
+
+  let added = state.parts;
+  if (matchesRows(rules.write) && added.length > 0)
+    ({ kept, added } = await mergeByIdentifiers(rewrite, rules, kept, added, counts));
+  counts.loaded = rowCountOf(added);
+  const replacesAll = modeOf(rules) === 'drop-and-replace';
+  if (replacesAll && kept.length + added.length === 0 && counts.removed > 0 && !rules.allowEmpty)
+    throw wouldEmpty(load, state);
+
+  if (modeOf(rules) === 'replace-date-range') forgetDays(ledger, removal.days);
+  for (const reading of readings) recordReading(ledger, reading);
+  const manifest: Manifest = {
+    schema: schema.length > 0 ? schema : (base?.schema ?? []),
+    dateColumn,
+    pages: await assemblePages(rewrite, generation, kept, added),
+    ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
+    longest: state.columns.flatMap(({ field, longest }) =>
+      longest ? [[field.name, longest] as [string, number]] : [],
+    ),
+    lessons: lessons ?? old?.lessons,
+    rejects: state.rejects,
+  };
+  const content = contentOf(manifest, await writeJson(store, generation, manifest));
+  // Rows that are loaded again move to the end. That alone is no news to those who wait for new content.
+  if (old && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
+
+  const messages = [...state.messages];
+  if (counts.duplicates > 0) {
+    const winner = rules.write === 'upsert' ? 'last' : 'first';
+    messages.push(
+      `${rows(counts.duplicates)} repeated the identifiers of another incoming row; the ${winner} of each was used.`,
+    );
+  }
+  const problem = state.firstReject && `${rows(counts.rejected)} rejected, first ${state.firstReject}`;
+  return { content, idle: readings.length === 0 && counts.removed === 0, counts, messages, problem };
+}

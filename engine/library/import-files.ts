@@ -1,0 +1,134 @@
+import { sliceBatch } from '../../core/columns/select.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import type { ParseOptions } from '../../core/model/parse-options.ts';
+import type { ByteSource } from '../byte-source.ts';
+import { bytesSource } from '../formats/containers/sources.ts';
+import { readFile } from '../formats/read-file.ts';
+import type { Chunk } from '../formats/reader.ts';
+import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
+import { typingMessages } from '../typing/messages.ts';
+import type { LoadResult } from './finish-load.ts';
+import type { Source } from './ledger.ts';
+import type { Load } from './load.ts';
+import { readAhead } from './read-ahead.ts';
+import { readJson, writeScratch } from './storage.ts';
+import { VersionWriter } from './version-writer.ts';
+import type { WriteContext } from './write-context.ts';
+
+export interface ImportFile extends Source {
+  open(): ByteSource;
+}
+
+export interface FileImport {
+  /** The same files, in the same order, for every call of one import. */
+  files: ImportFile[];
+  options: ParseOptions;
+  /** After about this many bytes of rows, the call ends with a checkpoint. */
+  workBytes: number;
+  /** For a test run. */
+  rowLimit?: number;
+  fileLimit?: number;
+}
+
+export type ImportResult = LoadResult & { guesses: ParseOptions; fileCount: number };
+
+type Progress = {
+  writer?: Json;
+  /** The file being read, among those that the mode wants, and the place in it. */
+  index: number;
+  cursor?: Json;
+  rowsRead: number;
+  lessons: Lessons;
+  guesses: ParseOptions;
+  /** A refusal of a column's type, which stands only if the types do not turn out to be wrong. */
+  objection?: { code: string; message: string };
+};
+
+const smallFileBytes = 256 << 10;
+const filesAhead = 4;
+/** What opening a file costs of the work budget, which so also bounds the number of requests. */
+const bytesPerFile = 128 << 10;
+const typeObjections = new Set(['incompatible-type', 'not-a-date-column']);
+
+async function opened(file: ImportFile): Promise<ByteSource> {
+  const source = file.open();
+  if (source.size > smallFileBytes) return source;
+  return bytesSource(source.name, source.size === 0 ? new Uint8Array() : await source.read(0, source.size));
+}
+
+async function store(writer: VersionWriter, progress: Progress, chunk: Chunk & { member?: string }, rowsLeft: number) {
+  if (chunk.lessons.stale || progress.objection) return;
+  try {
+    await writer.add(
+      chunk.schema,
+      chunk.batch.rowCount > rowsLeft ? sliceBatch(chunk.batch, 0, rowsLeft) : chunk.batch,
+    );
+    await writer.reject(chunk.rejects, chunk.member);
+  } catch (error) {
+    if (!(error instanceof Fault && typeObjections.has(error.code))) throw error;
+    progress.objection = { code: error.code, message: error.message };
+  }
+}
+
+/** Reads on from `progress`, which it moves. Says whether it reached the end before the work budget ran out. */
+async function readOn(
+  context: WriteContext,
+  writer: VersionWriter,
+  request: FileImport,
+  progress: Progress,
+): Promise<boolean> {
+  const { files, options, rowLimit = Number.POSITIVE_INFINITY } = request;
+  const { breathe } = context;
+  const chunkBytes = Math.min(4 << 20, context.memoryBudget / 4);
+  let work = 0;
+  for await (const [file, source] of readAhead(files.slice(progress.index), filesAhead, opened)) {
+    const { lessons, cursor, index } = progress;
+    if (progress.rowsRead >= rowLimit) break;
+    if (work >= request.workBytes) return false;
+    if (cursor === undefined) writer.begin(file);
+    const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked-${index}` };
+    for await (const chunk of readFile(source, { options, lessons, cursor, chunkBytes, scratch, breathe })) {
+      await store(writer, progress, chunk, rowLimit - progress.rowsRead);
+      for (const message of chunk.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
+      Object.assign(progress, { lessons: chunk.lessons, cursor: chunk.cursor, guesses: chunk.guesses });
+      progress.rowsRead += chunk.batch.rowCount;
+      work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
+      if (progress.rowsRead >= rowLimit) break;
+      if (work >= request.workBytes) return false;
+      await breathe();
+    }
+    await writer.end();
+    Object.assign(progress, { index: index + 1, cursor: undefined });
+    work += bytesPerFile;
+  }
+  return true;
+}
+
+/** Loads files into a new version, or does a part of that and gives the checkpoint for the next call. */
+export async function importFiles(
+  context: WriteContext,
+  load: Load,
+  request: FileImport,
+  checkpoint?: string,
+): Promise<{ result: ImportResult } | { checkpoint: string; rowsRead: number }> {
+  const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
+  const writer = await VersionWriter.open(context, load, saved?.writer);
+  const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {} });
+  const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.keptColumns));
+  const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
+
+  if (!(await readOn(context, writer, { ...request, files }, progress))) {
+    const next = { ...progress, writer: await writer.checkpoint() };
+    return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
+  }
+  if (progress.lessons.stale) {
+    await writer.checkpoint();
+    return { checkpoint: await writeScratch(context, start(forSecondPass(progress.lessons))), rowsRead: 0 };
+  }
+  if (progress.objection) throw new Fault(progress.objection.code, progress.objection.message);
+  for (const message of typingMessages(progress.lessons)) writer.tell(message);
+  const result = await writer.finish(files.length > 0 ? progress.lessons : undefined);
+  return { result: { ...result, guesses: progress.guesses, fileCount: files.length } };
+}

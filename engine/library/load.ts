@@ -1,0 +1,74 @@
+import type { DayRange } from '../../core/model/date-range.ts';
+import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import type { Reading } from './ledger.ts';
+import type { Manifest } from './manifest.ts';
+import type { Part } from './part.ts';
+import type { ColumnFacts } from './widening.ts';
+import type { Perimeter } from './write-context.ts';
+
+export interface Load {
+  dataset: string;
+  /** The dataset's latest version. */
+  base?: VersionContent;
+  rules: LoadRules;
+  dateRange?: DayRange;
+  perimeter?: Perimeter;
+}
+
+/** `read` is always `loaded + outOfRange + rejected + duplicates + matched`. */
+export type LoadCounts = {
+  read: number;
+  loaded: number;
+  /** Outside the date range or the perimeter, or on days for which the source is loaded already. */
+  outOfRange: number;
+  rejected: number;
+  /** Lost to another incoming row with the same identifiers. */
+  duplicates: number;
+  /** Left out because the dataset has their identifiers. */
+  matched: number;
+  /** Rows of the dataset that an upsert replaced. */
+  replaced: number;
+  /** Rows of the dataset that the process mode removed. */
+  removed: number;
+};
+
+/** All that a load has done so far. It is JSON, and is what a checkpoint stores. */
+export type LoadState = {
+  generation: number;
+  columns: ColumnFacts[];
+  parts: Part[];
+  rejects: Part[];
+  firstReject?: string;
+  readings: Reading[];
+  current?: Reading;
+  counts: LoadCounts;
+  messages: string[];
+};
+
+export const keepsRows = ({ rules, perimeter }: Load) =>
+  modeOf(rules) !== 'drop-and-replace' || perimeter !== undefined;
+
+export function newLoadState(generation: number, kept?: Manifest): LoadState {
+  const filled = new Set(kept?.pages.flatMap((page) => page.filled));
+  const longest = new Map(kept?.longest);
+  return {
+    generation,
+    columns: (kept?.schema ?? []).map((field) => ({
+      field,
+      filledBy: filled.has(field.name) ? 'kept rows' : undefined,
+      longest: longest.get(field.name),
+    })),
+    parts: [],
+    rejects: [],
+    readings: [],
+    counts: { read: 0, loaded: 0, outOfRange: 0, rejected: 0, duplicates: 0, matched: 0, replaced: 0, removed: 0 },
+    messages: [],
+  };
+}
+
+const mostMessages = 30;
+
+export function tell({ messages }: LoadState, message: string): void {
+  if (messages.length < mostMessages && !messages.includes(message)) messages.push(message);
+}

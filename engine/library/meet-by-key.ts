@@ -1,0 +1,91 @@
+import type { Batch, Column, NumericColumn } from '../../core/columns/column.ts';
+import { KeyIndex } from '../keys/key-index.ts';
+import { withOrdinals } from '../spill/ordinals.ts';
+import { addToSplit, closeSplit, forEachPartition, startPartitions, startSplit } from '../spill/partitions.ts';
+import { drainPile, fanOut } from '../spill/pile.ts';
+import { type Batches, Workspace } from '../spill/workspace.ts';
+import type { WriteContext } from './write-context.ts';
+
+/** One bit for each row of a side, by its place. */
+export class RowMarks {
+  readonly #bits: Uint8Array;
+  count = 0;
+
+  constructor(rowCount: number) {
+    this.#bits = new Uint8Array(Math.ceil(rowCount / 8));
+  }
+
+  has(row: number): boolean {
+    return ((this.#bits[row >>> 3]! >> (row & 7)) & 1) === 1;
+  }
+
+  add(row: number): void {
+    if (!this.has(row)) this.count++;
+    this.#bits[row >>> 3]! |= 1 << (row & 7);
+  }
+}
+
+/** Takes the rows of some of the keys: first all those of the first side, in order, then those of the second. */
+export interface Meeting {
+  /** `ids` count the keys from 0 in order of first sight; `places` count the side's rows. */
+  first(ids: Int32Array, places: Float64Array): void;
+  /** An id is -1 where the first side lacks the key. */
+  second(ids: Int32Array, places: Float64Array): void;
+}
+
+export interface Sides {
+  /** Batches of key columns, of the same types on both sides. */
+  first: Batches;
+  second: Batches;
+  keyCount: number;
+  /** About how much the keys of the first side take in all. */
+  firstRowCount: number;
+  firstTextBytes: number;
+}
+
+const tableBytesPerRow = 48;
+const tableBytesPerCell = 16;
+
+async function* numbered(batches: Batches): Batches {
+  const counter = { nextOrdinal: 0 };
+  for await (const batch of batches) yield withOrdinals(batch, counter);
+}
+
+const keysOf = ({ columns }: Batch): Column[] => columns.slice(0, -1);
+const placesOf = ({ columns }: Batch) => (columns.at(-1) as NumericColumn).values;
+
+/** Brings together the rows of two sides that have equal keys: in one meeting if they fit in memory, else in many. */
+export async function meetByKey(context: WriteContext, sides: Sides, newMeeting: () => Meeting): Promise<void> {
+  const meet = async (first: Batches, second: Batches) => {
+    const index = new KeyIndex();
+    const meeting = newMeeting();
+    for await (const batch of first) {
+      meeting.first(index.add(keysOf(batch), batch.rowCount), placesOf(batch));
+      await context.breathe();
+    }
+    for await (const batch of second) {
+      meeting.second(index.find(keysOf(batch), batch.rowCount), placesOf(batch));
+      await context.breathe();
+    }
+  };
+  const bytes =
+    sides.firstRowCount * (tableBytesPerRow + tableBytesPerCell * sides.keyCount) + 2 * sides.firstTextBytes;
+  if (bytes <= context.memoryBudget) return meet(numbered(sides.first), numbered(sides.second));
+
+  const workspace = new Workspace({ ...context, memoryBytes: context.memoryBudget / 4 });
+  const keys = Array.from({ length: sides.keyCount }, (_, index) => index);
+  const pileCount = Math.min(fanOut, Math.ceil((2 * bytes) / context.memoryBudget));
+  const splits = [];
+  for (const batches of [sides.first, sides.second]) {
+    const split = startSplit(keys, pileCount);
+    for await (const batch of numbered(batches)) {
+      await addToSplit(split, batch, workspace);
+      await context.breathe();
+    }
+    await closeSplit(split, workspace);
+    splits.push(split);
+  }
+  await forEachPartition(startPartitions(splits), workspace, ([first, second]) =>
+    meet(drainPile(first!, workspace), drainPile(second!, workspace)),
+  );
+}

@@ -1,0 +1,111 @@
+import type { Batch, Column, Schema, TextColumn } from '../../core/columns/column.ts';
+import { mergeText } from '../../core/columns/compact.ts';
+import { concatColumns } from '../../core/columns/concat.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+import { digestOfRows, rowDigests, sha256 } from './digest.ts';
+import { encodePart } from './encode-part.ts';
+import { type Part, type Provenance, rowCountOf } from './part.ts';
+import { objectKey } from './storage.ts';
+import type { WriteContext } from './write-context.ts';
+
+type Run = Provenance & { rowCount: number };
+
+/** A part ends once its rows take this much memory. */
+const fullPartBytes = 4 << 20;
+const mostPieces = 500;
+const uploadsAtOnce = 2;
+
+const joinColumns = (columns: Column[]) =>
+  columns[0]!.type === 'text' ? mergeText(columns as TextColumn[]) : concatColumns(columns);
+
+/** Gathers rows into parts, and uploads each while the next is being filled. */
+export class PartWriter {
+  readonly #context: WriteContext;
+  readonly #generation: number;
+  readonly #partBytes: number;
+  /** Keys by hash, of parts that are already stored and will stay so. */
+  readonly #stored: Map<string, string>;
+  readonly #uploads: Promise<void>[] = [];
+  readonly #parts: Part[] = [];
+  #schema: Schema = [];
+  readonly #pieces: Batch[] = [];
+  readonly #runs: Run[] = [];
+  #heldBytes = 0;
+
+  constructor(context: WriteContext, generation: number, stored: Part[] = []) {
+    this.#context = context;
+    this.#generation = generation;
+    this.#partBytes = Math.min(fullPartBytes, context.memoryBudget / 4);
+    this.#stored = new Map(stored.map(({ hash, key }) => [hash, key]));
+  }
+
+  /** Adds rows of one provenance, cutting a large batch into several parts. */
+  async add(schema: Schema, batch: Batch, provenance: Provenance): Promise<void> {
+    const bytes = batchBytes(batch);
+    const slices = Math.max(1, Math.floor(bytes / this.#partBytes));
+    const sliceRows = Math.ceil(batch.rowCount / slices);
+    for (let start = 0; start < batch.rowCount; start += sliceRows) {
+      const piece = slices === 1 ? batch : sliceBatch(batch, start, start + sliceRows);
+      await this.addRuns(schema, piece, [{ ...provenance, rowCount: piece.rowCount }], bytes / slices);
+    }
+  }
+
+  /** Adds rows that stay together. A part has one schema, so passing another object than before ends the part. */
+  async addRuns(schema: Schema, batch: Batch, runs: Run[], bytes = batchBytes(batch)): Promise<void> {
+    if (schema !== this.#schema) await this.cut();
+    this.#schema = schema;
+    this.#pieces.push(batch);
+    this.#heldBytes += bytes;
+    for (const { source, day, rowCount } of runs.filter((run) => run.rowCount > 0)) {
+      const last = this.#runs.at(-1);
+      if (last?.source === source && last.day === day) last.rowCount += rowCount;
+      else this.#runs.push({ source, day, rowCount });
+    }
+    if (this.#heldBytes >= this.#partBytes || this.#pieces.length >= mostPieces) await this.cut();
+  }
+
+  /** Ends the part if it is worth an object of its own, so that an unchanged source gives unchanged parts. */
+  async endSource(): Promise<void> {
+    if (this.#heldBytes >= this.#partBytes / 16) await this.cut();
+  }
+
+  async cut(): Promise<void> {
+    if (this.#pieces.length === 0) return;
+    const { part, bytes } = this.#seal();
+    this.#parts.push(part);
+    if (this.#stored.has(part.hash)) return;
+    this.#stored.set(part.hash, part.key);
+    if (this.#uploads.length >= uploadsAtOnce) await this.#uploads.shift();
+    const upload = this.#context.store.put(part.key, bytes);
+    // A failure surfaces when the upload is awaited, which `take` always does.
+    upload.catch(() => {});
+    this.#uploads.push(upload);
+  }
+
+  /** The parts made since the last call, all safely stored. */
+  async take(): Promise<Part[]> {
+    await this.cut();
+    await Promise.all(this.#uploads.splice(0));
+    return this.#parts.splice(0);
+  }
+
+  #seal(): { part: Part; bytes: Uint8Array } {
+    const pieces = this.#pieces.splice(0);
+    const batch = {
+      rowCount: rowCountOf(pieces),
+      columns: this.#schema.map((_, index) => joinColumns(pieces.map(({ columns }) => columns[index]!))),
+    };
+    const digests = rowDigests(this.#schema, batch);
+    let end = 0;
+    const segments = this.#runs.splice(0).map((run) => {
+      end += run.rowCount;
+      return { ...run, ...digestOfRows(digests, end - run.rowCount, end) };
+    });
+    this.#heldBytes = 0;
+    const { bytes, columns } = encodePart(this.#schema, batch);
+    const hash = sha256(bytes);
+    const key = this.#stored.get(hash) ?? objectKey(this.#generation, hash, 'arrow');
+    return { bytes, part: { key, hash, rowCount: batch.rowCount, byteSize: bytes.length, columns, segments } };
+  }
+}

@@ -1,0 +1,96 @@
+import { dayText } from '../../core/calendar/day.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { noDay } from './days.ts';
+import { type Digest, digestOfRows, joinDigests, noRows, rowDigests } from './digest.ts';
+import type { Source } from './ledger.ts';
+import { daysOfPart, type Manifest, readParts } from './manifest.ts';
+import { type Part, type Segment, storedColumn } from './part.ts';
+import { readPart } from './read-part.ts';
+import { columnIndex, rowDays, rowsWhere } from './row-days.ts';
+import { scanParts } from './scan.ts';
+
+/** The rows of one day or, where rows have no day, of one source. */
+export interface Partition extends Source {
+  rowCount: number;
+  parts: Part[];
+  /** Picks the rows, where segments do not. */
+  dateField?: Schema[number];
+}
+
+const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
+const idOfSegment = ({ source, day }: Segment) => (day === undefined ? source : idOfDay(day));
+
+/** Only a part that holds several days has to be read. */
+async function digestsByDay(
+  store: BlobStore,
+  part: Part,
+  schema: Schema,
+  dateColumn: string,
+): Promise<Map<number, Digest>> {
+  const span = daysOfPart(part, dateColumn);
+  const isOneDay = span && span[0] === span[1] && storedColumn(part, dateColumn)!.nulls === 0;
+  if (isOneDay) return new Map([[span[0], joinDigests(part.segments)]]);
+  const batch = await readPart(store, part, schema);
+  const ofRows = rowDigests(schema, batch);
+  const days = rowDays(schema, batch, dateColumn);
+  const digests = new Map<number, Digest>();
+  for (let start = 0, end = 1; start < days.length; start = end++) {
+    while (days[end] === days[start]) end++;
+    digests.set(days[start]!, joinDigests([digests.get(days[start]!) ?? noRows, digestOfRows(ofRows, start, end)]));
+  }
+  return digests;
+}
+
+/** A version's partitions in order of first row. A fingerprint follows the rows, not the way they were loaded. */
+export async function partitionsOf(
+  store: BlobStore,
+  manifest: Manifest,
+  dateColumn = manifest.dateColumn,
+): Promise<Partition[]> {
+  const { schema } = manifest;
+  const dateField = dateColumn === undefined ? undefined : schema[columnIndex(schema, dateColumn, 'date column')];
+  const found = new Map<string, { day?: number; digest: Digest; parts: Part[] }>();
+  const note = (id: string, day: number | undefined, part: Part, digest: Digest) => {
+    const known = found.get(id) ?? { day, digest: noRows, parts: [] };
+    known.digest = joinDigests([known.digest, digest]);
+    if (known.parts.at(-1) !== part) known.parts.push(part);
+    found.set(id, known);
+  };
+  for (const part of await readParts(store, manifest)) {
+    if (!dateField) for (const segment of part.segments) note(idOfSegment(segment), segment.day, part, segment);
+    else
+      for (const [day, digest] of await digestsByDay(store, part, schema, dateField.name))
+        note(idOfDay(day), day, part, digest);
+  }
+  return [...found].map(([id, { day, digest, parts }]) => ({
+    id,
+    fingerprint: [digest.rowCount, ...digest.lanes].join(' '),
+    day,
+    rowCount: digest.rowCount,
+    parts,
+    dateField,
+  }));
+}
+
+export async function* readPartition(
+  store: BlobStore,
+  { id, day, parts, dateField }: Partition,
+  fields: Schema,
+): AsyncGenerator<Batch> {
+  for await (const { part, batch } of scanParts(store, parts, dateField ? [...fields, dateField] : fields)) {
+    if (dateField) {
+      const days = rowDays([dateField], { rowCount: batch.rowCount, columns: batch.columns.slice(-1) }, dateField.name);
+      const rows = rowsWhere(days.length, (row) => days[row] === day);
+      const asked = { rowCount: batch.rowCount, columns: batch.columns.slice(0, -1) };
+      yield rows.length === batch.rowCount ? asked : takeBatch(asked, rows);
+      continue;
+    }
+    let end = 0;
+    for (const segment of part.segments) {
+      end += segment.rowCount;
+      if (idOfSegment(segment) === id) yield sliceBatch(batch, end - segment.rowCount, end);
+    }
+  }
+}

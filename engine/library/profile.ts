@@ -1,0 +1,151 @@
+import { isTemporalType } from '../../core/columns/cast.ts';
+import { cellToJson, type JsonCell } from '../../core/columns/cell.ts';
+import type { Column, Field, NumericColumn, TextColumn } from '../../core/columns/column.ts';
+import { powerOfTen } from '../../core/columns/exact.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { type Manifest, readParts } from './manifest.ts';
+import { scanParts } from './scan.ts';
+
+export type ColumnProfile = Field & {
+  nulls: number;
+  /** How many different values there are or, when `distinctIsExact` is false, at least are. */
+  distinct: number;
+  distinctIsExact: boolean;
+  /** The commonest values. Empty when there are too many different ones to count. */
+  top: { value: JsonCell; count: number }[];
+  min: JsonCell;
+  max: JsonCell;
+  mean?: number;
+  /** Rows in each of equal steps from `min` to `max`. */
+  histogram?: number[];
+};
+
+const mostDistinct = 20_000;
+const mostCountedCharacters = 1 << 20;
+const columnsAtOnce = 12;
+const bins = 20;
+
+type Key = string | number | bigint;
+
+class Tally {
+  nulls = 0;
+  #count = 0;
+  #sum = 0;
+  #min: Key | undefined;
+  #max: Key | undefined;
+  #counts: Map<Key, number> | undefined = new Map();
+  #distinct = 0;
+  #characters = 0;
+  readonly #histogram = new Array<number>(bins).fill(0);
+  readonly #field: Field;
+
+  constructor(field: Field) {
+    this.#field = field;
+  }
+
+  get hasSpread(): boolean {
+    const spread = Number(this.#max) - Number(this.#min);
+    return this.#field.type !== 'text' && this.#field.type !== 'boolean' && spread > 0 && Number.isFinite(spread);
+  }
+
+  add(column: Column): void {
+    if (column.type === 'text') this.#addText(column);
+    else this.#addNumeric(column);
+  }
+
+  /** A second pass, once the bounds are known. */
+  addToHistogram({ values }: NumericColumn): void {
+    const min = Number(this.#min);
+    const perUnit = bins / (Number(this.#max) - min);
+    for (const value of values)
+      if (!Number.isNaN(value)) this.#histogram[Math.min(bins - 1, Math.floor((value - min) * perUnit))]!++;
+  }
+
+  result(): ColumnProfile {
+    const { type, scale = 0 } = this.#field;
+    const commonest = [...(this.#counts ?? [])].sort((a, b) => b[1] - a[1]).slice(0, 10);
+    const hasMean = type !== 'text' && type !== 'boolean' && !isTemporalType(type) && this.#count > 0;
+    return {
+      ...this.#field,
+      nulls: this.nulls,
+      distinct: this.#distinct,
+      distinctIsExact: this.#counts !== undefined,
+      top: commonest.map(([key, count]) => ({ value: this.#cell(key), count })),
+      min: this.#cell(this.#min),
+      max: this.#cell(this.#max),
+      mean: hasMean ? this.#sum / this.#count / powerOfTen(scale) : undefined,
+      histogram: this.hasSpread ? this.#histogram : undefined,
+    };
+  }
+
+  #cell(key: Key | undefined): JsonCell {
+    const { type, scale = 0 } = this.#field;
+    if (key === undefined) return null;
+    if (type === 'text') return key as string;
+    const exact = typeof key === 'bigint' ? [key] : undefined;
+    return cellToJson({ type, scale, values: Float64Array.of(Number(key)), exact }, 0);
+  }
+
+  #note(key: Key, times: number): void {
+    if (!(key >= this.#min!)) this.#min = key;
+    if (!(key <= this.#max!)) this.#max = key;
+    const counts = this.#counts;
+    if (!counts) return;
+    const known = counts.get(key);
+    // Text is a slice of its part's whole dictionary, which a copy lets go of.
+    counts.set(known === undefined && typeof key === 'string' ? structuredClone(key) : key, (known ?? 0) + times);
+    if (known === undefined && typeof key === 'string') this.#characters += key.length;
+    this.#distinct = counts.size;
+    if (counts.size > mostDistinct || this.#characters > mostCountedCharacters) this.#counts = undefined;
+  }
+
+  #addText({ codes, dictionary }: TextColumn): void {
+    const uses = new Int32Array(dictionary.size + 1);
+    for (let row = 0; row < codes.length; row++) uses[codes[row]! + 1]!++;
+    this.nulls += uses[0]!;
+    for (const [code, text] of dictionary.strings.entries()) if (uses[code + 1]! > 0) this.#note(text, uses[code + 1]!);
+  }
+
+  #addNumeric({ values, exact }: NumericColumn): void {
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row]!;
+      if (Number.isNaN(value)) this.nulls++;
+      else {
+        this.#count++;
+        this.#sum += value;
+        this.#note(exact && !Number.isSafeInteger(value) ? exact[row]! : value, 1);
+      }
+    }
+  }
+}
+
+/** Reads every row, a few columns at a time, so that memory does not grow with the dataset. */
+export async function profileColumns(
+  store: BlobStore,
+  manifest: Manifest,
+  fields: Field[],
+  breathe: () => Promise<void>,
+) {
+  const parts = await readParts(store, manifest);
+  const profiles: ColumnProfile[] = [];
+  for (let start = 0; start < fields.length; start += columnsAtOnce) {
+    const group = fields.slice(start, start + columnsAtOnce).map((field) => ({ field, tally: new Tally(field) }));
+    const scan = async (chosen: typeof group, use: (tally: Tally, column: Column) => void) => {
+      for await (const { batch } of scanParts(
+        store,
+        parts,
+        chosen.map(({ field }) => field),
+      )) {
+        for (const [index, { tally }] of chosen.entries()) use(tally, batch.columns[index]!);
+        await breathe();
+      }
+    };
+    await scan(group, (tally, column) => tally.add(column));
+    await scan(
+      group.filter(({ tally }) => tally.hasSpread),
+      (tally, column) => tally.addToHistogram(column as NumericColumn),
+    );
+    profiles.push(...group.map(({ tally }) => tally.result()));
+  }
+  return profiles;
+}

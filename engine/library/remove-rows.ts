@@ -1,0 +1,124 @@
+import type { Schema } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
+import { covers, type Days, hull, includesDay, noDay, overlaps, type Span, union } from './days.ts';
+import { daysOfPart, type Page, pageOf, unshelve } from './manifest.ts';
+import { type Part, storedColumn } from './part.ts';
+import type { PartWriter } from './part-writer.ts';
+import { readPart } from './read-part.ts';
+import { columnIndex, rowDays, rowsWhere } from './row-days.ts';
+import type { Perimeter, WriteContext } from './write-context.ts';
+
+/** One for each row of a part that goes; undefined when none does. */
+export type Doomed = Uint8Array | 'all' | undefined;
+
+export interface Rewrite {
+  context: WriteContext;
+  writer: PartWriter;
+  schema: Schema;
+  dateColumn?: string;
+  perimeter?: Perimeter;
+}
+
+/** Parts without their doomed rows. A part that loses none is reused, and one that loses all is not read. */
+export async function withoutRows(
+  { context, writer }: Rewrite,
+  parts: Part[],
+  doomedIn: (part: Part) => Doomed | Promise<Doomed>,
+) {
+  const rest: Part[] = [];
+  for (const part of parts) {
+    const doomed = await doomedIn(part);
+    if (doomed === 'all' || doomed?.includes(0) === false) continue;
+    if (!doomed?.includes(1)) {
+      rest.push(part);
+      continue;
+    }
+    let end = 0;
+    const runs = part.segments.map((segment) => {
+      const own = doomed.subarray(end, end + segment.rowCount);
+      end += segment.rowCount;
+      return { ...segment, rowCount: own.reduce((left, gone) => left - gone, own.length) };
+    });
+    const fields = part.columns.map(({ name, type, scale }) => ({ name, type, scale }));
+    const staying = rowsWhere(part.rowCount, (row) => doomed[row] === 0);
+    await writer.addRuns(fields, takeBatch(await readPart(context.store, part, fields), staying), runs);
+    rest.push(...(await writer.take()));
+    await context.breathe();
+  }
+  return rest;
+}
+
+/** A page with other parts: itself if they are the same, and nothing if there are none. */
+export function pageWith(page: Page, before: Part[], after: Part[], dateColumn?: string): Page[] {
+  if (after.length === before.length && after.every((part, index) => part === before[index])) return [page];
+  return after.length > 0 ? [pageOf(after, dateColumn)] : [];
+}
+
+export async function sparingOutside(
+  { context, schema, perimeter }: Rewrite,
+  part: Part,
+  doomed: Doomed,
+): Promise<Doomed> {
+  if (!perimeter || !doomed) return doomed;
+  const fields = perimeter.columns.map((name) => schema[columnIndex(schema, name, 'perimeter column')]!);
+  const inside = new Uint8Array(part.rowCount);
+  for (const row of perimeter.rows(fields, await readPart(context.store, part, fields)))
+    inside[row] = doomed === 'all' ? 1 : doomed[row]!;
+  return inside;
+}
+
+/** What a process mode removes. */
+export interface Removal {
+  /** From every source. */
+  days: Days;
+  bySource: Map<string, Days>;
+}
+
+async function doomedBy(
+  { context, schema, dateColumn }: Rewrite,
+  { days, bySource }: Removal,
+  part: Part,
+): Promise<Doomed> {
+  const dated = dateColumn === undefined ? undefined : storedColumn(part, dateColumn);
+  const ofColumn = hull(daysOfPart(part, dateColumn), dated?.nulls === 0 ? undefined : [noDay, noDay]);
+  const verdicts = part.segments.map(({ source, day = noDay }) => {
+    const removed = bySource.has(source) ? union(days, bySource.get(source)!) : days;
+    const span: Span = dateColumn === undefined ? [day, day] : (ofColumn ?? [noDay, noDay]);
+    return covers(removed, span) ? 'all' : overlaps(removed, span) ? removed : 'none';
+  });
+  if (verdicts.every((verdict) => verdict === 'none')) return undefined;
+  if (verdicts.every((verdict) => verdict === 'all')) return 'all';
+
+  const fields = schema.filter(({ name }) => name === dateColumn);
+  const ofRows =
+    verdicts.some(Array.isArray) && rowDays(fields, await readPart(context.store, part, fields), dateColumn!);
+  const doomed = new Uint8Array(part.rowCount);
+  let start = 0;
+  for (const [index, verdict] of verdicts.entries()) {
+    const end = start + part.segments[index]!.rowCount;
+    if (verdict === 'all') doomed.fill(1, start, end);
+    else if (verdict !== 'none' && ofRows)
+      for (let row = start; row < end; row++) doomed[row] = +includesDay(verdict, ofRows[row]!);
+    start = end;
+  }
+  return doomed;
+}
+
+/** Opens only the pages, and rewrites only the parts, that hold some of the rows. */
+export async function removeRows(rewrite: Rewrite, pages: Page[], removal: Removal): Promise<Page[]> {
+  const { store } = rewrite.context;
+  const sources = [...removal.bySource.keys()];
+  const rest: Page[] = [];
+  for (const page of pages) {
+    const mayHoldSome =
+      includesDay(removal.days, noDay) ||
+      (page.days && overlaps(removal.days, page.days)) ||
+      sources.some((source) => source >= page.sources[0] && source <= page.sources[1]);
+    const before = mayHoldSome ? await unshelve(store, page) : [];
+    const after = await withoutRows(rewrite, before, async (part) =>
+      sparingOutside(rewrite, part, await doomedBy(rewrite, removal, part)),
+    );
+    rest.push(...pageWith(page, before, after, rewrite.dateColumn));
+  }
+  return rest;
+}

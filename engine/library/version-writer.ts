@@ -1,0 +1,183 @@
+import { batchFromRows } from '../../core/columns/build.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
+import type { Reject } from '../formats/reader.ts';
+import type { Lessons } from '../typing/lessons.ts';
+import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
+import { finishLoad, type LoadResult } from './finish-load.ts';
+import { daysToRead, type Ledger, readLedger, type Source } from './ledger.ts';
+import { keepsRows, type Load, type LoadState, newLoadState, tell } from './load.ts';
+import { type Manifest, readManifest, readParts, rejectsSchema } from './manifest.ts';
+import type { Part } from './part.ts';
+import { PartWriter } from './part-writer.ts';
+import { columnIndex, rowDays, rowsOnDays, spanOf } from './row-days.ts';
+import { generationOf, generationsOpen, readJson, writeScratch } from './storage.ts';
+import { WideningSchema } from './widening.ts';
+import type { WriteContext } from './write-context.ts';
+
+const rejectedTextShown = 10_000;
+
+/**
+ * The one way in which rows get into a dataset. It writes only objects that nothing refers to yet: the version
+ * exists once the catalogue accepts what `finish` returns.
+ */
+export class VersionWriter {
+  /** The manifest of the version that this load starts from. */
+  readonly base: Manifest | undefined;
+  readonly #context: WriteContext;
+  readonly #load: Load;
+  readonly #ledger: Ledger;
+  readonly #state: LoadState;
+  readonly #columns: WideningSchema;
+  readonly #rows: PartWriter;
+  readonly #rejects: PartWriter;
+
+  static async open(context: WriteContext, load: Load, checkpoint?: Json): Promise<VersionWriter> {
+    const { store, now } = context;
+    const mode = modeOf(load.rules);
+    if (mode === 'replace-date-range' && !load.dateRange) {
+      throw new Fault('date-range-needed', 'The mode replace-date-range needs a date range, and this run has none.');
+    }
+    const base = load.base && (await readManifest(store, load.base));
+    const [state, ledger, reusable] = await Promise.all([
+      checkpoint
+        ? readJson<LoadState>(store, checkpoint as string)
+        : newLoadState(generationOf(now), keepsRows(load) ? base : undefined),
+      readLedger(store, base && mode !== 'drop-and-replace' ? base.ledger : []),
+      base && !keepsRows(load) ? readParts(store, base) : [],
+    ]);
+    if (state.generation < generationOf(now) - generationsOpen) {
+      throw new Fault('load-expired', `This load began more than ${generationsOpen} days ago. Start it again.`);
+    }
+    return new VersionWriter(context, load, base, ledger, state, reusable);
+  }
+
+  private constructor(
+    context: WriteContext,
+    load: Load,
+    base: Manifest | undefined,
+    ledger: Ledger,
+    state: LoadState,
+    reusable: Part[],
+  ) {
+    this.base = base;
+    this.#context = context;
+    this.#load = load;
+    this.#ledger = ledger;
+    this.#state = state;
+    this.#columns = new WideningSchema(state.columns, (message) => tell(state, message));
+    this.#rows = new PartWriter(context, state.generation, reusable);
+    this.#rejects = new PartWriter(context, state.generation);
+  }
+
+  /** The columns in which the rows that stay hold values. */
+  get keptColumns(): Schema {
+    return this.#state.columns.filter(({ filledBy }) => filledBy === 'kept rows').map(({ field }) => field);
+  }
+
+  /** Whether the mode reads this source, by the date range and the ledger. */
+  wants(source: Source): boolean {
+    return this.#daysToRead(source).length > 0;
+  }
+
+  begin(source: Source): void {
+    const day = this.#load.rules.dateColumn === undefined ? source.day : undefined;
+    this.#state.current = { id: source.id, fingerprint: source.fingerprint, day, days: this.#daysToRead(source) };
+  }
+
+  /** Takes rows of the source that was begun. Call it at least once, so that a source without rows gives its columns. */
+  async add(schema: Schema, given: Batch): Promise<void> {
+    const { rules, perimeter } = this.#load;
+    const { counts, current } = this.#state;
+    const { id, day, days } = current!;
+    const admitted = this.#columns.admit(schema, given, id);
+    const fields = this.#columns.schema;
+    let { batch } = admitted;
+    if (batch.rowCount === 0) return;
+    this.#checkColumns(fields, admitted.missing, id);
+    if (rules.dateColumn !== undefined) {
+      const ofRows = rowDays(fields, batch, rules.dateColumn);
+      const span = spanOf(ofRows)!;
+      current!.extent = hull(current!.extent, span);
+      if (!covers(days, span)) batch = takeBatch(batch, rowsOnDays(ofRows, days));
+    }
+    const inside = perimeter?.rows(fields, batch);
+    if (inside && inside.length < batch.rowCount) batch = takeBatch(batch, inside);
+    counts.read += given.rowCount;
+    counts.outOfRange += given.rowCount - batch.rowCount;
+    await this.#rows.add(fields, batch, { source: id, day });
+  }
+
+  /** `place` names the file where that is not the source itself, as inside an archive. */
+  async reject(rejects: Reject[], place = this.#state.current!.id): Promise<void> {
+    const [first] = rejects;
+    if (!first) return;
+    this.#state.firstReject ??= `line ${first.line} of "${place}": ${first.cause}`;
+    this.#state.counts.read += rejects.length;
+    this.#state.counts.rejected += rejects.length;
+    const rows = rejects.map(({ line, cause, raw }) => [
+      place,
+      line,
+      cause,
+      raw.slice(0, rejectedTextShown).replace(/[\ud800-\udbff]$/, ''),
+    ]);
+    await this.#rejects.add(rejectsSchema, batchFromRows(rejectsSchema, rows), { source: '' });
+  }
+
+  async end(): Promise<void> {
+    this.#state.readings.push(this.#state.current!);
+    this.#state.current = undefined;
+    await this.#rows.endSource();
+  }
+
+  /** Adds to the messages of the result. */
+  tell(message: string): void {
+    tell(this.#state, message);
+  }
+
+  /** Small JSON from which `open` goes on, also in the middle of a source. */
+  async checkpoint(): Promise<Json> {
+    await this.#flush();
+    return writeScratch(this.#context, this.#state);
+  }
+
+  async finish(lessons?: Lessons): Promise<LoadResult> {
+    await this.#flush();
+    return finishLoad(this.#context, this.#load, this.base, this.#ledger, this.#state, lessons);
+  }
+
+  async #flush(): Promise<void> {
+    const [parts, rejects] = await Promise.all([this.#rows.take(), this.#rejects.take()]);
+    this.#state.parts = this.#state.parts.concat(parts);
+    this.#state.rejects = this.#state.rejects.concat(rejects);
+  }
+
+  #daysToRead(source: Source): Days {
+    const { rules, dateRange } = this.#load;
+    const range = daysIn(dateRange);
+    if (rules.dateColumn !== undefined || !dateRange) return daysToRead(this.#ledger, modeOf(rules), source, range);
+    if (source.day === undefined) {
+      throw new Fault(
+        'no-row-day',
+        `A date range needs each row to have a day, and those of "${source.id}" have none. Set dateColumn, or put {date} in the path.`,
+      );
+    }
+    return includesDay(range, source.day) ? daysToRead(this.#ledger, modeOf(rules), source, allDays) : [];
+  }
+
+  #checkColumns(fields: Schema, missing: string[], source: string): void {
+    const { identifiers = [], dateColumn } = this.#load.rules;
+    const given = missing.length > 0 ? fields.filter(({ name }) => !missing.includes(name)) : fields;
+    for (const name of identifiers) columnIndex(given, name, 'identifier');
+    if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column');
+    if (missing.length > 0) {
+      const names = missing.slice(0, 10).map((name) => `"${name}"`);
+      this.tell(
+        `"${source}" has no ${names.join(', ')}${missing.length > 10 ? ' and more' : ''}, so its rows hold null there.`,
+      );
+    }
+  }
+}

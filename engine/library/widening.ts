@@ -1,0 +1,105 @@
+import { nullColumn } from '../../core/columns/build.ts';
+import { type CellType, castColumn, commonCellType, sameType } from '../../core/columns/cast.ts';
+import { columnLength, isNullAt } from '../../core/columns/cell.ts';
+import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
+import { maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
+import { Fault } from '../../core/fault.ts';
+import { maxColumns } from '../../core/model/parse-options.ts';
+
+/** What is known about a column's values, which decides what it can widen to. */
+export type ColumnFacts = {
+  field: Field;
+  /** Who has given it a value. A column of nulls takes any type, and the type of kept rows must not be lost. */
+  filledBy?: 'kept rows' | 'this load';
+  /** The size of its largest value, if that has more digits than a float holds. */
+  longest?: number;
+};
+
+function holdsValue(column: Column): boolean {
+  for (let row = 0; row < columnLength(column); row++) if (!isNullAt(column, row)) return true;
+  return false;
+}
+
+function longestOf(column: Column): number {
+  if (column.type === 'text' || !column.exact) return 0;
+  return column.values.reduce((most, value) => Math.max(most, Math.abs(value) || 0), 0) / powerOfTen(column.scale);
+}
+
+function losslessType(a: CellType, b: CellType, longest: number): CellType | undefined {
+  const common = commonCellType(a, b);
+  if (longest === 0 || !common) return common;
+  return common.type === 'number' || longest >= powerOfTen(maxDecimalDigits - (common.scale ?? 0)) ? undefined : common;
+}
+
+const fieldOf = (name: string, { type, scale }: CellType): Field =>
+  type === 'decimal' ? { name, type, scale } : { name, type };
+const folded = (name: string) => name.trim().toLowerCase();
+
+/** The schema of a version in the making. It starts as that of the kept rows, and only ever gains and widens. */
+export class WideningSchema {
+  readonly facts: ColumnFacts[];
+  readonly #positions: Map<string, number>;
+  readonly #tell: (message: string) => void;
+  /** The same object until something changes. */
+  schema: Schema;
+
+  constructor(facts: ColumnFacts[], tell: (message: string) => void) {
+    this.facts = facts;
+    this.schema = facts.map(({ field }) => field);
+    this.#positions = new Map(this.schema.map(({ name }, index) => [name, index]));
+    this.#tell = tell;
+  }
+
+  /** Widens to hold a batch. Gives it back in the new schema, with the names of the columns that it lacked. */
+  admit(schema: Schema, batch: Batch, source: string): { batch: Batch; missing: string[] } {
+    const names = new Set(schema.map(({ name }) => name));
+    const given = new Map<number, Column>();
+    for (const [index, field] of schema.entries()) {
+      const position = this.#positions.get(field.name) ?? this.#place(field, names, given);
+      given.set(position, batch.columns[index]!);
+      this.#widen(this.facts[position]!, batch.columns[index]!, source);
+    }
+    if (this.facts.some(({ field }, index) => field !== this.schema[index]))
+      this.schema = this.facts.map(({ field }) => field);
+    const columns = this.schema.map((field, position) => {
+      const column = given.get(position);
+      return column ? castColumn(column, field) : nullColumn(field, batch.rowCount);
+    });
+    const missing = this.schema.filter((_, position) => !given.has(position)).map(({ name }) => name);
+    return { batch: { rowCount: batch.rowCount, columns }, missing };
+  }
+
+  /** A heading that was retyped in another letter case is the same column; any other is a new one. */
+  #place(field: Field, names: Set<string>, taken: Map<number, Column>): number {
+    const twin = this.schema.findIndex(
+      ({ name }, at) => !names.has(name) && !taken.has(at) && folded(name) === folded(field.name),
+    );
+    if (twin >= 0) {
+      this.#tell(`The column "${field.name}" was loaded as "${this.schema[twin]!.name}".`);
+      return twin;
+    }
+    if (this.facts.length >= maxColumns) {
+      throw new Fault('too-many-columns', `A dataset has at most ${maxColumns.toLocaleString('en')} columns.`);
+    }
+    this.#positions.set(field.name, this.facts.length);
+    return this.facts.push({ field: fieldOf(field.name, field) }) - 1;
+  }
+
+  #widen(facts: ColumnFacts, column: Column, source: string): void {
+    if (!holdsValue(column)) return;
+    const { field } = facts;
+    const longest = Math.max(facts.longest ?? 0, longestOf(column));
+    const type = facts.filledBy ? losslessType(field, column, longest) : column;
+    if (!type && facts.filledBy === 'kept rows') {
+      throw new Fault(
+        'incompatible-type',
+        `The column "${field.name}" holds ${field.type} values, but in "${source}" it holds ${column.type} values. ` +
+          'Correct the source, give the column a type so that rows that do not fit are rejected, or load everything again with drop-and-replace.',
+      );
+    }
+    const wider = type ?? { type: 'text' };
+    if (!sameType(field, wider)) facts.field = fieldOf(field.name, wider);
+    facts.filledBy ??= 'this load';
+    if (longest > 0) facts.longest = longest;
+  }
+}

@@ -1,0 +1,104 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { dayNumber } from '../../../core/calendar/day.ts';
+import { processModes, writeStrategies } from '../../../core/model/load-rules.ts';
+import { memoryDataset } from '../../support/library.ts';
+
+const days = ['2027-01-01', '2027-01-02', '2027-01-03', '2027-01-04'];
+const everyDay = [...days, null];
+
+/** The rules, as plainly as they can be put: a list of rows, and for each file and day the content that was loaded. */
+class Model {
+  rows = [];
+  loaded = new Map();
+
+  load(files, { mode, write, dateRange }, byPath) {
+    const inRange = (day) => !dateRange || (day !== null && day >= dateRange.from && day <= dateRange.to);
+    const remove = (gone) => {
+      this.rows = this.rows.filter((row) => !gone(row));
+    };
+    if (mode === 'drop-and-replace' || mode === 'replace-date-range') {
+      const gone = (day) => mode === 'drop-and-replace' || inRange(day);
+      remove((row) => gone(row.cells[0]));
+      for (const key of this.loaded.keys()) if (gone(JSON.parse(key)[1])) this.loaded.delete(key);
+    }
+    let incoming = [];
+    for (const { id, rows, pathDay } of files) {
+      const content = JSON.stringify(rows);
+      const taken = (byPath ? [pathDay] : everyDay).filter(inRange).filter((day) => {
+        const before = this.loaded.get(JSON.stringify([id, day]));
+        return mode === 'add-new-only' ? !before : mode !== 'add-new-and-replace-modified' || before !== content;
+      });
+      if (mode === 'add-new-and-replace-modified') remove((row) => row.id === id && taken.includes(row.cells[0]));
+      for (const day of taken) this.loaded.set(JSON.stringify([id, day]), content);
+      incoming = incoming.concat(rows.filter((cells) => taken.includes(cells[0])).map((cells) => ({ id, cells })));
+    }
+    const same = (a) => (b) => a.cells[1] === b.cells[1] && a.cells[2] === b.cells[2];
+    for (const row of incoming) {
+      if (write === 'upsert') remove(same(row));
+      if (write !== 'insert-when-not-matched' || !this.rows.some(same(row))) this.rows.push(row);
+    }
+  }
+}
+
+const row = fc.tuple(
+  fc.constantFrom(...everyDay),
+  fc.option(fc.integer({ min: 1, max: 6 })),
+  fc.constantFrom('a', 'b', null),
+  fc.integer({ min: 0, max: 999 }),
+);
+const step = fc.record({
+  changes: fc.array(fc.tuple(fc.integer({ min: 0, max: 4 }), fc.option(fc.array(row, { maxLength: 8 }))), {
+    maxLength: 4,
+  }),
+  mode: fc.constantFrom(...processModes),
+  write: fc.constantFrom(...writeStrategies),
+  range: fc.option(fc.tuple(fc.constantFrom(...days), fc.constantFrom(...days)), { freq: 2 }),
+  pausing: fc.boolean(),
+});
+
+it.each([
+  ['a date column', false, 24 << 20],
+  ['a date column and hardly any memory', false, 200],
+  ['dates in paths', true, 24 << 20],
+  ['dates in paths and hardly any memory', true, 200],
+])(
+  'any sequence of modes, strategies and file changes equals a naive model, with %s',
+  async (_, byPath, memoryBudget) => {
+    const sequence = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 10 }), async (steps) => {
+      const dataset = memoryDataset('day:date shop:integer sku amount:integer', { memoryBudget });
+      const model = new Model();
+      const inbox = new Map();
+      for (const { changes, range, mode, write, pausing } of steps) {
+        for (const [number, rows] of changes) {
+          const pathDay = days[number % days.length];
+          const dated = byPath ? rows?.map(([, ...rest]) => [pathDay, ...rest]) : rows;
+          if (dated)
+            inbox.set(number, {
+              id: `${number}.csv`,
+              rows: dated,
+              pathDay,
+              day: byPath ? dayNumber(pathDay) : undefined,
+            });
+          else inbox.delete(number);
+        }
+        const [from, to] = range?.toSorted() ?? (mode === 'replace-date-range' ? [days[1], days[2]] : []);
+        const rules = { mode, write, identifiers: ['shop', 'sku'], dateRange: from && { from, to }, allowEmpty: true };
+        const before = model.rows.length;
+        model.load([...inbox.values()], rules, byPath);
+        const dateColumn = byPath ? undefined : 'day';
+        const { counts, content } = await dataset.load([...inbox.values()], {
+          ...rules,
+          dateColumn,
+          pausing,
+          batchRows: 3,
+        });
+
+        expect(await dataset.rows()).toEqual(model.rows.map(({ cells }) => cells));
+        expect(counts.read).toBe(counts.loaded + counts.outOfRange + counts.duplicates + counts.matched);
+        expect(content.rowCount).toBe(before - counts.removed - counts.replaced + counts.loaded);
+      }
+    });
+    await fc.assert(sequence, { seed: 7, numRuns: 60 });
+  },
+);

@@ -1,0 +1,59 @@
+import { batchFromRows } from '../../core/columns/build.ts';
+import { batchToRows } from '../../core/columns/cell.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import { VersionWriter } from '../../engine/library/version-writer.ts';
+import { memoryStore } from './memory-storage.ts';
+
+/** `'id:integer note price:decimal:2'`; a column without a type is text. */
+export const schemaOf = (text) =>
+  text.split(' ').map((field) => {
+    const [name, type = 'text', scale] = field.split(':');
+    return scale ? { name, type, scale: Number(scale) } : { name, type };
+  });
+
+export const writeContext = (more = {}) => ({
+  store: memoryStore(),
+  scratchPrefix: 'scratch/',
+  memoryBudget: 24 << 20,
+  breathe: async () => {},
+  now: Date.parse('2027-01-03'),
+  ...more,
+});
+
+/** A dataset in memory, written through the real write path. */
+export function memoryDataset(columns, contextChanges = {}) {
+  const context = writeContext(contextChanges);
+  const dataset = {
+    context,
+    version: undefined,
+    /** A source is `{id?, day?, columns?, rows}`. With `pausing`, a new writer takes over after every batch. */
+    async load(sources, { dateRange, perimeter, pausing, batchRows = 1e9, ...rules } = {}) {
+      const load = { dataset: 'orders', base: dataset.version, rules, dateRange, perimeter };
+      let writer = await VersionWriter.open(context, load);
+      for (const { id = 'file', day, rows, fingerprint = JSON.stringify(rows), ...rest } of sources) {
+        const source = { id, day, fingerprint };
+        if (!writer.wants(source)) continue;
+        const schema = schemaOf(rest.columns ?? columns);
+        writer.begin(source);
+        for (let start = 0; start === 0 || start < rows.length; start += batchRows) {
+          await writer.add(schema, batchFromRows(schema, rows.slice(start, start + batchRows)));
+          if (pausing) writer = await VersionWriter.open(context, load, await writer.checkpoint());
+        }
+        await writer.end();
+      }
+      const result = await writer.finish();
+      dataset.version = result.content;
+      return result;
+    },
+    manifest: (version = dataset.version) => readManifest(context.store, version),
+    async rows(window = {}, version = dataset.version) {
+      let rows = [];
+      for await (const batch of scanRows(context.store, await dataset.manifest(version), window)) {
+        rows = rows.concat(batchToRows(batch));
+      }
+      return rows;
+    },
+  };
+  return dataset;
+}
