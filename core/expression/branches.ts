@@ -1,0 +1,75 @@
+import { nullColumn, repeat } from '../columns/build.ts';
+import type { Column, NumericColumn } from '../columns/column.ts';
+import type { Entry } from './entry.ts';
+import { booleans, Frame, maskOf } from './frame.ts';
+import { blend } from './kernels/blend.ts';
+import { junction, nullFlags } from './kernels/logic.ts';
+
+export type ColumnFunction = (frame: Frame) => Column;
+
+/**
+ * Every branch runs on every row, which is faster than picking rows, but in a frame of its own:
+ * its failures count only at the rows that take it.
+ */
+function aside(evaluate: ColumnFunction, { batch }: Frame): [Column, Frame] {
+  const frame = new Frame(batch);
+  return [evaluate(frame), frame];
+}
+
+const flagsOf = (column: Column, { rowCount }: Frame) =>
+  ((maskOf(column) === 0 ? repeat(column, rowCount) : column) as NumericColumn).values;
+
+const failureFlags = ({ causes, rowCount }: Frame) =>
+  new Float64Array(rowCount).map((_, row) => (causes?.[row] ? 1 : 0));
+
+const junctionOf = (decider: 0 | 1) => (args: ColumnFunction[]) => (frame: Frame) => {
+  let result = args[0]!(frame) as NumericColumn;
+  for (const arg of args.slice(1)) {
+    const [next, nextFrame] = aside(arg, frame);
+    const { values } = result;
+    const mask = maskOf(result);
+    frame.adopt(nextFrame, (row) => values[row & mask] !== decider);
+    result = junction(decider, result, next as NumericColumn, frame.rowCount);
+  }
+  return result;
+};
+
+export const columnForms: Record<NonNullable<Entry['form']>, (args: ColumnFunction[]) => ColumnFunction> = {
+  and: junctionOf(0),
+  or: junctionOf(1),
+  // From the last arm to the first, so that only three columns are alive however many arms there are.
+  if: (args) => (frame) => {
+    let [rest, restFrame] = args.length % 2 === 1 ? aside(args.at(-1)!, frame) : [undefined, new Frame(frame.batch)];
+    for (let at = args.length - (args.length % 2) - 2; at >= 0; at -= 2) {
+      const [test, armFrame] = aside(args[at]!, frame);
+      const picks = flagsOf(test, frame);
+      const [then, thenFrame] = aside(args[at + 1]!, frame);
+      armFrame.adopt(thenFrame, (row) => picks[row] === 1);
+      armFrame.adopt(restFrame, (row) => picks[row] !== 1);
+      rest = blend(picks, then, rest ?? nullColumn(then, 1));
+      restFrame = armFrame;
+    }
+    frame.adopt(restFrame);
+    return rest!;
+  },
+  coalesce: (args) => (frame) => {
+    let result = args[0]!(frame);
+    for (const arg of args.slice(1)) {
+      const gaps = nullFlags(result, frame.rowCount);
+      if (!gaps.includes(1)) break;
+      const [next, nextFrame] = aside(arg, frame);
+      frame.adopt(nextFrame, (row) => gaps[row] === 1);
+      result = blend(gaps, next, result);
+    }
+    return result;
+  },
+  if_error: (args) => (frame) => {
+    const [value, tried] = aside(args[0]!, frame);
+    if (!tried.causes) return value;
+    const failed = failureFlags(tried);
+    const [fallback, fallbackFrame] = aside(args[1]!, frame);
+    frame.adopt(fallbackFrame, (row) => failed[row] === 1);
+    return blend(failed, fallback, value);
+  },
+  is_error: (args) => (frame) => booleans(failureFlags(aside(args[0]!, frame)[1])),
+};

@@ -1,0 +1,166 @@
+import type { Site } from './entry.ts';
+import { causeOf } from './failure.ts';
+import { type Operand, type Resolved, resolve } from './resolve.ts';
+import { didYouMean } from './suggest.ts';
+import { functionNames, itemFormulaAt, overloadsOf } from './table.ts';
+import { type CallNode, type ExpressionFault, lambdaOf, type Node, type Span, spellName } from './tree.ts';
+import { isListType, isRecordType, itemType, typeName, typeOfValue, type Value, type ValueType } from './value.ts';
+
+export interface Binding {
+  type: ValueType;
+  value?: Value;
+  /** Its place in the schema, if it is a column. */
+  column?: number;
+}
+
+export interface Scope {
+  lookUp(name: string): Binding | undefined;
+  /** For suggestions. */
+  names: readonly string[];
+  noun: 'column' | 'variable';
+}
+
+export interface Typed extends Operand {
+  node: Node;
+  args: Typed[];
+  site?: Site;
+  /** The columns that it reads, by their places in the schema. */
+  columns: number[];
+}
+
+export interface Checked {
+  typed: Typed;
+  faults: ExpressionFault[];
+  reads: Map<string, Binding>;
+  readsClock: boolean;
+}
+
+const maxFaults = 20;
+
+/** A part with a fault has the type `any`, which fits everywhere, so that one mistake is reported once. */
+class Checker {
+  readonly faults: ExpressionFault[] = [];
+  readonly reads = new Map<string, Binding>();
+  readsClock = false;
+  readonly #scope: Scope;
+  #locals = new Map<string, Binding>();
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  check(node: Node): Typed {
+    if (this.faults.length >= maxFaults) return this.#typed(node, { type: 'any' });
+    switch (node.kind) {
+      case 'literal': {
+        const { value, isDoubleQuoted } = node;
+        if (isDoubleQuoted && this.#scope.lookUp(value as string)?.column !== undefined)
+          return this.#fault(node, `Write [${value}] for the column, or '${value}' for the text.`);
+        return this.#typed(node, { type: typeOfValue(value), value });
+      }
+      case 'name':
+        return this.#name(node, node.name);
+      case 'member':
+        return this.#member(node, this.check(node.of), node.name);
+      case 'lambda':
+        return this.#fault(node, '"->" belongs in a list function, as in filter(sizes, size -> size > 0).');
+      case 'call':
+        return this.#call(node);
+    }
+  }
+
+  #typed(node: Node, { type, value, column }: Binding, args: Typed[] = [], site?: Site): Typed {
+    const columns = column === undefined ? [...new Set(args.flatMap((arg) => arg.columns))] : [column];
+    return { node, type, value, args, site, columns, isLoose: type === 'text' && columns.length === 0 };
+  }
+
+  #fault(node: Node, message: string, { start, end }: Span = node): Typed {
+    if (!this.faults.some((fault) => fault.start === start && fault.message === message))
+      this.faults.push({ message, start, end });
+    return this.#typed(node, { type: 'any' });
+  }
+
+  #name(node: Node, name: string): Typed {
+    const local = this.#locals.get(name);
+    const binding = local ?? this.#scope.lookUp(name);
+    if (!binding) {
+      const { noun, names } = this.#scope;
+      const hint = didYouMean(name, [...this.#locals.keys(), ...names], spellName);
+      const callHint = overloadsOf(name.toLowerCase()) ? ` To call the function, write ${name}(…).` : '';
+      return this.#fault(node, `There is no ${noun} named "${name}".${hint || callHint}`);
+    }
+    if (!local) this.reads.set(name, binding);
+    return this.#typed(node, binding);
+  }
+
+  #member(node: Node, of: Typed, name: string): Typed {
+    const { type } = of;
+    if (type === 'any' || type === 'null') return this.#typed(node, { type: 'any' }, [of]);
+    if (!isRecordType(type)) {
+      const dotted = of.node.kind === 'name' ? `${of.node.name}.${name}` : undefined;
+      const hint = dotted && this.#scope.lookUp(dotted) ? ` Did you mean ${spellName(dotted)}?` : '';
+      return this.#fault(
+        node,
+        `Only a record has members such as "${name}", and this is of type ${typeName(type)}.${hint}`,
+      );
+    }
+    const isKnown = Object.hasOwn(type.members, name);
+    if (isKnown || type.open) return this.#typed(node, { type: isKnown ? type.members[name]! : 'any' }, [of]);
+    const hint = didYouMean(name, Object.keys(type.members), spellName);
+    return this.#fault(node, `There is no member named "${name}".${hint}`, { start: of.node.end, end: node.end });
+  }
+
+  #arguments(node: CallNode): Typed[] {
+    const formulaAt = itemFormulaAt(node);
+    const args: Typed[] = [];
+    for (const [at, arg] of node.args.entries()) {
+      const outer = this.#locals;
+      const { parameter, body } = at === formulaAt ? lambdaOf(arg) : { parameter: undefined, body: arg };
+      if (parameter) this.#locals = new Map(outer).set(parameter, { type: itemType(args[0]!.type) ?? 'any' });
+      args.push(this.check(body));
+      this.#locals = outer;
+    }
+    return node.name === 'in' && args.length === 2 ? [args[0]!, ...this.#options(args[1]!)] : args;
+  }
+
+  /** `x in list(1, 2)` is `x in (1, 2)`, which is checked item by item and runs on whole columns. */
+  #options(list: Typed): Typed[] {
+    const { node, value, args, type } = list;
+    if (node.kind === 'call' && node.name === 'list' && args.length > 0) return args;
+    if (!Array.isArray(value) || value.length === 0 || !isListType(type) || type.item === 'any') return [list];
+    return value.map((item) => this.#typed(node, { type: typeOfValue(item), value: item }));
+  }
+
+  #call(node: CallNode): Typed {
+    const { name, start } = node;
+    const overloads = overloadsOf(name);
+    if (!overloads) {
+      const hint = didYouMean(name, functionNames, (near) => `${near}()`);
+      return this.#fault(node, `There is no function named "${name}".${hint}`, { start, end: start + name.length });
+    }
+    const args = this.#arguments(node);
+    const resolved = resolve(name, overloads, args);
+    if (!resolved.site) return this.#fault(node, resolved.message, args[resolved.at ?? -1]?.node);
+    const { site, operands } = resolved;
+    this.readsClock ||= site.entry.readsClock === true;
+    this.#vet(resolved, args);
+    const read = args.map((arg, at) => (operands[at]!.value === undefined ? arg : { ...arg, ...operands[at] }));
+    return this.#typed(node, { type: site.type }, read, site);
+  }
+
+  #vet({ site, parameters }: Resolved, args: Typed[]) {
+    for (const [at, { value, node }] of args.entries()) {
+      try {
+        if (typeof value === 'string') site.entry.vet?.[parameters[at]!.name]?.(value);
+      } catch (thrown) {
+        this.#fault(node, causeOf(thrown));
+      }
+    }
+  }
+}
+
+export function checkTree(tree: Node, scope: Scope): Checked {
+  const checker = new Checker(scope);
+  const typed = checker.check(tree);
+  return { typed, faults: checker.faults, reads: checker.reads, readsClock: checker.readsClock };
+}

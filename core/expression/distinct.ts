@@ -1,0 +1,58 @@
+import type { Column } from '../columns/column.ts';
+
+interface Axis {
+  cells: Int32Array | Float64Array;
+  /** One less than the least cell, so that null is 0. */
+  base: number;
+  size: number;
+}
+
+function axisOf(column: Column, most: number): Axis | undefined {
+  if (column.type === 'text') return { cells: column.codes, base: -1, size: column.dictionary.size + 1 };
+  if (column.type === 'number' || column.type === 'timestamp' || column.exact) return undefined;
+  const { values } = column;
+  let least = Number.POSITIVE_INFINITY;
+  let greatest = Number.NEGATIVE_INFINITY;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+    if (greatest - least > most) return undefined;
+  }
+  return least > greatest
+    ? { cells: values, base: 0, size: 1 }
+    : { cells: values, base: least - 1, size: greatest - least + 2 };
+}
+
+/**
+ * Finds the distinct rows of some columns where a table indexed by their codes can: `firsts` holds the first row
+ * of each, and `slots` each row's place in `firsts`. Undefined when there could be more than `most` of them.
+ */
+export function distinctRows(columns: Column[], rowCount: number, most: number) {
+  const axes: Axis[] = [];
+  let size = 1;
+  for (const column of columns) {
+    const axis = axisOf(column, most / size);
+    if (!axis || size * axis.size > most) return undefined;
+    size *= axis.size;
+    axes.push(axis);
+  }
+  const slots = new Int32Array(rowCount);
+  for (const { cells, base, size } of axes) {
+    if (cells instanceof Int32Array)
+      for (let row = 0; row < rowCount; row++) slots[row] = slots[row]! * size + cells[row]! + 1;
+    else for (let row = 0; row < rowCount; row++) slots[row] = slots[row]! * size + ((cells[row]! - base) | 0);
+  }
+  const places = new Int32Array(size);
+  const firsts = new Int32Array(Math.min(size, rowCount));
+  let count = 0;
+  for (let row = 0; row < rowCount; row++) {
+    const key = slots[row]!;
+    if (places[key] === 0) {
+      firsts[count] = row;
+      places[key] = ++count;
+    }
+    slots[row] = places[key]! - 1;
+  }
+  return { firsts: firsts.subarray(0, count), slots };
+}

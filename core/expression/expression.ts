@@ -1,0 +1,113 @@
+import { nullColumn, repeat } from '../columns/build.ts';
+import type { CellType } from '../columns/cast.ts';
+import { cellToJson, columnLength, type JsonCell } from '../columns/cell.ts';
+import type { Batch, Column, Schema } from '../columns/column.ts';
+import { Fault } from '../fault.ts';
+import { type Binding, checkTree, type Typed } from './check.ts';
+import { compileColumn, storedType } from './compile.ts';
+import type { Clock } from './entry.ts';
+import type { TypeOf, ValueOf } from './formula.ts';
+import { Frame } from './frame.ts';
+import { parseExpression } from './parse.ts';
+import { cellTypeOf, scalarTypeOf } from './scalar.ts';
+import type { ExpressionFault, Node } from './tree.ts';
+import { typeName, typeOfValue } from './value.ts';
+
+/** A column hides a variable of the same name. */
+export interface ExpressionScope {
+  schema: Schema;
+  variable?: ValueOf;
+  /** For a check before the values are known. */
+  variableType?: TypeOf;
+  /** The expression must give true or false. */
+  isCondition?: boolean;
+}
+
+export interface ExpressionCheck {
+  type: CellType;
+  faults: ExpressionFault[];
+  /** The names of the columns read; a batch may hold anything in the places of the others. */
+  columns: string[];
+  variables: string[];
+  readsClock: boolean;
+}
+
+/** Plain JSON, so that it can go into a checkpoint or a cache. */
+export interface CellFailures {
+  count: number;
+  /** `row` counts from 0 within its batch; `cells` are those that the expression read. */
+  examples: { row: number; cause: string; cells: [column: string, cell: JsonCell][] }[];
+}
+
+export interface CompiledExpression extends ExpressionCheck {
+  /** A cell that fails is null, and is added to `failures`. */
+  evaluate(batch: Batch, failures?: CellFailures): Column;
+}
+
+export const maxExamples = 5;
+
+function analyse(source: string | Node, scope: ExpressionScope): { check: ExpressionCheck; typed?: Typed } {
+  const { schema, variable, variableType, isCondition } = scope;
+  const { tree, fault } = typeof source === 'string' ? parseExpression(source) : { tree: source, fault: undefined };
+  if (!tree)
+    return { check: { type: { type: 'text' }, faults: [fault!], columns: [], variables: [], readsClock: false } };
+  const names = schema.map(({ name }) => name);
+  const lookUp = (name: string): Binding | undefined => {
+    const column = names.indexOf(name);
+    if (column >= 0) return { type: scalarTypeOf(schema[column]!), column };
+    const value = variable?.(name);
+    const type = value === undefined ? variableType?.(name) : typeOfValue(value);
+    return type && { type, value };
+  };
+  const { typed, faults, reads, readsClock } = checkTree(tree, { lookUp, names, noun: 'column' });
+  if (isCondition && typed.type !== 'boolean' && typed.type !== 'any' && typed.type !== 'null') {
+    const message = `A condition must be true or false, and this is of type ${typeName(typed.type)}.`;
+    faults.push({ message, start: tree.start, end: tree.end });
+  }
+  const read = (isColumn: boolean) => [...reads.keys()].filter((name) => names.includes(name) === isColumn);
+  const type = cellTypeOf(isCondition ? 'boolean' : storedType(typed.type));
+  return { check: { type, faults, columns: read(true), variables: read(false), readsClock }, typed };
+}
+
+/** Takes a source, or any part of a parsed tree. */
+export const checkExpression = (source: string | Node, scope: ExpressionScope): ExpressionCheck =>
+  analyse(source, scope).check;
+
+function tally({ causes = [], batch }: Frame, places: number[], schema: Schema, failures: CellFailures) {
+  for (let row = 0; row < causes.length; row++) {
+    const cause = causes[row];
+    if (!cause) continue;
+    failures.count++;
+    if (failures.examples.length >= maxExamples) continue;
+    const cells = places.map((place): [string, JsonCell] => {
+      const cell = cellToJson(batch.columns[place]!, row);
+      return [schema[place]!.name, typeof cell === 'string' ? cell.slice(0, 200) : cell];
+    });
+    failures.examples.push({ row, cause: typeof cause === 'string' ? cause : cause(row), cells });
+  }
+}
+
+/** Throws a Fault whose flaws are those of `checkExpression`. */
+export function compileExpression(
+  source: string | Node,
+  scope: Omit<ExpressionScope, 'variableType'> & Clock,
+): CompiledExpression {
+  const { check, typed } = analyse(source, scope);
+  const { faults, type } = check;
+  if (!typed || faults.length > 0)
+    throw new Fault('invalid-expression', `At character ${faults[0]!.start + 1}: ${faults[0]!.message}`, {
+      flaws: faults.map((fault) => ({ path: [], ...fault })),
+    });
+  const evaluateRoot = compileColumn(typed, scalarTypeOf(type), {
+    ...scope,
+    variable: (name) => scope.variable?.(name),
+  });
+  const evaluate = (batch: Batch, failures?: CellFailures) => {
+    if (batch.rowCount === 0) return nullColumn(type, 0);
+    const frame = new Frame(batch);
+    const column = evaluateRoot(frame);
+    if (failures) tally(frame, typed.columns, scope.schema, failures);
+    return columnLength(column) === batch.rowCount ? column : repeat(column, batch.rowCount);
+  };
+  return { ...check, evaluate };
+}

@@ -1,0 +1,61 @@
+import { Fault } from '../fault.ts';
+import { checkTree } from './check.ts';
+import type { Clock } from './entry.ts';
+import { causeOf, quoted } from './failure.ts';
+import { memo } from './memo.ts';
+import { parseExpression } from './parse.ts';
+import { compileRow, Row, type RowFunction } from './row.ts';
+import type { ExpressionFault, Node } from './tree.ts';
+import type { Value, ValueType } from './value.ts';
+
+export type TypeOf = (name: string) => ValueType | undefined;
+export type ValueOf = (name: string) => Value | undefined;
+
+export interface FormulaCheck {
+  /** `any` if there are faults. */
+  type: ValueType;
+  faults: ExpressionFault[];
+  reads: string[];
+  readsClock: boolean;
+}
+
+export function checkFormulaTree(tree: Node, typeOf: TypeOf, names: readonly string[]): FormulaCheck {
+  const lookUp = (name: string) => {
+    const type = typeOf(name);
+    return type && { type };
+  };
+  const { typed, faults, reads, readsClock } = checkTree(tree, { lookUp, names, noun: 'variable' });
+  return { type: faults.length > 0 ? 'any' : typed.type, faults, reads: [...reads.keys()], readsClock };
+}
+
+/** `names` are the variables that a message may suggest. */
+export function checkFormula(source: string, typeOf: TypeOf, names: readonly string[] = []): FormulaCheck {
+  const { tree, fault } = parseExpression(source);
+  return tree ? checkFormulaTree(tree, typeOf, names) : { type: 'any', faults: [fault], reads: [], readsClock: false };
+}
+
+export const invalidExpression = (source: string, { message, start, end }: ExpressionFault) =>
+  new Fault('invalid-expression', `${quoted(source)}, at character ${start + 1}: ${message}`, {
+    flaws: [{ path: [], message, start, end }],
+  });
+
+/** Counted in characters of source. */
+export const sourceCache = <Made>(make: (source: string) => Made) =>
+  memo(250_000, make, (source) => source.length + 50);
+
+const compiled = sourceCache((source) => {
+  const { tree, fault } = parseExpression(source);
+  if (!tree) throw invalidExpression(source, fault);
+  return compileRow(tree);
+});
+
+export function runFormula(source: string, evaluate: RowFunction, row: Row): Value {
+  try {
+    return evaluate(row);
+  } catch (thrown) {
+    throw new Fault('expression-failed', `${quoted(source)} failed: ${causeOf(thrown)}`);
+  }
+}
+
+export const evaluateFormula = (source: string, lookUp: ValueOf, clock: Clock): Value =>
+  runFormula(source, compiled(source), new Row(lookUp, clock));

@@ -1,0 +1,33 @@
+import { columnLength } from '../columns/cell.ts';
+import type { Batch, Column, NumericColumn } from '../columns/column.ts';
+
+/** A function makes the sentence later, and only for the few rows that are shown. */
+export type Cause = string | ((row: number) => string);
+
+/** The batch that part of an expression runs on, and the rows where it has failed. */
+export class Frame {
+  readonly batch: Batch;
+  readonly rowCount: number;
+  causes: (Cause | undefined)[] | undefined;
+
+  constructor(batch: Batch) {
+    this.batch = batch;
+    this.rowCount = batch.rowCount;
+  }
+
+  fail(row: number, cause: Cause) {
+    this.causes ??= new Array(this.rowCount);
+    this.causes[row] ??= cause;
+  }
+
+  /** Takes over the failures of a branch, at the rows where it counts. */
+  adopt({ causes }: Frame, counts: (row: number) => boolean = () => true) {
+    for (let row = 0; causes && row < causes.length; row++)
+      if (causes[row] && counts(row)) this.fail(row, causes[row]!);
+  }
+}
+
+/** Inside an expression a constant is a column of one row. `row & mask` is the row to read in either sort. */
+export const maskOf = (column: Column) => (columnLength(column) === 1 ? 0 : -1);
+
+export const booleans = (values: Float64Array): NumericColumn => ({ type: 'boolean', scale: 0, values });

@@ -1,0 +1,117 @@
+import { msPerDay } from '../../columns/temporal-text.ts';
+import type { Entry } from '../entry.ts';
+import { divisionByZero, fail } from '../failure.ts';
+import { addKernel, divideKernel, multiplyKernel, subtractKernel } from '../kernels/arithmetic.ts';
+import { decimalType, scaleOf, type Units } from '../scalar.ts';
+import type { ValueType } from '../value.ts';
+import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
+
+/** A product with more digits after the point than this is a number, so that repeated products do not overflow. */
+const maxProductScale = 20;
+
+function productType([a, b]: ValueType[]): ValueType {
+  if (a === 'any' || b === 'any') return 'any';
+  const scale = scaleOf(a) + scaleOf(b);
+  if (a === 'number' || b === 'number' || scale > maxProductScale) return 'number';
+  return a === 'integer' && b === 'integer' ? 'integer' : decimalType(scale);
+}
+
+const plus = (a: number, b: number) => a + b;
+const minus = (a: number, b: number) => a - b;
+const stepOf = (type: ValueType) => (type === 'date' ? 1 : msPerDay);
+const laterBy = (type: ValueType, moment: number, days: number) =>
+  moment + (type === 'date' ? Math.trunc(days) : Math.round(days * msPerDay));
+
+export const arithmetic: Entry[] = [
+  {
+    signature: '+(a: N, b: N): N',
+    summary: 'Adds. Integers and decimals are exact.',
+    example: ['0.1 + 0.2', '0.3'],
+    make: ({ type }) => (type === 'number' ? plus : addUnits),
+    kernel: addKernel,
+  },
+  {
+    signature: '+(date: D, days: number): D',
+    summary: 'Moves a date or timestamp later by days.',
+    example: ["date '2027-01-31' + 1", '2027-02-01'],
+    make:
+      ({ type }) =>
+      (moment: number, days: number) =>
+        laterBy(type, moment, days),
+  },
+  {
+    signature: '+(days: number, date: D): D',
+    summary: 'The same, the other way round.',
+    example: ["0.5 + timestamp '2027-01-31 00:00'", '2027-01-31T12:00:00.000Z'],
+    make:
+      ({ type }) =>
+      (days: number, moment: number) =>
+        laterBy(type, moment, days),
+  },
+  {
+    signature: '+(a: N): N',
+    summary: 'The number itself.',
+    example: ['+(2)', '2'],
+    run: (a: Units) => a,
+  },
+  {
+    signature: '-(a: N, b: N): N',
+    summary: 'Subtracts.',
+    example: ['10.00 - 0.01', '9.99'],
+    make: ({ type }) => (type === 'number' ? minus : (a: Units, b: Units) => addUnits(a, negate(b))),
+    kernel: subtractKernel,
+  },
+  {
+    signature: '-(date: D, days: number): D',
+    summary: 'Moves a date or timestamp earlier by days.',
+    example: ['today() - 7', '2026-12-27'],
+    make:
+      ({ type }) =>
+      (moment: number, days: number) =>
+        laterBy(type, moment, -days),
+  },
+  {
+    signature: '-(later: D, earlier: D): number',
+    summary: 'The days between two dates; with a fraction between timestamps.',
+    example: ["date '2027-03-01' - '2027-02-01'", '28'],
+    returns: ([type]) => (type === 'date' ? 'integer' : type === 'any' ? type : 'number'),
+    make:
+      ({ params }) =>
+      (a: number, b: number) =>
+        (a - b) / stepOf(params[0]!),
+    kernel: (args, frame, site) => (site.type === 'integer' ? subtractKernel(args, frame, site) : undefined),
+  },
+  {
+    signature: '-(a: N): N',
+    summary: 'Changes the sign.',
+    example: ['-(1 + 2)', '-3'],
+    run: negate,
+  },
+  {
+    signature: '*(a: numeric, b: numeric): numeric',
+    summary: "Multiplies. A product of decimals has both sides' digits after the point.",
+    example: ['3 * 19.99', '59.97'],
+    returns: productType,
+    make: ({ type }) => (type === 'number' ? (a: number, b: number) => a * b + 0 : multiplyUnits),
+    kernel: multiplyKernel,
+  },
+  {
+    signature: '/(a: number, b: number): number',
+    summary: 'Divides, and always gives a number.',
+    example: ['7 / 2', '3.5'],
+    run: (a: number, b: number) => (b === 0 ? fail(divisionByZero) : a / b + 0),
+    kernel: divideKernel,
+  },
+  {
+    signature: '%(a: N, b: N): N',
+    summary: 'The remainder, with the sign of `a`, as in SQL.',
+    example: ['-7 % 3', '-1'],
+    run: (a: Units, b: Units) => (b === 0 ? fail(divisionByZero) : remainder(a, b)),
+  },
+  {
+    signature: '^(base: number, exponent: number): number',
+    summary: 'Raises to a power.',
+    example: ['2 ^ 10', '1024'],
+    run: Math.pow,
+  },
+];

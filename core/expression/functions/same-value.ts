@@ -1,0 +1,14 @@
+import { isNumberType } from '../../columns/cast.ts';
+import { familyOf } from '../scalar.ts';
+import { castValue, isRecord, outerType, type Value, valueToText } from '../value.ts';
+
+/** Equal for values that are the same: 1 and 1.0, a date and its midnight, records in any order. */
+export function valueKey(value: Value): string {
+  if (typeof value !== 'object' || value === null)
+    return typeof value === 'string' ? `${value.length}"${value}` : String(value);
+  if (Array.isArray(value)) return `[${value.map(valueKey)}]`;
+  if (isRecord(value)) return `{${Object.entries(value.members).map(valueKey).sort()}}`;
+  if (!isNumberType(familyOf(outerType(value))!)) return `@${castValue(value, 'timestamp')}`;
+  const text = valueToText(value);
+  return /^-?\d+\.\d+$/.test(text) ? text.replace(/\.?0*$/, '') : text;
+}

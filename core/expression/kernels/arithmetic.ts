@@ -1,0 +1,79 @@
+import type { NumericColumn } from '../../columns/column.ts';
+import type { Kernel } from '../entry.ts';
+import { divisionByZero } from '../failure.ts';
+import { maskOf } from '../frame.ts';
+import { rangeOf } from '../result.ts';
+import { cellTypeOf, type ScalarType } from '../scalar.ts';
+
+/** Fills `out`, and stops with false at a result whose size is past `most`. */
+type Loop = (
+  a: Float64Array,
+  maskA: number,
+  b: Float64Array,
+  maskB: number,
+  out: Float64Array,
+  most: number,
+) => boolean;
+
+// Each operator has a loop of its own: one loop that calls the operator is several times slower.
+
+const add: Loop = (a, maskA, b, maskB, out, most) => {
+  for (let row = 0; row < out.length; row++) {
+    const sum = a[row & maskA]! + b[row & maskB]!;
+    if (Math.abs(sum) > most) return false;
+    out[row] = sum;
+  }
+  return true;
+};
+
+const subtract: Loop = (a, maskA, b, maskB, out, most) => {
+  for (let row = 0; row < out.length; row++) {
+    const difference = a[row & maskA]! - b[row & maskB]!;
+    if (Math.abs(difference) > most) return false;
+    out[row] = difference;
+  }
+  return true;
+};
+
+const multiply: Loop = (a, maskA, b, maskB, out, most) => {
+  for (let row = 0; row < out.length; row++) {
+    const product = a[row & maskA]! * b[row & maskB]! + 0;
+    if (Math.abs(product) > most) return false;
+    out[row] = product;
+  }
+  return true;
+};
+
+/** Doubles are exact up to 2^53; a batch that goes past that is left to bigints. */
+const onDoubles =
+  (loop: Loop): Kernel =>
+  (args, { rowCount }, site) => {
+    const [a, b] = args as [NumericColumn, NumericColumn];
+    if (a.exact || b.exact) return undefined;
+    const { type, scale = 0 } = cellTypeOf(site.type as ScalarType) as NumericColumn;
+    const values = new Float64Array(rowCount);
+    const [least, most] = rangeOf(site.type as ScalarType);
+    const fits = loop(a.values, maskOf(a), b.values, maskOf(b), values, Math.min(-least, most));
+    return fits ? { type, scale, values } : undefined;
+  };
+
+export const addKernel = onDoubles(add);
+export const subtractKernel = onDoubles(subtract);
+export const multiplyKernel = onDoubles(multiply);
+
+export const divideKernel: Kernel = (args, frame) => {
+  const [a, b] = args as [NumericColumn, NumericColumn];
+  const [left, right, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
+  const values = new Float64Array(frame.rowCount);
+  for (let row = 0; row < values.length; row++) {
+    const dividend = left[row & maskA]!;
+    const divisor = right[row & maskB]!;
+    const quotient = dividend / divisor + 0;
+    if (divisor === 0) {
+      values[row] = Number.NaN;
+      if (!Number.isNaN(dividend)) frame.fail(row, divisionByZero);
+    } else if (Math.abs(quotient) > Number.MAX_VALUE) return undefined;
+    else values[row] = quotient;
+  }
+  return { type: 'number', scale: 0, values };
+};

@@ -1,0 +1,58 @@
+import type { Column, NumericColumn, TextColumn } from '../../columns/column.ts';
+import { compact } from '../../columns/compact.ts';
+import { Dictionary } from '../../columns/dictionary.ts';
+import { allUnits, hasLongValue } from '../../columns/exact.ts';
+import { maskOf } from '../frame.ts';
+
+function joinDictionaries(a: Dictionary, b: Dictionary): Dictionary {
+  if (a.hasStrings && b.hasStrings) return new Dictionary(a.strings.concat(b.strings));
+  const offsets = new Int32Array(a.size + b.size + 1);
+  const used = [a, b].map(({ utf8, size }) => utf8.bytes.subarray(utf8.offsets[0], utf8.offsets[size]));
+  const bytes = new Uint8Array(used[0]!.length + used[1]!.length);
+  let entry = 0;
+  for (const [at, { utf8, size }] of [a, b].entries()) {
+    const shift = offsets[entry]! - utf8.offsets[0]!;
+    bytes.set(used[at]!, offsets[entry]);
+    for (let code = 1; code <= size; code++) offsets[++entry] = utf8.offsets[code]! + shift;
+  }
+  return new Dictionary({ bytes, offsets });
+}
+
+function blendText(picks: Float64Array, first: TextColumn, second: TextColumn): TextColumn {
+  const isShared = first.dictionary === second.dictionary;
+  const trimmed = (column: TextColumn) =>
+    !isShared && column.dictionary.size > picks.length ? compact(column) : column;
+  const [a, b] = [trimmed(first), trimmed(second)];
+  const [codesA, codesB, maskA, maskB] = [a.codes, b.codes, maskOf(a), maskOf(b)];
+  const shift = isShared ? 0 : a.dictionary.size;
+  const codes = new Int32Array(picks.length);
+  for (let row = 0; row < codes.length; row++) {
+    const pick = -(picks[row]! & 1);
+    const other = codesB[row & maskB]!;
+    codes[row] = (codesA[row & maskA]! & pick) | (((other + shift) | (other >> 31)) & ~pick);
+  }
+  return { type: 'text', codes, dictionary: isShared ? a.dictionary : joinDictionaries(a.dictionary, b.dictionary) };
+}
+
+function blendNumbers(picks: Float64Array, a: NumericColumn, b: NumericColumn): NumericColumn {
+  const [valuesA, valuesB, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
+  const values = new Float64Array(picks.length);
+  // Indexing in place of a jump: the choice is often as good as random.
+  const pair = new Float64Array(2);
+  for (let row = 0; row < values.length; row++) {
+    pair[0] = valuesB[row & maskB]!;
+    pair[1] = valuesA[row & maskA]!;
+    values[row] = pair[picks[row]! & 1]!;
+  }
+  const column = { type: a.type, scale: a.scale, values };
+  if (!(a.exact || b.exact) || !hasLongValue(values)) return column;
+  const [unitsA, unitsB] = [allUnits(a), allUnits(b)];
+  return {
+    ...column,
+    exact: Array.from(picks, (pick, row) => (pick === 1 ? unitsA[row & maskA]! : unitsB[row & maskB]!)),
+  };
+}
+
+/** Of two columns of one type, `a` where `picks` is 1 and `b` elsewhere. */
+export const blend = (picks: Float64Array, a: Column, b: Column): Column =>
+  a.type === 'text' ? blendText(picks, a, b as TextColumn) : blendNumbers(picks, a, b as NumericColumn);

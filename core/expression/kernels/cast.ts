@@ -1,0 +1,16 @@
+import { repeat } from '../../columns/build.ts';
+import { castColumn } from '../../columns/cast.ts';
+import type { Column } from '../../columns/column.ts';
+import type { Kernel } from '../entry.ts';
+import { type Frame, maskOf } from '../frame.ts';
+import { cellTypeOf, notValid, type ScalarType } from '../scalar.ts';
+
+export function castInFrame(column: Column, to: ScalarType, frame: Frame): Column {
+  const type = cellTypeOf(to);
+  const whole = maskOf(column) === 0 ? repeat(column, frame.rowCount) : column;
+  const cause = (row: number) => notValid(whole, row, type);
+  return castColumn(whole, type, (row) => frame.fail(row, cause));
+}
+
+/** Casts the first argument to the type of the result. */
+export const castKernel: Kernel = ([column], frame, { type }) => castInFrame(column!, type as ScalarType, frame);

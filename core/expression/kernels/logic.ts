@@ -1,0 +1,41 @@
+import type { Column, NumericColumn } from '../../columns/column.ts';
+import type { Kernel } from '../entry.ts';
+import { booleans, maskOf } from '../frame.ts';
+
+/** 1 where a cell is null, else 0. */
+export function nullFlags(column: Column, rowCount: number): Float64Array {
+  const flags = new Float64Array(rowCount);
+  const mask = maskOf(column);
+  if (column.type === 'text') {
+    const { codes } = column;
+    for (let row = 0; row < rowCount; row++) flags[row] = codes[row & mask]! >>> 31;
+  } else {
+    const { values } = column;
+    for (let row = 0; row < rowCount; row++) flags[row] = +Number.isNaN(values[row & mask]);
+  }
+  return flags;
+}
+
+export const isNullKernel: Kernel = ([column], { rowCount }) => booleans(nullFlags(column!, rowCount));
+
+export const notKernel: Kernel = ([column], { rowCount }) => {
+  const from = (column as NumericColumn).values;
+  const mask = maskOf(column!);
+  const values = new Float64Array(rowCount);
+  for (let row = 0; row < rowCount; row++) values[row] = 1 - from[row & mask]!;
+  return booleans(values);
+};
+
+/** `and` is decided by a 0 and `or` by a 1; failing that, a null on either side gives null. */
+export function junction(decider: 0 | 1, a: NumericColumn, b: NumericColumn, rowCount: number): NumericColumn {
+  const [left, right, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
+  const values = new Float64Array(rowCount);
+  const pair = Float64Array.of(0, decider);
+  for (let row = 0; row < rowCount; row++) {
+    const x = left[row & maskA]!;
+    const y = right[row & maskB]!;
+    pair[0] = x * y;
+    values[row] = pair[+(x === decider) | +(y === decider)]!;
+  }
+  return booleans(values);
+}

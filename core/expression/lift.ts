@@ -1,0 +1,146 @@
+import type { Column, NumericColumn, TextColumn } from '../columns/column.ts';
+import { Dictionary } from '../columns/dictionary.ts';
+import { allUnits } from '../columns/exact.ts';
+import { take } from '../columns/select.ts';
+import { Fault } from '../fault.ts';
+import { distinctRows } from './distinct.ts';
+import { causeOf } from './failure.ts';
+import { Frame, maskOf } from './frame.ts';
+import { maxBatchText } from './limits.ts';
+import { rangeOf, soundCell } from './result.ts';
+import { type Cell, cellAt, cellTypeOf, type ScalarType } from './scalar.ts';
+
+/** A function on cells, to be run on columns. */
+export interface Lifted {
+  run: (...cells: Cell[]) => unknown;
+  type: ScalarType;
+  seesNulls: boolean;
+}
+
+export function limitBatchText(length: number) {
+  if (length > maxBatchText)
+    throw new Fault(
+      'result-too-large',
+      `The expression makes more than ${maxBatchText / 1e6} MB of text from one batch of rows.`,
+    );
+}
+
+function cellsOf(column: Column): ArrayLike<Cell> {
+  if (column.type !== 'text') return column.exact ? column.exact.map((_, row) => cellAt(column, row)) : column.values;
+  const { codes } = column;
+  const { strings } = column.dictionary;
+  const cells = new Array<Cell>(codes.length);
+  for (let row = 0; row < codes.length; row++) cells[row] = codes[row]! < 0 ? null : strings[codes[row]!]!;
+  return cells;
+}
+
+const isMissing = (cell: Cell) => cell === null || Number.isNaN(cell);
+
+function rowFunction({ run, seesNulls }: Lifted, args: Column[]): (row: number) => unknown {
+  const inputs = args.map(cellsOf);
+  const masks = args.map(maskOf);
+  const [a, b, c] = inputs as [ArrayLike<Cell>, ArrayLike<Cell>, ArrayLike<Cell>];
+  const [maskA, maskB, maskC] = masks as [number, number, number];
+  if (!seesNulls && args.length === 1) return (row) => (isMissing(a[row & maskA]!) ? null : run(a[row & maskA]!));
+  if (!seesNulls && args.length === 2)
+    return (row) => {
+      const x = a[row & maskA]!;
+      const y = b[row & maskB]!;
+      return isMissing(x) || isMissing(y) ? null : run(x, y);
+    };
+  if (!seesNulls && args.length === 3)
+    return (row) => {
+      const x = a[row & maskA]!;
+      const y = b[row & maskB]!;
+      const z = c[row & maskC]!;
+      return isMissing(x) || isMissing(y) || isMissing(z) ? null : run(x, y, z);
+    };
+  const cells = new Array<Cell>(args.length).fill(null);
+  return (row) => {
+    for (let at = 0; at < cells.length; at++) {
+      const cell = inputs[at]![row & masks[at]!]!;
+      if (isMissing(cell) && !seesNulls) return null;
+      cells[at] = isMissing(cell) ? null : cell;
+    }
+    return run(...cells);
+  };
+}
+
+function textRows(at: (row: number) => unknown, frame: Frame): TextColumn {
+  const codes = new Int32Array(frame.rowCount).fill(-1);
+  const strings: string[] = [];
+  let length = 0;
+  for (let row = 0; row < codes.length; row++) {
+    try {
+      const text = soundCell(at(row), 'text') as string | null;
+      if (text === null) continue;
+      codes[row] = strings.push(text) - 1;
+      length += text.length;
+      limitBatchText(length);
+    } catch (thrown) {
+      frame.fail(row, causeOf(thrown));
+    }
+  }
+  return { type: 'text', codes, dictionary: new Dictionary(strings) };
+}
+
+function numericRows(at: (row: number) => unknown, frame: Frame, of: ScalarType): NumericColumn {
+  const { type, scale = 0 } = cellTypeOf(of) as NumericColumn;
+  const values = new Float64Array(frame.rowCount);
+  const [least, most] = rangeOf(of);
+  const long: [row: number, units: bigint][] = [];
+  for (let row = 0; row < values.length; row++) {
+    try {
+      const result = at(row);
+      if (typeof result === 'number' && result >= least && result <= most) values[row] = result;
+      else {
+        const cell = soundCell(result, of);
+        if (typeof cell === 'bigint') long.push([row, cell]);
+        values[row] = cell === null ? Number.NaN : Number(cell);
+      }
+    } catch (thrown) {
+      values[row] = Number.NaN;
+      frame.fail(row, causeOf(thrown));
+    }
+  }
+  const column: NumericColumn = { type, scale, values };
+  if (long.length > 0) column.exact = allUnits(column);
+  for (const [row, units] of long) column.exact![row] = units;
+  return column;
+}
+
+function everyRow(lifted: Lifted, args: Column[], frame: Frame): Column {
+  const at = rowFunction(lifted, args);
+  return lifted.type === 'text' ? textRows(at, frame) : numericRows(at, frame, lifted.type);
+}
+
+/** Runs on arguments of `rowCount` rows, and gives row `i` of the frame the result at `slots[i]`. */
+function someRows(lifted: Lifted, args: Column[], frame: Frame, rowCount: number, slots: Int32Array): Column {
+  const inner = new Frame({ rowCount, columns: [] });
+  const results = everyRow(lifted, args, inner);
+  const { causes } = inner;
+  for (let row = 0; causes && row < slots.length; row++) {
+    const cause = slots[row]! >= 0 && causes[slots[row]!];
+    if (cause) frame.fail(row, cause);
+  }
+  if (results.type === 'text' && results.dictionary.size === rowCount) return { ...results, codes: slots };
+  return take(results, slots);
+}
+
+/** Runs a function on columns: once per dictionary entry, or per distinct row where those are few, else per row. */
+export function lift(lifted: Lifted, args: Column[], frame: Frame): Column {
+  const { rowCount } = frame;
+  const varying = args.filter((arg) => maskOf(arg) !== 0);
+  const [only] = varying;
+  if (varying.length === 1 && only?.type === 'text' && !lifted.seesNulls && only.dictionary.size <= rowCount) {
+    const { size } = only.dictionary;
+    const entries = { ...only, codes: new Int32Array(size).map((_, code) => code) };
+    const perEntry = args.map((arg) => (arg === only ? entries : arg));
+    return someRows(lifted, perEntry, frame, size, only.codes);
+  }
+  const hasText = lifted.type === 'text' || varying.some(({ type }) => type === 'text');
+  const distinct = distinctRows(varying, rowCount, hasText ? rowCount : rowCount / 4);
+  if (!distinct) return everyRow(lifted, args, frame);
+  const perDistinct = args.map((arg) => (maskOf(arg) === 0 ? arg : take(arg, distinct.firsts)));
+  return someRows(lifted, perDistinct, frame, distinct.firsts.length, distinct.slots);
+}

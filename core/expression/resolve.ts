@@ -1,0 +1,215 @@
+import { isNumberType, isTemporalType } from '../columns/cast.ts';
+import { parseTimestamp } from '../columns/temporal-text.ts';
+import type { Site } from './entry.ts';
+import { causeOf, quoted } from './failure.ts';
+import { familyOf, isScalarType } from './scalar.ts';
+import { isOperator, type Kind, type Parameter, parametersFor, usageOf } from './signature.ts';
+import type { Overload } from './table.ts';
+import {
+  anyList,
+  anyRecord,
+  commonType,
+  convertValue,
+  isListType,
+  isRecordType,
+  numeralValue,
+  outerType,
+  typeName,
+  type Value,
+  type ValueType,
+} from './value.ts';
+
+export interface Operand {
+  type: ValueType;
+  /** Present when it is known before the rows are. */
+  value?: Value;
+  /** Text that is no column's, and so may be read as the date or number that its place calls for. */
+  isLoose?: boolean;
+}
+
+export interface Resolved {
+  site: Site;
+  parameters: Parameter[];
+  /** The operands, with loose text replaced by what it was read as. */
+  operands: Operand[];
+  /** False when the choice rests on values as well as on types. */
+  isReusable: boolean;
+}
+
+/** `at` is the argument at fault, if it is one. */
+export interface Mismatch {
+  message: string;
+  at?: number;
+  site?: undefined;
+}
+
+const isNumber = (type: ValueType) => isNumberType(familyOf(type) ?? '');
+const isTemporal = (type: ValueType) => isTemporalType(familyOf(type) ?? '');
+const isBoolean = (type: ValueType) => type === 'boolean';
+const isUnknown = (type: ValueType) => type === 'any' || type === 'null';
+
+interface Rule {
+  accepts: (type: ValueType) => boolean;
+  wants: string;
+  /** What arguments are cast to; for a shared kind, what it is when they are all null. */
+  type?: ValueType;
+}
+
+const numberRule = { accepts: isNumber, wants: 'a number' };
+const dateRule = { accepts: isTemporal, wants: 'a date' };
+const scalarRule = { accepts: isScalarType, wants: 'a single value' };
+const anyRule = { accepts: () => true, wants: 'anything' };
+
+const rules: Record<Kind, Rule> = {
+  text: { accepts: isScalarType, wants: 'text', type: 'text' },
+  integer: { ...numberRule, type: 'number' },
+  number: { ...numberRule, type: 'number' },
+  numeric: numberRule,
+  boolean: { accepts: isBoolean, wants: 'true or false', type: 'boolean' },
+  date: { ...dateRule, type: 'date' },
+  timestamp: { ...dateRule, type: 'timestamp' },
+  scalar: scalarRule,
+  any: { ...anyRule, type: 'any' },
+  list: { accepts: isListType, wants: 'a list' },
+  record: { accepts: isRecordType, wants: 'a record' },
+  test: { accepts: isBoolean, wants: 'true or false', type: 'any' },
+  formula: { ...anyRule, type: 'any' },
+  N: { ...numberRule, type: 'integer' },
+  D: { ...dateRule, type: 'date' },
+  T: { ...scalarRule, type: 'text' },
+  V: { ...anyRule, type: 'null' },
+};
+
+const isShared = (kind: Kind) => kind.length === 1;
+
+function described(type: ValueType): string {
+  const name = typeName(type);
+  return name === 'text' || name === 'null'
+    ? name
+    : name === 'any'
+      ? 'a value'
+      : `${name === 'integer' ? 'an' : 'a'} ${name}`;
+}
+
+/** Reads loose text as the sort of value that `wanted` accepts. */
+function reread({ value }: Operand, wanted: ValueType): Operand | undefined {
+  if (typeof value !== 'string') return isTemporal(wanted) ? { type: wanted } : undefined;
+  const text = value.trim();
+  let read: Value | undefined;
+  if (isNumber(wanted)) read = numeralValue(text);
+  else if (wanted === 'boolean') read = /^(true|false)$/i.test(text) ? text.length === 4 : undefined;
+  else if (!Number.isNaN(parseTimestamp(text))) read = convertValue(text, text.includes(':') ? 'timestamp' : 'date');
+  return read === undefined ? undefined : { type: outerType(read), value: read };
+}
+
+/** The type that loose text at a parameter is to be read as, if any. */
+function wantedFor(kind: Kind, parameters: Parameter[], operands: Operand[]): ValueType | undefined {
+  if (kind !== 'T' && kind !== 'V') {
+    const { accepts } = rules[kind];
+    return accepts('text') ? undefined : (['number', 'date', 'boolean'] as const).find(accepts);
+  }
+  const other = operands.find(({ type, isLoose }, at) => parameters[at]!.kind === kind && !isLoose && !isUnknown(type));
+  if (!other || other.type === 'text' || !isScalarType(other.type)) return undefined;
+  return kind === 'T' || isTemporal(other.type) ? other.type : undefined;
+}
+
+function matchTo(
+  { entry, signature }: Overload,
+  parameters: Parameter[],
+  given: Operand[],
+  label: string,
+): Resolved | Mismatch {
+  const operands = [...given];
+  const wanted = new Map<Kind, ValueType | undefined>();
+  const shared = new Map<Kind, ValueType>();
+  let isReusable = true;
+  for (const [at, { kind, name }] of parameters.entries()) {
+    if (!wanted.has(kind)) wanted.set(kind, wantedFor(kind, parameters, given));
+    const target = given[at]!.isLoose && wanted.get(kind);
+    if (target) {
+      const read = reread(given[at]!, target);
+      const { value } = given[at]!;
+      const sort = isTemporal(target) ? 'a date such as 2027-01-31' : isNumber(target) ? 'a number' : 'true or false';
+      if (!read && typeof value === 'string') return { message: `${quoted(value)} is not ${sort}.`, at };
+      operands[at] = read ?? given[at]!;
+      isReusable = false;
+    }
+    const { type } = operands[at]!;
+    if (!isUnknown(type) && !rules[kind].accepts(type))
+      return { message: `${label} needs ${rules[kind].wants} for its ${name}, not ${described(type)}.`, at };
+    if (!isShared(kind)) continue;
+    const earlier = shared.get(kind) ?? 'null';
+    const common = commonType(earlier, type);
+    if (common === 'any' && earlier !== 'any' && type !== 'any')
+      return {
+        message: `${label} cannot mix ${described(earlier)} and ${described(type)}. Convert one of them first.`,
+        at,
+      };
+    shared.set(kind, common);
+  }
+  const typeOfKind = (kind: Kind, own: ValueType) => {
+    const common = shared.get(kind) ?? 'null';
+    return common === 'null' ? (rules[kind].type ?? (own === 'null' ? nullStandIn(kind) : own)) : common;
+  };
+  const params = parameters.map(({ kind }, at) => typeOfKind(kind, operands[at]!.type));
+  const constant = (at: number) => {
+    isReusable = false;
+    return operands[at]?.value;
+  };
+  const ownTypes = params.map((param, at) => (param === 'any' ? operands[at]!.type : param));
+  const { result } = signature;
+  let type: ValueType;
+  try {
+    type = entry.returns?.(ownTypes, constant) ?? (result === 'integer' ? result : typeOfKind(result, 'null'));
+  } catch (thrown) {
+    return { message: causeOf(thrown), at: operands.length - 1 };
+  }
+  // Exact arguments are left uncast only for the sake of an exact result.
+  if (type === 'number') for (const [at, { kind }] of parameters.entries()) if (kind === 'numeric') params[at] = type;
+  const fractional = parameters.flatMap(({ kind }, at) =>
+    kind === 'integer' && operands[at]!.type !== kind ? at : [],
+  );
+  return { site: { entry, params, type, fractional }, parameters, operands, isReusable };
+}
+
+const nullStandIn = (kind: Kind): ValueType => (kind === 'list' ? anyList : kind === 'record' ? anyRecord : 'integer');
+
+/** Chooses the first signature that fits, or says what is wrong with the one that came nearest. */
+export function resolve(name: string, overloads: Overload[], operands: Operand[]): Resolved | Mismatch {
+  const label = isOperator(name) ? `"${name}"` : `${name}()`;
+  const isOpen = operands.some(({ type }) => type === 'any');
+  let found: Resolved | undefined;
+  let nearest: Mismatch | undefined;
+  let restsOnValues = false;
+  for (const overload of overloads) {
+    const parameters = parametersFor(overload.signature, operands.length);
+    const outcome = parameters && matchTo(overload, parameters, operands, label);
+    if (!outcome) continue;
+    if (!outcome.site) {
+      if (!nearest || outcome.at! > nearest.at!) nearest = outcome;
+      restsOnValues ||= parameters.some(
+        ({ kind }, at) => operands[at]!.isLoose && wantedFor(kind, parameters, operands),
+      );
+    } else if (!isOpen) return restsOnValues ? { ...outcome, isReusable: false } : outcome;
+    // Until the values come, the result may be that of any signature that fits.
+    else if (found) found.site.type = commonType(found.site.type, outcome.site.type);
+    else found = outcome;
+  }
+  if (found) return found;
+  if (
+    nearest &&
+    isOperator(name) &&
+    !overloads[0]!.signature.parameters.some(({ kind }) => kind === 'T' || kind === 'text')
+  ) {
+    const hint = name === '+' && operands.some(({ type }) => type === 'text') ? ' Use & to join text.' : '';
+    return {
+      message: `${label} does not work on ${operands.map(({ type }) => described(type)).join(' and ')}.${hint}`,
+    };
+  }
+  const usages = overloads.map(({ signature }) => usageOf({ ...signature, name })).join(' or ');
+  return (
+    nearest ?? {
+      message: `${label} does not take ${operands.length} argument${operands.length === 1 ? '' : 's'}. Write ${usages}.`,
+    }
+  );
+}

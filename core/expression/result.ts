@@ -1,0 +1,29 @@
+import { fitsType } from '../columns/exact.ts';
+import { firstDay, lastDay, msPerDay } from '../columns/temporal-text.ts';
+import { fail, limitLength, tooLarge } from './failure.ts';
+import { type Cell, familyOf, narrow, type ScalarType } from './scalar.ts';
+
+/** The doubles that a function may give for a type, both ends included. */
+export function rangeOf(type: ScalarType): [least: number, most: number] {
+  if (type === 'date') return [firstDay, lastDay];
+  if (type === 'timestamp') return [firstDay * msPerDay, (lastDay + 1) * msPerDay - 1];
+  const most = type === 'number' ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
+  return [-most, most];
+}
+
+/** What a function returned, as a sound cell of its type; it fails if there is none. */
+export function soundCell(result: unknown, type: ScalarType): Cell {
+  if (result === null || result === undefined) return null;
+  if (typeof result === 'boolean') return Number(result);
+  if (typeof result === 'string') {
+    limitLength(result.length);
+    return result;
+  }
+  if (typeof result === 'bigint')
+    return fitsType(result, familyOf(type) === 'integer' ? 'integer' : 'decimal') ? narrow(result) : fail(tooLarge);
+  const [least, most] = rangeOf(type);
+  const cell = result as number;
+  if (cell >= least && cell <= most) return cell;
+  if (type === 'date' || type === 'timestamp') return fail('The date is outside the years 1 to 9999.');
+  return fail(Number.isNaN(cell) ? 'The result is not a number.' : tooLarge);
+}

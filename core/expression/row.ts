@@ -1,0 +1,235 @@
+import { Fault } from '../fault.ts';
+import { type Clock, cellFunction, type Entry, type RunContext, type Site } from './entry.ts';
+import { CellFailure, causeOf, fail } from './failure.ts';
+import { callCost, maxDepth, maxListLength, maxWeight, maxWork } from './limits.ts';
+import { resolve } from './resolve.ts';
+import { soundCell } from './result.ts';
+import { type Cell, isScalarType } from './scalar.ts';
+import { parametersFor } from './signature.ts';
+import { itemFormulaAt, overloadsOf } from './table.ts';
+import { type CallNode, lambdaOf, type Node } from './tree.ts';
+import {
+  castValue,
+  isRecord,
+  memberOf,
+  outerType,
+  typeName,
+  type Value,
+  type ValueType,
+  valueOfCell,
+} from './value.ts';
+
+/** One evaluation of one row. Types are taken from the values as they come. */
+export class Row implements RunContext {
+  readonly now: number;
+  readonly timeZone: string;
+  lookUp: (name: string) => Value | undefined;
+  #workLeft: number;
+  #callers: Map<string, Caller> | undefined;
+
+  constructor(lookUp: (name: string) => Value | undefined, { now, timeZone }: Clock, work = maxWork) {
+    this.lookUp = lookUp;
+    this.now = now;
+    this.timeZone = timeZone;
+    this.#workLeft = work;
+  }
+
+  call(name: string, ...args: Value[]): Value {
+    this.#callers ??= new Map();
+    if (!this.#callers.has(name)) this.#callers.set(name, callerOf(name));
+    return this.#callers.get(name)!(args, this);
+  }
+
+  spend(work: number) {
+    this.#workLeft -= work;
+    if (this.#workLeft < 0)
+      throw new Fault(
+        'too-much-work',
+        'The expression takes too many steps. Use shorter lists, or a project for this much data.',
+      );
+  }
+}
+
+export type RowFunction = (row: Row) => Value;
+type Caller = (args: Value[], row: Row) => Value;
+
+/** Adds a value's weight to `sofar`, and stops at the limit: shared parts can make a value far larger than its memory. */
+function weigh(value: Value, sofar = 0, depth = 0): number {
+  if (typeof value === 'string') return sofar + 1 + (value.length >> 3);
+  const parts = Array.isArray(value) ? value : isRecord(value) ? Object.values(value.members) : undefined;
+  if (!parts) return sofar + 1;
+  if (parts.length > maxListLength) fail(`A list has at most ${maxListLength.toLocaleString('en')} items.`);
+  if (depth > maxDepth) fail(`A value is nested more than ${maxDepth} levels deep.`);
+  let weight = sofar + 1;
+  for (const part of parts) {
+    weight = weigh(part, weight, depth + 1);
+    if (weight > maxWeight) fail('The list or record is too large.');
+  }
+  return weight;
+}
+
+function invoke(site: Site, args: Value[], row: Row): Value {
+  const { entry, params, type } = site;
+  const cells = new Array<Cell | Value>(args.length);
+  let work = callCost;
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at]!;
+    const param = params[at]!;
+    if (arg === null && !entry.seesNulls) return null;
+    cells[at] = isScalarType(param) ? castValue(arg, param) : arg;
+    if (!entry.isInstant) work += weigh(arg);
+  }
+  row.spend(work);
+  const result = cellFunction(site, row)(...cells);
+  const value = isScalarType(type) ? valueOfCell(soundCell(result, type), type) : ((result ?? null) as Value);
+  if (!entry.isInstant) row.spend(weigh(value));
+  return value;
+}
+
+/** Remembers the signature that the last types led to. */
+function callerOf(name: string): Caller {
+  const overloads = overloadsOf(name);
+  let known: { types: ValueType[]; site: Site } | undefined;
+  return (args, row) => {
+    if (known?.types.length === args.length && known.types.every((type, at) => type === outerType(args[at]!)))
+      return invoke(known.site, args, row);
+    if (!overloads) return fail(`There is no function named "${name}".`);
+    row.spend(callCost * args.length);
+    const types = args.map(outerType);
+    const resolved = resolve(
+      name,
+      overloads,
+      args.map((value, at) => ({ type: types[at]!, value, isLoose: typeof value === 'string' })),
+    );
+    if (!resolved.site) return overloads[0]!.entry.onMismatch ?? fail(resolved.message);
+    const { site, operands, isReusable } = resolved;
+    if (isReusable) known = { types, site };
+    return invoke(
+      site,
+      operands.map(({ value }) => value ?? null),
+      row,
+    );
+  };
+}
+
+function truth(value: Value): boolean | null {
+  if (typeof value === 'boolean' || value === null) return value;
+  if (typeof value === 'string' && /^(true|false)$/i.test(value)) return value.length === 4;
+  return fail(`A condition must be true or false, and this is of type ${typeName(outerType(value))}.`);
+}
+
+const junction = (decider: boolean) => (args: RowFunction[]) => (row: Row) => {
+  let result: boolean | null = !decider;
+  for (const arg of args) {
+    const value = truth(arg(row));
+    if (value === decider) return decider;
+    if (value === null) result = null;
+  }
+  return result;
+};
+
+function attempt(evaluate: RowFunction, row: Row): Value | CellFailure {
+  try {
+    return evaluate(row);
+  } catch (thrown) {
+    row.spend(callCost * 5);
+    return new CellFailure(causeOf(thrown));
+  }
+}
+
+const forms: Record<NonNullable<Entry['form']>, (args: RowFunction[]) => RowFunction> = {
+  and: junction(false),
+  or: junction(true),
+  if: (args) => (row) => {
+    let at = 0;
+    for (; at + 1 < args.length; at += 2) if (truth(args[at]!(row))) return args[at + 1]!(row);
+    return args[at]?.(row) ?? null;
+  },
+  coalesce: (args) => (row) => {
+    for (const arg of args) {
+      const value = arg(row);
+      if (value !== null) return value;
+    }
+    return null;
+  },
+  if_error: (args) => (row) => {
+    const value = attempt(args[0]!, row);
+    return value instanceof CellFailure ? args[1]!(row) : value;
+  },
+  is_error: (args) => (row) => attempt(args[0]!, row) instanceof CellFailure,
+};
+
+/** Gives the list of a formula's results for the items of a list. */
+function itemFormula(node: Node, isTest: boolean): (items: Value, row: Row) => Value {
+  const { parameter, body } = lambdaOf(node);
+  const evaluate = compileRow(body);
+  return (items, row) => {
+    if (!Array.isArray(items)) return null;
+    const outer = row.lookUp;
+    let current: Value = null;
+    row.lookUp = (name) => (name === parameter ? current : outer(name));
+    try {
+      return items.map((item) => {
+        current = item;
+        return isTest ? truth(evaluate(row)) : evaluate(row);
+      });
+    } finally {
+      row.lookUp = outer;
+    }
+  };
+}
+
+function compileCall(node: CallNode): RowFunction {
+  const overloads = overloadsOf(node.name);
+  const formulaAt = itemFormulaAt(node);
+  if (formulaAt >= 0) {
+    const { entry, signature } = overloads!.find((one) => one.signature.parameters.length === node.args.length)!;
+    const list = compileRow(node.args[0]!);
+    const each = itemFormula(node.args[formulaAt]!, signature.parameters[formulaAt]!.kind === 'test');
+    const site: Site = { entry, params: ['any', 'any'], type: 'any', fractional: [] };
+    return (row) => {
+      const items = list(row);
+      if (items !== null && !Array.isArray(items))
+        fail(`${node.name}() needs a list, not a value of type ${typeName(outerType(items))}.`);
+      return invoke(site, [items, each(items, row)], row);
+    };
+  }
+  const args = node.args.map(compileRow);
+  const form = overloads?.[0]?.entry.form;
+  if (form && parametersFor(overloads[0]!.signature, args.length)) {
+    const evaluate = forms[form](args);
+    return (row) => {
+      row.spend(args.length);
+      return evaluate(row);
+    };
+  }
+  const caller = callerOf(node.name);
+  return (row) =>
+    caller(
+      args.map((arg) => arg(row)),
+      row,
+    );
+}
+
+export function compileRow(node: Node): RowFunction {
+  switch (node.kind) {
+    case 'literal':
+      return () => node.value;
+    case 'name':
+      return (row) => {
+        const value = row.lookUp(node.name);
+        return value === undefined ? fail(`There is no variable named "${node.name}".`) : value;
+      };
+    case 'member': {
+      const of = compileRow(node.of);
+      return (row) => {
+        const record = of(row);
+        return isRecord(record) ? memberOf(record, node.name) : null;
+      };
+    }
+    case 'lambda':
+      return () => fail('"->" belongs in a list function.');
+    case 'call':
+      return compileCall(node);
+  }
+}

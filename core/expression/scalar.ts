@@ -1,0 +1,81 @@
+import { type CellType, castColumn } from '../columns/cast.ts';
+import { cellToText, isNullAt } from '../columns/cell.ts';
+import { type Column, type ColumnType, columnTypes } from '../columns/column.ts';
+import { Dictionary } from '../columns/dictionary.ts';
+import { exactColumn, maxDecimalDigits, powerOfTen } from '../columns/exact.ts';
+import { msPerDay } from '../columns/temporal-text.ts';
+import { fail, quoted } from './failure.ts';
+
+/** A column's type as one word. A bare `decimal` has no digits after the point. */
+export type ScalarType = ColumnType | `decimal(${number})`;
+
+/** An integer or decimal, counted as in a column: a bigint only past 2^53, so that `===` compares two. */
+export type Units = number | bigint;
+/** One row of a column. Its type is known from elsewhere. */
+export type Cell = null | string | Units;
+
+const decimalTypes = Array.from({ length: 2 * maxDecimalDigits + 1 }, (_, scale): ScalarType => `decimal(${scale})`);
+const cellTypes = new Map<unknown, CellType>([
+  ...columnTypes.map((type) => [type, { type }] as const),
+  ...decimalTypes.map((name, scale) => [name, { type: 'decimal', scale }] as const),
+]);
+
+export const decimalType = (scale: number) => decimalTypes[scale]!;
+export const isScalarType = (type: unknown): type is ScalarType => cellTypes.has(type);
+export const cellTypeOf = (type: ScalarType) => cellTypes.get(type)!;
+export const scalarTypeOf = ({ type, scale = 0 }: CellType) => (type === 'decimal' ? decimalType(scale) : type);
+/** The type without its scale; undefined for what is no scalar. */
+export const familyOf = (type: unknown) => cellTypes.get(type)?.type;
+export const scaleOf = (type: unknown) => cellTypes.get(type)?.scale ?? 0;
+
+export function narrow(units: bigint): Units {
+  const nearest = Number(units);
+  return Number.isSafeInteger(nearest) ? nearest : units;
+}
+
+export function cellAt(column: Column, row: number): Cell {
+  if (column.type === 'text') return cellToText(column, row);
+  if (isNullAt(column, row)) return null;
+  return column.exact ? narrow(column.exact[row]!) : column.values[row]!;
+}
+
+export function oneCell(cell: Cell, of: ScalarType): Column {
+  const { type, scale = 0 } = cellTypeOf(of);
+  if (type === 'text')
+    return { type, codes: Int32Array.of(cell === null ? -1 : 0), dictionary: new Dictionary([String(cell ?? '')]) };
+  if (typeof cell === 'bigint') return exactColumn(type, scale, [cell]);
+  const values = new Float64Array(1);
+  values[0] = (cell as number | null) ?? Number.NaN;
+  return { type, scale, values };
+}
+
+export const notValid = (column: Column, row: number, to: CellType) =>
+  `${quoted(cellToText(column, row)!)} is not a valid ${to.type}.`;
+
+export function castCell(cell: Cell, from: ScalarType, to: ScalarType): Cell {
+  if (from === to || cell === null) return cell;
+  if (typeof cell === 'number') {
+    if (from === 'integer' && to === 'text') return String(cell);
+    if (from === 'date' && to === 'timestamp') return cell * msPerDay;
+    if (from === 'integer' && to === 'number') return cell;
+    if (from === 'integer' && scaleOf(to) > 0) {
+      const units = cell * powerOfTen(scaleOf(to));
+      if (Number.isSafeInteger(units)) return units;
+    }
+  }
+  const column = oneCell(cell, from);
+  const type = cellTypeOf(to);
+  return cellAt(
+    castColumn(column, type, () => fail(notValid(column, 0, type))),
+    0,
+  );
+}
+
+/** Orders two cells of one type, text by code point. */
+export function compareCells(a: NonNullable<Cell>, b: NonNullable<Cell>): number {
+  if (a === b) return 0;
+  if (typeof a !== 'string' || typeof b !== 'string') return a < b ? -1 : 1;
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}

@@ -1,0 +1,77 @@
+/**
+ * What a parameter takes, and how the reference words it. Arguments that share a capital letter are cast to one
+ * type, which the same letter then gives to the result.
+ */
+export const kindLabels = {
+  text: 'text',
+  integer: 'integer',
+  number: 'number',
+  /** Any kind of number, uncast. */
+  numeric: 'number',
+  boolean: 'boolean',
+  date: 'date',
+  timestamp: 'timestamp',
+  /** Any single value, uncast. */
+  scalar: 'value',
+  any: 'anything',
+  list: 'list',
+  record: 'record',
+  /** Formulas that run on each item of the first argument. */
+  test: 'item test',
+  formula: 'item formula',
+  N: 'number',
+  D: 'date or timestamp',
+  T: 'value',
+  V: 'anything',
+} as const;
+export type Kind = keyof typeof kindLabels;
+
+export interface Parameter {
+  name: string;
+  kind: Kind;
+  isOptional: boolean;
+  repeats: boolean;
+}
+
+export interface Signature {
+  name: string;
+  parameters: Parameter[];
+  result: Kind;
+}
+
+function kindNamed(name: string): Kind {
+  if (!Object.hasOwn(kindLabels, name)) throw new Error(`A signature names the unknown kind "${name}".`);
+  return name as Kind;
+}
+
+export function readSignature(text: string): Signature {
+  const [, name, list, result] = /^(.+?)\((.*)\): (\w+)$/.exec(text)!;
+  const parameters = (list ? list.split(', ') : []).map((parameter) => {
+    const [, dots, label, mark, kind] = /^(\.\.\.)?(\w+)(\?)?(?:: (\w+))?$/.exec(parameter)!;
+    return { name: label!, kind: kindNamed(kind ?? label!), isOptional: Boolean(mark), repeats: Boolean(dots) };
+  });
+  return { name: name!, parameters, result: kindNamed(result!) };
+}
+
+/** The parameter for each of `count` arguments, or undefined if the count is wrong. Repeating parameters repeat as a group. */
+export function parametersFor({ parameters }: Signature, count: number): Parameter[] | undefined {
+  if (count < parameters.filter(({ isOptional }) => !isOptional).length) return undefined;
+  const first = parameters.findIndex(({ repeats }) => repeats);
+  if (first < 0) return count <= parameters.length ? parameters.slice(0, count) : undefined;
+  const group = parameters.filter(({ repeats }) => repeats);
+  const rounds = Math.max(0, Math.floor((count - first) / group.length));
+  const repeated = Array.from({ length: rounds }, () => group).flat();
+  const all = [...parameters.slice(0, first), ...repeated, ...parameters.slice(first + group.length)];
+  return all.length >= count ? all.slice(0, count) : undefined;
+}
+
+/** As users see it: `left(text, [count])`. */
+export function usageOf({ name, parameters }: Signature): string {
+  const shown = parameters.map((parameter, at) => {
+    const label = parameter.isOptional ? `[${parameter.name}]` : parameter.name;
+    return parameter.repeats && !parameters[at + 1]?.repeats ? `${label}, …` : label;
+  });
+  return `${name}(${shown.join(', ')})`;
+}
+
+export const isOperator = (name: string) => !/^[a-z]/.test(name);

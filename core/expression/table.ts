@@ -1,0 +1,66 @@
+import type { Entry } from './entry.ts';
+import { arithmetic } from './functions/arithmetic.ts';
+import { comparisons } from './functions/comparisons.ts';
+import { conversions } from './functions/conversions.ts';
+import { dates } from './functions/dates.ts';
+import { lists } from './functions/lists.ts';
+import { logic } from './functions/logic.ts';
+import { patterns } from './functions/patterns.ts';
+import { records } from './functions/records.ts';
+import { text } from './functions/text.ts';
+import { readSignature, type Signature } from './signature.ts';
+import type { CallNode } from './tree.ts';
+
+export interface Overload {
+  entry: Entry;
+  signature: Signature;
+  aliases: string[];
+}
+
+const entriesByFamily: Record<string, Entry[]> = {
+  Arithmetic: arithmetic,
+  Comparison: comparisons,
+  Logic: logic,
+  Text: text,
+  Patterns: patterns,
+  Dates: dates,
+  Conversion: conversions,
+  Lists: lists,
+  'Records and JSON': records,
+};
+
+/** Every function and operator, for the checker, an editor and the reference page. */
+export const families = Object.entries(entriesByFamily).map(([title, entries]) => ({
+  title,
+  overloads: entries.map(
+    (entry): Overload => ({
+      entry,
+      signature: readSignature(entry.signature),
+      aliases: entry.aliases?.split(' ') ?? [],
+    }),
+  ),
+}));
+
+/** Underscores are optional, so that `starts_with`, `startsWith` and `STARTSWITH` are one function. */
+const keyOf = (name: string) => name.replaceAll('_', '');
+
+const byKey = new Map<string, Overload[]>();
+const names = new Set<string>();
+for (const overload of families.flatMap(({ overloads }) => overloads)) {
+  for (const name of [overload.signature.name, ...overload.aliases]) {
+    byKey.set(keyOf(name), [...(byKey.get(keyOf(name)) ?? []), overload]);
+    names.add(name);
+  }
+}
+
+export const functionNames = [...names];
+
+/** Takes a name in lower case. */
+export const overloadsOf = (name: string) => byKey.get(keyOf(name));
+
+/** Which argument of a call is a formula over the items of its first, or -1. */
+export function itemFormulaAt({ name, args }: CallNode): number {
+  const parameters = overloadsOf(name)?.find(({ signature }) => signature.parameters.length === args.length)?.signature
+    .parameters;
+  return parameters?.findIndex(({ kind }) => kind === 'test' || kind === 'formula') ?? -1;
+}

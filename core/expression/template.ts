@@ -1,0 +1,151 @@
+import { Fault } from '../fault.ts';
+import type { Clock } from './entry.ts';
+import { quoted } from './failure.ts';
+import {
+  checkFormulaTree,
+  type FormulaCheck,
+  invalidExpression,
+  runFormula,
+  sourceCache,
+  type TypeOf,
+  type ValueOf,
+} from './formula.ts';
+import { parseEmbedded } from './parse.ts';
+import { compileRow, Row } from './row.ts';
+import type { ExpressionFault, Node } from './tree.ts';
+import { type Value, valueToJson, valueToText } from './value.ts';
+
+export type Place = 'text' | 'path' | 'url' | 'header' | 'json';
+
+const maxRenderedLength = 4_000_000;
+
+/** There is one more literal than there are holes. */
+interface Template {
+  literals: string[];
+  holes: { tree: Node; source: string }[];
+  fault?: ExpressionFault;
+}
+
+function parseTemplate(text: string): Template {
+  const template: Template = { literals: [], holes: [] };
+  let literal = '';
+  let at = 0;
+  for (let open = text.indexOf('${'); open >= 0; open = text.indexOf('${', at)) {
+    const isEscaped = open > at && text[open - 1] === '$';
+    literal += text.slice(at, open) + (isEscaped ? '{' : '');
+    at = open + 2;
+    if (isEscaped) continue;
+    const parsed = parseEmbedded(text, at);
+    if (!parsed.tree) return { ...template, fault: parsed.fault };
+    template.literals.push(literal);
+    template.holes.push({ tree: parsed.tree, source: text.slice(open, parsed.end) });
+    literal = '';
+    at = parsed.end;
+  }
+  template.literals.push(literal + text.slice(at));
+  return template;
+}
+
+export function checkTemplate(text: string, typeOf: TypeOf, names: readonly string[] = []): FormulaCheck {
+  const { holes, fault } = parseTemplate(text);
+  const checks = holes.map(({ tree }) => checkFormulaTree(tree, typeOf, names));
+  return {
+    type: 'text',
+    faults: [...checks.flatMap(({ faults }) => faults), ...(fault ? [fault] : [])],
+    reads: [...new Set(checks.flatMap(({ reads }) => reads))],
+    readsClock: checks.some(({ readsClock }) => readsClock),
+  };
+}
+
+/** What surrounds a hole: all that is rendered before it, and the literal after it. */
+interface Hole {
+  before: string;
+  after: string;
+  isLast: boolean;
+  isInJsonString: boolean;
+  refuse(reason: string): never;
+}
+
+const controlCharacter = /[^\P{Cc}\t]/u;
+
+/** The segments of a path that a value is part of. */
+function touchedSegments(text: string, { before, after }: Hole): string[] {
+  const tail = before.slice(Math.max(before.lastIndexOf('/'), before.lastIndexOf('\\')) + 1);
+  return (tail + text + /^[^/\\?#]*/.exec(after)![0]).split(/[/\\]/);
+}
+
+function inPath(value: Value, hole: Hole): string {
+  const text = valueToText(value);
+  if (value === null) hole.refuse('it is null');
+  if (controlCharacter.test(text)) hole.refuse('it holds a control character');
+  const start = hole.before + text + hole.after;
+  const isRooted = hole.before === '' && /^([/\\]|[a-z]:[/\\](?!\/))/i.test(start);
+  if (isRooted || touchedSegments(text, hole).includes('..')) hole.refuse(`${quoted(text)} would leave its folder`);
+  return text;
+}
+
+function inUrl(value: Value, hole: Hole): string {
+  const text = valueToText(value).replace(/\p{Surrogate}/gu, '\ufffd');
+  if (hole.before === '' && /^https?:\/\//i.test(text)) {
+    const isWhole = hole.isLast && hole.after === '';
+    if (controlCharacter.test(text)) hole.refuse('it holds a control character');
+    if (!isWhole && /[?#]/.test(text)) hole.refuse('an address that more follows cannot have a query');
+    return text;
+  }
+  if (/^https?:\/\/$/i.test(hole.before) && /^[\w.-]+:\d+$/.test(text)) return text;
+  const encoded = encodeURIComponent(text);
+  if (/[?#]/.test(hole.before)) return encoded;
+  if (value === null) hole.refuse('it is null');
+  if (touchedSegments(encoded, hole).some((segment) => /^(\.|%2e){1,2}$/i.test(segment)))
+    hole.refuse(`${quoted(text)} would leave its folder`);
+  return encoded;
+}
+
+const escapes: Record<Place, (value: Value, hole: Hole) => string> = {
+  text: valueToText,
+  path: inPath,
+  url: inUrl,
+  header: (value, hole) => {
+    const text = valueToText(value);
+    return controlCharacter.test(text) ? hole.refuse('it holds a line break or another control character') : text;
+  },
+  json: (value, hole) => {
+    if (!hole.isInJsonString) return JSON.stringify(valueToJson(value));
+    if (/(?<!\\)(\\\\)*\\$/.test(hole.before.slice(-64))) hole.refuse('a backslash comes just before it');
+    return JSON.stringify(valueToText(value)).slice(1, -1);
+  },
+};
+
+const placeNames = { text: 'text', path: 'a path', url: 'a URL', header: 'a header', json: 'JSON' };
+
+const compiled = sourceCache((text) => {
+  const { literals, holes, fault } = parseTemplate(text);
+  if (fault) throw invalidExpression(text, fault);
+  let isInJsonString = false;
+  const parts = holes.map(({ tree, source }, at) => {
+    for (const [mark] of literals[at]!.matchAll(/\\.|"/gs)) if (mark === '"') isInJsonString = !isInJsonString;
+    return { source, evaluate: compileRow(tree), after: literals[at + 1]!, isInJsonString };
+  });
+  return { first: literals[0]!, parts };
+});
+
+/**
+ * Fills each `${…}`, escaped for its place; a value that no escape makes safe there is refused. In JSON, a hole
+ * outside quotes is a whole JSON value. A URL may start with a value that is itself an http(s) address.
+ */
+export function renderTemplate(text: string, place: Place, lookUp: ValueOf, clock: Clock): string {
+  if (!text.includes('${')) return text;
+  const { first, parts } = compiled(text);
+  const row = new Row(lookUp, clock);
+  let before = first;
+  for (const [at, { source, evaluate, after, isInJsonString }] of parts.entries()) {
+    const refuse = (reason: string): never => {
+      throw new Fault('unsafe-value', `${source} cannot go into ${placeNames[place]}: ${reason}.`);
+    };
+    const hole = { before, after, isInJsonString, isLast: at === parts.length - 1, refuse };
+    before += escapes[place](runFormula(source, evaluate, row), hole) + after;
+    if (before.length > maxRenderedLength)
+      refuse(`the result would be longer than ${maxRenderedLength.toLocaleString('en')} characters`);
+  }
+  return before;
+}

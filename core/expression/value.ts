@@ -1,0 +1,175 @@
+import { canCast, commonCellType } from '../columns/cast.ts';
+import { cellToJson } from '../columns/cell.ts';
+import { fitsType, maxDecimalDigits, numeralPattern, parseUnits } from '../columns/exact.ts';
+import { Fault } from '../fault.ts';
+import type { Json } from '../json.ts';
+import { causeOf, fail, quoted } from './failure.ts';
+import { maxDepth } from './limits.ts';
+import {
+  type Cell,
+  castCell,
+  cellTypeOf,
+  decimalType,
+  familyOf,
+  isScalarType,
+  narrow,
+  oneCell,
+  type ScalarType,
+  scalarTypeOf,
+} from './scalar.ts';
+
+/** A value with its type, in a form that survives JSON. A bare number is an integer if it is whole. */
+export type Value = null | boolean | string | number | TaggedValue | Value[] | RecordValue;
+/** `cell` counts as a column does; it is a string of digits past 2^53. */
+export type TaggedValue = { type: ScalarType; cell: number | string };
+export type RecordValue = { type: 'record'; members: { [name: string]: Value } };
+
+/** `null` is the type of nothing but null. */
+export type ValueType = ScalarType | 'any' | 'null' | ListType | RecordType;
+export type ListType = { item: ValueType };
+/** Asking a record for a member that it lacks is a fault on save, unless its type is open. */
+export type RecordType = { members: { [name: string]: ValueType }; open?: true };
+
+export const listType = (item: ValueType): ListType => ({ item });
+export const recordType = (members: Record<string, ValueType>): RecordType => ({ members });
+export const anyList = listType('any');
+export const anyRecord: RecordType = { members: {}, open: true };
+
+export const isListType = (type: ValueType): type is ListType => typeof type === 'object' && 'item' in type;
+export const isRecordType = (type: ValueType): type is RecordType => typeof type === 'object' && 'members' in type;
+
+/** The type of a list's items; undefined for what cannot be a list. */
+export function itemType(type: ValueType): ValueType | undefined {
+  if (isListType(type)) return type.item === 'null' ? 'any' : type.item;
+  return type === 'any' || type === 'null' ? 'any' : undefined;
+}
+
+/** The type that holds both, or `any`. */
+export function commonType(a: ValueType, b: ValueType): ValueType {
+  if (a === b || b === 'null') return a;
+  if (a === 'null') return b;
+  if (isScalarType(a) && isScalarType(b)) {
+    const common = commonCellType(cellTypeOf(a), cellTypeOf(b));
+    return common ? scalarTypeOf(common) : 'any';
+  }
+  if (isListType(a) && isListType(b)) return listType(commonType(a.item, b.item));
+  if (!isRecordType(a) || !isRecordType(b)) return 'any';
+  return JSON.stringify(a) === JSON.stringify(b) ? a : anyRecord;
+}
+
+export const typeName = (type: ValueType): string =>
+  typeof type === 'string' ? (familyOf(type) ?? type) : isListType(type) ? 'list' : 'record';
+
+export const listValue = (items: Value[]): Value => items;
+export const listItems = (value: Value): Value[] | undefined => (Array.isArray(value) ? value : undefined);
+export const recordValue = (members: Record<string, Value>): Value => ({ type: 'record', members });
+export const dateValue = (day: string): Value => convertValue(day, 'date');
+export const timestampValue = (ms: number): Value => ({ type: 'timestamp', cell: ms });
+
+export const isRecord = (value: Value): value is RecordValue =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && value.type === 'record';
+
+export const memberOf = ({ members }: RecordValue, name: string): Value =>
+  Object.hasOwn(members, name) ? (members[name] ?? null) : null;
+
+const mapMembers = <From, To>(members: Record<string, From>, change: (member: From, name: string) => To) =>
+  Object.fromEntries(Object.entries(members).map(([name, member]) => [name, change(member, name)]));
+
+/** The type of a value, without a look inside lists and records. */
+export function outerType(value: Value): ValueType {
+  if (typeof value === 'string') return 'text';
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? 'integer' : 'number';
+  if (typeof value === 'boolean') return 'boolean';
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return anyList;
+  return value.type === 'record' ? anyRecord : value.type;
+}
+
+export function typeOfValue(value: Value): ValueType {
+  if (Array.isArray(value)) return listType(value.map(typeOfValue).reduce(commonType, 'null'));
+  return isRecord(value) ? { members: mapMembers(value.members, typeOfValue), open: true } : outerType(value);
+}
+
+/** The cell inside a scalar value. */
+export function cellOf(value: Value): Cell {
+  if (typeof value !== 'object') return typeof value === 'boolean' ? Number(value) : value;
+  if (value === null) return null;
+  const { cell } = value as TaggedValue;
+  return typeof cell === 'string' ? BigInt(cell) : cell;
+}
+
+export function valueOfCell(cell: Cell, type: ScalarType): Value {
+  if (cell === null || typeof cell === 'string') return cell;
+  if (typeof cell === 'bigint') return { type, cell: String(cell) };
+  if (type === 'boolean') return cell !== 0;
+  return type === 'integer' || (type === 'number' && !Number.isSafeInteger(cell)) ? cell + 0 : { type, cell: cell + 0 };
+}
+
+/** Reads digits as an integer or decimal where one holds them, else as a number. */
+export function numeralValue(text: string): Value | undefined {
+  const parts = numeralPattern.exec(text);
+  if (!parts || !Number.isFinite(Number(text))) return undefined;
+  const scale = parts[3]?.length ?? 0;
+  const units = parts[4] === undefined && scale <= maxDecimalDigits ? parseUnits(text, scale) : undefined;
+  if (units === undefined || !fitsType(units, 'decimal')) return valueOfCell(Number(text), 'number');
+  return valueOfCell(narrow(units), scale === 0 && fitsType(units, 'integer') ? 'integer' : decimalType(scale));
+}
+
+/** A fraction of up to 15 digits is a decimal, as it is in an expression. Text stays text. */
+export function valueFromJson(json: Json | undefined, depth = 0): Value {
+  if (depth > maxDepth) throw new Fault('too-deep', `A value is nested more than ${maxDepth} levels deep.`);
+  if (json === undefined || json === null) return null;
+  if (typeof json === 'number') {
+    if (Number.isInteger(json)) return json;
+    return String(json).length <= 16 ? (numeralValue(String(json)) ?? null) : json;
+  }
+  if (typeof json !== 'object') return json;
+  const inner = (member: Json | undefined) => valueFromJson(member, depth + 1);
+  return Array.isArray(json) ? json.map(inner) : recordValue(mapMembers(json, inner));
+}
+
+export function valueToJson(value: Value): Json {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(valueToJson);
+  return isRecord(value) ? mapMembers(value.members, valueToJson) : cellToJson(oneCell(cellOf(value), value.type), 0);
+}
+
+/** Null is empty; lists and records are JSON. */
+export function valueToText(value: Value): string {
+  if (typeof value !== 'object' || value === null) return String(value ?? '');
+  if (Array.isArray(value) || isRecord(value)) return JSON.stringify(valueToJson(value));
+  return castCell(cellOf(value), value.type, 'text') as string;
+}
+
+/** A value as the cell of a column, rounded to fit; a list or record fits only text. */
+export function castValue(value: Value, to: ScalarType): Cell {
+  if (value === null) return null;
+  if (to === 'text') return valueToText(value);
+  const from = outerType(value);
+  if (!isScalarType(from) || !canCast(cellTypeOf(from), cellTypeOf(to))) return notA(value, to);
+  return castCell(cellOf(value), from, to);
+}
+
+const notA = (value: Value, type: ValueType) => fail(`${quoted(valueToText(value))} is not a valid ${typeName(type)}.`);
+
+function convert(value: Value, type: ValueType): Value {
+  if (value === null || type === 'any' || type === 'null') return value;
+  if (isListType(type)) return Array.isArray(value) ? value.map((item) => convert(item, type.item)) : notA(value, type);
+  if (isRecordType(type)) return isRecord(value) ? value : notA(value, type);
+  const family = familyOf(type);
+  if (family !== 'integer' && family !== 'decimal') return valueOfCell(castValue(value, type), type);
+  const numeral = numeralValue(valueToText(value).trim()) ?? notA(value, type);
+  if (family === 'decimal') return numeral;
+  return /\.\d*[1-9]\d*$|e-/.test(valueToText(numeral))
+    ? notA(value, type)
+    : valueOfCell(castValue(numeral, type), type);
+}
+
+/** Converts without rounding: a decimal keeps all its digits, and 2.5 is no integer. */
+export function convertValue(value: Value, type: ValueType): Value {
+  try {
+    return convert(value, type);
+  } catch (thrown) {
+    throw new Fault('wrong-type', causeOf(thrown));
+  }
+}
