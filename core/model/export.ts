@@ -27,3 +27,10 @@ export const exportTarget = z
     if (target.table) checkWriteRules(target, context);
   });
 export type ExportTarget = z.infer<typeof exportTarget>;
+
+/** The target's path or table as the run that started at `startedAt` writes it, as in `sales_20270103_070000_000.csv`. */
+export function exportName({ path, table, uniqueName }: ExportTarget, startedAt: number): string {
+  if (!uniqueName) return path ?? table!;
+  const stamp = `_${new Date(startedAt).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '_')}`;
+  return path ? path.replace(/(?<=[^/])(\.[^./]+)?(\.gz)?$/i, `${stamp}$&`) : table!.replace(/"?$/, `${stamp}$&`);
+}

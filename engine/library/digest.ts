@@ -3,6 +3,7 @@ import { dayMs } from '../../core/calendar/day.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
 import { powerOfTen } from '../../core/columns/exact.ts';
+import { viewOf } from '../formats/containers/sources.ts';
 
 /**
  * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on
@@ -53,19 +54,29 @@ function scramble(word: number): number {
 const encoder = new TextEncoder();
 
 /** Adds two hash words of some bytes to `into[at]` and `into[at + 1]`. */
-function addBytes(bytes: Uint8Array, start: number, end: number, seed: number, into: Int32Array, at: number) {
+function addBytes(bytes: DataView, start: number, end: number, seed: number, into: Int32Array, at: number) {
   let a = seed;
   let b = ~seed;
-  for (let index = start; index < end; index++) {
-    a = Math.imul(a ^ bytes[index]!, 0x01000193);
-    b = Math.imul((b << 5) + (b >>> 27) + bytes[index]!, baseA);
+  let index = start;
+  for (; index + 4 <= end; index += 4) {
+    const word = bytes.getInt32(index, true);
+    a = Math.imul(a ^ (a >>> 15) ^ word, baseA);
+    b = Math.imul((b ^ (b >>> 13)) + word + (a >>> 16), baseB);
   }
-  into[at] = into[at]! + scramble(a + end - start);
-  into[at + 1] = into[at + 1]! + scramble(b);
+  let rest = 0;
+  for (; index < end; index++) rest = (rest << 8) | bytes.getUint8(index);
+  into[at] = into[at]! + scramble(scramble(a + end - start) ^ rest);
+  into[at + 1] = into[at + 1]! + scramble(scramble(b ^ (end - start)) + rest);
+}
+
+function addString(text: string, seed: number, into: Int32Array, at: number) {
+  const bytes = encoder.encode(text);
+  addBytes(viewOf(bytes), 0, bytes.length, seed, into, at);
 }
 
 function addText({ codes, dictionary }: TextColumn, seed: number, rows: Int32Array) {
-  const { bytes, offsets } = dictionary.utf8;
+  const { offsets } = dictionary.utf8;
+  const bytes = viewOf(dictionary.utf8.bytes);
   // The first pair stays zero and stands for null.
   const entries = new Int32Array(2 * dictionary.size + 2);
   for (let entry = 0; entry < dictionary.size; entry++) {
@@ -91,8 +102,7 @@ function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
     const value = values[row]!;
     if (Number.isNaN(value)) continue;
     if (Math.abs(value) >= longFrom) {
-      const digits = encoder.encode(cellToText(column, row)!.replace(/\.0*$|(?<=\.\d*[1-9])0+$/, ''));
-      addBytes(digits, 0, digits.length, seed, rows, 2 * row);
+      addString(cellToText(column, row)!.replace(/\.0*$|(?<=\.\d*[1-9])0+$/, ''), seed, rows, 2 * row);
       continue;
     }
     double[0] = (unit === 1 ? value * times : value / unit) + 0;
@@ -107,9 +117,8 @@ function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
 export function rowDigests(schema: Schema, batch: Batch): Int32Array {
   const rows = new Int32Array(2 * batch.rowCount);
   for (const [index, column] of batch.columns.entries()) {
-    const name = encoder.encode(schema[index]!.name);
     const seed = new Int32Array(2);
-    addBytes(name, 0, name.length, 1, seed, 0);
+    addString(schema[index]!.name, 1, seed, 0);
     if (column.type === 'text') addText(column, seed[0]!, rows);
     else addNumeric(column, seed[0]!, rows);
   }

@@ -107,7 +107,8 @@ function encodeText({ codes, dictionary }: TextColumn): Encoded {
   let nulls = 0;
   for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
   if (nulls === codes.length) return allNull(nulls);
-  const entries = { offsets: bytesOf(dictionary.utf8.offsets), text: bytesOf(dictionary.utf8.bytes) };
+  const { offsets, bytes } = dictionary.utf8;
+  const entries = { offsets: bytesOf(offsets), text: bytes.subarray(0, offsets.at(-1)) };
   if (dictionary.size === codes.length) return { arrowType: arrow.utf8(), nulls, width: 0, buffers: entries };
   const width = widthFor(0, dictionary.size - 1) as 1 | 2 | 4;
   const arrowType = arrow.dictionary(arrow.utf8(), arrow.int((8 * width) as arrow.IntBitWidth));
@@ -146,7 +147,7 @@ class PlacingSink {
   }
 }
 
-/** An Arrow IPC file in the narrowest types that hold the values. The batch's text must be compact. */
+/** An Arrow IPC file in the narrowest types that hold the values. Text must use all its entries, in their order. */
 export function encodePart(schema: Schema, batch: Batch): { bytes: Uint8Array; columns: StoredColumn[] } {
   const encoded = batch.columns.map((column) => (column.type === 'text' ? encodeText(column) : encodeNumeric(column)));
   const table = arrow.tableFromColumns(

@@ -5,8 +5,7 @@ import type { Json } from '../../core/json.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { bytesSource } from '../formats/containers/sources.ts';
-import { readFile } from '../formats/read-file.ts';
-import type { Chunk } from '../formats/reader.ts';
+import { type FileChunk, readFile } from '../formats/read-file.ts';
 import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { typingMessages } from '../typing/messages.ts';
 import type { LoadResult } from './finish-load.ts';
@@ -42,6 +41,8 @@ type Progress = {
   rowsRead: number;
   lessons: Lessons;
   guesses: ParseOptions;
+  /** About the file being read. */
+  messages: string[];
   /** A refusal of a column's type, which stands only if the types do not turn out to be wrong. */
   objection?: { code: string; message: string };
 };
@@ -58,7 +59,7 @@ async function opened(file: ImportFile): Promise<ByteSource> {
   return bytesSource(source.name, source.size === 0 ? new Uint8Array() : await source.read(0, source.size));
 }
 
-async function store(writer: VersionWriter, progress: Progress, chunk: Chunk & { member?: string }, rowsLeft: number) {
+async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk, rowsLeft: number) {
   if (chunk.lessons.stale || progress.objection) return;
   try {
     await writer.add(
@@ -91,16 +92,17 @@ async function readOn(
     const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked-${index}` };
     for await (const chunk of readFile(source, { options, lessons, cursor, chunkBytes, scratch, breathe })) {
       await store(writer, progress, chunk, rowLimit - progress.rowsRead);
-      for (const message of chunk.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
-      Object.assign(progress, { lessons: chunk.lessons, cursor: chunk.cursor, guesses: chunk.guesses });
+      const { lessons, cursor, guesses, messages } = chunk;
+      Object.assign(progress, { lessons, cursor, guesses, messages });
       progress.rowsRead += chunk.batch.rowCount;
       work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
       if (progress.rowsRead >= rowLimit) break;
       if (work >= request.workBytes) return false;
       await breathe();
     }
+    for (const message of progress.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
     await writer.end();
-    Object.assign(progress, { index: index + 1, cursor: undefined });
+    Object.assign(progress, { index: index + 1, cursor: undefined, messages: [] });
     work += bytesPerFile;
   }
   return true;
@@ -115,7 +117,7 @@ export async function importFiles(
 ): Promise<{ result: ImportResult } | { checkpoint: string; rowsRead: number }> {
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
   const writer = await VersionWriter.open(context, load, saved?.writer);
-  const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {} });
+  const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
   const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.keptColumns));
   const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
 
@@ -124,6 +126,7 @@ export async function importFiles(
     return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
   }
   if (progress.lessons.stale) {
+    // Its uploads must end before this invocation does.
     await writer.checkpoint();
     return { checkpoint: await writeScratch(context, start(forSecondPass(progress.lessons))), rowsRead: 0 };
   }

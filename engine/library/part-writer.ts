@@ -11,13 +11,26 @@ import type { WriteContext } from './write-context.ts';
 
 type Run = Provenance & { rowCount: number };
 
-/** A part ends once its rows take this much memory. */
+/** What the rows of a part take in memory, within a factor of two. */
 const fullPartBytes = 4 << 20;
 const mostPieces = 500;
 const uploadsAtOnce = 2;
 
-const joinColumns = (columns: Column[]) =>
-  columns[0]!.type === 'text' ? mergeText(columns as TextColumn[]) : concatColumns(columns);
+/** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
+function isTight({ codes, dictionary }: TextColumn): boolean {
+  let next = 0;
+  for (let row = 0; row < codes.length; row++) {
+    if (codes[row]! > next) return false;
+    if (codes[row] === next) next++;
+  }
+  return next === dictionary.size && dictionary.utf8.offsets[0] === 0;
+}
+
+function joinColumns(columns: Column[]): Column {
+  const first = columns[0]!;
+  if (first.type !== 'text') return concatColumns(columns);
+  return columns.length === 1 && isTight(first) ? first : mergeText(columns as TextColumn[]);
+}
 
 /** Gathers rows into parts, and uploads each while the next is being filled. */
 export class PartWriter {
@@ -62,7 +75,7 @@ export class PartWriter {
       if (last?.source === source && last.day === day) last.rowCount += rowCount;
       else this.#runs.push({ source, day, rowCount });
     }
-    if (this.#heldBytes >= this.#partBytes || this.#pieces.length >= mostPieces) await this.cut();
+    if (this.#heldBytes >= this.#partBytes / 2 || this.#pieces.length >= mostPieces) await this.cut();
   }
 
   /** Ends the part if it is worth an object of its own, so that an unchanged source gives unchanged parts. */
