@@ -1,8 +1,10 @@
 import type { BuiltInConnection } from '../../core/model/connection.ts';
 import { chunksOf } from './body.ts';
-import type { BrowseItem, ConnectorContext, FileConnector, FileEntry } from './connector.ts';
+import { browseItems } from './browse-items.ts';
+import { bucketEntry, bucketTarget } from './bucket-target.ts';
+import type { ConnectorContext, FileConnector, FileEntry } from './connector.ts';
 import { fileChanged } from './faults.ts';
-import { depthOf, fileName, filePath, folderPath, newFilePath } from './file-path.ts';
+import { depthOf, filePath, folderPath, newFilePath } from './file-path.ts';
 import { multipartWriter } from './multipart-writer.ts';
 import { rangedSource } from './ranged-source.ts';
 
@@ -17,13 +19,7 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
   const { bucket } = context;
   const root = `tenants/${context.tenantId}/${name}/`;
   const keyOf = (path: string) => root + filePath(path);
-  const entryOf = (object: R2Object): FileEntry => ({
-    path: object.key.slice(root.length),
-    size: object.size,
-    etag: object.etag,
-    modifiedAt: object.uploaded.getTime(),
-    md5: object.checksums.toJSON().md5,
-  });
+  const entryOf = (object: R2Object) => bucketEntry(object, object.key.slice(root.length));
 
   async function* pages(prefix: string, delimiter?: string) {
     for (let cursor: string | undefined; ; ) {
@@ -34,14 +30,9 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
     }
   }
 
-  async function stat(path: string) {
-    const object = await bucket.head(keyOf(path));
-    return object ? entryOf(object) : undefined;
-  }
-
   return {
     holds: 'files',
-    stat,
+    stat: (path) => bucketTarget(bucket, keyOf(path), filePath(path)).stat(),
     test: async () => `"${name}" is built in.`,
     close: async () => {},
     uri: (path) => `${name}://${path}`,
@@ -50,12 +41,7 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
     async browse(path) {
       const { value: page } = await pages(folderPath(path), '/').next();
       const folders = page!.delimitedPrefixes.map((key) => key.slice(root.length, -1));
-      return [
-        ...folders.map((path): BrowseItem => ({ type: 'folder', name: fileName(path), path })),
-        ...page!.objects.map(entryOf).map(({ path, size, modifiedAt }): BrowseItem => {
-          return { type: 'file', name: fileName(path), path, size, modifiedAt };
-        }),
-      ];
+      return browseItems(folders, page!.objects.map(entryOf));
     },
 
     async *list(prefix, depth) {
@@ -82,23 +68,7 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
         yield* chunksOf(object.body);
       }),
 
-    create(path, { contentType, resume } = {}) {
-      const key = root + newFilePath(path);
-      const options = { httpMetadata: { contentType } };
-      const upload = (uploadId: string) => bucket.resumeMultipartUpload(key, uploadId);
-      return multipartWriter(
-        {
-          stat: () => stat(path),
-          putWhole: async (bytes) => entryOf((await bucket.put(key, bytes, options))!),
-          begin: async () => (await bucket.createMultipartUpload(key, options)).uploadId,
-          putPart: async (uploadId, partNumber, bytes) => (await upload(uploadId).uploadPart(partNumber, bytes)).etag,
-          complete: async (uploadId, etags) =>
-            entryOf(await upload(uploadId).complete(etags.map((etag, at) => ({ etag, partNumber: at + 1 })))),
-          abort: (uploadId) => upload(uploadId).abort(),
-        },
-        context,
-        resume,
-      );
-    },
+    create: (path, { contentType, resume } = {}) =>
+      multipartWriter(bucketTarget(bucket, root + newFilePath(path), filePath(path), contentType), context, resume),
   };
 }

@@ -14,6 +14,8 @@ export interface ConnectorContext {
   store: BlobStore;
   /** A key prefix in `store`, ending in `/`, that lasts as long as the task and is cleaned up after it. */
   scratch: string;
+  /** Files will be looked at and never opened, so nothing that is downloaded needs keeping. */
+  onlyLooks?: boolean;
 }
 
 export interface BrowseItem {

@@ -16,3 +16,9 @@ export const fileChanged = (path: string) =>
     passing: true,
     status: 409,
   });
+
+export const uploadExpired = () => new Fault('upload-expired', 'The unfinished upload is no longer there.');
+
+/** Lets a named fault through, and takes anything else that broke a transfer for a lost connection. */
+export const lostUnlessNamed = (error: unknown, what: string) =>
+  error instanceof Fault ? error : connectionLost(what, messageOf(error));

@@ -1,9 +1,11 @@
 import { Fault } from '../../core/fault.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ConnectorContext, FileEntry, FileWriter } from './connector.ts';
+import { uploadExpired } from './faults.ts';
+import { committedWriter, noteCommit } from './resumed-commit.ts';
 
 /** Parts are all of one size, as R2 demands. */
-export const partBytes = 8 << 20;
+const partBytes = 8 << 20;
 const mostParts = 10_000;
 
 export interface MultipartTarget {
@@ -12,18 +14,11 @@ export interface MultipartTarget {
   begin(): Promise<string>;
   /** Parts count from 1. Returns the part's etag. */
   putPart(uploadId: string, partNumber: number, bytes: Uint8Array): Promise<string>;
-  complete(uploadId: string, etags: string[]): Promise<FileEntry>;
+  complete(uploadId: string, etags: string[], size: number): Promise<FileEntry>;
   abort(uploadId: string): Promise<void>;
 }
 
 type Suspended = { uploadId?: string; key: string };
-
-export const finishedWriter = (file: FileEntry, resume: JsonObject): FileWriter => ({
-  write: async () => {},
-  suspend: async () => resume,
-  commit: async () => file,
-  abort: async () => {},
-});
 
 /** Gathers a stream into equal parts, sending one while the next fills. */
 export async function multipartWriter(
@@ -39,13 +34,10 @@ export async function multipartWriter(
 
   const suspended = resume as Suspended | undefined;
   if (suspended) {
-    const [list, rest, closing] = await Promise.all(
-      ['parts', 'rest', 'closing'].map((piece) => store.get(`${suspended.key}.${piece}`)),
-    );
-    if (!list || !rest) throw new Fault('upload-expired', 'The unfinished upload is no longer there.');
-    // An attempt that completed the upload and died before it could say so has left no upload to resume.
-    const file = closing && (await target.stat());
-    if (file && file.etag !== new TextDecoder().decode(closing)) return finishedWriter(file, suspended);
+    const committed = await committedWriter(store, suspended, target.stat);
+    if (committed) return committed;
+    const [list, rest] = await Promise.all([store.get(`${suspended.key}.parts`), store.get(`${suspended.key}.rest`)]);
+    if (!list || !rest) throw uploadExpired();
     uploadId = suspended.uploadId;
     etags = JSON.parse(new TextDecoder().decode(list));
     pending = [rest];
@@ -94,13 +86,12 @@ export async function multipartWriter(
     },
     async commit() {
       if (!uploadId) return target.putWhole(takePending());
+      await sending;
+      const size = etags.length * partBytes + pendingBytes;
       if (pendingBytes > 0) await sendPending();
       await sending;
-      if (suspended) {
-        const etagBefore = (await target.stat())?.etag ?? '';
-        await store.put(`${suspended.key}.closing`, new TextEncoder().encode(etagBefore));
-      }
-      return target.complete(uploadId, etags);
+      if (suspended) await noteCommit(store, suspended.key, target.stat);
+      return target.complete(uploadId, etags, size);
     },
     async abort() {
       await sending.catch(() => {});

@@ -1,16 +1,41 @@
 import { Fault, notFound } from '../../core/fault.ts';
-import { isBuiltInConnection, type StoredConnection } from '../../core/model/connection.ts';
+import {
+  type Connection,
+  connectionRights,
+  isBuiltInConnection,
+  type StoredConnection,
+} from '../../core/model/connection.ts';
+import { unseal, withoutSecrets } from '../secrets/connection-secrets.ts';
 import { builtInConnector } from './built-in.ts';
 import type { Connector, ConnectorContext } from './connector.ts';
+import { databaseConnector } from './database/database.ts';
+import { httpConnector } from './http/http.ts';
+import { mysqlSql } from './mysql/sql.ts';
+import { postgresSql } from './postgres/sql.ts';
+import { s3Connector } from './s3/s3.ts';
 
-async function openConnector(
-  name: string,
-  stored: StoredConnection | undefined,
-  context: ConnectorContext,
-): Promise<Connector> {
-  if (isBuiltInConnection(name)) return builtInConnector(name, context);
-  if (!stored) throw notFound('connection', name);
-  throw new Fault('wrong-connection-type', `"${name}" holds neither files nor tables.`);
+// The client libraries are large, so each is loaded on first use and not at start-up.
+async function openConnector(name: string, connection: Connection, context: ConnectorContext): Promise<Connector> {
+  switch (connection.type) {
+    case 's3':
+      return s3Connector(connection, context);
+    case 'http':
+      return httpConnector(connection, context);
+    case 'sftp':
+      return (await import('./sftp/sftp.ts')).sftpConnector(connection, context);
+    case 'postgres': {
+      const { openPostgres } = await import('./postgres/session.ts');
+      const dialect = { ...postgresSql, open: () => openPostgres(connection, context.allowedHosts) };
+      return databaseConnector(dialect, connectionRights(connection).createTables, context);
+    }
+    case 'mysql': {
+      const { openMysql } = await import('./mysql/session.ts');
+      const dialect = { ...mysqlSql, open: () => openMysql(connection, context.allowedHosts) };
+      return databaseConnector(dialect, connectionRights(connection).createTables, context);
+    }
+    case 'qlik':
+      throw new Fault('wrong-connection-type', `"${name}" holds neither files nor tables.`);
+  }
 }
 
 /** Opens a connection for the length of `use`. `stored` is left undefined for a built-in one. */
@@ -20,11 +45,18 @@ export async function withConnector<Result>(
   context: ConnectorContext,
   use: (connector: Connector) => Promise<Result>,
 ): Promise<Result> {
-  const connector = await openConnector(name, stored, context);
+  if (isBuiltInConnection(name)) return use(builtInConnector(name, context));
+  if (!stored) throw notFound('connection', name);
+  const connection = await unseal(name, stored, context);
+  let connector: Connector | undefined;
   try {
+    connector = await openConnector(name, connection, context);
     return await use(connector);
+  } catch (error) {
+    if (error instanceof Fault) error.message = withoutSecrets(error.message, connection);
+    throw error;
   } finally {
-    await connector.close();
+    await connector?.close();
   }
 }
 

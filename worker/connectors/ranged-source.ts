@@ -1,7 +1,6 @@
-import { Fault } from '../../core/fault.ts';
 import type { ByteSource } from '../../engine/byte-source.ts';
 import type { FileEntry } from './connector.ts';
-import { connectionLost, messageOf } from './faults.ts';
+import { connectionLost, lostUnlessNamed } from './faults.ts';
 
 /** A file as a source, given a way to read a range. A range that comes short is a lost connection, never an end. */
 export function rangedSource(
@@ -18,7 +17,7 @@ export function rangedSource(
         yield chunk;
       }
     } catch (error) {
-      throw error instanceof Fault ? error : connectionLost(`the reading of "${file.path}"`, messageOf(error));
+      throw lostUnlessNamed(error, `the reading of "${file.path}"`);
     }
     if (received !== length) {
       throw connectionLost(`the reading of "${file.path}"`, `${received} of ${length} bytes came.`);

@@ -1,0 +1,12 @@
+import type { BrowseItem, FileEntry } from './connector.ts';
+import { fileName } from './file-path.ts';
+
+export const mostBrowseItems = 1000;
+
+export const browseItems = (folders: string[], files: FileEntry[]): BrowseItem[] =>
+  [
+    ...folders.map((path): BrowseItem => ({ type: 'folder', name: fileName(path), path })),
+    ...files.map(
+      ({ path, size, modifiedAt }): BrowseItem => ({ type: 'file', name: fileName(path), path, size, modifiedAt }),
+    ),
+  ].slice(0, mostBrowseItems);

@@ -1,0 +1,30 @@
+import type { FileEntry } from './connector.ts';
+import type { MultipartTarget } from './multipart-writer.ts';
+
+export const bucketEntry = (object: R2Object, path: string): FileEntry => ({
+  path,
+  size: object.size,
+  etag: object.etag,
+  modifiedAt: object.uploaded.getTime(),
+  md5: object.checksums.toJSON().md5,
+});
+
+/** One key of our own bucket, known to the user as `path`. */
+export function bucketTarget(bucket: R2Bucket, key: string, path: string, contentType?: string): MultipartTarget {
+  const options = { httpMetadata: { contentType } };
+  const upload = (uploadId: string) => bucket.resumeMultipartUpload(key, uploadId);
+  return {
+    async stat() {
+      const object = await bucket.head(key);
+      return object ? bucketEntry(object, path) : undefined;
+    },
+    putWhole: async (bytes) => bucketEntry((await bucket.put(key, bytes, options))!, path),
+    begin: async () => (await bucket.createMultipartUpload(key, options)).uploadId,
+    putPart: async (uploadId, partNumber, bytes) => (await upload(uploadId).uploadPart(partNumber, bytes)).etag,
+    async complete(uploadId, etags) {
+      const parts = etags.map((etag, at) => ({ etag, partNumber: at + 1 }));
+      return bucketEntry(await upload(uploadId).complete(parts), path);
+    },
+    abort: (uploadId) => upload(uploadId).abort(),
+  };
+}

@@ -1,0 +1,87 @@
+import { Fault } from '../../../core/fault.ts';
+import { maxRowBytes } from '../../../engine/formats/reader.ts';
+import type { Cells } from '../../../engine/typing/cells.ts';
+
+const blockBytes = 2 << 20;
+const blockCells = 500_000;
+
+/** Rows as the database sent them, and where each cell lies. Its memory is used again for the next block. */
+export class CellBlock {
+  bytes = Buffer.alloc(0);
+  view = new DataView(this.bytes.buffer);
+  /** Bytes before `scanned` have been cut into cells; those up to `filled` have arrived. */
+  scanned = 0;
+  filled = 0;
+  rowCount = 0;
+  width = 0;
+  mostRows = 0;
+  /** Column after column, `mostRows` apart. A null starts at -1. */
+  starts = new Int32Array(0);
+  ends = new Int32Array(0);
+
+  setWidth(width: number) {
+    this.width = width;
+    // Not a power of two, which would put a row's cells in one set of the processor's cache.
+    this.mostRows = Math.min(60_000, Math.floor(blockCells / width));
+    this.starts = new Int32Array(this.mostRows * width);
+    this.ends = new Int32Array(this.mostRows * width);
+  }
+
+  cells(column: number): Cells {
+    const range = [column * this.mostRows, column * this.mostRows + this.rowCount] as const;
+    return {
+      bytes: this.bytes,
+      starts: this.starts.subarray(...range),
+      ends: this.ends.subarray(...range),
+      only: 'strings',
+    };
+  }
+
+  get isFull() {
+    return this.rowCount > 0 && (this.rowCount === this.mostRows || this.scanned >= blockBytes);
+  }
+
+  append(chunk: Uint8Array) {
+    if (this.filled + chunk.length > this.bytes.length) {
+      const larger = Buffer.alloc((this.filled + chunk.length) * 2);
+      larger.set(this.bytes.subarray(0, this.filled));
+      this.bytes = larger;
+      this.view = new DataView(larger.buffer, larger.byteOffset, larger.length);
+    }
+    this.bytes.set(chunk, this.filled);
+    this.filled += chunk.length;
+  }
+
+  clear() {
+    this.bytes.copyWithin(0, this.scanned, this.filled);
+    this.filled -= this.scanned;
+    this.scanned = 0;
+    this.rowCount = 0;
+  }
+}
+
+export function checkRowSize(bytes: number) {
+  if (bytes <= maxRowBytes) return;
+  throw new Fault(
+    'row-too-large',
+    `A row is larger than ${maxRowBytes >> 20} MB. Leave its large columns out with a query.`,
+  );
+}
+
+/**
+ * Yields `block` each time that it is full, and at the end. `scan` cuts whole rows until the block is full or the
+ * bytes run out, and returns true once it has met the end of the answer.
+ */
+export async function* fillBlocks(chunks: AsyncIterable<Uint8Array>, block: CellBlock, scan: () => boolean) {
+  for await (const chunk of chunks) {
+    block.append(chunk);
+    for (;;) {
+      const hasEnded = scan();
+      if (!hasEnded && !block.isFull) break;
+      yield block;
+      if (hasEnded) return;
+      block.clear();
+    }
+  }
+  throw new Error('the database closed it before the last row.');
+}

@@ -1,0 +1,136 @@
+import { createHash } from 'node:crypto';
+import type { Column } from '../../../core/columns/column.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { ConnectorContext, TableWrite } from '../connector.ts';
+import type { Dialect, Receipt, Session, TargetColumn } from './dialect.ts';
+import { quoteTable } from './sql.ts';
+import { checkFit, checkNames, matchColumns, needsCreateTables } from './target-table.ts';
+
+const [staging, incoming, position, rank] = ['staging', 'incoming', 'position', 'rank'].map(
+  (name) => `millrace_${name}`,
+) as [string, string, string, string];
+
+const hasNull = (column: Column) =>
+  column.type === 'text' ? column.codes.includes(-1) : column.values.includes(Number.NaN);
+
+/** Loads the rows beside the table, keeps one for each identifier, and merges those in. */
+async function merge(
+  { quote, merging }: Dialect,
+  session: Session,
+  table: string,
+  { strategy, batches }: TableWrite,
+  targets: TargetColumn[],
+  keys: number[],
+) {
+  const columns = targets.map(({ name }) => quote(name));
+  const list = columns.join(', ');
+  const nullable = new Set<number>();
+  async function* watched() {
+    for await (const batch of batches) {
+      for (const key of keys) if (hasNull(batch.columns[key]!)) nullable.add(key);
+      yield batch;
+    }
+  }
+  for (const statement of merging.createStaging(staging, position, table, list)) await session.query(statement);
+  await session.load(staging, columns, watched());
+
+  const order = `PARTITION BY ${keys.map((key) => columns[key])} ORDER BY ${position} ${strategy === 'upsert' ? 'DESC' : ''}`;
+  const ranked = `SELECT ${position}, ${list}, row_number() OVER (${order}) AS ${rank} FROM ${staging}`;
+  const winners = `SELECT ${position}, ${list} FROM (${ranked}) AS ranked WHERE ${rank} = 1`;
+  const on = keys
+    .map((key) => merging.equal(`target.${columns[key]}`, `${incoming}.${columns[key]}`, nullable.has(key)))
+    .join(' AND ');
+  const changed = strategy === 'upsert' ? columns.filter((_, at) => !keys.includes(at)) : [];
+  const statements = [
+    ...merging.createKeyed(
+      incoming,
+      winners,
+      keys.map((key) => targets[key]!),
+    ),
+    ...(changed.length > 0 ? [merging.update(table, incoming, on, changed)] : []),
+    merging.deleteMatched(table, incoming, on),
+    `INSERT INTO ${table} (${list}) SELECT ${list} FROM ${incoming} ORDER BY ${position}`,
+  ];
+  for (const statement of statements) await session.query(statement);
+}
+
+/** Adding all rows is the one write that changes the table again when it is repeated, so it alone takes a receipt. */
+function receiptFor({ replace, strategy, exportId }: TableWrite, { store, tenantId }: ConnectorContext) {
+  if (replace || strategy !== 'insert-all') return undefined;
+  const id = createHash('sha256').update(`${tenantId} ${exportId}`).digest('hex').slice(0, 40);
+  return {
+    id,
+    load: () => store.get(`receipts/${id}`).then((bytes) => bytes && Buffer.from(bytes).toString()),
+    save: (transaction) => store.put(`receipts/${id}`, Buffer.from(transaction)),
+  } satisfies Receipt;
+}
+
+async function dropIfEmpty(dialect: Dialect, table: string) {
+  const session = await dialect.open();
+  try {
+    await session.beginWriting(table);
+    if ((await session.query(`SELECT 1 FROM ${table} LIMIT 1`)).length === 0)
+      await session.query(`DROP TABLE ${table}`);
+  } finally {
+    session.close();
+  }
+}
+
+export async function writeTable(
+  dialect: Dialect,
+  request: TableWrite,
+  createTables: boolean,
+  context: ConnectorContext,
+) {
+  checkNames(dialect, request);
+  const { schema, strategy } = request;
+  const identifiers = strategy === 'insert-all' ? [] : request.identifiers;
+  const keys = identifiers.map((name) => schema.findIndex((field) => field.name === name));
+  if (keys.includes(-1)) {
+    throw new Fault('unknown-column', `There is no column "${identifiers[keys.indexOf(-1)]}" to identify rows by.`);
+  }
+  const table = quoteTable(dialect, request.table);
+  const receipt = receiptFor(request, context);
+  const result = { rowCount: 0, created: false };
+  let isCommitting = false;
+
+  const session = await dialect.open();
+  try {
+    await session.beginWriting(table);
+    if (receipt && (await session.recover(receipt))) {
+      for await (const batch of request.batches) result.rowCount += batch.rowCount;
+      return result;
+    }
+    let existing = await session.columnsOf(table);
+    if (!existing) {
+      if (!createTables) throw needsCreateTables(`There is no table "${request.table}"`);
+      await session.createTable(table, schema, identifiers);
+      result.created = true;
+      existing = (await session.columnsOf(table))!;
+    }
+    const targets = await matchColumns(dialect, session, request, existing, createTables);
+    async function* checked() {
+      for await (const batch of request.batches) {
+        for (const [at, column] of batch.columns.entries()) checkFit(column, targets[at]!);
+        result.rowCount += batch.rowCount;
+        yield batch;
+      }
+    }
+
+    await session.beginRows(receipt);
+    if (request.replace) await session.query(`DELETE FROM ${table}`);
+    const columns = targets.map(({ name }) => dialect.quote(name));
+    if (keys.length === 0) await session.load(table, columns, checked());
+    else await merge(dialect, session, table, { ...request, batches: checked() }, targets, keys);
+    isCommitting = true;
+    await session.commit(receipt);
+    return result;
+  } catch (error) {
+    session.close();
+    if (result.created && !isCommitting && !dialect.undoesDefinitions)
+      await dropIfEmpty(dialect, table).catch(() => {});
+    throw error;
+  } finally {
+    session.close();
+  }
+}

@@ -1,0 +1,118 @@
+import { createHash } from 'node:crypto';
+import type { JsonObject } from '../../../core/json.ts';
+import type { ConnectionOf } from '../../../core/model/connection.ts';
+import { chunksOf } from '../body.ts';
+import { bucketTarget } from '../bucket-target.ts';
+import type { ConnectorContext, FileConnector, FileEntry, FileWriter } from '../connector.ts';
+import { fileChanged } from '../faults.ts';
+import { fileName } from '../file-path.ts';
+import { placeOf, refusal } from '../guarded-fetch.ts';
+import { httpClient } from '../http-client.ts';
+import { multipartWriter } from '../multipart-writer.ts';
+import { rangedSource } from '../ranged-source.ts';
+import { keepDownload, readDownload } from './download.ts';
+import { firstPageAddress, pagedRecords } from './pages.ts';
+
+/** Smaller files are simply downloaded, which also tells them apart by content. */
+const leastRangedBytes = 16 << 20;
+const extensions = [
+  [/ndjson|jsonl|json-?lines/, 'ndjson'],
+  [/json/, 'json'],
+  [/spreadsheetml/, 'xlsx'],
+  [/xml/, 'xml'],
+  [/csv/, 'csv'],
+  [/tab-separated/, 'tsv'],
+] as const;
+
+function nameOf(url: URL, headers: Headers): string {
+  const offered = /filename="?([^";]+)/i.exec(headers.get('content-disposition') ?? '')?.[1];
+  const name = offered ?? (fileName(url.pathname) || url.hostname);
+  if (/\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xlsx|parquet|gz|zip|tar)$/i.test(name)) return name;
+  const extension = extensions.find(([type]) => type.test(headers.get('content-type') ?? ''))?.[1];
+  return extension ? `${name}.${extension}` : name;
+}
+
+export function httpConnector(connection: ConnectionOf<'http'>, context: ConnectorContext): FileConnector {
+  const client = httpClient(connection, context.allowedHosts);
+  const { paging } = connection;
+
+  async function stat(path: string): Promise<FileEntry | undefined> {
+    const url = firstPageAddress(paging, client.resolve(path));
+    const response = await client.fetch(url);
+    const { status, headers } = response;
+    if (status === 404 || status === 410) return void (await response.body?.cancel());
+    if (!response.ok) throw await refusal(response, placeOf(url));
+    if (paging) {
+      const file = await keepDownload(path, pagedRecords(client, paging, url, response), context);
+      return { ...file, name: `${fileName(url.pathname)}.ndjson` };
+    }
+    const name = nameOf(url, headers);
+    const size = Number(headers.get('content-length'));
+    const etag = headers.get('etag') ?? '';
+    const hasRanges = headers.get('accept-ranges') === 'bytes' && !headers.has('content-encoding');
+    if (hasRanges && size >= leastRangedBytes && etag.startsWith('"')) {
+      await response.body?.cancel();
+      return { path, name, size, etag };
+    }
+    return { ...(await keepDownload(path, chunksOf(response.body), context)), name };
+  }
+
+  async function* readRange(file: FileEntry, offset: number, length: number) {
+    const headers = { range: `bytes=${offset}-${offset + length - 1}`, 'if-match': file.etag };
+    const response = await client.fetch(file.path, { headers });
+    if (response.ok && response.headers.get('etag') === file.etag) return yield* chunksOf(response.body);
+    if (!response.ok && ![404, 412, 416].includes(response.status)) throw await refusal(response, `"${file.path}"`);
+    await response.body?.cancel();
+    throw fileChanged(file.path);
+  }
+
+  /** The file is put together in scratch, because servers want its length first. */
+  async function create(path: string, contentType = 'application/octet-stream', resume?: JsonObject) {
+    const { bucket, tenantId, scratch } = context;
+    const staged = (resume?.staged as string | undefined) ?? `${scratch}export-${crypto.randomUUID()}`;
+    const key = `tenants/${tenantId}/${staged}`;
+    const writer = await multipartWriter(bucketTarget(bucket, key, path), context, resume);
+    return {
+      ...writer,
+      suspend: async () => ({ ...(await writer.suspend()), staged }),
+      async commit() {
+        const file = await writer.commit();
+        const sameOnRetry = createHash('sha256')
+          .update(scratch + path)
+          .digest('hex');
+        const headers = { 'content-type': contentType, 'idempotency-key': sameOnRetry };
+        const { body } = (await bucket.get(key))!;
+        const response = await client.fetch(path, {
+          method: connection.exportMethod ?? 'PUT',
+          headers,
+          body,
+          redirect: 'manual',
+        });
+        if (!response.ok) throw await refusal(response, placeOf(client.resolve(path)));
+        await response.body?.cancel();
+        return file;
+      },
+    } satisfies FileWriter;
+  }
+
+  return {
+    holds: 'files',
+    stat,
+    close: async () => {},
+    browse: async () => [],
+    uri: (path) => client.resolve(path).href,
+    create: (path, { contentType, resume } = {}) => create(path, contentType, resume),
+    open: (file) =>
+      rangedSource(file, (offset, length) =>
+        file.copy ? readDownload(context, file.copy, offset, length) : readRange(file, offset, length),
+      ),
+    async test() {
+      const response = await client.fetch('');
+      const place = placeOf(connection.url);
+      // Many APIs have nothing at their base address.
+      if (!response.ok && ![404, 405].includes(response.status)) throw await refusal(response, place);
+      await response.body?.cancel();
+      return `${place} answered ${response.status}.`;
+    },
+  };
+}

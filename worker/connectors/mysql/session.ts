@@ -1,0 +1,168 @@
+import { createHash } from 'node:crypto';
+import mysql from 'mysql2';
+import { Fault } from '../../../core/fault.ts';
+import type { ConnectionOf } from '../../../core/model/connection.ts';
+import { uniqueNames } from '../../../engine/typing/header.ts';
+import { CellBlock, fillBlocks } from '../database/cell-block.ts';
+import { type CellReader, typedBatch } from '../database/cell-readers.ts';
+import type { Receipt, Session, TargetColumn } from '../database/dialect.ts';
+import { databaseRefusal, noTls, tlsFailed } from '../database/faults.ts';
+import { lostUnlessNamed, signInRefused } from '../faults.ts';
+import { connectTimeoutMs } from '../patience.ts';
+import { Wire } from '../wire.ts';
+import { resultScanner } from './read-rows.ts';
+import { indexOn, mysqlSql } from './sql.ts';
+import { valueRows } from './value-rows.ts';
+
+const { quote, columnType } = mysqlSql;
+const errors = {
+  signIn: [1044, 1045, 1130, 1698, 3159],
+  lost: [1053, 1152, 1158, 1159, 1160, 1161, 1927],
+  passing: [1040, 1203, 1205, 1213, 1226, 1317],
+  noTable: [1146],
+  /** No such prepared transaction, or one that changed nothing. */
+  noTransaction: [1397, 1402],
+};
+
+function faultOf(error: unknown, place: string): Fault {
+  const { errno = 0, code, sqlMessage } = error as mysql.QueryError & { sqlMessage?: string };
+  if (code === 'HANDSHAKE_NO_SSL_SUPPORT') return noTls(place);
+  if (!sqlMessage || errors.lost.includes(errno)) return lostUnlessNamed(error, `a request to ${place}`);
+  if (errors.signIn.includes(errno)) return signInRefused(place, sqlMessage);
+  return databaseRefusal('MySQL', sqlMessage, errors.passing.includes(errno));
+}
+
+function targetColumn(name: string, type: string): TargetColumn {
+  if (type === 'date') return { name, keeps: 'days' };
+  if (/^\w*int\b/.test(type)) return { name, keeps: { scale: 0 } };
+  const scale = /^decimal\(\d+,(\d+)/.exec(type)?.[1];
+  if (scale) return { name, keeps: { scale: Number(scale) } };
+  return { name, isLong: /^\w*(?:text|blob)\b/.test(type) || Number(/^var\w+\((\d+)/.exec(type)?.[1]) > 100 };
+}
+
+export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?: string): Promise<Session> {
+  const { host, port = 3306, database, user, password, tls = true } = connection;
+  const place = `${host}:${port}`;
+  const wire = await Wire.open(host, port, allowedHosts, tls);
+  const client = mysql.createConnection({
+    stream: wire,
+    database,
+    user,
+    password,
+    ssl: tls ? {} : undefined,
+    charset: 'utf8mb4',
+    connectTimeout: connectTimeoutMs,
+    disableEval: true,
+    rowsAsArray: true,
+    typeCast: (field) => field.string('utf8'),
+    flags: ['-LOCAL_FILES'],
+  });
+  // The runtime's own TLS takes the place of node:tls, which lacks options that mysql2 sets.
+  Object.assign(client, { startTLS: (done: (error?: Error) => void) => wire.startTls().then(() => done(), done) });
+  // A failure also reaches the query that meets it.
+  client.on('error', () => {});
+
+  /** Gives undefined for an error in `tolerated`. */
+  const attempt = (sql: string, tolerated: number[]) =>
+    new Promise<(string | null)[][] | undefined>((resolve, reject) =>
+      client.query(sql, (error, rows) => {
+        if (!error) resolve(Array.isArray(rows) ? (rows as unknown as string[][]) : []);
+        else if (tolerated.includes(error.errno!)) resolve(undefined);
+        else reject(faultOf(error, place));
+      }),
+    );
+  const query = async (sql: string) => (await attempt(sql, []))!;
+  const transactionOf = (receipt: Receipt) => `'millrace-${receipt.id}'`;
+
+  await query("SET time_zone = '+00:00', net_write_timeout = 900").catch((error) => {
+    wire.destroy();
+    throw tls && error.code === 'connection-lost' ? tlsFailed(place) : error;
+  });
+
+  return {
+    query,
+    close: () => void wire.destroy(),
+    // For the session, not for one transaction, which a statement such as DROP would end before it ran.
+    beginReading: async () => void (await query('SET SESSION TRANSACTION READ ONLY')),
+
+    async *read(select, limit) {
+      if (limit !== undefined) await query(`SET sql_select_limit = ${limit}`);
+      const block = new CellBlock();
+      const names: string[] = [];
+      const readers: CellReader[] = [];
+      try {
+        const chunks = wire.takeOver(() => client.query(select, () => {}));
+        for await (const _ of fillBlocks(chunks, block, resultScanner(block, names, readers))) {
+          yield typedBatch(block, uniqueNames(names), readers);
+        }
+      } catch (error) {
+        throw faultOf(error, place);
+      }
+    },
+
+    async beginWriting(table) {
+      await query(
+        "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', sql_safe_updates = 0",
+      );
+      const lock = createHash('sha1').update(`${database} ${table}`).digest('hex');
+      if ((await query(`SELECT GET_LOCK('millrace-${lock}', 600)`))[0]![0] !== '1') {
+        throw new Fault('table-busy', `Another export is still writing to ${table}.`, { passing: true });
+      }
+    },
+
+    // Two-phase commit, in which the receipt is the decision: it is saved between PREPARE and COMMIT.
+    async recover(receipt) {
+      const isDecided = (await receipt.load()) !== undefined;
+      await attempt(`XA ${isDecided ? 'COMMIT' : 'ROLLBACK'} ${transactionOf(receipt)}`, errors.noTransaction);
+      return isDecided;
+    },
+
+    async columnsOf(table) {
+      const rows = await attempt(`SHOW COLUMNS FROM ${table}`, errors.noTable);
+      const definition = rows && (await attempt(`SHOW CREATE TABLE ${table}`, [1142]))?.[0]?.[1];
+      const engine = /^\) ENGINE=(MyISAM|MRG_MyISAM|Aria|MEMORY|CSV|ARCHIVE)\b/im.exec(definition ?? '')?.[1];
+      if (engine) {
+        throw new Fault('no-transactions', `${table} uses ${engine}, which cannot undo a failed export. Use InnoDB.`);
+      }
+      return rows?.map(([name, type]) => targetColumn(name!, type!));
+    },
+
+    async createTable(table, fields, identifiers) {
+      // Identifiers differ by letter case and by trailing spaces, as they do in the library.
+      const isMariaDb = /MariaDB/.test((await query('SELECT version()'))[0]![0]!);
+      const exactly = ` COLLATE ${isMariaDb ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin'}`;
+      const keys = fields.filter(({ name }) => identifiers.includes(name));
+      const parts = fields.map(
+        (field) =>
+          `${quote(field.name)} ${columnType(field)}${field.type === 'text' && keys.includes(field) ? exactly : ''}`,
+      );
+      if (keys.length > 0) parts.push(indexOn(keys.map(({ name, type }) => ({ name, isLong: type === 'text' }))));
+      await query(`CREATE TABLE ${table} (${parts}) ENGINE = InnoDB`);
+    },
+
+    beginRows: async (receipt) =>
+      void (await query(receipt ? `XA START ${transactionOf(receipt)}` : 'START TRANSACTION')),
+
+    async load(table, columns, batches) {
+      let inserting: Promise<unknown> | undefined;
+      for await (const batch of batches) {
+        for (const rows of valueRows(batch)) {
+          await inserting;
+          inserting = query(`INSERT INTO ${table} (${columns}) VALUES ${rows}`);
+          // The failure is met at the next await, after the next statement has been made.
+          inserting.catch(() => {});
+        }
+      }
+      await inserting;
+    },
+
+    async commit(receipt) {
+      if (!receipt) return void (await query('COMMIT'));
+      const transaction = transactionOf(receipt);
+      await query(`XA END ${transaction}`);
+      await query(`XA PREPARE ${transaction}`);
+      await receipt.save(transaction);
+      await query(`XA COMMIT ${transaction}`);
+    },
+  };
+}

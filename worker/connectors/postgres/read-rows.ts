@@ -1,0 +1,105 @@
+import type { FieldDef } from 'pg';
+import { exactColumn, hasLongValue } from '../../../core/columns/exact.ts';
+import { firstDay, lastDay, msPerDay } from '../../../core/columns/temporal-text.ts';
+import { type CellBlock, checkRowSize } from '../database/cell-block.ts';
+import {
+  type CellReader,
+  mapCells,
+  numeralReader,
+  numericReader,
+  readText,
+  withMicros,
+} from '../database/cell-readers.ts';
+
+/** PostgreSQL counts from 2000-01-01. */
+const epochDay = 10_957;
+const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
+
+const readLong = numericReader('integer', ({ view }, at) => view.getInt32(at) * 2 ** 32 + view.getUint32(at + 4));
+const readInteger: CellReader = (block, column) => {
+  const nearest = readLong(block, column);
+  if (!hasLongValue(nearest.values)) return nearest;
+  const units = mapCells(block, column, (at) => block.view.getBigInt64(at));
+  return exactColumn('integer', 0, units);
+};
+
+const readTimestamp = numericReader('timestamp', ({ view }, at) => {
+  // 2^32 microseconds are 4,294,967 ms and 296 µs; splitting there keeps every step exact.
+  const high = view.getInt32(at);
+  const rest = high * 296 + view.getUint32(at + 4);
+  const restMs = Math.floor(rest / 1000);
+  const ms = high * 4_294_967 + restMs + epochDay * msPerDay;
+  const kept = clamp(ms, firstDay * msPerDay, (lastDay + 1) * msPerDay - 1);
+  return kept === ms ? withMicros(ms, rest - restMs * 1000) : kept;
+});
+const readDouble = numericReader('number', ({ view }, at) => view.getFloat64(at));
+const readDate = numericReader('date', ({ view }, at) => clamp(view.getInt32(at) + epochDay, firstDay, lastDay));
+
+export const typeIds = { smallint: 21, integer: 23, bigint: 20, numeric: 1700, money: 790, date: 1082 };
+
+/** By type id: the cast that gives a form which we read, and its reader. */
+const plans = new Map<number, [string, CellReader]>([
+  [16, ['', numericReader('boolean', ({ bytes }, at) => bytes[at]!)]],
+  [typeIds.smallint, ['', numericReader('integer', ({ view }, at) => view.getInt16(at))]],
+  [typeIds.integer, ['', numericReader('integer', ({ view }, at) => view.getInt32(at))]],
+  [typeIds.bigint, ['', readInteger]],
+  // Through text, so that a `real` 0.1 stays 0.1.
+  [700, ['::text::float8', readDouble]],
+  [701, ['', readDouble]],
+  [typeIds.date, ['', readDate]],
+  [1114, ['', readTimestamp]],
+  [1184, ['', readTimestamp]],
+]);
+
+/** Undefined for a `numeric` that declares none. */
+export const declaredScale = (modifier: number) =>
+  modifier < 4 ? undefined : Math.max(0, (((modifier - 4) & 0x7ff) ^ 1024) - 1024);
+
+/** `isNested` is for arrays and records, which become JSON. */
+export function planColumn(column: string, field: FieldDef, isNested: boolean): { select: string; read: CellReader } {
+  const [cast, read] = plans.get(field.dataTypeID) ?? [];
+  if (read) return { select: column + cast, read };
+  if (field.dataTypeID === typeIds.numeric || field.dataTypeID === typeIds.money) {
+    const scale = declaredScale(field.dataTypeModifier);
+    return { select: `${column}::numeric::text`, read: numeralReader('decimal', scale) };
+  }
+  return { select: isNested ? `to_json(${column})::text` : `${column}::text`, read: readText };
+}
+
+const [copyData, errorResponse, commandComplete] = [100, 69, 67];
+const headerBytes = 19;
+
+/** Scans the answer to a binary COPY, in which each message holds one row. */
+export function copyScanner(block: CellBlock): () => boolean {
+  let skip = headerBytes;
+  return () => {
+    const { bytes, view, starts, ends, mostRows, filled } = block;
+    for (let start = block.scanned; start + 5 <= filled && !block.isFull; start = block.scanned) {
+      const end = start + 1 + view.getUint32(start + 1);
+      checkRowSize(end - start);
+      if (end > filled) break;
+      block.scanned = end;
+      const kind = bytes[start];
+      if (kind === commandComplete) return true;
+      if (kind === errorResponse) throw errorOf(bytes.toString('utf8', start + 5, end));
+      if (kind !== copyData) continue;
+      let at = start + 5 + skip;
+      skip = 0;
+      if (at === end || view.getInt16(at) < 0) continue;
+      at += 2;
+      for (let cell = block.rowCount++; cell < starts.length; cell += mostRows) {
+        const length = view.getInt32(at);
+        at += 4;
+        starts[cell] = length < 0 ? -1 : at;
+        if (length > 0) at += length;
+        ends[cell] = at;
+      }
+    }
+    return false;
+  };
+}
+
+function errorOf(message: string) {
+  const parts = new Map(message.split('\0').map((part) => [part[0], part.slice(1)]));
+  return Object.assign(new Error(parts.get('M')), { severity: parts.get('S'), code: parts.get('C') });
+}

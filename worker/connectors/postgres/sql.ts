@@ -1,0 +1,39 @@
+import type { ColumnTypeNames, Dialect } from '../database/dialect.ts';
+
+const columnTypes: ColumnTypeNames = {
+  text: 'text',
+  integer: 'bigint',
+  decimal: 'numeric',
+  number: 'double precision',
+  boolean: 'boolean',
+  date: 'date',
+  timestamp: 'timestamptz',
+};
+
+export const postgresSql: Omit<Dialect, 'open'> = {
+  name: 'PostgreSQL',
+  undoesDefinitions: true,
+  longestName: { bytes: 63 },
+  quote: (name) => `"${name.replaceAll('"', '""')}"`,
+  // Always text, which takes the type of the column that it is compared with.
+  literal: (value) => `E'${String(value).replace(/['\\]/g, '$&$&')}'`,
+  columnType: ({ type }) => columnTypes[type],
+  tablesQuery: `
+    SELECT nspname AS folder, relname AS name, CASE WHEN relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind
+    FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
+    WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND nspname !~ '^(pg_|information_schema$)'
+      AND has_table_privilege(pg_class.oid, 'SELECT, INSERT')`,
+  merging: {
+    createStaging: (staging, position, table, columns) => [
+      `CREATE TEMPORARY TABLE ${staging} ON COMMIT DROP AS SELECT ${columns} FROM ${table} WITH NO DATA`,
+      `ALTER TABLE ${staging} ADD COLUMN ${position} bigint GENERATED ALWAYS AS IDENTITY (CACHE 10000)`,
+    ],
+    createKeyed: (name, select) => [`CREATE TEMPORARY TABLE ${name} ON COMMIT DROP AS ${select}`, `ANALYZE ${name}`],
+    // Arrays take nulls for equal, and unlike IS NOT DISTINCT FROM they can be joined by hash.
+    equal: (left, right, hasNulls) => (hasNulls ? `ARRAY[${left}] = ARRAY[${right}]` : `${left} = ${right}`),
+    update: (table, incoming, on, columns) =>
+      `UPDATE ${table} AS target SET ${columns.map((column) => `${column} = ${incoming}.${column}`)}
+       FROM ${incoming} WHERE ${on}`,
+    deleteMatched: (table, incoming, on) => `DELETE FROM ${incoming} USING ${table} AS target WHERE ${on}`,
+  },
+};

@@ -1,0 +1,119 @@
+import type { ConnectionOf } from '../../../core/model/connection.ts';
+import { chunksOf } from '../body.ts';
+import { browseItems } from '../browse-items.ts';
+import type { ConnectorContext, FileConnector, FileEntry } from '../connector.ts';
+import { fileChanged } from '../faults.ts';
+import { depthOf, filePath, folderPath, newFilePath } from '../file-path.ts';
+import { type MultipartTarget, multipartWriter } from '../multipart-writer.ts';
+import { rangedSource } from '../ranged-source.ts';
+import { childText, s3Client } from './client.ts';
+
+const unquoted = (etag: string | null | undefined) => (etag ?? '').replace(/^W\/|"/g, '');
+const escapeXml = (text: string) => text.replace(/[<>&]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorContext): FileConnector {
+  const { send, sendForXml } = s3Client(connection, context.allowedHosts);
+  const root = folderPath(connection.folder ?? '');
+
+  async function page(prefix: string, more: Record<string, string>) {
+    const query = { 'list-type': '2', 'encoding-type': 'url', prefix: root + prefix, ...more };
+    const result = await sendForXml({ query }, 'ListBucketResult');
+    const isEncoded = childText(result, 'EncodingType') === 'url';
+    const pathOf = (key = '') => (isEncoded ? decodeURIComponent(key.replaceAll('+', ' ')) : key).slice(root.length);
+    const all = (name: string) => result.children.filter((child) => child.name === name);
+    const files = all('Contents').map(
+      (object): FileEntry => ({
+        path: pathOf(childText(object, 'Key')),
+        size: Number(childText(object, 'Size')),
+        etag: unquoted(childText(object, 'ETag')),
+        modifiedAt: Date.parse(childText(object, 'LastModified') ?? '') || undefined,
+      }),
+    );
+    return {
+      // Consoles keep an empty object for each folder.
+      files: files.filter(({ path }) => path !== '' && !path.endsWith('/')),
+      folders: all('CommonPrefixes').map((folder) => pathOf(childText(folder, 'Prefix')).slice(0, -1)),
+      next: childText(result, 'IsTruncated') === 'true' ? childText(result, 'NextContinuationToken') : undefined,
+    };
+  }
+
+  async function stat(given: string): Promise<FileEntry | undefined> {
+    const path = filePath(given);
+    const { status, headers } = await send({ method: 'HEAD', key: root + path, expect: [404] });
+    if (status === 404) {
+      // A missing bucket answers the same, and is no missing file.
+      await page(path, { 'max-keys': '1' });
+      return undefined;
+    }
+    const modifiedAt = Date.parse(headers.get('last-modified') ?? '') || undefined;
+    return { path, size: Number(headers.get('content-length')), etag: unquoted(headers.get('etag')), modifiedAt };
+  }
+
+  function target(path: string, contentType = 'application/octet-stream'): MultipartTarget {
+    const key = root + path;
+    const headers = { 'content-type': contentType };
+    async function put(body: Uint8Array, query?: Record<string, string>) {
+      const response = await send({ method: 'PUT', key, query, body, headers: query ? {} : headers });
+      await response.body?.cancel();
+      return unquoted(response.headers.get('etag'));
+    }
+    return {
+      stat: () => stat(path),
+      putWhole: async (bytes) => ({ path, size: bytes.length, etag: await put(bytes) }),
+      async begin() {
+        const request = { method: 'POST', key, query: { uploads: '' }, headers };
+        return childText(await sendForXml(request, 'InitiateMultipartUploadResult'), 'UploadId')!;
+      },
+      putPart: (uploadId, partNumber, bytes) => put(bytes, { partNumber: `${partNumber}`, uploadId }),
+      async complete(uploadId, etags, size) {
+        const parts = etags.map(
+          (etag, at) => `<Part><PartNumber>${at + 1}</PartNumber><ETag>"${escapeXml(etag)}"</ETag></Part>`,
+        );
+        const body = `<CompleteMultipartUpload>${parts.join('')}</CompleteMultipartUpload>`;
+        const request = { method: 'POST', key, query: { uploadId }, body, headers: { 'content-type': 'text/xml' } };
+        const result = await sendForXml(request, 'CompleteMultipartUploadResult');
+        return { path, size, etag: unquoted(childText(result, 'ETag')) };
+      },
+      abort: async (uploadId) => void (await send({ method: 'DELETE', key, query: { uploadId } })),
+    };
+  }
+
+  return {
+    holds: 'files',
+    stat,
+    close: async () => {},
+    uri: (path) => `s3://${connection.bucket}/${root}${path}`,
+
+    async test() {
+      await page('', { 'max-keys': '1' });
+      return `The bucket "${connection.bucket}" can be listed.`;
+    },
+
+    async browse(path) {
+      const { folders, files } = await page(folderPath(path), { delimiter: '/' });
+      return browseItems(folders, files);
+    },
+
+    async *list(prefix, depth) {
+      const more: Record<string, string> = depth === depthOf(prefix) ? { delimiter: '/' } : {};
+      for (;;) {
+        const { files, next } = await page(prefix, more);
+        yield* files;
+        if (!next) return;
+        more['continuation-token'] = next;
+      }
+    },
+
+    open: (file) =>
+      rangedSource(file, async function* (offset, length) {
+        const headers = { range: `bytes=${offset}-${offset + length - 1}`, 'if-match': `"${file.etag}"` };
+        const response = await send({ key: root + filePath(file.path), headers, expect: [404, 412, 416] });
+        if (response.ok && unquoted(response.headers.get('etag')) === file.etag) return yield* chunksOf(response.body);
+        await response.body?.cancel();
+        throw fileChanged(file.path);
+      }),
+
+    create: (path, { contentType, resume } = {}) =>
+      multipartWriter(target(newFilePath(path), contentType), context, resume),
+  };
+}

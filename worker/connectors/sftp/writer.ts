@@ -1,0 +1,77 @@
+import type { JsonObject } from '../../../core/json.ts';
+import type { ConnectorContext, FileEntry, FileWriter } from '../connector.ts';
+import { uploadExpired } from '../faults.ts';
+import { folderOf } from '../file-path.ts';
+import { committedWriter, noteCommit } from '../resumed-commit.ts';
+import { type SftpSession, status } from './session.ts';
+
+/** Every server takes packets of this size; speed comes from having many on their way. */
+export const packetBytes = 32_768;
+export const packetsInFlight = 64;
+export const unfinishedName = /(?:^|\/)\.millrace-[\w-]+\.part$/;
+
+type Suspended = { key: string; temporary: string; offset: number };
+
+/** Writes under a hidden name beside `remote`, and renames at the end. */
+export async function sftpWriter(
+  { ask }: SftpSession,
+  remote: string,
+  stat: () => Promise<FileEntry | undefined>,
+  { store, scratch }: ConnectorContext,
+  resume?: JsonObject,
+): Promise<FileWriter> {
+  const suspended = resume as Suspended | undefined;
+  const temporary = suspended?.temporary ?? `${folderOf(remote)}.millrace-${crypto.randomUUID()}.part`;
+  const open = (tolerated?: number[]) =>
+    ask<Buffer>(remote, (sftp, done) => sftp.open(temporary, suspended ? 'r+' : 'w', done), tolerated);
+
+  let handle = await open([status.missing]);
+  if (!handle && suspended) return (await committedWriter(store, suspended, stat)) ?? Promise.reject(uploadExpired());
+  if (!handle) {
+    for (const { index } of remote.matchAll(/(?<=.)\//g)) {
+      await ask(remote, (sftp, done) => sftp.mkdir(remote.slice(0, index), done), [status.failure, status.denied]);
+    }
+    handle = await open();
+  }
+
+  let offset = suspended?.offset ?? 0;
+  const inFlight: Promise<unknown>[] = [];
+  async function close() {
+    await Promise.all(inFlight);
+    await ask(remote, (sftp, done) => sftp.close(handle!, done));
+  }
+  const remove = (path: string) => ask(path, (sftp, done) => sftp.unlink(path, done), [status.missing]);
+
+  return {
+    async write(bytes) {
+      for (let at = 0; at < bytes.length; at += packetBytes) {
+        const piece = Buffer.from(bytes.subarray(at, at + packetBytes));
+        const position = offset;
+        offset += piece.length;
+        const written = ask(remote, (sftp, done) => sftp.write(handle!, piece, 0, piece.length, position, done));
+        // The failure is met when its turn comes.
+        written.catch(() => {});
+        if (inFlight.push(written) > packetsInFlight) await inFlight.shift();
+      }
+    },
+    async suspend(): Promise<Suspended> {
+      await close();
+      return { key: `${scratch}upload-${crypto.randomUUID()}`, temporary, offset };
+    },
+    async commit() {
+      await close();
+      if (suspended) await noteCommit(store, suspended.key, stat);
+      try {
+        await ask(remote, (sftp, done) => sftp.ext_openssh_rename(temporary, remote, done));
+      } catch (error) {
+        // Only this extension replaces a file in one step.
+        if (!/does not support this extended request/.test((error as Error).message)) throw error;
+        await remove(remote);
+        await ask(remote, (sftp, done) => sftp.rename(temporary, remote, done));
+      }
+      // A drop folder may be emptied at once.
+      return (await stat()) ?? { path: remote, size: offset, etag: '' };
+    },
+    abort: () => remove(temporary).catch(() => {}),
+  };
+}
