@@ -142,7 +142,7 @@ class Checker {
     const resolved = resolve(name, overloads, args);
     if (!resolved.site) return this.#fault(node, resolved.message, args[resolved.at ?? -1]?.node);
     const { site, operands } = resolved;
-    this.readsClock ||= site.entry.readsClock === true;
+    this.readsClock ||= site.entry.readsClock?.(args.length) ?? false;
     this.#vet(resolved, args);
     const read = args.map((arg, at) => (operands[at]!.value === undefined ? arg : { ...arg, ...operands[at] }));
     return this.#typed(node, { type: site.type }, read, site);

@@ -48,7 +48,8 @@ export interface Entry {
   vet?: Record<string, (text: string) => unknown>;
   /** The result when values of unforeseen types fit no signature. */
   onMismatch?: boolean;
-  readsClock?: true;
+  /** Whether, with this many arguments, the result depends on the run's time or zone. */
+  readsClock?: (count: number) => boolean;
   /** Takes the same time however long its list is. */
   isInstant?: true;
 }

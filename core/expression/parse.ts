@@ -162,6 +162,11 @@ class Parser {
       if (name === 'cast') return cast;
       return this.#call('if_error', [cast, { kind: 'literal', value: null, start: cast.start, end: cast.end }], from);
     }
+    if (name === 'extract' && this.#token.kind === 'word') {
+      const { text, start, end } = this.#advance();
+      this.#require('from');
+      return this.#call(name, [{ kind: 'literal', value: text, start, end }, ...this.#arguments()], from);
+    }
     if (name === 'count') this.#accept('*');
     if (name === 'count' && this.#accept('distinct')) return this.#call('count_distinct', this.#arguments(), from);
     const args = this.#arguments();

@@ -1,13 +1,21 @@
 import type { Entry } from './entry.ts';
 import { arithmetic } from './functions/arithmetic.ts';
+import { cleaning } from './functions/cleaning.ts';
 import { comparisons } from './functions/comparisons.ts';
 import { conversions } from './functions/conversions.ts';
+import { dateParts } from './functions/date-parts.ts';
 import { dates } from './functions/dates.ts';
+import { finance } from './functions/finance.ts';
+import { formats } from './functions/formats.ts';
 import { lists } from './functions/lists.ts';
 import { logic } from './functions/logic.ts';
+import { maths } from './functions/maths.ts';
 import { patterns } from './functions/patterns.ts';
 import { records } from './functions/records.ts';
+import { rounding } from './functions/rounding.ts';
+import { statistics } from './functions/statistics.ts';
 import { text } from './functions/text.ts';
+import { workingDays } from './functions/working-days.ts';
 import { readSignature, type Signature } from './signature.ts';
 import type { CallNode } from './tree.ts';
 
@@ -22,9 +30,17 @@ const entriesByFamily: Record<string, Entry[]> = {
   Comparison: comparisons,
   Logic: logic,
   Text: text,
+  'Cleaning and encoding': cleaning,
   Patterns: patterns,
-  Dates: dates,
+  Rounding: rounding,
+  Maths: maths,
+  Statistics: statistics,
+  Finance: finance,
+  'Dates and zones': dates,
+  'Parts of dates': dateParts,
+  'Working days': workingDays,
   Conversion: conversions,
+  Formats: formats,
   Lists: lists,
   'Records and JSON': records,
 };

@@ -1,5 +1,56 @@
-import { zoneNamed } from '../../calendar/zone.ts';
-import type { Entry } from '../entry.ts';
+import { civilDate, dayMs, dayNumberOf } from '../../calendar/day.ts';
+import { isTimeZone, zoneNamed } from '../../calendar/zone.ts';
+import type { Entry, Site } from '../entry.ts';
+import { fail, quoted } from '../failure.ts';
+import { memo } from '../memo.ts';
+import type { Value, ValueType } from '../value.ts';
+import {
+  addMonths,
+  addPeriods,
+  boundariesBetween,
+  dayAt,
+  periodNamed,
+  startOfPeriod,
+  wholePeriodsBetween,
+} from './periods.ts';
+
+const zoneOf = memo(100, (name) =>
+  isTimeZone(name)
+    ? zoneNamed(name)
+    : fail(`${quoted(name)} is not a time zone. Use an IANA name, such as Europe/Paris.`),
+);
+
+const vet = { unit: periodNamed, zone: zoneOf };
+
+/** Dates count days, and the rules for periods count milliseconds. */
+const msIn = (type: ValueType | undefined) => (type === 'date' ? dayMs : 1);
+
+/** A date stays one when it moves by days or more. */
+const movedType =
+  (dateAt: number, unitAt: number) => (types: ValueType[], constant: (at: number) => Value | undefined) => {
+    if (types[dateAt] !== 'date') return types[dateAt]!;
+    const unit = unitAt < types.length ? constant(unitAt) : 'day';
+    return typeof unit === 'string' && (periodNamed(unit).ms ?? dayMs) >= dayMs ? 'date' : 'timestamp';
+  };
+
+const moving =
+  ({ params, type }: Site, dateAt: number) =>
+  (moment: number, count: number, unit = 'day') => {
+    const moved = addPeriods(
+      moment * msIn(params[dateAt]),
+      type === 'date' ? Math.trunc(count) : count,
+      periodNamed(unit),
+    );
+    return moved / msIn(type);
+  };
+
+const truncating =
+  ({ type }: Site) =>
+  (moment: number, unit: string) =>
+    startOfPeriod(moment * msIn(type), periodNamed(unit)) / msIn(type);
+
+/** Day 0 of the spreadsheet count, for days from March 1900 on. */
+const serialEpoch = dayNumberOf(1899, 12, 30);
 
 export const dates: Entry[] = [
   {
@@ -7,7 +58,7 @@ export const dates: Entry[] = [
     aliases: 'current_timestamp',
     summary: 'The instant when the run started.',
     example: ['now()', '2027-01-03T09:30:00.000Z'],
-    readsClock: true,
+    readsClock: () => true,
     make:
       (_, { now }) =>
       () =>
@@ -18,10 +69,183 @@ export const dates: Entry[] = [
     aliases: 'current_date',
     summary: "That instant's date in the run's time zone.",
     example: ['today()', '2027-01-03'],
-    readsClock: true,
+    readsClock: () => true,
     make:
       (_, { now, timeZone }) =>
       () =>
-        zoneNamed(timeZone).dayNumberAt(now),
+        zoneOf(timeZone).dayNumberAt(now),
+  },
+  {
+    signature: 'date(year: integer, month: integer, day: integer): date',
+    aliases: 'make_date',
+    summary: 'A date from its parts. A month or day past its range carries over, as in a spreadsheet.',
+    example: ['date(2027, 14, 0)', '2028-01-31'],
+    run: dayNumberOf,
+  },
+  {
+    signature:
+      'timestamp(year: integer, month: integer, day: integer, hour: integer, minute: integer, second?: number): timestamp',
+    aliases: 'make_timestamp datetime',
+    summary: 'A timestamp from its parts.',
+    example: ['timestamp(2027, 1, 3, 9, 30)', '2027-01-03T09:30:00.000Z'],
+    run: (year: number, month: number, day: number, hour: number, minute: number, second = 0) =>
+      dayNumberOf(year, month, day) * dayMs + (hour * 60 + minute) * 60_000 + Math.round(second * 1e6) / 1000,
+  },
+  {
+    signature: 'date_add(date: D, count: number, unit?: text): D',
+    summary:
+      'Moves by days, or by a unit from `year` to `millisecond`. A day that the new month lacks becomes its last.',
+    example: ["date_add('2027-01-31', 1, 'month')", '2027-02-28'],
+    vet,
+    returns: movedType(0, 2),
+    make: (site) => moving(site, 0),
+  },
+  {
+    signature: 'date_add(unit: text, count: number, date: D): D',
+    summary: 'The same, with the unit first.',
+    example: ["date_add('hour', -1, '2027-01-01')", '2026-12-31T23:00:00.000Z'],
+    vet,
+    returns: movedType(2, 0),
+    make: (site) => {
+      const move = moving(site, 2);
+      return (unit: string, count: number, moment: number) => move(moment, count, unit);
+    },
+  },
+  {
+    signature: 'add_days(date: D, days: number): D',
+    summary: 'Moves by days.',
+    example: ["add_days('2027-01-03', -3)", '2026-12-31'],
+    make: (site) => moving(site, 0),
+  },
+  {
+    signature: 'add_months(date: D, months: integer): D',
+    aliases: 'edate',
+    summary: 'Moves by months.',
+    example: ["add_months('2028-02-29', 12)", '2029-02-28'],
+    make: (site) => {
+      const move = moving(site, 0);
+      return (moment: number, months: number) => move(moment, months, 'month');
+    },
+  },
+  {
+    signature: 'date_trunc(unit: text, date: D): D',
+    summary: 'The start of its year, quarter, month, week (Monday), day, hour, minute or second.',
+    example: ["date_trunc('week', '2027-01-03')", '2026-12-28'],
+    vet,
+    make: (site) => {
+      const truncate = truncating(site);
+      return (unit: string, moment: number) => truncate(moment, unit);
+    },
+  },
+  {
+    signature: 'start_of(date: D, unit: text): D',
+    aliases: 'date_trunc',
+    summary: 'The same, with the date first.',
+    example: ["start_of('2027-05-20', 'quarter')", '2027-04-01'],
+    vet,
+    make: truncating,
+  },
+  {
+    signature: 'end_of(date, unit: text): date',
+    summary: 'The last day of its year, quarter, month or week.',
+    example: ["end_of('2027-05-20', 'quarter')", '2027-06-30'],
+    vet,
+    run: (day: number, unit: string) => {
+      const period = periodNamed(unit);
+      return dayAt(addPeriods(startOfPeriod(day * dayMs, period), 1, period) - 1);
+    },
+  },
+  {
+    signature: 'end_of_month(date, months?: integer): date',
+    aliases: 'eomonth last_day',
+    summary: 'The last day of its month, or of one some months later.',
+    example: ["end_of_month('2028-01-15', 1)", '2028-02-29'],
+    run: (day: number, months = 0) => addMonths(day - civilDate(day).day + 1, months + 1) - 1,
+  },
+  {
+    signature: 'date_diff(unit: text, start: timestamp, end: timestamp): integer',
+    summary: 'The boundaries of a unit that lie between two moments, as in SQL. Weeks are whole sevens of days.',
+    example: ["date_diff('year', '2026-12-31', '2027-01-01')", '1'],
+    vet,
+    run: (unit: string, start: number, end: number) => boundariesBetween(start, end, periodNamed(unit)),
+  },
+  {
+    signature: 'datedif(start: timestamp, end: timestamp, unit: text): integer',
+    aliases: 'elapsed',
+    summary: "The whole units between two moments, as for an age. The unit may be `'Y'`, `'M'` or `'D'`.",
+    example: ["datedif('2000-06-15', today(), 'Y')", '26'],
+    vet,
+    run: (start: number, end: number, unit: string) => wholePeriodsBetween(start, end, periodNamed(unit)),
+  },
+  {
+    signature: 'days(end: date, start: date): integer',
+    summary: 'The days from start to end. The end comes first, as in a spreadsheet.',
+    example: ["days('2027-03-01', '2027-02-01')", '28'],
+    run: (end: number, start: number) => end - start,
+  },
+  {
+    signature: 'to_zone(timestamp, zone?: text): timestamp',
+    aliases: 'from_utc local_time',
+    summary: "What clocks in a zone show at an instant; by default in the run's zone.",
+    example: ["hour(to_zone(now(), 'Asia/Tokyo'))", '18'],
+    vet,
+    readsClock: (count) => count === 1,
+    make:
+      (_, { timeZone }) =>
+      (ms: number, zone = timeZone) =>
+        zoneOf(zone).wallTime(ms),
+  },
+  {
+    signature: 'from_zone(timestamp, zone?: text): timestamp',
+    aliases: 'to_utc',
+    summary: "The instant when a zone's clocks first show a time; for a skipped time, the end of the gap.",
+    example: ["from_zone('2027-07-01 12:00', 'America/New_York')", '2027-07-01T16:00:00.000Z'],
+    vet,
+    readsClock: (count) => count === 1,
+    make:
+      (_, { timeZone }) =>
+      (ms: number, zone = timeZone) =>
+        zoneOf(zone).instantOf(ms),
+  },
+  {
+    signature: 'convert_zone(timestamp, from: text, to: text): timestamp',
+    aliases: 'convert_tz',
+    summary: "One zone's clock time as another's.",
+    example: ["convert_zone('2027-01-03 09:00', 'Europe/Paris', 'Europe/London')", '2027-01-03T08:00:00.000Z'],
+    vet: { from: zoneOf, to: zoneOf },
+    run: (ms: number, from: string, to: string) => zoneOf(to).wallTime(zoneOf(from).instantOf(ms)),
+  },
+  {
+    signature: 'utc_offset(timestamp, zone: text): number',
+    summary: 'How many hours a zone is ahead of UTC at an instant.',
+    example: ["utc_offset(now(), 'Asia/Kolkata')", '5.5'],
+    vet,
+    run: (ms: number, zone: string) => zoneOf(zone).offsetAt(ms) / 3_600_000,
+  },
+  {
+    signature: 'unix_time(timestamp): integer',
+    aliases: 'epoch to_unixtime',
+    summary: 'Whole seconds since 1970.',
+    example: ["unix_time('1970-01-02')", '86400'],
+    run: (ms: number) => Math.floor(ms / 1000),
+  },
+  {
+    signature: 'from_unix_time(seconds: number): timestamp',
+    aliases: 'from_epoch',
+    summary: 'The timestamp that many seconds after the start of 1970.',
+    example: ['from_unix_time(86400.5)', '1970-01-02T00:00:00.500Z'],
+    run: (seconds: number) => Math.round(seconds * 1e6) / 1000,
+  },
+  {
+    signature: 'from_serial(days: number): timestamp',
+    summary: "A spreadsheet's date number, from March 1900 on, as a timestamp.",
+    example: ['from_serial(45292.5)', '2024-01-01T12:00:00.000Z'],
+    run: (days: number) => Math.round((days + serialEpoch) * dayMs),
+  },
+  {
+    signature: 'to_serial(timestamp): number',
+    summary: 'The other way.',
+    example: ["to_serial('2024-01-01')", '45292'],
+    run: (ms: number) => ms / dayMs - serialEpoch,
   },
 ];

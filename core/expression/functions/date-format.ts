@@ -1,0 +1,183 @@
+import {
+  civilDate,
+  dayMs,
+  dayNumberOf,
+  daysInMonth,
+  monthNames,
+  twoDigits,
+  weekdayNames,
+  weekdayOf,
+} from '../../calendar/day.ts';
+import { readName } from '../../calendar/spelling.ts';
+import { fail, quoted } from '../failure.ts';
+import { memo } from '../memo.ts';
+import { dayAt, dayOfYear, isoWeek, timeOfDay } from './periods.ts';
+
+/** `letter` is the field, as in `yyyy-MM-dd HH:mm:ss.SSS`, with `j` for the day of the year; without one it is plain text. */
+type Piece = { letter: string; width: number } | { letter?: undefined; text: string };
+
+const percentCodes = new Map(
+  Object.entries({
+    Y: 'yyyy',
+    y: 'yy',
+    m: 'MM',
+    '-m': 'M',
+    B: 'MMMM',
+    b: 'MMM',
+    d: 'dd',
+    '-d': 'd',
+    A: 'EEEE',
+    a: 'EEE',
+    H: 'HH',
+    '-H': 'H',
+    I: 'hh',
+    '-I': 'h',
+    M: 'mm',
+    S: 'ss',
+    g: 'SSS',
+    f: 'SSSSSS',
+    p: 'a',
+    z: 'X',
+    V: 'ww',
+    j: 'jjj',
+  }),
+);
+
+const field = (run: string): Piece => ({ letter: run[0]!, width: run.length });
+
+function percentPieces(format: string): Piece[] {
+  return format.split(/(%-?.)/).map((part, at) => {
+    if (at % 2 === 0 || part === '%%') return { text: at % 2 === 0 ? part : '%' };
+    return field(percentCodes.get(part.slice(1)) ?? fail(`${quoted(part)} has no meaning in a date format.`));
+  });
+}
+
+/** Spreadsheets write `YYYY-MM-DD` and `yyyy-mm-dd` alike, so `m` is minutes only beside hours or seconds. */
+function letterPieces(format: string): Piece[] {
+  const runs =
+    format
+      .replace(/AM\/PM/gi, 'a')
+      .replace(/(?<=[Hh]{2}(24)?:?)MI/g, 'mm')
+      .replace('HH24', 'HH')
+      .match(/'[^']*'|"[^"]*"|([a-z])\1*|[^a-z]/gi) ?? [];
+  const all = runs.flatMap((run) => (/^[a-z]/i.test(run) ? run.match(/(.)\1*/g)! : run));
+  const letters = all.filter((run) => /^[a-z]/i.test(run));
+  const hasHalves = letters.some((run) => /^a/i.test(run));
+  let at = -1;
+  return all.map((run): Piece => {
+    if (!/^[a-z]/i.test(run)) return { text: run.length > 1 ? run.slice(1, -1) || run[0]! : run };
+    const [before = '', after = ''] = [letters[at++], letters[at + 1]];
+    const width = run.length;
+    const letter = run[0]!.toLowerCase();
+    if (run === 'T' || run === 'Z') return run === 'T' ? { text: run } : field('X');
+    if (letter === 'm') return { letter: width < 3 && (/^h/i.test(before) || /^s/i.test(after)) ? 'm' : 'M', width };
+    if (letter === 'd' || letter === 'e') return { letter: width > 2 || letter === 'e' ? 'E' : 'd', width };
+    if (letter === 'h') return { letter: hasHalves ? 'h' : 'H', width };
+    if (letter === 's') return { letter: /^s/i.test(before) || width > 2 ? 'S' : 's', width };
+    if ('yaqwx'.includes(letter)) return { letter: letter === 'x' ? 'X' : letter, width };
+    return fail(`${quoted(run)} has no meaning in a date format. Put plain text in double quotes.`);
+  });
+}
+
+export const dateFormatOf = memo(100, (format) => {
+  if (format.length > 200) fail('A date format has at most 200 characters.');
+  return format.includes('%') ? percentPieces(format) : letterPieces(format);
+});
+
+const padded = (number: number, width: number) =>
+  width === 2 ? twoDigits(number) : String(number).padStart(width, '0');
+const named = (name: string, width: number) => (width > 3 ? name : name.slice(0, 3));
+
+export function formatMoment(ms: number, format: string): string {
+  const number = dayAt(ms);
+  const { year, month, day } = civilDate(number);
+  const time = timeOfDay(ms);
+  const hour = (time / 3_600_000) | 0;
+  let text = '';
+  for (const piece of dateFormatOf(format)) {
+    if (piece.letter === undefined) {
+      text += piece.text;
+      continue;
+    }
+    const { letter, width } = piece;
+    if (letter === 'y') text += width === 2 ? twoDigits(year % 100) : padded(year, 4);
+    else if (letter === 'M') text += width > 2 ? named(monthNames[month - 1]!, width) : padded(month, width);
+    else if (letter === 'd') text += padded(day, width);
+    else if (letter === 'H' || letter === 'h') text += padded(letter === 'H' ? hour : hour % 12 || 12, width);
+    else if (letter === 'm') text += padded(((time / 60_000) | 0) % 60, width);
+    else if (letter === 's') text += padded(((time / 1000) | 0) % 60, width);
+    else if (letter === 'S')
+      text += padded(Math.round((time % 1000) * 1000), 6)
+        .padEnd(width, '0')
+        .slice(0, width);
+    else if (letter === 'E') text += named(weekdayNames[weekdayOf(number)]!, width);
+    else if (letter === 'a') text += hour < 12 ? 'AM' : 'PM';
+    else if (letter === 'X') text += 'Z';
+    else
+      text += padded(
+        letter === 'q' ? Math.ceil(month / 3) : letter === 'w' ? isoWeek(number) : dayOfYear(number),
+        width,
+      );
+  }
+  return text;
+}
+
+const wordAt = /\p{L}*/uy;
+const offsetAt = /Z|UTC|([+-])(\d\d)(?::?(\d\d))?/iy;
+
+function matchAt(pattern: RegExp, text: string, at: number) {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** The time as it is written, and its offset from UTC; undefined if the text does not fit. */
+export function readMoment(written: string, format: string): { wall: number; offset: number } | undefined {
+  const text = written.trim();
+  const read = { y: 1970, M: 1, d: 1, H: 0, h: 12, m: 0, s: 0, S: 0, j: 0 };
+  let isAfternoon: boolean | undefined;
+  let offset = 0;
+  let at = 0;
+  for (const piece of dateFormatOf(format)) {
+    if (piece.letter === undefined) {
+      if (!text.startsWith(piece.text, at)) return undefined;
+      at += piece.text.length;
+      continue;
+    }
+    const { letter, width } = piece;
+    if (letter === 'q' || letter === 'w') fail('Quarters and weeks can be written, but not read.');
+    if (letter === 'X') {
+      const [all, sign, hours = 0, minutes = 0] = matchAt(offsetAt, text, at) ?? [];
+      if (!all) return undefined;
+      offset = (sign === '-' ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
+      at += all.length;
+    } else if (letter === 'a' || letter === 'E' || (letter === 'M' && width > 2)) {
+      const word = matchAt(wordAt, text, at)![0];
+      const index =
+        letter === 'a'
+          ? ['am', 'pm'].indexOf(word.toLowerCase())
+          : (readName(word, letter === 'E' ? weekdayNames : monthNames) ?? -1);
+      if (index < 0) return undefined;
+      if (letter === 'a') isAfternoon = index === 1;
+      if (letter === 'M') read.M = index + 1;
+      at += word.length;
+    } else {
+      const start = at;
+      const most = letter === 'S' ? 9 : letter === 'j' ? 3 : letter === 'y' && width !== 2 ? 4 : 2;
+      let number = 0;
+      for (; at - start < most && text[at]! >= '0' && text[at]! <= '9'; at++)
+        number = number * 10 + text.charCodeAt(at) - 48;
+      if (at === start || (letter === 'y' && at - start < most)) return undefined;
+      if (letter === 'S') number = Math.floor((number * 1e6) / 10 ** (at - start)) / 1000;
+      if (letter === 'y' && most === 2) number += number < 69 ? 2000 : 1900;
+      read[letter as keyof typeof read] = number;
+    }
+  }
+  const { y, M, d, H, h, m, s, S, j } = read;
+  const isValid = M >= 1 && M <= 12 && d >= 1 && d <= daysInMonth(y, M) && H < 24 && h <= 12 && m < 60 && s < 60;
+  if (at < text.length || !isValid || j > dayOfYear(dayNumberOf(y, 12, 31))) return undefined;
+  const hour = H + (h % 12) + (isAfternoon && H < 12 ? 12 : 0);
+  return {
+    wall: (j ? dayNumberOf(y, 1, j) : dayNumberOf(y, M, d)) * dayMs + ((hour * 60 + m) * 60 + s) * 1000 + S,
+    offset,
+  };
+}

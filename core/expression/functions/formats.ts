@@ -1,0 +1,72 @@
+import type { Entry, Site } from '../entry.ts';
+import { fail, quoted } from '../failure.ts';
+import { castCell, type ScalarType, type Units } from '../scalar.ts';
+import { dateFormatOf, formatMoment, readMoment } from './date-format.ts';
+import { formatNumeral, numberFormatOf, readNumber } from './number-format.ts';
+import { dayAt } from './periods.ts';
+
+const numeralOf = (value: Units, { params }: Site) => castCell(value, params[0] as ScalarType, 'text') as string;
+
+/** Blank text is null, as it is in a cast. */
+const reading = (result: (moment: { wall: number; offset: number }) => number): Pick<Entry, 'run' | 'vet'> => ({
+  vet: { format: dateFormatOf },
+  run: (text: string, ...formats: string[]) => {
+    for (const format of formats) {
+      const moment = readMoment(text, format);
+      if (moment) return result(moment);
+    }
+    return text.trim() === '' ? null : fail(`${quoted(text)} is not a date in the form ${formats.join(' or ')}.`);
+  },
+});
+
+export const formats: Entry[] = [
+  {
+    signature: 'format_date(timestamp, format: text): text',
+    aliases: 'text format strftime to_char date_format',
+    summary: 'A date or timestamp in a [date format](expressions.md#date-formats).',
+    example: ["format_date('2027-01-03', 'EEE d MMM yyyy')", 'Sun 3 Jan 2027'],
+    vet: { format: dateFormatOf },
+    run: formatMoment,
+  },
+  {
+    signature: 'parse_date(text, ...format: text): date',
+    aliases: 'to_date',
+    summary: 'Reads a date in the first format that fits.',
+    example: ["parse_date('3 Jan 27', 'dd/MM/yyyy', 'd MMM yy')", '2027-01-03'],
+    ...reading(({ wall }) => dayAt(wall)),
+  },
+  {
+    signature: 'parse_timestamp(text, ...format: text): timestamp',
+    aliases: 'to_timestamp strptime',
+    summary: 'Reads a timestamp in the same way.',
+    example: ["parse_timestamp('1/3/2027 9:30 PM', 'M/d/yyyy h:mm a')", '2027-01-03T21:30:00.000Z'],
+    ...reading(({ wall, offset }) => wall - offset),
+  },
+  {
+    signature: 'format_number(value: numeric, format: text): text',
+    aliases: 'text format to_char',
+    summary:
+      'A number in a spreadsheet format: `0` is a digit, `#` an optional one, `,` groups, `%` multiplies by 100.',
+    example: ["format_number(-1234.5, '$#,##0.00')", '-$1,234.50'],
+    vet: { format: numberFormatOf },
+    make: (site) => (value: Units, format: string) => formatNumeral(numeralOf(value, site), format),
+  },
+  {
+    signature: 'fixed(value: numeric, digits?: integer): text',
+    summary: 'With groups of thousands and this many digits after the point, 2 by default.',
+    example: ['fixed(1234.567)', '1,234.57'],
+    make:
+      (site) =>
+      (value: Units, digits = 2) =>
+        formatNumeral(numeralOf(value, site), `#,##0.${'0'.repeat(Math.max(0, Math.min(digits, 40)))}`),
+  },
+  {
+    signature: 'parse_number(text, decimal_mark?: text): number',
+    aliases: 'number_value',
+    summary: 'Reads a number with currency signs, groups of digits, `%`, or parentheses for a negative.',
+    example: ["parse_number('(1.234,50 €)', ',')", '-1234.5'],
+    vet: { decimal_mark: (mark) => readNumber('', mark) },
+    run: (text: string, mark = '.') =>
+      readNumber(text, mark) ?? (text.trim() === '' ? null : fail(`${quoted(text)} is not a number.`)),
+  },
+];

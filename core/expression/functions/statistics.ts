@@ -1,0 +1,151 @@
+import type { Entry, RunContext } from '../entry.ts';
+import { fail } from '../failure.ts';
+import { type Cell, compareCells, type Units } from '../scalar.ts';
+import { castValue, itemType, type Value, type ValueType } from '../value.ts';
+import { valueKey } from './same-value.ts';
+import { addUnits } from './units.ts';
+
+const present = <Item>(items: (Item | null)[]) => items.filter((item) => item !== null);
+const numbersOf = (items: Value[]) => present(items.map((item) => castValue(item, 'number') as number | null));
+const total = (numbers: number[]) => numbers.reduce((sum, number) => sum + number, 0);
+const mean = (numbers: number[]) => total(numbers) / numbers.length;
+
+function variance(numbers: number[], lost: 0 | 1): number | null {
+  const middle = mean(numbers);
+  return numbers.length > lost
+    ? total(numbers.map((number) => (number - middle) ** 2)) / (numbers.length - lost)
+    : null;
+}
+
+function deviation(numbers: number[], lost: 0 | 1): number | null {
+  const spread = variance(numbers, lost);
+  return spread && Math.sqrt(spread);
+}
+
+function percentile(numbers: number[], share: number): number | null {
+  if (share < 0 || share > 1) fail('The share must be from 0 to 1.');
+  const sorted = Float64Array.from(numbers).sort();
+  const place = (sorted.length - 1) * share;
+  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  return below === undefined || above === undefined ? null : below + (above - below) * (place % 1);
+}
+
+/** A pair of entries: over several arguments, and over a list. Both leave out nulls. */
+function statistic(
+  [name, aliases]: [string, string?],
+  summary: string,
+  [values, result]: [string, string],
+  overValues: Pick<Entry, 'signature' | 'run' | 'make'>,
+  overList: Pick<Entry, 'signature' | 'run' | 'make' | 'returns'>,
+): Entry[] {
+  return [
+    {
+      ...overValues,
+      signature: name + overValues.signature,
+      aliases,
+      summary,
+      example: [`${name}(${values})`, result],
+      seesNulls: true,
+    },
+    {
+      ...overList,
+      signature: name + overList.signature,
+      aliases,
+      summary: 'The same of a list.',
+      example: [`${name}(list(${values}))`, result],
+    },
+  ];
+}
+
+function ofNumbers(
+  names: [string, string?],
+  summary: string,
+  example: [string, string],
+  compute: (numbers: number[]) => number | null,
+) {
+  const run = (numbers: number[]) => (numbers.length > 0 ? compute(numbers) : null);
+  return statistic(
+    names,
+    summary,
+    example,
+    { signature: '(...values: number): number', run: (...values: (number | null)[]) => run(present(values)) },
+    { signature: '(list): number', run: (items: Value[]) => run(numbersOf(items)) },
+  );
+}
+
+const folding = (
+  step: (a: Value, b: Value, context: RunContext) => Value,
+): Pick<Entry, 'signature' | 'make' | 'returns'> => ({
+  signature: '(list): any',
+  returns: ([list]: ValueType[]) => itemType(list!) ?? 'any',
+  make: (_, context) => (items: Value[]) =>
+    present(items).reduce<Value>((sofar, item) => (sofar === null ? item : step(sofar, item, context)), null),
+});
+
+function extreme(names: [string, string], summary: string, result: string, sign: -1 | 1): Entry[] {
+  const run = (...values: Cell[]) => {
+    let best: Cell = null;
+    for (const value of values)
+      if (value !== null && (best === null || compareCells(value, best) * sign > 0)) best = value;
+    return best;
+  };
+  const overList = folding((a, b, context) => (context.call(sign > 0 ? '>' : '<', b, a) ? b : a));
+  return statistic(names, summary, ['3, null, 8', result], { signature: '(...values: T): T', run }, overList);
+}
+
+function mode(items: Value[]): Value {
+  const keys = present(items).map(valueKey);
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  const most = [...counts.values()].reduce((a, b) => Math.max(a, b), 0);
+  return present(items)[keys.findIndex((key) => counts.get(key) === most)] ?? null;
+}
+
+export const statistics: Entry[] = [
+  ...statistic(
+    ['sum'],
+    'The total.',
+    ['0.1, null, 0.2', '0.3'],
+    {
+      signature: '(...values: N): N',
+      make:
+        ({ type }) =>
+        (...values: (Units | null)[]) => {
+          const terms = present(values);
+          return terms.length === 0 ? null : type === 'number' ? total(terms as number[]) : terms.reduce(addUnits);
+        },
+    },
+    folding((a, b, context) => context.call('+', a, b)),
+  ),
+  ...extreme(['min', 'least'], 'The least, or earliest.', '3', -1),
+  ...extreme(['max', 'greatest'], 'The greatest, or latest.', '8', 1),
+  ...ofNumbers(['average', 'avg mean'], 'The mean.', ['1, null, 2', '1.5'], mean),
+  ...ofNumbers(['median'], 'The middle value.', ['1, 10, 3', '3'], (numbers) => percentile(numbers, 0.5)),
+  ...ofNumbers(['product'], 'All multiplied together.', ['2, 3, 4', '24'], (numbers) =>
+    numbers.reduce((a, b) => a * b),
+  ),
+  ...ofNumbers(['stdev', 'stddev stddev_samp'], 'The standard deviation of a sample.', ['2, 4, 6', '2'], (numbers) =>
+    deviation(numbers, 1),
+  ),
+  ...ofNumbers(['stdevp', 'stddev_pop'], 'The standard deviation of a population.', ['2, 4', '1'], (numbers) =>
+    deviation(numbers, 0),
+  ),
+  ...ofNumbers(['variance', 'var var_samp'], 'The variance of a sample.', ['2, 4, 6', '4'], (numbers) =>
+    variance(numbers, 1),
+  ),
+  ...ofNumbers(['varp', 'var_pop'], 'The variance of a population.', ['2, 6', '4'], (numbers) => variance(numbers, 0)),
+  {
+    signature: 'percentile(list, share: number): number',
+    aliases: 'quantile',
+    summary: 'The value at a share from 0 to 1, between neighbours where it falls there.',
+    example: ['percentile(list(10, 20, 30), 0.25)', '15'],
+    run: (items: Value[], share: number) => percentile(numbersOf(items), share),
+  },
+  {
+    signature: 'mode(list): any',
+    summary: 'The most frequent item; of several, the first.',
+    example: ["mode(list('a', 'b', 'b'))", 'b'],
+    returns: ([list]) => itemType(list!) ?? 'any',
+    run: mode,
+  },
+];
