@@ -6,6 +6,8 @@ import type { FindSyntax, Place, Row, Splitter } from './text-table/splitter.ts'
 import { lineEndFrom, padding, pastLineEnd, type Text } from './text-table/text-window.ts';
 
 const sampledLines = 500;
+const mostTitles = 5;
+const wideGap = /\S {2,}\S/;
 
 /** Whether a line only rules off the header or the table, as in `----- ---`. */
 function isRule(bytes: Uint8Array, start: number, end: number): boolean {
@@ -21,8 +23,11 @@ class FixedWidthSplitter implements Splitter {
   readonly #widths: number[];
   /** Guessed columns have a space between them, and the last runs to the end of the line. */
   readonly #areGuessed: boolean;
+  /** Lines above this one are titles, and are not cut. */
+  readonly #firstLine: number;
 
-  constructor(widths: number[], areGuessed: boolean) {
+  constructor(widths: number[], areGuessed: boolean, firstLine = 0) {
+    this.#firstLine = firstLine;
     this.#widths = widths;
     this.#areGuessed = areGuessed;
   }
@@ -35,6 +40,10 @@ class FixedWidthSplitter implements Splitter {
     row.end = end;
     row.next = pastLineEnd(bytes, end);
     if (isRule(bytes, place.at, end)) return true;
+    if (place.line < this.#firstLine) {
+      row.add(place.at, end);
+      return true;
+    }
     let at = place.at;
     for (let column = 0; column < widths.length; column++) {
       const from = at;
@@ -67,7 +76,7 @@ function widthsBetweenGaps(lines: string[][]): number[] {
   return edges.slice(1).map((edge, index) => edge - edges[index]!);
 }
 
-function guessWidths({ bytes, length, final }: Text, start: Place): number[] {
+function guessWidths({ bytes, length, final }: Text, start: Place): { widths: number[]; titles: number } {
   const all = spanText(bytes, start.at, length).split(/\r\n|\r|\n/, sampledLines + 1);
   if (!final || all.length > sampledLines) all.pop();
   // Titles and footers are set off by empty lines, so the table is the longest run of lines.
@@ -83,17 +92,19 @@ function guessWidths({ bytes, length, final }: Text, start: Place): number[] {
   const isTitle =
     lines.length > 2 &&
     untitled.length > widths.length &&
-    !/\S {2,}\S/.test(all[table.first]!) &&
+    !wideGap.test(all[table.first]!) &&
     lines[0]!.length < lines[1]!.length;
-  return isTitle ? untitled : widths;
+  const above = all.slice(0, Math.min(mostTitles, table.first + (isTitle ? 1 : 0)));
+  const titles = above.some((line) => wideGap.test(line)) || table.first > mostTitles ? 0 : above.length;
+  return { widths: isTitle ? untitled : widths, titles };
 }
 
 const findFixedWidthSyntax: FindSyntax = (text, start, options) => {
   if (options.widths) return { splitter: new FixedWidthSplitter(options.widths, false), start, guesses: {} };
-  const widths = guessWidths(text, start);
+  const { widths, titles } = guessWidths(text, start);
   if (widths.length === 1 && widths[0]! > 0)
     throw new Fault('unknown-widths', 'No spaces show where the columns of this file end. Set the widths option.');
-  return { splitter: new FixedWidthSplitter(widths, true), start, guesses: { widths } };
+  return { splitter: new FixedWidthSplitter(widths, true, start.line + titles), start, guesses: { widths } };
 };
 
 export const readFixedWidth: Reader = (source, request) => readTextTable(source, request, findFixedWidthSyntax);

@@ -25,6 +25,8 @@ export const isFilled = (cell: string) => cell.trim() !== '';
 const filledCount = (row: string[]) => row.filter(isFilled).length;
 const extent = (row: string[]) => row.findLastIndex(isFilled) + 1;
 const widest = (rows: string[][]) => rows.reduce((most, row) => Math.max(most, extent(row)), 0);
+const meansNothing = (cell: string) =>
+  /^(n\/?a|nan|null|none|nil|tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim());
 const isYear = (cell: string) => /^\s*(19|20)\d\d\s*$/.test(cell);
 
 /** Whether a row could name columns. */
@@ -69,14 +71,14 @@ function endsTitles(above: string[][], row: string[], below: string[][], follows
   const extents = below.map(extent).sort((a, b) => b - a);
   const width = extents[extents.length >> 2] ?? extent(row);
   const isNarrower = widest(above) < width;
-  if (!holdsLabels(row)) return areComments || (most === 1 && isNarrower && count > 2);
+  if (!holdsLabels(row)) return areComments || (most === 1 && isNarrower && count > 2 && above.every(holdsLabels));
   if (areComments || (isNarrower && (most * 2 <= count || (most < count && followsGap)))) return true;
   const typed = kindsOfColumns(below, row.length).flatMap((kind, column) => (kind && row[column] ? column : []));
-  if (typed.length === 0) return false;
+  if (typed.length === 0 || typed.some((column) => meansNothing(row[column]!))) return false;
   // Labels over numbers: the header, unless the table has begun already.
   if (above.length > 1 && above.some((title) => filledCount(title) === count && !holdsLabels(title)))
     return followsGap && above.every((title) => /:\s*$/.test(title[0]!) || filledCount(title) === 1);
-  return most < count ? isNarrower || most * 2 <= count : followsGap && !above.some(holdsLabels);
+  return most < count || (followsGap && !above.some(holdsLabels));
 }
 
 function findFirstRow(rows: string[][], filled: number[]): number {
@@ -115,8 +117,7 @@ function holdsUnits(row: string[], below: string[][]): boolean {
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  const isUnit = (unit: string) =>
-    unit.length <= 8 && !/^(#?n\/?a|nan|null|none|nil|tb[ad]|unknown|#.*|[-?.]+)$/i.test(unit);
+  const isUnit = (unit: string) => unit.length <= 8 && !meansNothing(unit);
   return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
 }
 

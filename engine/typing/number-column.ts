@@ -9,6 +9,7 @@ import {
 } from '../../core/columns/exact.ts';
 import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit } from './cells.ts';
 import { asNumber, type ColumnLesson, type Verdict, withComma, withPoint } from './lessons.ts';
+import { nearestDouble } from './nearest-double.ts';
 import { comma, minus, Numeral, point, safeDigits } from './numeral.ts';
 
 // A parsed cell is its digits as an integer and its own scale, or one of these in place of the scale.
@@ -54,7 +55,10 @@ class Numbers {
       }
       const negative = bytes[at] === minus;
       if (negative) at++;
-      if (end - at > safeDigits) break;
+      if (end - at > safeDigits) {
+        if (this.#readFloat(row, at, mark)) continue;
+        break;
+      }
       const start = at;
       let units = 0;
       for (; at < end; at++) {
@@ -81,6 +85,37 @@ class Numbers {
     }
     if (mostWhole > 0) this.#learn(mostWhole, mostScale, true);
     return row;
+  }
+
+  /** Parses a fraction of up to 17 digits, as programs print floats, and says whether the cell is one. */
+  #readFloat(row: number, start: number, mark: number): boolean {
+    const { bytes, starts, ends } = this.#cells;
+    const end = ends[row]!;
+    let markAt = -1;
+    let head = 0;
+    let tail = 0;
+    let tailDigits = 0;
+    for (let at = start; at < end; at++) {
+      const digit = bytes[at]! - 0x30;
+      if (digit >>> 0 >= 10) {
+        if (markAt >= 0 || digit !== mark - 0x30) return false;
+        markAt = at;
+      } else if (head < 1e14) head = head * 10 + digit;
+      else {
+        tail = (tail * 10 + digit) | 0;
+        tailDigits++;
+      }
+    }
+    const whole = markAt - start;
+    const scale = end - markAt - 1;
+    if (whole < 1 || scale < 1 || (bytes[start] === 0x30 && whole > 1)) return false;
+    if (tailDigits > doubleDigits - safeDigits || scale > 22 || this.#lesson.forced === 'decimal') return false;
+    const size = tailDigits === 0 ? head : nearestDouble(head, tail, tailDigits, scale);
+    if (Number.isNaN(size)) return false;
+    this.values[row] = start > starts[row]! ? 0 - size : size;
+    this.scales[row] = tailDigits === 0 ? scale : longCell;
+    this.#learn(whole, scale, true);
+    return true;
   }
 
   /** Parses any cell, and says whether it fits. */

@@ -3,6 +3,8 @@ import { Dictionary } from '../../core/columns/dictionary.ts';
 import { type Cells, viewOf } from './cells.ts';
 
 const maxSlotBits = 14;
+/** With hardly a repeat among this many texts, looking for more is not worth its cost. */
+const trialSize = 2048;
 /** Four numbers a slot: a text's first and last four bytes, its length, and its code. */
 const recent = new Int32Array(4 << maxSlotBits);
 
@@ -29,6 +31,7 @@ export function readText(cells: Cells, rowCount: number): TextColumn {
   const offsets = new Int32Array(rowCount + 1);
   let size = 0;
   let total = 0;
+  let repeats = 0;
   for (let row = 0; row < rowCount; row++) {
     const start = starts[row]!;
     const length = ends[row]! - start;
@@ -36,32 +39,35 @@ export function readText(cells: Cells, rowCount: number): TextColumn {
       codes[row] = -1;
       continue;
     }
-    let head = 0;
-    let tail = 0;
-    let hash = length;
-    if (length >= 4) {
-      head = view.getInt32(start, true);
-      tail = view.getInt32(start + length - 4, true);
-      if (length > 8) {
-        hash = Math.imul(hash ^ view.getInt32(start + 4, true), 0x2c1b3c6d);
-        hash = Math.imul(hash ^ (hash >>> 15) ^ view.getInt32(start + length - 8, true), 0x297a2d39);
+    if (size < trialSize || repeats * 32 > size) {
+      let head = 0;
+      let tail = 0;
+      let hash = length;
+      if (length >= 4) {
+        head = view.getInt32(start, true);
+        tail = view.getInt32(start + length - 4, true);
+        if (length > 8) {
+          hash = Math.imul(hash ^ view.getInt32(start + 4, true), 0x2c1b3c6d);
+          hash = Math.imul(hash ^ (hash >>> 15) ^ view.getInt32(start + length - 8, true), 0x297a2d39);
+        }
+      } else if (length > 0) {
+        head = bytes[start]! | (bytes[start + (length >> 1)]! << 8) | (bytes[start + length - 1]! << 16);
       }
-    } else if (length > 0) {
-      head = bytes[start]! | (bytes[start + (length >> 1)]! << 8) | (bytes[start + length - 1]! << 16);
-    }
-    hash = Math.imul(hash ^ head, 0x85ebca6b | 0);
-    const slot = (Math.imul(hash ^ (hash >>> 15) ^ tail, 0x9e3779b1 | 0) >>> (32 - slotBits)) << 2;
-    if (slots[slot] === head && slots[slot + 1] === tail && slots[slot + 2] === length) {
-      const code = slots[slot + 3]!;
-      if (length <= 8 || sameMiddle(view, sources[code]!, start, length)) {
-        codes[row] = code;
-        continue;
+      hash = Math.imul(hash ^ head, 0x85ebca6b | 0);
+      const slot = (Math.imul(hash ^ (hash >>> 15) ^ tail, 0x9e3779b1 | 0) >>> (32 - slotBits)) << 2;
+      if (slots[slot] === head && slots[slot + 1] === tail && slots[slot + 2] === length) {
+        const code = slots[slot + 3]!;
+        if (length <= 8 || sameMiddle(view, sources[code]!, start, length)) {
+          codes[row] = code;
+          repeats++;
+          continue;
+        }
       }
+      slots[slot] = head;
+      slots[slot + 1] = tail;
+      slots[slot + 2] = length;
+      slots[slot + 3] = size;
     }
-    slots[slot] = head;
-    slots[slot + 1] = tail;
-    slots[slot + 2] = length;
-    slots[slot + 3] = size;
     codes[row] = size;
     sources[size] = start;
     total += length;

@@ -1,10 +1,10 @@
 import { Fault } from '../../../core/fault.ts';
-import { holdsAt, isSpace } from '../../typing/cells.ts';
+import { holdsAt, isSpace, viewOf } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place, Row, Splitter } from '../text-table/splitter.ts';
 import { carriageReturn, lineFeed, padding, pastLineEnd, type Text } from '../text-table/text-window.ts';
-import { addPlainRows } from './plain-rows.ts';
+import { addPlainRows, undoubleQuotes } from './plain-rows.ts';
 
 const backslash = 0x5c;
 
@@ -31,6 +31,7 @@ export class DelimitedSplitter implements Splitter {
   readonly #quote: number;
   readonly #escape: number;
   readonly #isSpaced: boolean;
+  #viewed: { bytes: Uint8Array; view: DataView } | undefined;
 
   constructor({ separator, quote, escape: escapeMark, isSpaced }: Dialect) {
     this.#separator = new TextEncoder().encode(separator);
@@ -68,6 +69,7 @@ export class DelimitedSplitter implements Splitter {
   unescape(bytes: Uint8Array, start: number, end: number): number {
     const quote = this.#quote;
     const escapeMark = this.#escape;
+    if (escapeMark < 0) return undoubleQuotes(this.#viewOf(bytes), start, end, quote);
     let to = start;
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
@@ -77,6 +79,11 @@ export class DelimitedSplitter implements Splitter {
       bytes[to++] = escapes && at + 1 < end ? bytes[++at]! : byte;
     }
     return to;
+  }
+
+  #viewOf(bytes: Uint8Array): DataView {
+    if (this.#viewed?.bytes !== bytes) this.#viewed = { bytes, view: viewOf(bytes) };
+    return this.#viewed.view;
   }
 
   #endsCell(bytes: Uint8Array, at: number): boolean {

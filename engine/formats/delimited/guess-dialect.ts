@@ -43,7 +43,7 @@ function isTable({ dialect, rows, followsGap, width }: Trial): boolean {
   const isRegular = body.filter((row) => row.length === width).length >= body.length * 0.75;
   if (!isRegular || kindOf(header.join(dialect.separator)) !== 0) return false;
   if (!holdsLabels(header)) return width > 2 || dialect.separator === '\t';
-  const isProse = header.slice(1).every((cell) => cell.startsWith(' '));
+  const isProse = dialect.isSpaced || header.slice(1).every((cell) => cell.startsWith(' '));
   return followsGap || kindsOfColumns(body, width).some(Boolean) || (!isProse && (body.length > 0 || width > 2));
 }
 
@@ -94,8 +94,11 @@ function guessDialect(text: Text, start: Place, options: ParseOptions): Dialect 
   const attempt = (separator: string) => trySeparator(separator, text, start, sample, options);
   if (options.separator !== undefined) return attempt(options.separator).dialect;
   const trials = (separators: string[]) => separators.filter((separator) => sample.includes(separator)).map(attempt);
-  const common = trials(commonSeparators).filter(isTable);
+  const tried = trials(commonSeparators);
+  const common = tried.filter(isTable);
   if (common.length > 0) return common.reduce(better).dialect;
+  const bare = tried.find(({ rows }) => rows.length === 0);
+  if (bare && /^[\s,;|"]*$/.test(sample)) return bare.dialect;
   return (trials(rareSeparators).find(isRareTable) ?? attempt('')).dialect;
 }
 

@@ -56,7 +56,11 @@ export function addPlainRows(
     let breaks = 1;
     let byte = 0;
     for (let slot = row; ; slot = (slot + capacity) | 0) {
-      if (bytes[at] === quote) {
+      byte = bytes[at]!;
+      if (byte === separator) {
+        starts[slot] = at;
+        ends[slot] = at;
+      } else if (byte === quote) {
         starts[slot] = ++at;
         let isEscaped = false;
         for (; ; at++) {
@@ -100,4 +104,26 @@ export function addPlainRows(
   table.count = row;
   place.at = rowStart;
   place.line = line;
+}
+
+/** Makes each pair of quotes in a span one quote, in place, and gives the span's new end. */
+export function undoubleQuotes(view: DataView, start: number, end: number, quote: number): number {
+  const quotes = Math.imul(quote, ones);
+  let to = start;
+  for (let at = start; at < end; ) {
+    for (; at + 4 <= end; at = (at + 4) | 0, to = (to + 4) | 0) {
+      const word = view.getInt32(at, true);
+      const other = word ^ quotes;
+      if (((other - ones) & ~other & highs) !== 0) break;
+      view.setInt32(to, word, true);
+    }
+    while (at < end) {
+      const byte = view.getUint8(at++);
+      view.setUint8(to++, byte);
+      if (byte !== quote) continue;
+      if (at < end && view.getUint8(at) === quote) at++;
+      break;
+    }
+  }
+  return to;
 }
