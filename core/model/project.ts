@@ -5,6 +5,8 @@ import { description, name } from './name.ts';
 export const project = z.strictObject({
   description: description.optional(),
   base: name,
+  /** The variables that expressions may use, each with the value that it has unless the run gives another. */
+  variables: z.record(z.string().min(1).max(120), z.json()).optional(),
   steps: z.array(recipeStep).max(500),
 });
 export type Project = z.infer<typeof project>;

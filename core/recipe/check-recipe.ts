@@ -2,7 +2,8 @@ import type { Schema } from '../columns/column.ts';
 import type { Flaw } from '../fault.ts';
 import type { Project } from '../model/project.ts';
 import { type RecipeStep, ruleOf } from './step-rules.ts';
-import { type SchemaOf, StepScope } from './step-scope.ts';
+import { type SchemaOf, StepScope, type Surroundings } from './step-scope.ts';
+import { surroundingsOf } from './surroundings.ts';
 
 export const mostColumns = 2000;
 
@@ -21,10 +22,10 @@ export interface CheckedRecipe {
 }
 
 /** Follows a schema through steps. */
-export function checkSteps(steps: RecipeStep[], input: Schema | undefined, schemaOf: SchemaOf): CheckedStep[] {
+export function checkSteps(steps: RecipeStep[], input: Schema | undefined, surroundings: Surroundings): CheckedStep[] {
   let schema = input;
   return steps.map((step) => {
-    const scope = new StepScope(schema, schemaOf);
+    const scope = new StepScope(schema, surroundings);
     if (!step.muted) schema = ruleOf(step).output(step, scope);
     if (schema && schema.length > mostColumns) {
       schema = scope.flaw([], `This step gives ${schema.length} columns; the limit is ${mostColumns}.`);
@@ -34,8 +35,9 @@ export function checkSteps(steps: RecipeStep[], input: Schema | undefined, schem
 }
 
 /** Checks all that can be checked: a dataset that does not exist yet is no flaw. */
-export function checkRecipe({ base, steps }: Project, schemaOf: SchemaOf): CheckedRecipe {
-  const checked = checkSteps(steps, schemaOf(base), schemaOf);
+export function checkRecipe(project: Project, schemaOf: SchemaOf): CheckedRecipe {
+  const { base, steps } = project;
+  const checked = checkSteps(steps, schemaOf(base), surroundingsOf(project, schemaOf));
   const lenses: CheckedRecipe['lenses'] = new Map();
   const flaws = steps.flatMap((step, at) => {
     const { scope, output } = checked[at]!;

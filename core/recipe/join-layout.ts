@@ -39,7 +39,7 @@ function keysOf(step: JoinFields, scope: StepScope, other: Schema | undefined): 
   if (step.kind !== 'cross' && pairs.length === 0) return scope.flaw(['on'], 'Name at least one pair of key columns.');
   const keys = pairs.map(([left, right]) => {
     const ours = scope.column(left, ['on', left]);
-    const theirs = scope.columnOf(other, right, ['on', left], `in "${step.dataset}"`);
+    const theirs = scope.columnOf(other, right, ['on', left], step.dataset);
     if (!ours || !theirs) return undefined;
     // A code is text in a file where one value has a letter or a leading zero, and an integer in the next file.
     const isCode = [ours.type, theirs.type].toSorted().join() === 'integer,text';
@@ -56,7 +56,7 @@ export function joinLayout(step: JoinFields, scope: StepScope): JoinLayout | und
   const keys = keysOf(step, scope, other);
   const rightKeys = Object.values(step.on ?? {});
   const chosen = step.columns
-    ? step.columns.map((column, at) => scope.columnOf(other, column, ['columns', at], `in "${step.dataset}"`))
+    ? step.columns.map((column, at) => scope.columnOf(other, column, ['columns', at], step.dataset))
     : other?.filter((field) => !rightKeys.includes(field.name));
   if (!scope.input || !keys || !chosen?.every((field) => field !== undefined)) return undefined;
 

@@ -1,9 +1,15 @@
 import type { Project } from '../model/project.ts';
 import { checkSteps } from './check-recipe.ts';
+import { surroundingsOf } from './surroundings.ts';
 
 // What can be said of a project from its text alone. Muted steps count for nothing.
 
-const scopesOf = ({ steps }: Project) => checkSteps(steps, undefined, () => undefined).map(({ scope }) => scope);
+const scopesOf = (project: Project) =>
+  checkSteps(
+    project.steps,
+    undefined,
+    surroundingsOf(project, () => undefined),
+  ).map(({ scope }) => scope);
 
 /** Every dataset that the project reads, each once, the base first. */
 export const recipeInputs = (project: Project): string[] => [

@@ -10,6 +10,7 @@ import { lens } from './steps/lens.ts';
 import { lookup } from './steps/lookup.ts';
 import { select } from './steps/select.ts';
 import { sort } from './steps/sort.ts';
+import { window } from './steps/window.ts';
 
 // A new step is a file in steps/, a line here, and the same two in engine/steps.
 // biome-ignore format: one step a line
@@ -24,6 +25,7 @@ const rules = [
   lookup,
   select,
   sort,
+  window,
 ] as const;
 
 type Definition = (typeof rules)[number]['definition'];
@@ -40,3 +42,6 @@ const rulesByType = new Map(rules.map((rule) => [rule.definition.shape.type.valu
 export const ruleOf = (step: RecipeStep) => rulesByType.get(step.type) as StepRule<z.ZodType<RecipeStep>>;
 
 export const isRowWise = (step: RecipeStep) => step.muted === true || ruleOf(step).rowWise?.(step) === true;
+
+/** How messages name a step. */
+export const stepLabel = ({ type }: RecipeStep, at: number) => `Step ${at + 1} (${type})`;

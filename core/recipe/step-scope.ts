@@ -1,7 +1,20 @@
+import type { CellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
+import { checkExpression } from '../expression/expression.ts';
+import type { TypeOf, ValueOf } from '../expression/formula.ts';
+import { didYouMean } from '../expression/suggest.ts';
+import type { Node, Span } from '../expression/tree.ts';
 import type { Flaw } from '../fault.ts';
 
 export type SchemaOf = (dataset: string) => Schema | undefined;
+
+/** What a project's steps can refer to besides their own columns. */
+export interface Surroundings {
+  schemaOf: SchemaOf;
+  variable: ValueOf;
+  /** For variables whose values are not known yet. */
+  variableType?: TypeOf;
+}
 
 /**
  * What a step's rule may ask while it works out its output. Every question is recorded, and the plan reads only
@@ -17,11 +30,11 @@ export class StepScope {
   constructor(
     /** The columns that reach the step. Passing them on does not count as reading them. */
     readonly input: Schema | undefined,
-    private readonly schemaOf: SchemaOf,
+    private readonly surroundings: Surroundings,
   ) {}
 
-  flaw(path: Flaw['path'], message: string): undefined {
-    this.flaws.push({ path, message });
+  flaw(path: Flaw['path'], message: string, span?: Span): undefined {
+    this.flaws.push(span ? { path, message, start: span.start, end: span.end } : { path, message });
   }
 
   column(name: string, path: Flaw['path']): Field | undefined {
@@ -46,16 +59,38 @@ export class StepScope {
 
   dataset(name: string): Schema | undefined {
     this.datasetsRead.add(name);
-    return this.schemaOf(name);
+    return this.surroundings.schemaOf(name);
   }
 
-  columnOf(schema: Schema | undefined, name: string, path: Flaw['path'], place = 'here'): Field | undefined {
+  /** The type of an expression over the input, or over another `schema` (which is undefined if it is not known). */
+  expression(
+    source: string | Node,
+    path: Flaw['path'],
+    options: { isCondition?: boolean; schema?: Schema } = {},
+  ): CellType | undefined {
+    const { schema, isCondition } = { schema: this.input, ...options };
+    // With the columns unknown, any name may be one; functions and syntax can still be checked.
+    const names = schema ? { ...this.surroundings, schema } : { schema: [], variableType: () => 'any' as const };
+    const { type, faults, columns, variables, readsClock } = checkExpression(source, { ...names, isCondition });
+    for (const fault of faults) this.flaw(path, fault.message, fault);
+    for (const name of columns) this.columnsRead.add(name);
+    for (const name of variables) if (schema || this.#isVariable(name)) this.variablesRead.add(name);
+    this.readsClock ||= readsClock;
+    return schema && faults.length === 0 ? type : undefined;
+  }
+
+  #isVariable = (name: string) =>
+    this.surroundings.variable(name) !== undefined || this.surroundings.variableType?.(name) !== undefined;
+
+  columnOf(schema: Schema | undefined, name: string, path: Flaw['path'], dataset?: string): Field | undefined {
     if (!schema) return undefined;
     const field = schema.find((candidate) => candidate.name === name);
     if (field) return field;
-    const names = schema.map((candidate) => `"${candidate.name}"`);
-    const listed = names.slice(0, 12).join(', ') + (names.length > 12 ? ', …' : '');
-    return this.flaw(path, `There is no column "${name}" ${place}. The columns are ${listed}.`);
+    const names = schema.map((candidate) => candidate.name);
+    return this.flaw(
+      path,
+      `There is no column named "${name}"${dataset ? ` in "${dataset}"` : ''}.${didYouMean(name, names)}`,
+    );
   }
 }
 

@@ -1,33 +1,49 @@
 import type { Column, NumericColumn } from '../../core/columns/column.ts';
 import { halvesOf, mix } from './hash-rows.ts';
-import { grown, Slots } from './slots.ts';
-import { TextIds } from './text-ids.ts';
+import { emptySlots, fillSlot, grown, type Slots } from './slots.ts';
+import { emptyTextTable, TextIds, type TextTable, textTableBytes } from './text-ids.ts';
 
 // High halves that no double but NaN has, so that they can mark other kinds of value.
 const smallInteger = 0x7ff80001;
 const longInteger = 0x7ff80002;
 const nullValue = 0x7ff80003;
 
+/** An index's contents, as plain data that a checkpoint can hold. */
+export interface KeyIndexState {
+  slots: Slots;
+  /** Every key, as a fixed number of words: one for a text and two for anything else. */
+  keys: Int32Array;
+  /** One for each text column. */
+  texts: TextTable[];
+  /** The values past 2^53, which keys refer to by position. */
+  longs: bigint[];
+}
+
 /**
  * Gives each distinct key an id, counting from 0 in order of first sight, across any number of batches. Keys are
  * compared exactly, and nulls are equal. Every call must bring columns of the same types and scales.
  */
 export class KeyIndex {
-  readonly #slots = new Slots();
-  /** Every key, as a fixed number of words: one for a text and two for anything else. */
-  #keys = new Int32Array(256);
+  readonly #state: KeyIndexState;
   readonly #texts: TextIds[] = [];
-  readonly #longs = new Map<bigint, number>();
+  readonly #longs: Map<bigint, number>;
   /** A key that is one text or one small integer finds its id plus one here, without hashing. */
   #direct = new Int32Array(0);
 
+  static emptyState = (): KeyIndexState => ({ slots: emptySlots(), keys: new Int32Array(256), texts: [], longs: [] });
+
+  constructor(state = KeyIndex.emptyState()) {
+    this.#state = state;
+    this.#longs = new Map(state.longs.map((units, at) => [units, at]));
+  }
+
   get size() {
-    return this.#slots.size;
+    return this.#state.slots.size;
   }
 
   get byteSize() {
-    const texts = this.#texts.reduce((sum, ids) => sum + ids.byteSize, 0);
-    const tables = this.#slots.pairs.byteLength + this.#keys.byteLength + this.#direct.byteLength;
+    const texts = this.#state.texts.reduce((sum, table) => sum + textTableBytes(table), 0);
+    const tables = this.#state.slots.pairs.byteLength + this.#state.keys.byteLength + this.#direct.byteLength;
     return tables + texts + this.#longs.size * 64;
   }
 
@@ -45,10 +61,12 @@ export class KeyIndex {
     const width = columns.reduce((sum, { type }) => sum + (type === 'text' ? 1 : 2), 0);
     const words = new Int32Array(rowCount * width);
     let at = 0;
-    for (const [index, column] of columns.entries()) {
+    let text = 0;
+    for (const column of columns) {
       if (column.type === 'text') {
-        this.#texts[index] ??= new TextIds();
-        this.#texts[index].write(column, adding, words, at++, width);
+        this.#state.texts[text] ??= emptyTextTable();
+        this.#texts[text] ??= new TextIds(this.#state.texts[text]!);
+        this.#texts[text++]!.write(column, adding, words, at++, width);
       } else {
         this.#writeNumbers(column, adding, words, at, width);
         at += 2;
@@ -69,7 +87,8 @@ export class KeyIndex {
         words[to + 1] = smallInteger;
       } else if (Number.isNaN(value)) words[to + 1] = nullValue;
       else if (exact && !Number.isSafeInteger(value)) {
-        if (adding && !this.#longs.has(exact[row]!)) this.#longs.set(exact[row]!, this.#longs.size);
+        if (adding && !this.#longs.has(exact[row]!))
+          this.#longs.set(exact[row]!, this.#state.longs.push(exact[row]!) - 1);
         words[to] = this.#longs.get(exact[row]!) ?? -1;
         words[to + 1] = longInteger;
       } else {
@@ -102,20 +121,21 @@ export class KeyIndex {
     for (let word = 0; word < width; word++)
       folded = Math.imul(folded ^ (folded >>> 16), 0x2c1b3c6d) ^ words[at + word]!;
     const hash = mix(folded, 0);
-    const { pairs, mask } = this.#slots;
+    const { pairs } = this.#state.slots;
+    const mask = pairs.length - 2;
     let slot = (hash << 1) & mask;
     for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
       if (pairs[slot] !== hash) continue;
       const id = pairs[slot + 1]! - 1;
-      const keys = this.#keys;
+      const keys = this.#state.keys;
       let same = 0;
       while (same < width && keys[id * width + same] === words[at + same]) same++;
       if (same === width) return id;
     }
     if (!adding) return -1;
-    const id = this.#slots.fill(slot, hash);
-    if ((id + 1) * width > this.#keys.length) this.#keys = grown(this.#keys, (id + 1) * width);
-    for (let word = 0; word < width; word++) this.#keys[id * width + word] = words[at + word]!;
+    const id = fillSlot(this.#state.slots, slot, hash);
+    if ((id + 1) * width > this.#state.keys.length) this.#state.keys = grown(this.#state.keys, (id + 1) * width);
+    for (let word = 0; word < width; word++) this.#state.keys[id * width + word] = words[at + word]!;
     return id;
   }
 }

@@ -1,19 +1,57 @@
 import type { TextColumn } from '../../core/columns/column.ts';
 import type { Dictionary } from '../../core/columns/dictionary.ts';
 import { hashBytes } from './hash-rows.ts';
-import { grown, Slots } from './slots.ts';
+import { emptySlots, fillSlot, grown, type Slots } from './slots.ts';
+
+export interface TextTable {
+  slots: Slots;
+  bytes: Uint8Array;
+  offsets: Int32Array;
+}
+
+export const emptyTextTable = (): TextTable => ({
+  slots: emptySlots(),
+  bytes: new Uint8Array(256),
+  offsets: new Int32Array(64),
+});
+
+export const textTableBytes = ({ slots, bytes, offsets }: TextTable) =>
+  slots.pairs.byteLength + bytes.byteLength + offsets.byteLength;
+
+function idOf(table: TextTable, source: Uint8Array, start: number, end: number, adding: boolean): number {
+  const plain = hashBytes(source, start, end);
+  const hash = plain ^ (plain >>> 15);
+  const length = end - start;
+  const { pairs } = table.slots;
+  const mask = pairs.length - 2;
+  let slot = (hash << 1) & mask;
+  for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
+    if (pairs[slot] !== hash) continue;
+    const { bytes, offsets } = table;
+    const id = pairs[slot + 1]! - 1;
+    const known = offsets[id]!;
+    if (offsets[id + 1]! - known !== length) continue;
+    let same = 0;
+    while (same < length && bytes[known + same] === source[start + same]) same++;
+    if (same === length) return id;
+  }
+  if (!adding) return -1;
+  const id = fillSlot(table.slots, slot, hash);
+  const tail = table.offsets[id]!;
+  if (tail + length > table.bytes.length) table.bytes = grown(table.bytes, tail + length);
+  if (id + 2 > table.offsets.length) table.offsets = grown(table.offsets, id + 2);
+  const { bytes, offsets } = table;
+  for (let at = 0; at < length; at++) bytes[tail + at] = source[start + at]!;
+  offsets[id + 1] = tail + length;
+  return id;
+}
 
 /** Numbers distinct texts, across any dictionaries, without making strings. */
 export class TextIds {
-  #slots = new Slots();
-  #bytes = new Uint8Array(256);
-  #offsets = new Int32Array(64);
   /** For the dictionary met last, each code's id plus two; zero where it has not been looked up. */
   #recent: { dictionary: Dictionary; adding: boolean; ids: Int32Array } | undefined;
 
-  get byteSize() {
-    return this.#slots.pairs.byteLength + this.#bytes.byteLength + this.#offsets.byteLength;
-  }
+  constructor(private readonly table: TextTable) {}
 
   /** Writes each row's id to `words[at + row * stride]`: -2 for null, and -1 for a new text unless `adding`. */
   write({ codes, dictionary }: TextColumn, adding: boolean, words: Int32Array, at: number, stride: number) {
@@ -24,35 +62,9 @@ export class TextIds {
     const { bytes, offsets } = dictionary.utf8;
     for (let row = 0, to = at; row < codes.length; row++, to += stride) {
       const code = codes[row]!;
-      if (code >= 0 && ids[code] === 0) ids[code] = this.#idOf(bytes, offsets[code]!, offsets[code + 1]!, adding) + 2;
+      if (code >= 0 && ids[code] === 0)
+        ids[code] = idOf(this.table, bytes, offsets[code]!, offsets[code + 1]!, adding) + 2;
       words[to] = code < 0 ? -2 : ids[code]! - 2;
     }
-  }
-
-  #idOf(source: Uint8Array, start: number, end: number, adding: boolean): number {
-    const plain = hashBytes(source, start, end);
-    const hash = plain ^ (plain >>> 15);
-    const length = end - start;
-    const { pairs, mask } = this.#slots;
-    let slot = (hash << 1) & mask;
-    for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (pairs[slot] !== hash) continue;
-      const id = pairs[slot + 1]! - 1;
-      const known = this.#offsets[id]!;
-      if (this.#offsets[id + 1]! - known !== length) continue;
-      const bytes = this.#bytes;
-      let same = 0;
-      while (same < length && bytes[known + same] === source[start + same]) same++;
-      if (same === length) return id;
-    }
-    if (!adding) return -1;
-    const id = this.#slots.fill(slot, hash);
-    const tail = this.#offsets[id]!;
-    if (tail + length > this.#bytes.length) this.#bytes = grown(this.#bytes, tail + length);
-    if (id + 2 > this.#offsets.length) this.#offsets = grown(this.#offsets, id + 2);
-    const bytes = this.#bytes;
-    for (let at = 0; at < length; at++) bytes[tail + at] = source[start + at]!;
-    this.#offsets[id + 1] = tail + length;
-    return id;
   }
 }

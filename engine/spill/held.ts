@@ -12,10 +12,10 @@ export interface Held {
 export const nothingHeld = (): Held => ({ batches: [], bytes: 0 });
 
 /** Lets go of a dictionary that is mostly other rows' text. */
-export const tightened = ({ rowCount, columns }: Batch): Batch => ({
-  rowCount,
-  columns: columns.map((column) =>
-    column.type === 'text' && column.dictionary.size > rowCount ? compact(column) : column,
+export const tightened = (batch: Batch): Batch => ({
+  ...batch,
+  columns: batch.columns.map((column) =>
+    column.type === 'text' && column.dictionary.size > batch.rowCount ? compact(column) : column,
   ),
 });
 

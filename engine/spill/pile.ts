@@ -59,11 +59,16 @@ export async function* drainPile(pile: Pile, workspace: Workspace): Batches {
 }
 
 /** Reads a pile and leaves it as it is. Without a `cursor` to keep its place in, the reading never pauses. */
-export async function* readPile(pile: Pile, workspace: Workspace, cursor?: { next: number }): Batches {
+export async function* readPile(
+  pile: Pile,
+  workspace: Workspace,
+  cursor?: { next: number },
+  piecesAtOnce = readsAtOnce,
+): Batches {
   const place = cursor ?? { next: 0 };
   while (place.next < pile.pieces.length) {
     await (cursor ? workspace.pausePoint() : workspace.breathe());
-    place.next += readsAtOnce;
-    yield await loadSome(pile.pieces.slice(place.next - readsAtOnce, place.next), workspace);
+    place.next += piecesAtOnce;
+    yield await loadSome(pile.pieces.slice(place.next - piecesAtOnce, place.next), workspace);
   }
 }

@@ -41,6 +41,7 @@ export class Workspace {
   readonly #options: WorkspaceOptions;
   #spent = 0;
   #pinned = 0;
+  #hasAdvanced = false;
 
   constructor(
     options: WorkspaceOptions,
@@ -56,7 +57,9 @@ export class Workspace {
   }
 
   async pausePoint() {
-    if (this.#spent >= (this.#options.workBytes ?? Number.POSITIVE_INFINITY)) throw new Pause();
+    // The first point is always passed, so that every invocation gets somewhere.
+    if (this.#hasAdvanced && this.#spent >= (this.#options.workBytes ?? Number.POSITIVE_INFINITY)) throw new Pause();
+    this.#hasAdvanced = true;
     await this.breathe();
   }
 

@@ -12,7 +12,7 @@ export const append = stepRule({
     const pairs = Object.entries(step.columns ?? {});
     for (const [ours, theirs] of pairs) {
       scope.columnOf(scope.input, ours, ['columns', ours]);
-      scope.columnOf(other, theirs, ['columns', ours], `in "${step.dataset}"`);
+      scope.columnOf(other, theirs, ['columns', ours], step.dataset);
       if (pairs.find((pair) => pair[1] === theirs)![0] !== ours) {
         scope.flaw(['columns', ours], `"${theirs}" is already paired with another column.`);
       }

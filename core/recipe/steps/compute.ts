@@ -1,8 +1,12 @@
 import { columnName, expressionText, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
+import { withField } from '../step-scope.ts';
 
 export const compute = stepRule({
   definition: stepOf('compute', { column: columnName, expression: expressionText }),
   rowWise: () => true,
-  output: () => undefined,
+  output(step, scope) {
+    const type = scope.expression(step.expression, ['expression']);
+    return type && withField(scope.input!, { name: step.column, ...type });
+  },
 });

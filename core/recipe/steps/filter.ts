@@ -4,5 +4,8 @@ import { stepRule } from '../step-rule.ts';
 export const filter = stepRule({
   definition: stepOf('filter', { keep: expressionText }),
   rowWise: () => true,
-  output: (_, scope) => scope.input,
+  output(step, scope) {
+    scope.expression(step.keep, ['keep'], { isCondition: true });
+    return scope.input;
+  },
 });

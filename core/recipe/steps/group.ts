@@ -1,10 +1,31 @@
+import type { z } from 'zod';
 import { byColumn, columnNames, expressionText, stepOf } from '../fields.ts';
+import { claimAggregate, formulaFields, someNode, splitFormulas } from '../formulas.ts';
 import { stepRule } from '../step-rule.ts';
+import type { StepScope } from '../step-scope.ts';
 
-export const group = stepRule({
-  definition: stepOf('group', { by: columnNames.optional(), aggregates: byColumn(expressionText).optional() }),
-  output(step, scope) {
-    scope.columns(step.by ?? [], ['by']);
-    return undefined;
-  },
-});
+const definition = stepOf('group', { by: columnNames.optional(), aggregates: byColumn(expressionText).optional() });
+
+export function groupLayout({ by = [], aggregates = {} }: z.infer<typeof definition>, scope: StepScope) {
+  const keys = scope.columns(by, ['by']);
+  const formulas = splitFormulas(aggregates, 'aggregates', claimAggregate, scope);
+  const isLoose = (name: string) => !by.includes(name) && !!scope.input?.some((field) => field.name === name);
+  const flawCount = scope.flaws.length;
+  if (by.length + Object.keys(aggregates).length === 0) scope.flaw([], 'Name columns to group by, or aggregates.');
+  for (const { name, tree } of formulas.columns) {
+    const path = ['aggregates', name];
+    if (by.includes(name)) scope.flaw(path, `"${name}" is already a column that the rows are grouped by.`);
+    const loose = someNode(tree, (node) => node.kind === 'name' && isLoose(node.name));
+    if (loose?.kind !== 'name') continue;
+    scope.flaw(
+      path,
+      `A group has many values of "${loose.name}". Put it inside an aggregate such as sum() or first().`,
+      loose,
+    );
+  }
+  const isSound = scope.input && scope.flaws.length === flawCount;
+  const fields = formulaFields(formulas, isSound ? keys : undefined, 'aggregates', scope);
+  return keys && fields && { keys, formulas, schema: [...keys, ...fields] };
+}
+
+export const group = stepRule({ definition, output: (step, scope) => groupLayout(step, scope)?.schema });

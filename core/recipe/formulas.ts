@@ -1,0 +1,139 @@
+import type { CellType } from '../columns/cast.ts';
+import type { Field, Schema } from '../columns/column.ts';
+import { parseExpression } from '../expression/parse.ts';
+import { type CallNode, childrenOf, type Node } from '../expression/tree.ts';
+import type { Flaw } from '../fault.ts';
+import { type AggregateName, aggregateNamed, aggregateRules } from './aggregates.ts';
+import type { StepScope } from './step-scope.ts';
+
+/** A call that looks at many rows, such as `sum(x)` or `lag(x, 2)`. */
+export interface ManyRowCall<Name extends string> {
+  name: Name;
+  /** A position in `arguments`. */
+  argument?: number;
+  separator?: string;
+  distance?: number;
+  /** The column that stands for its result in the formulas. */
+  field: Field;
+}
+
+/** Formulas such as `round(sum(a * b) / count(), 2)`, taken apart into what runs before, in and after such calls. */
+export interface Formulas<Name extends string> {
+  arguments: { tree: Node; type: CellType }[];
+  calls: ManyRowCall<Name>[];
+  columns: { name: string; tree: Node }[];
+}
+
+export interface Claim<Name extends string> extends Omit<ManyRowCall<Name>, 'argument' | 'field'> {
+  gives(argument: CellType): CellType;
+  takes?: string[];
+}
+
+/** Says whether a call looks at many rows, or gives a message on what is wrong with it. */
+export type Claimer<Name extends string> = (call: CallNode) => Claim<Name> | string | undefined;
+
+export const literalOf = (node: Node | undefined) => (node?.kind === 'literal' ? node.value : undefined);
+
+export const claimAggregate: Claimer<AggregateName> = (call) => {
+  const name = aggregateNamed(call.name);
+  if (!name) return undefined;
+  const count = call.args.length;
+  const separator = literalOf(call.args[1]);
+  if (count === 1 || (count === 0 && name === 'count')) return { name, ...aggregateRules[name] };
+  if (name === 'concatenate' && count === 2 && typeof separator === 'string') {
+    return { name, separator, ...aggregateRules[name] };
+  }
+  // With several arguments, as in max(a, b), it is the function of that name that works within a row.
+  return count === 0 ? `${call.name}() needs a column or an expression.` : undefined;
+};
+
+export const someNode = (node: Node, test: (node: Node) => boolean): Node | undefined =>
+  test(node)
+    ? node
+    : childrenOf(node).reduce<Node | undefined>((found, child) => found ?? someNode(child, test), undefined);
+
+/** `isComplete` is false if a formula is flawed or the input is not known. `formulaFields` checks the rest. */
+export function splitFormulas<Name extends string>(
+  sources: Record<string, string>,
+  field: string,
+  claim: Claimer<Name>,
+  scope: StepScope,
+): Formulas<Name> & { isComplete: boolean } {
+  const formulas = { arguments: [], calls: [], columns: [], isComplete: true } as Formulas<Name> & {
+    isComplete: boolean;
+  };
+  const argumentTexts: string[] = [];
+  const incomplete = (): CellType => {
+    formulas.isComplete = false;
+    return { type: 'text' };
+  };
+
+  const addCall = (call: CallNode, { gives, takes, ...claimed }: Claim<Name>, source: string, path: Flaw['path']) => {
+    const [tree] = call.args;
+    let argument: number | undefined;
+    if (tree) {
+      const nested = someNode(
+        tree,
+        (node) => node.kind === 'call' && node.args.length < 2 && !!claim(node) && isOfColumns(node),
+      );
+      const type = nested
+        ? scope.flaw(path, `This cannot go inside ${call.name}(). Work it out in an earlier step.`, nested)
+        : scope.expression(tree, path);
+      if (type && takes && !takes.includes(type.type)) {
+        scope.flaw(path, `${call.name}() needs numbers, and this is of type ${type.type}.`, tree);
+        incomplete();
+      }
+      const text = source.slice(tree.start, tree.end);
+      argument = argumentTexts.includes(text) ? argumentTexts.indexOf(text) : argumentTexts.push(text) - 1;
+      formulas.arguments[argument] = { tree, type: type ?? incomplete() };
+    }
+    // No column's name holds a control character, so these cannot hide one.
+    const name = `\u0000${formulas.calls.length}`;
+    formulas.calls.push({
+      ...claimed,
+      argument,
+      field: { name, ...gives(formulas.arguments[argument!]?.type ?? { type: 'integer' }) },
+    });
+    return name;
+  };
+
+  const rewrite = (node: Node, source: string, path: Flaw['path']): Node => {
+    if (node.kind === 'member') return { ...node, of: rewrite(node.of, source, path) };
+    if (node.kind !== 'call') return node;
+    const claimed = claim(node);
+    const { start, end } = node;
+    if (!claimed) return { ...node, args: node.args.map((arg) => rewrite(arg, source, path)) };
+    if (typeof claimed !== 'string') return { kind: 'name', name: addCall(node, claimed, source, path), start, end };
+    scope.flaw(path, claimed, node);
+    incomplete();
+    return { kind: 'literal', value: null, start, end };
+  };
+
+  for (const [name, source] of Object.entries(sources)) {
+    const { tree, fault } = parseExpression(source);
+    if (tree) formulas.columns.push({ name, tree: rewrite(tree, source, [field, name]) });
+    else {
+      scope.flaw([field, name], fault!.message, fault);
+      incomplete();
+    }
+  }
+  return formulas;
+}
+
+/** `count(split(tags, ','))` counts a list's items within one row; `count(tags)` can only mean many rows. */
+const isOfColumns = ({ args }: CallNode) => args.every((arg) => arg.kind !== 'call' || !/^\p{L}/u.test(arg.name));
+
+/** The fields that formulas give, over some plain columns and the results of their calls. */
+export function formulaFields(
+  formulas: Formulas<string> & { isComplete: boolean },
+  plain: Schema | undefined,
+  field: string,
+  scope: StepScope,
+): Schema | undefined {
+  const schema = plain && formulas.isComplete ? [...plain, ...formulas.calls.map((call) => call.field)] : undefined;
+  const fields = formulas.columns.map(({ name, tree }) => {
+    const type = scope.expression(tree, [field, name], { schema });
+    return type && { name, ...type };
+  });
+  return schema && fields.every((made) => made !== undefined) ? fields : undefined;
+}

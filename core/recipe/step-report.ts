@@ -1,0 +1,38 @@
+/** What one step of a project has to say about a run. */
+export type StepReport = {
+  /** Such as `matched`, `unmatched` or `failedCells`. */
+  counts: Record<string, number>;
+  /** A few of the cells that failed. */
+  examples: string[];
+  warnings: string[];
+};
+
+const mostExamples = 5;
+
+export const emptyReport = (): StepReport => ({ counts: {}, examples: [], warnings: [] });
+
+export function addCount({ counts }: StepReport, name: string, count: number) {
+  counts[name] = (counts[name] ?? 0) + count;
+}
+
+export function addExample({ examples }: StepReport, example: string) {
+  if (examples.length < mostExamples && !examples.includes(example)) examples.push(example);
+}
+
+/** Records a cell that became null. The example is worked out only if there is room for it. */
+export function addFailure(report: StepReport, example: () => string) {
+  addCount(report, 'failedCells', 1);
+  if (report.counts.failedCells! <= mostExamples) addExample(report, example());
+}
+
+export function addReport(report: StepReport, more: StepReport) {
+  for (const [name, count] of Object.entries(more.counts)) addCount(report, name, count);
+  for (const example of more.examples) addExample(report, example);
+}
+
+/** The counts and examples that were added after `before` was copied. */
+export const reportSince = (before: StepReport, { counts, examples }: StepReport): StepReport => ({
+  counts: Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, count - (before.counts[name] ?? 0)])),
+  examples: examples.slice(before.examples.length),
+  warnings: [],
+});

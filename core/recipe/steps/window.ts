@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { AggregateName } from '../aggregates.ts';
+import { plainName } from '../aggregates.ts';
+import { byColumn, columnNames, expressionText, sortKeys, spellOutSortKeys, stepOf } from '../fields.ts';
+import { type Claimer, claimAggregate, formulaFields, literalOf, splitFormulas } from '../formulas.ts';
+import { stepRule } from '../step-rule.ts';
+import { type StepScope, withField } from '../step-scope.ts';
+
+const mostReach = 10_000;
+const reach = z.int().min(0).max(mostReach).optional();
+
+const definition = stepOf('window', {
+  by: columnNames.optional(),
+  order: sortKeys.optional(),
+  /** The rows that aggregates cover. By default `running` when there is an order, and else `all`. */
+  over: z.union([z.enum(['running', 'all']), z.strictObject({ before: reach, after: reach })]).optional(),
+  columns: byColumn(expressionText),
+});
+type WindowStep = z.infer<typeof definition>;
+
+const rankings = ['row_number', 'rank', 'dense_rank'] as const;
+const framedAggregates = ['count', 'sum', 'average', 'min', 'max'] as const;
+export type FramedName = (typeof rankings)[number] | (typeof framedAggregates)[number] | 'lag' | 'lead';
+
+export const overOf = ({ over, order }: WindowStep) => over ?? (order?.length ? 'running' : 'all');
+
+const claimerOf =
+  (step: WindowStep): Claimer<AggregateName | FramedName> =>
+  (call) => {
+    const { name, args } = call;
+    const ranking = rankings.find((known) => plainName(known) === plainName(name));
+    if (ranking) {
+      if (args.length > 0) return `${name}() takes no arguments; it follows "order".`;
+      if (ranking !== 'row_number' && !step.order?.length) return `${name}() needs an "order" to rank by.`;
+      return { name: ranking, gives: () => ({ type: 'integer' }) };
+    }
+    if (name === 'lag' || name === 'lead') {
+      const distance = args.length === 1 ? 1 : args.length === 2 ? literalOf(args[1]) : undefined;
+      return typeof distance === 'number' && Number.isInteger(distance) && distance <= mostReach
+        ? { name, distance, gives: (argument) => argument }
+        : `Write ${name}(column) or ${name}(column, rows), with a whole number of rows up to 10,000.`;
+    }
+    const claim = claimAggregate(call);
+    if (typeof claim !== 'object' || overOf(step) === 'all') return claim;
+    return framedAggregates.some((framed) => framed === claim.name)
+      ? claim
+      : `${name}() works only with "over: all". Running and sliding windows have ${framedAggregates.join(', ')}.`;
+  };
+
+export function windowLayout(step: WindowStep, scope: StepScope) {
+  const keys = scope.columns(step.by ?? [], ['by']);
+  const order = spellOutSortKeys(step.order);
+  const sorted = scope.columns(
+    order.map(({ column }) => column),
+    ['order'],
+  );
+  const formulas = splitFormulas(step.columns, 'columns', claimerOf(step), scope);
+  if (Object.keys(step.columns).length === 0) scope.flaw(['columns'], 'Name at least one column to work out.');
+  const fields = formulaFields(formulas, scope.input, 'columns', scope);
+  return keys && sorted && fields && { keys, order, formulas, fields };
+}
+
+export const window = stepRule({
+  definition,
+  output: (step, scope) => windowLayout(step, scope)?.fields.reduce(withField, scope.input!),
+});

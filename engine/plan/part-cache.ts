@@ -1,0 +1,95 @@
+import type { Batch } from '../../core/columns/column.ts';
+import type { StepReport } from '../../core/recipe/step-report.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { sha256 } from '../library/digest.ts';
+import { pack, unpack } from '../spill/pack.ts';
+
+export interface CacheOptions {
+  store: BlobStore;
+  /** One plan's place. What an earlier form of the plan left there is removed. */
+  prefix: string;
+  /** Uses nothing that is there, and replaces it. */
+  flush?: boolean;
+}
+
+/** What the kernels made of one part, and what the steps reported meanwhile. */
+export interface PartResult {
+  batches: Batch[];
+  reports: StepReport[];
+}
+
+/** A small result lies in the index, so that a refresh takes one read however many parts it reuses. */
+type Entry = { id: string; bytes: Uint8Array } | { id: string; key: string };
+
+interface Index {
+  signature: string;
+  entries: Entry[];
+}
+
+/** The next index, as far as it has been built. */
+export interface CacheState {
+  entries: Entry[];
+  inlineBytes: number;
+  added: number;
+}
+
+const mostInlineBytes = { each: 64 << 10, total: 2 << 20 };
+
+/** Results by part, for one `signature`: a hash of all else that they depend on. Anything missing is only a miss. */
+export class PartCache {
+  readonly #usable: Map<string, Entry>;
+
+  private constructor(
+    private readonly options: CacheOptions,
+    private readonly signature: string,
+    private readonly state: CacheState,
+    private readonly stored: Index | undefined,
+  ) {
+    const entries = stored?.signature === signature && !options.flush ? stored.entries : [];
+    this.#usable = new Map(entries.map((entry) => [entry.id, entry]));
+  }
+
+  static async open(options: CacheOptions, signature: string, state: CacheState) {
+    const bytes = await options.store.get(`${options.prefix}index`);
+    return new PartCache(options, signature, state, bytes && unpack<Index>(bytes));
+  }
+
+  async fetch(id: string): Promise<(() => PartResult) | undefined> {
+    const entry = this.#usable.get(id);
+    const bytes = entry && ('bytes' in entry ? entry.bytes : await this.options.store.get(entry.key));
+    if (!bytes) return undefined;
+    return () => {
+      this.#keep(entry);
+      return unpack<PartResult>(bytes);
+    };
+  }
+
+  async put(id: string, result: PartResult) {
+    const bytes = pack(result);
+    this.state.added++;
+    if (bytes.length <= Math.min(mostInlineBytes.each, mostInlineBytes.total - this.state.inlineBytes)) {
+      return this.#keep({ id, bytes });
+    }
+    const key = this.options.prefix + sha256(this.signature + id);
+    await this.options.store.put(key, bytes);
+    this.#keep({ id, key });
+  }
+
+  /** Replaces the index by the results that this run used or made, and removes the rest. */
+  async commit() {
+    const { store, prefix } = this.options;
+    const { entries, added } = this.state;
+    const before = this.stored?.entries ?? [];
+    if (added === 0 && entries.length === before.length) return;
+    await store.put(`${prefix}index`, pack({ signature: this.signature, entries }));
+    const keysOf = (list: Entry[]) => list.flatMap((entry) => ('key' in entry ? entry.key : []));
+    const kept = new Set(keysOf(entries));
+    const dropped = keysOf(before).filter((key) => !kept.has(key));
+    if (dropped.length > 0) await store.delete(dropped);
+  }
+
+  #keep(entry: Entry) {
+    this.state.entries.push(entry);
+    if ('bytes' in entry) this.state.inlineBytes += entry.bytes.length;
+  }
+}

@@ -1,0 +1,99 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+import { addReport, reportSince, type StepReport } from '../../core/recipe/step-report.ts';
+import { sha256 } from '../library/digest.ts';
+import { readAhead } from '../library/read-ahead.ts';
+import { tightened } from '../spill/held.ts';
+import type { Batches, Workspace } from '../spill/workspace.ts';
+import { type CacheOptions, type CacheState, PartCache } from './part-cache.ts';
+import { applyKernel, type Kernel, type Rows } from './rows.ts';
+import { inSlices, partsAhead, workOf } from './scan.ts';
+import type { TablePart } from './table.ts';
+
+export interface PartWiseState {
+  next: number;
+  cache: CacheState;
+  partsRead: number;
+  partsReused: number;
+}
+
+export interface PartSource {
+  parts: TablePart[];
+  fields: Schema;
+  /** Of every step; kernels count into them. */
+  reports: StepReport[];
+  state: PartWiseState;
+  workspace: Workspace;
+  /** `signature` stands for all but the part that the kernels' output depends on. */
+  cache?: CacheOptions & { signature: string };
+}
+
+export const startPartWise = (): PartWiseState => ({
+  next: 0,
+  cache: { entries: [], inlineBytes: 0, added: 0 },
+  partsRead: 0,
+  partsReused: 0,
+});
+
+/** Storing is slower than computing, so only output that is at most this share of its input is cached. */
+const worthCaching = 0.25;
+
+function* applyKernels(kernels: Kernel[], batch: Batch, from = 0): Iterable<Batch> {
+  if (from === kernels.length) yield batch;
+  else for (const made of applyKernel(kernels[from]!, batch)) yield* applyKernels(kernels, made, from + 1);
+}
+
+/** Runs the kernels over a part, and caches what they make if it is small. */
+async function* compute(source: PartSource, kernels: Kernel[], id: string, input: Batch, cache?: PartCache): Batches {
+  const { reports, workspace } = source;
+  const before = structuredClone(reports);
+  let room = cache ? batchBytes(input) * worthCaching : -1;
+  // Output waits until it proves too large, so that steps further on count nothing into this part's reports.
+  const batches: Batch[] = [];
+  for (const slice of inSlices(input, workspace)) {
+    for (const made of applyKernels(kernels, slice)) {
+      batches.push(room >= 0 ? tightened(made) : made);
+      room -= batchBytes(batches.at(-1)!);
+      if (room < 0) yield* batches.splice(0);
+      await workspace.breathe();
+    }
+  }
+  if (room >= 0)
+    await cache!.put(id, { batches, reports: reports.map((report, at) => reportSince(before[at]!, report)) });
+  yield* batches;
+}
+
+async function* run(source: PartSource, kernels: Kernel[]): Batches {
+  const { parts, fields, reports, state, workspace, cache: options } = source;
+  const signature = sha256(JSON.stringify([options?.signature, fields, kernels.length]));
+  const isCached = options && kernels.length > 0 && parts.length > 1;
+  const cache = isCached ? await PartCache.open(options, signature, state.cache) : undefined;
+  const fetched = readAhead(parts.slice(state.next), partsAhead, async (part) => {
+    const reuse = await cache?.fetch(part.id);
+    return reuse ? { reuse } : { decode: await part.fetch(fields) };
+  });
+  for await (const [{ id }, { reuse, decode }] of fetched) {
+    await workspace.pausePoint();
+    state.next++;
+    if (reuse) {
+      const result = reuse();
+      state.partsReused++;
+      for (const [at, report] of result.reports.entries()) addReport(reports[at]!, report);
+      workspace.spend(result.batches.reduce((sum, batch) => sum + batchBytes(batch), 1));
+      yield* result.batches;
+    } else {
+      const input = decode();
+      state.partsRead++;
+      workspace.spend(workOf(input));
+      yield* compute(source, kernels, id, input, cache);
+    }
+  }
+  await cache?.commit();
+}
+
+/** The base's rows. Kernels that are put on top of them run part by part, and unchanged parts come from the cache. */
+export const partWiseRows = (source: PartSource, schema = source.fields, kernels: Kernel[] = []): Rows => ({
+  schema,
+  batches: () => run(source, kernels),
+  through: (next, kernel) => partWiseRows(source, next, [...kernels, kernel]),
+});

@@ -1,0 +1,174 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { type CellFailures, compileExpression } from '../../core/expression/expression.ts';
+import type { ValueOf } from '../../core/expression/formula.ts';
+import { type Node, spellName } from '../../core/expression/tree.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Project } from '../../core/model/project.ts';
+import { type CheckedStep, checkSteps } from '../../core/recipe/check-recipe.ts';
+import { addCount, addExample, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { isRowWise, type RecipeStep, stepLabel } from '../../core/recipe/step-rules.ts';
+import type { Surroundings } from '../../core/recipe/step-scope.ts';
+import { surroundingsOf } from '../../core/recipe/surroundings.ts';
+import { stateOf, type Workspace } from '../spill/workspace.ts';
+import { stepRunners } from '../steps/step-runners.ts';
+import type { CacheOptions } from './part-cache.ts';
+import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
+import { type Rows, selectColumns } from './rows.ts';
+import { signatureOf } from './signature.ts';
+import { partsToRead } from './skip-parts.ts';
+import type { Runner, StepContext } from './step-runner.ts';
+import { rowCountOf, type Table } from './table.ts';
+
+export interface Plan {
+  project: Project;
+  /** Runs only the first so many steps. */
+  stepCount?: number;
+  /** By dataset: all that the steps read. */
+  tables: Map<string, Table>;
+  /** What the steps start from instead of the base's table, and how many of them it has been through. */
+  start?: { table: Table; stepsDone: number };
+  variable?: ValueOf;
+  now: number;
+  timeZone: string;
+  cache?: CacheOptions;
+}
+
+export interface PlanState {
+  source: PartWiseState;
+  /** One for each step of the project that the plan reaches. */
+  reports: StepReport[];
+  steps: { state: object; ended: boolean }[];
+}
+
+/** A fault that already names its step. */
+class StepFault extends Fault {}
+
+function named(error: unknown, step: RecipeStep, at: number): unknown {
+  if (!(error instanceof Fault) || error instanceof StepFault || error.details.passing) return error;
+  return new StepFault(error.code, `${stepLabel(step, at)}: ${error.message}`, error.details);
+}
+
+/** Throws for the first step that does not fit the columns that reach it. */
+function checkFrom(from: number, steps: RecipeStep[], input: Schema, surroundings: Surroundings): CheckedStep[] {
+  const checked = checkSteps(steps.slice(from), input, surroundings);
+  const broken = checked.findIndex(({ scope }) => scope.flaws.length > 0);
+  if (broken < 0) return checked;
+  const at = from + broken;
+  const flaws = checked[broken]!.scope.flaws.map((flaw) => ({ ...flaw, path: ['steps', at, ...flaw.path] }));
+  throw named(new Fault('step-broken', flaws.map(({ message }) => message).join(' '), { flaws }), steps[at]!, at);
+}
+
+/** The columns that must reach each step, and last those of the result. Steps after an unknown schema get none. */
+function columnsNeeded(input: Schema, checked: CheckedStep[]): (Schema | undefined)[] {
+  const needed = [checked.length > 0 ? checked.at(-1)!.output : input];
+  for (const { scope } of checked.toReversed()) {
+    const later = new Set(needed[0]?.map(({ name }) => name));
+    needed.unshift(scope.input?.filter(({ name }) => later.has(name) || scope.columnsRead.has(name)));
+  }
+  return needed;
+}
+
+function reportFailures({ count, examples }: CellFailures, report: StepReport) {
+  addCount(report, 'failedCells', count);
+  for (const { cause, cells } of examples) {
+    const shown = cells.filter(([name]) => !name.startsWith('\u0000'));
+    const where = shown.map(([name, cell]) => `${spellName(name)} = ${JSON.stringify(cell)}`).join(', ');
+    addExample(report, where ? `${cause} (${where})` : cause);
+  }
+}
+
+/** Names the step in its faults, drops empty batches, and keeps a step that has ended from running again after a pause. */
+const guarded = (rows: Rows, progress: { ended: boolean }, step: RecipeStep, at: number): Rows => ({
+  schema: rows.schema,
+  through: isRowWise(step) ? rows.through : undefined,
+  async *batches() {
+    if (progress.ended) return;
+    try {
+      for await (const batch of rows.batches()) if (batch.rowCount > 0) yield batch;
+    } catch (error) {
+      throw named(error, step, at);
+    }
+    progress.ended = true;
+  },
+});
+
+/** A kernel runs inside the scan, and not inside its step's `batches`, so its faults are named here. */
+const namingKernels = (rows: Rows, step: RecipeStep, at: number): Rows => ({
+  ...rows,
+  through:
+    rows.through &&
+    ((schema, kernel) =>
+      rows.through!(schema, function* (batch: Batch) {
+        try {
+          const made = kernel(batch);
+          yield* 'rowCount' in made ? [made] : made;
+        } catch (error) {
+          throw named(error, step, at);
+        }
+      })),
+});
+
+/** The rows after a project's steps. `slot` is filled with a `PlanState`, from which a later call goes on. */
+export async function openPlan(plan: Plan, slot: object, workspace: Workspace): Promise<Rows> {
+  const { project, tables, now, timeZone } = plan;
+  const steps = project.steps.slice(0, plan.stepCount);
+  const { table: base, stepsDone } = plan.start ?? { table: tables.get(project.base)!, stepsDone: 0 };
+  const state = stateOf<PlanState>(slot, {
+    source: startPartWise(),
+    reports: steps.map(emptyReport),
+    steps: steps.map(() => ({ state: {}, ended: false })),
+  });
+  const surroundings = surroundingsOf(project, (dataset) => tables.get(dataset)?.schema, plan.variable);
+  const compile = (source: string | Node, schema: Schema, options?: { isCondition: boolean }) =>
+    compileExpression(source, { schema, variable: surroundings.variable, now, timeZone, ...options });
+  const inputRows = [...tables.values()].reduce((sum, table) => sum + rowCountOf(table), 0);
+
+  let first = stepsDone;
+  let checked = checkFrom(first, steps, base.schema, surroundings);
+  let needed = columnsNeeded(base.schema, checked);
+  const signature = plan.cache && signatureOf(plan, steps.slice(first), checked, surroundings);
+  let rows = partWiseRows({
+    parts: partsToRead(base, steps.slice(first), compile),
+    fields: needed[0]!,
+    reports: state.reports,
+    state: state.source,
+    workspace,
+    cache: signature ? { ...plan.cache!, signature } : undefined,
+  });
+
+  for (const [at, step] of steps.entries()) {
+    if (at < first || step.muted) continue;
+    const report = state.reports[at]!;
+    const context: StepContext = {
+      scope: checked[at - first]!.scope,
+      wanted: needed[at - first + 1],
+      state: state.steps[at]!.state,
+      workspace,
+      report,
+      inputRows,
+      table: (dataset) => tables.get(dataset)!,
+      compile(...given) {
+        const { evaluate } = compile(...given);
+        return (batch) => {
+          const failures = { count: 0, examples: [] };
+          const column = evaluate(batch, failures);
+          if (failures.count > 0) reportFailures(failures, report);
+          return column;
+        };
+      },
+    };
+    try {
+      rows = await (stepRunners[step.type] as Runner<RecipeStep>)(step, namingKernels(rows, step, at), context);
+    } catch (error) {
+      throw named(error, step, at);
+    }
+    if (!context.wanted) {
+      first = at + 1;
+      checked = checkFrom(first, steps, rows.schema, surroundings);
+      needed = columnsNeeded(rows.schema, checked);
+    }
+    const names = needed[at - first + 1]!.map(({ name }) => name);
+    rows = guarded(selectColumns(rows, names), state.steps[at]!, step, at);
+  }
+  return rows;
+}

@@ -1,0 +1,61 @@
+import type { Field, NumericColumn, Schema } from '../../core/columns/column.ts';
+import { powerOfTen } from '../../core/columns/exact.ts';
+import type { CompiledExpression } from '../../core/expression/expression.ts';
+import { parseExpression } from '../../core/expression/parse.ts';
+import type { CallNode, Node } from '../../core/expression/tree.ts';
+import { someNode } from '../../core/recipe/formulas.ts';
+import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import type { Table, TablePart } from './table.ts';
+
+type Compile = (tree: Node, schema: Schema) => CompiledExpression;
+
+const conjunctsOf = (node: Node): Node[] =>
+  node.kind === 'call' && node.name === 'and' ? node.args.flatMap(conjunctsOf) : [node];
+
+/** Comparisons that are true on one side of some value, so that a part's least and greatest value decide for all. */
+function boundsOf(node: Node): CallNode[] {
+  if (node.kind !== 'call') return [];
+  if (node.name === 'between') {
+    const [value, low, high] = node.args as [Node, Node, Node];
+    return [
+      { ...node, name: '>=', args: [value, low] },
+      { ...node, name: '<=', args: [value, high] },
+    ];
+  }
+  if (node.name === '=') return ['<=', '>='].map((name) => ({ ...node, name }));
+  return ['<', '<=', '>', '>='].includes(node.name) ? [node] : [];
+}
+
+/** A part's least and greatest value as a column; undefined where its statistics do not tell them exactly. */
+function rangeOf(part: TablePart, { name, type, scale = 0 }: Field): NumericColumn | undefined {
+  const stored = part.columns.find((column) => column.name === name);
+  if (type === 'text' || stored?.type !== type || stored.min === undefined) return undefined;
+  const values = Float64Array.of(stored.min, stored.max!).map(
+    (units) => units * powerOfTen(scale - (stored.scale ?? 0)),
+  );
+  return values.every((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? { type, scale, values } : undefined;
+}
+
+/** The parts that may hold a row that the filters at the start of a project keep. */
+export function partsToRead({ schema, parts }: Table, steps: RecipeStep[], compile: Compile): TablePart[] {
+  const active = steps.filter(({ muted }) => !muted);
+  const end = active.findIndex(({ type }) => type !== 'filter' && type !== 'select' && type !== 'lens');
+  const columnOf = (node: Node) => schema.find(({ name }) => node.kind === 'name' && node.name === name);
+  const tests = active
+    .slice(0, end < 0 ? undefined : end)
+    .flatMap((step) => (step.type === 'filter' ? conjunctsOf(parseExpression(step.keep).tree!) : []))
+    .flatMap(boundsOf)
+    .flatMap((bound) => {
+      const varying = bound.args.filter((side) => someNode(side, (node) => columnOf(node) !== undefined));
+      const field = varying.length === 1 ? columnOf(varying[0]!) : undefined;
+      return field ? { field, evaluate: compile(bound, [field]).evaluate } : [];
+    });
+  return parts.filter((part) =>
+    tests.every(({ field, evaluate }) => {
+      const range = rangeOf(part, field);
+      return (
+        !range || (evaluate({ rowCount: 2, columns: [range] }) as NumericColumn).values.some((holds) => holds !== 0)
+      );
+    }),
+  );
+}

@@ -1,0 +1,33 @@
+import type { Batch, Column, Schema } from '../../core/columns/column.ts';
+import type { Node } from '../../core/expression/tree.ts';
+import type { StepReport } from '../../core/recipe/step-report.ts';
+import type { RecipeStep, StepOfType } from '../../core/recipe/step-rules.ts';
+import type { StepScope } from '../../core/recipe/step-scope.ts';
+import type { Workspace } from '../spill/workspace.ts';
+import type { Rows } from './rows.ts';
+import type { Table } from './table.ts';
+
+export interface StepContext {
+  /** As the step's rule saw it: `scope.input` has every column, also those that the plan does not carry. */
+  scope: StepScope;
+  /** The part of the rule's output that later steps need; undefined when the data decides the columns. */
+  wanted: Schema | undefined;
+  /** Kept across pauses; see `Workspace`. */
+  state: object;
+  workspace: Workspace;
+  /** Kernels may add counts and examples. Warnings belong at the end of `batches`, and a `Fault` stops the run. */
+  report: StepReport;
+  /** A cell that fails becomes null and is counted in the report. */
+  compile(source: string | Node, schema: Schema, options?: { isCondition: boolean }): (batch: Batch) => Column;
+  table(dataset: string): Table;
+  /** The rows of all the datasets that the plan reads. */
+  inputRows: number;
+}
+
+/**
+ * `input` has the columns that the step's rule asked for, and those that are passed on. The result must have the
+ * wanted columns, in any order and among any others. A runner is called again after each pause.
+ */
+export type Runner<Step> = (step: Step, input: Rows, context: StepContext) => Rows | Promise<Rows>;
+
+export type StepRunner<Type extends RecipeStep['type']> = Runner<StepOfType<Type>>;

@@ -1,0 +1,63 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { readManifest, readParts } from '../library/manifest.ts';
+import type { Part } from '../library/part.ts';
+import { fetchPart } from '../library/read-part.ts';
+
+/** Consecutive rows of a table. */
+export interface TablePart {
+  /** Equal for parts with equal rows. */
+  id: string;
+  rowCount: number;
+  /** What is known of the columns without reading them. */
+  columns: Pick<Part['columns'][number], 'name' | 'type' | 'scale' | 'nulls' | 'min' | 'max'>[];
+  /** Fetches the bytes of some of the table's fields; the function decodes them. */
+  fetch(fields: Schema): Promise<() => Batch>;
+}
+
+/** What a plan reads: a version of a dataset, or some of its rows. */
+export interface Table {
+  schema: Schema;
+  parts: TablePart[];
+}
+
+export const rowCountOf = ({ parts }: Table) => parts.reduce((sum, { rowCount }) => sum + rowCount, 0);
+
+export async function tableOfVersion(store: BlobStore, version: VersionContent): Promise<Table> {
+  const parts = await readParts(store, await readManifest(store, version));
+  return {
+    schema: version.columns,
+    parts: parts.map((part) => ({
+      id: part.hash,
+      rowCount: part.rowCount,
+      columns: part.columns,
+      fetch: (fields) => fetchPart(store, part, fields),
+    })),
+  };
+}
+
+/** Some consecutive rows of a part, as a part. */
+export const slicePart = (part: TablePart, start: number, end: number): TablePart =>
+  start === 0 && end >= part.rowCount
+    ? part
+    : {
+        id: `${part.id}/${start}-${end}`,
+        rowCount: Math.min(end, part.rowCount) - start,
+        columns: [],
+        async fetch(fields) {
+          const decode = await part.fetch(fields);
+          return () => sliceBatch(decode(), start, end);
+        },
+      };
+
+export function firstRowsOf({ schema, parts }: Table, count: number): Table {
+  let before = 0;
+  const first = parts.flatMap((part) => {
+    const wanted = count - before;
+    before += part.rowCount;
+    return wanted > 0 ? [slicePart(part, 0, wanted)] : [];
+  });
+  return { schema, parts: first };
+}

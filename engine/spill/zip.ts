@@ -1,0 +1,21 @@
+import type { Batch } from '../../core/columns/column.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { type Batches, stateOf } from './workspace.ts';
+
+/** Streams of equally many rows, side by side. Each one's state must be complete at every batch that it gives. */
+export async function* zip(streams: Batches[], slot: object): Batches {
+  const { waiting } = stateOf(slot, { waiting: streams.map((): Batch | null => null) });
+  const iterators = streams.map((stream) => stream[Symbol.asyncIterator]());
+  for (;;) {
+    for (const [at, iterator] of iterators.entries()) {
+      waiting[at] ??= (await iterator.next()).value ?? null;
+      if (!waiting[at]) return;
+    }
+    const rowCount = Math.min(...waiting.map((batch) => batch!.rowCount));
+    const columns = waiting.flatMap((batch, at) => {
+      waiting[at] = batch!.rowCount > rowCount ? sliceBatch(batch!, rowCount) : null;
+      return sliceBatch(batch!, 0, rowCount).columns;
+    });
+    yield { rowCount, columns };
+  }
+}

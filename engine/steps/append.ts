@@ -1,0 +1,38 @@
+import { nullColumn } from '../../core/columns/build.ts';
+import { castColumn } from '../../core/columns/cast.ts';
+import { cellToText } from '../../core/columns/cell.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { addFailure } from '../../core/recipe/step-report.ts';
+import { appendedName } from '../../core/recipe/steps/append.ts';
+import { scan } from '../plan/scan.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+import { stateOf } from '../spill/workspace.ts';
+
+export const append: StepRunner<'append'> = (step, input, { wanted, table, workspace, report, state: slot }) => {
+  const schema = wanted!;
+  const other = table(step.dataset);
+  const targetOf = (name: string) => appendedName(step.columns, name);
+  const fields = other.schema.filter((field) => schema.some(({ name }) => name === targetOf(field.name)));
+
+  const conform = (from: Schema, { rowCount, columns }: Batch): Batch => ({
+    rowCount,
+    columns: schema.map((field) => {
+      const column = columns[from.findIndex(({ name }) => name === field.name)];
+      if (!column) return nullColumn(field, rowCount);
+      return castColumn(column, field, (row) =>
+        addFailure(report, () => `${cellToText(column, row)} does not fit the ${field.type} column "${field.name}"`),
+      );
+    }),
+  });
+
+  return {
+    schema,
+    async *batches() {
+      for await (const batch of input.batches()) yield conform(input.schema, batch);
+      const renamed = fields.map((field) => ({ ...field, name: targetOf(field.name) }));
+      for await (const batch of scan(other.parts, fields, workspace, stateOf(slot, { next: 0 }))) {
+        yield conform(renamed, batch);
+      }
+    },
+  };
+};

@@ -1,0 +1,67 @@
+import type { Batch } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
+import { addCount } from '../../core/recipe/step-report.ts';
+import { firstRows, KeyIndex, type KeyIndexState, lastRows } from '../keys/key-index.ts';
+import { columnsAt, positionOf } from '../plan/rows.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+import { Fold } from '../spill/fold.ts';
+import { stateOf } from '../spill/workspace.ts';
+
+interface State {
+  /** The keys of the rows that have been passed on already. */
+  passed?: KeyIndexState;
+  /** Set once rows go to `fold` instead of straight on. */
+  folding: boolean;
+  fold: object;
+  filled?: boolean;
+}
+
+function unknownRows(ids: Int32Array): Int32Array {
+  const rows = new Int32Array(ids.length);
+  let count = 0;
+  for (let row = 0; row < ids.length; row++) if (ids[row]! < 0) rows[count++] = row;
+  return rows.subarray(0, count);
+}
+
+const keeping = (batch: Batch, rows: Int32Array) => (rows.length === batch.rowCount ? batch : takeBatch(batch, rows));
+
+/** First rows stream through for as long as their keys fit in memory; only the rows after that are held. */
+export const deduplicate: StepRunner<'deduplicate'> = (step, input, context) => {
+  const { schema } = input;
+  const { workspace, report } = context;
+  const keys = step.by?.length ? step.by.map((name) => positionOf(schema, name)) : schema.map((_, at) => at);
+  const state = stateOf<State>(context.state, { folding: step.keep === 'last', fold: {} });
+  const fold = new Fold({ keys, pick: step.keep === 'last' ? lastRows : firstRows }, state.fold, workspace);
+
+  async function* kept() {
+    if (!state.filled) {
+      state.passed ??= KeyIndex.emptyState();
+      const passed = new KeyIndex(state.passed);
+      for await (const batch of input.batches()) {
+        addCount(report, 'duplicates', batch.rowCount);
+        const { columns, rowCount } = columnsAt(batch, keys);
+        const known = passed.size;
+        if (state.folding) {
+          await fold.add(known === 0 ? batch : keeping(batch, unknownRows(passed.find(columns, rowCount))));
+        } else {
+          const ids = passed.add(columns, rowCount);
+          state.folding = passed.byteSize > workspace.memoryBytes;
+          yield keeping(batch, firstRows({ ids, count: passed.size }, known));
+        }
+      }
+      state.passed = undefined;
+      state.filled = true;
+    }
+    yield* fold.folded();
+  }
+
+  return {
+    schema,
+    async *batches() {
+      for await (const batch of kept()) {
+        addCount(report, 'duplicates', -batch.rowCount);
+        yield batch;
+      }
+    },
+  };
+};

@@ -1,0 +1,39 @@
+import { groupLayout } from '../../core/recipe/steps/group.ts';
+import { columnsAt, mapRows, positionOf, type Rows, withComputed } from '../plan/rows.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+import { stateOf } from '../spill/workspace.ts';
+import { Grouper } from './grouping/grouper.ts';
+
+export const group: StepRunner<'group'> = (step, input, context) => {
+  const { compile, workspace, report } = context;
+  const { keys, formulas, schema } = groupLayout(step, context.scope)!;
+  const state = stateOf(context.state, { grouper: {}, filled: false });
+  const argumentTypes = formulas.arguments.map(({ type }) => type);
+  const grouping = { keyCount: keys.length, argumentTypes, aggregations: formulas.calls };
+  const grouper = new Grouper(grouping, state.grouper, workspace, report);
+
+  const keyPositions = keys.map(({ name }) => positionOf(input.schema, name));
+  const computes = formulas.arguments.map(({ tree }) => compile(tree, input.schema));
+  // As a kernel, so that each part's partial results are cached. They have layouts of their own, and no schema.
+  const partials = mapRows(input, [], (batch) =>
+    grouper.partials({
+      rowCount: batch.rowCount,
+      columns: [...columnsAt(batch, keyPositions).columns, ...computes.map((compute) => compute(batch))],
+    }),
+  );
+  const groups: Rows = {
+    schema: [...keys, ...formulas.calls.map(({ field }) => field)],
+    async *batches() {
+      if (!state.filled) for await (const partial of partials.batches()) await grouper.add(partial);
+      state.filled = true;
+      yield* grouper.results();
+    },
+  };
+  return withComputed(
+    groups,
+    formulas.columns.map(({ tree }, at) => ({
+      field: schema[keys.length + at]!,
+      compute: compile(tree, groups.schema),
+    })),
+  );
+};

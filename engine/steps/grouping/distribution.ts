@@ -1,0 +1,141 @@
+import { nullColumn } from '../../../core/columns/build.ts';
+import { type CellType, castColumn } from '../../../core/columns/cast.ts';
+import type { Batch, Column, NumericColumn } from '../../../core/columns/column.ts';
+import { concatColumns } from '../../../core/columns/concat.ts';
+import { sliceBatch, take } from '../../../core/columns/select.ts';
+import { compareCells } from '../../keys/row-order.ts';
+import { integerColumn } from '../../spill/ordinals.ts';
+import { type Batches, stateOf } from '../../spill/workspace.ts';
+import { numberColumn } from './reductions.ts';
+
+/** The aggregates that need all of a group's values, in the order of the columns that `withDistribution` adds. */
+export const distributionNames = ['count_distinct', 'mode', 'median'] as const;
+
+/** How far one group's values have been read. Rows are positions in `values`, or -1. */
+interface Reading {
+  seen: number;
+  distinct: number;
+  /** How often the previous row's value has come up. */
+  run: number;
+  longestRun: number;
+  previous: number;
+  mode: number;
+  lowMiddle: number;
+  highMiddle: number;
+}
+
+interface State {
+  /** The groups that are not finished; the first is being read. */
+  groups?: Batch;
+  reading: Reading;
+  /** The four rows that `reading` needs from earlier tallies, then the values of the latest. */
+  values: Column;
+  times: Float64Array;
+  next: number;
+}
+
+const carried = 4;
+const unread: Reading = {
+  seen: 0,
+  distinct: 0,
+  run: 0,
+  longestRun: 0,
+  previous: -1,
+  mode: -1,
+  lowMiddle: -1,
+  highMiddle: -1,
+};
+
+/** Reads on until the group has all its `size` values; false if the tallies at hand end first. */
+function readGroup(state: State, size: number): boolean {
+  const { reading, values, times } = state;
+  const lowPlace = Math.ceil(size / 2);
+  const highPlace = Math.floor(size / 2) + 1;
+  for (; reading.seen < size; state.next++) {
+    if (state.next >= times.length) return false;
+    const row = carried + state.next;
+    if (reading.previous < 0 || compareCells(values, row, values, reading.previous) !== 0) {
+      reading.distinct++;
+      reading.run = 0;
+    }
+    reading.previous = row;
+    reading.run += times[state.next]!;
+    reading.seen += times[state.next]!;
+    if (reading.run > reading.longestRun) {
+      reading.longestRun = reading.run;
+      reading.mode = row;
+    }
+    if (reading.lowMiddle < 0 && reading.seen >= lowPlace) reading.lowMiddle = row;
+    if (reading.highMiddle < 0 && reading.seen >= highPlace) reading.highMiddle = row;
+  }
+  return true;
+}
+
+function loadTallies(state: State, { columns }: Batch) {
+  const { reading } = state;
+  const names = ['previous', 'mode', 'lowMiddle', 'highMiddle'] as const;
+  const kept = take(
+    state.values,
+    Int32Array.from(names, (name) => reading[name]),
+  );
+  for (const [at, name] of names.entries()) if (reading[name] >= 0) reading[name] = at;
+  state.values = concatColumns([kept, columns.at(-2)!]);
+  state.times = (columns.at(-1) as NumericColumn).values;
+  state.next = 0;
+}
+
+function midpoints(values: Column, lows: Int32Array, highs: Int32Array): Column {
+  if (values.type === 'text') return nullColumn({ type: 'number' }, lows.length);
+  const [low, high] = [lows, highs].map((rows) => castColumn(take(values, rows), { type: 'number' }) as NumericColumn);
+  return numberColumn(low!.values.map((value, row) => (value + high!.values[row]!) / 2));
+}
+
+/** Takes the groups that the tallies at hand complete. */
+function takeFinished(state: State, sizeAt: number): Batch {
+  const groups = state.groups!;
+  const sizes = (groups.columns[sizeAt] as NumericColumn).values;
+  const distinct = new Float64Array(groups.rowCount);
+  const [modes, lows, highs] = [0, 1, 2].map(() => new Int32Array(groups.rowCount)) as [
+    Int32Array,
+    Int32Array,
+    Int32Array,
+  ];
+  let done = 0;
+  for (; done < groups.rowCount && readGroup(state, sizes[done]!); done++) {
+    distinct[done] = state.reading.distinct;
+    modes[done] = state.reading.mode;
+    lows[done] = state.reading.lowMiddle;
+    highs[done] = state.reading.highMiddle;
+    state.reading = { ...unread };
+  }
+  state.groups = done < groups.rowCount ? sliceBatch(groups, done) : undefined;
+  const added = [
+    integerColumn(distinct.subarray(0, done)),
+    take(state.values, modes.subarray(0, done)),
+    midpoints(state.values, lows.subarray(0, done), highs.subarray(0, done)),
+  ];
+  return { rowCount: done, columns: [...sliceBatch(groups, 0, done).columns, ...added] };
+}
+
+/**
+ * Adds each group's distinct count, mode and median, in constant memory. `groups` come sorted by key, with their count
+ * of values at `sizeAt`. `tallies` end in a value and how often it came up, and are sorted by key and value.
+ */
+export async function* withDistribution(
+  groups: Batches,
+  sizeAt: number,
+  tallies: Batches,
+  type: CellType,
+  slot: object,
+): Batches {
+  const initial = { reading: { ...unread }, values: nullColumn(type, 0), times: new Float64Array(0), next: 0 };
+  const state = stateOf<State>(slot, initial);
+  const [moreGroups, moreTallies] = [groups[Symbol.asyncIterator](), tallies[Symbol.asyncIterator]()];
+  for (;;) {
+    state.groups ??= (await moreGroups.next()).value;
+    if (!state.groups) return;
+    const finished = takeFinished(state, sizeAt);
+    if (finished.rowCount > 0) yield finished;
+    else loadTallies(state, (await moreTallies.next()).value);
+  }
+}

@@ -1,0 +1,176 @@
+import { nullColumn } from '../../../core/columns/build.ts';
+import type { CellType } from '../../../core/columns/cast.ts';
+import { isNullAt } from '../../../core/columns/cell.ts';
+import type { Batch, Column } from '../../../core/columns/column.ts';
+import { take, takeBatch } from '../../../core/columns/select.ts';
+import type { AggregateName } from '../../../core/recipe/aggregates.ts';
+import type { StepReport } from '../../../core/recipe/step-report.ts';
+import { firstRows, type Groups, groupRows } from '../../keys/key-index.ts';
+import { Fold } from '../../spill/fold.ts';
+import { integerColumn, withOrdinals } from '../../spill/ordinals.ts';
+import { Sorter } from '../../spill/sorter.ts';
+import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
+import { distributionNames, withDistribution } from './distribution.ts';
+import { count, isMergeable, type Mergeable, mergeableOf } from './mergeable.ts';
+import { counts } from './reductions.ts';
+
+export interface Aggregation {
+  name: AggregateName;
+  /** A position among the arguments; none for `count()`. */
+  argument?: number;
+  separator?: string;
+}
+
+export interface Grouping {
+  keyCount: number;
+  argumentTypes: CellType[];
+  aggregations: Aggregation[];
+}
+
+/** Keys and partial results; or, with `tallyOf`, keys, one argument's values and how often each came up. */
+export type Partial = Batch & { tallyOf?: number };
+
+interface State {
+  fold: object;
+  isEmpty: boolean;
+  nextOrdinal: number;
+  byKey: object;
+  byOrdinal: object;
+  tallies: { sorter: object; reader: object }[];
+}
+
+/**
+ * Groups any number of rows, given as keys followed by arguments. `partials` is pure, so what it gives can be cached.
+ * Groups come out in order of first appearance.
+ */
+export class Grouper {
+  readonly #state: State;
+  readonly #keys: number[];
+  /** With the position of each one's partial result. An aggregate that needs all values has their count here. */
+  readonly #reducers: { mergeable: Mergeable; argument?: number; at: number }[];
+  /** The arguments whose values are tallied. */
+  readonly #tallied: number[];
+  readonly #fold: Fold;
+  readonly #sorters: Sorter[];
+
+  constructor(
+    private readonly grouping: Grouping,
+    state: object,
+    private readonly workspace: Workspace,
+    private readonly report: StepReport,
+  ) {
+    const { keyCount, argumentTypes, aggregations } = grouping;
+    this.#keys = Array.from({ length: keyCount }, (_, index) => index);
+    let width = keyCount;
+    this.#reducers = aggregations.map(({ name, argument, separator }) => {
+      const mergeable = isMergeable(name) ? mergeableOf(name, argumentTypes[argument!]!, separator) : count;
+      width += mergeable.width;
+      return { mergeable, argument, at: width - mergeable.width };
+    });
+    this.#tallied = [...new Set(aggregations.flatMap(({ name, argument }) => (isMergeable(name) ? [] : argument!)))];
+    const tallies = this.#tallied.map(() => ({ sorter: {}, reader: {} }));
+    this.#state = stateOf<State>(state, { fold: {}, isEmpty: true, nextOrdinal: 0, byKey: {}, byOrdinal: {}, tallies });
+    const combine = (batch: Batch, groups: Groups, picked: Int32Array) =>
+      this.#reduce(batch, picked, ({ mergeable, at }) =>
+        mergeable.merge(batch.columns.slice(at, at + mergeable.width), groups),
+      );
+    this.#fold = new Fold({ keys: this.#keys, pick: firstRows, combine }, this.#state.fold, workspace);
+    const byKeyAndValue = [...this.#keys, keyCount].map((index) => ({ index }));
+    this.#sorters = this.#state.tallies.map(({ sorter }) => new Sorter(byKeyAndValue, sorter, workspace));
+  }
+
+  partials(batch: Batch): Partial[] {
+    const keys = batch.columns.slice(0, this.#keys.length);
+    const argumentAt = (argument?: number) =>
+      argument === undefined ? undefined : batch.columns[keys.length + argument];
+    const groups = groupRows(keys, batch.rowCount);
+    return [
+      this.#reduce(batch, firstRows(groups), ({ mergeable, argument }) =>
+        mergeable.start(argumentAt(argument), groups),
+      ),
+      ...this.#tallied.map((argument, tallyOf) => ({ ...tally(keys, groups, argumentAt(argument)!), tallyOf })),
+    ];
+  }
+
+  async add({ tallyOf, ...batch }: Partial) {
+    this.#state.isEmpty = false;
+    await (tallyOf === undefined ? this.#fold : this.#sorters[tallyOf]!).add(batch);
+  }
+
+  /** Keys, then a column for each aggregation. The state is complete at every batch given, too. */
+  async *results(): Batches {
+    const { argumentTypes, aggregations } = this.grouping;
+    if (this.#state.isEmpty && this.#keys.length === 0) {
+      // The totals of no rows are still one row.
+      const none = argumentTypes.map((type) => nullColumn(type, 0));
+      const groups = { ids: new Int32Array(0), count: 1 };
+      const columns = this.#reducers.flatMap(({ mergeable, argument }) => mergeable.start(none[argument!], groups));
+      await this.add({ rowCount: 1, columns });
+    }
+    const width = this.#keys.length + aggregations.length;
+    const positions = aggregations.map(({ name, argument }, at) =>
+      isMergeable(name)
+        ? this.#keys.length + at
+        : width + 1 + distributionNames.length * this.#tallied.indexOf(argument!) + distributionNames.indexOf(name),
+    );
+    for await (const { rowCount, columns } of this.#tallied.length > 0 ? this.#distributed(width) : this.#finished()) {
+      yield { rowCount, columns: [...this.#keys, ...positions].map((at) => columns[at]!) };
+    }
+  }
+
+  #reduce(
+    batch: Batch,
+    picked: Int32Array,
+    reduce: (reducer: { mergeable: Mergeable; argument?: number; at: number }) => Column[],
+  ): Batch {
+    const keys = this.#keys.map((index) => take(batch.columns[index]!, picked));
+    return { rowCount: picked.length, columns: [...keys, ...this.#reducers.flatMap(reduce)] };
+  }
+
+  async *#finished(numbered = false): Batches {
+    for await (const { rowCount, columns } of this.#fold.folded()) {
+      const values = this.#reducers.map(({ mergeable, at }) =>
+        mergeable.finish(columns.slice(at, at + mergeable.width), this.report),
+      );
+      const batch = { rowCount, columns: [...columns.slice(0, this.#keys.length), ...values] };
+      yield numbered ? withOrdinals(batch, this.#state) : batch;
+    }
+  }
+
+  /** Groups are sorted by key to meet their sorted values, and then put back in their order. */
+  #distributed(width: number): Batches {
+    const { byKey, byOrdinal, tallies } = this.#state;
+    const { aggregations, argumentTypes } = this.grouping;
+    const keyOrder = this.#keys.map((index) => ({ index }));
+    const described = this.#tallied.reduce(
+      (groups, tallied, at) => {
+        const counted = aggregations.findIndex(({ name, argument }) => argument === tallied && !isMergeable(name));
+        const sorted = this.#sorters[at]!.sorted();
+        return withDistribution(
+          groups,
+          keyOrder.length + counted,
+          sorted,
+          argumentTypes[tallied]!,
+          tallies[at]!.reader,
+        );
+      },
+      new Sorter(keyOrder, byKey, this.workspace).sorted(this.#finished(true)),
+    );
+    return new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
+  }
+}
+
+/** How often each value that is not null comes up under each key. */
+function tally(keys: Column[], { ids }: Groups, values: Column): Batch {
+  const pairs = groupRows([integerColumn(new Float64Array(ids)), values], ids.length);
+  const firsts = firstRows(pairs);
+  const { rowCount, columns } = takeBatch({ rowCount: ids.length, columns: [...keys, values] }, firsts);
+  const all = { rowCount, columns: [...columns, counts(undefined, pairs)] };
+  let nullCount = 0;
+  const filled = new Int32Array(rowCount);
+  for (let pair = 0; pair < rowCount; pair++) {
+    if (isNullAt(values, firsts[pair]!)) nullCount++;
+    else filled[pair - nullCount] = pair;
+  }
+  return nullCount === 0 ? all : takeBatch(all, filled.subarray(0, rowCount - nullCount));
+}

@@ -1,0 +1,128 @@
+import { textColumn } from '../../../core/columns/build.ts';
+import { isNullAt } from '../../../core/columns/cell.ts';
+import type { Column, NumericColumn, TextColumn } from '../../../core/columns/column.ts';
+import { exactColumn, unitsAt } from '../../../core/columns/exact.ts';
+import { take } from '../../../core/columns/select.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { Groups } from '../../keys/key-index.ts';
+import { compareCells } from '../../keys/row-order.ts';
+import { integerColumn } from '../../spill/ordinals.ts';
+
+// Each function here gives one value for each group. Nulls are passed over; a group of nothing else gives null.
+
+export const numberColumn = (values: Float64Array): NumericColumn => ({ type: 'number', scale: 0, values });
+
+/** Without a column, every row counts. */
+export function counts(column: Column | undefined, { ids, count }: Groups): NumericColumn {
+  const totals = new Float64Array(count);
+  if (!column) for (let row = 0; row < ids.length; row++) totals[ids[row]!]!++;
+  else if (column.type === 'text') {
+    for (let row = 0; row < ids.length; row++) if (column.codes[row]! >= 0) totals[ids[row]!]!++;
+  } else for (let row = 0; row < ids.length; row++) if (!Number.isNaN(column.values[row])) totals[ids[row]!]!++;
+  return integerColumn(totals);
+}
+
+export function exactSums(column: NumericColumn, { ids, count }: Groups): NumericColumn {
+  const { scale, values } = column;
+  const type = column.type === 'decimal' ? 'decimal' : 'integer';
+  const sums = new Float64Array(count).fill(Number.NaN);
+  let isSafe = !column.exact;
+  for (let row = 0; row < ids.length && isSafe; row++) {
+    const value = values[row]!;
+    if (Number.isNaN(value)) continue;
+    const sum = (sums[ids[row]!]! || 0) + value;
+    sums[ids[row]!] = sum;
+    isSafe = Math.abs(sum) <= Number.MAX_SAFE_INTEGER;
+  }
+  if (isSafe) return { type, scale, values: sums };
+  const units = new Array<bigint | null>(count).fill(null);
+  for (let row = 0; row < ids.length; row++) {
+    if (!Number.isNaN(values[row])) units[ids[row]!] = (units[ids[row]!] ?? 0n) + unitsAt(column, row);
+  }
+  return exactColumn(type, scale, units);
+}
+
+/** What rounding lost when `a + b` gave `sum`. */
+export function roundingError(a: number, b: number, sum: number): number {
+  const part = sum - a;
+  return a - (sum - part) + (b - part);
+}
+
+/** Sums, and what their rounding lost. Carrying both makes a total all but independent of how rows were batched. */
+export function floatSums(values: Float64Array, lost: Float64Array | undefined, { ids, count }: Groups) {
+  const sums = new Float64Array(count).fill(Number.NaN);
+  const errors = new Float64Array(count);
+  for (let row = 0; row < ids.length; row++) {
+    const value = values[row]!;
+    if (Number.isNaN(value)) continue;
+    const group = ids[row]!;
+    const before = sums[group]! || 0;
+    const sum = before + value;
+    sums[group] = sum;
+    errors[group]! += roundingError(before, value, sum) + (lost ? lost[row]! : 0);
+  }
+  return [numberColumn(sums), numberColumn(errors)];
+}
+
+export function extremes(column: Column, { ids, count }: Groups, greatest: boolean): Column {
+  if (column.type !== 'text' && !column.exact) {
+    const { values } = column;
+    const best = new Float64Array(count).fill(Number.NaN);
+    for (let row = 0; row < ids.length; row++) {
+      const value = values[row]!;
+      const known = best[ids[row]!]!;
+      if ((greatest ? value > known : value < known) || Number.isNaN(known)) best[ids[row]!] = value;
+    }
+    return { ...column, values: best };
+  }
+  const best = new Int32Array(count).fill(-1);
+  for (let row = 0; row < ids.length; row++) {
+    const known = best[ids[row]!]!;
+    if (known < 0 || compareCells(column, row, column, known, greatest) < 0) best[ids[row]!] = row;
+  }
+  return take(column, best);
+}
+
+/** The value in each group's first or last row, even if it is null. */
+export function ends(column: Column, { ids, count }: Groups, last: boolean): Column {
+  const rows = new Int32Array(count).fill(-1);
+  for (let row = 0; row < ids.length; row++) if (last || rows[ids[row]!]! < 0) rows[ids[row]!] = row;
+  return take(column, rows);
+}
+
+/** Each group's count, mean and sum of squared deviations, from single values or from such triples. */
+export function moments(means: Float64Array, groups: Groups, earlier?: { sizes: Float64Array; squares: Float64Array }) {
+  const { ids, count } = groups;
+  const sizes = new Float64Array(count);
+  const centres = new Float64Array(count);
+  const squares = new Float64Array(count);
+  for (let row = 0; row < ids.length; row++) {
+    const size = earlier ? earlier.sizes[row]! : 1;
+    if (size === 0 || Number.isNaN(means[row])) continue;
+    const group = ids[row]!;
+    const before = sizes[group]!;
+    const distance = means[row]! - centres[group]!;
+    const share = size / (before + size);
+    sizes[group] = before + size;
+    centres[group]! += distance * share;
+    squares[group]! += distance * distance * before * share + (earlier ? earlier.squares[row]! : 0);
+  }
+  return [integerColumn(sizes), numberColumn(centres), numberColumn(squares)];
+}
+
+const mostJoinedCharacters = 1_000_000;
+
+export function joinedTexts(column: TextColumn, { ids, count }: Groups, separator: string): TextColumn {
+  const { strings } = column.dictionary;
+  const joined = new Array<string | null>(count).fill(null);
+  for (let row = 0; row < ids.length; row++) {
+    if (isNullAt(column, row)) continue;
+    const before = joined[ids[row]!]!;
+    const text = before === null ? strings[column.codes[row]!]! : before + separator + strings[column.codes[row]!];
+    joined[ids[row]!] = text;
+    if (text.length > mostJoinedCharacters) {
+      throw new Fault('cell-too-long', 'concatenate() would put more than 1,000,000 characters into one cell.');
+    }
+  }
+  return textColumn(joined);
+}

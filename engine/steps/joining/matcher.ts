@@ -1,0 +1,143 @@
+import { nullColumn } from '../../../core/columns/build.ts';
+import type { Batch } from '../../../core/columns/column.ts';
+import { sliceBatch, take, takeBatch } from '../../../core/columns/select.ts';
+import { Fault } from '../../../core/fault.ts';
+import { addCount, type StepReport } from '../../../core/recipe/step-report.ts';
+import { columnsAt } from '../../plan/rows.ts';
+import { mostBatchRows } from '../../plan/scan.ts';
+import type { JoinSides, Side } from './join-sides.ts';
+import { JoinTable, type RightRows } from './join-table.ts';
+
+export interface Matching {
+  sides: JoinSides;
+  /** A lookup takes only each key's first row. */
+  firstOnly: boolean;
+  keepsLeft: boolean;
+  keepsRight: boolean;
+  maxRows: number;
+  batchBytes: number;
+  report: StepReport;
+  /** Whether each side's batches end in a column of ordinals, which the output then carries as its last column. */
+  numbered: boolean;
+}
+
+/** Matches prepared left batches with the right rows that are in memory. */
+export class Matcher {
+  readonly table: JoinTable;
+  #right!: RightRows;
+
+  constructor(private readonly matching: Matching) {
+    this.table = new JoinTable(matching.firstOnly);
+  }
+
+  /** Without `holdsRows`, the keys are only counted: their rows are matched in a later pass. */
+  addRight(batch: Batch, holdsRows = true) {
+    const { right } = this.matching.sides;
+    this.table.add(columnsAt(batch, right.keys), holdsRows ? this.#givenBy(right, batch) : undefined);
+  }
+
+  seal() {
+    const columns = this.matching.sides.right.given.map((field) => nullColumn(field, 0));
+    this.#right = this.table.seal({ rowCount: 0, columns });
+  }
+
+  /**
+   * `met` marks the keys that some left row had. When the right rows come in several passes, the first counts for all
+   * and gives the left rows without a match.
+   */
+  *match(batch: Batch, met: Uint8Array, isFirstPass = true): Iterable<Batch> {
+    const { sides, keepsLeft, keepsRight, batchBytes } = this.matching;
+    const ids = this.table.find(columnsAt(batch, sides.left.keys));
+    if (isFirstPass) this.#count(ids);
+    if (keepsRight) for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) met[ids[row]!] = 1;
+    const left = this.#givenBy(sides.left, batch);
+    const bytesPerRow = 8 * sides.schema.length + 8;
+    const capacity = Math.max(1, Math.min(mostBatchRows, Math.floor(batchBytes / bytesPerRow)));
+    const place = { row: 0, match: 0 };
+    while (place.row < ids.length) {
+      const [leftRows, rightRows] = this.#pair(ids, place, capacity, keepsLeft && isFirstPass);
+      if (leftRows.length > 0) yield this.#joined(left, leftRows, rightRows);
+    }
+  }
+
+  /** The right rows that no left row matched. */
+  *unmatchedRight(met: Uint8Array): Iterable<Batch> {
+    const { sides, numbered, report } = this.matching;
+    const { batch, ids } = this.#right;
+    const rows = ids.map((id, row) => (id < 0 || met[id] === 0 ? row : -1)).filter((row) => row >= 0);
+    addCount(report, 'unmatchedRight', rows.length);
+    for (let start = 0; start < rows.length; start += mostBatchRows / 8) {
+      const some = takeBatch(batch, rows.subarray(start, start + mostBatchRows / 8));
+      const { rowCount, columns } = sides.alone(some);
+      yield { rowCount, columns: numbered ? [...columns, some.columns.at(-1)!] : columns };
+    }
+  }
+
+  #givenBy({ given }: Side, { rowCount, columns }: Batch): Batch {
+    return {
+      rowCount,
+      columns: [...columns.slice(0, given.length), ...(this.matching.numbered ? columns.slice(-1) : [])],
+    };
+  }
+
+  #count(ids: Int32Array) {
+    const { report, firstOnly, keepsLeft, maxRows } = this.matching;
+    const { counts } = this.table;
+    let matched = 0;
+    let pairs = 0;
+    for (let row = 0; row < ids.length; row++) {
+      const count = ids[row]! < 0 ? 0 : counts[ids[row]!]!;
+      if (count > 0) matched++;
+      pairs += count;
+    }
+    addCount(report, 'matched', matched);
+    addCount(report, 'unmatched', ids.length - matched);
+    if (firstOnly) return;
+    addCount(report, 'pairs', pairs);
+    if (report.counts.pairs! + (keepsLeft ? report.counts.unmatched! : 0) <= maxRows) return;
+    throw new Fault(
+      'join-too-large',
+      `The join would give more than ${maxRows.toLocaleString('en-US')} rows, because rows on one side match many ` +
+        'on the other. Add a key column, deduplicate a side, use a lookup, or raise "maxRows".',
+    );
+  }
+
+  /** Up to `capacity` pairs of a left and a right row (-1 for none), from `place` on, which it moves. */
+  #pair(ids: Int32Array, place: { row: number; match: number }, capacity: number, keepsLeft: boolean) {
+    const { starts, order } = this.#right;
+    const { counts } = this.table;
+    const leftRows = new Int32Array(capacity);
+    const rightRows = new Int32Array(capacity);
+    let { row, match } = place;
+    let count = 0;
+    for (; row < ids.length && count < capacity; row++, match = 0) {
+      const id = ids[row]!;
+      if (id < 0 || counts[id] === 0) {
+        leftRows[count] = row;
+        rightRows[count] = -1;
+        if (keepsLeft) count++;
+        continue;
+      }
+      const start = starts[id]!;
+      const matches = starts[id + 1]! - start;
+      for (; match < matches && count < capacity; match++, count++) {
+        leftRows[count] = row;
+        rightRows[count] = order[start + match]!;
+      }
+      if (match < matches) break;
+    }
+    Object.assign(place, { row, match });
+    return [leftRows.subarray(0, count), rightRows.subarray(0, count)] as const;
+  }
+
+  #joined(left: Batch, leftRows: Int32Array, rightRows: Int32Array): Batch {
+    const { sides } = this.matching;
+    const first = leftRows[0]!;
+    let run = 0;
+    while (run < leftRows.length && leftRows[run] === first + run) run++;
+    const { rowCount, columns } =
+      run === leftRows.length ? sliceBatch(left, first, first + run) : takeBatch(left, leftRows);
+    const brought = this.#right.batch.columns.slice(0, sides.broughtCount).map((column) => take(column, rightRows));
+    return { rowCount, columns: columns.toSpliced(sides.left.given.length, 0, ...brought) };
+  }
+}

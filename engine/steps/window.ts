@@ -1,0 +1,80 @@
+import { aggregateNamed } from '../../core/recipe/aggregates.ts';
+import { overOf, windowLayout } from '../../core/recipe/steps/window.ts';
+import { columnsAt, positionOf, type Rows, withComputed } from '../plan/rows.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+import { withOrdinals } from '../spill/ordinals.ts';
+import { addToPile, closePile, drainPile, emptyPile } from '../spill/pile.ts';
+import { Sorter } from '../spill/sorter.ts';
+import { stateOf } from '../spill/workspace.ts';
+import { zip } from '../spill/zip.ts';
+import { type Aggregation, Grouper } from './grouping/grouper.ts';
+import { type Framing, framed } from './windowing/framed.ts';
+import { spread } from './windowing/spread.ts';
+
+/**
+ * The rows wait in a pile while only the columns that the functions read are sorted, worked through and sorted back.
+ * Aggregates over whole partitions are grouped on the side, and meet the sorted rows in order of key.
+ */
+export const window: StepRunner<'window'> = (step, input, context) => {
+  const { compile, workspace, report } = context;
+  const { keys, formulas, fields, ...layout } = windowLayout(step, context.scope)!;
+  const state = stateOf(context.state, {
+    rows: emptyPile(),
+    nextOrdinal: 0,
+    filled: false,
+    ...{ sorter: {}, grouper: {}, byKey: {}, spread: {}, framed: {}, meeting: {}, byOrdinal: {}, rejoining: {} },
+  });
+  const over = overOf(step);
+  const whole = formulas.calls.filter(({ name }) => over === 'all' && aggregateNamed(name));
+  const calls = formulas.calls.filter((call) => !whole.includes(call)) as Framing['calls'];
+  const order = calls.length > 0 ? layout.order : [];
+  const sliding = typeof over === 'object' ? over : undefined;
+  const framing = { keyCount: keys.length, orderCount: order.length, calls, sliding, report };
+
+  const keyPositions = keys.map(({ name }) => positionOf(input.schema, name));
+  const orderPositions = order.map(({ column }) => positionOf(input.schema, column));
+  const computes = formulas.arguments.map(({ tree }) => compile(tree, input.schema));
+  const byKey = keys.map((_, index) => ({ index }));
+  const byOrder = order.map(({ descending }, at) => ({ index: keys.length + at, descending }));
+  const sorter = new Sorter([...byKey, ...byOrder], state.sorter, workspace);
+  const aggregations = [...whole, { name: 'count' }] as Aggregation[];
+  const grouping = { keyCount: keys.length, argumentTypes: formulas.arguments.map(({ type }) => type), aggregations };
+  const grouper = whole.length > 0 ? new Grouper(grouping, state.grouper, workspace, report) : undefined;
+
+  async function fill() {
+    for await (const batch of input.batches()) {
+      const { rowCount, columns: keyColumns } = columnsAt(batch, keyPositions);
+      const given = computes.map((compute) => compute(batch));
+      const framedColumns = calls.length > 0 ? [...columnsAt(batch, orderPositions).columns, ...given] : [];
+      await addToPile(state.rows, batch, workspace);
+      await sorter.add(withOrdinals({ rowCount, columns: [...keyColumns, ...framedColumns] }, state));
+      for (const partial of grouper?.partials({ rowCount, columns: [...keyColumns, ...given] }) ?? []) {
+        await grouper!.add(partial);
+      }
+    }
+    await closePile(state.rows, workspace);
+    state.filled = true;
+  }
+
+  function values() {
+    const perRow = framed(sorter.sorted(), framing, state.framed);
+    if (!grouper) return perRow;
+    const groups = new Sorter(byKey, state.byKey, workspace).sorted(grouper.results());
+    return zip([spread(groups, keys.length, state.spread), perRow], state.meeting);
+  }
+
+  const ordinal = { name: '\u0000ordinal', type: 'integer' } as const;
+  const widened: Rows = {
+    schema: [...[...whole, ...calls].map(({ field }) => field), ordinal, ...input.schema],
+    async *batches() {
+      if (!state.filled) await fill();
+      if (state.rows.rowCount === 0) return;
+      const inOrder = new Sorter([{ index: formulas.calls.length }], state.byOrdinal, workspace).sorted(values());
+      yield* zip([inOrder, drainPile(state.rows, workspace)], state.rejoining);
+    },
+  };
+  return withComputed(
+    widened,
+    formulas.columns.map(({ tree }, at) => ({ field: fields[at]!, compute: compile(tree, widened.schema) })),
+  );
+};

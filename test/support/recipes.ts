@@ -1,0 +1,57 @@
+import { batchFromRows } from '../../core/columns/build.ts';
+import { batchToRows } from '../../core/columns/cell.ts';
+import { parse } from '../../core/model/parse.ts';
+import { project } from '../../core/model/project.ts';
+import { openPlan } from '../../engine/plan/plan.ts';
+import { columnsAt, positionOf } from '../../engine/plan/rows.ts';
+import { resumable } from '../../engine/spill/workspace.ts';
+import { schemaOf } from './library.ts';
+import { memoryStore } from './memory-storage.ts';
+
+/** A table in memory; `columns` is as for `schemaOf`. `fetched` lists the columns of each read. */
+export function tableOf(columns, rows, partRows = 1e9) {
+  const schema = typeof columns === 'string' ? schemaOf(columns) : columns;
+  const table = { schema, rows, parts: [], fetched: [] };
+  for (let start = 0; start < rows.length; start += partRows) {
+    const some = rows.slice(start, start + partRows);
+    const batch = batchFromRows(schema, some);
+    table.parts.push({
+      id: JSON.stringify(some),
+      rowCount: some.length,
+      columns: [],
+      async fetch(fields) {
+        table.fetched.push(fields.map(({ name }) => name));
+        const positions = fields.map(({ name }) => positionOf(schema, name));
+        return () => columnsAt(batch, positions);
+      },
+    });
+  }
+  return table;
+}
+
+/** Runs steps over `tables`, of which the first is the base, pausing and going on as often as the budgets ask. */
+export async function runSteps(steps, tables, { memoryBytes, workBytes, variables, ...more } = {}) {
+  const plan = {
+    project: parse(project, { base: Object.keys(tables)[0], steps, variables }),
+    tables: new Map(Object.entries(tables)),
+    now: Date.parse('2027-01-03T12:00:00Z'),
+    timeZone: 'UTC',
+    ...more,
+  };
+  const store = memoryStore();
+  const options = { store, scratchPrefix: 'scratch/', breathe: async () => {}, memoryBytes, workBytes };
+  const batches = [];
+  const work = async (state, workspace) => {
+    const { schema, batches: read } = await openPlan(plan, state, workspace);
+    for await (const batch of read()) batches.push(batchToRows(batch));
+    return { schema, reports: state.reports, ...state.source };
+  };
+  let outcome = await resumable(options, undefined, work);
+  let pauses = 0;
+  for (; outcome.checkpoint; pauses++) outcome = await resumable(options, outcome.checkpoint, work);
+  const names = outcome.result.schema.map(({ name }) => name);
+  return { ...outcome.result, names, rows: batches.flat(), pauses, scratchBlobs: store.blobs.size };
+}
+
+/** Budgets that make every step spill and every source pause. */
+export const tinyBudgets = { memoryBytes: 300, workBytes: 1 };
