@@ -101,7 +101,12 @@ function callerOf(name: string): Caller {
       overloads,
       args.map((value, at) => ({ type: types[at]!, value, isLoose: typeof value === 'string' })),
     );
-    if (!resolved.site) return overloads[0]!.entry.onMismatch ?? fail(resolved.message);
+    if (!resolved.site) {
+      const { onMismatch, seesNulls } = overloads[0]!.entry;
+      return resolved.at !== undefined && !seesNulls && args.includes(null)
+        ? null
+        : (onMismatch ?? fail(resolved.message));
+    }
     const { site, operands, isReusable } = resolved;
     if (isReusable) known = { types, site };
     return invoke(
