@@ -12,6 +12,7 @@ const plus = 0x2b;
 export const firstShortYear = 1969;
 
 const daysBeforeMonth = Int32Array.of(0, 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365);
+const serialOf1970 = 25_569;
 export const noDay = -0x20000000;
 
 /** Days since 1970-01-01, or `noDay` if there is no such date. */
@@ -61,6 +62,8 @@ export interface DateStyle {
   shortYear?: 'first' | 'last';
   /** The order of a date written with digits alone. */
   compact?: 'ymd' | 'dmy' | 'mdy';
+  /** Whether five digits, with any fraction, count days as spreadsheets do. */
+  serials?: boolean;
 }
 
 /** Reads a date, with or without a time, in any common spelling and without knowing the order of day and month. */
@@ -86,7 +89,7 @@ export class DateSpelling {
     this.#end = trimmedEnd(bytes, this.#at, end);
     this.time = 0;
     this.hasShortYear = false;
-    if (end - start < 6 || end - start > 80 || !this.#readDate(style)) return false;
+    if (end - start < 5 || end - start > 80 || !this.#readDate(style)) return false;
     this.readings = (this.ifDayFirst === noDay ? 0 : dayFirst) | (this.ifMonthFirst === noDay ? 0 : monthFirst);
     this.hasTime = this.#at < this.#end;
     return (this.readings & asDate) !== 0 && (!this.hasTime || this.#readTime());
@@ -165,6 +168,7 @@ export class DateSpelling {
     }
     const first = this.#number(8);
     const firstDigits = this.#digits;
+    if (firstDigits === 5) return style.serials === true && this.#readSerial(first);
     if (firstDigits > 4) return this.#readCompact(first, firstDigits, style);
     const isYearFirst = firstDigits === 4 || (firstDigits === 2 && style.shortYear === 'first');
     if (firstDigits === 0 || firstDigits === 3) return false;
@@ -192,6 +196,14 @@ export class DateSpelling {
     this.ifDayFirst = dayNumber(year, second, first);
     this.ifMonthFirst = dayNumber(year, first, second);
     return true;
+  }
+
+  #readSerial(days: number): boolean {
+    if (this.#skip(point) || this.#skip(comma))
+      this.time = Math.round((this.#number(20) / 10 ** this.#digits) * 86_400) * 1000;
+    this.ifDayFirst = days - serialOf1970;
+    this.ifMonthFirst = this.ifDayFirst;
+    return this.#at === this.#end;
   }
 
   #readCompact(digits: number, length: number, { compact, shortYear }: DateStyle): boolean {

@@ -7,7 +7,7 @@ const mostFooterRows = 10;
 const totalLabel =
   /^\s*((grand )?totals?|sum|(gesamt)?summe|gesamt|tota(al|le)|total g[eé]n[eé]ral|合计|合計|итого)\s*:?\s*$/iu;
 const noteShape =
-  /^\s*([#*(©\p{Cc}]|```|[-=_]{3}|end of |(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
+  /^\s*(#+ |[*(©\p{Cc}]|```|[-=_]{3}|end of |(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
 
 export interface Footer {
   /** The index of the first row that is not data; the number of rows if there is no footer. */
@@ -31,9 +31,11 @@ export function findFooter(rows: string[][], kinds: number[]): Footer {
       );
     if (rest.length > 0) return rest.length === 1 && isOutOfPlace && (followsGap || label.trimEnd().endsWith(':'));
     const isShort = row.length < kinds.length;
-    if (noteShape.test(label)) return isOutOfPlace || isShort || (followsGap && kinds.length > 1);
+    // In a single column, nothing but its place tells a note from a value.
+    if (kinds.length === 1) return noteShape.test(label) && isOutOfPlace && (followsGap || /\d rows?\)/.test(label));
+    if (noteShape.test(label)) return isOutOfPlace || isShort || followsGap;
     const words = label.match(/\p{L}{2,}/gu)?.length ?? 0;
-    return words > 1 && kinds.length > 1 && (isOutOfPlace || (followsGap && (isShort || words > 3)));
+    return words > 1 && (isOutOfPlace || (followsGap && (isShort || words > 3)));
   }
 
   const footer: number[] = [];

@@ -1,7 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
 import { asNumber } from './lessons.ts';
-import { kindOf, kindsOfColumns } from './spelling.ts';
+import { kindOf, kindsOfColumns, meansNothing } from './spelling.ts';
 
 const maxNameLength = 1000;
 /** A header is looked for among this many rows that are not empty. */
@@ -25,8 +25,6 @@ export const isFilled = (cell: string) => cell.trim() !== '';
 const filledCount = (row: string[]) => row.filter(isFilled).length;
 const extent = (row: string[]) => row.findLastIndex(isFilled) + 1;
 const widest = (rows: string[][]) => rows.reduce((most, row) => Math.max(most, extent(row)), 0);
-const meansNothing = (cell: string) =>
-  /^(n\/?a|nan|null|none|nil|tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim());
 const isYear = (cell: string) => /^\s*(19|20)\d\d\s*$/.test(cell);
 
 /** Whether a row could name columns. */
@@ -117,7 +115,8 @@ function holdsUnits(row: string[], below: string[][]): boolean {
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  const isUnit = (unit: string) => unit.length <= 8 && !meansNothing(unit);
+  const isUnit = (unit: string) => /^\D{1,8}$|^\D{0,5}m[23]$/.test(unit) && !meansNothing(unit);
+  if (units.length === 1 && isFilled(row[0]!)) return false;
   return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
 }
 

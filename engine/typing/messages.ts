@@ -1,6 +1,6 @@
 import { firstShortYear } from './date-spelling.ts';
 import { asDate, asNumber, type ColumnLesson, dayFirst, type Lessons, withPoint } from './lessons.ts';
-import { kindOf, numeralOf } from './spelling.ts';
+import { kindOf, meansNothing, numeralOf } from './spelling.ts';
 import { provedMarks, verdictOf } from './verdict.ts';
 
 const mostMessages = 20;
@@ -14,13 +14,17 @@ function whyText(spoiler: string): string | undefined {
   if (numeral) return `is text because "${spoiler}" is not written as its other cells are.`;
   if (kindOf(spoiler) === asDate)
     return `is text because "${spoiler}" does not fit the order of day, month and year in the rest, or leaves it open. The dateFormat option settles it.`;
-  return `is text because of the value "${spoiler}". If that means no value, add it to the nullWords option; to reject such rows, set the columnTypes option.`;
+  if (!meansNothing(spoiler))
+    return `is text because of the value "${spoiler}". To reject rows with such values instead, set its type in the columnTypes option.`;
+  return `is text because of the value "${spoiler}". If that means no value, add it to the nullWords option.`;
 }
 
 function* notesOn(lesson: ColumnLesson, marks: number): Generator<string | undefined> {
   const { readings, spoiler, twoWayDate, shortYear, dotted, commaed } = lesson;
   const { type, reading } = verdictOf(lesson, marks);
   if (spoiler) yield whyText(spoiler);
+  if (lesson.serial && type !== 'text')
+    yield `holds numbers such as "${lesson.serial}", which may be a spreadsheet's dates. If so, set its type to date or timestamp in the columnTypes option.`;
   if (readings === asDate && twoWayDate) {
     yield type === 'text'
       ? `stays text because dates such as "${twoWayDate}" are ambiguous: the day or the month could come first. Set the dateFormat option to dd/MM/yyyy or MM/dd/yyyy.`

@@ -34,3 +34,7 @@ export function kindsOfColumns(rows: string[][], width: number): number[] {
     return [asNumber, asDate, asBoolean].find(isCommon) ?? 0;
   });
 }
+
+/** Whether a cell is one of the words that people put where a value is missing. */
+export const meansNothing = (cell: string) =>
+  /^(n\/?a|nan|null|none|nil|tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim());

@@ -2,9 +2,10 @@ import type { Batch, ColumnType, Field, Schema } from '../../core/columns/column
 import { takeBatch } from '../../core/columns/select.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { draftBooleans } from './boolean-column.ts';
-import { type Cells, cellExcerpt, type Draft, isBlank, nullify } from './cells.ts';
+import { type Cells, cellExcerpt, type Draft, nullify } from './cells.ts';
 import { draftDates } from './date-column.ts';
 import type { DateStyle } from './date-spelling.ts';
+import { learnKind, learnPastOpener } from './first-values.ts';
 import {
   anyReading,
   asBoolean,
@@ -18,7 +19,6 @@ import {
   withPoint,
 } from './lessons.ts';
 import { draftNumbers } from './number-column.ts';
-import { kindOf, kindOfSpan } from './spelling.ts';
 import { readText } from './text-column.ts';
 import { provedMarks, verdictOf, widens } from './verdict.ts';
 
@@ -122,7 +122,8 @@ export class Typist {
     const { forced } = lesson;
     // A program's numerals have a point, whatever the options say of what people typed.
     lesson.readings &= cells.only === 'literals' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
-    if (!lesson.filled) this.#learnKind(lesson, cells, rowCount);
+    if (!lesson.filled) learnKind(lesson, cells, rowCount, this.#dateStyle, this.#separator);
+    if (lesson.opener) learnPastOpener(lesson, cells, rowCount);
     if (cells.only === 'strings' && !forced && lesson.filled) lesson.readings &= asDate;
     if (lesson.readings === 0 || !(lesson.filled || forced)) return undefined;
 
@@ -134,33 +135,8 @@ export class Typist {
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);
     if (lesson.readings === asBoolean) return draftBooleans(cells, rowCount, lesson, misfit);
-    return draftDates(
-      cells,
-      rowCount,
-      lesson,
-      misfit,
-      forced ? { compact: 'ymd', ...this.#dateStyle } : this.#dateStyle,
-    );
-  }
-
-  /** A column's first value says whether the rest are tried as numbers, dates or booleans. */
-  #learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number): void {
-    const { bytes, starts, ends, only } = cells;
-    for (let row = 0; row < rowCount; row++) {
-      const start = starts[row]!;
-      const end = ends[row]!;
-      if (isBlank(bytes, start, end)) {
-        if (start >= 0 && (end > start || only === 'strings')) lesson.spaced = true;
-        continue;
-      }
-      lesson.filled = true;
-      lesson.separator = this.#separator;
-      if (lesson.forced) return;
-      const kind = kindOfSpan(bytes, start, end, this.#dateStyle);
-      lesson.readings &= kind;
-      const cell = cellExcerpt(cells, row);
-      if (kind === 0 && kindOf(cell) === asDate) lesson.spoiler = cell;
-      return;
-    }
+    const { compact = 'ymd' } = this.#dateStyle;
+    const style = forced ? { ...this.#dateStyle, compact, serials: true } : this.#dateStyle;
+    return draftDates(cells, rowCount, lesson, misfit, style);
   }
 }

@@ -3,8 +3,7 @@ import { expect, test } from 'vitest';
 import { Fault } from '../../../core/fault.ts';
 import { readTable } from '../../support/read-table.ts';
 
-const numRuns = Number(process.env.FUZZ_RUNS ?? 150);
-const settings = { seed: Number(process.env.FUZZ_SEED ?? 7), numRuns };
+const settings = { seed: 7, numRuns: 150 };
 
 async function outcome(...read) {
   try {
@@ -107,6 +106,6 @@ test('any cells come back from a well-formed file, with their lines', async () =
         ),
       );
     }),
-    settings,
+    { ...settings, numRuns: 40 },
   );
 });

@@ -138,6 +138,7 @@ describe('headers', () => {
 
   test('a first row of data with a word among numbers is not taken for units', async () => {
     expect((await readTable('a,b\nx,n/a\ny,2\nz,3\n')).rows).toHaveLength(3);
+    expect((await readTable('a,b\nAB,\n2,y\n3,z\n')).rows).toHaveLength(3);
     expect((await readTable('a,b\n,none\ny,2\nz,3\n')).rows).toHaveLength(3);
   });
 
@@ -146,6 +147,7 @@ describe('headers', () => {
     expect(table.rows).toHaveLength(2);
     expect(table.messages[0]).toContain('may be a total');
     expect((await readTable('name,age\nAl,1\nMary Ann,\n')).rows).toHaveLength(2);
+    expect((await readTable('n\n1\n2\n#N/A\n')).rows).toHaveLength(3);
     expect((await readTable('id,age\n1,1\nX9,\n')).rows).toHaveLength(2);
   });
 });

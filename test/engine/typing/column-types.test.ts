@@ -126,6 +126,8 @@ describe('what could be read in two ways', () => {
     [['1.234', '5'], ';', /"1.234" are ambiguous.*decimalMark/],
     [['1,234'], '\t', /"1,234" are ambiguous.*decimalMark/],
     [['1', 'n/a'], ',', /"n\/a".*nullWords/],
+    [['NULL', 'NULL', '1'], ',', /"NULL".*nullWords/],
+    [['12.5%'], ',', /"12.5%"/],
     [['$5.00'], ',', /currency sign.*columnTypes/],
   ])('%j stays text, with a message', async (cells, separator, message) => {
     expect(await readColumn(cells, {}, separator)).toMatchObject({
@@ -140,6 +142,13 @@ describe('what could be read in two ways', () => {
       values: [1234],
       messages: [expect.stringContaining('decimalMark')],
     });
+  });
+
+  test("a spreadsheet's counts of days are pointed out, and read as dates when asked", async () => {
+    const text = 'due date,sent\n45355,45355.4375\n';
+    expect((await readTable(text)).messages).toEqual([expect.stringMatching(/"due date".*columnTypes/)]);
+    const { rows } = await readTable(text, { columnTypes: { 'due date': 'date', sent: 'timestamp' } });
+    expect(rows).toEqual([['2024-03-04', '2024-03-04T10:30:00.000Z']]);
   });
 
   test('other columns settle a decimal mark that a column leaves open, but never a day order', async () => {

@@ -1,0 +1,100 @@
+import assert from 'node:assert/strict';
+import Papa from 'papaparse';
+import { inferSchema, initParser } from 'udsv';
+import { batchToRows, columnToJson } from '../core/columns/cell.ts';
+import { readFile } from '../engine/formats/read-file.ts';
+import type { Chunk } from '../engine/formats/reader.ts';
+import { openWriter } from '../engine/formats/write-file.ts';
+import { firstLessons } from '../engine/typing/lessons.ts';
+import { memoryStore } from '../test/support/memory-storage.ts';
+import { csvOf, shapes } from './delimited-shapes.ts';
+
+const rounds = 3;
+const wanted = 3;
+
+async function read(bytes: Uint8Array): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
+  const scratch = { store: memoryStore(), prefix: 'scratch' };
+  const request = { options: {}, lessons: firstLessons(), scratch, breathe: async () => {} };
+  for await (const chunk of readFile(sourceOf(bytes), request)) chunks.push(chunk);
+  return chunks;
+}
+
+/** Both readers start from bytes in memory, so neither pays for a copy. */
+const sourceOf = (bytes: Uint8Array) => ({
+  name: 'a.csv',
+  size: bytes.length,
+  read: async (offset: number, length: number) => bytes.subarray(offset, offset + length),
+  async *stream(offset = 0) {
+    for (let at = offset; at < bytes.length; at += 1 << 16) yield bytes.subarray(at, at + (1 << 16));
+  },
+});
+
+function readWithUdsv(bytes: Uint8Array): unknown[][] {
+  const text = new TextDecoder().decode(bytes);
+  return initParser(inferSchema(text)).typedCols(text);
+}
+
+async function write(chunks: Chunk[]): Promise<Uint8Array[]> {
+  const writer = openWriter(chunks[0]!.schema, {}, 'a.csv');
+  const pieces: Uint8Array[] = [];
+  for (const { batch } of chunks) for await (const piece of writer.write(batch)) pieces.push(piece);
+  for await (const piece of writer.finish()) pieces.push(piece);
+  return pieces;
+}
+
+/** Median milliseconds of two ways to do one thing, taken in turn. Checking their results has warmed both up. */
+async function race(ours: () => unknown, theirs: () => unknown): Promise<[number, number]> {
+  const times: number[][] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    for (const [side, work] of [ours, theirs].entries()) {
+      globalThis.gc?.();
+      const start = performance.now();
+      await work();
+      times[side]!.push(performance.now() - start);
+    }
+  }
+  return times.map((side) => Math.round(side.sort((a, b) => a - b)[rounds >> 1]!)) as [number, number];
+}
+
+function assertSameCells(chunks: Chunk[], theirs: unknown[][]): void {
+  assert.equal(chunks[0]!.schema.length, theirs.length);
+  for (const [index, cells] of theirs.entries()) {
+    const ours = chunks.flatMap(({ batch }) => columnToJson(batch.columns[index]!));
+    const isSame = (cell: unknown, row: number) =>
+      cell instanceof Date ? cell.getTime() === Date.parse(String(ours[row])) : cell === ours[row];
+    assert.ok(ours.length === cells.length && cells.every(isSame), `Column ${index + 1} differs.`);
+  }
+}
+
+const result = (work: string, peer: string, [ours, theirs]: [number, number]) => ({
+  work,
+  ours,
+  peer,
+  theirs,
+  unit: 'ms',
+  target: `${wanted}x`,
+  met: ours * wanted <= theirs,
+});
+
+export default async function () {
+  const results = [];
+  for (const shape of shapes) {
+    const bytes = csvOf(shape);
+    const label = `${shape.name} (${shape.rowCount.toLocaleString('en')} rows, ${Math.round(bytes.length / 1e6)} MB)`;
+    const chunks = await read(bytes);
+    assertSameCells(chunks, readWithUdsv(bytes));
+    const reading = await race(
+      () => read(bytes),
+      () => readWithUdsv(bytes),
+    );
+    results.push(result(`Read CSV: ${label}`, 'uDSV', reading));
+
+    const table = { fields: shape.header, data: chunks.flatMap(({ batch }) => batchToRows(batch)) };
+    const writeWithPapa = () => new TextEncoder().encode(Papa.unparse(table, { newline: '\n' }));
+    // The two spell decimals differently (2.50 and 2.5), so their files are compared as read.
+    assertSameCells(await read(writeWithPapa()), readWithUdsv(Buffer.concat(await write(chunks))));
+    results.push(result(`Write CSV: ${label}`, 'Papa Parse', await race(() => write(chunks), writeWithPapa)));
+  }
+  return results;
+}
