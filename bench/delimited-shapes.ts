@@ -48,7 +48,7 @@ export const shapes: Shape[] = [
   },
   {
     name: '500 columns',
-    rowCount: 8000,
+    rowCount: 4000,
     header: numbered(500),
     row: (random) =>
       Array.from({ length: 500 }, (_, column) =>
@@ -79,7 +79,7 @@ export const shapes: Shape[] = [
   },
   {
     name: 'many nulls',
-    rowCount: 200_000,
+    rowCount: 150_000,
     header: numbered(30),
     row: (random, index) =>
       Array.from({ length: 30 }, (_, column) => {

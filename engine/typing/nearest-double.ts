@@ -6,7 +6,7 @@ function upperHalf(value: number): number {
 }
 
 /** What rounding took from `a * b` (Dekker's exact product). */
-function productError(a: number, b: number): number {
+export function productError(a: number, b: number): number {
   const aHigh = upperHalf(a);
   const bHigh = upperHalf(b);
   const aLow = a - aHigh;

@@ -17,18 +17,16 @@ function sameMiddle(view: DataView, first: number, second: number, length: numbe
 
 /**
  * Codes the cells through a cache of recent texts, one to a slot. That catches nearly every repeat at a fixed cost
- * a cell, whatever the data; a dictionary may hold the few repeats that are left.
+ * a cell, whatever the data; a dictionary may hold the few repeats that are left. It notes where each entry lies
+ * in the cells and will lie in the dictionary, and gives their number.
  */
-export function readText(cells: Cells, rowCount: number): TextColumn {
-  const { bytes, starts, ends } = cells;
+function codeCells({ bytes, starts, ends, only }: Cells, codes: Int32Array, sources: Int32Array, offsets: Int32Array) {
   const view = viewOf(bytes);
-  const keepsEmpty = cells.only === 'strings';
+  const keepsEmpty = only === 'strings';
+  const rowCount = codes.length;
   const slotBits = Math.min(maxSlotBits, 33 - Math.clz32(rowCount));
   const slots = recent;
   slots.fill(-1, 0, 4 << slotBits);
-  const codes = new Int32Array(rowCount);
-  const sources = new Int32Array(rowCount);
-  const offsets = new Int32Array(rowCount + 1);
   let size = 0;
   let total = 0;
   let repeats = 0;
@@ -73,6 +71,15 @@ export function readText(cells: Cells, rowCount: number): TextColumn {
     total += length;
     offsets[++size] = total;
   }
+  return size;
+}
+
+export function readText(cells: Cells, rowCount: number): TextColumn {
+  const { bytes } = cells;
+  const codes = new Int32Array(rowCount);
+  const sources = new Int32Array(rowCount);
+  const offsets = new Int32Array(rowCount + 1);
+  const size = codeCells(cells, codes, sources, offsets);
   const entries = size === rowCount ? offsets : offsets.slice(0, size + 1);
   return {
     type: 'text',
@@ -95,10 +102,14 @@ function gather(from: Uint8Array, sources: Int32Array, offsets: Int32Array): Uin
     const length = offsets[entry + 1]! - target;
     if (length > nativeCopyBytes) to.set(from.subarray(source, source + length), target);
     else if (length < 4) for (let at = 0; at < length; at++) to[target + at] = from[source + at]!;
-    else {
-      const last = length - 4;
-      for (let at = 0; at < last; at += 4) toView.setInt32(target + at, fromView.getInt32(source + at, true), true);
-      toView.setInt32(target + last, fromView.getInt32(source + last, true), true);
+    else if (length < 8) {
+      toView.setInt32(target, fromView.getInt32(source, true), true);
+      toView.setInt32(target + length - 4, fromView.getInt32(source + length - 4, true), true);
+    } else {
+      // No eight bytes of valid UTF-8 spell a NaN, so doubles carry them unchanged.
+      const last = length - 8;
+      for (let at = 0; at < last; at += 8) toView.setFloat64(target + at, fromView.getFloat64(source + at, true), true);
+      toView.setFloat64(target + last, fromView.getFloat64(source + last, true), true);
     }
   }
   return to;

@@ -7,6 +7,7 @@ import { carriageReturn, lineFeed, padding, pastLineEnd, type Text } from '../te
 import { addPlainRows, undoubleQuotes } from './plain-rows.ts';
 
 const backslash = 0x5c;
+const bytesPerCall = 1 << 13;
 
 export interface Dialect {
   /** Empty for a single column. */
@@ -22,6 +23,13 @@ const unclosedQuote = (line: number, where: string) =>
     'unclosed-quote',
     `A quote opens on line ${line} and is not closed ${where}. Close it or, if quotes are plain text in this file, set the quote option to nothing.`,
   );
+
+/** Only `split` knows backslashes, so to the fast scanner the text must seem to end at the next one. */
+function unescapedEnd({ bytes, length }: Text, start: number): number {
+  const end = Math.min(length, start + 2 * bytesPerCall);
+  const found = bytes.subarray(start, end).indexOf(backslash);
+  return found < 0 ? end : start + found;
+}
 
 /** Splits any row of a delimited file, a byte at a time. */
 export class DelimitedSplitter implements Splitter {
@@ -43,10 +51,13 @@ export class DelimitedSplitter implements Splitter {
 
   addPlainRows(text: Text, place: Place, limit: number, table: RowTable, stopWord: number): void {
     if (this.#separator.length > 1 || this.#isSpaced) return;
-    // Only `split` knows backslashes, so the row that holds the next one must not look whole.
-    const found = this.#escape < 0 ? -1 : text.bytes.indexOf(backslash, place.at);
-    const known = found < 0 ? text.length : Math.min(found, text.length);
-    addPlainRows(text.bytes, known, place, limit, table, this.#lead, this.#quote, stopWord);
+    const view = this.#viewOf(text.bytes);
+    // Short calls let the engine optimise the scanner as a whole and soon, not loop by loop as it runs.
+    for (let stop = place.at; place.at >= stop && stop < limit; ) {
+      stop = Math.min(limit, place.at + bytesPerCall);
+      const known = this.#escape < 0 ? text.length : unescapedEnd(text, place.at);
+      addPlainRows(text.bytes, view, known, place, stop, table, this.#lead, this.#quote, stopWord);
+    }
   }
 
   split(text: Text, place: Place, row: Row): boolean {
@@ -69,7 +80,7 @@ export class DelimitedSplitter implements Splitter {
   unescape(bytes: Uint8Array, start: number, end: number): number {
     const quote = this.#quote;
     const escapeMark = this.#escape;
-    if (escapeMark < 0) return undoubleQuotes(this.#viewOf(bytes), start, end, quote);
+    if (escapeMark < 0) return undoubleQuotes(bytes, this.#viewOf(bytes), start, end, quote);
     let to = start;
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;

@@ -1,4 +1,4 @@
-import { isBlank, viewOf } from '../../typing/cells.ts';
+import { isBlank } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place } from '../text-table/splitter.ts';
@@ -11,13 +11,30 @@ const pastLineEnds = 0x0e0e0e0e;
 const lineFeed = 0x0a;
 const carriageReturn = 0x0d;
 
+const firstMarked = (marks: number) => 3 - (Math.clz32(marks & (0 - marks)) >> 3);
+
 /** The first byte from `start` on that is the one repeated in `wanted`, or a control character up to CR. */
 function seek(view: DataView, start: number, wanted: number): number {
   for (let at = start; ; at = (at + 4) | 0) {
     const word = view.getInt32(at, true);
     const other = word ^ wanted;
     const found = (((other - ones) & ~other) | ((word - pastLineEnds) & ~word)) & highs;
-    if (found !== 0) return (at + (3 - (Math.clz32(found & (0 - found)) >> 3))) | 0;
+    if (found !== 0) return (at + firstMarked(found)) | 0;
+  }
+}
+
+/** XOR with this turns a quote into a space and keeps control characters below it, so that one test finds both. */
+const keyOfQuote = (quote: number) => Math.imul(quote ^ 0x20, ones);
+const pastSpaces = 0x21212121;
+
+/** The first quote or control character from `start` on. Quoted cells run long, so it takes eight bytes a turn. */
+function seekQuote(view: DataView, start: number, key: number): number {
+  for (let at = start; ; at = (at + 8) | 0) {
+    const first = view.getInt32(at, true) ^ key;
+    const second = view.getInt32(at + 4, true) ^ key;
+    const early = (first - pastSpaces) & ~first & highs;
+    const late = (second - pastSpaces) & ~second & highs;
+    if ((early | late) !== 0) return (early !== 0 ? at + firstMarked(early) : at + 4 + firstMarked(late)) | 0;
   }
 }
 
@@ -33,6 +50,7 @@ function isBlankRow(bytes: Uint8Array, { starts, ends, capacity }: RowTable, row
  */
 export function addPlainRows(
   bytes: Uint8Array,
+  view: DataView,
   known: number,
   place: Place,
   limit: number,
@@ -41,10 +59,9 @@ export function addPlainRows(
   quote: number,
   stopWord: number,
 ): void {
-  const view = viewOf(bytes);
   const { starts, ends, rowStarts, lines, capacity, escaped } = table;
   const separators = Math.imul(Math.max(0, separator), ones);
-  const quotes = Math.imul(quote, ones);
+  const quoteKey = keyOfQuote(quote);
   const lastColumn = (table.width - 1) * capacity;
   let row = table.count;
   let rowStart = place.at;
@@ -64,7 +81,7 @@ export function addPlainRows(
         starts[slot] = ++at;
         let isEscaped = false;
         for (; ; at++) {
-          at = seek(view, at, quotes);
+          at = seekQuote(view, at, quoteKey);
           if (at >= known) break rows;
           byte = bytes[at]!;
           if (byte === quote) {
@@ -107,23 +124,18 @@ export function addPlainRows(
 }
 
 /** Makes each pair of quotes in a span one quote, in place, and gives the span's new end. */
-export function undoubleQuotes(view: DataView, start: number, end: number, quote: number): number {
-  const quotes = Math.imul(quote, ones);
-  let to = start;
-  for (let at = start; at < end; ) {
-    for (; at + 4 <= end; at = (at + 4) | 0, to = (to + 4) | 0) {
-      const word = view.getInt32(at, true);
-      const other = word ^ quotes;
-      if (((other - ones) & ~other & highs) !== 0) break;
-      view.setInt32(to, word, true);
-    }
-    while (at < end) {
-      const byte = view.getUint8(at++);
-      view.setUint8(to++, byte);
-      if (byte !== quote) continue;
-      if (at < end && view.getUint8(at) === quote) at++;
-      break;
-    }
+export function undoubleQuotes(bytes: Uint8Array, view: DataView, start: number, end: number, quote: number): number {
+  const key = keyOfQuote(quote);
+  let from = start;
+  let dropped = 0;
+  for (let at = start; from < end; at++) {
+    at = Math.min(end, seekQuote(view, at, key));
+    if (at < end && (bytes[at] !== quote || bytes[at + 1] !== quote)) continue;
+    const stop = at < end ? ++at : end;
+    if (dropped > 0 && stop - from > 32) bytes.copyWithin(from - dropped, from, stop);
+    else if (dropped > 0) for (; from < stop; from++) bytes[from - dropped] = bytes[from]!;
+    if (stop < end) dropped++;
+    from = stop + 1;
   }
-  return to;
+  return end - dropped;
 }

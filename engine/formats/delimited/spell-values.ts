@@ -1,4 +1,6 @@
+import { powerOfTen } from '../../../core/columns/exact.ts';
 import { firstDay, lastDay, msPerDay } from '../../../core/columns/temporal-text.ts';
+import { nearestDouble, productError } from '../../typing/nearest-double.ts';
 
 // Each function writes what `cellToText` would give, without making the string, and returns the next index.
 
@@ -29,8 +31,8 @@ export function putUnits(bytes: Uint8Array, start: number, units: number, scale:
   let at = start;
   if (units < 0) bytes[at++] = 0x2d;
   const size = Math.abs(units);
-  const low = size < 1e9 ? size : size % 1e9;
-  const high = size < 1e9 ? 0 : (size - low) / 1e9;
+  const high = size < 1e9 ? 0 : Math.floor(size / 1e9);
+  const low = size - high * 1e9;
   const count = Math.max(scale + 1, high > 0 ? 9 + digitCount(high) : digitCount(low));
   if (count > 9) at = putDigits(bytes, at, high, count - 9);
   at = putDigits(bytes, at, low, Math.min(9, count));
@@ -38,6 +40,42 @@ export function putUnits(bytes: Uint8Array, start: number, units: number, scale:
   for (let index = at; index > at - scale; index--) bytes[index] = bytes[index - 1]!;
   bytes[at - scale] = mark;
   return at + 1;
+}
+
+/**
+ * A fraction between 10^-6 and 10^14 as the nearest numeral of 15, 16 or 17 digits that reads back the same, less its
+ * last zeros. Gives -1 in the rare case that doubles cannot tell which that is.
+ */
+function putFraction(bytes: Uint8Array, at: number, size: number, mark: number): number {
+  let scale = 14;
+  while (size * powerOfTen(scale) >= 1e15) scale--;
+  while (size * powerOfTen(scale) < 1e14) scale++;
+  const unit = powerOfTen(scale);
+  const product = size * unit;
+  const rounded = Math.round(product);
+  if (rounded / unit === size) {
+    let end = putUnits(bytes, at, rounded, scale, mark);
+    while (bytes[end - 1] === 0x30) end--;
+    return end;
+  }
+  const head = Math.floor(product);
+  const rest = product - head + productError(size, unit);
+  for (let digits = 1, shift = 10; digits <= 2 && rest > 0; digits++, shift *= 10) {
+    const tail = Math.round(rest * shift);
+    if (Math.abs(tail - rest * shift) > 0.499_999 || tail === shift) break;
+    const back = digits === 2 ? size : nearestDouble(head, tail, digits, scale + digits);
+    if (back === size) return putDigits(bytes, putUnits(bytes, at, head, scale, mark), tail, digits);
+    if (Number.isNaN(back)) break;
+  }
+  return -1;
+}
+
+export function putFloat(bytes: Uint8Array, start: number, value: number, mark: number): number {
+  if (Number.isSafeInteger(value)) return putUnits(bytes, start, value, 0, mark);
+  const size = Math.abs(value);
+  bytes[start] = 0x2d;
+  const end = size >= 1e-6 && size < 1e14 ? putFraction(bytes, value < 0 ? start + 1 : start, size, mark) : -1;
+  return end >= 0 ? end : putAscii(bytes, start, String(value).replace('.', String.fromCharCode(mark)));
 }
 
 export const isPlainDay = (day: number) => day >= firstDay && day <= lastDay;

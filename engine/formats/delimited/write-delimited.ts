@@ -7,7 +7,7 @@ import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { holdsAt, viewOf } from '../../typing/cells.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import { isFormula } from './formula-guard.ts';
-import { isPlainDay, putAscii, putDate, putTimestamp, putUnits } from './spell-values.ts';
+import { isPlainDay, putAscii, putDate, putFloat, putTimestamp, putUnits } from './spell-values.ts';
 
 const pieceBytes = 1 << 20;
 /** Enough for any cell that is not text, or a null word, with its quotes and what follows it. */
@@ -32,10 +32,11 @@ class Source {
     this.numeric = column.type === 'text' ? undefined : column;
     this.values = this.numeric?.values ?? new Float64Array(0);
     if (column.type !== 'text') return;
+    const { bytes, offsets } = column.dictionary.utf8;
     this.codes = column.codes;
-    this.offsets = column.dictionary.utf8.offsets;
-    this.bytes = column.dictionary.utf8.bytes;
-    this.view = viewOf(this.bytes);
+    this.offsets = offsets;
+    this.bytes = bytes;
+    this.view = viewOf(bytes);
   }
 }
 
@@ -80,7 +81,9 @@ class DelimitedWriter implements Writer {
     const sources = columns.map((column) => new Source(column));
     for (let row = 0; row < rowCount || this.#at > 0; ) {
       row = this.#putRows(sources, row, rowCount);
-      const piece = this.#out.slice(0, this.#at);
+      const isFull = this.#at >= pieceBytes;
+      const piece = isFull ? this.#out.subarray(0, this.#at) : this.#out.slice(0, this.#at);
+      if (isFull) this.#use(new Uint8Array(pieceBytes + pieceBytes / 16));
       this.#at = 0;
       yield piece;
     }
@@ -137,8 +140,12 @@ class DelimitedWriter implements Writer {
     if (this.#at + count <= this.#out.length) return;
     const larger = new Uint8Array(2 * (this.#at + count));
     larger.set(this.#out);
-    this.#out = larger;
-    this.#view = viewOf(larger);
+    this.#use(larger);
+  }
+
+  #use(out: Uint8Array<ArrayBuffer>): void {
+    this.#out = out;
+    this.#view = viewOf(out);
   }
 
   #put(bytes: Uint8Array): void {
@@ -152,15 +159,17 @@ class DelimitedWriter implements Writer {
     }
     const out = this.#out;
     const start = this.#at;
+
     const { type } = column;
-    if ((type === 'integer' || type === 'decimal' || type === 'number') && Number.isSafeInteger(value))
+    if (type === 'number') this.#at = putFloat(out, start, value, this.#mark);
+    else if ((type === 'integer' || type === 'decimal') && Number.isSafeInteger(value))
       this.#at = putUnits(out, start, value, column.scale, this.#mark);
     else if (type === 'date' && isPlainDay(value)) this.#at = putDate(out, start, value);
     else if (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / msPerDay))
       this.#at = putTimestamp(out, start, value);
     else {
       const text = cellToText(column, row)!;
-      this.#at = putAscii(out, start, this.#mark === 0x2c && type !== 'timestamp' ? text.replace('.', ',') : text);
+      this.#at = putAscii(out, start, this.#mark === 0x2c && type === 'decimal' ? text.replace('.', ',') : text);
     }
     if (this.#checksValues && out.subarray(start, this.#at).includes(this.#separator[0]!)) {
       out.copyWithin(start + 1, start, this.#at++);

@@ -2,7 +2,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { isBlank, spanText } from '../../typing/cells.ts';
 import type { RowTable } from './row-table.ts';
-import type { Text } from './text-window.ts';
+import { lineFeed, padding, type Text } from './text-window.ts';
 
 /** Spreadsheets can pad a row with empty cells up to their own 16,384 columns. */
 const mostCells = 20_000;
@@ -57,7 +57,7 @@ export interface Place {
 export interface Splitter {
   /** Splits the row at a place. False when the text ends too soon to tell where the row does. */
   split(text: Text, place: Place, row: Row): boolean;
-  /** Removes a cell's escapes in place, and gives its new end. */
+  /** Removes a cell's escapes in place, and gives its new end. The bytes end in padding, as a window's do. */
   unescape?(bytes: Uint8Array, start: number, end: number): number;
   /**
    * A faster way through ordinary rows. It adds those that start before `limit` to the table and moves the place
@@ -87,14 +87,16 @@ export interface SampledRows {
   fault?: Fault;
 }
 
-/** Rows as strings, for making guesses: up to `most` that are not empty, with the empty ones among them. */
+/** Rows as strings, for making guesses: up to `most` that are not empty, with the empty ones among them, which have no cells. */
 export function sampleRows(splitter: Splitter, text: Text, start: Place, most: number): SampledRows {
   const sample: SampledRows = { cells: [], places: [{ ...start }], strayQuotes: 0 };
   const row = new Row();
   const cellText = (cell: number) => {
     if (!row.escaped[cell]) return spanText(text.bytes, row.starts[cell]!, row.ends[cell]!);
-    const copy = text.bytes.slice(row.starts[cell], row.ends[cell]);
-    return spanText(copy, 0, splitter.unescape!(copy, 0, copy.length));
+    const length = row.ends[cell]! - row.starts[cell]!;
+    const copy = new Uint8Array(length + padding).fill(lineFeed, length);
+    copy.set(text.bytes.subarray(row.starts[cell], row.ends[cell]));
+    return spanText(copy, 0, splitter.unescape!(copy, 0, length));
   };
   for (let place = start, filled = 0; filled < most && place.at < text.length; ) {
     try {
@@ -103,7 +105,8 @@ export function sampleRows(splitter: Splitter, text: Text, start: Place, most: n
       if (!(fault instanceof Fault)) throw fault;
       return { ...sample, fault };
     }
-    if (!row.isBlank(text.bytes)) filled++;
+    if (row.isBlank(text.bytes)) row.count = 0;
+    else filled++;
     if (row.hasStrayQuote) sample.strayQuotes++;
     // One call decodes a row of ASCII, which costs far less than a call for each cell.
     const { at } = place;

@@ -152,3 +152,20 @@ test('any rows are spelled as their cells are, and another parser reads them', (
     { seed: 3, numRuns: 300 },
   );
 });
+
+test('floats are spelled with the fewest digits that read back the same', () => {
+  const ratio = fc.tuple(fc.integer(), fc.integer({ min: 1 }), fc.integer({ min: -7, max: 14 }));
+  const floats = [
+    ...fc.sample(ratio, { seed: 5, numRuns: 20_000 }).flatMap(([a, b, power]) => [(a / b) * 10 ** power, a / 1000]),
+    ...Array.from({ length: 70 }, (_, power) => [2 ** (power - 22), 10 ** ((power % 22) - 7)])
+      .flat()
+      .flatMap((edge) => [edge, edge * (1 - 2 ** -53), edge * (1 + 2 ** -52)]),
+  ];
+  const { text } = write(
+    [{ name: 'n', type: 'number' }],
+    floats.map((value) => [value]),
+    { header: false },
+  );
+  const lines = text.split('\n');
+  expect(floats.filter((value, row) => lines[row] !== String(value))).toEqual([]);
+});
