@@ -27,8 +27,18 @@ function flawsOf(issue: z.core.$ZodIssue, prefix: Flaw['path']): Flaw[] {
   return [{ path, message: issue.message }];
 }
 
+const deepestNesting = 64;
+
+/** Schemas recurse, so depth is checked before they see the input. */
+function nestsTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth >= deepestNesting || Object.values(value).some((inner) => nestsTooDeep(inner, depth + 1));
+}
+
 /** Parses input from outside, or throws a fault that gives the path of everything wrong with it. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  if (nestsTooDeep(input))
+    throw invalidDefinition([{ path: [], message: `The input nests more than ${deepestNesting} levels deep.` }]);
   const parsed = schema.safeParse(input, {
     error: (issue) =>
       issue.code === 'invalid_type' && issue.input === undefined ? 'This field is required.' : undefined,

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { columnTypes } from '../columns/column.ts';
+import { variableName } from './control-steps.ts';
+import { dateRange } from './date-range.ts';
+import { deadline } from './deadline.ts';
+import { description, name } from './name.ts';
+import { notification } from './notification.ts';
+import { preferences } from './preferences.ts';
+import { steps } from './step.ts';
+import { trigger } from './trigger.ts';
+
+export const job = z.strictObject({
+  description: description.optional(),
+  owner: z.string().min(1).max(200).optional(),
+  triggers: z.array(trigger).max(10_000).optional(),
+  triggerMode: z.enum(['any', 'all']).optional(),
+  catchUp: z.enum(['one', 'all', 'none']).optional(),
+  overlap: z.enum(['skip', 'queue', 'cancel-older']).optional(),
+  dateRange: dateRange.optional(),
+  deadline: deadline.optional(),
+  variables: z.record(variableName, z.json()).optional(),
+  variableTypes: z.record(variableName, z.enum(columnTypes)).optional(),
+  environment: name.optional(),
+  preferences: preferences.optional(),
+  notifications: z.array(notification).max(100).optional(),
+  steps,
+});
+export type Job = z.infer<typeof job>;
+
+export const jobTypes = ['import', 'publish', 'chain', 'workflow'] as const;
+export type JobType = (typeof jobTypes)[number];
+
+export function typeOfJob(definition: Job): JobType {
+  const [only, ...rest] = Object.values(definition.steps);
+  return (rest.length === 0 && jobTypes.find((type) => type === only?.type)) || 'workflow';
+}

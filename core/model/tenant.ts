@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { timeZone } from './schedule.ts';
+
+const limit = z.int().min(0).nullable().optional();
+const guardrails = z.strictObject({ daily: limit, weekly: limit, monthly: limit });
+export type Guardrails = z.infer<typeof guardrails>;
+
+export const defaultSlots = 4;
+
+/** What the operator sets. An owner may change only the zone. */
+export const tenantSettings = z.strictObject({
+  name: z.string().trim().min(1).max(120),
+  timeZone: timeZone.optional(),
+  guardrails: guardrails.optional(),
+  slots: z.int().min(1).max(64).optional(),
+});
+export type TenantSettings = z.infer<typeof tenantSettings>;
+
+export const instant = z.iso.datetime({ offset: true, error: 'Write an instant as 2027-01-03T07:00:00Z.' });
+
+export const deactivation = z.strictObject({ until: instant.optional(), reason: z.string().max(500).optional() });
+export type Deactivation = z.infer<typeof deactivation>;

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { name } from './name.ts';
+import { type Schedule, schedule } from './schedule.ts';
+
+export const trigger = z.union([
+  ...schedule.options,
+  z.strictObject({ event: name }),
+  z.strictObject({ job: name, step: z.string().min(1).optional() }),
+  z.strictObject({ dataset: name }),
+]);
+export type Trigger = z.infer<typeof trigger>;
+
+/** The things that triggers listen for, spelled once for both the listener and the announcer. */
+export const subjects = {
+  event: (event: string) => `event:${event}`,
+  dataset: (dataset: string) => `dataset:${dataset}`,
+  job: (job: string, step?: string) => (step === undefined ? `job:${job}` : `job:${job}/${step}`),
+};
+
+export const isSchedule = (each: Trigger): each is Schedule => !('event' in each || 'job' in each || 'dataset' in each);
+
+export function subjectOf(each: Trigger): string | undefined {
+  if ('event' in each) return subjects.event(each.event);
+  if ('job' in each) return subjects.job(each.job, each.step);
+  if ('dataset' in each) return subjects.dataset(each.dataset);
+  return undefined;
+}

@@ -1,0 +1,19 @@
+export interface PageRequest {
+  limit: number;
+  cursor?: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+/** Takes rows that were read with a limit one above the page's. */
+export function pageOf<Row, Item>(
+  rows: Row[],
+  { limit }: PageRequest,
+  cursorOf: (row: Row) => string,
+  view: (row: Row) => Item,
+): Page<Item> {
+  return { items: rows.slice(0, limit).map(view), nextCursor: rows.length > limit ? cursorOf(rows[limit - 1]!) : null };
+}

@@ -1,0 +1,26 @@
+import type { Job } from '../model/job.ts';
+import type { RunTrigger } from './run.ts';
+
+export type Overlap = 'alongside' | 'wait' | 'fold' | 'skip' | 'refuse' | 'cancel-older';
+
+/** What a request does when its job already has a run that is queued or running. */
+export function overlapOf(trigger: RunTrigger, policy: Job['overlap'], concurrent: boolean): Overlap {
+  switch (trigger) {
+    case 'api':
+    case 'portal':
+    case 'retry':
+      if (concurrent && trigger !== 'portal') return 'alongside';
+      return policy === 'cancel-older' ? policy : 'refuse';
+    case 'schedule':
+      return policy === 'queue' ? 'wait' : (policy ?? 'skip');
+    case 'event':
+    case 'job':
+    case 'dataset':
+      return 'fold';
+    case 'parent':
+      return concurrent ? 'alongside' : 'wait';
+    case 'backfill':
+    case 'refresh':
+      return 'wait';
+  }
+}

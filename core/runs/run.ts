@@ -1,0 +1,119 @@
+import type { JsonObject } from '../json.ts';
+import type { DateRange, DayRange } from '../model/date-range.ts';
+import type { JobType } from '../model/job.ts';
+import type { Environments, Layer } from '../workflow/preferences.ts';
+import type { Address, Cause, GraphState, Variables } from '../workflow/state.ts';
+import { instantText, type StepView, viewSteps, viewVariables } from '../workflow/view.ts';
+
+export const runStates = [
+  'queued',
+  'running',
+  'success',
+  'completed-with-errors',
+  'error',
+  'over-limit',
+  'skipped',
+  'cancelled',
+] as const;
+export type RunState = (typeof runStates)[number];
+
+export const isFinal = (state: RunState) => state !== 'queued' && state !== 'running';
+
+export const runKinds = ['production', 'test', 'deploy'] as const;
+export type RunKind = (typeof runKinds)[number];
+
+export type RunTrigger =
+  'api' | 'portal' | 'retry' | 'schedule' | 'event' | 'job' | 'dataset' | 'parent' | 'backfill' | 'refresh';
+
+/** A run as it is stored: in the tenant while it lives, then in history. */
+export interface Run {
+  id: string;
+  job: string;
+  jobType: JobType;
+  kind: RunKind;
+  state: RunState;
+  cause?: Cause;
+  trigger: RunTrigger;
+  /** Rises with each change, so that history never takes an older copy over a newer. */
+  revision: number;
+  queuedAt: number;
+  scheduledFor?: number;
+  startedAt?: number;
+  finishedAt?: number;
+  /** The saved job that it runs. A queued run follows edits until it starts, unless it is `pinned`. */
+  jobVersionId: string;
+  pinned?: boolean;
+  /** What a queued run waits for. */
+  waitsFor?: 'job' | 'slot' | 'date-range';
+  /** The range as it was asked for, and the days for which "current date" stands: several after an outage. */
+  askedRange?: { range: DateRange; currentDays: DayRange };
+  dateRange?: DayRange;
+  /** The range could not be resolved: the run fails as it starts. */
+  doomed?: Cause;
+  givenVariables?: Variables;
+  files?: string[];
+  parent?: { runId: string; address: Address; label: string; layers: Layer[] };
+  retryOf?: string;
+  /** The counted run whose free retries this one may use. */
+  chargedTo?: string;
+  counted?: boolean;
+  /** Somebody asked for it, or for its parent, so nothing in it is skipped as unchanged. */
+  forced?: boolean;
+  /** It may stand for a retry of its job's failed run, and so be free. */
+  mayBeFree?: boolean;
+  backfillId?: string;
+  /** The jobs that the refresh to which this run belongs starts by itself. */
+  refreshing?: string[];
+  /** Frozen as the run starts. */
+  frozen?: { timeZone: string; environments: Environments };
+  graph?: GraphState;
+}
+
+export interface RunSummary {
+  id: string;
+  job: string;
+  type: JobType;
+  kind: RunKind;
+  state: RunState;
+  reason?: string;
+  message?: string;
+  trigger: RunTrigger;
+  counted: boolean;
+  queuedAt: string;
+  scheduledFor?: string;
+  startedAt?: string;
+  finishedAt?: string;
+  dateRange?: DayRange;
+  parentRun?: string;
+  retryOf?: string;
+}
+
+export interface RunView extends RunSummary {
+  steps: Record<string, StepView>;
+  variables: JsonObject;
+  files?: string[];
+}
+
+export function viewRun(run: Run): RunView {
+  return {
+    id: run.id,
+    job: run.job,
+    type: run.jobType,
+    kind: run.kind,
+    state: run.state,
+    reason: run.cause?.code,
+    message: run.cause?.message,
+    trigger: run.trigger,
+    counted: run.counted ?? false,
+    queuedAt: instantText(run.queuedAt)!,
+    scheduledFor: instantText(run.scheduledFor),
+    startedAt: instantText(run.startedAt),
+    finishedAt: instantText(run.finishedAt),
+    dateRange: run.dateRange,
+    parentRun: run.parent?.runId,
+    retryOf: run.retryOf,
+    files: run.files,
+    steps: run.graph ? viewSteps(run.graph.root) : {},
+    variables: viewVariables(run.graph?.root.variables ?? run.givenVariables ?? {}),
+  };
+}

@@ -1,0 +1,155 @@
+import type { Json, JsonObject } from '../json.ts';
+import type { CallStep, QlikReloadStep } from '../model/call-step.ts';
+import type { StoredConnection } from '../model/connection.ts';
+import type { FileWait, RecordsWait } from '../model/control-steps.ts';
+import type { DayRange } from '../model/date-range.ts';
+import type { EventDefinition } from '../model/event.ts';
+import type { ExportTarget } from '../model/export.ts';
+import type { ImportStep } from '../model/import-step.ts';
+import type { LogLevel } from '../model/preferences.ts';
+import type { Project } from '../model/project.ts';
+import { activeLenses, type PublishStep } from '../model/publish-step.ts';
+import type { ChainStep } from '../model/step.ts';
+import type { NewVersion, Version } from '../model/version.ts';
+import type { Cause, Variables } from '../workflow/state.ts';
+
+/** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
+export type Work =
+  | { kind: 'import'; step: ImportStep }
+  /** The tenant fills in `project` before the task is offered. */
+  | { kind: 'publish'; step: PublishStep; project?: { version: number; definition: Project; inputs: Version[] } }
+  | { kind: 'export'; source: Version; target: ExportTarget }
+  | { kind: 'call'; step: CallStep }
+  | { kind: 'qlik-reload'; step: QlikReloadStep }
+  /** A call or reload was stopped after it had saved a checkpoint, which this task gets. */
+  | { kind: 'cancel-remote'; step: CallStep | QlikReloadStep }
+  | { kind: 'wait-file'; file: FileWait }
+  | { kind: 'wait-records'; records: RecordsWait }
+  /** Its result holds the rows of `first` and `next`, for those of them that are datasets. */
+  | { kind: 'read-chain'; step: ChainStep }
+  /** Its result is `{day}`: the earliest, over the imports' sources and the datasets, of their newest day up to today. */
+  | { kind: 'last-available-day'; imports: ImportStep[]; datasets: string[]; today: string }
+  | { kind: 'poll-event'; name: string; event: EventDefinition; createdAt: number };
+
+export type WorkOf<Kind extends Work['kind']> = Extract<Work, { kind: Kind }>;
+
+export interface Needs {
+  /** Heavy work moves data, and its run holds a slot for it. Light work only asks and waits. */
+  heavy?: boolean;
+  reads?: string[];
+  /** Tasks that write one dataset take turns. */
+  writes?: string[];
+  connections?: (string | undefined)[];
+}
+
+const datasetOf = (table: ChainStep['next'] | ChainStep['first']) =>
+  typeof table === 'object' && 'dataset' in table ? [table.dataset] : [];
+
+export function needsOf(work: Work): Needs {
+  switch (work.kind) {
+    case 'import':
+      return { heavy: true, writes: [work.step.dataset], connections: [work.step.from?.connection] };
+    case 'publish':
+      return { heavy: true, writes: activeLenses(work.step).map(({ dataset }) => dataset) };
+    case 'export':
+      return { heavy: true, connections: [work.target.connection] };
+    case 'call':
+    case 'qlik-reload':
+    case 'cancel-remote':
+      return { connections: [work.step.connection] };
+    case 'wait-file':
+      return { connections: [work.file.connection] };
+    case 'wait-records':
+      return 'dataset' in work.records ? { reads: [work.records.dataset] } : { connections: [work.records.connection] };
+    case 'read-chain':
+      return { reads: [...datasetOf(work.step.first), ...datasetOf(work.step.next)] };
+    case 'last-available-day':
+      return { reads: work.datasets, connections: work.imports.map(({ from }) => from?.connection) };
+    case 'poll-event':
+      return { connections: [work.event.connection] };
+  }
+}
+
+/** Such work has no timeout unless one is set. */
+export const mayRunForEver = (work: Work) => work.kind === 'call' || work.kind === 'qlik-reload';
+
+/** Such work looks until it finds, so passing faults never use up its retries. */
+export const keepsLooking = (work: Work) => ['wait-file', 'wait-records', 'poll-event'].includes(work.kind);
+
+/** What a task knows of its run. */
+export interface TaskRun {
+  id: string;
+  job: string;
+  /** The step's label, unique within the run. */
+  step: string;
+  /** Never the same for two runs of a job. `now()` is frozen at it. */
+  startedAt: number;
+  dateRange?: DayRange;
+  /** The step's view of the variables, system variables included. */
+  variables: Variables;
+  callbackUrl?: string;
+}
+
+/** The right to work on a task until its lease lapses. */
+export interface Claim {
+  tenantId: string;
+  taskId: string;
+  /** Rises with each claim. Only the latest attempt is heard. */
+  attempt: number;
+  work: Work;
+  /** Absent for chores: uploads, Event polls, clean-up. */
+  run?: TaskRun;
+  timeZone: string;
+  createdAt: number;
+  /** The latest version of each dataset that the work reads or writes and that exists, as of when its turn came. */
+  versions: Version[];
+  connections: [name: string, connection: StoredConnection][];
+  checkpoint?: Json;
+  /** The latest callback to this step: `{body}`. */
+  callback?: JsonObject;
+}
+
+export interface LogLine {
+  at: number;
+  level: LogLevel;
+  message: string;
+}
+
+export interface FileArrival {
+  path: string;
+  etag: string;
+}
+
+interface Commits {
+  result?: JsonObject;
+  /** These become visible together, in the transaction that accepts the report. */
+  versions?: NewVersion[];
+}
+
+export type TaskOutcome =
+  | ({ type: 'done'; variables?: Variables; problem?: Cause } & Commits)
+  /**
+   * With no delay, the task goes on at once with its slot, its turn and the same versions. With one, it holds
+   * nothing meanwhile, and a signal that starts with `wakeOn` ends the delay. The tenant itself signals
+   * `inbox:PATH` and `dataset:NAME/`.
+   */
+  | ({
+      type: 'snooze';
+      delayMs: number;
+      checkpoint?: Json;
+      wakeOn?: string;
+      waiting?: Cause;
+      arrivals?: FileArrival[];
+    } & Commits)
+  | { type: 'retry'; cause: Cause; afterMs?: number }
+  | { type: 'fail'; cause: Cause; result?: JsonObject };
+
+export const leaseMs = 15_000;
+
+/** All that a queue carries: a hint that a task can be claimed. */
+export interface TaskMessage {
+  tenantId: string;
+  taskId: string;
+  /** Which of the tenant's runners is to do the work. */
+  lane: number;
+}

@@ -1,0 +1,154 @@
+import { Fault } from '../fault.ts';
+import type { JsonObject } from '../json.ts';
+import { beginStep } from './begin-step.ts';
+import { driveContainer } from './containers.ts';
+import { cancelScope, endStep, fail, succeed } from './end-step.ts';
+import { type Edge, edgeOf, gate } from './gate.ts';
+import type { Graph } from './graph.ts';
+import type { Command, GraphEvent, Surroundings } from './protocol.ts';
+import { acceptFailure, acceptResult } from './reports.ts';
+import { labelOf, locate, type Spot, spotsUnder } from './spot.ts';
+import { type Frame, type GraphState, isOpen, newFrame, type Variables } from './state.ts';
+import { rootOf, type Turn } from './turn.ts';
+import { acceptCallback, acceptDecision } from './waits.ts';
+
+/** Steps looked at in one call. The clock cannot bound a transaction, so this does. */
+const stepsPerTurn = 2000;
+const earlyCallbacksKept = 20;
+
+export function initialState(graph: Graph, variables: Variables): GraphState {
+  return {
+    root: newFrame(0, graph.names, variables),
+    agenda: graph.roots.map((position) => [position]),
+    iterations: 0,
+    work: { open: 0, since: 0, usedMs: 0 },
+    earlyCallbacks: [],
+  };
+}
+
+function failingOnFault(turn: Turn, spot: Spot, act: () => void) {
+  try {
+    act();
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    spot.step.startedAt ??= turn.world.now;
+    fail(turn, spot, { code: error.code, message: error.message });
+  }
+}
+
+function look(turn: Turn, spot: Spot) {
+  const { step, node, frame } = spot;
+  if (step.state === 'running' && step.body) return driveContainer(turn, spot);
+  if (step.state !== 'pending') return;
+  const edges = node.inputs.map((input) => edgeOf(input, frame.steps[input.from]!));
+  const sourceOf = (edge: Edge) => frame.steps[node.inputs[edges.indexOf(edge)]!.from]!.name;
+  switch (gate(node, edges)) {
+    case 'begin':
+      return beginStep(turn, spot);
+    case 'skip':
+      return endStep(turn, spot, 'skipped', 'skipped', {
+        code: 'not-reached',
+        message: `The path from "${sourceOf('skipped')}" was not taken.`,
+      });
+    case 'block':
+      return endStep(turn, spot, 'blocked', 'blocked', {
+        code: 'blocked',
+        message: `"${sourceOf('blocked')}" did not succeed.`,
+      });
+    case 'fail':
+      throw new Fault('input-skipped', `The input from "${sourceOf('skipped')}" was skipped.`);
+  }
+}
+
+function passTime(turn: Turn) {
+  const { now } = turn.world;
+  for (const spot of spotsUnder(rootOf(turn))) {
+    const { dueAt = Infinity, limit } = spot.step;
+    // After an outage both may be past; the earlier one decides.
+    if (dueAt <= Math.min(now, limit?.at ?? now)) succeed(turn, spot);
+    else if (limit && limit.at <= now) fail(turn, spot, limit.cause);
+  }
+}
+
+function findSpot(turn: Turn, matches: (spot: Spot) => boolean): Spot | undefined {
+  for (const spot of spotsUnder(rootOf(turn))) if (matches(spot)) return spot;
+  return undefined;
+}
+
+function receiveCallback(turn: Turn, label: string, payload: JsonObject) {
+  const spot = findSpot(turn, (each) => labelOf(each) === label);
+  const { earlyCallbacks } = turn.state;
+  if (spot?.step.state === 'pending') {
+    if (earlyCallbacks.some(([each]) => each === label)) return;
+    if (earlyCallbacks.length < earlyCallbacksKept) earlyCallbacks.push([label, payload]);
+    else
+      throw new Fault('too-many-callbacks', 'The step has not begun. Send the callback again later.', { status: 429 });
+  } else if (spot && isOpen(spot.step)) {
+    const { step } = spot.node;
+    if (step.type === 'wait') failingOnFault(turn, spot, () => acceptCallback(turn, spot, step, payload));
+    else turn.commands.push({ type: 'pass-callback', label, payload });
+  }
+}
+
+function receive(turn: Turn, event: GraphEvent) {
+  switch (event.type) {
+    case 'tick':
+      return passTime(turn);
+    case 'cancel':
+      cancelScope(turn, rootOf(turn), event.cause);
+      turn.state.outcome = { state: 'cancelled', cause: event.cause };
+      return;
+    case 'callback':
+      return receiveCallback(turn, event.label, event.payload);
+    case 'decision': {
+      const spot = findSpot(
+        turn,
+        (each) => isOpen(each.step) && each.step.cause?.code === 'approval' && labelOf(each) === event.label,
+      );
+      if (!spot)
+        throw new Fault('not-waiting', `No step named "${event.label}" is waiting for approval.`, { status: 409 });
+      return acceptDecision(turn, spot, event.approved, event.comment);
+    }
+  }
+  const spot = locate(rootOf(turn), event.address);
+  if (!spot?.step.delegated) return;
+  if (event.type === 'done') return failingOnFault(turn, spot, () => acceptResult(turn, spot, event));
+  if (event.result && !spot.step.followUps) spot.step.result = { ...spot.step.result, ...event.result };
+  if (event.type === 'failed') return acceptFailure(turn, spot, event.cause);
+  spot.step.state = 'waiting';
+  spot.step.cause = event.cause;
+}
+
+/** The whole graph engine. It changes nothing that it is given, and an ended state stays as it is. */
+export function advance(
+  graph: Graph,
+  before: GraphState,
+  event: GraphEvent,
+  world: Surroundings,
+): { state: GraphState; commands: Command[] } {
+  if (before.outcome) return { state: before, commands: [] };
+  const turn: Turn = { graph, state: structuredClone(before), world, commands: [] };
+  const { state } = turn;
+  receive(turn, event);
+  let looked = 0;
+  for (; looked < state.agenda.length && looked < stepsPerTurn && !state.outcome; looked++) {
+    const spot = locate(rootOf(turn), state.agenda[looked]!);
+    if (spot) failingOnFault(turn, spot, () => look(turn, spot));
+  }
+  state.agenda = state.outcome ? [] : state.agenda.slice(looked);
+  return { state, commands: turn.commands };
+}
+
+function earliestIn(frame: Frame): number {
+  let earliest = Infinity;
+  for (const { dueAt = Infinity, limit, body } of frame.steps) {
+    earliest = Math.min(earliest, dueAt, limit?.at ?? Infinity, ...(body?.frames.map(earliestIn) ?? []));
+  }
+  return earliest;
+}
+
+/** When the run next needs a `tick`, if ever. */
+export function nextTickAt(state: GraphState, now: number): number | undefined {
+  const at = state.agenda.length > 0 ? now : earliestIn(state.root);
+  return at === Infinity ? undefined : at;
+}

@@ -1,0 +1,121 @@
+import { type Value, valueToText } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import { durationMs } from '../model/duration.ts';
+import type { ChainStep, StepOf } from '../model/step.ts';
+import type { Work } from '../runs/task.ts';
+import { writtenRows } from './chain.ts';
+import { beginChain, beginForEach, driveContainer, isTrue } from './containers.ts';
+import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
+import { endStep, succeed } from './end-step.ts';
+import { innerScopes, type Spot } from './spot.ts';
+import { log, lookAt, routine, type Turn } from './turn.ts';
+import { assign, checkVariableSize, evaluate } from './variables.ts';
+import { beginWait, interruptWaits, wait } from './waits.ts';
+
+function runAssignments(turn: Turn, spot: Spot, { assignments }: StepOf<'expression'>) {
+  const values = new Map<string, Value>();
+  for (const { variable, value: formula, enabled } of assignments) {
+    if (enabled === false) continue;
+    const value = evaluate(turn, spot, formula, values);
+    checkVariableSize(variable, value);
+    values.set(variable, value);
+  }
+  assign(spot, values);
+  log(
+    turn,
+    spot,
+    routine(spot),
+    () =>
+      `Set ${[...values].map(([name, value]) => `${name} to ${valueToText(value).slice(0, 200)}`).join(', ') || 'nothing'}.`,
+  );
+  succeed(turn, spot);
+}
+
+function runBranch(turn: Turn, spot: Spot, { conditions }: StepOf<'branch'>) {
+  const tag = conditions.find(({ when }) => isTrue(turn, spot, when))?.tag;
+  if (tag === undefined) throw new Fault('no-condition-true', 'None of the conditions is true.');
+  spot.step.tag = tag;
+  spot.step.result = { tag };
+  log(turn, spot, routine(spot), () => `Took "${tag}".`);
+  succeed(turn, spot);
+}
+
+function runBreak(turn: Turn, spot: Spot, step: StepOf<'break'>) {
+  if (spot.parent) spot.parent.step.body!.broken = true;
+  if (step.interruptWaits) interruptWaits(turn, spot);
+  succeed(turn, spot);
+}
+
+function openChain(turn: Turn, spot: Spot, step: ChainStep) {
+  const [first, next] = [writtenRows(step, 'first'), writtenRows(step, 'next')];
+  if (!first || !next) return startTask(turn, spot, { kind: 'read-chain', step });
+  beginChain(spot, step, first, next);
+  driveContainer(turn, spot);
+}
+
+function beginWork(turn: Turn, spot: Spot, work: Work) {
+  startTimeout(turn, spot, work);
+  startTask(turn, spot, work);
+}
+
+/** A retried step may still hold the progress of its failed run: frames, or exports that remain. */
+function carryOn(turn: Turn, spot: Spot): boolean {
+  const { body, followUps } = spot.step;
+  if (followUps) beginWork(turn, spot, followUps.todo[0]!);
+  else if (body) {
+    for (const scope of innerScopes(spot)) lookAt(turn, scope, [...scope.graph.nodes.keys()]);
+    driveContainer(turn, spot);
+  }
+  return Boolean(body || followUps);
+}
+
+/** Control steps finish here; work that needs I/O becomes a task. A thrown fault fails the step. */
+export function beginStep(turn: Turn, spot: Spot) {
+  const { step } = spot.node;
+  if (step.skip) {
+    const cause = { code: 'bypassed', message: 'The step is set to be skipped.' };
+    log(turn, spot, routine(spot), () => cause.message);
+    return endStep(turn, spot, 'skipped', step.type === 'branch' ? 'skipped' : 'success', cause);
+  }
+  spot.step.state = 'running';
+  spot.step.startedAt = turn.world.now;
+  if ('timeLimit' in step && step.timeLimit) {
+    const cause = { code: 'timeout', message: `The time limit of ${step.timeLimit} ran out.` };
+    limitTo(spot, turn.world.now + durationMs(step.timeLimit), cause);
+  }
+  if (carryOn(turn, spot)) return;
+
+  switch (step.type) {
+    case 'expression':
+      return runAssignments(turn, spot, step);
+    case 'branch':
+      return runBranch(turn, spot, step);
+    case 'logic':
+      return succeed(turn, spot);
+    case 'break':
+      return runBreak(turn, spot, step);
+    case 'wait':
+      return beginWait(turn, spot, step);
+    case 'for-each':
+      beginForEach(turn, spot, step);
+      return driveContainer(turn, spot);
+    case 'while':
+      spot.step.body = { frames: [], begun: 0 };
+      return driveContainer(turn, spot);
+    case 'chain':
+      return openChain(turn, spot, step);
+    case 'job':
+      startChild(turn, spot, step);
+      return wait(turn, spot, 'child', `Running the job "${step.job}".`);
+    case 'import':
+      return beginWork(turn, spot, { kind: 'import', step });
+    case 'publish':
+      return beginWork(turn, spot, { kind: 'publish', step });
+    case 'call':
+      return beginWork(turn, spot, { kind: 'call', step });
+    case 'qlik-reload':
+      return beginWork(turn, spot, { kind: 'qlik-reload', step });
+    default:
+      return step satisfies never;
+  }
+}

@@ -1,0 +1,120 @@
+import { listItems, valueFromJson, valueToJson } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import { type ChainStep, type ForEachStep, type WhileStep, workflowLimits } from '../model/step.ts';
+import { linkChain, type TableRows } from './chain.ts';
+import { fail, succeed } from './end-step.ts';
+import { innerGraph, type Spot } from './spot.ts';
+import { type Frame, newFrame, outcomeOf, type Variables } from './state.ts';
+import { log, lookAt, routine, type Turn } from './turn.ts';
+import { evaluate } from './variables.ts';
+
+const troubledFramesKept = 100;
+
+export function isTrue(turn: Turn, spot: Spot, formula: WhileStep['when']): boolean {
+  const value = valueToJson(evaluate(turn, spot, formula));
+  if (value === null || typeof value === 'boolean') return value === true;
+  throw new Fault(
+    'type-mismatch',
+    `The condition "${formula}" gave ${JSON.stringify(value).slice(0, 80)}, not true or false.`,
+  );
+}
+
+export function beginForEach(turn: Turn, spot: Spot, { items }: ForEachStep) {
+  const value = typeof items === 'string' ? evaluate(turn, spot, items) : valueFromJson(items);
+  const list = valueToJson(value) === null ? [] : listItems(value);
+  if (!list) throw new Fault('type-mismatch', `The items "${items}" are not a list.`);
+  if (list.length > workflowLimits.iterations || JSON.stringify(list).length > workflowLimits.itemsLength) {
+    const { iterations, itemsLength } = workflowLimits;
+    throw new Fault(
+      'too-many-iterations',
+      `A loop takes at most ${iterations} items, of ${itemsLength} characters together.`,
+    );
+  }
+  spot.step.body = { frames: [], begun: 0, items: list };
+}
+
+export function beginChain(spot: Spot, step: ChainStep, first: TableRows, next: TableRows) {
+  spot.step.body = { frames: [], begun: 0, links: linkChain(step, first, next) };
+}
+
+/** The variables of the next frame, or undefined when there is none to begin now. */
+function nextIteration(turn: Turn, spot: Spot, live: number): Variables | undefined {
+  const { step } = spot.node;
+  const { begun, items } = spot.step.body!;
+  if (step.type === 'for-each') {
+    return live < (step.concurrency ?? 1) && begun < items!.length ? { [step.variable]: items![begun]! } : undefined;
+  }
+  if (step.type !== 'while') return begun === 0 ? {} : undefined;
+  if (live > 0 || !isTrue(turn, spot, step.when)) return undefined;
+  if (begun === step.maxIterations) {
+    throw new Fault(
+      'too-many-iterations',
+      `The condition still holds after ${begun} iterations, the most that this loop allows.`,
+    );
+  }
+  return {};
+}
+
+/** Keeps the state of a loop bounded, however long it runs. */
+function withoutSpentFrames(frames: Frame[]): Frame[] {
+  let troubled = 0;
+  return frames.filter((frame, at) => {
+    if (frame.open > 0 || at === frames.length - 1) return true;
+    const { state } = outcomeOf(frame);
+    return state === 'error' || (state !== 'success' && troubled++ < troubledFramesKept);
+  });
+}
+
+/** Begins the frames that are due, and ends the loop or chain when none is live. */
+export function driveContainer(turn: Turn, spot: Spot) {
+  const body = spot.step.body!;
+  const graph = innerGraph(spot);
+  body.frames = withoutSpentFrames(body.frames);
+  let live = body.frames.filter((frame) => frame.open > 0).length;
+  const failed = body.frames.find((frame) => frame.open === 0 && outcomeOf(frame).state === 'error');
+
+  while (!failed && !body.broken) {
+    const variables = nextIteration(turn, spot, live);
+    if (!variables) break;
+    if (++turn.state.iterations > workflowLimits.iterations) {
+      throw new Fault(
+        'too-many-iterations',
+        `The run passed its limit of ${workflowLimits.iterations} loop iterations.`,
+      );
+    }
+    const frame = newFrame(body.begun++, graph.names, variables);
+    body.frames.push(frame);
+    live++;
+    lookAt(turn, { graph, frame, parent: spot }, graph.roots);
+  }
+  if (live === 0) endContainer(turn, spot, failed);
+}
+
+function endContainer(turn: Turn, spot: Spot, failed: Frame | undefined) {
+  const { step, node } = spot;
+  const body = step.body!;
+  const causeIn = (frame: Frame) => {
+    const { cause } = outcomeOf(frame);
+    return cause && !body.links ? { ...cause, message: `Iteration ${frame.index + 1}: ${cause.message}` } : cause;
+  };
+  if (node.step.type === 'chain') {
+    const tasks = body.frames[0]!.steps;
+    const count = (state: string) => tasks.filter((task) => task.state === state).length;
+    step.result = {
+      tasks: tasks.length,
+      succeeded: count('success'),
+      failed: count('error'),
+      blocked: count('blocked'),
+    };
+    const message = `The chain "${node.name}" ended: ${count('success')} of ${tasks.length} tasks succeeded, ${count('error')} failed and ${count('blocked')} were blocked.`;
+    log(turn, spot, 'info', () => message);
+    if (node.step.alertOn?.includes('end')) turn.commands.push({ type: 'alert', message });
+  } else {
+    step.result = { iterations: body.begun };
+    log(turn, spot, routine(spot), () => `Ended after ${body.begun} iterations.`);
+  }
+  if (failed) return fail(turn, spot, causeIn(failed)!);
+  step.problem = body.frames.map(causeIn).find(Boolean);
+  if (!step.problem) body.items &&= [];
+  succeed(turn, spot);
+}

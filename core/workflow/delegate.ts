@@ -1,0 +1,61 @@
+import type { JsonObject } from '../json.ts';
+import { durationMs } from '../model/duration.ts';
+import type { StepOf } from '../model/step.ts';
+import { mayRunForEver, type Work } from '../runs/task.ts';
+import { decidingLayer, preference } from './preferences.ts';
+import { addressOf, labelOf, type Spot } from './spot.ts';
+import type { Cause } from './state.ts';
+import { layersAt, type Turn } from './turn.ts';
+import { evaluate, visibleVariables } from './variables.ts';
+
+const defaultTimeout = '24h';
+
+export function limitTo(spot: Spot, at: number, cause: Cause) {
+  if (at < (spot.step.limit?.at ?? Infinity)) spot.step.limit = { at, cause };
+}
+
+/** A step's own timeout is for that step. A job's is shared by all its steps, and runs only while one of them works. */
+export function startTimeout(turn: Turn, spot: Spot, work: Work) {
+  const { now, layers } = turn.world;
+  const clock = turn.state.work;
+  if (clock.open++ === 0) clock.since = now;
+  spot.step.working = true;
+
+  const layer = decidingLayer(layersAt(turn, spot), 'timeout');
+  const timeout = layer?.values.timeout ?? (mayRunForEver(work) ? undefined : defaultTimeout);
+  if (timeout === undefined) return;
+  const usedMs = layer?.values.timeout && layers.includes(layer) ? clock.usedMs + now - clock.since : 0;
+  limitTo(spot, now + durationMs(timeout) - usedMs, {
+    code: 'timeout',
+    message: `Timed out after ${timeout} of work.`,
+  });
+}
+
+export function takeEarlyCallback({ state }: Turn, label: string): JsonObject | undefined {
+  const at = state.earlyCallbacks.findIndex(([each]) => each === label);
+  return at < 0 ? undefined : state.earlyCallbacks.splice(at, 1)[0]![1];
+}
+
+function delegation(turn: Turn, spot: Spot) {
+  spot.step.delegated = true;
+  return { address: addressOf(spot), label: labelOf(spot), variables: visibleVariables(turn, spot) };
+}
+
+export function startTask(turn: Turn, spot: Spot, work: Work) {
+  const layers = layersAt(turn, spot);
+  turn.commands.push({
+    type: 'start-task',
+    ...delegation(turn, spot),
+    work,
+    retries: preference(layers, 'retries'),
+    logLevel: preference(layers, 'logLevel'),
+    callback: takeEarlyCallback(turn, labelOf(spot)),
+  });
+}
+
+export function startChild(turn: Turn, spot: Spot, { job, variables = {} }: StepOf<'job'>) {
+  const given = Object.fromEntries(
+    Object.entries(variables).map(([name, formula]) => [name, evaluate(turn, spot, formula)]),
+  );
+  turn.commands.push({ type: 'start-child', ...delegation(turn, spot), job, given, layers: layersAt(turn, spot) });
+}

@@ -1,0 +1,30 @@
+import type { Input, Node } from './graph.ts';
+import type { StepState } from './state.ts';
+
+export type Edge = 'pending' | 'signalled' | 'skipped' | 'blocked';
+
+export function edgeOf({ output }: Input, source: StepState): Edge {
+  const { signal } = source;
+  if (signal === undefined) return 'pending';
+  if (signal === 'blocked' || signal === 'skipped') return signal;
+  const taken = typeof output === 'string' ? signal === output : signal === 'success' && source.tag === output.tag;
+  return taken ? 'signalled' : 'skipped';
+}
+
+export type Verdict = 'wait' | 'begin' | 'skip' | 'block' | 'fail';
+
+/** What a step does given its inputs. The last verdict never depends on the order in which they arrived. */
+export function gate({ step }: Node, edges: Edge[]): Verdict {
+  if (edges.length === 0) return 'begin';
+  const { logic = 'and', onSkip = 'ignore' } = step.type === 'logic' ? step : {};
+  const some = (edge: Edge) => edges.includes(edge);
+  if (onSkip !== 'ignore') {
+    if (some('pending')) return 'wait';
+    if (some('skipped')) return onSkip === 'error' ? 'fail' : 'skip';
+  }
+  if (logic === 'or' && some('signalled')) return 'begin';
+  if (logic === 'and' && some('blocked')) return 'block';
+  if (some('pending')) return 'wait';
+  if (some('blocked')) return 'block';
+  return some('signalled') ? 'begin' : 'skip';
+}

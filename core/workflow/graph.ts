@@ -1,0 +1,93 @@
+import type { Step, Steps } from '../model/step.ts';
+
+/** `output` is `success`, `error`, or a branch's tag. */
+export interface Input {
+  from: number;
+  output: 'success' | 'error' | { tag: string };
+}
+
+export interface Node {
+  name: string;
+  step: Step;
+  inputs: Input[];
+  dependants: number[];
+  handlesError: boolean;
+  /** A loop's steps. */
+  body?: Graph;
+}
+
+export interface Graph {
+  nodes: Node[];
+  names: string[];
+  roots: number[];
+}
+
+/** What an `after` entry points at, or why it points at nothing. */
+export function resolveInput(entry: string, positions: Map<string, number>, steps: Steps): Input | string {
+  const [stepName = '', output, ...rest] = entry.split('.');
+  const from = positions.get(stepName);
+  if (from === undefined || rest.length > 0) return `There is no step named "${stepName}" beside this one.`;
+  if (output === undefined || output === 'success' || output === 'error') return { from, output: output ?? 'success' };
+  const source = steps[stepName]!;
+  if (source.type !== 'branch') return `"${stepName}" has the outputs success and error, not "${output}".`;
+  const tags = [...new Set(source.conditions.map(({ tag }) => tag))];
+  const meant = tags.includes(output)
+    ? [output]
+    : tags.filter((tag) => output !== '' && tag.toLowerCase().startsWith(output.toLowerCase()));
+  if (meant.length === 1) return { from, output: { tag: meant[0]! } };
+  return meant.length === 0
+    ? `"${stepName}" has no output "${output}". Its tags are: ${tags.join(', ')}.`
+    : `"${output}" could mean any of ${meant.join(', ')}. Write the whole tag.`;
+}
+
+export function linkNodes(parts: Pick<Node, 'name' | 'step' | 'inputs' | 'body'>[]): Graph {
+  const nodes: Node[] = parts.map((part) => ({ ...part, dependants: [], handlesError: false }));
+  nodes.forEach((node, position) => {
+    for (const { from, output } of node.inputs) {
+      nodes[from]!.dependants.push(position);
+      if (output === 'error') nodes[from]!.handlesError = true;
+    }
+  });
+  const roots = nodes.flatMap((node, position) => (node.inputs.length === 0 ? [position] : []));
+  // Roots start together, so a break among them must find the waits beside it already open.
+  const isBreak = (position: number) => Number(nodes[position]!.step.type === 'break');
+  return { nodes, names: nodes.map(({ name }) => name), roots: roots.sort((a, b) => isBreak(a) - isBreak(b)) };
+}
+
+/** Entries of `after` that point at nothing are left out; the check on save reports them. */
+export function compileGraph(steps: Steps): Graph {
+  const positions = new Map(Object.keys(steps).map((name, position) => [name, position]));
+  return linkNodes(
+    Object.entries(steps).map(([name, step]) => ({
+      name,
+      step,
+      inputs: (step.after ?? [])
+        .map((entry) => resolveInput(entry, positions, steps))
+        .filter((input) => typeof input !== 'string'),
+      body: 'steps' in step ? compileGraph(step.steps) : undefined,
+    })),
+  );
+}
+
+/** Positions with every step after its inputs. Steps in or behind a cycle are missing from it. */
+export function dependencyOrder({ nodes, roots }: Graph): number[] {
+  const awaited = nodes.map((node) => node.inputs.length);
+  const order = [...roots];
+  for (const position of order) {
+    for (const dependant of nodes[position]!.dependants) if (--awaited[dependant]! === 0) order.push(dependant);
+  }
+  return order;
+}
+
+/** The names around one cycle, the first repeated at the end. */
+export function findCycle(graph: Graph): string[] | undefined {
+  const ordered = new Set(dependencyOrder(graph));
+  let position = graph.nodes.findIndex((_, each) => !ordered.has(each));
+  if (position < 0) return undefined;
+  const trail: number[] = [];
+  while (!trail.includes(position)) {
+    trail.push(position);
+    position = graph.nodes[position]!.inputs.find(({ from }) => !ordered.has(from))!.from;
+  }
+  return [...trail.slice(trail.indexOf(position)), position].reverse().map((each) => graph.names[each]!);
+}

@@ -1,0 +1,58 @@
+import { type TableRows, writtenRows } from './chain.ts';
+import { beginChain, driveContainer } from './containers.ts';
+import { startTask } from './delegate.ts';
+import { endStep, fail, succeed } from './end-step.ts';
+import type { StepResult } from './protocol.ts';
+import type { Spot } from './spot.ts';
+import type { Cause } from './state.ts';
+import { log, type Turn } from './turn.ts';
+import { assign } from './variables.ts';
+
+function nextFollowUp(turn: Turn, spot: Spot) {
+  const { step } = spot;
+  const [work] = step.followUps?.todo ?? [];
+  if (work) return startTask(turn, spot, work);
+  if (step.followUps?.failed.length === 0) step.followUps = undefined;
+  succeed(turn, spot);
+}
+
+/** A step's task or child run is done. */
+export function acceptResult(turn: Turn, spot: Spot, report: StepResult) {
+  const { step, node } = spot;
+  step.delegated = undefined;
+  if (node.step.type === 'chain') {
+    const read = report.result as Record<'first' | 'next', TableRows>;
+    beginChain(
+      spot,
+      node.step,
+      writtenRows(node.step, 'first') ?? read.first,
+      writtenRows(node.step, 'next') ?? read.next,
+    );
+    return driveContainer(turn, spot);
+  }
+  step.problem ??= report.problem;
+  if (step.followUps) {
+    step.followUps.todo.shift();
+    step.result = { ...step.result, exports: [step.result?.exports ?? [], report.result ?? {}].flat() };
+    return nextFollowUp(turn, spot);
+  }
+  step.result = { ...step.result, ...report.result };
+  assign(spot, Object.entries(report.variables ?? {}));
+  if (report.unchanged) {
+    log(turn, spot, 'info', () => report.unchanged!.message);
+    return endStep(turn, spot, 'skipped', 'success', report.unchanged);
+  }
+  step.fingerprint = report.fingerprint;
+  if (report.followUps?.length) step.followUps = { todo: report.followUps, failed: [] };
+  nextFollowUp(turn, spot);
+}
+
+/** What is published stays published: a failed export is a problem of a step that succeeds. */
+export function acceptFailure(turn: Turn, spot: Spot, cause: Cause) {
+  const { step } = spot;
+  step.delegated = undefined;
+  if (!step.followUps) return fail(turn, spot, cause);
+  step.followUps.failed.push(step.followUps.todo.shift()!);
+  step.problem = { code: 'export-failed', message: `Published, but not exported: ${cause.message}` };
+  nextFollowUp(turn, spot);
+}

@@ -1,0 +1,74 @@
+import type { ChainStep } from '../model/step.ts';
+import { type ChainLinks, chainGraph } from './chain.ts';
+import type { Graph, Node } from './graph.ts';
+import type { Address, Frame, StepState } from './state.ts';
+
+/** One frame with its graph, and the container step that holds it. */
+export interface Scope {
+  graph: Graph;
+  frame: Frame;
+  parent?: Spot;
+}
+
+/** One step in one frame: its definition and its state. */
+export interface Spot extends Scope {
+  position: number;
+  node: Node;
+  step: StepState;
+}
+
+export const spotIn = ({ graph, frame, parent }: Scope, position: number): Spot => ({
+  graph,
+  frame,
+  parent,
+  position,
+  node: graph.nodes[position]!,
+  step: frame.steps[position]!,
+});
+
+const chainGraphs = new WeakMap<ChainLinks, Graph>();
+
+export function innerGraph({ node, step }: Spot): Graph {
+  const links = step.body?.links;
+  if (!links) return node.body!;
+  if (!chainGraphs.has(links)) chainGraphs.set(links, chainGraph(links, (node.step as ChainStep).task));
+  return chainGraphs.get(links)!;
+}
+
+export const innerScopes = (spot: Spot): Scope[] =>
+  spot.step.body?.frames.map((frame) => ({ graph: innerGraph(spot), frame, parent: spot })) ?? [];
+
+/** Every step of a scope, each before the steps inside it. */
+export function* spotsUnder(scope: Scope): Generator<Spot> {
+  for (let position = 0; position < scope.frame.steps.length; position++) {
+    const spot = spotIn(scope, position);
+    yield spot;
+    if (spot.step.body) for (const inner of innerScopes(spot)) yield* spotsUnder(inner);
+  }
+}
+
+/** Undefined once the frame that held the step is gone. */
+export function locate(root: Scope, address: Address): Spot | undefined {
+  let spot = spotIn(root, address[0]!);
+  for (let depth = 1; depth < address.length; depth += 2) {
+    const frame = spot.step.body?.frames.find(({ index }) => index === address[depth]);
+    if (!frame) return undefined;
+    spot = spotIn({ graph: innerGraph(spot), frame, parent: spot }, address[depth + 1]!);
+  }
+  return spot;
+}
+
+export const addressIn = ({ parent, frame }: Scope, position: number): Address =>
+  parent ? [...addressOf(parent), frame.index, position] : [position];
+
+export const addressOf = (spot: Spot) => addressIn(spot, spot.position);
+
+export const isChainTask = ({ parent }: Scope) => parent?.node.step.type === 'chain';
+
+/** How people and logs name a step: `load`, `each[3]/load`, `chain/Reload sales`. Iterations count from 1. */
+export function labelIn(scope: Scope, name: string): string {
+  if (!scope.parent) return name;
+  return `${labelOf(scope.parent)}${isChainTask(scope) ? '' : `[${scope.frame.index + 1}]`}/${name}`;
+}
+
+export const labelOf = (spot: Spot) => labelIn(spot, spot.node.name);

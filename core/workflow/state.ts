@@ -1,0 +1,99 @@
+import type { Value } from '../expression/value.ts';
+import type { JsonObject } from '../json.ts';
+import type { Work } from '../runs/task.ts';
+import type { ChainLinks } from './chain.ts';
+
+export type StepStatus = 'pending' | 'running' | 'waiting' | 'success' | 'error' | 'skipped' | 'blocked' | 'cancelled';
+
+/** A code for programs and the same thing in plain words. */
+export interface Cause {
+  code: string;
+  message: string;
+}
+
+export type Variables = Record<string, Value>;
+
+/** A step's position in its frame, preceded by a step position and a frame index for each container around it. */
+export type Address = number[];
+
+export interface StepState {
+  name: string;
+  state: StepStatus;
+  /** How the step ended, as its outgoing edges see it. Absent until it has. */
+  signal?: 'success' | 'error' | 'skipped' | 'blocked';
+  /** The condition that a branch took. */
+  tag?: string;
+  /** Why it waits, failed, was skipped or was blocked. */
+  cause?: Cause;
+  /** Something went wrong that did not stop the step: the run ends Completed with errors. */
+  problem?: Cause;
+  result?: JsonObject;
+  startedAt?: number;
+  finishedAt?: number;
+  /** When a delay or a calendar wait is over. */
+  dueAt?: number;
+  limit?: { at: number; cause: Cause };
+  /** A task or a child run is out, and must be stopped with the step. */
+  delegated?: boolean;
+  /** The step is using up the run's timeout. */
+  working?: boolean;
+  /** Tasks that come after the step's own (exports), each of which may fail alone. */
+  followUps?: { todo: Work[]; failed: Work[] };
+  /** Lets a later publish of the same inputs be skipped, once this one has wholly succeeded. */
+  fingerprint?: string;
+  body?: Body;
+}
+
+/** The inside of a loop or a chain. */
+export interface Body {
+  /** Live frames, the latest ended one, and ended ones in which something went wrong. */
+  frames: Frame[];
+  begun: number;
+  items?: Value[];
+  links?: ChainLinks;
+  broken?: boolean;
+}
+
+/** One pass through a graph: the run's own steps, one iteration of a loop, or a chain's tasks. */
+export interface Frame {
+  index: number;
+  steps: StepState[];
+  /** How many of the steps have not ended. */
+  open: number;
+  variables: Variables;
+}
+
+export interface Outcome {
+  state: 'success' | 'completed-with-errors' | 'error' | 'cancelled';
+  cause?: Cause;
+}
+
+export interface GraphState {
+  root: Frame;
+  /** Steps to look at. Work left here carries over to the next transaction. */
+  agenda: Address[];
+  iterations: number;
+  work: { open: number; since: number; usedMs: number };
+  /** Callbacks that came before their step began, by the step's label. */
+  earlyCallbacks: [string, JsonObject][];
+  outcome?: Outcome;
+}
+
+export const isOpen = (step: StepState) => step.state === 'running' || step.state === 'waiting';
+
+/** Failed, and not by a failure that the definition says to ignore. */
+export const hasFailed = (step: StepState) => step.state === 'error' && step.signal !== 'success';
+
+export function newFrame(index: number, names: string[], variables: Variables): Frame {
+  return { index, steps: names.map((name) => ({ name, state: 'pending' })), open: names.length, variables };
+}
+
+/** How an ended frame went. The cause names the first step at fault. */
+export function outcomeOf(frame: Frame): Outcome {
+  const blame = (step: StepState, cause: Cause) => ({ code: cause.code, message: `${step.name}: ${cause.message}` });
+  const unhandled = frame.steps.find((step) => hasFailed(step) && step.signal === 'blocked');
+  if (unhandled) return { state: 'error', cause: blame(unhandled, unhandled.cause!) };
+  const troubled = frame.steps.find((step) => hasFailed(step) || step.problem);
+  if (troubled) return { state: 'completed-with-errors', cause: blame(troubled, troubled.problem ?? troubled.cause!) };
+  return { state: 'success' };
+}

@@ -1,0 +1,48 @@
+import type { Flaw } from '../fault.ts';
+import type { Formula } from '../model/control-steps.ts';
+import type { Step } from '../model/step.ts';
+
+export interface StepExpression {
+  path: Flaw['path'];
+  text: Formula;
+  kind: 'template' | 'condition' | 'value';
+  seesResponse?: boolean;
+}
+
+/** Every text at or under `value`. */
+function* templates(path: Flaw['path'], value: unknown, seesResponse = false): Generator<StepExpression> {
+  if (typeof value === 'string') yield { path, text: value, kind: 'template', seesResponse };
+  else if (typeof value === 'object' && value !== null) {
+    for (const [key, inner] of Object.entries(value)) {
+      yield* templates([...path, Array.isArray(value) ? Number(key) : key], inner, seesResponse);
+    }
+  }
+}
+
+/** The expressions that a step hands to a task, a child run or a person, and that define no variable. */
+export function* expressionsOutside(step: Step): Generator<StepExpression> {
+  switch (step.type) {
+    case 'import':
+      return yield* templates(['from', 'path'], step.from?.path);
+    case 'publish':
+      for (const [at, lens] of (step.lenses ?? []).entries())
+        yield* templates(['lenses', at, 'export', 'path'], lens.export?.path);
+      return;
+    case 'wait':
+      yield* templates(['file', 'path'], step.file?.path);
+      return yield* templates(['approval', 'message'], step.approval === true ? undefined : step.approval?.message);
+    case 'job':
+      for (const [name, text] of Object.entries(step.variables ?? {}))
+        yield { path: ['variables', name], text, kind: 'value' };
+      return;
+    case 'qlik-reload':
+      return yield* templates(['app'], step.app);
+    case 'call':
+      for (const field of ['url', 'headers', 'body'] as const) yield* templates([field], step[field]);
+      yield* templates(['poll', 'url'], step.poll?.url, true);
+      for (const field of ['succeeded', 'failed'] as const) {
+        const text = step.poll?.[field];
+        if (text !== undefined) yield { path: ['poll', field], text, kind: 'condition', seesResponse: true };
+      }
+  }
+}

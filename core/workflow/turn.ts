@@ -1,0 +1,42 @@
+import { type LogLevel, logLevels } from '../model/preferences.ts';
+import type { Graph } from './graph.ts';
+import { type Layer, layersOf, preference } from './preferences.ts';
+import type { Command, Surroundings } from './protocol.ts';
+import { addressIn, labelOf, type Scope, type Spot } from './spot.ts';
+import type { GraphState } from './state.ts';
+
+/** One call of `advance`: its private copy of the state, and the commands that it has given. */
+export interface Turn {
+  graph: Graph;
+  state: GraphState;
+  world: Surroundings;
+  commands: Command[];
+}
+
+export const rootOf = ({ graph, state }: Turn): Scope => ({ graph, frame: state.root });
+
+export function lookAt(turn: Turn, scope: Scope, positions: number[]) {
+  for (const position of positions) turn.state.agenda.push(addressIn(scope, position));
+}
+
+/** The job overrides a loop, and a loop the steps inside it. */
+export function layersAt(turn: Turn, spot: Spot): Layer[] {
+  const outer = spot.parent ? layersAt(turn, spot.parent) : turn.world.layers;
+  const { step, name } = spot.node;
+  return step.preferences || step.environment
+    ? [...outer, ...layersOf(`step "${name}"`, step, turn.world.environments)]
+    : outer;
+}
+
+/** Errors are kept at any level, so that the cause of a failure is always in the log. */
+export const isLogged = (level: LogLevel, least: LogLevel) =>
+  level === 'error' || logLevels.indexOf(level) >= logLevels.indexOf(least);
+
+export function log(turn: Turn, spot: Spot, level: LogLevel, message: () => string) {
+  if (isLogged(level, preference(layersAt(turn, spot), 'logLevel'))) {
+    turn.commands.push({ type: 'log', level, label: labelOf(spot), message: message() });
+  }
+}
+
+/** Routine news from a control step would swamp the log inside a loop. */
+export const routine = (spot: Spot): LogLevel => (spot.parent ? 'debug' : 'info');

@@ -1,0 +1,122 @@
+import { evaluateFormula } from '../expression/formula.ts';
+import { dateValue, listValue, recordValue, timestampValue, type Value, valueFromJson } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import type { Formula } from '../model/control-steps.ts';
+import { type Step, workflowLimits } from '../model/step.ts';
+import { isChainTask, labelIn, type Scope, type Spot, spotIn } from './spot.ts';
+import type { Variables } from './state.ts';
+import type { Turn } from './turn.ts';
+
+const none = valueFromJson(null);
+
+export const takesCallback = (step: Step) => 'callback' in step && step.callback !== undefined;
+
+/** From the step's own frame outwards. */
+function* spotsAround(spot: Spot): Generator<Spot> {
+  for (let each: Spot | undefined = spot; each; each = each.parent) yield each;
+}
+
+/** The steps that an expression can name. Only those that `text` mentions are built, which keeps a long job linear. */
+function mentionedSteps(spot: Spot, text: string, valueFor: (spot: Spot) => Value | undefined): Value {
+  const entries = [...spotsAround(spot)].reverse().flatMap((scope) =>
+    scope.graph.names.flatMap((name, position) => {
+      const value = text.includes(name) ? valueFor(spotIn(scope, position)) : undefined;
+      return value === undefined ? [] : [[name, value] as const];
+    }),
+  );
+  return recordValue(Object.fromEntries(entries));
+}
+
+function systemVariable({ world }: Turn, spot: Spot, name: string, text: string): Value | undefined {
+  const { run } = world;
+  switch (name) {
+    case 'run':
+      return recordValue({
+        id: valueFromJson(run.id),
+        job: valueFromJson(run.job),
+        trigger: valueFromJson(run.trigger),
+        startedAt: timestampValue(run.startedAt),
+        scheduledFor: timestampValue(run.scheduledFor ?? run.startedAt),
+      });
+    case 'dateRange':
+      return recordValue({
+        from: run.dateRange ? dateValue(run.dateRange.from) : none,
+        to: run.dateRange ? dateValue(run.dateRange.to) : none,
+      });
+    case 'event':
+      return recordValue({
+        path: valueFromJson(run.files?.at(-1) ?? null),
+        paths: listValue((run.files ?? []).map(valueFromJson)),
+      });
+    case 'steps':
+      return mentionedSteps(spot, text, ({ step }) =>
+        valueFromJson({
+          ...step.result,
+          state: step.state,
+          error: step.state === 'error' ? step.cause!.message : null,
+        }),
+      );
+    case 'callbacks':
+      return mentionedSteps(spot, text, (each) =>
+        takesCallback(each.node.step) ? valueFromJson(world.callbackUrl(labelIn(each, each.node.name))) : undefined,
+      );
+    default:
+      return undefined;
+  }
+}
+
+/** Names are checked on save, so one with no value here was set only on a path that this run did not take. */
+export function readVariable(turn: Turn, spot: Spot, name: string, text: string): Value {
+  for (let each: Spot | undefined = spot; each; each = each.parent) {
+    if (name === 'task' && isChainTask(each)) return valueFromJson(each.node.name);
+    if (Object.hasOwn(each.frame.variables, name)) return each.frame.variables[name]!;
+  }
+  return systemVariable(turn, spot, name, text) ?? none;
+}
+
+export function evaluate(turn: Turn, spot: Spot, formula: Formula, pending?: Map<string, Value>): Value {
+  const text = String(formula);
+  const { startedAt, timeZone } = turn.world.run;
+  const read = (name: string) => (pending?.has(name) ? pending.get(name) : readVariable(turn, spot, name, text));
+  return evaluateFormula(text, read, { now: startedAt, timeZone });
+}
+
+/** Everything that a step can see, frozen for work that goes on outside the engine. */
+export function visibleVariables(turn: Turn, spot: Spot): Variables {
+  const text = JSON.stringify(spot.node.step);
+  const names = [...spotsAround(spot)].flatMap((each) => [
+    ...Object.keys(each.frame.variables),
+    ...(isChainTask(each) ? ['task'] : []),
+  ]);
+  return Object.fromEntries(
+    [...names, 'run', 'dateRange', 'event', 'steps', 'callbacks'].map((name) => [
+      name,
+      readVariable(turn, spot, name, text),
+    ]),
+  );
+}
+
+export function checkVariableSize(name: string, value: Value) {
+  if (JSON.stringify(value).length > workflowLimits.variableLength) {
+    const limit = workflowLimits.variableLength.toLocaleString('en');
+    throw new Fault('variable-too-large', `The variable "${name}" is longer than the limit of ${limit} characters.`);
+  }
+}
+
+/** Iterations that run side by side keep their new variables to themselves. */
+export const isPrivateLoop = (step: Step) => step.type === 'for-each' && (step.concurrency ?? 1) > 1;
+
+function homeOf(spot: Spot, name: string): Scope {
+  const around = [...spotsAround(spot)];
+  return (
+    around.find(({ frame }) => Object.hasOwn(frame.variables, name)) ??
+    around.find(({ parent }) => !parent || isPrivateLoop(parent.node.step))!
+  );
+}
+
+/** All or nothing. */
+export function assign(spot: Spot, values: Iterable<[string, Value]>) {
+  const entries = [...values];
+  for (const [name, value] of entries) checkVariableSize(name, value);
+  for (const [name, value] of entries) homeOf(spot, name).frame.variables[name] = value;
+}

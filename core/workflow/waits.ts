@@ -1,0 +1,90 @@
+import { renderTemplate } from '../expression/template.ts';
+import { valueFromJson } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import type { JsonObject } from '../json.ts';
+import type { WaitStep } from '../model/control-steps.ts';
+import { durationMs } from '../model/duration.ts';
+import { startTask, takeEarlyCallback } from './delegate.ts';
+import { endStep, fail, succeed } from './end-step.ts';
+import { innerScopes, labelOf, type Spot, spotsUnder } from './spot.ts';
+import { isOpen } from './state.ts';
+import { log, routine, type Turn } from './turn.ts';
+import { assign, readVariable } from './variables.ts';
+
+export function wait(turn: Turn, spot: Spot, code: string, message: string) {
+  spot.step.state = 'waiting';
+  spot.step.cause = { code, message };
+  log(turn, spot, routine(spot), () => message);
+}
+
+function waitUntil(turn: Turn, spot: Spot, code: string, at: number) {
+  if (at <= turn.world.now) return succeed(turn, spot);
+  spot.step.dueAt = at;
+  wait(turn, spot, code, `Waiting until ${new Date(at).toISOString()}.`);
+}
+
+function waitForApproval(turn: Turn, spot: Spot, approval: NonNullable<WaitStep['approval']>) {
+  const { message = '', dataset } = approval === true ? {} : approval;
+  const { startedAt, timeZone } = turn.world.run;
+  const text = renderTemplate(message, 'text', (name) => readVariable(turn, spot, name, message), {
+    now: startedAt,
+    timeZone,
+  });
+  spot.step.result = { dataset, version: dataset && turn.world.latestVersion(dataset) };
+  wait(turn, spot, 'approval', text ? `Waiting for approval: ${text}` : 'Waiting for approval.');
+}
+
+export function beginWait(turn: Turn, spot: Spot, step: WaitStep) {
+  const { now } = turn.world;
+  if (step.delay !== undefined) return waitUntil(turn, spot, 'delay', now + durationMs(step.delay));
+  if (step.calendar) {
+    const at = turn.world.nextTick(step.calendar) ?? ('once' in step.calendar ? now : undefined);
+    if (at === undefined) throw new Fault('never-fires', 'The calendar event will not happen again.');
+    return waitUntil(turn, spot, 'calendar', at);
+  }
+  if (step.approval) return waitForApproval(turn, spot, step.approval);
+  if (step.file) {
+    wait(turn, spot, 'file', `Waiting for ${step.file.path} on ${step.file.connection}.`);
+    return startTask(turn, spot, { kind: 'wait-file', file: step.file });
+  }
+  if (step.records) {
+    wait(
+      turn,
+      spot,
+      'records',
+      `Waiting for records in ${'dataset' in step.records ? step.records.dataset : step.records.connection}.`,
+    );
+    return startTask(turn, spot, { kind: 'wait-records', records: step.records });
+  }
+  const label = labelOf(spot);
+  spot.step.result = { callbackUrl: turn.world.callbackUrl(label) };
+  const early = takeEarlyCallback(turn, label);
+  if (early) acceptCallback(turn, spot, step, early);
+  else wait(turn, spot, 'callback', 'Waiting for its callback.');
+}
+
+export function acceptCallback(turn: Turn, spot: Spot, { callback }: WaitStep, payload: JsonObject) {
+  const variable = callback === true ? undefined : callback?.variable;
+  if (variable) assign(spot, [[variable, valueFromJson(payload.body ?? null)]]);
+  spot.step.result = payload;
+  log(turn, spot, 'info', () => 'The callback came.');
+  succeed(turn, spot);
+}
+
+export function acceptDecision(turn: Turn, spot: Spot, approved: boolean, comment: string | undefined) {
+  spot.step.result = { ...spot.step.result, approved, comment };
+  const message = `${approved ? 'Approved' : 'Rejected'}${comment ? `: ${comment}` : '.'}`;
+  if (!approved) return fail(turn, spot, { code: 'rejected', message });
+  log(turn, spot, 'notice', () => message);
+  succeed(turn, spot);
+}
+
+/** A break's scope is every live iteration of its loop, or the whole run outside any loop. */
+export function interruptWaits(turn: Turn, breaker: Spot) {
+  const cause = { code: 'interrupted', message: `Interrupted by "${breaker.node.name}".` };
+  for (const scope of breaker.parent ? innerScopes(breaker.parent) : [breaker]) {
+    for (const spot of spotsUnder(scope)) {
+      if (spot.node.step.type === 'wait' && isOpen(spot.step)) endStep(turn, spot, 'cancelled', 'blocked', cause);
+    }
+  }
+}
