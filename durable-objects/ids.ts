@@ -1,0 +1,10 @@
+let last = 0;
+
+/** The time in microseconds, made to rise with each call, then 64 random bits. Ids sort by age as text. */
+export function newId(): string {
+  last = Math.max(last + 1, Date.now() * 1000);
+  return (
+    last.toString(36).padStart(11, '0') +
+    crypto.getRandomValues(new BigUint64Array(1))[0]!.toString(36).padStart(13, '0')
+  );
+}

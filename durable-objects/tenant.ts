@@ -1,0 +1,155 @@
+import { DurableObject } from 'cloudflare:workers';
+import { drizzle } from 'drizzle-orm/durable-sqlite';
+import { migrate } from 'drizzle-orm/durable-sqlite/migrator';
+import { Fault, type FaultDetails } from '../core/fault.ts';
+import { isFinal, type RunView, viewRun } from '../core/runs/run.ts';
+import type { TaskMessage } from '../core/runs/task.ts';
+import migrations from '../migrations/tenant/migrations.js';
+import { newId } from './ids.ts';
+import { Kernel } from './tenant/kernel.ts';
+import { operations } from './tenant/operations.ts';
+import { acknowledgeOutbox, type HistoryEntry, readOutbox } from './tenant/runs/history.ts';
+import { readFact, settingsOf, writeFact } from './tenant/settings.ts';
+import type { ChoreResult } from './tenant/tables/work.ts';
+import { earliestTimer } from './tenant/timers.ts';
+import type { Effects, Transaction } from './tenant/transaction.ts';
+import { Waiters } from './waiters.ts';
+
+/** The world outside the object, which the worker supplies. */
+export interface TenantPorts {
+  publicUrl: string;
+  dispatch(messages: TaskMessage[]): Promise<void>;
+  archive(tenantId: string, entries: HistoryEntry[]): Promise<void>;
+  /** Tells the directory by when the tenant has something to do, so that the sweep can revive it. */
+  register(tenantId: string, dueAt: number | null): Promise<void>;
+}
+
+/** RPC drops the fields of an error, so a fault travels as a value. */
+export type Reply = { value: unknown } | { fault: { code: string; message: string; details: FaultDetails } };
+
+type Operation = (tx: Transaction, ...args: unknown[]) => unknown;
+
+/** The RPC surface and the alarm. Each call is one transaction, then the alarm, then the queue messages. */
+export abstract class TenantObject<Env> extends DurableObject<Env> {
+  readonly #ports: TenantPorts;
+  readonly #kernel: Kernel;
+  readonly #runWaiters = new Waiters<RunView>();
+  readonly #choreWaiters = new Waiters<ChoreResult>();
+  #messages: TaskMessage[] = [];
+  #armedAt = Infinity;
+  #registeredDueAt: number | undefined;
+  #outbound: Promise<unknown> = Promise.resolve();
+
+  constructor(state: DurableObjectState, env: Env, ports: TenantPorts) {
+    super(state, env);
+    this.#ports = ports;
+    const world = { now: Date.now, random: Math.random, newId, publicUrl: ports.publicUrl };
+    this.#kernel = new Kernel(state.storage, world, (effects) => this.#committed(effects));
+    void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
+  }
+
+  call(area: string, name: string, args: unknown[]): Reply {
+    const operation = (operations as unknown as Record<string, Record<string, Operation>>)[area]![name]!;
+    try {
+      return { value: this.#kernel.transact((tx) => operation(tx, ...args)) };
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      return { fault: { code: error.code, message: error.message, details: error.details } };
+    } finally {
+      this.#follow();
+    }
+  }
+
+  /** The run once it has ended or the time is over; undefined if only history has it. */
+  async awaitRun(id: string, waitMs: number): Promise<RunView | undefined> {
+    const look = () => this.#kernel.transact((tx) => operations.runs.view(tx, id));
+    const view = look();
+    if (!view || isFinal(view.state) || waitMs === 0) return view;
+    return (await this.#runWaiters.wait(id, waitMs)) ?? look();
+  }
+
+  async awaitChore(id: string, waitMs: number): Promise<ChoreResult | undefined> {
+    return this.#kernel.transact((tx) => operations.tasks.choreResult(tx, id)) ?? this.#choreWaiters.wait(id, waitMs);
+  }
+
+  /** Brings history up to date with everything that has happened so far. */
+  flushHistory(): Promise<void> {
+    return this.#inOrder(async () => {
+      for (let isAll = false; !isAll; ) {
+        const { tenantId, entries, ...batch } = this.#kernel.transact((tx) => ({
+          tenantId: settingsOf(tx).id,
+          ...readOutbox(),
+        }));
+        if (entries.length > 0) await this.#ports.archive(tenantId, entries);
+        this.#kernel.transact((tx) => acknowledgeOutbox(tx, entries));
+        isAll = batch.isAll;
+      }
+      this.#follow();
+    });
+  }
+
+  /** The sweep's call: handles what is due, and sets the alarm again whatever this object believes of it. */
+  async revive(): Promise<void> {
+    this.alarm();
+    await this.#register();
+  }
+
+  override alarm() {
+    this.#armedAt = Infinity;
+    try {
+      // The next alarm cannot fire until this one returns, so it does not wait for history.
+      if (this.#kernel.fireTimers().historyIsDue)
+        this.#inBackground('History could not be written.', this.flushHistory());
+    } finally {
+      this.#follow();
+    }
+  }
+
+  #committed({ messages, endedRuns, settledChores }: Effects) {
+    this.#messages.push(...messages);
+    for (const run of endedRuns) this.#runWaiters.settle(run.id, () => viewRun(run));
+    for (const [id, result] of settledChores) this.#choreWaiters.settle(id, () => result);
+  }
+
+  #follow() {
+    const dueAt = this.#kernel.transact(() => {
+      this.#registeredDueAt ??= readFact('registeredDueAt') ?? Infinity;
+      return earliestTimer() ?? Infinity;
+    });
+    // An alarm that is set too early is left to ring: that is cheaper than moving it with each change.
+    if (dueAt < this.#armedAt) {
+      this.#armedAt = dueAt;
+      void this.ctx.storage.setAlarm(Math.max(dueAt, Date.now() + 1));
+    }
+    if (dueAt < this.#registeredDueAt!) {
+      this.#registeredDueAt = -Infinity;
+      this.#inBackground('The directory could not be told.', this.#register());
+    }
+    // A lost message costs only time: its task has a timer, and is offered again.
+    if (this.#messages.length > 0)
+      this.#inBackground('Tasks could not be queued.', this.#ports.dispatch(this.#messages.splice(0)));
+  }
+
+  #register(): Promise<void> {
+    return this.#inOrder(async () => {
+      const [tenantId, dueAt] = this.#kernel.transact((tx) => [settingsOf(tx).id, earliestTimer() ?? null] as const);
+      try {
+        await this.#ports.register(tenantId, dueAt);
+        this.#kernel.transact(() => writeFact('registeredDueAt', dueAt));
+      } finally {
+        this.#registeredDueAt = undefined;
+      }
+      this.#follow();
+    });
+  }
+
+  #inOrder(act: () => Promise<void>): Promise<void> {
+    const done = this.#outbound.then(act);
+    this.#outbound = done.catch(() => {});
+    return done;
+  }
+
+  #inBackground(message: string, work: Promise<unknown>) {
+    this.ctx.waitUntil(work.catch((error) => console.error({ message, error: String(error) })));
+  }
+}

@@ -1,0 +1,105 @@
+import { asc, eq, gt } from 'drizzle-orm';
+import { Fault, invalidDefinition, notFound } from '../../../core/fault.ts';
+import type { Project } from '../../../core/model/project.ts';
+import type { Version } from '../../../core/model/version.ts';
+import { type PageRequest, pageOf } from '../../../core/page.ts';
+import { checkRecipe } from '../../../core/recipe/check-recipe.ts';
+import { recipeInputs } from '../../../core/recipe/outline.ts';
+import { db, rowsOf } from '../database.ts';
+import { projects, projectVersions } from '../tables/catalogue.ts';
+import type { Transaction } from '../transaction.ts';
+import { recordUses, refuseIfUsed } from '../uses.ts';
+import { findVersion } from './versions.ts';
+
+const projectRows = rowsOf(projects, 'name');
+const versionRows = rowsOf(projectVersions, 'project', 'version');
+
+export interface ProjectVersion {
+  version: number;
+  definition: Project;
+}
+
+/** The version that was saved last, unless one is named. */
+export function findProject(
+  project: string,
+  version = projectRows.get({ name: project })?.saved,
+): ProjectVersion | undefined {
+  const record = version === undefined ? undefined : versionRows.get({ project, version })?.record;
+  if (!record) return undefined;
+  return {
+    version: version!,
+    definition: 'definition' in record ? record.definition : findProject(project, record.stepsOf)!.definition,
+  };
+}
+
+export function getProject(project: string, version?: number): ProjectVersion {
+  const found = findProject(project, version);
+  if (found) return found;
+  if (!findProject(project)) throw notFound('project', project);
+  throw new Fault('not-found', `The project "${project}" has no version ${version}.`, { status: 404 });
+}
+
+/** Records which inputs a run used. What people see and edit stays the saved version. */
+export function recordProjectRun(
+  tx: Transaction,
+  project: string,
+  stepsOf: number,
+  runId: string,
+  used: Version[],
+): number | undefined {
+  const row = projectRows.get({ name: project });
+  if (!row) return undefined;
+  const version = row.latest + 1;
+  const inputs = used.map((input): [string, number] => [input.dataset, input.version]);
+  versionRows.put({ project, version, createdAt: tx.now, record: { stepsOf, runId, inputs } });
+  projectRows.put({ ...row, latest: version });
+  return version;
+}
+
+export const latestSchemaOf = (dataset: string) => findVersion(dataset)?.columns;
+
+export const projectOperations = {
+  get: (_: Transaction, name: string, version?: number) => getProject(name, version),
+
+  put(tx: Transaction, name: string, definition: Project) {
+    const { flaws } = checkRecipe(definition, latestSchemaOf);
+    if (flaws.length > 0) throw invalidDefinition(flaws);
+    const before = findProject(name);
+    if (before && JSON.stringify(before.definition) === JSON.stringify(definition))
+      return { created: false, version: before.version };
+    const version = (projectRows.get({ name })?.latest ?? 0) + 1;
+    versionRows.put({ project: name, version, createdAt: tx.now, record: { definition } });
+    projectRows.put({ name, saved: version, latest: version });
+    recordUses(
+      'project',
+      name,
+      recipeInputs(definition).map((dataset) => ({ noun: 'dataset', name: dataset, role: 'reads' })),
+    );
+    return { created: !before, version };
+  },
+
+  remove(_: Transaction, name: string) {
+    getProject(name);
+    refuseIfUsed('project', name);
+    recordUses('project', name, []);
+    projectRows.remove({ name });
+    db.delete(projectVersions).where(eq(projectVersions.project, name)).run();
+  },
+
+  list: (_: Transaction, request: PageRequest) =>
+    pageOf(
+      db
+        .select()
+        .from(projects)
+        .where(gt(projects.name, request.cursor ?? ''))
+        .orderBy(asc(projects.name))
+        .limit(request.limit + 1)
+        .all(),
+      request,
+      ({ name }) => name,
+      ({ name, saved }) => {
+        const { base, description, steps } = getProject(name, saved).definition;
+        return { name, version: saved, base, description, stepCount: steps.length };
+      },
+    ),
+};

@@ -1,0 +1,51 @@
+import { and, eq, getTableColumns, type InferSelectModel, sql } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/durable-sqlite';
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+
+let current: SqlStorage | undefined;
+
+/**
+ * The database of the transaction under way. Transactions are synchronous, so no two tenants' can overlap, and
+ * statements can be built once for the isolate: building one costs several times as much as running it.
+ */
+export const db = drizzle({
+  sql: { exec: (query: string, ...parameters: unknown[]) => current!.exec(query, ...parameters) },
+} as DurableObjectStorage);
+
+export function inTransaction<Result>(storage: DurableObjectStorage, act: () => Result): Result {
+  current = storage.sql;
+  try {
+    return storage.transactionSync(act);
+  } finally {
+    current = undefined;
+  }
+}
+
+export const param = sql.placeholder;
+
+/** Whole rows by primary key. */
+export function rowsOf<Table extends SQLiteTable, Key extends keyof InferSelectModel<Table> & string>(
+  table: Table,
+  ...keys: Key[]
+) {
+  type Row = InferSelectModel<Table>;
+  const anyTable: SQLiteTable = table;
+  const columns = getTableColumns(anyTable);
+  const names = Object.keys(columns);
+  const isRow = and(...keys.map((key) => eq(columns[key]!, param(key))));
+  const select = db.select().from(anyTable).where(isRow).prepare();
+  const remove = db.delete(anyTable).where(isRow).prepare();
+  const insert = () => db.insert(anyTable).values(Object.fromEntries(names.map((name) => [name, param(name)])));
+  const others = names.filter((name) => !keys.includes(name as Key));
+  const set = Object.fromEntries(others.map((name) => [name, sql`excluded.${sql.identifier(columns[name]!.name)}`]));
+  const upsert = (
+    others.length > 0
+      ? insert().onConflictDoUpdate({ target: keys.map((key) => columns[key]!), set })
+      : insert().onConflictDoNothing()
+  ).prepare();
+  return {
+    get: (key: Pick<Row, Key>) => select.get(key) as Row | undefined,
+    put: (row: Row) => void upsert.run(row),
+    remove: (key: Pick<Row, Key>) => void remove.run(key),
+  };
+}

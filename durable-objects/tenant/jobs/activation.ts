@@ -1,0 +1,54 @@
+import { Fault } from '../../../core/fault.ts';
+import type { Deactivation } from '../../../core/model/tenant.ts';
+import { db } from '../database.ts';
+import { changeSettings } from '../settings.ts';
+import { jobs } from '../tables/definitions.ts';
+import type { Transaction } from '../transaction.ts';
+import { planDeadline } from './deadlines.ts';
+import { planSchedules } from './schedules.ts';
+import { getJob, triggerRows } from './store.ts';
+
+export function replan(
+  tx: Transaction,
+  names = db
+    .select({ name: jobs.name })
+    .from(jobs)
+    .all()
+    .map(({ name }) => name),
+) {
+  for (const name of names) {
+    const job = getJob(tx, name);
+    planSchedules(tx, job);
+    planDeadline(tx, job);
+  }
+}
+
+function refusePastEnd(tx: Transaction, deactivation: Deactivation | undefined) {
+  if (deactivation?.until && Date.parse(deactivation.until) <= tx.now)
+    throw new Fault('invalid-definition', 'until: This time is in the past.');
+}
+
+/** With no deactivation, reactivates. With a position, concerns that trigger alone. */
+export function setJobActivity(
+  tx: Transaction,
+  name: string,
+  position: number | undefined,
+  deactivation: Deactivation | undefined,
+) {
+  refusePastEnd(tx, deactivation);
+  const job = getJob(tx, name);
+  if (position === undefined) job.progress.deactivation = deactivation;
+  else {
+    const row = triggerRows.get({ job: name, position });
+    if (!row)
+      throw new Fault('not-found', `The job "${name}" has no trigger at position ${position}.`, { status: 404 });
+    triggerRows.put({ ...row, progress: { ...row.progress, deactivation } });
+  }
+  planSchedules(tx, job);
+}
+
+export function setTenantActivity(tx: Transaction, deactivation: Deactivation | undefined) {
+  refusePastEnd(tx, deactivation);
+  changeSettings(tx, { deactivation });
+  replan(tx);
+}

@@ -1,0 +1,155 @@
+import { deadlineSchedule } from '../../../core/calendar/deadline.ts';
+import { Fault, type Flaw } from '../../../core/fault.ts';
+import type { ExportTarget } from '../../../core/model/export.ts';
+import type { Job } from '../../../core/model/job.ts';
+import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
+import type { Schedule } from '../../../core/model/schedule.ts';
+import { allSteps, type Step } from '../../../core/model/step.ts';
+import { isSchedule } from '../../../core/model/trigger.ts';
+import { type Reference, referencesOf } from '../../../core/runs/references.ts';
+import { checkWorkflow } from '../../../core/workflow/check.ts';
+import { findProject } from '../catalogue/projects.ts';
+import { findVersion } from '../catalogue/versions.ts';
+import { findDefinition, rightsOf } from '../definitions.ts';
+import type { Transaction } from '../transaction.ts';
+import { compileHere } from './schedules.ts';
+import { definitionOf, findJob } from './store.ts';
+
+type Path = Flaw['path'];
+
+const under = (path: Path, flaws: Flaw[]) => flaws.map((flaw) => ({ ...flaw, path: [...path, ...flaw.path] }));
+
+function flawsOfFault(path: Path, act: () => Flaw[]): Flaw[] {
+  try {
+    return act();
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return under(path, error.details.flaws ?? [{ path: [], message: error.message }]);
+  }
+}
+
+function checkSchedule(tx: Transaction, schedule: Schedule, path: Path, mustFire: boolean): Flaw[] {
+  return flawsOfFault(path, () => {
+    if (compileHere(tx, schedule).next(tx.now) !== undefined || !mustFire) return [];
+    if ('once' in schedule) return [{ path: [...path, 'once'], message: 'This time is in the past.' }];
+    return [{ path: 'cron' in schedule ? [...path, 'cron'] : path, message: 'This schedule never fires.' }];
+  });
+}
+
+function referenceProblem(tx: Transaction, self: string, { noun, name, role }: Reference): string | undefined {
+  const missing = `There is no ${noun} named "${name}".`;
+  switch (noun) {
+    case 'dataset':
+      return undefined;
+    case 'project':
+      return findProject(name) ? undefined : missing;
+    case 'job':
+      return name === self || findJob(tx, name) ? undefined : missing;
+    case 'connection': {
+      const rights = rightsOf(name);
+      if (!rights) return missing;
+      if (role === 'reads' && !rights.import) return `The connection "${name}" does not allow imports.`;
+      return role === 'writes' && !rights.export ? `The connection "${name}" does not allow exports.` : undefined;
+    }
+    default:
+      return findDefinition(noun, name) ? undefined : missing;
+  }
+}
+
+function checkPlace(place: { connection: string; path?: string; table?: string; query?: string }, path: Path): Flaw[] {
+  const holds = rightsOf(place.connection)?.holds;
+  const field = place.path !== undefined ? 'path' : place.table !== undefined ? 'table' : 'query';
+  if (!holds || place[field] === undefined || holds === (field === 'path' ? 'files' : 'tables')) return [];
+  return [
+    {
+      path: [...path, field],
+      message: `The connection "${place.connection}" holds no ${field === 'path' ? 'files' : 'tables'}.`,
+    },
+  ];
+}
+
+function checkExport(target: ExportTarget, path: Path): Flaw[] {
+  if (target.table && target.uniqueName && rightsOf(target.connection)?.createTables === false) {
+    return [
+      {
+        path: [...path, 'uniqueName'],
+        message: `A unique name needs the "createTables" setting of "${target.connection}".`,
+      },
+    ];
+  }
+  return checkPlace(target, path);
+}
+
+function checkPublishStep(step: PublishStep, path: Path): Flaw[] {
+  const project = findProject(step.project, typeof step.projectVersion === 'number' ? step.projectVersion : undefined);
+  if (!project)
+    return findProject(step.project)
+      ? [{ path: [...path, 'projectVersion'], message: 'The project has no such version.' }]
+      : [];
+  const unpinnable = Object.entries(step.inputs ?? {}).filter(
+    ([dataset, input]) => input !== 'latest' && !findVersion(dataset, input === 'current' ? undefined : input),
+  );
+  return [
+    ...unpinnable.map(([dataset]) => ({
+      path: [...path, 'inputs', dataset],
+      message: `The dataset "${dataset}" has no such version to pin.`,
+    })),
+    ...activeLenses(step).flatMap((lens) =>
+      lens.export ? checkExport(lens.export, [...path, 'lenses', lens.at, 'export']) : [],
+    ),
+  ];
+}
+
+function checkConnectionType(name: string | undefined, type: string, path: Path): Flaw[] {
+  if (name === undefined || !rightsOf(name) || findDefinition('connection', name)?.type === type) return [];
+  return [{ path: [...path, 'connection'], message: `This step needs a connection of the type "${type}".` }];
+}
+
+function checkStep(tx: Transaction, step: Step, path: Path): Flaw[] {
+  switch (step.type) {
+    case 'import':
+      return step.from ? checkPlace(step.from, [...path, 'from']) : [];
+    case 'publish':
+      return checkPublishStep(step, path);
+    case 'call':
+      return checkConnectionType(step.connection, 'http', path);
+    case 'qlik-reload':
+      return checkConnectionType(step.connection, 'qlik', path);
+    case 'wait':
+      if (step.calendar) return checkSchedule(tx, step.calendar, [...path, 'calendar'], !('once' in step.calendar));
+      if (step.records && 'connection' in step.records) return checkPlace(step.records, [...path, 'records']);
+      return step.file ? checkPlace(step.file, [...path, 'file']) : [];
+    default:
+      return [];
+  }
+}
+
+function checkTriggers(tx: Transaction, name: string, { triggers = [] }: Job): Flaw[] {
+  const saved = findJob(tx, name);
+  // A Once that has fired stays in the definition, and must not stand in the way of other edits.
+  const kept = new Set((saved ? (definitionOf(saved).triggers ?? []) : []).map((trigger) => JSON.stringify(trigger)));
+  return triggers.flatMap((trigger, at) => {
+    if (isSchedule(trigger)) return checkSchedule(tx, trigger, ['triggers', at], !kept.has(JSON.stringify(trigger)));
+    if (!('job' in trigger) || trigger.step === undefined) return [];
+    const upstream = findJob(tx, trigger.job);
+    if (!upstream || Object.hasOwn(definitionOf(upstream).steps, trigger.step)) return [];
+    return [
+      { path: ['triggers', at, 'step'], message: `The job "${trigger.job}" has no step named "${trigger.step}".` },
+    ];
+  });
+}
+
+/** Everything wrong with a job, but for cycles between jobs. */
+export function checkJob(tx: Transaction, name: string, job: Job): Flaw[] {
+  const deadline = job.deadline && deadlineSchedule(job.deadline);
+  return [
+    ...checkWorkflow(job),
+    ...[...referencesOf(job)].flatMap((reference) => {
+      const message = referenceProblem(tx, name, reference);
+      return message ? [{ path: reference.path, message }] : [];
+    }),
+    ...checkTriggers(tx, name, job),
+    ...(deadline ? checkSchedule(tx, deadline, ['deadline'], true) : []),
+    ...[...allSteps(job.steps)].flatMap(([step, path]) => checkStep(tx, step, path)),
+  ];
+}

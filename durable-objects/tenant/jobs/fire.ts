@@ -1,0 +1,65 @@
+import { eq } from 'drizzle-orm';
+import { db, param } from '../database.ts';
+import { type RunRequest, requestRun } from '../runs/request.ts';
+import { endOf, settingsOf } from '../settings.ts';
+import { type JobRow, type TriggerRow, triggers } from '../tables/definitions.ts';
+import type { Transaction } from '../transaction.ts';
+import { definitionOf, getJob, triggerRows, triggersOf } from './store.ts';
+
+const listeners = db
+  .select()
+  .from(triggers)
+  .where(eq(triggers.subject, param('subject')))
+  .prepare();
+
+/** When the last of the tenant's, the job's and the trigger's deactivations ends. */
+export const inactiveUntil = (tx: Transaction, job: JobRow, row?: TriggerRow) =>
+  Math.max(endOf(settingsOf(tx).deactivation), endOf(job.progress.deactivation), endOf(row?.progress.deactivation));
+
+/** A job that needs all its triggers starts to collect them afresh with each run. */
+export function forgetFirings(job: string) {
+  for (const row of triggersOf(job)) {
+    if (row.progress.fired) triggerRows.put({ ...row, progress: { ...row.progress, fired: undefined } });
+  }
+}
+
+export const mergeFiles = (...lists: (string[] | undefined)[]) => {
+  const files = [...new Set(lists.flatMap((list) => list ?? []))].slice(-200);
+  return files.length > 0 ? files : undefined;
+};
+
+/** A quiet firing says that upstream had nothing new: it starts nothing, and holds nothing up. */
+export function fire(tx: Transaction, job: JobRow, position: number, request: RunRequest, quiet = false) {
+  if (definitionOf(job).triggerMode !== 'all') {
+    if (!quiet) requestRun(tx, job, request);
+    return;
+  }
+  const rows = triggersOf(job.name).filter((row) => inactiveUntil(tx, job, row) <= tx.now);
+  const row = rows.find((each) => each.position === position);
+  if (!row) return;
+  const before = row.progress.fired;
+  row.progress.fired = { quiet: quiet && (before?.quiet ?? true), files: mergeFiles(before?.files, request.files) };
+  triggerRows.put(row);
+  const firings = rows.map(({ progress }) => progress.fired);
+  if (firings.some((fired) => !fired)) return;
+  forgetFirings(job.name);
+  if (firings.every((fired) => fired!.quiet)) return;
+  requestRun(tx, job, { ...request, overlap: 'fold', files: mergeFiles(...firings.map((fired) => fired!.files)) });
+}
+
+interface Announcement extends Pick<RunRequest, 'trigger' | 'causeKey' | 'files'> {
+  quiet?: boolean;
+  /** Jobs that are being started some other way. */
+  except?: string[];
+}
+
+/** Tells the triggers that listen for a subject that it has happened. */
+export function announce(tx: Transaction, subject: string, { quiet, except, ...request }: Announcement) {
+  for (const row of listeners.all({ subject })) {
+    tx.later(() => {
+      const job = getJob(tx, row.job);
+      if (inactiveUntil(tx, job, row) <= tx.now && !except?.includes(job.name))
+        fire(tx, job, row.position, request, quiet);
+    });
+  }
+}

@@ -1,0 +1,68 @@
+import { asc, eq } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
+import { notFound } from '../../../core/fault.ts';
+import { compileGraph, type Graph } from '../../../core/workflow/graph.ts';
+import { db, param, rowsOf } from '../database.ts';
+import { type JobRow, jobs, jobVersions, triggers } from '../tables/definitions.ts';
+import type { Transaction } from '../transaction.ts';
+
+const jobRows = rowsOf(jobs, 'name');
+const versionRows = rowsOf(jobVersions, 'id');
+export const triggerRows = rowsOf(triggers, 'job', 'position');
+
+const triggersByJob = db
+  .select()
+  .from(triggers)
+  .where(eq(triggers.job, param('job')))
+  .orderBy(asc(triggers.position))
+  .prepare();
+export const triggersOf = (job: string) => triggersByJob.all({ job });
+
+type OpenJobs = Map<string, { row: JobRow | undefined; changed: boolean }>;
+const noJobs = (): OpenJobs => new Map();
+
+function saveJobs(open: OpenJobs) {
+  for (const [name, { row, changed }] of open) {
+    if (changed && row) jobRows.put(row);
+    else if (changed) jobRows.remove({ name });
+  }
+}
+
+/** One copy a transaction, written once at its end: a run that starts and ends changes its job several times. */
+export function findJob(tx: Transaction, name: string): JobRow | undefined {
+  const open = tx.scoped(noJobs, saveJobs);
+  if (!open.has(name)) open.set(name, { row: jobRows.get({ name }), changed: false });
+  return open.get(name)!.row;
+}
+
+export function getJob(tx: Transaction, name: string): JobRow {
+  const job = findJob(tx, name);
+  if (!job) throw notFound('job', name);
+  return job;
+}
+
+export const saveJob = (tx: Transaction, row: JobRow) =>
+  void tx.scoped(noJobs, saveJobs).set(row.name, { row, changed: true });
+export const dropJob = (tx: Transaction, name: string) =>
+  void tx.scoped(noJobs, saveJobs).set(name, { row: undefined, changed: true });
+
+export type JobVersion = typeof jobVersions.$inferSelect & { graph: Graph };
+
+/** Versions never change and their ids are unique across tenants, so the isolate can keep them compiled. */
+const compiled = new LRUCache<string, JobVersion>({
+  maxSize: 2_000_000,
+  sizeCalculation: ({ definition }) => 200 + JSON.stringify(definition).length,
+});
+
+export function jobVersion(id: string): JobVersion {
+  let version = compiled.get(id);
+  if (!version) {
+    const row = versionRows.get({ id })!;
+    version = { ...row, graph: compileGraph(row.definition.steps) };
+    compiled.set(id, version);
+  }
+  return version;
+}
+
+export const addJobVersion = versionRows.put;
+export const definitionOf = (job: JobRow) => jobVersion(job.progress.versionId).definition;

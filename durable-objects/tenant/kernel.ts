@@ -1,0 +1,81 @@
+import { inTransaction } from './database.ts';
+import { checkDailyDeadline, checkRunDeadline } from './jobs/deadlines.ts';
+import { fireSchedules } from './jobs/schedules.ts';
+import { tell } from './runs/drive.ts';
+import { admit } from './runs/start.ts';
+import { taskTimerFired } from './tasks/report.ts';
+import { dueTimers, setTimer, type Timer, type TimerKind, timerOf } from './timers.ts';
+import { type Effects, Transaction, type World } from './transaction.ts';
+
+const timersPerAlarm = 200;
+const effortPerAlarm = 400;
+const failedTimerDelayMs = 30_000;
+const historyRetryMs = 10_000;
+
+const onTimer: Record<TimerKind, (tx: Transaction, subject: string, dueAt: number) => void> = {
+  schedule: fireSchedules,
+  deadline: checkDailyDeadline,
+  'run-deadline': checkRunDeadline,
+  run: (tx, id) => tell(tx, id, { type: 'tick' }),
+  task: taskTimerFired,
+  admit: (tx) => {
+    tx.needsAdmission = true;
+  },
+  // The write to history is I/O, and happens outside. This timer stands until that write has been acknowledged.
+  history: (tx) => setTimer('history', '', tx.now + historyRetryMs),
+};
+
+/** The tenant's logic over its storage, with no I/O: what the Durable Object and the simulation both run. */
+export class Kernel {
+  readonly #storage: DurableObjectStorage;
+  readonly #world: World;
+  readonly #onCommit: (effects: Effects) => void;
+
+  constructor(storage: DurableObjectStorage, world: World, onCommit: (effects: Effects) => void) {
+    this.#storage = storage;
+    this.#world = world;
+    this.#onCommit = onCommit;
+  }
+
+  /** All that `act` sets going is finished, or left on a timer, before the commit. A throw undoes everything. */
+  transact<Result>(act: (tx: Transaction) => Result): Result {
+    const tx = new Transaction(this.#world);
+    const result = inTransaction(this.#storage, () => {
+      const value = act(tx);
+      admit(tx);
+      tx.saveScoped();
+      return value;
+    });
+    this.#onCommit(tx.effects);
+    return result;
+  }
+
+  /** Handles a bounded number of due timers, each in its own transaction so that a bad one holds up no other. */
+  fireTimers(): { historyIsDue: boolean } {
+    let effort = 0;
+    let historyIsDue = false;
+    for (const timer of this.transact((tx) => dueTimers(tx.now, timersPerAlarm))) {
+      if (effort >= effortPerAlarm) break;
+      historyIsDue ||= timer.kind === 'history';
+      effort += this.#fire(timer);
+    }
+    return { historyIsDue };
+  }
+
+  #fire({ kind, subject, dueAt }: Timer): number {
+    try {
+      return this.transact((tx) => {
+        // An earlier timer of this batch may have moved or cleared this one.
+        if (timerOf(kind, subject) === dueAt) {
+          setTimer(kind, subject, null);
+          onTimer[kind](tx, subject, dueAt);
+        }
+        return tx;
+      }).effort;
+    } catch (error) {
+      console.error({ message: 'A timer failed.', kind, subject, error: (error as Error).stack });
+      this.transact((tx) => setTimer(kind, subject, tx.now + failedTimerDelayMs));
+      return 1;
+    }
+  }
+}

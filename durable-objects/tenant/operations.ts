@@ -1,0 +1,79 @@
+import type { HolidayCalendar } from '../../core/model/calendar.ts';
+import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
+import { countersInZone } from '../../core/runs/guardrails.ts';
+import type { Work } from '../../core/runs/task.ts';
+import { alertOperations } from './alerts.ts';
+import { projectOperations } from './catalogue/projects.ts';
+import { datasetOperations } from './catalogue/versions.ts';
+import { plainOperations, saveDefinition } from './definitions.ts';
+import { eventOperations } from './events.ts';
+import { replan, setTenantActivity } from './jobs/activation.ts';
+import { jobOperations } from './jobs/operations.ts';
+import { backfillOperations } from './runs/backfills.ts';
+import { currentCounters } from './runs/charge.ts';
+import { runOperations } from './runs/operations.ts';
+import { changeSettings, endOf, settingsOf, writeFact } from './settings.ts';
+import { claimTask, renewLease } from './tasks/lease.ts';
+import { reportTask } from './tasks/report.ts';
+import { signal } from './tasks/signals.ts';
+import { addTask, taskRows } from './tasks/store.ts';
+import type { Transaction } from './transaction.ts';
+import { forecast, usage } from './usage.ts';
+import { jobsThat } from './uses.ts';
+
+function describeTenant(tx: Transaction) {
+  const { id, name, timeZone, guardrails, slots, deactivation } = settingsOf(tx);
+  const active = endOf(deactivation) <= tx.now;
+  return { id, name, timeZone, guardrails, slots, active, deactivation: active ? undefined : deactivation };
+}
+
+function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
+  const { timeZone, guardrails } = settingsOf(tx);
+  const isMoving = changes.timeZone !== undefined && changes.timeZone !== timeZone;
+  if (isMoving) writeFact('counters', countersInZone(currentCounters(tx), changes.timeZone!));
+  changeSettings(tx, { ...changes, guardrails: { ...guardrails, ...changes.guardrails } });
+  if (isMoving) replan(tx);
+  tx.needsAdmission = true;
+  return describeTenant(tx);
+}
+
+/** Everything that the worker can ask of a tenant. Each operation is one transaction. */
+export const operations = {
+  tenant: {
+    create: (_: Transaction, id: string, secret: string, given: TenantSettings) =>
+      writeFact('settings', { timeZone: 'UTC', guardrails: {}, slots: defaultSlots, ...given, id, secret }),
+    describe: describeTenant,
+    change: changeTenant,
+    setActivity: setTenantActivity,
+    usage,
+    forecast,
+  },
+  jobs: jobOperations,
+  runs: runOperations,
+  backfills: backfillOperations,
+  alerts: alertOperations,
+  datasets: datasetOperations,
+  projects: projectOperations,
+  events: eventOperations,
+  connections: plainOperations('connection'),
+  environments: plainOperations('environment'),
+  calendars: {
+    ...plainOperations('calendar'),
+    put(tx: Transaction, name: string, calendar: HolidayCalendar) {
+      const saved = saveDefinition(tx, 'calendar', name, calendar);
+      replan(tx, jobsThat('uses', 'calendar', name));
+      return saved;
+    },
+  },
+  tasks: {
+    claim: claimTask,
+    renew: renewLease,
+    report: reportTask,
+    signal,
+    /** Work outside any run, such as an upload. Its result is kept for an hour. */
+    startChore: (tx: Transaction, work: Work) => addTask(tx, { work, awaited: true }),
+    choreResult: (_: Transaction, id: string) => taskRows.get({ id })?.record.settled,
+  },
+};
+
+export type Operations = typeof operations;

@@ -1,0 +1,19 @@
+import { Buffer } from 'node:buffer';
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { settingsOf } from '../settings.ts';
+import type { Transaction } from '../transaction.ts';
+
+const sign = (tx: Transaction, runId: string, label: string) =>
+  createHmac('sha256', settingsOf(tx).secret).update(`${runId}/${label}`).digest('base64url');
+
+/** Good for one step of one run, and for nothing else. */
+export const callbackUrl = (tx: Transaction, runId: string, label: string) =>
+  `${tx.world.publicUrl}/api/v1/callbacks/${settingsOf(tx).id}/${runId}/${Buffer.from(label).toString('base64url')}.${sign(tx, runId, label)}`;
+
+/** The label of the step that a callback's token was signed for. */
+export function verifyCallback(tx: Transaction, runId: string, token: string): string | undefined {
+  const [encoded = '', signature = ''] = token.split('.');
+  const label = Buffer.from(encoded, 'base64url').toString();
+  const [given, right] = [Buffer.from(signature), Buffer.from(sign(tx, runId, label))];
+  return given.length === right.length && timingSafeEqual(given, right) ? label : undefined;
+}

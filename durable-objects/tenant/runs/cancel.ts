@@ -1,0 +1,19 @@
+import type { Run } from '../../../core/runs/run.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { stopTask } from '../tasks/store.ts';
+import type { Transaction } from '../transaction.ts';
+import { drive } from './drive.ts';
+import { finishRun } from './finish.ts';
+import { getRun, liveRunsOf } from './store.ts';
+
+export function cancelRun(tx: Transaction, run: Run, cause: Cause) {
+  if (run.state === 'running') drive(tx, run, { type: 'cancel', cause });
+  else if (run.state === 'queued') {
+    stopTask(tx, run.id, '');
+    finishRun(tx, run, 'cancelled', cause);
+  }
+}
+
+export function cancelRunsOf(tx: Transaction, job: string, cause: Cause) {
+  for (const { id } of liveRunsOf(job, -1)) cancelRun(tx, getRun(id), cause);
+}

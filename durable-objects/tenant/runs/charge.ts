@@ -1,0 +1,46 @@
+import {
+  countersAt,
+  describeLimit,
+  exhaustedPeriod,
+  freeRetriesPerRun,
+  withOneMore,
+} from '../../../core/runs/guardrails.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { rowsOf } from '../database.ts';
+import { readFact, settingsOf, writeFact } from '../settings.ts';
+import type { JobRow } from '../tables/definitions.ts';
+import { freeRetries } from '../tables/runs.ts';
+import type { Transaction } from '../transaction.ts';
+
+const retryRows = rowsOf(freeRetries, 'chargedTo');
+
+export const currentCounters = (tx: Transaction) => countersAt(readFact('counters'), tx.now, settingsOf(tx).timeZone);
+
+function takeFreeRetry(chargedTo: string): boolean {
+  const used = retryRows.get({ chargedTo })?.used ?? 0;
+  if (used < freeRetriesPerRun) retryRows.put({ chargedTo, used: used + 1 });
+  return used < freeRetriesPerRun;
+}
+
+/** Counts a run as it starts, or gives the limit that keeps it out. A refresh only starts others, and is free. */
+export function charge(tx: Transaction, run: Run, job: JobRow | undefined): (Cause & { until: number }) | undefined {
+  const earlier = run.chargedTo ?? (run.mayBeFree ? job?.progress.failedCharge : undefined);
+  if (job) job.progress.failedCharge = undefined;
+  run.chargedTo = earlier && takeFreeRetry(earlier) ? earlier : undefined;
+  if (run.chargedTo || !job) return undefined;
+
+  const counters = currentCounters(tx);
+  const { guardrails } = settingsOf(tx);
+  const period = exhaustedPeriod(counters, guardrails);
+  if (period)
+    return {
+      code: `${period}-limit`,
+      message: describeLimit(counters, guardrails, period),
+      until: counters[period].resetsAt,
+    };
+  writeFact('counters', withOneMore(counters));
+  run.counted = true;
+  run.chargedTo = run.id;
+  return undefined;
+}

@@ -1,0 +1,62 @@
+import { Fault } from '../../../core/fault.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
+import { viewVariables } from '../../../core/workflow/view.ts';
+import { definitionOf, getJob } from '../jobs/store.ts';
+import type { Transaction } from '../transaction.ts';
+import { cancelRun } from './cancel.ts';
+import { tell } from './drive.ts';
+import { requestRun } from './request.ts';
+import { childAt, getRun } from './store.ts';
+
+/** A child takes its parent's date range and preferences, and the values of the variables that it declares itself. */
+export function startChild(tx: Transaction, parent: Run, command: Extract<Command, { type: 'start-child' }>) {
+  const { address, label, layers, variables, given } = command;
+  try {
+    const job = getJob(tx, command.job);
+    const { variables: own, variableTypes } = definitionOf(job);
+    const declared = new Set(Object.keys({ ...own, ...variableTypes }));
+    const { run } = requestRun(tx, job, {
+      trigger: 'parent',
+      parent: { runId: parent.id, address, label, layers },
+      givenVariables: {
+        ...Object.fromEntries(Object.entries(variables).filter(([name]) => declared.has(name))),
+        ...given,
+      },
+      dateRange: parent.dateRange,
+      scheduledFor: parent.scheduledFor,
+      forced: parent.forced,
+      mayBeFree: parent.chargedTo !== undefined && !parent.counted,
+      refreshing: parent.refreshing,
+    });
+    if (run!.finishedAt !== undefined) return;
+    const cause = { code: 'child', message: `Running the job "${job.name}".` };
+    tx.later(() => tell(tx, parent.id, { type: 'waiting', address, cause, result: { runId: run!.id } }));
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    tell(tx, parent.id, { type: 'failed', address, cause: { code: error.code, message: error.message } });
+  }
+}
+
+export function stopChild(tx: Transaction, runId: string, label: string) {
+  const child = childAt(runId, label);
+  if (child)
+    cancelRun(tx, getRun(child), {
+      code: 'parent-stopped',
+      message: `The step "${label}" of its parent run was stopped.`,
+    });
+}
+
+/** What a parent hears when its child has ended. */
+export function childEnded(child: Run): GraphEvent {
+  const { address } = child.parent!;
+  const result = { runId: child.id, outcome: child.state, variables: viewVariables(child.graph?.root.variables ?? {}) };
+  const cause = child.cause && {
+    code: child.cause.code,
+    message: `The job "${child.job}" ended as ${child.state}: ${child.cause.message}`,
+  };
+  if (child.state === 'success' || child.state === 'skipped') return { type: 'done', address, result };
+  return child.state === 'completed-with-errors'
+    ? { type: 'done', address, result, problem: cause }
+    : { type: 'failed', address, result, cause: cause! };
+}

@@ -1,0 +1,128 @@
+import { Buffer } from 'node:buffer';
+import { Fault } from '../../../core/fault.ts';
+import { subjects } from '../../../core/model/trigger.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
+import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
+import { raiseAlert } from '../alerts.ts';
+import { findVersion } from '../catalogue/versions.ts';
+import { announce } from '../jobs/fire.ts';
+import { compileHere } from '../jobs/schedules.ts';
+import { jobVersion } from '../jobs/store.ts';
+import { recordPublication } from '../tasks/publish.ts';
+import { passCallback } from '../tasks/signals.ts';
+import { addTask, stopTask } from '../tasks/store.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { jobsThat } from '../uses.ts';
+import { callbackUrl } from './callbacks.ts';
+import { startChild, stopChild } from './children.ts';
+import { finishRun } from './finish.ts';
+import { writeLog } from './log.ts';
+import { runLayers } from './preferences.ts';
+import { findRun, saveRun } from './store.ts';
+
+/** A row holds 2 MB. */
+const mostStateBytes = 1_700_000;
+/** A turn that used its whole allowance of steps weighs as much as this many starts. */
+const effortOfFullTurn = 100;
+
+function surroundings(tx: Transaction, run: Run): Surroundings {
+  const { id, job, trigger, scheduledFor, dateRange, files } = run;
+  const { timeZone, environments } = run.frozen!;
+  return {
+    now: Math.max(tx.now, run.startedAt!),
+    run: { id, job, trigger, scheduledFor, dateRange, files, timeZone, startedAt: run.startedAt! },
+    layers: runLayers(run, jobVersion(run.jobVersionId).definition, environments),
+    environments,
+    nextTick: (schedule) => compileHere(tx, { timeZone, ...schedule }).next(tx.now),
+    callbackUrl: (label) => callbackUrl(tx, id, label),
+    latestVersion: (dataset) => findVersion(dataset)?.version,
+  };
+}
+
+function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false) {
+  switch (command.type) {
+    case 'log':
+      return writeLog(tx, run.id, command.level, `[${command.label}] ${command.message}`);
+    case 'start-task': {
+      const { type: _, label, variables, ...task } = command;
+      const { id, job, dateRange } = run;
+      const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
+      return void addTask(tx, {
+        ...task,
+        run: { id, job, dateRange, step: label, startedAt: run.startedAt!, variables, callbackUrl: url },
+      });
+    }
+    case 'start-child':
+      return tx.later(() => startChild(tx, run, command));
+    case 'pass-callback':
+      return passCallback(tx, run.id, command.label, command.payload);
+    case 'stop':
+      stopTask(tx, run.id, command.label);
+      return tx.later(() => stopChild(tx, run.id, command.label));
+    case 'step-succeeded':
+      if (command.fingerprint) recordPublication(run.job, command.label, command.fingerprint);
+      if (isListenedTo)
+        announce(tx, subjects.job(run.job, command.label), {
+          trigger: 'job',
+          causeKey: `run:${run.id}/${command.label}`,
+          except: run.refreshing,
+        });
+      return;
+    case 'alert':
+      return raiseAlert(tx, 'chain', run.job, run.id, command.message);
+  }
+}
+
+/** A run whose state cannot go on ends as an error that says why, with everything that it started stopped. */
+function abort(tx: Transaction, run: Run, code: string, message: string) {
+  const { state, commands } = advance(
+    jobVersion(run.jobVersionId).graph,
+    run.graph!,
+    { type: 'cancel', cause: { code, message } },
+    surroundings(tx, run),
+  );
+  run.graph = state;
+  for (const command of commands) obey(tx, run, command);
+  finishRun(tx, run, 'error', { code, message });
+}
+
+function isOversized(value: unknown) {
+  const text = JSON.stringify(value);
+  return text.length * 3 > mostStateBytes && Buffer.byteLength(text) > mostStateBytes;
+}
+
+/** Gives a running run an event, does what the engine commands, and saves the run. */
+export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = false) {
+  let next: ReturnType<typeof advance>;
+  try {
+    next = advance(jobVersion(run.jobVersionId).graph, run.graph!, event, surroundings(tx, run));
+  } catch (error) {
+    if (error instanceof Fault) throw error;
+    console.error({ message: 'The graph engine failed.', runId: run.id, error: (error as Error).stack });
+    return abort(tx, run, 'internal-error', 'The run met a fault in Millrace itself.');
+  }
+  if (event.type !== 'cancel' && isOversized(next.state)) {
+    return abort(
+      tx,
+      run,
+      'state-too-large',
+      `The run's variables and results passed the limit of ${mostStateBytes / 1e6} MB together.`,
+    );
+  }
+  run.graph = next.state;
+  const isListenedTo = jobsThat('listens', 'job', run.job).length > 0;
+  for (const command of next.commands) obey(tx, run, command, isListenedTo);
+  const { outcome, agenda } = next.state;
+  if (outcome) return finishRun(tx, run, outcome.state, outcome.cause);
+  if (agenda.length > 0) tx.effort += effortOfFullTurn;
+  setTimer('run', run.id, nextTickAt(next.state, tx.now));
+  saveRun(tx, run, isFirst);
+}
+
+/** An event for a run that has ended is dropped: it stays as it ended. */
+export function tell(tx: Transaction, runId: string, event: GraphEvent) {
+  const run = findRun(runId);
+  if (run?.state === 'running') drive(tx, run, event);
+}

@@ -1,0 +1,72 @@
+import { subjects } from '../../../core/model/trigger.ts';
+import type { Run, RunState } from '../../../core/runs/run.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { raiseAlert } from '../alerts.ts';
+import { announce } from '../jobs/fire.ts';
+import { findJob, saveJob } from '../jobs/store.ts';
+import type { JobRow } from '../tables/definitions.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { continueBackfill } from './backfills.ts';
+import { childEnded } from './children.ts';
+import { tell } from './drive.ts';
+import { writeLog } from './log.ts';
+import { queueForSlot } from './start.ts';
+import { getRun, runsOfJobAt, saveRun } from './store.ts';
+
+const recentRunsKept = 12;
+
+function noteOnJob(tx: Transaction, job: JobRow, run: Run) {
+  const { progress } = job;
+  const { id, state, cause, queuedAt, forced } = run;
+  progress.recent = [{ id, state }, ...progress.recent].slice(0, recentRunsKept);
+  job.lastState = state;
+  job.lastFinishedAt = run.finishedAt!;
+  if (state === 'success' || cause?.code === 'unchanged')
+    progress.lastDone = { runId: id, queuedAt, finishedAt: tx.now, forced };
+  if (state === 'error') progress.failedCharge = run.chargedTo;
+  if (state === 'error' || state === 'completed-with-errors') {
+    raiseAlert(tx, 'errors', job.name, id, cause!.message);
+    progress.failing = true;
+  } else if (state === 'success') {
+    raiseAlert(tx, 'success', job.name, id, 'The run succeeded.');
+    if (progress.failing) raiseAlert(tx, 'recovery', job.name, id, 'The job has succeeded again.');
+    progress.failing = undefined;
+  }
+  saveJob(tx, job);
+}
+
+function releaseNextOfJob(tx: Transaction, job: string) {
+  const [next] = runsOfJobAt(job, 'job');
+  const isBusy = () => (['running', 'slot', 'date-range'] as const).some((stage) => runsOfJobAt(job, stage).length > 0);
+  if (next && !isBusy()) queueForSlot(tx, getRun(next));
+}
+
+/** The only way in which a run ends. */
+export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cause | undefined) {
+  run.state = state;
+  run.cause = cause;
+  run.finishedAt = Math.max(tx.now, run.startedAt ?? 0);
+  run.waitsFor = undefined;
+  writeLog(tx, run.id, state === 'error' ? 'error' : 'info', `Ended as ${state}${cause ? `: ${cause.message}` : '.'}`, {
+    last: true,
+  });
+  saveRun(tx, run);
+  setTimer('run', run.id, null);
+  setTimer('run-deadline', run.id, null);
+  tx.effects.endedRuns.push(run);
+
+  const job = findJob(tx, run.job);
+  if (job) noteOnJob(tx, job, run);
+  tx.later(() => releaseNextOfJob(tx, run.job));
+  if (run.parent) tx.later(() => tell(tx, run.parent!.runId, childEnded(run)));
+  if (run.backfillId) tx.later(() => continueBackfill(tx, run));
+  if (state === 'success' || cause?.code === 'unchanged') {
+    announce(tx, subjects.job(run.job), {
+      trigger: 'job',
+      causeKey: `run:${run.id}`,
+      quiet: state !== 'success',
+      except: run.refreshing,
+    });
+  }
+}

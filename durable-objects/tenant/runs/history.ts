@@ -1,0 +1,45 @@
+import { asc } from 'drizzle-orm';
+import { isFinal, type Run } from '../../../core/runs/run.ts';
+import { db } from '../database.ts';
+import { outbox } from '../tables/runs.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { eraseLog, readLog } from './log.ts';
+import { outboxRows, runRows } from './store.ts';
+
+/** A run on its way to history. One that has ended takes its log along. */
+export interface HistoryEntry {
+  run: Run;
+  log?: string;
+}
+
+const runsPerBatch = 250;
+const charactersPerBatch = 4_000_000;
+const waiting = db.select().from(outbox).orderBy(asc(outbox.runId)).limit(runsPerBatch).prepare();
+
+export function readOutbox(): { entries: HistoryEntry[]; isAll: boolean } {
+  const entries: HistoryEntry[] = [];
+  const rows = waiting.all();
+  let characters = 0;
+  for (const { runId } of rows) {
+    if (characters > charactersPerBatch) break;
+    const { record } = runRows.get({ id: runId })!;
+    const run: Run = JSON.parse(record);
+    const log = isFinal(run.state) ? readLog(runId) : undefined;
+    characters += record.length + (log?.length ?? 0);
+    entries.push({ run, log });
+  }
+  return { entries, isAll: entries.length === rows.length && rows.length < runsPerBatch };
+}
+
+/** History has these. A run that changed meanwhile stays in the outbox; one that had ended leaves the tenant. */
+export function acknowledgeOutbox(tx: Transaction, entries: HistoryEntry[]) {
+  for (const { run } of entries) {
+    if (outboxRows.get({ runId: run.id })?.revision !== run.revision) continue;
+    outboxRows.remove({ runId: run.id });
+    if (!isFinal(run.state)) continue;
+    runRows.remove({ id: run.id });
+    eraseLog(run.id);
+  }
+  setTimer('history', '', waiting.all().length > 0 ? tx.now + 100 : null);
+}

@@ -1,0 +1,46 @@
+import { Fault } from '../../../core/fault.ts';
+import type { DayRange } from '../../../core/model/date-range.ts';
+import type { Steps } from '../../../core/model/step.ts';
+import { compileGraph, findCycle } from '../../../core/workflow/graph.ts';
+import { feedersOf } from '../jobs/lineage.ts';
+import { addJobVersion, getJob } from '../jobs/store.ts';
+import type { Transaction } from '../transaction.ts';
+import { jobsThat } from '../uses.ts';
+import { requestRun } from './request.ts';
+
+const mostJobs = 500;
+const stepNameOf = (job: string) => job.replaceAll('.', '·');
+
+/** One run with a child step for each job upstream, wired by who feeds whom. */
+export function refreshWithUpstream(tx: Transaction, noun: 'dataset' | 'job', name: string, dateRange?: DayRange) {
+  const members = new Set(noun === 'job' ? [getJob(tx, name).name] : jobsThat('writes', 'dataset', name));
+  if (members.size === 0) throw new Fault('no-upstream', `No job writes the dataset "${name}".`, { status: 409 });
+  const steps: Steps = {};
+  for (const job of members) {
+    const feeders = feedersOf(job);
+    for (const feeder of feeders) members.add(feeder);
+    if (members.size > mostJobs) throw new Fault('too-many-jobs', `A refresh covers at most ${mostJobs} jobs.`);
+    steps[stepNameOf(job)] = { type: 'job', job, after: feeders.map(stepNameOf) };
+  }
+  const cycle = findCycle(compileGraph(steps));
+  if (cycle)
+    throw new Fault('cycle', `These jobs feed each other, so they have no order: ${cycle.join(' → ')}.`, {
+      status: 409,
+    });
+
+  const job = `refresh:${name}`;
+  const versionId = tx.world.newId();
+  addJobVersion({
+    id: versionId,
+    job,
+    version: 1,
+    definition: { steps },
+    pins: { projects: [], datasets: [] },
+    savedAt: tx.now,
+  });
+  return requestRun(
+    tx,
+    { name: job, type: 'workflow', progress: { versionId } },
+    { trigger: 'refresh', refreshing: [...members], dateRange },
+  );
+}

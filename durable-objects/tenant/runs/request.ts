@@ -1,0 +1,136 @@
+import { inArray, lt } from 'drizzle-orm';
+import { dayOf } from '../../../core/calendar/zone.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { DayRange } from '../../../core/model/date-range.ts';
+import { durationMs } from '../../../core/model/duration.ts';
+import { type Overlap, overlapOf } from '../../../core/runs/overlap.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { preference } from '../../../core/workflow/preferences.ts';
+import { db, param, rowsOf } from '../database.ts';
+import { mergeFiles } from '../jobs/fire.ts';
+import { jobVersion } from '../jobs/store.ts';
+import { settingsOf } from '../settings.ts';
+import type { JobRow } from '../tables/definitions.ts';
+import { causes } from '../tables/runs.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { cancelRunsOf } from './cancel.ts';
+import { finishRun } from './finish.ts';
+import { environmentsFor, runLayers } from './preferences.ts';
+import { queueForSlot } from './start.ts';
+import { countLiveRuns, getRun, liveRunsOf, runsOfJobAt, saveRun } from './store.ts';
+
+const causesKeptMs = 30 * 86_400_000;
+const mostLiveRunsOfJob = 10_000;
+
+const causeRows = rowsOf(causes, 'key');
+const oldCauses = db
+  .select({ key: causes.key })
+  .from(causes)
+  .where(lt(causes.at, param('before')))
+  .limit(4);
+const forgetOldCauses = db.delete(causes).where(inArray(causes.key, oldCauses)).prepare();
+
+type Carried =
+  | 'scheduledFor'
+  | 'dateRange'
+  | 'givenVariables'
+  | 'files'
+  | 'parent'
+  | 'retryOf'
+  | 'chargedTo'
+  | 'forced'
+  | 'mayBeFree'
+  | 'backfillId'
+  | 'refreshing'
+  | 'graph'
+  | 'pinned';
+
+export interface RunRequest extends Pick<Run, 'trigger'>, Partial<Pick<Run, Carried | 'jobVersionId' | 'askedRange'>> {
+  /** Requests of one job with the same key make one run. */
+  causeKey?: string;
+  /** The days that "current date" stands for; by default, today in the tenant's zone. */
+  currentDays?: DayRange;
+  overlap?: Overlap;
+}
+
+export type Runnable = Pick<JobRow, 'name' | 'type'> & { progress: { versionId: string } };
+
+function newRun(
+  tx: Transaction,
+  job: Runnable,
+  { causeKey: _key, overlap: _overlap, currentDays, ...carried }: RunRequest,
+): Run {
+  const jobVersionId = carried.jobVersionId ?? job.progress.versionId;
+  const run: Run = {
+    ...carried,
+    id: tx.world.newId(),
+    job: job.name,
+    jobType: job.type,
+    kind: 'production',
+    state: 'queued',
+    revision: 0,
+    queuedAt: tx.now,
+    jobVersionId,
+  };
+  const range = jobVersion(jobVersionId).definition.dateRange;
+  if (range && !run.dateRange) {
+    const today = dayOf(tx.now, settingsOf(tx).timeZone);
+    run.askedRange ??= { range, currentDays: currentDays ?? { from: today, to: today } };
+  }
+  return run;
+}
+
+/** A triggered run that has not started will see this update too, so it stands for both. */
+function foldIntoQueued(tx: Transaction, run: Run): Run | undefined {
+  const queued = [...runsOfJobAt(run.job, 'slot', 5), ...runsOfJobAt(run.job, 'job', 20)]
+    .map(getRun)
+    .find(({ trigger }) => overlapOf(trigger, undefined, false) === 'fold');
+  if (!queued) return undefined;
+  queued.files = mergeFiles(queued.files, run.files);
+  if (queued.askedRange && run.askedRange) queued.askedRange.currentDays.to = run.askedRange.currentDays.to;
+  saveRun(tx, queued, false);
+  return queued;
+}
+
+function place(tx: Transaction, run: Run, forcedOverlap: Overlap | undefined): Run {
+  const { definition } = jobVersion(run.jobVersionId);
+  const [live] = liveRunsOf(run.job, 1);
+  const concurrent =
+    live !== undefined && preference(runLayers(run, definition, environmentsFor(definition)), 'concurrent');
+  const overlap = live ? (forcedOverlap ?? overlapOf(run.trigger, definition.overlap, concurrent)) : 'alongside';
+  const busy = `The run ${live?.id} of this job has not ended.`;
+  if (overlap === 'refuse') throw new Fault('already-running', busy, { status: 409 });
+  const folded = overlap === 'fold' ? foldIntoQueued(tx, run) : undefined;
+  if (folded) return folded;
+
+  const isFull = live !== undefined && overlap !== 'cancel-older' && countLiveRuns(run.job) >= mostLiveRunsOfJob;
+  const full = `The job already has ${mostLiveRunsOfJob} runs that are queued or running.`;
+  if (isFull && run.trigger !== 'schedule' && overlap !== 'fold')
+    throw new Fault('queue-full', full, { status: 429, retryAfterMs: 10_000 });
+  if (overlap === 'skip' || (isFull && run.trigger === 'schedule')) {
+    finishRun(tx, run, 'skipped', { code: 'overlap', message: isFull ? full : busy });
+    return run;
+  }
+  if (overlap === 'cancel-older')
+    cancelRunsOf(tx, run.job, { code: 'superseded', message: `The newer run ${run.id} took its place.` });
+  if (definition.deadline?.within) setTimer('run-deadline', run.id, tx.now + durationMs(definition.deadline.within));
+  if (overlap === 'wait' || overlap === 'fold') {
+    run.waitsFor = 'job';
+    saveRun(tx, run);
+  } else queueForSlot(tx, run);
+  return run;
+}
+
+/** The only way in which a run comes to be. For a cause that was seen before, there is only the earlier run's id. */
+export function requestRun(tx: Transaction, job: Runnable, request: RunRequest): { id: string; run?: Run } {
+  const key = request.causeKey && `${job.name}/${request.causeKey}`;
+  const earlier = key && causeRows.get({ key });
+  if (earlier) return { id: earlier.runId };
+  const run = place(tx, newRun(tx, job, request), request.overlap);
+  if (key) {
+    causeRows.put({ key, runId: run.id, at: tx.now });
+    forgetOldCauses.run({ before: tx.now - causesKeptMs });
+  }
+  return { id: run.id, run };
+}

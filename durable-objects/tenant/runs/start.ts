@@ -1,0 +1,119 @@
+import { Fault } from '../../../core/fault.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { startingVariables } from '../../../core/runs/variables.ts';
+import { initialState } from '../../../core/workflow/advance.ts';
+import { resumedState } from '../../../core/workflow/resume.ts';
+import { raiseAlert } from '../alerts.ts';
+import { forgetFirings } from '../jobs/fire.ts';
+import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
+import { settingsOf } from '../settings.ts';
+import type { JobRow } from '../tables/definitions.ts';
+import { admitTasks, hasFreeSlot } from '../tasks/admit.ts';
+import { isWhollyUnchanged } from '../tasks/publish.ts';
+import { addTask } from '../tasks/store.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { charge } from './charge.ts';
+import { lastAvailableDayWork, needsLastAvailableDay, settleDateRange } from './date-range.ts';
+import { drive } from './drive.ts';
+import { finishRun } from './finish.ts';
+import { writeLog } from './log.ts';
+import { environmentsFor } from './preferences.ts';
+import { getRun, nextRunForSlot, saveRun } from './store.ts';
+
+const startedBy = {
+  api: 'through the API',
+  portal: 'from the portal',
+  retry: 'as a retry',
+  schedule: 'by a schedule',
+  event: 'by an Event',
+  job: 'by another job',
+  dataset: 'by a new version of a dataset',
+  parent: 'by its parent run',
+  backfill: 'by a backfill',
+  refresh: 'to refresh with upstream',
+};
+
+/** Freezes what the run will use. A retry's `graph` is still that of the failed run. */
+function freeze(tx: Transaction, run: Run, job: JobRow | undefined) {
+  if (job && !run.pinned) {
+    run.jobVersionId = job.progress.versionId;
+    run.jobType = job.type;
+  }
+  const { definition, graph } = jobVersion(run.jobVersionId);
+  run.frozen = { timeZone: settingsOf(tx).timeZone, environments: environmentsFor(definition) };
+  settleDateRange(run);
+  try {
+    const variables = startingVariables(definition, run.givenVariables);
+    return run.graph ? resumedState(graph, run.graph, variables) : initialState(graph, variables);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    run.doomed = { code: error.code, message: error.message };
+    return undefined;
+  }
+}
+
+function startRun(tx: Transaction, run: Run) {
+  tx.effort++;
+  const job = findJob(tx, run.job);
+  const graph = freeze(tx, run, job);
+  if (job) saveJob(tx, job);
+  if (graph && !run.doomed && isWhollyUnchanged(run, graph.root.variables)) {
+    return finishRun(tx, run, 'skipped', { code: 'unchanged', message: 'Nothing has changed since its last success.' });
+  }
+  const refusal = charge(tx, run, job);
+  if (refusal) {
+    const { until, ...cause } = refusal;
+    if (job!.progress.overLimitUntil !== until) raiseAlert(tx, 'errors', run.job, run.id, cause.message);
+    job!.progress.overLimitUntil = until;
+    return finishRun(tx, run, 'over-limit', cause);
+  }
+
+  // Unique export names are made from this instant, so no two runs of a job may share it.
+  run.startedAt = Math.max(tx.now, (job?.progress.lastStartedAt ?? 0) + 1);
+  if (job) job.progress.lastStartedAt = run.startedAt;
+  const { definition, version } = jobVersion(run.jobVersionId);
+  if (definition.triggerMode === 'all') forgetFirings(run.job);
+  const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';
+  writeLog(tx, run.id, 'info', `Started ${startedBy[run.trigger]}, with version ${version} of the job${days}.`);
+  if (run.doomed) return finishRun(tx, run, 'error', run.doomed);
+  run.state = 'running';
+  run.graph = graph;
+  run.waitsFor = undefined;
+  drive(tx, run, { type: 'tick' }, true);
+}
+
+/** Nothing of the run's own job stands in its way any more. */
+export function queueForSlot(tx: Transaction, run: Run) {
+  if (needsLastAvailableDay(run)) {
+    run.waitsFor = 'date-range';
+    const about = {
+      id: run.id,
+      job: run.job,
+      step: '',
+      startedAt: tx.now,
+      variables: { ...startingVariables(jobVersion(run.jobVersionId).definition), ...run.givenVariables },
+    };
+    addTask(tx, { work: lastAvailableDayWork(run), run: about });
+    return saveRun(tx, run);
+  }
+  admitTasks(tx);
+  if (!tx.isSpent && !nextRunForSlot() && hasFreeSlot(tx)) return startRun(tx, run);
+  run.waitsFor = 'slot';
+  tx.needsAdmission = true;
+  saveRun(tx, run);
+}
+
+/** Hands out what has come free: first to the tasks of started runs, then to queued runs, oldest first. */
+export function admit(tx: Transaction) {
+  for (tx.runLater(); tx.needsAdmission; tx.runLater()) {
+    if (tx.isSpent) return setTimer('admit', '', tx.now);
+    admitTasks(tx);
+    tx.needsAdmission = false;
+    tx.runLater();
+    if (tx.needsAdmission) continue;
+    const id = nextRunForSlot();
+    if (id && hasFreeSlot(tx)) startRun(tx, getRun(id));
+    tx.needsAdmission ||= tx.isSpent || (nextRunForSlot() !== undefined && hasFreeSlot(tx));
+  }
+}

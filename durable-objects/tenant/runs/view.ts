@@ -1,0 +1,35 @@
+import { type Run, type RunView, viewRun } from '../../../core/runs/run.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { settingsOf } from '../settings.ts';
+import { turnHolder } from '../tasks/admit.ts';
+import { heldTaskOf } from '../tasks/store.ts';
+import type { Transaction } from '../transaction.ts';
+import { liveRunsOf } from './store.ts';
+
+const noSlot = (tx: Transaction): Cause => {
+  const { slots } = settingsOf(tx);
+  return {
+    code: 'no-free-slot',
+    message: `Waiting for a run slot: ${slots === 1 ? 'the only one is' : `all ${slots} are`} in use.`,
+  };
+};
+
+function waitOf(tx: Transaction, run: Run): Cause | undefined {
+  if (run.waitsFor === 'slot') return noSlot(tx);
+  if (run.waitsFor === 'date-range')
+    return { code: 'finding-date-range', message: 'Looking for the last available date.' };
+  if (run.waitsFor === 'job')
+    return { code: 'job-busy', message: `Waiting for the run ${liveRunsOf(run.job, 1)[0]?.id} of the same job.` };
+  const held = heldTaskOf(run.id);
+  const dataset = held?.writes.find((name) => (turnHolder(name) ?? held.id) !== held.id);
+  if (dataset)
+    return { code: 'dataset-busy', message: `The step "${held!.step}" waits for its turn to write "${dataset}".` };
+  const steps = run.graph!.root.steps;
+  if (held?.heavy && steps.filter(({ state }) => state === 'running').length === 1) return noSlot(tx);
+  const waiting = steps.find(({ state }) => state === 'waiting');
+  return waiting && { code: waiting.cause!.code, message: `${waiting.name}: ${waiting.cause!.message}` };
+}
+
+/** A live run's reason says what it waits for at this moment. */
+export const viewLiveRun = (tx: Transaction, run: Run): RunView =>
+  viewRun(run.state === 'queued' || run.state === 'running' ? { ...run, cause: waitOf(tx, run) } : run);

@@ -1,0 +1,39 @@
+import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Project } from '../../../core/model/project.ts';
+import type { Version } from '../../../core/model/version.ts';
+import { json } from './columns.ts';
+
+export const datasets = sqliteTable('datasets', {
+  name: text('name').primaryKey(),
+  latest: integer('latest').notNull(),
+});
+
+export const versions = sqliteTable(
+  'versions',
+  { dataset: text('dataset').notNull(), version: integer('version').notNull(), record: json<Version>('record') },
+  (table) => [primaryKey({ columns: [table.dataset, table.version] })],
+);
+
+export const projects = sqliteTable('projects', {
+  name: text('name').primaryKey(),
+  /** The version that somebody saved last. */
+  saved: integer('saved').notNull(),
+  /** The highest version, those that runs recorded included. */
+  latest: integer('latest').notNull(),
+});
+
+export type ProjectVersionRecord =
+  | { definition: Project }
+  /** A run with Latest inputs: the saved version that it ran, and the inputs that it used. */
+  | { stepsOf: number; runId: string; inputs: [dataset: string, version: number][] };
+
+export const projectVersions = sqliteTable(
+  'project_versions',
+  {
+    project: text('project').notNull(),
+    version: integer('version').notNull(),
+    createdAt: integer('created_at').notNull(),
+    record: json<ProjectVersionRecord>('record'),
+  },
+  (table) => [primaryKey({ columns: [table.project, table.version] })],
+);

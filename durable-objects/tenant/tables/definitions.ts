@@ -1,0 +1,130 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Schema } from '../../../core/columns/column.ts';
+import type { Job, JobType } from '../../../core/model/job.ts';
+import type { Deactivation } from '../../../core/model/tenant.ts';
+import type { Trigger } from '../../../core/model/trigger.ts';
+import type { Noun, Reference } from '../../../core/runs/references.ts';
+import type { RunState } from '../../../core/runs/run.ts';
+import { json } from './columns.ts';
+
+/** The tenant's own settings and counters, one JSON value a key. */
+export const facts = sqliteTable('facts', { key: text('key').primaryKey(), value: json<unknown>('value') });
+
+/** Connections, Events, environments and calendars. */
+export const definitions = sqliteTable(
+  'definitions',
+  {
+    noun: text('noun').$type<Noun>().notNull(),
+    name: text('name').notNull(),
+    definition: json<unknown>('definition'),
+    updatedAt: integer('updated_at').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.noun, table.name] })],
+);
+
+export interface JobProgress {
+  versionId: string;
+  version: number;
+  deactivation?: Deactivation;
+  /** Newest first. */
+  recent: { id: string; state: RunState }[];
+  lastStartedAt?: number;
+  /** Set while the job's last run is an error: the counted run that a launch would retry for free. */
+  failedCharge?: string;
+  failing?: boolean;
+  lastDone?: { runId: string; queuedAt: number; finishedAt: number; forced?: boolean };
+  previousDeadline?: number;
+  /** The end of the guardrail window in which Over limit was last reported. */
+  overLimitUntil?: number;
+}
+
+export const jobs = sqliteTable(
+  'jobs',
+  {
+    name: text('name').primaryKey(),
+    type: text('type').$type<JobType>().notNull(),
+    owner: text('owner'),
+    /** Zero while active. */
+    inactiveUntil: integer('inactive_until').notNull(),
+    lastState: text('last_state').$type<RunState>(),
+    lastFinishedAt: integer('last_finished_at'),
+    nextRunAt: integer('next_run_at'),
+    progress: json<JobProgress>('progress'),
+  },
+  (table) => [
+    index('jobs_by_type').on(table.type, table.name),
+    index('jobs_by_owner').on(table.owner, table.name),
+    index('jobs_by_activity').on(table.inactiveUntil, table.name),
+    index('jobs_by_last_state').on(table.lastState, table.name),
+    index('jobs_by_last_finish').on(table.lastFinishedAt),
+    index('jobs_by_next_run').on(table.nextRunAt),
+  ],
+);
+export type JobRow = typeof jobs.$inferSelect;
+
+/** The versions that were current when a job was saved. */
+export interface Pins {
+  projects: [name: string, version: number][];
+  datasets: [name: string, version: number][];
+}
+
+/** Never changed or removed: runs in history refer to them. */
+export const jobVersions = sqliteTable('job_versions', {
+  id: text('id').primaryKey(),
+  job: text('job').notNull(),
+  version: integer('version').notNull(),
+  definition: json<Job>('definition'),
+  pins: json<Pins>('pins'),
+  savedAt: integer('saved_at').notNull(),
+});
+
+export interface TriggerProgress {
+  /** Where an interval with no start counts from. */
+  anchor: number;
+  deactivation?: Deactivation;
+  /** For a job that needs all its triggers: this one has fired. `quiet` means that upstream had nothing new. */
+  fired?: { quiet?: boolean; files?: string[] };
+}
+
+export const triggers = sqliteTable(
+  'triggers',
+  {
+    job: text('job').notNull(),
+    position: integer('position').notNull(),
+    trigger: json<Trigger>('trigger'),
+    subject: text('subject'),
+    /** A schedule's cursor: its first tick that has not been handled. */
+    nextAt: integer('next_at'),
+    progress: json<TriggerProgress>('progress'),
+  },
+  (table) => [
+    primaryKey({ columns: [table.job, table.position] }),
+    index('triggers_by_subject').on(table.subject),
+    index('triggers_by_next_tick').on(table.job, table.nextAt),
+  ],
+);
+export type TriggerRow = typeof triggers.$inferSelect;
+
+/** Who refers to what. A `version` pins that version of a dataset or project. */
+export const uses = sqliteTable(
+  'uses',
+  {
+    userNoun: text('user_noun').$type<Noun>().notNull(),
+    userName: text('user_name').notNull(),
+    noun: text('noun').$type<Noun>().notNull(),
+    name: text('name').notNull(),
+    role: text('role').$type<Reference['role']>().notNull(),
+    version: integer('version'),
+  },
+  (table) => [
+    index('uses_by_user').on(table.userNoun, table.userName),
+    index('uses_by_target').on(table.noun, table.name),
+  ],
+);
+
+/** The columns of a publish's inputs that its job's owner has accepted. */
+export const acceptedSchemas = sqliteTable(
+  'accepted_schemas',
+  { job: text('job').notNull(), dataset: text('dataset').notNull(), columns: json<Schema>('columns') },
+  (table) => [primaryKey({ columns: [table.job, table.dataset] })],
+);

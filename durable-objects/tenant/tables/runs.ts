@@ -1,0 +1,80 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { DayRange } from '../../../core/model/date-range.ts';
+import type { Alert } from '../../../core/model/notification.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { json } from './columns.ts';
+
+/** Live runs, and ended ones until history has them. */
+export const runs = sqliteTable(
+  'runs',
+  {
+    id: text('id').primaryKey(),
+    job: text('job').notNull(),
+    /** What a queued run waits for, `running`, or null once it has ended. */
+    stage: text('stage').$type<NonNullable<Run['waitsFor']> | 'running'>(),
+    /** The parent's run id and step label. */
+    parentStep: text('parent_step'),
+    record: text('record').notNull(),
+  },
+  (table) => [
+    index('runs_by_job').on(table.job, table.stage, table.id),
+    index('runs_by_stage').on(table.stage, table.id),
+    index('runs_by_parent').on(table.parentStep),
+  ],
+);
+
+/** A run's log in pieces; `end` is the length of the log with this piece. */
+export const logs = sqliteTable(
+  'logs',
+  { runId: text('run_id').notNull(), end: integer('end').notNull(), text: text('text').notNull() },
+  (table) => [primaryKey({ columns: [table.runId, table.end] })],
+);
+
+/** Runs that have changed since history last heard of them. */
+export const outbox = sqliteTable('outbox', {
+  runId: text('run_id').primaryKey(),
+  revision: integer('revision').notNull(),
+});
+
+/** One cause makes one run. */
+export const causes = sqliteTable(
+  'causes',
+  { key: text('key').primaryKey(), runId: text('run_id').notNull(), at: integer('at').notNull() },
+  (table) => [index('causes_by_age').on(table.at)],
+);
+
+export const eventFiles = sqliteTable(
+  'event_files',
+  { event: text('event').notNull(), path: text('path').notNull(), etag: text('etag').notNull() },
+  (table) => [primaryKey({ columns: [table.event, table.path, table.etag] })],
+);
+
+export const freeRetries = sqliteTable('free_retries', {
+  chargedTo: text('charged_to').primaryKey(),
+  used: integer('used').notNull(),
+});
+
+/** What each publish step had to work on when it last wholly succeeded. */
+export const publications = sqliteTable(
+  'publications',
+  { job: text('job').notNull(), step: text('step').notNull(), fingerprint: text('fingerprint').notNull() },
+  (table) => [primaryKey({ columns: [table.job, table.step] })],
+);
+
+export interface Backfill {
+  state: 'running' | 'stopped' | 'cancelled' | 'done';
+  cause?: Cause;
+  ranges: DayRange[];
+  done: number;
+  runId?: string;
+  createdAt: number;
+}
+
+export const backfills = sqliteTable(
+  'backfills',
+  { id: text('id').primaryKey(), job: text('job').notNull(), record: json<Backfill>('record') },
+  (table) => [index('backfills_by_job').on(table.job, table.id)],
+);
+
+export const alerts = sqliteTable('alerts', { id: text('id').primaryKey(), record: json<Alert>('record') });

@@ -1,0 +1,72 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Json, JsonObject } from '../../../core/json.ts';
+import type { LogLevel } from '../../../core/model/preferences.ts';
+import type { Version } from '../../../core/model/version.ts';
+import type { TaskRun, Work } from '../../../core/runs/task.ts';
+import type { Address, Cause } from '../../../core/workflow/state.ts';
+import { json } from './columns.ts';
+
+export const timers = sqliteTable(
+  'timers',
+  { kind: text('kind').notNull(), subject: text('subject').notNull(), dueAt: integer('due_at').notNull() },
+  (table) => [primaryKey({ columns: [table.kind, table.subject] }), index('timers_by_time').on(table.dueAt)],
+);
+
+export type ChoreResult = { result?: JsonObject; versions: Version[] } | { cause: Cause };
+
+export interface TaskRecord {
+  work: Work;
+  run?: TaskRun;
+  /** Where in its run the task reports; absent for the look-up of a date range. */
+  address?: Address;
+  retries: number;
+  logLevel: LogLevel;
+  createdAt: number;
+  attempt: number;
+  /** Passing faults and lost workers since the task last made progress. */
+  failures: number;
+  /** Offers since it was last claimed. */
+  offers: number;
+  /** Fixed when its turn comes. */
+  versions?: Version[];
+  checkpoint?: Json;
+  callback?: JsonObject;
+  /** No attempt has seen the callback yet. */
+  callbackIsNews?: boolean;
+  waiting?: Cause;
+  /** A chore keeps its result for whoever awaits it. */
+  awaited?: boolean;
+  settled?: ChoreResult;
+}
+
+/**
+ * held: waits for a slot, a lane or its turn at a dataset. offered: a queue message is out. leased: a runner has it.
+ * sleeping: snoozed, or backing off. Every state but `held` has a timer that moves the task on.
+ */
+export type TaskState = 'held' | 'offered' | 'leased' | 'sleeping' | 'settled';
+
+export const tasks = sqliteTable(
+  'tasks',
+  {
+    id: text('id').primaryKey(),
+    runId: text('run_id'),
+    step: text('step'),
+    state: text('state').$type<TaskState>().notNull(),
+    heavy: integer('heavy', { mode: 'boolean' }).notNull(),
+    writes: json<string[]>('writes'),
+    lane: integer('lane'),
+    wakeOn: text('wake_on'),
+    /** A signal came while the task was out, so what it saw may be stale. */
+    poked: integer('poked', { mode: 'boolean' }).notNull(),
+    record: json<TaskRecord>('record'),
+  },
+  (table) => [
+    index('tasks_by_state').on(table.state, table.heavy, table.id),
+    index('tasks_by_run').on(table.runId, table.step),
+    index('tasks_by_signal').on(table.wakeOn),
+  ],
+);
+export type Task = typeof tasks.$inferSelect;
+
+/** The task whose turn it is to write a dataset. */
+export const turns = sqliteTable('turns', { dataset: text('dataset').primaryKey(), taskId: text('task_id').notNull() });

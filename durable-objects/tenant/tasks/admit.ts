@@ -1,0 +1,94 @@
+import { and, asc, eq, inArray } from 'drizzle-orm';
+import { Fault } from '../../../core/fault.ts';
+import { needsOf } from '../../../core/runs/task.ts';
+import { findVersion } from '../catalogue/versions.ts';
+import { db, param } from '../database.ts';
+import { settingsOf } from '../settings.ts';
+import { type Task, tasks } from '../tables/work.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { preparePublish } from './publish.ts';
+import { conclude } from './report.ts';
+import { taskRows, turnRows } from './store.ts';
+
+const heavyTasksPerRun = 4;
+const lightTasks = 32;
+const firstOfferMs = 3000;
+const longestOfferMs = 60_000;
+
+const outline = { id: tasks.id, runId: tasks.runId, heavy: tasks.heavy, lane: tasks.lane, writes: tasks.writes };
+const activeTasks = db
+  .select(outline)
+  .from(tasks)
+  .where(inArray(tasks.state, ['offered', 'leased']))
+  .prepare();
+const heldTasks = (heavy: boolean) =>
+  db
+    .select(outline)
+    .from(tasks)
+    .where(and(eq(tasks.state, 'held'), eq(tasks.heavy, heavy)))
+    .orderBy(asc(tasks.id))
+    .limit(param('limit'))
+    .prepare();
+const [heldHeavy, heldLight] = [heldTasks(true), heldTasks(false)];
+
+type Outline = Pick<Task, keyof typeof outline>;
+
+/** A run holds a slot for just as long as it has heavy work out. */
+const slotHolders = (active: Outline[]) =>
+  new Set(active.flatMap(({ heavy, runId }) => (heavy && runId ? [runId] : [])));
+
+export const hasFreeSlot = (tx: Transaction) => slotHolders(activeTasks.all()).size < settingsOf(tx).slots;
+export const turnHolder = (dataset: string) => turnRows.get({ dataset })?.taskId;
+
+/** The queue may lose the message, so the task is offered again until it is claimed. */
+export function offer(tx: Transaction, task: Task) {
+  setTimer('task', task.id, tx.now + Math.min(firstOfferMs * 2 ** task.record.offers++, longestOfferMs));
+  taskRows.put({ ...task, state: 'offered' });
+  tx.effects.messages.push({ tenantId: settingsOf(tx).id, taskId: task.id, lane: task.lane! });
+}
+
+/** Fixes what the task works on. False if that settles it without a runner. */
+function prepare(tx: Transaction, task: Task): boolean {
+  const { record } = task;
+  if (record.versions) return true;
+  try {
+    const unchanged = record.work.kind === 'publish' && preparePublish(record.work, record.run!);
+    if (unchanged) {
+      conclude(tx, task, { type: 'done', unchanged });
+      return false;
+    }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    conclude(tx, task, { type: 'failed', cause: { code: error.code, message: error.message } });
+    return false;
+  }
+  const { reads = [], writes = [] } = needsOf(record.work);
+  record.versions = [...new Set([...reads, ...writes])].flatMap((dataset) => findVersion(dataset) ?? []);
+  return true;
+}
+
+function mayStart(tx: Transaction, { id, runId, writes }: Outline, active: Outline[]): boolean {
+  const siblings = active.filter((other) => other.heavy && other.runId === runId).length;
+  const hasRoom =
+    siblings > 0 || runId === null ? siblings < heavyTasksPerRun : slotHolders(active).size < settingsOf(tx).slots;
+  return hasRoom && writes.every((dataset) => (turnHolder(dataset) ?? id) === id);
+}
+
+export function admitTasks(tx: Transaction) {
+  if (!tx.needsAdmission) return;
+  const active: Outline[] = activeTasks.all();
+  const start = (id: string) => {
+    tx.effort++;
+    const task = taskRows.get({ id })!;
+    if (!prepare(tx, task)) return;
+    for (const dataset of task.writes) turnRows.put({ dataset, taskId: id });
+    const taken = new Set(active.map(({ lane }) => lane));
+    for (task.lane = 0; taken.has(task.lane); ) task.lane++;
+    offer(tx, task);
+    active.push(task);
+  };
+  for (const held of heldHeavy.all({ limit: -1 })) if (!tx.isSpent && mayStart(tx, held, active)) start(held.id);
+  for (const held of heldLight.all({ limit: Math.max(0, lightTasks - active.filter(({ heavy }) => !heavy).length) }))
+    start(held.id);
+}

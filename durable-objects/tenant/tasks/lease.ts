@@ -1,0 +1,69 @@
+import type { Json } from '../../../core/json.ts';
+import { type Claim, type LogLine, leaseMs, needsOf, type TaskMessage } from '../../../core/runs/task.ts';
+import { isLogged } from '../../../core/workflow/turn.ts';
+import { findDefinition } from '../definitions.ts';
+import { writeLog } from '../runs/log.ts';
+import { findRun } from '../runs/store.ts';
+import { settingsOf } from '../settings.ts';
+import type { Task } from '../tables/work.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { taskRows } from './store.ts';
+
+export type Attempt = Pick<Claim, 'taskId' | 'attempt'>;
+
+/** Undefined for a repeated, late or stale message. */
+export function claimTask(tx: Transaction, { taskId, lane }: TaskMessage): Claim | undefined {
+  const task = taskRows.get({ id: taskId });
+  if (task?.state !== 'offered' || task.lane !== lane) return undefined;
+  const { record } = task;
+  record.attempt++;
+  record.offers = 0;
+  record.callbackIsNews = undefined;
+  taskRows.put({ ...task, state: 'leased', poked: false });
+  setTimer('task', taskId, tx.now + leaseMs);
+
+  const { attempt, work, run, createdAt, versions = [], checkpoint, callback } = record;
+  const settings = settingsOf(tx);
+  const connections = [...new Set(needsOf(work).connections)].flatMap((name): Claim['connections'] => {
+    const connection = name && findDefinition('connection', name);
+    return connection ? [[name, connection]] : [];
+  });
+  const timeZone = (run && findRun(run.id)?.frozen?.timeZone) ?? settings.timeZone;
+  return {
+    tenantId: settings.id,
+    taskId,
+    attempt,
+    work,
+    run,
+    timeZone,
+    createdAt,
+    versions,
+    connections,
+    checkpoint,
+    callback,
+  };
+}
+
+/** The fence: only the attempt that holds the lease is heard. */
+export function leasedTask({ taskId, attempt }: Attempt): Task | undefined {
+  const task = taskRows.get({ id: taskId });
+  return task?.state === 'leased' && task.record.attempt === attempt ? task : undefined;
+}
+
+export function logForTask(tx: Transaction, { record: { run, logLevel } }: Task, lines: LogLine[]) {
+  for (const { at, level, message } of lines) {
+    if (run && isLogged(level, logLevel))
+      writeLog(tx, run.id, level, run.step ? `[${run.step}] ${message}` : message, { at });
+  }
+}
+
+/** False tells the runner to stop: the task was cancelled, timed out or given to another. */
+export function renewLease(tx: Transaction, attempt: Attempt, lines: LogLine[], checkpoint?: Json): boolean {
+  const task = leasedTask(attempt);
+  if (!task) return false;
+  logForTask(tx, task, lines);
+  if (checkpoint !== undefined) taskRows.put({ ...task, record: { ...task.record, checkpoint } });
+  setTimer('task', task.id, tx.now + leaseMs);
+  return true;
+}

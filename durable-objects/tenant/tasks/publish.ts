@@ -1,0 +1,118 @@
+import { createHash } from 'node:crypto';
+import { checkTemplate } from '../../../core/expression/template.ts';
+import { Fault } from '../../../core/fault.ts';
+import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
+import { recipeInputs, recipeReads } from '../../../core/recipe/outline.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import type { TaskRun, Work, WorkOf } from '../../../core/runs/task.ts';
+import type { Cause, Variables } from '../../../core/workflow/state.ts';
+import { getProject, recordProjectRun } from '../catalogue/projects.ts';
+import { findVersion, getVersion } from '../catalogue/versions.ts';
+import { rowsOf } from '../database.ts';
+import { jobVersion } from '../jobs/store.ts';
+import { getRun } from '../runs/store.ts';
+import { publications } from '../tables/runs.ts';
+import type { Transaction } from '../transaction.ts';
+import { guardSchemas } from './schema-guard.ts';
+
+type Resolved = NonNullable<WorkOf<'publish'>['project']>;
+
+const rows = rowsOf(publications, 'job', 'step');
+export const recordPublication = (job: string, step: string, fingerprint: string) =>
+  rows.put({ job, step, fingerprint });
+
+const inputOf = (step: PublishStep, dataset: string) =>
+  step.inputs && Object.hasOwn(step.inputs, dataset) ? step.inputs[dataset]! : 'latest';
+
+function resolve(step: PublishStep, run: Run): Resolved {
+  const { pins } = jobVersion(run.jobVersionId);
+  const wanted = step.projectVersion ?? new Map(pins.projects).get(step.project);
+  const project = getProject(step.project, wanted === 'latest' ? undefined : wanted);
+  const inputs = recipeInputs(project.definition).map((dataset) => {
+    const input = inputOf(step, dataset);
+    return getVersion(
+      dataset,
+      input === 'latest' ? undefined : input === 'current' ? new Map(pins.datasets).get(dataset) : input,
+    );
+  });
+  return { ...project, inputs };
+}
+
+/**
+ * Equal for two publishes that would give the same result, and absent for one that reads the clock or the run.
+ * It covers what the targets now hold, so one that was overwritten or deleted is published again.
+ */
+function fingerprintOf(
+  step: PublishStep,
+  { definition, inputs }: Resolved,
+  { dateRange, variables }: Pick<TaskRun, 'dateRange' | 'variables'>,
+) {
+  const lenses = activeLenses(step);
+  const recipe = recipeReads(definition);
+  const paths = lenses.map((lens) => checkTemplate(lens.export?.path ?? '', () => 'any'));
+  const names = [...recipe.variables, ...paths.flatMap(({ reads }) => reads)].filter((name) => name !== 'dateRange');
+  if (recipe.readsClock || paths.some(({ readsClock }) => readsClock) || names.includes('run')) return undefined;
+  const facts = [
+    definition,
+    inputs.map(({ contentHash }) => contentHash),
+    lenses.map((lens) => [lens, findVersion(lens.dataset)?.contentHash]),
+    names.map((name) => (Object.hasOwn(variables, name) ? variables[name] : null)),
+    dateRange,
+  ];
+  return createHash('sha256').update(JSON.stringify(facts)).digest('base64url');
+}
+
+const matches = (job: string, step: string, fingerprint: string | undefined) =>
+  fingerprint !== undefined && rows.get({ job, step })?.fingerprint === fingerprint;
+
+/** Whether a triggered run consists of publishes that would all do nothing. */
+export function isWhollyUnchanged(run: Run, variables: Variables): boolean {
+  if (run.forced) return false;
+  try {
+    return Object.entries(jobVersion(run.jobVersionId).definition.steps).every(
+      ([name, step]) =>
+        step.type === 'publish' &&
+        matches(run.job, name, fingerprintOf(step, resolve(step, run), { dateRange: run.dateRange, variables })),
+    );
+  } catch (error) {
+    if (error instanceof Fault) return false;
+    throw error;
+  }
+}
+
+/** Resolves the project and its inputs into the work. Gives a cause if there is nothing to do, and throws if it may not run. */
+export function preparePublish(work: WorkOf<'publish'>, about: TaskRun): Cause | undefined {
+  const { step } = work;
+  if (activeLenses(step).length === 0)
+    throw new Fault('no-lenses', 'No lens is switched on, so there is nothing to publish.');
+  const run = getRun(about.id);
+  work.project = resolve(step, run);
+  if (step.failOnSchemaChange)
+    guardSchemas(
+      run.job,
+      work.project.inputs.filter(({ dataset }) => inputOf(step, dataset) === 'latest'),
+    );
+  if (run.forced || !matches(run.job, about.step, fingerprintOf(step, work.project, about))) return undefined;
+  return { code: 'unchanged', message: 'Nothing has changed since its last success.' };
+}
+
+/** `origin` goes into the new versions; `sequel` is for after they are committed. */
+export function completePublish(tx: Transaction, { step, project }: WorkOf<'publish'>, about: TaskRun) {
+  const { version, inputs } = project!;
+  const usesLatest = inputs.some(({ dataset }) => inputOf(step, dataset) === 'latest');
+  const projectVersion = (usesLatest && recordProjectRun(tx, step.project, version, about.id, inputs)) || version;
+  return {
+    origin: {
+      project: step.project,
+      projectVersion,
+      inputs: inputs.map(({ dataset, version }) => ({ dataset, version })),
+    },
+    sequel: () => ({
+      fingerprint: fingerprintOf(step, project!, about),
+      followUps: activeLenses(step).flatMap((lens): Work[] => {
+        const source = lens.export && findVersion(lens.dataset);
+        return source ? [{ kind: 'export', source, target: lens.export! }] : [];
+      }),
+    }),
+  };
+}

@@ -1,0 +1,154 @@
+import type { Version } from '../../../core/model/version.ts';
+import { backoffMs } from '../../../core/runs/backoff.ts';
+import { keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
+import type { GraphEvent } from '../../../core/workflow/protocol.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { commitVersion } from '../catalogue/versions.ts';
+import { acceptArrivals } from '../events.ts';
+import { settleDateRange } from '../runs/date-range.ts';
+import { tell } from '../runs/drive.ts';
+import { queueForSlot } from '../runs/start.ts';
+import { findRun, getRun } from '../runs/store.ts';
+import type { Task } from '../tables/work.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { offer } from './admit.ts';
+import { type Attempt, leasedTask, logForTask } from './lease.ts';
+import { completePublish } from './publish.ts';
+import { releaseTurns, removeTask, taskRows, wakeTask } from './store.ts';
+
+type Unaddressed<Event> = Event extends { type: 'done' | 'failed' } ? Omit<Event, 'address'> : never;
+type Conclusion = Unaddressed<GraphEvent>;
+
+const choreResultKeptMs = 3_600_000;
+const lostWorkersAllowed = 5;
+
+function concludeDateRange(tx: Transaction, runId: string, conclusion: Conclusion) {
+  const run = getRun(runId);
+  if (conclusion.type === 'failed') run.doomed = conclusion.cause;
+  else settleDateRange(run, (conclusion.result?.day ?? undefined) as string | undefined);
+  queueForSlot(tx, run);
+}
+
+/** The task is over. Its run hears of it; a chore keeps its result for whoever awaits it. */
+export function conclude(tx: Transaction, task: Task, conclusion: Conclusion, versions: Version[] = []) {
+  const { run, address, awaited } = task.record;
+  removeTask(tx, task);
+  if (run)
+    tx.later(() =>
+      address ? tell(tx, run.id, { ...conclusion, address }) : concludeDateRange(tx, run.id, conclusion),
+    );
+  if (!awaited) return;
+  const settled = conclusion.type === 'failed' ? { cause: conclusion.cause } : { result: conclusion.result, versions };
+  taskRows.put({ ...task, state: 'settled', lane: null, record: { ...task.record, checkpoint: undefined, settled } });
+  setTimer('task', task.id, tx.now + choreResultKeptMs);
+  tx.effects.settledChores.push([task.id, settled]);
+}
+
+function sleep(tx: Transaction, task: Task, delayMs: number, wakeOn: string | null = null) {
+  taskRows.put({ ...task, state: 'sleeping', lane: null, wakeOn });
+  setTimer('task', task.id, tx.now + delayMs);
+  tx.needsAdmission = true;
+}
+
+/** The step shows why it waits. A poll that finds the same again does not touch the run. */
+function showWaiting(tx: Transaction, { record }: Task, cause: Cause, result?: Conclusion['result']) {
+  const isNews = record.waiting?.message !== cause.message;
+  record.waiting = cause;
+  const { run, address } = record;
+  if (isNews && run && address) tx.later(() => tell(tx, run.id, { type: 'waiting', address, cause, result }));
+}
+
+function retryLater(tx: Transaction, task: Task, cause: Cause, afterMs?: number) {
+  const { record } = task;
+  if (++record.failures > record.retries && !keepsLooking(record.work)) {
+    const message = record.retries > 0 ? `${cause.message} Gave up after ${record.failures} attempts.` : cause.message;
+    return conclude(tx, task, { type: 'failed', cause: { ...cause, message } });
+  }
+  const delayMs = backoffMs(record.failures, tx.world.random(), afterMs);
+  logForTask(tx, task, [
+    { at: tx.now, level: 'warning', message: `${cause.message} Trying again in ${(delayMs / 1000).toFixed(1)} s.` },
+  ]);
+  if (!record.run) record.waiting = cause;
+  sleep(tx, task, delayMs);
+}
+
+function snooze(tx: Transaction, task: Task, outcome: Extract<TaskOutcome, { type: 'snooze' }>, committed: Version[]) {
+  const { record } = task;
+  record.failures = 0;
+  record.checkpoint = outcome.checkpoint ?? record.checkpoint;
+  if (outcome.arrivals && record.work.kind === 'poll-event') acceptArrivals(tx, record.work.name, outcome.arrivals);
+  if (outcome.waiting) showWaiting(tx, task, outcome.waiting, outcome.result);
+  if (outcome.delayMs <= 0 && task.heavy) {
+    record.versions = [
+      ...record.versions!.filter(({ dataset }) => !committed.some((each) => each.dataset === dataset)),
+      ...committed,
+    ];
+    return offer(tx, task);
+  }
+  releaseTurns(tx, task);
+  record.versions = undefined;
+  const hasNews = record.callbackIsNews || (task.poked && outcome.wakeOn !== undefined);
+  if (hasNews || outcome.delayMs <= 0) wakeTask(tx, { ...task, lane: null });
+  else sleep(tx, task, Math.ceil(outcome.delayMs), outcome.wakeOn);
+}
+
+/** False for a late or repeated report, which changes nothing. */
+export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutcome, lines: LogLine[]): boolean {
+  const task = leasedTask(attempt);
+  if (!task) return false;
+  logForTask(tx, task, lines);
+  const { work, run } = task.record;
+  // An Event's poll outlives any fault: its connection may be mended at any time.
+  if (outcome.type === 'retry' || (outcome.type === 'fail' && work.kind === 'poll-event')) {
+    retryLater(tx, task, outcome.cause, 'afterMs' in outcome ? outcome.afterMs : undefined);
+  } else if (outcome.type === 'fail')
+    conclude(tx, task, { type: 'failed', cause: outcome.cause, result: outcome.result });
+  else {
+    const { versions = [] } = outcome;
+    const publish = outcome.type === 'done' && work.kind === 'publish' ? completePublish(tx, work, run!) : undefined;
+    const by = versions.length > 0 && run ? findRun(run.id) : undefined;
+    const committed = versions.map((version) =>
+      commitVersion(tx, { ...version, origin: { ...version.origin, ...publish?.origin } }, by),
+    );
+    if (outcome.type === 'snooze') snooze(tx, task, outcome, committed);
+    else {
+      const written = committed.map(({ dataset, version, rowCount }) => ({ dataset, version, rowCount }));
+      const result = {
+        ...outcome.result,
+        ...(written.length === 1 ? written[0] : {}),
+        ...(written.length > 0 ? { versions: written } : {}),
+        ...publish?.origin,
+      };
+      conclude(
+        tx,
+        task,
+        { type: 'done', result, variables: outcome.variables, problem: outcome.problem, ...publish?.sequel() },
+        committed,
+      );
+    }
+  }
+  return true;
+}
+
+/** A task's timer: an offer went unclaimed, a lease lapsed, a sleep ended, or a chore's result is stale. */
+export function taskTimerFired(tx: Transaction, id: string) {
+  const task = taskRows.get({ id });
+  if (!task) return;
+  const { record } = task;
+  switch (task.state) {
+    case 'offered':
+      return offer(tx, task);
+    case 'sleeping':
+      return wakeTask(tx, task);
+    case 'settled':
+      return taskRows.remove(task);
+    case 'leased': {
+      const cause = { code: 'worker-lost', message: 'The worker that had this task stopped answering.' };
+      if (++record.failures > Math.max(record.retries, lostWorkersAllowed) && !keepsLooking(record.work))
+        return conclude(tx, task, { type: 'failed', cause });
+      logForTask(tx, task, [{ at: tx.now, level: 'warning', message: `${cause.message} Another takes over.` }]);
+      return offer(tx, task);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { and, eq, inArray, sql } from 'drizzle-orm';
+import type { JsonObject } from '../../../core/json.ts';
+import { db, param } from '../database.ts';
+import { tasks } from '../tables/work.ts';
+import type { Transaction } from '../transaction.ts';
+import { findTask, taskRows, wakeTask } from './store.ts';
+
+const sleepers = db
+  .select()
+  .from(tasks)
+  .where(inArray(tasks.wakeOn, sql`(select value from json_each(${param('prefixes')}))`))
+  .prepare();
+const pokeLeased = db
+  .update(tasks)
+  .set({ poked: true })
+  .where(and(eq(tasks.state, 'leased'), eq(tasks.poked, false)))
+  .prepare();
+
+/** Wakes the tasks that sleep on a start of `key`. One that is out may have looked too early, so it will look again. */
+export function signal(tx: Transaction, key: string) {
+  const characters = [...key];
+  const prefixes = characters.map((_, at) => characters.slice(0, at + 1).join(''));
+  for (const task of sleepers.all({ prefixes: JSON.stringify(prefixes) })) wakeTask(tx, task);
+  pokeLeased.run();
+}
+
+export function passCallback(tx: Transaction, runId: string, step: string, callback: JsonObject) {
+  const task = findTask({ runId, step });
+  if (!task) return;
+  task.record.callback = callback;
+  task.record.callbackIsNews = true;
+  if (task.state === 'sleeping') wakeTask(tx, task);
+  else taskRows.put(task);
+}

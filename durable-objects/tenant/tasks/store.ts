@@ -1,0 +1,88 @@
+import { and, eq, isNull } from 'drizzle-orm';
+import { needsOf } from '../../../core/runs/task.ts';
+import { defaultPreferences } from '../../../core/workflow/preferences.ts';
+import { db, param, rowsOf } from '../database.ts';
+import { type Task, type TaskRecord, tasks, turns } from '../tables/work.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+
+export const taskRows = rowsOf(tasks, 'id');
+export const turnRows = rowsOf(turns, 'dataset');
+
+const isStep = eq(tasks.step, param('step'));
+const ofStep = db
+  .select()
+  .from(tasks)
+  .where(and(eq(tasks.runId, param('runId')), isStep))
+  .prepare();
+const ofChore = db
+  .select()
+  .from(tasks)
+  .where(and(isNull(tasks.runId), isStep))
+  .prepare();
+const heldOfRun = db
+  .select()
+  .from(tasks)
+  .where(and(eq(tasks.runId, param('runId')), eq(tasks.state, 'held')))
+  .limit(1)
+  .prepare();
+
+/** A run's task by its step, or a chore by the label that it was given. */
+export const findTask = ({ runId, step }: { runId?: string; step: string }) =>
+  runId ? ofStep.get({ runId, step }) : ofChore.get({ step });
+export const heldTaskOf = (runId: string) => heldOfRun.get({ runId });
+
+export type NewTask = Pick<TaskRecord, 'work'> &
+  Partial<Pick<TaskRecord, 'run' | 'address' | 'retries' | 'logLevel' | 'checkpoint' | 'callback' | 'awaited'>> & {
+    step?: string;
+  };
+
+export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
+  const { heavy = false, writes = [] } = needsOf(given.work);
+  const { retries, logLevel } = defaultPreferences;
+  const id = tx.world.newId();
+  const record = { retries, logLevel, ...given, createdAt: tx.now, attempt: 0, failures: 0, offers: 0 };
+  taskRows.put({
+    id,
+    runId: given.run?.id ?? null,
+    step: step ?? given.run?.step ?? null,
+    state: 'held',
+    heavy,
+    writes,
+    lane: null,
+    wakeOn: null,
+    poked: false,
+    record,
+  });
+  tx.needsAdmission = true;
+  return id;
+}
+
+export function releaseTurns(tx: Transaction, task: Task) {
+  for (const dataset of task.writes) if (turnRows.get({ dataset })?.taskId === task.id) turnRows.remove({ dataset });
+  tx.needsAdmission = true;
+}
+
+/** Whatever a runner reports of it from now on is refused. */
+export function removeTask(tx: Transaction, task: Task) {
+  releaseTurns(tx, task);
+  taskRows.remove(task);
+  setTimer('task', task.id, null);
+}
+
+/** Outside work that the step had started is asked to stop too. */
+export function stopTask(tx: Transaction, runId: string, step: string) {
+  const task = findTask({ runId, step });
+  if (!task) return;
+  removeTask(tx, task);
+  const { work, checkpoint } = task.record;
+  if ((work.kind === 'call' || work.kind === 'qlik-reload') && checkpoint !== undefined) {
+    addTask(tx, { work: { kind: 'cancel-remote', step: work.step }, checkpoint });
+  }
+}
+
+export function wakeTask(tx: Transaction, task: Task) {
+  taskRows.put({ ...task, state: 'held', wakeOn: null });
+  setTimer('task', task.id, null);
+  tx.needsAdmission = true;
+}

@@ -1,0 +1,34 @@
+import { asc, lte, min } from 'drizzle-orm';
+import { db, param, rowsOf } from './database.ts';
+import { timers } from './tables/work.ts';
+
+export type TimerKind = 'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history';
+
+export interface Timer {
+  kind: TimerKind;
+  subject: string;
+  dueAt: number;
+}
+
+const rows = rowsOf(timers, 'kind', 'subject');
+const earliest = db
+  .select({ at: min(timers.dueAt) })
+  .from(timers)
+  .prepare();
+const due = db
+  .select()
+  .from(timers)
+  .where(lte(timers.dueAt, param('now')))
+  .orderBy(asc(timers.dueAt))
+  .limit(param('limit'))
+  .prepare();
+
+/** A subject has one timer of each kind. With no time, it is cleared. */
+export function setTimer(kind: TimerKind, subject: string, dueAt: number | null | undefined) {
+  if (dueAt == null) rows.remove({ kind, subject });
+  else rows.put({ kind, subject, dueAt });
+}
+
+export const timerOf = (kind: TimerKind, subject: string) => rows.get({ kind, subject })?.dueAt;
+export const earliestTimer = () => earliest.get()?.at ?? undefined;
+export const dueTimers = (now: number, limit: number) => due.all({ now, limit }) as Timer[];

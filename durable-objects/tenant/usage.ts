@@ -1,0 +1,70 @@
+import { lt } from 'drizzle-orm';
+import { byPeriod, periods } from '../../core/runs/guardrails.ts';
+import { db } from './database.ts';
+import { compileTrigger } from './jobs/schedules.ts';
+import { findJob, triggersOf } from './jobs/store.ts';
+import { currentCounters } from './runs/charge.ts';
+import { settingsOf } from './settings.ts';
+import { jobs } from './tables/definitions.ts';
+import type { Transaction } from './transaction.ts';
+import { jobsThat, usesBy } from './uses.ts';
+
+/** Ticks looked at for one forecast. Past it, the figures are lower bounds. */
+const mostTicks = 100_000;
+
+export function usage(tx: Transaction) {
+  const counters = currentCounters(tx);
+  const { guardrails } = settingsOf(tx);
+  return byPeriod((period) => ({
+    used: counters[period].used,
+    limit: guardrails[period] ?? null,
+    resetsAt: new Date(counters[period].resetsAt).toISOString(),
+  }));
+}
+
+/** One for the run, and one for each child and each active job that its success triggers. */
+export function countsPerRun(tx: Transaction, job: string, known = new Map<string, number>()): number {
+  if (!known.has(job)) {
+    const children = usesBy('job', job).flatMap(({ name, role }) => (role === 'runs' ? [name] : []));
+    const followers = jobsThat('listens', 'job', job).filter((name) => findJob(tx, name)!.inactiveUntil <= tx.now);
+    known.set(
+      job,
+      [...children, ...followers].reduce((sum, name) => sum + countsPerRun(tx, name, known), 1),
+    );
+  }
+  return known.get(job)!;
+}
+
+/** What the schedules will have used by the end of each window, and when they will pass a limit. */
+export function forecast(tx: Transaction) {
+  const counters = currentCounters(tx);
+  const horizon = Math.max(...periods.map((period) => counters[period].resetsAt));
+  const due = db.select({ name: jobs.name }).from(jobs).where(lt(jobs.nextRunAt, horizon)).all();
+  const known = new Map<string, number>();
+  const ticks: { at: number; counts: number }[] = [];
+  let isComplete = true;
+  for (const { name } of due) {
+    const instants = new Set<number>();
+    for (const row of triggersOf(name).filter(({ nextAt }) => nextAt !== null)) {
+      const schedule = compileTrigger(tx, row);
+      let at: number | undefined = row.nextAt!;
+      for (; at !== undefined && at < horizon && ticks.length + instants.size < mostTicks; at = schedule.next(at))
+        instants.add(at);
+      isComplete &&= at === undefined || at >= horizon;
+    }
+    for (const at of instants) ticks.push({ at, counts: countsPerRun(tx, name, known) });
+  }
+  ticks.sort((a, b) => a.at - b.at);
+
+  const now = usage(tx);
+  const windows = byPeriod((period) => {
+    let expected = now[period].used;
+    let overLimitAt: string | undefined;
+    for (const { at, counts } of ticks.filter((tick) => tick.at < counters[period].resetsAt)) {
+      expected += counts;
+      if (expected > (now[period].limit ?? Infinity)) overLimitAt ??= new Date(at).toISOString();
+    }
+    return { ...now[period], expected, overLimitAt };
+  });
+  return { ...windows, isComplete };
+}

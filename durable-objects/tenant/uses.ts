@@ -1,0 +1,46 @@
+import { and, eq } from 'drizzle-orm';
+import { Fault } from '../../core/fault.ts';
+import type { Noun, Reference } from '../../core/runs/references.ts';
+import { db, param } from './database.ts';
+import { uses } from './tables/definitions.ts';
+
+export type Use = Pick<Reference, 'noun' | 'name' | 'role'> & { version?: number };
+
+const isUser = and(eq(uses.userNoun, param('noun')), eq(uses.userName, param('name')));
+const byUser = db.select().from(uses).where(isUser).prepare();
+const byTarget = db
+  .select()
+  .from(uses)
+  .where(and(eq(uses.noun, param('noun')), eq(uses.name, param('name'))))
+  .prepare();
+const clear = db.delete(uses).where(isUser).prepare();
+
+export const usesBy = (noun: Noun, name: string) => byUser.all({ noun, name });
+export const usersOf = (noun: Noun, name: string) => byTarget.all({ noun, name });
+
+export const jobsThat = (role: Use['role'], noun: Noun, name: string) => [
+  ...new Set(usersOf(noun, name).flatMap((use) => (use.userNoun === 'job' && use.role === role ? [use.userName] : []))),
+];
+
+export function recordUses(userNoun: Noun, userName: string, all: Use[]) {
+  clear.run({ noun: userNoun, name: userName });
+  const distinct = new Map(
+    all.map(({ noun, name, role, version }) => [
+      JSON.stringify([noun, name, role, version]),
+      { noun, name, role, version },
+    ]),
+  );
+  for (const use of distinct.values())
+    db.insert(uses)
+      .values({ userNoun, userName, ...use })
+      .run();
+}
+
+export function refuseIfUsed(noun: Noun, name: string) {
+  const users = [...new Set(usersOf(noun, name).map((use) => `the ${use.userNoun} "${use.userName}"`))];
+  if (users.length === 0) return;
+  const rest = users.length > 20 ? ` and ${users.length - 20} more` : '';
+  throw new Fault('in-use', `The ${noun} "${name}" is used by ${users.slice(0, 20).join(', ')}${rest}.`, {
+    status: 409,
+  });
+}

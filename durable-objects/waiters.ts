@@ -1,0 +1,25 @@
+/** Requests that wait for something to end. They live in memory: after a restart the caller asks again. */
+export class Waiters<Result> {
+  readonly #waiting = new Map<string, Set<(result: Result | undefined) => void>>();
+
+  wait(id: string, waitMs: number): Promise<Result | undefined> {
+    return new Promise((resolve) => {
+      const group = this.#waiting.get(id) ?? new Set();
+      const end = (result: Result | undefined) => {
+        clearTimeout(timer);
+        group.delete(end);
+        if (group.size === 0) this.#waiting.delete(id);
+        resolve(result);
+      };
+      const timer = setTimeout(() => end(undefined), waitMs);
+      this.#waiting.set(id, group.add(end));
+    });
+  }
+
+  settle(id: string, make: () => Result) {
+    const group = this.#waiting.get(id);
+    if (!group) return;
+    const result = make();
+    for (const end of [...group]) end(result);
+  }
+}

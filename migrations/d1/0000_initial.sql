@@ -1,0 +1,40 @@
+CREATE TABLE `api_keys` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`tenant_id` text NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `tenants` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`due_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `tenants_by_due_time` ON `tenants` (`due_at`);--> statement-breakpoint
+CREATE TABLE `run_records` (
+	`tenant_id` text NOT NULL,
+	`id` text NOT NULL,
+	`entry` text,
+	PRIMARY KEY(`tenant_id`, `id`)
+);
+--> statement-breakpoint
+CREATE TABLE `runs` (
+	`tenant_id` text NOT NULL,
+	`id` text NOT NULL,
+	`revision` integer NOT NULL,
+	`job` text NOT NULL,
+	`type` text NOT NULL,
+	`kind` text NOT NULL,
+	`state` text NOT NULL,
+	`started_at` integer,
+	`finished_at` integer,
+	`listed` text NOT NULL,
+	PRIMARY KEY(`tenant_id`, `id`)
+);
+--> statement-breakpoint
+CREATE INDEX `runs_by_job` ON `runs` (`tenant_id`,`job`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_state` ON `runs` (`tenant_id`,`state`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_type` ON `runs` (`tenant_id`,`type`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_start` ON `runs` (`tenant_id`,`started_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_finish` ON `runs` (`tenant_id`,`finished_at`);
