@@ -1,0 +1,44 @@
+import { Fault } from '../../core/fault.ts';
+import { holidayCalendar } from '../../core/model/calendar.ts';
+import { eventDefinition } from '../../core/model/event.ts';
+import { environment } from '../../core/model/preferences.ts';
+import { asTenant } from './authenticate.ts';
+import { callbackRoutes } from './callbacks.ts';
+import { router } from './context.ts';
+import { listedDefinitionRoutes } from './definitions.ts';
+import { jobRoutes } from './jobs.ts';
+import { problemResponse } from './problem.ts';
+import { projectRoutes } from './projects.ts';
+import { runRoutes } from './runs.ts';
+import { tenantRoutes } from './tenants.ts';
+import { workspaceRoutes } from './workspace.ts';
+
+export const api = router().basePath('/api/v1');
+
+api.get('/health', (c) => c.json({ status: 'ok' }));
+api.route('/tenants', tenantRoutes);
+api.route('/callbacks', callbackRoutes);
+
+// Every route below needs a tenant's key.
+api.use(asTenant);
+api.route('/', workspaceRoutes);
+api.route('/', runRoutes);
+api.route('/jobs', jobRoutes);
+api.route('/projects', projectRoutes);
+api.route(
+  '/events',
+  listedDefinitionRoutes(eventDefinition, ({ events }) => events),
+);
+api.route(
+  '/environments',
+  listedDefinitionRoutes(environment, ({ environments }) => environments),
+);
+api.route(
+  '/calendars',
+  listedDefinitionRoutes(holidayCalendar, ({ calendars }) => calendars),
+);
+
+api.notFound((c) =>
+  problemResponse(new Fault('no-such-route', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 })),
+);
+api.onError(problemResponse);

@@ -1,0 +1,47 @@
+import { Buffer } from 'node:buffer';
+import YAML from 'yaml';
+import type { z } from 'zod';
+import { Fault } from '../../core/fault.ts';
+import { parseJson } from '../../core/json.ts';
+import { parse } from '../../core/model/parse.ts';
+import type { ApiContext } from './context.ts';
+
+const mostBodyBytes = 1_000_000;
+
+/** The body as text, refused as soon as it passes the limit. */
+export async function textOf(c: ApiContext, mostBytes = mostBodyBytes): Promise<string> {
+  const tooLarge = () =>
+    new Fault('too-large', `The body is larger than the limit of ${mostBytes} bytes.`, { status: 413 });
+  const declared = c.req.header('content-length');
+  if (Number(declared) > mostBytes) throw tooLarge();
+  if (declared !== undefined) return c.req.text();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of c.req.raw.body ?? []) {
+    size += chunk.length;
+    if (size > mostBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** A JSON body, or a YAML one if its content type says so. No body is an empty object. */
+export async function bodyOf<Schema extends z.ZodType>(c: ApiContext, schema: Schema): Promise<z.output<Schema>> {
+  const text = await textOf(c);
+  const format = c.req.header('content-type')?.includes('yaml') ? 'YAML' : 'JSON';
+  let body: unknown;
+  try {
+    body = text.trim() === '' ? {} : format === 'YAML' ? YAML.parse(text) : parseJson(text);
+  } catch (error) {
+    throw new Fault('invalid-body', `The body is not valid ${format}: ${(error as Error).message}`, { status: 400 });
+  }
+  return parse(schema, body);
+}
+
+/** A definition in the form that `PUT` takes: JSON, or YAML with `?format=yaml`. */
+export function definitionResponse(c: ApiContext, definition: object) {
+  if (c.req.query('format') !== 'yaml') return c.json(definition);
+  return c.body(YAML.stringify(definition, { aliasDuplicateObjects: false }), 200, {
+    'content-type': 'application/yaml; charset=utf-8',
+  });
+}

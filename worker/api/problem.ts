@@ -1,0 +1,33 @@
+import { STATUS_CODES } from 'node:http';
+import { Fault, flawPath } from '../../core/fault.ts';
+
+function asFault(error: unknown): Fault | undefined {
+  if (error instanceof Fault) return error;
+  const { overloaded, retryable } = error as { overloaded?: boolean; retryable?: boolean };
+  if (overloaded)
+    return new Fault('overloaded', 'The workspace is handling too many requests.', { status: 429, retryAfterMs: 1000 });
+  return retryable
+    ? new Fault('unavailable', 'The workspace is restarting. Try again.', { status: 503, retryAfterMs: 1000 })
+    : undefined;
+}
+
+/** The one place where an error becomes a response. */
+export function problemResponse(error: unknown): Response {
+  const fault = asFault(error);
+  if (!fault) console.error({ message: 'A request failed.', error: (error as Error)?.stack ?? String(error) });
+  const { flaws, retryAfterMs, passing } = fault?.details ?? {};
+  const status = fault ? (fault.details.status ?? (passing ? 502 : 422)) : 500;
+  const errors = flaws?.map(({ path, ...flaw }) => ({ path: flawPath(path), keys: path, ...flaw }));
+  const headers = new Headers({ 'content-type': 'application/problem+json' });
+  if (retryAfterMs) headers.set('retry-after', String(Math.ceil(retryAfterMs / 1000)));
+  if (status === 401) headers.set('www-authenticate', 'Bearer');
+  const body = {
+    title: STATUS_CODES[status],
+    status,
+    code: fault?.code ?? 'internal-error',
+    detail: fault?.message ?? 'Millrace met a fault of its own. It is in the log of the service.',
+    path: errors?.[0]?.path,
+    errors,
+  };
+  return new Response(JSON.stringify(body), { status, headers });
+}

@@ -1,0 +1,24 @@
+import { asc, lt } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/d1';
+import pLimit from 'p-limit';
+import type { Env } from '../env.ts';
+import { tenantClient } from '../tenant-client.ts';
+import { tenants } from './tables.ts';
+
+const tenantsPerSweep = 5000;
+
+/** Wakes each tenant that had something to do by now, in case its alarm was lost. An idle tenant is never touched. */
+export async function sweep(env: Env) {
+  const due = await drizzle(env.DB)
+    .select({ id: tenants.id })
+    .from(tenants)
+    .where(lt(tenants.dueAt, Date.now()))
+    .orderBy(asc(tenants.dueAt))
+    .limit(tenantsPerSweep);
+  await pLimit(6).map(due, ({ id }) =>
+    tenantClient(env, id)
+      .object()
+      .revive()
+      .catch((error) => console.error({ message: 'A tenant could not be woken.', tenantId: id, error: String(error) })),
+  );
+}

@@ -1,0 +1,54 @@
+import { asc, eq, gt } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/d1';
+import { Fault } from '../../core/fault.ts';
+import type { TenantSettings } from '../../core/model/tenant.ts';
+import { type PageRequest, pageOf } from '../../core/page.ts';
+import { newId } from '../../durable-objects/ids.ts';
+import type { Env } from '../env.ts';
+import { tenantClient } from '../tenant-client.ts';
+import { hashOfKey, newSecret } from './keys.ts';
+import { apiKeys, tenants } from './tables.ts';
+
+/** The key is written last, so that it never leads to a tenant that is half made. */
+export async function createTenant(env: Env, settings: TenantSettings) {
+  const id = newId();
+  const apiKey = `mr_${newSecret()}`;
+  await tenantClient(env, id).tenant.create(id, newSecret(), settings);
+  const db = drizzle(env.DB);
+  const createdAt = Date.now();
+  await db.batch([
+    db.insert(tenants).values({ id, name: settings.name, createdAt }),
+    db.insert(apiKeys).values({ hash: hashOfKey(apiKey), tenantId: id, createdAt }),
+  ]);
+  return { id, apiKey };
+}
+
+/** For an id from outside: naming an object is enough to create it, so the directory is asked first. */
+export async function existingTenant(env: Env, id: string) {
+  const found = await drizzle(env.DB).select({ id: tenants.id }).from(tenants).where(eq(tenants.id, id)).get();
+  if (!found) throw new Fault('not-found', 'There is no such tenant.', { status: 404 });
+  return tenantClient(env, id);
+}
+
+export async function renameTenant(env: Env, id: string, name: string) {
+  await drizzle(env.DB).update(tenants).set({ name }).where(eq(tenants.id, id));
+}
+
+export async function listTenants(env: Env, request: PageRequest) {
+  const rows = await drizzle(env.DB)
+    .select()
+    .from(tenants)
+    .where(gt(tenants.id, request.cursor ?? ''))
+    .orderBy(asc(tenants.id))
+    .limit(request.limit + 1);
+  return pageOf(
+    rows,
+    request,
+    ({ id }) => id,
+    ({ id, name, createdAt }) => ({ id, name, createdAt: new Date(createdAt).toISOString() }),
+  );
+}
+
+export async function registerDueTime(env: Env, id: string, dueAt: number | null) {
+  await drizzle(env.DB).update(tenants).set({ dueAt }).where(eq(tenants.id, id));
+}

@@ -1,0 +1,16 @@
+import type { TaskMessage } from '../core/runs/task.ts';
+import type { Runner } from './tasks/runner.ts';
+import type { Tenant } from './tenant.ts';
+
+export interface Env {
+  TENANTS: DurableObjectNamespace<Tenant>;
+  RUNNERS: DurableObjectNamespace<Runner>;
+  DB: D1Database;
+  BUCKET: R2Bucket;
+  TASKS: Queue<TaskMessage>;
+  PUBLIC_URL: string;
+  OPERATOR_KEY?: string;
+  ENCRYPTION_KEY: string;
+  /** Comma-separated HOST[:PORT]: the private addresses that connections and calls may reach. */
+  ALLOWED_HOSTS?: string;
+}

@@ -1,0 +1,71 @@
+import { type Run, type RunView, viewRun } from '../../core/runs/run.ts';
+import type { HistoryEntry } from '../../durable-objects/tenant/runs/history.ts';
+import type { Env } from '../env.ts';
+import { historyOf, largeRecordKey } from './database.ts';
+
+const mostListedLength = 16_000;
+const mostInlineLength = 100_000;
+/** A bound value holds 2 MB, and a character takes up to three bytes. */
+const parameterLength = 500_000;
+
+// A statement takes 100 parameters, so rows travel as one JSON array. Both are safe to repeat and to reorder.
+const upsertRuns = `insert into runs (tenant_id, id, revision, job, type, kind, state, started_at, finished_at, listed)
+  select ?1, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7, value ->> 8
+  from json_each(?2) where true
+  on conflict do update set revision = excluded.revision, type = excluded.type, state = excluded.state,
+    started_at = excluded.started_at, finished_at = excluded.finished_at, listed = excluded.listed
+  where excluded.revision > runs.revision`;
+const insertRecords =
+  'insert or ignore into run_records (tenant_id, id, entry) select ?1, value ->> 0, value ->> 1 from json_each(?2)';
+
+/** A large run is listed without its steps and variables. */
+export function listedRun(view: RunView): RunView & { abridged?: true } {
+  return JSON.stringify(view).length <= mostListedLength
+    ? view
+    : { ...view, steps: {}, variables: {}, files: undefined, abridged: true };
+}
+
+const rowOf = (run: Run) => [
+  run.id,
+  run.revision,
+  run.job,
+  run.jobType,
+  run.kind,
+  run.state,
+  run.startedAt,
+  run.finishedAt,
+  JSON.stringify(listedRun(viewRun(run))),
+];
+
+function* asParameters(rows: unknown[]): Generator<string> {
+  let group: string[] = [];
+  let length = 0;
+  for (const text of rows.map((row) => JSON.stringify(row))) {
+    if (length + text.length > parameterLength && group.length > 0) {
+      yield `[${group}]`;
+      [group, length] = [[], 0];
+    }
+    group.push(text);
+    length += text.length;
+  }
+  if (group.length > 0) yield `[${group}]`;
+}
+
+export async function archiveRuns(env: Env, tenantId: string, entries: HistoryEntry[]) {
+  const records: [string, string | null][] = [];
+  for (const entry of entries.filter(({ log }) => log !== undefined)) {
+    const text = JSON.stringify(entry);
+    if (text.length > mostInlineLength) await env.BUCKET.put(largeRecordKey(tenantId, entry.run.id), text);
+    records.push([entry.run.id, text.length > mostInlineLength ? null : text]);
+  }
+  const db = historyOf(env, tenantId);
+  const statements = (query: string, rows: unknown[]) =>
+    [...asParameters(rows)].map((parameter) => db.prepare(query).bind(tenantId, parameter));
+  await db.batch([
+    ...statements(
+      upsertRuns,
+      entries.map(({ run }) => rowOf(run)),
+    ),
+    ...statements(insertRecords, records),
+  ]);
+}

@@ -1,0 +1,33 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+
+export const runs = sqliteTable(
+  'runs',
+  {
+    tenantId: text('tenant_id').notNull(),
+    id: text('id').notNull(),
+    revision: integer('revision').notNull(),
+    job: text('job').notNull(),
+    type: text('type').notNull(),
+    kind: text('kind').notNull(),
+    state: text('state').notNull(),
+    startedAt: integer('started_at'),
+    finishedAt: integer('finished_at'),
+    /** The run as a list shows it, in JSON. */
+    listed: text('listed').notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.tenantId, table.id] }),
+    index('runs_by_job').on(table.tenantId, table.job, table.id),
+    index('runs_by_state').on(table.tenantId, table.state, table.id),
+    index('runs_by_type').on(table.tenantId, table.type, table.id),
+    index('runs_by_start').on(table.tenantId, table.startedAt),
+    index('runs_by_finish').on(table.tenantId, table.finishedAt),
+  ],
+);
+
+/** An ended run's whole record with its log, in JSON; null when that is large, and lies in R2. */
+export const runRecords = sqliteTable(
+  'run_records',
+  { tenantId: text('tenant_id').notNull(), id: text('id').notNull(), entry: text('entry') },
+  (table) => [primaryKey({ columns: [table.tenantId, table.id] })],
+);

@@ -1,0 +1,130 @@
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import { type Claim, type LogLine, leaseMs, type TaskOutcome } from '../../core/runs/task.ts';
+import type { Env } from '../env.ts';
+import { type TenantClient, tenantClient } from '../tenant-client.ts';
+import { deleteUnder, scratchPrefix, tenantPrefix, tenantStore } from '../tenant-store.ts';
+import type { TaskContext } from './context.ts';
+import { perform } from './performers.ts';
+
+const heartbeatMs = leaseMs / 6;
+const linesPerHeartbeat = 500;
+const reportTries = 3;
+/** Locally the clock runs and bounds a stretch of work. In production it stands still, and the count does. */
+const breathMs = 8;
+const callsPerBreath = 8;
+
+function outcomeOfThrow(error: unknown, claim: Claim): TaskOutcome {
+  if (error instanceof Fault) {
+    const cause = { code: error.code, message: error.message };
+    return error.details.passing
+      ? { type: 'retry', cause, afterMs: error.details.retryAfterMs }
+      : { type: 'fail', cause };
+  }
+  const { tenantId, taskId, work } = claim;
+  console.error({
+    message: 'A task threw.',
+    tenantId,
+    taskId,
+    kind: work.kind,
+    error: (error as Error)?.stack ?? String(error),
+  });
+  return {
+    type: 'retry',
+    cause: { code: 'internal-error', message: `The task met an unexpected fault (${String(error).slice(0, 300)}).` },
+  };
+}
+
+/** One attempt at a claimed task: the work, its heartbeat and its report. */
+export class Attempt {
+  readonly #env: Env;
+  readonly #claim: Claim;
+  readonly #tenant: TenantClient;
+  readonly #stop = new AbortController();
+  readonly #lines: LogLine[] = [];
+  #usedScratch: boolean;
+  #breathedAt = Date.now();
+  #calls = 0;
+
+  constructor(env: Env, claim: Claim) {
+    this.#env = env;
+    this.#claim = claim;
+    this.#tenant = tenantClient(env, claim.tenantId);
+    this.#usedScratch = claim.attempt > 1;
+  }
+
+  get #fence() {
+    return { taskId: this.#claim.taskId, attempt: this.#claim.attempt };
+  }
+
+  /** A refused renewal is how a cancel or a timeout arrives. */
+  async renew(checkpoint?: Json) {
+    if (!(await this.#tenant.tasks.renew(this.#fence, this.#lines.splice(0), checkpoint))) this.#stop.abort();
+  }
+
+  async run() {
+    const { signal } = this.#stop;
+    const heartbeat = setInterval(() => this.renew().catch(() => {}), heartbeatMs);
+    const stopped = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
+    const work = (async () => perform(this.#context()))().catch((error) =>
+      signal.aborted ? undefined : outcomeOfThrow(error, this.#claim),
+    );
+    const outcome = await Promise.race([work, stopped]);
+    clearInterval(heartbeat);
+    if (!outcome) return;
+    const isOver = (await this.#report(outcome)) && (outcome.type === 'done' || outcome.type === 'fail');
+    if (isOver && this.#usedScratch)
+      await deleteUnder(this.#env.BUCKET, tenantPrefix(this.#claim.tenantId) + scratchPrefix(this.#claim.taskId));
+  }
+
+  /** Safe to repeat: only the first that arrives gets through the fence. If none does, the lease lapses. */
+  async #report(outcome: TaskOutcome): Promise<boolean> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#tenant.tasks.report(this.#fence, outcome, this.#lines);
+      } catch (error) {
+        if (error instanceof Fault)
+          return this.#tenant.tasks.report(this.#fence, outcomeOfThrow(error, this.#claim), this.#lines);
+        if (tries === reportTries) throw error;
+        await scheduler.wait(500 * tries);
+      }
+    }
+  }
+
+  #context(): TaskContext {
+    const claim = this.#claim;
+    const { signal } = this.#stop;
+    const store = tenantStore(this.#env.BUCKET, claim.tenantId);
+    const scratch = scratchPrefix(claim.taskId);
+    return {
+      ...claim,
+      env: this.#env,
+      tenant: this.#tenant,
+      signal,
+      scratch,
+      store: {
+        ...store,
+        put: (key, bytes) => {
+          this.#usedScratch ||= key.startsWith(scratch);
+          return store.put(key, bytes);
+        },
+      },
+      breathe: async () => {
+        if (++this.#calls >= callsPerBreath || Date.now() - this.#breathedAt >= breathMs) {
+          await scheduler.wait(0);
+          this.#calls = 0;
+          this.#breathedAt = Date.now();
+        }
+        signal.throwIfAborted();
+      },
+      log: (level, message) => {
+        if (this.#lines.length < linesPerHeartbeat || level === 'error')
+          this.#lines.push({ at: Date.now(), level, message });
+      },
+      saveCheckpoint: async (checkpoint) => {
+        await this.renew(checkpoint);
+        signal.throwIfAborted();
+      },
+    };
+  }
+}

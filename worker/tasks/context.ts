@@ -1,0 +1,50 @@
+import { renderTemplate } from '../../core/expression/template.ts';
+import type { Value } from '../../core/expression/value.ts';
+import type { Json } from '../../core/json.ts';
+import type { LogLevel } from '../../core/model/preferences.ts';
+import type { Claim, TaskOutcome, Work, WorkOf } from '../../core/runs/task.ts';
+import type { BlobStore } from '../../engine/blob-store.ts';
+import type { Env } from '../env.ts';
+import type { TenantClient } from '../tenant-client.ts';
+
+/** What a performer works with. It may be killed at any await, and may run twice. */
+export interface TaskContext extends Claim {
+  env: Env;
+  tenant: TenantClient;
+  store: BlobStore;
+  /** A prefix in `store` that outlives attempts, and is cleared when the task ends. */
+  scratch: string;
+  /** Aborted when the task is cancelled, times out or is given to another attempt. */
+  signal: AbortSignal;
+  /** Await it between batches: it lets other requests run, and throws once `signal` is aborted. */
+  breathe(): Promise<void>;
+  log(level: LogLevel, message: string): void;
+  /** Stores a checkpoint before something that must not be done twice. Throws if the lease is gone. */
+  saveCheckpoint(checkpoint: Json): Promise<void>;
+}
+
+/** A thrown `Fault` fails the task, or has it tried again if it is `passing`. Any other throw is tried again. */
+export type Performer<Kind extends Work['kind']> = (work: WorkOf<Kind>, context: TaskContext) => Promise<TaskOutcome>;
+
+export const versionOf = ({ versions }: Claim, dataset: string) =>
+  versions.find((version) => version.dataset === dataset);
+
+/** What `now()` and `today()` mean in this task. */
+export const clockOf = ({ run, createdAt, timeZone }: Claim) => ({ now: run?.startedAt ?? createdAt, timeZone });
+
+export const variablesOf =
+  ({ run }: Claim, extra: Record<string, Value> = {}) =>
+  (name: string): Value | undefined =>
+    Object.hasOwn(extra, name)
+      ? extra[name]
+      : run && Object.hasOwn(run.variables, name)
+        ? run.variables[name]
+        : undefined;
+
+/** Fills in `${…}` from the run's variables, escaped for the place. */
+export const render = (
+  claim: Claim,
+  text: string,
+  place: Parameters<typeof renderTemplate>[1],
+  extra?: Record<string, Value>,
+) => renderTemplate(text, place, variablesOf(claim, extra), clockOf(claim));

@@ -1,0 +1,11 @@
+import { Fault } from '../../core/fault.ts';
+import type { TaskOutcome, Work } from '../../core/runs/task.ts';
+import type { Performer, TaskContext } from './context.ts';
+
+const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {};
+
+export function perform(context: TaskContext): Promise<TaskOutcome> {
+  const performer = performers[context.work.kind] as Performer<Work['kind']> | undefined;
+  if (!performer) throw new Fault('unsupported', `Nothing performs "${context.work.kind}".`);
+  return performer(context.work, context);
+}

@@ -1,0 +1,32 @@
+import { backoffMs } from '../../core/runs/backoff.ts';
+import type { TaskMessage } from '../../core/runs/task.ts';
+import type { Env } from '../env.ts';
+
+const messagesPerSend = 100;
+
+export async function dispatch(env: Env, messages: TaskMessage[]) {
+  for (let at = 0; at < messages.length; at += messagesPerSend) {
+    await env.TASKS.sendBatch(messages.slice(at, at + messagesPerSend).map((body) => ({ body })));
+  }
+}
+
+async function handOver(env: Env, message: Message<TaskMessage>) {
+  const { tenantId, lane } = message.body;
+  try {
+    await env.RUNNERS.getByName(`${tenantId}/${lane}`).accept(message.body);
+    message.ack();
+  } catch (error) {
+    console.warn({ message: 'A runner did not take its task.', ...message.body, error: String(error) });
+    message.retry({ delaySeconds: Math.ceil(backoffMs(message.attempts, Math.random()) / 1000) });
+  }
+}
+
+/**
+ * The consumer only hands each task to a runner object, so that a long task holds up no other. A dead letter is
+ * worth a line in the log and no more: the tenant offers its task again.
+ */
+export async function consume(batch: MessageBatch<TaskMessage>, env: Env) {
+  if (batch.queue.endsWith('dead-letters')) {
+    for (const { body } of batch.messages) console.error({ message: 'A task message was given up on.', ...body });
+  } else await Promise.all(batch.messages.map((message) => handOver(env, message)));
+}

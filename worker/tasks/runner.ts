@@ -1,0 +1,39 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { TaskMessage } from '../../core/runs/task.ts';
+import type { Env } from '../env.ts';
+import { tenantClient } from '../tenant-client.ts';
+import { Attempt } from './attempt.ts';
+
+/**
+ * One lane of one tenant. It works in its alarm, which gives each task its own 15 minutes and CPU allowance. It
+ * stores nothing: a message that an eviction loses is sent again by the tenant.
+ */
+export class Runner extends DurableObject<Env> {
+  readonly #offered: TaskMessage[] = [];
+  #attempt: Attempt | undefined;
+
+  async accept(message: TaskMessage) {
+    this.#offered.push(message);
+    await this.#ring();
+    // The tenant gives a lane away only when its task is over, so one that still runs here has probably been cancelled.
+    await this.#attempt?.renew();
+  }
+
+  override async alarm() {
+    const message = this.#offered.shift();
+    try {
+      const claim = message && (await tenantClient(this.env, message.tenantId).tasks.claim(message));
+      this.#attempt = claim && new Attempt(this.env, claim);
+      await this.#attempt?.run();
+    } catch (error) {
+      console.error({ message: 'A runner lost touch with its tenant.', ...message, error: String(error) });
+    }
+    this.#attempt = undefined;
+    if (this.#offered.length > 0) await this.#ring();
+  }
+
+  /** A time equal to that of the alarm that is running would be taken for that alarm. */
+  #ring() {
+    return this.ctx.storage.setAlarm(Date.now() + 1);
+  }
+}

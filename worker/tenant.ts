@@ -1,0 +1,16 @@
+import { TenantObject } from '../durable-objects/tenant.ts';
+import { registerDueTime } from './directory/tenants.ts';
+import type { Env } from './env.ts';
+import { archiveRuns } from './history/archive.ts';
+import { dispatch } from './tasks/queue.ts';
+
+export class Tenant extends TenantObject<Env> {
+  constructor(state: DurableObjectState, env: Env) {
+    super(state, env, {
+      publicUrl: env.PUBLIC_URL,
+      dispatch: (messages) => dispatch(env, messages),
+      archive: (tenantId, entries) => archiveRuns(env, tenantId, entries),
+      register: (tenantId, dueAt) => registerDueTime(env, tenantId, dueAt),
+    });
+  }
+}
