@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { extname, join, resolve } from 'node:path';
+import { Log, LogLevel, Miniflare, type MiniflareOptions } from 'miniflare';
+import { Fault } from '../core/fault.ts';
+import { lockFolder, secretIn } from './data-folder.ts';
+import { migrateDatabase } from './migrate.ts';
+import { endRuntimeWithThisProcess } from './orphan-guard.ts';
+import { packageFile } from './package-files.ts';
+
+export interface ServerOptions {
+  /** Zero takes any free port. */
+  port: number;
+  data: string;
+  allowHost?: string[];
+  inspectorPort?: number;
+}
+
+const host = '127.0.0.1';
+const sweepEveryMs = 60_000;
+const moduleTypes = new Map(Object.entries({ '.js': 'ESModule', '.sql': 'Text', '.wasm': 'CompiledWasm' } as const));
+
+/** The Worker must know its own URL, so the port is settled before the runtime starts. */
+async function freePort(wanted: number): Promise<number> {
+  const probe = createServer().listen(wanted, host);
+  await once(probe, 'listening').catch((error) => {
+    throw new Fault('port-in-use', `Port ${wanted} cannot be used (${error.code}). Choose another with --port.`);
+  });
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+function workerModules(folder: string) {
+  const files = ['index.js', ...readdirSync(folder).filter((file) => file !== 'index.js')];
+  return files.flatMap((file) => {
+    const type = moduleTypes.get(extname(file));
+    return type ? [{ type, path: join(folder, file) }] : [];
+  });
+}
+
+/** Runs the bundle that `wrangler deploy` would upload, with the bindings of wrangler.toml and all state in one folder. */
+export async function startServer({ port: wanted, data, allowHost = [], inspectorPort }: ServerOptions) {
+  const folder = resolve(data);
+  const unlock = lockFolder(folder);
+  const port = await freePort(wanted);
+  const url = `http://${host}:${port}`;
+  const operatorKey = secretIn(folder, 'operator.key');
+  const configured = JSON.parse(readFileSync(packageFile('dist/bindings.json'), 'utf8'));
+
+  endRuntimeWithThisProcess();
+  const runtime = new Miniflare({
+    ...configured,
+    name: 'millrace',
+    host,
+    port,
+    inspectorPort,
+    cf: false,
+    log: new Log(LogLevel.WARN),
+    defaultPersistRoot: join(folder, 'state'),
+    modulesRoot: packageFile('dist/worker'),
+    modules: workerModules(packageFile('dist/worker')),
+    assets: { ...configured.assets, directory: packageFile('dist/portal') },
+    bindings: {
+      PUBLIC_URL: url,
+      OPERATOR_KEY: operatorKey,
+      ENCRYPTION_KEY: secretIn(folder, 'encryption.key'),
+      ALLOWED_HOSTS: allowHost.join(','),
+    },
+  } as MiniflareOptions);
+  await migrateDatabase(runtime);
+
+  // Cron Triggers do not fire by themselves here.
+  const sweep = async () =>
+    (await runtime.getWorker())
+      .scheduled()
+      .catch((error: Error) => console.error(`The sweep failed: ${error.message}`));
+  const sweeper = setInterval(sweep, sweepEveryMs);
+
+  return {
+    url,
+    operatorKey,
+    sweep,
+    async stop() {
+      clearInterval(sweeper);
+      await runtime.dispose();
+      unlock();
+    },
+  };
+}

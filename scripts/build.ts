@@ -1,0 +1,49 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const parts = {
+  async portal() {
+    const vite = await import('vite');
+    if (existsSync('dashboard')) await vite.build({ root: 'dashboard', logLevel: 'warn' });
+  },
+
+  /** The local server runs what wrangler would upload, with the bindings that it reads from wrangler.toml. */
+  async worker() {
+    rmSync('dist/worker', { recursive: true, force: true });
+    mkdirSync('dist/portal', { recursive: true });
+    execFileSync(
+      process.execPath,
+      ['node_modules/wrangler/bin/wrangler.js', 'deploy', '--dry-run', '--outdir', 'dist/worker'],
+      {
+        stdio: ['ignore', 'ignore', 'inherit'],
+        env: { ...process.env, WRANGLER_HIDE_BANNER: 'true' },
+      },
+    );
+    const { unstable_getMiniflareWorkerOptions } = await import('wrangler');
+    const {
+      assets,
+      modulesRules: _,
+      bindings: __,
+      ...options
+    } = unstable_getMiniflareWorkerOptions('wrangler.toml').workerOptions;
+    writeFileSync(
+      'dist/bindings.json',
+      JSON.stringify({ ...options, assets: { ...assets, directory: undefined } }, null, 2),
+    );
+  },
+
+  cli: () =>
+    build({
+      entryPoints: ['cli/main.ts'],
+      outdir: 'dist/cli',
+      bundle: true,
+      packages: 'external',
+      platform: 'node',
+      format: 'esm',
+      target: 'node20',
+    }),
+};
+
+const wanted = process.argv.slice(2);
+for (const [name, make] of Object.entries(parts)) if (wanted.length === 0 || wanted.includes(name)) await make();

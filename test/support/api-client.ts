@@ -1,0 +1,61 @@
+import { setTimeout as pause } from 'node:timers/promises';
+
+const isRaw = (body) =>
+  typeof body === 'string' || body instanceof Uint8Array || body instanceof Blob || body instanceof ReadableStream;
+
+/** Asks until the answer is truthy, for things that the API offers no long poll for. */
+export async function until(ask) {
+  for (const end = Date.now() + 55_000; Date.now() < end; await pause(20)) {
+    const answer = await ask();
+    if (answer) return answer;
+  }
+  throw new Error(`It never came true: ${ask}`);
+}
+
+export function apiClient(url, key) {
+  /** Gives `{status, headers, body}` whatever the status. A JSON answer is parsed; any other is text. */
+  async function send(method, path, body, headers = {}) {
+    const response = await raw(method, path, body, headers);
+    const text = await response.text();
+    const isJson = /^application\/(problem\+)?json/.test(response.headers.get('content-type') ?? '');
+    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+  }
+
+  const raw = (method, path, body, headers = {}) =>
+    fetch(`${url}/api/v1${path}`, {
+      method,
+      headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      body: body === undefined || isRaw(body) ? body : JSON.stringify(body),
+      duplex: 'half',
+    });
+
+  const succeeding = (method) => async (path, body, headers) => {
+    const answer = await send(method, path, body, headers);
+    if (answer.status >= 300)
+      throw new Error(`${method} ${path} gave ${answer.status}: ${JSON.stringify(answer.body)}`);
+    return answer.body;
+  };
+  const [get, put, post, patch, remove] = ['GET', 'PUT', 'POST', 'PATCH', 'DELETE'].map(succeeding);
+
+  async function finished(id) {
+    for (;;) {
+      const run = await get(`/runs/${id}?wait=50`);
+      if (run.finishedAt) return run;
+    }
+  }
+
+  return {
+    ...{ url, key, raw, send, get, put, post, patch, delete: remove, finished },
+    launch: (job, body) => post(`/jobs/${job}/runs`, body),
+    /** Adds the job to the queue and gives the run once it has ended. */
+    run: async (job, body) => finished((await post(`/jobs/${job}/runs`, body)).id),
+    /** A job's runs, oldest first, once at least `count` of them have ended. */
+    runsOf: (job, count = 0) =>
+      until(async () => {
+        const { items } = await get(`/runs?job=${job}&limit=1000`);
+        return items.filter((run) => run.finishedAt).length >= count && items.reverse();
+      }),
+    upload: (dataset, content, query = 'filename=data.csv') => post(`/datasets/${dataset}/versions?${query}`, content),
+    rows: async (dataset) => (await get(`/datasets/${dataset}/rows?limit=10000`)).rows,
+  };
+}

@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { apiClient } from './api-client.ts';
+
+export const cliPath = fileURLToPath(new URL('../../bin/millrace.js', import.meta.url));
+
+/** Starts `millrace serve`, as built in dist/, on a free port and a new folder. */
+export async function startServer({ allowHosts = [], env = {}, args = [] } = {}) {
+  const data = mkdtempSync(join(tmpdir(), 'millrace-test-'));
+  let child;
+
+  async function start(port) {
+    const flags = ['--port', port, '--data', data, ...allowHosts.flatMap((host) => ['--allow-host', host]), ...args];
+    child = spawn(process.execPath, [cliPath, 'serve', ...flags], {
+      env: { ...process.env, ...env },
+      stdio: ['ignore', 'pipe', 'inherit'],
+      detached: true,
+    });
+    const { pid } = child;
+    const endWithTests = () => process.kill(-pid, 'SIGKILL');
+    process.on('exit', endWithTests);
+    child.on('exit', () => process.off('exit', endWithTests));
+    return new Promise((resolve, reject) => {
+      createInterface(child.stdout).on('line', (line) => {
+        const url = /serving (http:[^,]+)/.exec(line)?.[1];
+        if (url) resolve(url);
+        else console.log(line);
+      });
+      child.on('exit', () => reject(new Error('The server did not start.')));
+    });
+  }
+
+  /** A hard kill of the CLI and its runtime together. */
+  async function kill() {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    process.kill(-child.pid, 'SIGKILL');
+    await once(child, 'close');
+  }
+
+  const url = await start('0');
+  const operator = apiClient(url, readFileSync(join(data, 'operator.key'), 'utf8'));
+  return {
+    url,
+    data,
+    operator,
+    kill,
+    pid: () => child.pid,
+    /** A client for a new tenant. */
+    async tenant(settings = {}) {
+      const { id, apiKey } = await operator.post('/tenants', { name: 'Test', ...settings });
+      return { ...apiClient(url, apiKey), id };
+    },
+    async restart() {
+      await kill();
+      await start(new URL(url).port);
+    },
+    async stop() {
+      await kill();
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+}
