@@ -3,7 +3,17 @@ import { columnTypes } from '../columns/column.ts';
 import { Fault } from '../fault.ts';
 import { parse } from './parse.ts';
 
-export const readFormats = ['csv', 'fixed-width', 'json', 'ndjson', 'xml', 'xlsx', 'parquet', 'arrow'] as const;
+export const readFormats = [
+  'csv',
+  'fixed-width',
+  'json',
+  'ndjson',
+  'xml',
+  'xlsx',
+  'parquet',
+  'arrow',
+  'adobe',
+] as const;
 export type ReadFormat = (typeof readFormats)[number];
 
 export const maxColumns = 10_000;
@@ -43,6 +53,11 @@ export const parseOptions = z.strictObject({
   sheet: z.union([z.string().min(1), z.int().min(1)]).optional(),
   /** Where the records are in JSON or XML, such as `data.items`. */
   recordPath: z.string().max(1000).optional(),
+  /** A lookup table of an Adobe data feed, such as `browser`, to read in place of its hits. */
+  lookup: z
+    .string()
+    .regex(/^\w{1,100}$/, 'Give the name of a lookup table without .tsv, such as browser.')
+    .optional(),
   /** Characters in each column of a fixed-width file. */
   widths: z.array(z.int().min(1).max(100_000)).min(1).max(maxColumns).optional(),
   /** Cells that mean null in every column, besides the empty one. */

@@ -2,15 +2,27 @@ import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
+import { announcesFeed, isFeedPart, readAdobe, unannouncedFeed } from './adobe/read-adobe.ts';
+import { readArrow } from './arrow/read-arrow.ts';
 import { hasSignature } from './containers/sources.ts';
 import { type UnpackOptions, unpack } from './containers/unpack.ts';
 import { readDelimited } from './delimited/read-delimited.ts';
 import { readFixedWidth } from './fixed-width.ts';
+import { readJson, readNdjson } from './json/read-json.ts';
+import { readParquet } from './parquet/read-parquet.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
+import { readXlsx } from './xlsx/read-xlsx.ts';
+import { readXml } from './xml/read-xml.ts';
 
-const readers: Partial<Record<ReadFormat, Reader>> = {
+const readers: Record<Exclude<ReadFormat, 'adobe'>, Reader> = {
   csv: readDelimited,
   'fixed-width': readFixedWidth,
+  json: readJson,
+  ndjson: readNdjson,
+  xml: readXml,
+  xlsx: readXlsx,
+  parquet: readParquet,
+  arrow: readArrow,
 };
 
 const signatures: [string, ReadFormat][] = [
@@ -19,6 +31,7 @@ const signatures: [string, ReadFormat][] = [
   ['\xd0\xcf\x11\xe0', 'xlsx'],
   ['PAR1\x15', 'parquet'],
   ['ARROW1', 'arrow'],
+  ['\xff\xff\xff\xff', 'arrow'],
 ];
 
 const extensions: [RegExp, ReadFormat][] = [
@@ -51,7 +64,11 @@ async function formatOf(file: ByteSource, { format, widths, separator }: ParseOp
   return /^<(\?xml|[\w:.-]+[^>]*>\s*<)/.test(start) ? 'xml' : 'csv';
 }
 
-export type FileRequest = ReadRequest & Pick<UnpackOptions, 'scratch' | 'breathe'>;
+export type FileRequest = ReadRequest &
+  Pick<UnpackOptions, 'scratch' | 'breathe'> & {
+    /** Opens the file of that name in the same folder, for the manifest of a data feed. */
+    openSibling?: (name: string) => Promise<ByteSource>;
+  };
 
 export interface FileChunk extends Chunk {
   /** The file inside an archive that the rows come from. */
@@ -66,14 +83,19 @@ const mostMessages = 40;
 /** Reads a file of any format, or all the files that it packs. Each chunk's messages cover all of them so far. */
 export async function* readFile(source: ByteSource, request: FileRequest): AsyncGenerator<FileChunk> {
   const { options, scratch, breathe } = request;
+  if (options.format ? options.format === 'adobe' : await announcesFeed(source))
+    return yield* readAdobe(source, request);
   const from = request.cursor as Cursor | undefined;
   let { lessons } = request;
   let index = from?.file ?? 0;
   let messages = from?.said ?? [];
   for await (const file of unpack(source, { scratch, breathe, pattern: options.member, skip: index })) {
     const format = await formatOf(file, options);
+    if (format === 'adobe' || (!options.format && !options.member && isFeedPart(file.name))) {
+      if (index > 0) throw unannouncedFeed(source);
+      return yield* readAdobe(source, request);
+    }
     const read = readers[format];
-    if (!read) throw new Fault('unsupported-format', `Files cannot be read as ${format}.`);
     const member = file.name.startsWith(source.name.replace(/\.(gz|gzip)$/i, '').concat('/')) ? file.name : undefined;
     const isResumed = index === from?.file;
     const before = isResumed ? from.before : messages.length;

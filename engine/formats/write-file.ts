@@ -1,13 +1,21 @@
 import type { Schema } from '../../core/columns/column.ts';
-import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import { type FormatOptions, type WriteFormat, writeFormats } from '../../core/model/format-options.ts';
+import { writeArrow } from './arrow/write-arrow.ts';
 import { writeDelimited } from './delimited/write-delimited.ts';
+import { writeJson } from './json/write-json.ts';
+import { writeParquet } from './parquet/write-parquet.ts';
 import type { OpenWriter, Writer } from './writer.ts';
+import { writeXlsx } from './xlsx/write-xlsx.ts';
 
-const writers: Partial<Record<WriteFormat, OpenWriter>> = {
+const writers: Record<WriteFormat, OpenWriter> = {
   csv: writeDelimited,
   tsv: writeDelimited,
+  json: writeJson,
+  ndjson: writeJson,
+  xlsx: writeXlsx,
+  parquet: writeParquet,
+  arrow: writeArrow,
 };
 
 export const contentTypes: Record<WriteFormat, string> = {
@@ -32,7 +40,5 @@ export const writeFormatOf = (options: FormatOptions, path: string): WriteFormat
 
 export function openWriter(schema: Schema, options: FormatOptions, path: string, checkpoint?: Json): Writer {
   const format = writeFormatOf(options, path);
-  const open = writers[format];
-  if (!open) throw new Fault('unsupported-format', `Files cannot be written as ${format}.`);
-  return open(schema, { ...options, format }, checkpoint);
+  return writers[format](schema, { ...options, format }, checkpoint);
 }

@@ -17,17 +17,17 @@ function widthFor(min: number, max: number): 1 | 2 | 4 | 8 {
 }
 
 /** A bit for each value that is at least `least`, which NaN never is. */
-function bitmap(values: Float64Array | Int32Array, least: number): Uint8Array {
+export function bitmap(values: Float64Array | Int32Array, least: number): Uint8Array {
   const bits = new Uint8Array((values.length + 7) >> 3);
   for (let row = 0; row < values.length; row++) if (values[row]! >= least) bits[row >> 3]! |= 1 << (row & 7);
   return bits;
 }
 
-function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uint8Array {
+export function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uint8Array {
   return bytesOf(new integerArrays[width](values));
 }
 
-function longs(values: Float64Array): Uint8Array {
+export function longs(values: Float64Array): Uint8Array {
   const words = new Int32Array(2 * values.length);
   for (let row = 0; row < values.length; row++) {
     words[2 * row] = values[row]!;
@@ -36,11 +36,11 @@ function longs(values: Float64Array): Uint8Array {
   return bytesOf(words);
 }
 
-function bigints(units: bigint[], width: 8 | 16): Uint8Array {
+export function bigints(units: bigint[], width: 8 | 16): Uint8Array {
   return bytesOf(new BigInt64Array(width === 8 ? units : units.flatMap((unit) => [unit, unit >> 64n])));
 }
 
-function microseconds(values: Float64Array, reach: number): Uint8Array {
+export function microseconds(values: Float64Array, reach: number): Uint8Array {
   if (reach * 1000 <= Number.MAX_SAFE_INTEGER) return longs(values.map((ms) => Math.round(ms * 1000)));
   const exactly = (ms: number) => BigInt(Math.floor(ms)) * 1000n + BigInt(Math.round((ms - Math.floor(ms)) * 1000));
   return bigints(
@@ -116,12 +116,15 @@ function encodeText({ codes, dictionary }: TextColumn): Encoded {
   return { arrowType, nulls, width, buffers: { validity, values: narrow(codes, width), ...entries } };
 }
 
-function arrowColumn({ arrowType: type, nulls: nullCount, buffers }: Encoded, length: number): arrow.Column<unknown> {
+export function arrowColumn(
+  { arrowType: type, nulls: nullCount, buffers }: Encoded,
+  length: number,
+): arrow.Column<unknown> {
   const { validity = none, values = none, offsets = none, text = none } = buffers;
   const column = (batch: object, extra = {}) =>
     new arrow.Column([Object.assign(new arrow.Batch(batch as ConstructorParameters<typeof arrow.Batch>[0]), extra)]);
   const strings = { length: offsets.length / 4 - 1, nullCount: 0, validity: none, offsets, values: text };
-  if (type.typeId === arrow.Type.Utf8) return column({ ...strings, type });
+  if (type.typeId === arrow.Type.Utf8) return column({ ...strings, type, nullCount, validity });
   const dictionary = type.typeId === arrow.Type.Dictionary ? column({ ...strings, type: type.dictionary }) : undefined;
   return column({ length, nullCount, type, validity, values }, { dictionary });
 }

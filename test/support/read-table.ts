@@ -1,3 +1,4 @@
+import { nullColumn } from '../../core/columns/build.ts';
 import { castColumn } from '../../core/columns/cast.ts';
 import { batchToRows } from '../../core/columns/cell.ts';
 import { readFile } from '../../engine/formats/read-file.ts';
@@ -29,7 +30,7 @@ export async function readTables(contents, options = {}, how = {}) {
     const messages = [];
     for (const content of contents) {
       const scratch = { store: memoryStore(), prefix: 'scratch' };
-      const request = { options, lessons, chunkBytes, scratch, breathe: async () => {} };
+      const request = { options, lessons, chunkBytes, scratch, breathe: async () => {}, openSibling: how.openSibling };
       for await (const chunk of chunksOf(memorySource(name, content, pieceBytes), request, resumes)) chunks.push(chunk);
       lessons = throughJson(chunks.at(-1).lessons);
       messages.push(...chunks.at(-1).messages);
@@ -42,7 +43,9 @@ export async function readTables(contents, options = {}, how = {}) {
     const { schema, guesses } = chunks.at(-1);
     const batches = chunks.map(({ batch }) => ({
       rowCount: batch.rowCount,
-      columns: batch.columns.map((column, index) => castColumn(column, schema[index])),
+      columns: schema.map((field, index) =>
+        castColumn(batch.columns[index] ?? nullColumn(field, batch.rowCount), field),
+      ),
     }));
     return {
       schema,

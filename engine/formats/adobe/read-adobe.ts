@@ -1,0 +1,200 @@
+import { Fault } from '../../../core/fault.ts';
+import {
+  type AdobeManifest,
+  adobeManifestSignature,
+  type FeedFile,
+  maxAdobeManifestBytes,
+  parseAdobeManifest,
+} from '../../../core/feeds/adobe-manifest.ts';
+import type { Json } from '../../../core/json.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { bytesSource, collect } from '../containers/sources.ts';
+import { unpack } from '../containers/unpack.ts';
+import { readDelimited } from '../delimited/read-delimited.ts';
+import type { FileRequest } from '../read-file.ts';
+import type { Chunk } from '../reader.ts';
+
+const dialect = {
+  separator: '\t',
+  quote: '',
+  escape: '\\',
+  headerRows: 0,
+  skipLines: 0,
+  nullWords: [],
+} satisfies ParseOptions;
+const defaultEncoding = 'iso-8859-1';
+const hitsPattern = '{hit_data,[0-9]*-*}.tsv';
+/** Lists such as `200,201` would pass for numbers, and what sites put in variables is text whatever it looks like. */
+const textColumns =
+  /^(post_)?(.*_list|(evar|prop|mvvar|hier)\d+|pagename|campaign|channel|(geo_)?zip|(purchase|transaction)id)$/;
+
+type Cursor = { names: string[]; file: number; records: number; earlierRecords: number; within?: Json };
+
+const incomplete = (source: ByteSource, cause: string) =>
+  new Fault('incomplete-feed', `The data feed "${source.name}" is not whole: ${cause}.`);
+
+/** Whether a member of an archive has a name that only a data feed gives its files. */
+export const isFeedPart = (name: string) =>
+  /\.(zip|tar|tgz)\/(hit_data|column_headers|browser(_type)?|color_depth|(connection|referrer)_type)\.tsv$/.test(name);
+
+/** Read as any other archive, its hits and its lookup tables would be loaded as one table. */
+export const unannouncedFeed = (source: ByteSource) =>
+  new Fault('format-needed', `"${source.name}" is an Adobe data feed. Set the option format to adobe.`);
+
+/** Whether a file is a feed's manifest or its older marker, either of which stands for the delivery. */
+export async function announcesFeed(source: ByteSource): Promise<boolean> {
+  if (/\.fin$/i.test(source.name) && source.size < 1024) return true;
+  if (!/\.txt$/i.test(source.name) || source.size === 0 || source.size > maxAdobeManifestBytes) return false;
+  return new TextDecoder().decode(await source.read(0, Math.min(64, source.size))).includes(adobeManifestSignature);
+}
+
+/** The files of one delivery, given its manifest, its marker, or the archive of a single-file feed. */
+class Delivery {
+  readonly #source: ByteSource;
+  readonly #request: FileRequest;
+
+  constructor(source: ByteSource, request: FileRequest) {
+    this.#source = source;
+    this.#request = request;
+  }
+
+  async readManifest(): Promise<AdobeManifest> {
+    const source = this.#source;
+    if (!/\.txt$/i.test(source.name)) return { lookupFiles: [], dataFiles: [{ name: source.name }] };
+    const bytes = await collect(source.stream(), maxAdobeManifestBytes);
+    return parseAdobeManifest(source.name, new TextDecoder().decode(bytes));
+  }
+
+  /** The members of a file that match; none is no fault here. */
+  async *members(file: FeedFile, pattern: string): AsyncGenerator<ByteSource> {
+    const { scratch, breathe } = this.#request;
+    try {
+      yield* unpack(await this.#open(file), { scratch, breathe, pattern });
+    } catch (error) {
+      if (!(error instanceof Fault && error.code === 'empty-archive')) throw error;
+    }
+  }
+
+  /** The lookups of a single-file feed are in its data file. */
+  async *table({ lookupFiles, dataFiles }: AdobeManifest, name: string): AsyncGenerator<ByteSource> {
+    for (const file of lookupFiles.length > 0 ? lookupFiles : dataFiles) {
+      for await (const member of this.members(file, `${name}.tsv`)) {
+        if (member.name.toLowerCase().endsWith(`${name.toLowerCase()}.tsv`)) return yield member;
+      }
+    }
+    throw incomplete(this.#source, `it has no ${name}.tsv`);
+  }
+
+  async #open({ name, size }: FeedFile): Promise<ByteSource> {
+    const source = this.#source;
+    const isMarker = /\.fin$/i.test(name);
+    if (name === source.name && !isMarker) return source;
+    const { openSibling } = this.#request;
+    if (!openSibling) {
+      throw new Fault(
+        'incomplete-feed',
+        `"${source.name}" only lists a data feed's files. Import it from the connection that holds them.`,
+      );
+    }
+    if (isMarker) {
+      const stem = name.slice(name.lastIndexOf('/') + 1, -'.fin'.length);
+      return openSibling(`${stem}.tar.gz`).catch((error) =>
+        error instanceof Fault && !error.details.passing ? openSibling(`${stem}.zip`) : Promise.reject(error),
+      );
+    }
+    const file = await openSibling(name);
+    if (size !== undefined && file.size !== size)
+      throw incomplete(source, `"${name}" has ${file.size} bytes, not ${size}`);
+    return file;
+  }
+}
+
+async function columnNamesOf(delivery: Delivery, manifest: AdobeManifest): Promise<string[]> {
+  let text = '';
+  for await (const member of delivery.table(manifest, 'column_headers')) {
+    text = new TextDecoder().decode(await collect(member.stream(), maxAdobeManifestBytes));
+  }
+  return text.trim().split('\t');
+}
+
+function optionsFor(columnNames: string[], given: ParseOptions, isText: (name: string) => boolean): ParseOptions {
+  const texts = Object.fromEntries(columnNames.filter(isText).map((name) => [name, 'text' as const]));
+  return {
+    encoding: defaultEncoding,
+    ...dialect,
+    ...given,
+    columnNames,
+    columnTypes: { ...texts, ...given.columnTypes },
+  };
+}
+
+async function* readHits(source: ByteSource, delivery: Delivery, manifest: AdobeManifest, request: FileRequest) {
+  let { lessons } = request;
+  const from = (request.cursor as Cursor | undefined) ?? {
+    names: await columnNamesOf(delivery, manifest),
+    file: 0,
+    records: 0,
+    earlierRecords: 0,
+  };
+  const options = optionsFor(from.names, request.options, (name) => textColumns.test(name));
+  let { records, earlierRecords, within } = from;
+  for (let file = from.file; file < manifest.dataFiles.length; file++) {
+    const listed = manifest.dataFiles[file]!;
+    for await (const hits of orEmpty(delivery.members(listed, hitsPattern), listed.name)) {
+      for await (const chunk of readDelimited(hits, { ...request, options, lessons, cursor: within })) {
+        lessons = chunk.lessons;
+        records += chunk.batch.rowCount + chunk.rejects.length;
+        yield {
+          ...chunk,
+          member: hits.name,
+          cursor: { names: from.names, file, records, earlierRecords, within: chunk.cursor },
+        };
+      }
+    }
+    if (records !== (listed.recordCount ?? records)) {
+      throw incomplete(source, `"${listed.name}" has ${records} records, not ${listed.recordCount}`);
+    }
+    earlierRecords += records;
+    records = 0;
+    within = undefined;
+  }
+  if (earlierRecords !== (manifest.totalRecords ?? earlierRecords)) {
+    throw incomplete(source, `it has ${earlierRecords} records, not ${manifest.totalRecords}`);
+  }
+}
+
+/** The first member, or an empty file: an hour with no hits still has columns. */
+async function* orEmpty(members: AsyncIterable<ByteSource>, name: string): AsyncGenerator<ByteSource> {
+  for await (const member of members) return yield member;
+  yield bytesSource(name, new Uint8Array());
+}
+
+/** Reads the hits of an Adobe Analytics data feed, or the table that the option `lookup` names. */
+export async function* readAdobe(
+  source: ByteSource,
+  request: FileRequest,
+): AsyncGenerator<Chunk & { member?: string }> {
+  const delivery = new Delivery(source, request);
+  const manifest = await delivery.readManifest();
+  const { lookup } = request.options;
+  if (manifest.dataFiles.length === 0 && !manifest.totalRecords) {
+    if (request.cursor) return;
+    const batch = { rowCount: 0, columns: [] };
+    const messages = [`"${source.name}" says that the period had no hits.`];
+    yield {
+      schema: [],
+      batch,
+      rejects: [],
+      lineOf: () => 0,
+      guesses: {},
+      messages,
+      lessons: request.lessons,
+      cursor: true,
+    };
+  } else if (lookup) {
+    const names = lookup === 'referrer_type' ? ['id', 'name', 'type'] : ['id', 'name'];
+    const options = optionsFor(request.options.columnNames ?? names, request.options, (name) => name === 'name');
+    for await (const table of delivery.table(manifest, lookup)) yield* readDelimited(table, { ...request, options });
+  } else yield* readHits(source, delivery, manifest, request);
+}

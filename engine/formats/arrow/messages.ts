@@ -1,0 +1,28 @@
+import { viewOf } from '../containers/sources.ts';
+
+/** flechette encodes and decodes whole tables. This is just enough of the framing to do it a batch at a time. */
+
+export const fileSignature = 'ARROW1';
+export const messageTypes = { schema: 1, dictionary: 2, records: 3 };
+
+/** Where a field of the FlatBuffers table at `table` is; undefined if it has its default. */
+export function fieldAt(view: DataView, table: number, field: number): number | undefined {
+  const layout = table - view.getInt32(table, true);
+  const slot = 4 + 2 * field;
+  const offset = slot < view.getUint16(layout, true) ? view.getUint16(layout + slot, true) : 0;
+  return offset === 0 ? undefined : table + offset;
+}
+
+export const follow = (view: DataView, at: number) => at + view.getUint32(at, true);
+
+/** The length of a message's prefix and metadata, from its first 8 bytes; 8 at the end of the stream. */
+export const headLength = (prefix: Uint8Array) => 8 + viewOf(prefix).getUint32(4, true);
+
+export function describeMessage(head: Uint8Array): { type: number; bodyLength: number; rowCount: number } {
+  const view = viewOf(head);
+  const message = follow(view, 8);
+  const long = (at: number | undefined) => (at === undefined ? 0 : Number(view.getBigUint64(at, true)));
+  const type = head[fieldAt(view, message, 1)!]!;
+  const rowCount = type === messageTypes.records ? long(fieldAt(view, follow(view, fieldAt(view, message, 2)!), 0)) : 0;
+  return { type, bodyLength: long(fieldAt(view, message, 3)), rowCount };
+}

@@ -1,0 +1,206 @@
+import type { Json } from '../../core/json.ts';
+import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
+import { type Cells, spanText } from '../typing/cells.ts';
+import type { Typist } from '../typing/typist.ts';
+import { type Chunk, maxCellBytes, maxRowBytes, type Reject } from './reader.ts';
+import { cellTooLarge, rowTooLarge, tooManyColumns } from './size-faults.ts';
+
+/** How a cell was written: as a person typed it, as a program spells a number, declared to be a string, or null. */
+export const typed = 0;
+export const literal = 1;
+export const declaredString = 2;
+export const absent = 3;
+
+const bytesPerCell = 20;
+const encoder = new TextEncoder();
+
+export interface ChunkFacts {
+  names: string[];
+  guesses: ParseOptions;
+  messages: string[];
+  cursor: Json;
+}
+
+/**
+ * Gathers the rows of formats whose cells come in any order and may be absent (JSON, XML, XLSX), as bytes. A cell is
+ * appended, then assigned to its column; a row is ended or dropped. `Position` is where reading goes on after a row.
+ */
+export class CellTable<Position> {
+  bytes = new Uint8Array(4096);
+  length = 0;
+  /** The most columns that a row has had. */
+  width = 0;
+  /** The line that the open row is on, for messages. */
+  line = 0;
+  readonly lines: number[] = [];
+  readonly #fileName: string;
+  readonly #limit: { bytes: number; rows: number };
+  /** For each cell: its column and kind, and where it ends. It starts where the one before it ends. */
+  #cells = new Int32Array(1024);
+  #cellsLength = 0;
+  readonly #rowEnds: number[] = [];
+  #rowStart = 0;
+  #cellStart = 0;
+  #rowWidth = 0;
+  #rejects: Reject[] = [];
+  #rejectBytes = 0;
+  #position: Position | undefined;
+  #earlier: { width: number; position: Position | undefined } = { width: 0, position: undefined };
+
+  constructor(fileName: string, limit: { bytes: number; rows?: number }) {
+    this.#fileName = fileName;
+    this.#limit = { rows: 1 << 16, ...limit };
+  }
+
+  get #weight(): number {
+    return this.#rowStart + this.#rejectBytes + bytesPerCell * this.lines.length * this.width;
+  }
+
+  get isFull(): boolean {
+    return this.#weight >= this.#limit.bytes || this.lines.length >= this.#limit.rows;
+  }
+
+  get position(): Position | undefined {
+    return this.#position;
+  }
+
+  get isRowEmpty(): boolean {
+    return this.#cellsLength === (this.#rowEnds.at(-1) ?? 0);
+  }
+
+  /** Makes room for `count` more bytes; `bytes` may be another array afterwards. */
+  reserve(count: number): void {
+    if (this.length + count <= this.bytes.length) return;
+    if (this.length - this.#rowStart > maxRowBytes) throw rowTooLarge(this.#place);
+    const bytes = new Uint8Array(Math.max(this.length + count, 2 * this.bytes.length));
+    bytes.set(this.bytes);
+    this.bytes = bytes;
+  }
+
+  append(source: Uint8Array, start: number, end: number): void {
+    this.reserve(end - start);
+    const { bytes, length } = this;
+    if (end - start > 48) bytes.set(source.subarray(start, end), length);
+    else for (let from = start, to = length; from < end; ) bytes[to++] = source[from++]!;
+    this.length = length + end - start;
+  }
+
+  appendText(text: string): void {
+    this.reserve(3 * text.length);
+    const { bytes, length } = this;
+    let at = 0;
+    for (; at < text.length && text.charCodeAt(at) < 0x80; at++) bytes[length + at] = text.charCodeAt(at);
+    this.length += at === text.length ? at : encoder.encodeInto(text, bytes.subarray(length)).written;
+  }
+
+  /** Makes what was appended since the last cell into a cell. A later cell for the same column replaces it. */
+  assign(column: number, kind: number): void {
+    if (this.length - this.#cellStart > maxCellBytes) throw cellTooLarge(this.#place);
+    if (column >= this.#rowWidth) {
+      if (column >= maxColumns) throw tooManyColumns(this.#place);
+      this.#rowWidth = column + 1;
+    }
+    if (this.#cellsLength === this.#cells.length) {
+      const cells = new Int32Array(2 * this.#cells.length);
+      cells.set(this.#cells);
+      this.#cells = cells;
+    }
+    this.#cells[this.#cellsLength++] = (column << 2) | kind;
+    this.#cells[this.#cellsLength++] = this.#cellStart = this.length;
+  }
+
+  endRow(position: Position): void {
+    this.#earlier.width = this.width;
+    this.#earlier.position = this.#position;
+    this.width = Math.max(this.width, this.#rowWidth);
+    this.#position = position;
+    this.#rowEnds.push(this.#cellsLength);
+    this.lines.push(this.line);
+    this.#rowStart = this.#cellStart = this.length;
+  }
+
+  /** Forgets the open row. With a position, the row was read to its end and reading goes on from there. */
+  dropRow(position?: Position): void {
+    this.#cellsLength = this.#rowEnds.at(-1) ?? 0;
+    this.length = this.#cellStart = this.#rowStart;
+    this.#rowWidth = 0;
+    this.#position = position ?? this.#position;
+  }
+
+  reject(cause: string, raw: string, position: Position): void {
+    this.dropRow(position);
+    this.#rejects.push({ line: this.line, cause, raw });
+    this.#rejectBytes += 200 + raw.length;
+  }
+
+  get #place(): string {
+    return `Row ${this.line} of "${this.#fileName}"`;
+  }
+
+  /** For looking at a few rows; an absent cell is ''. */
+  toTexts(firstRow = 0): string[][] {
+    const columns = this.#transpose(firstRow, this.lines.length, this.width);
+    return this.lines.slice(firstRow).map((_, row) => textsAt(columns, row));
+  }
+
+  /** Forgets all but the first rows. Reading still goes on after the last. */
+  truncate(rowCount: number): void {
+    this.lines.length = this.#rowEnds.length = rowCount;
+    this.#rowStart = this.#cells[(this.#rowEnds.at(-1) ?? 0) - 1] ?? 0;
+    this.dropRow();
+  }
+
+  /** Empties the table into a chunk. `describe` is given the position after the chunk, unless nothing was read. */
+  *drain(typist: Typist, describe: (position: Position | undefined, width: number) => ChunkFacts): Generator<Chunk> {
+    const rowCount = this.lines.length;
+    // A late row with many new columns must not widen all the rows before it at once.
+    const cut = rowCount > 1 && this.width > 2 * this.#earlier.width + 100 && this.#weight > 2 * this.#limit.bytes;
+    if (cut) yield this.#chunk(typist, 0, rowCount - 1, describe(this.#earlier.position, this.#earlier.width));
+    const last = this.#chunk(typist, cut ? rowCount - 1 : 0, rowCount, describe(this.#position, this.width));
+    this.truncate(0);
+    yield last;
+  }
+
+  #chunk(typist: Typist, firstRow: number, endRow: number, { names, ...facts }: ChunkFacts): Chunk {
+    const columns = this.#transpose(firstRow, endRow, names.length);
+    const lines = this.lines.slice(firstRow, endRow);
+    const { schema, batch, misfits, sourceRow } = typist.type(names, columns, endRow - firstRow);
+    const rejects = this.#rejects.concat(
+      misfits.map(({ row, cause }) => ({ line: lines[row]!, cause, raw: JSON.stringify(textsAt(columns, row)) })),
+    );
+    this.#rejects = [];
+    this.#rejectBytes = 0;
+    rejects.sort((one, other) => one.line - other.line);
+    return { schema, batch, rejects, lineOf: (row) => lines[sourceRow(row)]!, lessons: typist.lessons, ...facts };
+  }
+
+  #transpose(firstRow: number, endRow: number, width: number): Cells[] {
+    const rowCount = endRow - firstRow;
+    const starts = new Int32Array(rowCount * width).fill(-1);
+    const ends = starts.slice();
+    const kinds = new Uint8Array(width);
+    const cells = this.#cells;
+    let at = this.#rowEnds[firstRow - 1] ?? 0;
+    let start = cells[at - 1] ?? 0;
+    for (let row = 0; row < rowCount; row++) {
+      for (const rowEnd = this.#rowEnds[firstRow + row]!; at < rowEnd; at += 2) {
+        const column = cells[at]! >> 2;
+        const kind = cells[at]! & 3;
+        const end = cells[at + 1]!;
+        starts[column * rowCount + row] = kind === absent ? -1 : start;
+        ends[column * rowCount + row] = kind === absent ? -1 : end;
+        if (kind !== absent) kinds[column]! |= kind;
+        start = end;
+      }
+    }
+    return Array.from(kinds, (kind, column) => ({
+      bytes: this.bytes,
+      starts: starts.subarray(column * rowCount, (column + 1) * rowCount),
+      ends: ends.subarray(column * rowCount, (column + 1) * rowCount),
+      only: kind & declaredString ? 'strings' : kind & literal ? 'literals' : undefined,
+    }));
+  }
+}
+
+const textsAt = (columns: Cells[], row: number) =>
+  columns.map(({ bytes, starts, ends }) => (starts[row]! < 0 ? '' : spanText(bytes, starts[row]!, ends[row]!)));

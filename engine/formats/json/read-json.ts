@@ -1,0 +1,181 @@
+import { Fault } from '../../../core/fault.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { findHeader, uniqueNames } from '../../typing/header.ts';
+import { Typist } from '../../typing/typist.ts';
+import { CellTable } from '../cell-table.ts';
+import { type Chunk, defaultChunkBytes, type Reader, type ReadRequest } from '../reader.ts';
+import { starved } from '../scanner.ts';
+import { utf8Stream } from '../utf8-stream.ts';
+import { BadJson, closeArray, endOfFile, isLineEnd, JsonScanner, openArray, openObject } from './json-scanner.ts';
+import { shapeOf } from './record-parser.ts';
+import { descend, guessList, lookInside, normalizePath, quotedPaths, survey } from './record-path.ts';
+import { type Layout, type Position, RecordWalker, startPosition } from './record-walker.ts';
+
+type Plan = { layout: Layout; names: string[]; guesses: ParseOptions; messages: string[] };
+type Cursor = Plan & { position: Position };
+
+const sampleLimit = { rows: 100, bytes: 1 << 20 };
+
+class JsonFile {
+  readonly source: ByteSource;
+  readonly request: ReadRequest;
+
+  constructor(source: ByteSource, request: ReadRequest) {
+    this.source = source;
+    this.request = request;
+  }
+
+  open(offset: number): JsonScanner {
+    const { source, request } = this;
+    return new JsonScanner(source.name, utf8Stream(source, request.options.encoding, offset), offset, request.breathe);
+  }
+
+  async fromTop<Result>(look: (scanner: JsonScanner) => Promise<Result>): Promise<Result> {
+    const scanner = this.open(0);
+    try {
+      await scanner.scan(() => scanner.skipByteOrderMark());
+      return await look(scanner);
+    } catch (error) {
+      throw await this.explain(error, scanner);
+    } finally {
+      await scanner.close();
+    }
+  }
+
+  /** Lines are counted only here, to keep that out of the way of good files. */
+  async explain(error: unknown, { offset }: JsonScanner): Promise<unknown> {
+    if (!(error instanceof BadJson)) return error;
+    let line = 1;
+    let left = offset;
+    for await (const bytes of utf8Stream(this.source, this.request.options.encoding)) {
+      for (let at = bytes.indexOf(0x0a); at >= 0 && at < left; at = bytes.indexOf(0x0a, at + 1)) line++;
+      left -= bytes.length;
+      if (left <= 0) break;
+      await this.request.breathe?.();
+    }
+    return new Fault('invalid-json', `"${this.source.name}" is not valid JSON at line ${line}: ${error.cause}.`);
+  }
+}
+
+/** The shape of the records if each line holds one. Files named .json often do, and some named .ndjson do not. */
+function shapeOfLines(scanner: JsonScanner, expected: boolean): Layout['shape'] | undefined {
+  const [first, inner] = lookInside(scanner);
+  const start = scanner.at;
+  if (first === openArray && (inner === openObject || inner === openArray || inner === closeArray)) return undefined;
+  const shape = first === openArray ? 'array' : 'object';
+  if (shapeOf(first) === 'value') return expected ? shape : undefined;
+  const lineEnd = scanner.bytes.findIndex((byte, at) => at > start && isLineEnd(byte));
+  if (lineEnd < 0 && !scanner.ended && scanner.bytes.length < sampleLimit.bytes) throw starved;
+  const line = scanner.text(start, lineEnd < 0 ? Math.min(scanner.bytes.length, start + 2) : lineEnd).trim();
+  if (expected) return line.length > 1 ? shape : undefined;
+  if (lineEnd < 0 || !/[\]}]$/.test(line)) return undefined;
+  scanner.at = lineEnd;
+  return scanner.peek() === first && (first === openObject || line.indexOf('[', 1) < 0) ? shape : undefined;
+}
+
+async function findList(file: JsonFile): Promise<Omit<Plan, 'layout' | 'names'> & { path: string; header?: string[] }> {
+  const { name } = file.source;
+  const { recordPath } = file.request.options;
+  const lists = await file.fromTop(async (scanner) =>
+    (await scanner.scan(() => scanner.peek())) === openObject ? survey(scanner) : undefined,
+  );
+  if (recordPath !== undefined) {
+    const path = normalizePath(recordPath);
+    if ((await file.fromTop((scanner) => descend(scanner, path))) === undefined) {
+      const choices = lists?.length ? ` It has records at ${quotedPaths(lists)}.` : '';
+      throw new Fault('no-records', `"${name}" has nothing at the record path "${recordPath}".${choices}`);
+    }
+    return { path, header: lists?.find((list) => list.path === path)?.columnNames, guesses: {}, messages: [] };
+  }
+  const list = lists && guessList(name, lists);
+  if (!list)
+    return {
+      path: '',
+      guesses: {},
+      messages: lists ? [`"${name}" has no list of records, so each object in it is one row.`] : [],
+    };
+  const others = lists.filter((other) => other !== list && !other.isEmpty);
+  const messages =
+    others.length > 0
+      ? [`The records at "${list.path}" were read. The option recordPath picks others: ${quotedPaths(others)}.`]
+      : [];
+  return { path: list.path, header: list.columnNames, guesses: { recordPath: list.path }, messages };
+}
+
+/** Rows that are arrays have their names in a header, like a delimited file's. */
+async function withHeader(file: JsonFile, plan: Plan, columnNames?: string[]): Promise<Plan> {
+  const { options } = file.request;
+  const skip = options.skipLines ?? 0;
+  const sample = new CellTable<Position>(file.source.name, sampleLimit);
+  await file.fromTop((scanner) =>
+    new RecordWalker(scanner, sample, { ...plan.layout, skip }, startPosition, []).fill(),
+  );
+  const header = findHeader(sample.toTexts(), { ...(columnNames && { columnNames, headerRows: 0 }), ...options });
+  return {
+    layout: { ...plan.layout, skip: sample.lines[header.firstDataRow - 1] ?? skip },
+    names: header.names,
+    guesses: { ...plan.guesses, ...header.guesses },
+    messages: [...plan.messages, ...header.messages],
+  };
+}
+
+async function planReading(file: JsonFile, linesExpected: boolean): Promise<Plan> {
+  const { options } = file.request;
+  const lineShape = await file.fromTop((scanner) =>
+    scanner.scan(() => {
+      if (scanner.peek() === endOfFile && !linesExpected)
+        throw new Fault('empty-file', `"${file.source.name}" is empty.`);
+      return options.recordPath ? undefined : shapeOfLines(scanner, linesExpected);
+    }),
+  );
+  if (lineShape) {
+    const layout = { path: null, shape: lineShape, skip: options.skipLines ?? 0 };
+    const plan = { layout, names: [], guesses: {}, messages: [] };
+    return lineShape === 'array' ? withHeader(file, plan) : plan;
+  }
+  const { path, header, ...found } = await findList(file);
+  const shape = await file.fromTop(async (scanner) => {
+    await descend(scanner, path);
+    return scanner.scan(() => {
+      const isList = scanner.peek() === openArray;
+      if (isList) scanner.at++;
+      while (isList && scanner.peek() === 0x6e && !scanner.passWord()) if (scanner.peek() !== closeArray) scanner.at++;
+      return scanner.peek() === closeArray ? (header ? 'array' : 'object') : shapeOf(scanner.peek());
+    });
+  });
+  const plan = { layout: { path, shape, skip: 0 }, names: shape === 'value' ? ['value'] : [], ...found };
+  return shape === 'array' ? withHeader(file, plan, header) : plan;
+}
+
+async function* read(source: ByteSource, request: ReadRequest, linesExpected: boolean): AsyncGenerator<Chunk> {
+  const file = new JsonFile(source, request);
+  const { position: from, ...plan } = (request.cursor as Cursor | undefined) ?? {
+    ...(await planReading(file, linesExpected)),
+    position: startPosition,
+  };
+  const typist = new Typist(request);
+  const table = new CellTable<Position>(source.name, { bytes: request.chunkBytes ?? defaultChunkBytes });
+  const scanner = file.open(from.offset);
+  const walker = new RecordWalker(scanner, table, plan.layout, from, plan.names);
+  let leastWidth = plan.names.length;
+  try {
+    for (let goesOn = true; goesOn; ) {
+      goesOn = await walker.fill();
+      if (request.cursor && !table.position) return;
+      yield* table.drain(typist, (position = from, width) => {
+        leastWidth = Math.max(leastWidth, width);
+        const names = Array.from({ length: leastWidth }, (_, column) => walker.parser.names[column] ?? '');
+        const cursor = { ...plan, names, position } as Chunk['cursor'];
+        return { names: uniqueNames(names), guesses: plan.guesses, messages: plan.messages, cursor };
+      });
+    }
+  } catch (error) {
+    throw await file.explain(error, scanner);
+  } finally {
+    await scanner.close();
+  }
+}
+
+export const readJson: Reader = (source, request) => read(source, request, false);
+export const readNdjson: Reader = (source, request) => read(source, request, true);

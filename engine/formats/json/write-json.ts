@@ -1,0 +1,66 @@
+import { dayMs } from '../../../core/calendar/day.ts';
+import { cellToJson } from '../../../core/columns/cell.ts';
+import type { NumericColumn, TextColumn } from '../../../core/columns/column.ts';
+import { spanText } from '../../typing/cells.ts';
+import { isPlainDay, putDate, putTimestamp, putUnits } from '../delimited/spell-values.ts';
+import { bytesMatching, PieceBuffer } from '../piece-buffer.ts';
+import type { OpenWriter } from '../writer.ts';
+
+const needsEscape = bytesMatching(/[^ -\xff]|["\\]/);
+const quote = 0x22;
+
+function putString(out: PieceBuffer, { codes, dictionary }: TextColumn, row: number): void {
+  const code = codes[row]!;
+
+  const { bytes, offsets } = dictionary.utf8;
+  out.bytes[out.at++] = quote;
+  if (!out.putPlain(bytes, offsets[code]!, offsets[code + 1]!, needsEscape)) {
+    out.putText(JSON.stringify(spanText(bytes, offsets[code]!, offsets[code + 1]!)).slice(1, -1));
+  }
+  out.putAscii('"');
+}
+
+/** As in the API, a number that a JSON reader would round is a string. */
+function putValue(out: PieceBuffer, column: NumericColumn, row: number): void {
+  const { type, values, scale } = column;
+  const value = values[row]!;
+  const isDate = type === 'date' && isPlainDay(value);
+  if (Number.isNaN(value)) out.putAscii('null');
+  else if (type === 'boolean') out.putAscii(value ? 'true' : 'false');
+  else if ((type === 'integer' || type === 'decimal') && Math.abs(value) < 1e15) {
+    out.at = putUnits(out.bytes, out.at, value, scale, 0x2e);
+  } else if (isDate || (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / dayMs))) {
+    out.bytes[out.at] = quote;
+    out.at = (isDate ? putDate : putTimestamp)(out.bytes, out.at + 1, value);
+    out.bytes[out.at++] = quote;
+  } else out.putAscii(JSON.stringify(cellToJson(column, row)));
+}
+
+/** An object for each row: on lines of their own for NDJSON, and in one array for JSON. */
+export const writeJson: OpenWriter = (schema, { format }, checkpoint) => {
+  const isArray = format === 'json';
+  const encoder = new TextEncoder();
+  const labels = schema.map(({ name }, index) => encoder.encode(`${index > 0 ? ',' : ''}${JSON.stringify(name)}:`));
+  const out = new PieceBuffer();
+  let hasRows = checkpoint === true;
+  return {
+    *write({ rowCount, columns }) {
+      for (let row = 0; row < rowCount; row++) {
+        out.putAscii(!isArray ? '{' : hasRows ? ',\n{' : '[\n{');
+        hasRows = true;
+        for (let index = 0; index < columns.length; index++) {
+          const column = columns[index]!;
+          out.put(labels[index]!);
+          if (column.type !== 'text') putValue(out, column, row);
+          else if (column.codes[row]! < 0) out.putAscii('null');
+          else putString(out, column, row);
+        }
+        out.putAscii(isArray ? '}' : '}\n');
+        if (out.isFull || row === rowCount - 1) yield out.take();
+      }
+    },
+    finish: () => (isArray ? [encoder.encode(hasRows ? '\n]\n' : '[]\n')] : []),
+    checkpoint: () => hasRows,
+    messages: () => [],
+  };
+};

@@ -1,0 +1,93 @@
+import { nullColumn } from '../../core/columns/build.ts';
+import { cellToText } from '../../core/columns/cell.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
+import { Fault } from '../../core/fault.ts';
+import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
+import type { ByteSource } from '../byte-source.ts';
+import { cellsOf } from '../typing/cells.ts';
+import { uniqueNames } from '../typing/header.ts';
+import { Typist } from '../typing/typist.ts';
+import { corruptFile } from './containers/faults.ts';
+import { type Chunk, defaultChunkBytes, type Reader } from './reader.ts';
+import { tooManyColumns } from './size-faults.ts';
+
+/** A file that carries its own types. */
+export interface NativeRows {
+  fields: Schema;
+  batches(firstRow: number, chunkBytes: number): AsyncIterable<Batch>;
+}
+
+/** Notes the errors of the source, to tell them from those that a library throws at damaged bytes. */
+function watched(source: ByteSource, errors: Set<unknown>): ByteSource {
+  return {
+    name: source.name,
+    size: source.size,
+    stream: (offset) => source.stream(offset),
+    read: (offset, length) =>
+      source.read(offset, length).catch((error) => {
+        errors.add(error);
+        throw error;
+      }),
+  };
+}
+
+/** Gives the columns that the option `columnTypes` names the types that it asks for, as if they had come as text. */
+function retype(schema: Schema, batch: Batch, { columnTypes = {} }: ParseOptions, typist: Typist, firstRow: number) {
+  const chosen = [...schema.keys()].filter((index) => {
+    const { name, type } = schema[index]!;
+    return Object.hasOwn(columnTypes, name) && columnTypes[name] !== type;
+  });
+  if (chosen.length === 0) return { schema, batch, rejects: [], lineOf: (row: number) => firstRow + row + 1 };
+  const cells = chosen.map((index) => {
+    const column = batch.columns[index]!;
+    const texts = Array.from({ length: batch.rowCount }, (_, row) => cellToText(column, row));
+    return cellsOf(texts, column.type === 'text' ? undefined : 'literals');
+  });
+  const typed = typist.type(
+    chosen.map((index) => schema[index]!.name),
+    cells,
+    batch.rowCount,
+  );
+  const kept = takeBatch(
+    batch,
+    new Int32Array(typed.batch.rowCount).map((_, row) => typed.sourceRow(row)),
+  );
+  const rawOf = (row: number) => JSON.stringify(batch.columns.map((column) => cellToText(column, row)));
+  return {
+    schema: schema.map((field, index) => typed.schema[chosen.indexOf(index)] ?? field),
+    batch: {
+      ...kept,
+      columns: kept.columns.map((column, index) => typed.batch.columns[chosen.indexOf(index)] ?? column),
+    },
+    rejects: typed.misfits.map(({ row, cause }) => ({ line: firstRow + row + 1, cause, raw: rawOf(row) })),
+    lineOf: (row: number) => firstRow + typed.sourceRow(row) + 1,
+  };
+}
+
+/** The cursor of such a reader is the number of rows read. */
+export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>): Reader {
+  return async function* (source, request) {
+    if (source.size === 0) throw new Fault('empty-file', `"${source.name}" is empty.`);
+    const sourceErrors = new Set<unknown>();
+    const typist = new Typist(request);
+    let row = (request.cursor as number | undefined) ?? 0;
+    try {
+      const { fields, batches } = await open(watched(source, sourceErrors));
+      if (fields.length > maxColumns) throw tooManyColumns(`"${source.name}"`);
+      const names = uniqueNames(fields.map(({ name }) => name));
+      const schema = fields.map((field, index) => ({ ...field, name: names[index]! }));
+      const chunkOf = (batch: Batch): Chunk => {
+        const rows = retype(schema, batch, request.options, typist, row);
+        row += batch.rowCount;
+        return { ...rows, guesses: {}, messages: [], lessons: typist.lessons, cursor: row };
+      };
+      for await (const batch of batches(row, request.chunkBytes ?? defaultChunkBytes)) yield chunkOf(batch);
+      if (row === 0 && request.cursor === undefined)
+        yield chunkOf({ rowCount: 0, columns: schema.map((field) => nullColumn(field, 0)) });
+    } catch (error) {
+      if (error instanceof Fault || sourceErrors.has(error)) throw error;
+      throw corruptFile(source.name, (error as Error).message);
+    }
+  };
+}

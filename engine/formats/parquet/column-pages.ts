@@ -1,0 +1,157 @@
+import { crc32 } from 'node:zlib';
+import type { ColumnMetaData, PageHeader, SchemaTree } from 'hyparquet';
+import { parquetHeader, readPage } from 'hyparquet/src/column.js';
+import { decompressPage, readDataPage, readDataPageV2 } from 'hyparquet/src/datapage.js';
+import type { ColumnDecoder, DataPage } from 'hyparquet/src/types.js';
+import { columnLength } from '../../../core/columns/cell.ts';
+import type { Column } from '../../../core/columns/column.ts';
+import { columnBytes } from '../../../core/columns/size.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { readExactly, viewOf } from '../containers/sources.ts';
+import { maxCellBytes } from '../reader.ts';
+import { cellTooLarge } from '../size-faults.ts';
+import { decompressors } from './decompressors.ts';
+import { type LeafType, leafType } from './leaf-types.ts';
+
+const greatestPageBytes = 48 << 20;
+const greatestPageValues = 4 << 20;
+const greatestHeaderBytes = 1 << 20;
+
+export interface PagePlace {
+  header: PageHeader;
+  /** Where the page's body is in the file. */
+  offset: number;
+  /** With nulls; in a column that is not nested, its rows. */
+  valueCount: number;
+}
+
+export interface Page extends Omit<DataPage, 'dataPage'> {
+  values: Column;
+  /** Where there is a dictionary, `values` is that, and these pick from it. Nulls are in neither. */
+  picks?: ArrayLike<number>;
+}
+
+export function chunkStart({ dictionary_page_offset: dictionary, data_page_offset: data }: ColumnMetaData): number {
+  // Some writers give 0 for a page that is not there.
+  return Number(dictionary && (dictionary < data || !data) ? dictionary : data);
+}
+
+/**
+ * One leaf column of one row group, a page at a time. Row groups are commonly larger than a Worker's memory, and
+ * hyparquet's own readers take them whole.
+ */
+export class ColumnPages {
+  readonly type: LeafType;
+  readonly #source: ByteSource;
+  readonly #decoder: ColumnDecoder;
+  readonly #end: number;
+  readonly #shareBytes: number;
+  #next: number;
+  #ahead = { offset: 0, bytes: new Uint8Array() as Uint8Array };
+  #dictionaryPlace: PagePlace | undefined;
+  #dictionary: Column | undefined;
+
+  /** `shareBytes` bounds what is kept between pages: the read-ahead, and the dictionary. */
+  constructor(source: ByteSource, chunk: ColumnMetaData, schemaPath: SchemaTree[], shareBytes: number) {
+    const { element } = schemaPath.at(-1)!;
+    this.type = leafType(element);
+    this.#source = source;
+    this.#shareBytes = shareBytes;
+    this.#next = chunkStart(chunk);
+    this.#end = this.#next + Number(chunk.total_compressed_size);
+    const { codec, path_in_schema: pathInSchema } = chunk;
+    const decoder = { type: element.type, codec, element, schemaPath, pathInSchema, compressors: decompressors };
+    this.#decoder = decoder as ColumnDecoder;
+  }
+
+  /** The next data page, still unread; undefined after the last. */
+  async next(): Promise<PagePlace | undefined> {
+    while (this.#next < this.#end - 1) {
+      const place = await this.#readHeader();
+      const { type, compressed_page_size: packed, uncompressed_page_size: unpacked } = place.header;
+      if (!(packed >= 0 && unpacked >= 0 && place.valueCount >= 0)) throw new Error('a page has no size');
+      if (Math.max(packed, unpacked) > greatestPageBytes || place.valueCount > greatestPageValues) {
+        throw new Fault(
+          'page-too-large',
+          `A page of the column "${this.#decoder.pathInSchema[0]}" in "${this.#source.name}" is over 48 MB or 4 million values. Write the file with smaller pages or row groups.`,
+        );
+      }
+      this.#next = place.offset + packed;
+      if (type === 'DICTIONARY_PAGE') this.#dictionaryPlace = place;
+      else if (place.valueCount > 0) return place;
+    }
+    return undefined;
+  }
+
+  async read(place: PagePlace): Promise<Page> {
+    const { header } = place;
+    const body = await this.#readBody(place);
+    const { codec } = this.#decoder;
+    const { dataPage, ...levels } = header.data_page_header
+      ? readDataPage(
+          decompressPage(body, header.uncompressed_page_size, codec, decompressors),
+          header.data_page_header,
+          this.#decoder,
+        )
+      : readDataPageV2(body, header, this.#decoder);
+    const { encoding } = (header.data_page_header ?? header.data_page_header_v2)!;
+    if (!encoding.endsWith('_DICTIONARY') || dataPage.length === 0)
+      return { ...levels, values: this.#convert(dataPage) };
+    const values = this.#dictionary ?? (await this.#readDictionary());
+    const picks = dataPage as ArrayLike<number>;
+    const size = columnLength(values);
+    for (let at = 0; at < picks.length; at++) {
+      if (!(picks[at]! >= 0 && picks[at]! < size)) throw new Error('a value is not in its dictionary');
+    }
+    return { ...levels, values, picks };
+  }
+
+  #convert(values: DataPage['dataPage']): Column {
+    if (this.#decoder.type === 'BYTE_ARRAY' && (values as Uint8Array[]).some(({ length }) => length > maxCellBytes)) {
+      throw cellTooLarge(`The column "${this.#decoder.pathInSchema[0]}" of "${this.#source.name}"`);
+    }
+    return this.type.convert(values);
+  }
+
+  async #readDictionary(): Promise<Column> {
+    const place = this.#dictionaryPlace;
+    if (!place) throw new Error('a dictionary is missing');
+    const reader = { view: viewOf(await this.#readBody(place)), offset: 0 };
+    const dictionary = this.#convert(readPage(reader, place.header, this.#decoder, undefined, 0).data!);
+    if (columnBytes(dictionary) <= this.#shareBytes) this.#dictionary = dictionary;
+    return dictionary;
+  }
+
+  async #readHeader(): Promise<PagePlace> {
+    // A header does not say how long it is; statistics of long texts can make it long.
+    for (let length = 256; ; length *= 16) {
+      const reader = {
+        view: viewOf(await this.#bytes(this.#next, Math.min(length, this.#end - this.#next))),
+        offset: 0,
+      };
+      try {
+        const header = parquetHeader(reader);
+        const details = header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header;
+        return { header, offset: this.#next + reader.offset, valueCount: details?.num_values ?? 0 };
+      } catch (error) {
+        if (length >= greatestHeaderBytes) throw error;
+      }
+    }
+  }
+
+  async #readBody({ header, offset }: PagePlace): Promise<Uint8Array> {
+    const body = await this.#bytes(offset, header.compressed_page_size);
+    if (header.crc !== undefined && crc32(body) !== header.crc >>> 0) throw new Error('a page fails its checksum');
+    return body;
+  }
+
+  async #bytes(offset: number, length: number): Promise<Uint8Array> {
+    const from = offset - this.#ahead.offset;
+    if (from >= 0 && from + length <= this.#ahead.bytes.length) return this.#ahead.bytes.subarray(from, from + length);
+    const aheadLength = Math.min(this.#shareBytes, 2 << 20, this.#end - offset);
+    if (length >= aheadLength) return readExactly(this.#source, offset, length);
+    this.#ahead = { offset, bytes: await readExactly(this.#source, offset, aheadLength) };
+    return this.#ahead.bytes.subarray(0, length);
+  }
+}

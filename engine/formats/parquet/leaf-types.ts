@@ -1,0 +1,112 @@
+import type { SchemaElement } from 'hyparquet';
+import { parseFloat16 } from 'hyparquet/src/convert.js';
+import type { DecodedArray } from 'hyparquet/src/types.js';
+import { textColumn } from '../../../core/columns/build.ts';
+import type { CellType } from '../../../core/columns/cast.ts';
+import type { Column, NumericColumn } from '../../../core/columns/column.ts';
+import { exactColumn, formatUnits, maxDecimalDigits } from '../../../core/columns/exact.ts';
+import { viewOf } from '../containers/sources.ts';
+import { binaryColumn, clockText, longColumn, millisecondsOf, timestampColumn, uuidText } from '../native-values.ts';
+
+/** What a Parquet type becomes. hyparquet's own conversions round decimals and timestamps, so raw values come here. */
+export interface LeafType extends CellType {
+  convert(values: DecodedArray): Column;
+}
+
+const ticksPerSecond = { MILLIS: 1e3, MICROS: 1e6, NANOS: 1e9 };
+const julianDayOf1970 = 2_440_588n;
+
+const longsOf = (values: DecodedArray) =>
+  values instanceof BigInt64Array ? values : BigInt64Array.from(values as bigint[]);
+
+const plain = (type: NumericColumn['type'], scale = 0): LeafType => ({
+  type,
+  scale,
+  convert: (values) => ({ type, scale, values: new Float64Array(values as number[]) }),
+});
+
+const each = <Value>(type: NumericColumn['type'], convert: (value: Value) => number): LeafType => ({
+  type,
+  convert: (values) => ({ type, scale: 0, values: Float64Array.from(values as Value[], convert) }),
+});
+
+const spelled = <Value>(spell: (value: Value) => string): LeafType => ({
+  type: 'text',
+  convert: (values) => textColumn(Array.from(values as Value[], spell)),
+});
+
+/** Big-endian two's complement. */
+function unitsOf(bytes: Uint8Array): bigint {
+  let units = bytes[0]! >= 0x80 ? -1 : 0;
+  let at = 0;
+  for (; at < bytes.length && Math.abs(units) < 2 ** 44; at++) units = units * 256 + bytes[at]!;
+  let long = BigInt(units);
+  for (; at < bytes.length; at++) long = long * 256n + BigInt(bytes[at]!);
+  return long;
+}
+
+function decimalType({ type, logical_type: logical, ...element }: SchemaElement): LeafType {
+  const { scale = 0, precision = 0 } = logical?.type === 'DECIMAL' ? logical : element;
+  if (!(scale >= 0 && scale <= 1000)) throw new Error(`a decimal has the scale ${scale}`);
+  if (type === 'INT32') return plain('decimal', scale);
+  if (type === 'INT64') {
+    return { type: 'decimal', scale, convert: (values) => longColumn('decimal', scale, longsOf(values)) };
+  }
+  if (precision > maxDecimalDigits) return spelled((bytes: Uint8Array) => formatUnits(unitsOf(bytes), scale));
+  return {
+    type: 'decimal',
+    scale,
+    convert: (values) => exactColumn('decimal', scale, (values as Uint8Array[]).map(unitsOf)),
+  };
+}
+
+function intervalText(bytes: Uint8Array): string {
+  const [months, days, milliseconds] = [0, 4, 8].map((at) => viewOf(bytes).getUint32(at, true));
+  return `P${months}M${days}DT${milliseconds! / 1000}S`;
+}
+
+const int96Milliseconds = (value: bigint) =>
+  millisecondsOf(((value >> 64n) - julianDayOf1970) * 86_400_000_000_000n + BigInt.asUintN(64, value), 1e9);
+
+export function leafType(element: SchemaElement): LeafType {
+  const { type, converted_type: legacy = '', logical_type: logical } = element;
+  const [legacyKind, legacyUnit] = legacy.split('_');
+  const kind = logical?.type ?? legacyKind;
+  const unit = logical && 'unit' in logical ? logical.unit : (legacyUnit as 'MILLIS' | 'MICROS');
+  const isUnsigned = logical?.type === 'INTEGER' ? !logical.isSigned : kind === 'UINT';
+  switch (kind) {
+    case 'DECIMAL':
+      return decimalType(element);
+    case 'DATE':
+      return plain('date');
+    case 'TIMESTAMP':
+      return { type: 'timestamp', convert: (values) => timestampColumn(longsOf(values), ticksPerSecond[unit]) };
+    case 'TIME':
+      return spelled((ticks: number | bigint) => clockText(Number(ticks), ticksPerSecond[unit]));
+    case 'UUID':
+      return spelled(uuidText);
+    case 'INTERVAL':
+      return spelled(intervalText);
+    case 'FLOAT16':
+      return each('number', (bytes: Uint8Array) => parseFloat16(bytes)!);
+  }
+  switch (type) {
+    case 'BOOLEAN':
+      return plain('boolean');
+    case 'FLOAT':
+    case 'DOUBLE':
+      return plain('number');
+    case 'INT32':
+      return isUnsigned ? each('integer', (value: number) => value >>> 0) : plain('integer');
+    case 'INT64': {
+      if (!isUnsigned) return { type: 'integer', convert: (values) => longColumn('integer', 0, longsOf(values)) };
+      // The upper half of the unsigned range is past what an integer holds.
+      const convert = (values: DecodedArray) => exactColumn('decimal', 0, [...new BigUint64Array(longsOf(values))]);
+      return { type: 'decimal', scale: 0, convert };
+    }
+    case 'INT96':
+      return each('timestamp', int96Milliseconds);
+    default:
+      return { type: 'text', convert: (values) => binaryColumn(values as Uint8Array[]) };
+  }
+}

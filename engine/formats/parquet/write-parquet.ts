@@ -1,0 +1,197 @@
+import { ByteWriter } from 'hyparquet-writer';
+import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
+import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
+import { isNullAt } from '../../../core/columns/cell.ts';
+import type { Batch, Column, Field, Schema } from '../../../core/columns/column.ts';
+import { compactBatch } from '../../../core/columns/compact.ts';
+import { concatBatches } from '../../../core/columns/concat.ts';
+import type { Dictionary } from '../../../core/columns/dictionary.ts';
+import { maxDecimalDigits } from '../../../core/columns/exact.ts';
+import { sliceBatch, take } from '../../../core/columns/select.ts';
+import { batchBytes } from '../../../core/columns/size.ts';
+import { fixedValues } from '../arrow/fixed-values.ts';
+import { viewOf } from '../containers/sources.ts';
+import type { OpenWriter, Writer } from '../writer.ts';
+
+// The writer brings its own copy of hyparquet, whose types differ from the reader's.
+type Footer = Parameters<typeof writeMetadata>[1];
+type SchemaElement = Footer['schema'][number];
+type RowGroup = Footer['row_groups'][number];
+type ColumnChunk = RowGroup['columns'][number];
+type PageHeader = Parameters<typeof writePageHeader>[1];
+
+const groupLimit = { rows: 1 << 17, bytes: 8 << 20 };
+const signature = 0x31524150;
+
+function elementOf({ name, type, scale = 0 }: Field): SchemaElement {
+  const precision = maxDecimalDigits;
+  const kinds: Record<Field['type'], Omit<SchemaElement, 'name'>> = {
+    text: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+    integer: { type: 'INT64' },
+    number: { type: 'DOUBLE' },
+    boolean: { type: 'BOOLEAN' },
+    date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
+    timestamp: { type: 'INT64', logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: false, unit: 'MICROS' } },
+    decimal: {
+      type: 'FIXED_LEN_BYTE_ARRAY',
+      type_length: 16,
+      converted_type: 'DECIMAL',
+      logical_type: { type: 'DECIMAL', precision, scale },
+      precision,
+      scale,
+    },
+  };
+  return { name, repetition_type: 'OPTIONAL', ...kinds[type] };
+}
+
+function dictionaryPage({ size, utf8: { bytes, offsets } }: Dictionary): Uint8Array {
+  const page = new Uint8Array(4 * size + offsets[size]!);
+  const view = viewOf(page);
+  for (let entry = 0, to = 0; entry < size; entry++) {
+    const end = offsets[entry + 1]!;
+    view.setUint32(to, end - offsets[entry]!, true);
+    to += 4;
+    for (let from = offsets[entry]!; from < end; ) page[to++] = bytes[from++]!;
+  }
+  return page;
+}
+
+/** Which rows have a value, and then those values. */
+function dataPage(column: Column, rowCount: number): { bytes: Uint8Array; nulls: number } {
+  const levels = new Int32Array(rowCount);
+  const rows = new Int32Array(rowCount);
+  let count = 0;
+  for (let row = 0; row < rowCount; row++) {
+    if (isNullAt(column, row)) continue;
+    levels[row] = 1;
+    rows[count++] = row;
+  }
+  const page = new ByteWriter();
+  page.appendUint32(0);
+  const levelBytes = writeRleBitPackedHybrid(page, levels, 1);
+  page.view.setUint32(0, levelBytes, true);
+  const filled = count === rowCount ? column : take(column, rows.subarray(0, count));
+  if (filled.type === 'text') {
+    const width = 32 - Math.clz32(Math.max(1, filled.dictionary.size - 1));
+    page.appendUint8(width);
+    writeRleBitPackedHybrid(page, filled.codes, width);
+  } else {
+    const values = fixedValues(filled);
+    // Decimals alone are big-endian.
+    if (filled.type === 'decimal') for (let at = 0; at < values.length; at += 16) reverse(values, at, at + 15);
+    page.appendBytes(values);
+  }
+  return { bytes: page.getBytes(), nulls: rowCount - count };
+}
+
+function reverse(bytes: Uint8Array, first: number, last: number): void {
+  for (let low = first, high = last; low < high; low++, high--) {
+    const byte = bytes[low]!;
+    bytes[low] = bytes[high]!;
+    bytes[high] = byte;
+  }
+}
+
+/** hyparquet-writer frames and compresses the pages; they are filled here, as its own way takes an object a cell. */
+class ParquetWriter implements Writer {
+  readonly #elements: SchemaElement[];
+  readonly #out = new ByteWriter();
+  readonly #groups: RowGroup[] = [];
+  #pending: Batch[] = [];
+  #pendingSize = { rows: 0, bytes: 0 };
+
+  constructor(schema: Schema) {
+    this.#elements = schema.map(elementOf);
+    this.#out.appendUint32(signature);
+  }
+
+  *write(batch: Batch): Generator<Uint8Array> {
+    for (let start = 0; start < batch.rowCount; ) {
+      const rows = compactBatch(sliceBatch(batch, start, start + groupLimit.rows - this.#pendingSize.rows));
+      start += rows.rowCount;
+      this.#pending.push(rows);
+      this.#pendingSize.rows += rows.rowCount;
+      this.#pendingSize.bytes += batchBytes(rows);
+      if (this.#pendingSize.rows >= groupLimit.rows || this.#pendingSize.bytes >= groupLimit.bytes)
+        yield* this.#flush();
+    }
+  }
+
+  *finish(): Generator<Uint8Array> {
+    if (this.#pending.length > 0) yield* this.#flush();
+    writeMetadata(this.#out, {
+      version: 1,
+      created_by: 'Millrace',
+      schema: [{ name: 'schema', num_children: this.#elements.length }, ...this.#elements],
+      num_rows: this.#groups.reduce((sum, group) => sum + group.num_rows, 0n),
+      row_groups: this.#groups,
+      metadata_length: 0,
+    });
+    this.#out.appendUint32(signature);
+    yield this.#take();
+  }
+
+  messages(): string[] {
+    return [];
+  }
+
+  *#flush(): Generator<Uint8Array> {
+    const { rowCount, columns } = concatBatches(this.#pending);
+    this.#pending = [];
+    this.#pendingSize = { rows: 0, bytes: 0 };
+    const chunks: ColumnChunk[] = [];
+    for (const [index, column] of columns.entries()) {
+      chunks.push(this.#writeChunk(this.#elements[index]!, column, rowCount));
+      yield this.#take();
+    }
+    const size = chunks.reduce((sum, { meta_data }) => sum + meta_data!.total_uncompressed_size, 0n);
+    this.#groups.push({ columns: chunks, num_rows: BigInt(rowCount), total_byte_size: size });
+  }
+
+  #writeChunk({ name, type }: SchemaElement, column: Column, rowCount: number): ColumnChunk {
+    const out = this.#out;
+    const start = BigInt(out.offset);
+    let saved = 0;
+    const writePage = (bytes: Uint8Array, header: Omit<PageHeader, `${string}compressed_page_size`>) => {
+      const packed = snappyCompress(bytes);
+      writePageHeader(out, { ...header, uncompressed_page_size: bytes.length, compressed_page_size: packed.length });
+      out.appendBytes(packed);
+      saved += bytes.length - packed.length;
+    };
+    const isText = column.type === 'text';
+    if (isText) {
+      const header = { num_values: column.dictionary.size, encoding: 'PLAIN' } as const;
+      writePage(dictionaryPage(column.dictionary), { type: 'DICTIONARY_PAGE', dictionary_page_header: header });
+    }
+    const dataStart = BigInt(out.offset);
+    const { bytes, nulls } = dataPage(column, rowCount);
+    const levels = { definition_level_encoding: 'RLE', repetition_level_encoding: 'RLE' } as const;
+    const encoding = isText ? 'RLE_DICTIONARY' : 'PLAIN';
+    writePage(bytes, { type: 'DATA_PAGE', data_page_header: { num_values: rowCount, encoding, ...levels } });
+    return {
+      file_offset: start,
+      meta_data: {
+        type: type!,
+        encodings: isText ? ['PLAIN', 'RLE', encoding] : ['PLAIN', 'RLE'],
+        path_in_schema: [name],
+        codec: 'SNAPPY',
+        num_values: BigInt(rowCount),
+        total_compressed_size: BigInt(out.offset) - start,
+        total_uncompressed_size: BigInt(out.offset + saved) - start,
+        dictionary_page_offset: isText ? start : undefined,
+        data_page_offset: dataStart,
+        statistics: { null_count: BigInt(nulls) },
+      },
+    };
+  }
+
+  #take(): Uint8Array {
+    const piece = this.#out.getBytes().slice();
+    this.#out.index = 0;
+    return piece;
+  }
+}
+
+export const writeParquet: OpenWriter = (schema) => new ParquetWriter(schema);

@@ -1,0 +1,78 @@
+import { spanText } from '../typing/cells.ts';
+import { truncatedFile } from './containers/faults.ts';
+import { joinBytes } from './containers/sources.ts';
+import { maxRowBytes } from './reader.ts';
+import { rowTooLarge } from './size-faults.ts';
+
+/** Thrown by a scan that runs out of bytes. It is no Error, since it needs no stack and is thrown for every chunk. */
+export const starved = Symbol('starved');
+
+/**
+ * A window on a stream, for parsers that are written as if the whole file were in memory. They `commit` after each
+ * record; when one throws `starved`, `scan` fetches more and runs it again from the last commit.
+ */
+export class Scanner {
+  bytes: Uint8Array = new Uint8Array();
+  at = 0;
+  /** No bytes follow the window. */
+  ended = false;
+  readonly fileName: string;
+  readonly #chunks: AsyncIterator<Uint8Array>;
+  readonly #breathe: (() => Promise<void>) | undefined;
+  #start: number;
+  #committed = 0;
+
+  constructor(fileName: string, chunks: AsyncIterable<Uint8Array>, offset: number, breathe?: () => Promise<void>) {
+    this.fileName = fileName;
+    this.#chunks = chunks[Symbol.asyncIterator]();
+    this.#start = offset;
+    this.#breathe = breathe;
+  }
+
+  /** Of `at`, in the stream. */
+  get offset(): number {
+    return this.#start + this.at;
+  }
+
+  commit(): void {
+    this.#committed = this.at;
+  }
+
+  text(start: number, end: number): string {
+    return spanText(this.bytes, start, end);
+  }
+
+  async scan<Result>(parse: () => Result): Promise<Result> {
+    for (this.commit(); ; await this.#fetch()) {
+      try {
+        return parse();
+      } catch (error) {
+        if (error !== starved) throw error;
+        if (this.ended) throw truncatedFile(this.fileName);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#chunks.return?.();
+  }
+
+  async #fetch(): Promise<void> {
+    const rest = this.bytes.subarray(this.#committed);
+    this.#start += this.#committed;
+    this.at = this.#committed = 0;
+    if (rest.length > maxRowBytes) throw rowTooLarge(`The record at byte ${this.#start} of "${this.fileName}"`);
+    if (this.#start >> 20 !== (this.#start - this.bytes.length) >> 20) await this.#breathe?.();
+    const pieces = rest.length > 0 ? [rest] : [];
+    // Doubling keeps the cost of scanning a long record again and again in proportion to its length.
+    for (let wanted = Math.min(rest.length, maxRowBytes - rest.length); wanted >= 0 && !this.ended; ) {
+      const { done, value } = await this.#chunks.next();
+      if (done) this.ended = true;
+      else {
+        pieces.push(value);
+        wanted -= value.length;
+      }
+    }
+    this.bytes = joinBytes(pieces);
+  }
+}

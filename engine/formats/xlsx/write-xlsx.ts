@@ -1,0 +1,187 @@
+import { dayMs } from '../../../core/calendar/day.ts';
+import { cellToText } from '../../../core/columns/cell.ts';
+import type { Batch, Field, NumericColumn, Schema, TextColumn } from '../../../core/columns/column.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { FormatOptions } from '../../../core/model/format-options.ts';
+import { spanText } from '../../typing/cells.ts';
+import { type ZipProgress, ZipWriter } from '../containers/zip-writer.ts';
+import { isPlainDay, putUnits } from '../delimited/spell-values.ts';
+import { bytesMatching, PieceBuffer } from '../piece-buffer.ts';
+import type { OpenWriter, Writer } from '../writer.ts';
+import {
+  escapeText,
+  greatestShownScale,
+  packageParts,
+  sheetClosing,
+  sheetOpening,
+  sheetPath,
+  styles,
+} from './package-parts.ts';
+import { epoch1900, firstAgreedSerial } from './serial-dates.ts';
+
+const sheetRows = 1_048_576;
+const cellCharacters = 32_767;
+const sheetBytes = 4e9;
+/** A spreadsheet keeps 15 digits of a number. */
+const keptDigits = /^-?[0.]*(\d\.?){0,15}[0.]*$/;
+/** The underscore and the first byte of U+FFFE only may need escaping; the slow path decides. */
+const needsEscape = bytesMatching(/[^\t\n -\xff]|[&<>_\xef]/);
+
+const encoder = new TextEncoder();
+const [textOpening, textClosing, valueClosing] = [
+  '" t="inlineStr"><is><t xml:space="preserve">',
+  '</t></is></c>',
+  '</v></c>',
+].map((xml) => encoder.encode(xml)) as [Uint8Array, Uint8Array, Uint8Array];
+
+type Progress = { zip: ZipProgress; rowCount: number; valuesAsText: number };
+
+const lettersOf = (column: number): string =>
+  (column < 26 ? '' : lettersOf(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
+
+function valueOpening({ type, scale = 0 }: Field): string {
+  if (type === 'boolean') return '" t="b"><v>';
+  if (type === 'number') return '"><v>';
+  // The general format would show a twelve-digit id as 1.23E+11.
+  const isTemporal = type === 'date' || type === 'timestamp';
+  return `" s="${isTemporal ? styles[type] : styles.decimal + Math.min(scale, greatestShownScale)}"><v>`;
+}
+
+class XlsxWriter implements Writer {
+  readonly #schema: Schema;
+  readonly #options: FormatOptions;
+  readonly #cellOpenings: Uint8Array[];
+  readonly #valueOpenings: Uint8Array[];
+  readonly #zip: ZipWriter;
+  readonly #out = new PieceBuffer();
+  #rowCount: number;
+  #valuesAsText: number;
+
+  constructor(schema: Schema, options: FormatOptions, progress?: Progress) {
+    this.#schema = schema;
+    this.#options = options;
+    this.#cellOpenings = schema.map((_, column) => encoder.encode(`<c r="${lettersOf(column)}`));
+    this.#valueOpenings = schema.map((field) => encoder.encode(valueOpening(field)));
+    this.#zip = new ZipWriter(progress?.zip);
+    this.#rowCount = progress?.rowCount ?? 0;
+    this.#valuesAsText = progress?.valuesAsText ?? 0;
+  }
+
+  *write({ rowCount, columns }: Batch): Generator<Uint8Array> {
+    if (this.#zip.progress.offset === 0) yield* this.#begin();
+    if (this.#rowCount + rowCount > sheetRows) {
+      throw new Fault(
+        'too-many-rows',
+        'A sheet holds 1,048,576 rows with its header, and there are more. Use CSV or Parquet.',
+      );
+    }
+    const out = this.#out;
+    for (let row = 0; row < rowCount; row++) {
+      out.putAscii(`<row r="${++this.#rowCount}">`);
+      for (let index = 0; index < columns.length; index++) {
+        const column = columns[index]!;
+        if (column.type === 'text') this.#putText(column, row, index);
+        else this.#putValue(column, row, index);
+      }
+      out.putAscii('</row>');
+      if (out.isFull) yield this.#flush();
+    }
+    if (out.at > 0) yield this.#flush();
+  }
+
+  *finish(): Generator<Uint8Array> {
+    if (this.#zip.progress.offset === 0) yield* this.#begin();
+    this.#out.putAscii(sheetClosing);
+    yield* [this.#flush(), this.#zip.end(), this.#zip.finish()];
+  }
+
+  checkpoint(): Progress {
+    return { zip: structuredClone(this.#zip.progress), rowCount: this.#rowCount, valuesAsText: this.#valuesAsText };
+  }
+
+  messages(): string[] {
+    if (this.#valuesAsText === 0) return [];
+    const values = this.#valuesAsText === 1 ? '1 value was' : `${this.#valuesAsText} values were`;
+    return [`${values} written as text, since a spreadsheet keeps only 15 digits and no date before March 1900.`];
+  }
+
+  *#begin(): Generator<Uint8Array> {
+    const zip = this.#zip;
+    for (const [path, xml] of packageParts(this.#options.sheet ?? 'Sheet1')) {
+      yield* [zip.begin(path), zip.add(encoder.encode(xml)), zip.end()];
+    }
+    yield zip.begin(sheetPath);
+    const hasHeader = this.#options.header !== false;
+    this.#out.putText(sheetOpening(this.#schema, hasHeader));
+    if (!hasHeader) return;
+    this.#out.putAscii(`<row r="${++this.#rowCount}">`);
+    for (const [index, { name }] of this.#schema.entries()) {
+      this.#openCell(index);
+      this.#out.putAscii(`" s="${styles.header}`);
+      this.#out.put(textOpening);
+      this.#out.putText(escapeText(name));
+      this.#out.put(textClosing);
+    }
+    this.#out.putAscii('</row>');
+  }
+
+  #flush(): Uint8Array {
+    const piece = this.#zip.add(this.#out.take());
+    if (this.#zip.progress.entries.at(-1)!.size < sheetBytes) return piece;
+    throw new Fault('workbook-too-large', 'The sheet would be over 4 GB unpacked. Use CSV or Parquet.');
+  }
+
+  #openCell(index: number): void {
+    const out = this.#out;
+    out.put(this.#cellOpenings[index]!);
+    out.at = putUnits(out.bytes, out.at, this.#rowCount, 0, 0);
+  }
+
+  #putText({ codes, dictionary }: TextColumn, row: number, index: number): void {
+    const code = codes[row]!;
+    if (code < 0) return;
+    const out = this.#out;
+    const { bytes, offsets } = dictionary.utf8;
+    const start = offsets[code]!;
+    const end = offsets[code + 1]!;
+    this.#openCell(index);
+    out.put(textOpening);
+    if (end - start > cellCharacters || !out.putPlain(bytes, start, end, needsEscape)) {
+      const text = spanText(bytes, start, end);
+      if (text.length > cellCharacters) {
+        throw new Fault(
+          'cell-too-large',
+          `A spreadsheet cell holds 32,767 characters, and "${this.#schema[index]!.name}" has ${text.length} in row ${this.#rowCount}. Use CSV or Parquet.`,
+        );
+      }
+      out.putText(escapeText(text));
+    }
+    out.put(textClosing);
+  }
+
+  #putValue(column: NumericColumn, row: number, index: number): void {
+    const { type, values, scale } = column;
+    const value = values[row]!;
+    if (Number.isNaN(value)) return;
+    const out = this.#out;
+    const isTemporal = type === 'date' || type === 'timestamp';
+    const number = type === 'timestamp' ? value / dayMs + epoch1900 : isTemporal ? value + epoch1900 : value;
+    const isShort = Number.isInteger(number) && Math.abs(number) < 1e15;
+    const fits = isTemporal
+      ? number >= firstAgreedSerial && isPlainDay(Math.floor(number) - epoch1900)
+      : isShort || (type === 'number' ? Number.isFinite(number) : fitsExactly(cellToText(column, row)!, number, scale));
+    this.#openCell(index);
+    out.put(fits ? this.#valueOpenings[index]! : textOpening);
+    if (fits && isShort) out.at = putUnits(out.bytes, out.at, number, scale, 0x2e);
+    else out.putAscii(fits && isTemporal ? String(number) : cellToText(column, row)!);
+    out.put(fits ? valueClosing : textClosing);
+    if (!fits) this.#valuesAsText++;
+  }
+}
+
+/** A decimal of a large scale has many units, but may have few digits that matter. */
+const fitsExactly = (text: string, units: number, scale: number) =>
+  Math.abs(units) < 10 ** (15 + scale) && keptDigits.test(text);
+
+export const writeXlsx: OpenWriter = (schema, options, checkpoint) =>
+  new XlsxWriter(schema, options, checkpoint as Progress | undefined);

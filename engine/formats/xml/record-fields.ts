@@ -1,0 +1,84 @@
+import { isDataAttribute } from './record-element.ts';
+import { localName } from './xml-events.ts';
+
+export interface XmlElement {
+  name: string;
+  attributes: Record<string, string>;
+  /** Text and elements, in order. */
+  content: (string | XmlElement)[];
+}
+
+export interface XmlField {
+  name: string;
+  text: string;
+  isJson: boolean;
+}
+
+const isElement = (item: string | XmlElement) => typeof item !== 'string';
+
+function attributesOf({ attributes }: XmlElement): [string, string][] {
+  const pairs: [string, string][] = [];
+  for (const name in attributes) if (isDataAttribute(name)) pairs.push([localName(name), attributes[name]!]);
+  return pairs;
+}
+
+/** Line breaks around a text are the file's layout. */
+function textOf({ content }: XmlElement): string {
+  const text =
+    content.length === 1 && !isElement(content[0]!) ? content[0]! : content.filter((item) => !isElement(item)).join('');
+  return text.includes('\n') ? text.trim() : text;
+}
+
+/** `<field name="city">` is how database dumps spell `<city>`. */
+const isNamedField = ({ name, attributes }: XmlElement) =>
+  attributes.name !== undefined && /^(field|column|col)$/i.test(name);
+
+function childrenByName({ content }: XmlElement): Map<string, XmlElement[]> {
+  const groups = new Map<string, XmlElement[]>();
+  for (const item of content) {
+    if (!isElement(item)) continue;
+    const name = isNamedField(item) ? item.attributes.name! : item.name;
+    const group = groups.get(name);
+    if (group) group.push(item);
+    else groups.set(name, [item]);
+  }
+  return groups;
+}
+
+function jsonOf(group: XmlElement[]): string {
+  if (group.length > 1) return `[${group.map((element) => jsonOf([element])).join(',')}]`;
+  const element = group[0]!;
+  const text = textOf(element);
+  const members = [
+    ...attributesOf(element).map(([name, value]) => [`@${name}`, JSON.stringify(value)]),
+    ...[...childrenByName(element)].map(([name, inner]) => [name, jsonOf(inner)]),
+  ];
+  if (members.length === 0) return text === '' ? 'null' : JSON.stringify(text);
+  if (text.trim() !== '') members.push(['#text', JSON.stringify(text)]);
+  return `{${members.map(([name, json]) => `${JSON.stringify(name)}:${json}`).join(',')}}`;
+}
+
+/**
+ * A record's attributes and children are its fields. The attributes of a child that holds only text are fields too,
+ * as `price.currency`; a child that repeats or has children of its own is JSON text.
+ */
+export function fieldsOf(record: XmlElement): XmlField[] {
+  const children = childrenByName(record);
+  const fields = attributesOf(record).map(([name, text]) => ({
+    name: children.has(name) ? `@${name}` : name,
+    text,
+    isJson: false,
+  }));
+  for (const [name, group] of children) {
+    const child = group[0]!;
+    const isJson = group.length > 1 || child.content.some(isElement);
+    fields.push({ name, text: isJson ? jsonOf(group) : textOf(child), isJson });
+    if (isJson) continue;
+    for (const [attribute, text] of attributesOf(child)) {
+      if (attribute !== 'name' || !isNamedField(child)) fields.push({ name: `${name}.${attribute}`, text, isJson });
+    }
+  }
+  const text = textOf(record);
+  if (text.trim() !== '') fields.push({ name: children.has(record.name) ? '#text' : record.name, text, isJson: false });
+  return fields;
+}

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { Fault } from '../../../core/fault.ts';
+import { feedFiles, feedHits, feedLookups, feedRows } from '../../support/adobe-feed.ts';
+import { zipOf } from '../../support/archives.ts';
+import { faultOf, readEveryWay } from '../../support/formats.ts';
+import { memorySource } from '../../support/memory-storage.ts';
+
+const manifest = 'shop_2027-01-02.txt';
+const beside = (files) => ({
+  async openSibling(name) {
+    if (!files[name]) throw new Fault('not-found', `There is no file "${name}".`);
+    return memorySource(name, files[name]);
+  },
+});
+const read = (files, options, name = manifest) => readEveryWay(name, files[name], options, beside(files));
+const fault = (files, options) => faultOf(manifest, files[manifest], options, beside(files));
+const single = zipOf({ ...feedLookups, 'hit_data.tsv': Buffer.concat(feedHits) });
+
+test.each([true, false])(
+  'a delivery is read from its manifest, with its escapes and encoding (one file: %s)',
+  async (isSingle) => {
+    const files = feedFiles({ isSingle });
+    expect(await read(files)).toMatchObject({
+      names: ['hitid_high', 'browser', 'event_list', 'pagename'],
+      rows: feedRows,
+      rejects: [],
+    });
+    expect(await read(files, { lookup: 'browser' })).toMatchObject({
+      names: ['id', 'name'],
+      rows: [
+        [1, 'Lynx'],
+        [2, 'Opéra'],
+      ],
+    });
+  },
+);
+
+test('a marker stands for the archive beside it', async () => {
+  expect((await read({ 'shop.fin': '', 'shop.zip': single }, {}, 'shop.fin')).rows).toEqual(feedRows);
+});
+
+test('an archive alone is read as a feed, and its lookups are never loaded as hits', async () => {
+  expect((await readEveryWay('shop.zip', single)).rows).toEqual(feedRows);
+  expect(await faultOf('shop.zip', zipOf({ 'event.tsv': '1\tBuy', ...feedLookups }))).toMatch(/format to adobe/);
+  expect((await readEveryWay('shop.zip', single, { format: 'adobe' })).rows).toEqual(feedRows);
+});
+
+test('the encoding is an option', async () => {
+  const files = feedFiles({ hits: [Buffer.from('1\t1\t\tŁódź\n')], counts: [1] });
+  expect((await read(files, { encoding: 'utf-8' })).rows).toEqual([[1, 1, null, 'Łódź']]);
+});
+
+test('a period with no hits is no fault', async () => {
+  expect((await read(feedFiles({ hits: [] }))).rows).toEqual([]);
+  expect(await read(feedFiles({ hits: [''], counts: [0], isSingle: true }))).toMatchObject({
+    rows: [],
+    names: { length: 4 },
+  });
+});
+
+test('a delivery that differs from its manifest is refused', async () => {
+  const files = feedFiles();
+  expect(await fault(feedFiles({ counts: [2, 5] }))).toMatch(/^incomplete-feed.*02-shop.*1 records, not 5/);
+  expect(await fault({ ...files, '02-shop_2027-01-02.tsv.gz': 'x' })).toMatch(/^incomplete-feed.*1 bytes/);
+  expect(await fault({ ...files, '02-shop_2027-01-02.tsv.gz': undefined })).toMatch(/^not-found/);
+  expect(await fault(files, { lookup: 'colour' })).toMatch(/no colour.tsv/);
+  expect(await faultOf(manifest, files[manifest])).toMatch(/connection that holds them/);
+});
