@@ -12,6 +12,8 @@ import { type NativeRows, nativeReader } from '../native-reader.ts';
 import { cellToJsonText, clockText, millisecondsOf, textOrHex } from '../native-values.ts';
 import { describeMessage, fileSignature, headLength, messageTypes } from './messages.ts';
 
+import { verifyBuffers, verifyHead } from './verify.ts';
+
 const greatestMessageBytes = 32 << 20;
 const exactly = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true };
 const { Type } = arrow;
@@ -104,7 +106,9 @@ async function* messagesOf(source: ByteSource) {
       if (count <= greatestMessageBytes) return new Uint8Array(await readExactly(source, start, count));
       throw new Fault('batch-too-large', `A batch in "${source.name}" is over 32 MB. Write it in smaller batches.`);
     };
-    const { bodyLength, ...facts } = describeMessage(await read(length));
+    const head = await read(length);
+    const { bodyLength, ...facts } = describeMessage(head);
+    verifyHead(head, facts.type);
     yield { ...facts, read: () => read(length + bodyLength) };
     offset += length + bodyLength;
   }
@@ -135,8 +139,13 @@ async function openArrow(source: ByteSource): Promise<NativeRows> {
       skipped += from;
       if (from === rowCount) continue;
       const records = await read();
-      if (rowCount > 8 * greatestMessageBytes) throw new Error('a batch has more rows than it could hold');
       const columns = decode(records);
+      // A column of nulls or of runs takes no bytes at all.
+      const mostValues = (1 << 20) + 8 * [...preamble, records].reduce((sum, { length }) => sum + length, 0);
+      for (const { length, data } of columns) {
+        if (length !== rowCount) throw new Error('the columns of a batch differ in length');
+        verifyBuffers(data[0] as Parameters<typeof verifyBuffers>[0], mostValues);
+      }
       const step = Math.ceil(chunkBytes / (records.length / rowCount + 32 * fields.length));
       for (let start = from; start < rowCount; start += step) {
         const length = Math.min(step, rowCount - start);
