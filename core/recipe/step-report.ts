@@ -36,3 +36,20 @@ export const reportSince = (before: StepReport, { counts, examples }: StepReport
   examples: examples.slice(before.examples.length),
   warnings: [],
 });
+
+const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The report in sentences, for a log or a page. */
+export function describeReport({ counts, examples, warnings }: StepReport): { notes: string[]; warnings: string[] } {
+  const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells } = counts;
+  const notes = [
+    matched + unmatched > 0 && `${counted(matched, 'row')} matched and ${unmatched.toLocaleString('en')} did not.`,
+    unmatchedRight && `${counted(unmatchedRight, 'row')} of the other dataset matched none here.`,
+    repeatedKeys && `The other dataset has several rows for ${counted(repeatedKeys, 'key')}.`,
+    duplicates && `${counted(duplicates, 'duplicate row')} removed.`,
+  ];
+  const failures = failedCells
+    ? [`${counted(failedCells, 'cell')} became null. For example: ${examples.join('; ')}`]
+    : [];
+  return { notes: notes.filter((note) => typeof note === 'string'), warnings: [...failures, ...warnings] };
+}

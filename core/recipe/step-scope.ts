@@ -1,7 +1,7 @@
 import type { CellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
 import { checkExpression } from '../expression/expression.ts';
-import type { TypeOf, ValueOf } from '../expression/formula.ts';
+import type { ValueOf } from '../expression/formula.ts';
 import { didYouMean } from '../expression/suggest.ts';
 import type { Node, Span } from '../expression/tree.ts';
 import type { Flaw } from '../fault.ts';
@@ -12,8 +12,6 @@ export type SchemaOf = (dataset: string) => Schema | undefined;
 export interface Surroundings {
   schemaOf: SchemaOf;
   variable: ValueOf;
-  /** For variables whose values are not known yet. */
-  variableType?: TypeOf;
 }
 
 /**
@@ -74,13 +72,10 @@ export class StepScope {
     const { type, faults, columns, variables, readsClock } = checkExpression(source, { ...names, isCondition });
     for (const fault of faults) this.flaw(path, fault.message, fault);
     for (const name of columns) this.columnsRead.add(name);
-    for (const name of variables) if (schema || this.#isVariable(name)) this.variablesRead.add(name);
+    for (const name of variables) if (this.surroundings.variable(name) !== undefined) this.variablesRead.add(name);
     this.readsClock ||= readsClock;
     return schema && faults.length === 0 ? type : undefined;
   }
-
-  #isVariable = (name: string) =>
-    this.surroundings.variable(name) !== undefined || this.surroundings.variableType?.(name) !== undefined;
 
   columnOf(schema: Schema | undefined, name: string, path: Flaw['path'], dataset?: string): Field | undefined {
     if (!schema) return undefined;

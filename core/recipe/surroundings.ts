@@ -1,14 +1,24 @@
 import type { ValueOf } from '../expression/formula.ts';
-import { valueFromJson } from '../expression/value.ts';
+import { dateValue, recordValue, valueFromJson } from '../expression/value.ts';
 import type { Project } from '../model/project.ts';
 import type { SchemaOf, Surroundings } from './step-scope.ts';
 
-/** A project sees only the variables that it declares, so that a mistyped column is caught when it is saved. */
-export function surroundingsOf({ variables = {} }: Project, schemaOf: SchemaOf, ofRun?: ValueOf): Surroundings {
+/**
+ * A project sees only `dateRange` and the variables that it declares, so that a mistyped column is caught when it is
+ * saved. Outside a run they have their defaults, and the range is the one day `today`.
+ */
+export function surroundingsOf(
+  { variables = {} }: Project,
+  schemaOf: SchemaOf,
+  ofRun?: ValueOf,
+  today = '1970-01-01',
+): Surroundings {
   const variable: ValueOf = (name) => {
-    if (!Object.hasOwn(variables, name)) return undefined;
+    const isDeclared = Object.hasOwn(variables, name);
+    if (!isDeclared && name !== 'dateRange') return undefined;
     const given = ofRun?.(name);
-    return given === undefined ? valueFromJson(variables[name]!) : given;
+    if (given !== undefined) return given;
+    return isDeclared ? valueFromJson(variables[name]) : recordValue({ from: dateValue(today), to: dateValue(today) });
   };
   return { schemaOf, variable };
 }

@@ -11,6 +11,7 @@ import { inSlices, partsAhead, workOf } from './scan.ts';
 import type { TablePart } from './table.ts';
 
 export interface PartWiseState {
+  /** The position after the part whose rows are flowing. */
   next: number;
   cache: CacheState;
   partsRead: number;
@@ -19,11 +20,14 @@ export interface PartWiseState {
 
 export interface PartSource {
   parts: TablePart[];
+  mayMatter(part: TablePart): boolean;
   fields: Schema;
   /** Of every step; kernels count into them. */
   reports: StepReport[];
   state: PartWiseState;
   workspace: Workspace;
+  /** Called when all the rows of a part have gone through the steps. */
+  afterPart?(at: number): void;
   /** `signature` stands for all but the part that the kernels' output depends on. */
   cache?: CacheOptions & { signature: string };
 }
@@ -68,17 +72,18 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
   const signature = sha256(JSON.stringify([options?.signature, fields, kernels.length]));
   const isCached = options && kernels.length > 0 && parts.length > 1;
   const cache = isCached ? await PartCache.open(options, signature, state.cache) : undefined;
-  const fetched = readAhead(parts.slice(state.next), partsAhead, async (part) => {
+  const remaining = [...parts.entries()].slice(state.next).filter(([, part]) => source.mayMatter(part));
+  const fetched = readAhead(remaining, partsAhead, async ([, part]) => {
     const reuse = await cache?.fetch(part.id);
     return reuse ? { reuse } : { decode: await part.fetch(fields) };
   });
-  for await (const [{ id }, { reuse, decode }] of fetched) {
+  for await (const [[at, { id }], { reuse, decode }] of fetched) {
     await workspace.pausePoint();
-    state.next++;
+    state.next = at + 1;
     if (reuse) {
       const result = reuse();
       state.partsReused++;
-      for (const [at, report] of result.reports.entries()) addReport(reports[at]!, report);
+      for (const [step, report] of result.reports.entries()) addReport(reports[step]!, report);
       workspace.spend(result.batches.reduce((sum, batch) => sum + batchBytes(batch), 1));
       yield* result.batches;
     } else {
@@ -87,6 +92,7 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
       workspace.spend(workOf(input));
       yield* compute(source, kernels, id, input, cache);
     }
+    source.afterPart?.(at);
   }
   await cache?.commit();
 }

@@ -8,14 +8,13 @@ import { type CheckedStep, checkSteps } from '../../core/recipe/check-recipe.ts'
 import { addCount, addExample, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { isRowWise, type RecipeStep, stepLabel } from '../../core/recipe/step-rules.ts';
 import type { Surroundings } from '../../core/recipe/step-scope.ts';
-import { surroundingsOf } from '../../core/recipe/surroundings.ts';
 import { stateOf, type Workspace } from '../spill/workspace.ts';
 import { stepRunners } from '../steps/step-runners.ts';
 import type { CacheOptions } from './part-cache.ts';
 import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
 import { type Rows, selectColumns } from './rows.ts';
-import { signatureOf } from './signature.ts';
-import { partsToRead } from './skip-parts.ts';
+import { signatureOf, surroundingsOfPlan } from './signature.ts';
+import { partTest } from './skip-parts.ts';
 import type { Runner, StepContext } from './step-runner.ts';
 import { rowCountOf, type Table } from './table.ts';
 
@@ -31,6 +30,9 @@ export interface Plan {
   now: number;
   timeZone: string;
   cache?: CacheOptions;
+  /** The rows of the latest version of the dataset that the result goes to. */
+  lastRowCount?: number;
+  afterPart?(at: number): void;
 }
 
 export interface PlanState {
@@ -49,7 +51,7 @@ function named(error: unknown, step: RecipeStep, at: number): unknown {
 }
 
 /** Throws for the first step that does not fit the columns that reach it. */
-function checkFrom(from: number, steps: RecipeStep[], input: Schema, surroundings: Surroundings): CheckedStep[] {
+export function checkFrom(from: number, steps: RecipeStep[], input: Schema, surroundings: Surroundings): CheckedStep[] {
   const checked = checkSteps(steps.slice(from), input, surroundings);
   const broken = checked.findIndex(({ scope }) => scope.flaws.length > 0);
   if (broken < 0) return checked;
@@ -118,7 +120,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
     reports: steps.map(emptyReport),
     steps: steps.map(() => ({ state: {}, ended: false })),
   });
-  const surroundings = surroundingsOf(project, (dataset) => tables.get(dataset)?.schema, plan.variable);
+  const surroundings = surroundingsOfPlan(plan);
   const compile = (source: string | Node, schema: Schema, options?: { isCondition: boolean }) =>
     compileExpression(source, { schema, variable: surroundings.variable, now, timeZone, ...options });
   const inputRows = [...tables.values()].reduce((sum, table) => sum + rowCountOf(table), 0);
@@ -126,9 +128,11 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
   let first = stepsDone;
   let checked = checkFrom(first, steps, base.schema, surroundings);
   let needed = columnsNeeded(base.schema, checked);
-  const signature = plan.cache && signatureOf(plan, steps.slice(first), checked, surroundings);
+  const signature = plan.cache && signatureOf(plan, steps.slice(first), checked);
   let rows = partWiseRows({
-    parts: partsToRead(base, steps.slice(first), compile),
+    parts: base.parts,
+    mayMatter: partTest(base.schema, steps.slice(first), compile),
+    afterPart: plan.afterPart,
     fields: needed[0]!,
     reports: state.reports,
     state: state.source,
@@ -146,6 +150,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
       workspace,
       report,
       inputRows,
+      lastRowCount: plan.lastRowCount,
       table: (dataset) => tables.get(dataset)!,
       compile(...given) {
         const { evaluate } = compile(...given);

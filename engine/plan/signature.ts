@@ -1,19 +1,26 @@
+import { dayOf } from '../../core/calendar/zone.ts';
 import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
 import { isRowWise, type RecipeStep } from '../../core/recipe/step-rules.ts';
-import type { Surroundings } from '../../core/recipe/step-scope.ts';
+import { surroundingsOf } from '../../core/recipe/surroundings.ts';
 import { sha256 } from '../library/digest.ts';
 import type { Plan } from './plan.ts';
 
 /** Raise this when a step or a function starts to give other results, or partial results change their layout. */
 const engineEdition = 1;
 
+export const surroundingsOfPlan = ({ project, tables, variable, now, timeZone }: Plan) =>
+  surroundingsOf(project, (dataset) => tables.get(dataset)?.schema, variable, dayOf(now, timeZone));
+
+/** A part's cached result comes from the steps up to the first one that is not row-wise. */
+const cachedStepCount = (steps: RecipeStep[]) => steps.findIndex((step) => !isRowWise(step)) + 1 || steps.length;
+
 /**
- * A hash of all but the part itself that a part's cached result depends on. That result comes from the steps up to the
- * first one that is not row-wise. Undefined if one of those reads the clock, since no later run could use it.
+ * A hash of all but the base's rows that the output of the first `count` steps depends on. Undefined if one of them
+ * reads the clock, since no later run could use that output.
  */
-export function signatureOf(plan: Plan, steps: RecipeStep[], checked: CheckedStep[], { variable }: Surroundings) {
-  const blocking = steps.findIndex((step) => !isRowWise(step));
-  const scopes = checked.slice(0, blocking < 0 ? undefined : blocking + 1).map(({ scope }) => scope);
+export function signatureOf(plan: Plan, steps: RecipeStep[], checked: CheckedStep[], count = cachedStepCount(steps)) {
+  const { variable } = surroundingsOfPlan(plan);
+  const scopes = checked.slice(0, count).map(({ scope }) => scope);
   if (scopes.some(({ readsClock }) => readsClock)) return undefined;
   const reads = scopes.map(({ input, datasetsRead, variablesRead }) => [
     input,

@@ -5,7 +5,7 @@ import { parseExpression } from '../../core/expression/parse.ts';
 import type { CallNode, Node } from '../../core/expression/tree.ts';
 import { someNode } from '../../core/recipe/formulas.ts';
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
-import type { Table, TablePart } from './table.ts';
+import type { TablePart } from './table.ts';
 
 type Compile = (tree: Node, schema: Schema) => CompiledExpression;
 
@@ -15,13 +15,6 @@ const conjunctsOf = (node: Node): Node[] =>
 /** Comparisons that are true on one side of some value, so that a part's least and greatest value decide for all. */
 function boundsOf(node: Node): CallNode[] {
   if (node.kind !== 'call') return [];
-  if (node.name === 'between') {
-    const [value, low, high] = node.args as [Node, Node, Node];
-    return [
-      { ...node, name: '>=', args: [value, low] },
-      { ...node, name: '<=', args: [value, high] },
-    ];
-  }
   if (node.name === '=') return ['<=', '>='].map((name) => ({ ...node, name }));
   return ['<', '<=', '>', '>='].includes(node.name) ? [node] : [];
 }
@@ -36,8 +29,8 @@ function rangeOf(part: TablePart, { name, type, scale = 0 }: Field): NumericColu
   return values.every((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? { type, scale, values } : undefined;
 }
 
-/** The parts that may hold a row that the filters at the start of a project keep. */
-export function partsToRead({ schema, parts }: Table, steps: RecipeStep[], compile: Compile): TablePart[] {
+/** Tells from a part's statistics whether it may hold a row that the filters at the start of a project keep. */
+export function partTest(schema: Schema, steps: RecipeStep[], compile: Compile): (part: TablePart) => boolean {
   const active = steps.filter(({ muted }) => !muted);
   const end = active.findIndex(({ type }) => type !== 'filter' && type !== 'select' && type !== 'lens');
   const columnOf = (node: Node) => schema.find(({ name }) => node.kind === 'name' && node.name === name);
@@ -50,12 +43,11 @@ export function partsToRead({ schema, parts }: Table, steps: RecipeStep[], compi
       const field = varying.length === 1 ? columnOf(varying[0]!) : undefined;
       return field ? { field, evaluate: compile(bound, [field]).evaluate } : [];
     });
-  return parts.filter((part) =>
+  return (part) =>
     tests.every(({ field, evaluate }) => {
       const range = rangeOf(part, field);
       return (
         !range || (evaluate({ rowCount: 2, columns: [range] }) as NumericColumn).values.some((holds) => holds !== 0)
       );
-    }),
-  );
+    });
 }

@@ -22,6 +22,8 @@ export interface StepContext {
   table(dataset: string): Table;
   /** The rows of all the datasets that the plan reads. */
   inputRows: number;
+  /** Of the dataset that is being published; undefined in a preview and before its first version. */
+  lastRowCount?: number;
 }
 
 /**

@@ -25,17 +25,16 @@ export interface Table {
 
 export const rowCountOf = ({ parts }: Table) => parts.reduce((sum, { rowCount }) => sum + rowCount, 0);
 
+export const tablePartOf = (store: BlobStore, part: Part): TablePart => ({
+  id: part.hash,
+  rowCount: part.rowCount,
+  columns: part.columns,
+  fetch: (fields) => fetchPart(store, part, fields),
+});
+
 export async function tableOfVersion(store: BlobStore, version: VersionContent): Promise<Table> {
   const parts = await readParts(store, await readManifest(store, version));
-  return {
-    schema: version.columns,
-    parts: parts.map((part) => ({
-      id: part.hash,
-      rowCount: part.rowCount,
-      columns: part.columns,
-      fetch: (fields) => fetchPart(store, part, fields),
-    })),
-  };
+  return { schema: version.columns, parts: parts.map((part) => tablePartOf(store, part)) };
 }
 
 /** Some consecutive rows of a part, as a part. */

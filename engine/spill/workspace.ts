@@ -68,9 +68,13 @@ export class Workspace {
     return 2.5 * this.memoryBytes - this.#pinned - this.packed.bytes;
   }
 
-  /** Takes from `room`; a negative number gives back. */
+  /** Takes from `room` until the plan has ended. */
   pin(bytes: number) {
     this.#pinned += bytes;
+  }
+
+  unpin() {
+    this.#pinned = 0;
   }
 
   async stow(batches: Batch[]): Promise<Piece[]> {

@@ -1,0 +1,74 @@
+import { didYouMean } from '../expression/suggest.ts';
+import type { Flaw } from '../fault.ts';
+import { type LoadRules, modeOf } from '../model/load-rules.ts';
+import type { Project } from '../model/project.ts';
+import { type ActiveLens, activeLenses, type PublishStep } from '../model/publish-step.ts';
+import { type CheckedStep, checkSteps } from './check-recipe.ts';
+import { recipeInputs, recipeLenses } from './outline.ts';
+import { isRowWise, type RecipeStep, stepLabel } from './step-rules.ts';
+import type { SchemaOf } from './step-scope.ts';
+import { surroundingsOf } from './surroundings.ts';
+
+/** How many steps lead to a lens, itself included; zero if there is no such lens. */
+export const stepsToLens = ({ steps }: Project, lens: string) =>
+  steps.findIndex((step) => step.type === 'lens' && !step.muted && step.name === lens) + 1;
+
+/** Whether the steps run on each partition of the base by itself: a day where its rows have days, else a file. */
+export function runsByPartition(rules: LoadRules): boolean {
+  const mode = modeOf(rules);
+  return mode.startsWith('add-new') || (mode === 'replace-date-range' && rules.dateColumn === undefined);
+}
+
+/** Whether a column of the base reaches the end of the steps as it was. */
+export function passesThrough(name: string | undefined, checked: CheckedStep[]): boolean {
+  const field = checked[0]!.scope.input?.find((candidate) => candidate.name === name);
+  return field !== undefined && checked.at(-1)!.output?.includes(field) === true;
+}
+
+/** Why the steps would give other rows partition by partition than in one run, if they would. */
+export function partitionObstacle(rules: LoadRules, steps: RecipeStep[], checked: CheckedStep[]): string | undefined {
+  const { dateColumn } = rules;
+  const [base, output] = [checked[0]!.scope.input, checked.at(-1)!.output];
+  const isDate = base?.some(({ name, type }) => name === dateColumn && type === 'date');
+  const hasDays = dateColumn !== undefined && (!output || (isDate && passesThrough(dateColumn, checked)));
+  const keepsDaysApart = (step: RecipeStep) =>
+    (step.type === 'group' || step.type === 'deduplicate' || step.type === 'window') && step.by?.includes(dateColumn!);
+  const at = steps.findIndex((step) => !isRowWise(step) && !(hasDays && keepsDaysApart(step)));
+  if (at < 0) return undefined;
+  return (
+    `The mode ${modeOf(rules)} runs the project on each day or file by itself, but ` +
+    `${stepLabel(steps[at]!, at).toLowerCase()} needs rows from several. Use drop-and-replace, which recomputes ` +
+    'only what changed, or set dateColumn to a date column of the base that is in the "by" of such steps.'
+  );
+}
+
+function lensFlaws({ lens, at, rules, dataset }: ActiveLens, project: Project, schemaOf: SchemaOf): Flaw[] {
+  const flaw = (field: string, message: string): Flaw[] => [{ path: ['lenses', at, field], message }];
+  const steps = project.steps.slice(0, stepsToLens(project, lens));
+  if (steps.length === 0) return flaw('lens', noSuchLens(project, lens));
+  const checked = checkSteps(steps, schemaOf(project.base), surroundingsOf(project, schemaOf));
+  const schema = checked.at(-1)!.output;
+  const obstacle = runsByPartition(rules) && partitionObstacle(rules, steps, checked);
+  const missing = (field: 'dateColumn' | 'identifiers') =>
+    [rules[field] ?? []]
+      .flat()
+      .filter((name) => schema?.every((column) => column.name !== name))
+      .flatMap((name) => flaw(field, `The lens "${lens}" has no column named "${name}", which "${dataset}" needs.`));
+  return [...(obstacle ? flaw('mode', obstacle) : []), ...missing('dateColumn'), ...missing('identifiers')];
+}
+
+export const noSuchLens = (project: Project, lens: string) =>
+  `The project has no lens named "${lens}".${didYouMean(lens, recipeLenses(project))}`;
+
+/** What is wrong with a publish step, given its project. Paths start at the step. */
+export function checkPublish(step: PublishStep, project: Project, schemaOf: SchemaOf): Flaw[] {
+  const inputs = recipeInputs(project);
+  const strangers = Object.keys(step.inputs ?? {}).filter((dataset) => !inputs.includes(dataset));
+  return [
+    ...strangers.map((dataset) => ({
+      path: ['inputs', dataset],
+      message: `The project does not read "${dataset}".${didYouMean(dataset, inputs)}`,
+    })),
+    ...activeLenses(step).flatMap((lens) => lensFlaws(lens, project, schemaOf)),
+  ];
+}

@@ -1,0 +1,105 @@
+import { Fault } from '../../core/fault.ts';
+import { emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { sha256 } from '../library/digest.ts';
+import { startPartWise } from '../plan/part-wise.ts';
+import { openPlan, type PlanState } from '../plan/plan.ts';
+import { pack, unpack } from '../spill/pack.ts';
+import { stateOf } from '../spill/workspace.ts';
+import { addColumns, type LensOutcome, type LensRun } from './lens-run.ts';
+
+/** The reports as they stood after the base's first `partCount` parts, which `fingerprint` stands for. */
+interface Milestone {
+  partCount: number;
+  fingerprint: string;
+  reports: StepReport[];
+}
+
+/** What the last publish did; it holds only while the dataset is still as that left it. */
+interface Record {
+  manifestKey: string;
+  sourceCount: number;
+  milestones: Milestone[];
+}
+
+interface State {
+  milestones: Milestone[];
+  /** How many parts' rows stay as they are. */
+  kept: number;
+  /** Sources up to here may hold rows of the last version. */
+  sourceCount: number;
+  /** The source that the writer has begun. */
+  current?: number;
+  plan: Pick<PlanState, 'source' | 'reports'>;
+}
+
+const recordKey = ({ plan }: LensRun) => `${plan.cache!.prefix}published`;
+
+async function startFromRecord(run: LensRun, fingerprints: string[]): Promise<State> {
+  const bytes = run.plan.cache!.flush ? undefined : await run.store.get(recordKey(run));
+  const record = bytes && unpack<Record>(bytes);
+  const earlier = record && record.manifestKey === run.load.base?.manifestKey ? record.milestones : [];
+  const milestones = earlier.filter(({ partCount, fingerprint }) => fingerprints[partCount - 1] === fingerprint);
+  const { partCount: kept = 0, reports = run.steps.map(emptyReport) } = milestones.at(-1) ?? {};
+  return {
+    milestones,
+    kept,
+    sourceCount: Math.max(fingerprints.length, kept > 0 ? record!.sourceCount : 0),
+    plan: { source: { ...startPartWise(), next: kept }, reports: structuredClone(reports) },
+  };
+}
+
+/**
+ * Replaces a dataset by the result of row-wise steps, without touching the rows that come from the base's unchanged
+ * first parts. Each part's rows are written as a source of their own, so that the ledger can remove the later ones.
+ */
+export async function publishByPart(run: LensRun, signature: string): Promise<LensOutcome> {
+  const { plan, load, workspace } = run;
+  const { parts } = plan.tables.get(plan.project.base)!;
+  let chain = signature;
+  const fingerprints = parts.map(({ id }) => {
+    chain = sha256(chain + id);
+    return chain;
+  });
+  const state =
+    'plan' in run.state ? (run.state as State) : stateOf(run.state, await startFromRecord(run, fingerprints));
+  const { kept, sourceCount } = state;
+  const writer = await run.openWriter(kept > 0 ? { ...load, rules: { mode: 'add-new-and-replace-modified' } } : load);
+
+  const afterPart = (at: number) => {
+    // A join that spills holds rows back, so that they can no longer be told apart by part.
+    if (!through) return;
+    state.milestones.push({
+      partCount: at + 1,
+      fingerprint: fingerprints[at]!,
+      reports: structuredClone(state.plan.reports),
+    });
+  };
+  const { schema, batches, through } = await openPlan({ ...plan, cache: undefined, afterPart }, state.plan, workspace);
+
+  // No earlier source has this fingerprint, so whatever it held before is replaced.
+  const fingerprint = sha256(chain + load.base?.manifestKey);
+  const moveTo = async (source: number) => {
+    for (let next = (state.current ?? kept - 1) + 1; next <= source; next++) {
+      if (state.current !== undefined) await writer.end();
+      writer.begin({ id: `part ${next + 1}`, fingerprint });
+      state.current = next;
+    }
+  };
+  await moveTo(kept);
+  await addColumns(writer, schema);
+  for await (const batch of batches()) {
+    if (through) await moveTo(state.plan.source.next - 1);
+    await writer.add(schema, batch);
+  }
+  await moveTo(sourceCount - 1);
+  await writer.end();
+
+  const result = await writer.finish();
+  if (result.content.rowCount === 0 && result.counts.removed > 0 && !load.rules.allowEmpty) {
+    const message = `This publish would leave "${load.dataset}" without rows. Set allowEmpty if that is meant.`;
+    throw new Fault('would-empty-dataset', message);
+  }
+  const { manifestKey } = result.content;
+  await run.store.put(recordKey(run), pack({ manifestKey, sourceCount: parts.length, milestones: state.milestones }));
+  return { ...result, reports: state.plan.reports, partsRead: state.plan.source.partsRead, partsReused: kept };
+}

@@ -1,0 +1,96 @@
+import { Fault } from '../../core/fault.ts';
+import { partitionObstacle, passesThrough } from '../../core/recipe/check-publish.ts';
+import { addReport, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { daysIn, includesDay } from '../library/days.ts';
+import { sha256 } from '../library/digest.ts';
+import { readManifest, readParts } from '../library/manifest.ts';
+import type { Part } from '../library/part.ts';
+import { type Partition, partitionsOf } from '../library/partitions.ts';
+import type { VersionWriter } from '../library/version-writer.ts';
+import { signatureOf } from '../plan/signature.ts';
+import type { TablePart } from '../plan/table.ts';
+import { stateOf } from '../spill/workspace.ts';
+import { type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
+import { partsOfPartitions } from './partition-tables.ts';
+
+interface State {
+  /** The partitions to publish, with the positions of their parts in the base. */
+  wanted?: (Omit<Partition, 'parts'> & { parts: number[] })[];
+  gathering: object;
+  next: number;
+  current: { plan: object };
+  reports: StepReport[];
+}
+
+/** Two files with the same rows share a part's key. */
+const identityOf = ({ key, segments }: Part) => key + JSON.stringify(segments);
+
+/** A partition counts as changed when its rows have, or anything else that the steps read. */
+async function wantedPartitions(run: LensRun, writer: VersionWriter): Promise<Partition[]> {
+  const { store, plan, steps, checked, load } = run;
+  const { dateColumn } = load.rules;
+  const isBaseColumn = passesThrough(dateColumn, checked);
+  const range = daysIn(isBaseColumn ? load.dateRange : undefined);
+  const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
+  const partitions = await partitionsOf(
+    store,
+    await readManifest(store, run.base),
+    isBaseColumn ? dateColumn : undefined,
+  );
+  return partitions
+    .map((partition) => ({ ...partition, fingerprint: sha256(signature + partition.fingerprint) }))
+    .filter((partition) => (!isBaseColumn || includesDay(range, partition.day!)) && writer.wants(partition));
+}
+
+/** Runs the steps on each day or file of the base that the process mode asks for. */
+export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
+  const { store, plan, steps, load, workspace } = run;
+  const obstacle = partitionObstacle(load.rules, steps, run.checked);
+  if (obstacle) throw new Fault('mode-needs-all-rows', obstacle);
+  const state = stateOf<State>(run.state, {
+    gathering: {},
+    next: 0,
+    current: { plan: {} },
+    reports: steps.map(emptyReport),
+  });
+  const writer = await run.openWriter(load);
+  const schema = run.base.columns;
+  const parts = await readParts(store, await readManifest(store, run.base));
+  const positions = new Map(parts.map((part, at) => [identityOf(part), at]));
+  state.wanted ??= (await wantedPartitions(run, writer)).map((partition) => ({
+    ...partition,
+    parts: partition.parts.map((part) => positions.get(identityOf(part))!),
+  }));
+  const partitions = state.wanted.map((partition) => ({
+    ...partition,
+    parts: partition.parts.map((at) => parts[at]!),
+  }));
+  const tables = await partsOfPartitions(store, partitions, { schema, parts }, state.gathering, workspace);
+
+  const planOver = (some: TablePart[]) => ({
+    ...plan,
+    cache: undefined,
+    start: { table: { schema, parts: some }, stepsDone: 0 },
+  });
+  for (; state.next < partitions.length; state.next++) {
+    const { id, fingerprint, day } = partitions[state.next]!;
+    const done = await writeSource(
+      planOver(tables[state.next]!),
+      { id, fingerprint, day },
+      writer,
+      state.current,
+      workspace,
+    );
+    workspace.unpin();
+    state.current = { plan: {} };
+    for (const [at, report] of done.reports.entries()) addRun(state.reports[at]!, report);
+  }
+  const partsRead = new Set(state.wanted.flatMap((partition) => partition.parts)).size;
+  return { ...(await writer.finish()), reports: state.reports, partsRead, partsReused: 0 };
+}
+
+function addRun(total: StepReport, report: StepReport) {
+  addReport(total, report);
+  // Every partition meets the same lookup.
+  if ('repeatedKeys' in report.counts) total.counts.repeatedKeys = report.counts.repeatedKeys!;
+}

@@ -1,0 +1,55 @@
+import { batchFromRows } from '../../core/columns/build.ts';
+import type { Schema } from '../../core/columns/column.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
+import type { StepReport } from '../../core/recipe/step-report.ts';
+import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import type { BlobStore } from '../blob-store.ts';
+import type { LoadResult } from '../library/finish-load.ts';
+import type { Source } from '../library/ledger.ts';
+import type { Load } from '../library/load.ts';
+import type { VersionWriter } from '../library/version-writer.ts';
+import { openPlan, type Plan, type PlanState } from '../plan/plan.ts';
+import type { Workspace } from '../spill/workspace.ts';
+
+/** What a way of publishing has to work with. It is called again after each pause. */
+export interface LensRun {
+  store: BlobStore;
+  plan: Plan;
+  /** The steps up to the lens, and how they fit the inputs. */
+  steps: RecipeStep[];
+  checked: CheckedStep[];
+  base: VersionContent;
+  load: Load;
+  state: object;
+  workspace: Workspace;
+  /** Its progress is kept across pauses. */
+  openWriter(load: Load): Promise<VersionWriter>;
+}
+
+export interface LensOutcome extends LoadResult {
+  reports: StepReport[];
+  /** Parts of the base that were worked through, and that earlier results stood in for. */
+  partsRead: number;
+  partsReused: number;
+}
+
+/** Gives the version its columns even if no row follows. */
+export const addColumns = (writer: VersionWriter, schema: Schema) => writer.add(schema, batchFromRows(schema, []));
+
+/** Writes all that a plan gives as one source. */
+export async function writeSource(
+  plan: Plan,
+  source: Source,
+  writer: VersionWriter,
+  state: { plan: object; hasBegun?: boolean },
+  workspace: Workspace,
+): Promise<PlanState> {
+  const { schema, batches } = await openPlan(plan, state.plan, workspace);
+  if (!state.hasBegun) writer.begin(source);
+  state.hasBegun = true;
+  await addColumns(writer, schema);
+  for await (const batch of batches()) await writer.add(schema, batch);
+  await writer.end();
+  return state.plan as PlanState;
+}

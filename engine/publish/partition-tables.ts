@@ -1,0 +1,92 @@
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { concatBatches } from '../../core/columns/concat.ts';
+import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
+import type { BlobStore } from '../blob-store.ts';
+import type { Part } from '../library/part.ts';
+import { type Partition, readPartition } from '../library/partitions.ts';
+import { rowDays, rowsWhere } from '../library/row-days.ts';
+import { columnsAt, positionOf } from '../plan/rows.ts';
+import { scan } from '../plan/scan.ts';
+import { type TablePart, tablePartOf } from '../plan/table.ts';
+import { integerColumn, withoutOrdinals } from '../spill/ordinals.ts';
+import { addToPile, closePile, emptyPile, type Pile } from '../spill/pile.ts';
+import { Sorter } from '../spill/sorter.ts';
+import { stateOf, type Workspace } from '../spill/workspace.ts';
+
+interface Base {
+  schema: Schema;
+  parts: Part[];
+}
+
+/** A part may hold several partitions, so its share of this one has no statistics and at most its row count. */
+const inPlace = (store: BlobStore, partition: Partition): TablePart[] =>
+  partition.parts.map((part) => ({
+    id: part.hash,
+    rowCount: part.rowCount,
+    columns: [],
+    async fetch(fields) {
+      const batches: Batch[] = [];
+      for await (const batch of readPartition(store, { ...partition, parts: [part] }, fields)) batches.push(batch);
+      return () => concatBatches(batches);
+    },
+  }));
+
+const fromPile = ({ pieces, rowCount }: Pile, schema: Schema, workspace: Workspace): TablePart[] =>
+  pieces.map((piece, at) => ({
+    id: String(at),
+    rowCount: rowCount / pieces.length,
+    columns: [],
+    async fetch(fields) {
+      const batch = await workspace.load(piece);
+      const positions = fields.map(({ name }) => positionOf(schema, name));
+      return () => columnsAt(batch, positions);
+    },
+  }));
+
+/** Reads each part once, and sorts its rows into a pile for each day. */
+async function pileByDay(store: BlobStore, partitions: Partition[], base: Base, slot: object, workspace: Workspace) {
+  const { schema } = base;
+  const state = stateOf(slot, { scan: { next: 0 }, sorter: {}, piles: partitions.map(emptyPile), current: 0 });
+  const places = new Map(partitions.map(({ day }, at) => [day, at]));
+  const needed = new Set(partitions.flatMap((partition) => partition.parts.map(({ key }) => key)));
+
+  async function* placed() {
+    const parts = base.parts.filter(({ key }) => needed.has(key)).map((part) => tablePartOf(store, part));
+    for await (const batch of scan(parts, schema, workspace, state.scan)) {
+      const days = rowDays(schema, batch, partitions[0]!.dateField!.name);
+      const place = Float64Array.from(days, (day) => places.get(day) ?? -1);
+      const rows = rowsWhere(batch.rowCount, (row) => place[row]! >= 0);
+      yield takeBatch({ ...batch, columns: [...batch.columns, integerColumn(place)] }, rows);
+    }
+  }
+
+  for await (const batch of new Sorter([{ index: schema.length }], state.sorter, workspace).sorted(placed())) {
+    for (let start = 0; start < batch.rowCount; ) {
+      const pile = state.piles[state.current]!;
+      const missing = partitions[state.current]!.rowCount - pile.rowCount;
+      const rows = withoutOrdinals(sliceBatch(batch, start, start + missing));
+      await addToPile(pile, rows, workspace);
+      start += rows.rowCount;
+      if (rows.rowCount < missing) continue;
+      await closePile(pile, workspace);
+      state.current++;
+    }
+  }
+  return state.piles;
+}
+
+/** The parts of each partition. Where days lie scattered over the parts, they are gathered first. */
+export async function partsOfPartitions(
+  store: BlobStore,
+  partitions: Partition[],
+  base: Base,
+  state: object,
+  workspace: Workspace,
+): Promise<TablePart[][]> {
+  const reads = partitions.flatMap(({ parts }) => parts);
+  if (!partitions[0]?.dateField || reads.length <= 3 * new Set(reads).size) {
+    return partitions.map((partition) => inPlace(store, partition));
+  }
+  const piles = await pileByDay(store, partitions, base, state, workspace);
+  return piles.map((pile) => fromPile(pile, base.schema, workspace));
+}

@@ -1,0 +1,115 @@
+import { Fault } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import type { DayRange } from '../../core/model/date-range.ts';
+import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
+import type { ActiveLens } from '../../core/model/publish-step.ts';
+import type { VersionContent } from '../../core/model/version.ts';
+import { noSuchLens, runsByPartition, stepsToLens } from '../../core/recipe/check-publish.ts';
+import { isRowWise } from '../../core/recipe/step-rules.ts';
+import { sha256 } from '../library/digest.ts';
+import { VersionWriter } from '../library/version-writer.ts';
+import { checkFrom, type Plan } from '../plan/plan.ts';
+import { signatureOf, surroundingsOfPlan } from '../plan/signature.ts';
+import { type Table, tableOfVersion } from '../plan/table.ts';
+import { resumable, stateOf, type Workspace, type WorkspaceOptions } from '../spill/workspace.ts';
+import { publishByPart } from './by-part.ts';
+import { publishByPartition } from './by-partition.ts';
+import type { LensOutcome, LensRun } from './lens-run.ts';
+import { publishWhole } from './whole.ts';
+
+export interface Publication extends Pick<Plan, 'project' | 'variable' | 'now' | 'timeZone'> {
+  /** By dataset: the versions that the project reads, and the latest of those that the lenses write. */
+  inputs: Map<string, VersionContent>;
+  targets: Map<string, VersionContent>;
+  lenses: ActiveLens[];
+  dateRange?: DayRange;
+  flushCaches?: boolean;
+}
+
+export type PublishedLens = ActiveLens & LensOutcome & { stepCount: number };
+
+interface State {
+  published: PublishedLens[];
+  lens: object;
+  writer?: Json;
+}
+
+export const cachePrefixOf = (dataset: string) => `cache/${sha256(dataset)}/`;
+
+/** The dataset then holds exactly the lens's rows. */
+const isPlain = (rules: LoadRules) => modeOf(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn;
+
+function publishLens(run: LensRun): Promise<LensOutcome> {
+  const { plan, steps, checked, load } = run;
+  if (runsByPartition(load.rules)) return publishByPartition(run);
+  const mayKeepRows =
+    isPlain(load.rules) && steps.every(isRowWise) && plan.tables.get(plan.project.base)!.parts.length > 1;
+  const signature = mayKeepRows && signatureOf(plan, steps, checked);
+  return signature ? publishByPart(run, signature) : publishWhole(run);
+}
+
+/**
+ * Writes a version for each lens, one after the other, and gives them all at the end, so that they commit together.
+ * Until then it gives a checkpoint whenever the work budget is used up.
+ */
+export function publish(publication: Publication, options: WorkspaceOptions, checkpoint?: string) {
+  const { project, inputs, targets, dateRange, now } = publication;
+  const { store, scratchPrefix, breathe } = options;
+  const lenses = publication.lenses.map((lens) => ({ ...lens, stepCount: stepsToLens(project, lens.lens) }));
+  const unknown = lenses.find(({ stepCount }) => stepCount === 0);
+  if (unknown) throw new Fault('unknown-lens', noSuchLens(project, unknown.lens));
+  lenses.sort((a, b) => a.stepCount - b.stepCount);
+  let writer: VersionWriter | undefined;
+
+  /** A lens starts from an earlier one's version where that saves sorting or grouping again. */
+  async function startOf(rules: LoadRules, published: PublishedLens[]): Promise<Plan['start']> {
+    const earlier = published.findLast((lens) => isPlain(lens.rules));
+    if (!earlier || runsByPartition(rules) || project.steps.slice(0, earlier.stepCount).every(isRowWise))
+      return undefined;
+    return { table: await tableOfVersion(store, earlier.content), stepsDone: earlier.stepCount };
+  }
+
+  async function work(slot: Partial<State>, workspace: Workspace) {
+    const state = stateOf<State>(slot, { published: [], lens: {} });
+    const opened = [...inputs].map(
+      async ([dataset, version]) => [dataset, await tableOfVersion(store, version)] as const,
+    );
+    const tables = new Map<string, Table>(await Promise.all(opened));
+    const context = { store, scratchPrefix, breathe, now, memoryBudget: 3 * workspace.memoryBytes };
+    const base = inputs.get(project.base)!;
+    // Every step is checked before any work, so that a broken one fails the run at once.
+    const allSteps = project.steps.slice(0, lenses.at(-1)?.stepCount);
+    const checked = checkFrom(0, allSteps, base.columns, surroundingsOfPlan({ ...publication, tables }));
+
+    for (const lens of lenses.slice(state.published.length)) {
+      const { dataset, rules, stepCount } = lens;
+      const target = targets.get(dataset);
+      const cache = { store, prefix: cachePrefixOf(dataset), flush: publication.flushCaches };
+      const start = await startOf(rules, state.published);
+      // A job's date range is often meant for its imports, so it limits only a publish that says it has days.
+      const range = rules.dateColumn !== undefined || runsByPartition(rules) ? dateRange : undefined;
+      const outcome = await publishLens({
+        store,
+        workspace,
+        base,
+        plan: { ...publication, tables, stepCount, start, cache, lastRowCount: target?.rowCount },
+        steps: allSteps.slice(0, stepCount),
+        checked: checked.slice(0, stepCount),
+        load: { dataset, base: target, rules, dateRange: range },
+        state: state.lens,
+        async openWriter(load) {
+          writer = await VersionWriter.open(context, load, state.writer);
+          return writer;
+        },
+      });
+      state.published.push({ ...lens, ...outcome });
+      Object.assign(state, { lens: {}, writer: undefined });
+      workspace.unpin();
+    }
+    return state.published;
+  }
+
+  return resumable<State, PublishedLens[]>(options, checkpoint, work, async (state) => {
+    state.writer = await writer!.checkpoint();
+  });
+}
