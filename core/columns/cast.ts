@@ -1,19 +1,9 @@
 import { cellToText, columnLength, isNullAt } from './cell.ts';
 import type { Column, Field, NumericColumn, TextColumn } from './column.ts';
 import { Dictionary } from './dictionary.ts';
-import {
-  exactColumn,
-  fitsType,
-  formatUnits,
-  isExactType,
-  numeralPattern,
-  parseUnits,
-  powerOfTen,
-  rescaleUnits,
-  unitsAt,
-} from './exact.ts';
-import { take } from './select.ts';
-import { msPerDay, parseDate, parseTimestamp } from './temporal-text.ts';
+import { fittedColumn, formatUnits, isExactType, parseUnits, powerOfTen, rescaleUnits, unitsAt } from './exact.ts';
+import { readColumn } from './read-text.ts';
+import { msPerDay } from './temporal-text.ts';
 
 /** A field without its name; a column is one too. */
 export type CellType = Omit<Field, 'name'>;
@@ -44,7 +34,7 @@ export function castColumn(column: Column, to: CellType, onFailure?: (row: numbe
   if (sameType(column, to)) return column;
   if (to.type === 'text') return toText(column as NumericColumn);
   const scale = to.scale ?? 0;
-  const cast = column.type === 'text' ? fromText(column, to.type, scale) : convert(column, to.type, scale);
+  const cast = column.type === 'text' ? readColumn(column, to.type, scale) : convert(column, to.type, scale);
   for (let row = 0; onFailure && row < cast.values.length; row++) {
     if (!Number.isNaN(cast.values[row]) || isNullAt(column, row)) continue;
     if (column.type !== 'text' || cellToText(column, row)!.trim() !== '') onFailure(row);
@@ -62,7 +52,7 @@ function toText(column: NumericColumn): TextColumn {
   const recent = new Int32Array(Math.min(recentSlots, values.length)).fill(-1);
   for (let row = 0; row < values.length; row++) {
     const value = values[row]!;
-    const slot = (value >>> 0) % recent.length;
+    const slot = value & (recent.length - 1);
     const earlier = recent[slot]!;
     if (Number.isNaN(value)) codes[row] = -1;
     else if (earlier >= 0 && values[earlier] === value && !exact) codes[row] = codes[earlier]!;
@@ -72,38 +62,6 @@ function toText(column: NumericColumn): TextColumn {
     }
   }
   return { type: 'text', codes, dictionary: new Dictionary(strings) };
-}
-
-const booleanWords = new Map([
-  ...['true', 't', 'yes', 'y', '1'].map((word) => [word, 1] as const),
-  ...['false', 'f', 'no', 'n', '0'].map((word) => [word, 0] as const),
-]);
-
-const textReaders = {
-  number: (text: string) => (numeralPattern.test(text) && Number.isFinite(+text) ? +text : Number.NaN),
-  boolean: (text: string) => booleanWords.get(text.toLowerCase()) ?? Number.NaN,
-  date: parseDate,
-  timestamp: parseTimestamp,
-};
-
-function fromText({ codes, dictionary }: TextColumn, type: NumericColumn['type'], scale: number): NumericColumn {
-  const { strings } = dictionary;
-  const readAll = (texts: string[]): NumericColumn => {
-    if (isExactType(type)) return fitted(type, scale, texts.length, (at) => parseUnits(texts[at]!.trim(), scale));
-    const read = textReaders[type];
-    return { type, scale, values: new Float64Array(texts.length).map((_, at) => read(texts[at]!.trim())) };
-  };
-  if (strings.length > codes.length) return readAll(Array.from(codes, (code) => strings[code] ?? ''));
-  return take(readAll(strings), codes) as NumericColumn;
-}
-
-function fitted(type: NumericColumn['type'], scale: number, length: number, at: (row: number) => bigint | undefined) {
-  const units = new Array<bigint | null>(length);
-  for (let row = 0; row < length; row++) {
-    const cell = at(row);
-    units[row] = cell !== undefined && fitsType(cell, type) ? cell : null;
-  }
-  return exactColumn(type, scale, units);
 }
 
 function convert(column: NumericColumn, type: NumericColumn['type'], scale: number): NumericColumn {
@@ -124,6 +82,16 @@ function convert(column: NumericColumn, type: NumericColumn['type'], scale: numb
   return { type, scale, values };
 }
 
+/** False if a result is past 2^53. */
+function scaleUp(from: Float64Array, factor: number, values: Float64Array): boolean {
+  for (let row = 0; row < from.length; row++) {
+    const scaled = from[row]! * factor;
+    if (Math.abs(scaled) > Number.MAX_SAFE_INTEGER) return false;
+    values[row] = scaled;
+  }
+  return true;
+}
+
 function toExact(column: NumericColumn, type: 'integer' | 'decimal', scale: number): NumericColumn {
   const from = column.values;
   const isFloat = column.type === 'number';
@@ -134,6 +102,7 @@ function toExact(column: NumericColumn, type: 'integer' | 'decimal', scale: numb
   const up = powerOfTen(Math.max(0, scale - column.scale));
   const down = powerOfTen(Math.max(0, column.scale - scale));
   const values = new Float64Array(from.length);
+  if (!isFloat && down === 1 && !column.exact && scaleUp(from, up, values)) return { type, scale, values };
   let isLong = column.exact !== undefined;
   for (let row = 0; row < from.length && !isLong; row++) {
     const scaled = (from[row]! * up) / down;
@@ -144,5 +113,5 @@ function toExact(column: NumericColumn, type: 'integer' | 'decimal', scale: numb
     else values[row] = scaled < 0 ? 0 - rounded : rounded;
   }
   if (!isLong) return { type, scale, values };
-  return fitted(type, scale, columnLength(column), (row) => (isNullAt(column, row) ? undefined : exactly(row)));
+  return fittedColumn(type, scale, columnLength(column), (row) => (isNullAt(column, row) ? undefined : exactly(row)));
 }

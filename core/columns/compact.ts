@@ -84,3 +84,7 @@ export const compact = <Kind extends Column>(column: Kind): Kind =>
   column.type === 'text' ? (mergeText([column]) as Kind) : column;
 
 export const compactBatch = ({ rowCount, columns }: Batch): Batch => ({ rowCount, columns: columns.map(compact) });
+
+/** Before work on every entry: a shared dictionary may be far larger than the column. */
+export const withinRows = (column: TextColumn) =>
+  column.dictionary.size > 2 * column.codes.length ? compact(column) : column;

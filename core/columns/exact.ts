@@ -39,6 +39,21 @@ export function exactColumn(type: NumericColumn['type'], scale: number, units: (
   return isLong ? { type, scale, values, exact: units.map((cell) => cell ?? 0n) } : { type, scale, values };
 }
 
+/** The same from a function of the row, with null for what the type cannot hold. */
+export function fittedColumn(
+  type: NumericColumn['type'],
+  scale: number,
+  length: number,
+  at: (row: number) => bigint | undefined,
+) {
+  const units = new Array<bigint | null>(length);
+  for (let row = 0; row < length; row++) {
+    const cell = at(row);
+    units[row] = cell !== undefined && fitsType(cell, type) ? cell : null;
+  }
+  return exactColumn(type, scale, units);
+}
+
 export function hasLongValue(values: Float64Array): boolean {
   for (let row = 0; row < values.length; row++) if (Math.abs(values[row]!) > Number.MAX_SAFE_INTEGER) return true;
   return false;

@@ -61,7 +61,7 @@ class Checker {
       case 'name':
         return this.#name(node, node.name);
       case 'member':
-        return this.#member(node, this.check(node.of), node.name);
+        return this.#misspelledName(node) ?? this.#member(node, this.check(node.of), node.name);
       case 'lambda':
         return this.#fault(node, '"->" belongs in a list function, as in filter(sizes, size -> size > 0).');
       case 'call':
@@ -93,16 +93,23 @@ class Checker {
     return this.#typed(node, binding);
   }
 
+  /** Columns from nested files have dots in their names. */
+  #misspelledName(node: Node): Typed | undefined {
+    const parts: string[] = [];
+    let root = node;
+    for (; root.kind === 'member'; root = root.of) parts.unshift(root.name);
+    if (root.kind !== 'name' || this.#locals.has(root.name)) return undefined;
+    const dotted = [root.name, ...parts].join('.');
+    if (typeof this.#scope.lookUp(root.name)?.type === 'object' || this.#scope.lookUp(dotted)?.column === undefined)
+      return undefined;
+    return this.#fault(node, `A name with a dot goes in brackets. Did you mean ${spellName(dotted)}?`);
+  }
+
   #member(node: Node, of: Typed, name: string): Typed {
     const { type } = of;
     if (type === 'any' || type === 'null') return this.#typed(node, { type: 'any' }, [of]);
     if (!isRecordType(type)) {
-      const dotted = of.node.kind === 'name' ? `${of.node.name}.${name}` : undefined;
-      const hint = dotted && this.#scope.lookUp(dotted) ? ` Did you mean ${spellName(dotted)}?` : '';
-      return this.#fault(
-        node,
-        `Only a record has members such as "${name}", and this is of type ${typeName(type)}.${hint}`,
-      );
+      return this.#fault(node, `Only a record has members such as "${name}", and this is of type ${typeName(type)}.`);
     }
     const isKnown = Object.hasOwn(type.members, name);
     if (isKnown || type.open) return this.#typed(node, { type: isKnown ? type.members[name]! : 'any' }, [of]);

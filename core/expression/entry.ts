@@ -50,8 +50,8 @@ export interface Entry {
   onMismatch?: boolean;
   /** Whether, with this many arguments, the result depends on the run's time or zone. */
   readsClock?: (count: number) => boolean;
-  /** Takes the same time however long its list is. */
-  isInstant?: true;
+  /** The work for each unit of its arguments' weight: 1 if left out, and 0 if their size does not matter. */
+  effort?: number;
 }
 
 /** An entry chosen for the types at one call. */

@@ -70,6 +70,7 @@ function weigh(value: Value, sofar = 0, depth = 0): number {
 
 function invoke(site: Site, args: Value[], row: Row): Value {
   const { entry, params, type } = site;
+  const { effort = 1 } = entry;
   const cells = new Array<Cell | Value>(args.length);
   let work = callCost;
   for (let at = 0; at < args.length; at++) {
@@ -77,12 +78,12 @@ function invoke(site: Site, args: Value[], row: Row): Value {
     const param = params[at]!;
     if (arg === null && !entry.seesNulls) return null;
     cells[at] = isScalarType(param) ? castValue(arg, param) : arg;
-    if (!entry.isInstant) work += weigh(arg);
+    if (effort > 0) work += effort * weigh(arg);
   }
   row.spend(work);
   const result = cellFunction(site, row)(...cells);
   const value = isScalarType(type) ? valueOfCell(soundCell(result, type), type) : ((result ?? null) as Value);
-  if (!entry.isInstant) row.spend(weigh(value));
+  if (effort > 0) row.spend(weigh(value));
   return value;
 }
 

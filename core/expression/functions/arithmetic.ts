@@ -1,7 +1,9 @@
+import type { NumericColumn } from '../../columns/column.ts';
 import { msPerDay } from '../../columns/temporal-text.ts';
-import type { Entry } from '../entry.ts';
+import type { Entry, Kernel } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
 import { addKernel, divideKernel, multiplyKernel, subtractKernel } from '../kernels/arithmetic.ts';
+import { negateKernel } from '../kernels/maths.ts';
 import { decimalType, scaleOf, type Units } from '../scalar.ts';
 import type { ValueType } from '../value.ts';
 import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
@@ -22,6 +24,15 @@ const stepOf = (type: ValueType) => (type === 'date' ? 1 : msPerDay);
 const laterBy = (type: ValueType, moment: number, days: number) =>
   moment + (type === 'date' ? Math.trunc(days) : Math.round(days * msPerDay));
 
+const byWholeDays =
+  (kernel: Kernel): Kernel =>
+  (args, frame, site) => {
+    const { values } = args[1] as NumericColumn;
+    return site.type === 'date' && values.length === 1 && Number.isInteger(values[0])
+      ? kernel(args, frame, site)
+      : undefined;
+  };
+
 export const arithmetic: Entry[] = [
   {
     signature: '+(a: N, b: N): N',
@@ -34,6 +45,7 @@ export const arithmetic: Entry[] = [
     signature: '+(date: D, days: number): D',
     summary: 'Moves a date or timestamp later by days.',
     example: ["date '2027-01-31' + 1", '2027-02-01'],
+    kernel: byWholeDays(addKernel),
     make:
       ({ type }) =>
       (moment: number, days: number) =>
@@ -65,6 +77,7 @@ export const arithmetic: Entry[] = [
     signature: '-(date: D, days: number): D',
     summary: 'Moves a date or timestamp earlier by days.',
     example: ['today() - 7', '2026-12-27'],
+    kernel: byWholeDays(subtractKernel),
     make:
       ({ type }) =>
       (moment: number, days: number) =>
@@ -85,6 +98,7 @@ export const arithmetic: Entry[] = [
     signature: '-(a: N): N',
     summary: 'Changes the sign.',
     example: ['-(1 + 2)', '-3'],
+    kernel: negateKernel,
     run: negate,
   },
   {

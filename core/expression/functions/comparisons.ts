@@ -47,7 +47,10 @@ export const comparisons: Entry[] = [
     summary: 'Whether the value is in a list.',
     example: ["'b' in split('a,b', ',')", 'true'],
     make: (_, context) => (value: Value, list: Value[]) => {
-      const matches = list.map((item) => context.call('=', value, item));
+      const isPlain = typeof value !== 'object';
+      const matches = list.map((item) =>
+        isPlain && typeof item === typeof value ? item === value : context.call('=', value, item),
+      );
       return matches.includes(true) || (matches.includes(null) ? null : false);
     },
   },

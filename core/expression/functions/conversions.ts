@@ -1,9 +1,10 @@
+import { canCast } from '../../columns/cast.ts';
 import { maxDecimalDigits } from '../../columns/exact.ts';
 import type { Entry, Site } from '../entry.ts';
 import { fail } from '../failure.ts';
 import { castKernel } from '../kernels/cast.ts';
-import { decimalType, familyOf, type ScalarType } from '../scalar.ts';
-import { castValue, numeralValue, type Value, valueToText } from '../value.ts';
+import { cellTypeOf, decimalType, familyOf, isScalarType, type ScalarType } from '../scalar.ts';
+import { castValue, numeralValue, typeName, type Value, type ValueType, valueToText } from '../value.ts';
 
 const cast = {
   make:
@@ -12,6 +13,17 @@ const cast = {
       castValue(value, type as ScalarType),
   kernel: castKernel,
 };
+
+const castTo = (type: ScalarType): Pick<Entry, 'make' | 'kernel' | 'returns'> => ({
+  ...cast,
+  returns: ([from]) => castType(from!, type),
+});
+
+function castType(from: ValueType, to: ScalarType): ScalarType {
+  const isPossible = isScalarType(from) ? canCast(cellTypeOf(from), cellTypeOf(to)) : typeof from === 'string';
+  const hint = to === 'date' || to === 'timestamp' ? ' See parse_date(), from_unix_time() and from_serial().' : '';
+  return isPossible ? to : fail(`A value of type ${typeName(from)} cannot be converted to ${typeName(to)}.${hint}`);
+}
 
 const isScale = (digits: unknown): digits is number =>
   Number.isInteger(digits) && Number(digits) >= 0 && Number(digits) <= maxDecimalDigits;
@@ -29,7 +41,7 @@ export const conversions: Entry[] = [
     aliases: 'integer to_int',
     summary: 'As an integer; halves round away from zero.',
     example: ["to_integer('2.5')", '3'],
-    ...cast,
+    ...castTo('integer'),
   },
   {
     signature: 'to_decimal(value: any, digits?: integer): numeric',
@@ -37,10 +49,10 @@ export const conversions: Entry[] = [
     summary: 'As an exact decimal with this many digits after the point, 2 by default. Write the digits as a number.',
     example: ["to_decimal('1.005', 2)", '1.01'],
     returns: ([from, given], constant) => {
-      if (given === undefined) return familyOf(from) === 'decimal' ? from! : decimalType(2);
+      if (given === undefined) return familyOf(from) === 'decimal' ? from! : castType(from!, decimalType(2));
       const digits = constant(1);
       return isScale(digits)
-        ? decimalType(digits)
+        ? castType(from!, decimalType(digits))
         : fail(`Write the digits as a whole number from 0 to ${maxDecimalDigits}.`);
     },
     ...cast,
@@ -50,28 +62,30 @@ export const conversions: Entry[] = [
     aliases: 'number value to_double to_float',
     summary: 'As a floating-point number.',
     example: ["to_number(' 1e3 ')", '1000'],
-    ...cast,
+    ...castTo('number'),
   },
   {
     signature: 'to_boolean(value: any): boolean',
     aliases: 'boolean',
     summary: 'True for true, t, yes, y and numbers but 0; false for false, f, no, n and 0.',
     example: ["to_boolean('Yes')", 'true'],
-    ...cast,
+    ...castTo('boolean'),
   },
   {
     signature: 'to_date(value: any): date',
     aliases: 'date date_value',
     summary: 'As a date, from a timestamp or from text that starts with the year.',
     example: ["to_date('2027-01-03 23:00')", '2027-01-03'],
-    ...cast,
+    ...castTo('date'),
+    vet: { value: (text) => castValue(text, 'date') },
   },
   {
     signature: 'to_timestamp(value: any): timestamp',
     aliases: 'timestamp datetime',
     summary: 'As a timestamp, from a date or ISO text. Text with no offset is UTC.',
     example: ["to_timestamp('2027-01-03 10:00+01:00')", '2027-01-03T09:00:00.000Z'],
-    ...cast,
+    ...castTo('timestamp'),
+    vet: { value: (text) => castValue(text, 'timestamp') },
   },
   {
     signature: 'is_number(value: any): boolean',

@@ -1,6 +1,7 @@
 import type { Entry, RunContext } from '../entry.ts';
 import { fail } from '../failure.ts';
 import { maxListLength } from '../limits.ts';
+import { compareCells } from '../scalar.ts';
 import {
   anyList,
   commonType,
@@ -33,6 +34,7 @@ function sifted(items: Value[], others: Value[], keepsShared: boolean): Value[] 
 }
 
 function placeOf(items: Value[], wanted: Value): number {
+  if (typeof wanted === 'string') return items.indexOf(wanted) + 1;
   const key = valueKey(wanted);
   return items.findIndex((item) => valueKey(item) === key) + 1;
 }
@@ -45,6 +47,7 @@ function sortedBy(items: Value[], keys: Value[], direction: number, context: Run
   const order = (a: Value, b: Value) => {
     if (a === null || b === null) return Number(a === null) - Number(b === null);
     if (typeof a === 'number' && typeof b === 'number') return (a - b) * direction;
+    if (typeof a === 'string' && typeof b === 'string') return compareCells(a, b) * direction;
     return context.call('<', a, b) ? -direction : context.call('<', b, a) ? direction : 0;
   };
   return [...keys.keys()].sort((a, b) => order(keys[a]!, keys[b]!)).map((at) => items[at]!);
@@ -113,7 +116,7 @@ export const lists: Entry[] = [
     aliases: 'size length len list_count cardinality',
     summary: 'The number of items.',
     example: ["count(list('a', null))", '2'],
-    isInstant: true,
+    effort: 0,
     run: (items: Value[]) => items.length,
   },
   {
@@ -128,7 +131,7 @@ export const lists: Entry[] = [
     aliases: 'get index element_at',
     summary: 'The item at a position, from 1 or, if negative, from the end; null past the end. Also written `list[1]`.',
     example: ["list('a', 'b')[-1]", 'b'],
-    isInstant: true,
+    effort: 0,
     returns: itsItem,
     run: (items: Value[], position: number) => items.at(indexOf(position)) ?? null,
   },
@@ -136,7 +139,7 @@ export const lists: Entry[] = [
     signature: 'first(list): any',
     summary: 'The first item.',
     example: ['first(list(4, 5))', '4'],
-    isInstant: true,
+    effort: 0,
     returns: itsItem,
     run: (items: Value[]) => items[0] ?? null,
   },
@@ -144,7 +147,7 @@ export const lists: Entry[] = [
     signature: 'last(list): any',
     summary: 'The last item.',
     example: ['last(list(4, 5))', '5'],
-    isInstant: true,
+    effort: 0,
     returns: itsItem,
     run: (items: Value[]) => items.at(-1) ?? null,
   },

@@ -74,7 +74,7 @@ export const logic: Entry[] = [
     summary: 'Also written `value is null`.',
     example: ["is_null('')", 'false'],
     seesNulls: true,
-    isInstant: true,
+    effort: 0,
     run: (value: Value) => value === null,
     kernel: isNullKernel,
   },

@@ -1,6 +1,7 @@
 import { bigPowerOfTen } from '../../columns/exact.ts';
 import type { Entry } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
+import { absKernel, sqrtKernel } from '../kernels/maths.ts';
 import { narrow, scaleOf, type Units } from '../scalar.ts';
 import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
 
@@ -37,7 +38,13 @@ const ofNumber = (name: string, summary: string, example: Entry['example'], run:
 });
 
 export const maths: Entry[] = [
-  { signature: 'abs(value: N): N', summary: 'Without its sign.', example: ['abs(-1.50)', '1.50'], run: absolute },
+  {
+    signature: 'abs(value: N): N',
+    summary: 'Without its sign.',
+    example: ['abs(-1.50)', '1.50'],
+    run: absolute,
+    kernel: absKernel,
+  },
   {
     signature: 'sign(value: number): integer',
     summary: '-1, 0 or 1.',
@@ -90,9 +97,12 @@ export const maths: Entry[] = [
     example: ['power(9, 0.5)', '3'],
     run: Math.pow,
   },
-  ofNumber('sqrt', 'The square root.', ['sqrt(16)', '4'], (value) =>
-    value < 0 ? fail('A negative number has no square root.') : Math.sqrt(value),
-  ),
+  {
+    ...ofNumber('sqrt', 'The square root.', ['sqrt(16)', '4'], (value) =>
+      value < 0 ? fail('A negative number has no square root.') : Math.sqrt(value),
+    ),
+    kernel: sqrtKernel,
+  },
   ofNumber('cbrt', 'The cube root.', ['cbrt(27)', '3'], Math.cbrt),
   ofNumber('exp', 'e to this power.', ['exp(0)', '1'], Math.exp),
   ofNumber('ln', 'The natural logarithm.', ['ln(1)', '0'], (value) => Math.log(positive(value))),

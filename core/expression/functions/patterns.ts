@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
+import { likeKernel } from '../kernels/text-search.ts';
 import { memo } from '../memo.ts';
 
 const maxPatternLength = 2000;
@@ -24,17 +25,20 @@ function compile(source: string, shown: string): RE2JS {
 // Few, because each keeps an automaton that grows with use.
 const cachedPatterns = 32;
 
+const maxSteps = 200_000_000;
+
+/** Matching takes time in proportion to the text's length times the pattern's size. */
+function sizedFor(text: string, compiled: RE2JS): RE2JS {
+  const isTooLong = text.length > maxSteps / maxProgramSize && text.length * compiled.programSize() > maxSteps;
+  return isTooLong ? fail('The text is too long for so complex a pattern.') : compiled;
+}
+
 export const patternOf = memo(cachedPatterns, (source) => compile(source, source));
 
 /** Keyed by a flag for letter case, the escape character or a NUL, and the pattern. */
 const likeTest = memo(cachedPatterns, (key): ((text: string) => boolean) => {
   const [flag, mark, ...characters] = key;
   const pattern = characters.join('');
-  const [, before, core, after] = (mark === '\0' && flag === ' ' && /^(%?)([^%_]*)(%?)$/.exec(pattern)) || [];
-  if (core !== undefined) {
-    if (before) return after ? (text) => text.includes(core) : (text) => text.endsWith(core);
-    return after ? (text) => text.startsWith(core) : (text) => text === core;
-  }
   let source = flag === 'i' ? '(?is)' : '(?s)';
   for (let at = 0; at < characters.length; at++) {
     const character = characters[at]!;
@@ -43,7 +47,7 @@ const likeTest = memo(cachedPatterns, (key): ((text: string) => boolean) => {
     else source += character === '%' ? '.*' : character === '_' ? '.' : RE2JS.quote(character);
   }
   const compiled = compile(source, pattern);
-  return (text) => compiled.testExact(text);
+  return (text) => sizedFor(text, compiled).testExact(text);
 });
 
 function like(flag: ' ' | 'i'): (text: string, pattern: string, mark?: string) => boolean {
@@ -61,48 +65,60 @@ function groupOf(compiled: RE2JS, group = Math.min(1, compiled.groupCount())): n
   return group >= 0 && group <= compiled.groupCount() ? group : fail(`The pattern has no group ${group}.`);
 }
 
+/** The start and end of a match, then those of each group; -1 for a group that took no part. */
+type Match = number[];
+
+// RE2JS's matcher finds a match and then searches again for its groups; the engine below it does both at once.
+const firstMatch = (compiled: RE2JS, text: string): Match | null => compiled.re2().findSubmatchIndex(text);
+const allMatches = (compiled: RE2JS, text: string): Match[] => compiled.re2().findAllSubmatchIndex(text, -1) ?? [];
+
+const captured = (text: string, match: Match, group: number) =>
+  match[2 * group]! >= 0 ? text.slice(match[2 * group], match[2 * group + 1]) : null;
+
 function extractAll(text: string, pattern: string, group?: number): (string | null)[] {
-  const compiled = patternOf(pattern);
+  const compiled = sizedFor(text, patternOf(pattern));
   const index = groupOf(compiled, group);
-  const matcher = compiled.matcher(text);
-  const found: (string | null)[] = [];
-  while (matcher.find()) found.push(matcher.group(index));
-  return found;
+  return allMatches(compiled, text).map((match) => captured(text, match, index));
 }
 
 /** Even places hold text, and odd ones the digit of a group, or the sign that a doubled sign stands for. */
 const replacementParts = memo(cachedPatterns, (replacement) => replacement.split(/[$\\](\d|(?<=\$)\$|(?<=\\)\\)/));
 
 export function replacePattern(text: string, pattern: string, replacement: string): string {
-  const compiled = patternOf(pattern);
+  const compiled = sizedFor(text, patternOf(pattern));
   const parts = replacementParts(replacement);
-  const matcher = compiled.matcher(text);
   let result = '';
   let end = 0;
-  while (matcher.find()) {
-    result += text.slice(end, matcher.start());
+  for (const match of allMatches(compiled, text)) {
+    result += text.slice(end, match[0]);
     for (const [at, part] of parts.entries())
       result +=
-        at % 2 === 0 || part === '$' || part === '\\' ? part : (matcher.group(groupOf(compiled, Number(part))) ?? '');
-    end = matcher.end();
+        at % 2 === 0 || part === '$' || part === '\\'
+          ? part
+          : (captured(text, match, groupOf(compiled, Number(part))) ?? '');
+    end = match[1]!;
     limitLength(result.length);
   }
   return result + text.slice(end);
 }
 
-const vet = { pattern: patternOf };
+const effort = 40;
+const regex = { vet: { pattern: patternOf }, effort };
 
 export const patterns: Entry[] = [
   {
     signature: 'like(text, pattern: text, escape?: text): boolean',
     summary: 'Whether all the text fits a pattern where `%` is any run and `_` any one character.',
     example: ["'orders_2027.csv' like 'orders%.csv'", 'true'],
+    kernel: likeKernel,
+    effort,
     run: like(' '),
   },
   {
     signature: 'ilike(text, pattern: text, escape?: text): boolean',
     summary: 'As `like`, in any letter case.',
     example: ["'100% Wool' ilike '100!% wool' escape '!'", 'true'],
+    effort,
     run: like('i'),
   },
   {
@@ -110,27 +126,27 @@ export const patterns: Entry[] = [
     aliases: 'matches regex_test regexp_matches regexp_like regexp_contains',
     summary: 'Whether a regular expression matches anywhere. Start it with `(?i)` for any letter case.',
     example: ["regex_match('AB-123', '\\d{3}')", 'true'],
-    vet,
-    run: (text: string, pattern: string) => patternOf(pattern).test(text),
+    ...regex,
+    run: (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).test(text),
   },
   {
     signature: 'regex_full_match(text, pattern: text): boolean',
     aliases: 'regexp_full_match',
     summary: 'Whether it matches all the text.',
     example: ["regex_full_match('AB-123', '\\d{3}')", 'false'],
-    vet,
-    run: (text: string, pattern: string) => patternOf(pattern).testExact(text),
+    ...regex,
+    run: (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).testExact(text),
   },
   {
     signature: 'regex_extract(text, pattern: text, group?: integer): text',
     aliases: 'regexp_extract regexp_substr',
     summary: 'The first match, or its first group if it has groups; group 0 is the whole match. Null if there is none.',
     example: ["regex_extract('AB-123', '-(\\d+)')", '123'],
-    vet,
+    ...regex,
     run: (text: string, pattern: string, group?: number) => {
-      const compiled = patternOf(pattern);
-      const matcher = compiled.matcher(text);
-      return matcher.find() ? matcher.group(groupOf(compiled, group)) : null;
+      const compiled = sizedFor(text, patternOf(pattern));
+      const match = firstMatch(compiled, text);
+      return match && captured(text, match, groupOf(compiled, group));
     },
   },
   {
@@ -138,7 +154,7 @@ export const patterns: Entry[] = [
     aliases: 'regexp_extract_all',
     summary: 'Every match.',
     example: ["regex_extract_all('a1 b22', '\\d+')", '["1","22"]'],
-    vet,
+    ...regex,
     returns: () => ({ item: 'text' }),
     run: extractAll,
   },
@@ -147,7 +163,7 @@ export const patterns: Entry[] = [
     aliases: 'regexp_count',
     summary: 'The number of matches.',
     example: ["regex_count('a1 b22', '\\d')", '3'],
-    vet,
+    ...regex,
     run: (text: string, pattern: string) => extractAll(text, pattern, 0).length,
   },
   {
@@ -155,7 +171,7 @@ export const patterns: Entry[] = [
     aliases: 'regexp_replace',
     summary: 'Replaces every match. `$1` or `\\1` is a group, `$0` the match, and `$$` a dollar sign.',
     example: ["regex_replace('03/01', '(\\d+)/(\\d+)', '$2-$1')", '01-03'],
-    vet,
+    ...regex,
     run: replacePattern,
   },
   {
@@ -163,8 +179,8 @@ export const patterns: Entry[] = [
     aliases: 'regexp_split_to_array',
     summary: 'The parts between matches.',
     example: ["regex_split('a, b;c', '[,;] ?')", '["a","b","c"]'],
-    vet,
+    ...regex,
     returns: () => ({ item: 'text' }),
-    run: (text: string, pattern: string) => patternOf(pattern).split(text, -1),
+    run: (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).split(text, -1),
   },
 ];

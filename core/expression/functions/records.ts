@@ -53,7 +53,7 @@ export const records: Entry[] = [
     aliases: 'get',
     summary: "A member by a computed name; null if there is none. Also written `record['name']`.",
     example: ["record('id', 7)['i' & 'd']", '7'],
-    isInstant: true,
+    effort: 0,
     run: memberOf,
   },
   {

@@ -1,8 +1,7 @@
-import type { NumericColumn } from '../../columns/column.ts';
 import { bigPowerOfTen, powerOfTen } from '../../columns/exact.ts';
-import type { Entry, Kernel } from '../entry.ts';
-import { maskOf } from '../frame.ts';
-import { cellTypeOf, decimalType, familyOf, narrow, type ScalarType, scaleOf, type Units } from '../scalar.ts';
+import type { Entry } from '../entry.ts';
+import { ceilingKernel, floorKernel, roundKernel } from '../kernels/maths.ts';
+import { decimalType, familyOf, narrow, scaleOf, type Units } from '../scalar.ts';
 import type { Value, ValueType } from '../value.ts';
 import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
 
@@ -38,7 +37,7 @@ function roundFloat(value: number, step: number, unit: number, direction: Direct
 
 const clampDigits = (digits: number) => Math.max(-60, Math.min(digits, 300));
 
-export const roundToDigits = (value: number, digits: number, direction: Direction = 'nearest') =>
+const roundToDigits = (value: number, digits: number, direction: Direction = 'nearest') =>
   roundFloat(
     value,
     powerOfTen(Math.max(0, -clampDigits(digits))),
@@ -53,36 +52,6 @@ function roundedType([type, given]: ValueType[], constant: (index: number) => Va
   const digits = given ? constant(1) : 0;
   return typeof digits === 'number' ? decimalType(Math.max(0, Math.min(Math.trunc(digits), scaleOf(type)))) : type!;
 }
-
-const roundKernel: Kernel = (args, { rowCount }, site) => {
-  const [column, places] = args as [NumericColumn, NumericColumn?];
-  const digits = places?.values[0] ?? 0;
-  if (column.exact || maskOf(column) === 0 || (places && maskOf(places) !== 0) || !(digits >= 0 && digits <= 15))
-    return undefined;
-  const { type, scale = 0 } = cellTypeOf(site.type as ScalarType) as NumericColumn;
-  const from = column.values;
-  const values = new Float64Array(rowCount);
-  if (type === 'number') {
-    const unit = powerOfTen(digits);
-    for (let row = 0; row < rowCount; row++) {
-      const value = from[row]!;
-      const size = Math.abs(value);
-      const below = Math.floor(size * unit);
-      if (below >= 2 ** 50) return undefined;
-      values[row] = (Math.sign(value) * (below + +(size >= (below + 0.5) / unit))) / unit + 0;
-    }
-  } else {
-    if (Math.min(digits, column.scale) !== scale) return undefined;
-    const step = powerOfTen(column.scale - scale);
-    const half = Math.floor(step / 2);
-    for (let row = 0; row < rowCount; row++) {
-      const size = Math.abs(from[row]!) + half;
-      if (size >= 2 ** 52) return undefined;
-      values[row] = Math.sign(from[row]!) * Math.floor(size / step) + 0;
-    }
-  }
-  return { type, scale, values };
-};
 
 const toDigits = (direction: Direction): Pick<Entry, 'returns' | 'make'> => ({
   returns: roundedType,
@@ -135,6 +104,7 @@ export const rounding: Entry[] = [
     aliases: 'int',
     summary: 'Down to a whole number.',
     example: ['floor(-1.5)', '-2'],
+    kernel: floorKernel,
     ...toDigits('down'),
   },
   {
@@ -148,6 +118,7 @@ export const rounding: Entry[] = [
     aliases: 'ceil',
     summary: 'Up to a whole number.',
     example: ['ceiling(1.2)', '2'],
+    kernel: ceilingKernel,
     ...toDigits('up'),
   },
   {

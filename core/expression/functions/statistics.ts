@@ -1,5 +1,6 @@
 import type { Entry, RunContext } from '../entry.ts';
 import { fail } from '../failure.ts';
+import { extremeKernel } from '../kernels/maths.ts';
 import { type Cell, compareCells, type Units } from '../scalar.ts';
 import { castValue, itemType, type Value, type ValueType } from '../value.ts';
 import { valueKey } from './same-value.ts';
@@ -35,7 +36,7 @@ function statistic(
   [name, aliases]: [string, string?],
   summary: string,
   [values, result]: [string, string],
-  overValues: Pick<Entry, 'signature' | 'run' | 'make'>,
+  overValues: Pick<Entry, 'signature' | 'run' | 'make' | 'kernel'>,
   overList: Pick<Entry, 'signature' | 'run' | 'make' | 'returns'>,
 ): Entry[] {
   return [
@@ -90,7 +91,13 @@ function extreme(names: [string, string], summary: string, result: string, sign:
     return best;
   };
   const overList = folding((a, b, context) => (context.call(sign > 0 ? '>' : '<', b, a) ? b : a));
-  return statistic(names, summary, ['3, null, 8', result], { signature: '(...values: T): T', run }, overList);
+  return statistic(
+    names,
+    summary,
+    ['3, null, 8', result],
+    { signature: '(...values: T): T', run, kernel: extremeKernel(sign) },
+    overList,
+  );
 }
 
 function mode(items: Value[]): Value {

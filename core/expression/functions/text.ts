@@ -1,5 +1,16 @@
 import type { Entry } from '../entry.ts';
 import { limitLength } from '../failure.ts';
+import { lowerKernel, upperKernel } from '../kernels/text-case.ts';
+import { joinKernel } from '../kernels/text-join.ts';
+import { containsKernel, endsWithKernel, lengthKernel, startsWithKernel } from '../kernels/text-search.ts';
+import {
+  leftKernel,
+  replaceKernel,
+  rightKernel,
+  splitPartKernel,
+  substringKernel,
+  trimKernel,
+} from '../kernels/text-slice.ts';
 import { characterCount, joinText, positionOf, sliceCharacters, splitText } from './characters.ts';
 
 type MaybeText = string | null;
@@ -59,6 +70,7 @@ export const text: Entry[] = [
     signature: '&(a: text, ...b: text): text',
     summary: 'Joins as text; null counts as empty, as in a spreadsheet.',
     example: ["'Order ' & 42 & null", 'Order 42'],
+    kernel: joinKernel,
     seesNulls: true,
     run: concat,
   },
@@ -66,6 +78,7 @@ export const text: Entry[] = [
     signature: '||(a: text, ...b: text): text',
     summary: 'Joins as text; null gives null, as in SQL.',
     example: ["'Order ' || null", null],
+    kernel: joinKernel,
     run: concat,
   },
   {
@@ -73,6 +86,7 @@ export const text: Entry[] = [
     aliases: 'concatenate',
     summary: 'Joins as text, leaving out nulls.',
     example: ["concat('a', null, 1)", 'a1'],
+    kernel: joinKernel,
     seesNulls: true,
     run: concat,
   },
@@ -105,6 +119,7 @@ export const text: Entry[] = [
     aliases: 'len char_length',
     summary: 'The number of characters.',
     example: ["length('Zoë')", '3'],
+    kernel: lengthKernel,
     run: characterCount,
   },
   {
@@ -112,6 +127,7 @@ export const text: Entry[] = [
     aliases: 'ucase',
     summary: 'In capitals.',
     example: ["upper('Zoë')", 'ZOË'],
+    kernel: upperKernel,
     run: (text: string) => text.toUpperCase(),
   },
   {
@@ -119,18 +135,21 @@ export const text: Entry[] = [
     aliases: 'lcase',
     summary: 'In small letters.',
     example: ["lower('Zoë')", 'zoë'],
+    kernel: lowerKernel,
     run: (text: string) => text.toLowerCase(),
   },
   {
     signature: 'left(text, count?: integer): text',
     summary: 'The first characters, one by default; a negative count drops that many from the end.',
     example: ["left('Millrace', 4)", 'Mill'],
+    kernel: leftKernel,
     run: (text: string, count = 1) => sliceCharacters(text, 0, count),
   },
   {
     signature: 'right(text, count?: integer): text',
     summary: 'The last characters, one by default; a negative count drops that many from the start.',
     example: ["right('Millrace', 4)", 'race'],
+    kernel: rightKernel,
     run: (text: string, count = 1) => (count === 0 ? '' : sliceCharacters(text, -count)),
   },
   {
@@ -138,6 +157,7 @@ export const text: Entry[] = [
     aliases: 'mid substr',
     summary: 'Characters from a position, counted from 1, or from the end if negative.',
     example: ["substring('Millrace', 2, 3)", 'ill'],
+    kernel: substringKernel,
     run: substring,
   },
   {
@@ -145,6 +165,7 @@ export const text: Entry[] = [
     aliases: 'strip btrim',
     summary: 'Without white space, or the given characters, at either end.',
     example: ["trim('  a b ')", 'a b'],
+    kernel: trimKernel('both'),
     run: (text: string, characters?: string) => trimmed(text, characters, 'both'),
   },
   {
@@ -152,6 +173,7 @@ export const text: Entry[] = [
     aliases: 'ltrim trim_left',
     summary: 'Trims the start only.',
     example: ["trim_start('00120', '0')", '120'],
+    kernel: trimKernel('start'),
     run: (text: string, characters?: string) => trimmed(text, characters, 'start'),
   },
   {
@@ -159,6 +181,7 @@ export const text: Entry[] = [
     aliases: 'rtrim trim_right',
     summary: 'Trims the end only.',
     example: ["trim_end('a/b//', '/')", 'a/b'],
+    kernel: trimKernel('end'),
     run: (text: string, characters?: string) => trimmed(text, characters, 'end'),
   },
   {
@@ -179,18 +202,21 @@ export const text: Entry[] = [
     signature: 'contains(text, part: text): boolean',
     summary: 'Whether the part is in the text. Letter case counts.',
     example: ["contains('Millrace', 'race')", 'true'],
+    kernel: containsKernel,
     run: (text: string, part: string) => text.includes(part),
   },
   {
     signature: 'starts_with(text, part: text): boolean',
     summary: 'Whether the text starts with the part.',
     example: ["starts_with('Millrace', 'Mill')", 'true'],
+    kernel: startsWithKernel,
     run: (text: string, part: string) => text.startsWith(part),
   },
   {
     signature: 'ends_with(text, part: text): boolean',
     summary: 'Whether the text ends with the part.',
     example: ["ends_with('a.csv', '.csv')", 'true'],
+    kernel: endsWithKernel,
     run: (text: string, part: string) => text.endsWith(part),
   },
   {
@@ -217,6 +243,7 @@ export const text: Entry[] = [
     signature: 'replace(text, old: text, new: text): text',
     summary: 'Replaces every occurrence.',
     example: ["replace('a-b-c', '-', '/')", 'a/b/c'],
+    kernel: replaceKernel,
     run: substitute,
   },
   {
@@ -232,12 +259,14 @@ export const text: Entry[] = [
     signature: 'substitute(text, old: text, new: text, occurrence?: integer): text',
     summary: 'Replaces every occurrence, or only the nth.',
     example: ["substitute('a-b-c', '-', '/', 2)", 'a-b/c'],
+    kernel: replaceKernel,
     run: substitute,
   },
   {
     signature: 'split_part(text, separator: text, position: integer): text',
     summary: 'The nth part, counted from the end if negative; empty if there is none.',
     example: ["split_part('a/b/c', '/', -1)", 'c'],
+    kernel: splitPartKernel,
     run: (text: string, separator: string, position: number) =>
       position === 0 ? '' : (splitText(text, separator).at(position < 0 ? position : position - 1) ?? ''),
   },

@@ -3,7 +3,8 @@ import type { Kernel } from '../entry.ts';
 import { divisionByZero } from '../failure.ts';
 import { maskOf } from '../frame.ts';
 import { rangeOf } from '../result.ts';
-import { cellTypeOf, type ScalarType } from '../scalar.ts';
+import type { ScalarType } from '../scalar.ts';
+import { numbersOf } from './maths.ts';
 
 /** Fills `out`, and stops with false at a result whose size is past `most`. */
 type Loop = (
@@ -50,11 +51,10 @@ const onDoubles =
   (args, { rowCount }, site) => {
     const [a, b] = args as [NumericColumn, NumericColumn];
     if (a.exact || b.exact) return undefined;
-    const { type, scale = 0 } = cellTypeOf(site.type as ScalarType) as NumericColumn;
     const values = new Float64Array(rowCount);
     const [least, most] = rangeOf(site.type as ScalarType);
     const fits = loop(a.values, maskOf(a), b.values, maskOf(b), values, Math.min(-least, most));
-    return fits ? { type, scale, values } : undefined;
+    return fits ? numbersOf(site.type, values) : undefined;
   };
 
 export const addKernel = onDoubles(add);

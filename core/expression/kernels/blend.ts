@@ -1,5 +1,5 @@
 import type { Column, NumericColumn, TextColumn } from '../../columns/column.ts';
-import { compact } from '../../columns/compact.ts';
+import { withinRows } from '../../columns/compact.ts';
 import { Dictionary } from '../../columns/dictionary.ts';
 import { allUnits, hasLongValue } from '../../columns/exact.ts';
 import { maskOf } from '../frame.ts';
@@ -20,9 +20,7 @@ function joinDictionaries(a: Dictionary, b: Dictionary): Dictionary {
 
 function blendText(picks: Float64Array, first: TextColumn, second: TextColumn): TextColumn {
   const isShared = first.dictionary === second.dictionary;
-  const trimmed = (column: TextColumn) =>
-    !isShared && column.dictionary.size > picks.length ? compact(column) : column;
-  const [a, b] = [trimmed(first), trimmed(second)];
+  const [a, b] = isShared ? [first, second] : [withinRows(first), withinRows(second)];
   const [codesA, codesB, maskA, maskB] = [a.codes, b.codes, maskOf(a), maskOf(b)];
   const shift = isShared ? 0 : a.dictionary.size;
   const codes = new Int32Array(picks.length);

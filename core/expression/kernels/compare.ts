@@ -4,6 +4,8 @@ import { take } from '../../columns/select.ts';
 import type { Kernel } from '../entry.ts';
 import { booleans, maskOf } from '../frame.ts';
 import { cellAt } from '../scalar.ts';
+import { notKernel } from './logic.ts';
+import { equalsKernel } from './text-search.ts';
 
 /** UTF-8 bytes sort as their code points do. */
 function compareEntries(a: Utf8Entries, codeA: number, b: Utf8Entries, codeB: number): number {
@@ -19,7 +21,7 @@ function compareEntries(a: Utf8Entries, codeA: number, b: Utf8Entries, codeB: nu
 }
 
 /** Runs a test of a code once per dictionary entry, or per row where the rows are fewer. */
-export function testEntries({ codes, dictionary }: TextColumn, test: (code: number) => number): Float64Array {
+function testEntries({ codes, dictionary }: TextColumn, test: (code: number) => number): Float64Array {
   const isPerRow = dictionary.size > codes.length;
   const results = new Float64Array(isPerRow ? codes.length : dictionary.size);
   if (isPerRow) {
@@ -57,8 +59,12 @@ function compareNumbers(a: NumericColumn, b: NumericColumn, outcomes: Float64Arr
 /** `outcomes` are the results for less, equal and greater. */
 export function compareKernel(outcomes: boolean[]): Kernel {
   const table = Float64Array.from(outcomes, Number);
-  return (args, { rowCount }) => {
+  return (args, frame, site) => {
+    const { rowCount } = frame;
     const [a, b] = args as [Column, NumericColumn];
+    // Most unequal texts differ in length, which an ordering cannot make use of.
+    const equal = outcomes[0] === outcomes[2] && equalsKernel(args, frame, site);
+    if (equal) return outcomes[1] ? equal : notKernel([equal], frame, site);
     if (a.type === 'text') return booleans(compareText(a, args[1] as TextColumn, table, rowCount));
     // Doubles keep the order of exact values, and two differ only when both are past 2^53.
     return a.exact && b.exact ? undefined : booleans(compareNumbers(a, b, table, rowCount));
@@ -69,7 +75,7 @@ const fewOptions = 8;
 
 export const inKernel: Kernel = (args, { rowCount }) => {
   const [subject, ...options] = args as [Column, ...Column[]];
-  if (maskOf(subject) === 0 || options.some((option) => maskOf(option) !== 0)) return undefined;
+  if ((maskOf(subject) === 0 && rowCount > 1) || options.some((option) => maskOf(option) !== 0)) return undefined;
   const cells = new Set(options.map((option) => cellAt(option, 0)));
   const missed = cells.has(null) ? Number.NaN : 0;
   if (subject.type === 'text') {
@@ -91,7 +97,7 @@ export const inKernel: Kernel = (args, { rowCount }) => {
     let found = 0;
     if (isFew) for (let at = 0; at < few.length; at++) found |= +(value === few[at]);
     else found = +cells.has(subject.exact ? cellAt(subject, row) : value);
-    values[row] = outcomes[found]! + value * 0;
+    values[row] = Number.isNaN(value) ? value : outcomes[found]!;
   }
   return booleans(values);
 };

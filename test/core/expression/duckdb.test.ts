@@ -12,10 +12,9 @@ const sqlTypes = { text: 'varchar', integer: 'bigint', number: 'double' };
 const sqlType = ({ type, scale }) =>
   type === 'decimal' ? `decimal(${scale + 22}, ${scale})` : (sqlTypes[type] ?? type);
 const sqlLiteral = (cell) => (cell === null ? 'null' : `'${String(cell).replaceAll("'", "''")}'`);
-let duckdb;
+const duckdb = await (await DuckDBInstance.create(':memory:', { threads: '1' })).connect();
 
 beforeAll(async () => {
-  duckdb = await (await DuckDBInstance.create(':memory:', { threads: '1' })).connect();
   await duckdb.run(`create table sample (place integer, ${schema.map((field) => `${field.name} ${sqlType(field)}`)})`);
   await duckdb.run(`insert into sample values ${rows.map((row, place) => `(${place}, ${row.map(sqlLiteral)})`)}`);
 });

@@ -1,0 +1,45 @@
+import { bytesOf, onEntries } from './entries.ts';
+
+const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
+
+/**
+ * Changes letter case in place, so the offsets stay. It gives up on the few characters whose other case is of
+ * another length, and on Σ, whose small form depends on its place in the word.
+ */
+function caseKernel(change: (text: string) => string, firstLetter: string) {
+  const first = firstLetter.charCodeAt(0);
+  // Added to each of four ASCII bytes at once, these set the top bit from the first letter on, and past the last.
+  const fromFirst = Math.imul(0x80 - first, 0x01010101);
+  const pastLast = Math.imul(0x80 - first - 26, 0x01010101);
+  return onEntries(() => ({ bytes: source, offsets }, size) => {
+    const start = offsets[0]!;
+    const bytes = new Uint8Array(source.subarray(start, offsets[size]));
+    const words = new DataView(bytes.buffer);
+    const changed = new Map<number, Uint8Array>();
+    for (let at = 0; at < bytes.length; ) {
+      const word = at + 4 <= bytes.length ? words.getInt32(at, true) : -1;
+      const lead = bytes[at]!;
+      if ((word & 0x80808080) === 0) {
+        words.setInt32(at, word ^ ((((word + fromFirst) ^ (word + pastLast)) & 0x80808080) >>> 2), true);
+        at += 4;
+      } else if (lead < 0x80) bytes[at++] = lead >= first && lead < first + 26 ? lead ^ 32 : lead;
+      else {
+        const width = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+        let key = lead & (width === 2 ? 31 : width === 3 ? 15 : 7);
+        for (let next = 1; next < width; next++) key = (key << 6) | (bytes[at + next]! & 63);
+        let other = changed.get(key);
+        if (!other) {
+          const character = decoder.decode(bytes.subarray(at, at + width));
+          other = bytesOf(change(character));
+          if (other.length !== width || (character === 'Σ' && change(character) !== character)) return undefined;
+          changed.set(key, other);
+        }
+        for (let next = 0; next < width; next++) bytes[at++] = other[next]!;
+      }
+    }
+    return { bytes, offsets: start === 0 ? offsets : offsets.map((offset) => offset - start) };
+  });
+}
+
+export const upperKernel = caseKernel((text) => text.toUpperCase(), 'a');
+export const lowerKernel = caseKernel((text) => text.toLowerCase(), 'A');

@@ -1,0 +1,45 @@
+import type { TextColumn } from '../../columns/column.ts';
+import { Dictionary } from '../../columns/dictionary.ts';
+import type { Kernel } from '../entry.ts';
+import { maskOf } from '../frame.ts';
+import { maxBatchText, maxTextLength } from '../limits.ts';
+import { copyBytes } from './entries.ts';
+
+/** Joins on bytes, row by row. Where the distinct rows are few it is faster to leave them to `run`. */
+export const joinKernel: Kernel = (args, { rowCount }, { entry }) => {
+  const parts = args as TextColumn[];
+  const combinations = parts.reduce(
+    (product, part) => product * (maskOf(part) === 0 ? 1 : part.dictionary.size + 1),
+    1,
+  );
+  if (combinations <= rowCount / 4) return undefined;
+  const lengths = new Float64Array(rowCount);
+  const codes = new Int32Array(rowCount);
+  for (let row = 0; row < rowCount; row++) codes[row] = row;
+  for (const part of parts) {
+    const { offsets } = part.dictionary.utf8;
+    const [from, mask] = [part.codes, maskOf(part)];
+    for (let row = 0; row < rowCount; row++) {
+      const code = from[row & mask]!;
+      if (code >= 0) lengths[row]! += offsets[code + 1]! - offsets[code]!;
+      else if (!entry.seesNulls) codes[row] = -1;
+    }
+  }
+  const offsets = new Int32Array(rowCount + 1);
+  for (let row = 0, total = 0; row < rowCount; row++) {
+    total += lengths[row]!;
+    if (lengths[row]! > maxTextLength || total > maxBatchText) return undefined;
+    offsets[row + 1] = total;
+  }
+  const bytes = new Uint8Array(offsets[rowCount]!);
+  const positions = offsets.slice(0, rowCount);
+  for (const part of parts) {
+    const { bytes: source, offsets: starts } = part.dictionary.utf8;
+    const [from, mask] = [part.codes, maskOf(part)];
+    for (let row = 0; row < rowCount; row++) {
+      const code = from[row & mask]!;
+      if (code >= 0) positions[row] = copyBytes(source, starts[code]!, starts[code + 1]!, bytes, positions[row]!);
+    }
+  }
+  return { type: 'text', codes, dictionary: new Dictionary({ bytes, offsets }) };
+};

@@ -1,0 +1,53 @@
+// Writes docs/functions.md from the function table: npx tsx scripts/function-reference.ts
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { isOperator, kindLabels, usageOf } from '../core/expression/signature.ts';
+import { families, type Overload } from '../core/expression/table.ts';
+
+export const referenceFile = new URL('../docs/functions.md', import.meta.url);
+
+const code = (text: string) => `\`${text.replaceAll('|', '\\|')}\``;
+
+function usage({ signature }: Overload): string {
+  const { name, parameters } = signature;
+  if (!isOperator(name)) return usageOf(signature);
+  return parameters.length === 1 ? name + parameters[0]!.name : parameters.map((one) => one.name).join(` ${name} `);
+}
+
+function row(overload: Overload): string {
+  const { entry, signature, aliases } = overload;
+  const [source, result] = entry.example;
+  const takes = signature.parameters.map(({ kind }) => kindLabels[kind]).join(', ');
+  const also = aliases.length > 0 ? ` Also ${aliases.map(code).join(', ')}.` : '';
+  const cells = [
+    code(usage(overload)),
+    `${takes} → ${kindLabels[signature.result]}`.trim(),
+    entry.summary + also,
+    `${code(source)} → ${result === null ? 'null' : code(result)}`,
+  ];
+  return `| ${cells.join(' | ')} |`;
+}
+
+export function functionReference(): string {
+  const contents = families.map(({ title }) => `[${title}](#${title.toLowerCase().replaceAll(' ', '-')})`);
+  const sections = families.map(({ title, overloads }) =>
+    [`## ${title}`, '', '| Function | Types | Gives | Example |', '|---|---|---|---|', ...overloads.map(row)].join(
+      '\n',
+    ),
+  );
+  return `<!-- Generated from core/expression/functions by: npx tsx scripts/function-reference.ts -->
+
+# Functions
+
+Every operator and function of the [expression language](expressions.md). Letter case and underscores in a name do
+not matter: \`starts_with\`, \`startsWith\` and \`STARTSWITH\` are the same. \`[Brackets]\` mark what may be left out. A null
+argument gives null unless the entry says otherwise; statistics leave nulls out. Examples run on 2027-01-03 at 09:30
+UTC in Europe/Paris.
+
+${contents.join(' · ')}
+
+${sections.join('\n\n')}
+`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(referenceFile, functionReference());

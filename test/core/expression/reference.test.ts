@@ -1,0 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parseExpression } from '../../../core/expression/parse.ts';
+import { isOperator } from '../../../core/expression/signature.ts';
+import { families } from '../../../core/expression/table.ts';
+import { functionReference, referenceFile } from '../../../scripts/function-reference.ts';
+
+test('the reference page is current; `npx tsx scripts/function-reference.ts` writes it', () => {
+  expect(readFileSync(referenceFile, 'utf8')).toBe(functionReference());
+});
+
+test('every name and alias can be written as a call', () => {
+  const names = families.flatMap(({ overloads }) =>
+    overloads.flatMap(({ signature, aliases }) => [signature.name, ...aliases]),
+  );
+  expect(names.filter((name) => !isOperator(name) && parseExpression(`${name}(1)`).fault)).toEqual([]);
+});
