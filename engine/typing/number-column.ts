@@ -18,6 +18,8 @@ const commaedCell = 254;
 /** Too long to be an integer in a double, or with an exponent: it is held as the nearest double. */
 const longCell = 255;
 
+/** The most digits in a numeral that reads either way, as 123.456 does. */
+const mostOpenDigits = 6;
 /** The most digits that it takes to spell a double. */
 const doubleDigits = 17;
 
@@ -43,6 +45,8 @@ class Numbers {
     const lesson = this.#lesson;
     const isOpen = lesson.readings === asNumber || lesson.forced === 'integer';
     const mark = isOpen ? -1 : lesson.readings === withPoint ? point : comma;
+    // Once 1.234 has been met, more cells of that shape teach nothing new.
+    const openMark = isOpen && lesson.dotted ? point : -1;
     let mostWhole = 0;
     let mostScale = 0;
     let row = first;
@@ -70,15 +74,16 @@ class Numbers {
       if (whole === 0 || (bytes[start] === 0x30 && whole > 1)) break;
       if (at < end) {
         const scale = end - at - 1;
-        if (bytes[at] !== mark || scale === 0) break;
+        const isDotted = bytes[at] === openMark && scale === 3 && whole <= 3 && units > 0;
+        if (!isDotted && (bytes[at] !== mark || scale === 0)) break;
         for (at++; at < end; at++) {
           const digit = bytes[at]! - 0x30;
           if (digit >>> 0 >= 10) break;
           units = units * 10 + digit;
         }
         if (at < end) break;
-        scales[row] = scale;
-        if (scale > mostScale) mostScale = scale;
+        scales[row] = isDotted ? dottedCell : scale;
+        if (!isDotted && scale > mostScale) mostScale = scale;
       }
       if (whole > mostWhole) mostWhole = whole;
       values[row] = negative ? 0 - units : units;
@@ -146,7 +151,7 @@ class Numbers {
     if (isOpen) {
       lesson[numeral.doubt === point ? 'dotted' : 'commaed'] ??= cellExcerpt(this.#cells, row);
       this.scales[row] = numeral.doubt === point ? dottedCell : commaedCell;
-      this.#learn(whole + scale, 0, isSure);
+      this.#learn(mostOpenDigits, 0, isSure);
       return true;
     }
     this.scales[row] = isLong ? longCell : scale;

@@ -2,12 +2,14 @@ import { isBlank } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place } from '../text-table/splitter.ts';
+import { pastLineEnd } from '../text-table/text-window.ts';
 
 // Bytes are searched four at a time. In `(word - ones * n) & ~word & highs`, the lowest bit that is set marks the first
 // byte below n; XOR with a repeated byte first turns that byte into zero.
 const ones = 0x01010101;
 const highs = 0x80808080 | 0;
 const pastLineEnds = 0x0e0e0e0e;
+// Local, since an imported constant is loaded at each use.
 const lineFeed = 0x0a;
 const carriageReturn = 0x0d;
 
@@ -71,7 +73,12 @@ export function addPlainRows(
   rows: while (row < capacity && rowStart < limit && view.getInt32(rowStart, true) !== stopWord) {
     let at = rowStart;
     let breaks = 1;
-    let byte = 0;
+    let byte = bytes[at]!;
+    if ((byte === lineFeed || byte === carriageReturn) && at + 1 < known) {
+      rowStart = pastLineEnd(bytes, at);
+      line++;
+      continue;
+    }
     for (let slot = row; ; slot = (slot + capacity) | 0) {
       byte = bytes[at]!;
       if (byte === separator) {

@@ -41,7 +41,9 @@ async function* readBody(
   await window.fill(wanted);
   // A cell takes eight bytes, as a span and again as a value.
   const capacity = Math.min(chunkBytes / 8, window.length) / names.length;
-  const table = new RowTable(names.length, Math.min(Math.floor(capacity), 1 << 17));
+  // With given types, any row may become a reject.
+  const mostRows = options.columnTypes ? 1 << 15 : 1 << 17;
+  const table = new RowTable(names.length, Math.min(Math.floor(capacity), mostRows));
   const collector = new RowCollector(layout, table, from.tally);
   const place: Place = { at: 0, line: from.line };
   let { footer } = from;
