@@ -42,7 +42,7 @@ export const parseOptions = z.strictObject({
   separator: separator.optional(),
   /** Empty when cells are never quoted. */
   quote: z.enum(['"', "'", '']).optional(),
-  /** A backslash makes the next character data. Empty when only a doubled quote escapes. */
+  /** A backslash makes a separator, line end, quote or backslash data. Empty when only a doubled quote escapes. */
   escape: z.enum(['\\', '']).optional(),
   /** Lines (rows, in a workbook) above the header. */
   skipLines: z.int().min(0).max(1_000_000).optional(),

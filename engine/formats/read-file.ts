@@ -1,3 +1,4 @@
+import type { Schema } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
@@ -70,6 +71,13 @@ export type FileRequest = ReadRequest &
     openSibling?: (name: string) => Promise<ByteSource>;
   };
 
+function unusedTypes({ columnTypes = {} }: ParseOptions, schema: Schema): string[] {
+  const unused = new Set(Object.keys(columnTypes));
+  for (const { name } of schema) unused.delete(name);
+  return [...unused].map((name) => `The columnTypes option names "${name}", but the file has no such column.`);
+}
+
+
 export interface FileChunk extends Chunk {
   /** The file inside an archive that the rows come from. */
   member?: string;
@@ -101,7 +109,9 @@ export async function* readFile(source: ByteSource, request: FileRequest): Async
     const before = isResumed ? from.before : messages.length;
     for await (const chunk of read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined })) {
       lessons = chunk.lessons;
-      const own = chunk.messages.map((message) => (member ? `${member}: ${message}` : message));
+      const own = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
+        member ? `${member}: ${message}` : message,
+      );
       messages = [...messages.slice(0, before), ...own].slice(0, mostMessages);
       const guesses = options.format ? chunk.guesses : { format, ...chunk.guesses };
       yield {

@@ -1,5 +1,5 @@
-import { isFilled, quoted } from './header.ts';
 import { asNumber } from './lessons.ts';
+import { isFilled, quoted } from './row-shape.ts';
 import { kindOf } from './spelling.ts';
 
 const mostFooterRows = 10;

@@ -1,17 +1,19 @@
 import { Fault } from '../../core/fault.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
-import { asNumber } from './lessons.ts';
-import { kindOf, kindsOfColumns, meansNothing } from './spelling.ts';
+import { findFirstRow, groupsColumns, holdsUnits, isData } from './header-clues.ts';
+import { isFilled, quoted, widest } from './row-shape.ts';
+import { kindsOfColumns } from './spelling.ts';
 
 const maxNameLength = 1000;
-/** A header is looked for among this many rows that are not empty. */
-const searchedRows = 40;
+const mostSpares = 8;
 
 export interface Header {
   /** One for each column from the first, up to the last that has a name or a value. */
   names: string[];
   /** How many of those, on the left, have neither. */
   margin: number;
+  /** Names for the blank cells that end the header, in case a value turns up under one. */
+  spares: string[];
   /** Indices into the rows given. */
   firstHeaderRow: number;
   firstDataRow: number;
@@ -19,20 +21,6 @@ export interface Header {
   kinds: number[];
   guesses: ParseOptions;
   messages: string[];
-}
-
-export const isFilled = (cell: string) => cell.trim() !== '';
-const filledCount = (row: string[]) => row.filter(isFilled).length;
-const extent = (row: string[]) => row.findLastIndex(isFilled) + 1;
-const widest = (rows: string[][]) => rows.reduce((most, row) => Math.max(most, extent(row)), 0);
-const isYear = (cell: string) => /^\s*(19|20)\d\d\s*$/.test(cell);
-
-/** Whether a row could name columns. */
-export const holdsLabels = (row: string[]) => row.every((cell) => kindOf(cell) === 0 || isYear(cell));
-
-export function quoted(row: string[]): string {
-  const text = row.filter(isFilled).join(', ').trim();
-  return `"${text.length > 60 ? `${text.slice(0, 60).replace(/[\ud800-\udbff]$/, '')}…` : text}"`;
 }
 
 /** Tidies names, numbers the blank ones and tells repeats apart. A name that is written once is never changed. */
@@ -59,67 +47,6 @@ export function uniqueNames(names: string[]): string[] {
   });
 }
 
-/** Whether the rows above a row are titles and notes, and the row is the header of the table below it. */
-function endsTitles(above: string[][], row: string[], below: string[][], followsGap: boolean): boolean {
-  const count = filledCount(row);
-  const most = above.reduce((max, title) => Math.max(max, filledCount(title)), 0);
-  const isComment = (cells: string[]) => /^(#|\/\/)/.test(cells[0] ?? '');
-  const areComments = above.every((title) => isComment(title) && title.length !== row.length) && !isComment(row);
-  if (count < 2 || (most > count && !areComments)) return false;
-  const extents = below.map(extent).sort((a, b) => b - a);
-  const width = extents[extents.length >> 2] ?? extent(row);
-  const isNarrower = widest(above) < width;
-  if (!holdsLabels(row)) return areComments || (most === 1 && isNarrower && count > 2 && above.every(holdsLabels));
-  if (areComments || (isNarrower && (most * 2 <= count || (most < count && followsGap)))) return true;
-  const typed = kindsOfColumns(below, row.length).flatMap((kind, column) => (kind && row[column] ? column : []));
-  if (typed.length === 0 || typed.some((column) => meansNothing(row[column]!))) return false;
-  // Labels over numbers: the header, unless the table has begun already.
-  if (above.length > 1 && above.some((title) => filledCount(title) === count && !holdsLabels(title)))
-    return followsGap && above.every((title) => /:\s*$/.test(title[0]!) || filledCount(title) === 1);
-  return most < count || (followsGap && !above.some(holdsLabels));
-}
-
-function findFirstRow(rows: string[][], filled: number[]): number {
-  const cellsOf = (indices: number[]) => indices.map((index) => rows[index]!);
-  for (let at = 1; at < Math.min(filled.length, searchedRows); at++) {
-    const index = filled[at]!;
-    const below = cellsOf(filled.slice(at + 1, at + 21));
-    if (endsTitles(cellsOf(filled.slice(0, at)), rows[index]!, below, filled[at - 1] !== index - 1)) return at;
-    // Two full rows in a row are a table.
-    const isFull = (row: string[]) => filledCount(row) > Math.max(2, widest(below) / 2);
-    if (isFull(rows[index]!) && isFull(rows[filled[at - 1]!]!) && rows[index]!.length === rows[filled[0]!]!.length)
-      break;
-  }
-  return 0;
-}
-
-/** Whether a first row is data: it has numbers and dates just where the rows below it do. */
-function isData(row: string[], below: string[][]): boolean {
-  const kinds = kindsOfColumns(below, row.length);
-  const typed = row.flatMap((cell, column) => (kinds[column] && isFilled(cell) ? column : []));
-  if (typed.length === 0 || typed.some((column) => kindOf(row[column]!) !== kinds[column])) return false;
-  const numbers = typed.filter((column) => kinds[column] === asNumber);
-  if (numbers.length < typed.length) return true;
-  const namesYears = numbers.every((column) => isYear(row[column]!) && !isYear(below[0]![column] ?? ''));
-  const first = Number(row[numbers[0]!]);
-  const counts =
-    numbers.every((column, index) => row[column] === String(first + index)) &&
-    (first === 0 ? numbers.length > 1 : first === 1 && numbers.length > 2 && numbers[0]! > 0);
-  return !namesYears && !counts;
-}
-
-/** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
-function holdsUnits(row: string[], below: string[][]): boolean {
-  const kinds = kindsOfColumns(below, row.length);
-  const units = row.filter(isFilled).map((cell) => cell.trim());
-  const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
-  if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
-  if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  const isUnit = (unit: string) => /^\D{1,8}$|^\D{0,5}m[23]$/.test(unit) && !meansNothing(unit);
-  if (units.length === 1 && isFilled(row[0]!)) return false;
-  return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
-}
-
 /** One name for each column from several rows. A label in an upper row also covers the blanks to its right. */
 function joinRows(rows: string[][], width: number): string[] {
   const carried = rows.map(() => '');
@@ -141,7 +68,11 @@ function joinRows(rows: string[][], width: number): string[] {
 export function findHeader(rows: string[][], options: ParseOptions): Header {
   const filled = rows.flatMap((row, index) => (row.some(isFilled) ? index : []));
   const mayHaveTitles = options.skipLines === undefined && options.headerRows !== 0 && (options.headerRows ?? 1) < 2;
-  const titles = mayHaveTitles ? findFirstRow(rows, filled) : 0;
+  const named = mayHaveTitles ? findFirstRow(rows, filled) : 0;
+  const namedRow = filled[named]!;
+  const isGrouped =
+    named > 0 && options.headerRows === undefined && groupsColumns(rows[namedRow - 1]!, rows[namedRow]!);
+  const titles = isGrouped ? named - 1 : named;
   const table = filled.slice(titles).map((index) => rows[index]!);
   const [first = [], second] = table;
   const messages: string[] = [];
@@ -156,7 +87,11 @@ export function findHeader(rows: string[][], options: ParseOptions): Header {
 
   let headerRows = options.headerRows ?? 1;
   let unitRows = 0;
-  if (options.headerRows === undefined) {
+  if (isGrouped) {
+    headerRows = 2;
+    guesses.headerRows = 2;
+    messages.push('Two rows were joined into the names of the columns. The headerRows option changes that.');
+  } else if (options.headerRows === undefined) {
     const repeatsNames = options.columnNames?.some(
       (name, column) => name.toLowerCase() === first[column]?.trim().toLowerCase(),
     );
@@ -183,12 +118,15 @@ export function findHeader(rows: string[][], options: ParseOptions): Header {
   const cap = (headerRows > 0 ? header : body).reduce((most, row) => Math.max(most, row.length), 0);
   const written = options.columnNames ?? joinRows(header, Math.min(cap, widest(table)));
   const names = uniqueNames(written);
+  const spareCount = options.columnNames ? 0 : Math.min(mostSpares, cap - names.length, maxColumns - names.length);
+  const spares = uniqueNames([...names, ...Array<string>(spareCount).fill('')]).slice(names.length);
   const repeated = written.find((name, column) => name && names[column]!.length > name.length);
   if (repeated) messages.push(`More than one column is named "${repeated}", so the later ones were numbered.`);
   const margin = written.findIndex((name, column) => name || table.some((row) => row[column]?.trim()));
   const lastHeaderRow = filled[Math.min(filled.length, titles + headerRows + unitRows) - 1] ?? -1;
   return {
     names,
+    spares,
     margin: Math.max(0, margin),
     firstHeaderRow: filled[titles] ?? 0,
     firstDataRow: lastHeaderRow + 1,

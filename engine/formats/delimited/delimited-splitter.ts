@@ -85,8 +85,9 @@ export class DelimitedSplitter implements Splitter {
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;
       const next = bytes[at + 1]!;
-      // \N is how databases write null, and is left for the null words.
-      const escapes = byte === quote ? next === quote : byte === escapeMark && !(next === 0x4e && end - start === 2);
+      // Before an ordinary character, as in C:\data or the null \N, a backslash is itself.
+      const isSpecial = next === quote || next === escapeMark || next === this.#lead || next <= carriageReturn;
+      const escapes = byte === quote ? next === quote : byte === escapeMark && isSpecial;
       bytes[to++] = escapes && at + 1 < end ? bytes[++at]! : byte;
     }
     return to;

@@ -1,6 +1,6 @@
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { spanText } from '../../typing/cells.ts';
-import { holdsLabels, isFilled } from '../../typing/header.ts';
+import { holdsLabels, isFilled } from '../../typing/row-shape.ts';
 import { kindOf, kindsOfColumns } from '../../typing/spelling.ts';
 import { type FindSyntax, type Place, sampleRows } from '../text-table/splitter.ts';
 import { lineEndFrom, pastLineEnd, type Text } from '../text-table/text-window.ts';
@@ -25,7 +25,7 @@ interface Trial {
 
 function tryDialect(dialect: Dialect, text: Text, start: Place): Trial {
   const { cells, strayQuotes, fault } = sampleRows(new DelimitedSplitter(dialect), text, start, triedRows);
-  const rows = cells.filter((row) => row.some(isFilled));
+  const rows = cells.filter((row) => row.some(isFilled) && !(row.length === 1 && /^#( |$)/.test(row[0]!)));
   const counts = new Map<number, number>();
   for (const { length } of rows) if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
   const [width, agreeing] = [...counts].reduce((best, next) => (next[1] > best[1] ? next : best), [1, 0]);
@@ -73,18 +73,15 @@ function trySeparator(separator: string, text: Text, start: Place, sample: strin
   if (header?.slice(1).every(isSpaced) && spacedRows * 2 >= body.length) best = vary({ isSpaced: true });
 
   if (options.quote === undefined && sample.includes("'")) {
-    const count = (pattern: RegExp) => best.rows.flat().filter((cell) => pattern.test(cell)).length;
-    const opened = count(/^'/);
-    const isUsed = opened > 0 && opened === count(/'$/) && !sample.includes(`${separator}"`) && !/^"/m.test(sample);
+    const opensCell = best.rows.some((row) => row.some((cell) => cell.startsWith("'")));
+    const isUsed = opensCell && !sample.includes(`${separator}"`) && !/^"/m.test(sample);
     const single = isUsed ? vary({ quote: "'" }) : undefined;
     const quotesHeader = best.rows[0]?.every((cell) => /^'|'$/.test(cell));
     if (single && (single.score > best.score || (single.score === best.score && quotesHeader))) best = single;
   }
   if (options.escape === undefined && sample.includes('\\')) {
     const escaped = vary({ escape: '\\' });
-    // Backslashes before other characters, as in C:\data, show that they are plain text.
-    const bare = sample.replaceAll(`\\${separator}`, '').replace(/\\["'\\\r\nN]/g, '');
-    if (escaped.score > best.score && !bare.includes('\\')) best = escaped;
+    if (escaped.score > best.score) best = escaped;
   }
   return best;
 }

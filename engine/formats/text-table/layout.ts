@@ -1,6 +1,7 @@
 import { Fault } from '../../../core/fault.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
-import { findHeader, isFilled } from '../../typing/header.ts';
+import { findHeader } from '../../typing/header.ts';
+import { isFilled } from '../../typing/row-shape.ts';
 import { maxRowBytes } from '../reader.ts';
 import { wrongEncoding } from '../utf8-stream.ts';
 import { type FindSyntax, type Place, type Splitter, sampleRows } from './splitter.ts';
@@ -14,8 +15,9 @@ const fewestRows = 8;
 /** What the start of a file says about the rest. */
 export interface Layout {
   splitter: Splitter;
+  /** The table's columns, then any unnamed ones that count only once a value turns up in them. */
   names: string[];
-  /** What most cells of each column are spelled as; zero for text. */
+  /** What most cells of each column but the spare ones are spelled as; zero for text. */
   kinds: number[];
   /** Empty columns to the left of the table. */
   margin: number;
@@ -50,6 +52,23 @@ async function skipLines(window: TextWindow, count: number): Promise<void> {
   }
 }
 
+/** In a long block of comments, the lines before the last two, which may hold the header. */
+function surplusComments({ bytes, length }: Text): number {
+  let count = 0;
+  let at = 0;
+  for (; at < length && bytes[at] === 0x23; count++) at = pastLineEnd(bytes, lineEndFrom(bytes, at));
+  return count > 10 && at < length ? count - 2 : 0;
+}
+
+/** R starts each row with a quoted label, and leaves that column out of its quoted header. */
+function nameRowLabels(cells: string[][], places: Place[], { bytes }: Text): void {
+  const [header = [], ...body] = cells;
+  const isLabelled = (row: string[], index: number) =>
+    row.length === header.length + 1 && isFilled(row.at(-1)!) && bytes[places[index + 1]!.at] === 0x22;
+  if (bytes[places[0]!.at] === 0x22 && header.length > 1 && body.length > 1 && body.every(isLabelled))
+    header.unshift('');
+}
+
 /** UTF-16 with no byte order mark is valid UTF-8 with a zero in every other byte. */
 function isRiddledWithZeros({ bytes, length }: Text): boolean {
   const first = bytes.subarray(0, Math.min(length, 16));
@@ -66,8 +85,13 @@ export async function findLayout(
   await window.fill(sampleBytes);
   if (isRiddledWithZeros(window)) throw wrongEncoding(name, 1, given.encoding ?? 'utf-8');
   if (window.bytes[0] === 0xef && window.bytes[1] === 0xbb && window.bytes[2] === 0xbf) window.drop(3);
-  await skipLines(window, given.skipLines ?? 0);
-  const first: Place = { at: 0, line: 1 + (given.skipLines ?? 0) };
+  const skipped = given.skipLines ?? surplusComments(window);
+  await skipLines(window, skipped);
+  const first: Place = { at: 0, line: 1 + skipped };
+  const comments =
+    skipped > 0 && given.skipLines === undefined
+      ? [`The first ${skipped} lines start with # and were skipped as comments.`]
+      : [];
 
   for (let wanted = sampleBytes; ; wanted = Math.min(wanted * 4, maxRowBytes + sampleBytes)) {
     await window.fill(wanted);
@@ -85,21 +109,26 @@ export async function findLayout(
     }
 
     const options = { ...implied, ...given };
-    const { names, kinds, margin, firstHeaderRow, firstDataRow, ...header } = findHeader(cells, options);
+    nameRowLabels(cells, places, window);
+    const { names, spares, kinds, margin, firstHeaderRow, firstDataRow, ...header } = findHeader(cells, options);
     const top = places[firstHeaderRow]!;
     const body = places[firstDataRow]!;
     const canRepeat = firstDataRow > firstHeaderRow && kinds.some(Boolean);
     return {
       splitter,
-      names: names.slice(margin),
+      names: [...names.slice(margin), ...spares],
       kinds: kinds.slice(margin),
       margin,
       headerBytes: canRepeat ? window.bytes.slice(top.at, lineEndFrom(window.bytes, top.at)) : undefined,
       bodyOffset: window.offset + Math.min(body.at, window.length),
       bodyLine: body.line,
       options,
-      guesses: { ...guesses, ...header.guesses, ...(header.guesses.skipLines && { skipLines: top.line - 1 }) },
-      messages: header.messages,
+      guesses: {
+        ...guesses,
+        ...header.guesses,
+        ...((header.guesses.skipLines || comments.length > 0) && { skipLines: top.line - 1 }),
+      },
+      messages: [...comments, ...header.messages],
     };
   }
 }

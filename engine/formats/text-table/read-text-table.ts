@@ -16,6 +16,8 @@ type Cursor = {
   offset: number;
   line: number;
   tally: Tally;
+  /** How many columns are in use. */
+  width: number;
   /** Set once the end has been seen: where the data stops. */
   footer?: { offset: number; messages: string[] };
 };
@@ -46,7 +48,7 @@ async function* readBody(
   const table = new RowTable(names.length, Math.min(Math.floor(capacity), mostRows));
   const collector = new RowCollector(layout, table, from.tally);
   const place: Place = { at: 0, line: from.line };
-  let { footer } = from;
+  let { footer, width } = from;
 
   for (let isLast = false; !isLast; ) {
     // What is left moves to the front only once it is the lesser part.
@@ -70,7 +72,9 @@ async function* readBody(
 
     const written =
       options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
-    const { schema, batch, misfits, sourceRow } = typist.type(names, table.cells(window.bytes, splitter), table.count);
+    width = table.usedWidth(window.bytes, width);
+    const cells = table.cells(window.bytes, splitter);
+    const { schema, batch, misfits, sourceRow } = typist.type(names.slice(0, width), cells, table.count);
     for (const { row, cause } of misfits) collector.rejectCollected(written, row, cause);
     const lines = table.lines.slice(0, table.count);
     table.count = 0;
@@ -86,6 +90,7 @@ async function* readBody(
         offset: window.offset + place.at,
         line: place.line,
         tally: { ...collector.tally },
+        width,
         footer,
       } satisfies Cursor,
     };
@@ -108,7 +113,8 @@ export async function* readTextTable(
       await window.close();
       window = open(cursor.offset);
     } else window.drop(layout.bodyOffset - window.offset);
-    yield* readBody(window, layout, request, cursor ?? { offset: layout.bodyOffset, line: layout.bodyLine, tally: {} });
+    const start = { offset: layout.bodyOffset, line: layout.bodyLine, tally: {}, width: layout.kinds.length };
+    yield* readBody(window, layout, request, cursor ?? start);
   } finally {
     await window.close();
   }

@@ -94,12 +94,12 @@ export class RowCollector {
   }
 
   #sort(text: Text, place: Place): void {
-    const { names, margin, headerBytes } = this.#layout;
+    const { kinds, margin, headerBytes } = this.#layout;
     const row = this.#row;
     const length = row.end - place.at;
     // In a table of one column, "" is how a null is told from an empty line.
     const isLoneNull =
-      names.length === 1 &&
+      kinds.length === 1 &&
       row.count === 1 &&
       length === 2 &&
       row.starts[0] === row.ends[0] &&
@@ -114,18 +114,18 @@ export class RowCollector {
       this.#reject(text, place, cause);
       return;
     }
-    if (row.count < margin + names.length) this.#count('short', place);
+    if (row.count < margin + kinds.length) this.#count('short', place);
     if (row.hasStrayQuote) this.#count('strayQuote', place);
     this.#table.add(row, margin, place);
   }
 
   /** A short row is loaded only if it looks like a whole one whose empty cells at the end were left out. */
   #misshapen({ bytes, length }: Text): string | undefined {
-    const { kinds, margin } = this.#layout;
+    const { names, kinds, margin } = this.#layout;
     const row = this.#row;
     const width = margin + kinds.length;
     if (!row.isBlank(bytes, 0, margin)) return 'It has a value to the left of the table.';
-    if (row.count >= width && row.isBlank(bytes, width)) return undefined;
+    if (row.count >= width && row.isBlank(bytes, margin + names.length)) return undefined;
     const counts = `It has ${cellCount(row.count)}, but the table has ${width} ${width === 1 ? 'column' : 'columns'}.`;
     if (row.count > width) return counts;
     if (row.end >= length && !this.tally.short) return `${counts} The file ends here, so it may have been cut short.`;

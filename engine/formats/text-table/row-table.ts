@@ -1,4 +1,4 @@
-import type { Cells } from '../../typing/cells.ts';
+import { type Cells, isBlank } from '../../typing/cells.ts';
 import type { Place, Row, Splitter } from './splitter.ts';
 
 /** The spans of a chunk's cells, column by column: a cell's slot is `column * capacity + row`. */
@@ -34,6 +34,16 @@ export class RowTable {
     }
     this.rowStarts[this.count] = at;
     this.lines[this.count++] = line;
+  }
+
+  /** The number of columns up to the last that holds a value, and at least `known`. */
+  usedWidth(bytes: Uint8Array, known: number): number {
+    for (let width = this.width; width > known; width--) {
+      const first = (width - 1) * this.capacity;
+      for (let slot = first; slot < first + this.count; slot++)
+        if (!isBlank(bytes, this.starts[slot]!, this.ends[slot]!)) return width;
+    }
+    return known;
   }
 
   /** Removes escapes from the bytes, in place. The cells are good until rows are added again. */

@@ -46,6 +46,8 @@ describe('a file as people save it reads as the clean one does', () => {
     ['a title with a comma over semicolons', `Sales, March\n\n${semicolons}`],
     ['details above the table', `Account:,12345\nFrom:,2027-01-01\nTo:,2027-01-31\n\n${clean}`],
     ['comments above the table', `# made by a, b, c, d\n# version 2\n${clean}`],
+    ['a title with more commas than the table', `Sales, north, south, all, March\n${clean}`],
+    ['a long block of comments', `${'# a note, and more\n'.repeat(90)}${clean}`],
     ['a row of group names', `Who,,What\n${clean}`],
     ['a row of units', clean.replace('\n', '\n,,EUR\n')],
     ['a total', `${clean}Total,,982.25\n`],
@@ -130,6 +132,8 @@ describe('headers', () => {
     [',name\nx,y\nz,w\n', ['column_1', 'name']],
     ['#id,name\n1,a\n', ['#id', 'name']],
     ['a,b\n', ['a', 'b']],
+    ['shop,Q1,,Q2,\n,in,out,in,out\nx,1,2,3,4\n', ['shop', 'Q1 in', 'Q1 out', 'Q2 in', 'Q2 out']],
+    ['"x","y"\n"1",5,6\n"2",7,8\n', ['column_1', 'x', 'y']],
     ['a,b\n\nx,y\n1,2\n3,4\n', ['a', 'b']],
     ['a,b,,,\nx,y,p,q,r\n1,2,3,4,5\n', ['x', 'y', 'p', 'q', 'r']],
   ])('%j is read as %j', async (text, expected) => {
@@ -161,6 +165,16 @@ describe('every input row is accounted for', () => {
     expect(table.lines).toEqual([2, 5]);
   });
 
+  test('a late value under a blank end of the header adds its column', async () => {
+    const text = `a,b,,\n${'1,2,,\n'.repeat(2000)}3,4,note,\n`;
+    const table = await readTable(text, {}, { chunkBytes: 4000, resumes: true });
+    expect(table).toMatchObject({ names: ['a', 'b', 'column_3'], rejects: [] });
+    expect([table.rows[0], table.rows[2000]]).toEqual([
+      [1, 2, null],
+      [3, 4, 'note'],
+    ]);
+  });
+
   test('a row that only leaves out its last cells is loaded', async () => {
     const table = await readTable('a,b,c\n1,x,2\n2,y\n3,z,4\n');
     expect(table.rows[1]).toEqual([2, 'y', null]);
@@ -176,6 +190,11 @@ describe('every input row is accounted for', () => {
   test('a file that ends in mid-row says so', async () => {
     const { rejects } = await readTable('a,b,c\n1,x,2\n2,y');
     expect(rejects).toEqual([{ line: 3, cause: expect.stringContaining('cut short'), raw: '2,y' }]);
+  });
+
+  test('a type for a column that is not there is pointed out', async () => {
+    const { messages } = await readTable(clean, { columnTypes: { Amount: 'text' } });
+    expect(messages).toEqual([expect.stringContaining('"Amount"')]);
   });
 
   test('a cell of the wrong type rejects its row, as it was written', async () => {
@@ -217,14 +236,14 @@ describe('quotes and escapes', () => {
   });
 
   test('a feed with backslashes and no quoting keeps tabs and line ends in its cells', async () => {
-    const feed = '1\t"a\\\tb\t\\N\n2\tc\\\nd\\\\\tx\n3\te\ty\n';
+    const feed = '1\t"a\\\tb\t\\N\n2\tc\\\nd\\\\\tx\n3\te\tC:\\y\n';
     const options = { separator: '\t', quote: '', escape: '\\', headerRows: 0 };
     for (const how of [{}, { pieceBytes: 1, chunkBytes: 1 }])
       expect(await readTable(feed, options, how)).toMatchObject({
         rows: [
           [1, '"a\tb', null],
           [2, 'c\nd\\', 'x'],
-          [3, 'e', 'y'],
+          [3, 'e', 'C:\\y'],
         ],
         lines: [1, 2, 4],
       });

@@ -1,0 +1,81 @@
+import { asNumber } from './lessons.ts';
+import { extent, filledCount, holdsLabels, isFilled, isYear, widest } from './row-shape.ts';
+import { kindOf, kindsOfColumns, meansNothing } from './spelling.ts';
+
+/** A header is looked for among this many rows that are not empty. */
+const searchedRows = 40;
+
+/** Whether the rows above a row are titles and notes, and the row is the header of the table below it. */
+function endsTitles(above: string[][], row: string[], below: string[][], followsGap: boolean): boolean {
+  const count = filledCount(row);
+  const most = above.reduce((max, title) => Math.max(max, filledCount(title)), 0);
+  const isComment = (cells: string[]) => /^(#|\/\/)/.test(cells[0] ?? '');
+  const areComments = above.every((title) => isComment(title) && extent(title) !== extent(row)) && !isComment(row);
+  // A title with separators in it may have more cells than the table.
+  const startsBlock =
+    above.length < 3 &&
+    above.every((title) => title.length !== row.length) &&
+    below.every((cells) => cells.length === row.length);
+  if (count < 2 || (most > count && !areComments && !startsBlock)) return false;
+  const extents = below.map(extent).sort((a, b) => b - a);
+  const width = extents[extents.length >> 2] ?? extent(row);
+  const isNarrower = widest(above) < width;
+  if (!holdsLabels(row)) return areComments || (most === 1 && isNarrower && count > 2 && above.every(holdsLabels));
+  if (areComments || (isNarrower && (most * 2 <= count || (most < count && followsGap)))) return true;
+  const typed = kindsOfColumns(below, row.length).flatMap((kind, column) => (kind && row[column] ? column : []));
+  if (typed.length === 0 || typed.some((column) => meansNothing(row[column]!))) return false;
+  // Labels over numbers: the header, unless the table has begun already.
+  if (above.length > 1 && above.some((title) => filledCount(title) === count && !holdsLabels(title)))
+    return followsGap && above.every((title) => /:\s*$/.test(title[0]!) || filledCount(title) === 1);
+  return most < count || startsBlock || (followsGap && !above.some(holdsLabels));
+}
+
+/** Where the table starts, as an index into `filled`, which lists the rows that are not empty. */
+export function findFirstRow(rows: string[][], filled: number[]): number {
+  const cellsOf = (indices: number[]) => indices.map((index) => rows[index]!);
+  for (let at = 1; at < Math.min(filled.length, searchedRows); at++) {
+    const index = filled[at]!;
+    const below = cellsOf(filled.slice(at + 1, at + 21));
+    if (endsTitles(cellsOf(filled.slice(0, at)), rows[index]!, below, filled[at - 1] !== index - 1)) return at;
+    // Two full rows in a row are a table.
+    const isFull = (row: string[]) => filledCount(row) > Math.max(2, widest(below) / 2);
+    if (isFull(rows[index]!) && isFull(rows[filled[at - 1]!]!) && rows[index]!.length === rows[filled[0]!]!.length)
+      break;
+  }
+  return 0;
+}
+
+/** Whether a first row is data: it has numbers and dates just where the rows below it do. */
+export function isData(row: string[], below: string[][]): boolean {
+  const kinds = kindsOfColumns(below, row.length);
+  const typed = row.flatMap((cell, column) => (kinds[column] && isFilled(cell) ? column : []));
+  if (typed.length === 0 || typed.some((column) => kindOf(row[column]!) !== kinds[column])) return false;
+  const numbers = typed.filter((column) => kinds[column] === asNumber);
+  if (numbers.length < typed.length) return true;
+  const namesYears = numbers.every((column) => isYear(row[column]!) && !isYear(below[0]![column] ?? ''));
+  const first = Number(row[numbers[0]!]);
+  const counts =
+    numbers.every((column, index) => row[column] === String(first + index)) &&
+    (first === 0 ? numbers.length > 1 : first === 1 && numbers.length > 2 && numbers[0]! > 0);
+  return !namesYears && !counts;
+}
+
+/** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
+export function holdsUnits(row: string[], below: string[][]): boolean {
+  const kinds = kindsOfColumns(below, row.length);
+  const units = row.filter(isFilled).map((cell) => cell.trim());
+  const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
+  if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
+  if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
+  const isUnit = (unit: string) => /^\D{1,8}$|^\D{0,5}m[23]$/.test(unit) && !meansNothing(unit);
+  if (units.length === 1 && isFilled(row[0]!)) return false;
+  return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
+}
+
+/** Whether the row right above a header belongs to it: it names columns that the header leaves blank or repeats. */
+export function groupsColumns(upper: string[], header: string[]): boolean {
+  if (filledCount(upper) < 2 || !holdsLabels(upper) || !holdsLabels(header)) return false;
+  const labels = header.filter(isFilled);
+  const fillsBlank = upper.some((cell, column) => isFilled(cell) && !header[column]?.trim());
+  return upper.length === header.length && (fillsBlank || new Set(labels).size < labels.length);
+}
