@@ -77,7 +77,6 @@ function unusedTypes({ columnTypes = {} }: ParseOptions, schema: Schema): string
   return [...unused].map((name) => `The columnTypes option names "${name}", but the file has no such column.`);
 }
 
-
 export interface FileChunk extends Chunk {
   /** The file inside an archive that the rows come from. */
   member?: string;

@@ -14,7 +14,7 @@ function endsTitles(above: string[][], row: string[], below: string[][], follows
   // A title with separators in it may have more cells than the table.
   const startsBlock =
     above.length < 3 &&
-    above.every((title) => title.length !== row.length) &&
+    above.every((title) => title.length !== row.length && extent(title) !== extent(row)) &&
     below.every((cells) => cells.length === row.length);
   if (count < 2 || (most > count && !areComments && !startsBlock)) return false;
   const extents = below.map(extent).sort((a, b) => b - a);

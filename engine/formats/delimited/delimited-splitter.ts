@@ -16,6 +16,8 @@ export interface Dialect {
   escape: string;
   /** Whether the spaces after a separator belong to it. */
   isSpaced: boolean;
+  /** Whether a carriage return with no line feed after it is data, as in feeds that escape only line feeds. */
+  keepsReturns: boolean;
 }
 
 const unclosedQuote = (line: number, where: string) =>
@@ -23,13 +25,6 @@ const unclosedQuote = (line: number, where: string) =>
     'unclosed-quote',
     `A quote opens on line ${line} and is not closed ${where}. Close it or, if quotes are plain text in this file, set the quote option to nothing.`,
   );
-
-/** Only `split` knows backslashes, so to the fast scanner the text must seem to end at the next one. */
-function unescapedEnd({ bytes, length }: Text, start: number): number {
-  const end = Math.min(length, start + 2 * bytesPerCall);
-  const found = bytes.subarray(start, end).indexOf(backslash);
-  return found < 0 ? end : start + found;
-}
 
 /** Splits any row of a delimited file, a byte at a time. */
 export class DelimitedSplitter implements Splitter {
@@ -39,9 +34,11 @@ export class DelimitedSplitter implements Splitter {
   readonly #quote: number;
   readonly #escape: number;
   readonly #isSpaced: boolean;
+  readonly #keepsReturns: boolean;
   #viewed: { bytes: Uint8Array; view: DataView } | undefined;
 
-  constructor({ separator, quote, escape: escapeMark, isSpaced }: Dialect) {
+  constructor({ separator, quote, escape: escapeMark, isSpaced, keepsReturns }: Dialect) {
+    this.#keepsReturns = keepsReturns;
     this.#separator = new TextEncoder().encode(separator);
     this.#lead = this.#separator[0] ?? -1;
     this.#quote = quote ? quote.charCodeAt(0) : -1;
@@ -55,7 +52,7 @@ export class DelimitedSplitter implements Splitter {
     // Short calls let the engine optimise the scanner as a whole and soon, not loop by loop as it runs.
     for (let stop = place.at; place.at >= stop && stop < limit; ) {
       stop = Math.min(limit, place.at + bytesPerCall);
-      const known = this.#escape < 0 ? text.length : unescapedEnd(text, place.at);
+      const known = this.#plainEnd(text, place.at);
       addPlainRows(text.bytes, view, known, place, stop, table, this.#lead, this.#quote, stopWord);
     }
   }
@@ -93,6 +90,17 @@ export class DelimitedSplitter implements Splitter {
     return to;
   }
 
+  /** Only `split` knows backslashes and kept returns, so to the fast scanner the text must seem to end at the next. */
+  #plainEnd({ bytes, length }: Text, start: number): number {
+    if (this.#escape < 0) return length;
+    const upTo = (span: Uint8Array, byte: number) => {
+      const found = span.indexOf(byte);
+      return found < 0 ? span : span.subarray(0, found);
+    };
+    const ahead = bytes.subarray(start, Math.min(length, start + 2 * bytesPerCall));
+    return start + upTo(this.#keepsReturns ? upTo(ahead, carriageReturn) : ahead, backslash).length;
+  }
+
   #viewOf(bytes: Uint8Array): DataView {
     if (this.#viewed?.bytes !== bytes) this.#viewed = { bytes, view: viewOf(bytes) };
     return this.#viewed.view;
@@ -100,7 +108,8 @@ export class DelimitedSplitter implements Splitter {
 
   #endsCell(bytes: Uint8Array, at: number): boolean {
     const byte = bytes[at];
-    return byte === lineFeed || byte === carriageReturn || (byte === this.#lead && holdsAt(bytes, at, this.#separator));
+    if (byte === carriageReturn) return !this.#keepsReturns || bytes[at + 1] === lineFeed;
+    return byte === lineFeed || (byte === this.#lead && holdsAt(bytes, at, this.#separator));
   }
 
   #addPlain({ bytes, length }: Text, start: number, row: Row): number {

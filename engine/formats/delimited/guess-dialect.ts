@@ -64,7 +64,8 @@ const better = (best: Trial, next: Trial) =>
 /** The best reading with one separator: with or without spaces after it, single quotes and backslashes. */
 function trySeparator(separator: string, text: Text, start: Place, sample: string, options: ParseOptions): Trial {
   const { quote = '"', escape: escapeMark = '' } = options;
-  let best = tryDialect({ separator, quote, escape: escapeMark, isSpaced: false }, text, start);
+  const keepsReturns = escapeMark !== '' && quote === '' && sample.includes('\n');
+  let best = tryDialect({ separator, quote, escape: escapeMark, isSpaced: false, keepsReturns }, text, start);
   const vary = (change: Partial<Dialect>) => tryDialect({ ...best.dialect, ...change }, text, start);
 
   const [header, ...body] = best.rows.filter((row) => row.length > 1);

@@ -132,6 +132,7 @@ describe('headers', () => {
     [',name\nx,y\nz,w\n', ['column_1', 'name']],
     ['#id,name\n1,a\n', ['#id', 'name']],
     ['a,b\n', ['a', 'b']],
+    ['name,zip,\nAl,T5K\nBo,10001\nCy,10002\n', ['name', 'zip']],
     ['shop,Q1,,Q2,\n,in,out,in,out\nx,1,2,3,4\n', ['shop', 'Q1 in', 'Q1 out', 'Q2 in', 'Q2 out']],
     ['"x","y"\n"1",5,6\n"2",7,8\n', ['column_1', 'x', 'y']],
     ['a,b\n\nx,y\n1,2\n3,4\n', ['a', 'b']],
@@ -236,7 +237,7 @@ describe('quotes and escapes', () => {
   });
 
   test('a feed with backslashes and no quoting keeps tabs and line ends in its cells', async () => {
-    const feed = '1\t"a\\\tb\t\\N\n2\tc\\\nd\\\\\tx\n3\te\tC:\\y\n';
+    const feed = '1\t"a\\\tb\t\\N\n2\tc\\\nd\\\\\tx\n3\te\tC:\\y\n4\tf\tg\rh\n';
     const options = { separator: '\t', quote: '', escape: '\\', headerRows: 0 };
     for (const how of [{}, { pieceBytes: 1, chunkBytes: 1 }])
       expect(await readTable(feed, options, how)).toMatchObject({
@@ -244,8 +245,9 @@ describe('quotes and escapes', () => {
           [1, '"a\tb', null],
           [2, 'c\nd\\', 'x'],
           [3, 'e', 'C:\\y'],
+          [4, 'f', 'g\rh'],
         ],
-        lines: [1, 2, 4],
+        lines: [1, 2, 4, 5],
       });
   });
 
