@@ -10,6 +10,8 @@ export const preferences = z.strictObject({
   retries: z.int().min(0).max(20).optional(),
   concurrent: z.boolean().optional(),
   stopOnFailure: z.boolean().optional(),
+  /** A publish uses no cached result, and replaces those that it has. */
+  flushCaches: z.boolean().optional(),
   logLevel: z.enum(logLevels).optional(),
 });
 export type Preferences = z.infer<typeof preferences>;

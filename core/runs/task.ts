@@ -17,7 +17,12 @@ import type { Cause, Variables } from '../workflow/state.ts';
 export type Work =
   | { kind: 'import'; step: ImportStep }
   /** The tenant fills in `project` before the task is offered. */
-  | { kind: 'publish'; step: PublishStep; project?: { version: number; definition: Project; inputs: Version[] } }
+  | {
+      kind: 'publish';
+      step: PublishStep;
+      flushCaches: boolean;
+      project?: { version: number; definition: Project; inputs: Version[] };
+    }
   | { kind: 'export'; source: Version; target: ExportTarget }
   | { kind: 'call'; step: CallStep }
   | { kind: 'qlik-reload'; step: QlikReloadStep }

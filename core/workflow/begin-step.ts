@@ -7,8 +7,9 @@ import { writtenRows } from './chain.ts';
 import { beginChain, beginForEach, driveContainer, isTrue } from './containers.ts';
 import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
+import { preference } from './preferences.ts';
 import { innerScopes, type Spot } from './spot.ts';
-import { log, lookAt, routine, type Turn } from './turn.ts';
+import { layersAt, log, lookAt, routine, type Turn } from './turn.ts';
 import { assign, checkVariableSize, evaluate } from './variables.ts';
 import { beginWait, interruptWaits, wait } from './waits.ts';
 
@@ -110,7 +111,11 @@ export function beginStep(turn: Turn, spot: Spot) {
     case 'import':
       return beginWork(turn, spot, { kind: 'import', step });
     case 'publish':
-      return beginWork(turn, spot, { kind: 'publish', step });
+      return beginWork(turn, spot, {
+        kind: 'publish',
+        step,
+        flushCaches: preference(layersAt(turn, spot), 'flushCaches'),
+      });
     case 'call':
       return beginWork(turn, spot, { kind: 'call', step });
     case 'qlik-reload':

@@ -8,7 +8,13 @@ export interface Layer {
 
 export type Environments = [name: string, values: Preferences][];
 
-export const defaultPreferences = { retries: 5, concurrent: false, stopOnFailure: false, logLevel: 'info' } as const;
+export const defaultPreferences = {
+  retries: 5,
+  concurrent: false,
+  stopOnFailure: false,
+  flushCaches: false,
+  logLevel: 'info',
+} as const;
 
 export function layersOf(
   origin: string,

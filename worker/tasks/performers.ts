@@ -1,8 +1,11 @@
 import { Fault } from '../../core/fault.ts';
 import type { TaskOutcome, Work } from '../../core/runs/task.ts';
 import type { Performer, TaskContext } from './context.ts';
+import { performPublish } from './publish.ts';
 
-const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {};
+const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
+  publish: performPublish,
+};
 
 export function perform(context: TaskContext): Promise<TaskOutcome> {
   const performer = performers[context.work.kind] as Performer<Work['kind']> | undefined;

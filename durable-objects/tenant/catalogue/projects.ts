@@ -1,4 +1,4 @@
-import { asc, eq, gt } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
 import { Fault, invalidDefinition, notFound } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import type { Version } from '../../../core/model/version.ts';
@@ -84,6 +84,32 @@ export const projectOperations = {
     recordUses('project', name, []);
     projectRows.remove({ name });
     db.delete(projectVersions).where(eq(projectVersions.project, name)).run();
+  },
+
+  /** Newest first. A version that a run recorded has the steps of a saved one, and the inputs that the run used. */
+  versions(_: Transaction, name: string, request: PageRequest) {
+    getProject(name);
+    const older = lt(projectVersions.version, Number(request.cursor ?? Number.MAX_SAFE_INTEGER));
+    const rows = db
+      .select()
+      .from(projectVersions)
+      .where(and(eq(projectVersions.project, name), older))
+      .orderBy(desc(projectVersions.version))
+      .limit(request.limit + 1)
+      .all();
+    return pageOf(
+      rows,
+      request,
+      ({ version }) => String(version),
+      ({ version, createdAt, record }) => ({
+        version,
+        createdAt: new Date(createdAt).toISOString(),
+        ...('inputs' in record && {
+          ...record,
+          inputs: record.inputs.map(([dataset, used]) => ({ dataset, version: used })),
+        }),
+      }),
+    );
   },
 
   list: (_: Transaction, request: PageRequest) =>

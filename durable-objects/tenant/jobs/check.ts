@@ -6,9 +6,10 @@ import { activeLenses, type PublishStep } from '../../../core/model/publish-step
 import type { Schedule } from '../../../core/model/schedule.ts';
 import { allSteps, type Step } from '../../../core/model/step.ts';
 import { isSchedule } from '../../../core/model/trigger.ts';
+import { checkPublish } from '../../../core/recipe/check-publish.ts';
 import { type Reference, referencesOf } from '../../../core/runs/references.ts';
 import { checkWorkflow } from '../../../core/workflow/check.ts';
-import { findProject } from '../catalogue/projects.ts';
+import { findProject, latestSchemaOf } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { findDefinition, rightsOf } from '../definitions.ts';
 import type { Transaction } from '../transaction.ts';
@@ -90,6 +91,7 @@ function checkPublishStep(step: PublishStep, path: Path): Flaw[] {
     ([dataset, input]) => input !== 'latest' && !findVersion(dataset, input === 'current' ? undefined : input),
   );
   return [
+    ...under(path, checkPublish(step, project.definition, latestSchemaOf)),
     ...unpinnable.map(([dataset]) => ({
       path: [...path, 'inputs', dataset],
       message: `The dataset "${dataset}" has no such version to pin.`,

@@ -1,0 +1,72 @@
+import type { Project } from '../../core/model/project.ts';
+import { activeLenses } from '../../core/model/publish-step.ts';
+import type { Version } from '../../core/model/version.ts';
+import { describeReport } from '../../core/recipe/step-report.ts';
+import { stepLabel } from '../../core/recipe/step-rules.ts';
+import { type PublishedLens, publish } from '../../engine/publish/publish.ts';
+import { clockOf, type Performer, type TaskContext, variablesOf } from './context.ts';
+
+/** Some ten seconds of computing and at most a few thousand reads, well inside what one invocation may use. */
+const workBytes = 512 * 2 ** 20;
+
+const byDataset = (versions: Version[]) => new Map(versions.map((version) => [version.dataset, version]));
+
+/** Each step's report is that of the first lens whose run went through it. */
+const stepReports = ({ steps }: Project, published: PublishedLens[]) =>
+  steps.flatMap((step, at) => {
+    const report = published.find(({ stepCount }) => at < stepCount)?.reports[at];
+    const { notes = [], warnings = [] } = report ? describeReport(report) : {};
+    const messages = { label: stepLabel(step, at), notes, warnings };
+    return notes.length + warnings.length > 0 ? { step: at, type: step.type, ...report!, messages } : [];
+  });
+
+function logLens(
+  { log }: TaskContext,
+  { lens, dataset, content, idle, messages, partsRead, partsReused }: PublishedLens,
+) {
+  for (const message of messages) log('notice', message);
+  if (idle) return log('info', `The lens "${lens}" has nothing new for "${dataset}".`);
+  const rows = `${content.rowCount.toLocaleString('en')} ${content.rowCount === 1 ? 'row' : 'rows'}`;
+  const reuse = partsReused > 0 ? ` Results were reused for ${partsReused} of ${partsReused + partsRead} parts.` : '';
+  log('info', `Published the lens "${lens}" as "${dataset}", with ${rows}.${reuse}`);
+}
+
+export const performPublish: Performer<'publish'> = async ({ step, project, flushCaches }, context) => {
+  const { definition, inputs } = project!;
+  const { store, scratch, breathe, log } = context;
+  const outcome = await publish(
+    {
+      project: definition,
+      inputs: byDataset(inputs),
+      targets: byDataset(context.versions),
+      lenses: activeLenses(step),
+      dateRange: context.run!.dateRange,
+      variable: variablesOf(context),
+      flushCaches,
+      ...clockOf(context),
+    },
+    { store, scratchPrefix: scratch, breathe, workBytes },
+    context.checkpoint as string | undefined,
+  );
+  if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };
+
+  const published = outcome.result;
+  const reports = stepReports(definition, published).map(({ messages: { label, notes, warnings }, ...report }) => {
+    if (notes.length > 0) log('info', `${label}: ${notes.join(' ')}`);
+    for (const warning of warnings) log('warning', `${label}: ${warning}`);
+    return report;
+  });
+  for (const lens of published) logLens(context, lens);
+  const lenses = published.map(({ lens, dataset, content, counts, partsRead, partsReused }) => ({
+    lens,
+    dataset,
+    rowCount: content.rowCount,
+    counts,
+    partsRead,
+    partsReused,
+  }));
+  const versions = published.flatMap(({ lens, dataset, content, idle }) =>
+    idle ? [] : { ...content, dataset, origin: { lens } },
+  );
+  return { type: 'done', result: { lenses, reports }, versions };
+};
