@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import Papa from 'papaparse';
 import { inferSchema, initParser } from 'udsv';
 import { batchToRows, columnToJson } from '../core/columns/cell.ts';
@@ -7,10 +9,14 @@ import type { Chunk } from '../engine/formats/reader.ts';
 import { openWriter } from '../engine/formats/write-file.ts';
 import { firstLessons } from '../engine/typing/lessons.ts';
 import { memoryStore } from '../test/support/memory-storage.ts';
-import { csvOf, shapes } from './delimited-shapes.ts';
+import { csvOf, shapes } from './support/delimited-shapes.ts';
 
 const rounds = 3;
 const wanted = 3;
+
+// Without this, each side would be timed while the other's garbage is collected.
+setFlagsFromString('--expose-gc');
+const collectGarbage: () => void = runInNewContext('gc');
 
 async function read(bytes: Uint8Array): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
@@ -48,7 +54,7 @@ async function race(ours: () => unknown, theirs: () => unknown): Promise<[number
   const times: number[][] = [[], []];
   for (let round = 0; round < rounds; round++) {
     for (const [side, work] of [ours, theirs].entries()) {
-      globalThis.gc?.();
+      collectGarbage();
       const start = performance.now();
       await work();
       times[side]!.push(performance.now() - start);

@@ -10,7 +10,10 @@ function endsTitles(above: string[][], row: string[], below: string[][], follows
   const count = filledCount(row);
   const most = above.reduce((max, title) => Math.max(max, filledCount(title)), 0);
   const isComment = (cells: string[]) => /^(#|\/\/)/.test(cells[0] ?? '');
-  const areComments = above.every((title) => isComment(title) && extent(title) !== extent(row)) && !isComment(row);
+  // A header may start with # too, but then it is as wide as its table.
+  const isApart = (title: string[]) =>
+    filledCount(title) === 1 || (title.length !== row.length && extent(title) !== widest([row, ...below]));
+  const areComments = above.every((title) => isComment(title) && isApart(title)) && !isComment(row);
   // A title with separators in it may have more cells than the table.
   const startsBlock =
     above.length < 3 &&

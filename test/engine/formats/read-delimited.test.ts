@@ -132,6 +132,7 @@ describe('headers', () => {
     [',name\nx,y\nz,w\n', ['column_1', 'name']],
     ['#id,name\n1,a\n', ['#id', 'name']],
     ['a,b\n', ['a', 'b']],
+    ['#id,name,note\n1,a,\n2,b,\n', ['#id', 'name', 'note']],
     ['name,zip,\nAl,T5K\nBo,10001\nCy,10002\n', ['name', 'zip']],
     ['shop,Q1,,Q2,\n,in,out,in,out\nx,1,2,3,4\n', ['shop', 'Q1 in', 'Q1 out', 'Q2 in', 'Q2 out']],
     ['"x","y"\n"1",5,6\n"2",7,8\n', ['column_1', 'x', 'y']],
