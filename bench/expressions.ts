@@ -9,7 +9,7 @@ import { Dictionary } from '../core/columns/dictionary.ts';
 import { sliceBatch } from '../core/columns/select.ts';
 import { compileExpression } from '../core/expression/expression.ts';
 
-const rowCount = Number(process.argv[3] ?? 1_000_000);
+const rowCount = 1_000_000;
 const batchRows = 32_768;
 
 let seed = 1;
@@ -22,7 +22,7 @@ const pick = (options: string[]) => options[random(options.length)]!;
 const rows = <Cell>(cell: (row: number) => Cell) => Array.from({ length: rowCount }, (_, row) => cell(row));
 const firstNames = ['Ada', 'Zoë', 'Li', 'Omar', 'Inés', 'Sam', 'Noor', 'Kai'];
 
-const data = {
+const sampleCells = () => ({
   quantity: rows(() => 1 + random(20)),
   price: rows(() => random(1_000_000) / 100),
   ratio: rows(() => (random(20) === 0 ? null : random(1e9) / 7e6)),
@@ -33,7 +33,7 @@ const data = {
   amount: rows(() => (random(1e7) / 100).toFixed(2)),
   day: rows(() => (19_000 + random(1500)) * 86_400_000),
   at: rows(() => 1.7e12 + random(1e8) * 1000),
-};
+});
 
 const schema: Schema = [
   { name: 'quantity', type: 'integer' },
@@ -75,7 +75,8 @@ const cases: [family: string, ours: string, theirs: string][] = [
   ['like', "email like 'user1%.com'", 'op.match(d.email, /^user1.*\\.com$/) != null'],
   ['pattern test', "regex_match(email, '7@\\w+\\.org')", 'op.match(d.email, /7@\\w+\\.org/) != null'],
   ['pattern group', "regex_extract(email, '@(\\w+)')", 'op.match(d.email, /@(\\w+)/, 1)'],
-  ['pattern replace', "regex_replace(email, '\\d+', '#')", "op.replace(d.email, /\\d+/g, '#')"],
+  ['pattern replace, groups', "regex_replace(email, '(\\d+)@', '<$1>')", "op.replace(d.email, /(\\d+)@/g, '<$1>')"],
+  ['pattern replace, one class', "regex_replace(email, '\\d+', '#')", "op.replace(d.email, /\\d+/g, '#')"],
   ['text to number', 'to_number(amount)', 'op.parse_float(d.amount)'],
   ['text to decimal', 'to_decimal(amount, 2)', 'op.parse_float(d.amount)'],
   ['date parts', 'year(day) * 100 + month(day)', 'op.utcyear(d.day) * 100 + op.utcmonth(d.day) + 1'],
@@ -84,13 +85,18 @@ const cases: [family: string, ours: string, theirs: string][] = [
   ['date format', "format_date(day, 'yyyy-MM-dd')", 'op.substring(op.format_utcdate(d.day), 0, 10)'],
 ];
 
-const { day, at } = data;
-const cells: Record<string, (string | number | null)[]> = { ...data, day: day.map((ms) => ms / 86_400_000) };
-const whole = { rowCount, columns: schema.map((field) => columnFromCells(field, cells[field.name]!)) };
-const batches: Batch[] = [];
-for (let start = 0; start < rowCount; start += batchRows)
-  batches.push(compactBatch(sliceBatch(whole, start, start + batchRows)));
-const peer = table({ ...data, day: day.map((ms) => new Date(ms)), at: at.map((ms) => new Date(ms)) });
+function sampleTables() {
+  const data = sampleCells();
+  const { day, at } = data;
+  const cells: Record<string, (string | number | null)[]> = { ...data, day: day.map((ms) => ms / 86_400_000) };
+  const whole = { rowCount, columns: schema.map((field) => columnFromCells(field, cells[field.name]!)) };
+  const batches: Batch[] = [];
+  for (let start = 0; start < rowCount; start += batchRows)
+    batches.push(compactBatch(sliceBatch(whole, start, start + batchRows)));
+  const peer = table({ ...data, day: day.map((ms) => new Date(ms)), at: at.map((ms) => new Date(ms)) });
+
+  return { batches, peer };
+}
 
 /** As a reader gives it, with no strings kept from an earlier round. */
 const fresh = ({ rowCount, columns }: Batch): Batch => ({
@@ -110,29 +116,27 @@ function leastCpuMs(work: () => unknown): number {
   return Math.min(...times);
 }
 
-const only = new RegExp(process.argv[2] ?? '');
-const results = cases
-  .filter(([family]) => only.test(family))
-  .map(([family, ours, theirs]) => {
-    const { evaluate } = compileExpression(ours, { schema, now: 0, timeZone: 'UTC' });
-    const derive = () => peer.derive({ result: `d => ${theirs}` }, { drop: true });
+export default function measure() {
+  const { batches, peer } = sampleTables();
+  return cases.map(([family, source, theirSource]) => {
+    const { evaluate } = compileExpression(source, { schema, now: 0, timeZone: 'UTC' });
+    const derive = () => peer.derive({ result: `d => ${theirSource}` }, { drop: true });
     const sample = evaluate(batches[0]!);
-    const expected = derive().array('result');
-    for (let row = 0; row < 1000; row++) {
+    const expected = peer
+      .slice(0, 1000)
+      .derive({ result: `d => ${theirSource}` })
+      .array('result');
+    for (let row = 0; row < expected.length; row++) {
       const cell = cellToJson(sample, row);
+      // Arquero has floats where these are decimals, so a half may round the other way.
       if (cell !== expected[row] && !(Math.abs(Number(cell) - expected[row]) < 0.011))
-        throw new Error(`${ours} gives ${cell} where Arquero gives ${expected[row]}.`);
+        throw new Error(`${source} gives ${cell} where Arquero gives ${expected[row]}.`);
     }
-    const millrace = leastCpuMs(() => {
+    const ours = leastCpuMs(() => {
       for (const batch of batches) evaluate(fresh(batch));
     });
-    const arquero = leastCpuMs(derive);
-    const rounded = (value: number) => Math.round(value * 10) / 10;
-    return {
-      family,
-      'Millrace, ms': rounded(millrace),
-      'Arquero, ms': rounded(arquero),
-      'times as fast': rounded(arquero / millrace),
-    };
+    const theirs = leastCpuMs(derive);
+    const work = `Expression on ${rowCount.toLocaleString('en')} rows: ${family}`;
+    return { work, ours, peer: 'Arquero', theirs, unit: 'ms of CPU', target: '2x', met: ours * 2 <= theirs };
   });
-console.table(results);
+}

@@ -114,14 +114,14 @@ export const cleaning: Entry[] = [
     aliases: 'levenshtein',
     summary: 'The fewest characters to add, drop or change to turn one into the other.',
     example: ["edit_distance('kitten', 'sitting')", '3'],
-    effort: 100,
+    effort: 400,
     run: distance,
   },
   {
     signature: 'similarity(a: text, b: text): number',
     summary: 'From 0 to 1: one less the edit distance as a share of the longer text.',
     example: ["similarity('mill', 'mall')", '0.75'],
-    effort: 100,
+    effort: 400,
     run: (a: string, b: string) => 1 - distance(a, b) / Math.max(1, characterCount(a), characterCount(b)),
   },
   {

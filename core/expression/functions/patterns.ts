@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
+import { replaceClassKernel } from '../kernels/text-replace.ts';
 import { likeKernel } from '../kernels/text-search.ts';
 import { memo } from '../memo.ts';
 
@@ -102,6 +103,8 @@ export function replacePattern(text: string, pattern: string, replacement: strin
   return result + text.slice(end);
 }
 
+const matches = (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).test(text);
+
 const effort = 40;
 const regex = { vet: { pattern: patternOf }, effort };
 
@@ -127,7 +130,7 @@ export const patterns: Entry[] = [
     summary: 'Whether a regular expression matches anywhere. Start it with `(?i)` for any letter case.',
     example: ["regex_match('AB-123', '\\d{3}')", 'true'],
     ...regex,
-    run: (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).test(text),
+    run: matches,
   },
   {
     signature: 'regex_full_match(text, pattern: text): boolean',
@@ -173,6 +176,7 @@ export const patterns: Entry[] = [
     example: ["regex_replace('03/01', '(\\d+)/(\\d+)', '$2-$1')", '01-03'],
     ...regex,
     run: replacePattern,
+    kernel: replaceClassKernel(matches),
   },
   {
     signature: 'regex_split(text, pattern: text): list',

@@ -2,15 +2,9 @@ import type { Entry } from '../entry.ts';
 import { limitLength } from '../failure.ts';
 import { lowerKernel, upperKernel } from '../kernels/text-case.ts';
 import { joinKernel } from '../kernels/text-join.ts';
+import { replaceKernel } from '../kernels/text-replace.ts';
 import { containsKernel, endsWithKernel, lengthKernel, startsWithKernel } from '../kernels/text-search.ts';
-import {
-  leftKernel,
-  replaceKernel,
-  rightKernel,
-  splitPartKernel,
-  substringKernel,
-  trimKernel,
-} from '../kernels/text-slice.ts';
+import { leftKernel, rightKernel, splitPartKernel, substringKernel, trimKernel } from '../kernels/text-slice.ts';
 import { characterCount, joinText, positionOf, sliceCharacters, splitText } from './characters.ts';
 
 type MaybeText = string | null;

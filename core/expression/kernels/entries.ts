@@ -4,6 +4,7 @@ import { withinRows } from '../../columns/compact.ts';
 import { Dictionary, type Utf8Entries } from '../../columns/dictionary.ts';
 import { take } from '../../columns/select.ts';
 import type { Kernel } from '../entry.ts';
+import { causeOf } from '../failure.ts';
 import { maskOf } from '../frame.ts';
 
 /** A result for each entry of a dictionary: new entries, numbers, or nothing to leave the work to `run`. */
@@ -20,7 +21,7 @@ export function onEntries(prepare: (...constants: never[]) => PerEntry | undefin
   return ([first, ...others], _, site) => {
     if (first?.type !== 'text' || maskOf(first) === 0 || others.some((other) => maskOf(other) !== 0)) return undefined;
     const constants = others.map(constantOf);
-    const perEntry = !constants.includes(null) && prepare(...(constants as never[]));
+    const perEntry = !constants.includes(null) && prepared(() => prepare(...(constants as never[])));
     if (!perEntry) return undefined;
     const { codes, dictionary } = withinRows(first);
     const results = perEntry(dictionary.utf8, dictionary.size);
@@ -30,6 +31,16 @@ export function onEntries(prepare: (...constants: never[]) => PerEntry | undefin
   };
 }
 
+/** A constant that fails is left to fail on each row. */
+function prepared(prepare: () => PerEntry | undefined): PerEntry | undefined {
+  try {
+    return prepare();
+  } catch (thrown) {
+    causeOf(thrown);
+    return undefined;
+  }
+}
+
 function constantOf(column: Column): string | number | null {
   if (column.type === 'text') return cellToText(column, 0);
   return Number.isNaN(column.values[0]) ? null : column.values[0]!;
@@ -37,24 +48,54 @@ function constantOf(column: Column): string | number | null {
 
 export const byteCount = ({ offsets }: Utf8Entries) => offsets[offsets.length - 1]! - offsets[0]!;
 
+/** A view reads four bytes at a time wherever they start. */
+export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export const widthOf = (lead: number) => (lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
+
+export function codePointAt(bytes: Uint8Array, at: number): number {
+  const lead = bytes[at]!;
+  if (lead < 0x80) return lead;
+  const width = widthOf(lead);
+  let code = lead & (0x7f >> width);
+  for (let next = 1; next < width; next++) code = (code << 6) | (bytes[at + next]! & 63);
+  return code;
+}
+
 /** Whether `part` is at `at`; the caller knows that there is room for it. */
-export function isAt(bytes: Uint8Array, at: number, part: Uint8Array): boolean {
-  for (let index = 0; index < part.length; index++) if (bytes[at + index] !== part[index]) return false;
+export function isAt(text: DataView, at: number, part: Uint8Array): boolean {
+  for (let index = 0; index < part.length; index++) if (text.getUint8(at + index) !== part[index]) return false;
   return true;
 }
 
 /** Where `part` first lies wholly within `start` to `end`, or -1. In UTF-8 that is never inside a character. */
-export function indexOfBytes(bytes: Uint8Array, start: number, end: number, part: Uint8Array): number {
+export function indexOfBytes(text: DataView, start: number, end: number, part: Uint8Array): number {
   if (part.length === 0) return start;
-  const first = part[0]!;
+  const firsts = Math.imul(part[0]!, 0x01010101);
   const last = end - part.length;
-  for (let at = start; at <= last; at++) if (bytes[at] === first && isAt(bytes, at, part)) return at;
+  let at = start;
+  while (at + 3 <= last) {
+    // The lowest bit set here belongs to the first of the four bytes that equals the part's first.
+    const differences = text.getInt32(at, true) ^ firsts;
+    const hits = (differences - 0x01010101) & ~differences & 0x80808080;
+    if (hits === 0) at += 4;
+    else {
+      at += (31 - Math.clz32(hits & -hits)) >> 3;
+      if (isAt(text, at, part)) return at;
+      at++;
+    }
+  }
+  for (; at <= last; at++) if (isAt(text, at, part)) return at;
   return -1;
 }
 
 /** Copies a few bytes, for which a loop beats `set`, and gives the position after them. */
-export function copyBytes(from: Uint8Array, start: number, end: number, to: Uint8Array, position: number): number {
-  let next = position;
-  for (let at = start; at < end; at++) to[next++] = from[at]!;
-  return next;
+export function copyBytes(from: DataView, start: number, end: number, to: DataView, position: number): number {
+  const shift = position - start;
+  if (end - start < 4) for (let at = start; at < end; at++) to.setUint8(at + shift, from.getUint8(at));
+  else {
+    for (let at = start; at < end - 4; at += 4) to.setInt32(at + shift, from.getInt32(at, true), true);
+    to.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
+  }
+  return end + shift;
 }

@@ -1,6 +1,4 @@
-import { bytesOf, onEntries } from './entries.ts';
-
-const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
+import { bytesOf, codePointAt, onEntries, viewOf, widthOf } from './entries.ts';
 
 /**
  * Changes letter case in place, so the offsets stay. It gives up on the few characters whose other case is of
@@ -14,7 +12,7 @@ function caseKernel(change: (text: string) => string, firstLetter: string) {
   return onEntries(() => ({ bytes: source, offsets }, size) => {
     const start = offsets[0]!;
     const bytes = new Uint8Array(source.subarray(start, offsets[size]));
-    const words = new DataView(bytes.buffer);
+    const words = viewOf(bytes);
     const changed = new Map<number, Uint8Array>();
     for (let at = 0; at < bytes.length; ) {
       const word = at + 4 <= bytes.length ? words.getInt32(at, true) : -1;
@@ -24,12 +22,11 @@ function caseKernel(change: (text: string) => string, firstLetter: string) {
         at += 4;
       } else if (lead < 0x80) bytes[at++] = lead >= first && lead < first + 26 ? lead ^ 32 : lead;
       else {
-        const width = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-        let key = lead & (width === 2 ? 31 : width === 3 ? 15 : 7);
-        for (let next = 1; next < width; next++) key = (key << 6) | (bytes[at + next]! & 63);
+        const width = widthOf(lead);
+        const key = codePointAt(bytes, at);
         let other = changed.get(key);
         if (!other) {
-          const character = decoder.decode(bytes.subarray(at, at + width));
+          const character = String.fromCodePoint(key);
           other = bytesOf(change(character));
           if (other.length !== width || (character === 'Σ' && change(character) !== character)) return undefined;
           changed.set(key, other);

@@ -3,7 +3,7 @@ import { Dictionary } from '../../columns/dictionary.ts';
 import type { Kernel } from '../entry.ts';
 import { maskOf } from '../frame.ts';
 import { maxBatchText, maxTextLength } from '../limits.ts';
-import { copyBytes } from './entries.ts';
+import { copyBytes, viewOf } from './entries.ts';
 
 /** Joins on bytes, row by row. Where the distinct rows are few it is faster to leave them to `run`. */
 export const joinKernel: Kernel = (args, { rowCount }, { entry }) => {
@@ -32,13 +32,15 @@ export const joinKernel: Kernel = (args, { rowCount }, { entry }) => {
     offsets[row + 1] = total;
   }
   const bytes = new Uint8Array(offsets[rowCount]!);
+  const target = viewOf(bytes);
   const positions = offsets.slice(0, rowCount);
   for (const part of parts) {
-    const { bytes: source, offsets: starts } = part.dictionary.utf8;
+    const { utf8 } = part.dictionary;
+    const [source, starts] = [viewOf(utf8.bytes), utf8.offsets];
     const [from, mask] = [part.codes, maskOf(part)];
     for (let row = 0; row < rowCount; row++) {
       const code = from[row & mask]!;
-      if (code >= 0) positions[row] = copyBytes(source, starts[code]!, starts[code + 1]!, bytes, positions[row]!);
+      if (code >= 0) positions[row] = copyBytes(source, starts[code]!, starts[code + 1]!, target, positions[row]!);
     }
   }
   return { type: 'text', codes, dictionary: new Dictionary({ bytes, offsets }) };

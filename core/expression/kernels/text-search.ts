@@ -1,19 +1,21 @@
-import { bytesOf, indexOfBytes, isAt, onEntries } from './entries.ts';
+import type { Utf8Entries } from '../../columns/dictionary.ts';
+import { bytesOf, indexOfBytes, isAt, onEntries, viewOf } from './entries.ts';
 
 /** Tests for text that starts with the first part, ends with the last, and holds the others in order between. */
 function partsTest(texts: string[]) {
   const [first, ...middle] = texts.map(bytesOf) as [Uint8Array, ...Uint8Array[]];
   const last = middle.pop();
-  return ({ bytes, offsets }: { bytes: Uint8Array; offsets: Int32Array }, size: number) => {
+  return ({ bytes, offsets }: Utf8Entries, size: number) => {
+    const text = viewOf(bytes);
     const results = new Float64Array(size);
     for (let entry = 0; entry < size; entry++) {
       const start = offsets[entry]!;
       const end = offsets[entry + 1]! - (last?.length ?? 0);
       let at = start + first.length;
-      if ((last ? at > end : at !== end) || !isAt(bytes, start, first) || (last && !isAt(bytes, end, last))) continue;
+      if ((last ? at > end : at !== end) || !isAt(text, start, first) || (last && !isAt(text, end, last))) continue;
       for (let index = 0; index < middle.length && at >= 0; index++) {
         const part = middle[index]!;
-        at = indexOfBytes(bytes, at, end, part);
+        at = indexOfBytes(text, at, end, part);
         if (at >= 0) at += part.length;
       }
       if (at >= 0) results[entry] = 1;
@@ -38,7 +40,7 @@ export const lengthKernel = onEntries(() => ({ bytes, offsets }, size) => {
   const lengths = new Float64Array(size);
   for (let entry = 0; entry < size; entry++) lengths[entry] = offsets[entry + 1]! - offsets[entry]!;
   // Only the bytes that continue a character are of interest, and they are rare, so four are ruled out at a time.
-  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const words = viewOf(bytes);
   const end = offsets[size]!;
   for (let at = offsets[0]!, entry = 0; at < end; at++) {
     while (at + 4 < end && (words.getInt32(at, true) & 0x80808080) === 0) at += 4;

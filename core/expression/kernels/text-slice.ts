@@ -1,6 +1,5 @@
 import type { Utf8Entries } from '../../columns/dictionary.ts';
-import { maxTextLength } from '../limits.ts';
-import { byteCount, bytesOf, copyBytes, indexOfBytes, onEntries } from './entries.ts';
+import { byteCount, bytesOf, codePointAt, copyBytes, indexOfBytes, onEntries, viewOf, widthOf } from './entries.ts';
 
 /** Narrows `starts[entry]` and `ends[entry]` to the part of each entry that is kept. */
 type Narrow = (bytes: Uint8Array, starts: Int32Array, ends: Int32Array) => void;
@@ -12,19 +11,16 @@ const slicing = (narrow: Narrow) => (from: Utf8Entries, size: number) => {
   const offsets = new Int32Array(size + 1);
   for (let entry = 0; entry < size; entry++) offsets[entry + 1] = offsets[entry]! + ends[entry]! - starts[entry]!;
   if (offsets[size] === byteCount(from)) return from;
-  const source = from.bytes;
   const bytes = new Uint8Array(offsets[size]!);
-  for (let entry = 0; entry < size; entry++) copyBytes(source, starts[entry]!, ends[entry]!, bytes, offsets[entry]!);
+  const [source, target] = [viewOf(from.bytes), viewOf(bytes)];
+  for (let entry = 0; entry < size; entry++) copyBytes(source, starts[entry]!, ends[entry]!, target, offsets[entry]!);
   return { bytes, offsets };
 };
 
 function forward(bytes: Uint8Array, start: number, end: number, characters: number): number {
   if (characters >= end - start) return end;
   let at = start;
-  for (let left = characters; left > 0 && at < end; left--) {
-    const lead = bytes[at]!;
-    at += lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  }
+  for (let left = characters; left > 0 && at < end; left--) at += widthOf(bytes[at]!);
   return at;
 }
 
@@ -54,16 +50,14 @@ export const rightKernel = onEntries((count = 1) =>
       }),
 );
 
-const wideSpaces = new Set([0x1680, 0x2028, 0x2029, 0x202f, 0x205f, 0x3000, 0xfeff]);
+const wideSpaces = new Set([0xa0, 0x1680, 0x2028, 0x2029, 0x202f, 0x205f, 0x3000, 0xfeff]);
 
 /** The length of the character at `at` if `String.trim` drops it, else 0. */
 function spaceAt(bytes: Uint8Array, at: number): number {
   const lead = bytes[at]!;
   if (lead < 0x80) return lead === 32 || (lead >= 9 && lead <= 13) ? 1 : 0;
-  if (lead === 0xc2) return bytes[at + 1] === 0xa0 ? 2 : 0;
-  if (lead >> 4 !== 14) return 0;
-  const code = ((lead & 15) << 12) | ((bytes[at + 1]! & 63) << 6) | (bytes[at + 2]! & 63);
-  return (code >= 0x2000 && code <= 0x200a) || wideSpaces.has(code) ? 3 : 0;
+  const code = codePointAt(bytes, at);
+  return (code >= 0x2000 && code <= 0x200a) || wideSpaces.has(code) ? widthOf(lead) : 0;
 }
 
 export const trimKernel = (sides: 'start' | 'end' | 'both') =>
@@ -88,50 +82,23 @@ export const trimKernel = (sides: 'start' | 'end' | 'both') =>
         }),
   );
 
-const isShort = (part: Uint8Array) => part.length > 0 && part.length <= 64;
+export const isShort = (part: Uint8Array) => part.length > 0 && part.length <= 64;
 
 export const splitPartKernel = onEntries((text: string, position: number) => {
   const separator = bytesOf(text);
   if (position < 1 || !isShort(separator)) return undefined;
   return slicing((bytes, starts, ends) => {
+    const view = viewOf(bytes);
     for (let entry = 0; entry < starts.length; entry++) {
       const end = ends[entry]!;
       let start = starts[entry]!;
-      let found = indexOfBytes(bytes, start, end, separator);
+      let found = indexOfBytes(view, start, end, separator);
       for (let part = 1; part < position && start < end; part++) {
         start = found < 0 ? end : found + separator.length;
-        found = indexOfBytes(bytes, start, end, separator);
+        found = indexOfBytes(view, start, end, separator);
       }
       starts[entry] = start;
       if (found >= 0) ends[entry] = found;
     }
   });
-});
-
-/** The output is sized for the worst case, so a replacement that could swell the text more is left to `run`. */
-const maxGrowth = 8;
-
-export const replaceKernel = onEntries((oldText: string, newText: string, occurrence?: number) => {
-  const [old, replacement] = [bytesOf(oldText), bytesOf(newText)];
-  const growth = Math.max(1, replacement.length / old.length);
-  if (occurrence !== undefined || !isShort(old) || growth > maxGrowth) return undefined;
-  return (from, size) => {
-    const room = Math.ceil(byteCount(from) * growth);
-    if (room > 8 * maxTextLength) return undefined;
-    const source = from.bytes;
-    const bytes = new Uint8Array(room);
-    const offsets = new Int32Array(size + 1);
-    for (let entry = 0, position = 0; entry < size; entry++) {
-      const end = from.offsets[entry + 1]!;
-      let start = from.offsets[entry]!;
-      for (let at = indexOfBytes(source, start, end, old); at >= 0; at = indexOfBytes(source, start, end, old)) {
-        position = copyBytes(replacement, 0, replacement.length, bytes, copyBytes(source, start, at, bytes, position));
-        start = at + old.length;
-      }
-      position = copyBytes(source, start, end, bytes, position);
-      if (position - offsets[entry]! > maxTextLength) return undefined;
-      offsets[entry + 1] = position;
-    }
-    return { bytes: growth > 1 ? bytes.slice(0, offsets[size]) : bytes, offsets };
-  };
 });

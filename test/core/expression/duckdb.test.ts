@@ -163,6 +163,10 @@ const cases = [
     "regexp_matches(s, 'b$')",
   ],
   ["regex_replace(s, '([ab])', '<\\1>')", "regexp_replace(s, '([ab])', '<\\1>', 'g')"],
+  ...['\\d+', '\\S', '[^a-b😀]+', '[ëa]', '\\pL+', '[^]a]', 'a*', '^|b'].map((pattern) => [
+    `regex_replace(s, '${pattern}', '·')`,
+    `regexp_replace(s, '${pattern}', '·', 'g')`,
+  ]),
   ["coalesce(regex_extract(s, 'a(.)'), '')", "coalesce(regexp_extract(s, 'a(.)', 1), '')"],
   ...[
     'year(d)',

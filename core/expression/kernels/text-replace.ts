@@ -1,0 +1,78 @@
+import type { Utf8Entries } from '../../columns/dictionary.ts';
+import { maxTextLength } from '../limits.ts';
+import { byteCount, bytesOf, codePointAt, copyBytes, indexOfBytes, onEntries, viewOf, widthOf } from './entries.ts';
+import { isShort } from './text-slice.ts';
+
+/** `next` gives where the first match from `start` begins, or -1, and `end` where the match at `at` ends. */
+interface Finder {
+  next(start: number, limit: number): number;
+  end(at: number, limit: number): number;
+}
+
+/** The output is sized for the worst case, so a replacement that could swell the text more is left to `run`. */
+const maxRoom = 16_000_000;
+
+const replacing =
+  (finderFor: (bytes: Uint8Array) => Finder, leastMatch: number, text: string) => (from: Utf8Entries, size: number) => {
+    const replacement = viewOf(bytesOf(text));
+    const added = replacement.byteLength;
+    const room = Math.ceil(byteCount(from) * Math.max(1, added / leastMatch));
+    if (room > maxRoom) return undefined;
+    const finder = finderFor(from.bytes);
+    const bytes = new Uint8Array(room);
+    const [source, target] = [viewOf(from.bytes), viewOf(bytes)];
+    const offsets = new Int32Array(size + 1);
+    for (let entry = 0, position = 0; entry < size; entry++) {
+      const limit = from.offsets[entry + 1]!;
+      let start = from.offsets[entry]!;
+      for (let at = finder.next(start, limit); at >= 0; at = finder.next(start, limit)) {
+        position = copyBytes(replacement, 0, added, target, copyBytes(source, start, at, target, position));
+        start = finder.end(at, limit);
+      }
+      position = copyBytes(source, start, limit, target, position);
+      if (position - offsets[entry]! > maxTextLength) return undefined;
+      offsets[entry + 1] = position;
+    }
+    return { bytes: bytes.slice(0, offsets[size]), offsets };
+  };
+
+export const replaceKernel = onEntries((oldText: string, replacement: string, occurrence?: number) => {
+  const old = bytesOf(oldText);
+  const finderFor = (bytes: Uint8Array): Finder => {
+    const view = viewOf(bytes);
+    return { next: (start, limit) => indexOfBytes(view, start, limit, old), end: (at) => at + old.length };
+  };
+  return occurrence === undefined && isShort(old) ? replacing(finderFor, old.length, replacement) : undefined;
+});
+
+/** One class of characters, alone or with `+`, such as `\s+` or `[^0-9]`. */
+const oneClass = /^(?:\\[dDwWsS]|\\[pP](?:[A-Z]|\{\w+\})|\[(?!\^\])(?:[^[\]\\]|\\.)+\])\+?$/;
+
+/** Most patterns that clean text are one class. The pattern is then asked once about each character, not each text. */
+export const replaceClassKernel = (matches: (character: string, pattern: string) => boolean) =>
+  onEntries((pattern: string, replacement: string) => {
+    if (!oneClass.test(pattern) || /[$\\]/.test(replacement)) return undefined;
+    const isRun = pattern.endsWith('+');
+    const ascii = new Uint8Array(128).map((_, code) => +matches(String.fromCharCode(code), pattern));
+    const others = new Map<number, boolean>();
+    const isOtherMember = (code: number) => {
+      if (!others.has(code)) others.set(code, matches(String.fromCodePoint(code), pattern));
+      return others.get(code)!;
+    };
+    const finderFor = (bytes: Uint8Array): Finder => {
+      const skip = (start: number, limit: number, members: number) => {
+        let at = start;
+        for (; at < limit; at += widthOf(bytes[at]!))
+          if ((bytes[at]! < 128 ? ascii[bytes[at]!] : +isOtherMember(codePointAt(bytes, at))) !== members) break;
+        return at;
+      };
+      return {
+        next(start, limit) {
+          const at = skip(start, limit, 0);
+          return at < limit ? at : -1;
+        },
+        end: (at, limit) => (isRun ? skip(at, limit, 1) : at + widthOf(bytes[at]!)),
+      };
+    };
+    return replacing(finderFor, 1, replacement);
+  });
