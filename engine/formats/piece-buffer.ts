@@ -1,6 +1,7 @@
 import { putAscii } from './delimited/spell-values.ts';
 
 const pieceBytes = 1 << 20;
+const longestEscape = 8;
 const encoder = new TextEncoder();
 
 /** Where a writer gathers bytes until they are worth handing on. */
@@ -36,15 +37,22 @@ export class PieceBuffer {
     this.put(encoder.encode(text));
   }
 
-  /** Copies a span, unless one of its bytes is marked in `special`. */
-  putPlain(source: Uint8Array, start: number, end: number, special: Uint8Array): boolean {
+  /** Copies a span with its escapes, unless it has a byte that only the caller can deal with. */
+  putEscaped(source: Uint8Array, start: number, end: number, { marks, spellings }: Escapes): boolean {
     this.reserve(end - start);
-    const { bytes } = this;
+    let { bytes } = this;
     let to = this.at;
     for (let from = start; from < end; from++) {
       const byte = source[from]!;
-      if (special[byte] === 1) return false;
-      bytes[to++] = byte;
+      if (marks[byte] === 0) bytes[to++] = byte;
+      else if (spellings[byte] === undefined) return false;
+      else {
+        if (to + end - from + longestEscape > bytes.length) {
+          this.reserve(bytes.length);
+          bytes = this.bytes;
+        }
+        to = putAscii(bytes, to, spellings[byte]);
+      }
     }
     this.at = to;
     return true;
@@ -57,6 +65,13 @@ export class PieceBuffer {
   }
 }
 
-/** Marks the bytes whose Latin-1 character matches. */
-export const bytesMatching = (pattern: RegExp) =>
-  new Uint8Array(256).map((_, byte) => (pattern.test(String.fromCharCode(byte)) ? 1 : 0));
+export interface Escapes {
+  marks: Uint8Array;
+  spellings: (string | undefined)[];
+}
+
+/** `spell` is given each byte as a Latin-1 character, and gives it back, its escape, or nothing. */
+export function escapesOf(spell: (character: string) => string | undefined): Escapes {
+  const spellings = Array.from({ length: 256 }, (_, byte) => spell(String.fromCharCode(byte)));
+  return { spellings, marks: Uint8Array.from(spellings, (text, byte) => (text === String.fromCharCode(byte) ? 0 : 1)) };
+}

@@ -1,5 +1,5 @@
 import { Readable, type Transform } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import { corruptFile, truncatedFile } from './faults.ts';
 
 export const gzipSignature = '\x1f\x8b\x08';
@@ -25,5 +25,15 @@ export async function* gunzip(name: string, chunks: AsyncIterable<Uint8Array>): 
     const { code, message } = error as { code?: unknown; message: string };
     if (code === 'Z_BUF_ERROR') throw truncatedFile(name);
     throw String(code).startsWith('Z_') ? corruptFile(name, `it does not unpack (${message})`) : error;
+  }
+}
+
+/** For small contents of a known size, which take less time to unpack than a stream takes to start. */
+export function gunzipWhole(name: string, packed: Uint8Array, size: number): Uint8Array {
+  try {
+    const bytes = gunzipSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
+    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+  } catch (error) {
+    throw corruptFile(name, `it does not unpack (${(error as Error).message})`);
   }
 }

@@ -2,8 +2,8 @@ import { crc32 } from 'node:zlib';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile, truncatedFile, unsupportedFile } from './faults.ts';
-import { gunzip } from './gzip.ts';
-import { readExactly, sliceSource, viewOf } from './sources.ts';
+import { gunzip, gunzipWhole } from './gzip.ts';
+import { collect, readExactly, sliceSource, viewOf } from './sources.ts';
 
 export const zipSignatures = {
   localHeader: 0x04034b50,
@@ -15,6 +15,7 @@ export const zipSignatures = {
 };
 const overflowed = 0xffffffff;
 const greatestDirectoryBytes = 8 * 2 ** 20;
+const smallEntryBytes = 2 ** 19;
 const gzipHeader = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0);
 const decoder = new TextDecoder();
 
@@ -98,6 +99,12 @@ async function* asGzipMember(packed: ByteSource, entry: ZipEntry): AsyncGenerato
   yield trailer;
 }
 
+async function* inflate(packed: ByteSource, entry: ZipEntry): AsyncGenerator<Uint8Array> {
+  const member = asGzipMember(packed, entry);
+  if (Math.max(entry.size, entry.packedSize) > smallEntryBytes) yield* gunzip(packed.name, member);
+  else yield gunzipWhole(packed.name, await collect(member), entry.size);
+}
+
 /** An entry's content, checked against the size and CRC that the directory promises. */
 export async function* streamZipEntry(zip: ByteSource, entry: ZipEntry): AsyncGenerator<Uint8Array> {
   if (entry.encrypted) throw unsupportedFile(zip.name, 'protected by a password', 'Save it without one.');
@@ -112,9 +119,7 @@ export async function* streamZipEntry(zip: ByteSource, entry: ZipEntry): AsyncGe
   const packed = sliceSource(zip.name, zip, start, entry.packedSize);
   let size = 0;
   let crc = 0;
-  for await (const chunk of stored || entry.packedSize === 0
-    ? packed.stream()
-    : gunzip(zip.name, asGzipMember(packed, entry))) {
+  for await (const chunk of stored || entry.packedSize === 0 ? packed.stream() : inflate(packed, entry)) {
     size += chunk.length;
     if (size > entry.size) throw damaged();
     if (stored) crc = crc32(chunk, crc);

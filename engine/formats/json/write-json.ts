@@ -1,12 +1,11 @@
 import { dayMs } from '../../../core/calendar/day.ts';
 import { cellToJson } from '../../../core/columns/cell.ts';
 import type { NumericColumn, TextColumn } from '../../../core/columns/column.ts';
-import { spanText } from '../../typing/cells.ts';
 import { isPlainDay, putDate, putTimestamp, putUnits } from '../delimited/spell-values.ts';
-import { bytesMatching, PieceBuffer } from '../piece-buffer.ts';
+import { escapesOf, PieceBuffer } from '../piece-buffer.ts';
 import type { OpenWriter } from '../writer.ts';
 
-const needsEscape = bytesMatching(/[^ -\xff]|["\\]/);
+const escapes = escapesOf((character) => JSON.stringify(character).slice(1, -1));
 const quote = 0x22;
 
 function putString(out: PieceBuffer, { codes, dictionary }: TextColumn, row: number): void {
@@ -14,9 +13,7 @@ function putString(out: PieceBuffer, { codes, dictionary }: TextColumn, row: num
 
   const { bytes, offsets } = dictionary.utf8;
   out.bytes[out.at++] = quote;
-  if (!out.putPlain(bytes, offsets[code]!, offsets[code + 1]!, needsEscape)) {
-    out.putText(JSON.stringify(spanText(bytes, offsets[code]!, offsets[code + 1]!)).slice(1, -1));
-  }
+  out.putEscaped(bytes, offsets[code]!, offsets[code + 1]!, escapes);
   out.putAscii('"');
 }
 

@@ -12,8 +12,8 @@ import { leafType } from './leaf-types.ts';
 import { NestedColumn } from './nested-column.ts';
 
 const greatestFooterBytes = 8 << 20;
-/** Shared out among the columns, for each of: the read-ahead, the dictionary and the decoded page. */
-const heldBytes = 12 << 20;
+/** Shared out among the columns: once for the read-ahead, once for dictionaries, and twice for decoded pages. */
+const heldBytes = 10 << 20;
 const nestedValueBytes = 60;
 
 async function readFooter(source: ByteSource): Promise<FileMetaData> {
@@ -63,7 +63,7 @@ function openColumns(source: ByteSource, root: SchemaTree, group: RowGroup): Col
       const schemaPath = [root, ...getTreePath(node, chunk.path_in_schema.slice(1))];
       return [chunk.path_in_schema.join('.'), new ColumnPages(source, chunk, schemaPath, shareBytes)] as const;
     });
-    if (isFlatColumn([root, node])) return new FlatColumn(pages[0]![1], shareBytes);
+    if (isFlatColumn([root, node])) return new FlatColumn(pages[0]![1], 2 * shareBytes);
     const bytes = chunks.reduce(
       (sum, chunk) => sum + 2 * Number(chunk.total_uncompressed_size) + nestedValueBytes * Number(chunk.num_values),
       0,

@@ -101,13 +101,16 @@ async function planReading(workbook: Workbook, options: ParseOptions): Promise<P
     );
   }
   const { rows, numbers } = withGaps(sample.rows, sample.rowNumbers);
-  const titleRows = findHeader(rows, options).firstHeaderRow;
+  let header = findHeader(rows, options);
+  const titleRows = header.firstHeaderRow;
   // A column that only a title is in is not part of the table.
   const used = [...sample.columns.keys()].filter((index) => rows.slice(titleRows).some((row) => row[index] !== ''));
-  const header = findHeader(
-    rows.map((row) => used.map((index) => row[index]!)),
-    options,
-  );
+  if (used.length < sample.columns.length) {
+    header = findHeader(
+      rows.map((row) => used.map((index) => row[index]!)),
+      options,
+    );
+  }
   const others =
     options.sheet === undefined ? workbook.sheets.filter((other) => other !== sheet && !other.isHidden) : [];
   const guesses = { ...header.guesses, ...(options.sheet === undefined && { sheet: sheet.name }) };

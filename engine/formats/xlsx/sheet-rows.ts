@@ -24,8 +24,6 @@ const [worksheet, sheetData, row, cell] = ['worksheet', 'sheetData', 'row', 'c']
 ];
 const [value, formula, inline] = ['v', 'f', 'is'].map(tagNamed) as [number, number, number];
 const sheetColumns = 16_384;
-/** Doubles hold this many digits whatever they are, so a number no longer than this is already in its shortest form. */
-const sureDigits = 15;
 
 /** Reads a sheet's rows into a table, leaving out the empty ones. */
 export class SheetRows {
@@ -168,7 +166,7 @@ export class SheetRows {
       else break;
     }
     const isWhole = at === end && point < 0;
-    if (look === 'number' && (isWhole || (at === end && end - start <= sureDigits && bytes[end - 1] !== 0x30))) {
+    if (look === 'number' && (isWhole || (at === end && isTidyFraction(bytes, start, point, end)))) {
       table.append(bytes, start, end);
       return literal;
     }
@@ -190,6 +188,17 @@ export class SheetRows {
   #damage(what: string) {
     return corruptFile(this.#workbook.name, `row ${this.#table.line} ${what}`);
   }
+}
+
+/**
+ * Whether a fraction has no shorter spelling that matters. Doubles hold any 15 digits, and a short number that was
+ * printed with 17 has a run of zeros or nines before its last two.
+ */
+function isTidyFraction(bytes: Uint8Array, start: number, point: number, end: number): boolean {
+  if (bytes[end - 1] === 0x30) return false;
+  if (end - start <= 15) return true;
+  const digit = bytes[end - 3];
+  return end - point > 9 && end - start < 24 && !((digit === 0x30 || digit === 0x39) && bytes[end - 4] === digit);
 }
 
 /** A is 0; the letters are those of a reference such as AB12. */

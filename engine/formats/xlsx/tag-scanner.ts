@@ -1,5 +1,7 @@
+import { holdsAt } from '../../typing/cells.ts';
 import { Scanner, starved } from '../scanner.ts';
 
+const ampersand = 0x26;
 const less = 0x3c;
 const greater = 0x3e;
 const slash = 0x2f;
@@ -14,10 +16,13 @@ export interface TextSink {
 }
 
 const entities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+const encoder = new TextEncoder();
+const spellings = Object.keys(entities).map((name) => encoder.encode(`&${name};`));
+const meanings = encoder.encode(Object.values(entities).join(''));
 const markup = /<!\[CDATA\[([\s\S]*?)\]\]>|<!--[\s\S]*?-->|&(amp|lt|gt|quot|apos);|&#(x[\da-fA-F]{1,8}|\d{1,8});/g;
 
 /** Undoes XML's escapes and then the workbook's own, `_x000D_`, which stands for characters that XML cannot hold. */
-export const unescapeText = (text: string) =>
+const unescapeText = (text: string) =>
   text
     .replace(/\r\n?/g, '\n')
     .replace(markup, (_, literal = '', name?: string, code?: string) => {
@@ -42,9 +47,10 @@ export class TagScanner extends Scanner {
   reference = -1;
   style = -1;
   type = -1;
-  /** Of the last content: where it starts, and whether it can be taken as it is. It ends at `at`. */
+  /** Where the last content starts. It ends at `at`. */
   contentStart = 0;
-  isPlain = true;
+  #hasEntities = false;
+  #hasRareMarkup = false;
 
   nextTag(): number {
     const { bytes } = this;
@@ -101,23 +107,37 @@ export class TagScanner extends Scanner {
   passContent(): void {
     const { bytes } = this;
     this.contentStart = this.at;
-    this.isPlain = true;
+    this.#hasEntities = this.#hasRareMarkup = false;
     if (this.isEmpty) return;
     for (let at = this.at; at + 1 < bytes.length; at++) {
       const byte = bytes[at]!;
       if (byte === less) {
         this.at = at;
         if (bytes[at + 1] !== 0x21) return;
-        this.isPlain = false;
+        this.#hasRareMarkup = true;
         at = this.#sectionEnd(at) - 1;
-      } else if (byte === 0x26 || byte === 0x0d || (byte === 0x5f && bytes[at + 1] === 0x78)) this.isPlain = false;
+      } else if (byte === ampersand) this.#hasEntities = true;
+      else if (byte === 0x0d || (byte === 0x5f && bytes[at + 1] === 0x78)) this.#hasRareMarkup = true;
     }
     throw starved;
   }
 
   copyContent(sink: TextSink): void {
-    if (this.isPlain) sink.append(this.bytes, this.contentStart, this.at);
-    else sink.appendText(unescapeText(this.text(this.contentStart, this.at)));
+    const { bytes, at: end } = this;
+    let start = this.contentStart;
+    let isRare = this.#hasRareMarkup;
+    for (let at = start; this.#hasEntities && !isRare && at < end; at++) {
+      if (bytes[at] !== ampersand) continue;
+      let entity = 0;
+      while (entity < spellings.length && !holdsAt(bytes, at, spellings[entity]!)) entity++;
+      isRare = entity === spellings.length;
+      if (isRare) break;
+      sink.append(bytes, start, at);
+      sink.append(meanings, entity, entity + 1);
+      start = at + spellings[entity]!.length;
+    }
+    if (isRare) sink.appendText(unescapeText(this.text(start, end)));
+    else sink.append(bytes, start, end);
   }
 
   /** Copies the string inside the `container` that was just opened: all its runs, but not their readings. */

@@ -6,7 +6,7 @@ import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { spanText } from '../../typing/cells.ts';
 import { type ZipProgress, ZipWriter } from '../containers/zip-writer.ts';
 import { isPlainDay, putUnits } from '../delimited/spell-values.ts';
-import { bytesMatching, PieceBuffer } from '../piece-buffer.ts';
+import { escapesOf, PieceBuffer } from '../piece-buffer.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import {
   escapeText,
@@ -25,7 +25,7 @@ const sheetBytes = 4e9;
 /** A spreadsheet keeps 15 digits of a number. */
 const keptDigits = /^-?[0.]*(\d\.?){0,15}[0.]*$/;
 /** The underscore and the first byte of U+FFFE only may need escaping; the slow path decides. */
-const needsEscape = bytesMatching(/[^\t\n -\xff]|[&<>_\xef]/);
+const escapes = escapesOf((character) => ('_\xef'.includes(character) ? undefined : escapeText(character)));
 
 const encoder = new TextEncoder();
 const [textOpening, textClosing, valueClosing] = [
@@ -146,7 +146,7 @@ class XlsxWriter implements Writer {
     const end = offsets[code + 1]!;
     this.#openCell(index);
     out.put(textOpening);
-    if (end - start > cellCharacters || !out.putPlain(bytes, start, end, needsEscape)) {
+    if (end - start > cellCharacters || !out.putEscaped(bytes, start, end, escapes)) {
       const text = spanText(bytes, start, end);
       if (text.length > cellCharacters) {
         throw new Fault(

@@ -73,6 +73,7 @@ test('shared strings join their runs, drop their readings and undo their escapes
     '<r><rPr><b/></rPr><t>a </t></r><r><t>b</t></r><rPh><t>no</t></rPh>',
     '<t>&lt;&#x1F600;_x000D_\r\n_x005F_x0041_</t>',
     '<t><![CDATA[<&amp;>]]></t>',
+    '<t>&amp;lt;&quot;é&#65;&gt;</t>',
     '<t/>',
   ];
   expect(
@@ -80,7 +81,7 @@ test('shared strings join their runs, drop their readings and undo their escapes
       strings.map((_, index) => of('s', index)),
       { strings },
     ),
-  ).toEqual(['a b', '<😀\r\n_x0041_', '<&amp;>', null]);
+  ).toEqual(['a b', '<😀\r\n_x0041_', '<&amp;>', '&lt;"éA>', null]);
 });
 
 test('booleans, cached results and errors', async () => {

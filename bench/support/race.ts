@@ -1,0 +1,13 @@
+/** Median milliseconds of two ways to do one thing, taken in turn. Run both once beforehand, to check and warm them. */
+export async function race(ours: () => unknown, theirs: () => unknown, rounds = 3): Promise<[number, number]> {
+  const times: number[][] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    for (const [side, work] of [ours, theirs].entries()) {
+      globalThis.gc?.();
+      const start = performance.now();
+      await work();
+      times[side]!.push(performance.now() - start);
+    }
+  }
+  return times.map((side) => side.sort((a, b) => a - b)[rounds >> 1]!) as [number, number];
+}
