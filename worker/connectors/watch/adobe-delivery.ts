@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { Fault } from '../../../core/fault.ts';
+import { maxAdobeManifestBytes, parseAdobeManifest } from '../../../core/feeds/adobe-manifest.ts';
+import type { FileConnector, FileEntry } from '../connector.ts';
+import { folderOf } from '../file-path.ts';
+
+export interface DigestWork {
+  /** By path and etag. It outlasts a look, because a feed's files are large and may be waited for often. */
+  known: Map<string, string>;
+  bytesLeft: number;
+  breathe(): Promise<void>;
+}
+
+async function md5Of(files: FileConnector, file: FileEntry, work: DigestWork): Promise<string | undefined> {
+  const key = `${file.path} ${file.etag}`;
+  const known = file.md5 ?? work.known.get(key);
+  if (known || work.bytesLeft <= 0) return known;
+  work.bytesLeft -= file.size;
+  const hash = createHash('md5');
+  for await (const chunk of files.open(file).stream()) {
+    hash.update(chunk);
+    await work.breathe();
+  }
+  return work.known.set(key, hash.digest('hex')).get(key);
+}
+
+/** Why the delivery that a manifest or `.fin` file stands for is not whole yet; undefined once it is. */
+export async function adobeShortfall(files: FileConnector, marker: FileEntry, work: DigestWork) {
+  if (marker.path.endsWith('.fin')) {
+    const stem = marker.path.slice(0, -'.fin'.length);
+    for (const extension of ['.tar.gz', '.zip', '']) if (await files.stat(stem + extension)) return undefined;
+    return `"${stem}.tar.gz" or ".zip" has not arrived.`;
+  }
+  if (marker.size > maxAdobeManifestBytes) return `"${marker.path}" is too large to be a manifest.`;
+  try {
+    const text = new TextDecoder().decode(await files.open(marker).read(0, marker.size));
+    const { lookupFiles, dataFiles } = parseAdobeManifest(marker.path, text);
+    const present: [FileEntry, string | undefined][] = [];
+    for (const { name, size, md5 } of [...lookupFiles, ...dataFiles]) {
+      const file = await files.stat(folderOf(marker.path) + name);
+      if (!file) return `"${name}" has not arrived.`;
+      if (size !== undefined && file.size !== size) return `"${name}" has ${file.size} of its ${size} bytes.`;
+      present.push([file, md5]);
+    }
+    for (const [file, wanted] of present) {
+      const found = wanted && (await md5Of(files, file, work));
+      if (found === undefined && wanted) return `"${file.path}" is being checked.`;
+      if (found !== wanted) return `"${file.path}" does not have the digest that its manifest gives.`;
+    }
+    return undefined;
+  } catch (error) {
+    // One bad manifest must not hold up the deliveries beside it.
+    if (error instanceof Fault && /^invalid-(?:manifest|path)$|^file-changed$/.test(error.code)) return error.message;
+    throw error;
+  }
+}
