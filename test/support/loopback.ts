@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { connect, createServer } from 'node:net';
+import { buffer } from 'node:stream/consumers';
+
+async function listening(server) {
+  const sockets = new Set();
+  server.on('connection', (socket) => sockets.add(socket)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  const close = () => {
+    for (const socket of sockets) socket.destroy();
+    server.close();
+  };
+  return { port, url: `http://127.0.0.1:${port}`, close };
+}
+
+/** A web server that keeps its `requests` and answers by `routes`: path → (response, request). */
+export async function webServer() {
+  const routes = new Map();
+  const requests = [];
+  const server = createHttpServer(async (incoming, response) => {
+    const { pathname: path, searchParams: query } = new URL(incoming.url, 'http://any');
+    const request = { path, query, method: incoming.method, headers: incoming.headers, body: await buffer(incoming) };
+    requests.push(request);
+    if (routes.has(path)) routes.get(path)(response, request);
+    else response.writeHead(404).end();
+  });
+  return { ...(await listening(server)), routes, requests };
+}
+
+/** Passes bytes to and from a loopback port, and drops the connection in place of those for which `cut` holds. */
+export async function faultyLink(port) {
+  const link = { cut: (_bytes, _direction) => false, cuts: 0 };
+  const server = createServer((near) => {
+    const far = connect(port, '127.0.0.1');
+    const drop = () => {
+      near.destroy();
+      far.destroy();
+    };
+    for (const [from, to, direction] of [
+      [near, far, 'up'],
+      [far, near, 'down'],
+    ]) {
+      from.on('error', drop).on('close', () => to.end());
+      from.on('data', (bytes) => {
+        if (!link.cut(bytes, direction)) return to.write(bytes);
+        link.cuts++;
+        drop();
+      });
+    }
+  });
+  return Object.assign(link, await listening(server));
+}
+
+/** For `cut`: every connection that has carried this many bytes more in one direction. */
+export function afterBytes(count, wanted) {
+  let passed = 0;
+  return (bytes, direction) => {
+    passed += direction === wanted ? bytes.length : 0;
+    if (passed <= count) return false;
+    passed = 0;
+    return true;
+  };
+}
