@@ -7,6 +7,7 @@ import { Fault } from '../core/fault.ts';
 import { lockFolder, secretIn } from './data-folder.ts';
 import { migrateDatabase } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
+import { outboundNetwork } from './outbound-network.ts';
 import { packageFile } from './package-files.ts';
 
 export interface ServerOptions {
@@ -57,6 +58,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     port,
     inspectorPort,
     cf: false,
+    outboundService: await outboundNetwork(allowHost),
     log: new Log(LogLevel.WARN),
     defaultPersistRoot: join(folder, 'state'),
     modulesRoot: packageFile('dist/worker'),

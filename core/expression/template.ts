@@ -1,4 +1,5 @@
 import { Fault } from '../fault.ts';
+import { escapePathPattern } from '../path-pattern.ts';
 import type { Clock } from './entry.ts';
 import { quoted } from './failure.ts';
 import {
@@ -15,7 +16,7 @@ import { compileRow, Row } from './row.ts';
 import type { ExpressionFault, Node } from './tree.ts';
 import { type Value, valueToJson, valueToText } from './value.ts';
 
-export type Place = 'text' | 'path' | 'url' | 'header' | 'json';
+export type Place = 'text' | 'path' | 'pattern' | 'url' | 'header' | 'json';
 
 const maxRenderedLength = 4_000_000;
 
@@ -104,6 +105,7 @@ function inUrl(value: Value, hole: Hole): string {
 const escapes: Record<Place, (value: Value, hole: Hole) => string> = {
   text: valueToText,
   path: inPath,
+  pattern: (value, hole) => escapePathPattern(inPath(value, hole)),
   url: inUrl,
   header: (value, hole) => {
     const text = valueToText(value);
@@ -116,7 +118,7 @@ const escapes: Record<Place, (value: Value, hole: Hole) => string> = {
   },
 };
 
-const placeNames = { text: 'text', path: 'a path', url: 'a URL', header: 'a header', json: 'JSON' };
+const placeNames = { text: 'text', path: 'a path', pattern: 'a path', url: 'a URL', header: 'a header', json: 'JSON' };
 
 const compiled = sourceCache((text) => {
   const { literals, holes, fault } = parseTemplate(text);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { duration } from './duration.ts';
 import { checkWriteRules, loadRules } from './load-rules.ts';
 import { description, name } from './name.ts';
 import { parseOptions } from './parse-options.ts';
@@ -12,11 +13,17 @@ export const importStep = z
     from: source.optional(),
     /** By default `dataset`. */
     sourceOf: name.optional(),
+    /** Loads what is sent to `/ingest/{dataset}` until the run is cancelled, committing at most this often. */
+    stream: z.strictObject({ every: duration('100ms', '1h').optional() }).optional(),
     parse: parseOptions.optional(),
     description: description.optional(),
     ...loadRules.shape,
   })
   .superRefine(checkWriteRules)
+  .refine(({ stream, from, sourceOf, mode = 'keep' }) => !stream || (!from && !sourceOf && mode === 'keep'), {
+    path: ['stream'],
+    error: 'A streaming import has no other source, and its mode is "keep".',
+  })
   .refine(({ from, sourceOf }) => !from || !sourceOf, {
     path: ['sourceOf'],
     error: 'Give "from" or "sourceOf", not both.',

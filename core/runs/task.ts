@@ -76,7 +76,8 @@ export function needsOf(work: Work): Needs {
 }
 
 /** Such work has no timeout unless one is set. */
-export const mayRunForEver = (work: Work) => work.kind === 'call' || work.kind === 'qlik-reload';
+export const mayRunForEver = (work: Work) =>
+  work.kind === 'call' || work.kind === 'qlik-reload' || (work.kind === 'import' && work.step.stream !== undefined);
 
 /** Such work looks until it finds, so passing faults never use up its retries. */
 export const keepsLooking = (work: Work) => ['wait-file', 'wait-records', 'poll-event'].includes(work.kind);

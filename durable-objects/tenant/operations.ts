@@ -13,6 +13,7 @@ import { backfillOperations } from './runs/backfills.ts';
 import { currentCounters } from './runs/charge.ts';
 import { runOperations } from './runs/operations.ts';
 import { changeSettings, endOf, settingsOf, writeFact } from './settings.ts';
+import { streamOperations } from './streams.ts';
 import { claimTask, renewLease } from './tasks/lease.ts';
 import { reportTask } from './tasks/report.ts';
 import { signal } from './tasks/signals.ts';
@@ -55,6 +56,7 @@ export const operations = {
   datasets: datasetOperations,
   projects: projectOperations,
   events: eventOperations,
+  streams: streamOperations,
   connections: plainOperations('connection'),
   environments: plainOperations('environment'),
   calendars: {

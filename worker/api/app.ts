@@ -1,11 +1,14 @@
 import { Fault } from '../../core/fault.ts';
 import { holidayCalendar } from '../../core/model/calendar.ts';
-import { eventDefinition } from '../../core/model/event.ts';
 import { environment } from '../../core/model/preferences.ts';
 import { asTenant } from './authenticate.ts';
 import { callbackRoutes } from './callbacks.ts';
+import { connectionRoutes } from './connections.ts';
 import { router } from './context.ts';
 import { listedDefinitionRoutes } from './definitions.ts';
+import { eventRoutes } from './events.ts';
+import { fileRoutes } from './files.ts';
+import { ingestRoutes } from './ingest.ts';
 import { jobRoutes } from './jobs.ts';
 import { problemResponse } from './problem.ts';
 import { projectRoutes } from './projects.ts';
@@ -25,10 +28,10 @@ api.route('/', workspaceRoutes);
 api.route('/', runRoutes);
 api.route('/jobs', jobRoutes);
 api.route('/projects', projectRoutes);
-api.route(
-  '/events',
-  listedDefinitionRoutes(eventDefinition, ({ events }) => events),
-);
+api.route('/events', eventRoutes);
+api.route('/connections', connectionRoutes);
+api.route('/files', fileRoutes);
+api.route('/ingest', ingestRoutes);
 api.route(
   '/environments',
   listedDefinitionRoutes(environment, ({ environments }) => environments),

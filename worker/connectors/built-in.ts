@@ -1,4 +1,5 @@
 import type { BuiltInConnection } from '../../core/model/connection.ts';
+import { tenantPrefix } from '../tenant-store.ts';
 import { chunksOf } from './body.ts';
 import { browseItems } from './browse-items.ts';
 import { bucketEntry, bucketTarget } from './bucket-target.ts';
@@ -17,7 +18,7 @@ export interface BuiltInConnector extends FileConnector {
 /** `inbox` and `exports`: two folders of the tenant's space on R2. */
 export function builtInConnector(name: BuiltInConnection, context: ConnectorContext): BuiltInConnector {
   const { bucket } = context;
-  const root = `tenants/${context.tenantId}/${name}/`;
+  const root = `${tenantPrefix(context.tenantId)}${name}/`;
   const keyOf = (path: string) => root + filePath(path);
   const entryOf = (object: R2Object) => bucketEntry(object, object.key.slice(root.length));
 

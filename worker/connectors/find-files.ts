@@ -1,25 +1,18 @@
+import { daysOf } from '../../core/calendar/date-range.ts';
 import { Fault } from '../../core/fault.ts';
+import type { DayRange } from '../../core/model/date-range.ts';
 import { compilePathPattern, fillDate, hasDatePlaceholder } from '../../core/path-pattern.ts';
 import type { FileConnector, FileEntry } from './connector.ts';
 
 export type FoundFile = FileEntry & { day?: string };
 
 const mostFiles = 100_000;
-const dayMs = 86_400_000;
-
-function* daysOf({ from, to }: { from: string; to: string }) {
-  for (let at = Date.parse(from); at <= Date.parse(to); at += dayMs) yield new Date(at).toISOString().slice(0, 10);
-}
 
 /**
  * The files that match a pattern, in path order; with `{date}` and a range, those of its days. None is no fault here.
  * Where nothing can be listed, the pattern is an address and `{date}` is filled in for each day of the range.
  */
-export async function findFiles(
-  connector: FileConnector,
-  pattern: string,
-  range?: { from: string; to: string },
-): Promise<FoundFile[]> {
+export async function findFiles(connector: FileConnector, pattern: string, range?: DayRange): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
   const lookUp = async (path: string, day?: string) => {
     const file = await connector.stat(path);

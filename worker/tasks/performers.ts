@@ -1,9 +1,16 @@
 import { Fault } from '../../core/fault.ts';
 import type { TaskOutcome, Work } from '../../core/runs/task.ts';
 import type { Performer, TaskContext } from './context.ts';
+import { pollEvent } from './poll-event.ts';
 import { performPublish } from './publish.ts';
+import { waitFile } from './wait-file.ts';
+import { waitRecords } from './wait-records.ts';
 
 const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
+  'poll-event': pollEvent,
+  'wait-file': waitFile,
+  'wait-records': waitRecords,
+
   publish: performPublish,
 };
 

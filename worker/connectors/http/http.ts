@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.ts';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
+import { tenantPrefix } from '../../tenant-store.ts';
 import { chunksOf } from '../body.ts';
 import { bucketTarget } from '../bucket-target.ts';
 import type { ConnectorContext, FileConnector, FileEntry, FileWriter } from '../connector.ts';
@@ -70,7 +71,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
   async function create(path: string, contentType = 'application/octet-stream', resume?: JsonObject) {
     const { bucket, tenantId, scratch } = context;
     const staged = (resume?.staged as string | undefined) ?? `${scratch}export-${crypto.randomUUID()}`;
-    const key = `tenants/${tenantId}/${staged}`;
+    const key = tenantPrefix(tenantId) + staged;
     const writer = await multipartWriter(bucketTarget(bucket, key, path), context, resume);
     return {
       ...writer,

@@ -1,3 +1,4 @@
+import type { DayRange } from '../../../core/model/date-range.ts';
 import { durationMs } from '../../../core/model/duration.ts';
 import type { Readiness } from '../../../core/model/event.ts';
 import type { FileConnector, FileEntry } from '../connector.ts';
@@ -23,6 +24,7 @@ export interface Look {
 
 export interface LookRequest {
   path: string;
+  range?: DayRange;
   readiness?: Readiness;
   before?: Sightings;
   /** Of a file that is seen for the first time: whether to take it as dealt with. */
@@ -44,7 +46,7 @@ function markerOf(path: string, template: string) {
 /** Lists the files that match, and tells which of those not yet dealt with are now ready. */
 export async function look(files: FileConnector, request: LookRequest): Promise<Look> {
   const { readiness = { type: 'at-once' }, before, breathe } = request;
-  let found = await findFiles(files, request.path);
+  let found = await findFiles(files, request.path, request.range);
   const now = Date.now();
   if (readiness.type === 'marker') {
     const markers = new Set(found.map(({ path }) => markerOf(path, readiness.name)));

@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isBuiltInConnection } from '../../core/model/connection.ts';
+import { type EventDefinition, eventDefinition } from '../../core/model/event.ts';
+import { holding, withConnector } from '../connectors/open-connector.ts';
+import { within } from '../connectors/patience.ts';
+import { connectorContext } from '../connectors/task-connection.ts';
+import { baselineKey, eventFolder, writeSightings } from '../connectors/watch/event-memory.ts';
+import { look } from '../connectors/watch/look.ts';
+import { deleteUnder, tenantPrefix } from '../tenant-store.ts';
+import type { ApiContext } from './context.ts';
+import { listedDefinitionRoutes } from './definitions.ts';
+
+const baselineWaitMs = 5000;
+
+/**
+ * Notes what is there now, so that "after the Event was made" does not rest on another machine's clock. If the
+ * connection does not answer in time, the first poll goes by the files' times.
+ */
+async function noteBaseline(c: ApiContext, name: string, event: EventDefinition) {
+  const { tenant } = c.var;
+  const before = await tenant.events.find(name);
+  const isSame = before?.connection === event.connection && before.path === event.path;
+  if (isBuiltInConnection(event.connection) || (isSame && isDeepStrictEqual(before.readiness, event.readiness))) return;
+  const context = { ...connectorContext(c.env, tenant.id), onlyLooks: true };
+  const request = { path: event.path, passOver: () => true, most: 0, breathe: async () => {} };
+  const looking = withConnector(event.connection, await tenant.connections.find(event.connection), context, (files) =>
+    look(holding(files, 'files'), request),
+  );
+  const seen = await within(baselineWaitMs, looking).catch(() => undefined);
+  const key = baselineKey(name, event);
+  await (seen ? writeSightings(context.store, key, seen.sightings) : context.store.delete([key]));
+}
+
+export const eventRoutes = listedDefinitionRoutes(eventDefinition, (tenant, c) => ({
+  get: (name) => tenant.events.get(name),
+  list: (request) => tenant.events.list(request),
+  async put(name, event) {
+    await noteBaseline(c, name, event);
+    return tenant.events.put(name, event);
+  },
+  async remove(name) {
+    await tenant.events.remove(name);
+    await deleteUnder(c.env.BUCKET, tenantPrefix(tenant.id) + eventFolder(name));
+  },
+}));

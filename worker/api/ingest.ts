@@ -1,0 +1,48 @@
+import { Fault } from '../../core/fault.ts';
+import { readUpTo } from '../connectors/body.ts';
+import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
+import { router } from './context.ts';
+
+const mostBytes = 4 << 20;
+
+const badRecords = (why: string) => new Fault('invalid-records', `${why} Nothing of this request was kept.`);
+
+function linesOf(bytes: Uint8Array): string[] {
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes).split('\n');
+  } catch {
+    throw badRecords('The body is not UTF-8 text.');
+  }
+}
+
+/** Checked now, while the sender can still hear of a fault. The text is kept, so numbers stay exact. */
+function recordsOf(bytes: Uint8Array): string[] {
+  return linesOf(bytes).filter((line, at) => {
+    const text = line.trimStart();
+    if (text === '') return false;
+    try {
+      if (text.startsWith('{') && JSON.parse(line)) return true;
+    } catch {}
+    throw badRecords(`Line ${at + 1} is not one whole JSON object.`);
+  });
+}
+
+export const ingestRoutes = router().post('/:dataset', async (c) => {
+  const { tenant } = c.var;
+  const dataset = c.req.param('dataset');
+  const bytes = await readUpTo(c.req.raw.body, mostBytes);
+  if (bytes.length > mostBytes) {
+    throw new Fault('too-large', `One request holds at most ${mostBytes >> 20} MB. Send several.`, { status: 413 });
+  }
+  if (!(await tenant.streams.exists(dataset))) {
+    throw new Fault('not-found', `No job has a streaming import into "${dataset}".`, { status: 404 });
+  }
+  const records = recordsOf(bytes);
+  if (records.length > 0) {
+    const buffer = streamBuffer(c.env.BUCKET, tenant.id, dataset);
+    await buffer.add(Buffer.from(`${records.join('\n')}\n`), c.req.header('idempotency-key'));
+    // The records are stored, so this must not fail the request: the import also looks by itself.
+    await tenant.tasks.signal(streamSignal(dataset)).catch(() => {});
+  }
+  return c.json({ accepted: records.length }, 202);
+});

@@ -1,0 +1,30 @@
+import type { Env } from '../env.ts';
+import type { TaskContext } from '../tasks/context.ts';
+import { scratchPrefix, tenantStore } from '../tenant-store.ts';
+import type { Connector, ConnectorContext } from './connector.ts';
+import { withConnector } from './open-connector.ts';
+
+/** For a request, which has no task to clean up after it: use it only for what leaves nothing in scratch. */
+export const connectorContext = (env: Env, tenantId: string): ConnectorContext => ({
+  tenantId,
+  bucket: env.BUCKET,
+  encryptionKey: env.ENCRYPTION_KEY,
+  allowedHosts: env.ALLOWED_HOSTS,
+  store: tenantStore(env.BUCKET, tenantId),
+  scratch: scratchPrefix(`request-${crypto.randomUUID()}`),
+});
+
+export const storedConnection = ({ connections }: TaskContext, name: string) =>
+  connections.find(([each]) => each === name)?.[1];
+
+/** Opens one of the task's connections for the length of `use`. */
+export function withConnection<Result>(
+  context: TaskContext,
+  name: string,
+  use: (connector: Connector) => Promise<Result>,
+  options?: Pick<ConnectorContext, 'onlyLooks'>,
+): Promise<Result> {
+  const { env, tenantId, store, scratch } = context;
+  const own = { ...connectorContext(env, tenantId), store, scratch, ...options };
+  return withConnector(name, storedConnection(context, name), own, use);
+}

@@ -1,0 +1,75 @@
+import { dayMs } from '../../core/calendar/day.ts';
+import { sha256 } from '../../engine/library/digest.ts';
+import { tenantPrefix } from '../tenant-store.ts';
+
+export const streamSignal = (dataset: string) => `stream:${dataset}/`;
+
+/** Bounds a commit's requests, and the list of them in its ledger. */
+const mostRequests = 200;
+const mostBytes = 8 << 20;
+
+let received = 0;
+
+/**
+ * The requests that were sent to a dataset and are not known to be in it. Each is one object, whose id starts with its
+ * time and ends with the hash of its idempotency key, if it has one. Only the import that holds the dataset's turn
+ * reads and removes them, so repeats are dropped there, with no race.
+ */
+export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string) {
+  const root = `${tenantPrefix(tenantId)}streams/${sha256(dataset)}/`;
+  const pending = `${root}pending/`;
+  const keyHashOf = (id: string) => id.split('.')[2];
+  const dayOf = (id: string) => Math.floor(Number.parseInt(id, 36) / dayMs);
+  const usedKey = (day: number, hash: string) => `${root}keys/${day}/${hash}`;
+
+  async function wasLoaded(id: string, hash: string) {
+    const marks = await Promise.all([0, 1].map((back) => bucket.head(usedKey(dayOf(id) - back, hash))));
+    return marks.some(Boolean);
+  }
+
+  const remove = async (ids: string[]) => ids.length > 0 && (await bucket.delete(ids.map((id) => pending + id)));
+
+  return {
+    remove,
+
+    async add(bytes: Uint8Array, idempotencyKey?: string) {
+      // Keeps the order of requests that come within one tick of the clock.
+      const order = (received++ % 36 ** 4).toString(36).padStart(4, '0');
+      const parts = [Date.now().toString(36).padStart(9, '0'), order + crypto.randomUUID().slice(0, 8)];
+      if (idempotencyKey) parts.push(sha256(idempotencyKey).slice(0, 32));
+      await bucket.put(pending + parts.join('.'), bytes);
+    },
+
+    /** Removes requests that a committed version holds. Safe to repeat. */
+    async retire(ids: string[]) {
+      const keyed = ids.filter(keyHashOf);
+      await Promise.all(keyed.map((id) => bucket.put(usedKey(dayOf(id), keyHashOf(id)!), '')));
+      await remove(ids);
+      if (keyed.length === 0) return;
+      const { objects } = await bucket.list({ prefix: `${root}keys/`, limit: 2 * keyed.length });
+      const expired = objects.map(({ key }) => key).filter((key) => key < usedKey(dayOf(keyed[0]!) - 2, ''));
+      if (expired.length > 0) await bucket.delete(expired);
+    },
+
+    /** The oldest requests, less those that repeat an earlier one. */
+    async next(most = mostRequests): Promise<{ ids: string[]; isMore: boolean }> {
+      const { objects, truncated } = await bucket.list({ prefix: pending, limit: most });
+      let size = 0;
+      const taken = objects.filter((object, at) => {
+        size += object.size;
+        return at === 0 || size <= mostBytes;
+      });
+      const ids = taken.map(({ key }) => key.slice(pending.length));
+      const hashes = ids.map(keyHashOf);
+      const isLoaded = await Promise.all(ids.map((id, at) => hashes[at] && wasLoaded(id, hashes[at])));
+      const isRepeat = (_: string, at: number) => isLoaded[at] || (hashes[at] && hashes.indexOf(hashes[at]) < at);
+      await remove(ids.filter(isRepeat));
+      return { ids: ids.filter((id, at) => !isRepeat(id, at)), isMore: truncated || taken.length < objects.length };
+    },
+
+    async read(ids: string[]): Promise<Uint8Array> {
+      const bodies = ids.map(async (id) => new Uint8Array(await (await bucket.get(pending + id))!.arrayBuffer()));
+      return Buffer.concat(await Promise.all(bodies));
+    },
+  };
+}
