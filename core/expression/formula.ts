@@ -1,8 +1,8 @@
+import { memoize } from '../calendar/memoize.ts';
 import { Fault } from '../fault.ts';
 import { checkTree } from './check.ts';
 import type { Clock } from './entry.ts';
 import { causeOf, quoted } from './failure.ts';
-import { memo } from './memo.ts';
 import { parseExpression } from './parse.ts';
 import { compileRow, Row, type RowFunction } from './row.ts';
 import type { ExpressionFault, Node } from './tree.ts';
@@ -41,7 +41,7 @@ export const invalidExpression = (source: string, { message, start, end }: Expre
 
 /** Counted in characters of source. */
 export const sourceCache = <Made>(make: (source: string) => Made) =>
-  memo(250_000, make, (source) => source.length + 50);
+  memoize(250_000, make, (source) => source.length + 50);
 
 const compiled = sourceCache((source) => {
   const { tree, fault } = parseExpression(source);

@@ -1,38 +1,8 @@
+import { castFunctions, chainable, constants, infixLevels, level, spellings } from './grammar.ts';
 import { maxDepth, maxNodes, maxSourceLength } from './limits.ts';
 import { readToken, SyntaxFault, type Token } from './tokens.ts';
 import { childrenOf, type ExpressionFault, type Node, reservedWords, type Span } from './tree.ts';
-import { numeralValue, type Value } from './value.ts';
-
-const level = { or: 1, and: 2, not: 3, comparison: 4, join: 5, sum: 6, product: 7, power: 8, sign: 9, suffix: 10 };
-
-const infixLevels = new Map(
-  Object.entries({
-    or: level.or,
-    and: level.and,
-    '= == <> != < <= > >= is in between like ilike not': level.comparison,
-    '& ||': level.join,
-    '+ -': level.sum,
-    '* / %': level.product,
-    '^': level.power,
-    '. [ ::': level.suffix,
-  }).flatMap(([keys, value]) => keys.split(' ').map((key) => [key, value] as const)),
-);
-
-const spellings = new Map(Object.entries({ '==': '=', '!=': '<>' }));
-const chainable = new Set(['and', 'or', '&', '||']);
-const constants = new Map<string, Value>(Object.entries({ true: true, false: false, null: null }));
-
-const castFunctions = new Map(
-  Object.entries({
-    to_text: 'text varchar string',
-    to_integer: 'integer int bigint',
-    to_decimal: 'decimal numeric',
-    to_number: 'number double float real',
-    to_boolean: 'boolean bool',
-    to_date: 'date',
-    to_timestamp: 'timestamp datetime',
-  }).flatMap(([name, types]) => types.split(' ').map((type) => [type, name] as const)),
-);
+import { numeralValue } from './value.ts';
 
 const tooDeep = `The expression is nested more than ${maxDepth} levels deep.`;
 
@@ -241,10 +211,30 @@ class Parser {
         return this.#call('and', [above, this.#call('<=', [left, operand()], from)], from);
       }
     }
+    if ((key === '+' || key === '-') && this.#isAtInterval()) return this.#interval(left, key, from);
     const args = [left, operand()];
     while (chainable.has(key) && this.#accept(key)) args.push(operand());
     if (key.endsWith('like') && this.#accept('escape')) args.push(operand());
     return this.#call(spellings.get(key) ?? key, args, from);
+  }
+
+  /** `interval` is also a fine name for a column. */
+  #isAtInterval(): boolean {
+    if (this.#token.key !== 'interval') return false;
+    const { kind, key } = readToken(this.#source, this.#token.end);
+    return kind === 'numeral' || kind === 'text' || key === '(';
+  }
+
+  /** `interval 3 days`, `interval '3' day`, `interval '3 days'` or `interval (n) days`. */
+  #interval(date: Node, sign: string, from: Span): Node {
+    this.#advance();
+    const token = this.#token;
+    const [, digits, word] = (token.kind === 'text' && /^\s*([\d.-]+)\s*([a-z]+)\s*$/i.exec(token.text)) || [];
+    const count = this.#prefix();
+    if (!word && this.#token.kind !== 'word') throw this.#expected('a unit, as in interval 3 days');
+    const { text, start, end } = word ? token : this.#advance();
+    const amount = this.#call(sign, [digits ? this.#numeral(digits, token) : count], token);
+    return this.#call('date_add', [date, amount, { kind: 'literal', value: word ?? text, start, end }], from);
   }
 
   #is(left: Node, from: Span): Node {

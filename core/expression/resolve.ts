@@ -135,8 +135,11 @@ function matchTo(
       isReusable = false;
     }
     const { type } = operands[at]!;
-    if (!isUnknown(type) && !rules[kind].accepts(type))
-      return { message: `${label} needs ${rules[kind].wants} for its ${name}, not ${described(type)}.`, at };
+    if (!isUnknown(type) && !rules[kind].accepts(type)) {
+      const place = name.length > 1 && name !== kind ? ` for its ${name.replaceAll('_', ' ')}` : '';
+      const hint = kind === 'text' ? ' Convert it with join() or to_text().' : '';
+      return { message: `${label} needs ${rules[kind].wants}${place}, not ${described(type)}.${hint}`, at };
+    }
     if (!isShared(kind)) continue;
     const earlier = shared.get(kind) ?? 'null';
     const common = commonType(earlier, type);

@@ -94,7 +94,10 @@ function inUrl(value: Value, hole: Hole): string {
     return text;
   }
   if (/^https?:\/\/$/i.test(hole.before) && /^[\w.-]+:\d+$/.test(text)) return text;
-  const encoded = encodeURIComponent(text);
+  // Straight after a whole host, a value is a path: anything else would name another host.
+  const isPath = /^https?:\/\/[^/?#]*[.:][^/?#]*[^/?#.:-]$/i.test(hole.before) && /^([/?#]|$)/.test(hole.after);
+  if (isPath && /^[^/]/.test(text)) hole.refuse(`${quoted(text)} would change the host`);
+  const encoded = isPath ? text.split('/').map(encodeURIComponent).join('/') : encodeURIComponent(text);
   if (/[?#]/.test(hole.before)) return encoded;
   if (value === null) hole.refuse('it is null');
   if (touchedSegments(encoded, hole).some((segment) => /^(\.|%2e){1,2}$/i.test(segment)))

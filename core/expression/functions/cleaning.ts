@@ -1,3 +1,6 @@
+import { md5 } from '@noble/hashes/legacy.js';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Entry } from '../entry.ts';
 import { fail, quoted } from '../failure.ts';
 import { editDistance } from '../suggest.ts';
@@ -171,6 +174,20 @@ export const cleaning: Entry[] = [
     summary: 'The value of a query parameter, or null.',
     example: ["url_parameter('/a?source=mail', 'source')", 'mail'],
     run: (url: string, name: string) => new URLSearchParams(/^[^?#]*\?([^#]*)/.exec(url)?.[1]).get(name),
+  },
+  {
+    signature: 'md5(text): text',
+    summary: 'The MD5 digest in hexadecimal, as a short key for long values.',
+    example: ["md5('abc')", '900150983cd24fb0d6963f7d28e17f72'],
+    effort: 10,
+    run: (text: string) => bytesToHex(md5(encoder.encode(text))),
+  },
+  {
+    signature: 'sha256(text): text',
+    summary: 'The SHA-256 digest in hexadecimal.',
+    example: ["left(sha256('abc'), 16)", 'ba7816bf8f01cfea'],
+    effort: 10,
+    run: (text: string) => bytesToHex(sha256(encoder.encode(text))),
   },
   {
     signature: 'base64_encode(text): text',

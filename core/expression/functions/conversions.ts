@@ -59,7 +59,7 @@ export const conversions: Entry[] = [
   },
   {
     signature: 'to_number(value: any): number',
-    aliases: 'number value to_double to_float',
+    aliases: 'number to_double to_float',
     summary: 'As a floating-point number.',
     example: ["to_number(' 1e3 ')", '1000'],
     ...castTo('number'),

@@ -8,9 +8,9 @@ import {
   weekdayNames,
   weekdayOf,
 } from '../../calendar/day.ts';
+import { memoize } from '../../calendar/memoize.ts';
 import { readName } from '../../calendar/spelling.ts';
 import { fail, quoted } from '../failure.ts';
-import { memo } from '../memo.ts';
 import { dayAt, dayOfYear, isoWeek, timeOfDay } from './periods.ts';
 
 /** `letter` is the field, as in `yyyy-MM-dd HH:mm:ss.SSS`, with `j` for the day of the year; without one it is plain text. */
@@ -79,7 +79,7 @@ function letterPieces(format: string): Piece[] {
   });
 }
 
-export const dateFormatOf = memo(100, (format) => {
+export const dateFormatOf = memoize(100, (format: string) => {
   if (format.length > 200) fail('A date format has at most 200 characters.');
   return format.includes('%') ? percentPieces(format) : letterPieces(format);
 });

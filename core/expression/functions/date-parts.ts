@@ -1,7 +1,7 @@
 import { civilDate, dayNumberOf, daysInMonth, monthNames, weekdayNames, weekdayOf } from '../../calendar/day.ts';
+import { memoize } from '../../calendar/memoize.ts';
 import type { Entry } from '../entry.ts';
 import { fail, quoted } from '../failure.ts';
-import { memo } from '../memo.ts';
 import { dayAt, dayOfYear, isoWeek, isoWeekday, thursdayOf, timeOfDay } from './periods.ts';
 
 interface Part {
@@ -62,7 +62,7 @@ const ofTimes: Part[] = [
   { name: 'millisecond', summary: 'From 0 to 999.', sample: 250, of: (ms) => (timeOfDay(ms) | 0) % 1000 },
 ];
 
-const partNamed = memo(100, (name): Part['of'] => {
+const partNamed = memoize(100, (name: string): Part['of'] => {
   const isIt = (part: Part) => [part.name, ...(part.aliases?.split(' ') ?? [])].includes(name.toLowerCase());
   const ofDay = ofDays.find(isIt)?.of;
   return ofDay

@@ -1,8 +1,8 @@
 import { civilDate, dayMs, dayNumberOf } from '../../calendar/day.ts';
+import { memoize } from '../../calendar/memoize.ts';
 import { isTimeZone, zoneNamed } from '../../calendar/zone.ts';
 import type { Entry, Site } from '../entry.ts';
 import { fail, quoted } from '../failure.ts';
-import { memo } from '../memo.ts';
 import type { Value, ValueType } from '../value.ts';
 import {
   addMonths,
@@ -14,7 +14,7 @@ import {
   wholePeriodsBetween,
 } from './periods.ts';
 
-const zoneOf = memo(100, (name) =>
+const zoneOf = memoize(100, (name: string) =>
   isTimeZone(name)
     ? zoneNamed(name)
     : fail(`${quoted(name)} is not a time zone. Use an IANA name, such as Europe/Paris.`),

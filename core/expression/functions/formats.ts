@@ -62,7 +62,7 @@ export const formats: Entry[] = [
   },
   {
     signature: 'parse_number(text, decimal_mark?: text): number',
-    aliases: 'number_value',
+    aliases: 'number_value value',
     summary: 'Reads a number with currency signs, groups of digits, `%`, or parentheses for a negative.',
     example: ["parse_number('(1.234,50 €)', ',')", '-1234.5'],
     vet: { decimal_mark: (mark) => readNumber('', mark) },

@@ -1,9 +1,9 @@
+import { memoize } from '../../calendar/memoize.ts';
 import { formatUnits, parseUnits } from '../../columns/exact.ts';
 import { fail, quoted } from '../failure.ts';
-import { memo } from '../memo.ts';
 
 /** A spreadsheet format such as `$#,##0.00` or `0.0%`: text, a run of digit marks, and more text. */
-export const numberFormatOf = memo(100, (format) => {
+export const numberFormatOf = memoize(100, (format: string) => {
   const [, before, whole, fraction = '', after] =
     (format.length <= 100 && /^([^#0]*?)([#0][#0,]*|(?=\.))(?:\.(0*#*))?([^#0]*)$/.exec(format)) ||
     fail(`${quoted(format)} is not a number format such as #,##0.00.`);

@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
+import { memoize } from '../../calendar/memoize.ts';
 import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
 import { replaceClassKernel } from '../kernels/text-replace.ts';
 import { likeKernel } from '../kernels/text-search.ts';
-import { memo } from '../memo.ts';
 
 const maxPatternLength = 2000;
 const maxProgramSize = 10_000;
@@ -34,10 +34,10 @@ function sizedFor(text: string, compiled: RE2JS): RE2JS {
   return isTooLong ? fail('The text is too long for so complex a pattern.') : compiled;
 }
 
-export const patternOf = memo(cachedPatterns, (source) => compile(source, source));
+export const patternOf = memoize(cachedPatterns, (source: string) => compile(source, source));
 
 /** Keyed by a flag for letter case, the escape character or a NUL, and the pattern. */
-const likeTest = memo(cachedPatterns, (key): ((text: string) => boolean) => {
+const likeTest = memoize(cachedPatterns, (key: string): ((text: string) => boolean) => {
   const [flag, mark, ...characters] = key;
   const pattern = characters.join('');
   let source = flag === 'i' ? '(?is)' : '(?s)';
@@ -83,7 +83,9 @@ function extractAll(text: string, pattern: string, group?: number): (string | nu
 }
 
 /** Even places hold text, and odd ones the digit of a group, or the sign that a doubled sign stands for. */
-const replacementParts = memo(cachedPatterns, (replacement) => replacement.split(/[$\\](\d|(?<=\$)\$|(?<=\\)\\)/));
+const replacementParts = memoize(cachedPatterns, (replacement: string) =>
+  replacement.split(/[$\\](\d|(?<=\$)\$|(?<=\\)\\)/),
+);
 
 export function replacePattern(text: string, pattern: string, replacement: string): string {
   const compiled = sizedFor(text, patternOf(pattern));

@@ -1,6 +1,6 @@
 import { civilDate, dayMs, dayNumberOf, daysInMonth, weekdayOf } from '../../calendar/day.ts';
+import { memoize } from '../../calendar/memoize.ts';
 import { fail, quoted } from '../failure.ts';
-import { memo } from '../memo.ts';
 import { didYouMean } from '../suggest.ts';
 
 /** A unit of time is a count of months or of milliseconds. */
@@ -20,7 +20,7 @@ const periods = new Map<string, Period>([
 
 const letters = new Map(Object.entries({ y: 'year', q: 'quarter', m: 'month', w: 'week', d: 'day', h: 'hour' }));
 
-export const periodNamed = memo(100, (name): Period => {
+export const periodNamed = memoize(100, (name: string): Period => {
   const word = name.trim().toLowerCase();
   const units = [...periods.keys()];
   const hint = () => didYouMean(word, units) || ` The units are ${units.join(', ')}.`;

@@ -189,6 +189,7 @@ const cases = [
     "d - date '2024-01-01'",
     "strftime(t, '%d/%m/%Y %H:%M:%S.%f %a %b %j %I%p')",
   ],
+  ...['md5(s)', 'sha256(s)', 't - interval 13 months', 't + interval (i) minutes'],
   ['d + i', 'd + i::integer'],
   ['add_months(t, i)', 't + to_months(i::integer)'],
   ["date_add(d, i, 'hours')", 'd + to_hours(i)'],

@@ -155,6 +155,7 @@ describe('templates', () => {
     ['url', '${value}', 'https://a.example/jobs/7?full=1', 'https://a.example/jobs/7?full=1'],
     ['url', 'https://${value}/x', 'a.example:8443', 'https://a.example:8443/x'],
     ['url', 'https://${value}.example/x', 'b.example/@', 'https://b.example%2F%40.example/x'],
+    ['url', 'https://a.example${value}', '/a b/c?d', 'https://a.example/a%20b/c%3Fd'],
     ['header', 'Bearer ${value}', 'a b', 'Bearer a b'],
     [
       'json',
@@ -177,6 +178,8 @@ describe('templates', () => {
     ['url', 'https://a.example/jobs/${value}/log', '..'],
     ['url', 'https://a.example/jobs/${value}', null],
     ['url', '${value}/log', 'https://a.example/?admin=1&x='],
+    ['url', 'https://a.example${value}/x', '.b.example'],
+    ['url', 'https://a.example:8443${value}', '/a/../b'],
     ['header', '${value}', 'a\r\nX-Admin: 1'],
     ['json', '{"a": "\\${value}"}', '"'],
   ])('%s: %s refuses %j', (place, text, value) => {
