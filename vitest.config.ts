@@ -1,3 +1,4 @@
+import { cloudflareTest } from '@cloudflare/vitest-pool-workers';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -6,6 +7,42 @@ export default defineConfig({
     hookTimeout: 60_000,
     projects: [
       { extends: true, test: { name: 'unit', include: ['test/{core,engine,worker}/**/*.test.ts'] } },
+      {
+        extends: true,
+        plugins: [
+          cloudflareTest({
+            main: 'test/tenant/support/storage-object.ts',
+            miniflare: {
+              compatibilityDate: '2026-04-26',
+              compatibilityFlags: ['nodejs_compat'],
+              durableObjects: { STORAGE: { className: 'StorageObject', useSQLite: true } },
+              modulesRules: [{ type: 'Text', include: ['**/*.sql'] }],
+            },
+          }),
+        ],
+        test: {
+          name: 'tenant',
+          // Multiplies the number of seeds.
+          provide: { simulationScale: Number(process.env.SIMULATION_SCALE ?? 1) },
+          include: ['test/tenant/**/*.test.ts'],
+          deps: {
+            optimizer: {
+              ssr: {
+                enabled: true,
+                include: [
+                  'cron-parser',
+                  'papaparse',
+                  'zod',
+                  'drizzle-orm',
+                  'drizzle-orm/sqlite-core',
+                  'drizzle-orm/durable-sqlite',
+                  'drizzle-orm/durable-sqlite/migrator',
+                ],
+              },
+            },
+          },
+        },
+      },
       { extends: true, test: { name: 'server', include: ['test/server/**/*.test.ts'] } },
     ],
   },

@@ -1,0 +1,151 @@
+import { runInDurableObject } from 'cloudflare:test';
+import { env } from 'cloudflare:workers';
+import { drizzle } from 'drizzle-orm/durable-sqlite';
+import { migrate } from 'drizzle-orm/durable-sqlite/migrator';
+import { durationMs } from '../../../core/model/duration.ts';
+import { job as jobSchema } from '../../../core/model/job.ts';
+import { parse } from '../../../core/model/parse.ts';
+import { viewRun } from '../../../core/runs/run.ts';
+import { Kernel } from '../../../durable-objects/tenant/kernel.ts';
+import { operations } from '../../../durable-objects/tenant/operations.ts';
+import { acknowledgeOutbox, readOutbox } from '../../../durable-objects/tenant/runs/history.ts';
+import { earliestTimer } from '../../../durable-objects/tenant/timers.ts';
+import migrations from '../../../migrations/tenant/migrations.js';
+import { seededRandom } from '../../support/seeded-random.ts';
+import { succeeding } from './outcomes.ts';
+
+let tenantsMade = 0;
+
+/** The tenant's real logic on real SQLite storage, with the clock, the queue, the runners and history in a test's hands. */
+class SimulatedTenant {
+  /** Queue messages that have not been delivered. */
+  messages = [];
+  history = new Map();
+  /** What a runner does with a claim: an outcome, or nothing to leave the task in hand. */
+  perform = succeeding;
+  /** Claims for which `perform` gave nothing. */
+  inHand = [];
+  alarms = 0;
+
+  constructor(storage, start, settings) {
+    this.storage = storage;
+    this.now = Date.parse(start);
+    const tenant = ++tenantsMade;
+    let ids = 0;
+    this.world = {
+      now: () => this.now,
+      random: seededRandom('jitter').next,
+      newId: () => `${String(++ids).padStart(8, '0')}-${tenant}`,
+      publicUrl: 'https://millrace.test',
+    };
+    this.restart();
+    for (const [area, named] of Object.entries(operations)) {
+      const bound = Object.entries(named).map(([name, operation]) => [
+        name,
+        (...args) => this.kernel.transact((tx) => operation(tx, ...structuredClone(args))),
+      ]);
+      this[area] = Object.fromEntries(bound);
+    }
+    this.tenant.create('tenant', 'secret', { name: 'Simulated', ...settings });
+  }
+
+  /** Loses all that is not in storage, and comes back after an outage in which no alarm rang. */
+  restart(outage = '0s') {
+    this.now += durationMs(outage);
+    this.messages = [];
+    this.inHand = [];
+    this.kernel = new Kernel(this.storage, this.world, ({ messages }) => this.messages.push(...messages));
+  }
+
+  get nextAlarm() {
+    return this.kernel.transact(earliestTimer);
+  }
+
+  ring() {
+    this.alarms++;
+    if (this.kernel.fireTimers().historyIsDue) this.flushHistory();
+  }
+
+  flushHistory() {
+    for (let isAll = false; !isAll; ) {
+      const batch = this.kernel.transact(readOutbox);
+      for (const entry of batch.entries) this.history.set(entry.run.id, entry);
+      this.kernel.transact((tx) => acknowledgeOutbox(tx, batch.entries));
+      isAll = batch.isAll;
+    }
+  }
+
+  report(claim, outcome = succeeding(claim)) {
+    this.inHand = this.inHand.filter((each) => each !== claim);
+    return this.tasks.report(claim, outcome, []);
+  }
+
+  /** Lets everything happen that is due by a time, or within a duration, with no faults. */
+  async pass(time = '0s') {
+    const end = /^\d{4}-/.test(time) ? Date.parse(time) : this.now + durationMs(time);
+    for (;;) {
+      for (let message = this.messages.shift(); message; message = this.messages.shift()) {
+        const claim = this.tasks.claim(message);
+        const outcome = claim && (await this.perform(claim));
+        if (outcome) this.report(claim, outcome);
+        else if (claim) this.inHand.push(claim);
+      }
+      const at = this.nextAlarm;
+      if (at === undefined || at > end) break;
+      this.now = Math.max(this.now, at);
+      this.inHand = this.inHand.filter((claim) => this.tasks.renew(claim, []));
+      this.ring();
+    }
+    this.now = end;
+  }
+
+  save(name, definition) {
+    return this.jobs.put(name, parse(jobSchema, definition));
+  }
+
+  launch(name, body = {}, caller = {}) {
+    return this.runs.launch(name, body, { trigger: 'api', ...caller }).id;
+  }
+
+  /** Launches, and gives the run as it is once nothing more happens at this instant. */
+  async run(name, body, within = '5ms') {
+    const id = this.launch(name, body);
+    await this.pass(within);
+    return this.view(id);
+  }
+
+  async retry(id, definition = 'current') {
+    const retried = this.runs.retry(this.runs.find(id) ?? this.history.get(id).run, definition, { trigger: 'api' });
+    await this.pass('5ms');
+    return this.view(retried.id);
+  }
+
+  view(id) {
+    return this.runs.view(id) ?? viewRun(this.history.get(id).run);
+  }
+
+  logOf(id) {
+    return this.runs.log(id, 0) ?? this.history.get(id).log;
+  }
+
+  /** Oldest first. */
+  runsOf(job) {
+    this.flushHistory();
+    return [...this.history.keys()]
+      .sort()
+      .map((id) => this.view(id))
+      .filter((run) => job === undefined || run.job === job);
+  }
+
+  rowsIn(table) {
+    return this.storage.sql.exec(`select * from ${table}`).toArray();
+  }
+}
+
+export function withTenant(options, act) {
+  const { start = '2027-01-04T12:00:00Z', ...settings } = options;
+  return runInDurableObject(env.STORAGE.get(env.STORAGE.newUniqueId()), async (_, { storage }) => {
+    await migrate(drizzle(storage), migrations);
+    return act(new SimulatedTenant(storage, start, settings));
+  });
+}

@@ -1,0 +1,227 @@
+import { describe, expect, test } from 'vitest';
+import { failing, importing, quick, setting, statesOf, succeeding, versionOf } from './support/outcomes.ts';
+import { withTenant } from './support/simulated-tenant.ts';
+
+const publishing = (project, rest = {}) => ({ type: 'publish', project, lenses: [{ lens: project }], ...rest });
+const lensOver = (sim, name, base, ...steps) =>
+  sim.projects.put(name, { base, steps: [...steps, { type: 'lens', name }] });
+const outcomes = (sim, job) => sim.runsOf(job).map(({ state, reason }) => (reason ? `${state} ${reason}` : state));
+
+/** A job whose launch gives a dataset the content, and the columns, that a test chooses. */
+function feeder(sim, dataset) {
+  sim.save(`feed-${dataset}`, { steps: { load: importing(dataset) } });
+  return async (content, columns) => {
+    const others = sim.perform;
+    sim.perform = (claim) =>
+      claim.work.kind === 'import' ? { type: 'done', versions: [versionOf(dataset, content, columns)] } : others(claim);
+    await sim.run(`feed-${dataset}`);
+    sim.perform = others;
+  };
+}
+
+test('an Event fires once for each path and etag, for files that arrive after it was made', () =>
+  withTenant({}, async (sim) => {
+    sim.events.fileArrived({ path: 'orders/old.csv', etag: '1' });
+    sim.events.put('arrived', { connection: 'inbox', path: 'orders/*.csv' });
+    sim.save('job', { triggers: [{ event: 'arrived' }], steps: { note: setting('file', 'event.path') } });
+    for (const [path, etag] of [
+      ['orders/a.csv', '1'],
+      ['orders/a.csv', '1'],
+      ['other/a.csv', '1'],
+      ['orders/a.csv', '2'],
+      ['orders/b.csv', '1'],
+    ]) {
+      sim.events.fileArrived({ path, etag });
+    }
+    expect(sim.runsOf('job').map(({ variables }) => variables.file)).toEqual([
+      'orders/a.csv',
+      'orders/a.csv',
+      'orders/b.csv',
+    ]);
+  }));
+
+test('a polled Event costs no count, outlives a failing connection, and says that it fails', () =>
+  withTenant({}, async (sim) => {
+    sim.events.put('arrived', { connection: 'exports', path: '*.csv' });
+    sim.save('job', { ...quick, triggers: [{ event: 'arrived' }] });
+    sim.perform = () => failing();
+    await sim.pass('1h');
+    expect(sim.jobs.status('job').why[0]).toMatchObject({
+      code: 'event-failing',
+      message: expect.stringContaining('It went wrong.'),
+    });
+    sim.perform = () => ({ type: 'snooze', delayMs: 60_000, arrivals: [{ path: 'a.csv', etag: '1' }] });
+    await sim.pass('1h');
+    expect(outcomes(sim, 'job')).toEqual(['success']);
+    expect(sim.tenant.usage().daily.used).toBe(1);
+  }));
+
+test("a step's success triggers as it happens, and a job's only on Success", () =>
+  withTenant({}, async (sim) => {
+    sim.save('up', {
+      steps: {
+        first: setting('n', '1'),
+        pause: { type: 'wait', delay: '1h', after: ['first'] },
+        load: importing('orders', { after: ['pause'] }),
+      },
+    });
+    sim.save('on-step', { ...quick, triggers: [{ job: 'up', step: 'first' }] });
+    sim.save('on-job', { ...quick, triggers: [{ job: 'up' }] });
+    await sim.run('up');
+    expect([outcomes(sim, 'on-step'), outcomes(sim, 'on-job')]).toEqual([['success'], []]);
+    sim.perform = () => failing();
+    await sim.pass('2h');
+    expect(outcomes(sim, 'on-job')).toEqual([]);
+    sim.perform = succeeding;
+    await sim.retry(sim.runsOf('up')[0].id);
+    expect([outcomes(sim, 'on-step'), outcomes(sim, 'on-job')]).toEqual([['success'], ['success']]);
+  }));
+
+test('a dataset triggers only with new content, and updates during a run fold into one more, on the last', () =>
+  withTenant({}, async (sim) => {
+    const feed = feeder(sim, 'orders');
+    lensOver(sim, 'report', 'orders');
+    sim.save('job', { triggers: [{ dataset: 'orders' }], steps: { publish: publishing('report') } });
+    sim.perform = () => undefined;
+    for (const content of ['one', 'two', 'three', 'four']) await feed(content);
+    sim.perform = succeeding;
+    sim.report(sim.inHand[0]);
+    await feed('four');
+    expect(sim.runsOf('job').map(({ steps }) => steps.publish.result.inputs[0].version)).toEqual([1, 4]);
+  }));
+
+test('a job that needs all its triggers waits for each of them since its last run', () =>
+  withTenant({}, async (sim) => {
+    for (const name of ['a', 'b']) sim.save(name, quick);
+    sim.save('job', { ...quick, triggers: [{ job: 'a' }, { job: 'b' }], triggerMode: 'all' });
+    const runsAfter = async (...names) => {
+      for (const name of names) await sim.run(name);
+      return sim.runsOf('job').length;
+    };
+    expect(await runsAfter('a', 'a')).toBe(0);
+    expect(sim.jobs.status('job').why[0].message).toBe(
+      'It needs all its triggers, and still waits for: When the job "b" succeeds.',
+    );
+    expect([await runsAfter('b'), await runsAfter('b'), await runsAfter('a')]).toEqual([1, 1, 2]);
+  }));
+
+test('cycles of triggers, children and datasets are refused on save, and change nothing', () =>
+  withTenant({}, (sim) => {
+    sim.save('a', { steps: { load: importing('orders') } });
+    sim.save('b', { ...quick, triggers: [{ dataset: 'orders' }] });
+    sim.save('c', { ...quick, triggers: [{ job: 'b' }] });
+    expect(() => sim.save('a', { steps: { load: importing('orders') }, triggers: [{ job: 'c' }] })).toThrow(
+      'a → b → c → a',
+    );
+    expect(() => sim.save('c', { triggers: [{ job: 'b' }], steps: { child: { type: 'job', job: 'a' } } })).toThrow(
+      'c → a → b → c',
+    );
+    expect(() => sim.save('d', { steps: { child: { type: 'job', job: 'd' } } })).toThrow('d → d');
+    expect(sim.jobs.get('c').steps).toEqual(quick.steps);
+    expect(() => sim.jobs.remove('b')).toThrow('used by the job "c"');
+  }));
+
+describe('skip when unchanged', () => {
+  const hourly = (steps) => ({ triggers: [{ every: '1h' }], steps });
+
+  test('a triggered publish of the same content makes no version and no count, and a launch always runs', () =>
+    withTenant({}, async (sim) => {
+      const feed = feeder(sim, 'orders');
+      await feed('one');
+      lensOver(sim, 'report', 'orders');
+      sim.save('job', hourly({ publish: publishing('report') }));
+      await sim.pass('2h');
+      await feed('one');
+      await sim.pass('1h');
+      await sim.run('job');
+      await feed('two');
+      await sim.pass('1h');
+      expect(outcomes(sim, 'job')).toEqual(['success', 'skipped unchanged', 'skipped unchanged', 'success', 'success']);
+      expect(sim.datasets.version('report').version).toBe(3);
+      expect(sim.tenant.usage().daily.used).toBe(3 + 3);
+    }));
+
+  test.each([
+    ['reads the clock', 'today()', {}, 'success'],
+    ['uses a variable that changed', 'rate', { variables: { rate: 2, other: 1 } }, 'success'],
+    ['has a date range that changed', 'rate', { dateRange: { from: '2027-01-01', to: '2027-01-01' } }, 'success'],
+    ['does not use the variable that changed', 'rate', { variables: { rate: 1, other: 2 } }, 'skipped unchanged'],
+  ])('a publish that %s', (_, expression, edit, outcome) =>
+    withTenant({}, async (sim) => {
+      const steps = [
+        { type: 'compute', column: 'b', expression },
+        { type: 'lens', name: 'report' },
+      ];
+      sim.projects.put('report', { base: 'orders', variables: { rate: 0 }, steps });
+      await feeder(sim, 'orders')('one');
+      const job = { ...hourly({ publish: publishing('report') }), variables: { rate: 1, other: 1 } };
+      sim.save('job', job);
+      await sim.pass('1h');
+      sim.save('job', { ...job, ...edit });
+      await sim.pass('1h');
+      expect(outcomes(sim, 'job')).toEqual(['success', outcome]);
+    }),
+  );
+
+  test('an unchanged step or job does not hold up what needs it', () =>
+    withTenant({}, async (sim) => {
+      const feeds = { a: feeder(sim, 'in-a'), b: feeder(sim, 'in-b') };
+      for (const name of ['a', 'b']) {
+        await feeds[name]('one');
+        lensOver(sim, name, `in-${name}`);
+        sim.save(name, hourly({ publish: publishing(name, { lenses: [{ lens: name, dataset: `alone-${name}` }] }) }));
+      }
+      sim.save('c', { ...quick, triggers: [{ job: 'a' }, { job: 'b' }], triggerMode: 'all' });
+      sim.save(
+        'graph',
+        hourly({ a: publishing('a'), b: publishing('b'), c: setting('n', '1', { after: ['a', 'b'] }) }),
+      );
+      await sim.pass('1h');
+      await feeds.b('two');
+      await sim.pass('2h');
+      expect(statesOf(sim.runsOf('graph')[1].steps)).toEqual({ a: 'skipped', b: 'success', c: 'success' });
+      expect(outcomes(sim, 'c')).toEqual(['success', 'success']);
+    }));
+});
+
+test('a refresh runs what feeds a dataset in dependency order, each job once', () =>
+  withTenant({}, async (sim) => {
+    lensOver(sim, 'clean', 'orders');
+    lensOver(sim, 'report', 'clean', { type: 'lookup', dataset: 'customers', on: { a: 'a' } });
+    sim.save('reporting', { triggers: [{ dataset: 'clean' }], steps: { publish: publishing('report') } });
+    sim.save('cleaning', { steps: { publish: publishing('clean') } });
+    for (const name of ['orders', 'customers', 'unrelated'])
+      sim.save(`load.${name}`, { steps: { load: importing(name) } });
+    const { id } = sim.runs.refresh('dataset', 'report', {});
+    await sim.pass('1m');
+    expect(sim.view(id)).toMatchObject({ state: 'success', counted: false });
+    expect(sim.runsOf().map(({ job }) => job)).toEqual([
+      'refresh:report',
+      'load.customers',
+      'load.orders',
+      'cleaning',
+      'reporting',
+    ]);
+    expect(sim.tenant.usage().daily.used).toBe(4);
+  }));
+
+test('a backfill runs its days in order, stops at the limit, and can be resumed and cancelled', () =>
+  withTenant({ guardrails: { daily: 2 } }, async (sim) => {
+    sim.save('job', { steps: { load: importing('orders', { mode: 'replace-date-range' }) } });
+    const days = ['2026-12-01', '2026-12-02', '2026-12-03', '2026-12-04'];
+    const { id } = sim.backfills.start(
+      'job',
+      days.map((day) => ({ from: day, to: day })),
+    );
+    await sim.pass('1d');
+    expect(sim.backfills.get(id)).toMatchObject({ state: 'stopped', reason: 'daily-limit', done: 2 });
+    sim.backfills.resume(id);
+    expect(sim.backfills.cancel(id).state).toBe('cancelled');
+    await sim.pass('1d');
+    sim.backfills.resume(id);
+    await sim.pass('1m');
+    expect(sim.backfills.get(id)).toMatchObject({ state: 'done', done: 4 });
+    expect(sim.runsOf('job').flatMap(({ state, dateRange }) => (state === 'success' ? [dateRange.from] : []))).toEqual(
+      days,
+    );
+  }));
