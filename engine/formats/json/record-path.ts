@@ -45,8 +45,11 @@ export interface RecordList {
   columnNames?: string[];
 }
 
-/** The lists of records in the first megabytes of the object that the scanner is at. */
-export async function survey(scanner: JsonScanner): Promise<RecordList[]> {
+/**
+ * The lists of records in the first megabytes of the object that the scanner is at. Undefined if more objects follow
+ * it: they are then the records themselves, as in NDJSON.
+ */
+export async function survey(scanner: JsonScanner): Promise<RecordList[] | undefined> {
   const lists: RecordList[] = [];
   async function visit(prefix: string, depth: number): Promise<boolean> {
     scanner.at++;
@@ -71,8 +74,8 @@ export async function survey(scanner: JsonScanner): Promise<RecordList[]> {
       if (!goesOn || scanner.offset > surveyBytes) return false;
     }
   }
-  await visit('', 0);
-  return lists;
+  const isWhole = await visit('', 0);
+  return isWhole && (await scanner.scan(() => scanner.peek())) === openObject ? undefined : lists;
 }
 
 /** The first byte of the next value and, in an array, of its first item. Nothing is passed. */

@@ -27,7 +27,8 @@ interface Sample {
   columns: number[];
 }
 
-const sampleLimit = { rows: 100, bytes: 2 << 20 };
+/** The header is among the first 40 rows, and is judged by the 20 under it. */
+const sampleLimit = { rows: 61, bytes: 2 << 20 };
 /** Totals and notes under the table are looked for among this many last rows. */
 const tailLimit = { rows: 12, bytes: maxRowBytes };
 const notesName = /^\W*(notes?|read ?me|info(rmation)?|about|cover|instructions?|contents|metadata|legend|help)\b/i;

@@ -109,6 +109,14 @@ test('empty lists, lone objects and lists of values', async () => {
   expect(await faultOf('a.json', ' \n')).toMatch(/^empty-file/);
 });
 
+test('objects that follow one another are the rows, though each holds a list', async () => {
+  const order = (id) => JSON.stringify({ id, items: [{ sku: 'a' }] }, null, 2);
+  expect((await json(`${order(1)}\n${order(2)}`)).rows).toEqual([
+    [1, '[{"sku":"a"}]'],
+    [2, '[{"sku":"a"}]'],
+  ]);
+});
+
 test('an item of another shape is a reject', async () => {
   const { rows, rejects } = await json('[null,{"a":1},[2],{"a":3}]');
   expect(rows).toEqual([[1], [3]]);
