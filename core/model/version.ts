@@ -1,5 +1,6 @@
 import type { Schema } from '../columns/column.ts';
 import type { JsonObject } from '../json.ts';
+import type { DatasetSettings } from './dataset.ts';
 
 /** What the catalogue keeps of a version's content; the rest is in its manifest. */
 export interface VersionContent {
@@ -19,9 +20,11 @@ export interface NewVersion extends VersionContent {
   dataset: string;
   /** How it was made: the source and parse options, or the project, lens and inputs. */
   origin: JsonObject;
+  /** Changes to the dataset that commit with this version. */
+  settings?: DatasetSettings;
 }
 
-export interface Version extends NewVersion {
+export interface Version extends Omit<NewVersion, 'settings'> {
   version: number;
   createdAt: number;
   runId?: string;

@@ -2,10 +2,13 @@ import type { Json, JsonObject } from '../json.ts';
 import type { CallStep, QlikReloadStep } from '../model/call-step.ts';
 import type { StoredConnection } from '../model/connection.ts';
 import type { FileWait, RecordsWait } from '../model/control-steps.ts';
+import type { StagedFile } from '../model/dataset.ts';
 import type { DayRange } from '../model/date-range.ts';
 import type { EventDefinition } from '../model/event.ts';
 import type { ExportTarget } from '../model/export.ts';
 import type { ImportStep } from '../model/import-step.ts';
+import type { LoadRules } from '../model/load-rules.ts';
+import type { ParseOptions } from '../model/parse-options.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Project } from '../model/project.ts';
 import { activeLenses, type PublishStep } from '../model/publish-step.ts';
@@ -15,7 +18,11 @@ import type { Cause, Variables } from '../workflow/state.ts';
 
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
 export type Work =
-  | { kind: 'import'; step: ImportStep }
+  /** The tenant fills in `step.from` before the task is offered. */
+  | { kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange } }
+  | { kind: 'upload'; dataset: string; file: StagedFile; parse: ParseOptions; rules: LoadRules; description?: string }
+  | { kind: 'restore'; source: Version }
+  | { kind: 'clean-up' }
   /** The tenant fills in `project` before the task is offered. */
   | {
       kind: 'publish';
@@ -54,6 +61,12 @@ export function needsOf(work: Work): Needs {
   switch (work.kind) {
     case 'import':
       return { heavy: true, writes: [work.step.dataset], connections: [work.step.from?.connection] };
+    case 'upload':
+      return { heavy: true, writes: [work.dataset] };
+    case 'restore':
+      return { heavy: true, writes: [work.source.dataset] };
+    case 'clean-up':
+      return { heavy: true };
     case 'publish':
       return { heavy: true, writes: activeLenses(work.step).map(({ dataset }) => dataset) };
     case 'export':
@@ -69,7 +82,10 @@ export function needsOf(work: Work): Needs {
     case 'read-chain':
       return { reads: [...datasetOf(work.step.first), ...datasetOf(work.step.next)] };
     case 'last-available-day':
-      return { reads: work.datasets, connections: work.imports.map(({ from }) => from?.connection) };
+      return {
+        reads: [...work.datasets, ...work.imports.map(({ dataset }) => dataset)],
+        connections: work.imports.map(({ from }) => from?.connection),
+      };
     case 'poll-event':
       return { connections: [work.event.connection] };
   }

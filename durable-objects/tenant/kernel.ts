@@ -1,3 +1,4 @@
+import { startCleanUp } from './catalogue/retention.ts';
 import { inTransaction } from './database.ts';
 import { checkDailyDeadline, checkRunDeadline } from './jobs/deadlines.ts';
 import { fireSchedules } from './jobs/schedules.ts';
@@ -18,6 +19,7 @@ const onTimer: Record<TimerKind, (tx: Transaction, subject: string, dueAt: numbe
   'run-deadline': checkRunDeadline,
   run: (tx, id) => tell(tx, id, { type: 'tick' }),
   task: taskTimerFired,
+  'clean-up': startCleanUp,
   admit: (tx) => {
     tx.needsAdmission = true;
   },

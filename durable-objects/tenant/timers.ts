@@ -2,7 +2,7 @@ import { asc, lte, min } from 'drizzle-orm';
 import { db, param, rowsOf } from './database.ts';
 import { timers } from './tables/work.ts';
 
-export type TimerKind = 'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history';
+export type TimerKind = 'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history' | 'clean-up';
 
 export interface Timer {
   kind: TimerKind;

@@ -2,6 +2,7 @@ import { castColumn, commonCellType } from '../../core/columns/cast.ts';
 import { cellToJson, type JsonCell } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { takeBatch } from '../../core/columns/select.ts';
+import type { Comparison } from '../../core/model/dataset.ts';
 import { schemaDifference } from '../../core/recipe/schema-difference.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { integerColumn } from '../spill/ordinals.ts';
@@ -14,19 +15,6 @@ import { readPart } from './read-part.ts';
 import { columnIndex, rowsWhere } from './row-days.ts';
 import { batchesOf } from './scan.ts';
 import type { WriteContext } from './write-context.ts';
-
-export interface Comparison {
-  /** The changes of schema, in plain words. */
-  schema: string[];
-  /** The columns of both versions, which are those that rows are compared on and shown with. */
-  columns: Schema;
-  added: number;
-  removed: number;
-  /** Always zero without identifiers: a changed row then counts as removed and added. */
-  changed: number;
-  unchanged: number;
-  examples: { added: JsonCell[][]; removed: JsonCell[][]; changed: { before: JsonCell[]; after: JsonCell[] }[] };
-}
 
 interface Side {
   schema: Schema;

@@ -5,7 +5,7 @@ import type { Json } from '../../core/json.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { bytesSource } from '../formats/containers/sources.ts';
-import { type FileChunk, readFile } from '../formats/read-file.ts';
+import { type FileChunk, type FileRequest, readFile } from '../formats/read-file.ts';
 import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { typingMessages } from '../typing/messages.ts';
 import type { LoadResult } from './finish-load.ts';
@@ -18,6 +18,7 @@ import type { WriteContext } from './write-context.ts';
 
 export interface ImportFile extends Source {
   open(): ByteSource;
+  openSibling?: FileRequest['openSibling'];
 }
 
 export interface FileImport {
@@ -90,7 +91,15 @@ async function readOn(
     if (work >= request.workBytes) return false;
     if (cursor === undefined) writer.begin(file);
     const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked-${index}` };
-    for await (const chunk of readFile(source, { options, lessons, cursor, chunkBytes, scratch, breathe })) {
+    for await (const chunk of readFile(source, {
+      options,
+      lessons,
+      cursor,
+      chunkBytes,
+      scratch,
+      breathe,
+      openSibling: file.openSibling,
+    })) {
       await store(writer, progress, chunk, rowLimit - progress.rowsRead);
       const { lessons, cursor, guesses, messages } = chunk;
       Object.assign(progress, { lessons, cursor, guesses, messages });

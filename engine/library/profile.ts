@@ -2,23 +2,10 @@ import { isTemporalType } from '../../core/columns/cast.ts';
 import { cellToJson, type JsonCell } from '../../core/columns/cell.ts';
 import type { Column, Field, NumericColumn, TextColumn } from '../../core/columns/column.ts';
 import { powerOfTen } from '../../core/columns/exact.ts';
+import type { ColumnProfile } from '../../core/model/dataset.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { type Manifest, readParts } from './manifest.ts';
 import { scanParts } from './scan.ts';
-
-export type ColumnProfile = Field & {
-  nulls: number;
-  /** How many different values there are or, when `distinctIsExact` is false, at least are. */
-  distinct: number;
-  distinctIsExact: boolean;
-  /** The commonest values. Empty when there are too many different ones to count. */
-  top: { value: JsonCell; count: number }[];
-  min: JsonCell;
-  max: JsonCell;
-  mean?: number;
-  /** Rows in each of equal steps from `min` to `max`. */
-  histogram?: number[];
-};
 
 const mostDistinct = 20_000;
 const mostCountedCharacters = 1 << 20;

@@ -1,6 +1,7 @@
 CREATE TABLE `datasets` (
 	`name` text PRIMARY KEY NOT NULL,
-	`latest` integer NOT NULL
+	`latest` integer NOT NULL,
+	`settings` text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `project_versions` (
@@ -20,6 +21,8 @@ CREATE TABLE `projects` (
 CREATE TABLE `versions` (
 	`dataset` text NOT NULL,
 	`version` integer NOT NULL,
+	`created_at` integer NOT NULL,
+	`manifest_key` text NOT NULL,
 	`record` text NOT NULL,
 	PRIMARY KEY(`dataset`, `version`)
 );

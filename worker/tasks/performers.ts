@@ -1,8 +1,14 @@
 import { Fault } from '../../core/fault.ts';
 import type { TaskOutcome, Work } from '../../core/runs/task.ts';
+import { performCleanUp } from './clean-up.ts';
 import type { Performer, TaskContext } from './context.ts';
+import { performExport } from './export.ts';
+import { performImport } from './import.ts';
+import { performLastAvailableDay } from './last-available-day.ts';
 import { pollEvent } from './poll-event.ts';
 import { performPublish } from './publish.ts';
+import { performRestore } from './restore.ts';
+import { performUpload } from './upload.ts';
 import { waitFile } from './wait-file.ts';
 import { waitRecords } from './wait-records.ts';
 
@@ -11,6 +17,12 @@ const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
   'wait-file': waitFile,
   'wait-records': waitRecords,
 
+  import: performImport,
+  upload: performUpload,
+  restore: performRestore,
+  export: performExport,
+  'last-available-day': performLastAvailableDay,
+  'clean-up': performCleanUp,
   publish: performPublish,
 };
 

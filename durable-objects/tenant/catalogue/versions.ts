@@ -1,16 +1,15 @@
-import { asc, gt } from 'drizzle-orm';
 import { Fault, notFound } from '../../../core/fault.ts';
 import { subjects } from '../../../core/model/trigger.ts';
 import type { NewVersion, Version } from '../../../core/model/version.ts';
-import { type PageRequest, pageOf } from '../../../core/page.ts';
 import type { Run } from '../../../core/runs/run.ts';
-import { db, rowsOf } from '../database.ts';
+import { rowsOf } from '../database.ts';
 import { announce } from '../jobs/fire.ts';
 import { datasets, versions } from '../tables/catalogue.ts';
 import { signal } from '../tasks/signals.ts';
 import type { Transaction } from '../transaction.ts';
+import { dropSurplusVersions, planCleanUp } from './retention.ts';
 
-const datasetRows = rowsOf(datasets, 'name');
+export const datasetRows = rowsOf(datasets, 'name');
 const versionRows = rowsOf(versions, 'dataset', 'version');
 
 /** The latest version unless one is named. */
@@ -29,32 +28,23 @@ export function getVersion(dataset: string, version?: number): Version {
 }
 
 /** The only way in which a version becomes visible. The caller must hold the dataset's turn. */
-export function commitVersion(tx: Transaction, written: NewVersion, run?: Pick<Run, 'id' | 'refreshing'>): Version {
+export function commitVersion(
+  tx: Transaction,
+  { settings, ...written }: NewVersion,
+  run?: Pick<Run, 'id' | 'refreshing'>,
+): Version {
   const { dataset } = written;
-  const previous = findVersion(dataset);
-  const record = { ...written, version: (previous?.version ?? 0) + 1, createdAt: tx.now, runId: run?.id };
-  versionRows.put({ dataset, version: record.version, record });
-  datasetRows.put({ name: dataset, latest: record.version });
+  const before = datasetRows.get({ name: dataset });
+  const previous = before && findVersion(dataset, before.latest);
+  const record = { ...written, version: (before?.latest ?? 0) + 1, createdAt: tx.now, runId: run?.id };
+  const row = { name: dataset, latest: record.version, settings: { ...before?.settings, ...settings } };
+  versionRows.put({ dataset, version: record.version, createdAt: tx.now, manifestKey: record.manifestKey, record });
+  datasetRows.put(row);
+  dropSurplusVersions(row);
+  planCleanUp(tx);
   if (previous?.contentHash !== written.contentHash) {
     announce(tx, subjects.dataset(dataset), { trigger: 'dataset', except: run?.refreshing });
     tx.later(() => signal(tx, `dataset:${dataset}/`));
   }
   return record;
 }
-
-export const datasetOperations = {
-  version: (_: Transaction, dataset: string, version?: number) => getVersion(dataset, version),
-  list: (_: Transaction, request: PageRequest) =>
-    pageOf(
-      db
-        .select()
-        .from(datasets)
-        .where(gt(datasets.name, request.cursor ?? ''))
-        .orderBy(asc(datasets.name))
-        .limit(request.limit + 1)
-        .all(),
-      request,
-      ({ name }) => name,
-      ({ name, latest }) => getVersion(name, latest),
-    ),
-};

@@ -1,4 +1,5 @@
 import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { DatasetSettings } from '../../../core/model/dataset.ts';
 import type { Project } from '../../../core/model/project.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { json } from './columns.ts';
@@ -6,11 +7,19 @@ import { json } from './columns.ts';
 export const datasets = sqliteTable('datasets', {
   name: text('name').primaryKey(),
   latest: integer('latest').notNull(),
+  settings: json<DatasetSettings>('settings'),
 });
+export type DatasetRow = typeof datasets.$inferSelect;
 
 export const versions = sqliteTable(
   'versions',
-  { dataset: text('dataset').notNull(), version: integer('version').notNull(), record: json<Version>('record') },
+  {
+    dataset: text('dataset').notNull(),
+    version: integer('version').notNull(),
+    createdAt: integer('created_at').notNull(),
+    manifestKey: text('manifest_key').notNull(),
+    record: json<Version>('record'),
+  },
   (table) => [primaryKey({ columns: [table.dataset, table.version] })],
 );
 

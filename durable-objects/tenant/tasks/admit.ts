@@ -1,6 +1,7 @@
 import { and, asc, eq, inArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import { needsOf } from '../../../core/runs/task.ts';
+import { withManualSource } from '../catalogue/datasets.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { db, param } from '../database.ts';
 import { settingsOf } from '../settings.ts';
@@ -53,6 +54,8 @@ function prepare(tx: Transaction, task: Task): boolean {
   const { record } = task;
   if (record.versions) return true;
   try {
+    if (record.work.kind === 'import') record.work.step = withManualSource(record.work.step);
+    if (record.work.kind === 'last-available-day') record.work.imports = record.work.imports.map(withManualSource);
     const unchanged = record.work.kind === 'publish' && preparePublish(record.work, record.run!);
     if (unchanged) {
       conclude(tx, task, { type: 'done', unchanged });

@@ -1,6 +1,7 @@
 import { and, eq, isNull } from 'drizzle-orm';
 import { needsOf } from '../../../core/runs/task.ts';
 import { defaultPreferences } from '../../../core/workflow/preferences.ts';
+import { planCleanUp } from '../catalogue/retention.ts';
 import { db, param, rowsOf } from '../database.ts';
 import { type Task, type TaskRecord, tasks, turns } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
@@ -75,6 +76,8 @@ export function stopTask(tx: Transaction, runId: string, step: string) {
   const task = findTask({ runId, step });
   if (!task) return;
   removeTask(tx, task);
+  // Its scratch space and its parts are left behind.
+  if (task.heavy) planCleanUp(tx);
   const { work, checkpoint } = task.record;
   if ((work.kind === 'call' || work.kind === 'qlik-reload') && checkpoint !== undefined) {
     addTask(tx, { work: { kind: 'cancel-remote', step: work.step }, checkpoint });

@@ -1,0 +1,103 @@
+import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
+import { Fault, notFound } from '../../../core/fault.ts';
+import { type DatasetSettings, type DatasetView, viewVersion } from '../../../core/model/dataset.ts';
+import type { ImportStep } from '../../../core/model/import-step.ts';
+import { type PageRequest, pageOf } from '../../../core/page.ts';
+import { db } from '../database.ts';
+import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
+import { turnHolder } from '../tasks/admit.ts';
+import type { Transaction } from '../transaction.ts';
+import { refuseIfUsed } from '../uses.ts';
+import { lineageOf } from './lineage.ts';
+import { dropSurplusVersions, planCleanUp, surveyStorage } from './retention.ts';
+import { datasetRows, getVersion } from './versions.ts';
+
+function getDataset(name: string): DatasetRow {
+  const row = datasetRows.get({ name });
+  if (!row) throw notFound('dataset', name);
+  return row;
+}
+
+const viewDataset = ({ name, latest, settings }: DatasetRow, version = latest): DatasetView => ({
+  name,
+  latest,
+  ...settings,
+  ...viewVersion(getVersion(name, version)),
+});
+
+/** A step without `from` repeats the latest manual import, with its own parse options and description on top. */
+export function withManualSource(step: ImportStep): ImportStep {
+  if (step.from || 'stream' in step) return step;
+  const name = step.sourceOf ?? step.dataset;
+  const { manual, description } = datasetRows.get({ name })?.settings ?? {};
+  if (!manual) {
+    throw new Fault(
+      'no-source',
+      `The step has no "from", and "${name}" has never been imported by hand from a connection.`,
+    );
+  }
+  return { description, ...step, from: manual.from, parse: { ...manual.parse, ...step.parse } };
+}
+
+function listVersions(_: Transaction, name: string, request: PageRequest) {
+  const before = Number(request.cursor) || getDataset(name).latest + 1;
+  const where = and(eq(versions.dataset, name), lt(versions.version, before));
+  const rows = db
+    .select()
+    .from(versions)
+    .where(where)
+    .orderBy(desc(versions.version))
+    .limit(request.limit + 1)
+    .all();
+  return pageOf(
+    rows,
+    request,
+    ({ version }) => String(version),
+    ({ record }) => viewVersion(record),
+  );
+}
+
+function listDatasets(_: Transaction, request: PageRequest) {
+  const where = gt(datasets.name, request.cursor ?? '');
+  const rows = db
+    .select()
+    .from(datasets)
+    .where(where)
+    .orderBy(asc(datasets.name))
+    .limit(request.limit + 1)
+    .all();
+  return pageOf(
+    rows,
+    request,
+    ({ name }) => name,
+    (row) => viewDataset(row),
+  );
+}
+
+export const datasetOperations = {
+  version: (_: Transaction, name: string, version?: number) => getVersion(name, version),
+  get: (_: Transaction, name: string, version?: number) => viewDataset(getDataset(name), version),
+  list: listDatasets,
+  versions: listVersions,
+  lineage: lineageOf,
+  surveyStorage,
+  planCleanUp: (tx: Transaction) => planCleanUp(tx),
+
+  change(tx: Transaction, name: string, changes: DatasetSettings) {
+    const before = getDataset(name);
+    const row = { ...before, settings: { ...before.settings, ...changes } };
+    datasetRows.put(row);
+    dropSurplusVersions(row);
+    planCleanUp(tx);
+    return viewDataset(row);
+  },
+
+  remove(tx: Transaction, name: string) {
+    getDataset(name);
+    refuseIfUsed('dataset', name);
+    if (turnHolder(name)) throw new Fault('in-use', `The dataset "${name}" is being loaded.`, { status: 409 });
+    datasetRows.remove({ name });
+    db.delete(versions).where(eq(versions.dataset, name)).run();
+    planCleanUp(tx);
+  },
+};

@@ -1,0 +1,78 @@
+import { and, eq, isNotNull, lt, lte, min, ne, notInArray, type SQL } from 'drizzle-orm';
+import { dayMs } from '../../../core/calendar/day.ts';
+import { defaultRetention } from '../../../core/model/dataset.ts';
+import { durationMs } from '../../../core/model/duration.ts';
+import { db, param } from '../database.ts';
+import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
+import { uses } from '../tables/definitions.ts';
+import { tasks } from '../tables/work.ts';
+import { addTask, findTask } from '../tasks/store.ts';
+import { setTimer, timerOf } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+
+const pinned = db
+  .select({ version: uses.version })
+  .from(uses)
+  .where(and(eq(uses.noun, 'dataset'), eq(uses.name, param('name')), isNotNull(uses.version)));
+const mayGo = (...conditions: SQL[]) =>
+  and(
+    eq(versions.dataset, param('name')),
+    ...conditions,
+    lt(versions.version, param('latest')),
+    notInArray(versions.version, pinned),
+  );
+const dropUpToNumber = db
+  .delete(versions)
+  .where(mayGo(lte(versions.version, param('bound'))))
+  .prepare();
+const dropUpToTime = db
+  .delete(versions)
+  .where(mayGo(lte(versions.createdAt, param('bound'))))
+  .prepare();
+const oldest = db
+  .select({ createdAt: min(versions.createdAt) })
+  .from(versions)
+  .where(mayGo())
+  .prepare();
+
+export function dropSurplusVersions({ name, latest, settings }: DatasetRow) {
+  const bound = latest - (settings.retention?.versions ?? defaultRetention.versions);
+  if (bound > 0) dropUpToNumber.run({ name, latest, bound });
+}
+
+/** Only activity, or something that is yet to expire, sets this timer: an idle tenant causes no work. */
+export function planCleanUp(tx: Transaction, at = tx.now + dayMs) {
+  if (at < (timerOf('clean-up', '') ?? Infinity)) setTimer('clean-up', '', at);
+}
+
+export function startCleanUp(tx: Transaction) {
+  if (findTask({ step: 'clean-up' })) planCleanUp(tx);
+  else addTask(tx, { work: { kind: 'clean-up' }, step: 'clean-up' });
+}
+
+/**
+ * Applies retention, and gives what storage must keep. A task that is yet to commit builds only on versions that
+ * it holds now or that the catalogue will have when its turn comes, so nothing else can come back into use.
+ */
+export function surveyStorage(tx: Transaction) {
+  for (const row of db.select().from(datasets).all()) {
+    const { name, latest, settings } = row;
+    const ageMs = durationMs(settings.retention?.age ?? defaultRetention.age);
+    dropSurplusVersions(row);
+    dropUpToTime.run({ name, latest, bound: tx.now - ageMs });
+    const createdAt = oldest.get({ name, latest })?.createdAt;
+    if (createdAt != null) planCleanUp(tx, Math.max(createdAt + ageMs, tx.now + dayMs));
+  }
+  const live = db.select().from(tasks).where(ne(tasks.state, 'settled')).all();
+  const held = live.flatMap(({ record: { work, versions = [] } }) => [
+    ...versions,
+    ...('source' in work ? [work.source] : []),
+    ...(('project' in work && work.project?.inputs) || []),
+  ]);
+  const listed = db.selectDistinct({ manifestKey: versions.manifestKey }).from(versions).all();
+  return {
+    now: tx.now,
+    manifestKeys: [...listed, ...held].map(({ manifestKey }) => manifestKey),
+    taskIds: live.map(({ id }) => id),
+  };
+}

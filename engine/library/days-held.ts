@@ -1,0 +1,64 @@
+import type { ParseOptions } from '../../core/model/parse-options.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { readFile } from '../formats/read-file.ts';
+import { firstLessons, forSecondPass } from '../typing/lessons.ts';
+import { covers, includesDay, noDay, overlaps, type Span } from './days.ts';
+import type { ImportFile } from './import-files.ts';
+import { daysOfPart, type Manifest, readParts } from './manifest.ts';
+import type { Part } from './part.ts';
+import { rowDays } from './row-days.ts';
+import { batchesOf } from './scan.ts';
+import type { WriteContext } from './write-context.ts';
+
+/** The days of a span on which a version has rows. Only parts that span three days or more are read. */
+export async function daysHeld(
+  store: BlobStore,
+  { pages, schema, dateColumn }: Manifest,
+  span: Span,
+): Promise<Set<number>> {
+  const held = new Set<number>();
+  const unclear: Part[] = [];
+  for (const part of await readParts(store, { pages: pages.filter(({ days }) => days && overlaps([span], days)) })) {
+    const days = daysOfPart(part, dateColumn);
+    if (!days || !overlaps([span], days)) continue;
+    if (dateColumn === undefined) for (const { day = noDay } of part.segments) held.add(day);
+    else if (covers([[days[0], days[0] + 1]], days)) held.add(days[0]).add(days[1]);
+    else unclear.push(part);
+  }
+  const fields = schema.filter(({ name }) => name === dateColumn);
+  for await (const batch of batchesOf(store, unclear, fields))
+    for (const day of rowDays(fields, batch, dateColumn!)) held.add(day);
+  return new Set([...held].filter((day) => includesDay([span], day)));
+}
+
+/** The newest day up to `today` in a column of some files, all of which are read. */
+export async function lastDayInFiles(
+  { store, scratchPrefix, breathe }: WriteContext,
+  files: ImportFile[],
+  options: ParseOptions,
+  dateColumn: string,
+  today: number,
+  lessons = firstLessons(),
+): Promise<number | undefined> {
+  for (; ; lessons = forSecondPass(lessons)) {
+    let last = noDay;
+    let objection: unknown;
+    for (const [index, { open, openSibling }] of files.entries()) {
+      const scratch = { store, prefix: `${scratchPrefix}unpacked-${index}` };
+      for await (const chunk of readFile(open(), { options, lessons, scratch, breathe, openSibling })) {
+        lessons = chunk.lessons;
+        try {
+          if (chunk.batch.rowCount > 0)
+            for (const day of rowDays(chunk.schema, chunk.batch, dateColumn))
+              if (day > last && day <= today) last = day;
+        } catch (error) {
+          objection ??= error;
+        }
+        await breathe();
+      }
+    }
+    if (lessons.stale) continue;
+    if (objection) throw objection;
+    return last === noDay ? undefined : last;
+  }
+}

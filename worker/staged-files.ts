@@ -1,0 +1,130 @@
+import { Fault } from '../core/fault.ts';
+import type { StagedFile } from '../core/model/dataset.ts';
+import type { ByteSource } from '../engine/byte-source.ts';
+import { joinBytes } from '../engine/formats/containers/sources.ts';
+import { sha256 } from '../engine/library/digest.ts';
+import { chunksOf } from './connectors/body.ts';
+import { rangedSource } from './connectors/ranged-source.ts';
+import { deleteUnder, tenantPrefix } from './tenant-store.ts';
+
+export const stagedPrefix = 'uploads/';
+export const mostParts = 10_000;
+export const mostPartBytes = 2 ** 32;
+
+const cutBytes = 8 << 20;
+
+const folderOf = (tenantId: string, id: string) => `${tenantPrefix(tenantId)}${stagedPrefix}${id}/`;
+const keyOf = (tenantId: string, id: string, part: number) => folderOf(tenantId, id) + String(part).padStart(5, '0');
+
+const noSuchUpload = (id: string) => new Fault('not-found', `There is no upload ${id}.`, { status: 404 });
+
+const stagedFile = (id: string, name: string, parts: { size: number; etag: string }[]): StagedFile => ({
+  id,
+  name,
+  sizes: parts.map(({ size }) => size),
+  fingerprint: sha256(parts.map(({ etag }) => etag).join()),
+});
+
+/** One file on its way in, as numbered objects that can be sent in any order and again. Part 0 holds its name. */
+export class Upload {
+  readonly id: string;
+  readonly #bucket: R2Bucket;
+  readonly #tenantId: string;
+
+  constructor(bucket: R2Bucket, tenantId: string, id: string = crypto.randomUUID()) {
+    if (!/^[\w-]{36}$/.test(id)) throw noSuchUpload(id);
+    this.id = id;
+    this.#bucket = bucket;
+    this.#tenantId = tenantId;
+  }
+
+  async begin(name: string): Promise<void> {
+    await this.#bucket.put(this.#key(0), name);
+  }
+
+  async name(): Promise<string> {
+    const marker = await this.#bucket.get(this.#key(0));
+    if (!marker) throw noSuchUpload(this.id);
+    return marker.text();
+  }
+
+  /** A stream must be of known length. One that breaks off leaves nothing behind. */
+  async put(
+    part: number,
+    bytes: ReadableStream | Uint8Array | null,
+  ): Promise<{ part: number; size: number; etag: string }> {
+    const { size, etag } = (await this.#bucket.put(this.#key(part), bytes))!;
+    return { part, size, etag };
+  }
+
+  /** Takes a whole file from one request. */
+  async receive(name: string, request: Request): Promise<StagedFile> {
+    if (Number(request.headers.get('content-length') ?? Number.NaN) <= mostPartBytes) {
+      return stagedFile(this.id, name, [await this.put(1, request.body)]);
+    }
+    const parts = [];
+    const held: Uint8Array[] = [];
+    for await (const chunk of chunksOf(request.body)) {
+      held.push(chunk);
+      if (held.reduce((sum, { length }) => sum + length, 0) < cutBytes) continue;
+      if (parts.length + 1 >= mostParts)
+        throw new Fault('too-large', 'The file is too large for one request. Send it in parts.', { status: 413 });
+      parts.push(await this.put(parts.length + 1, joinBytes(held.splice(0))));
+    }
+    parts.push(await this.put(parts.length + 1, joinBytes(held)));
+    return stagedFile(this.id, name, parts);
+  }
+
+  async parts(): Promise<{ part: number; size: number; etag: string }[]> {
+    const prefix = folderOf(this.#tenantId, this.id);
+    const objects: R2Object[] = [];
+    for (let cursor: string | undefined; ; ) {
+      const page = await this.#bucket.list({ prefix, cursor });
+      objects.push(...page.objects);
+      if (!page.truncated) break;
+      cursor = page.cursor;
+    }
+    return objects
+      .map(({ key, size, etag }) => ({ part: Number(key.slice(prefix.length)), size, etag }))
+      .filter(({ part }) => part > 0);
+  }
+
+  /** The parts as one file. With `size`, they must add up to it: nothing else would show that the last is missing. */
+  async assemble(size?: number): Promise<StagedFile> {
+    const [name, parts] = await Promise.all([this.name(), this.parts()]);
+    const gap = parts.findIndex(({ part }, at) => part !== at + 1);
+    const received = parts.reduce((sum, part) => sum + part.size, 0);
+    if (size !== undefined && (gap >= 0 || received !== size)) {
+      const cause = gap >= 0 ? `Part ${gap + 1} is missing.` : `Its parts hold ${received} bytes, not ${size}.`;
+      throw new Fault('upload-incomplete', `The upload is not complete. ${cause}`, { status: 409 });
+    }
+    return stagedFile(this.id, name, gap >= 0 ? parts.slice(0, gap) : parts);
+  }
+
+  discard(): Promise<void> {
+    return deleteUnder(this.#bucket, folderOf(this.#tenantId, this.id));
+  }
+
+  #key = (part: number) => keyOf(this.#tenantId, this.id, part);
+}
+
+export function stagedSource(
+  bucket: R2Bucket,
+  tenantId: string,
+  { id, name, sizes, fingerprint }: StagedFile,
+): ByteSource {
+  const size = sizes.reduce((sum, each) => sum + each, 0);
+  return rangedSource({ path: name, size, etag: fingerprint }, async function* (from, wanted) {
+    let start = 0;
+    for (const [index, partSize] of sizes.entries()) {
+      const offset = Math.max(0, from - start);
+      const length = Math.min(partSize, from + wanted - start) - offset;
+      start += partSize;
+      if (length <= 0) continue;
+      const object = await bucket.get(keyOf(tenantId, id, index + 1), { range: { offset, length } });
+      if (object?.size !== partSize)
+        throw new Fault('upload-changed', `The upload of "${name}" was changed or removed while it was being read.`);
+      yield* chunksOf(object.body);
+    }
+  });
+}

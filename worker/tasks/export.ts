@@ -1,0 +1,104 @@
+import { dayOf } from '../../core/calendar/zone.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { exportName } from '../../core/model/export.ts';
+import { fillDate } from '../../core/path-pattern.ts';
+import type { TaskOutcome, WorkOf } from '../../core/runs/task.ts';
+import { sha256 } from '../../engine/library/digest.ts';
+import { contentTypeOf, writerFor } from '../../engine/library/export-rows.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import type { DatabaseConnector, FileConnector } from '../connectors/connector.ts';
+import { holding } from '../connectors/open-connector.ts';
+import { withConnectionTo } from './connection-rights.ts';
+import { clockOf, type Performer, render, type TaskContext } from './context.ts';
+import { workBytes } from './library-context.ts';
+
+type Checkpoint = { offset: number; format: Json; file: JsonObject };
+
+async function* rowsOf({ source }: WorkOf<'export'>, { store, breathe }: TaskContext, offset = 0) {
+  for await (const batch of scanRows(store, await readManifest(store, source), { offset })) {
+    yield batch;
+    await breathe();
+  }
+}
+
+function exported(
+  { source, target }: WorkOf<'export'>,
+  context: TaskContext,
+  place: JsonObject,
+  messages: string[] = [],
+): TaskOutcome {
+  const { connection } = target;
+  context.log(
+    'info',
+    `Exported ${source.rowCount.toLocaleString('en')} rows of "${source.dataset}" to "${place.path ?? place.table}" in "${connection}".`,
+  );
+  for (const message of messages) context.log('notice', message);
+  return { type: 'done', result: { connection, ...place, rowCount: source.rowCount, messages } };
+}
+
+async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileConnector): Promise<TaskOutcome> {
+  const { source, target } = work;
+  const { now, timeZone } = clockOf(context);
+  const dated = fillDate(
+    render(context, target.path!, files.list ? 'path' : 'url'),
+    context.run?.dateRange?.to ?? dayOf(now, timeZone),
+  );
+  const path = exportName({ ...target, path: dated }, now);
+  const resumed = context.checkpoint as Checkpoint | undefined;
+  const writer = writerFor(source.columns, target, path, resumed?.format);
+  const file = await files.create(path, { contentType: contentTypeOf(target, path), resume: resumed?.file });
+  let offset = resumed?.offset ?? 0;
+  let bytes = 0;
+  try {
+    for await (const batch of rowsOf(work, context, offset)) {
+      for await (const piece of writer.write(batch)) await file.write(piece);
+      offset += batch.rowCount;
+      bytes += batchBytes(batch);
+      if (bytes >= workBytes && writer.checkpoint) {
+        const checkpoint: Checkpoint = { offset, format: writer.checkpoint(), file: await file.suspend() };
+        context.log('info', `${offset.toLocaleString('en')} rows exported so far.`);
+        return { type: 'snooze', delayMs: 0, checkpoint };
+      }
+    }
+    for await (const piece of writer.finish()) await file.write(piece);
+    // A cancel that came during the last rows must still keep the file from showing.
+    context.signal.throwIfAborted();
+    const { size } = await file.commit();
+    return exported(work, context, { path, size }, writer.messages());
+  } catch (error) {
+    // What an earlier invocation wrote must stay for whoever resumes from its checkpoint.
+    const isFinal = error instanceof Fault && !error.details.passing;
+    if (isFinal || !resumed) await file.abort().catch(() => {});
+    throw error;
+  }
+}
+
+async function toTable(
+  work: WorkOf<'export'>,
+  context: TaskContext,
+  database: DatabaseConnector,
+): Promise<TaskOutcome> {
+  const { source, target } = work;
+  const table = exportName(target, clockOf(context).now);
+  const { created } = await database.write({
+    table,
+    schema: source.columns,
+    batches: rowsOf(work, context),
+    replace: target.write === undefined,
+    strategy: target.write ?? 'insert-all',
+    identifiers: target.identifiers ?? [],
+    // A version is exported once, by the run that published it or by a retry of that run.
+    exportId: sha256(JSON.stringify([context.tenantId, source.dataset, source.version, source.createdAt, table])),
+  });
+  return exported(work, context, { table, created });
+}
+
+export const performExport: Performer<'export'> = (work, context) =>
+  withConnectionTo('export', context, work.target.connection, (connector) =>
+    work.target.path === undefined
+      ? toTable(work, context, holding(connector, 'tables'))
+      : toFile(work, context, holding(connector, 'files')),
+  );

@@ -1,0 +1,69 @@
+import { Fault } from '../../../core/fault.ts';
+import type { JsonObject } from '../../../core/json.ts';
+import type { DatasetSettings } from '../../../core/model/dataset.ts';
+import type { TaskOutcome } from '../../../core/runs/task.ts';
+import type { LoadResult } from '../../../engine/library/finish-load.ts';
+import { type FileImport, type ImportResult, importFiles } from '../../../engine/library/import-files.ts';
+import type { Load } from '../../../engine/library/load.ts';
+import type { TaskContext } from '../context.ts';
+import { workBytes, writeContextOf } from '../library-context.ts';
+
+const count = (value: number) => value.toLocaleString('en');
+
+const countWords = {
+  outOfRange: 'out of range',
+  rejected: 'rejected',
+  duplicates: 'repeated',
+  matched: 'already there',
+  replaced: 'replaced',
+  removed: 'removed',
+};
+
+/** Reports a finished load, with its version unless it found nothing to do. */
+export function loadOutcome(
+  context: TaskContext,
+  { dataset }: Load,
+  { content, idle, counts, messages, problem, ...found }: LoadResult & Partial<ImportResult>,
+  origin: JsonObject,
+  settings: DatasetSettings,
+): TaskOutcome {
+  if (idle) {
+    context.log('info', 'There is nothing new to load.');
+    return { type: 'done', result: { dataset, counts, fileCount: 0, messages } };
+  }
+  if (content.columns.length === 0)
+    throw new Fault('no-columns', 'The source is empty: it has neither rows nor a header.');
+  const others = Object.entries(countWords).flatMap(([key, words]) => {
+    const rows = counts[key as keyof typeof countWords];
+    return rows > 0 ? [`, ${count(rows)} ${words}`] : [];
+  });
+  context.log('info', `Rows: ${count(counts.read)} read, ${count(counts.loaded)} loaded${others.join('')}.`);
+  for (const message of messages) context.log('notice', message);
+  const result = { counts, messages, ...found };
+  return {
+    type: 'done',
+    result,
+    versions: [{ ...content, dataset, origin: { ...origin, ...result }, settings }],
+    problem: problem ? { code: 'rows-rejected', message: problem } : undefined,
+  };
+}
+
+/** One invocation's share of an import of files. */
+export async function importSome(
+  context: TaskContext,
+  load: Load,
+  request: Omit<FileImport, 'workBytes'>,
+  progress?: string,
+) {
+  const outcome = await importFiles(writeContextOf(context), load, { ...request, workBytes }, progress);
+  if ('checkpoint' in outcome) {
+    const { rowsRead } = outcome;
+    context.log(
+      'info',
+      rowsRead > 0
+        ? `${count(rowsRead)} rows read so far.`
+        : 'Later rows changed the type of a column, so all are read again.',
+    );
+  }
+  return outcome;
+}

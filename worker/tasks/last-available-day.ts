@@ -1,0 +1,74 @@
+import { addDays, dayNumber, dayText } from '../../core/calendar/day.ts';
+import { Fault } from '../../core/fault.ts';
+import type { ImportStep } from '../../core/model/import-step.ts';
+import type { Version } from '../../core/model/version.ts';
+import { hasDatePlaceholder } from '../../core/path-pattern.ts';
+import { noDay } from '../../engine/library/days.ts';
+import { daysHeld, lastDayInFiles } from '../../engine/library/days-held.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { firstLessons } from '../../engine/typing/lessons.ts';
+import type { FileConnector } from '../connectors/connector.ts';
+import { findFiles } from '../connectors/find-files.ts';
+import { holding } from '../connectors/open-connector.ts';
+import { withConnectionTo } from './connection-rights.ts';
+import { type Performer, render, type TaskContext, versionOf } from './context.ts';
+import { importFileOf } from './import/source-files.ts';
+import { writeContextOf } from './library-context.ts';
+
+/** How far back addresses are tried where nothing can be listed. */
+const daysTried = 62;
+
+async function datedFiles(files: FileConnector, pattern: string, today: string) {
+  if (files.list || !hasDatePlaceholder(pattern)) return findFiles(files, pattern);
+  for (let back = 0; back < daysTried; back++) {
+    const day = addDays(today, -back);
+    const found = await findFiles(files, pattern, { from: day, to: day });
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, today: string, context: TaskContext) {
+  const { connection, path } = from!;
+  if (dateColumn === undefined && !hasDatePlaceholder(path ?? '')) {
+    throw new Fault(
+      'no-row-day',
+      `The import into "${dataset}" has no last available date. Set dateColumn, or put {date} in the path.`,
+    );
+  }
+  return withConnectionTo('import', context, connection, async (connector) => {
+    if (path === undefined) return holding(connector, 'tables').lastDay(from!, dateColumn!, today);
+    const files = holding(connector, 'files');
+    const found = await datedFiles(files, render(context, path, files.list ? 'path' : 'url'), today);
+    if (dateColumn === undefined)
+      return found
+        .flatMap(({ day }) => (day! <= today ? [day!] : []))
+        .sort()
+        .at(-1);
+    const base = versionOf(context, dataset);
+    const lessons = firstLessons(base && (await readManifest(context.store, base)).lessons);
+    const sources = found.map((file) => importFileOf(files, connection, file));
+    const day = await lastDayInFiles(writeContextOf(context), sources, parse, dateColumn, dayNumber(today), lessons);
+    return day === undefined ? undefined : dayText(day);
+  });
+}
+
+async function lastDayOfVersion(version: Version, today: string, { store }: TaskContext) {
+  if (version.lastDay! <= today) return version.lastDay;
+  const days = await daysHeld(store, await readManifest(store, version), [noDay + 1, dayNumber(today)]);
+  return days.size > 0 ? dayText([...days].reduce((last, day) => Math.max(last, day))) : undefined;
+}
+
+export const performLastAvailableDay: Performer<'last-available-day'> = async (
+  { imports, datasets, today },
+  context,
+) => {
+  const days: (string | undefined)[] = [];
+  for (const step of imports) if (step.from) days.push(await lastDayOfImport(step, today, context));
+  // A dataset without days, such as a lookup table, holds no range back.
+  for (const version of context.versions) {
+    if (datasets.includes(version.dataset) && version.lastDay)
+      days.push(await lastDayOfVersion(version, today, context));
+  }
+  return { type: 'done', result: { day: days.includes(undefined) ? undefined : days.sort()[0] } };
+};

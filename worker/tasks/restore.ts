@@ -1,0 +1,9 @@
+import type { Performer } from './context.ts';
+
+/** A task, though it moves no data, so that it takes its turn among the dataset's writers. */
+export const performRestore: Performer<'restore'> = async ({
+  source: { version, createdAt: _, runId: __, ...content },
+}) => ({
+  type: 'done',
+  versions: [{ ...content, origin: { restored: version, inputs: [{ dataset: content.dataset, version }] } }],
+});
