@@ -43,8 +43,7 @@ function isoTime(view: DataView, at: number, cellEnd: number): number {
 }
 
 /** Parses cells in the commonest ISO forms into milliseconds, from `first` on. Gives the first row that is not one. */
-function readIso({ starts, ends }: Cells, view: DataView, values: Float64Array, first: number, lesson: ColumnLesson) {
-  const takesTimes = lesson.timed === true;
+function readIso({ starts, ends }: Cells, view: DataView, values: Float64Array, first: number, takesTimes: boolean) {
   let row = first;
   for (; row < values.length; row++) {
     const start = starts[row]!;
@@ -75,7 +74,7 @@ export function draftDates(
   /** Pairs of a row that was taken as day first while the order was open, and its value if the month is first. */
   const swaps: number[] = [];
   for (let row = 0; ; row++) {
-    row = readIso(cells, view, values, row, lesson);
+    row = readIso(cells, view, values, row, lesson.timed === true);
     if (row === rowCount) break;
     const readings = spelling.read(bytes, starts[row]!, ends[row]!, style) ? spelling.readings & lesson.readings : 0;
     if (readings === 0 || (lesson.forced === 'date' && spelling.time !== 0)) {

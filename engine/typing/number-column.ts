@@ -9,118 +9,55 @@ import {
 } from '../../core/columns/exact.ts';
 import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit } from './cells.ts';
 import { asNumber, type ColumnLesson, type Verdict, withComma, withPoint } from './lessons.ts';
-import { nearestDouble } from './nearest-double.ts';
-import { comma, minus, Numeral, point, safeDigits } from './numeral.ts';
-
-// A parsed cell is its digits as an integer and its own scale, or one of these in place of the scale.
-const dottedCell = 253;
-const commaedCell = 254;
-/** Too long to be an integer in a double, or with an exponent: it is held as the nearest double. */
-const longCell = 255;
+import { comma, Numeral, point, safeDigits } from './numeral.ts';
+import {
+  commaedCell,
+  dottedCell,
+  doubleDigits,
+  longCell,
+  type PlainNumbers,
+  readPlainNumbers,
+} from './plain-numbers.ts';
 
 /** The most digits in a numeral that reads either way, as 123.456 does. */
 const mostOpenDigits = 6;
-/** The most digits that it takes to spell a double. */
-const doubleDigits = 17;
 
 const numeral = new Numeral();
+
+function alignScales(values: Float64Array, scales: Uint8Array, scale: number): void {
+  for (let row = 0; row < values.length; row++)
+    if (scales[row] !== scale) values[row] = values[row]! * powerOfTen(scale - scales[row]!);
+}
 
 class Numbers {
   readonly values: Float64Array;
   readonly scales: Uint8Array;
   readonly #cells: Cells;
   readonly #lesson: ColumnLesson;
+  readonly #plain: PlainNumbers;
 
   constructor(cells: Cells, rowCount: number, lesson: ColumnLesson) {
     this.values = new Float64Array(rowCount);
     this.scales = new Uint8Array(rowCount);
     this.#cells = cells;
     this.#lesson = lesson;
-  }
-
-  /** Parses short numerals of digits and the proved mark, from `first` on. Gives the first row that is not one. */
-  readPlain(first: number): number {
+    const { bytes, starts, ends } = cells;
     const { values, scales } = this;
-    const { bytes, starts, ends } = this.#cells;
-    const lesson = this.#lesson;
-    const isOpen = lesson.readings === asNumber || lesson.forced === 'integer';
-    const mark = isOpen ? -1 : lesson.readings === withPoint ? point : comma;
-    // Once 1.234 has been met, more cells of that shape teach nothing new.
-    const openMark = isOpen && lesson.dotted ? point : -1;
-    let mostWhole = 0;
-    let mostScale = 0;
-    let row = first;
-    for (; row < values.length; row++) {
-      let at = starts[row]!;
-      const end = ends[row]!;
-      if (at === end || at < 0) {
-        values[row] = Number.NaN;
-        continue;
-      }
-      const negative = bytes[at] === minus;
-      if (negative) at++;
-      if (end - at > safeDigits) {
-        if (this.#readFloat(row, at, mark)) continue;
-        break;
-      }
-      const start = at;
-      let units = 0;
-      for (; at < end; at++) {
-        const digit = bytes[at]! - 0x30;
-        if (digit >>> 0 >= 10) break;
-        units = units * 10 + digit;
-      }
-      const whole = at - start;
-      if (whole === 0 || (bytes[start] === 0x30 && whole > 1)) break;
-      if (at < end) {
-        const scale = end - at - 1;
-        const isDotted = bytes[at] === openMark && scale === 3 && whole <= 3 && units > 0;
-        if (!isDotted && (bytes[at] !== mark || scale === 0)) break;
-        for (at++; at < end; at++) {
-          const digit = bytes[at]! - 0x30;
-          if (digit >>> 0 >= 10) break;
-          units = units * 10 + digit;
-        }
-        if (at < end) break;
-        scales[row] = isDotted ? dottedCell : scale;
-        if (!isDotted && scale > mostScale) mostScale = scale;
-      }
-      if (whole > mostWhole) mostWhole = whole;
-      values[row] = negative ? 0 - units : units;
-    }
-    if (mostWhole > 0) this.#learn(mostWhole, mostScale, true);
-    return row;
+    const takesFloats = lesson.forced !== 'decimal';
+    this.#plain = { bytes, starts, ends, values, scales, takesFloats, mark: -1, openMark: -1, whole: 0, scale: 0 };
   }
 
-  /** Parses a fraction of up to 17 digits, as programs print floats, and says whether the cell is one. */
-  #readFloat(row: number, start: number, mark: number): boolean {
-    const { bytes, starts, ends } = this.#cells;
-    const end = ends[row]!;
-    let markAt = -1;
-    let head = 0;
-    let tail = 0;
-    let tailDigits = 0;
-    for (let at = start; at < end; at++) {
-      const digit = bytes[at]! - 0x30;
-      if (digit >>> 0 >= 10) {
-        if (markAt >= 0 || digit !== mark - 0x30) return false;
-        markAt = at;
-      } else if (head < 1e14) head = head * 10 + digit;
-      else {
-        tail = (tail * 10 + digit) | 0;
-        tailDigits++;
-      }
-    }
-    const whole = markAt - start;
-    const scale = end - markAt - 1;
-    if (whole < 1 || scale < 1 || (bytes[start] === 0x30 && whole > 1)) return false;
-    if (tailDigits > doubleDigits - safeDigits || scale > 22 || this.#lesson.forced === 'decimal') return false;
-    const size = tailDigits === 0 ? head : nearestDouble(head, tail, tailDigits, scale);
-    if (Number.isNaN(size)) return false;
-    this.values[row] = start > starts[row]! ? 0 - size : size;
-    this.scales[row] = tailDigits === 0 ? scale : longCell;
-    this.#learn(whole, scale, true);
-    return true;
+  /** Parses cells from `first` on for as long as they are plain, and gives the first row that is not. */
+  readPlain(first: number): number {
+    const lesson = this.#lesson;
+    const plain = this.#plain;
+    const isOpen = lesson.readings === asNumber || lesson.forced === 'integer';
+    plain.mark = isOpen ? -1 : lesson.readings === withPoint ? point : comma;
+    // Once 1.234 has been met, more cells of that shape teach nothing new.
+    plain.openMark = isOpen && lesson.dotted ? point : -1;
+    const row = readPlainNumbers(plain, first);
+    if (plain.whole > 0) this.#learn(plain.whole, plain.scale, true);
+    return row;
   }
 
   /** Parses any cell, and says whether it fits. */
@@ -198,8 +135,7 @@ class Numbers {
     const exactType = type === 'integer' ? type : 'decimal';
     const mayBeLong = whole + Math.max(scale, mostScale) > safeDigits || this.#lesson.forced !== undefined;
     if (mayBeLong && !this.#fitsDoubles(scale)) return this.#exactly(exactType, scale);
-    for (let row = 0; scale > 0 && row < values.length; row++)
-      if (scales[row] !== scale) values[row] = values[row]! * powerOfTen(scale - scales[row]!);
+    if (scale > 0) alignScales(values, scales, scale);
     return { type: exactType, scale, values };
   }
 

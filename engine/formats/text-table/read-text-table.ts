@@ -5,7 +5,7 @@ import { type Chunk, defaultChunkBytes, maxRowBytes, type ReadRequest } from '..
 import { utf8Stream } from '../utf8-stream.ts';
 import { findLayout, type Layout } from './layout.ts';
 import { describeTally, RowCollector, type Tally } from './row-collector.ts';
-import { RowTable } from './row-table.ts';
+import { cellsIn, emptyTable, usedWidth } from './row-table.ts';
 import { type FindSyntax, type Place, sampleRows } from './splitter.ts';
 import { TextWindow } from './text-window.ts';
 
@@ -45,7 +45,7 @@ async function* readBody(
   const capacity = Math.min(chunkBytes / 8, window.length) / names.length;
   // With given types, any row may become a reject.
   const mostRows = options.columnTypes ? 1 << 15 : 1 << 17;
-  const table = new RowTable(names.length, Math.min(Math.floor(capacity), mostRows));
+  const table = emptyTable(names.length, Math.min(Math.floor(capacity), mostRows));
   const collector = new RowCollector(layout, table, from.tally);
   const place: Place = { at: 0, line: from.line };
   let { footer, width } = from;
@@ -72,8 +72,8 @@ async function* readBody(
 
     const written =
       options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
-    width = table.usedWidth(window.bytes, width);
-    const cells = table.cells(window.bytes, splitter);
+    width = usedWidth(table, window.bytes, width);
+    const cells = cellsIn(table, window.bytes, splitter);
     const { schema, batch, misfits, sourceRow } = typist.type(names.slice(0, width), cells, table.count);
     for (const { row, cause } of misfits) collector.rejectCollected(written, row, cause);
     const lines = table.lines.slice(0, table.count);

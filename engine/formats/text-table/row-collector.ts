@@ -3,7 +3,7 @@ import { excerpt, holdsAt, isBlank, spanText, viewOf } from '../../typing/cells.
 import { kindOf } from '../../typing/spelling.ts';
 import { maxCellBytes, maxRowBytes, type Reject } from '../reader.ts';
 import { type Layout, rowTooLong } from './layout.ts';
-import type { RowTable } from './row-table.ts';
+import { addRow, type RowTable } from './row-table.ts';
 import { type Place, Row } from './splitter.ts';
 import type { Text } from './text-window.ts';
 
@@ -116,7 +116,7 @@ export class RowCollector {
     }
     if (row.count < margin + kinds.length) this.#count('short', place);
     if (row.hasStrayQuote) this.#count('strayQuote', place);
-    this.#table.add(row, margin, place);
+    addRow(this.#table, row, margin, place);
   }
 
   /** A short row is loaded only if it looks like a whole one whose empty cells at the end were left out. */
