@@ -1,5 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
-import { holdsAt, isSpace, viewOf } from '../../typing/cells.ts';
+import { type Cells, holdsAt, isSpace, viewOf } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place, Row, Splitter } from '../text-table/splitter.ts';
@@ -74,10 +74,16 @@ export class DelimitedSplitter implements Splitter {
     return true;
   }
 
-  unescape(bytes: Uint8Array, start: number, end: number): number {
+  unescape(cells: Cells, slots: number[]): void {
+    const { bytes, starts, ends } = cells;
+    if (this.#escape < 0) undoubleQuotes(cells, slots, this.#quote);
+    else for (const slot of slots) ends[slot] = this.#removeEscapes(bytes, starts[slot]!, ends[slot]!);
+  }
+
+  #removeEscapes(bytes: Uint8Array, start: number, end: number): number {
     const quote = this.#quote;
     const escapeMark = this.#escape;
-    if (escapeMark < 0) return undoubleQuotes(bytes, this.#viewOf(bytes), start, end, quote);
+
     let to = start;
     for (let at = start; at < end; at++) {
       const byte = bytes[at]!;

@@ -1,17 +1,15 @@
-import { isBlank } from '../../typing/cells.ts';
+import { type Cells, isBlank, viewOf } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place } from '../text-table/splitter.ts';
 import { pastLineEnd } from '../text-table/text-window.ts';
 
-// Bytes are searched four at a time. In `(word - ones * n) & ~word & highs`, the lowest bit that is set marks the first
-// byte below n; XOR with a repeated byte first turns that byte into zero.
-const ones = 0x01010101;
-const highs = 0x80808080 | 0;
-const pastLineEnds = 0x0e0e0e0e;
-// Local, since an imported constant is loaded at each use.
-const lineFeed = 0x0a;
-const carriageReturn = 0x0d;
+// Bytes are searched four at a time. Constants are written out, since a bundler makes variables of named ones.
+
+const repeated = (byte: number) => Math.imul(byte, 0x01010101);
+
+/** The lowest bit that is set lies in the word's first byte that is below the one repeated in `bounds`. */
+const marksBelow = (word: number, bounds: number) => (word - bounds) & ~word & 0x80808080;
 
 const firstMarked = (marks: number) => 3 - (Math.clz32(marks & (0 - marks)) >> 3);
 
@@ -19,23 +17,19 @@ const firstMarked = (marks: number) => 3 - (Math.clz32(marks & (0 - marks)) >> 3
 function seek(view: DataView, start: number, wanted: number): number {
   for (let at = start; ; at = (at + 4) | 0) {
     const word = view.getInt32(at, true);
-    const other = word ^ wanted;
-    const found = (((other - ones) & ~other) | ((word - pastLineEnds) & ~word)) & highs;
+    const found = marksBelow(word ^ wanted, 0x01010101) | marksBelow(word, 0x0e0e0e0e);
     if (found !== 0) return (at + firstMarked(found)) | 0;
   }
 }
 
 /** XOR with this turns a quote into a space and keeps control characters below it, so that one test finds both. */
-const keyOfQuote = (quote: number) => Math.imul(quote ^ 0x20, ones);
-const pastSpaces = 0x21212121;
+const keyOfQuote = (quote: number) => repeated(quote ^ 0x20);
 
 /** The first quote or control character from `start` on. Quoted cells run long, so it takes eight bytes a turn. */
 function seekQuote(view: DataView, start: number, key: number): number {
   for (let at = start; ; at = (at + 8) | 0) {
-    const first = view.getInt32(at, true) ^ key;
-    const second = view.getInt32(at + 4, true) ^ key;
-    const early = (first - pastSpaces) & ~first & highs;
-    const late = (second - pastSpaces) & ~second & highs;
+    const early = marksBelow(view.getInt32(at, true) ^ key, 0x21212121);
+    const late = marksBelow(view.getInt32(at + 4, true) ^ key, 0x21212121);
     if ((early | late) !== 0) return (early !== 0 ? at + firstMarked(early) : at + 4 + firstMarked(late)) | 0;
   }
 }
@@ -61,8 +55,10 @@ export function addPlainRows(
   quote: number,
   stopWord: number,
 ): void {
+  const lineFeed = 0x0a;
+  const carriageReturn = 0x0d;
   const { starts, ends, rowStarts, lines, capacity, escaped } = table;
-  const separators = Math.imul(Math.max(0, separator), ones);
+  const separators = repeated(Math.max(0, separator));
   const quoteKey = keyOfQuote(quote);
   const lastColumn = (table.width - 1) * capacity;
   let row = table.count;
@@ -131,7 +127,7 @@ export function addPlainRows(
 }
 
 /** Makes each pair of quotes in a span one quote, in place, and gives the span's new end. */
-export function undoubleQuotes(bytes: Uint8Array, view: DataView, start: number, end: number, quote: number): number {
+function undouble(bytes: Uint8Array, view: DataView, start: number, end: number, quote: number): number {
   const key = keyOfQuote(quote);
   let from = start;
   let dropped = 0;
@@ -145,4 +141,12 @@ export function undoubleQuotes(bytes: Uint8Array, view: DataView, start: number,
     from = stop + 1;
   }
   return end - dropped;
+}
+
+export function undoubleQuotes({ bytes, starts, ends }: Cells, slots: number[], quote: number): void {
+  const view = viewOf(bytes);
+  for (let index = 0; index < slots.length; index++) {
+    const slot = slots[index]!;
+    ends[slot] = undouble(bytes, view, starts[slot]!, ends[slot]!, quote);
+  }
 }

@@ -58,7 +58,7 @@ export function usedWidth(
 /** Removes escapes from the bytes, in place. The cells are good until rows are added again. */
 export function cellsIn(table: RowTable, bytes: Uint8Array, splitter: Splitter): Cells[] {
   const { starts, ends, capacity, count, escaped } = table;
-  for (const slot of escaped) ends[slot] = splitter.unescape!(bytes, starts[slot]!, ends[slot]!);
+  splitter.unescape?.({ bytes, starts, ends }, escaped);
   escaped.length = 0;
   return Array.from({ length: table.width }, (_, column) => ({
     bytes,

@@ -1,6 +1,6 @@
 import { Fault } from '../../../core/fault.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
-import { isBlank, spanText } from '../../typing/cells.ts';
+import { type Cells, isBlank, spanText } from '../../typing/cells.ts';
 import type { RowTable } from './row-table.ts';
 import { lineFeed, padding, type Text } from './text-window.ts';
 
@@ -57,8 +57,8 @@ export interface Place {
 export interface Splitter {
   /** Splits the row at a place. False when the text ends too soon to tell where the row does. */
   split(text: Text, place: Place, row: Row): boolean;
-  /** Removes a cell's escapes in place, and gives its new end. The bytes end in padding, as a window's do. */
-  unescape?(bytes: Uint8Array, start: number, end: number): number;
+  /** Removes the escapes of some cells in place, and moves their ends. The bytes end in padding, as a window's do. */
+  unescape?(cells: Cells, slots: number[]): void;
   /**
    * A faster way through ordinary rows. It adds those that start before `limit` to the table and moves the place
    * past them, stopping at a row that needs `split` or that starts with the four bytes of `stopWord`.
@@ -96,7 +96,9 @@ export function sampleRows(splitter: Splitter, text: Text, start: Place, most: n
     const length = row.ends[cell]! - row.starts[cell]!;
     const copy = new Uint8Array(length + padding).fill(lineFeed, length);
     copy.set(text.bytes.subarray(row.starts[cell], row.ends[cell]));
-    return spanText(copy, 0, splitter.unescape!(copy, 0, length));
+    const ends = Int32Array.of(length);
+    splitter.unescape!({ bytes: copy, starts: Int32Array.of(0), ends }, [0]);
+    return spanText(copy, 0, ends[0]!);
   };
   for (let place = start, filled = 0; filled < most && place.at < text.length; ) {
     try {
