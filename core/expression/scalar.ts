@@ -1,3 +1,4 @@
+import { nullColumn } from '../columns/build.ts';
 import { type CellType, castColumn } from '../columns/cast.ts';
 import { cellToText, isNullAt } from '../columns/cell.ts';
 import { type Column, type ColumnType, columnTypes } from '../columns/column.ts';
@@ -41,11 +42,11 @@ export function cellAt(column: Column, row: number): Cell {
 
 export function oneCell(cell: Cell, of: ScalarType): Column {
   const { type, scale = 0 } = cellTypeOf(of);
-  if (type === 'text')
-    return { type, codes: Int32Array.of(cell === null ? -1 : 0), dictionary: new Dictionary([String(cell ?? '')]) };
+  if (cell === null) return nullColumn({ type, scale }, 1);
+  if (type === 'text') return { type, codes: new Int32Array(1), dictionary: new Dictionary([cell as string]) };
   if (typeof cell === 'bigint') return exactColumn(type, scale, [cell]);
   const values = new Float64Array(1);
-  values[0] = (cell as number | null) ?? Number.NaN;
+  values[0] = cell as number;
   return { type, scale, values };
 }
 

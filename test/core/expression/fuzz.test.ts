@@ -14,9 +14,10 @@ import { Fault } from '../../../core/fault.ts';
 import { clock } from './evaluation.ts';
 import { randomFrom, randomRows, schema } from './random.ts';
 
+// Also the seed: a longer run tries other expressions.
 const rounds = Number(process.env.FUZZ_ROUNDS ?? 4);
 const overloads = families.flatMap((family) => family.overloads);
-const batch = batchFromRows(schema, randomRows(2, 24));
+const batch = batchFromRows(schema, randomRows(rounds, 24));
 
 const numbers = [
   'i',
@@ -93,7 +94,7 @@ function asFormula(source, row, type) {
 }
 
 test.each(families)('$title: columns, single rows and formulas agree, and fail only by name', (family) => {
-  const random = randomFrom(3);
+  const random = randomFrom(rounds);
   let ran = 0;
   for (let round = 0; round < rounds * 4; round++) {
     for (const overload of family.overloads) {
@@ -111,8 +112,8 @@ test.each(families)('$title: columns, single rows and formulas agree, and fail o
         const before = alone.count;
         expect(cellsOf(evaluate(sliceBatch(batch, row, row + 1), alone)), `${source} at ${row}`).toEqual([cells[row]]);
         // A formula takes its types from the values: nested calls may spell a number differently,
-        // and without its null decimals a sum is an integer, which overflows sooner.
-        if (isNested || /^sum.*(big|922)/.test(source) || alone.count > before) continue;
+        // and a sum without its nulls may be of a narrower type, which overflows or rounds otherwise.
+        if (isNested || source.startsWith('sum(') || alone.count > before) continue;
         const cell = cellAt(column, row);
         expect(asFormula(source, row, scalarTypeOf(type)), `${source} at ${row}`).toBe(cell === 0 ? 0 : cell);
       }

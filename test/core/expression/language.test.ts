@@ -258,3 +258,7 @@ test('work on bytes agrees with work on strings for every sort of space and lett
     expect(run('length(s)')).toEqual(texts.map((text) => [...text].length));
   }
 });
+
+test('a choice among nothing but nulls serves where a list is wanted', () => {
+  expect(onRows('percentile(if(p, null), 0)', { p: 'boolean' }, [[true], [false]]).cells).toEqual([null, null]);
+});
