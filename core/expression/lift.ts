@@ -17,7 +17,7 @@ export interface Lifted {
   seesNulls: boolean;
 }
 
-export function limitBatchText(length: number) {
+function limitBatchText(length: number) {
   if (length > maxBatchText)
     throw new Fault(
       'result-too-large',

@@ -22,7 +22,7 @@ const folded = (name: string) =>
     .replace(/[\s_.-]/g, '');
 
 /** The known name that a mistyped one most likely stands for. */
-export function nearestName(name: string, known: Iterable<string>): string | undefined {
+function nearestName(name: string, known: Iterable<string>): string | undefined {
   const typed = folded(name);
   let best: string | undefined;
   let bestDistance = Math.min(3, Math.floor(typed.length / 3)) + 1;

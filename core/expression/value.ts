@@ -91,7 +91,7 @@ export function typeOfValue(value: Value): ValueType {
 }
 
 /** The cell inside a scalar value. */
-export function cellOf(value: Value): Cell {
+function cellOf(value: Value): Cell {
   if (typeof value !== 'object') return typeof value === 'boolean' ? Number(value) : value;
   if (value === null) return null;
   const { cell } = value as TaggedValue;
