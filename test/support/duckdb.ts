@@ -13,9 +13,9 @@ export const sqlType = ({ type, scale }) => (type === 'decimal' ? `DECIMAL(38, $
 export const sqlText = (cell) => (cell === null ? 'NULL' : `'${String(cell).replaceAll("'", "''")}'`);
 
 /** DuckDB on one thread, which never goes to the network. */
-export async function openDuckDb() {
+export async function openDuckDb(path = ':memory:') {
   const settings = { threads: '1', autoinstall_known_extensions: 'false' };
-  const instance = await DuckDBInstance.create(':memory:', settings);
+  const instance = await DuckDBInstance.create(path, settings);
   const connection = await instance.connect();
   return {
     run: (sql) => connection.run(sql),

@@ -1,0 +1,56 @@
+import assert from 'node:assert/strict';
+import { customersCsv, duckDbOrders, ordersCsv, revenue, revenueOf } from './support/orders.ts';
+import { against, median, succeed, timed, withPeers } from './support/prep-bench.ts';
+
+const rowCount = 5_000_000;
+const newRows = rowCount / 100;
+const warmUps = 2;
+const rounds = 5;
+
+/** Each round, both sides add a file of new orders to what they have stored, and work out the answer over all. */
+export default () =>
+  withPeers(async ({ server, duckDb, save }) => {
+    const tenant = await server.tenant();
+    const customers = customersCsv();
+    await tenant.upload('customers', customers);
+    await tenant.put('/projects/revenue', revenue.project);
+    const load = {
+      type: 'import',
+      dataset: 'orders',
+      from: { connection: 'inbox', path: 'orders/*.csv' },
+      mode: 'add-new-only',
+    };
+    await tenant.put('/jobs/refresh', { steps: { load, publish: { ...revenue.publish, after: ['load'] } } });
+    await duckDb.run(`CREATE TABLE customers AS FROM '${save('customers.csv', customers)}';
+      CREATE TABLE orders AS FROM ${duckDbOrders(save('orders.csv', ordersCsv(0)))}`);
+
+    let delivered = 0;
+    async function deliver(count: number) {
+      const bytes = ordersCsv(count, delivered);
+      await tenant.put(`/files/inbox/orders/${String(delivered).padStart(9, '0')}.csv`, bytes);
+      delivered += count;
+      return `INSERT INTO orders FROM ${duckDbOrders(save('orders.csv', bytes))}`;
+    }
+    while (delivered < rowCount) await duckDb.run(await deliver(1_000_000));
+    await succeed(tenant, 'refresh');
+
+    const times = { ours: [], theirs: [] };
+    for (let round = 0; round < warmUps + rounds; round++) {
+      const insert = await deliver(newRows);
+      const [ours] = await timed(() => succeed(tenant, 'refresh'));
+      const [theirs, rows] = await timed(() => duckDb.run(insert).then(() => duckDb.rows(revenue.sql)));
+      assert.deepEqual(revenueOf(await tenant.rows('revenue')), revenueOf(rows));
+      if (round < warmUps) continue;
+      times.ours.push(ours);
+      times.theirs.push(theirs);
+    }
+    return [
+      against(
+        'A refresh after 1% new rows on 5 million',
+        median(times.ours),
+        'DuckDB, one thread',
+        median(times.theirs),
+        2,
+      ),
+    ];
+  });

@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openDuckDb } from '../../test/support/duckdb.ts';
+import { startServer } from '../../test/support/server.ts';
+
+export const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1]!;
+
+export async function timed<Result>(work: () => Result | Promise<Result>): Promise<[ms: number, result: Result]> {
+  const start = performance.now();
+  const result = await work();
+  return [performance.now() - start, result];
+}
+
+export async function succeed(tenant, job: string) {
+  const run = await tenant.run(job);
+  assert.equal(run.state, 'success', JSON.stringify(run));
+  return run;
+}
+
+/** A row of the table, for a time that is to be at most the peer's divided by `times`. */
+export const against = (work: string, ours: number, peer: string, theirs: number, times?: number) => ({
+  work,
+  ours,
+  peer,
+  theirs,
+  unit: 'ms',
+  target: times ? `${times}x` : 'none',
+  met: !times || ours * times <= theirs,
+});
+
+/** A server, DuckDB on one thread with its tables on disk, and a folder for files, for as long as `measure` runs. */
+export async function withPeers<Result>(measure: (peers) => Promise<Result>, serverOptions = {}): Promise<Result> {
+  const folder = mkdtempSync(join(tmpdir(), 'millrace-bench-'));
+  const [server, duckDb] = await Promise.all([startServer(serverOptions), openDuckDb(join(folder, 'peer.duckdb'))]);
+  const save = (name: string, bytes: Uint8Array) => {
+    writeFileSync(join(folder, name), bytes);
+    return join(folder, name);
+  };
+  try {
+    return await measure({ server, duckDb, save });
+  } finally {
+    duckDb.close();
+    await server.stop();
+    rmSync(folder, { recursive: true });
+  }
+}
