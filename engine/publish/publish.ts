@@ -34,6 +34,9 @@ interface State {
   writer?: Json;
 }
 
+/** Some ten seconds of computing and at most a few thousand reads, well inside what one invocation may use. */
+export const workBytes = 512 * 2 ** 20;
+
 export const cachePrefixOf = (dataset: string) => `cache/${sha256(dataset)}/`;
 
 /** The dataset then holds exactly the lens's rows. */

@@ -3,11 +3,8 @@ import { activeLenses } from '../../core/model/publish-step.ts';
 import type { Version } from '../../core/model/version.ts';
 import { describeReport } from '../../core/recipe/step-report.ts';
 import { stepLabel } from '../../core/recipe/step-rules.ts';
-import { type PublishedLens, publish } from '../../engine/publish/publish.ts';
+import { type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
 import { clockOf, type Performer, type TaskContext, variablesOf } from './context.ts';
-
-/** Some ten seconds of computing and at most a few thousand reads, well inside what one invocation may use. */
-const workBytes = 512 * 2 ** 20;
 
 const byDataset = (versions: Version[]) => new Map(versions.map((version) => [version.dataset, version]));
 

@@ -1,0 +1,121 @@
+import assert from 'node:assert/strict';
+import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { textColumn } from '../core/columns/build.ts';
+import { readManifest } from '../engine/library/manifest.ts';
+import { scanRows } from '../engine/library/scan.ts';
+import { VersionWriter } from '../engine/library/version-writer.ts';
+import { publish, workBytes } from '../engine/publish/publish.ts';
+import { integerColumn } from '../engine/spill/ordinals.ts';
+import { schemaOf, writeContext } from '../test/support/library.ts';
+
+const rowCount = Number(process.env.ROWS ?? 20_000_000);
+const limit = 64;
+
+setFlagsFromString('--expose-gc');
+const collect = runInNewContext('gc');
+
+function liveMegabytes() {
+  // The second collection waits for the buffers that the first one let go.
+  collect();
+  collect();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return (heapUsed + arrayBuffers) / 2 ** 20;
+}
+
+function diskStore(folder: string) {
+  const pathOf = (key: string) => join(folder, encodeURIComponent(key));
+  return {
+    put: (key, bytes) => writeFile(pathOf(key), bytes),
+    delete: (keys) => Promise.all(keys.map((key) => rm(pathOf(key)))),
+    async get(key, range) {
+      const file = await open(pathOf(key)).catch(() => undefined);
+      if (!file) return undefined;
+      const bytes = new Uint8Array(range?.length ?? (await file.stat()).size);
+      await file.read(bytes, 0, bytes.length, range?.offset ?? 0);
+      await file.close();
+      return bytes;
+    },
+  };
+}
+
+/** `key` takes every value below the row count once, in a scattered order that depends on `stride`. */
+const keyAt = (row: number, stride: number) => (row * stride) % rowCount;
+
+async function generate(store, names: string, stride: number) {
+  const writer = await VersionWriter.open(writeContext({ store }), { dataset: 'generated', rules: {} });
+  writer.begin({ id: 'generated', fingerprint: '' });
+  for (let start = 0; start < rowCount; start += 100_000) {
+    const rows = Float64Array.from({ length: Math.min(100_000, rowCount - start) }, (_, at) => start + at);
+    const keys = rows.map((row) => keyAt(row, stride));
+    const labels = textColumn(Array.from(keys, (key) => `label ${key % 5000}`));
+    await writer.add(schemaOf(names), { rowCount: rows.length, columns: [integerColumn(keys), integerColumn(rows), labels] });
+  }
+  await writer.end();
+  return (await writer.finish()).content;
+}
+
+/** A step, and what must hold of each row of its result, given the row's place and its integer cells. */
+const cases = {
+  sort: [{ type: 'sort', by: ['key'] }, (at, [key, row]) => key === at && keyAt(row, 7_368_787) === key],
+  join: [
+    { type: 'join', dataset: 'right', on: { key: 'key' } },
+    (at, [key, row, other]) => row === at && keyAt(other, 1_299_709) === key,
+  ],
+  group: [{ type: 'group', by: ['key'], aggregates: { row: 'median(row)' } }, (at, [, row]) => row === at],
+  deduplicate: [{ type: 'deduplicate', by: ['key'] }, (at, [, row]) => row === at],
+  window: [
+    { type: 'window', order: ['key'], columns: { rank: 'rank()' } },
+    (at, [key, row, rank]) => row === at && rank === key + 1,
+  ],
+};
+
+/**
+ * The publish task's own code and budgets, but in this process, where memory can be measured: live memory is sampled
+ * after full collections, at pauses for breath and at writes. STEPS=sort,join picks cases.
+ */
+export default async function () {
+  const folder = await mkdtemp(join(tmpdir(), 'millrace-spill-'));
+  try {
+    const disk = diskStore(folder);
+    const inputs = new Map([
+      ['left', await generate(disk, 'key:integer row:integer label', 7_368_787)],
+      ['right', await generate(disk, 'key:integer other:integer note', 1_299_709)],
+    ]);
+    const results = [];
+    for (const [name, [step, holds]] of Object.entries(cases)) {
+      if (!(process.env.STEPS ?? 'sort,join').split(',').includes(name)) continue;
+      const idle = liveMegabytes();
+      let [peak, calls] = [0, 0];
+      const sample = (every: number) => {
+        if (++calls % every === 0) peak = Math.max(peak, liveMegabytes() - idle);
+      };
+      const put = (key, bytes) => {
+        sample(bytes.length > 2 ** 22 ? 1 : 5);
+        return disk.put(key, bytes);
+      };
+      const options = { store: { ...disk, put }, scratchPrefix: 'scratch/', breathe: async () => sample(23), workBytes };
+      const project = { base: 'left', steps: [step, { type: 'lens', name }] };
+      const lenses = [{ at: 0, lens: name, dataset: name, rules: {} }];
+      const publication = { project, inputs, targets: new Map(), lenses, now: writeContext().now, timeZone: 'UTC' };
+      let outcome = {};
+      do outcome = await publish(publication, options, outcome.checkpoint);
+      while (outcome.checkpoint);
+
+      let at = 0;
+      for await (const batch of scanRows(disk, await readManifest(disk, outcome.result[0].content))) {
+        const numbers = batch.columns.filter(({ type }) => type !== 'text');
+        for (let row = 0; row < batch.rowCount; row++, at++) assert.ok(holds(at, numbers.map(({ values }) => values[row])));
+      }
+      assert.equal(at, rowCount);
+      const work = `Peak live memory: ${name}, ${rowCount.toLocaleString('en')} rows`;
+      results.push({ work, ours: peak, unit: 'MB', target: `under ${limit} MB`, met: peak < limit });
+    }
+    return results;
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}
