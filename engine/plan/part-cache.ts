@@ -33,7 +33,7 @@ export interface CacheState {
   added: number;
 }
 
-const mostInlineBytes = { each: 64 << 10, total: 2 << 20 };
+const mostInlineBytes = { each: 128 << 10, total: 2 << 20 };
 
 /** Results by part, for one `signature`: a hash of all else that they depend on. Anything missing is only a miss. */
 export class PartCache {

@@ -100,13 +100,13 @@ describe('the cache', () => {
     const wide = (from) =>
       tableOf(
         'n:number',
-        Array.from({ length: 120_000 }, (_, n) => [n + from + 0.5]),
-        60_000,
+        Array.from({ length: 200_000 }, (_, n) => [n + from + 0.5]),
+        100_000,
       );
     const steps = [{ type: 'filter', keep: 'mod(floor(n), 5) = 0' }];
     const cold = await runSteps(steps, { base: wide(0) }, { cache });
     expect(await runSteps(steps, { base: wide(0) }, { cache })).toMatchObject({ partsReused: 2, rows: cold.rows });
-    expect(await runSteps(steps, { base: wide(60_000) }, { cache })).toMatchObject({ partsReused: 1, partsRead: 1 });
+    expect(await runSteps(steps, { base: wide(100_000) }, { cache })).toMatchObject({ partsReused: 1, partsRead: 1 });
     expect(cache.store.blobs.size).toBe(3);
   });
 });
