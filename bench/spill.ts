@@ -52,7 +52,10 @@ async function generate(store, names: string, stride: number) {
     const rows = Float64Array.from({ length: Math.min(100_000, rowCount - start) }, (_, at) => start + at);
     const keys = rows.map((row) => keyAt(row, stride));
     const labels = textColumn(Array.from(keys, (key) => `label ${key % 5000}`));
-    await writer.add(schemaOf(names), { rowCount: rows.length, columns: [integerColumn(keys), integerColumn(rows), labels] });
+    await writer.add(schemaOf(names), {
+      rowCount: rows.length,
+      columns: [integerColumn(keys), integerColumn(rows), labels],
+    });
   }
   await writer.end();
   return (await writer.finish()).content;
@@ -97,7 +100,12 @@ export default async function () {
         sample(bytes.length > 2 ** 22 ? 1 : 5);
         return disk.put(key, bytes);
       };
-      const options = { store: { ...disk, put }, scratchPrefix: 'scratch/', breathe: async () => sample(23), workBytes };
+      const options = {
+        store: { ...disk, put },
+        scratchPrefix: 'scratch/',
+        breathe: async () => sample(23),
+        workBytes,
+      };
       const project = { base: 'left', steps: [step, { type: 'lens', name }] };
       const lenses = [{ at: 0, lens: name, dataset: name, rules: {} }];
       const publication = { project, inputs, targets: new Map(), lenses, now: writeContext().now, timeZone: 'UTC' };
@@ -108,7 +116,13 @@ export default async function () {
       let at = 0;
       for await (const batch of scanRows(disk, await readManifest(disk, outcome.result[0].content))) {
         const numbers = batch.columns.filter(({ type }) => type !== 'text');
-        for (let row = 0; row < batch.rowCount; row++, at++) assert.ok(holds(at, numbers.map(({ values }) => values[row])));
+        for (let row = 0; row < batch.rowCount; row++, at++)
+          assert.ok(
+            holds(
+              at,
+              numbers.map(({ values }) => values[row]),
+            ),
+          );
       }
       assert.equal(at, rowCount);
       const work = `Peak live memory: ${name}, ${rowCount.toLocaleString('en')} rows`;

@@ -83,7 +83,8 @@ export function orderByWords(words: SortWord[], rowCount: number): Int32Array {
     if (word.bits === 0) continue;
     if (!last || last.bits + word.bits > 32) packed.push(word);
     else {
-      const [high, { values: low, bits }] = [last.values, word];
+      const high = last.values;
+      const { values: low, bits } = word;
       for (let row = 0; row < rowCount; row++) high[row] = (high[row]! << bits) | low[row]!;
       last.bits += bits;
     }

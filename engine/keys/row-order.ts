@@ -26,7 +26,8 @@ function textWord(column: TextColumn, descending: boolean): SortWord {
 
 /** Undefined unless the values are whole and lie within 2^32 of each other. */
 function narrowWord(numbers: Float64Array, descending: boolean): SortWord | undefined {
-  let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
   for (let row = 0; row < numbers.length; row++) {
     const value = numbers[row]!;
     if (value < least) least = value;

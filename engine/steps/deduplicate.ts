@@ -37,6 +37,7 @@ export const deduplicate: StepRunner<'deduplicate'> = (step, input, context) => 
     if (!state.filled) {
       state.passed ??= KeyIndex.emptyState();
       const passed = new KeyIndex(state.passed);
+      workspace.pin(passed.byteSize);
       for await (const batch of input.batches()) {
         addCount(report, 'duplicates', batch.rowCount);
         const { columns, rowCount } = columnsAt(batch, keys);
@@ -44,7 +45,9 @@ export const deduplicate: StepRunner<'deduplicate'> = (step, input, context) => 
         if (state.folding) {
           await fold.add(known === 0 ? batch : keeping(batch, unknownRows(passed.find(columns, rowCount))));
         } else {
+          const before = passed.byteSize;
           const ids = passed.add(columns, rowCount);
+          workspace.pin(passed.byteSize - before);
           state.folding = passed.byteSize > workspace.memoryBytes;
           yield keeping(batch, firstRows({ ids, count: passed.size }, known));
         }

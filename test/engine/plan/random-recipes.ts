@@ -175,7 +175,11 @@ const makers = {
   group(random, fields, from, id) {
     const keys = random.some(steady(fields), 2);
     const made = [['count()', 'count(*)', count], ...[0, 1, 2].map(() => aggregateOf(random, fields))];
-    const columns = [...namesOf(keys), ...made.map(([, sql], at) => `${sql} AS ${id}_${at}`), 'min(n) AS n'];
+    const columns = [
+      ...namesOf(keys),
+      ...made.map(([, sql], at) => `${sql} AS ${id}_${at}`),
+      'coalesce(min(n), 0) AS n',
+    ];
     return {
       step: {
         type: 'group',

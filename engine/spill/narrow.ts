@@ -1,0 +1,59 @@
+// Whole numbers in the narrowest array that holds them; doubles as offsets from a base. Each loop here meets one kind
+// of array only, and `set` converts between kinds, because a loop that meets several is much slower.
+
+export const narrowKinds = [Uint8Array, Uint16Array, Uint32Array] as const;
+export type Narrow = Uint8Array | Uint16Array | Uint32Array;
+
+/** `kind` is a position in `narrowKinds`, or -1 if the numbers must stay as they are. */
+export interface Narrowing {
+  kind: number;
+  base: number;
+}
+
+function narrowingFor(least: number, most: number): Narrowing {
+  if (least > most) return { kind: 0, base: 0 };
+  const isSafe = Number.isSafeInteger(least - 1) && Number.isSafeInteger(most);
+  const kind = isSafe ? narrowKinds.findIndex((Kind) => most - least + 1 < 256 ** Kind.BYTES_PER_ELEMENT) : -1;
+  return { kind, base: kind < 0 ? 0 : least - 1 };
+}
+
+export function narrowingOfDoubles(numbers: Float64Array): Narrowing {
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
+  for (let at = 0; at < numbers.length; at++) {
+    const value = numbers[at]!;
+    if (value < least) least = value;
+    if (value > most) most = value;
+    if (Math.floor(value) < value) return { kind: -1, base: 0 };
+  }
+  return narrowingFor(least, most);
+}
+
+const offsets = new Int32Array(4096);
+
+/** A null becomes zero. */
+export function narrowDoubles(from: Float64Array, to: Narrow, base: number) {
+  for (let start = 0; start < from.length; start += offsets.length) {
+    const count = Math.min(offsets.length, from.length - start);
+    for (let at = 0; at < count; at++) offsets[at] = from[start + at]! - base;
+    to.set(offsets.subarray(0, count), start);
+  }
+}
+
+export function widenDoubles(from: Narrow, base: number): Float64Array {
+  const to = new Float64Array(from);
+  for (let at = 0; at < to.length; at++) to[at] = to[at] === 0 ? Number.NaN : to[at]! + base;
+  return to;
+}
+
+const signedKinds = [Int8Array, Int16Array, Int32Array] as const;
+
+/** How many bytes each of these integers needs. */
+export function widthOfIntegers(numbers: Int32Array): number {
+  let bits = 0;
+  for (let at = 0; at < numbers.length; at++) bits |= numbers[at]! ^ (numbers[at]! >> 31);
+  return bits < 2 ** 7 ? 1 : bits < 2 ** 15 ? 2 : 4;
+}
+
+export const integersAt = (buffer: ArrayBuffer, at: number, length: number, width: number) =>
+  new signedKinds[width >> 1]!(buffer, at, length);
