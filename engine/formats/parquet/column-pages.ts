@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
-import type { ColumnMetaData, PageHeader, SchemaTree } from 'hyparquet';
-import { parquetHeader, readPage } from 'hyparquet/src/column.js';
-import { decompressPage, readDataPage, readDataPageV2 } from 'hyparquet/src/datapage.js';
-import type { ColumnDecoder, DataPage } from 'hyparquet/src/types.js';
+import type { ColumnMetaData, Encoding, PageHeader, SchemaTree } from 'hyparquet';
+import { parquetHeader } from 'hyparquet/src/column.js';
+import { decompressPage } from 'hyparquet/src/datapage.js';
+import { getMaxDefinitionLevel, getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
 import { columnLength } from '../../../core/columns/cell.ts';
 import type { Column } from '../../../core/columns/column.ts';
 import { columnBytes } from '../../../core/columns/size.ts';
@@ -11,10 +11,11 @@ import type { ByteSource } from '../../byte-source.ts';
 import { readExactly, viewOf } from '../containers/sources.ts';
 import { maxCellBytes } from '../reader.ts';
 import { cellTooLarge } from '../size-faults.ts';
+import { decodePicks, decodeValues, greatestPageBytes, type Leaf, type Levels, splitPage } from './decode-page.ts';
 import { decompressors } from './decompressors.ts';
 import { type LeafType, leafType } from './leaf-types.ts';
+import { thriftLength } from './thrift-length.ts';
 
-const greatestPageBytes = 48 << 20;
 const greatestPageValues = 4 << 20;
 const greatestHeaderBytes = 1 << 20;
 
@@ -26,10 +27,10 @@ export interface PagePlace {
   valueCount: number;
 }
 
-export interface Page extends Omit<DataPage, 'dataPage'> {
+export interface Page extends Levels {
   values: Column;
   /** Where there is a dictionary, `values` is that, and these pick from it. Nulls are in neither. */
-  picks?: ArrayLike<number>;
+  picks?: Int32Array;
 }
 
 export function chunkStart({ dictionary_page_offset: dictionary, data_page_offset: data }: ColumnMetaData): number {
@@ -42,9 +43,11 @@ export function chunkStart({ dictionary_page_offset: dictionary, data_page_offse
  * hyparquet's own readers take them whole.
  */
 export class ColumnPages {
-  readonly type: LeafType;
+  readonly #type: LeafType;
   readonly #source: ByteSource;
-  readonly #decoder: ColumnDecoder;
+  readonly #leaf: Leaf;
+  /** For messages. */
+  readonly #place: string;
   readonly #end: number;
   readonly #shareBytes: number;
   #next: number;
@@ -55,14 +58,18 @@ export class ColumnPages {
   /** `shareBytes` bounds what is kept between pages: the read-ahead, and the dictionary. */
   constructor(source: ByteSource, chunk: ColumnMetaData, schemaPath: SchemaTree[], shareBytes: number) {
     const { element } = schemaPath.at(-1)!;
-    this.type = leafType(element);
+    this.#type = leafType(element);
     this.#source = source;
     this.#shareBytes = shareBytes;
     this.#next = chunkStart(chunk);
     this.#end = this.#next + Number(chunk.total_compressed_size);
-    const { codec, path_in_schema: pathInSchema } = chunk;
-    const decoder = { type: element.type, codec, element, schemaPath, pathInSchema, compressors: decompressors };
-    this.#decoder = decoder as ColumnDecoder;
+    this.#place = `The column "${chunk.path_in_schema[0]}" of "${source.name}"`;
+    this.#leaf = {
+      element,
+      codec: chunk.codec,
+      greatestDefinition: getMaxDefinitionLevel(schemaPath),
+      greatestRepetition: getMaxRepetitionLevel(schemaPath),
+    };
   }
 
   /** The next data page, still unread; undefined after the last. */
@@ -74,7 +81,7 @@ export class ColumnPages {
       if (Math.max(packed, unpacked) > greatestPageBytes || place.valueCount > greatestPageValues) {
         throw new Fault(
           'page-too-large',
-          `A page of the column "${this.#decoder.pathInSchema[0]}" in "${this.#source.name}" is over 48 MB or 4 million values. Write the file with smaller pages or row groups.`,
+          `${this.#place} has a page of over 48 MB or 4 million values. Write the file with smaller pages or row groups.`,
         );
       }
       this.#next = place.offset + packed;
@@ -85,59 +92,44 @@ export class ColumnPages {
   }
 
   async read(place: PagePlace): Promise<Page> {
-    const { header } = place;
-    const body = await this.#readBody(place);
-    const { codec } = this.#decoder;
-    const { dataPage, ...levels } = header.data_page_header
-      ? readDataPage(
-          decompressPage(body, header.uncompressed_page_size, codec, decompressors),
-          header.data_page_header,
-          this.#decoder,
-        )
-      : readDataPageV2(body, header, this.#decoder);
-    const { encoding } = (header.data_page_header ?? header.data_page_header_v2)!;
-    if (!encoding.endsWith('_DICTIONARY') || dataPage.length === 0)
-      return { ...levels, values: this.#convert(dataPage) };
-    const values = this.#dictionary ?? (await this.#readDictionary());
-    const picks = dataPage as ArrayLike<number>;
-    const size = columnLength(values);
-    for (let at = 0; at < picks.length; at++) {
-      if (!(picks[at]! >= 0 && picks[at]! < size)) throw new Error('a value is not in its dictionary');
+    const { levels, bytes, valueCount, encoding } = splitPage(await this.#readBody(place), place.header, this.#leaf);
+    if (!encoding.endsWith('_DICTIONARY') || valueCount === 0) {
+      return { ...levels, values: this.#convert(bytes, valueCount, encoding) };
     }
-    return { ...levels, values, picks };
+    const values = this.#dictionary ?? (await this.#readDictionary());
+    return { ...levels, values, picks: decodePicks(bytes, valueCount, columnLength(values)) };
   }
 
-  #convert(values: DataPage['dataPage']): Column {
-    if (this.#decoder.type === 'BYTE_ARRAY' && (values as Uint8Array[]).some(({ length }) => length > maxCellBytes)) {
-      throw cellTooLarge(`The column "${this.#decoder.pathInSchema[0]}" of "${this.#source.name}"`);
+  #convert(bytes: Uint8Array, count: number, encoding: Encoding): Column {
+    const { element } = this.#leaf;
+    const values = decodeValues(bytes, count, encoding, element);
+    if (element.type === 'BYTE_ARRAY' && (values as Uint8Array[]).some(({ length }) => length > maxCellBytes)) {
+      throw cellTooLarge(this.#place);
     }
-    return this.type.convert(values);
+    return this.#type.convert(values);
   }
 
   async #readDictionary(): Promise<Column> {
     const place = this.#dictionaryPlace;
     if (!place) throw new Error('a dictionary is missing');
-    const reader = { view: viewOf(await this.#readBody(place)), offset: 0 };
-    const dictionary = this.#convert(readPage(reader, place.header, this.#decoder, undefined, 0).data!);
+    const body = await this.#readBody(place);
+    const bytes = decompressPage(body, place.header.uncompressed_page_size, this.#leaf.codec, decompressors);
+    const dictionary = this.#convert(bytes, place.valueCount, 'PLAIN');
     if (columnBytes(dictionary) <= this.#shareBytes) this.#dictionary = dictionary;
     return dictionary;
   }
 
   async #readHeader(): Promise<PagePlace> {
     // A header does not say how long it is; statistics of long texts can make it long.
-    for (let length = 256; ; length *= 16) {
-      const reader = {
-        view: viewOf(await this.#bytes(this.#next, Math.min(length, this.#end - this.#next))),
-        offset: 0,
-      };
-      try {
-        const header = parquetHeader(reader);
-        const details = header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header;
-        return { header, offset: this.#next + reader.offset, valueCount: details?.num_values ?? 0 };
-      } catch (error) {
-        if (length >= greatestHeaderBytes) throw error;
-      }
+    for (let length = 256; length <= greatestHeaderBytes; length *= 16) {
+      const bytes = await this.#bytes(this.#next, Math.min(length, this.#end - this.#next));
+      const headerLength = thriftLength(bytes);
+      if (headerLength === undefined) continue;
+      const header = parquetHeader({ view: viewOf(bytes), offset: 0 });
+      const details = header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header;
+      return { header, offset: this.#next + headerLength, valueCount: details?.num_values ?? 0 };
     }
+    throw new Error('the header of a page has no end');
   }
 
   async #readBody({ header, offset }: PagePlace): Promise<Uint8Array> {

@@ -10,6 +10,7 @@ import { cellToJsonText } from '../native-values.ts';
 import { maxCellBytes } from '../reader.ts';
 import { cellTooLarge } from '../size-faults.ts';
 import type { ColumnPages } from './column-pages.ts';
+import type { Levels } from './decode-page.ts';
 import type { ColumnReader } from './flat-column.ts';
 
 /** Maps and structs are assembled as objects, where a bare key could be `__proto__`, or be sorted as a number. */
@@ -43,13 +44,11 @@ function jsonText(value: unknown): string {
   return `{${members.join(',')}}`;
 }
 
-interface HeldPage {
+interface HeldPage extends Levels {
   /** A page may open inside the last row of the one before it; it then counts that row as its first. */
   firstRow: number;
   endRow: number;
   leaves: Leaf[];
-  definitionLevels: Uint8Array;
-  repetitionLevels: Uint8Array;
 }
 
 /** The pages of one leaf that hold a range of rows. */
@@ -82,8 +81,8 @@ class LeafWindow {
   async #readPage(): Promise<boolean> {
     const place = await this.#pages.next();
     if (!place) return false;
-    const { values, picks, ...page } = await this.#pages.read(place);
-    const levels = page as Pick<HeldPage, 'definitionLevels' | 'repetitionLevels'>;
+    const { values, picks, ...levels } = await this.#pages.read(place);
+
     const firstRow = this.#rowsBegun - (levels.repetitionLevels[0] ? 1 : 0);
     this.#rowsBegun += place.valueCount;
     for (const level of levels.repetitionLevels) if (level > 0) this.#rowsBegun--;

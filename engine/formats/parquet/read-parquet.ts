@@ -10,6 +10,7 @@ import { ColumnPages, chunkStart } from './column-pages.ts';
 import { type ColumnReader, FlatColumn } from './flat-column.ts';
 import { leafType } from './leaf-types.ts';
 import { NestedColumn } from './nested-column.ts';
+import { thriftLength } from './thrift-length.ts';
 
 const greatestFooterBytes = 8 << 20;
 /** Shared out among the columns: once for the read-ahead, once for dictionaries, and twice for decoded pages. */
@@ -31,9 +32,9 @@ async function readFooter(source: ByteSource): Promise<FileMetaData> {
       `The footer of "${source.name}" is over 8 MB. Write it with larger row groups.`,
     );
   }
-  return parquetMetadata((await readExactly(source, source.size - length, length)).slice().buffer, {
-    geoparquet: false,
-  });
+  const footer = new Uint8Array(await readExactly(source, source.size - length, length));
+  if (thriftLength(footer) === undefined) throw new Error('its footer cannot be read');
+  return parquetMetadata(footer.buffer, { geoparquet: false });
 }
 
 /** A small row group is fetched in one request, not in one or more for each column. */

@@ -127,9 +127,11 @@ test('faults are named, and a lost connection is not called damage', async () =>
   expect([outcome === lost, outcome instanceof Fault]).toEqual([true, false]);
 });
 
-test.each(['uncompressed', 'zstd'])('damaged %s Parquet gives rows or a named fault', async (codec) =>
-  expectResultsOrFaults(
-    'a.parquet',
-    damagedCopies(await parquetOf(mixed.replace('5000', '40'), `, compression ${codec}`), 400),
-  ),
+test.each(['uncompressed', 'zstd', 'uncompressed, parquet_version v2'])(
+  'damaged %s Parquet gives rows or a named fault',
+  async (codec) =>
+    expectResultsOrFaults(
+      'a.parquet',
+      damagedCopies(await parquetOf(mixed.replace('5000', '40'), `, compression ${codec}`), 400),
+    ),
 );

@@ -1,0 +1,140 @@
+import type { CompressionCodec, Encoding, PageHeader, SchemaElement } from 'hyparquet';
+import { alpDecode } from 'hyparquet/src/alp.js';
+import { decompressPage } from 'hyparquet/src/datapage.js';
+import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from 'hyparquet/src/delta.js';
+import { byteStreamSplit } from 'hyparquet/src/encoding.js';
+import { readPlain } from 'hyparquet/src/plain.js';
+import { readVarInt } from 'hyparquet/src/thrift.js';
+import type { DataReader, DecodedArray } from 'hyparquet/src/types.js';
+import { viewOf } from '../containers/sources.ts';
+import { decompressors } from './decompressors.ts';
+
+// hyparquet's decoders believe the counts that they read, and a damaged one can hang them or fill all memory. Runs
+// are therefore decoded here, and the counts of the other encodings are checked before it is given them.
+
+export const greatestPageBytes = 48 << 20;
+
+export interface Leaf {
+  element: SchemaElement;
+  codec: CompressionCodec;
+  greatestDefinition: number;
+  greatestRepetition: number;
+}
+
+export interface Levels {
+  /** Empty where the schema leaves no choice. */
+  definitionLevels: Uint8Array;
+  repetitionLevels: Uint8Array;
+}
+
+const readerOf = (bytes: Uint8Array): DataReader => ({ view: viewOf(bytes), offset: 0 });
+const damaged = () => new Error('a page cannot be decoded');
+
+/** The hybrid of repeats and packed bits, in which levels, booleans and dictionary indices are written. */
+function decodeRuns<Out extends Uint8Array | Int32Array>(bytes: Uint8Array, width: number, out: Out): Out {
+  const reader = readerOf(bytes);
+  // No index needs more than 25 bits, which is as many as four bytes hold at any shift.
+  const mask = (1 << Math.min(width, 25)) - 1;
+  const wordAt = (at: number) => bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
+  for (let done = 0; done < out.length && width > 0; ) {
+    const head = readVarInt(reader) >>> 0;
+    const start = reader.offset;
+    const end = Math.min(out.length, done + (head & 1 ? 8 : 1) * (head >>> 1));
+    if (start + (head & 1 ? (end - done) * width : width) / 8 > bytes.length) throw damaged();
+    if (head & 1) {
+      for (let bit = 0; done < end; bit += width) out[done++] = (wordAt(start + (bit >>> 3)) >>> (bit & 7)) & mask;
+      reader.offset += (head >>> 1) * width;
+    } else {
+      out.fill(wordAt(start) & mask, done, end);
+      done = end;
+      reader.offset += (width + 7) >> 3;
+    }
+  }
+  return out;
+}
+
+function decodeLevels(bytes: Uint8Array, greatest: number, count: number): Uint8Array {
+  return decodeRuns(bytes, 32 - Math.clz32(greatest), new Uint8Array(greatest > 0 ? count : 0));
+}
+
+/** Levels, the unpacked bytes of the values, and how many values there are. */
+export function splitPage(body: Uint8Array, header: PageHeader, leaf: Leaf) {
+  const { codec, greatestDefinition, greatestRepetition } = leaf;
+  const second = header.data_page_header_v2;
+  const { num_values: count, encoding } = (second ?? header.data_page_header)!;
+  let rest = second ? body : decompressPage(body, header.uncompressed_page_size, codec, decompressors);
+  const cut = (length: number) => {
+    const start = rest.subarray(0, length);
+    rest = rest.subarray(length);
+    return start;
+  };
+  const levelsOf = (greatest: number, length: number | undefined) =>
+    decodeLevels(cut(length ?? (greatest > 0 ? viewOf(cut(4)).getUint32(0, true) : 0)), greatest, count);
+  const repetitionLevels = levelsOf(greatestRepetition, second?.repetition_levels_byte_length);
+  const definitionLevels = levelsOf(greatestDefinition, second?.definition_levels_byte_length);
+  const valueBytes = header.uncompressed_page_size - (body.length - rest.length);
+  if (second?.is_compressed && valueBytes > 0) rest = decompressPage(rest, valueBytes, codec, decompressors);
+  let valueCount = count;
+  for (let at = 0; at < definitionLevels.length; at++) if (definitionLevels[at] !== greatestDefinition) valueCount--;
+  return { levels: { definitionLevels, repetitionLevels }, bytes: rest, valueCount, encoding };
+}
+
+export function decodePicks(bytes: Uint8Array, count: number, dictionarySize: number): Int32Array {
+  const picks = decodeRuns(bytes.subarray(1), bytes[0]!, new Int32Array(count));
+  for (let at = 0; at < count; at++) if (picks[at]! >= dictionarySize) throw damaged();
+  return picks;
+}
+
+function decodeDeltas<Out extends Int32Array | BigInt64Array>(reader: DataReader, out: Out): Out {
+  const head = { ...reader };
+  const [blockSize, miniblocks] = [readVarInt(head), readVarInt(head)];
+  if (!(miniblocks > 0 && blockSize > 0 && blockSize <= 1 << 20 && (blockSize / miniblocks) % 8 === 0)) throw damaged();
+  deltaBinaryUnpack(reader, out.length, out);
+  return out;
+}
+
+function checkLengths(bytes: Uint8Array, count: number, listCount: number): void {
+  const reader = readerOf(bytes);
+  let total = 0;
+  for (let list = 0; list < listCount; list++) {
+    for (const length of decodeDeltas(reader, new Int32Array(count))) total += length >>> 0;
+  }
+  if (total > greatestPageBytes) throw damaged();
+}
+
+export function decodeValues(
+  bytes: Uint8Array,
+  count: number,
+  encoding: Encoding,
+  element: SchemaElement,
+): DecodedArray {
+  const { type = 'BYTE_ARRAY', type_length: width } = element;
+  const reader = readerOf(bytes);
+  if (count === 0) return [];
+  if (type === 'FIXED_LEN_BYTE_ARRAY' && count * width! > greatestPageBytes) throw damaged();
+  switch (encoding) {
+    case 'PLAIN': {
+      const values = readPlain(reader, type, count, width);
+      if (reader.offset > bytes.length) throw damaged();
+      return values;
+    }
+    case 'RLE':
+      return decodeRuns(bytes.subarray(4), 1, new Uint8Array(count));
+    case 'DELTA_BINARY_PACKED':
+      return decodeDeltas(reader, type === 'INT32' ? new Int32Array(count) : new BigInt64Array(count));
+    case 'DELTA_LENGTH_BYTE_ARRAY':
+    case 'DELTA_BYTE_ARRAY': {
+      const hasPrefixes = encoding === 'DELTA_BYTE_ARRAY';
+      checkLengths(bytes, count, hasPrefixes ? 2 : 1);
+      const values = new Array<Uint8Array>(count);
+      (hasPrefixes ? deltaByteArray : deltaLengthByteArray)(reader, count, values);
+      return values;
+    }
+    case 'BYTE_STREAM_SPLIT':
+      return byteStreamSplit(reader, count, type, width);
+    case 'ALP':
+      return alpDecode(reader, count, type);
+    default:
+      throw new Error(`a page has the unknown encoding ${encoding}`);
+  }
+}
