@@ -1,7 +1,7 @@
 import { type Cells, cellExcerpt, holdsAt, isBlank } from './cells.ts';
 import type { DateStyle } from './date-spelling.ts';
 import { asDate, type ColumnLesson } from './lessons.ts';
-import { kindOf, kindOfSpan, meansNothing } from './spelling.ts';
+import { kindOf, kindOfSpan } from './spelling.ts';
 
 const dateName = /date|datum|fecha|(^|[ _])(day|at|time|timestamp)$/i;
 /** From 1982 to 2064. */
@@ -26,8 +26,8 @@ export function learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number, 
     const cell = cellExcerpt(cells, row);
     if (only) return;
     if (serialShape.test(cell) && dateName.test(lesson.name)) lesson.serial = cell;
-    else if (kind === 0 && meansNothing(cell)) lesson.opener = cell;
     else if (kind === 0 && (kindOf(cell) === asDate || quantityShape.test(cell))) lesson.spoiler = cell;
+    else if (kind === 0) lesson.opener = cell;
     return;
   }
 }

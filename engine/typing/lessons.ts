@@ -28,7 +28,7 @@ export type ColumnLesson = {
   separator?: string;
   /** The cell that made it text, where a user may have expected otherwise. */
   spoiler?: string;
-  /** A word such as n/a, while it is all that the column has held. It is the spoiler if a number or date follows. */
+  /** The first text, while it is all that the column has held. It is the spoiler if a number or date follows. */
   opener?: string;
   /** A first value that could be a spreadsheet's count of days, under a name that speaks of dates. */
   serial?: string;

@@ -129,6 +129,7 @@ describe('what could be read in two ways', () => {
     [['1,234'], '\t', /"1,234" are ambiguous.*decimalMark/],
     [['1', 'n/a'], ',', /"n\/a".*nullWords/],
     [['NULL', 'NULL', '1'], ',', /"NULL".*nullWords/],
+    [['about 5', '6'], ',', /"about 5".*columnTypes/],
     [['12.5%'], ',', /"12.5%"/],
     [['$5.00'], ',', /currency sign.*columnTypes/],
   ])('%j stays text, with a message', async (cells, separator, message) => {
