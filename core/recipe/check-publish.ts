@@ -7,6 +7,7 @@ import { type CheckedStep, checkSteps } from './check-recipe.ts';
 import { recipeInputs, recipeLenses } from './outline.ts';
 import { isRowWise, type RecipeStep, stepLabel } from './step-rules.ts';
 import type { SchemaOf } from './step-scope.ts';
+import { comparesRowCount } from './steps/checks.ts';
 import { surroundingsOf } from './surroundings.ts';
 
 /** How many steps lead to a lens, itself included; zero if there is no such lens. */
@@ -42,13 +43,23 @@ export function partitionObstacle(rules: LoadRules, steps: RecipeStep[], checked
   );
 }
 
+/** A dataset that keeps earlier rows is larger than what one run gives, so its size says nothing about that. */
+function rowCountObstacle(rules: LoadRules, steps: RecipeStep[]): string | undefined {
+  const sinceLastLens = steps.slice(
+    steps.slice(0, -1).findLastIndex(({ type, muted }) => type === 'lens' && !muted) + 1,
+  );
+  if (!sinceLastLens.some(comparesRowCount) || (modeOf(rules) === 'drop-and-replace' && !rules.write)) return undefined;
+  return 'A check compares the row count with the last version, which works only where a publish replaces all rows.';
+}
+
 function lensFlaws({ lens, at, rules, dataset }: ActiveLens, project: Project, schemaOf: SchemaOf): Flaw[] {
   const flaw = (field: string, message: string): Flaw[] => [{ path: ['lenses', at, field], message }];
   const steps = project.steps.slice(0, stepsToLens(project, lens));
   if (steps.length === 0) return flaw('lens', noSuchLens(project, lens));
   const checked = checkSteps(steps, schemaOf(project.base), surroundingsOf(project, schemaOf));
   const schema = checked.at(-1)!.output;
-  const obstacle = runsByPartition(rules) && partitionObstacle(rules, steps, checked);
+  const obstacle =
+    rowCountObstacle(rules, steps) || (runsByPartition(rules) && partitionObstacle(rules, steps, checked));
   const missing = (field: 'dateColumn' | 'identifiers') =>
     [rules[field] ?? []]
       .flat()

@@ -4,20 +4,24 @@ export const columnName = z.string().min(1).max(500);
 export const columnNames = z.array(columnName).max(2000);
 export const expressionText = z.string().min(1).max(20_000);
 
-/** Texts by column name. The object is passed through whole, because `z.record` drops a key named `__proto__`. */
-export const byColumn = (value: z.ZodString) =>
+/** Texts by text. The object is passed through whole, because `z.record` drops a key named `__proto__`. */
+export const pairsOf = (key: z.ZodString, value: z.ZodString, most: number, keyNoun: string) =>
   z
     .custom<Record<string, string>>((input) => typeof input === 'object' && input !== null && !Array.isArray(input), {
-      error: 'Write this as pairs of a column name and a text.',
+      error: `Write this as pairs of a ${keyNoun} and a text.`,
     })
     .superRefine((pairs, context) => {
       const entries = Object.entries(pairs);
-      if (entries.length > 2000) context.addIssue({ code: 'custom', message: 'At most 2,000 columns fit here.' });
-      for (const [key, text] of entries) {
-        const issue = columnName.safeParse(key).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
-        if (issue) context.addIssue({ code: 'custom', path: [key], message: issue.message });
+      if (entries.length > most) {
+        context.addIssue({ code: 'custom', message: `At most ${most.toLocaleString('en')} ${keyNoun}s fit here.` });
+      }
+      for (const [name, text] of entries) {
+        const issue = key.safeParse(name).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
+        if (issue) context.addIssue({ code: 'custom', path: [name], message: issue.message });
       }
     });
+
+export const byColumn = (value: z.ZodString) => pairsOf(columnName, value, 2000, 'column name');
 
 /** A column's name alone sorts ascending. */
 export const sortKeys = z
@@ -41,3 +45,6 @@ export const stepOf = <Type extends string, Shape extends z.ZodRawShape>(type: T
     muted: z.boolean().optional(),
     note: z.string().max(4000).optional(),
   });
+
+/** A cell as JSON shows it, but not null. */
+export const cellValue = z.union([z.string().max(10_000), z.number(), z.boolean()]);

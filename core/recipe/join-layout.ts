@@ -10,8 +10,12 @@ export const joinFields = z.object({
   dataset: name,
   /** A column here: the column of the dataset that must equal it. */
   on: byColumn(columnName),
-  /** `loose` compares text without case, spaces and punctuation. */
-  match: z.enum(['exact', 'loose']).optional(),
+  /** `loose` compares text without case, spaces and punctuation; `fuzzy` then takes the most similar key. */
+  match: z.enum(['exact', 'loose', 'fuzzy']).optional(),
+  /** How alike fuzzy keys must be: one less their edit distance as a share of the longer. */
+  similarity: z.number().min(0.5).max(1).optional(),
+  /** Which of several keys here is fuzzy; the others are loose. */
+  fuzzyKey: columnName.optional(),
   /** The dataset's columns to bring; by default all but its keys. */
   columns: columnNames.optional(),
   /** Put before the name of every column that is brought. */
@@ -25,13 +29,24 @@ export type JoinFields = Omit<z.infer<typeof joinFields>, 'on'> & {
 
 export interface JoinLayout {
   /** `type` is the one in which the two sides are compared. */
-  keys: { left: string; right: string; type: CellType }[];
+  keys: { left: string; right: string; type: CellType; isFuzzy?: boolean }[];
   /** The dataset's columns that are brought, and the fields that they become. */
   brought: { from: string; field: Field }[];
   schema: Schema;
 }
 
 export const keepsUnmatchedRight = ({ kind }: JoinFields) => kind === 'right' || kind === 'full';
+
+function fuzzyKeyOf(step: JoinFields, scope: StepScope): string | undefined {
+  const names = Object.keys(step.on ?? {});
+  if (step.match !== 'fuzzy') {
+    const idle = (['similarity', 'fuzzyKey'] as const).find((field) => step[field] !== undefined);
+    return idle && scope.flaw([idle], 'This goes only with "match: fuzzy".');
+  }
+  const { fuzzyKey = names.length === 1 ? names[0] : undefined } = step;
+  if (fuzzyKey !== undefined && names.includes(fuzzyKey)) return fuzzyKey;
+  return scope.flaw(['fuzzyKey'], 'Name the one column in "on" that may be misspelled.');
+}
 
 function keysOf(step: JoinFields, scope: StepScope, other: Schema | undefined): JoinLayout['keys'] | undefined {
   const pairs = Object.entries(step.on ?? {});
@@ -48,7 +63,13 @@ function keysOf(step: JoinFields, scope: StepScope, other: Schema | undefined): 
     const clash = `"${left}" is ${ours.type}, but "${right}" in "${step.dataset}" is ${theirs.type}.`;
     return scope.flaw(['on', left], `${clash} Change one of them to the other's type.`);
   });
-  return keys.every((key) => key !== undefined) ? keys : undefined;
+  const fuzzyKey = fuzzyKeyOf(step, scope);
+  if (!keys.every((key) => key !== undefined)) return undefined;
+  return keys.map((key) => {
+    if (key.left !== fuzzyKey) return key;
+    if (key.type.type !== 'text') scope.flaw(['on', key.left], `A fuzzy key must be text, not ${key.type.type}.`);
+    return { ...key, isFuzzy: true };
+  });
 }
 
 export function joinLayout(step: JoinFields, scope: StepScope): JoinLayout | undefined {

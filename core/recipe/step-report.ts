@@ -37,19 +37,29 @@ export const reportSince = (before: StepReport, { counts, examples }: StepReport
   warnings: [],
 });
 
+/** A failed check counts its rows under this and its rule, so that cached parts keep their share of them. */
+const failedCheck = 'failed: ';
+
+export const addFailedRows = (report: StepReport, rule: string, count: number) =>
+  addCount(report, failedCheck + rule, count);
+
 const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The report in sentences, for a log or a page. */
 export function describeReport({ counts, examples, warnings }: StepReport): { notes: string[]; warnings: string[] } {
-  const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells } = counts;
+  const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells, nearMatches } = counts;
   const notes = [
     matched + unmatched > 0 && `${counted(matched, 'row')} matched and ${unmatched.toLocaleString('en')} did not.`,
+    nearMatches && `${counted(nearMatches, 'row')} matched a key that is only similar.`,
     unmatchedRight && `${counted(unmatchedRight, 'row')} of the other dataset matched none here.`,
     repeatedKeys && `The other dataset has several rows for ${counted(repeatedKeys, 'key')}.`,
     duplicates && `${counted(duplicates, 'duplicate row')} removed.`,
   ];
-  const failures = failedCells
-    ? [`${counted(failedCells, 'cell')} became null. For example: ${examples.join('; ')}`]
-    : [];
+  const failures = Object.entries(counts)
+    .filter(([name, count]) => name.startsWith(failedCheck) && count > 0)
+    .map(([name, count]) => `${counted(count, 'row')} failed the check that ${name.slice(failedCheck.length)}.`);
+  if (failedCells) failures.push(`${counted(failedCells, 'cell')} became null.`);
+  if (failures.length > 0 && examples.length > 0)
+    failures.push(`${failures.pop()} For example: ${examples.join('; ')}`);
   return { notes: notes.filter((note) => typeof note === 'string'), warnings: [...failures, ...warnings] };
 }

@@ -1,30 +1,62 @@
 import { z } from 'zod';
 import type { StepRule } from './step-rule.ts';
 import { append } from './steps/append.ts';
+import { changeCase } from './steps/change-case.ts';
+import { checks } from './steps/checks.ts';
+import { cluster } from './steps/cluster.ts';
 import { compute } from './steps/compute.ts';
 import { deduplicate } from './steps/deduplicate.ts';
+import { drop } from './steps/drop.ts';
+import { duplicate } from './steps/duplicate.ts';
+import { fill } from './steps/fill.ts';
 import { filter } from './steps/filter.ts';
 import { group } from './steps/group.ts';
 import { join } from './steps/join.ts';
 import { lens } from './steps/lens.ts';
 import { lookup } from './steps/lookup.ts';
+import { pivot } from './steps/pivot.ts';
+import { rename } from './steps/rename.ts';
+import { reorder } from './steps/reorder.ts';
+import { replace } from './steps/replace.ts';
+import { retype } from './steps/retype.ts';
+import { rowNumber } from './steps/row-number.ts';
+import { sample } from './steps/sample.ts';
 import { select } from './steps/select.ts';
 import { sort } from './steps/sort.ts';
+import { split } from './steps/split.ts';
+import { trim } from './steps/trim.ts';
+import { unpivot } from './steps/unpivot.ts';
 import { window } from './steps/window.ts';
 
 // A new step is a file in steps/, a line here, and the same two in engine/steps.
 // biome-ignore format: one step a line
 const rules = [
   append,
+  changeCase,
+  checks,
+  cluster,
   compute,
   deduplicate,
+  drop,
+  duplicate,
+  fill,
   filter,
   group,
   join,
   lens,
   lookup,
+  pivot,
+  rename,
+  reorder,
+  replace,
+  retype,
+  rowNumber,
+  sample,
   select,
   sort,
+  split,
+  trim,
+  unpivot,
   window,
 ] as const;
 

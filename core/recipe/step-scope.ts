@@ -94,3 +94,10 @@ export function withField(schema: Schema, field: Field): Schema {
   const at = schema.findIndex(({ name }) => name === field.name);
   return at < 0 ? [...schema, field] : schema.with(at, field);
 }
+
+/** Flaws each of the new names that another column of `schema` has as well. */
+export function withDistinctNames(schema: Schema, added: [name: string, path: Flaw['path']][], scope: StepScope) {
+  const clashes = added.filter(([name]) => schema.filter((field) => field.name === name).length > 1);
+  for (const [name, path] of clashes) scope.flaw(path, `There would be two columns named "${name}".`);
+  return clashes.length === 0 ? schema : undefined;
+}

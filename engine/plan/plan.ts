@@ -151,6 +151,8 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
       report,
       inputRows,
       lastRowCount: plan.lastRowCount,
+      earlier: steps.slice(first, at).filter(({ muted }) => !muted),
+      later: steps.slice(at + 1).filter(({ muted }) => !muted),
       table: (dataset) => tables.get(dataset)!,
       compile(...given) {
         const { evaluate } = compile(...given);

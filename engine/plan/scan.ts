@@ -35,3 +35,11 @@ export async function* scan(
     yield* inSlices(batch, workspace);
   }
 }
+
+/** How many rows of a schema a step that multiplies rows or columns may give at a time. */
+export const rowsPerBatch = (schema: Schema, { memoryBytes }: Workspace) =>
+  Math.max(1, Math.min(mostBatchRows, Math.floor(memoryBytes / (8 * schema.length + 8))));
+
+export function* inRuns(batch: Batch, rowCount: number): Iterable<Batch> {
+  for (let start = 0; start < batch.rowCount; start += rowCount) yield sliceBatch(batch, start, start + rowCount);
+}

@@ -24,6 +24,9 @@ export interface StepContext {
   inputRows: number;
   /** Of the dataset that is being published; undefined in a preview and before its first version. */
   lastRowCount?: number;
+  /** The steps of the plan before and after this one, without muted ones. */
+  earlier: RecipeStep[];
+  later: RecipeStep[];
 }
 
 /**

@@ -4,6 +4,7 @@ import { mapRows } from '../plan/rows.ts';
 import { scan } from '../plan/scan.ts';
 import type { Runner } from '../plan/step-runner.ts';
 import { stateOf } from '../spill/workspace.ts';
+import { withNearestKey } from './joining/fuzzy-keys.ts';
 import { joinSides } from './joining/join-sides.ts';
 import { Matcher, type Matching } from './joining/matcher.ts';
 import { spilledJoin } from './joining/spilled-join.ts';
@@ -19,7 +20,8 @@ interface State {
 const defaultMaxRows = (inputRows: number) => Math.max(10_000_000, 10 * inputRows);
 
 /** Runs `lookup` too. The right side is held in memory if it fits, and the left then streams past it. */
-export const join: Runner<StepOfType<'join' | 'lookup'>> = async (step, input, context) => {
+export const join: Runner<StepOfType<'join' | 'lookup'>> = async (step, given, context) => {
+  const input = step.match === 'fuzzy' ? await withNearestKey(step, given, context) : given;
   const { workspace, report } = context;
   const state = stateOf<State>(context.state, { spilled: {}, rightScan: { next: 0 } });
   const { parts } = context.table(step.dataset);

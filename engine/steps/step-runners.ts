@@ -1,13 +1,28 @@
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import { changeCaseColumns } from '../../core/recipe/steps/change-case.ts';
+import { duplicateColumns } from '../../core/recipe/steps/duplicate.ts';
+import { replaceColumns } from '../../core/recipe/steps/replace.ts';
+import { retypeColumns } from '../../core/recipe/steps/retype.ts';
+import { trimColumns } from '../../core/recipe/steps/trim.ts';
 import type { Rows } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { append } from './append.ts';
+import { checks } from './checks.ts';
+import { cluster } from './cluster.ts';
 import { compute } from './compute.ts';
 import { deduplicate } from './deduplicate.ts';
+import { deriving } from './derive.ts';
+import { fill } from './fill.ts';
 import { filter } from './filter.ts';
 import { group } from './group.ts';
 import { join } from './join.ts';
+import { pivot } from './pivot.ts';
+import { rename } from './rename.ts';
+import { rowNumber } from './row-number.ts';
+import { sample } from './sample.ts';
 import { sort } from './sort.ts';
+import { split } from './split.ts';
+import { unpivot } from './unpivot.ts';
 import { window } from './window.ts';
 
 /** For a step that only picks columns, which the plan does after every step. */
@@ -15,14 +30,30 @@ const passOn = (_: unknown, input: Rows) => input;
 
 export const stepRunners: { [Type in RecipeStep['type']]: StepRunner<Type> } = {
   append,
+  'change-case': deriving(changeCaseColumns),
+  checks,
+  cluster,
   compute,
   deduplicate,
+  drop: passOn,
+  duplicate: deriving(duplicateColumns),
+  fill,
   filter,
   group,
   join,
   lens: passOn,
   lookup: join,
+  pivot,
+  rename,
+  reorder: passOn,
+  replace: deriving(replaceColumns),
+  retype: deriving(retypeColumns),
+  'row-number': rowNumber,
+  sample,
   select: passOn,
   sort,
+  split,
+  trim: deriving(trimColumns),
+  unpivot,
   window,
 };

@@ -4,6 +4,7 @@ import type { Batch, Schema } from '../../../core/columns/column.ts';
 import { type JoinFields, joinLayout, keepsUnmatchedRight } from '../../../core/recipe/join-layout.ts';
 import { columnsAt, positionOf } from '../../plan/rows.ts';
 import type { StepContext } from '../../plan/step-runner.ts';
+import { nearestKey } from './fuzzy-keys.ts';
 import { comparable } from './join-keys.ts';
 
 /** One side's batches, made ready: first the columns that it gives to the output, then any keys that are not among them. */
@@ -46,7 +47,11 @@ export function joinSides(step: JoinFields, input: Schema, { scope, table, wante
       rowCount: batch.rowCount,
       columns: [
         ...columnsAt(batch, sources).columns.map((column, at) => castColumn(column, given[at]!)),
-        ...made.map((key) => comparable(batch.columns[positionOf(from, key[side])]!, key, step)),
+        ...made.map((key) =>
+          key.isFuzzy && side === 'left'
+            ? batch.columns[positionOf(from, nearestKey.name)]!
+            : comparable(batch.columns[positionOf(from, key[side])]!, key, step),
+        ),
       ],
     });
     return { prepare, keys, given };

@@ -1,0 +1,87 @@
+import { Fault } from '../fault.ts';
+import { bareText, fingerprint, ngramFingerprint, phoneticKey } from './keys.ts';
+import { NearIndex } from './near-index.ts';
+
+export const clusterMethods = ['fingerprint', 'ngram', 'phonetic', 'edit-distance'] as const;
+
+export interface Clustering {
+  method?: (typeof clusterMethods)[number];
+  /** Of the n-grams; 2 by default. */
+  size?: number;
+  similarity?: number;
+}
+
+export interface CountedValue {
+  value: string;
+  count: number;
+}
+
+export interface Cluster {
+  /** The commonest of the values, which the others would become. */
+  value: string;
+  rowCount: number;
+  values: CountedValue[];
+}
+
+const workPerBreath = 1_000_000;
+const mostWork = 1_000_000_000;
+
+async function byKey(values: CountedValue[], keyOf: (text: string) => string, breathe: () => Promise<void>) {
+  const groups = new Map<string, CountedValue[]>();
+  for (const [at, counted] of values.entries()) {
+    if (at % 4096 === 4095) await breathe();
+    const key = keyOf(counted.value);
+    if (key !== '' && !groups.get(key)?.push(counted)) groups.set(key, [counted]);
+  }
+  return groups;
+}
+
+/** Each value that is still free gathers those near it, so that no chain of small steps joins unlike values. */
+async function byDistance(values: CountedValue[], similarity: number | undefined, breathe: () => Promise<void>) {
+  const groups = await byKey(values, bareText, breathe);
+  const texts = [...groups.keys()];
+  const index = new NearIndex(texts, similarity);
+  const isTaken = new Uint8Array(texts.length);
+  const clusters: CountedValue[][] = [];
+  let nextBreath = workPerBreath;
+  for (const [id, text] of texts.entries()) {
+    if (isTaken[id]) continue;
+    const members = [id, ...index.near(text).filter((other) => other > id && !isTaken[other])].sort((a, b) => a - b);
+    for (const member of members) isTaken[member] = 1;
+    clusters.push(members.flatMap((member) => groups.get(texts[member]!)!));
+    if (index.work < nextBreath) continue;
+    if (index.work > mostWork) {
+      throw new Fault(
+        'too-many-comparisons',
+        'Too many values are alike. Raise "similarity", or filter the rows first.',
+      );
+    }
+    nextBreath = index.work + workPerBreath;
+    await breathe();
+  }
+  return clusters;
+}
+
+const commonestFirst = (values: CountedValue[]) => values.toSorted((a, b) => b.count - a.count);
+
+/** Groups of different values that are probably one, those with the most rows first. */
+export async function proposeClusters(
+  distinct: CountedValue[],
+  { method = 'fingerprint', size = 2, similarity }: Clustering,
+  breathe: () => Promise<void>,
+): Promise<Cluster[]> {
+  const values = commonestFirst(distinct);
+  const keys = { fingerprint, phonetic: phoneticKey, ngram: (text: string) => ngramFingerprint(text, size) };
+  const groups =
+    method === 'edit-distance'
+      ? await byDistance(values, similarity, breathe)
+      : [...(await byKey(values, keys[method], breathe)).values()];
+  return groups
+    .filter((group) => group.length > 1)
+    .map((group) => ({
+      value: group[0]!.value,
+      rowCount: group.reduce((sum, { count }) => sum + count, 0),
+      values: commonestFirst(group),
+    }))
+    .sort((a, b) => b.rowCount - a.rowCount);
+}

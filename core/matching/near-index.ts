@@ -1,0 +1,183 @@
+import { distance } from 'fastest-levenshtein';
+
+/** A longer text matches nothing here, since the search grows with the cube of the edits that it allows. */
+export const longestNearText = 100;
+
+const defaultSimilarity = 0.8;
+/** Keeps 0.2 × 5 from coming out just under 1. */
+const slack = 1e-9;
+
+/** A bit for each character, in 32 classes. An edit clears at most one of them and sets at most one. */
+function lettersOf(text: string): number {
+  let bits = 0;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    bits |= 1 << (unit < 64 ? unit + 10 : unit);
+  }
+  return bits;
+}
+
+function hasMoreBits(bits: number, most: number): boolean {
+  let left = bits;
+  for (let cleared = 0; cleared < most && left !== 0; cleared++) left &= left - 1;
+  return left !== 0;
+}
+
+/** One piece of the texts of one length, and the buckets in which the query's runs at about that place fall. */
+interface Probe {
+  length: number;
+  size: number;
+  buckets: number[];
+  /** How many other pieces of this length are looked at first. */
+  rank: number;
+}
+
+/**
+ * Finds similar texts without comparing every pair. Similarity is one less the edit distance as a share of the longer
+ * text. A text that may be `k` edits away is cut into `k + 1` pieces, of which `d` edits leave all but `d` whole, and
+ * near their places. So a text that shows up under none of the `n` rarest pieces is at least `n` edits away.
+ */
+export class NearIndex {
+  /** Candidates looked at so far, as a measure of time. */
+  work = 0;
+  readonly #spare: number;
+  readonly #letters: Int32Array;
+  readonly #hasLength = new Uint8Array(longestNearText + 1);
+  /** Bucket `b` holds `#members[#starts[b]..#starts[b + 1])`. */
+  readonly #starts: Int32Array;
+  readonly #members: Int32Array;
+  readonly #mask: number;
+  readonly #lastSeen: Int32Array;
+  #searches = 0;
+
+  /** Texts match only within their block. */
+  constructor(
+    private readonly texts: string[],
+    similarity = defaultSimilarity,
+    private readonly blocks: ArrayLike<number> = new Uint8Array(texts.length),
+  ) {
+    this.#spare = 1 - similarity;
+    this.#letters = Int32Array.from(texts, lettersOf);
+    this.#lastSeen = new Int32Array(texts.length);
+    const pieceCount = texts.reduce((sum, { length }) => sum + this.#piecesOf(length), 0);
+    this.#mask = 2 ** (32 - Math.clz32(pieceCount)) - 1;
+    this.#starts = new Int32Array(this.#mask + 3);
+    this.#members = new Int32Array(pieceCount);
+    const starts = this.#starts;
+    this.#eachPiece((bucket) => starts[bucket + 2]!++);
+    for (let bucket = 2; bucket < starts.length; bucket++) starts[bucket]! += starts[bucket - 1]!;
+    this.#eachPiece((bucket, id) => {
+      this.#members[starts[bucket + 1]!++] = id;
+    });
+  }
+
+  get byteSize() {
+    return this.#starts.byteLength + this.#members.byteLength + 2 * this.#letters.byteLength;
+  }
+
+  /** The place of the most similar text, the earliest among equals; -1 if none is similar enough. */
+  nearest(query: string, block = 0): number {
+    let best = -1;
+    let bestShare = Number.POSITIVE_INFINITY;
+    this.#search(query, block, (id, share) => {
+      if (share < bestShare || (share === bestShare && id < best)) [best, bestShare] = [id, share];
+      return bestShare;
+    });
+    return best;
+  }
+
+  /** The places of all texts that are similar enough. */
+  near(query: string): number[] {
+    const found: number[] = [];
+    this.#search(query, 0, (id) => {
+      found.push(id);
+      return this.#spare;
+    });
+    return found;
+  }
+
+  #piecesOf(length: number): number {
+    if (length > longestNearText) return 0;
+    return Math.floor((length * this.#spare) / (1 - this.#spare) + slack) + 1;
+  }
+
+  #bucketOf(text: string, start: number, end: number, length: number, piece: number, block: number): number {
+    let hash = Math.imul(block, 0x9e3779b1) ^ (length << 16) ^ (piece << 24);
+    for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+    hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+    return (hash ^ (hash >>> 15)) & this.#mask;
+  }
+
+  #eachPiece(visit: (bucket: number, id: number) => void) {
+    for (const [id, text] of this.texts.entries()) {
+      const { length } = text;
+      const count = this.#piecesOf(length);
+      if (count > 0) this.#hasLength[length] = 1;
+      for (let piece = 0; piece < count; piece++) {
+        const start = Math.floor((piece * length) / count);
+        const end = Math.floor(((piece + 1) * length) / count);
+        visit(this.#bucketOf(text, start, end, length, piece, this.blocks[id]!), id);
+      }
+    }
+  }
+
+  /** Rarest first. */
+  #probes(query: string, block: number, length: number, edits: number): Probe[] {
+    const count = this.#piecesOf(length);
+    const gap = query.length - length;
+    const play = (edits - Math.abs(gap)) >> 1;
+    const probes: Probe[] = [];
+    for (let piece = 0; piece < count; piece++) {
+      const start = Math.floor((piece * length) / count);
+      const width = Math.floor(((piece + 1) * length) / count) - start;
+      const last = Math.min(query.length - width, start + Math.max(0, gap) + play);
+      const probe: Probe = { length, size: 0, buckets: [], rank: 0 };
+      for (let at = Math.max(0, start + Math.min(0, gap) - play); at <= last; at++) {
+        const bucket = this.#bucketOf(query, at, at + width, length, piece, block);
+        const size = this.#starts[bucket + 1]! - this.#starts[bucket]!;
+        if (size > 0) probe.buckets.push(bucket);
+        probe.size += size;
+        this.work++;
+      }
+      probes.push(probe);
+    }
+    probes.sort((a, b) => a.size - b.size);
+    for (const [rank, probe] of probes.entries()) probe.rank = rank;
+    return probes.filter(({ size }) => size > 0);
+  }
+
+  /** `found` gives the largest share of edits that is still of interest. */
+  #search(query: string, block: number, found: (id: number, share: number) => number) {
+    if (query.length > longestNearText) return;
+    let spare = this.#spare;
+    const editsAt = (length: number) => Math.floor(Math.max(length, query.length) * spare + slack);
+    const probes: Probe[] = [];
+    for (let length = 1; length <= longestNearText; length++) {
+      if (this.#hasLength[length] && Math.abs(length - query.length) <= editsAt(length)) {
+        probes.push(...this.#probes(query, block, length, editsAt(length)));
+      }
+    }
+    const search = ++this.#searches;
+    const letters = lettersOf(query);
+    const { texts, blocks } = this;
+    for (const { length, rank, buckets, size } of probes.sort((a, b) => a.size - b.size || a.rank - b.rank)) {
+      let edits = editsAt(length);
+      if (Math.max(rank, Math.abs(length - query.length)) > edits) continue;
+      this.work += size;
+      for (const bucket of buckets) {
+        for (let at = this.#starts[bucket]!; at < this.#starts[bucket + 1]!; at++) {
+          const id = this.#members[at]!;
+          const theirs = this.#letters[id]!;
+          if (hasMoreBits(letters & ~theirs, edits) || hasMoreBits(theirs & ~letters, edits)) continue;
+          if (this.#lastSeen[id] === search || texts[id]!.length !== length || blocks[id] !== block) continue;
+          this.#lastSeen[id] = search;
+          this.work += length;
+          const apart = distance(query, texts[id]!);
+          if (apart > edits) continue;
+          spare = found(id, apart / Math.max(length, query.length));
+          edits = editsAt(length);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,75 @@
+import { columnFromCells } from '../columns/build.ts';
+import { type CellType, isNumberType } from '../columns/cast.ts';
+import type { Field, Schema } from '../columns/column.ts';
+import { cellTypeOf, type ScalarType } from '../expression/scalar.ts';
+import type { Node } from '../expression/tree.ts';
+import { numeralValue, outerType, type Value } from '../expression/value.ts';
+import type { Flaw } from '../fault.ts';
+import { type StepScope, withField } from './step-scope.ts';
+
+// For steps that are a spelling of `compute`: they build expressions, and the one evaluator does the work.
+
+export interface Derived {
+  field: Field;
+  tree: Node;
+}
+
+/** The columns that a step works out; undefined when its input is unknown or it is flawed. */
+export type Deriver<Step> = (step: Step, scope: StepScope) => Derived[] | undefined;
+
+const nowhere = { start: 0, end: 0 };
+export const literal = (value: Value): Node => ({ kind: 'literal', value, ...nowhere });
+export const call = (name: string, ...args: Node[]): Node => ({ kind: 'call', name, args, ...nowhere });
+export const reference = (name: string): Node => ({ kind: 'name', name, ...nowhere });
+
+/** Checks a built expression. Its flaws have no position, since nobody typed it. */
+export function derive(name: string, tree: Node, scope: StepScope, path: Flaw['path']): Derived | undefined {
+  const before = scope.flaws.length;
+  const type = scope.expression(tree, path);
+  for (const { message } of scope.flaws.splice(before)) {
+    if (!scope.flaws.some((flaw) => flaw.message === message)) scope.flaw(path, message);
+  }
+  return type && { field: { name, ...type }, tree };
+}
+
+export const allOrNone = <Item>(items: (Item | undefined)[] | undefined) =>
+  items?.every((item) => item !== undefined) ? items : undefined;
+
+export const outputOf =
+  <Step>(deriver: Deriver<Step>) =>
+  (step: Step, scope: StepScope): Schema | undefined =>
+    deriver(step, scope)?.reduce((schema, { field }) => withField(schema, field), scope.input!);
+
+export function requireText(field: Field | undefined, scope: StepScope, path: Flaw['path']): Field | undefined {
+  if (!field || field.type === 'text') return field;
+  return scope.flaw(path, `This step works on text, and "${field.name}" is of type ${field.type}. Retype it first.`);
+}
+
+/** The named columns, which must be text; without names, every text column. */
+export function textFields(names: string[] | undefined, scope: StepScope): Field[] | undefined {
+  if (!names) return scope.input?.filter(({ type }) => type === 'text');
+  return allOrNone(scope.columns(names, ['columns'])?.map((field, at) => requireText(field, scope, ['columns', at])));
+}
+
+/** A value that a step gives for a column. A number keeps all its digits, so its type may be wider than the column's. */
+export function constantFor(
+  field: Field,
+  cell: string | number | boolean,
+  scope: StepScope,
+  path: Flaw['path'],
+): { type: CellType; text: string; tree: Node } | undefined {
+  const text = String(cell);
+  if (field.type === 'text') return { type: { type: 'text' }, text, tree: literal(text) };
+  const misfit = () => scope.flaw(path, `"${text}" does not fit "${field.name}", which is of type ${field.type}.`);
+  if (isNumberType(field.type)) {
+    const value = numeralValue(text.trim());
+    return value === undefined
+      ? misfit()
+      : { type: cellTypeOf(outerType(value) as ScalarType), text, tree: literal(value) };
+  }
+  let fits = text.trim() !== '';
+  columnFromCells(field, [text], () => {
+    fits = false;
+  });
+  return fits ? { type: { type: field.type }, text, tree: call(`to_${field.type}`, literal(text)) } : misfit();
+}

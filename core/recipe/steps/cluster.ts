@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { requireText } from '../derived.ts';
+import { columnName, pairsOf, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import { withField } from '../step-scope.ts';
+
+const value = z.string().max(10_000);
+
+/** Where each value ends up once merges of merges are followed; or a value that leads back to itself. */
+export function finalMerges(merges: Record<string, string>): Map<string, string> | { circle: string } {
+  const next = new Map(Object.entries(merges).filter(([from, to]) => from !== to));
+  const final = new Map<string, string>();
+  for (const from of next.keys()) {
+    const trail = new Set<string>();
+    let at = from;
+    for (; next.has(at) && !final.has(at); at = next.get(at)!) {
+      if (trail.has(at)) return { circle: at };
+      trail.add(at);
+    }
+    for (const passed of trail) final.set(passed, final.get(at) ?? at);
+  }
+  return final;
+}
+
+export const cluster = stepRule({
+  /** Only approved merges are applied, so new data never changes a value that nobody has seen. */
+  definition: stepOf('cluster', { column: columnName, merges: pairsOf(value, value, 20_000, 'value') }),
+  rowWise: () => true,
+  output({ column, merges }, scope) {
+    const final = finalMerges(merges);
+    if ('circle' in final) scope.flaw(['merges', final.circle], `The merges lead from "${final.circle}" back to it.`);
+    const field = requireText(scope.column(column, ['column']), scope, ['column']);
+    return field && withField(scope.input!, { ...field });
+  },
+});

@@ -1,0 +1,23 @@
+import type { z } from 'zod';
+import { type Deriver, reference } from '../derived.ts';
+import { columnName, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import { withDistinctNames } from '../step-scope.ts';
+
+const definition = stepOf('duplicate', { column: columnName, as: columnName });
+
+export const duplicateColumns: Deriver<z.infer<typeof definition>> = (step, scope) => {
+  const field = scope.column(step.column, ['column']);
+  return field && [{ field: { ...field, name: step.as }, tree: reference(step.column) }];
+};
+
+export const duplicate = stepRule({
+  definition,
+  rowWise: () => true,
+  output(step, scope) {
+    const copy = duplicateColumns(step, scope)?.[0]?.field;
+    if (!copy) return undefined;
+    const schema = scope.input!.flatMap((field) => (field.name === step.column ? [field, copy] : [field]));
+    return withDistinctNames(schema, [[step.as, ['as']]], scope);
+  },
+});

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { type CellType, commonCellType } from '../../columns/cast.ts';
+import type { Field, Schema } from '../../columns/column.ts';
+import { allOrNone, constantFor } from '../derived.ts';
+import { byColumn, cellValue, columnName, columnNames, expressionText, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import type { StepScope } from '../step-scope.ts';
+import { groupLayout } from './group.ts';
+
+const definition = stepOf('pivot', {
+  by: columnNames.optional(),
+  /** Each of its values becomes a column for each aggregate. */
+  column: columnName,
+  aggregates: byColumn(expressionText),
+  /** Fixes the columns, whatever values the data has. */
+  values: z.array(cellValue.nullable()).min(1).max(2000).optional(),
+});
+type Pivot = z.infer<typeof definition>;
+
+/** A pivot is this grouping, spread out. */
+export const groupingOf = ({ by = [], column, aggregates }: Pivot) => ({
+  type: 'group' as const,
+  by: [...by, column],
+  aggregates,
+});
+
+const longestLabel = 200;
+
+/** The keys, then for each value a column from each aggregate. */
+export function pivotSchema(keys: Schema, aggregates: Schema, values: (string | null)[]): Schema {
+  const taken = new Set(keys.map(({ name }) => name));
+  const made = values.flatMap((value) => {
+    const label =
+      value === null ? '(null)' : [...value.replace(/\p{Cc}+/gu, ' ').trim()].slice(0, longestLabel).join('');
+    return aggregates.map((field) => {
+      const preferred = (label || '(empty)') + (aggregates.length > 1 ? `_${field.name}` : '');
+      let name = preferred;
+      for (let copy = 2; taken.has(name); copy++) name = `${preferred}_${copy}`;
+      taken.add(name);
+      return { ...field, name };
+    });
+  });
+  return [...keys, ...made];
+}
+
+/** The listed values as text, and the type in which they are compared with the column. */
+function listedValues(values: NonNullable<Pivot['values']>, field: Field, scope: StepScope) {
+  const constants = allOrNone(
+    values.map((value, at) =>
+      value === null ? { type: field as CellType, text: null } : constantFor(field, value, scope, ['values', at]),
+    ),
+  );
+  return (
+    constants && {
+      texts: constants.map(({ text }) => text),
+      type: constants.reduce<CellType>((common, { type }) => commonCellType(common, type)!, field),
+    }
+  );
+}
+
+export function pivotLayout(step: Pivot, scope: StepScope) {
+  const { by = [], column, values } = step;
+  if (Object.keys(step.aggregates).length === 0) return scope.flaw(['aggregates'], 'Name at least one aggregate.');
+  if (by.includes(column)) return scope.flaw(['column'], `"${column}" is already in "by".`);
+  const field = scope.column(column, ['column']);
+  const grouped = groupLayout({ ...groupingOf(step), ...(!field && { by }) }, scope);
+  const listed = field && values && listedValues(values, field, scope);
+  if (!field || !grouped || scope.flaws.length > 0) return undefined;
+  const { schema, formulas } = grouped;
+  return { keys: schema.slice(0, by.length), field, aggregates: schema.slice(by.length + 1), formulas, listed };
+}
+
+export const pivot = stepRule({
+  definition,
+  output(step, scope) {
+    const layout = pivotLayout(step, scope);
+    return layout?.listed && pivotSchema(layout.keys, layout.aggregates, layout.listed.texts);
+  },
+});

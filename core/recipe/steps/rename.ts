@@ -1,0 +1,23 @@
+import type { Field } from '../../columns/column.ts';
+import { byColumn, columnName, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import { withDistinctNames } from '../step-scope.ts';
+
+export const renamed = (columns: Record<string, string>) => (field: Field) =>
+  Object.hasOwn(columns, field.name) ? { ...field, name: columns[field.name]! } : field;
+
+export const rename = stepRule({
+  /** Old name: new name. All change at once, so two columns can swap names. */
+  definition: stepOf('rename', { columns: byColumn(columnName) }),
+  rowWise: () => true,
+  output({ columns }, scope) {
+    const pairs = Object.entries(columns);
+    for (const [old] of pairs) scope.column(old, ['columns', old]);
+    if (!scope.input || scope.flaws.length > 0) return undefined;
+    return withDistinctNames(
+      scope.input.map(renamed(columns)),
+      pairs.map(([old, name]) => [name, ['columns', old]]),
+      scope,
+    );
+  },
+});

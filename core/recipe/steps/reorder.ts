@@ -1,0 +1,20 @@
+import { allOrNone } from '../derived.ts';
+import { columnName, columnNames, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+
+export const reorder = stepRule({
+  /** Moves the columns to the front, or to just after another. The rest keep their order. */
+  definition: stepOf('reorder', { columns: columnNames.min(1), after: columnName.optional() }),
+  rowWise: () => true,
+  output({ columns, after }, scope) {
+    const { input } = scope;
+    const moved = allOrNone(columns.map((name, at) => scope.columnOf(input, name, ['columns', at])));
+    if (after !== undefined) {
+      if (columns.includes(after)) return scope.flaw(['after'], `"${after}" is one of the columns that move.`);
+      if (!scope.columnOf(input, after, ['after'])) return undefined;
+    }
+    if (!input || !moved) return undefined;
+    const rest = input.filter((field) => !moved.includes(field));
+    return rest.toSpliced(rest.findIndex(({ name }) => name === after) + 1, 0, ...new Set(moved));
+  },
+});

@@ -1,0 +1,82 @@
+import { RE2JS } from 're2js';
+import { z } from 'zod';
+import type { Field } from '../../columns/column.ts';
+import { causeOf } from '../../expression/failure.ts';
+import { patternOf } from '../../expression/functions/patterns.ts';
+import type { Node } from '../../expression/tree.ts';
+import {
+  allOrNone,
+  call,
+  constantFor,
+  type Deriver,
+  derive,
+  literal,
+  outputOf,
+  reference,
+  textFields,
+} from '../derived.ts';
+import { cellValue, columnNames, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import type { StepScope } from '../step-scope.ts';
+
+const definition = stepOf('replace', {
+  columns: columnNames.min(1).optional(),
+  find: cellValue,
+  with: cellValue.nullable(),
+  /** `part` (the default) of a text, a whole `cell` of any type, or a `pattern`, whose groups are `$1` and so on. */
+  match: z.enum(['part', 'cell', 'pattern']).optional(),
+  ignoreCase: z.boolean().optional(),
+});
+type Replace = z.infer<typeof definition>;
+
+function inCell(step: Replace, field: Field, scope: StepScope): Node | undefined {
+  const value = reference(field.name);
+  const found = constantFor(field, step.find, scope, ['find'])?.tree;
+  const instead = step.with === null ? literal(null) : constantFor(field, step.with, scope, ['with'])?.tree;
+  if (!found || !instead) return undefined;
+  const folded = (side: Node) => (step.ignoreCase && field.type === 'text' ? call('lower', side) : side);
+  return call('if', call('=', folded(value), folded(found)), instead, value);
+}
+
+function inText({ match, ignoreCase, ...step }: Replace, { name }: Field): Node {
+  const [find, instead] = [String(step.find), String(step.with)];
+  if (match !== 'pattern' && !ignoreCase) return call('replace', reference(name), literal(find), literal(instead));
+  const pattern = (ignoreCase ? '(?i)' : '') + (match === 'pattern' ? find : RE2JS.quote(find));
+  const replacement = match === 'pattern' ? instead : instead.replace(/[$\\]/g, '$&$&');
+  return call('regex_replace', reference(name), literal(pattern), literal(replacement));
+}
+
+/** How many groups a pattern has; undefined if it is none. */
+export function checkPattern(pattern: string, scope: StepScope, field: string): number | undefined {
+  try {
+    return patternOf(pattern).groupCount();
+  } catch (thrown) {
+    return scope.flaw([field], causeOf(thrown));
+  }
+}
+
+function checkTexts(step: Replace, scope: StepScope) {
+  if (step.with === null) scope.flaw(['with'], 'Only "match: cell" can replace with null. To remove text, write "".');
+  if (step.find === '') scope.flaw(['find'], 'Say what to find.');
+  if (step.match !== 'pattern') return;
+  const groups = checkPattern(String(step.find), scope, 'find');
+  for (const [, group] of String(step.with).matchAll(/\$\$|\\\\|[$\\](\d)/g)) {
+    if (Number(group) > groups!)
+      scope.flaw(['with'], `The pattern has no group ${group}. For a dollar sign, write $$.`);
+  }
+}
+
+export const replaceColumns: Deriver<Replace> = (step, scope) => {
+  const isWhole = step.match === 'cell';
+  if (!isWhole) checkTexts(step, scope);
+  const fields = isWhole && step.columns ? scope.columns(step.columns, ['columns']) : textFields(step.columns, scope);
+  if (scope.flaws.length > 0) return undefined;
+  return allOrNone(
+    fields?.map((field) => {
+      const tree = isWhole ? inCell(step, field, scope) : inText(step, field);
+      return tree && derive(field.name, tree, scope, ['find']);
+    }),
+  );
+};
+
+export const replace = stepRule({ definition, rowWise: () => true, output: outputOf(replaceColumns) });

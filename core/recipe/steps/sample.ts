@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+
+export const sample = stepRule({
+  definition: stepOf('sample', {
+    /** One of: the first so many rows, exactly so many at random, or each row with this chance. */
+    first: z.int().min(1).optional(),
+    rows: z.int().min(1).optional(),
+    share: z.number().gt(0).max(1).optional(),
+    /** The same seed picks the same places. */
+    seed: z.int32().optional(),
+  }),
+  output({ first, rows, share, seed }, scope) {
+    if ([first, rows, share].filter(Boolean).length !== 1) scope.flaw([], 'Give one of "first", "rows" and "share".');
+    else if (first && seed !== undefined) scope.flaw(['seed'], 'Only a random sample has a seed.');
+    return scope.input;
+  },
+});

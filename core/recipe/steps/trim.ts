@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { allOrNone, call, type Deriver, derive, literal, outputOf, reference, textFields } from '../derived.ts';
+import { columnNames, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+
+const definition = stepOf('trim', {
+  columns: columnNames.min(1).optional(),
+  /** `all` also leaves single spaces between words. By default `ends`. */
+  where: z.enum(['ends', 'start', 'end', 'all']).optional(),
+  /** What to remove instead of white space. */
+  characters: z.string().min(1).max(200).optional(),
+});
+
+const functions = { ends: 'trim', start: 'trim_start', end: 'trim_end', all: 'squish' };
+
+export const trimColumns: Deriver<z.infer<typeof definition>> = ({ columns, where = 'ends', characters }, scope) => {
+  if (characters && where === 'all') return scope.flaw(['characters'], '"where: all" works on white space only.');
+  const more = characters ? [literal(characters)] : [];
+  return allOrNone(
+    textFields(columns, scope)?.map(({ name }) =>
+      derive(name, call(functions[where], reference(name), ...more), scope, ['columns']),
+    ),
+  );
+};
+
+export const trim = stepRule({ definition, rowWise: () => true, output: outputOf(trimColumns) });

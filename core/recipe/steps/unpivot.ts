@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { type CellType, commonCellType } from '../../columns/cast.ts';
+import { columnName, columnNames, stepOf } from '../fields.ts';
+import { stepRule } from '../step-rule.ts';
+import { type StepScope, withDistinctNames } from '../step-scope.ts';
+
+const definition = stepOf('unpivot', {
+  /** The columns that become rows; or, as `keep`, those that stay while all others do. */
+  columns: columnNames.min(1).optional(),
+  keep: columnNames.optional(),
+  nameColumn: columnName.optional(),
+  valueColumn: columnName.optional(),
+  keepNulls: z.boolean().optional(),
+});
+
+export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope) {
+  const { columns, keep, nameColumn = 'name', valueColumn = 'value' } = step;
+  if (!columns === !keep) return scope.flaw([], 'Give the "columns" to turn into rows, or those to "keep".');
+  for (const [at, name] of keep?.entries() ?? []) scope.columnOf(scope.input, name, ['keep', at]);
+  const names = columns ?? scope.input?.map(({ name }) => name).filter((name) => !keep!.includes(name));
+  const folded = names && scope.columns(names, ['columns']);
+  if (!folded || scope.flaws.length > 0) return undefined;
+  if (folded.length === 0) return scope.flaw(['keep'], 'No column is left to turn into rows.');
+  const type = folded.reduce<CellType>(
+    (common, field) => commonCellType(common, field) ?? { type: 'text' },
+    folded[0]!,
+  );
+  const kept = scope.input!.filter((field) => !folded.includes(field));
+  const schema = withDistinctNames(
+    [...kept, { name: nameColumn, type: 'text' }, { name: valueColumn, ...type }],
+    [
+      [nameColumn, ['nameColumn']],
+      [valueColumn, ['valueColumn']],
+    ],
+    scope,
+  );
+  return schema && { folded, schema };
+}
+
+export const unpivot = stepRule({
+  definition,
+  rowWise: () => true,
+  output: (step, scope) => unpivotLayout(step, scope)?.schema,
+});

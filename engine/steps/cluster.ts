@@ -1,0 +1,20 @@
+import type { Batch, TextColumn } from '../../core/columns/column.ts';
+import { withinRows } from '../../core/columns/compact.ts';
+import { Dictionary } from '../../core/columns/dictionary.ts';
+import { finalMerges } from '../../core/recipe/steps/cluster.ts';
+import { positionOf, withComputed } from '../plan/rows.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+
+export const cluster: StepRunner<'cluster'> = ({ column, merges }, input) => {
+  const final = finalMerges(merges) as Map<string, string>;
+  const position = positionOf(input.schema, column);
+  const compute = ({ columns }: Batch): TextColumn => {
+    const { codes, dictionary } = withinRows(columns[position] as TextColumn);
+    return {
+      type: 'text',
+      codes,
+      dictionary: new Dictionary(dictionary.strings.map((text) => final.get(text) ?? text)),
+    };
+  };
+  return withComputed(input, [{ field: input.schema[position]!, compute }]);
+};

@@ -1,0 +1,12 @@
+import type { Deriver } from '../../core/recipe/derived.ts';
+import { withComputed } from '../plan/rows.ts';
+import type { Runner } from '../plan/step-runner.ts';
+
+/** Runs a step that is a spelling of `compute`. */
+export const deriving =
+  <Step>(deriver: Deriver<Step>): Runner<Step> =>
+  (step, input, { scope, compile }) =>
+    withComputed(
+      input,
+      deriver(step, scope)!.map(({ field, tree }) => ({ field, compute: compile(tree, input.schema) })),
+    );

@@ -1,0 +1,111 @@
+import { LRUCache } from 'lru-cache';
+import { isNullAt } from '../../../core/columns/cell.ts';
+import type { Batch, Column, Schema, TextColumn } from '../../../core/columns/column.ts';
+import { Dictionary } from '../../../core/columns/dictionary.ts';
+import { sliceBatch } from '../../../core/columns/select.ts';
+import { Fault } from '../../../core/fault.ts';
+import { NearIndex } from '../../../core/matching/near-index.ts';
+import { type JoinFields, type JoinLayout, joinLayout } from '../../../core/recipe/join-layout.ts';
+import { addCount } from '../../../core/recipe/step-report.ts';
+import { firstRows, KeyIndex } from '../../keys/key-index.ts';
+import { mapRows, positionOf, type Rows } from '../../plan/rows.ts';
+import { scan } from '../../plan/scan.ts';
+import type { StepContext } from '../../plan/step-runner.ts';
+import { comparable } from './join-keys.ts';
+
+/** Holds the right's key that is most like a row's own, in the form in which the join then matches it exactly. */
+export const nearestKey = { name: '\u0000nearest', type: 'text' } as const;
+
+const limits = { keys: 100_000, characters: 2_000_000 };
+/** In `NearIndex.work`: what is done between breaths, and what a step may do before and for each key that it seeks. */
+const work = { perBatch: 2_000_000, allowance: 1_000_000_000, perKey: 50_000 };
+
+/** The fuzzy key of a side's batch, and the others. */
+function keysOf(keys: JoinLayout['keys'], side: 'left' | 'right', schema: Schema, batch: Batch, step: JoinFields) {
+  const columns = keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
+  const at = keys.findIndex(({ isFuzzy }) => isFuzzy);
+  return { fuzzy: columns[at] as TextColumn, others: columns.toSpliced(at, 1) };
+}
+
+/** The right's different keys: each one's text, and the block that its other columns put it in. */
+async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table, workspace }: StepContext) {
+  const { schema, parts } = table(step.dataset);
+  const fields = schema.filter(({ name }) => keys.some(({ right }) => right === name));
+  const known = { whole: new KeyIndex(), blocks: new KeyIndex() };
+  const texts: string[] = [];
+  const blocks: number[] = [];
+  let characters = 0;
+  for await (const batch of scan(parts, fields, workspace)) {
+    const { fuzzy, others } = keysOf(keys, 'right', fields, batch, step);
+    const before = known.whole.size;
+    const ids = known.whole.add([fuzzy, ...others], batch.rowCount);
+    const blockIds = others.length > 0 ? known.blocks.add(others, batch.rowCount) : undefined;
+    for (const row of firstRows({ ids, count: known.whole.size }, before)) {
+      const isWhole = ![fuzzy, ...others].some((column: Column) => isNullAt(column, row));
+      const text = isWhole ? fuzzy.dictionary.strings[fuzzy.codes[row]!]! : '';
+      texts.push(text);
+      blocks.push(isWhole ? (blockIds?.[row] ?? 0) : -1);
+      characters += text.length;
+    }
+    if (texts.length > limits.keys || characters > limits.characters) {
+      throw new Fault(
+        'too-many-fuzzy-keys',
+        `A fuzzy match looks among at most 100,000 different keys of 2 million characters in all, and "${step.dataset}" ` +
+          'has more. Use "match: loose", or filter that dataset in a project of its own.',
+      );
+    }
+  }
+  return { known, texts, blocks, bytes: known.whole.byteSize + known.blocks.byteSize + characters + 40 * texts.length };
+}
+
+/** Adds the column `nearestKey`. */
+export async function withNearestKey(step: JoinFields, input: Rows, context: StepContext): Promise<Rows> {
+  const { workspace, report } = context;
+  const { keys } = joinLayout(step, context.scope)!;
+  const { known, texts, blocks, bytes } = await readRightKeys(step, keys, context);
+  const index = new NearIndex(texts, step.similarity, blocks);
+  workspace.pin(bytes + index.byteSize);
+  const dictionary = new Dictionary(texts);
+  const recent = new LRUCache<string, number>({ maxSize: 2 ** 22, sizeCalculation: (_, key) => 100 + key.length });
+  let allowed = work.allowance;
+
+  function seek(text: string, block: number): number {
+    const key = `${block} ${text}`;
+    let nearest = recent.get(key);
+    if (nearest !== undefined) return nearest;
+    nearest = index.nearest(text, block);
+    recent.set(key, nearest);
+    allowed += work.perKey;
+    if (index.work <= allowed) return nearest;
+    throw new Fault(
+      'too-many-comparisons',
+      `Too many keys of "${step.dataset}" are alike for a fuzzy match. Raise "similarity", or add an exact key.`,
+    );
+  }
+
+  return mapRows(input, [...input.schema, nearestKey], function* (batch) {
+    const { rowCount } = batch;
+    const { fuzzy, others } = keysOf(keys, 'left', input.schema, batch, step);
+    const codes = known.whole.find([fuzzy, ...others], rowCount);
+    const blockIds = others.length > 0 ? known.blocks.find(others, rowCount) : new Int32Array(rowCount);
+    const lastBlock = new Int32Array(fuzzy.dictionary.size).fill(-1);
+    const lastNearest = new Int32Array(fuzzy.dictionary.size);
+    const whole: Batch = { rowCount, columns: [...batch.columns, { type: 'text', codes, dictionary }] };
+    for (let row = 0; row < rowCount; ) {
+      const [start, workBefore] = [row, index.work];
+      let nearMatches = 0;
+      for (; row < rowCount && index.work - workBefore < work.perBatch; row++) {
+        const [code, block] = [fuzzy.codes[row]!, blockIds[row]!];
+        if (code < 0) codes[row] = -1;
+        if (code < 0 || block < 0 || codes[row]! >= 0) continue;
+        if (lastBlock[code] !== block) lastNearest[code] = seek(fuzzy.dictionary.strings[code]!, block);
+        lastBlock[code] = block;
+        codes[row] = lastNearest[code]!;
+        if (codes[row]! >= 0) nearMatches++;
+      }
+      addCount(report, 'nearMatches', nearMatches);
+      workspace.spend(index.work - workBefore);
+      yield sliceBatch(whole, start, row);
+    }
+  });
+}

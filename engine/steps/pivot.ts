@@ -1,0 +1,129 @@
+import { columnFromCells, constantColumn, nullColumn } from '../../core/columns/build.ts';
+import { castColumn } from '../../core/columns/cast.ts';
+import { cellToText, columnLength } from '../../core/columns/cell.ts';
+import type { Batch, Column } from '../../core/columns/column.ts';
+import { compact } from '../../core/columns/compact.ts';
+import { concatBatches, concatColumns } from '../../core/columns/concat.ts';
+import { sliceBatch, take, takeBatch } from '../../core/columns/select.ts';
+import { Fault } from '../../core/fault.ts';
+import { mostColumns } from '../../core/recipe/check-recipe.ts';
+import { groupingOf, pivotLayout, pivotSchema } from '../../core/recipe/steps/pivot.ts';
+import { firstRows, groupRows, KeyIndex } from '../keys/key-index.ts';
+import { sortedRows } from '../keys/row-order.ts';
+import { columnsAt, selectColumns } from '../plan/rows.ts';
+import { rowsPerBatch } from '../plan/scan.ts';
+import type { StepRunner } from '../plan/step-runner.ts';
+import { Sorter } from '../spill/sorter.ts';
+import { stateOf } from '../spill/workspace.ts';
+import { group } from './group.ts';
+
+interface State {
+  group: object;
+  sorter: object;
+  /** The different values of the pivoted column so far. */
+  seen: Column;
+  filled: boolean;
+  /** The groups of the last key, of which the next batch may bring more. */
+  open?: Batch;
+}
+
+function distinctValues(column: Column): Column {
+  return compact(take(column, firstRows(groupRows([column], columnLength(column)))));
+}
+
+function inOrder(column: Column): Column {
+  return take(column, sortedRows({ rowCount: columnLength(column), columns: [column] }, [{ index: 0 }]));
+}
+
+/** Groups by the keys and the pivoted column, sorts the groups by key, and lays each key's groups side by side. */
+export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
+  const { workspace } = context;
+  const { keys, field, aggregates, formulas, listed } = pivotLayout(step, context.scope)!;
+  const state = stateOf<State>(context.state, { group: {}, sorter: {}, seen: nullColumn(field, 0), filled: false });
+  const keyPositions = keys.map((_, at) => at);
+  const sorter = new Sorter(
+    keyPositions.map((index) => ({ index })),
+    state.sorter,
+    workspace,
+  );
+
+  if (!state.filled) {
+    const groups = await group(groupingOf(step), input, { ...context, state: state.group });
+    const names = [...keys, field, ...aggregates].map(({ name }) => name);
+    for await (const batch of selectColumns(groups, names).batches()) {
+      await sorter.add(batch);
+      if (listed) continue;
+      state.seen = distinctValues(concatColumns([state.seen, batch.columns[keys.length]!]));
+      if (keys.length + columnLength(state.seen) * aggregates.length <= mostColumns) continue;
+      throw new Fault(
+        'too-many-columns',
+        `"${field.name}" has so many different values that the pivot would pass the limit of ${mostColumns} columns. ` +
+          'Filter the rows first, or list the "values" that you want.',
+      );
+    }
+    state.filled = true;
+  }
+
+  const values = listed ? columnFromCells(listed.type, listed.texts) : inOrder(state.seen);
+  const labels = listed?.texts ?? Array.from({ length: columnLength(values) }, (_, row) => cellToText(values, row));
+  const schema = pivotSchema(keys, aggregates, labels);
+  if (schema.length === 0) throw new Fault('no-columns', 'There are no rows to make columns from. List the "values".');
+  const index = new KeyIndex();
+  const slots = index.add([values], labels.length);
+  // Where a key has no rows with a value, there are still none to count.
+  const isCount = formulas.columns.map(({ tree }) =>
+    formulas.calls.some(
+      ({ name, field }) => tree.kind === 'name' && tree.name === field.name && name.startsWith('count'),
+    ),
+  );
+
+  /** A row for each key of `batch`: `ids` numbers them consecutively, and `starts` holds their first rows. */
+  function spread(batch: Batch, ids: Int32Array, starts: Int32Array): Batch {
+    const count = starts.length;
+    const found = index.find([castColumn(batch.columns[keys.length]!, values)], batch.rowCount);
+    const places = new Int32Array(index.size * count).fill(batch.rowCount);
+    for (let row = 0; row < found.length; row++) {
+      if (found[row]! >= 0) places[found[row]! * count + ids[row]! - ids[0]!] = row;
+    }
+    const padded = aggregates.map((aggregate, at) =>
+      concatColumns([batch.columns[keys.length + 1 + at]!, constantColumn(aggregate, isCount[at] ? 0 : null, 1)]),
+    );
+    const cells = [...slots].flatMap((slot) =>
+      padded.map((column) => take(column, places.subarray(slot * count, (slot + 1) * count))),
+    );
+    return { rowCount: count, columns: [...takeBatch(columnsAt(batch, keyPositions), starts).columns, ...cells] };
+  }
+
+  function* wideRows(batch: Batch, isLast: boolean): Iterable<Batch> {
+    const groups = groupRows(columnsAt(batch, keyPositions).columns, batch.rowCount);
+    const starts = firstRows(groups);
+    const complete = isLast ? groups.count : groups.count - 1;
+    state.open = isLast ? undefined : sliceBatch(batch, starts[complete]!);
+    const capacity = rowsPerBatch(schema, workspace);
+    for (let from = 0; from < complete; from += capacity) {
+      const to = Math.min(complete, from + capacity);
+      const [start, end] = [starts[from]!, starts[to] ?? batch.rowCount];
+      const firsts = starts.slice(from, to).map((row) => row - start);
+      yield spread(sliceBatch(batch, start, end), groups.ids.subarray(start, end), firsts);
+    }
+  }
+
+  /** Values that are not listed would let one key's groups grow without limit, and one of them is enough to keep it. */
+  function trimmed(open: Batch): Batch {
+    const found = index.find([castColumn(open.columns[keys.length]!, values)], open.rowCount);
+    return takeBatch(
+      open,
+      found.map((slot, row) => (slot >= 0 || row === 0 ? row : -1)).filter((row) => row >= 0),
+    );
+  }
+
+  return {
+    schema,
+    async *batches() {
+      for await (const batch of sorter.sorted()) {
+        yield* wideRows(state.open ? concatBatches([trimmed(state.open), batch]) : batch, false);
+      }
+      if (state.open) yield* wideRows(state.open, true);
+    },
+  };
+};

@@ -1,0 +1,11 @@
+import type { StepRunner } from '../plan/step-runner.ts';
+import { withOrdinals } from '../spill/ordinals.ts';
+import { stateOf } from '../spill/workspace.ts';
+
+export const rowNumber: StepRunner<'row-number'> = ({ column, start = 1 }, input, { state }) => ({
+  schema: [...input.schema, { name: column, type: 'integer' }],
+  async *batches() {
+    const counter = stateOf(state, { nextOrdinal: start });
+    for await (const batch of input.batches()) yield withOrdinals(batch, counter);
+  },
+});
