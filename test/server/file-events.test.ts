@@ -125,3 +125,13 @@ test('a Wait for a file that never comes ends at its time limit', async () => {
   expect((await wait.finished()).state).toBe('error');
   expect(askedFor('/never.csv')).toBeGreaterThan(0);
 });
+
+test('a Wait for records ends with the first version that has one which passes the filter', async () => {
+  const t = await server.tenant();
+  const wait = await startWait(t, { records: { dataset: 'orders', filter: 'amount > least' } }, { least: 10 });
+  await t.upload('orders', 'id,amount\n1,5\n2,\n');
+  await t.upload('orders', 'id,amount\n1,5\n2,50\n');
+  expect(await wait.finished()).toMatchObject({ state: 'success', steps: { wait: { result: { version: 2 } } } });
+  const mistaken = await startWait(t, { records: { dataset: 'orders', filter: 'amont > 1' } });
+  expect((await mistaken.finished()).state).toBe('error');
+});

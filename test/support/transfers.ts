@@ -1,0 +1,36 @@
+let jobs = 0;
+
+async function runStep(t, step, { preferences, ...launch } = {}) {
+  const job = `job-${++jobs}`;
+  await t.put(`/jobs/${job}`, { preferences, steps: { step } });
+  const run = await t.run(job, launch);
+  return { ...run, log: await t.get(`/runs/${run.id}/log`) };
+}
+
+/** Each gives the ended run, with its log. */
+export const runImport = (t, dataset, from, { step, ...options } = {}) =>
+  runStep(t, { type: 'import', dataset, from, ...step }, options);
+
+export async function runExport(t, dataset, target, options) {
+  await t.put(`/projects/${dataset}`, { base: dataset, steps: [{ type: 'lens', name: 'all' }] });
+  const lenses = [{ lens: 'all', dataset: `${dataset}-published`, export: target }];
+  return runStep(t, { type: 'publish', project: dataset, lenses }, options);
+}
+
+export const succeeding =
+  (act) =>
+  async (...args) => {
+    const run = await act(...args);
+    if (run.state !== 'success') throw new Error(`The run ended as ${run.state}:\n${run.log}`);
+    return run;
+  };
+
+export const exported = succeeding(runExport);
+
+/** Imports, and gives the dataset's columns and first rows. */
+export async function imported(t, dataset, ...rest) {
+  await succeeding(runImport)(t, dataset, ...rest);
+  return t.get(`/datasets/${dataset}/rows?limit=10000`);
+}
+
+export const withoutRetries = { preferences: { retries: 0 } };

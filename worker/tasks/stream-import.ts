@@ -1,0 +1,89 @@
+import { Fault } from '../../core/fault.ts';
+import { durationMs } from '../../core/model/duration.ts';
+import type { ImportStep } from '../../core/model/import-step.ts';
+import type { TaskOutcome } from '../../core/runs/task.ts';
+import { bytesSource } from '../../engine/formats/containers/sources.ts';
+import { type ImportResult, importFiles } from '../../engine/library/import-files.ts';
+import { readLedger } from '../../engine/library/ledger.ts';
+import type { Load } from '../../engine/library/load.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { builtInConnector } from '../connectors/built-in.ts';
+import { connectorContext } from '../connectors/task-connection.ts';
+import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
+import { type TaskContext, versionOf } from './context.ts';
+import { workBytes, writeContextOf } from './library-context.ts';
+
+// A stream is one source in the ledger, and its fingerprint lists the requests that the last commit took in. Each pass
+// removes those before it looks for more, so no crash, cancel or second job can load a request twice or drop one.
+const sourceId = 'stream';
+const idleMs = durationMs('5m');
+
+/** `most` shrinks while the request that does not fit is being looked for. */
+type Checkpoint = { retired?: string; most?: number; loaded: number; setAside: number };
+
+async function lastCommitted({ store }: TaskContext, { base }: Load) {
+  const ledger = base && (await readLedger(store, (await readManifest(store, base)).ledger));
+  return ledger?.get(sourceId)?.fingerprint;
+}
+
+async function loadRecords(context: TaskContext, load: Load, step: ImportStep, ids: string[], bytes: Uint8Array) {
+  const files = [{ id: sourceId, fingerprint: ids.join(' '), open: () => bytesSource(sourceId, bytes) }];
+  const request = { files, options: { ...step.parse, format: 'ndjson' as const }, workBytes };
+  for (let progress: string | undefined; ; ) {
+    const outcome = await importFiles(writeContextOf(context), load, request, progress);
+    if ('result' in outcome) return outcome.result;
+    progress = outcome.checkpoint;
+  }
+}
+
+/** One request that cannot be loaded would otherwise stop all that come after it. */
+async function setAside(context: TaskContext, dataset: string, id: string, bytes: Uint8Array, why: string) {
+  const inbox = builtInConnector('inbox', connectorContext(context.env, context.tenantId));
+  const writer = await inbox.create(`rejected/${dataset}/${id}.ndjson`);
+  await writer.write(bytes);
+  const { path, etag } = await writer.commit();
+  await context.tenant.events.fileArrived({ path, etag });
+  context.log('error', `${why} The request that holds this is now in the inbox, as "${path}".`);
+}
+
+/** One pass of an import that never ends: it commits what has come, or sleeps until something does. */
+export async function streamImport(step: ImportStep, context: TaskContext): Promise<TaskOutcome> {
+  const { dataset } = step;
+  const load: Load = { dataset, base: versionOf(context, dataset), rules: { ...step, mode: 'keep' } };
+  const buffer = streamBuffer(context.env.BUCKET, context.tenantId, dataset);
+  const { most, ...state } = (context.checkpoint as Checkpoint | undefined) ?? { loaded: 0, setAside: 0 };
+
+  const committed = (await lastCommitted(context, load))?.split(' ') ?? [];
+  if (committed[0] !== state.retired) await buffer.retire(committed);
+  state.retired = committed[0];
+
+  const snooze = (delayMs: number, checkpoint: Checkpoint = state) => {
+    const result = { loaded: state.loaded, setAside: state.setAside };
+    const aside = state.setAside > 0 ? ` Requests set aside: ${state.setAside}.` : '';
+    const message = `Streaming into "${dataset}". Rows so far: ${state.loaded.toLocaleString('en')}.${aside}`;
+    return { type: 'snooze', delayMs, checkpoint, result, waiting: { code: 'stream', message } } as const;
+  };
+  const { ids, isMore } = await buffer.next(most);
+  if (ids.length === 0) return isMore ? snooze(1) : { ...snooze(idleMs), wakeOn: streamSignal(dataset) };
+
+  const bytes = await buffer.read(ids);
+  let result: ImportResult;
+  try {
+    result = await loadRecords(context, load, step, ids, bytes);
+  } catch (error) {
+    if (!(error instanceof Fault) || error.details.passing) throw error;
+    if (ids.length > 1) return snooze(1, { ...state, most: ids.length >> 1 });
+    await setAside(context, dataset, ids[0]!, bytes, error.message);
+    await buffer.remove(ids);
+    state.setAside++;
+    return snooze(1);
+  }
+
+  const { content, counts, messages, problem } = result;
+  for (const message of messages) context.log('notice', message);
+  if (problem) context.log('warning', problem);
+  state.loaded += counts.loaded;
+  // Never zero: a pause hands the dataset's turn and the run's slot to whoever waits for them.
+  const delayMs = isMore ? 1 : durationMs(step.stream?.every ?? '1s');
+  return { ...snooze(delayMs), versions: [{ ...content, dataset, origin: { stream: true, counts, messages } }] };
+}
