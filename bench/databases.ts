@@ -6,6 +6,8 @@ const pathTo = (file: string) => fileURLToPath(new URL(file, import.meta.url));
 /** The measuring is done by a process of its own, under the script that starts PostgreSQL. */
 export default async function () {
   const command = ['--only', 'postgres', process.execPath, '--import', 'tsx', pathTo('support/database-transfers.ts')];
-  const output = execFileSync(pathTo('../test/services/with-services'), command, { stdio: ['ignore', 'pipe', 'inherit'] });
+  const output = execFileSync(pathTo('../test/services/with-services'), command, {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   return JSON.parse(output.toString().trim().split('\n').at(-1)!);
 }

@@ -16,9 +16,13 @@ async function seconds(work) {
 /** Like ours, its connection has TLS. */
 const psql = (command) =>
   seconds(() =>
-    execFileSync('psql', ['-X', '-h', 'localhost', '-p', `${connection.port}`, '-U', 'tester', '-c', command, 'postgres'], {
-      env: { ...process.env, PGPASSWORD: password, PGSSLMODE: 'require' },
-    }),
+    execFileSync(
+      'psql',
+      ['-X', '-h', 'localhost', '-p', `${connection.port}`, '-U', 'tester', '-c', command, 'postgres'],
+      {
+        env: { ...process.env, PGPASSWORD: password, PGSSLMODE: 'require' },
+      },
+    ),
   );
 
 async function best(measure) {

@@ -17,12 +17,19 @@ async function tenantWith(settings, route) {
 }
 const items = { connection: 'api', path: 'items?size=2' };
 const pages = ['{"id":9007199254740993,"price":0.10},{"id":2,"price":0.20}', '{"id":3,"price":1.25}'];
-const rows = [['9007199254740993', 0.1], [2, 0.2], [3, 1.25]];
+const rows = [
+  ['9007199254740993', 0.1],
+  [2, 0.2],
+  [3, 1.25],
+];
 
 test.each([
   [{ type: 'link-header' }, (query) => Number(query.has('at'))],
   [{ type: 'next-url', field: '@odata.nextLink' }, (query) => Number(query.has('at'))],
-  [{ type: 'cursor', field: 'meta.next', parameter: 'after' }, (query) => Number(query.get('after') === '9007199254740993')],
+  [
+    { type: 'cursor', field: 'meta.next', parameter: 'after' },
+    (query) => Number(query.get('after') === '9007199254740993'),
+  ],
   [{ type: 'page', parameter: 'page' }, (query) => query.get('page') - 1],
   [{ type: 'offset', parameter: 'skip', records: 'data' }, (query) => Math.ceil(query.get('skip') / 2)],
 ])('paging %o reads every page, with exact numbers', async (paging, pageOf) => {
@@ -42,7 +49,10 @@ test('a next page on another origin gets no credentials', async () => {
     response.writeHead(200, { link: `<${other.url}/more>; rel=next` }).end(`[${pages[0]}]`),
   );
   expect((await imported(t, 'd', items)).rows).toEqual(rows);
-  expect([web.requests[0], other.requests[0]].map(({ headers }) => headers.authorization)).toEqual(['Bearer the-token', undefined]);
+  expect([web.requests[0], other.requests[0]].map(({ headers }) => headers.authorization)).toEqual([
+    'Bearer the-token',
+    undefined,
+  ]);
 });
 
 test('a server that ignores the paging is an error, not an endless import', async () => {
@@ -63,7 +73,9 @@ test('a rate limit is waited out for as long as it asks, without losing the page
 
 test('a compressed answer of unknown length loads once, until its content changes', async () => {
   let text = 'n\n1\n';
-  const t = await tenantWith({}, (response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(text)));
+  const t = await tenantWith({}, (response) =>
+    response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(text)),
+  );
   const step = { mode: 'add-new-and-replace-modified' };
   await imported(t, 'd', items, { step });
   expect((await imported(t, 'd', items, { step })).rows).toEqual([[1]]);
@@ -78,11 +90,16 @@ test('{date} is asked for each day of the range', async () => {
   expect(data.rows).toEqual([['day 20261231'], ['day 20270101']]);
 });
 
-test.each([{ 'content-length': 1000 }, {}])('an answer that breaks off is named and changes nothing (%o)', async (headers) => {
-  const t = await tenantWith({}, (response) => response.writeHead(200, headers).write('n\n1\n', () => response.destroy()));
-  expect((await runImport(t, 'd', items, withoutRetries)).log).toMatch(/connection was lost/);
-  expect((await t.send('GET', '/datasets/d')).status).toBe(404);
-});
+test.each([{ 'content-length': 1000 }, {}])(
+  'an answer that breaks off is named and changes nothing (%o)',
+  async (headers) => {
+    const t = await tenantWith({}, (response) =>
+      response.writeHead(200, headers).write('n\n1\n', () => response.destroy()),
+    );
+    expect((await runImport(t, 'd', items, withoutRetries)).log).toMatch(/connection was lost/);
+    expect((await t.send('GET', '/datasets/d')).status).toBe(404);
+  },
+);
 
 test('a large file that changes while it is read by ranges is read again', async () => {
   const contents = ['a', 'b'].map((word) => Buffer.from(`name\n${`${word.repeat(999)}\n`.repeat(17_000)}`));

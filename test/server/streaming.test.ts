@@ -6,7 +6,9 @@ const server = serverForFile();
 
 async function streaming(step) {
   const t = await server.tenant();
-  await t.put('/jobs/clicks', { steps: { load: { type: 'import', dataset: 'clicks', stream: { every: '100ms' }, ...step } } });
+  await t.put('/jobs/clicks', {
+    steps: { load: { type: 'import', dataset: 'clicks', stream: { every: '100ms' }, ...step } },
+  });
   const send = (text, headers) => t.post('/ingest/clicks', text, headers);
   const rowsOnce = (isDone) =>
     until(async () => {
@@ -23,7 +25,11 @@ test('records sent before and during the run are committed in order, exactly, in
   const run = await t.launch('clicks');
   await rowsOnce(ends(2));
   await send('{"id":3,"tags":["a"]}\n');
-  expect(await rowsOnce(ends(3))).toEqual([['9007199254740993', 0.1, null], [2, 1, null], [3, null, '["a"]']]);
+  expect(await rowsOnce(ends(3))).toEqual([
+    ['9007199254740993', 0.1, null],
+    [2, 1, null],
+    [3, null, '["a"]'],
+  ]);
   expect((await t.get('/datasets/clicks')).version).toBe(2);
   expect((await t.get(`/runs/${run.id}`)).state).toBe('running');
   expect((await t.get('/usage')).daily.used).toBe(1);
@@ -80,7 +86,10 @@ test('a stream can upsert', async () => {
   await send('{"id":1,"n":1}');
   await rowsOnce(ends(1));
   await send('{"id":1,"n":2}\n{"id":2,"n":3}');
-  expect(await rowsOnce(ends(2))).toEqual([[1, 2], [2, 3]]);
+  expect(await rowsOnce(ends(2))).toEqual([
+    [1, 2],
+    [2, 3],
+  ]);
 });
 
 test('a request that does not fit the dataset is set aside, and those around it load', async () => {

@@ -29,7 +29,8 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
 
   test('a test names what is wrong', async () => {
     const t = await tenantWith(type);
-    const code = async (changes) => (await t.send('POST', '/connections/db/test', { ...connection, ...changes })).body.code;
+    const code = async (changes) =>
+      (await t.send('POST', '/connections/db/test', { ...connection, ...changes })).body.code;
     expect((await t.post('/connections/db/test')).message).toMatch(/^Signed in to \w+ \d/);
     expect(await code({ password: 'wrong' })).toBe('sign-in-refused');
     expect(await code({ password: undefined })).toBe('sign-in-refused');
@@ -54,7 +55,14 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     const data = await imported(t, 'typed', table('typed'));
     expect(typesOf(data)).toBe('integer decimal number date timestamp text');
     expect(data.rows).toEqual([
-      ['9007199254740993', '12345678901234567890.1234', 0.1, '2027-01-03', '2027-01-03T01:02:03.123456Z', `Zoë 😀 "a", 'b'`],
+      [
+        '9007199254740993',
+        '12345678901234567890.1234',
+        0.1,
+        '2027-01-03',
+        '2027-01-03T01:02:03.123456Z',
+        `Zoë 😀 "a", 'b'`,
+      ],
       ['-9223372036854775808', -0.0001, -1.5e300, '0001-01-01', '1969-12-31T23:59:59.999999Z', ''],
       [0, 0, 0, '9999-12-31', '2000-01-01T00:00:00.000Z', '=1\\\n\\.\n\t'],
       [1, 1, 1, '1970-01-01', '1900-01-01T00:00:00.001Z', 'NULL'],
@@ -75,9 +83,23 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
 
   test('a query keeps its order, and may repeat a name, end in a comment or find nothing', async () => {
     const t = await tenantWith(type);
-    const data = await imported(t, 'q', query(`/* why */ SELECT seq, seq FROM ${series(3)} ORDER BY 1 DESC; -- newest`));
-    expect(data).toMatchObject({ columns: [{ name: 'seq' }, { name: 'seq_2' }], rows: [[3, 3], [2, 2], [1, 1]] });
-    expect(await imported(t, 'none', query('SELECT 1 AS a WHERE 1 = 0'))).toMatchObject({ columns: [{ name: 'a' }], rows: [] });
+    const data = await imported(
+      t,
+      'q',
+      query(`/* why */ SELECT seq, seq FROM ${series(3)} ORDER BY 1 DESC; -- newest`),
+    );
+    expect(data).toMatchObject({
+      columns: [{ name: 'seq' }, { name: 'seq_2' }],
+      rows: [
+        [3, 3],
+        [2, 2],
+        [1, 1],
+      ],
+    });
+    expect(await imported(t, 'none', query('SELECT 1 AS a WHERE 1 = 0'))).toMatchObject({
+      columns: [{ name: 'a' }],
+      rows: [],
+    });
   });
 
   test('a source query cannot change anything', async () => {
@@ -102,9 +124,17 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     const name = '"o.d""d`; DROP"';
     await exported(t, 'odd', { ...table(name), write: 'upsert', identifiers: ['a"; --'] });
     const schema = isPostgres ? 'public' : 'shop';
-    expect((await t.get('/connections/db/browse')).items).toContainEqual({ type: 'schema', name: schema, path: schema });
+    expect((await t.get('/connections/db/browse')).items).toContainEqual({
+      type: 'schema',
+      name: schema,
+      path: schema,
+    });
     const path = `${schema}.${name}`;
-    expect((await t.get(`/connections/db/browse?path=${schema}`)).items).toContainEqual({ type: 'table', name: 'o.d"d`; DROP', path });
+    expect((await t.get(`/connections/db/browse?path=${schema}`)).items).toContainEqual({
+      type: 'table',
+      name: 'o.d"d`; DROP',
+      path,
+    });
     const back = await imported(t, 'back', table(path));
     expect(back.columns.map((column) => column.name)).toEqual(['a"; --', 'b`?', 'select']);
     expect(back.rows).toEqual([[1, 'x?', isPostgres ? true : 1]]);
@@ -146,7 +176,10 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
       ['id\n2\n', 'absent', /no table "absent".*createTables/],
     ]) {
       await t.upload('prices', text);
-      expect(await runExport(t, 'prices', table(name))).toMatchObject({ state: 'completed-with-errors', log: expect.stringMatching(why) });
+      expect(await runExport(t, 'prices', table(name))).toMatchObject({
+        state: 'completed-with-errors',
+        log: expect.stringMatching(why),
+      });
     }
     expect(await sql('SELECT * FROM strict_one')).toEqual([['1', '1.00']]);
   });
@@ -166,27 +199,33 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     await expect(sql('SELECT * FROM cut_new')).rejects.toThrow(/exist/);
   });
 
-  test.for(['the commit', 'its answer'])('an export that loses %s is retried and adds its rows once', async (lost, context) => {
-    const name = `once_${lost.slice(0, 3)}`;
-    const { t, link } = await tenantThroughLink(context);
-    let isCommitting = false;
-    link.cut = (bytes, direction) => {
-      if (direction === 'up') isCommitting = /COMMIT(?!TED)/.test(bytes.toString());
-      return link.cuts === 0 && isCommitting && direction === (lost === 'the commit' ? 'up' : 'down');
-    };
-    await t.upload('once', 'a\n1\n2\n');
-    await exported(t, 'once', { ...table(name), write: 'insert-all' });
-    expect([link.cuts, await sql(`SELECT count(*) FROM ${name}`)]).toEqual([1, [['2']]]);
-    await exported(t, 'once', { ...table(name), write: 'insert-all' });
-    expect(await sql(`SELECT count(*) FROM ${name}`)).toEqual([['4']]);
-  });
+  test.for(['the commit', 'its answer'])(
+    'an export that loses %s is retried and adds its rows once',
+    async (lost, context) => {
+      const name = `once_${lost.slice(0, 3)}`;
+      const { t, link } = await tenantThroughLink(context);
+      let isCommitting = false;
+      link.cut = (bytes, direction) => {
+        if (direction === 'up') isCommitting = /COMMIT(?!TED)/.test(bytes.toString());
+        return link.cuts === 0 && isCommitting && direction === (lost === 'the commit' ? 'up' : 'down');
+      };
+      await t.upload('once', 'a\n1\n2\n');
+      await exported(t, 'once', { ...table(name), write: 'insert-all' });
+      expect([link.cuts, await sql(`SELECT count(*) FROM ${name}`)]).toEqual([1, [['2']]]);
+      await exported(t, 'once', { ...table(name), write: 'insert-all' });
+      expect(await sql(`SELECT count(*) FROM ${name}`)).toEqual([['4']]);
+    },
+  );
 
   test('a date range reads its days, up to the last available one', async () => {
     await sql(`CREATE TABLE dated (moment ${isPostgres ? 'timestamptz' : 'timestamp'} NULL, n int);
       INSERT INTO dated VALUES ('2026-01-01 23:59:59', 1), ('2026-01-02 00:00:00', 2), ('2026-01-02 23:59:59', 3), ('2026-01-03 00:00:00', 4)`);
     const t = await tenantWith(type);
     const step = { mode: 'replace-date-range', dateColumn: 'moment' };
-    const data = await imported(t, 'dated', table('dated'), { step, dateRange: { from: '2026-01-02', to: '2026-01-02' } });
+    const data = await imported(t, 'dated', table('dated'), {
+      step,
+      dateRange: { from: '2026-01-02', to: '2026-01-02' },
+    });
     expect(data.rows.map(([, n]) => n)).toEqual([2, 3]);
     await t.put('/jobs/newest', {
       dateRange: { days: 1, endingOn: 'last-available-date' },
@@ -216,7 +255,22 @@ test("PostgreSQL's own types", async () => {
     '{"a": 1}'::jsonb, '1 day'::interval, 'a'::char(3), 7::smallint, 1e40::numeric, 2.5::numeric(65, 30), '\\x01'::bytea`;
   const data = await imported(t, 'own', { connection: 'db', query });
   expect(data.rows).toEqual([
-    [0.1, true, 1.5, null, '9999-12-31', '0001-01-01T00:00:00.000Z', '["a",null]', '{"a": 1}', '1 day', 'a', 7, `1${'0'.repeat(40)}`, 2.5, '\\x01'],
+    [
+      0.1,
+      true,
+      1.5,
+      null,
+      '9999-12-31',
+      '0001-01-01T00:00:00.000Z',
+      '["a",null]',
+      '{"a": 1}',
+      '1 day',
+      'a',
+      7,
+      `1${'0'.repeat(40)}`,
+      2.5,
+      '\\x01',
+    ],
   ]);
 });
 
@@ -236,6 +290,8 @@ test("MySQL's own types, and a table that cannot roll back", async () => {
     INSERT INTO own VALUES (18446744073709551615, 1, 257, '0000-00-00', '25:00:00', x'00ff', 'x', 2027, 'é', 7, repeat('k', 70000))`);
   const t = await tenantWith('mysql');
   const data = await imported(t, 'own', { connection: 'db', table: 'own' });
-  expect(data.rows).toEqual([['18446744073709551615', true, 257, null, '25:00:00', '00ff', 'x', 2027, 'é', 7, 'k'.repeat(70_000)]]);
+  expect(data.rows).toEqual([
+    ['18446744073709551615', true, 257, null, '25:00:00', '00ff', 'x', 2027, 'é', 7, 'k'.repeat(70_000)],
+  ]);
   expect((await runExport(t, 'own', { connection: 'db', table: 'own' })).log).toMatch(/uses MyISAM/);
 });

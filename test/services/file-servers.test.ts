@@ -18,7 +18,13 @@ beforeAll(() => aws.fetch(objectUrl(''), { method: 'PUT' }));
 
 const servers = {
   s3: {
-    connection: (folder, port) => ({ type: 's3', endpoint: `http://127.0.0.1:${port}`, bucket: 'data', folder, ...keys }),
+    connection: (folder, port) => ({
+      type: 's3',
+      endpoint: `http://127.0.0.1:${port}`,
+      bucket: 'data',
+      folder,
+      ...keys,
+    }),
     write: (path, body, headers) => aws.fetch(objectUrl(path), { method: 'PUT', body, headers }),
     read: async (path) => (await aws.fetch(objectUrl(path))).text(),
   },
@@ -42,12 +48,14 @@ async function tenantOn(type, port = ports[type]) {
   const connection = { ...servers[type].connection(t.id, port), allowExport: true };
   await t.put('/connections/far', connection);
   const write = (path, ...rest) => servers[type].write(`${t.id}/${path}`, ...rest);
-  const codeWith = async (changes) => (await t.send('POST', '/connections/far/test', { ...connection, ...changes })).body.code;
+  const codeWith = async (changes) =>
+    (await t.send('POST', '/connections/far/test', { ...connection, ...changes })).body.code;
   return { t, write, codeWith, read: (path) => servers[type].read(`${t.id}/${path}`) };
 }
 
 const far = (path) => ({ connection: 'far', path });
-const csvOf = (count, word) => `id,name\n${Array.from({ length: count }, (_, id) => `${id},${word.repeat(40)}${id}\n`).join('')}`;
+const csvOf = (count, word) =>
+  `id,name\n${Array.from({ length: count }, (_, id) => `${id},${word.repeat(40)}${id}\n`).join('')}`;
 
 describe.each(['s3', 'sftp'])('%s', (type) => {
   test('files are browsed, and imported by pattern as they come and change', async () => {
@@ -79,7 +87,9 @@ describe.each(['s3', 'sftp'])('%s', (type) => {
     expect((await imported(t, 'back', far('new/folder/big.parquet'))).rowCount).toBe(200_000);
   });
 
-  test('a connection dropped half-way is named and changes nothing, and a retry gets through', async ({ onTestFinished }) => {
+  test('a connection dropped half-way is named and changes nothing, and a retry gets through', async ({
+    onTestFinished,
+  }) => {
     const link = await faultyLink(ports[type]);
     onTestFinished(link.close);
     const { t, read, write } = await tenantOn(type, link.port);
@@ -91,7 +101,9 @@ describe.each(['s3', 'sftp'])('%s', (type) => {
     expect((await runImport(t, 'd', far('in.csv'), withoutRetries)).log).toMatch(/connection was lost/);
     expect((await t.get('/datasets/d')).version).toBe(1);
     link.cut = afterBytes(1_500_000, 'up');
-    expect((await runExport(t, 'd', far('out.csv'), withoutRetries)).log).toMatch(/connection was lost|could not be reached/);
+    expect((await runExport(t, 'd', far('out.csv'), withoutRetries)).log).toMatch(
+      /connection was lost|could not be reached/,
+    );
     expect(await read('out.csv')).toBe('old');
 
     const [cut, cuts] = [afterBytes(1_500_000, 'up'), link.cuts];
@@ -114,7 +126,9 @@ describe.each(['s3', 'sftp'])('%s', (type) => {
   test('a Wait gives the URI of a file once its marker is there', async () => {
     const { t, write } = await tenantOn(type);
     const readiness = { type: 'marker', name: '{stem}.done' };
-    const wait = await startWait(t, { file: { ...far('*.csv'), readiness, every: '100ms', variable: 'found', as: 'uri' } });
+    const wait = await startWait(t, {
+      file: { ...far('*.csv'), readiness, every: '100ms', variable: 'found', as: 'uri' },
+    });
     await write('a.csv', 'x');
     await wait.says(/waits for its marker/);
     await write('a.done', '');

@@ -19,7 +19,13 @@ export const databases = {
     connection: { type: 'postgres', ...settings, port: ports.postgres, database: 'postgres' },
     async sql(text) {
       const types = { getTypeParser: () => String };
-      const client = new pg.Client({ ...login, port: ports.postgres, database: 'postgres', types, options: '-c TimeZone=UTC' });
+      const client = new pg.Client({
+        ...login,
+        port: ports.postgres,
+        database: 'postgres',
+        types,
+        options: '-c TimeZone=UTC',
+      });
       await client.connect();
       return [await client.query({ text, rowMode: 'array' }).finally(() => client.end())].flat().at(-1).rows;
     },

@@ -17,6 +17,7 @@ export class Wire extends Duplex {
   /** No read may be pending when TLS starts, so only this many are made before it. */
   #readsLeft: number;
   #isTakenOver = false;
+  #failWrite: ((error: Error) => void) | undefined;
 
   static async open(host: string, port: number, allowedHosts: string | undefined, startsTls = false): Promise<Wire> {
     const address = `${reachableHost(host, port, allowedHosts)}:${port}`;
@@ -38,7 +39,7 @@ export class Wire extends Duplex {
     this.#readsLeft = startsTls ? 1 : Number.POSITIVE_INFINITY;
     this.#attach();
     // Whoever is waiting on the connection hears of a failure from its own call.
-    this.on('error', () => {});
+    this.on('error', () => {}).on('end', () => this.destroy());
   }
 
   #attach() {
@@ -89,8 +90,11 @@ export class Wire extends Duplex {
   }
 
   override _write(bytes: Uint8Array, _encoding: string, done: (error?: Error) => void) {
-    if (bytes.length === 0) done();
-    else this.#writer.write(bytes).then(() => done(), done);
+    new Promise<void>((resolve, reject) => {
+      this.#failWrite = reject;
+      if (bytes.length === 0) resolve();
+      else this.#writer.write(bytes).then(resolve, reject);
+    }).then(() => done(), done);
   }
 
   override _writev(pieces: { chunk: Uint8Array }[], done: (error?: Error) => void) {
@@ -103,6 +107,8 @@ export class Wire extends Duplex {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void) {
+    // The runtime never settles a write that was under way when the other side left.
+    this.#failWrite?.(error ?? new Error('the other side closed it.'));
     this.#socket.close().catch(() => {});
     done(error);
   }

@@ -16,6 +16,7 @@ import { type Performer, render, type TaskContext, versionOf } from './context.t
 import { importSome, loadOutcome } from './import/load-outcome.ts';
 import { importFileOf, missingFile } from './import/source-files.ts';
 import { writeContextOf } from './library-context.ts';
+import { streamImport } from './stream-import.ts';
 
 /** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
 type Checkpoint = { listing: string; progress: string };
@@ -44,7 +45,7 @@ async function fromFiles(
 ): Promise<TaskOutcome> {
   const { from, parse = {} } = work.step;
   const { connection } = from!;
-  const path = render(context, from!.path!, files.list ? 'path' : 'url');
+  const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
   const resumed = context.checkpoint as Checkpoint | null | undefined;
   const found = resumed
     ? await readJson<FoundFile[]>(context.store, resumed.listing)
@@ -89,6 +90,7 @@ async function fromTable(
 
 export const performImport: Performer<'import'> = (work, context) => {
   const { step, manual } = work;
+  if (step.stream) return streamImport(step, context);
   const { dataset, from } = step;
   const load = {
     dataset,

@@ -39,7 +39,7 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
   return withConnectionTo('import', context, connection, async (connector) => {
     if (path === undefined) return holding(connector, 'tables').lastDay(from!, dateColumn!, today);
     const files = holding(connector, 'files');
-    const found = await datedFiles(files, render(context, path, files.list ? 'path' : 'url'), today);
+    const found = await datedFiles(files, render(context, path, files.list ? 'pattern' : 'url'), today);
     if (dateColumn === undefined)
       return found
         .flatMap(({ day }) => (day! <= today ? [day!] : []))

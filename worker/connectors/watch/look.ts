@@ -77,8 +77,9 @@ export async function look(files: FileConnector, request: LookRequest): Promise<
     const path = markerOf(file.path, readiness.name);
     if (!markers.has(path)) markers.set(path, await files.stat(path));
     const marker = markers.get(path);
-    // A marker from an earlier delivery says nothing of this one.
-    const isStale = (marker?.modifiedAt ?? now) < (file.modifiedAt ?? 0);
+    // A marker from an earlier delivery says nothing of this one. Some stores round its time down to the second.
+    const markedAt = marker?.modifiedAt ?? Number.POSITIVE_INFINITY;
+    const isStale = markedAt + (markedAt % 1000 === 0 ? 999 : 0) < (file.modifiedAt ?? 0);
     return marker && !isStale ? undefined : `"${file.path}" waits for its marker, "${path}".`;
   }
 
