@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { zipOf } from '../support/archives.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
 const server = serverForFile();
@@ -71,4 +74,193 @@ it('imports from the inbox, publishes and exports', async () => {
   });
   expect(await t.run('nightly')).toMatchObject({ state: 'success' });
   expect(await t.get('/files/exports/total.csv')).toMatch(/^total\r?\n0\.30\r?\n$/);
+});
+
+describe('a bad upload changes nothing:', () => {
+  const rows = `id,note\n${Array.from({ length: 5000 }, (_, row) => `${row},n${row * 7919}\n`).join('')}`;
+
+  it.each([
+    ['an open quote', 'a.csv', () => 'id,note\n1,x\n2,"never closed\n3,y\n', /line 3/i],
+    ['another encoding', 'a.csv', () => Buffer.from('id,note\n1,Zoë\n', 'latin1'), /encoding/],
+    ['a truncated gzip', 'a.csv.gz', () => gzipSync(rows).subarray(0, 9000), /a\.csv/],
+    ['a huge cell', 'a.csv', () => `id,note\n1,"${'x'.repeat(9 << 20)}"\n`, /line 2/i],
+    ['a zip bomb', 'a.zip', () => zipOf({ 'a.csv': 'id\n1\n' }, { claims: { size: 2 ** 32 - 2 } }), /a\.zip/],
+    ['a header alone', 'a.csv', () => 'id,note\n', /without rows/],
+    ['no bytes', 'a.csv', () => '', /empty|without rows/],
+  ])('%s', async (_, name, content, detail) => {
+    const t = await server.tenant();
+    await t.upload('orders', 'id,note\n1,first\n');
+    expect(await t.send('POST', `/datasets/orders/versions?filename=${name}`, content())).toMatchObject(
+      problem(422, expect.any(String), detail),
+    );
+    expect(await t.get('/datasets/orders/rows')).toMatchObject({ version: 1, rows: [[1, 'first']] });
+  });
+
+  it.each([
+    ['of known length', { 'content-length': rows.length * 2 }],
+    ['of unknown length', {}],
+  ])('a body %s that breaks off', async (_, headers) => {
+    const t = await server.tenant();
+    const sending = request(`${t.url}/api/v1/datasets/orders/versions`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${t.key}`, ...headers },
+    });
+    const failed = once(sending, 'error');
+    await new Promise((resolve) => sending.write(rows, resolve));
+    await t.get('/usage');
+    sending.destroy();
+    await failed;
+    expect(await t.upload('orders', 'id,note\n1,first\n')).toMatchObject({ version: 1 });
+    expect((await t.get('/datasets/orders/versions')).items).toHaveLength(1);
+  });
+
+  it('an unknown option, or a form', async () => {
+    const t = await server.tenant();
+    expect(await t.send('POST', '/datasets/a/versions?delimiter=;', 'a')).toMatchObject(
+      problem(422, 'invalid-definition', /delimiter/),
+    );
+    const form = { 'content-type': 'multipart/form-data; boundary=x' };
+    expect(await t.send('POST', '/datasets/a/versions', 'a', form)).toMatchObject(
+      problem(400, 'invalid-body', /--data-binary/),
+    );
+  });
+});
+
+it('takes a file in parts, in any order and again, and only when it is whole', async () => {
+  const [t, other] = [await server.tenant(), await server.tenant()];
+  const bytes = Buffer.from('id;name\n1;Zoë\n2;Al\n', 'latin1');
+  const { id } = await t.post('/uploads', { filename: 'people.csv' });
+  const send = (part, start, end) => t.put(`/uploads/${id}/parts/${part}`, bytes.subarray(start, end));
+  const finish = (options = '') =>
+    t.send('POST', `/datasets/people/versions?upload=${id}&size=${bytes.length}${options}`);
+  await send(2, 5, 13);
+  expect(await finish()).toMatchObject(problem(409, 'upload-incomplete', /Part 1 is missing/));
+  await send(1, 0, 2);
+  await send(1, 0, 5);
+  expect(await finish()).toMatchObject(problem(409, 'upload-incomplete', /13 bytes/));
+  expect((await t.get(`/uploads/${id}`)).parts).toMatchObject([
+    { part: 1, size: 5 },
+    { part: 2, size: 8 },
+  ]);
+  expect((await other.send('GET', `/uploads/${id}`)).status).toBe(404);
+  await send(3, 13);
+  expect((await finish()).status).toBe(422);
+  expect((await t.post(`/previews/file?upload=${id}&encoding=latin1`)).rows[0]).toEqual([1, 'Zoë']);
+  expect((await finish('&encoding=latin1')).status).toBe(201);
+  expect(await t.rows('people')).toEqual([
+    [1, 'Zoë'],
+    [2, 'Al'],
+  ]);
+});
+
+it('previews how a file will be read, from its first MB or from a connection, and stores nothing', async () => {
+  const t = await server.tenant();
+  const text = `Sales report\n\nid;price;note\n${'1;2,50;"Zoë\nsaid"\n'.repeat(80_000)}`;
+  const start = Buffer.from(text).subarray(0, 1_000_002);
+  const expected = {
+    rows: [
+      [1, 2.5, 'Zoë\nsaid'],
+      [1, 2.5, 'Zoë\nsaid'],
+    ],
+    guesses: { separator: ';' },
+  };
+  expect(await t.post('/previews/file?filename=a.csv&limit=2', start)).toMatchObject(expected);
+  await t.put('/files/inbox/a.csv', text);
+  expect(await t.post('/previews/file?connection=inbox&path=*.csv&limit=2')).toMatchObject({
+    ...expected,
+    path: 'a.csv',
+    fileCount: 1,
+  });
+  expect((await t.post('/previews/file?columnTypes=price:text&limit=1', start)).rows[0][1]).toBe('2,50');
+  expect((await t.get('/datasets')).items).toEqual([]);
+});
+
+describe('versions', () => {
+  async function withVersions() {
+    const t = await server.tenant();
+    await t.upload('stock', 'sku,n\na,1\nb,2\n', 'description=Shelves');
+    await t.upload('stock', 'sku,n\nb,3\nc,4\n');
+    return t;
+  }
+  const numbers = async (t) => (await t.get('/datasets/stock/versions')).items.map(({ version }) => version);
+  const project = { base: 'stock', steps: [{ type: 'lens', name: 'all' }] };
+  const publish = (more = {}) => ({
+    steps: { out: { type: 'publish', project: 'copy', lenses: [{ lens: 'all', dataset: 'copied' }], ...more } },
+  });
+
+  it('are listed, compared, profiled and restored', async () => {
+    const t = await withVersions();
+    expect((await t.get('/datasets')).items).toMatchObject([{ name: 'stock', version: 2, description: 'Shelves' }]);
+    expect(await t.get('/datasets/stock/versions?limit=1')).toMatchObject({ items: [{ version: 2 }], nextCursor: '2' });
+    expect(await t.get('/datasets/stock/versions?cursor=2')).toMatchObject({
+      items: [{ version: 1 }],
+      nextCursor: null,
+    });
+    expect(await t.get('/datasets/stock/compare?identifiers=sku')).toMatchObject({
+      from: 1,
+      to: 2,
+      added: 1,
+      removed: 1,
+      changed: 1,
+    });
+    expect(await t.get('/datasets/stock/compare?to=1')).toMatchObject({ from: null, added: 2 });
+    expect((await t.get('/datasets/stock/profile?version=1')).columns[1]).toMatchObject({ min: 1, max: 2, mean: 1.5 });
+    expect(await t.post('/datasets/stock/restore', { version: 1 })).toMatchObject({
+      version: 3,
+      origin: { restored: 1 },
+    });
+    expect(await t.rows('stock')).toEqual([
+      ['a', 1],
+      ['b', 2],
+    ]);
+  });
+
+  it('are traced to their inputs, project version and run', async () => {
+    const t = await withVersions();
+    await t.put('/projects/copy', project);
+    await t.put('/jobs/copy', publish());
+    const run = await t.run('copy');
+    const feed = { job: 'copy', step: 'out', project: 'copy', inputs: ['stock'], to: 'copied' };
+    expect(await t.get('/datasets/copied/lineage')).toMatchObject({
+      trace: [
+        {
+          dataset: 'copied',
+          version: 1,
+          runId: run.id,
+          origin: { project: 'copy', projectVersion: expect.any(Number) },
+        },
+        { dataset: 'stock', version: 2, origin: { upload: 'data.csv' } },
+      ],
+      upstream: [feed],
+    });
+    expect((await t.get('/datasets/stock/lineage')).downstream).toEqual([feed]);
+    expect(await t.get(`/runs/${run.id}/diff?step=out`)).toMatchObject({ dataset: 'copied', added: 2 });
+  });
+
+  it('go when retention says so, but for the pinned and the latest', async () => {
+    const t = await withVersions();
+    await t.put('/projects/copy', project);
+    await t.put('/jobs/copy', publish({ inputs: { stock: 'current' } }));
+    await t.patch('/datasets/stock', { retention: { versions: 1 } });
+    for (const n of [5, 6]) await t.upload('stock', `sku,n\nd,${n}\n`);
+    expect(await numbers(t)).toEqual([4, 2]);
+    await t.post('/storage/clean-up');
+    expect(await t.run('copy')).toMatchObject({ state: 'success' });
+    expect(await t.rows('copied')).toEqual([
+      ['b', 3],
+      ['c', 4],
+    ]);
+    await t.delete('/jobs/copy');
+    await t.post('/storage/clean-up');
+    expect(await numbers(t)).toEqual([4]);
+  });
+
+  it('cannot be deleted while in use, and the refusal says by whom', async () => {
+    const t = await withVersions();
+    await t.put('/projects/copy', project);
+    expect(await t.send('DELETE', '/datasets/stock')).toMatchObject(problem(409, 'in-use', /the project "copy"/));
+    await t.delete('/projects/copy');
+    await t.delete('/datasets/stock');
+    expect((await t.send('GET', '/datasets/stock/versions')).status).toBe(404);
+  });
 });

@@ -1,0 +1,61 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { setTimeout as pause } from 'node:timers/promises';
+import { fetch } from 'miniflare';
+
+export async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** The Worker's inspector, on a server that was started with `--inspector-port`. */
+export async function inspectorOf(port) {
+  const targets = await (await fetch(`http://127.0.0.1:${port}/json`)).json();
+  const { webSocketDebuggerUrl } = targets.find(({ id }) => id === 'core:user:millrace');
+  const { webSocket } = await fetch(webSocketDebuggerUrl.replace('ws:', 'http:'), {
+    headers: { upgrade: 'websocket' },
+  });
+  const waiting = new Map();
+  webSocket.addEventListener('message', ({ data }) => {
+    const { id, result } = JSON.parse(data);
+    waiting.get(id)?.(result);
+  });
+  webSocket.accept();
+  const ask = (method, params) =>
+    new Promise((resolve) => {
+      const id = waiting.size + 1;
+      waiting.set(id, resolve);
+      webSocket.send(JSON.stringify({ id, method, params }));
+    });
+  return { ask, close: () => webSocket.close() };
+}
+
+/** Heap plus array buffers. The runtime never answers `collectGarbage`, but a snapshot collects too. */
+async function liveMegabytes({ ask }) {
+  const [, { usedSize, backingStorageSize }] = await Promise.all([
+    ask('HeapProfiler.takeHeapSnapshot'),
+    ask('Runtime.getHeapUsage'),
+  ]);
+  return (usedSize + backingStorageSize) / 1e6;
+}
+
+/** The MB that the isolate holds before `work`, and the most that it holds when sampled during it. */
+export async function liveMemoryDuring(inspector, work) {
+  await inspector.ask('HeapProfiler.enable');
+  const idle = await liveMegabytes(inspector);
+  let isOver = false;
+  let most = idle;
+  const sample = async () => {
+    for (await pause(300); !isOver; await pause(1000)) most = Math.max(most, await liveMegabytes(inspector));
+  };
+  await Promise.all([
+    sample(),
+    work().finally(() => {
+      isOver = true;
+    }),
+  ]);
+  return { idle, most };
+}
