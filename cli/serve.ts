@@ -17,9 +17,9 @@ async function makeDemo(url: string, operatorKey: string, data: string): Promise
 
 export async function serve(options: ServerOptions & { demo?: boolean }) {
   const { url, operatorKey, sweep } = await startServer(options);
+  await sweep();
   const demoKey =
     options.demo && (readKey(options.data, 'demo.key') ?? (await makeDemo(url, operatorKey, options.data)));
   console.log(`Millrace is serving ${url}, with its state and the operator's key in ${options.data}`);
   if (demoKey) console.log(`\n  Sign in to the demo workspace: ${url}/#key=${demoKey}\n`);
-  await sweep();
 }
