@@ -2,6 +2,7 @@ import { cloudflareTest } from '@cloudflare/vitest-pool-workers';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
+  cacheDir: '.wrangler/vitest',
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -10,3 +10,12 @@ export function parseJson(text: string): Json {
       : value,
   );
 }
+
+/** What another system sent: its JSON if it is that, else its text, and null for nothing. */
+export function jsonOrText(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch {
+    return text || null;
+  }
+}

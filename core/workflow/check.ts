@@ -108,6 +108,8 @@ function checkStep(place: Place, step: Step, known: Known): Known {
       const variable = step.callback === true ? undefined : step.callback?.variable;
       return variable ? withVariable(known, variable, 'any') : known;
     }
+    case 'call':
+      return step.variable ? withVariable(known, step.variable, 'any') : known;
     case 'break':
       if (place.depth === 0 && !step.interruptWaits)
         refuse(place, [], 'Outside a loop, a break does something only with "interruptWaits".');

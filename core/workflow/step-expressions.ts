@@ -19,6 +19,9 @@ function* templates(path: Flaw['path'], value: unknown, seesResponse = false): G
   }
 }
 
+const responseCondition = (path: Flaw['path'], text: Formula | undefined): StepExpression[] =>
+  text === undefined ? [] : [{ path, text, kind: 'condition', seesResponse: true }];
+
 /** The expressions that a step hands to a task, a child run or a person, and that define no variable. */
 export function* expressionsOutside(step: Step): Generator<StepExpression> {
   switch (step.type) {
@@ -36,13 +39,17 @@ export function* expressionsOutside(step: Step): Generator<StepExpression> {
         yield { path: ['variables', name], text, kind: 'value' };
       return;
     case 'qlik-reload':
+      yield* templates(['variables'], step.variables);
       return yield* templates(['app'], step.app);
     case 'call':
       for (const field of ['url', 'headers', 'body'] as const) yield* templates([field], step[field]);
-      yield* templates(['poll', 'url'], step.poll?.url, true);
-      for (const field of ['succeeded', 'failed'] as const) {
-        const text = step.poll?.[field];
-        if (text !== undefined) yield { path: ['poll', field], text, kind: 'condition', seesResponse: true };
+      yield* templates(['lookup', 'url'], step.lookup?.url);
+      for (const field of ['poll', 'log', 'cancel'] as const) yield* templates([field, 'url'], step[field]?.url, true);
+      yield* responseCondition(['lookup', 'found'], step.lookup?.found);
+      for (const [field, ending] of Object.entries({ poll: step.poll, callback: step.callback })) {
+        if (typeof ending !== 'object') continue;
+        yield* responseCondition([field, 'succeeded'], ending.succeeded);
+        yield* responseCondition([field, 'failed'], ending.failed);
       }
   }
 }

@@ -15,7 +15,7 @@ async function listening(server) {
   return { port, url: `http://127.0.0.1:${port}`, close };
 }
 
-/** A web server that keeps its `requests` and answers by `routes`: path → (response, request). */
+/** A web server that keeps its `requests` and answers by `routes`: path or `*` → (response, request). */
 export async function webServer() {
   const routes = new Map();
   const requests = [];
@@ -23,7 +23,8 @@ export async function webServer() {
     const { pathname: path, searchParams: query } = new URL(incoming.url, 'http://any');
     const request = { path, query, method: incoming.method, headers: incoming.headers, body: await buffer(incoming) };
     requests.push(request);
-    if (routes.has(path)) routes.get(path)(response, request);
+    const route = routes.get(path) ?? routes.get('*');
+    if (route) route(response, request);
     else response.writeHead(404).end();
   });
   return { ...(await listening(server)), routes, requests };

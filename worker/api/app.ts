@@ -16,6 +16,7 @@ import { ingestRoutes } from './ingest.ts';
 import { jobRoutes } from './jobs.ts';
 import { problemResponse } from './problem.ts';
 import { projectRoutes } from './projects.ts';
+import { qlikWebhookRoutes } from './qlik-webhook.ts';
 import { runDiffRoutes } from './run-diff.ts';
 import { runRoutes } from './runs.ts';
 import { tenantRoutes } from './tenants.ts';
@@ -27,6 +28,7 @@ export const api = router().basePath('/api/v1');
 api.get('/health', (c) => c.json({ status: 'ok' }));
 api.route('/tenants', tenantRoutes);
 api.route('/callbacks', callbackRoutes);
+api.route('/webhooks/qlik', qlikWebhookRoutes);
 
 // Every route below needs a tenant's key.
 api.use(asTenant);

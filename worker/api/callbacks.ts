@@ -1,17 +1,9 @@
-import { type Json, parseJson } from '../../core/json.ts';
+import { jsonOrText } from '../../core/json.ts';
 import { existingTenant } from '../directory/tenants.ts';
 import { textOf } from './body.ts';
 import { router } from './context.ts';
 
 const mostCallbackBytes = 64_000;
-
-export function jsonOrText(text: string): Json {
-  try {
-    return parseJson(text);
-  } catch {
-    return text || null;
-  }
-}
 
 /** The signed URL is the only credential. */
 export const callbackRoutes = router().post('/:tenant/:run/:token', async (c) => {

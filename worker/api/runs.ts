@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Fault } from '../../core/fault.ts';
 import { runFilter } from '../../core/model/filters.ts';
 import { launch } from '../../core/model/launch.ts';
+import { linesOfStep } from '../../core/runs/log-line.ts';
 import { isFinal, type Run, type RunView, viewRun } from '../../core/runs/run.ts';
 import { viewVariables } from '../../core/workflow/view.ts';
 import { listedRun } from '../history/archive.ts';
@@ -11,7 +12,7 @@ import { type ApiContext, queryOf, router } from './context.ts';
 
 const waitQuery = z.object({ wait: z.coerce.number().min(0).default(0) });
 const longestWaitSeconds = 300;
-const logQuery = z.object({ offset: z.coerce.number().int().min(0).default(0) });
+const logQuery = z.object({ offset: z.coerce.number().int().min(0).default(0), step: z.string().optional() });
 const retryBody = z.strictObject({ definition: z.enum(['current', 'original']).optional() });
 const decisionBody = z.strictObject({ step: z.string(), comment: z.string().max(2000).optional() });
 
@@ -54,9 +55,10 @@ export const runRoutes = router()
   })
   .get('/runs/:id', async (c) => Response.json(await runView(c, c.req.param('id'), queryOf(c, waitQuery).wait)))
   .get('/runs/:id/log', async (c) => {
-    const { offset } = queryOf(c, logQuery);
+    const { offset, step } = queryOf(c, logQuery);
     const id = c.req.param('id');
-    return c.text((await c.var.tenant.runs.log(id, offset)) ?? (await archived(c, id)).log.slice(offset));
+    const log = (await c.var.tenant.runs.log(id, offset)) ?? (await archived(c, id)).log.slice(offset);
+    return c.text(step === undefined ? log : linesOfStep(log, step));
   })
   .get('/runs/:id/snapshot', async (c) => {
     const run = await runRecord(c, c.req.param('id'));

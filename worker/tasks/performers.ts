@@ -7,12 +7,18 @@ import { performImport } from './import.ts';
 import { performLastAvailableDay } from './last-available-day.ts';
 import { pollEvent } from './poll-event.ts';
 import { performPublish } from './publish.ts';
+import { readChain } from './read-chain.ts';
+import { cancelRemoteWork, followRemoteWork } from './remote-work.ts';
 import { performRestore } from './restore.ts';
 import { performUpload } from './upload.ts';
 import { waitFile } from './wait-file.ts';
 import { waitRecords } from './wait-records.ts';
 
 const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
+  call: followRemoteWork,
+  'qlik-reload': followRemoteWork,
+  'cancel-remote': cancelRemoteWork,
+  'read-chain': readChain,
   'poll-event': pollEvent,
   'wait-file': waitFile,
   'wait-records': waitRecords,

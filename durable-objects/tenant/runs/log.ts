@@ -1,5 +1,6 @@
 import { and, asc, eq, gt, max } from 'drizzle-orm';
 import type { LogLevel } from '../../../core/model/preferences.ts';
+import { logLine } from '../../../core/runs/log-line.ts';
 import { db, param, rowsOf } from '../database.ts';
 import { logs } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
@@ -7,7 +8,6 @@ import type { Transaction } from '../transaction.ts';
 /** Past the first, only errors are kept; past the second, only the line that ends the run. */
 const fullLength = 1_000_000;
 const errorsLength = 2_000_000;
-const lineLength = 20_000;
 const pieceLength = 400_000;
 
 const rows = rowsOf(logs, 'runId', 'end');
@@ -43,8 +43,7 @@ export function writeLog(
   const piece = unwritten.get(runId) ?? { end: lengthOf.get({ runId })?.end ?? 0, text: '' };
   unwritten.set(runId, piece);
   if (!last && piece.end >= (level === 'error' ? errorsLength : fullLength)) return;
-  // Indenting a message's further lines keeps users' text from passing for lines of ours.
-  let line = `${new Date(at).toISOString()} ${level.toUpperCase().padEnd(7)} ${message.slice(0, lineLength).replace(/\r\n?|\n/g, '\n    ')}\n`;
+  let line = logLine(at, level, message);
   if (piece.end < fullLength && piece.end + line.length >= fullLength)
     line += '    The log is full. From here on it keeps only errors.\n';
   piece.text += line;

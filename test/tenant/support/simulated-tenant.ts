@@ -25,7 +25,8 @@ class SimulatedTenant {
   perform = succeeding;
   /** Claims for which `perform` gave nothing. */
   inHand = [];
-  alarms = 0;
+  /** What `perform` gives for a runner that dies without a word. */
+  dies = Symbol('dies');
 
   constructor(storage, start, settings) {
     this.storage = storage;
@@ -62,7 +63,6 @@ class SimulatedTenant {
   }
 
   ring() {
-    this.alarms++;
     if (this.kernel.fireTimers().historyIsDue) this.flushHistory();
   }
 
@@ -87,6 +87,7 @@ class SimulatedTenant {
       for (let message = this.messages.shift(); message; message = this.messages.shift()) {
         const claim = this.tasks.claim(message);
         const outcome = claim && (await this.perform(claim));
+        if (outcome === this.dies) continue;
         if (outcome) this.report(claim, outcome);
         else if (claim) this.inHand.push(claim);
       }

@@ -1,0 +1,17 @@
+import type { LogLevel } from '../model/preferences.ts';
+
+const messageLength = 20_000;
+
+const heading = (at: number, level: LogLevel) => `${new Date(at).toISOString()} ${level.toUpperCase().padEnd(8)} `;
+
+/** Indenting a message's further lines keeps users' text from passing for lines of ours. */
+export const logLine = (at: number, level: LogLevel, message: string) =>
+  `${heading(at, level)}${message.slice(0, messageLength).replace(/\r\n?|\n/g, '\n    ')}\n`;
+
+export function linesOfStep(log: string, label: string): string {
+  const start = heading(0, 'info').length;
+  return log
+    .split(/(?<=\n)(?! )/)
+    .filter((line) => line.startsWith(`[${label}] `, start))
+    .join('');
+}

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import { Fault } from '../../core/fault.ts';
+import type { ConnectionOf } from '../../core/model/connection.ts';
+import { guardedFetch } from '../connectors/guarded-fetch.ts';
+import { type Answer, readAnswer, throwUnlessOk } from './answer.ts';
+
+export const qlik = 'Qlik Cloud';
+
+const grant = z.object({ access_token: z.string(), expires_in: z.number().default(3600) });
+const tokens = new LRUCache<string, string>({ max: 1000 });
+
+export function bodyAs<Shape>({ body }: Answer, schema: z.ZodType<Shape>, code = 'unexpected-answer'): Shape {
+  const parsed = schema.safeParse(body);
+  if (!parsed.success) throw new Fault(code, `${qlik} gave an answer that could not be read.`, { passing: true });
+  return parsed.data;
+}
+
+/** Requests to one Qlik Cloud tenant, with an API key or with a token that is traded for and kept while it lasts. */
+export function qlikClient(connection: ConnectionOf<'qlik'>, allowedHosts: string | undefined, signal?: AbortSignal) {
+  const { origin } = new URL(connection.url);
+  const { apiKey, clientId, clientSecret } = connection;
+  const tokenKey = createHash('sha256')
+    .update(JSON.stringify([origin, clientId, clientSecret]))
+    .digest('hex');
+
+  const send = (method: string, path: string, body: object | undefined, headers: Record<string, string>) =>
+    guardedFetch(
+      origin + path,
+      { method, signal, body: body && JSON.stringify(body), headers: body && { 'content-type': 'application/json' } },
+      { allowedHosts, credentials: { origin, headers, parameters: {} } },
+    );
+
+  async function token(): Promise<string> {
+    const known = apiKey ?? tokens.get(tokenKey);
+    if (known) return known;
+    const request = { grant_type: 'client_credentials', client_id: clientId, client_secret: clientSecret };
+    const answer = await readAnswer(await send('POST', '/oauth/token', request, {}), qlik, connection);
+    await throwUnlessOk(answer, qlik);
+    const { access_token, expires_in } = bodyAs(answer, grant);
+    tokens.set(tokenKey, access_token, { ttl: Math.max(1, Math.floor(expires_in * 900)) });
+    return access_token;
+  }
+
+  async function fetch(method: string, path: string, body?: object): Promise<Response> {
+    const attempt = async () => send(method, path, body, { authorization: `Bearer ${await token()}` });
+    const response = await attempt();
+    return response.status === 401 && tokens.delete(tokenKey) ? attempt() : response;
+  }
+
+  return {
+    fetch,
+    ask: async (method: string, path: string, body?: object) =>
+      readAnswer(await fetch(method, path, body), qlik, connection),
+  };
+}

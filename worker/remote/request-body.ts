@@ -1,0 +1,30 @@
+import { type Json, parseJson } from '../../core/json.ts';
+import type { Claim } from '../../core/runs/task.ts';
+import { render } from '../tasks/context.ts';
+
+const isOneHole = (text: string) => /^\$\{(?:(?!\$\{)[^}])*\}$/.test(text);
+
+/** A text that is one `${…}` and no more keeps the type of its value. */
+function renderJson(claim: Claim, json: Json | undefined): Json | undefined {
+  if (typeof json === 'string')
+    return isOneHole(json) ? parseJson(render(claim, json, 'json')) : render(claim, json, 'text');
+  if (Array.isArray(json)) return json.map((item) => renderJson(claim, item) ?? null);
+  if (json === null || typeof json !== 'object') return json;
+  return Object.fromEntries(Object.entries(json).map(([key, value]) => [key, renderJson(claim, value)]));
+}
+
+/** A body that is written as text is escaped for its content type; one that is written as a structure is JSON. */
+export function renderBody(
+  claim: Claim,
+  body: Json | undefined,
+  declared: string | undefined,
+): { body?: string; contentType?: string } {
+  if (body === undefined) return {};
+  if (typeof body !== 'string')
+    return { body: JSON.stringify(renderJson(claim, body)), contentType: 'application/json' };
+  const contentType = declared ?? (/^\s*[{[]/.test(body) ? 'application/json' : 'text/plain; charset=utf-8');
+  // A form is escaped as the query of a URL is.
+  if (contentType.includes('x-www-form-urlencoded'))
+    return { body: render(claim, `?${body}`, 'url').slice(1), contentType };
+  return { body: render(claim, body, contentType.includes('json') ? 'json' : 'text'), contentType };
+}

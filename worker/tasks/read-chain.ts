@@ -1,0 +1,44 @@
+import { cellToText, isNullAt } from '../../core/columns/cell.ts';
+import { Fault, notFound } from '../../core/fault.ts';
+import type { ChainStep } from '../../core/model/step.ts';
+import type { TableRows } from '../../core/workflow/chain.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import { type Performer, type TaskContext, versionOf } from './context.ts';
+
+const mostRows = 20_000;
+
+/** The columns with the given names, in any letter case; failing that, the first ones. */
+async function readTable(
+  table: ChainStep['first' | 'next'],
+  names: string[],
+  context: TaskContext,
+): Promise<TableRows | undefined> {
+  if (typeof table !== 'object' || !('dataset' in table)) return undefined;
+  const version = versionOf(context, table.dataset);
+  if (!version) throw notFound('dataset', table.dataset);
+  const named = names.flatMap(
+    (name) => version.columns.find((field) => field.name.toLowerCase().startsWith(name)) ?? [],
+  );
+  const fields = named.length === names.length ? named : version.columns.slice(0, names.length);
+  if (fields.length < names.length)
+    throw new Fault('invalid-chain', `The dataset "${table.dataset}" needs two columns: First and Next.`);
+  if (version.rowCount > mostRows)
+    throw new Fault('invalid-chain', `The dataset "${table.dataset}" has more than ${mostRows} rows.`);
+  const rows: TableRows = [];
+  for await (const { rowCount, columns } of scanRows(context.store, await readManifest(context.store, version), {
+    fields,
+  })) {
+    for (let row = 0; row < rowCount; row++)
+      rows.push(columns.map((column) => (isNullAt(column, row) ? null : cellToText(column, row))));
+  }
+  return rows;
+}
+
+export const readChain: Performer<'read-chain'> = async ({ step }, context) => ({
+  type: 'done',
+  result: {
+    first: await readTable(step.first, ['first'], context),
+    next: await readTable(step.next, ['first', 'next'], context),
+  },
+});

@@ -1,0 +1,110 @@
+import { Fault, notFound } from '../../core/fault.ts';
+import type { Json } from '../../core/json.ts';
+import type { CallStep, QlikReloadStep } from '../../core/model/call-step.ts';
+import type { TaskOutcome } from '../../core/runs/task.ts';
+import { httpService } from '../remote/http-service.ts';
+import { qlikService } from '../remote/qlik-service.ts';
+import type { NotNow, Progress, Service } from '../remote/service.ts';
+import { unseal } from '../secrets/connection-secrets.ts';
+import type { TaskContext } from './context.ts';
+
+/** `sent` is stored before the start goes out, so an attempt that finds it knows that the outcome is in doubt. */
+type Checkpoint = { phase: 'unsent'; status?: string } | { phase: 'sent'; note: Json } | Following;
+type Following = { phase: 'following'; handle: Json; polls: number; status: string };
+
+type AnyService = Service<Json, Json>;
+type RemoteWork = { step: CallStep | QlikReloadStep };
+
+async function serviceOf({ step }: RemoteWork, context: TaskContext): Promise<AnyService> {
+  if (step.type === 'call' && step.connection === undefined) return httpService(step, context);
+  const name = step.connection!;
+  const stored = new Map(context.connections).get(name);
+  if (!stored) throw notFound('connection', name);
+  const connection = await unseal(name, stored, {
+    tenantId: context.tenantId,
+    encryptionKey: context.env.ENCRYPTION_KEY,
+  });
+  if (step.type === 'call' && connection.type === 'http') return httpService(step, context, connection);
+  if (step.type === 'qlik-reload' && connection.type === 'qlik') return qlikService(step, context, connection);
+  throw new Fault('wrong-connection', `This step cannot use the ${connection.type} connection "${name}".`);
+}
+
+async function start(service: AnyService, context: TaskContext, saved: Checkpoint): Promise<Progress<Json> | NotNow> {
+  const found = saved.phase === 'sent' ? await service.lookUp(saved.note) : undefined;
+  if (found) {
+    context.log('notice', 'The start got no answer, but it had been carried out.');
+    return found;
+  }
+  await context.saveCheckpoint({ phase: 'sent', note: await service.prepare() });
+  try {
+    return await service.start();
+  } catch (error) {
+    if (error instanceof Fault && error.code !== 'unreachable') await context.saveCheckpoint({ phase: 'unsent' });
+    throw error;
+  }
+}
+
+async function check(service: AnyService, { handle, status }: Following): Promise<Progress<Json>> {
+  try {
+    return (await service.check(handle)) ?? { state: 'working', handle, status };
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return {
+      state: 'working',
+      handle,
+      status: `A poll failed, and polling goes on: ${error.message}`,
+      notBeforeMs: error.details.retryAfterMs,
+    };
+  }
+}
+
+/** Starts outside work once, and follows it for as long as it takes. Between polls nothing of it is in memory. */
+export async function followRemoteWork(work: RemoteWork, context: TaskContext): Promise<TaskOutcome> {
+  const service = await serviceOf(work, context);
+  const saved = (context.checkpoint ?? { phase: 'unsent' }) as Checkpoint;
+  const progress = saved.phase === 'following' ? await check(service, saved) : await start(service, context, saved);
+  const { status } = progress;
+  if (progress.state !== 'failed' && (saved.phase === 'sent' || status !== saved.status)) context.log('info', status);
+  const waiting = { code: 'outside-work', message: status };
+
+  switch (progress.state) {
+    case 'not-now':
+      return {
+        type: 'snooze',
+        delayMs: Math.max(1, progress.afterMs),
+        waiting,
+        checkpoint: { phase: 'unsent', status },
+      };
+    case 'succeeded':
+      return { type: 'done', result: progress.result, variables: progress.variables };
+    case 'failed': {
+      const log = await service.logOf(progress.handle).catch(() => undefined);
+      if (log) context.log('error', `The remote log ends:\n${log}`);
+      return {
+        type: 'fail',
+        cause: { code: 'remote-failure', message: status },
+        result: { ...progress.result, log: log?.slice(-500) },
+      };
+    }
+    case 'working': {
+      const { handle, result, notBeforeMs = 0 } = progress;
+      const polls = saved.phase === 'following' ? saved.polls + 1 : 0;
+      // A callback that came before the start has not been looked at yet.
+      const delayMs = polls === 0 && context.callback ? 0 : Math.max(service.delayMs(polls), notBeforeMs);
+      return {
+        type: 'snooze',
+        delayMs,
+        waiting,
+        result,
+        wakeOn: service.wakeOn?.(handle),
+        checkpoint: { phase: 'following', handle, polls, status },
+      };
+    }
+  }
+}
+
+export async function cancelRemoteWork(work: RemoteWork, context: TaskContext): Promise<TaskOutcome> {
+  const saved = context.checkpoint as Checkpoint;
+  if (saved.phase === 'following') await (await serviceOf(work, context)).cancel(saved.handle);
+  return { type: 'done' };
+}
