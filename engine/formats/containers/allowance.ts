@@ -15,9 +15,13 @@ export class Allowance {
     this.#limit = Math.max(alwaysAllowedBytes, greatestRatio * size);
   }
 
+  covers(bytes: number): boolean {
+    return this.#spent + bytes <= this.#limit;
+  }
+
   spend(bytes: number): void {
     this.#spent += bytes;
-    if (this.#spent <= this.#limit) return;
+    if (this.covers(0)) return;
     throw new Fault(
       'archive-bomb',
       `"${this.#name}" unpacks to more than ${greatestRatio} times its size, as a zip bomb does. If it is real data, load it unpacked.`,

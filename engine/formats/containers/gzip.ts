@@ -1,8 +1,23 @@
 import { Readable, type Transform } from 'node:stream';
 import { createGunzip, gunzipSync } from 'node:zlib';
+import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile, truncatedFile } from './faults.ts';
+import { readExactly, viewOf } from './sources.ts';
 
 export const gzipSignature = '\x1f\x8b\x08';
+
+/** One piece can unpack to a thousand times its size before back pressure has a say. */
+const pieceBytes = 2 ** 15;
+
+/** What the last member says that it unpacks to, modulo 4 GB. */
+export const statedSize = async (gzip: ByteSource) =>
+  viewOf(await readExactly(gzip, gzip.size - 4, 4)).getUint32(0, true);
+
+async function* inPieces(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += pieceBytes) yield chunk.subarray(at, at + pieceBytes);
+  }
+}
 
 /** Runs chunks through a zlib stream, with back pressure. An error of `chunks` comes out as it went in. */
 export async function* throughZlib(chunks: AsyncIterable<Uint8Array>, zlib: Transform): AsyncGenerator<Uint8Array> {
@@ -20,7 +35,7 @@ export async function* throughZlib(chunks: AsyncIterable<Uint8Array>, zlib: Tran
 /** Unlike DecompressionStream, zlib goes on through concatenated members. It checks each one's CRC and length. */
 export async function* gunzip(name: string, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   try {
-    yield* throughZlib(chunks, createGunzip({ chunkSize: 2 ** 18 }));
+    yield* throughZlib(inPieces(chunks), createGunzip({ chunkSize: 2 ** 18 }));
   } catch (error) {
     const { code, message } = error as { code?: unknown; message: string };
     if (code === 'Z_BUF_ERROR') throw truncatedFile(name);

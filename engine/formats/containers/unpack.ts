@@ -4,7 +4,7 @@ import type { BlobStore } from '../../blob-store.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { Allowance } from './allowance.ts';
 import { unsupportedFile } from './faults.ts';
-import { gunzip, gzipSignature } from './gzip.ts';
+import { gunzip, gzipSignature, statedSize } from './gzip.ts';
 import { SequentialSource } from './sequential-source.ts';
 import { bytesSource, hasSignature, sliceSource, spill } from './sources.ts';
 import { isTarHeader, readTarEntries } from './tar.ts';
@@ -78,7 +78,7 @@ class Unpacking {
       throw new Fault('archive-bomb', `"${this.#root}" has more than ${greatestDepth} layers of packing.`);
     }
     const head = source.size === 0 ? new Uint8Array() : await source.read(0, Math.min(headBytes, source.size));
-    if (hasSignature(head, gzipSignature)) return yield* this.#gzip(source, depth);
+    if (hasSignature(head, gzipSignature)) return yield* this.#gzip(source, depth, ranged);
     if (isTarHeader(head)) return yield* this.#tar(source, depth, ranged);
     const packer = otherPackers.find(([signature]) => hasSignature(head, signature));
     if (packer) throw unsupportedFile(source.name, `packed with ${packer[1]}`, 'Use gzip, zip or tar.');
@@ -97,7 +97,7 @@ class Unpacking {
     return spill(source, store, `${prefix}/unpacked-${this.#spillCount++}`);
   }
 
-  async *#gzip(packed: ByteSource, depth: number): AsyncGenerator<ByteSource> {
+  async *#gzip(packed: ByteSource, depth: number, ranged: boolean): AsyncGenerator<ByteSource> {
     const allowance = this.#allowance;
     let counted = 0;
     async function* inflate() {
@@ -114,6 +114,9 @@ class Unpacking {
     try {
       const start = await content.read(0, smallBytes);
       const isSmall = start.length < smallBytes;
+      // A gzip ends with its size, unless it is cut off. Unpacking alone tells which, far sooner than reading rows would.
+      if (!isSmall && ranged && !allowance.covers(await statedSize(packed)))
+        await content.read(Number.MAX_SAFE_INTEGER, 1);
       yield* this.open(isSmall ? bytesSource(name, start) : content, depth + 1, isSmall);
     } finally {
       await content.close();

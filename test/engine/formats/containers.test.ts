@@ -106,6 +106,11 @@ test('bombs are refused by name', async () => {
   expect(await codeOf(drain([1, 2, 3, 4, 5].reduce((inner) => gzipSync(inner), 'a')))).toBe('archive-bomb');
 });
 
+test('a gzip that says it is a bomb is refused before any of it is handed on', async () => {
+  const bomb = memorySource('bomb', gzipSync(Buffer.alloc(130 * 2 ** 20, 'a')));
+  expect(await codeOf(unpack(bomb, setting()).next())).toBe('archive-bomb');
+});
+
 test('what cannot be opened is named', async () => {
   await expect(contents('z', zipOf(two, { claims: { flags: 1 } }))).rejects.toThrow(/password/);
   await expect(contents('z', zipOf(two, { claims: { method: 9 } }))).rejects.toThrow(/method 9/);
