@@ -1,7 +1,7 @@
 import { Fault } from '../../../core/fault.ts';
 import { type TagScanner, type TextSink, tagNamed } from './tag-scanner.ts';
 
-const greatestBytes = 40 << 20;
+const greatestBytes = 32 << 20;
 const [table, item] = [tagNamed('sst'), tagNamed('si')];
 const encoder = new TextEncoder();
 
@@ -59,7 +59,7 @@ export class SharedStrings implements TextSink {
   #tooLarge(): Fault {
     return new Fault(
       'workbook-too-large',
-      `"${this.#fileName}" has over 40 MB or 4 million distinct texts. Save the sheet as CSV, or split the workbook.`,
+      `"${this.#fileName}" has over 32 MB or 4 million distinct texts. Save the sheet as CSV, or split the workbook.`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { dayMs } from '../../../core/calendar/day.ts';
+import { isBlank } from '../../typing/cells.ts';
 import { type CellTable, literal, typed } from '../cell-table.ts';
 import { corruptFile } from '../containers/faults.ts';
 import { putDate, putTimestamp } from '../delimited/spell-values.ts';
@@ -35,6 +36,7 @@ export class SheetRows {
   readonly #table: CellTable<SheetPosition>;
   readonly #skipRows: number;
   #position: SheetPosition;
+  #hasValue = false;
   #errorCells = 0;
   #uncalculatedCells = 0;
 
@@ -74,6 +76,7 @@ export class SheetRows {
     const isWanted = rowNumber > this.#skipRows;
     table.dropRow();
     table.line = rowNumber;
+    this.#hasValue = false;
     this.#errorCells = this.#position.errorCells;
     this.#uncalculatedCells = this.#position.uncalculatedCells;
     if (!scanner.isEmpty) {
@@ -90,8 +93,8 @@ export class SheetRows {
       errorCells: this.#errorCells,
       uncalculatedCells: this.#uncalculatedCells,
     };
-    if (table.isRowEmpty) table.dropRow(this.#position);
-    else table.endRow(this.#position);
+    if (this.#hasValue) table.endRow(this.#position);
+    else table.dropRow(this.#position);
   }
 
   #readCell(column: number): void {
@@ -120,6 +123,7 @@ export class SheetRows {
       if (awaitsValue) this.#uncalculatedCells++;
       return;
     }
+    this.#hasValue ||= !isBlank(table.bytes, start, table.length);
     if (!(column >= 0 && column < sheetColumns)) throw this.#damage('has a cell outside the sheet');
     if (this.#tableColumns[column]! < 0) this.#tableColumns[column] = this.sheetColumns.push(column) - 1;
     table.assign(this.#tableColumns[column]!, kind);

@@ -18,7 +18,7 @@ const greatestElementCount = 100_000;
 
 async function planReading(source: ByteSource, { recordPath, encoding }: ParseOptions): Promise<Plan> {
   if (recordPath) return { path: recordPath, guesses: {}, messages: [] };
-  const { path, others } = await guessRecordElement(source, encoding);
+  const { path, others, repeats, isEmpty } = await guessRecordElement(source, encoding);
   if (/^Workbook\/Worksheet\b/.test(path)) {
     throw unsupportedFile(source.name, 'an XML Spreadsheet 2003', 'Save it as .xlsx or CSV.');
   }
@@ -29,6 +29,8 @@ async function planReading(source: ByteSource, { recordPath, encoding }: ParseOp
   const messages = choices
     ? [`The records at "${path}" were read. The option recordPath picks others: ${choices}.`]
     : [];
+  if (!repeats && !isEmpty)
+    messages.push(`"${path}" was taken as the record, though it does not repeat. The option recordPath picks another.`);
   return { path: `/${path}`, guesses: { recordPath: `/${path}` }, messages };
 }
 

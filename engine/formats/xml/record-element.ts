@@ -73,6 +73,7 @@ export async function guessRecordElement(source: ByteSource, encoding: string | 
   const chosen = list ?? kind;
   return {
     path: chosen.path,
+    repeats: chosen.repeats,
     isEmpty: !isWrapped && !hasFields(chosen) && !chosen.repeats,
     others: lists.filter((one) => one !== chosen && hasFields(one)).map(({ path }) => path),
   };

@@ -110,7 +110,7 @@ test.each([
   ['in the middle of the sheet', [[], [], ...table.map((row) => [null, null, ...row])]],
   ['under a title', [['Sales 2026'], [], ...table]],
   ['under a title to its left', [['Sales 2026'], [], ...table.map((row) => [null, ...row])]],
-  ['with empty rows', [table[0], table[1], [], [null, { xml: ' s="0">' }], ...table.slice(2), []]],
+  ['with empty rows', [table[0], table[1], [' '], [null, { xml: ' s="0">' }], ...table.slice(2), []]],
   ['above a total and a note', [...table, ['Total', 6.234], [], ['Source: the shop']]],
 ])('a table %s reads like a clean one', async (_, rows) => {
   expect(await read({ S: rows })).toMatchObject(clean);
@@ -182,8 +182,8 @@ test('damage and excess are named', async () => {
   );
   expect(await faultOf('a.xlsx', workbookOf({ S: [[of('s', 3)]] }))).toMatch(/^corrupt-file.*missing text/);
   expect(await faultOf('a.xlsx', workbookOf({ S: [['a'], ['x'.repeat(5 << 20)]] }))).toMatch(/^cell-too-large/);
-  const strings = Array(41).fill(`<t>${'x'.repeat(1 << 20)}</t>`);
-  expect(await faultOf('a.xlsx', workbookOf({ S: table }, { strings }))).toMatch(/^workbook-too-large.*40 MB/);
+  const strings = Array(33).fill(`<t>${'x'.repeat(1 << 20)}</t>`);
+  expect(await faultOf('a.xlsx', workbookOf({ S: table }, { strings }))).toMatch(/^workbook-too-large.*32 MB/);
   const altered = Buffer.from(zipOf(parts, { stored: true }).toString('latin1').replace('Oslo', 'Olso'), 'latin1');
   expect(await faultOf('a.xlsx', altered)).toMatch(/^corrupt-file/);
 });

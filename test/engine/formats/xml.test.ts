@@ -38,7 +38,10 @@ test('nested and repeated children become JSON text, and attributes of values be
 
 test('a file with one record, or none, reads like one with many', async () => {
   expect(await xml('<all><p><id>1</id><tag>a</tag><tag>b</tag></p></all>')).toMatchObject({ rows: [[1, '["a","b"]']] });
-  expect((await xml('<p><id>1</id><n>x</n></p>')).rows).toEqual([[1, 'x']]);
+  expect(await xml('<p><id>1</id><n>x</n></p>')).toMatchObject({
+    rows: [[1, 'x']],
+    messages: [expect.stringContaining('does not repeat')],
+  });
   expect((await xml('<ids><id>1</id><id>2</id></ids>')).rows).toEqual([[1], [2]]);
   expect((await xml('<all></all>')).rows).toEqual([]);
   expect((await xml('<all/>', { recordPath: 'p' })).rows).toEqual([]);
