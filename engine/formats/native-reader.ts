@@ -87,7 +87,8 @@ export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>):
         yield chunkOf({ rowCount: 0, columns: schema.map((field) => nullColumn(field, 0)) });
     } catch (error) {
       if (error instanceof Fault || sourceErrors.has(error)) throw error;
-      throw corruptFile(source.name, (error as Error).message);
+      const isExplained = error instanceof Error && error.constructor === Error;
+      throw corruptFile(source.name, isExplained ? error.message : 'its contents cannot be decoded');
     }
   };
 }
