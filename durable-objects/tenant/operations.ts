@@ -4,6 +4,7 @@ import { countersInZone } from '../../core/runs/guardrails.ts';
 import type { Work } from '../../core/runs/task.ts';
 import { alertOperations } from './alerts.ts';
 import { datasetOperations } from './catalogue/datasets.ts';
+import { projectDraftOperations } from './catalogue/project-drafts.ts';
 import { projectOperations } from './catalogue/projects.ts';
 import { plainOperations, saveDefinition } from './definitions.ts';
 import { eventOperations } from './events.ts';
@@ -55,6 +56,7 @@ export const operations = {
   alerts: alertOperations,
   datasets: datasetOperations,
   projects: projectOperations,
+  projectDrafts: projectDraftOperations,
   events: eventOperations,
   streams: streamOperations,
   connections: plainOperations('connection'),

@@ -14,7 +14,7 @@ const bins = 20;
 
 type Key = string | number | bigint;
 
-class Tally {
+export class Tally {
   nulls = 0;
   #count = 0;
   #sum = 0;

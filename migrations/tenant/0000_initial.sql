@@ -96,6 +96,14 @@ CREATE TABLE `uses` (
 --> statement-breakpoint
 CREATE INDEX `uses_by_user` ON `uses` (`user_noun`,`user_name`);--> statement-breakpoint
 CREATE INDEX `uses_by_target` ON `uses` (`noun`,`name`);--> statement-breakpoint
+CREATE TABLE `project_drafts` (
+	`name` text PRIMARY KEY NOT NULL,
+	`tag` text NOT NULL,
+	`based_on` integer,
+	`updated_at` integer NOT NULL,
+	`definition` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `alerts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`record` text NOT NULL

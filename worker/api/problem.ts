@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { Fault, flawPath } from '../../core/fault.ts';
+import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
 
 function asFault(error: unknown): Fault | undefined {
   if (error instanceof Fault) return error;
@@ -11,13 +11,15 @@ function asFault(error: unknown): Fault | undefined {
     : undefined;
 }
 
+export const flawView = ({ path, ...flaw }: Flaw) => ({ path: flawPath(path), keys: path, ...flaw });
+
 /** The one place where an error becomes a response. */
 export function problemResponse(error: unknown): Response {
   const fault = asFault(error);
   if (!fault) console.error({ message: 'A request failed.', error: (error as Error)?.stack ?? String(error) });
   const { flaws, retryAfterMs, passing } = fault?.details ?? {};
   const status = fault ? (fault.details.status ?? (passing ? 502 : 422)) : 500;
-  const errors = flaws?.map(({ path, ...flaw }) => ({ path: flawPath(path), keys: path, ...flaw }));
+  const errors = flaws?.map(flawView);
   const headers = new Headers({ 'content-type': 'application/problem+json' });
   if (retryAfterMs) headers.set('retry-after', String(Math.ceil(retryAfterMs / 1000)));
   if (status === 401) headers.set('www-authenticate', 'Bearer');

@@ -4,10 +4,10 @@ import { definitionResponse } from './body.ts';
 import { queryOf } from './context.ts';
 import { listedDefinitionRoutes } from './definitions.ts';
 
-export const projectRoutes = listedDefinitionRoutes(project, ({ projects }) => ({
+export const projectRoutes = listedDefinitionRoutes(project, ({ projects, projectDrafts }) => ({
   get: async (name) => (await projects.get(name)).definition,
   put: projects.put,
-  remove: projects.remove,
+  remove: projectDrafts.removeProject,
   list: projects.list,
 }))
   .get('/:name/versions', async (c) =>

@@ -4,7 +4,8 @@ import { columnName, pairsOf, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
 
-const value = z.string().max(10_000);
+export const longestMergedValue = 1000;
+const value = z.string().max(longestMergedValue);
 
 /** Where each value ends up once merges of merges are followed; or a value that leads back to itself. */
 export function finalMerges(merges: Record<string, string>): Map<string, string> | { circle: string } {

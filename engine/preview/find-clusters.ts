@@ -1,0 +1,60 @@
+import type { NumericColumn, TextColumn } from '../../core/columns/column.ts';
+import { withinRows } from '../../core/columns/compact.ts';
+import { invalidDefinition } from '../../core/fault.ts';
+import { type CountedValue, proposeClusters } from '../../core/matching/clusters.ts';
+import { type ClusterProposals, type ClustersRequest, mostSampleRows } from '../../core/model/preview.ts';
+import { requireText } from '../../core/recipe/derived.ts';
+import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import { StepScope } from '../../core/recipe/step-scope.ts';
+import { longestMergedValue } from '../../core/recipe/steps/cluster.ts';
+import type { Rows } from '../plan/rows.ts';
+import type { WorkspaceOptions } from '../spill/workspace.ts';
+import { runSampled, type Trial } from './sampled-run.ts';
+
+const most = { values: 50_000, characters: 2_000_000 };
+
+async function readValues({ batches }: Rows) {
+  const values: CountedValue[] = [];
+  let characters = 0;
+  for await (const { rowCount, columns } of batches()) {
+    const { codes, dictionary } = withinRows(columns[0] as TextColumn);
+    const counts = (columns[1] as NumericColumn).values;
+    for (let row = 0; row < rowCount; row++) {
+      const value = dictionary.strings[codes[row]!];
+      if (value === undefined || value.length > longestMergedValue) continue;
+      characters += value.length;
+      if (values.length === most.values || characters > most.characters) return { values, hasMoreValues: true };
+      values.push({ value, count: counts[row]! });
+    }
+  }
+  return { values, hasMoreValues: false };
+}
+
+/** Proposes merges among the values that a text column has after a project's steps. */
+export async function findClusters(
+  trial: Trial,
+  { column, limit = 500, ...clustering }: Pick<ClustersRequest, 'column' | 'limit' | 'method' | 'size' | 'similarity'>,
+  options: WorkspaceOptions,
+): Promise<ClusterProposals> {
+  // Opening the plan reads no rows, unless a pivot needs them to tell its columns.
+  const { result: schema } = await runSampled(trial, options, async (rows) => rows.schema);
+  const scope = new StepScope(schema, { schemaOf: () => undefined, variable: () => undefined });
+  if (!requireText(scope.column(column, ['column']), scope, ['column'])) throw invalidDefinition(scope.flaws);
+
+  const count = `${column} rows`;
+  const steps: RecipeStep[] = [
+    ...trial.project.steps,
+    { type: 'group', by: [column], aggregates: { [count]: 'count()' } },
+    { type: 'sort', by: [{ column: count, descending: true }] },
+  ];
+  const counting = { ...trial, project: { ...trial.project, steps }, sampleRows: trial.sampleRows ?? mostSampleRows };
+  const { result, sampling } = await runSampled(counting, options, readValues);
+  const clusters = await proposeClusters(result.values, clustering, options.breathe);
+  return {
+    clusters: clusters.slice(0, limit),
+    clusterCount: clusters.length,
+    valueCount: result.values.length,
+    hasMoreValues: result.hasMoreValues,
+    ...sampling,
+  };
+}

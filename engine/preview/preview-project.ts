@@ -1,0 +1,69 @@
+import { batchToRows, type JsonCell } from '../../core/columns/cell.ts';
+import type { Batch, NumericColumn, Schema } from '../../core/columns/column.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { Fault } from '../../core/fault.ts';
+import {
+  mostSampleRows,
+  type PreviewRequest,
+  type ProjectPreview,
+  type StepPreview,
+} from '../../core/model/preview.ts';
+import { describeReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { Tally } from '../library/profile.ts';
+import type { Rows } from '../plan/rows.ts';
+import { hold, nothingHeld, tightened } from '../spill/held.ts';
+import type { WorkspaceOptions } from '../spill/workspace.ts';
+import { runSampled, type Trial } from './sampled-run.ts';
+
+const mostProfiledBytes = 8 << 20;
+const mostShownBytes = 8 << 20;
+
+function profilesOf(schema: Schema, batches: Batch[]) {
+  return schema.map((field, at) => {
+    const tally = new Tally(field);
+    for (const { columns } of batches) tally.add(columns[at]!);
+    if (tally.hasSpread) for (const { columns } of batches) tally.addToHistogram(columns[at] as NumericColumn);
+    return tally.result();
+  });
+}
+
+function stepPreview(report: StepReport, step: number): StepPreview | never[] {
+  const { notes, warnings } = describeReport(report);
+  const { matched = 0, unmatched = 0 } = report.counts;
+  const matchRate = matched + unmatched > 0 ? matched / (matched + unmatched) : undefined;
+  return notes.length + warnings.length > 0 ? { step, ...report, notes, warnings, matchRate } : [];
+}
+
+/** A page of the rows after a project's steps, with what the columns hold and what the steps report. */
+export async function previewProject(
+  trial: Trial,
+  { offset = 0, limit = 100, profile = true }: Pick<PreviewRequest, 'offset' | 'limit' | 'profile'>,
+  options: WorkspaceOptions,
+): Promise<ProjectPreview> {
+  async function read({ schema, batches }: Rows) {
+    const rows: JsonCell[][] = [];
+    const profiled = nothingHeld();
+    const result = { columns: schema, rows, rowCount: 0, rowCountIsExact: true };
+    let shownBytes = 0;
+    for await (const batch of batches()) {
+      if (result.rowCount >= mostSampleRows) {
+        result.rowCountIsExact = false;
+        break;
+      }
+      const [start, end] = [Math.max(0, offset - result.rowCount), offset + limit - result.rowCount];
+      for (const row of start < Math.min(end, batch.rowCount)
+        ? batchToRows(tightened(sliceBatch(batch, start, end)))
+        : []) {
+        rows.push(row);
+        shownBytes += row.reduce<number>((sum, cell) => sum + (typeof cell === 'string' ? cell.length : 8), 0);
+      }
+      if (shownBytes > mostShownBytes) throw new Fault('preview-too-large', 'These rows are too large. Lower "limit".');
+      if (profile && profiled.bytes < mostProfiledBytes) hold(profiled, batch);
+      result.rowCount += batch.rowCount;
+    }
+    const profiledRows = profiled.batches.reduce((sum, { rowCount }) => sum + rowCount, 0);
+    return profile ? { ...result, profiles: profilesOf(schema, profiled.batches), profiledRows } : result;
+  }
+  const { result, reports, sampling } = await runSampled(trial, options, read);
+  return { ...result, ...sampling, reports: reports.flatMap(stepPreview) };
+}

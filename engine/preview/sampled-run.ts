@@ -1,0 +1,108 @@
+import type { Schema } from '../../core/columns/column.ts';
+import { compileExpression } from '../../core/expression/expression.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Sampling } from '../../core/model/preview.ts';
+import type { Version } from '../../core/model/version.ts';
+import type { StepReport } from '../../core/recipe/step-report.ts';
+import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import { checkFrom, openPlan, type Plan, type PlanState } from '../plan/plan.ts';
+import type { Rows } from '../plan/rows.ts';
+import { surroundingsOfPlan } from '../plan/signature.ts';
+import { partTest } from '../plan/skip-parts.ts';
+import { rowCountOf, slicePart, type Table, tableOfVersion } from '../plan/table.ts';
+import { resumable, type WorkspaceOptions } from '../spill/workspace.ts';
+
+/** All the steps of `project` run, on its inputs or on samples of them. */
+export interface Trial extends Pick<Plan, 'project' | 'variable' | 'now' | 'timeZone'> {
+  inputs: Version[];
+  sampleRows?: number;
+}
+
+/** A request cannot go on in another invocation, so this is all that it may read. */
+const workBytes = 2 ** 30;
+const leastStretches = 3;
+
+const defaultSampleRows = (schema: Schema) => Math.max(1000, Math.min(45_000, Math.floor(450_000 / schema.length)));
+
+/** Stretches of rows from the first part, the last and evenly between, so that old and new data both show. */
+function sampleOf({ schema, parts }: Table, rowCount = defaultSampleRows(schema)): Table {
+  const total = rowCountOf({ schema, parts });
+  if (total <= rowCount) return { schema, parts };
+  const count = Math.min(parts.length, Math.max(leastStretches, Math.ceil((rowCount / total) * parts.length)));
+  let left = rowCount;
+  const stretches = Array.from({ length: count }, (_, at) => {
+    const part = parts[Math.round((at * (parts.length - 1)) / Math.max(1, count - 1))]!;
+    const stretch = slicePart(part, 0, Math.ceil(left / (count - at)));
+    left -= stretch.rowCount;
+    return stretch;
+  });
+  return { schema, parts: stretches.filter((part) => part.rowCount > 0) };
+}
+
+/** A failed check shows beside the rows instead of hiding them. */
+const onlyWarning = (step: RecipeStep): RecipeStep =>
+  step.type === 'checks' ? { ...step, checks: step.checks.map((check) => ({ ...check, onFailure: 'warn' })) } : step;
+
+/** The other side of a lookup or join stays whole, or rows would seem to have no match. */
+function samplePlan(whole: Plan, sampleRows: number | undefined): { plan: Plan; rowsUsed: Map<string, number> } {
+  const { project, tables, now, timeZone } = whole;
+  const steps = project.steps.filter(({ muted }) => !muted);
+  const surroundings = surroundingsOfPlan(whole);
+  const base = tables.get(project.base)!;
+  checkFrom(0, project.steps, base.schema, surroundings);
+  const rowsUsed = new Map<string, number>();
+  const sampled = (dataset: string, table: Table) => {
+    const sample = sampleOf(table, sampleRows);
+    if (rowCountOf(sample) < rowCountOf(table)) rowsUsed.set(dataset, rowCountOf(sample));
+    return sample;
+  };
+  const joined = new Set(steps.flatMap((step) => (step.type === 'lookup' || step.type === 'join' ? step.dataset : [])));
+  const samples = new Map(tables);
+  for (const step of steps) {
+    if (step.type === 'append' && !joined.has(step.dataset)) {
+      samples.set(step.dataset, sampled(step.dataset, tables.get(step.dataset)!));
+    }
+  }
+  const mayMatter = partTest(base.schema, steps, (tree, schema) =>
+    compileExpression(tree, { schema, variable: surroundings.variable, now, timeZone }),
+  );
+  const parts = base.parts.filter(mayMatter);
+  // A part is fetched whole in any case, and the few rows that a filter wants may be anywhere in it.
+  const isNarrowed = sampleRows === undefined && parts.length < base.parts.length && parts.length <= leastStretches;
+  const table = isNarrowed ? { ...base, parts } : sampled(project.base, { ...base, parts });
+  return { plan: { ...whole, tables: samples, start: { table, stepsDone: 0 } }, rowsUsed };
+}
+
+/** Runs a trial within one request, and hands its rows to `read`. */
+export async function runSampled<Result>(
+  { inputs, sampleRows, ...trial }: Trial,
+  options: WorkspaceOptions,
+  read: (rows: Rows) => Promise<Result>,
+): Promise<{ result: Result; reports: StepReport[]; sampling: Sampling }> {
+  const opened = inputs.map(
+    async (version) => [version.dataset, await tableOfVersion(options.store, version)] as const,
+  );
+  const project = { ...trial.project, steps: trial.project.steps.map(onlyWarning) };
+  const { plan, rowsUsed } = samplePlan({ ...trial, project, tables: new Map(await Promise.all(opened)) }, sampleRows);
+  const state: Partial<PlanState> = {};
+  const outcome = await resumable(
+    { workBytes, ...options },
+    undefined,
+    async (_, workspace) => read(await openPlan(plan, state, workspace)),
+    () => {
+      const advice = 'Ask for fewer "sampleRows" or an earlier step, or run the project in a job.';
+      throw new Fault('preview-too-large', `This is too much work for a preview. ${advice}`);
+    },
+  );
+  const used = inputs.map(({ dataset, version, rowCount }) => ({
+    dataset,
+    version,
+    rowCount,
+    rowsUsed: rowsUsed.get(dataset),
+  }));
+  return {
+    result: (outcome as { result: Result }).result,
+    reports: state.reports!,
+    sampling: { sampled: rowsUsed.size > 0, inputs: used },
+  };
+}

@@ -1,0 +1,125 @@
+import { beforeAll, expect, test } from 'vitest';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+let tenant;
+const csvOf = (header, count, line) => `${header}\n${Array.from({ length: count }, (_, at) => line(at)).join('\n')}\n`;
+const preview = (base, steps, more) => tenant.post('/previews/project', { project: { base, steps }, ...more });
+const lookup = { type: 'lookup', dataset: 'shops', on: { shop: 'id' } };
+
+beforeAll(async () => {
+  tenant = await server.tenant();
+  await tenant.upload('orders', 'shop,amount\n1,0.10\n1,0.20\n2,5.00\n1,\n');
+  await tenant.upload('shops', 'id,town\n1,Oslo\n');
+  await tenant.upload(
+    'big',
+    csvOf('n,a,b,c,d,e,f,g', 300_000, (n) => `${n},1,2,3,4,5,6,${n % 3}`),
+  );
+});
+
+test('a preview has rows, value counts, histograms and match rates', async () => {
+  const answer = await preview('orders', [lookup], { offset: 1, limit: 2 });
+  expect(answer).toMatchObject({
+    rows: [
+      [1, 0.2, 'Oslo'],
+      [2, 5, null],
+    ],
+    rowCount: 4,
+    sampled: false,
+    profiledRows: 4,
+  });
+  expect(answer.reports).toMatchObject([{ step: 0, matchRate: 0.75, notes: ['3 rows matched and 1 did not.'] }]);
+  const [, amount, town] = answer.profiles;
+  expect(town).toMatchObject({ nulls: 1, top: [{ value: 'Oslo', count: 3 }] });
+  expect([amount.min, amount.max, amount.histogram[0], amount.histogram.at(-1)]).toEqual([0.1, 5, 2, 1]);
+});
+
+test('only the steps up to the point have to be valid', async () => {
+  const steps = [lookup, { type: 'lens', name: 'wide' }, { type: 'filter', keep: 'twon is null' }, { type: '?' }];
+  expect((await preview('orders', steps, { step: 0 })).columns).toHaveLength(2);
+  expect((await preview('orders', steps, { lens: 'wide' })).columns).toHaveLength(3);
+  const refused = (more) => tenant.send('POST', '/previews/project', { project: { base: 'orders', steps }, ...more });
+  expect((await refused({ step: 3 })).body).toMatchObject({
+    status: 422,
+    errors: [{ path: 'steps[2].keep', start: 0 }],
+  });
+  expect((await refused({})).body.path).toBe('steps[3].type');
+  expect((await refused({ step: 5 })).body.path).toBe('step');
+  expect((await refused({ lens: 'x' })).body.path).toBe('lens');
+});
+
+test('a saved project, its draft and its earlier versions preview, with other variables and inputs', async () => {
+  await tenant.upload('twice', 'n\n1\n2\n');
+  await tenant.upload('twice', 'n\n3\n4\n');
+  const keeping = (keep) => ({ base: 'twice', variables: { least: 4 }, steps: [{ type: 'filter', keep }] });
+  await tenant.put('/projects/p', keeping('n = 3'));
+  await tenant.put('/projects/p', keeping('n >= least'));
+  await tenant.put('/projects/p/draft', keeping('n > 0'));
+  const rowsOf = async (more) => (await tenant.post('/previews/project', { project: 'p', ...more })).rows.flat();
+  expect(await rowsOf({})).toEqual([4]);
+  expect(await rowsOf({ version: 1 })).toEqual([3]);
+  expect(await rowsOf({ version: 'draft' })).toEqual([3, 4]);
+  expect(await rowsOf({ inputs: { twice: 1 }, variables: { least: 2 } })).toEqual([2]);
+  expect((await (await server.tenant()).send('POST', '/previews/project', { project: 'p' })).status).toBe(404);
+});
+
+test('a large base is sampled from start to end, and the preview says so', async () => {
+  const answer = await preview('big', []);
+  expect(answer).toMatchObject({
+    sampled: true,
+    inputs: [{ dataset: 'big', rowCount: 300_000, rowsUsed: answer.rowCount }],
+  });
+  expect(answer.rowCount).toBeLessThanOrEqual(45_000);
+  expect([answer.profiles[0].min, answer.profiles[0].max > 240_000]).toEqual([0, true]);
+  const count = { type: 'group', aggregates: { rows: 'count()' } };
+  expect(await preview('big', [count], { sampleRows: 300_000 })).toMatchObject({ sampled: false, rows: [[300_000]] });
+  expect(await preview('shops', [{ type: 'append', dataset: 'big' }, count], { sampleRows: 9 })).toMatchObject({
+    sampled: true,
+    rows: [[10]],
+  });
+});
+
+test('a filter at the start finds its rows wherever they are', async () => {
+  for (const n of [61_000, 140_000, 299_999]) {
+    expect((await preview('big', [{ type: 'filter', keep: `n = ${n}` }])).rows.map(([first]) => first)).toEqual([n]);
+  }
+});
+
+test('the other side of a lookup is never sampled', async () => {
+  const { reports } = await preview('big', [{ type: 'lookup', dataset: 'big', on: { n: 'n' }, columns: ['g'] }]);
+  expect(reports[0].matchRate).toBe(1);
+});
+
+test('a join that explodes is cut short', async () => {
+  const join = { type: 'join', dataset: 'big', on: { g: 'g' }, columns: [] };
+  const answer = await preview('big', [{ type: 'select', columns: ['g'] }, join], { sampleRows: 40 });
+  expect(answer).toMatchObject({ rowCountIsExact: false, sampled: true });
+  expect(answer.profiledRows).toBeLessThan(answer.rowCount);
+});
+
+test('a check that would block shows as a warning beside the rows', async () => {
+  const { rows, reports } = await preview('orders', [{ type: 'checks', checks: [{ unique: ['shop'] }] }]);
+  expect(rows).toHaveLength(4);
+  expect(reports[0].warnings).toEqual(['2 rows failed the check that "shop" is unique. For example: shop = 1']);
+});
+
+test('clusters are proposed at a step, and approved ones stop being proposed', async () => {
+  await tenant.upload('firms', 'firm,n\nAcme Ltd,1\nAcme Ltd,2\n"LTD, ACME",3\nAcmee Ltd,4\nGlobex,5\n,6\n');
+  const ask = (steps, more) =>
+    tenant.send('POST', '/previews/clusters', { project: { base: 'firms', steps }, column: 'firm', ...more });
+  const values = [
+    { value: 'Acme Ltd', count: 2 },
+    { value: 'LTD, ACME', count: 1 },
+  ];
+  expect((await ask([])).body).toMatchObject({
+    clusters: [{ value: 'Acme Ltd', rowCount: 3, values }],
+    valueCount: 4,
+    sampled: false,
+  });
+  const merged = [{ type: 'cluster', column: 'firm', merges: { 'LTD, ACME': 'Acme Ltd' } }];
+  expect((await ask(merged)).body.clusters).toEqual([]);
+  for (const method of ['phonetic', 'edit-distance'])
+    expect((await ask(merged, { method })).body.clusters).toMatchObject([{ rowCount: 4 }]);
+  for (const column of ['n', 'frim'])
+    expect((await ask([], { column })).body).toMatchObject({ status: 422, path: 'column' });
+});

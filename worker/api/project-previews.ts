@@ -1,0 +1,64 @@
+import { valueFromJson } from '../../core/expression/value.ts';
+import { invalidDefinition } from '../../core/fault.ts';
+import { parse } from '../../core/model/parse.ts';
+import { clustersRequest, type ProjectPoint, previewRequest } from '../../core/model/preview.ts';
+import { type Project, project } from '../../core/model/project.ts';
+import { recipeInputs } from '../../core/recipe/outline.ts';
+import { findClusters } from '../../engine/preview/find-clusters.ts';
+import { previewProject } from '../../engine/preview/preview-project.ts';
+import type { Trial } from '../../engine/preview/sampled-run.ts';
+import type { WorkspaceOptions } from '../../engine/spill/workspace.ts';
+import type { TenantClient } from '../tenant-client.ts';
+import { bodyOf } from './body.ts';
+import { type ApiContext, router } from './context.ts';
+import { withScratch } from './library-access.ts';
+
+const refusal = (path: string[], message: string) => invalidDefinition([{ path, message }]);
+
+async function definitionOf(
+  tenant: TenantClient,
+  { project, version }: ProjectPoint,
+): Promise<Record<string, unknown>> {
+  if (typeof project !== 'string') {
+    if (version !== undefined) throw refusal(['version'], "This goes only with a project's name.");
+    return project;
+  }
+  return (await (version === 'draft' ? tenant.projectDrafts.get(project) : tenant.projects.get(project, version)))
+    .definition;
+}
+
+/** The steps after the point are cut off first, so that they may be half written. */
+function upTo({ step, lens }: ProjectPoint, definition: Record<string, unknown>): Project {
+  const { steps } = definition;
+  if (!Array.isArray(steps)) return parse(project, definition);
+  if (step !== undefined && lens !== undefined) throw refusal(['lens'], 'Give "step" or "lens", not both.');
+  if (step! > steps.length) throw refusal(['step'], `The most that this can be is ${steps.length}, for all the steps.`);
+  const toLens = steps.findIndex((one) => one?.type === 'lens' && one.name === lens) + 1;
+  if (lens !== undefined && toLens === 0) throw refusal(['lens'], `The project has no lens named "${lens}".`);
+  return parse(project, { ...definition, steps: steps.slice(0, lens === undefined ? step : toLens) });
+}
+
+async function trialOf(tenant: TenantClient, point: ProjectPoint): Promise<Trial> {
+  const project = upTo(point, await definitionOf(tenant, point));
+  const pins = new Map(Object.entries(point.inputs ?? {}));
+  const variables = new Map(Object.entries(point.variables ?? {}));
+  const [{ timeZone }, inputs] = await Promise.all([
+    tenant.tenant.describe(),
+    Promise.all(recipeInputs(project).map((dataset) => tenant.datasets.version(dataset, pins.get(dataset)))),
+  ]);
+  const variable = (name: string) => (variables.has(name) ? valueFromJson(variables.get(name)) : undefined);
+  return { project, inputs, variable, timeZone, now: Date.now(), sampleRows: point.sampleRows };
+}
+
+async function answer<Request extends ProjectPoint>(
+  c: ApiContext,
+  request: Request,
+  work: (trial: Trial, request: Request, options: WorkspaceOptions) => Promise<object>,
+) {
+  const trial = await trialOf(c.var.tenant, request);
+  return Response.json(await withScratch(c, (options) => work(trial, request, options)));
+}
+
+export const projectPreviewRoutes = router()
+  .post('/project', async (c) => answer(c, await bodyOf(c, previewRequest), previewProject))
+  .post('/clusters', async (c) => answer(c, await bodyOf(c, clustersRequest), findClusters));
