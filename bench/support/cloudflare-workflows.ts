@@ -1,0 +1,40 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Miniflare } from 'miniflare';
+
+// One request starts an instance and waits for its end, which spares the peer a round trip that Millrace makes.
+const script = `
+  import { WorkflowEntrypoint } from 'cloudflare:workers';
+  export class Chain extends WorkflowEntrypoint {
+    async run({ payload }, step) {
+      let n = 0;
+      for (let at = 0; at < payload.steps; at++) n = await step.do('step ' + at, async () => n + 1);
+      return n;
+    }
+  }
+  export default {
+    async fetch(request, env) {
+      const instance = await env.CHAIN.create({ params: await request.json() });
+      for (;;) {
+        const { status, output } = await instance.status();
+        if (status === 'complete' || status === 'errored') return Response.json(output);
+        await scheduler.wait(5);
+      }
+    },
+  };`;
+
+/** Cloudflare Workflows on the runtime that Millrace runs on, with its state on disk too. */
+export async function startWorkflows() {
+  const folder = mkdtempSync(join(tmpdir(), 'workflows-'));
+  const workflows = { CHAIN: { name: 'chain', className: 'Chain' } };
+  const runtime = new Miniflare({ name: 'peer', cf: false, modules: true, compatibilityDate: '2026-04-26', script, workflows, defaultPersistRoot: folder });
+  const url = await runtime.ready;
+  return {
+    count: async (steps) => (await fetch(url, { method: 'POST', headers: { connection: 'close' }, body: JSON.stringify({ steps }) })).json(),
+    async stop() {
+      await runtime.dispose();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
