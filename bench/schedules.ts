@@ -60,7 +60,10 @@ async function manyTenants(server) {
   const before = runtimeCpuMs(server);
   await pause(10_000);
   const ours = runtimeCpuMs(server) - before;
-  return [lateness('500 sleeping tenants due in the same second', runs.flat(), 500), { work: 'CPU in 10 s with those 500 tenants idle', ours, unit: 'ms', target: 'under 20 ms', met: ours < 20 }];
+  return [
+    lateness('500 sleeping tenants due in the same second', runs.flat(), 500),
+    { work: 'CPU in 10 s with those 500 tenants idle', ours, unit: 'ms', target: 'under 20 ms', met: ours < 20 },
+  ];
 }
 
 export default async function () {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { extname, join, resolve } from 'node:path';
-import { Log, LogLevel, Miniflare, type MiniflareOptions } from 'miniflare';
+import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
 import { lockFolder, secretIn } from './data-folder.ts';
 import { migrateDatabase } from './migrate.ts';
@@ -48,29 +48,41 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
   const port = await freePort(wanted);
   const url = `http://${host}:${port}`;
   const operatorKey = secretIn(folder, 'operator.key');
-  const configured = JSON.parse(readFileSync(packageFile('dist/bindings.json'), 'utf8'));
+  const { assets, ...configured } = JSON.parse(readFileSync(packageFile('dist/bindings.json'), 'utf8'));
 
-  endRuntimeWithThisProcess();
-  const runtime = new Miniflare({
+  const worker = {
     ...configured,
     name: 'millrace',
-    host,
-    port,
-    inspectorPort,
-    cf: false,
+    routes: assets.routerConfig.static_routing.user_worker.map((path: string) => `*${path}`),
     outboundService: await outboundNetwork(allowHost),
-    log: new Log(LogLevel.WARN),
-    defaultPersistRoot: join(folder, 'state'),
     modulesRoot: packageFile('dist/worker'),
     modules: workerModules(packageFile('dist/worker')),
-    assets: { ...configured.assets, directory: packageFile('dist/portal') },
     bindings: {
       PUBLIC_URL: url,
       OPERATOR_KEY: operatorKey,
       ENCRYPTION_KEY: secretIn(folder, 'encryption.key'),
       ALLOWED_HOSTS: allowHost.join(','),
     },
-  } as MiniflareOptions);
+  };
+  // Assets on the Worker itself would put two more hops before each API request.
+  const portal = {
+    name: 'portal',
+    routes: ['*/*'],
+    modules: true,
+    script: 'export default { fetch: () => new Response(null, { status: 404 }) }',
+    assets: { directory: packageFile('dist/portal'), assetConfig: assets.assetConfig },
+  };
+
+  endRuntimeWithThisProcess();
+  const runtime = new Miniflare({
+    host,
+    port,
+    inspectorPort,
+    cf: false,
+    log: new Log(LogLevel.WARN),
+    defaultPersistRoot: join(folder, 'state'),
+    workers: [worker, portal],
+  });
   await migrateDatabase(runtime);
 
   // Cron Triggers do not fire by themselves here.

@@ -28,10 +28,19 @@ const script = `
 export async function startWorkflows() {
   const folder = mkdtempSync(join(tmpdir(), 'workflows-'));
   const workflows = { CHAIN: { name: 'chain', className: 'Chain' } };
-  const runtime = new Miniflare({ name: 'peer', cf: false, modules: true, compatibilityDate: '2026-04-26', script, workflows, defaultPersistRoot: folder });
+  const runtime = new Miniflare({
+    name: 'peer',
+    cf: false,
+    modules: true,
+    compatibilityDate: '2026-04-26',
+    script,
+    workflows,
+    defaultPersistRoot: folder,
+  });
   const url = await runtime.ready;
   return {
-    count: async (steps) => (await fetch(url, { method: 'POST', headers: { connection: 'close' }, body: JSON.stringify({ steps }) })).json(),
+    count: async (steps) =>
+      (await fetch(url, { method: 'POST', headers: { connection: 'close' }, body: JSON.stringify({ steps }) })).json(),
     async stop() {
       await runtime.dispose();
       rmSync(folder, { recursive: true, force: true });

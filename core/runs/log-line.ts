@@ -1,8 +1,9 @@
 import type { LogLevel } from '../model/preferences.ts';
+import { instantText } from '../workflow/view.ts';
 
 const messageLength = 20_000;
 
-const heading = (at: number, level: LogLevel) => `${new Date(at).toISOString()} ${level.toUpperCase().padEnd(8)} `;
+const heading = (at: number, level: LogLevel) => `${instantText(at)} ${level.toUpperCase().padEnd(8)} `;
 
 /** Indenting a message's further lines keeps users' text from passing for lines of ours. */
 export const logLine = (at: number, level: LogLevel, message: string) =>

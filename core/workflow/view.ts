@@ -15,7 +15,14 @@ export interface StepView {
   iterations?: { iteration: number; variables: JsonObject; steps: Record<string, StepView> }[];
 }
 
-export const instantText = (at: number | null | undefined) => (at == null ? undefined : new Date(at).toISOString());
+let lastInstant = { at: Number.NaN, text: '' };
+
+/** Control steps end at the instant at which they start, many in a row, and formatting an instant is slow. */
+export function instantText(at: number | null | undefined): string | undefined {
+  if (at == null) return undefined;
+  if (at !== lastInstant.at) lastInstant = { at, text: new Date(at).toISOString() };
+  return lastInstant.text;
+}
 
 export const viewVariables = (variables: Variables): JsonObject =>
   Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, valueToJson(value)]));
