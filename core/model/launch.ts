@@ -1,10 +1,30 @@
 import { z } from 'zod';
 import { variableName } from './control-steps.ts';
 import { absoluteDateRange } from './date-range.ts';
+import { processModes } from './load-rules.ts';
 
-export const launch = z.strictObject({
+export const defaultPreviewLimit = 100;
+
+const testOptions = z.strictObject({
+  /** The rows that each import reads, and that each publish takes from its base. */
+  recordLimit: z.int().min(1).optional(),
+  fileLimit: z.int().min(1).optional(),
+  previewLimit: z.int().min(1).max(10_000).optional(),
+  /** Replaces the process mode of every import and lens. */
+  mode: z.enum(processModes).optional(),
+  /** Lets steps start outside work. */
+  calls: z.boolean().optional(),
+});
+export type TestOptions = z.infer<typeof testOptions>;
+
+export const productionLaunch = z.strictObject({
   kind: z.literal('production').optional(),
   dateRange: absoluteDateRange.optional(),
   variables: z.record(variableName, z.json()).optional(),
 });
-export type Launch = z.infer<typeof launch>;
+export type Launch = z.infer<typeof productionLaunch>;
+
+const testLaunch = productionLaunch.extend({ kind: z.literal('test'), ...testOptions.shape });
+export type TestLaunch = z.infer<typeof testLaunch>;
+
+export const launch = z.discriminatedUnion('kind', [productionLaunch, testLaunch]);

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../json.ts';
 import type { DateRange, DayRange } from '../model/date-range.ts';
 import type { JobType } from '../model/job.ts';
+import type { TestOptions } from '../model/launch.ts';
 import type { Environments, Layer } from '../workflow/preferences.ts';
 import type { Address, Cause, GraphState, Variables } from '../workflow/state.ts';
 import { instantText, type StepView, viewSteps, viewVariables } from '../workflow/view.ts';
@@ -64,6 +65,8 @@ export interface Run {
   backfillId?: string;
   /** The jobs that the refresh to which this run belongs starts by itself. */
   refreshing?: string[];
+  /** A test run's options. Children share them, and the `id` of the run that was asked for. */
+  test?: TestOptions & { id: string };
   /** Frozen as the run starts. */
   frozen?: { timeZone: string; environments: Environments };
   graph?: GraphState;
@@ -92,6 +95,7 @@ export interface RunView extends RunSummary {
   steps: Record<string, StepView>;
   variables: JsonObject;
   files?: string[];
+  test?: Run['test'];
 }
 
 export function viewRun(run: Run): RunView {
@@ -113,6 +117,7 @@ export function viewRun(run: Run): RunView {
     parentRun: run.parent?.runId,
     retryOf: run.retryOf,
     files: run.files,
+    test: run.test,
     steps: run.graph ? viewSteps(run.graph.root) : {},
     variables: viewVariables(run.graph?.root.variables ?? run.givenVariables ?? {}),
   };

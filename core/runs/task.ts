@@ -15,6 +15,7 @@ import { activeLenses, type PublishStep } from '../model/publish-step.ts';
 import type { ChainStep } from '../model/step.ts';
 import type { NewVersion, Version } from '../model/version.ts';
 import type { Cause, Variables } from '../workflow/state.ts';
+import type { Run } from './run.ts';
 
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
 export type Work =
@@ -92,8 +93,8 @@ export function needsOf(work: Work): Needs {
 }
 
 /** Such work has no timeout unless one is set. */
-export const mayRunForEver = (work: Work) =>
-  work.kind === 'call' || work.kind === 'qlik-reload' || (work.kind === 'import' && work.step.stream !== undefined);
+export const mayRunForEver = ({ kind, step }: { kind: string; step?: object }) =>
+  kind === 'call' || kind === 'qlik-reload' || (step !== undefined && 'stream' in step && step.stream !== undefined);
 
 /** Such work looks until it finds, so passing faults never use up its retries. */
 export const keepsLooking = (work: Work) => ['wait-file', 'wait-records', 'poll-event'].includes(work.kind);
@@ -110,6 +111,8 @@ export interface TaskRun {
   /** The step's view of the variables, system variables included. */
   variables: Variables;
   callbackUrl?: string;
+  /** What it writes goes to scratch, and it must leave no other trace. */
+  test?: Run['test'];
 }
 
 /** The right to work on a task until its lease lapses. */

@@ -9,6 +9,7 @@ import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
 import { preference } from './preferences.ts';
 import { innerScopes, type Spot } from './spot.ts';
+import { importInTest, leftOutOfTest, publishInTest } from './test-steps.ts';
 import { layersAt, log, lookAt, routine, type Turn } from './turn.ts';
 import { assign, checkVariableSize, evaluate } from './variables.ts';
 import { beginWait, interruptWaits, wait } from './waits.ts';
@@ -73,8 +74,11 @@ function carryOn(turn: Turn, spot: Spot): boolean {
 /** Control steps finish here; work that needs I/O becomes a task. A thrown fault fails the step. */
 export function beginStep(turn: Turn, spot: Spot) {
   const { step } = spot.node;
-  if (step.skip) {
-    const cause = { code: 'bypassed', message: 'The step is set to be skipped.' };
+  const { test } = turn.world;
+  const cause = step.skip
+    ? { code: 'bypassed', message: 'The step is set to be skipped.' }
+    : test && leftOutOfTest(step, test);
+  if (cause) {
     log(turn, spot, routine(spot), () => cause.message);
     return endStep(turn, spot, 'skipped', step.type === 'branch' ? 'skipped' : 'success', cause);
   }
@@ -109,11 +113,11 @@ export function beginStep(turn: Turn, spot: Spot) {
       startChild(turn, spot, step);
       return wait(turn, spot, 'child', `Running the job "${step.job}".`);
     case 'import':
-      return beginWork(turn, spot, { kind: 'import', step });
+      return beginWork(turn, spot, { kind: 'import', step: importInTest(step, test) });
     case 'publish':
       return beginWork(turn, spot, {
         kind: 'publish',
-        step,
+        step: publishInTest(step, test),
         flushCaches: preference(layersAt(turn, spot), 'flushCaches'),
       });
     case 'call':

@@ -2,13 +2,11 @@ import type { JsonObject } from '../json.ts';
 import { durationMs } from '../model/duration.ts';
 import type { StepOf } from '../model/step.ts';
 import { mayRunForEver, type Work } from '../runs/task.ts';
-import { decidingLayer, preference } from './preferences.ts';
+import { decidingLayer, defaultTimeout, preference } from './preferences.ts';
 import { addressOf, labelOf, type Spot } from './spot.ts';
 import type { Cause } from './state.ts';
 import { layersAt, type Turn } from './turn.ts';
 import { evaluate, visibleVariables } from './variables.ts';
-
-const defaultTimeout = '24h';
 
 export function limitTo(spot: Spot, at: number, cause: Cause) {
   if (at < (spot.step.limit?.at ?? Infinity)) spot.step.limit = { at, cause };

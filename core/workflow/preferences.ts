@@ -8,6 +8,8 @@ export interface Layer {
 
 export type Environments = [name: string, values: Preferences][];
 
+export const defaultTimeout = '24h';
+
 export const defaultPreferences = {
   retries: 5,
   concurrent: false,

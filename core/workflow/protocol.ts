@@ -1,5 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import type { DayRange } from '../model/date-range.ts';
+import type { TestOptions } from '../model/launch.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Schedule } from '../model/schedule.ts';
 import type { Work } from '../runs/task.ts';
@@ -19,6 +20,7 @@ export interface Surroundings {
     dateRange?: DayRange;
     files?: string[];
   };
+  test?: TestOptions;
   /** The preferences of parent jobs and of this job. */
   layers: Layer[];
   environments: Environments;

@@ -9,6 +9,8 @@ import { projectOperations } from './catalogue/projects.ts';
 import { plainOperations, saveDefinition } from './definitions.ts';
 import { eventOperations } from './events.ts';
 import { replan, setTenantActivity } from './jobs/activation.ts';
+import { deployOperations } from './jobs/deploy.ts';
+import { draftOperations } from './jobs/drafts.ts';
 import { jobOperations } from './jobs/operations.ts';
 import { backfillOperations } from './runs/backfills.ts';
 import { currentCounters } from './runs/charge.ts';
@@ -51,6 +53,8 @@ export const operations = {
     forecast,
   },
   jobs: jobOperations,
+  drafts: draftOperations,
+  deployments: deployOperations,
   runs: runOperations,
   backfills: backfillOperations,
   alerts: alertOperations,

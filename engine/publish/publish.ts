@@ -24,6 +24,8 @@ export interface Publication extends Pick<Plan, 'project' | 'variable' | 'now' |
   lenses: ActiveLens[];
   dateRange?: DayRange;
   flushCaches?: boolean;
+  /** A prefix under which results are cached apart from those of the datasets' real publishes. */
+  cacheRoot?: string;
 }
 
 export type PublishedLens = ActiveLens & LensOutcome & { stepCount: number };
@@ -87,7 +89,11 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
     for (const lens of lenses.slice(state.published.length)) {
       const { dataset, rules, stepCount } = lens;
       const target = targets.get(dataset);
-      const cache = { store, prefix: cachePrefixOf(dataset), flush: publication.flushCaches };
+      const cache = {
+        store,
+        prefix: (publication.cacheRoot ?? '') + cachePrefixOf(dataset),
+        flush: publication.flushCaches,
+      };
       const start = await startOf(rules, state.published);
       // A job's date range is often meant for its imports, so it limits only a publish that says it has days.
       const range = rules.dateColumn !== undefined || runsByPartition(rules) ? dateRange : undefined;

@@ -56,6 +56,7 @@ CREATE TABLE `job_versions` (
 	`saved_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE INDEX `job_versions_by_job` ON `job_versions` (`job`,`version`);--> statement-breakpoint
 CREATE TABLE `jobs` (
 	`name` text PRIMARY KEY NOT NULL,
 	`type` text NOT NULL,
@@ -104,6 +105,23 @@ CREATE TABLE `project_drafts` (
 	`definition` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `job_drafts` (
+	`job` text PRIMARY KEY NOT NULL,
+	`definition` text NOT NULL,
+	`revision` text NOT NULL,
+	`based_on` integer NOT NULL,
+	`saved_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `test_versions` (
+	`test_id` text NOT NULL,
+	`dataset` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`record` text NOT NULL,
+	PRIMARY KEY(`test_id`, `dataset`)
+);
+--> statement-breakpoint
+CREATE INDEX `test_versions_by_age` ON `test_versions` (`created_at`);--> statement-breakpoint
 CREATE TABLE `alerts` (
 	`id` text PRIMARY KEY NOT NULL,
 	`record` text NOT NULL

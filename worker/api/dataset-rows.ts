@@ -31,7 +31,7 @@ async function* rowsJson(head: object, batches: AsyncIterable<Batch>): AsyncGene
   yield encoder.encode(lead === ',' ? ']}' : `${lead}]}`);
 }
 
-const rowsResponse = (head: object, batches: AsyncIterable<Batch>) =>
+export const rowsResponse = (head: object, batches: AsyncIterable<Batch>) =>
   streamedResponse(rowsJson(head, batches), { 'content-type': 'application/json' });
 
 function download(c: ApiContext, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {

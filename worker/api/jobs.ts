@@ -9,10 +9,14 @@ import { definitionRoutes } from './definitions.ts';
 import { acceptedRun, callerOf } from './runs.ts';
 
 const whichTrigger = z.strictObject({ trigger: z.int().min(0).optional() });
+const whichDefinition = z.object({ draft: z.stringbool().default(false) });
 
 export const jobRoutes = definitionRoutes(job, ({ jobs }) => jobs)
   .get('/', async (c) => c.json(await c.var.tenant.jobs.list(queryOf(c, jobFilter))))
   .get('/:name/status', async (c) => c.json(await c.var.tenant.jobs.status(c.req.param('name'))))
+  .get('/:name/preferences', async (c) =>
+    Response.json(await c.var.tenant.jobs.preferences(c.req.param('name'), queryOf(c, whichDefinition).draft)),
+  )
   .post('/:name/runs', async (c) =>
     acceptedRun(c, await c.var.tenant.runs.launch(c.req.param('name'), await bodyOf(c, launch), callerOf(c))),
   )

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Fault } from '../../core/fault.ts';
 import { runFilter } from '../../core/model/filters.ts';
-import { launch } from '../../core/model/launch.ts';
+import { productionLaunch } from '../../core/model/launch.ts';
 import { linesOfStep } from '../../core/runs/log-line.ts';
 import { isFinal, type Run, type RunView, viewRun } from '../../core/runs/run.ts';
 import { viewVariables } from '../../core/workflow/view.ts';
@@ -60,6 +60,9 @@ export const runRoutes = router()
     const log = (await c.var.tenant.runs.log(id, offset)) ?? (await archived(c, id)).log.slice(offset);
     return c.text(step === undefined ? log : linesOfStep(log, step));
   })
+  .get('/runs/:id/preferences', async (c) =>
+    Response.json(await c.var.tenant.runs.preferences(await runRecord(c, c.req.param('id')))),
+  )
   .get('/runs/:id/snapshot', async (c) => {
     const run = await runRecord(c, c.req.param('id'));
     const { definition, version, pins } = await c.var.tenant.runs.savedJob(run.jobVersionId);
@@ -94,6 +97,6 @@ export const runRoutes = router()
   })
   .on('POST', ['/jobs/:name/refresh', '/datasets/:name/refresh'], async (c) => {
     const noun = c.req.path.startsWith('/api/v1/jobs/') ? 'job' : 'dataset';
-    const given = await bodyOf(c, launch.pick({ dateRange: true }));
+    const given = await bodyOf(c, productionLaunch.pick({ dateRange: true }));
     return acceptedRun(c, await c.var.tenant.runs.refresh(noun, c.req.param('name'), given));
   });

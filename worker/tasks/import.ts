@@ -50,7 +50,13 @@ async function fromFiles(
   const found = resumed
     ? await readJson<FoundFile[]>(context.store, resumed.listing)
     : await listFiles(context, files, load, connection, path);
-  const request = { files: found.map((file) => importFileOf(files, connection, file)), options: parse };
+  const { recordLimit: rowLimit, fileLimit } = context.run?.test ?? {};
+  const request = {
+    files: found.map((file) => importFileOf(files, connection, file)),
+    options: parse,
+    rowLimit,
+    fileLimit,
+  };
   const outcome = await importSome(context, load, request, resumed?.progress).catch(async (error) => {
     // The listing is out of date, so the next attempt must start over.
     if (resumed && error instanceof Fault && error.code === 'file-changed') await context.saveCheckpoint(null);
@@ -79,7 +85,7 @@ async function fromTable(
   if (writer.wants(source)) {
     const filters = dateRange ? [{ column: rules.dateColumn!, ...dateRange }] : [];
     writer.begin(source);
-    for await (const { schema, batch } of database.read(from, { filters })) {
+    for await (const { schema, batch } of database.read(from, { filters, limit: context.run?.test?.recordLimit })) {
       await writer.add(schema, batch);
       await context.breathe();
     }

@@ -3,8 +3,10 @@ import { activeLenses } from '../../core/model/publish-step.ts';
 import type { Version } from '../../core/model/version.ts';
 import { describeReport } from '../../core/recipe/step-report.ts';
 import { stepLabel } from '../../core/recipe/step-rules.ts';
+import { sliceVersion } from '../../engine/library/slice-version.ts';
 import { type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
 import { clockOf, type Performer, type TaskContext, variablesOf } from './context.ts';
+import { writeContextOf } from './library-context.ts';
 
 const byDataset = (versions: Version[]) => new Map(versions.map((version) => [version.dataset, version]));
 
@@ -31,15 +33,23 @@ function logLens(
 export const performPublish: Performer<'publish'> = async ({ step, project, flushCaches }, context) => {
   const { definition, inputs } = project!;
   const { store, scratch, breathe, log } = context;
+  const { test } = context.run!;
+  const read = byDataset(inputs);
+  if (test?.recordLimit)
+    read.set(
+      definition.base,
+      await sliceVersion(writeContextOf(context), read.get(definition.base)!, 0, test.recordLimit),
+    );
   const outcome = await publish(
     {
       project: definition,
-      inputs: byDataset(inputs),
+      inputs: read,
       targets: byDataset(context.versions),
       lenses: activeLenses(step),
       dateRange: context.run!.dateRange,
       variable: variablesOf(context),
       flushCaches,
+      cacheRoot: test && scratch,
       ...clockOf(context),
     },
     { store, scratchPrefix: scratch, breathe, workBytes },
@@ -54,6 +64,7 @@ export const performPublish: Performer<'publish'> = async ({ step, project, flus
     return report;
   });
   for (const lens of published) logLens(context, lens);
+  if (test && published.some((lens) => lens.export)) log('notice', 'A test run exports nothing.');
   const lenses = published.map(({ lens, dataset, content, counts, partsRead, partsReused }) => ({
     lens,
     dataset,

@@ -3,6 +3,7 @@ import { dayMs } from '../../../core/calendar/day.ts';
 import { defaultRetention } from '../../../core/model/dataset.ts';
 import { durationMs } from '../../../core/model/duration.ts';
 import { db, param } from '../database.ts';
+import { keptTestVersions } from '../runs/test-versions.ts';
 import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
 import { uses } from '../tables/definitions.ts';
 import { tasks } from '../tables/work.ts';
@@ -72,7 +73,7 @@ export function surveyStorage(tx: Transaction) {
   const listed = db.selectDistinct({ manifestKey: versions.manifestKey }).from(versions).all();
   return {
     now: tx.now,
-    manifestKeys: [...listed, ...held].map(({ manifestKey }) => manifestKey),
+    manifestKeys: [...listed, ...held, ...keptTestVersions(tx)].map(({ manifestKey }) => manifestKey),
     taskIds: live.map(({ id }) => id),
   };
 }

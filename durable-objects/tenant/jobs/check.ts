@@ -7,7 +7,9 @@ import type { Schedule } from '../../../core/model/schedule.ts';
 import { allSteps, type Step } from '../../../core/model/step.ts';
 import { isSchedule } from '../../../core/model/trigger.ts';
 import { checkPublish } from '../../../core/recipe/check-publish.ts';
+import type { Findings } from '../../../core/runs/deploy.ts';
 import { type Reference, referencesOf } from '../../../core/runs/references.ts';
+import { startingVariables } from '../../../core/runs/variables.ts';
 import { checkWorkflow } from '../../../core/workflow/check.ts';
 import { findProject, latestSchemaOf } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
@@ -141,17 +143,31 @@ function checkTriggers(tx: Transaction, name: string, { triggers = [] }: Job): F
   });
 }
 
+const concernsOrder = ({ path }: Flaw) => path.findLast((key) => typeof key === 'string') === 'after';
+const concernsConnection = (path: Path) =>
+  ['connection', 'from', 'export', 'file', 'records'].some((field) => path.includes(field));
+
 /** Everything wrong with a job, but for cycles between jobs. */
-export function checkJob(tx: Transaction, name: string, job: Job): Flaw[] {
+export function checkJob(tx: Transaction, name: string, job: Job): Findings {
   const deadline = job.deadline && deadlineSchedule(job.deadline);
-  return [
-    ...checkWorkflow(job),
-    ...[...referencesOf(job)].flatMap((reference) => {
-      const message = referenceProblem(tx, name, reference);
-      return message ? [{ path: reference.path, message }] : [];
-    }),
+  const findings: Findings = { schemas: [], expressions: [], cycles: [], connections: [], rights: [] };
+  for (const flaw of checkWorkflow(job)) findings[concernsOrder(flaw) ? 'cycles' : 'expressions'].push(flaw);
+  for (const reference of referencesOf(job)) {
+    const message = referenceProblem(tx, name, reference);
+    const check = reference.noun !== 'connection' ? 'schemas' : rightsOf(reference.name) ? 'rights' : 'connections';
+    if (message) findings[check].push({ path: reference.path, message });
+  }
+  for (const [step, path] of allSteps(job.steps)) {
+    for (const flaw of checkStep(tx, step, path))
+      findings[concernsConnection(flaw.path.slice(path.length)) ? 'connections' : 'schemas'].push(flaw);
+  }
+  findings.schemas.push(
     ...checkTriggers(tx, name, job),
     ...(deadline ? checkSchedule(tx, deadline, ['deadline'], true) : []),
-    ...[...allSteps(job.steps)].flatMap(([step, path]) => checkStep(tx, step, path)),
-  ];
+    ...flawsOfFault([], () => {
+      startingVariables(job);
+      return [];
+    }),
+  );
+  return findings;
 }

@@ -1,16 +1,20 @@
-import { jobsThat, usesBy } from '../uses.ts';
+import { jobsThat, type Use, usesBy } from '../uses.ts';
 
-/** The jobs that a run of this one can start: its children, and those triggered by it or by what it writes. */
-const startedBy = (job: string): string[] => [
-  ...jobsThat('listens', 'job', job),
-  ...usesBy('job', job).flatMap(({ noun, name, role }) => {
-    if (role === 'runs') return [name];
-    return noun === 'dataset' && role === 'writes' ? jobsThat('listens', 'dataset', name) : [];
-  }),
-];
-
-/** The way by which a job starts itself again, if there is one. */
-export function cycleThrough(job: string): string[] | undefined {
+/** The way by which a job would start itself again, if its uses were these. */
+export function cycleThrough(job: string, uses: Use[]): string[] | undefined {
+  const heard = new Set(uses.flatMap(({ noun, name, role }) => (role === 'listens' ? [`${noun}/${name}`] : [])));
+  const listenersOf = (noun: 'job' | 'dataset', name: string) => [
+    ...jobsThat('listens', noun, name).filter((listener) => listener !== job),
+    ...(heard.has(`${noun}/${name}`) ? [job] : []),
+  ];
+  /** The jobs that a run of this one can start: its children, and those triggered by it or by what it writes. */
+  const startedBy = (each: string): string[] => [
+    ...listenersOf('job', each),
+    ...(each === job ? uses : usesBy('job', each)).flatMap(({ noun, name, role }) => {
+      if (role === 'runs') return [name];
+      return noun === 'dataset' && role === 'writes' ? listenersOf('dataset', name) : [];
+    }),
+  ];
   const cameFrom = new Map<string, string>();
   const queue = [job];
   for (const each of queue) {

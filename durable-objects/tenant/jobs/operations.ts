@@ -5,6 +5,7 @@ import type { Schedule } from '../../../core/model/schedule.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
 import { db } from '../database.ts';
 import { getDefinition } from '../definitions.ts';
+import { preferencesOfJob } from '../runs/preferences.ts';
 import { jobs } from '../tables/definitions.ts';
 import { acceptSchemas } from '../tasks/schema-guard.ts';
 import type { Transaction } from '../transaction.ts';
@@ -64,6 +65,7 @@ export const jobOperations = {
   status: jobStatus,
   setActivity: setJobActivity,
   previewSchedule,
+  preferences: preferencesOfJob,
   get: (tx: Transaction, name: string) => definitionOf(getJob(tx, name)),
   acceptSchemas: (tx: Transaction, name: string) => acceptSchemas(getJob(tx, name).name),
 };

@@ -1,9 +1,10 @@
 import { asc, eq } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { notFound } from '../../../core/fault.ts';
+import type { Job } from '../../../core/model/job.ts';
 import { compileGraph, type Graph } from '../../../core/workflow/graph.ts';
 import { db, param, rowsOf } from '../database.ts';
-import { type JobRow, jobs, jobVersions, triggers } from '../tables/definitions.ts';
+import { type JobRow, jobs, jobVersions, type Pins, triggers } from '../tables/definitions.ts';
 import type { Transaction } from '../transaction.ts';
 
 const jobRows = rowsOf(jobs, 'name');
@@ -66,3 +67,15 @@ export function jobVersion(id: string): JobVersion {
 
 export const addJobVersion = versionRows.put;
 export const definitionOf = (job: JobRow) => jobVersion(job.progress.versionId).definition;
+
+/** A definition that a run refers to and that never was live has the number 0. */
+export function addUndeployedVersion(
+  tx: Transaction,
+  job: string,
+  definition: Job,
+  pins: Pins = { projects: [], datasets: [] },
+) {
+  const id = tx.world.newId();
+  addJobVersion({ id, job, version: 0, definition, pins, savedAt: tx.now });
+  return id;
+}

@@ -28,6 +28,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
       forced: parent.forced,
       mayBeFree: parent.chargedTo !== undefined && !parent.counted,
       refreshing: parent.refreshing,
+      test: parent.test,
     });
     if (run!.finishedAt !== undefined) return;
     const cause = { code: 'child', message: `Running the job "${job.name}".` };

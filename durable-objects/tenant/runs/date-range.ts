@@ -3,6 +3,7 @@ import { Fault } from '../../../core/fault.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Work } from '../../../core/runs/task.ts';
+import { pinsOf } from '../jobs/pins.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { usesBy } from '../uses.ts';
 
@@ -15,10 +16,10 @@ export const needsLastAvailableDay = ({ askedRange, dateRange, doomed }: Run) =>
 
 /** A job's sources are what it imports; one that imports nothing has the datasets that it reads. */
 export function lastAvailableDayWork(run: Run): Work {
-  const imports = [...allSteps(jobVersion(run.jobVersionId).definition.steps)].flatMap(([step]) =>
-    step.type === 'import' ? [step] : [],
-  );
-  const read = usesBy('job', run.job).filter(({ noun, role }) => noun === 'dataset' && role === 'reads');
+  const { definition, version } = jobVersion(run.jobVersionId);
+  const imports = [...allSteps(definition.steps)].flatMap(([step]) => (step.type === 'import' ? [step] : []));
+  const uses = version > 0 ? usesBy('job', run.job) : pinsOf(definition).uses;
+  const read = uses.filter(({ noun, role }) => noun === 'dataset' && role === 'reads');
   const datasets = imports.length > 0 ? [] : [...new Set(read.map(({ name }) => name))];
   return { kind: 'last-available-day', imports, datasets, today: run.askedRange!.currentDays.to };
 }

@@ -33,6 +33,7 @@ function surroundings(tx: Transaction, run: Run): Surroundings {
   return {
     now: Math.max(tx.now, run.startedAt!),
     run: { id, job, trigger, scheduledFor, dateRange, files, timeZone, startedAt: run.startedAt! },
+    test: run.test,
     layers: runLayers(run, jobVersion(run.jobVersionId).definition, environments),
     environments,
     nextTick: (schedule) => compileHere(tx, { timeZone, ...schedule }).next(tx.now),
@@ -47,11 +48,11 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
       return writeLog(tx, run.id, command.level, `[${command.label}] ${command.message}`);
     case 'start-task': {
       const { type: _, label, variables, ...task } = command;
-      const { id, job, dateRange } = run;
+      const { id, job, dateRange, test } = run;
       const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
       return void addTask(tx, {
         ...task,
-        run: { id, job, dateRange, step: label, startedAt: run.startedAt!, variables, callbackUrl: url },
+        run: { id, job, dateRange, test, step: label, startedAt: run.startedAt!, variables, callbackUrl: url },
       });
     }
     case 'start-child':
@@ -71,7 +72,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
         });
       return;
     case 'alert':
-      return raiseAlert(tx, 'chain', run.job, run.id, command.message);
+      if (!run.test) raiseAlert(tx, 'chain', run.job, run.id, command.message);
   }
 }
 
@@ -112,7 +113,7 @@ export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = fa
     );
   }
   run.graph = next.state;
-  const isListenedTo = jobsThat('listens', 'job', run.job).length > 0;
+  const isListenedTo = !run.test && jobsThat('listens', 'job', run.job).length > 0;
   for (const command of next.commands) obey(tx, run, command, isListenedTo);
   const { outcome, agenda } = next.state;
   if (outcome) return finishRun(tx, run, outcome.state, outcome.cause);

@@ -55,11 +55,12 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cau
   setTimer('run', run.id, null);
   setTimer('run-deadline', run.id, null);
   tx.effects.endedRuns.push(run);
+  if (run.kind === 'production') tx.later(() => releaseNextOfJob(tx, run.job));
+  if (run.parent) tx.later(() => tell(tx, run.parent!.runId, childEnded(run)));
+  if (run.kind !== 'production') return;
 
   const job = findJob(tx, run.job);
   if (job) noteOnJob(tx, job, run);
-  tx.later(() => releaseNextOfJob(tx, run.job));
-  if (run.parent) tx.later(() => tell(tx, run.parent!.runId, childEnded(run)));
   if (run.backfillId) tx.later(() => continueBackfill(tx, run));
   if (state === 'success' || cause?.code === 'unchanged') {
     announce(tx, subjects.job(run.job), {

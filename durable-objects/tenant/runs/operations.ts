@@ -1,6 +1,6 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
-import type { Launch } from '../../../core/model/launch.ts';
+import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
 import { isFinal, type Run } from '../../../core/runs/run.ts';
 import { startingVariables, variablesFromJson } from '../../../core/runs/variables.ts';
 import { isUnfinished } from '../../../core/workflow/resume.ts';
@@ -10,9 +10,12 @@ import { verifyCallback } from './callbacks.ts';
 import { cancelRun } from './cancel.ts';
 import { drive } from './drive.ts';
 import { readLog } from './log.ts';
+import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
 import { requestRun } from './request.ts';
 import { findRun, getRun, runRows } from './store.ts';
+import { requestTest } from './test-run.ts';
+import { testResult, testResults } from './test-versions.ts';
 import { viewLiveRun } from './view.ts';
 
 interface Caller {
@@ -27,7 +30,10 @@ function answer(tx: Transaction, { id, run }: ReturnType<typeof requestRun>) {
 
 const causeKeyOf = ({ idempotencyKey }: Caller) => idempotencyKey && `key:${idempotencyKey}`;
 
-function launch(tx: Transaction, name: string, { dateRange, variables }: Launch, caller: Caller) {
+function launch(tx: Transaction, name: string, given: Launch | TestLaunch, caller: Caller) {
+  if (given.kind === 'test')
+    return answer(tx, requestTest(tx, name, given, { trigger: caller.trigger, causeKey: causeKeyOf(caller) }));
+  const { dateRange, variables } = given;
   const job = getJob(tx, name);
   const givenVariables = variablesFromJson(variables);
   startingVariables(definitionOf(job), givenVariables);
@@ -46,6 +52,8 @@ function launch(tx: Transaction, name: string, { dateRange, variables }: Launch,
 
 /** Only a run that failed at something can be retried for free; rejected rows are no failure. */
 function retry(tx: Transaction, failed: Run, definition: 'current' | 'original', caller: Caller) {
+  if (failed.kind !== 'production')
+    throw new Fault('not-retryable', `A ${failed.kind} run is not retried. Start a new one.`, { status: 409 });
   const hasFailedSteps = failed.graph?.root.steps.some(isUnfinished) ?? true;
   if (!isFinal(failed.state) || failed.state === 'success' || failed.state === 'skipped') {
     throw new Fault('not-retryable', `The run is ${failed.state}, so it has no failed step to resume at.`, {
@@ -81,6 +89,9 @@ function runningRun(id: string): Run {
 export const runOperations = {
   launch,
   retry,
+  testResults,
+  testResult,
+  preferences: preferencesOfRun,
   refresh: (tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch) =>
     answer(tx, refreshWithUpstream(tx, noun, name, dateRange)),
 

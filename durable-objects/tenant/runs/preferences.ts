@@ -1,8 +1,12 @@
 import type { Job } from '../../../core/model/job.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { effectivePreferences } from '../../../core/workflow/effective-preferences.ts';
 import { type Environments, type Layer, layersOf } from '../../../core/workflow/preferences.ts';
 import { findDefinition } from '../definitions.ts';
+import { getDraft } from '../jobs/drafts.ts';
+import { definitionOf, getJob, jobVersion } from '../jobs/store.ts';
+import type { Transaction } from '../transaction.ts';
 
 /** The present values of the environments that a job and its steps name. */
 export function environmentsFor(job: Job): Environments {
@@ -17,3 +21,16 @@ export const runLayers = (run: Pick<Run, 'job' | 'parent'>, job: Job, environmen
   ...(run.parent?.layers ?? []),
   ...layersOf(`job "${run.job}"`, job, environments),
 ];
+
+/** As they would be for a run that started now, of the live job or of its draft. */
+export function preferencesOfJob(tx: Transaction, name: string, ofDraft: boolean) {
+  const job = ofDraft ? getDraft(name).definition : definitionOf(getJob(tx, name));
+  const environments = environmentsFor(job);
+  return effectivePreferences(job.steps, runLayers({ job: name }, job, environments), environments);
+}
+
+export function preferencesOfRun(_: Transaction, run: Run) {
+  const job = jobVersion(run.jobVersionId).definition;
+  const environments = run.frozen?.environments ?? environmentsFor(job);
+  return effectivePreferences(job.steps, runLayers(run, job, environments), environments);
+}

@@ -3,6 +3,7 @@ import { dayOf } from '../../../core/calendar/zone.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import { durationMs } from '../../../core/model/duration.ts';
+import type { TestOptions } from '../../../core/model/launch.ts';
 import { type Overlap, overlapOf } from '../../../core/runs/overlap.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { preference } from '../../../core/workflow/preferences.ts';
@@ -18,7 +19,7 @@ import { cancelRunsOf } from './cancel.ts';
 import { finishRun } from './finish.ts';
 import { environmentsFor, runLayers } from './preferences.ts';
 import { queueForSlot } from './start.ts';
-import { countLiveRuns, getRun, liveRunsOf, runsOfJobAt, saveRun } from './store.ts';
+import { countLiveRuns, getRun, liveRunsOf, runsOfJobAt, saveRun, testsOf } from './store.ts';
 
 const causesKeptMs = 30 * 86_400_000;
 const mostLiveRunsOfJob = 10_000;
@@ -52,6 +53,8 @@ export interface RunRequest extends Pick<Run, 'trigger'>, Partial<Pick<Run, Carr
   /** The days that "current date" stands for; by default, today in the tenant's zone. */
   currentDays?: DayRange;
   overlap?: Overlap;
+  /** With no `id`, the run begins a test of its own. */
+  test?: TestOptions & { id?: string };
 }
 
 export type Runnable = Pick<JobRow, 'name' | 'type'> & { progress: { versionId: string } };
@@ -59,15 +62,17 @@ export type Runnable = Pick<JobRow, 'name' | 'type'> & { progress: { versionId: 
 function newRun(
   tx: Transaction,
   job: Runnable,
-  { causeKey: _key, overlap: _overlap, currentDays, ...carried }: RunRequest,
+  { causeKey: _key, overlap: _overlap, currentDays, test, ...carried }: RunRequest,
 ): Run {
   const jobVersionId = carried.jobVersionId ?? job.progress.versionId;
+  const id = tx.world.newId();
   const run: Run = {
     ...carried,
-    id: tx.world.newId(),
+    id,
     job: job.name,
     jobType: job.type,
-    kind: 'production',
+    kind: test ? 'test' : 'production',
+    test: test && { id, ...test },
     state: 'queued',
     revision: 0,
     queuedAt: tx.now,
@@ -94,6 +99,10 @@ function foldIntoQueued(tx: Transaction, run: Run): Run | undefined {
 }
 
 function place(tx: Transaction, run: Run, forcedOverlap: Overlap | undefined): Run {
+  if (run.test) {
+    queueForSlot(tx, run);
+    return run;
+  }
   const { definition } = jobVersion(run.jobVersionId);
   const [live] = liveRunsOf(run.job, 1);
   const concurrent =
@@ -124,7 +133,7 @@ function place(tx: Transaction, run: Run, forcedOverlap: Overlap | undefined): R
 
 /** The only way in which a run comes to be. For a cause that was seen before, there is only the earlier run's id. */
 export function requestRun(tx: Transaction, job: Runnable, request: RunRequest): { id: string; run?: Run } {
-  const key = request.causeKey && `${job.name}/${request.causeKey}`;
+  const key = request.causeKey && `${request.test ? testsOf(job.name) : job.name}/${request.causeKey}`;
   const earlier = key && causeRows.get({ key });
   if (earlier) return { id: earlier.runId };
   const run = place(tx, newRun(tx, job, request), request.overlap);

@@ -55,7 +55,8 @@ function freeze(tx: Transaction, run: Run, job: JobRow | undefined) {
 
 function startRun(tx: Transaction, run: Run) {
   tx.effort++;
-  const job = findJob(tx, run.job);
+  // A test is not the job's run: it is not counted, and leaves the job as it is.
+  const job = run.test ? undefined : findJob(tx, run.job);
   const graph = freeze(tx, run, job);
   if (job) saveJob(tx, job);
   if (graph && !run.doomed && isWhollyUnchanged(run, graph.root.variables)) {
@@ -73,9 +74,10 @@ function startRun(tx: Transaction, run: Run) {
   run.startedAt = Math.max(tx.now, (job?.progress.lastStartedAt ?? 0) + 1);
   if (job) job.progress.lastStartedAt = run.startedAt;
   const { definition, version } = jobVersion(run.jobVersionId);
-  if (definition.triggerMode === 'all') forgetFirings(run.job);
+  if (job && definition.triggerMode === 'all') forgetFirings(run.job);
   const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';
-  writeLog(tx, run.id, 'info', `Started ${startedBy[run.trigger]}, with version ${version} of the job${days}.`);
+  const what = `${run.test ? 'as a test of' : 'with'} ${version > 0 ? `version ${version}` : 'the draft'}`;
+  writeLog(tx, run.id, 'info', `Started ${startedBy[run.trigger]}, ${what} of the job${days}.`);
   if (run.doomed) return finishRun(tx, run, 'error', run.doomed);
   run.state = 'running';
   run.graph = graph;
@@ -92,6 +94,7 @@ export function queueForSlot(tx: Transaction, run: Run) {
       job: run.job,
       step: '',
       startedAt: tx.now,
+      test: run.test,
       variables: { ...startingVariables(jobVersion(run.jobVersionId).definition), ...run.givenVariables },
     };
     addTask(tx, { work: lastAvailableDayWork(run), run: about });

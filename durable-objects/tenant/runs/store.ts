@@ -42,6 +42,10 @@ const byParentStep = db
   .where(eq(runs.parentStep, param('parentStep')))
   .prepare();
 
+/** Test runs are filed apart from their job's own, so that neither waits for, skips or cancels the other. */
+export const testsOf = (job: string) => `test:${job}`;
+const filedUnder = ({ job, test }: Run) => (test ? testsOf(job) : job);
+
 export function findRun(id: string): Run | undefined {
   const row = runRows.get({ id });
   return row && JSON.parse(row.record);
@@ -66,7 +70,7 @@ export function saveRun(tx: Transaction, run: Run, forHistory = true) {
   if (forHistory) run.revision++;
   const stage = run.state === 'running' ? 'running' : run.state === 'queued' ? run.waitsFor! : null;
   const parentStep = stage && run.parent ? `${run.parent.runId}/${run.parent.label}` : null;
-  runRows.put({ id: run.id, job: run.job, stage, parentStep, record: JSON.stringify(run) });
+  runRows.put({ id: run.id, job: filedUnder(run), stage, parentStep, record: JSON.stringify(run) });
   if (!forHistory) return;
   outboxRows.put({ runId: run.id, revision: run.revision });
   if (timerOf('history', '') === undefined) setTimer('history', '', tx.now + historyDelayMs);

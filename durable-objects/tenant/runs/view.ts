@@ -23,7 +23,10 @@ function waitOf(tx: Transaction, run: Run): Cause | undefined {
   const held = heldTaskOf(run.id);
   const dataset = held?.writes.find((name) => (turnHolder(name) ?? held.id) !== held.id);
   if (dataset)
-    return { code: 'dataset-busy', message: `The step "${held!.step}" waits for its turn to write "${dataset}".` };
+    return {
+      code: 'dataset-busy',
+      message: `The step "${held!.step}" waits for its turn to write "${dataset.split(':')[0]}".`,
+    };
   const steps = run.graph!.root.steps;
   if (held?.heavy && steps.filter(({ state }) => state === 'running').length === 1) return noSlot(tx);
   const waiting = steps.find(({ state }) => state === 'waiting');

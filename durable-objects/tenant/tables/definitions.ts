@@ -69,14 +69,18 @@ export interface Pins {
 }
 
 /** Never changed or removed: runs in history refer to them. */
-export const jobVersions = sqliteTable('job_versions', {
-  id: text('id').primaryKey(),
-  job: text('job').notNull(),
-  version: integer('version').notNull(),
-  definition: json<Job>('definition'),
-  pins: json<Pins>('pins'),
-  savedAt: integer('saved_at').notNull(),
-});
+export const jobVersions = sqliteTable(
+  'job_versions',
+  {
+    id: text('id').primaryKey(),
+    job: text('job').notNull(),
+    version: integer('version').notNull(),
+    definition: json<Job>('definition'),
+    pins: json<Pins>('pins'),
+    savedAt: integer('saved_at').notNull(),
+  },
+  (table) => [index('job_versions_by_job').on(table.job, table.version)],
+);
 
 export interface TriggerProgress {
   /** Where an interval with no start counts from. */

@@ -2,8 +2,8 @@ import { and, asc, eq, inArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import { needsOf } from '../../../core/runs/task.ts';
 import { withManualSource } from '../catalogue/datasets.ts';
-import { findVersion } from '../catalogue/versions.ts';
 import { db, param } from '../database.ts';
+import { versionSeenBy } from '../runs/test-versions.ts';
 import { settingsOf } from '../settings.ts';
 import { type Task, tasks } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
@@ -67,7 +67,9 @@ function prepare(tx: Transaction, task: Task): boolean {
     return false;
   }
   const { reads = [], writes = [] } = needsOf(record.work);
-  record.versions = [...new Set([...reads, ...writes])].flatMap((dataset) => findVersion(dataset) ?? []);
+  record.versions = [...new Set([...reads, ...writes])].flatMap(
+    (dataset) => versionSeenBy(record.run?.test, dataset) ?? [],
+  );
   return true;
 }
 

@@ -11,6 +11,7 @@ import { findVersion, getVersion } from '../catalogue/versions.ts';
 import { rowsOf } from '../database.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { getRun } from '../runs/store.ts';
+import { writtenByTest } from '../runs/test-versions.ts';
 import { publications } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
 import { guardSchemas } from './schema-guard.ts';
@@ -30,10 +31,8 @@ function resolve(step: PublishStep, run: Run): Resolved {
   const project = getProject(step.project, wanted === 'latest' ? undefined : wanted);
   const inputs = recipeInputs(project.definition).map((dataset) => {
     const input = inputOf(step, dataset);
-    return getVersion(
-      dataset,
-      input === 'latest' ? undefined : input === 'current' ? new Map(pins.datasets).get(dataset) : input,
-    );
+    if (input === 'latest') return writtenByTest(run.test, dataset) ?? getVersion(dataset);
+    return getVersion(dataset, input === 'current' ? new Map(pins.datasets).get(dataset) : input);
   });
   return { ...project, inputs };
 }
@@ -87,7 +86,7 @@ export function preparePublish(work: WorkOf<'publish'>, about: TaskRun): Cause |
     throw new Fault('no-lenses', 'No lens is switched on, so there is nothing to publish.');
   const run = getRun(about.id);
   work.project = resolve(step, run);
-  if (step.failOnSchemaChange)
+  if (step.failOnSchemaChange && !run.test)
     guardSchemas(
       run.job,
       work.project.inputs.filter(({ dataset }) => inputOf(step, dataset) === 'latest'),
@@ -99,7 +98,7 @@ export function preparePublish(work: WorkOf<'publish'>, about: TaskRun): Cause |
 /** `origin` goes into the new versions; `sequel` is for after they are committed. */
 export function completePublish(tx: Transaction, { step, project }: WorkOf<'publish'>, about: TaskRun) {
   const { version, inputs } = project!;
-  const usesLatest = inputs.some(({ dataset }) => inputOf(step, dataset) === 'latest');
+  const usesLatest = !about.test && inputs.some(({ dataset }) => inputOf(step, dataset) === 'latest');
   const projectVersion = (usesLatest && recordProjectRun(tx, step.project, version, about.id, inputs)) || version;
   return {
     origin: {
@@ -107,12 +106,15 @@ export function completePublish(tx: Transaction, { step, project }: WorkOf<'publ
       projectVersion,
       inputs: inputs.map(({ dataset, version }) => ({ dataset, version })),
     },
-    sequel: () => ({
-      fingerprint: fingerprintOf(step, project!, about),
-      followUps: activeLenses(step).flatMap((lens): Work[] => {
-        const source = lens.export && findVersion(lens.dataset);
-        return source ? [{ kind: 'export', source, target: lens.export! }] : [];
-      }),
-    }),
+    sequel: () =>
+      about.test
+        ? {}
+        : {
+            fingerprint: fingerprintOf(step, project!, about),
+            followUps: activeLenses(step).flatMap((lens): Work[] => {
+              const source = lens.export && findVersion(lens.dataset);
+              return source ? [{ kind: 'export', source, target: lens.export! }] : [];
+            }),
+          },
   };
 }

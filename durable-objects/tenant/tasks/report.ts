@@ -3,12 +3,12 @@ import { backoffMs } from '../../../core/runs/backoff.ts';
 import { keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
 import type { GraphEvent } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
-import { commitVersion } from '../catalogue/versions.ts';
 import { acceptArrivals } from '../events.ts';
 import { settleDateRange } from '../runs/date-range.ts';
 import { tell } from '../runs/drive.ts';
 import { queueForSlot } from '../runs/start.ts';
 import { findRun, getRun } from '../runs/store.ts';
+import { commitFor } from '../runs/test-versions.ts';
 import type { Task } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
@@ -109,7 +109,7 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
     const publish = outcome.type === 'done' && work.kind === 'publish' ? completePublish(tx, work, run!) : undefined;
     const by = versions.length > 0 && run ? findRun(run.id) : undefined;
     const committed = versions.map((version) =>
-      commitVersion(tx, { ...version, origin: { ...version.origin, ...publish?.origin } }, by),
+      commitFor(tx, by, { ...version, origin: { ...version.origin, ...publish?.origin } }),
     );
     if (outcome.type === 'snooze') snooze(tx, task, outcome, committed);
     else {

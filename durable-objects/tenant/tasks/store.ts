@@ -42,6 +42,7 @@ export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
   const { heavy = false, writes = [] } = needsOf(given.work);
   const { retries, logLevel } = defaultPreferences;
   const id = tx.world.newId();
+  const test = given.run?.test;
   const record = { retries, logLevel, ...given, createdAt: tx.now, attempt: 0, failures: 0, offers: 0 };
   taskRows.put({
     id,
@@ -49,7 +50,8 @@ export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
     step: step ?? given.run?.step ?? null,
     state: 'held',
     heavy,
-    writes,
+    // Nobody else sees what a test writes, so it takes turns only with itself.
+    writes: test ? writes.map((dataset) => `${dataset}:${test.id}`) : writes,
     lane: null,
     wakeOn: null,
     poked: false,

@@ -1,0 +1,31 @@
+import { type Flaw, invalidDefinition } from '../fault.ts';
+import type { Job } from '../model/job.ts';
+import { allSteps } from '../model/step.ts';
+import type { Frame, StepState } from '../workflow/state.ts';
+
+export const deployChecks = ['schemas', 'expressions', 'cycles', 'connections', 'rights'] as const;
+export type Findings = Record<(typeof deployChecks)[number], Flaw[]>;
+
+export const allFlaws = (findings: Findings) => deployChecks.flatMap((check) => findings[check]);
+
+export const deployWarnings = (job: Job): string[] =>
+  [...allSteps(job.steps)].flatMap(([step, path]) =>
+    step.skip ? [`The step "${path.at(-1)}" is set to be skipped.`] : [],
+  );
+
+/** A deploy run's steps: each check, then the change itself, which gave `version` if all of them passed. */
+export function deploySteps(findings: Findings, now: number, version: number | undefined, warnings: string[]): Frame {
+  const times = { startedAt: now, finishedAt: now };
+  const checks = deployChecks.map((name): StepState => {
+    if (findings[name].length === 0) return { name, state: 'success', signal: 'success', ...times };
+    const { code, message, details } = invalidDefinition(findings[name]);
+    const flaws = details.flaws!.map((flaw) => ({ ...flaw }));
+    return { name, state: 'error', signal: 'blocked', cause: { code, message }, result: { flaws }, ...times };
+  });
+  const cause = { code: 'blocked', message: 'A check failed, so the live job stays as it is.' };
+  const activation: StepState =
+    version === undefined
+      ? { name: 'activate', state: 'blocked', signal: 'blocked', cause }
+      : { name: 'activate', state: 'success', signal: 'success', result: { version, warnings }, ...times };
+  return { index: 0, steps: [...checks, activation], open: 0, variables: {} };
+}

@@ -1,0 +1,68 @@
+import { type Preferences, preferences } from '../model/preferences.ts';
+import type { Step, Steps } from '../model/step.ts';
+import { mayRunForEver } from '../runs/task.ts';
+import {
+  decidingLayer,
+  defaultPreferences,
+  defaultTimeout,
+  type Environments,
+  type Layer,
+  layersOf,
+} from './preferences.ts';
+
+/** `overridden` lists the values that lose to this one, strongest first. */
+interface Effective {
+  value: unknown;
+  origin: string;
+  overridden: { value: unknown; origin: string }[];
+}
+
+export interface EffectivePreferences {
+  job: Record<string, Effective>;
+  steps: { path: string[]; preferences: Record<string, Effective> }[];
+}
+
+const keys = Object.keys(preferences.shape) as (keyof Preferences)[];
+
+function effective(layers: Layer[], read: (values: Preferences) => unknown, fallback: unknown = null): Effective {
+  const [winner = { value: fallback, origin: 'default' }, ...overridden] = layers
+    .map(({ origin, values }) => ({ value: read(values), origin }))
+    .filter(({ value }) => value !== undefined);
+  return { ...winner, overridden };
+}
+
+function effectiveAt(layers: Layer[], step?: Step): Record<string, Effective> {
+  const defaults: Preferences = {
+    ...defaultPreferences,
+    timeout: step && mayRunForEver({ kind: step.type, step }) ? null : defaultTimeout,
+  };
+  const shown = Object.fromEntries(keys.map((key) => [key, effective(layers, (values) => values[key], defaults[key])]));
+  // Only work that may run for ever can do without a limit.
+  if (step && decidingLayer(layers, 'timeout')?.values.timeout === null) shown.timeout!.value = defaults.timeout;
+  return shown;
+}
+
+function* ofSteps(
+  steps: Steps,
+  outer: Layer[],
+  environments: Environments,
+  prefix: string[],
+): Generator<EffectivePreferences['steps'][number]> {
+  for (const [name, step] of Object.entries(steps)) {
+    const layers = [...outer, ...layersOf(`step "${name}"`, step, environments)];
+    const path = [...prefix, name];
+    yield { path, preferences: effectiveAt(layers, step) };
+    if ('steps' in step) yield* ofSteps(step.steps, layers, environments, path);
+    if (step.type === 'chain') yield* ofSteps({ task: step.task }, layers, environments, path);
+  }
+}
+
+/** `layers` are those of the job, after its parents'. */
+export const effectivePreferences = (
+  steps: Steps,
+  layers: Layer[],
+  environments: Environments,
+): EffectivePreferences => ({
+  job: effectiveAt(layers),
+  steps: [...ofSteps(steps, layers, environments, [])],
+});

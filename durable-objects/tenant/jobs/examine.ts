@@ -1,0 +1,18 @@
+import type { Job } from '../../../core/model/job.ts';
+import { subjectOf } from '../../../core/model/trigger.ts';
+import type { Findings } from '../../../core/runs/deploy.ts';
+import { referencesOf } from '../../../core/runs/references.ts';
+import type { Transaction } from '../transaction.ts';
+import { checkJob } from './check.ts';
+import { cycleThrough } from './lineage.ts';
+
+/** Everything that stands in the way of making a definition live. It changes nothing. */
+export function examineJob(tx: Transaction, name: string, definition: Job): Findings {
+  const findings = checkJob(tx, name, definition);
+  const cycle = cycleThrough(name, [...referencesOf(definition)]);
+  if (cycle) {
+    const path = definition.triggers?.some(subjectOf) ? ['triggers'] : ['steps'];
+    findings.cycles.push({ path, message: `These jobs would start each other in a cycle: ${cycle.join(' → ')}.` });
+  }
+  return findings;
+}

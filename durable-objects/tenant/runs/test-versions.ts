@@ -1,0 +1,59 @@
+import { and, asc, eq, isNotNull, lte, notInArray } from 'drizzle-orm';
+import { dayMs } from '../../../core/calendar/day.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { NewVersion, Version } from '../../../core/model/version.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { planCleanUp } from '../catalogue/retention.ts';
+import { commitVersion, findVersion } from '../catalogue/versions.ts';
+import { db, rowsOf } from '../database.ts';
+import { testVersions } from '../tables/execution.ts';
+import { runs } from '../tables/runs.ts';
+import type { Transaction } from '../transaction.ts';
+
+const keptDays = 7;
+const rows = rowsOf(testVersions, 'testId', 'dataset');
+
+export const writtenByTest = (test: Run['test'], dataset: string) =>
+  test && rows.get({ testId: test.id, dataset })?.record;
+
+/** A dataset's latest version as a run sees it: a test sees what it has written itself. */
+export const versionSeenBy = (test: Run['test'], dataset: string) =>
+  writtenByTest(test, dataset) ?? findVersion(dataset);
+
+/** Commits what a task wrote: to the library, or to the scratch space of a test run. */
+export function commitFor(tx: Transaction, run: Run | undefined, written: NewVersion): Version {
+  if (!run?.test) return commitVersion(tx, written, run);
+  const { settings: _, ...content } = written;
+  const { dataset } = content;
+  const version = (versionSeenBy(run.test, dataset)?.version ?? 0) + 1;
+  const record = { ...content, version, createdAt: tx.now, runId: run.id };
+  rows.put({ testId: run.test.id, dataset, createdAt: tx.now, record });
+  planCleanUp(tx);
+  return record;
+}
+
+/** Drops the old results of tests that have ended, and gives the rest. */
+export function keptTestVersions(tx: Transaction): Version[] {
+  const live = db.select({ id: runs.id }).from(runs).where(isNotNull(runs.stage));
+  db.delete(testVersions)
+    .where(and(lte(testVersions.createdAt, tx.now - keptDays * dayMs), notInArray(testVersions.testId, live)))
+    .run();
+  const kept = db.select().from(testVersions).orderBy(asc(testVersions.createdAt)).all();
+  if (kept[0]) planCleanUp(tx, Math.max(kept[0].createdAt + keptDays * dayMs, tx.now + dayMs));
+  return kept.map(({ record }) => record);
+}
+
+export const testResults = (_: Transaction, testId: string): Version[] =>
+  db
+    .select()
+    .from(testVersions)
+    .where(eq(testVersions.testId, testId))
+    .all()
+    .map(({ record }) => record);
+
+export function testResult(_: Transaction, testId: string, dataset: string): Version {
+  const found = rows.get({ testId, dataset });
+  if (found) return found.record;
+  const message = `The test run wrote nothing to "${dataset}", or did so more than ${keptDays} days ago.`;
+  throw new Fault('not-found', message, { status: 404 });
+}
