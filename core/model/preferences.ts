@@ -10,7 +10,7 @@ export const preferences = z.strictObject({
   retries: z.int().min(0).max(20).optional(),
   concurrent: z.boolean().optional(),
   stopOnFailure: z.boolean().optional(),
-  /** A publish uses no cached result, and replaces those that it has. */
+  /** Drops the cached profiles and intermediate results of the datasets that a step reads and writes. */
   flushCaches: z.boolean().optional(),
   logLevel: z.enum(logLevels).optional(),
 });

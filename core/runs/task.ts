@@ -20,7 +20,7 @@ import type { Run } from './run.ts';
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
 export type Work =
   /** The tenant fills in `step.from` before the task is offered. */
-  | { kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange } }
+  | { kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange }; flushCaches?: boolean }
   | { kind: 'upload'; dataset: string; file: StagedFile; parse: ParseOptions; rules: LoadRules; description?: string }
   | { kind: 'restore'; source: Version }
   | { kind: 'clean-up' }

@@ -60,6 +60,11 @@ function beginWork(turn: Turn, spot: Spot, work: Work) {
   startTask(turn, spot, work);
 }
 
+/** What the preferences say to a step that writes datasets. */
+function loadSettings(turn: Turn, spot: Spot) {
+  return { flushCaches: preference(layersAt(turn, spot), 'flushCaches') };
+}
+
 /** A retried step may still hold the progress of its failed run: frames, or exports that remain. */
 function carryOn(turn: Turn, spot: Spot): boolean {
   const { body, followUps } = spot.step;
@@ -113,12 +118,12 @@ export function beginStep(turn: Turn, spot: Spot) {
       startChild(turn, spot, step);
       return wait(turn, spot, 'child', `Running the job "${step.job}".`);
     case 'import':
-      return beginWork(turn, spot, { kind: 'import', step: importInTest(step, test) });
+      return beginWork(turn, spot, { kind: 'import', step: importInTest(step, test), ...loadSettings(turn, spot) });
     case 'publish':
       return beginWork(turn, spot, {
         kind: 'publish',
         step: publishInTest(step, test),
-        flushCaches: preference(layersAt(turn, spot), 'flushCaches'),
+        ...loadSettings(turn, spot),
       });
     case 'call':
       return beginWork(turn, spot, { kind: 'call', step });

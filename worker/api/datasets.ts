@@ -6,6 +6,7 @@ import type { Work } from '../../core/runs/task.ts';
 import { compareVersions } from '../../engine/library/compare.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { profileColumns } from '../../engine/library/profile.ts';
+import { profileKey } from '../cached-views.ts';
 import { runChore } from '../tasks/chore.ts';
 import { bodyOf } from './body.ts';
 import { type ApiContext, newName, queryOf, router, storeOf } from './context.ts';
@@ -47,7 +48,7 @@ export async function comparisonResponse(c: ApiContext, to: Version): Promise<Re
 async function profileResponse(c: ApiContext): Promise<Response> {
   const store = storeOf(c);
   const found = await askedVersion(c);
-  const key = `cache/profiles/${found.contentHash}.json`;
+  const key = profileKey(found);
   let bytes = await store.get(key);
   if (!bytes) {
     const columns = await profileColumns(store, await readManifest(store, found), found.columns, breathe);

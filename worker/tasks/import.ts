@@ -8,6 +8,7 @@ import { sha256 } from '../../engine/library/digest.ts';
 import type { Load } from '../../engine/library/load.ts';
 import { readJson, writeScratch } from '../../engine/library/storage.ts';
 import { VersionWriter } from '../../engine/library/version-writer.ts';
+import { dropCachedViews } from '../cached-views.ts';
 import type { DatabaseConnector, FileConnector } from '../connectors/connector.ts';
 import { type FoundFile, findFiles } from '../connectors/find-files.ts';
 import { holding } from '../connectors/open-connector.ts';
@@ -94,8 +95,9 @@ async function fromTable(
   return loadOutcome(context, load, await writer.finish(), { from }, settingsOf(work));
 }
 
-export const performImport: Performer<'import'> = (work, context) => {
+export const performImport: Performer<'import'> = async (work, context) => {
   const { step, manual } = work;
+  if (work.flushCaches && !context.checkpoint) await dropCachedViews(context.store, context.versions);
   if (step.stream) return streamImport(step, context);
   const { dataset, from } = step;
   const load = {

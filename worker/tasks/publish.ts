@@ -5,6 +5,7 @@ import { describeReport } from '../../core/recipe/step-report.ts';
 import { stepLabel } from '../../core/recipe/step-rules.ts';
 import { sliceVersion } from '../../engine/library/slice-version.ts';
 import { type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
+import { dropCachedViews } from '../cached-views.ts';
 import { clockOf, type Performer, type TaskContext, variablesOf } from './context.ts';
 import { writeContextOf } from './library-context.ts';
 
@@ -34,6 +35,7 @@ export const performPublish: Performer<'publish'> = async ({ step, project, flus
   const { definition, inputs } = project!;
   const { store, scratch, breathe, log } = context;
   const { test } = context.run!;
+  if (flushCaches && !context.checkpoint) await dropCachedViews(store, [...inputs, ...context.versions]);
   const read = byDataset(inputs);
   if (test?.recordLimit)
     read.set(

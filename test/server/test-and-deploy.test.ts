@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+
+const definition = {
+  steps: {
+    load: {
+      type: 'import',
+      dataset: 'orders',
+      from: { connection: 'inbox', path: '{date}.csv' },
+      mode: 'add-new-only',
+    },
+    publish: {
+      type: 'publish',
+      after: ['load'],
+      project: 'doubled',
+      lenses: [{ lens: 'out', export: { connection: 'exports', path: 'out.csv' } }],
+    },
+  },
+};
+
+async function workspace() {
+  const tenant = await server.tenant();
+  for (const day of [1, 2, 3]) await tenant.put(`/files/inbox/2027-01-0${day}.csv`, `n\n${day}1\n${day}2\n`);
+  const steps = [
+    { type: 'compute', column: 'n', expression: 'n * 2' },
+    { type: 'lens', name: 'out' },
+  ];
+  await tenant.put('/projects/doubled', { base: 'orders', steps });
+  await tenant.put('/jobs/j/draft', { definition });
+  async function preview(options, dataset = 'out') {
+    const run = await tenant.run('j', { kind: 'test', ...options });
+    expect(run.state, run.message).toBe('success');
+    return (await tenant.get(`/runs/${run.id}/previews/${dataset}`)).rows.flat();
+  }
+  return { ...tenant, preview };
+}
+
+test('a draft is tested, leaving nothing behind, then deployed, and its first run loads every file', async () => {
+  const tenant = await workspace();
+  const run = await tenant.run('j', { kind: 'test' });
+  expect((await tenant.get(`/runs/${run.id}/previews`)).items).toMatchObject([
+    { dataset: 'orders', rowCount: 6 },
+    { dataset: 'out', rowCount: 6 },
+  ]);
+  for (const path of ['/datasets', '/files/exports', '/jobs']) expect((await tenant.get(path)).items, path).toEqual([]);
+  expect((await tenant.get('/usage')).daily.used).toBe(0);
+  expect((await tenant.get('/drafts')).items).toMatchObject([{ job: 'j', liveVersion: null }]);
+
+  expect(await tenant.post('/jobs/j/deploy')).toMatchObject({ kind: 'deploy', state: 'success' });
+  expect((await tenant.run('j')).state).toBe('success');
+  expect(await tenant.get('/files/exports/out.csv')).toMatch(/^n\s+22\s+24\s+42\s+44\s+62\s+64\s+$/);
+  expect((await tenant.get('/runs?kind=test,deploy')).items.map(({ kind }) => kind)).toEqual(['deploy', 'test']);
+});
+
+test('a test run takes record, file and preview limits, and a date range', async () => {
+  const { preview } = await workspace();
+  expect(await preview({ recordLimit: 3 })).toEqual([22, 24, 42]);
+  expect(await preview({ fileLimit: 2 })).toEqual([22, 24, 42, 44]);
+  expect(await preview({ previewLimit: 1 })).toEqual([22]);
+  expect(await preview({ dateRange: { from: '2027-01-03', to: '2027-01-03' } })).toEqual([62, 64]);
+});
+
+test('a test run starts from the datasets as they are, in the process mode that it is given', async () => {
+  const tenant = await workspace();
+  await tenant.post('/jobs/j/deploy');
+  await tenant.run('j');
+  await tenant.put('/files/inbox/2027-01-04.csv', 'n\n41\n');
+  expect(await tenant.preview({}, 'orders')).toEqual([11, 12, 21, 22, 31, 32, 41]);
+  expect(await tenant.preview({ recordLimit: 3 })).toEqual([22, 24, 42]);
+  expect(await tenant.preview({ mode: 'drop-and-replace', fileLimit: 1 })).toEqual([22, 24]);
+  expect((await tenant.get('/datasets')).items.map(({ version }) => version)).toEqual([1, 1]);
+});
+
+test('limits belong to test runs, and versions and preferences are served', async () => {
+  const tenant = await workspace();
+  expect((await tenant.get('/jobs/j/preferences?draft=true')).job.logLevel).toMatchObject({ origin: 'default' });
+  expect((await tenant.send('PUT', '/jobs/j/draft', { definition })).status).toBe(409);
+  await tenant.post('/jobs/j/deploy');
+  expect((await tenant.send('POST', '/jobs/j/runs', { recordLimit: 1 })).status).toBe(422);
+  await tenant.put('/jobs/j', { ...definition, preferences: { retries: 1 } });
+  const run = await tenant.post('/jobs/j/versions/1/restore');
+  expect(await tenant.get('/jobs/j')).toEqual(definition);
+  expect((await tenant.get('/jobs/j/versions')).items.map(({ version }) => version)).toEqual([3, 2, 1]);
+  expect((await tenant.get('/jobs/j/versions/2')).definition.preferences).toEqual({ retries: 1 });
+  expect((await tenant.get(`/runs/${run.id}/preferences`)).steps).toHaveLength(2);
+  expect((await tenant.send('GET', '/jobs/j/versions/x')).status).toBe(422);
+});
