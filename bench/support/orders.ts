@@ -64,3 +64,18 @@ export const revenue = {
 
 export const revenueOf = (rows: unknown[][]) =>
   rows.map(([segment, sum, count]) => [segment, Number(sum).toFixed(2), count]);
+
+/** For cleaning steps: a text that differs in every row, a code with leading zeros, and a column with gaps. */
+export const ticketsCsv = (count: number) =>
+  csvOf('id,product,status,price,fee,contact,code,rating', 0, count, (row) =>
+    [
+      row + 1,
+      `product ${scrambled(row, 2, 2000)}`,
+      statuses[scrambled(row, 3, statuses.length)],
+      ((99 + scrambled(row, 5, 40_000)) / 100).toFixed(2),
+      '1.50',
+      `${scrambled(row, 0, 2 ** 30).toString(36)}.${row % 97}@host${scrambled(row, 1, 300)}.example`,
+      String(scrambled(row, 4, 90_000)).padStart(6, '0'),
+      scrambled(row, 6, 3) === 0 ? 1 + scrambled(row, 7, 5) : '',
+    ].join(),
+  );

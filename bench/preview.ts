@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { startServer } from '../test/support/server.ts';
+import { customersCsv, ordersCsv, revenue, ticketsCsv } from './support/orders.ts';
+import { median, timed } from './support/prep-bench.ts';
+
+const rounds = 7;
+const targetMs = 200;
+
+const tidying = [
+  { type: 'split', column: 'contact', separator: '@', into: ['user', 'host'] },
+  { type: 'change-case', to: 'upper' },
+  { type: 'retype', columns: ['code'], to: 'integer' },
+  { type: 'fill', columns: ['rating'], direction: 'down' },
+];
+const pivot = { type: 'pivot', by: ['product'], column: 'status', aggregates: { total: 'sum(price)' } };
+
+const requests = {
+  'the base': { project: revenue.project, step: 0 },
+  'filter, compute and lookup': { project: revenue.project, step: 3 },
+  'the whole main job': { project: revenue.project },
+  'four cleaning steps on text': { project: { base: 'tickets', steps: tidying } },
+  'a pivot': { project: { base: 'orders', steps: [pivot] } },
+};
+
+/** Through the running server, with value counts and histograms. Previews are not cached, so each round does it all. */
+export default async function () {
+  const server = await startServer();
+  try {
+    const tenant = await server.tenant();
+    await tenant.upload('orders', ordersCsv(1_000_000));
+    await tenant.upload('tickets', ticketsCsv(1_000_000));
+    await tenant.upload('customers', customersCsv());
+    const results = [];
+    for (const [name, request] of Object.entries(requests)) {
+      const times = [];
+      for (let round = 0; round < rounds; round++) {
+        const [ms, { rows, profiles, columns }] = await timed(() => tenant.post('/previews/project', request));
+        assert.ok(rows.length > 0 && profiles.length === columns.length);
+        times.push(ms);
+      }
+      const ours = median(times);
+      const work = `Preview on a million rows: ${name}`;
+      results.push({ work, ours, unit: 'ms', target: `under ${targetMs} ms`, met: ours < targetMs });
+    }
+    return results;
+  } finally {
+    await server.stop();
+  }
+}
