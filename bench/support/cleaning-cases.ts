@@ -92,8 +92,22 @@ export const cleaningCases = {
   ],
   'fill down by key': [
     { type: 'fill', columns: ['rating'], direction: 'down', by: ['product'] },
-    (tickets) => tickets.groupby('product').derive({ rating: op.fill_down('rating') }).ungroup(),
+    (tickets) =>
+      tickets
+        .groupby('product')
+        .derive({ rating: op.fill_down('rating') })
+        .ungroup(),
     replacing('last_value(rating IGNORE NULLS) OVER (PARTITION BY product ORDER BY id) AS rating'),
+    'rating',
+  ],
+  'fill up by key': [
+    { type: 'fill', columns: ['rating'], direction: 'up', by: ['product'] },
+    (tickets) =>
+      tickets
+        .groupby('product')
+        .derive({ rating: op.fill_up('rating') })
+        .ungroup(),
+    replacing('last_value(rating IGNORE NULLS) OVER (PARTITION BY product ORDER BY id DESC) AS rating'),
     'rating',
   ],
   sample: [

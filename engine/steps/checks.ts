@@ -5,10 +5,20 @@ import { spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import { addExample, addFailedRows } from '../../core/recipe/step-report.ts';
 import type { Check } from '../../core/recipe/steps/checks.ts';
+import { KeyIndex, type KeyIndexState } from '../keys/key-index.ts';
 import { columnsAt, mapRows, positionOf, type Rows } from '../plan/rows.ts';
 import type { StepContext, StepRunner } from '../plan/step-runner.ts';
-import { stateOf } from '../spill/workspace.ts';
-import { Grouper } from './grouping/grouper.ts';
+import {
+  addToSplit,
+  closeSplit,
+  forEachPartition,
+  type Partitions,
+  type Split,
+  startPartitions,
+  startSplit,
+} from '../spill/partitions.ts';
+import { readPile } from '../spill/pile.ts';
+import { stateOf, type Workspace } from '../spill/workspace.ts';
 
 /** Blocks, or counts the failed rows. */
 type Failing = (check: Check, rule: string, count: number, example?: string) => void;
@@ -50,20 +60,39 @@ function rowTests(check: Check, { schema }: Rows, { compile }: StepContext, fail
   ];
 }
 
+/** One check's keys on their way into partitions, and then those partitions, each small enough for an index. */
+interface Keys {
+  split: Split;
+  partitions?: Partitions;
+  /** Of the partition at hand. */
+  reading?: { index: KeyIndexState; next: number };
+}
+
 /** As in SQL, a key with a null in it repeats nothing. */
-async function findRepeats(check: Check & { unique: string[] }, grouper: Grouper, fail: Failing) {
-  for await (const { rowCount, columns } of grouper.results()) {
-    const counts = (columns.at(-1) as NumericColumn).values;
-    let repeats = 0;
-    let first = -1;
-    for (let row = 0; row < rowCount; row++) {
-      if (counts[row] === 1 || columns.some((column) => isNullAt(column, row))) continue;
-      repeats += counts[row]! - 1;
-      if (first < 0) first = row;
-    }
-    if (repeats > 0)
-      fail(check, `${listed(check.unique)} is unique`, repeats, shownCells(check.unique, columns, first));
+async function findRepeats(check: Check & { unique: string[] }, keys: Keys, workspace: Workspace, fail: Failing) {
+  if (!keys.partitions) {
+    await closeSplit(keys.split, workspace);
+    keys.partitions = startPartitions([keys.split]);
+    keys.split.piles = [];
   }
+  await forEachPartition(keys.partitions, workspace, async ([pile]) => {
+    keys.reading ??= { index: KeyIndex.emptyState(), next: 0 };
+    const index = new KeyIndex(keys.reading.index);
+    for await (const { rowCount, columns } of readPile(pile!, workspace, keys.reading)) {
+      let known = index.size;
+      let repeats = 0;
+      let example = -1;
+      const ids = index.add(columns, rowCount);
+      for (let row = 0; row < rowCount; row++) {
+        if (ids[row] === known) known++;
+        else if (!columns.some((column) => isNullAt(column, row)) && repeats++ === 0) example = row;
+      }
+      if (repeats > 0)
+        fail(check, `${listed(check.unique)} is unique`, repeats, shownCells(check.unique, columns, example));
+    }
+    workspace.release(pile!.pieces);
+    keys.reading = undefined;
+  });
 }
 
 function compareRowCount(check: Check & { rowCountWithin: number }, rowCount: number, context: StepContext) {
@@ -98,28 +127,28 @@ export const checks: StepRunner<'checks'> = (step, input, context) => {
   const rowCounts = step.checks.filter((check) => 'rowCountWithin' in check);
   if (uniques.length + rowCounts.length === 0) return tested;
 
-  const state = stateOf(context.state, { rowCount: 0, ended: false, finished: 0, groupers: uniques.map(() => ({})) });
-  const tallies = uniques.map((check, at) => {
-    const grouping = { keyCount: check.unique.length, argumentTypes: [], aggregations: [{ name: 'count' as const }] };
-    const positions = check.unique.map((name) => positionOf(schema, name));
-    return { check, positions, grouper: new Grouper(grouping, state.groupers[at]!, workspace, report) };
+  const state = stateOf(context.state, {
+    rowCount: 0,
+    ended: false,
+    keys: uniques.map(({ unique }): Keys => ({ split: startSplit([...unique.keys()]) })),
   });
+  const positions = uniques.map(({ unique }) => unique.map((name) => positionOf(schema, name)));
   return {
     schema,
     async *batches() {
       if (!state.ended) {
         for await (const batch of tested.batches()) {
           state.rowCount += batch.rowCount;
-          for (const { grouper, positions } of tallies)
-            await grouper.add(grouper.partials(columnsAt(batch, positions))[0]!);
+          for (const [at, { split }] of state.keys.entries()) {
+            await addToSplit(split, columnsAt(batch, positions[at]!), workspace);
+            // The checks share one step's memory.
+            if (split.held.bytes > workspace.memoryBytes / uniques.length) await closeSplit(split, workspace);
+          }
           yield batch;
         }
         state.ended = true;
       }
-      for (const { check, grouper } of tallies.slice(state.finished)) {
-        await findRepeats(check, grouper, fail);
-        state.finished++;
-      }
+      for (const [at, check] of uniques.entries()) await findRepeats(check, state.keys[at]!, workspace, fail);
       for (const check of rowCounts) compareRowCount(check, state.rowCount, context);
     },
   };

@@ -1,0 +1,117 @@
+import { isNullAt } from '../../../core/columns/cell.ts';
+import type { Batch, Column } from '../../../core/columns/column.ts';
+import { compactBatch } from '../../../core/columns/compact.ts';
+import { concatBatches } from '../../../core/columns/concat.ts';
+import { sliceBatch, take, takeBatch } from '../../../core/columns/select.ts';
+import { batchBytes } from '../../../core/columns/size.ts';
+import { type Groups, groupRows, lastRows } from '../../keys/key-index.ts';
+import { columnsAt, type Rows } from '../../plan/rows.ts';
+import type { StepContext } from '../../plan/step-runner.ts';
+import { withOrdinals } from '../../spill/ordinals.ts';
+import { addToPile, closePile, drainPile, emptyPile } from '../../spill/pile.ts';
+import { Sorter } from '../../spill/sorter.ts';
+import { type Batches, stateOf } from '../../spill/workspace.ts';
+import { zip } from '../../spill/zip.ts';
+
+export interface Filling {
+  keys: number[];
+  targets: number[];
+  /** Within each key, the rows are taken from last to first. */
+  backwards: boolean;
+}
+
+function filledDown(column: Column, { ids, count }: Groups): Column {
+  const last = new Int32Array(count).fill(-1);
+  const sources = new Int32Array(ids.length);
+  for (let row = 0; row < ids.length; row++) {
+    if (!isNullAt(column, row)) last[ids[row]!] = row;
+    sources[row] = last[ids[row]!]!;
+  }
+  return take(column, sources);
+}
+
+/** Fills all columns but the first `keyCount`. `memory.above` holds the last row so far of each key. */
+function fillBatch(batch: Batch, keyCount: number, memory: { above?: Batch }): Batch {
+  const { rowCount, columns } = memory.above ? concatBatches([memory.above, batch]) : batch;
+  const groups = groupRows(columns.slice(0, keyCount), rowCount);
+  const made = {
+    rowCount,
+    columns: columns.map((column, at) => (at < keyCount ? column : filledDown(column, groups))),
+  };
+  memory.above = compactBatch(takeBatch(made, lastRows(groups)));
+  return sliceBatch(made, rowCount - batch.rowCount);
+}
+
+/**
+ * Rows stream through for as long as each key's last values fit in memory. After that, and from the start when going
+ * backwards, they wait in a pile while their keys and cells are sorted by key, filled, and sorted back.
+ */
+export async function* fillDown(input: Rows, { keys, targets, backwards }: Filling, context: StepContext): Batches {
+  const { workspace } = context;
+  const state = stateOf(context.state, {
+    memory: {} as { above?: Batch },
+    isSorting: backwards,
+    ended: false,
+    nextOrdinal: 0,
+    /** The remembered rows that went into the sort ahead of the others, and are still to be left out. */
+    seeds: 0,
+    waiting: emptyPile(),
+    ...{ byKey: {}, byOrdinal: {}, rejoining: {} },
+  });
+  const narrow = [...keys, ...targets];
+  const order = keys.map((_, index) => ({ index, descending: false }));
+  const byKey = new Sorter(
+    backwards ? [...order, { index: narrow.length, descending: true }] : order,
+    state.byKey,
+    workspace,
+  );
+  const withCells = ({ rowCount, columns }: Batch, cells: Column[]): Batch => ({
+    rowCount,
+    columns: columns.map((column, at) => cells[targets.indexOf(at)] ?? column),
+  });
+  const others = input.schema.map((_, at) => at).filter((at) => !targets.includes(at));
+
+  if (!state.ended) {
+    for await (const batch of input.batches()) {
+      if (state.isSorting) {
+        await byKey.add(withOrdinals(columnsAt(batch, narrow), state));
+        await addToPile(state.waiting, columnsAt(batch, others), workspace);
+        continue;
+      }
+      yield withCells(batch, fillBatch(columnsAt(batch, narrow), keys.length, state.memory).columns.slice(keys.length));
+      const above = state.memory.above!;
+      if (above.rowCount === 1 || batchBytes(above) <= workspace.memoryBytes / 2) continue;
+      await byKey.add(withOrdinals(above, state));
+      Object.assign(state, { memory: {}, isSorting: true, seeds: above.rowCount });
+    }
+    await closePile(state.waiting, workspace);
+    state.ended = true;
+  }
+  if (state.waiting.rowCount === 0) return;
+
+  async function* filledByKey(): Batches {
+    for await (const batch of byKey.sorted()) {
+      const { rowCount, columns } = fillBatch(batch, keys.length, state.memory);
+      const { above } = state.memory;
+      state.memory.above = sliceBatch(above!, above!.rowCount - 1);
+      yield { rowCount, columns: columns.slice(keys.length) };
+    }
+  }
+
+  async function* inPlace(): Batches {
+    for await (const batch of new Sorter([{ index: targets.length }], state.byOrdinal, workspace).sorted(
+      filledByKey(),
+    )) {
+      const rest = sliceBatch(batch, Math.min(state.seeds, batch.rowCount));
+      state.seeds -= batch.rowCount - rest.rowCount;
+      if (rest.rowCount > 0) yield rest;
+    }
+  }
+
+  const places = input.schema.map((_, at) =>
+    targets.includes(at) ? targets.indexOf(at) : targets.length + 1 + others.indexOf(at),
+  );
+  for await (const batch of zip([inPlace(), drainPile(state.waiting, workspace)], state.rejoining)) {
+    yield columnsAt(batch, places);
+  }
+}

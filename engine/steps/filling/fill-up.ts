@@ -1,0 +1,89 @@
+import { nullColumn } from '../../../core/columns/build.ts';
+import { columnLength, isNullAt } from '../../../core/columns/cell.ts';
+import type { Batch, Column } from '../../../core/columns/column.ts';
+import { compact } from '../../../core/columns/compact.ts';
+import { concatColumns } from '../../../core/columns/concat.ts';
+import { slice, sliceBatch, take } from '../../../core/columns/select.ts';
+import type { Rows } from '../../plan/rows.ts';
+import type { StepContext } from '../../plan/step-runner.ts';
+import { addToPile, closePile, drainPile, emptyPile } from '../../spill/pile.ts';
+import { type Batches, stateOf } from '../../spill/workspace.ts';
+
+function filledUp(column: Column): Column {
+  const sources = new Int32Array(columnLength(column));
+  for (let row = sources.length - 1, next = -1; row >= 0; row--) {
+    if (!isNullAt(column, row)) next = row;
+    sources[row] = next;
+  }
+  return take(column, sources);
+}
+
+/** Puts a cell into a column's nulls. */
+function patched(column: Column, cell: Column): Column {
+  const sources = new Int32Array(columnLength(column)).map((_, row, { length }) =>
+    isNullAt(column, row) ? length : row,
+  );
+  return take(concatColumns([column, cell]), sources);
+}
+
+/** Nulls among the rows before `end` that earlier marks left are to get `cell`. */
+interface Mark {
+  end: number;
+  cell: Column;
+}
+
+/**
+ * Rows wait until every column has a value below them. Once too many wait, so do all that follow, since a pile can
+ * only be read in several invocations after the input has ended.
+ */
+export async function* fillUp(input: Rows, targets: number[], { state: slot, workspace }: StepContext): Batches {
+  const state = stateOf(slot, { waiting: emptyPile(), marks: targets.map((): Mark[] => []), given: 0, ended: false });
+
+  const completed = ({ rowCount, columns }: Batch): Batch => {
+    const made = [...columns];
+    const { given } = state;
+    for (const [at, target] of targets.entries()) {
+      const marks = state.marks[at]!;
+      const pieces: Column[] = [];
+      for (let start = 0; start < rowCount; ) {
+        while (marks[0] && marks[0].end <= given + start) marks.shift();
+        const { end, cell } = marks[0] ?? { end: Number.POSITIVE_INFINITY, cell: nullColumn(columns[target]!, 1) };
+        const stop = Math.min(rowCount, end - given);
+        const piece = slice(columns[target]!, start, stop);
+        pieces.push(isNullAt(piece, stop - start - 1) ? patched(piece, cell) : piece);
+        start = stop;
+      }
+      made[target] = concatColumns(pieces);
+    }
+    state.given += rowCount;
+    return { rowCount, columns: made };
+  };
+
+  if (!state.ended) {
+    for await (const { rowCount, columns } of input.batches()) {
+      const batch = {
+        rowCount,
+        columns: columns.map((column, at) => (targets.includes(at) ? filledUp(column) : column)),
+      };
+      const { waiting } = state;
+      let ready = rowCount;
+      for (const [at, target] of targets.entries()) {
+        const column = batch.columns[target]!;
+        if (!isNullAt(column, 0))
+          state.marks[at]!.push({ end: waiting.rowCount, cell: compact(take(column, Int32Array.of(0))) });
+        while (ready > 0 && isNullAt(column, ready - 1)) ready--;
+      }
+      if (ready === 0 || waiting.pieces.length > 0) {
+        await addToPile(waiting, batch, workspace);
+        continue;
+      }
+      yield* waiting.held.batches.map(completed);
+      Object.assign(state, { waiting: emptyPile(), marks: targets.map(() => []), given: 0 });
+      await addToPile(state.waiting, sliceBatch(batch, ready), workspace);
+      yield sliceBatch(batch, 0, ready);
+    }
+    await closePile(state.waiting, workspace);
+    state.ended = true;
+  }
+  for await (const batch of drainPile(state.waiting, workspace)) yield completed(batch);
+}
