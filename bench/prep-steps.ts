@@ -104,9 +104,9 @@ export default () =>
   withPeers(async ({ server, duckDb, save }) => {
     const tenant = await server.tenant();
     const files = { orders: ordersCsv(1_000_000), customers: customersCsv() };
+    for (const [name, bytes] of Object.entries(files)) await tenant.upload(name, bytes);
     const stored = {};
     for (const [name, bytes] of Object.entries(files)) {
-      await tenant.upload(name, bytes);
       const path = save(`${name}.arrow`, fromCSV(bytes.toString()).toArrowIPC());
       stored[name] = () => fromArrow(readFileSync(path));
     }

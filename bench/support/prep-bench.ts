@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { openDuckDb } from '../../test/support/duckdb.ts';
 import { startServer } from '../../test/support/server.ts';
 
@@ -10,7 +11,10 @@ export const median = (times: number[]) => times.toSorted((a, b) => a - b)[times
 export async function timed<Result>(work: () => Result | Promise<Result>): Promise<[ms: number, result: Result]> {
   const start = performance.now();
   const result = await work();
-  return [performance.now() - start, result];
+  const ms = performance.now() - start;
+  // A peer may hold this thread for so long that the server closes an idle connection, which `fetch` must get to see.
+  await pause(20);
+  return [ms, result];
 }
 
 export async function succeed(tenant, job: string) {

@@ -10,8 +10,11 @@ const nullValue = 0x7ff80003;
 
 /** An index's contents, as plain data that a checkpoint can hold. */
 export interface KeyIndexState {
+  size: number;
+  /** A key that is one text or one small integer has its id plus one here, and is never hashed. */
+  direct: Int32Array;
   slots: Slots;
-  /** Every key, as a fixed number of words: one for a text and two for anything else. */
+  /** Every hashed key, as a fixed number of words: one for a text and two for anything else. */
   keys: Int32Array;
   /** One for each text column. */
   texts: TextTable[];
@@ -27,10 +30,15 @@ export class KeyIndex {
   readonly #state: KeyIndexState;
   readonly #texts: TextIds[] = [];
   readonly #longs: Map<bigint, number>;
-  /** A key that is one text or one small integer finds its id plus one here, without hashing. */
-  #direct = new Int32Array(0);
 
-  static emptyState = (): KeyIndexState => ({ slots: emptySlots(), keys: new Int32Array(256), texts: [], longs: [] });
+  static emptyState = (): KeyIndexState => ({
+    size: 0,
+    direct: new Int32Array(0),
+    slots: emptySlots(),
+    keys: new Int32Array(256),
+    texts: [],
+    longs: [],
+  });
 
   constructor(state = KeyIndex.emptyState()) {
     this.#state = state;
@@ -38,12 +46,12 @@ export class KeyIndex {
   }
 
   get size() {
-    return this.#state.slots.size;
+    return this.#state.size;
   }
 
   get byteSize() {
     const texts = this.#state.texts.reduce((sum, table) => sum + textTableBytes(table), 0);
-    const tables = this.#state.slots.pairs.byteLength + this.#state.keys.byteLength + this.#direct.byteLength;
+    const tables = this.#state.slots.pairs.byteLength + this.#state.keys.byteLength + this.#state.direct.byteLength;
     return tables + texts + this.#longs.size * 64;
   }
 
@@ -99,18 +107,22 @@ export class KeyIndex {
   }
 
   #probeSingles(words: Int32Array, width: number, adding: boolean, ids: Int32Array) {
-    let direct = this.#direct;
+    const state = this.#state;
+    const mostDirect = 4 * (state.size + ids.length);
+    let { direct } = state;
     for (let row = 0, at = 0; row < ids.length; row++, at += width) {
       const word = words[at]!;
       const isSmall = word >= 0 && (width === 1 || words[at + 1] === smallInteger);
       let id = isSmall && word < direct.length ? direct[word]! - 1 : -1;
       if (id < 0) {
-        id = this.#probe(words, at, width, adding);
-        if (isSmall && word >= direct.length && word < 16_384 + this.size * 2) {
-          direct = grown(direct, word + 1);
-          this.#direct = direct;
+        const goesDirect = adding && isSmall && word < mostDirect;
+        // It may have been hashed earlier, when it was too large for so few keys.
+        if (state.slots.size > 0 || (adding && !goesDirect)) id = this.#probe(words, at, width, adding && !goesDirect);
+        if (goesDirect) {
+          if (word >= direct.length) state.direct = direct = grown(direct, word + 1);
+          if (id < 0) id = state.size++;
+          direct[word] = id + 1;
         }
-        if (isSmall && word < direct.length) direct[word] = id + 1;
       }
       ids[row] = id;
     }
@@ -133,7 +145,8 @@ export class KeyIndex {
       if (same === width) return id;
     }
     if (!adding) return -1;
-    const id = fillSlot(this.#state.slots, slot, hash);
+    const id = this.#state.size++;
+    fillSlot(this.#state.slots, slot, hash, id);
     if ((id + 1) * width > this.#state.keys.length) this.#state.keys = grown(this.#state.keys, (id + 1) * width);
     for (let word = 0; word < width; word++) this.#state.keys[id * width + word] = words[at + word]!;
     return id;

@@ -12,12 +12,11 @@ export interface Slots {
 
 export const emptySlots = (): Slots => ({ size: 0, pairs: new Int32Array(512) });
 
-/** Takes an empty slot and gives the next id. This may replace `pairs`. */
-export function fillSlot(slots: Slots, slot: number, hash: number): number {
+/** Takes an empty slot. This may replace `pairs`. */
+export function fillSlot(slots: Slots, slot: number, hash: number, id: number) {
   slots.pairs[slot] = hash;
-  slots.pairs[slot + 1] = ++slots.size;
-  if (slots.size * 3 > slots.pairs.length) slots.pairs = rehashed(slots.pairs);
-  return slots.size - 1;
+  slots.pairs[slot + 1] = id + 1;
+  if (++slots.size * 3 > slots.pairs.length) slots.pairs = rehashed(slots.pairs);
 }
 
 function rehashed(old: Int32Array): Int32Array {

@@ -36,7 +36,8 @@ function idOf(table: TextTable, source: Uint8Array, start: number, end: number, 
     if (same === length) return id;
   }
   if (!adding) return -1;
-  const id = fillSlot(table.slots, slot, hash);
+  const id = table.slots.size;
+  fillSlot(table.slots, slot, hash, id);
   const tail = table.offsets[id]!;
   if (tail + length > table.bytes.length) table.bytes = grown(table.bytes, tail + length);
   if (id + 2 > table.offsets.length) table.offsets = grown(table.offsets, id + 2);
