@@ -1,4 +1,5 @@
 import type { Column, NumericColumn } from '../../core/columns/column.ts';
+import { denseGroups } from './dense-groups.ts';
 import { halvesOf, mix } from './hash-rows.ts';
 import { emptySlots, fillSlot, grown, type Slots } from './slots.ts';
 import { emptyTextTable, TextIds, type TextTable, textTableBytes } from './text-ids.ts';
@@ -162,6 +163,8 @@ export interface Groups {
 
 export function groupRows(keys: Column[], rowCount: number): Groups {
   if (keys.length === 0) return { ids: new Int32Array(rowCount), count: Math.min(rowCount, 1) };
+  const dense = denseGroups(keys, rowCount);
+  if (dense) return dense;
   const index = new KeyIndex();
   return { ids: index.add(keys, rowCount), count: index.size };
 }

@@ -35,23 +35,23 @@ export interface CacheState {
 
 const mostInlineBytes = { each: 128 << 10, total: 2 << 20 };
 
+/** An index that cannot be read costs only time. */
+export const fetchIndex = ({ store, prefix }: CacheOptions) => store.get(`${prefix}index`).catch(() => undefined);
+
 /** Results by part, for one `signature`: a hash of all else that they depend on. Anything missing is only a miss. */
 export class PartCache {
   readonly #usable: Map<string, Entry>;
+  readonly #stored: Index | undefined;
 
-  private constructor(
+  constructor(
     private readonly options: CacheOptions,
     private readonly signature: string,
     private readonly state: CacheState,
-    private readonly stored: Index | undefined,
+    index: Uint8Array | undefined,
   ) {
-    const entries = stored?.signature === signature && !options.flush ? stored.entries : [];
+    this.#stored = index && unpack<Index>(index);
+    const entries = this.#stored?.signature === signature && !options.flush ? this.#stored.entries : [];
     this.#usable = new Map(entries.map((entry) => [entry.id, entry]));
-  }
-
-  static async open(options: CacheOptions, signature: string, state: CacheState) {
-    const bytes = await options.store.get(`${options.prefix}index`);
-    return new PartCache(options, signature, state, bytes && unpack<Index>(bytes));
   }
 
   async fetch(id: string): Promise<(() => PartResult) | undefined> {
@@ -79,7 +79,7 @@ export class PartCache {
   async commit() {
     const { store, prefix } = this.options;
     const { entries, added } = this.state;
-    const before = this.stored?.entries ?? [];
+    const before = this.#stored?.entries ?? [];
     if (added === 0 && entries.length === before.length) return;
     await store.put(`${prefix}index`, pack({ signature: this.signature, entries }));
     const keysOf = (list: Entry[]) => list.flatMap((entry) => ('key' in entry ? entry.key : []));

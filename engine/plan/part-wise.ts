@@ -29,7 +29,7 @@ export interface PartSource {
   /** Called when all the rows of a part have gone through the steps. */
   afterPart?(at: number): void;
   /** `signature` stands for all but the part that the kernels' output depends on. */
-  cache?: CacheOptions & { signature: string };
+  cache?: CacheOptions & { signature: string; index: Promise<Uint8Array | undefined> };
 }
 
 export const startPartWise = (): PartWiseState => ({
@@ -70,8 +70,8 @@ async function* compute(source: PartSource, kernels: Kernel[], id: string, input
 async function* run(source: PartSource, kernels: Kernel[]): Batches {
   const { parts, fields, reports, state, workspace, cache: options } = source;
   const signature = sha256(JSON.stringify([options?.signature, fields, kernels.length]));
-  const isCached = options && kernels.length > 0 && parts.length > 1;
-  const cache = isCached ? await PartCache.open(options, signature, state.cache) : undefined;
+  const isCached = options && kernels.length > 0;
+  const cache = isCached ? new PartCache(options, signature, state.cache, await options.index) : undefined;
   const remaining = [...parts.entries()].slice(state.next).filter(([, part]) => source.mayMatter(part));
   const fetched = readAhead(remaining, partsAhead, async ([, part]) => {
     const reuse = await cache?.fetch(part.id);
@@ -94,7 +94,7 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
     }
     source.afterPart?.(at);
   }
-  await cache?.commit();
+  if (cache) workspace.meanwhile(cache.commit());
 }
 
 /** The base's rows. Kernels that are put on top of them run part by part, and unchanged parts come from the cache. */

@@ -10,7 +10,7 @@ import { isRowWise, type RecipeStep, stepLabel } from '../../core/recipe/step-ru
 import type { Surroundings } from '../../core/recipe/step-scope.ts';
 import { stateOf, type Workspace } from '../spill/workspace.ts';
 import { stepRunners } from '../steps/step-runners.ts';
-import type { CacheOptions } from './part-cache.ts';
+import { type CacheOptions, fetchIndex } from './part-cache.ts';
 import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
 import { type Rows, selectColumns } from './rows.ts';
 import { signatureOf, surroundingsOfPlan } from './signature.ts';
@@ -128,7 +128,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
   let first = stepsDone;
   let checked = checkFrom(first, steps, base.schema, surroundings);
   let needed = columnsNeeded(base.schema, checked);
-  const signature = plan.cache && signatureOf(plan, steps.slice(first), checked);
+  const signature = plan.cache && base.parts.length > 1 && signatureOf(plan, steps.slice(first), checked);
   let rows = partWiseRows({
     parts: base.parts,
     mayMatter: partTest(base.schema, steps.slice(first), compile),
@@ -137,7 +137,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
     reports: state.reports,
     state: state.source,
     workspace,
-    cache: signature ? { ...plan.cache!, signature } : undefined,
+    cache: signature ? { ...plan.cache!, signature, index: fetchIndex(plan.cache!) } : undefined,
   });
 
   for (const [at, step] of steps.entries()) {

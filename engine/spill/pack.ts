@@ -25,6 +25,9 @@ const aligned = (size: number) => Math.ceil(size / 8) * 8;
 const isTextColumn = (value: object): value is TextColumn =>
   'codes' in value && 'dictionary' in value && value.dictionary instanceof Dictionary;
 
+/** A dictionary that is small beside the codes is cheaper to store whole than to compact. */
+const mayHoldUnusedText = ({ codes, dictionary }: TextColumn) => dictionary.byteSize > 8 * codes.length;
+
 /** Packs JSON values, batches, bigints, and arrays of bytes, 32-bit integers and doubles, in any nesting. */
 export function pack(root: unknown): Uint8Array {
   const writes: ((buffer: ArrayBuffer, start: number) => void)[] = [];
@@ -60,8 +63,11 @@ export function pack(root: unknown): Uint8Array {
         : reserve(length * 8, (buffer, to) => new Float64Array(buffer, to, length).set(value));
       return { $: 'doubles', at, length, kind, base };
     }
-    if (value instanceof Dictionary) return { $: 'dictionary', entries: value.utf8 };
-    return isTextColumn(value) ? compact(value) : value;
+    if (value instanceof Dictionary) {
+      const { bytes, offsets } = value.utf8;
+      return { $: 'dictionary', entries: { bytes: bytes.subarray(0, offsets.at(-1)), offsets } };
+    }
+    return isTextColumn(value) && mayHoldUnusedText(value) ? compact(value) : value;
   };
   const outline = new TextEncoder().encode(JSON.stringify(root, replace));
   const start = aligned(4 + outline.length);

@@ -38,6 +38,7 @@ class Pause extends Error {}
 export class Workspace {
   readonly memoryBytes: number;
   readonly breathe: () => Promise<void>;
+  readonly writes: Promise<void>[] = [];
   readonly #options: WorkspaceOptions;
   #spent = 0;
   #pinned = 0;
@@ -71,6 +72,13 @@ export class Workspace {
   /** Takes from `room` until the plan has ended. */
   pin(bytes: number) {
     this.#pinned += bytes;
+  }
+
+  /** Lets a write go on beside the work. `resumable` waits for it before it returns. */
+  meanwhile(write: Promise<void>) {
+    // A failure surfaces when it is waited for.
+    write.catch(() => {});
+    this.writes.push(write);
   }
 
   unpin() {
@@ -140,6 +148,8 @@ export async function resumable<State extends object, Result>(
     if (!(error instanceof Pause)) throw error;
     await beforePause?.(state);
     return { checkpoint: await workspace.save(state) };
+  } finally {
+    await Promise.all(workspace.writes);
   }
 }
 

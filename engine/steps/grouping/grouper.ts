@@ -1,18 +1,17 @@
 import { nullColumn } from '../../../core/columns/build.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
-import { isNullAt } from '../../../core/columns/cell.ts';
 import type { Batch, Column } from '../../../core/columns/column.ts';
-import { take, takeBatch } from '../../../core/columns/select.ts';
+import { take } from '../../../core/columns/select.ts';
 import type { AggregateName } from '../../../core/recipe/aggregates.ts';
 import type { StepReport } from '../../../core/recipe/step-report.ts';
 import { firstRows, type Groups, groupRows } from '../../keys/key-index.ts';
 import { Fold } from '../../spill/fold.ts';
-import { integerColumn, withOrdinals } from '../../spill/ordinals.ts';
+import { withOrdinals } from '../../spill/ordinals.ts';
 import { Sorter } from '../../spill/sorter.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
 import { distributionNames, withDistribution } from './distribution.ts';
 import { count, isMergeable, type Mergeable, mergeableOf } from './mergeable.ts';
-import { counts } from './reductions.ts';
+import { tally } from './tally.ts';
 
 export interface Aggregation {
   name: AggregateName;
@@ -158,19 +157,4 @@ export class Grouper {
     );
     return new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
   }
-}
-
-/** How often each value that is not null comes up under each key. */
-function tally(keys: Column[], { ids }: Groups, values: Column): Batch {
-  const pairs = groupRows([integerColumn(new Float64Array(ids)), values], ids.length);
-  const firsts = firstRows(pairs);
-  const { rowCount, columns } = takeBatch({ rowCount: ids.length, columns: [...keys, values] }, firsts);
-  const all = { rowCount, columns: [...columns, counts(undefined, pairs)] };
-  let nullCount = 0;
-  const filled = new Int32Array(rowCount);
-  for (let pair = 0; pair < rowCount; pair++) {
-    if (isNullAt(values, firsts[pair]!)) nullCount++;
-    else filled[pair - nullCount] = pair;
-  }
-  return nullCount === 0 ? all : takeBatch(all, filled.subarray(0, rowCount - nullCount));
 }
