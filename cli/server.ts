@@ -62,6 +62,8 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
       OPERATOR_KEY: operatorKey,
       ENCRYPTION_KEY: secretIn(folder, 'encryption.key'),
       ALLOWED_HOSTS: allowHost.join(','),
+      SMTP_URL: process.env.SMTP_URL ?? '',
+      MAIL_FROM: process.env.MAIL_FROM ?? '',
     },
   };
   // Assets on the Worker itself would put two more hops before each API request.

@@ -13,4 +13,8 @@ export interface Env {
   ENCRYPTION_KEY: string;
   /** Comma-separated HOST[:PORT]: the private addresses that connections and calls may reach. */
   ALLOWED_HOSTS?: string;
+  /** Mail goes by SMTP if this is set, or else by the binding, or else to the local mailbox. */
+  SMTP_URL?: string;
+  EMAIL?: SendEmail;
+  MAIL_FROM?: string;
 }

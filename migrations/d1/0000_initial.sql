@@ -37,4 +37,12 @@ CREATE INDEX `runs_by_job` ON `runs` (`tenant_id`,`job`,`id`);--> statement-brea
 CREATE INDEX `runs_by_state` ON `runs` (`tenant_id`,`state`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_type` ON `runs` (`tenant_id`,`type`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_start` ON `runs` (`tenant_id`,`started_at`);--> statement-breakpoint
-CREATE INDEX `runs_by_finish` ON `runs` (`tenant_id`,`finished_at`);
+CREATE INDEX `runs_by_finish` ON `runs` (`tenant_id`,`finished_at`);--> statement-breakpoint
+CREATE TABLE `mailbox` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`tenant_id` text,
+	`at` integer NOT NULL,
+	`mail` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `mailbox_by_tenant` ON `mailbox` (`tenant_id`,`id`);

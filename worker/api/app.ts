@@ -16,6 +16,7 @@ import { fileRoutes } from './files.ts';
 import { functionRoutes } from './functions.ts';
 import { ingestRoutes } from './ingest.ts';
 import { jobRoutes } from './jobs.ts';
+import { mailboxRoutes, operatorMailboxRoutes } from './mailbox.ts';
 import { problemResponse } from './problem.ts';
 import { projectDraftRoutes } from './project-drafts.ts';
 import { projectPreviewRoutes } from './project-previews.ts';
@@ -31,6 +32,7 @@ export const api = router().basePath('/api/v1');
 
 api.get('/health', (c) => c.json({ status: 'ok' }));
 api.route('/tenants', tenantRoutes);
+api.route('/operator/mailbox', operatorMailboxRoutes);
 api.route('/callbacks', callbackRoutes);
 api.route('/webhooks/qlik', qlikWebhookRoutes);
 
@@ -54,6 +56,7 @@ api.route('/functions', functionRoutes);
 api.route('/events', eventRoutes);
 api.route('/connections', connectionRoutes);
 api.route('/files', fileRoutes);
+api.route('/mailbox', mailboxRoutes);
 api.route('/ingest', ingestRoutes);
 api.route(
   '/environments',

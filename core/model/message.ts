@@ -1,0 +1,19 @@
+/** What people are told, all of it plain text. Each channel lays it out and escapes it. */
+export interface Message {
+  subject: string;
+  paragraphs: string[];
+  /** Shown as it is, in a fixed width: the end of a log. */
+  excerpt?: string;
+  link?: { label: string; url: string };
+}
+
+export interface Mail extends Message {
+  to: string;
+}
+
+export interface MailView extends Mail {
+  id: string;
+  at: string;
+}
+
+export type MailTransport = 'smtp' | 'cloudflare' | 'mailbox';

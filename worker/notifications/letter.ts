@@ -1,0 +1,42 @@
+import { html } from 'hono/html';
+import type { Mail } from '../../core/model/message.ts';
+
+/** A mail as a transport takes it. */
+export interface Letter {
+  from: string;
+  to: string;
+  subject: string;
+  text: string;
+  html: string;
+  headers: Record<string, string>;
+}
+
+const subjectLength = 250;
+
+/** A header holds one line, and `=?` would open an encoded word, which a mail reader turns into any text at all. */
+const headerText = (text: string) =>
+  text
+    .replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ')
+    .replaceAll('=?', '= ?')
+    .slice(0, subjectLength);
+
+const htmlOf = ({ subject, paragraphs, excerpt, link }: Mail) =>
+  html`<!doctype html>
+<html lang="en"><body style="font:15px/1.5 system-ui,sans-serif;max-width:720px">
+<h1 style="font-size:18px">${subject}</h1>
+${paragraphs.map((paragraph) => html`<p style="white-space:pre-line">${paragraph}</p>`)}
+${link && html`<p><a href="${link.url}">${link.label}</a></p>`}
+${excerpt && html`<pre style="font-size:12px;white-space:pre-wrap;border:1px solid #ccc;padding:12px">${excerpt}</pre>`}
+</body></html>`;
+
+export const letterOf = (mail: Mail, from: string): Letter => ({
+  from,
+  to: mail.to,
+  subject: headerText(mail.subject),
+  text: [...mail.paragraphs, mail.link && `${mail.link.label}: ${mail.link.url}`, mail.excerpt]
+    .filter(Boolean)
+    .join('\n\n'),
+  html: String(htmlOf(mail)),
+  // Keeps out-of-office replies away.
+  headers: { 'Auto-Submitted': 'auto-generated' },
+});

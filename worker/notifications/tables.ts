@@ -1,0 +1,14 @@
+import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Mail } from '../../core/model/message.ts';
+
+export const mailbox = sqliteTable(
+  'mailbox',
+  {
+    id: integer('id').primaryKey({ autoIncrement: true }),
+    /** Null for mail that concerns a person and no tenant. */
+    tenantId: text('tenant_id'),
+    at: integer('at').notNull(),
+    mail: text('mail', { mode: 'json' }).$type<Mail>().notNull(),
+  },
+  (table) => [index('mailbox_by_tenant').on(table.tenantId, table.id)],
+);
