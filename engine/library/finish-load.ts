@@ -12,6 +12,7 @@ import { rowCountOf } from './part.ts';
 import { PartWriter } from './part-writer.ts';
 import { type Removal, type Rewrite, removeRows } from './remove-rows.ts';
 import { writeJson } from './storage.ts';
+import type { ColumnFacts } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
 
 export interface LoadResult {
@@ -60,7 +61,10 @@ export async function finishLoad(
   const { generation, readings } = state;
   const counts = { ...state.counts };
   const old = keepsRows(load) ? base : undefined;
-  const schema = state.columns.map(({ field }) => field);
+  // A dataset that is emptied for want of any source keeps its columns.
+  const columns: ColumnFacts[] =
+    state.columns.length > 0 ? state.columns : (base?.schema ?? []).map((field) => ({ field }));
+  const schema = columns.map(({ field }) => field);
   const dateColumn = rules.dateColumn ?? (readings.some(({ day }) => day !== undefined) ? undefined : old?.dateColumn);
   const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dateColumn, perimeter };
 
@@ -81,13 +85,12 @@ export async function finishLoad(
   if (modeOf(rules) === 'replace-date-range') forgetDays(ledger, removal.days);
   for (const reading of readings) recordReading(ledger, reading);
   const manifest: Manifest = {
-    schema: schema.length > 0 ? schema : (base?.schema ?? []),
+    schema,
     dateColumn,
     pages: await assemblePages(rewrite, generation, kept, added),
     ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
-    longest: state.columns.flatMap(({ field, longest }) =>
-      longest ? [[field.name, longest] as [string, number]] : [],
-    ),
+    blank: columns.flatMap(({ field, filledBy }) => (filledBy ? [] : [field.name])),
+    longest: columns.flatMap(({ field, longest }) => (longest ? [[field.name, longest] as [string, number]] : [])),
     lessons: lessons ?? old?.lessons,
     rejects: state.rejects,
   };

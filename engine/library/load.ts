@@ -50,13 +50,13 @@ export const keepsRows = ({ rules, perimeter }: Load) =>
   modeOf(rules) !== 'drop-and-replace' || perimeter !== undefined;
 
 export function newLoadState(generation: number, kept?: Manifest): LoadState {
-  const filled = new Set(kept?.pages.flatMap((page) => page.filled));
+  const blank = new Set(kept?.blank);
   const longest = new Map(kept?.longest);
   return {
     generation,
     columns: (kept?.schema ?? []).map((field) => ({
       field,
-      filledBy: filled.has(field.name) ? 'kept rows' : undefined,
+      filledBy: blank.has(field.name) ? undefined : 'kept rows',
       longest: longest.get(field.name),
     })),
     parts: [],

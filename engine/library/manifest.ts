@@ -18,8 +18,6 @@ export type Page = Shelved<Part> &
     days?: Span;
     /** The first and last source in alphabetical order. */
     sources: [string, string];
-    /** The columns that hold a value. */
-    filled: string[];
   };
 
 /** A version's content. A load rewrites only this and the pages that it touches, however large the dataset is. */
@@ -29,6 +27,8 @@ export type Manifest = {
   pages: Page[];
   /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
+  /** The columns that have held only nulls, and so can still take any type. */
+  blank: string[];
   /** By column, the size of the largest value where that has more digits than a float holds. */
   longest: [column: string, size: number][];
   /** What the last import learnt about the columns. */
@@ -75,14 +75,12 @@ const pageWeight = 300;
 export function pageOf(parts: Part[], dateColumn?: string): Page {
   const segments = parts.flatMap((part) => part.segments);
   const sources = segments.map(({ source }) => source).sort();
-  const filled = parts.flatMap(({ columns, rowCount }) => columns.filter(({ nulls }) => nulls < rowCount));
   return {
     items: parts,
     ...joinDigests(segments),
     byteSize: parts.reduce((sum, { byteSize }) => sum + byteSize, 0),
     days: parts.map((part) => daysOfPart(part, dateColumn)).reduce(hull, undefined),
     sources: [sources[0]!, sources.at(-1)!],
-    filled: [...new Set(filled.map(({ name }) => name))],
   };
 }
 

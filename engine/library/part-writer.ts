@@ -1,3 +1,4 @@
+import { isTemporalType } from '../../core/columns/cast.ts';
 import type { Batch, Column, Schema, TextColumn } from '../../core/columns/column.ts';
 import { mergeText } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
@@ -6,7 +7,7 @@ import { batchBytes } from '../../core/columns/size.ts';
 import { digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
 import { type Part, type Provenance, rowCountOf } from './part.ts';
-import { objectKey } from './storage.ts';
+import { jsonBytes, objectKey } from './storage.ts';
 import type { WriteContext } from './write-context.ts';
 
 type Run = Provenance & { rowCount: number };
@@ -15,6 +16,9 @@ type Run = Provenance & { rowCount: number };
 const fullPartBytes = 4 << 20;
 const mostPieces = 500;
 const uploadsAtOnce = 2;
+/** Loads and readers hold all of a version's parts in memory, so each must stay small however wide it is. */
+const widestInline = 48;
+const firstInline = 8;
 
 /** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
 function isTight({ codes, dictionary }: TextColumn): boolean {
@@ -39,7 +43,7 @@ export class PartWriter {
   readonly #partBytes: number;
   /** Keys by hash, of parts that are already stored and will stay so. */
   readonly #stored: Map<string, string>;
-  readonly #uploads: Promise<void>[] = [];
+  readonly #uploads: Promise<unknown>[] = [];
   readonly #parts: Part[] = [];
   #schema: Schema = [];
   readonly #pieces: Batch[] = [];
@@ -85,12 +89,16 @@ export class PartWriter {
 
   async cut(): Promise<void> {
     if (this.#pieces.length === 0) return;
-    const { part, bytes } = this.#seal();
+    const { part, bytes, columns } = this.#seal();
     this.#parts.push(part);
     if (this.#stored.has(part.hash)) return;
     this.#stored.set(part.hash, part.key);
     if (this.#uploads.length >= uploadsAtOnce) await this.#uploads.shift();
-    const upload = this.#context.store.put(part.key, bytes);
+    const { store } = this.#context;
+    const upload = Promise.all([
+      store.put(part.key, bytes),
+      part.columnsKey && store.put(part.columnsKey, jsonBytes(columns)),
+    ]);
     // A failure surfaces when the upload is awaited, which `take` always does.
     upload.catch(() => {});
     this.#uploads.push(upload);
@@ -103,7 +111,7 @@ export class PartWriter {
     return this.#parts.splice(0);
   }
 
-  #seal(): { part: Part; bytes: Uint8Array } {
+  #seal() {
     const pieces = this.#pieces.splice(0);
     const batch = {
       rowCount: rowCountOf(pieces),
@@ -119,6 +127,11 @@ export class PartWriter {
     const { bytes, columns } = encodePart(this.#schema, batch);
     const hash = sha256(bytes);
     const key = this.#stored.get(hash) ?? objectKey(this.#generation, hash, 'arrow');
-    return { bytes, part: { key, hash, rowCount: batch.rowCount, byteSize: bytes.length, columns, segments } };
+    const part: Part = { key, hash, rowCount: batch.rowCount, byteSize: bytes.length, columns, segments };
+    if (columns.length > widestInline) {
+      part.columns = columns.filter(({ type }, index) => index < firstInline || isTemporalType(type));
+      part.columnsKey = `${key}.json`;
+    }
+    return { part, bytes, columns };
   }
 }

@@ -37,15 +37,23 @@ export type Part = {
   rowCount: number;
   byteSize: number;
   columns: StoredColumn[];
+  /** Set for a wide part, whose `columns` are only its first and its dates: the key of the whole list. */
+  columnsKey?: string;
   segments: Segment[];
 };
 
 export const storedColumn = (part: Part, name: string) => part.columns.find((column) => column.name === name);
 
-/** The bytes of text that some columns hold. */
+const usualTextBytes = 32;
+
+function textBytes(part: Part, { name, type }: Field): number {
+  const stored = storedColumn(part, name);
+  if (stored || type !== 'text') return stored?.buffers.text?.[1] ?? 0;
+  return part.columnsKey ? usualTextBytes * part.rowCount : 0;
+}
+
+/** About how many bytes of text some columns hold. */
 export const textBytesOf = (parts: Part[], fields: Field[]) =>
-  parts
-    .flatMap((part) => fields.map(({ name }) => storedColumn(part, name)?.buffers.text?.[1] ?? 0))
-    .reduce((sum, bytes) => sum + bytes, 0);
+  parts.flatMap((part) => fields.map((field) => textBytes(part, field))).reduce((sum, bytes) => sum + bytes, 0);
 
 export const rowCountOf = (pieces: { rowCount: number }[]) => pieces.reduce((sum, { rowCount }) => sum + rowCount, 0);

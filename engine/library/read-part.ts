@@ -5,8 +5,8 @@ import { Dictionary } from '../../core/columns/dictionary.ts';
 import { exactColumn } from '../../core/columns/exact.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { integerArrays } from './encode-part.ts';
-import { type BufferName, type ByteRange, type Part, type StoredColumn, storedColumn } from './part.ts';
-import { readStored } from './storage.ts';
+import type { BufferName, ByteRange, Part, StoredColumn } from './part.ts';
+import { readJson, readStored } from './storage.ts';
 
 /** Reading across a gap this small costs less than another request. */
 const gapBytes = 256 << 10;
@@ -92,7 +92,9 @@ async function fetchRanges(store: BlobStore, key: string, ranges: ByteRange[]) {
 /** Fetches only the bytes of `fields`, and gives a function that makes the batch, which is several times larger. */
 export async function fetchPart(store: BlobStore, part: Part, fields: Schema): Promise<() => Batch> {
   const { rowCount } = part;
-  const wanted = fields.map(({ name }) => storedColumn(part, name));
+  const columns = part.columnsKey ? await readJson<StoredColumn[]>(store, part.columnsKey) : part.columns;
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  const wanted = fields.map(({ name }) => byName.get(name));
   const ranges = wanted.flatMap((stored) => Object.values(stored?.buffers ?? {}));
   const bytesAt = await fetchRanges(store, part.key, ranges);
   return () => ({

@@ -21,7 +21,7 @@ export interface Rewrite {
 
 /** Parts without their doomed rows. A part that loses none is reused, and one that loses all is not read. */
 export async function withoutRows(
-  { context, writer }: Rewrite,
+  { context, writer, schema }: Rewrite,
   parts: Part[],
   doomedIn: (part: Part) => Doomed | Promise<Doomed>,
 ) {
@@ -39,9 +39,8 @@ export async function withoutRows(
       end += segment.rowCount;
       return { ...segment, rowCount: own.reduce((left, gone) => left - gone, own.length) };
     });
-    const fields = part.columns.map(({ name, type, scale }) => ({ name, type, scale }));
     const staying = rowsWhere(part.rowCount, (row) => doomed[row] === 0);
-    await writer.addRuns(fields, takeBatch(await readPart(context.store, part, fields), staying), runs);
+    await writer.addRuns(schema, takeBatch(await readPart(context.store, part, schema), staying), runs);
     rest.push(...(await writer.take()));
     await context.breathe();
   }

@@ -27,8 +27,10 @@ export async function readStored(store: BlobStore, key: string, range?: { offset
 export const readJson = async <Value>(store: BlobStore, key: string): Promise<Value> =>
   JSON.parse(new TextDecoder().decode(await readStored(store, key)));
 
+export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value));
+
 async function putJson(store: BlobStore, value: unknown, keyFor: (hash: string) => string): Promise<string> {
-  const bytes = new TextEncoder().encode(JSON.stringify(value));
+  const bytes = jsonBytes(value);
   const key = keyFor(sha256(bytes));
   await store.put(key, bytes);
   return key;

@@ -170,7 +170,8 @@ export class VersionWriter {
 
   #checkColumns(fields: Schema, missing: string[], source: string): void {
     const { identifiers = [], dateColumn } = this.#load.rules;
-    const given = missing.length > 0 ? fields.filter(({ name }) => !missing.includes(name)) : fields;
+    const lacking = new Set(missing);
+    const given = fields.filter(({ name }) => !lacking.has(name));
     for (const name of identifiers) columnIndex(given, name, 'identifier');
     if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column');
     if (missing.length > 0) {

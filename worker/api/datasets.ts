@@ -6,6 +6,7 @@ import type { Work } from '../../core/runs/task.ts';
 import { compareVersions } from '../../engine/library/compare.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { profileColumns } from '../../engine/library/profile.ts';
+import { jsonBytes } from '../../engine/library/storage.ts';
 import { profileKey } from '../cached-views.ts';
 import { runChore } from '../tasks/chore.ts';
 import { bodyOf } from './body.ts';
@@ -52,7 +53,7 @@ async function profileResponse(c: ApiContext): Promise<Response> {
   let bytes = await store.get(key);
   if (!bytes) {
     const columns = await profileColumns(store, await readManifest(store, found), found.columns, breathe);
-    bytes = new TextEncoder().encode(JSON.stringify({ rowCount: found.rowCount, columns }));
+    bytes = jsonBytes({ rowCount: found.rowCount, columns });
     await Promise.all([store.put(key, bytes), c.var.tenant.datasets.planCleanUp()]);
   }
   return new Response(bytes, { headers: { 'content-type': 'application/json' } });

@@ -7,6 +7,18 @@ import type { FileConnector, FileEntry } from './connector.ts';
 export type FoundFile = FileEntry & { day?: string };
 
 const mostFiles = 100_000;
+const mostDaysToNarrow = 62;
+
+/** What the paths of a short range all start with, so that years of other days need not be listed. */
+function prefixOfDays(pattern: string, range: DayRange): string | undefined {
+  const days = daysOf(range);
+  if (days.length > mostDaysToNarrow || pattern.includes('\\')) return undefined;
+  const head = pattern.replace(/(\{date:[^}Hms]*)[Hms].*$/s, '$1}').replace(/[*?][^{}]*(\{.*)?$/s, '');
+  const [first, ...others] = days.map((day) => fillDate(head, day).replace(/^\/+/, ''));
+  let length = 0;
+  while (length < first!.length && others.every((path) => path[length] === first![length])) length++;
+  return first!.slice(0, length);
+}
 
 /**
  * The files that match a pattern, in path order; with `{date}` and a range, those of its days. None is no fault here.
@@ -31,7 +43,8 @@ export async function findFiles(connector: FileConnector, pattern: string, range
 
   const compiled = compilePathPattern(pattern);
   if (compiled.isLiteral) return lookUp(compiled.prefix);
-  for await (const file of connector.list(compiled.prefix, compiled.depth)) {
+  const prefix = (range && compiled.hasDate && prefixOfDays(pattern, range)) || compiled.prefix;
+  for await (const file of connector.list(prefix, compiled.depth)) {
     const match = compiled.match(file.path);
     if (!match || (range && match.day && (match.day < range.from || match.day > range.to))) continue;
     if (found.push({ ...file, ...match }) > mostFiles) {

@@ -69,6 +69,8 @@ export function releaseTurns(tx: Transaction, task: Task) {
 /** Whatever a runner reports of it from now on is refused. */
 export function removeTask(tx: Transaction, task: Task) {
   releaseTurns(tx, task);
+  // It may leave scratch space, cached results or parts of no version behind.
+  if (task.heavy && task.record.work.kind !== 'clean-up') planCleanUp(tx);
   taskRows.remove(task);
   setTimer('task', task.id, null);
 }
@@ -78,8 +80,6 @@ export function stopTask(tx: Transaction, runId: string, step: string) {
   const task = findTask({ runId, step });
   if (!task) return;
   removeTask(tx, task);
-  // Its scratch space and its parts are left behind.
-  if (task.heavy) planCleanUp(tx);
   const { work, checkpoint } = task.record;
   if ((work.kind === 'call' || work.kind === 'qlik-reload') && checkpoint !== undefined) {
     addTask(tx, { work: { kind: 'cancel-remote', step: work.step }, checkpoint });

@@ -3,6 +3,7 @@ import { addDays, dayNumber } from '../../../core/calendar/day.ts';
 import { batchToRows } from '../../../core/columns/cell.ts';
 import { readParts } from '../../../engine/library/manifest.ts';
 import { partitionsOf, readPartition } from '../../../engine/library/partitions.ts';
+import { markReachable } from '../../../engine/library/reachable.ts';
 import { rowsWhere } from '../../../engine/library/row-days.ts';
 import { memoryDataset } from '../../support/library.ts';
 
@@ -342,6 +343,25 @@ describe('cost', () => {
     expect(await requestsOf(dataset, () => dataset.load(files, { mode }))).toBeLessThan(32);
     expect(await dataset.rows({ offset: 4320, limit: 2 })).toEqual([...numbers(1, 4320), ...numbers(1, 4322)]);
     expect(await dataset.rows({ offset: 9999 })).toEqual([[-1, 'new']]);
+  });
+
+  it('of listing parts does not grow with their width', async () => {
+    const names = Array.from({ length: 1000 }, (_, index) => `c${index}:integer`);
+    const dataset = memoryDataset(`${names.join(' ')} day:date id`, { memoryBudget: 1 << 16 });
+    const row = (day, id, cell) => [...names.map(() => cell), day, id];
+    await dataset.load([{ rows: [row(jan1, 'a', 1), row(jan2, 'b', 2), row(jan1, 'c', 3)] }]);
+    await dataset.load([{ rows: [row(jan2, 'a', 4)] }], {
+      mode: 'replace-date-range',
+      ...on(jan2),
+      write: 'upsert',
+      identifiers: ['id'],
+    });
+    const { store } = dataset.context;
+    const keys = new Set();
+    await markReachable(store, [dataset.version.manifestKey], keys);
+    await store.delete([...store.blobs.keys()].filter((key) => !keys.has(key)));
+    expect(await dataset.rows()).toEqual([row(jan1, 'c', 3), row(jan2, 'a', 4)]);
+    expect((await readParts(store, await dataset.manifest())).map(({ columns }) => columns.length)).toEqual([9, 9]);
   });
 
   it('of many small loads does not pile up as parts', async () => {
