@@ -4,8 +4,7 @@ import type { Miniflare } from 'miniflare';
 import { packageFile } from './package-files.ts';
 
 /** Applies the D1 migrations that are new, each in one transaction, and records them as wrangler does. */
-export async function migrateDatabase(runtime: Miniflare) {
-  const db = await runtime.getD1Database('DB');
+export async function migrateDatabase(db: Awaited<ReturnType<Miniflare['getD1Database']>>) {
   const [, done] = await db.batch([
     db.prepare(
       'create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)',

@@ -69,7 +69,6 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
   // Assets on the Worker itself would put two more hops before each API request.
   const portal = {
     name: 'portal',
-    routes: ['*/*'],
     modules: true,
     script: 'export default { fetch: () => new Response(null, { status: 404 }) }',
     assets: { directory: packageFile('dist/portal'), assetConfig: assets.assetConfig },
@@ -83,13 +82,13 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     cf: false,
     log: new Log(LogLevel.WARN),
     defaultPersistRoot: join(folder, 'state'),
-    workers: [worker, portal],
+    workers: [portal, worker],
   });
-  await migrateDatabase(runtime);
+  await migrateDatabase(await runtime.getD1Database('DB', worker.name));
 
   // Cron Triggers do not fire by themselves here.
   const sweep = async () =>
-    (await runtime.getWorker())
+    (await runtime.getWorker(worker.name))
       .scheduled()
       .catch((error: Error) => console.error(`The sweep failed: ${error.message}`));
   const sweeper = setInterval(sweep, sweepEveryMs);

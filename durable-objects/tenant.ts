@@ -5,6 +5,7 @@ import { Fault, type FaultDetails } from '../core/fault.ts';
 import { isFinal, type RunView, viewRun } from '../core/runs/run.ts';
 import type { TaskMessage } from '../core/runs/task.ts';
 import migrations from '../migrations/tenant/migrations.js';
+import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
 import { Kernel } from './tenant/kernel.ts';
 import { operations } from './tenant/operations.ts';
@@ -33,10 +34,10 @@ type Operation = (tx: Transaction, ...args: unknown[]) => unknown;
 export abstract class TenantObject<Env> extends DurableObject<Env> {
   readonly #ports: TenantPorts;
   readonly #kernel: Kernel;
+  readonly #clock: AlarmClock;
   readonly #runWaiters = new Waiters<RunView>();
   readonly #choreWaiters = new Waiters<ChoreResult>();
   #messages: TaskMessage[] = [];
-  #armedAt = Infinity;
   #registeredDueAt: number | undefined;
   #outbound: Promise<unknown> = Promise.resolve();
 
@@ -45,6 +46,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     this.#ports = ports;
     const world = { now: Date.now, random: Math.random, newId, publicUrl: ports.publicUrl };
     this.#kernel = new Kernel(state.storage, world, (effects) => this.#committed(effects));
+    this.#clock = new AlarmClock(state.storage, () => this.#fireTimers());
     void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
   }
 
@@ -95,7 +97,11 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   override alarm() {
-    this.#armedAt = Infinity;
+    this.#clock.forget();
+    this.#fireTimers();
+  }
+
+  #fireTimers() {
     try {
       // The next alarm cannot fire until this one returns, so it does not wait for history.
       if (this.#kernel.fireTimers().historyIsDue)
@@ -112,16 +118,12 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   #follow() {
-    const dueAt = this.#kernel.transact(() => {
+    const timer = this.#kernel.transact(() => {
       this.#registeredDueAt ??= readFact('registeredDueAt') ?? Infinity;
-      return earliestTimer() ?? Infinity;
+      return earliestTimer();
     });
-    // An alarm that is set too early is left to ring: that is cheaper than moving it with each change.
-    if (dueAt < this.#armedAt) {
-      this.#armedAt = dueAt;
-      void this.ctx.storage.setAlarm(Math.max(dueAt, Date.now() + 1));
-    }
-    if (dueAt < this.#registeredDueAt!) {
+    if (timer) this.#clock.set(timer);
+    if (timer && timer.dueAt < this.#registeredDueAt!) {
       this.#registeredDueAt = -Infinity;
       this.#inBackground('The directory could not be told.', this.#register());
     }
@@ -132,7 +134,9 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
 
   #register(): Promise<void> {
     return this.#inOrder(async () => {
-      const [tenantId, dueAt] = this.#kernel.transact((tx) => [settingsOf(tx).id, earliestTimer() ?? null] as const);
+      const [tenantId, dueAt] = this.#kernel.transact(
+        (tx) => [settingsOf(tx).id, earliestTimer()?.dueAt ?? null] as const,
+      );
       try {
         await this.#ports.register(tenantId, dueAt);
         this.#kernel.transact(() => writeFact('registeredDueAt', dueAt));

@@ -1,4 +1,4 @@
-import { asc, lte, min } from 'drizzle-orm';
+import { asc, lte } from 'drizzle-orm';
 import { db, param, rowsOf } from './database.ts';
 import { timers } from './tables/work.ts';
 
@@ -11,10 +11,6 @@ export interface Timer {
 }
 
 const rows = rowsOf(timers, 'kind', 'subject');
-const earliest = db
-  .select({ at: min(timers.dueAt) })
-  .from(timers)
-  .prepare();
 const due = db
   .select()
   .from(timers)
@@ -30,5 +26,5 @@ export function setTimer(kind: TimerKind, subject: string, dueAt: number | null 
 }
 
 export const timerOf = (kind: TimerKind, subject: string) => rows.get({ kind, subject })?.dueAt;
-export const earliestTimer = () => earliest.get()?.at ?? undefined;
 export const dueTimers = (now: number, limit: number) => due.all({ now, limit }) as Timer[];
+export const earliestTimer = () => dueTimers(Number.MAX_SAFE_INTEGER, 1)[0];

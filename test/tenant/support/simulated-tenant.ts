@@ -59,7 +59,7 @@ class SimulatedTenant {
   }
 
   get nextAlarm() {
-    return this.kernel.transact(earliestTimer);
+    return this.kernel.transact(earliestTimer)?.dueAt;
   }
 
   ring() {
