@@ -276,11 +276,11 @@ test("PostgreSQL's own types", async () => {
 
 test('a numeric with no declared scale takes the largest in the whole column', async () => {
   const t = await tenantWith('postgres');
-  const query = `SELECT CASE WHEN n < 70000 THEN 1 ELSE 0.125 END AS small, CASE WHEN n < 70000 THEN 1.5 ELSE 1e39 END AS huge
-    FROM generate_series(1, 70000) AS n`;
+  const query = `SELECT CASE WHEN n < 300000 THEN 1 ELSE 0.125 END AS small, CASE WHEN n < 300000 THEN 1.5 ELSE 1e39 END AS huge
+    FROM generate_series(1, 300000) AS n`;
   const data = await imported(t, 'late', { connection: 'db', query });
   expect([typesOf(data), data.rows[0]]).toEqual(['decimal text', [1, '1.5']]);
-  expect((await t.get('/datasets/late/rows?offset=69999')).rows).toEqual([[0.125, `1${'0'.repeat(39)}`]]);
+  expect((await t.get('/datasets/late/rows?offset=299999')).rows).toEqual([[0.125, `1${'0'.repeat(39)}`]]);
 });
 
 test("MySQL's own types, and a table that cannot roll back", async () => {

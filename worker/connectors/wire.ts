@@ -12,11 +12,17 @@ export class Wire extends Duplex {
   #socket: Socket;
   #reader!: ReadableStreamBYOBReader;
   #writer!: WritableStreamDefaultWriter;
-  #buffer = new ArrayBuffer(1 << 18);
-  #reading: Promise<Buffer | undefined> | undefined;
+  #buffer = new ArrayBuffer(1 << 16);
+  #reading: Promise<Uint8Array | undefined> | undefined;
   /** No read may be pending when TLS starts, so only this many are made before it. */
   #readsLeft: number;
   #isTakenOver = false;
+  #hasHeard = false;
+  /** One timer for all reads: a timer for each would cost more than the read. */
+  readonly #watchdog = setInterval(() => {
+    if (!this.#hasHeard) this.destroy(new Error('the other side fell silent.'));
+    this.#hasHeard = false;
+  }, silenceMs);
   #failWrite: ((error: Error) => void) | undefined;
 
   static async open(host: string, port: number, allowedHosts: string | undefined, startsTls = false): Promise<Wire> {
@@ -47,13 +53,14 @@ export class Wire extends Duplex {
     this.#writer = this.#socket.writable.getWriter();
   }
 
-  /** The next bytes, or undefined at the end. */
-  receive(): Promise<Buffer | undefined> {
-    this.#reading ??= within(silenceMs, this.#reader.read(new Uint8Array(this.#buffer))).then(({ value, done }) => {
+  /** The next bytes, or undefined at the end. They are good until the next call. */
+  receive(): Promise<Uint8Array | undefined> {
+    this.#reading ??= this.#reader.read(new Uint8Array(this.#buffer)).then(({ value, done }) => {
       this.#reading = undefined;
+      this.#hasHeard = true;
       if (done) return undefined;
       this.#buffer = value.buffer as ArrayBuffer;
-      return Buffer.from(value.slice().buffer);
+      return value;
     });
     return this.#reading;
   }
@@ -75,7 +82,7 @@ export class Wire extends Duplex {
   }
 
   /** Takes the connection from its library for good, so that a large answer is read as bytes and not row by row. */
-  async *takeOver(sendRequest: () => void): AsyncIterable<Buffer> {
+  async *takeOver(sendRequest: () => void): AsyncIterable<Uint8Array> {
     this.#isTakenOver = true;
     sendRequest();
     for (let chunk = await this.receive(); chunk; chunk = await this.receive()) yield chunk;
@@ -84,7 +91,7 @@ export class Wire extends Duplex {
   override _read() {
     if (this.#isTakenOver || this.#readsLeft-- <= 0) return;
     this.receive().then(
-      (chunk) => this.#isTakenOver || this.push(chunk ?? null),
+      (chunk) => this.#isTakenOver || this.push(chunk ? Buffer.from(chunk) : null),
       (error) => this.destroy(error),
     );
   }
@@ -107,6 +114,7 @@ export class Wire extends Duplex {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void) {
+    clearInterval(this.#watchdog);
     // The runtime never settles a write that was under way when the other side left.
     this.#failWrite?.(error ?? new Error('the other side closed it.'));
     this.#socket.close().catch(() => {});

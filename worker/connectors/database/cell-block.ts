@@ -2,7 +2,9 @@ import { Fault } from '../../../core/fault.ts';
 import { maxRowBytes } from '../../../engine/formats/reader.ts';
 import type { Cells } from '../../../engine/typing/cells.ts';
 
-const blockBytes = 2 << 20;
+/** Enough that a block makes a part of the library by itself, and needs no merging with the next. */
+const blockBytes = 5 << 20;
+/** Not a power of two, which would put a row's cells in one set of the processor's cache. */
 const blockCells = 500_000;
 
 /** Rows as the database sent them, and where each cell lies. Its memory is used again for the next block. */
@@ -21,8 +23,7 @@ export class CellBlock {
 
   setWidth(width: number) {
     this.width = width;
-    // Not a power of two, which would put a row's cells in one set of the processor's cache.
-    this.mostRows = Math.min(60_000, Math.floor(blockCells / width));
+    this.mostRows = Math.floor(blockCells / width);
     this.starts = new Int32Array(this.mostRows * width);
     this.ends = new Int32Array(this.mostRows * width);
   }
@@ -43,7 +44,7 @@ export class CellBlock {
 
   append(chunk: Uint8Array) {
     if (this.filled + chunk.length > this.bytes.length) {
-      const larger = Buffer.alloc((this.filled + chunk.length) * 2);
+      const larger = Buffer.alloc(Math.ceil((this.filled + chunk.length) * 1.5));
       larger.set(this.bytes.subarray(0, this.filled));
       this.bytes = larger;
       this.view = new DataView(larger.buffer, larger.byteOffset, larger.length);

@@ -33,7 +33,7 @@ async function signIn(connection: ConnectionOf<'postgres'>, wire: Wire, place: s
   const { database, user, password, tls = true } = connection;
   if (tls) {
     await wire.send(tlsRequest);
-    if ((await wire.receive())?.toString() !== 'S') throw noTls(place);
+    if (new TextDecoder().decode(await wire.receive()) !== 'S') throw noTls(place);
     await wire.startTls();
   }
   // pg expects to open the socket itself.
