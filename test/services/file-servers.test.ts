@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { AwsClient } from 'aws4fetch';
@@ -111,6 +111,19 @@ describe.each(['s3', 'sftp'])('%s', (type) => {
     await exported(t, 'd', far('out.csv'));
     expect([link.cuts - cuts, (await read('out.csv')) === text]).toEqual([1, true]);
     expect((await t.get('/connections/far/browse')).items.map(({ name }) => name)).toEqual(['in.csv', 'out.csv']);
+    // The one left is that of the export which was not retried.
+    if (type === 'sftp')
+      expect(readdirSync(servicesFile(`sftp/${t.id}`)).filter((name) => name.endsWith('.part'))).toHaveLength(1);
+  });
+
+  test('an export too long for one invocation goes on from its checkpoint', async () => {
+    const { t, read } = await tenantOn(type);
+    const line = (id) => `${id}${',1'.repeat(49)}\n`;
+    const header = `${Array.from({ length: 50 }, (_, at) => `c${at}`)}\n`;
+    const text = header + Array.from({ length: 700_000 }, (_, id) => line(id)).join('');
+    await t.upload('wide', text);
+    expect((await exported(t, 'wide', far('wide.csv'))).log).toMatch(/rows exported so far/);
+    expect((await read('wide.csv')) === text).toBe(true);
   });
 
   test('an Event fires for a file that comes right after it is made, and not for one right before', async () => {

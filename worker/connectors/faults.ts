@@ -1,6 +1,14 @@
 import { Fault } from '../../core/fault.ts';
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+/** The runtime hides why a name did not resolve, an address was refused or a certificate was not trusted. */
+const unexplained = /^internal error|^proxy request failed/;
+
+export function messageOf(error: unknown) {
+  const message = error instanceof Error ? error.message : String(error);
+  return unexplained.test(message)
+    ? 'check that the name and port are right, that the address is public, and that any certificate is trusted.'
+    : message;
+}
 
 export const unreachable = (place: string, cause: string) =>
   new Fault('unreachable', `${place} could not be reached: ${cause}`, { passing: true, status: 502 });

@@ -27,7 +27,7 @@ function selectOf(query: string): string {
   if (!/^[\s(]*(?:select|with|values|table)\b/i.test(start) || query.includes('\0')) {
     throw new Fault('invalid-query', 'A source query only reads: it is one statement that starts with SELECT or WITH.');
   }
-  return query.trimEnd().replace(/;\s*(?:--[^\n']*)?$/, '');
+  return query.trimEnd().replace(/;\s*(?:--[^\n']{0,500})?$/, '');
 }
 
 /** The line break ends a comment on the query's last line. */

@@ -61,7 +61,8 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
   async function* readRange(file: FileEntry, offset: number, length: number) {
     const headers = { range: `bytes=${offset}-${offset + length - 1}`, 'if-match': file.etag };
     const response = await client.fetch(file.path, { headers });
-    if (response.ok && response.headers.get('etag') === file.etag) return yield* chunksOf(response.body);
+    const isAsked = response.status === 206 || (response.ok && length === file.size);
+    if (isAsked && response.headers.get('etag') === file.etag) return yield* chunksOf(response.body);
     if (!response.ok && ![404, 412, 416].includes(response.status)) throw await refusal(response, `"${file.path}"`);
     await response.body?.cancel();
     throw fileChanged(file.path);
@@ -91,6 +92,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
         });
         if (!response.ok) throw await refusal(response, placeOf(client.resolve(path)));
         await response.body?.cancel();
+        if (!resume) await bucket.delete(key);
         return file;
       },
     } satisfies FileWriter;

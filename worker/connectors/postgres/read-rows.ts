@@ -35,20 +35,32 @@ const readTimestamp = numericReader('timestamp', ({ view }, at) => {
 const readDouble = numericReader('number', ({ view }, at) => view.getFloat64(at));
 const readDate = numericReader('date', ({ view }, at) => clamp(view.getInt32(at) + epochDay, firstDay, lastDay));
 
-export const typeIds = { smallint: 21, integer: 23, bigint: 20, numeric: 1700, money: 790, date: 1082 };
+export const typeIds = {
+  boolean: 16,
+  smallint: 21,
+  integer: 23,
+  bigint: 20,
+  real: 700,
+  double: 701,
+  timestamp: 1114,
+  timestamptz: 1184,
+  numeric: 1700,
+  money: 790,
+  date: 1082,
+};
 
 /** By type id: the cast that gives a form which we read, and its reader. */
 const plans = new Map<number, [string, CellReader]>([
-  [16, ['', numericReader('boolean', ({ bytes }, at) => bytes[at]!)]],
+  [typeIds.boolean, ['', numericReader('boolean', ({ bytes }, at) => bytes[at]!)]],
   [typeIds.smallint, ['', numericReader('integer', ({ view }, at) => view.getInt16(at))]],
   [typeIds.integer, ['', numericReader('integer', ({ view }, at) => view.getInt32(at))]],
   [typeIds.bigint, ['', readInteger]],
   // Through text, so that a `real` 0.1 stays 0.1.
-  [700, ['::text::float8', readDouble]],
-  [701, ['', readDouble]],
+  [typeIds.real, ['::text::float8', readDouble]],
+  [typeIds.double, ['', readDouble]],
   [typeIds.date, ['', readDate]],
-  [1114, ['', readTimestamp]],
-  [1184, ['', readTimestamp]],
+  [typeIds.timestamp, ['', readTimestamp]],
+  [typeIds.timestamptz, ['', readTimestamp]],
 ]);
 
 /** Undefined for a `numeric` that declares none. */

@@ -22,8 +22,17 @@ export async function sftpWriter(
 ): Promise<FileWriter> {
   const suspended = resume as Suspended | undefined;
   const temporary = suspended?.temporary ?? `${folderOf(remote)}.millrace-${crypto.randomUUID()}.part`;
+  const remove = (path: string) => ask(path, (sftp, done) => sftp.unlink(path, done), [status.missing]);
   const open = (tolerated?: number[]) =>
     ask<Buffer>(remote, (sftp, done) => sftp.open(temporary, suspended ? 'r+' : 'w', done), tolerated);
+
+  if (!suspended) {
+    // An attempt that lost its connection could not remove its own file.
+    const noted = `${scratch}unfinished-sftp-file`;
+    const leftover = await store.get(noted);
+    if (leftover) await remove(Buffer.from(leftover).toString());
+    await store.put(noted, Buffer.from(temporary));
+  }
 
   let handle = await open([status.missing]);
   if (!handle && suspended) return (await committedWriter(store, suspended, stat)) ?? Promise.reject(uploadExpired());
@@ -40,7 +49,6 @@ export async function sftpWriter(
     await Promise.all(inFlight);
     await ask(remote, (sftp, done) => sftp.close(handle!, done));
   }
-  const remove = (path: string) => ask(path, (sftp, done) => sftp.unlink(path, done), [status.missing]);
 
   return {
     async write(bytes) {
