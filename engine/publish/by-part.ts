@@ -5,7 +5,7 @@ import { startPartWise } from '../plan/part-wise.ts';
 import { openPlan, type PlanState } from '../plan/plan.ts';
 import { pack, unpack } from '../spill/pack.ts';
 import { stateOf } from '../spill/workspace.ts';
-import { addColumns, type LensOutcome, type LensRun } from './lens-run.ts';
+import { addColumns, type LensOutcome, type LensRun, replacingSource } from './lens-run.ts';
 
 /** The reports as they stood after the base's first `partCount` parts, which `fingerprint` stands for. */
 interface Milestone {
@@ -81,7 +81,7 @@ export async function publishByPart(run: LensRun, signature: string): Promise<Le
   const moveTo = async (source: number) => {
     for (let next = (state.current ?? kept - 1) + 1; next <= source; next++) {
       if (state.current !== undefined) await writer.end();
-      writer.begin({ id: `part ${next + 1}`, fingerprint });
+      writer.begin({ id: replacingSource(next), fingerprint });
       state.current = next;
     }
   };

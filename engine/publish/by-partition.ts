@@ -3,6 +3,8 @@ import { partitionObstacle, passesThrough } from '../../core/recipe/check-publis
 import { addReport, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { daysIn, includesDay } from '../library/days.ts';
 import { sha256 } from '../library/digest.ts';
+import { readLedger } from '../library/ledger.ts';
+import type { Load } from '../library/load.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
 import { type Partition, partitionsOf } from '../library/partitions.ts';
@@ -10,7 +12,7 @@ import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
 import { stateOf } from '../spill/workspace.ts';
-import { type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
+import { isReplacingSource, type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
 import { partsOfPartitions } from './partition-tables.ts';
 
 interface State {
@@ -42,10 +44,17 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter): Promise<Pa
     .filter((partition) => (!isBaseColumn || includesDay(range, partition.day!)) && writer.wants(partition));
 }
 
+/** Partitions would double the rows that a drop-and-replace left, so the first run after one replaces them all. */
+async function loadOf({ store, load }: LensRun): Promise<Load> {
+  const ledger = load.base && (await readLedger(store, (await readManifest(store, load.base)).ledger));
+  if (!ledger?.size || ![...ledger.keys()].every(isReplacingSource)) return load;
+  return { ...load, rules: { ...load.rules, mode: 'drop-and-replace' }, dateRange: undefined };
+}
+
 /** Runs the steps on each day or file of the base that the process mode asks for. */
 export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
-  const { store, plan, steps, load, workspace } = run;
-  const obstacle = partitionObstacle(load.rules, steps, run.checked);
+  const { store, plan, steps, workspace } = run;
+  const obstacle = partitionObstacle(run.load.rules, steps, run.checked);
   if (obstacle) throw new Fault('mode-needs-all-rows', obstacle);
   const state = stateOf<State>(run.state, {
     gathering: {},
@@ -53,11 +62,12 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
     current: { plan: {} },
     reports: steps.map(emptyReport),
   });
+  const load = await loadOf(run);
   const writer = await run.openWriter(load);
   const schema = run.base.columns;
   const parts = await readParts(store, await readManifest(store, run.base));
   const positions = new Map(parts.map((part, at) => [identityOf(part), at]));
-  state.wanted ??= (await wantedPartitions(run, writer)).map((partition) => ({
+  state.wanted ??= (await wantedPartitions({ ...run, load }, writer)).map((partition) => ({
     ...partition,
     parts: partition.parts.map((part) => positions.get(identityOf(part))!),
   }));

@@ -34,6 +34,10 @@ export interface LensOutcome extends LoadResult {
   partsReused: number;
 }
 
+/** The ledger's name for rows of a publish that replaced everything; such rows belong to no partition of the base. */
+export const replacingSource = (at: number) => `part ${at + 1}`;
+export const isReplacingSource = (id: string) => /^part \d+$/.test(id);
+
 /** Gives the version its columns even if no row follows. */
 export const addColumns = (writer: VersionWriter, schema: Schema) => writer.add(schema, batchFromRows(schema, []));
 

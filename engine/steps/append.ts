@@ -3,15 +3,16 @@ import { castColumn } from '../../core/columns/cast.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { addFailure } from '../../core/recipe/step-report.ts';
-import { appendedName } from '../../core/recipe/steps/append.ts';
+import { appendTargets } from '../../core/recipe/steps/append.ts';
 import { scan } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { stateOf } from '../spill/workspace.ts';
 
-export const append: StepRunner<'append'> = (step, input, { wanted, table, workspace, report, state: slot }) => {
+export const append: StepRunner<'append'> = (step, input, { scope, wanted, table, workspace, report, state: slot }) => {
   const schema = wanted!;
   const other = table(step.dataset);
-  const targetOf = (name: string) => appendedName(step.columns, name);
+  const targets = appendTargets(scope.input!, other.schema, step.columns);
+  const targetOf = (name: string) => targets.get(name)!;
   const fields = other.schema.filter((field) => schema.some(({ name }) => name === targetOf(field.name)));
 
   const conform = (from: Schema, { rowCount, columns }: Batch): Batch => ({

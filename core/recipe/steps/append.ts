@@ -1,4 +1,5 @@
 import { commonCellType } from '../../columns/cast.ts';
+import type { Schema } from '../../columns/column.ts';
 import { name } from '../../model/name.ts';
 import { byColumn, columnName, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
@@ -21,14 +22,28 @@ export const append = stepRule({
       }
     }
     if (!scope.input || !other || scope.flaws.length > 0) return undefined;
+    const targets = appendTargets(scope.input, other, step.columns);
     return other.reduce((schema, field) => {
-      const target = appendedName(step.columns, field.name);
+      const target = targets.get(field.name)!;
       const ours = schema.find((candidate) => candidate.name === target) ?? field;
       return withField(schema, { name: target, ...(commonCellType(ours, field) ?? { type: 'text' }) });
     }, scope.input);
   },
 });
 
-/** The column that a column of the appended dataset goes into. */
-export const appendedName = (columns: Record<string, string> = {}, theirs: string) =>
-  Object.keys(columns).find((ours) => columns[ours] === theirs) ?? theirs;
+const folded = (name: string) => name.trim().toLowerCase();
+
+/** By each column of the appended dataset, the column that it goes into. A name in another letter case is the same. */
+export function appendTargets(ours: Schema, theirs: Schema, paired: Record<string, string> = {}): Map<string, string> {
+  const targets = new Map(theirs.map(({ name }) => [name, name]));
+  for (const [target, source] of Object.entries(paired)) targets.set(source, target);
+  const filled = new Set(targets.values());
+  const known = new Set(ours.map(({ name }) => name));
+  const vacant = new Map(ours.filter(({ name }) => !filled.has(name)).map(({ name }) => [folded(name), name]));
+  for (const [source, target] of targets) {
+    if (known.has(target) || !vacant.has(folded(target))) continue;
+    targets.set(source, vacant.get(folded(target))!);
+    vacant.delete(folded(target));
+  }
+  return targets;
+}

@@ -59,9 +59,9 @@ test('columns may be named __proto__ and constructor', async () => {
   expect(await runSteps(steps, { base })).toMatchObject({ names: ['base_constructor', '__proto__'], rows: [[1, 3]] });
 });
 
-test('append pairs columns by name or as told, widens their types and fills the rest with nulls', async () => {
+test('append pairs columns by name in any letter case, or as told, widens their types and fills the rest with nulls', async () => {
   const base = tableOf('zip price:integer town', [['00501', 1, 'Oslo']]);
-  const more = tableOf('note cost:decimal:1 zip:integer', [['new', '2.5', 10001]]);
+  const more = tableOf('note cost:decimal:1 ZIP:integer', [['new', '2.5', 10001]]);
   const { names, rows } = await runSteps([{ type: 'append', dataset: 'more', columns: { price: 'cost' } }], {
     base,
     more,

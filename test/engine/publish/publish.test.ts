@@ -196,6 +196,19 @@ describe.each([
     expect(rows.map(([, , amount]) => amount)).toEqual([100, 205]);
   });
 
+  test.each(['add-new-only', 'replace-date-range'])(
+    'changing from drop-and-replace to %s doubles no rows',
+    async (mode) => {
+      const { orders, run } = await library(budgets);
+      const rules = { mode, dateRange: { from: day(2), to: day(3) } };
+      await orders.load([fileOf(1), fileOf(2)]);
+      const { rows } = await run([lens()]);
+      expect((await run([lens()], rules)).rows).toEqual(rows);
+      await orders.load([fileOf(3)], { mode: 'keep' });
+      expect((await run([lens()], rules)).rows).toEqual([...rows, ...sales(3)]);
+    },
+  );
+
   test('upsert merges a lens into the rows that are there', async () => {
     const { orders, run } = await library(budgets);
     const rules = { write: 'upsert', identifiers: ['name'] };
