@@ -2,11 +2,15 @@ import { DurableObject } from 'cloudflare:workers';
 import { drizzle } from 'drizzle-orm/durable-sqlite';
 import { migrate } from 'drizzle-orm/durable-sqlite/migrator';
 import { Fault, type FaultDetails } from '../core/fault.ts';
+import type { Caller } from '../core/model/access.ts';
+import type { AuditEntry } from '../core/model/audit.ts';
 import { isFinal, type RunView, viewRun } from '../core/runs/run.ts';
 import type { TaskMessage } from '../core/runs/task.ts';
 import migrations from '../migrations/tenant/migrations.js';
 import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
+import { acknowledgeAudit, readAuditOutbox } from './tenant/access/audit.ts';
+import { onBehalf, type Pass } from './tenant/access/pass.ts';
 import { Kernel } from './tenant/kernel.ts';
 import { operations } from './tenant/operations.ts';
 import { acknowledgeOutbox, type HistoryEntry, readOutbox } from './tenant/runs/history.ts';
@@ -21,12 +25,14 @@ export interface TenantPorts {
   publicUrl: string;
   dispatch(messages: TaskMessage[]): Promise<void>;
   archive(tenantId: string, entries: HistoryEntry[]): Promise<void>;
+  archiveAudit(tenantId: string, entries: AuditEntry[]): Promise<void>;
   /** Tells the directory by when the tenant has something to do, so that the sweep can revive it. */
   register(tenantId: string, dueAt: number | null): Promise<void>;
 }
 
 /** RPC drops the fields of an error, so a fault travels as a value. */
-export type Reply = { value: unknown } | { fault: { code: string; message: string; details: FaultDetails } };
+export type Reply =
+  { value: unknown; caller?: Caller } | { fault: { code: string; message: string; details: FaultDetails } };
 
 type Operation = (tx: Transaction, ...args: unknown[]) => unknown;
 
@@ -50,16 +56,26 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
   }
 
-  call(area: string, name: string, args: unknown[]): Reply {
+  call(area: string, name: string, args: unknown[], pass?: Pass): Reply {
     const operation = (operations as unknown as Record<string, Record<string, Operation>>)[area]![name]!;
     try {
-      return { value: this.#kernel.transact((tx) => operation(tx, ...args)) };
+      return this.#kernel.transact((tx) =>
+        pass ? onBehalf(tx, pass, () => operation(tx, ...args)) : { value: operation(tx, ...args) },
+      );
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       return { fault: { code: error.code, message: error.message, details: error.details } };
     } finally {
       this.#follow();
     }
+  }
+
+  /** One of the methods below, for a caller who is checked first. */
+  async callMethod(method: string, args: unknown[], pass: Pass): Promise<Reply> {
+    const checked = this.call('access', 'caller', [], pass);
+    if ('fault' in checked) return checked;
+    const methods = this as unknown as Record<string, (...args: unknown[]) => unknown>;
+    return { caller: checked.caller, value: await methods[method]!(...args) };
   }
 
   /** The run once it has ended or the time is over; undefined if only history has it. */
@@ -90,6 +106,21 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     });
   }
 
+  flushAudit(): Promise<void> {
+    return this.#inOrder(async () => {
+      for (let isAll = false; !isAll; ) {
+        const { tenantId, entries, last, ...batch } = this.#kernel.transact((tx) => ({
+          tenantId: settingsOf(tx).id,
+          ...readAuditOutbox(),
+        }));
+        if (last === undefined) return;
+        await this.#ports.archiveAudit(tenantId, entries);
+        this.#kernel.transact(() => acknowledgeAudit(last));
+        isAll = batch.isAll;
+      }
+    });
+  }
+
   /** The sweep's call: handles what is due, and sets the alarm again whatever this object believes of it. */
   async revive(): Promise<void> {
     this.alarm();
@@ -105,7 +136,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     try {
       // The next alarm cannot fire until this one returns, so it does not wait for history.
       if (this.#kernel.fireTimers().historyIsDue)
-        this.#inBackground('History could not be written.', this.flushHistory());
+        this.#inBackground('History could not be written.', Promise.all([this.flushAudit(), this.flushHistory()]));
     } finally {
       this.#follow();
     }

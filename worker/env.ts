@@ -9,7 +9,8 @@ export interface Env {
   BUCKET: R2Bucket;
   TASKS: Queue<TaskMessage>;
   PUBLIC_URL: string;
-  OPERATOR_KEY?: string;
+  OPERATOR_KEY: string;
+  /** During a rotation: the new key, a space, and the old one. */
   ENCRYPTION_KEY: string;
   /** Comma-separated HOST[:PORT]: the private addresses that connections and calls may reach. */
   ALLOWED_HOSTS?: string;

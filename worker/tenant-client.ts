@@ -1,5 +1,7 @@
 import { Fault } from '../core/fault.ts';
+import type { Caller } from '../core/model/access.ts';
 import type { RunView } from '../core/runs/run.ts';
+import type { Pass } from '../durable-objects/tenant/access/pass.ts';
 import type { Operations } from '../durable-objects/tenant/operations.ts';
 import type { ChoreResult } from '../durable-objects/tenant/tables/work.ts';
 import type { Reply } from '../durable-objects/tenant.ts';
@@ -10,10 +12,12 @@ type Remote<Operation> = Operation extends (tx: never, ...args: infer Args) => i
   : never;
 
 interface Stub {
-  call(area: string, name: string, args: unknown[]): Promise<Reply>;
+  call(area: string, name: string, args: unknown[], pass?: Pass): Promise<Reply>;
+  callMethod(method: string, args: unknown[], pass: Pass): Promise<Reply>;
   awaitRun(id: string, waitMs: number): Promise<RunView | undefined>;
   awaitChore(id: string, waitMs: number): Promise<ChoreResult | undefined>;
   flushHistory(): Promise<void>;
+  flushAudit(): Promise<void>;
   revive(): Promise<void>;
 }
 
@@ -25,22 +29,33 @@ export type TenantClient = {
   object(): Stub;
 };
 
-export function tenantClient(env: Env, id: string): TenantClient {
+/** Whoever makes calls on a caller's behalf. */
+export interface Bearer {
+  show(): Pass;
+  admitted(caller: Caller): void;
+}
+
+/** With no bearer, the service itself acts, and nothing is checked. */
+export function tenantClient(env: Env, id: string, bearer?: Bearer): TenantClient {
   // A stub is spoilt by any throw, so each call takes a new one.
-  const object = () => env.TENANTS.getByName(id) as unknown as Stub;
-  const area = (areaName: string) =>
+  const stub = () => env.TENANTS.getByName(id) as unknown as Stub;
+  const methods = (send: (name: string, args: unknown[]) => Promise<Reply>) =>
     new Proxy(
       {},
       {
         get:
           (_, name: string) =>
           async (...args: unknown[]) => {
-            const reply = await object().call(areaName, name, args);
+            const reply = await send(name, args);
             if ('fault' in reply) throw new Fault(reply.fault.code, reply.fault.message, reply.fault.details);
+            if (reply.caller) bearer?.admitted(reply.caller);
             return reply.value;
           },
       },
     );
+  const area = (areaName: string) => methods((name, args) => stub().call(areaName, name, args, bearer?.show()));
+  const object = () =>
+    bearer ? (methods((name, args) => stub().callMethod(name, args, bearer.show())) as Stub) : stub();
   const own = { id, object };
   // `then` is no area, or the client would pass for a promise.
   return new Proxy(own, {

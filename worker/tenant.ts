@@ -2,6 +2,7 @@ import { TenantObject } from '../durable-objects/tenant.ts';
 import { registerDueTime } from './directory/tenants.ts';
 import type { Env } from './env.ts';
 import { archiveRuns } from './history/archive.ts';
+import { archiveAudit } from './history/audit.ts';
 import { dispatch } from './tasks/queue.ts';
 
 export class Tenant extends TenantObject<Env> {
@@ -10,6 +11,7 @@ export class Tenant extends TenantObject<Env> {
       publicUrl: env.PUBLIC_URL,
       dispatch: (messages) => dispatch(env, messages),
       archive: (tenantId, entries) => archiveRuns(env, tenantId, entries),
+      archiveAudit: (tenantId, entries) => archiveAudit(env, tenantId, entries),
       register: (tenantId, dueAt) => registerDueTime(env, tenantId, dueAt),
     });
   }

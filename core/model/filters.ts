@@ -9,14 +9,14 @@ export const pageQuery = z.object({
 });
 
 /** One value, or several with commas between them. */
-const anyOf = <Word extends string>(words: readonly [Word, ...Word[]]) =>
+export const anyOf = <Word extends string>(words: readonly [Word, ...Word[]]) =>
   z
     .string()
     .transform((text) => text.split(','))
     .pipe(z.array(z.enum(words)).max(words.length))
     .optional();
 
-const time = z.union([instant, z.iso.date()]).transform(Date.parse).optional();
+export const time = z.union([instant, z.iso.date()]).transform(Date.parse).optional();
 
 export const jobFilter = z.strictObject({
   ...pageQuery.shape,

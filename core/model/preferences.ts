@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { duration } from './duration.ts';
-import { description } from './name.ts';
+import { description, name } from './name.ts';
 
 export const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical'] as const;
 export type LogLevel = (typeof logLevels)[number];
@@ -13,6 +13,7 @@ export const preferences = z.strictObject({
   /** Drops the cached profiles and intermediate results of the datasets that a step reads and writes. */
   flushCaches: z.boolean().optional(),
   logLevel: z.enum(logLevels).optional(),
+  serviceAccount: name.optional(),
 });
 export type Preferences = z.infer<typeof preferences>;
 

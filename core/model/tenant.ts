@@ -6,6 +6,10 @@ const guardrails = z.strictObject({ daily: limit, weekly: limit, monthly: limit 
 export type Guardrails = z.infer<typeof guardrails>;
 
 export const defaultSlots = 4;
+export const defaultRequestsPerMinute = 1_200_000;
+
+const limits = z.strictObject({ requestsPerMinute: z.int().min(1).nullable().optional() });
+export type Limits = z.infer<typeof limits>;
 
 /** What the operator sets. An owner may change only the zone. */
 export const tenantSettings = z.strictObject({
@@ -13,6 +17,7 @@ export const tenantSettings = z.strictObject({
   timeZone: timeZone.optional(),
   guardrails: guardrails.optional(),
   slots: z.int().min(1).max(64).optional(),
+  limits: limits.optional(),
 });
 export type TenantSettings = z.infer<typeof tenantSettings>;
 

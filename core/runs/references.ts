@@ -4,7 +4,8 @@ import { activeLenses } from '../model/publish-step.ts';
 import { allSteps, type Step } from '../model/step.ts';
 import { needsOf } from './task.ts';
 
-export type Noun = 'dataset' | 'project' | 'job' | 'connection' | 'event' | 'environment' | 'calendar';
+export type Noun =
+  'dataset' | 'project' | 'job' | 'connection' | 'event' | 'environment' | 'calendar' | 'member' | 'service account';
 
 /** One thing that a definition names. */
 export interface Reference {
@@ -25,6 +26,7 @@ function* refer(
 
 function* stepReferences(step: Step, at: string[]): Generator<Reference> {
   yield* refer('environment', step.environment, 'uses', [...at, 'environment']);
+  yield* refer('service account', step.preferences?.serviceAccount, 'uses', [...at, 'preferences', 'serviceAccount']);
   switch (step.type) {
     case 'import':
       yield* refer('dataset', step.dataset, 'writes', [...at, 'dataset']);
@@ -64,6 +66,7 @@ function* stepReferences(step: Step, at: string[]): Generator<Reference> {
 
 export function* referencesOf(job: Job): Generator<Reference> {
   yield* refer('environment', job.environment, 'uses', ['environment']);
+  yield* refer('service account', job.preferences?.serviceAccount, 'uses', ['preferences', 'serviceAccount']);
   yield* refer('calendar', job.deadline?.calendar, 'uses', ['deadline', 'calendar']);
   for (const [at, trigger] of (job.triggers ?? []).entries()) {
     if ('event' in trigger) yield* refer('event', trigger.event, 'listens', ['triggers', at, 'event']);

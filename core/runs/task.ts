@@ -111,6 +111,8 @@ export interface TaskRun {
   /** The step's view of the variables, system variables included. */
   variables: Variables;
   callbackUrl?: string;
+  /** Whose rights the task has. With none, it may do all that its job says. */
+  serviceAccount?: string;
   /** What it writes goes to scratch, and it must leave no other trace. */
   test?: Run['test'];
 }

@@ -47,6 +47,7 @@ export function startTask(turn: Turn, spot: Spot, work: Work) {
     work,
     retries: preference(layers, 'retries'),
     logLevel: preference(layers, 'logLevel'),
+    serviceAccount: decidingLayer(layers, 'serviceAccount')?.values.serviceAccount,
     callback: takeEarlyCallback(turn, labelOf(spot)),
   });
 }

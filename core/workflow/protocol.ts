@@ -56,7 +56,14 @@ interface Delegation {
 }
 
 export type Command =
-  | ({ type: 'start-task'; work: Work; retries: number; logLevel: LogLevel; callback?: JsonObject } & Delegation)
+  | ({
+      type: 'start-task';
+      work: Work;
+      retries: number;
+      logLevel: LogLevel;
+      serviceAccount?: string;
+      callback?: JsonObject;
+    } & Delegation)
   | ({ type: 'start-child'; job: string; given: Variables; layers: Layer[] } & Delegation)
   | { type: 'pass-callback'; label: string; payload: JsonObject }
   | { type: 'stop'; label: string }

@@ -1,5 +1,6 @@
 import { and, asc, eq, gt } from 'drizzle-orm';
 import { notFound } from '../../core/fault.ts';
+import type { Rights, ServiceAccount } from '../../core/model/access.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
 import { connectionRights, isBuiltInConnection, type StoredConnection } from '../../core/model/connection.ts';
 import type { EventDefinition } from '../../core/model/event.ts';
@@ -16,6 +17,8 @@ export interface Plain {
   event: EventDefinition;
   environment: Environment;
   calendar: HolidayCalendar;
+  member: Rights;
+  'service account': ServiceAccount;
 }
 
 const rows = rowsOf(definitions, 'noun', 'name');

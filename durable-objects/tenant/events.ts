@@ -1,4 +1,5 @@
 import { eq } from 'drizzle-orm';
+import { requireConnection } from '../../core/access/rights.ts';
 import { invalidDefinition } from '../../core/fault.ts';
 import { type EventDefinition, firesOnUpload } from '../../core/model/event.ts';
 import { subjects } from '../../core/model/trigger.ts';
@@ -49,6 +50,7 @@ function stopPolling(tx: Transaction, event: string) {
 const watching = ({ connection, path, readiness }: EventDefinition) => JSON.stringify([connection, path, readiness]);
 
 function putEvent(tx: Transaction, name: string, event: EventDefinition) {
+  if (tx.caller) requireConnection(tx.caller, 'use', event.connection);
   const rights = rightsOf(event.connection);
   if (rights?.holds !== 'files') {
     const message = rights

@@ -1,7 +1,12 @@
+import { requireWork } from '../../core/access/rights.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
 import type { Work } from '../../core/runs/task.ts';
+import { keyOperations, sessionOperations } from './access/credentials.ts';
+import { environmentOperations } from './access/delegation.ts';
+import { auditRefusal } from './access/pass.ts';
+import { memberOperations, serviceAccountOperations } from './access/principals.ts';
 import { alertOperations } from './alerts.ts';
 import { datasetOperations } from './catalogue/datasets.ts';
 import { projectDraftOperations } from './catalogue/project-drafts.ts';
@@ -26,16 +31,20 @@ import { forecast, usage } from './usage.ts';
 import { jobsThat } from './uses.ts';
 
 function describeTenant(tx: Transaction) {
-  const { id, name, timeZone, guardrails, slots, deactivation } = settingsOf(tx);
+  const { id, name, timeZone, guardrails, slots, limits, deactivation } = settingsOf(tx);
   const active = endOf(deactivation) <= tx.now;
-  return { id, name, timeZone, guardrails, slots, active, deactivation: active ? undefined : deactivation };
+  return { id, name, timeZone, guardrails, slots, limits, active, deactivation: active ? undefined : deactivation };
 }
 
 function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
-  const { timeZone, guardrails } = settingsOf(tx);
+  const { timeZone, guardrails, limits } = settingsOf(tx);
   const isMoving = changes.timeZone !== undefined && changes.timeZone !== timeZone;
   if (isMoving) writeFact('counters', countersInZone(currentCounters(tx), changes.timeZone!));
-  changeSettings(tx, { ...changes, guardrails: { ...guardrails, ...changes.guardrails } });
+  changeSettings(tx, {
+    ...changes,
+    guardrails: { ...guardrails, ...changes.guardrails },
+    limits: { ...limits, ...changes.limits },
+  });
   if (isMoving) replan(tx);
   tx.needsAdmission = true;
   return describeTenant(tx);
@@ -44,8 +53,10 @@ function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
 /** Everything that the worker can ask of a tenant. Each operation is one transaction. */
 export const operations = {
   tenant: {
-    create: (_: Transaction, id: string, secret: string, given: TenantSettings) =>
-      writeFact('settings', { timeZone: 'UTC', guardrails: {}, slots: defaultSlots, ...given, id, secret }),
+    create(tx: Transaction, id: string, secret: string, given: TenantSettings, firstKey?: string) {
+      writeFact('settings', { timeZone: 'UTC', guardrails: {}, slots: defaultSlots, ...given, id, secret });
+      if (firstKey) keyOperations.createOwners(tx, firstKey);
+    },
     describe: describeTenant,
     change: changeTenant,
     setActivity: setTenantActivity,
@@ -64,7 +75,12 @@ export const operations = {
   events: eventOperations,
   streams: streamOperations,
   connections: plainOperations('connection'),
-  environments: plainOperations('environment'),
+  environments: environmentOperations,
+  access: { caller: (tx: Transaction) => tx.caller!, auditRefusal },
+  members: memberOperations,
+  serviceAccounts: serviceAccountOperations,
+  keys: keyOperations,
+  sessions: sessionOperations,
   calendars: {
     ...plainOperations('calendar'),
     put(tx: Transaction, name: string, calendar: HolidayCalendar) {
@@ -79,7 +95,10 @@ export const operations = {
     report: reportTask,
     signal,
     /** Work outside any run, such as an upload. Its result is kept for an hour. */
-    startChore: (tx: Transaction, work: Work) => addTask(tx, { work, awaited: true }),
+    startChore(tx: Transaction, work: Work) {
+      if (tx.caller) requireWork(tx.caller, work);
+      return addTask(tx, { work, awaited: true });
+    },
     choreResult: (_: Transaction, id: string) => taskRows.get({ id })?.record.settled,
   },
 };

@@ -1,5 +1,5 @@
 import { Fault } from '../../core/fault.ts';
-import type { Deactivation, Guardrails } from '../../core/model/tenant.ts';
+import type { Deactivation, Guardrails, Limits } from '../../core/model/tenant.ts';
 import type { Counters } from '../../core/runs/guardrails.ts';
 import { rowsOf } from './database.ts';
 import { facts } from './tables/definitions.ts';
@@ -11,6 +11,7 @@ export interface Settings {
   timeZone: string;
   guardrails: Guardrails;
   slots: number;
+  limits?: Limits;
   /** Signs callback URLs. */
   secret: string;
   deactivation?: Deactivation;

@@ -1,3 +1,4 @@
+import type { Caller } from '../../core/model/access.ts';
 import type { Run } from '../../core/runs/run.ts';
 import type { TaskMessage } from '../../core/runs/task.ts';
 import type { ChoreResult } from './tables/work.ts';
@@ -28,6 +29,8 @@ export class Transaction {
   readonly now: number;
   readonly effects: Effects = { messages: [], endedRuns: [], settledChores: [] };
   effort = 0;
+  /** Absent when the service acts by itself. */
+  caller?: Caller;
   /** A slot, a lane or a turn may have come free, or something has begun to wait for one. */
   needsAdmission = false;
   readonly #later: (() => void)[] = [];

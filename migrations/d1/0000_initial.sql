@@ -4,6 +4,14 @@ CREATE TABLE `api_keys` (
 	`created_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `memberships` (
+	`email` text NOT NULL,
+	`tenant_id` text NOT NULL,
+	`joined` integer NOT NULL,
+	PRIMARY KEY(`email`, `tenant_id`)
+);
+--> statement-breakpoint
+CREATE INDEX `memberships_by_tenant` ON `memberships` (`tenant_id`);--> statement-breakpoint
 CREATE TABLE `tenants` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
@@ -12,6 +20,22 @@ CREATE TABLE `tenants` (
 );
 --> statement-breakpoint
 CREATE INDEX `tenants_by_due_time` ON `tenants` (`due_at`);--> statement-breakpoint
+CREATE TABLE `audit_entries` (
+	`tenant_id` text NOT NULL,
+	`id` text NOT NULL,
+	`at` integer NOT NULL,
+	`actor` text NOT NULL,
+	`key` text,
+	`kind` text NOT NULL,
+	`outcome` text NOT NULL,
+	`method` text NOT NULL,
+	`path` text NOT NULL,
+	`address` text,
+	`details` text,
+	PRIMARY KEY(`tenant_id`, `id`)
+);
+--> statement-breakpoint
+CREATE INDEX `audit_by_actor` ON `audit_entries` (`tenant_id`,`actor`,`id`);--> statement-breakpoint
 CREATE TABLE `run_records` (
 	`tenant_id` text NOT NULL,
 	`id` text NOT NULL,

@@ -1,3 +1,16 @@
+CREATE TABLE `audit_outbox` (
+	`position` integer PRIMARY KEY NOT NULL,
+	`entry` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `credentials` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`holder` text NOT NULL,
+	`record` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `credentials_by_holder` ON `credentials` (`holder`);--> statement-breakpoint
 CREATE TABLE `datasets` (
 	`name` text PRIMARY KEY NOT NULL,
 	`latest` integer NOT NULL,

@@ -1,6 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import { holidayCalendar } from '../../core/model/calendar.ts';
 import { environment } from '../../core/model/preferences.ts';
+import { basePath } from '../access/gate.ts';
 import { asTenant } from './authenticate.ts';
 import { backfillRoutes } from './backfills.ts';
 import { callbackRoutes } from './callbacks.ts';
@@ -17,6 +18,8 @@ import { functionRoutes } from './functions.ts';
 import { ingestRoutes } from './ingest.ts';
 import { jobRoutes } from './jobs.ts';
 import { mailboxRoutes, operatorMailboxRoutes } from './mailbox.ts';
+import { keyRoutes, tokenRoutes } from './keys.ts';
+import { peopleRoutes } from './members.ts';
 import { problemResponse } from './problem.ts';
 import { projectDraftRoutes } from './project-drafts.ts';
 import { projectPreviewRoutes } from './project-previews.ts';
@@ -28,16 +31,19 @@ import { tenantRoutes } from './tenants.ts';
 import { uploadRoutes } from './uploads.ts';
 import { workspaceRoutes } from './workspace.ts';
 
-export const api = router().basePath('/api/v1');
+export const api = router().basePath(basePath);
 
 api.get('/health', (c) => c.json({ status: 'ok' }));
 api.route('/tenants', tenantRoutes);
 api.route('/operator/mailbox', operatorMailboxRoutes);
+api.route('/tokens', tokenRoutes);
 api.route('/callbacks', callbackRoutes);
 api.route('/webhooks/qlik', qlikWebhookRoutes);
 
-// Every route below needs a tenant's key.
+// Every route below needs a tenant's key or session, and a line in access/rules.ts.
 api.use(asTenant);
+api.route('/', peopleRoutes);
+api.route('/keys', keyRoutes);
 api.route('/', workspaceRoutes);
 api.route('/', runRoutes);
 api.route('/', uploadRoutes);

@@ -1,33 +1,33 @@
 import { createMiddleware } from 'hono/factory';
+import { forbidden } from '../../core/access/rights.ts';
 import { Fault } from '../../core/fault.ts';
-import { isOperatorKey, tenantOfKey } from '../directory/keys.ts';
-import { tenantClient } from '../tenant-client.ts';
+import { type Identity, passGate } from '../access/gate.ts';
+import { readToken } from '../access/tokens.ts';
+import { identityOfKey, isOperatorKey, keyPrefix } from '../directory/keys.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
 
 const unknownKey = () => new Fault('unauthorized', 'Send a valid key as "Authorization: Bearer KEY".', { status: 401 });
 
-function keyOf(c: ApiContext): string {
+function bearerOf(c: ApiContext): string {
   const key = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
   if (!key) throw unknownKey();
   return key;
 }
 
+const identityOfBearer = (c: ApiContext, bearer: string): Promise<Identity | undefined> =>
+  bearer.startsWith(keyPrefix) ? identityOfKey(c.env, bearer) : readToken(c.env, 'access', bearer);
+
 export const asOperator = createMiddleware<ApiEnv>(async (c, next) => {
-  const key = keyOf(c);
-  if (isOperatorKey(c.env, key)) return next();
-  throw (await tenantOfKey(c.env, key))
-    ? new Fault('forbidden', 'Only the operator may do this.', { status: 403 })
-    : unknownKey();
+  const bearer = bearerOf(c);
+  if (isOperatorKey(c.env, bearer)) return next();
+  throw (await identityOfBearer(c, bearer)) ? forbidden('Only the operator may do this.') : unknownKey();
 });
 
 export const asTenant = createMiddleware<ApiEnv>(async (c, next) => {
-  const key = keyOf(c);
-  const tenantId = await tenantOfKey(c.env, key);
-  if (!tenantId) {
-    throw isOperatorKey(c.env, key)
-      ? new Fault('forbidden', "The operator's key belongs to no tenant. Use a tenant's key.", { status: 403 })
-      : unknownKey();
-  }
-  c.set('tenant', tenantClient(c.env, tenantId));
-  await next();
+  const bearer = bearerOf(c);
+  const identity = await identityOfBearer(c, bearer);
+  if (identity) return passGate(c, identity, next);
+  throw isOperatorKey(c.env, bearer)
+    ? forbidden("The operator's key belongs to no tenant. Use a tenant's key.")
+    : unknownKey();
 });

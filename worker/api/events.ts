@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { requireConnection } from '../../core/access/rights.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import { type EventDefinition, eventDefinition } from '../../core/model/event.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
@@ -18,6 +19,7 @@ const baselineWaitMs = 5000;
  */
 async function noteBaseline(c: ApiContext, name: string, event: EventDefinition) {
   const { tenant } = c.var;
+  requireConnection(await tenant.access.caller(), 'use', event.connection);
   const before = await tenant.events.find(name);
   const isSame = before?.connection === event.connection && before.path === event.path;
   if (isBuiltInConnection(event.connection) || (isSame && isDeepStrictEqual(before.readiness, event.readiness))) return;

@@ -1,4 +1,4 @@
-import { index, integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
 export const tenants = sqliteTable(
   'tenants',
@@ -17,3 +17,18 @@ export const apiKeys = sqliteTable('api_keys', {
   tenantId: text('tenant_id').notNull(),
   createdAt: integer('created_at').notNull(),
 });
+
+/** Which tenants to ask about a person. What the person may do there is for the tenant to say. */
+export const memberships = sqliteTable(
+  'memberships',
+  {
+    email: text('email').notNull(),
+    tenantId: text('tenant_id').notNull(),
+    /** The account with this address has shown that it is the one that the tenant meant. */
+    joined: integer('joined', { mode: 'boolean' }).notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.email, table.tenantId] }),
+    index('memberships_by_tenant').on(table.tenantId),
+  ],
+);

@@ -6,21 +6,18 @@ import { type PageRequest, pageOf } from '../../core/page.ts';
 import { newId } from '../../durable-objects/ids.ts';
 import type { Env } from '../env.ts';
 import { tenantClient } from '../tenant-client.ts';
-import { hashOfKey, newSecret } from './keys.ts';
-import { apiKeys, tenants } from './tables.ts';
+import { newKey, newSecret, registerKey } from './keys.ts';
+import { tenants } from './tables.ts';
 
 /** The key is written last, so that it never leads to a tenant that is half made. */
 export async function createTenant(env: Env, settings: TenantSettings) {
   const id = newId();
-  const apiKey = `mr_${newSecret()}`;
-  await tenantClient(env, id).tenant.create(id, newSecret(), settings);
+  const key = newKey();
+  await tenantClient(env, id).tenant.create(id, newSecret(), settings, key.id);
   const db = drizzle(env.DB);
   const createdAt = Date.now();
-  await db.batch([
-    db.insert(tenants).values({ id, name: settings.name, createdAt }),
-    db.insert(apiKeys).values({ hash: hashOfKey(apiKey), tenantId: id, createdAt }),
-  ]);
-  return { id, apiKey };
+  await db.batch([db.insert(tenants).values({ id, name: settings.name, createdAt }), registerKey(env, id, key.hash)]);
+  return { id, apiKey: key.secret };
 }
 
 /** For an id from outside: naming an object is enough to create it, so the directory is asked first. */

@@ -37,7 +37,7 @@ const rowOf = (run: Run) => [
   JSON.stringify(listedRun(viewRun(run))),
 ];
 
-function* asParameters(rows: unknown[]): Generator<string> {
+export function* asParameters(rows: unknown[]): Generator<string> {
   let group: string[] = [];
   let length = 0;
   for (const text of rows.map((row) => JSON.stringify(row))) {

@@ -31,3 +31,24 @@ export const runRecords = sqliteTable(
   { tenantId: text('tenant_id').notNull(), id: text('id').notNull(), entry: text('entry') },
   (table) => [primaryKey({ columns: [table.tenantId, table.id] })],
 );
+
+export const auditEntries = sqliteTable(
+  'audit_entries',
+  {
+    tenantId: text('tenant_id').notNull(),
+    id: text('id').notNull(),
+    at: integer('at').notNull(),
+    actor: text('actor').notNull(),
+    key: text('key'),
+    kind: text('kind').notNull(),
+    outcome: text('outcome').notNull(),
+    method: text('method').notNull(),
+    path: text('path').notNull(),
+    address: text('address'),
+    details: text('details', { mode: 'json' }),
+  },
+  (table) => [
+    primaryKey({ columns: [table.tenantId, table.id] }),
+    index('audit_by_actor').on(table.tenantId, table.actor, table.id),
+  ],
+);

@@ -3,8 +3,11 @@ import { Fault } from '../../core/fault.ts';
 const encoder = new TextEncoder();
 const nonceBytes = 12;
 
+/** The first encrypts. The others are there during a rotation, and only decrypt. */
+export const keysIn = (secret: string) => secret.trim().split(/\s+/);
+export const currentKey = (secret: string) => keysIn(secret)[0]!;
+
 async function keyFrom(secret: string) {
-  if (!secret) throw new Fault('no-encryption-key', 'The operator has not set ENCRYPTION_KEY.', { status: 503 });
   const material = await crypto.subtle.importKey('raw', encoder.encode(secret), 'HKDF', false, ['deriveKey']);
   const derivation = { name: 'HKDF', hash: 'SHA-256', salt: new Uint8Array(), info: encoder.encode('credentials') };
   return crypto.subtle.deriveKey(derivation, material, { name: 'AES-GCM', length: 256 }, false, ['encrypt', 'decrypt']);
@@ -19,17 +22,22 @@ const algorithm = (iv: Uint8Array, owner: string[]) => ({
 /** The result decrypts only for the same `owner`, so it is of no use in another tenant or under another name. */
 export async function encrypt(text: string, secret: string, owner: string[]): Promise<string> {
   const nonce = crypto.getRandomValues(new Uint8Array(nonceBytes));
-  const sealed = await crypto.subtle.encrypt(algorithm(nonce, owner), await keyFrom(secret), encoder.encode(text));
+  const sealed = await crypto.subtle.encrypt(
+    algorithm(nonce, owner),
+    await keyFrom(currentKey(secret)),
+    encoder.encode(text),
+  );
   return Buffer.concat([nonce, new Uint8Array(sealed)]).toString('base64');
 }
 
 export async function decrypt(sealed: string, secret: string, owner: string[]): Promise<string> {
   const bytes = Buffer.from(sealed, 'base64');
-  const key = await keyFrom(secret);
-  const plain = await crypto.subtle
-    .decrypt(algorithm(bytes.subarray(0, nonceBytes), owner), key, bytes.subarray(nonceBytes))
-    .catch(() => {
-      throw new Fault('credentials-unreadable', 'The saved credentials cannot be decrypted. Enter them again.');
-    });
+  const [nonce, body] = [bytes.subarray(0, nonceBytes), bytes.subarray(nonceBytes)];
+  const tries = keysIn(secret).map(async (key) =>
+    crypto.subtle.decrypt(algorithm(nonce, owner), await keyFrom(key), body),
+  );
+  const plain = await Promise.any(tries).catch(() => {
+    throw new Fault('credentials-unreadable', 'The saved credentials cannot be decrypted. Enter them again.');
+  });
   return new TextDecoder().decode(plain);
 }

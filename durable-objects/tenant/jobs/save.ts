@@ -4,6 +4,7 @@ import { type Job, typeOfJob } from '../../../core/model/job.ts';
 import { subjectOf } from '../../../core/model/trigger.ts';
 import { allFlaws } from '../../../core/runs/deploy.ts';
 import { referencesOf } from '../../../core/runs/references.ts';
+import { requireRightsForJob } from '../access/delegation.ts';
 import { db } from '../database.ts';
 import { cancelBackfills } from '../runs/backfills.ts';
 import { cancelRunsOf } from '../runs/cancel.ts';

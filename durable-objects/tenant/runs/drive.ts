@@ -47,12 +47,22 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
     case 'log':
       return writeLog(tx, run.id, command.level, `[${command.label}] ${command.message}`);
     case 'start-task': {
-      const { type: _, label, variables, ...task } = command;
+      const { type: _, label, variables, serviceAccount, ...task } = command;
       const { id, job, dateRange, test } = run;
       const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
       return void addTask(tx, {
         ...task,
-        run: { id, job, dateRange, test, step: label, startedAt: run.startedAt!, variables, callbackUrl: url },
+        run: {
+          id,
+          job,
+          dateRange,
+          test,
+          step: label,
+          startedAt: run.startedAt!,
+          variables,
+          callbackUrl: url,
+          serviceAccount,
+        },
       });
     }
     case 'start-child':

@@ -1,5 +1,6 @@
 import { asc } from 'drizzle-orm';
 import { isFinal, type Run } from '../../../core/runs/run.ts';
+import { auditDelayMs, isAuditWaiting } from '../access/audit.ts';
 import { db } from '../database.ts';
 import { outbox } from '../tables/runs.ts';
 import { setTimer } from '../timers.ts';
@@ -41,5 +42,5 @@ export function acknowledgeOutbox(tx: Transaction, entries: HistoryEntry[]) {
     runRows.remove({ id: run.id });
     eraseLog(run.id);
   }
-  setTimer('history', '', waiting.all().length > 0 ? tx.now + 100 : null);
+  setTimer('history', '', waiting.all().length > 0 ? tx.now + 100 : isAuditWaiting() ? tx.now + auditDelayMs : null);
 }

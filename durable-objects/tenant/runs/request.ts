@@ -7,6 +7,7 @@ import type { TestOptions } from '../../../core/model/launch.ts';
 import { type Overlap, overlapOf } from '../../../core/runs/overlap.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { preference } from '../../../core/workflow/preferences.ts';
+import { noteForAudit } from '../access/audit.ts';
 import { db, param, rowsOf } from '../database.ts';
 import { mergeFiles } from '../jobs/fire.ts';
 import { jobVersion } from '../jobs/store.ts';
@@ -137,6 +138,7 @@ export function requestRun(tx: Transaction, job: Runnable, request: RunRequest):
   const earlier = key && causeRows.get({ key });
   if (earlier) return { id: earlier.runId };
   const run = place(tx, newRun(tx, job, request), request.overlap);
+  noteForAudit(tx, { run: run.id });
   if (key) {
     causeRows.put({ key, runId: run.id, at: tx.now });
     forgetOldCauses.run({ before: tx.now - causesKeptMs });

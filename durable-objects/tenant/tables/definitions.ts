@@ -10,7 +10,7 @@ import { json } from './columns.ts';
 /** The tenant's own settings and counters, one JSON value a key. */
 export const facts = sqliteTable('facts', { key: text('key').primaryKey(), value: json<unknown>('value') });
 
-/** Connections, Events, environments and calendars. */
+/** Connections, Events, environments, calendars, members and service accounts. */
 export const definitions = sqliteTable(
   'definitions',
   {

@@ -1,6 +1,7 @@
 import { and, asc, eq, inArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import { needsOf } from '../../../core/runs/task.ts';
+import { requireRightsForTask } from '../access/delegation.ts';
 import { withManualSource } from '../catalogue/datasets.ts';
 import { db, param } from '../database.ts';
 import { versionSeenBy } from '../runs/test-versions.ts';
@@ -56,6 +57,7 @@ function prepare(tx: Transaction, task: Task): boolean {
   try {
     if (record.work.kind === 'import') record.work.step = withManualSource(record.work.step);
     if (record.work.kind === 'last-available-day') record.work.imports = record.work.imports.map(withManualSource);
+    requireRightsForTask(record);
     const unchanged = record.work.kind === 'publish' && preparePublish(record.work, record.run!);
     if (unchanged) {
       conclude(tx, task, { type: 'done', unchanged });

@@ -1,0 +1,52 @@
+import { Fault } from '../fault.ts';
+import { type Caller, type ConnectionRight, type Rights, type Role, roles } from '../model/access.ts';
+import { needsOf, type Work } from '../runs/task.ts';
+
+/** What a route asks of its caller. */
+export interface Need {
+  role: Role;
+  connection?: [right: ConnectionRight, name: string];
+  /** A key that is limited to some jobs gets in only if this names one of them, or is `true`. */
+  job?: string | true;
+}
+
+export const forbidden = (message: string) => new Fault('forbidden', message, { status: 403 });
+
+export const isAtLeast = (role: Role, least: Role) => roles.indexOf(role) >= roles.indexOf(least);
+export const lowerOf = (a: Role, b: Role) => (isAtLeast(a, b) ? b : a);
+
+export const mayReach = ({ connections }: Rights, right: ConnectionRight, name: string) =>
+  !connections || (connections[right]?.includes(name) ?? false);
+
+/** Whether `rights` allow all that `others` do. */
+export function covers(rights: Rights, others: Rights): boolean {
+  if (!isAtLeast(rights.role, others.role)) return false;
+  if (!rights.connections) return true;
+  const { connections } = others;
+  return (
+    connections !== undefined &&
+    (['use', 'export'] as const).every((right) =>
+      (connections[right] ?? []).every((name) => mayReach(rights, right, name)),
+    )
+  );
+}
+
+export function requireConnection(who: Rights & { name: string }, right: ConnectionRight, name: string) {
+  if (!mayReach(who, right, name))
+    throw forbidden(`"${who.name}" may not ${right === 'use' ? 'use' : 'export to'} the connection "${name}".`);
+}
+
+export function requireNeed(caller: Caller, { role, connection, job }: Need) {
+  if (caller.jobs && job !== true && !caller.jobs.includes(job!))
+    throw forbidden(`This key may only launch ${caller.jobs.map((name) => `"${name}"`).join(', ')}.`);
+  if (!isAtLeast(caller.role, role)) throw forbidden(`This needs the role ${role}, and yours is ${caller.role}.`);
+  if (connection) requireConnection(caller, ...connection);
+}
+
+/** Any role reads datasets. Writing, to a dataset or through a connection, is for editors. */
+export function requireWork(who: Rights & { name: string }, work: Work) {
+  const { writes = [], connections = [] } = needsOf(work);
+  if ((writes.length > 0 || work.kind === 'export') && !isAtLeast(who.role, 'editor'))
+    throw forbidden(`"${who.name}" has the role ${who.role}, and writing data needs the role editor.`);
+  for (const name of connections) if (name) requireConnection(who, work.kind === 'export' ? 'export' : 'use', name);
+}

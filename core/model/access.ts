@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { description, name } from './name.ts';
+import { instant } from './tenant.ts';
+
+/** Each role may do all that the ones before it may. */
+export const roles = ['viewer', 'operator', 'editor', 'admin', 'owner'] as const;
+export type Role = (typeof roles)[number];
+
+const names = z.array(name).max(1000);
+
+const grant = {
+  role: z.enum(roles),
+  /** Left out, every connection is allowed. */
+  connections: z.strictObject({ use: names.optional(), export: names.optional() }).optional(),
+};
+
+const onlyBelowAdmin = [
+  ({ role, connections }: Rights) => !connections || (role !== 'admin' && role !== 'owner'),
+  { path: ['connections'], error: 'Admins and owners manage the connections, so they cannot be kept from any.' },
+] as [(rights: Rights) => boolean, { path: string[]; error: string }];
+
+export type Rights = z.infer<z.ZodObject<typeof grant>>;
+export type ConnectionRight = 'use' | 'export';
+
+export const member = z.strictObject(grant).refine(...onlyBelowAdmin);
+
+export const serviceAccount = z
+  .strictObject({ description: description.optional(), ...grant })
+  .refine(...onlyBelowAdmin);
+export type ServiceAccount = z.infer<typeof serviceAccount>;
+
+export const emailAddress = z.string().trim().toLowerCase().max(254).pipe(z.email('This is not an email address.'));
+
+export const keyRequest = z.strictObject({
+  name: z.string().trim().min(1).max(120),
+  /** Whose key it is; by default, the caller's. */
+  serviceAccount: name.optional(),
+  role: z.enum(roles).optional(),
+  /** The key can do nothing but launch these jobs and follow their runs. */
+  jobs: names.min(1).optional(),
+  expiresAt: instant.optional(),
+});
+export type KeyRequest = z.infer<typeof keyRequest>;
+
+export interface KeyView {
+  id: string;
+  name: string;
+  /** A member's address, or a service account's name. */
+  holder: string;
+  role: Role;
+  jobs?: string[];
+  createdAt: string;
+  expiresAt?: string;
+  lastUsedAt?: string;
+}
+
+/** Who makes a request, and what the key that they sent leaves of their rights. */
+export interface Caller extends Rights {
+  name: string;
+  key: string;
+  jobs?: string[];
+  expiresAt?: number;
+}

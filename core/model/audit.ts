@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { JsonObject } from '../json.ts';
+import { anyOf, pageQuery, time } from './filters.ts';
+
+export const auditKinds = ['change', 'launch', 'download', 'sign-in', 'read'] as const;
+export type AuditKind = (typeof auditKinds)[number];
+
+export const auditOutcomes = ['done', 'failed', 'denied'] as const;
+
+/** What a request is about to do. */
+export interface Action {
+  id: string;
+  kind: AuditKind;
+  method: string;
+  path: string;
+  address?: string;
+}
+
+export interface AuditEntry extends Action {
+  at: number;
+  /** A member's address, a service account's name, or `(operator)`. */
+  actor: string;
+  key?: string;
+  outcome: (typeof auditOutcomes)[number];
+  details?: JsonObject;
+}
+
+export const auditFilter = z.strictObject({
+  ...pageQuery.shape,
+  actor: z.string().optional(),
+  key: z.string().optional(),
+  kind: anyOf(auditKinds),
+  outcome: anyOf(auditOutcomes),
+  /** This path and all below it. */
+  path: z.string().max(2000).optional(),
+  after: time,
+  before: time,
+});
+export type AuditFilter = z.infer<typeof auditFilter>;

@@ -1,0 +1,51 @@
+import { asc, lte } from 'drizzle-orm';
+import type { JsonObject } from '../../../core/json.ts';
+import type { Caller } from '../../../core/model/access.ts';
+import type { Action, AuditEntry } from '../../../core/model/audit.ts';
+import { db, param } from '../database.ts';
+import { auditOutbox } from '../tables/access.ts';
+import { setTimer, timerOf } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+
+export const auditDelayMs = 2000;
+const entriesPerBatch = 2000;
+
+const append = db
+  .insert(auditOutbox)
+  .values({ entry: param('entry') })
+  .prepare();
+const oldest = db.select().from(auditOutbox).orderBy(asc(auditOutbox.position)).limit(param('limit')).prepare();
+const dropUpTo = db
+  .delete(auditOutbox)
+  .where(lte(auditOutbox.position, param('position')))
+  .prepare();
+
+const noDetails = (): { details?: JsonObject } => ({});
+
+export const detailsOf = (tx: Transaction) => tx.scoped(noDetails).details;
+
+/** Adds to the audit entry of the request under way, if there is one. What was noted first stays. */
+export function noteForAudit(tx: Transaction, details: JsonObject) {
+  if (tx.caller) tx.scoped(noDetails).details = { ...details, ...detailsOf(tx) };
+}
+
+export function audit(
+  tx: Transaction,
+  { name, key }: Pick<Caller, 'name' | 'key'>,
+  action: Action,
+  outcome: AuditEntry['outcome'],
+  details?: JsonObject,
+) {
+  const entry: AuditEntry = { ...action, at: tx.now, actor: name, key: key || undefined, outcome, details };
+  append.run({ entry });
+  if (timerOf('history', '') === undefined) setTimer('history', '', tx.now + auditDelayMs);
+}
+
+export const isAuditWaiting = () => oldest.all({ limit: 1 }).length > 0;
+
+export function readAuditOutbox() {
+  const rows = oldest.all({ limit: entriesPerBatch });
+  return { entries: rows.map(({ entry }) => entry), last: rows.at(-1)?.position, isAll: rows.length < entriesPerBatch };
+}
+
+export const acknowledgeAudit = (position: number) => void dropUpTo.run({ position });

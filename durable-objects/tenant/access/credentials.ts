@@ -1,0 +1,121 @@
+import { and, asc, count, eq, gt, sql } from 'drizzle-orm';
+import { covers, forbidden, isAtLeast, lowerOf } from '../../../core/access/rights.ts';
+import { Fault, invalidDefinition } from '../../../core/fault.ts';
+import type { KeyRequest, KeyView } from '../../../core/model/access.ts';
+import type { Action } from '../../../core/model/audit.ts';
+import { type PageRequest, pageOf } from '../../../core/page.ts';
+import { instantText } from '../../../core/workflow/view.ts';
+import { db, rowsOf } from '../database.ts';
+import { findDefinition, getDefinition, saveDefinition } from '../definitions.ts';
+import { getJob } from '../jobs/store.ts';
+import { type Credential, credentials } from '../tables/access.ts';
+import type { Transaction } from '../transaction.ts';
+import { audit, noteForAudit } from './audit.ts';
+
+const mostKeysOfHolder = 1000;
+/** The service account that holds the keys which the operator hands out. */
+const foundingAccount = 'setup';
+
+export const credentialRows = rowsOf(credentials, 'id');
+
+const isKey = eq(credentials.kind, 'key');
+const heldBy = (holder: string) => eq(credentials.holder, holder);
+
+export const revokeAllOf = (holder: string) => void db.delete(credentials).where(heldBy(holder)).run();
+
+const viewKey = ({ id, holder, record }: Credential): KeyView => ({
+  id,
+  holder,
+  ...record,
+  createdAt: instantText(record.createdAt)!,
+  expiresAt: instantText(record.expiresAt),
+  lastUsedAt: instantText(record.lastUsedAt),
+});
+
+/** A key never gives more than its maker has, nor for longer. */
+function createKey(tx: Transaction, id: string, { name, serviceAccount, role, jobs, ...given }: KeyRequest) {
+  const caller = tx.caller!;
+  const holder = serviceAccount ?? caller.name;
+  const rights = serviceAccount === undefined ? caller : getDefinition('service account', serviceAccount);
+  if (serviceAccount !== undefined && !(isAtLeast(caller.role, 'admin') && covers(caller, rights)))
+    throw forbidden(`A key for "${holder}" can be made only by an admin who has all of its rights.`);
+  if (role && !isAtLeast(rights.role, role)) throw forbidden(`A key of "${holder}" can be ${rights.role} at most.`);
+  if (jobs && !isAtLeast(role ?? rights.role, 'operator'))
+    throw invalidDefinition([{ path: ['jobs'], message: 'Launching a job needs the role operator.' }]);
+  for (const job of jobs ?? []) getJob(tx, job);
+
+  const expiresAt = given.expiresAt === undefined ? caller.expiresAt : Date.parse(given.expiresAt);
+  if (expiresAt !== undefined && expiresAt <= tx.now)
+    throw invalidDefinition([{ path: ['expiresAt'], message: 'This time is in the past.' }]);
+  if (caller.expiresAt !== undefined && expiresAt! > caller.expiresAt)
+    throw forbidden(`A key cannot outlast the one that makes it, which ends at ${instantText(caller.expiresAt)}.`);
+  const held = db
+    .select({ count: count() })
+    .from(credentials)
+    .where(and(isKey, heldBy(holder)));
+  if (held.get()!.count >= mostKeysOfHolder)
+    throw new Fault('too-many-keys', `"${holder}" has ${mostKeysOfHolder} keys. Revoke one.`, { status: 409 });
+
+  const most = lowerOf(role ?? rights.role, jobs ? 'operator' : 'owner');
+  const key: Credential = { id, kind: 'key', holder, record: { name, role: most, jobs, expiresAt, createdAt: tx.now } };
+  credentialRows.put(key);
+  noteForAudit(tx, { key: id, holder, role: most, jobs: jobs ?? null });
+  return viewKey(key);
+}
+
+/** For the operator: a new tenant's first key, or a way back in for one that has lost all of its own. */
+export function createOwnersKey(tx: Transaction, id: string) {
+  // An account of that name that has been demoted stays so.
+  const isFree = (name: string) => (findDefinition('service account', name)?.role ?? 'owner') === 'owner';
+  let holder = foundingAccount;
+  for (let number = 2; !isFree(holder); number++) holder = `${foundingAccount}-${number}`;
+  if (!findDefinition('service account', holder))
+    saveDefinition(tx, 'service account', holder, { role: 'owner', description: 'Holds the keys from the operator.' });
+  const record = { name: 'From the operator', role: 'owner' as const, createdAt: tx.now, lastUsedAt: tx.now };
+  credentialRows.put({ id, kind: 'key', holder, record });
+  noteForAudit(tx, { key: id, holder });
+}
+
+function listKeys({ caller }: Transaction, request: PageRequest) {
+  const own = isAtLeast(caller!.role, 'admin') ? undefined : heldBy(caller!.name);
+  const rows = db
+    .select()
+    .from(credentials)
+    .where(and(isKey, own, gt(credentials.id, request.cursor ?? '')))
+    .orderBy(asc(credentials.id))
+    .limit(request.limit + 1)
+    .all();
+  return pageOf(rows, request, ({ id }) => id, viewKey);
+}
+
+function revokeKey(tx: Transaction, id: string) {
+  const caller = tx.caller!;
+  const key = credentialRows.get({ id });
+  const isOwn = key?.holder === caller.name;
+  if (key?.kind !== 'key' || !(isOwn || isAtLeast(caller.role, 'admin')))
+    throw new Fault('not-found', `There is no key ${id}.`, { status: 404 });
+  const holderRole = (findDefinition('member', key.holder) ?? getDefinition('service account', key.holder)).role;
+  const role = lowerOf(key.record.role, holderRole);
+  if (!isAtLeast(caller.role, role)) throw forbidden(`Revoking this key needs the role ${role}.`);
+  credentialRows.remove({ id });
+  noteForAudit(tx, { holder: key.holder, name: key.record.name });
+}
+
+export const keyOperations = { create: createKey, createOwners: createOwnersKey, list: listKeys, revoke: revokeKey };
+
+export const sessionOperations = {
+  /** Safe to repeat. The first time is the sign-in. False for somebody who is no member. */
+  open(tx: Transaction, id: string, email: string, expiresAt: number, action: Action): boolean {
+    if (!findDefinition('member', email)) return false;
+    if (credentialRows.get({ id })) return true;
+    const hasEnded = sql`${credentials.record} ->> 'expiresAt' <= ${tx.now}`;
+    db.delete(credentials)
+      .where(and(heldBy(email), eq(credentials.kind, 'session'), hasEnded))
+      .run();
+    const record = { name: 'Session', role: 'owner' as const, createdAt: tx.now, lastUsedAt: tx.now, expiresAt };
+    credentialRows.put({ id, kind: 'session', holder: email, record });
+    audit(tx, { name: email, key: id }, action, 'done');
+    return true;
+  },
+  close: (_: Transaction, id: string) => credentialRows.remove({ id }),
+};

@@ -1,0 +1,59 @@
+import { covers, forbidden, requireConnection, requireWork } from '../../../core/access/rights.ts';
+import { invalidDefinition } from '../../../core/fault.ts';
+import type { Job } from '../../../core/model/job.ts';
+import type { Environment } from '../../../core/model/preferences.ts';
+import { allSteps } from '../../../core/model/step.ts';
+import { referencesOf } from '../../../core/runs/references.ts';
+import { datasetRows } from '../catalogue/versions.ts';
+import { findDefinition, plainOperations, saveDefinition } from '../definitions.ts';
+import type { TaskRecord } from '../tables/work.ts';
+import type { Transaction } from '../transaction.ts';
+import { recordUses } from '../uses.ts';
+
+function requireRightsOf({ caller }: Transaction, account: string | undefined) {
+  const rights = account === undefined ? undefined : findDefinition('service account', account);
+  if (caller && rights && !covers(caller, rights))
+    throw forbidden(`Assigning the service account "${account}" needs all of its rights.`);
+}
+
+const accountOf = (environment: string) => findDefinition('environment', environment)?.preferences.serviceAccount;
+
+/** A job runs without its author, so it is when it is saved that they must have the rights to all that it does. */
+export function requireRightsForJob(tx: Transaction, job: Job) {
+  const { caller } = tx;
+  if (!caller) return;
+  for (const { noun, name, role } of referencesOf(job)) {
+    if (noun === 'connection') requireConnection(caller, role === 'writes' ? 'export' : 'use', name);
+    else if (noun === 'service account') requireRightsOf(tx, name);
+    else if (noun === 'environment') requireRightsOf(tx, accountOf(name));
+  }
+  for (const [step] of allSteps(job.steps)) {
+    if (step.type !== 'import' || step.from) continue;
+    const manual = datasetRows.get({ name: step.sourceOf ?? step.dataset })?.settings.manual;
+    if (manual) requireConnection(caller, 'use', manual.from.connection);
+  }
+}
+
+/** Asked as each task starts, so a right that is withdrawn also stops the later steps of a run under way. */
+export function requireRightsForTask({ run, work }: TaskRecord) {
+  const name = run?.serviceAccount;
+  if (name === undefined) return;
+  const rights = findDefinition('service account', name);
+  if (!rights) throw forbidden(`The service account "${name}" has been removed.`);
+  requireWork({ ...rights, name }, work);
+}
+
+export const environmentOperations = {
+  ...plainOperations('environment'),
+  put(tx: Transaction, name: string, environment: Environment) {
+    const account = environment.preferences.serviceAccount;
+    if (account !== undefined && !findDefinition('service account', account)) {
+      const message = `There is no service account named "${account}".`;
+      throw invalidDefinition([{ path: ['preferences', 'serviceAccount'], message }]);
+    }
+    requireRightsOf(tx, accountOf(name));
+    requireRightsOf(tx, account);
+    recordUses('environment', name, account ? [{ noun: 'service account', name: account, role: 'uses' }] : []);
+    return saveDefinition(tx, 'environment', name, environment);
+  },
+};

@@ -1,0 +1,85 @@
+import { LRUCache } from 'lru-cache';
+import { lowerOf, type Need, requireNeed } from '../../../core/access/rights.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { Caller } from '../../../core/model/access.ts';
+import type { Action } from '../../../core/model/audit.ts';
+import { defaultRequestsPerMinute } from '../../../core/model/tenant.ts';
+import { settingsOf } from '../settings.ts';
+import type { Transaction } from '../transaction.ts';
+import { audit, detailsOf } from './audit.ts';
+import { credentialRows } from './credentials.ts';
+import { rightsOfPrincipal } from './principals.ts';
+
+/** Travels with each call that a request makes, so that checking its caller costs no round trip. */
+export interface Pass {
+  /** The id of a key or session whose secret the worker has seen. Absent for the operator. */
+  key?: string;
+  /** When the token that stood for the key runs out. */
+  expiresAt?: number;
+  need: Need;
+  /** The request's first call, which counts against the rate limit. */
+  isFirst?: boolean;
+  action?: Action;
+  /** An earlier call of the request has put the action in the audit log. */
+  isAudited?: boolean;
+}
+
+const minuteMs = 60_000;
+const useNotedEveryMs = 3_600_000;
+const operator: Caller = { name: '(operator)', key: '', role: 'owner' };
+
+/** Kept in memory: a restart forgives a minute's requests, and no request pays for a write. */
+const requests = new LRUCache<string, { minute: number; count: number }>({ max: 10_000 });
+
+function countRequest(tx: Transaction, key: string) {
+  const { limits } = settingsOf(tx);
+  const limit = limits?.requestsPerMinute ?? defaultRequestsPerMinute;
+  const minute = Math.floor(tx.now / minuteMs);
+  const before = requests.get(key);
+  const count = before?.minute === minute ? before.count + 1 : 1;
+  requests.set(key, { minute, count });
+  if (count <= limit) return;
+  throw new Fault('rate-limited', `A key may send ${limit} requests a minute.`, {
+    status: 429,
+    retryAfterMs: (minute + 1) * minuteMs - tx.now,
+  });
+}
+
+export const lapsedKey = () =>
+  new Fault('unauthorized', 'The key or session has expired or has been revoked.', { status: 401 });
+
+function identify(tx: Transaction, { key, expiresAt = Infinity }: Pass): Caller {
+  if (key === undefined) return operator;
+  const credential = credentialRows.get({ id: key });
+  const rights = credential && rightsOfPrincipal(credential.holder);
+  if (!credential || !rights || (credential.record.expiresAt ?? Infinity) <= tx.now) throw lapsedKey();
+  const { kind, holder, record } = credential;
+  if (tx.now - (record.lastUsedAt ?? 0) > useNotedEveryMs)
+    credentialRows.put({ ...credential, record: { ...record, lastUsedAt: tx.now } });
+  const end = Math.min(expiresAt, (kind === 'key' && record.expiresAt) || Infinity);
+  return {
+    name: holder,
+    key,
+    role: lowerOf(rights.role, record.role),
+    connections: rights.connections,
+    jobs: record.jobs,
+    expiresAt: end === Infinity ? undefined : end,
+  };
+}
+
+/** Checks the caller, acts, and writes the audit entry, all in one transaction. */
+export function onBehalf<Result>(tx: Transaction, pass: Pass, act: () => Result) {
+  const caller = identify(tx, pass);
+  if (pass.isFirst && pass.key) countRequest(tx, pass.key);
+  requireNeed(caller, pass.need);
+  tx.caller = caller;
+  const value = act();
+  const details = detailsOf(tx);
+  if (pass.action && (details || !pass.isAudited)) audit(tx, caller, pass.action, 'done', details);
+  return { value, caller };
+}
+
+/** The request ended in an error, perhaps after its action had been written down as done. */
+export function auditRefusal(tx: Transaction, pass: Pass & { action: Action }, status: number) {
+  audit(tx, identify(tx, pass), pass.action, status === 403 ? 'denied' : 'failed', { status });
+}

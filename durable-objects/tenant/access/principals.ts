@@ -1,0 +1,94 @@
+import { and, eq, inArray, sql } from 'drizzle-orm';
+import { forbidden, isAtLeast } from '../../../core/access/rights.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { JsonObject } from '../../../core/json.ts';
+import type { Rights, ServiceAccount } from '../../../core/model/access.ts';
+import { db } from '../database.ts';
+import { findDefinition, getDefinition, plainOperations, removeDefinition, saveDefinition } from '../definitions.ts';
+import { addJobVersion, getJob, jobVersion, saveJob } from '../jobs/store.ts';
+import { definitions, jobs } from '../tables/definitions.ts';
+import type { Transaction } from '../transaction.ts';
+import { noteForAudit } from './audit.ts';
+import { revokeAllOf } from './credentials.ts';
+
+type Kind = 'member' | 'service account';
+
+/** A service account's name has no "@", so one name tells a principal of either kind. */
+const kindOf = (name: string): Kind => (name.includes('@') ? 'member' : 'service account');
+
+export const rightsOfPrincipal = (name: string): Rights | undefined => findDefinition(kindOf(name), name);
+
+/** Every role may view every result, so this is also who may be told of one. */
+export const isMember = (email: string) => findDefinition('member', email.toLowerCase()) !== undefined;
+
+function requireAnOwner() {
+  const isOwner = sql`${definitions.definition} ->> 'role' = 'owner'`;
+  const kinds = inArray(definitions.noun, ['member', 'service account']);
+  if (!db.select().from(definitions).where(and(kinds, isOwner)).get())
+    throw new Fault('last-owner', 'A workspace needs an owner. Make another one first.', { status: 409 });
+}
+
+function requireRank({ caller }: Transaction, ...affected: (Rights | undefined)[]) {
+  if (caller && affected.some((rights) => rights && !isAtLeast(caller.role, rights.role)))
+    throw forbidden('Only an owner may make, change or remove an owner.');
+}
+
+const principalOperations = <Noun extends Kind>(kind: Noun) => ({
+  ...plainOperations(kind),
+
+  put(tx: Transaction, name: string, rights: ServiceAccount) {
+    const before = findDefinition(kind, name);
+    requireRank(tx, before, rights);
+    const saved = saveDefinition<Kind>(tx, kind, name, rights);
+    if (before?.role === 'owner') requireAnOwner();
+    noteForAudit(tx, { before: before ?? null, after: rights } as JsonObject);
+    return saved;
+  },
+
+  remove(tx: Transaction, name: string) {
+    requireRank(tx, getDefinition(kind, name));
+    removeDefinition(kind, name);
+    requireAnOwner();
+    revokeAllOf(name);
+  },
+});
+
+/** The member becomes an owner, and the caller an admin. */
+function transferWorkspace(tx: Transaction, to: string) {
+  const { name } = tx.caller!;
+  getDefinition('member', to);
+  saveDefinition(tx, kindOf(name), name, { ...rightsOfPrincipal(name), role: 'admin' });
+  saveDefinition(tx, 'member', to, { role: 'owner' });
+  noteForAudit(tx, { to });
+}
+
+/** Nothing else of a job changes: it keeps the versions that it had pinned. */
+function transferJobs(tx: Transaction, from: string, to: string) {
+  getDefinition('member', to);
+  const owned = db
+    .select({ name: jobs.name })
+    .from(jobs)
+    .where(eq(sql`lower(${jobs.owner})`, from))
+    .all();
+  for (const { name } of owned) {
+    const job = getJob(tx, name);
+    const { definition, pins, version } = jobVersion(job.progress.versionId);
+    const saved = { id: tx.world.newId(), version: version + 1 };
+    addJobVersion({ ...saved, job: name, definition: { ...definition, owner: to }, pins, savedAt: tx.now });
+    saveJob(tx, { ...job, owner: to, progress: { ...job.progress, versionId: saved.id, version: saved.version } });
+  }
+  noteForAudit(tx, { to, jobs: owned.length });
+  return { jobs: owned.map(({ name }) => name) };
+}
+
+export const memberOperations = {
+  ...principalOperations('member'),
+  transferWorkspace,
+  transferJobs,
+  /** An invitation's link gives its bearer the member's rights, so only an equal may have one made. */
+  invitable(tx: Transaction, email: string) {
+    requireRank(tx, getDefinition('member', email));
+  },
+};
+
+export const serviceAccountOperations = principalOperations('service account');

@@ -1,0 +1,78 @@
+import type { Next } from 'hono';
+import { matchedRoutes } from 'hono/route';
+import type { Need } from '../../core/access/rights.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Action, AuditKind } from '../../core/model/audit.ts';
+import { newId } from '../../durable-objects/ids.ts';
+import type { ApiContext } from '../api/context.ts';
+import { problemResponse } from '../api/problem.ts';
+import { runView } from '../api/runs.ts';
+import { type Rule, ruleOf } from './rules.ts';
+import { Visit } from './visit.ts';
+
+/** What a request has proved to hold. Only the tenant knows whether that still opens anything. */
+export interface Identity {
+  tenantId: string;
+  key: string;
+  expiresAt?: number;
+}
+
+export const basePath = '/api/v1';
+
+const unknownRoute: Rule = { role: 'viewer', job: 'any', audit: false, check: 'in-call' };
+
+export const actionOf = ({ req }: ApiContext, kind: AuditKind): Action => ({
+  id: newId(),
+  kind,
+  method: req.method,
+  path: req.path.slice(basePath.length, 2000),
+  address: req.header('cf-connecting-ip'),
+});
+
+/** The route that will answer, with its parameters just as it will read them. */
+function destinationOf(c: ApiContext) {
+  const routes = matchedRoutes(c);
+  const here = c.req.routeIndex;
+  const at = routes.findIndex(({ path }, index) => index > here && path !== `${basePath}/*`);
+  const route = routes[at];
+  if (!route) return { rule: unknownRoute, params: {} };
+  c.req.routeIndex = at;
+  const params: Record<string, string> = c.req.param();
+  c.req.routeIndex = here;
+  return { rule: ruleOf(route.method, route.path.slice(basePath.length)), params };
+}
+
+function needOf(c: ApiContext, { role, job, connection }: Rule, params: Record<string, string>): Need {
+  const [right, name] = connection?.(params, c.req.query()) ?? [];
+  return {
+    role,
+    job: job && (job === 'name' ? params.name : true),
+    connection: right && name !== undefined ? [right, name] : undefined,
+  };
+}
+
+/** Runs the route under its rule. Whatever it answers is held back until the tenant has accepted the caller. */
+export async function passGate(c: ApiContext, { tenantId, key, expiresAt }: Identity, next: Next) {
+  const { rule, params } = destinationOf(c);
+  const isRead = c.req.method === 'GET' || c.req.method === 'HEAD';
+  const { audit = !isRead && 'change', check = isRead ? 'in-call' : 'first' } = rule;
+  const action = audit ? actionOf(c, audit) : undefined;
+  const visit = new Visit(c.env, tenantId, { key, expiresAt, need: needOf(c, rule, params), action });
+  c.set('tenant', visit.tenant);
+  try {
+    if (check === 'first') await visit.check();
+    const [checked] = await Promise.allSettled([check === 'beside' && visit.check(), next()]);
+    if (checked.status === 'rejected') throw checked.reason;
+    const { jobs } = await visit.check();
+    if (jobs && rule.job === 'run' && !jobs.includes((await runView(c, params.id!)).job))
+      throw new Fault('not-found', `There is no run ${params.id}.`, { status: 404 });
+  } catch (error) {
+    if (c.finalized) await c.res.body?.cancel();
+    // Hono would carry the headers of the answer that is being replaced over to the new one.
+    c.res = undefined;
+    c.res = problemResponse(error);
+  }
+  const { status } = c.res;
+  if (status === 403 || (action && visit.caller && status >= 400 && status !== 429))
+    await visit.auditRefusal(action ?? actionOf(c, 'read'), status);
+}

@@ -1,0 +1,52 @@
+import { and, desc, eq, gte, inArray, lt, lte, or } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/d1';
+import type { AuditEntry, AuditFilter } from '../../core/model/audit.ts';
+import { pageOf } from '../../core/page.ts';
+import type { Env } from '../env.ts';
+import { asParameters } from './archive.ts';
+import { historyOf } from './database.ts';
+import { auditEntries } from './tables.ts';
+
+// Safe to repeat. A request's later entry adds details to its first, or says that it failed after all.
+const upsert = `insert into audit_entries (tenant_id, id, at, actor, key, kind, outcome, method, path, address, details)
+  select ?1, value ->> 'id', value ->> 'at', value ->> 'actor', value ->> 'key', value ->> 'kind', value ->> 'outcome',
+    value ->> 'method', value ->> 'path', value ->> 'address', value -> 'details'
+  from json_each(?2) where true
+  on conflict do update set outcome = iif(excluded.outcome = 'done', outcome, excluded.outcome),
+    details = nullif(json_patch(coalesce(details, '{}'), coalesce(excluded.details, '{}')), '{}')`;
+
+export async function archiveAudit(env: Env, tenantId: string, entries: AuditEntry[]) {
+  const db = historyOf(env, tenantId);
+  await db.batch([...asParameters(entries)].map((parameter) => db.prepare(upsert).bind(tenantId, parameter)));
+}
+
+/** "0" is the character after "/". */
+const isAtOrBelow = (path: string) =>
+  or(eq(auditEntries.path, path), and(gte(auditEntries.path, `${path}/`), lt(auditEntries.path, `${path}0`)));
+
+export async function listAudit(env: Env, tenantId: string, filter: AuditFilter) {
+  const { actor, key, kind, outcome, path, after, before, cursor } = filter;
+  const conditions = [
+    eq(auditEntries.tenantId, tenantId),
+    actor === undefined ? undefined : eq(auditEntries.actor, actor.includes('@') ? actor.toLowerCase() : actor),
+    key === undefined ? undefined : eq(auditEntries.key, key),
+    kind && inArray(auditEntries.kind, kind),
+    outcome && inArray(auditEntries.outcome, outcome),
+    path === undefined ? undefined : isAtOrBelow(path.replace(/\/$/, '')),
+    after === undefined ? undefined : gte(auditEntries.at, after),
+    before === undefined ? undefined : lte(auditEntries.at, before),
+    cursor === undefined ? undefined : lt(auditEntries.id, cursor),
+  ];
+  const rows = await drizzle(historyOf(env, tenantId))
+    .select()
+    .from(auditEntries)
+    .where(and(...conditions))
+    .orderBy(desc(auditEntries.id))
+    .limit(filter.limit + 1);
+  return pageOf(
+    rows,
+    filter,
+    ({ id }) => id,
+    ({ tenantId: _, ...entry }) => ({ ...entry, at: new Date(entry.at).toISOString() }),
+  );
+}
