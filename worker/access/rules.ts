@@ -20,6 +20,8 @@ export interface Rule {
 }
 
 const read: Rule = { role: 'viewer' };
+/** A POST that changes nothing. */
+const ask: Rule = { role: 'viewer', check: 'in-call', audit: false };
 const download: Rule = { role: 'viewer', audit: 'download' };
 const operate: Rule = { role: 'operator', check: 'in-call' };
 const launch: Rule = { ...operate, audit: 'launch' };
@@ -68,9 +70,21 @@ export const rules: Record<string, Rule> = {
   'POST /jobs/:name/deactivate': operate,
   'POST /jobs/:name/reactivate': operate,
   'POST /jobs/:name/accept-schema': edit,
-  'POST /schedules/preview': { ...read, check: 'in-call', audit: false },
+  'POST /schedules/preview': ask,
+
+  'GET /drafts': read,
+  'GET /jobs/:name/draft': read,
+  'PUT /jobs/:name/draft': edit,
+  'DELETE /jobs/:name/draft': edit,
+  'POST /jobs/:name/deploy': edit,
+  'GET /jobs/:name/versions': read,
+  'GET /jobs/:name/versions/:version': read,
+  'POST /jobs/:name/versions/:version/restore': edit,
+  'GET /jobs/:name/preferences': read,
 
   'GET /runs': read,
+  'GET /runs/:id/previews': read,
+  'GET /runs/:id/previews/:dataset': read,
   'GET /runs/:id': { ...read, job: 'run' },
   'GET /runs/:id/log': { ...read, job: 'run' },
   'GET /runs/:id/snapshot': read,
@@ -111,6 +125,15 @@ export const rules: Record<string, Rule> = {
   'POST /previews/file': { ...editStorage, audit: false, connection: (_, query) => ['use', query.connection] },
 
   ...definitions('/projects', edit),
+  'GET /project-drafts': read,
+  'GET /projects/:name/draft': read,
+  'PUT /projects/:name/draft': edit,
+  'DELETE /projects/:name/draft': edit,
+  'POST /projects/:name/draft/save': edit,
+  'POST /projects/check': ask,
+  'POST /previews/project': ask,
+  'POST /previews/clusters': ask,
+  'GET /functions': read,
   'GET /projects/:name/versions': read,
   'GET /projects/:name/versions/:version{[0-9]+}': read,
 

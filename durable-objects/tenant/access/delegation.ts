@@ -1,4 +1,4 @@
-import { covers, forbidden, requireConnection, requireWork } from '../../../core/access/rights.ts';
+import { covers, forbidden, requireConnection, requireNeed, requireWork } from '../../../core/access/rights.ts';
 import { invalidDefinition } from '../../../core/fault.ts';
 import type { Job } from '../../../core/model/job.ts';
 import type { Environment } from '../../../core/model/preferences.ts';
@@ -18,10 +18,11 @@ function requireRightsOf({ caller }: Transaction, account: string | undefined) {
 
 const accountOf = (environment: string) => findDefinition('environment', environment)?.preferences.serviceAccount;
 
-/** A job runs without its author, so it is when it is saved that they must have the rights to all that it does. */
+/** A job runs without its author, so it is when it is saved or tested that they must have the rights to all that it does. */
 export function requireRightsForJob(tx: Transaction, job: Job) {
   const { caller } = tx;
   if (!caller) return;
+  requireNeed(caller, { role: 'editor' });
   for (const { noun, name, role } of referencesOf(job)) {
     if (noun === 'connection') requireConnection(caller, role === 'writes' ? 'export' : 'use', name);
     else if (noun === 'service account') requireRightsOf(tx, name);

@@ -40,6 +40,7 @@ export function putJob(tx: Transaction, name: string, definition: Job) {
 
 /** For a definition that has passed its checks. `kept` are the pins of a version that is being restored. */
 export function makeLive(tx: Transaction, name: string, definition: Job, kept?: Pins) {
+  requireRightsForJob(tx, definition);
   const { pins: current, uses } = pinsOf(kept ? withPinsWritten(definition, kept) : definition);
   const pins = kept ?? current;
   recordUses('job', name, [...referencesOf(definition), ...uses]);

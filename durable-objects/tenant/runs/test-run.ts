@@ -3,6 +3,7 @@ import { typeOfJob } from '../../../core/model/job.ts';
 import type { TestLaunch } from '../../../core/model/launch.ts';
 import { allFlaws } from '../../../core/runs/deploy.ts';
 import { startingVariables, variablesFromJson } from '../../../core/runs/variables.ts';
+import { requireRightsForJob } from '../access/delegation.ts';
 import { draftRows } from '../jobs/drafts.ts';
 import { examineJob } from '../jobs/examine.ts';
 import { pinsOf } from '../jobs/pins.ts';
@@ -37,6 +38,7 @@ export function requestTest(
     throw new Fault('queue-full', message, { status: 429, retryAfterMs: 10_000 });
   }
   const { job, definition } = testedJob(tx, name);
+  requireRightsForJob(tx, definition);
   const givenVariables = variablesFromJson(variables);
   startingVariables(definition, givenVariables);
   return requestRun(tx, job, { ...caller, dateRange, givenVariables, test, forced: true, pinned: true });

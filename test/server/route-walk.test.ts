@@ -1,0 +1,145 @@
+import { beforeAll, expect, test, vi } from 'vitest';
+import { isAtLeast } from '../../core/access/rights.ts';
+import { roles } from '../../core/model/access.ts';
+import { rules } from '../../worker/access/rules.ts';
+import { api } from '../../worker/api/app.ts';
+import { apiClient } from '../support/api-client.ts';
+import { clientAs, clientWithKey, quickJob } from '../support/people.ts';
+import { serverForFile } from '../support/shared-server.ts';
+
+vi.mock('cloudflare:sockets', () => ({}));
+vi.mock('cloudflare:workers', () => ({ DurableObject: class {}, WorkerEntrypoint: class {}, RpcTarget: class {} }));
+
+const server = serverForFile();
+
+/** Routes that take no key. Each has a proof of its own, and tests of its own for it. */
+const keyless = [
+  'GET /health',
+  'POST /tokens',
+  'POST /callbacks/:tenant/:run/:token',
+  'POST /webhooks/qlik/:tenant/:connection',
+];
+/** All that the two lowest roles may send besides a GET. A line here is a decision, so it is not read from the rules. */
+const viewersMaySend = /^\w+ \/(keys|schedules\/preview|live\/tickets|projects\/check|previews\/(project|clusters))/;
+const operatorsMaySend =
+  /^(POST \/(jobs|runs|backfills|datasets)\/:\w+\/(runs|refresh|(de|re)activate|retry|cancel|approve|reject|resume|backfills)|POST \/ingest|PUT \/files)/;
+
+const routes = [
+  ...new Set(
+    api.routes
+      .filter(({ method, path }) => !(method === 'ALL' && path.endsWith('*')))
+      .map(({ method, path }) => `${method} ${path.replace('/api/v1', '')}`),
+  ),
+];
+const operators = routes.filter((route) => /^\w+ \/tenants\b/.test(route));
+const tenants = routes.filter((route) => !keyless.includes(route) && !operators.includes(route));
+
+const marker = 'confidential';
+let owner;
+let ids;
+
+function ask(client, route, name = marker) {
+  const [method, pattern] = route.split(' ');
+  const id = ids[pattern.split('/')[1]] ?? 'none';
+  const values = {
+    id,
+    version: 1,
+    part: 1,
+    connection: 'inbox',
+    name: /^.members/.test(pattern) ? `${name}@example.com` : name,
+  };
+  const path = pattern.replace(/:(\w+)(\{.*?\})?/g, (_, key) => values[key] ?? name);
+  return client.send(method, path, method === 'GET' || method === 'DELETE' ? undefined : '{"unknown":');
+}
+
+async function statusesOf(client, some, name?) {
+  const statuses = {};
+  for (const route of some) statuses[route] = (await ask(client, route, name)).status;
+  return statuses;
+}
+
+const all = (some, status) => Object.fromEntries(some.map((route) => [route, status]));
+
+beforeAll(async () => {
+  owner = await server.tenant({ name: marker });
+  await owner.upload(marker, `${marker}\n1\n`);
+  await owner.put(`/files/inbox/${marker}`, marker);
+  await owner.put(`/projects/${marker}`, { base: marker, steps: [] });
+  await owner.put(`/jobs/${marker}`, quickJob);
+  await owner.put(`/connections/${marker}`, { type: 'http', url: server.url });
+  await owner.put(`/environments/${marker}`, { preferences: {} });
+  await owner.put(`/events/${marker}`, { connection: 'inbox', path: 'x' });
+  await owner.put(`/members/${marker}@example.com`, { role: 'viewer' });
+  await owner.put(`/service-accounts/${marker}`, { role: 'viewer' });
+  ids = {
+    tenants: owner.id,
+    runs: (await owner.run(marker)).id,
+    uploads: (await owner.post('/uploads', { filename: marker })).id,
+    keys: (await owner.post('/keys', { name: marker })).id,
+  };
+});
+
+test('every route has a line in worker/access/rules.ts, and every line a route', () => {
+  expect(Object.keys(rules).sort()).toEqual([...tenants].sort());
+  expect(routes).toEqual(expect.arrayContaining(keyless));
+});
+
+test('viewers change nothing, and operators only run things', () => {
+  const sendable = (role) => tenants.filter((route) => !route.startsWith('GET') && rules[route]?.role === role);
+  expect(sendable('viewer').filter((route) => !viewersMaySend.test(route))).toEqual([]);
+  expect(sendable('operator').filter((route) => !operatorsMaySend.test(route))).toEqual([]);
+});
+
+test('nobody gets in without a key, with a made-up one, or with a revoked one', async () => {
+  const revoked = await clientWithKey(owner);
+  await revoked.get('/me');
+  await owner.delete(`/keys/${revoked.keyId}`);
+  for (const key of [undefined, 'mr_made-up', 'a.b.c'])
+    expect(await statusesOf(apiClient(server.url, key), [...tenants, ...operators])).toEqual(
+      all([...tenants, ...operators], 401),
+    );
+  expect(await statusesOf(revoked, tenants)).toEqual(all(tenants, 401));
+  expect(await owner.get(`/files/inbox/${marker}`)).toBe(marker);
+});
+
+test.each(roles)('the role %s gets just as far as its rules say', async (role) => {
+  const home = await server.tenant();
+  const statuses = await statusesOf(await clientAs(home, role), [...tenants, ...operators], 'absent');
+  const denied = [...tenants.filter((route) => !isAtLeast(role, rules[route]?.role ?? 'owner')), ...operators];
+  const having = (isIt) => Object.keys(statuses).filter((route) => isIt(statuses[route]));
+  expect(having((status) => status === 403)).toEqual(denied);
+  expect(having((status) => status === 401 || status >= 500)).toEqual([]);
+});
+
+test("the operator's key opens no tenant's route", async () => {
+  expect(await statusesOf(server.operator, tenants)).toEqual(all(tenants, 403));
+});
+
+test('a key for one job opens nothing but its launch and its runs', async () => {
+  const statuses = await statusesOf(await clientWithKey(owner, { jobs: [marker] }), tenants);
+  expect(tenants.filter((route) => statuses[route] !== 403).sort()).toEqual([
+    'GET /me',
+    'GET /runs/:id',
+    'GET /runs/:id/log',
+    'POST /jobs/:name/runs',
+  ]);
+});
+
+test("another tenant's owner sees and changes nothing", async () => {
+  const look = async () => {
+    const lists = ['datasets', 'projects', 'jobs', 'connections', 'environments', 'events', 'members', 'files/inbox'];
+    const keys = (await owner.get('/keys')).items.map(({ id }) => id);
+    return [keys, ...(await Promise.all([...lists, `uploads/${ids.uploads}`].map((path) => owner.get(`/${path}`))))];
+  };
+  const before = await look();
+  const stranger = await server.tenant();
+  for (const route of tenants.filter((each) => each.startsWith('GET') && each !== 'GET /audit')) {
+    const { status, body } = await ask(stranger, route);
+    if (/:(name|id|path)/.test(route)) expect([400, 404, 422], route).toContain(status);
+    else expect(JSON.stringify(body), route).not.toContain(marker);
+  }
+  await statusesOf(stranger, tenants);
+  const actors = (await stranger.get('/audit')).items.map(({ key }) => key);
+  expect(actors).not.toContain((await owner.get('/me')).key);
+  expect(await look()).toEqual(before);
+});
