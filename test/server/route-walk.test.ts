@@ -31,7 +31,7 @@ const routes = [
       .map(({ method, path }) => `${method} ${path.replace('/api/v1', '')}`),
   ),
 ];
-const operators = routes.filter((route) => /^\w+ \/tenants\b/.test(route));
+const operators = routes.filter((route) => /^\w+ \/(tenants|operator)\b/.test(route));
 const tenants = routes.filter((route) => !keyless.includes(route) && !operators.includes(route));
 
 const marker = 'confidential';

@@ -53,6 +53,7 @@ export const rules: Record<string, Rule> = {
   'GET /usage': read,
   'GET /usage/forecast': read,
   'GET /alerts': read,
+  'GET /mailbox': inspect,
   'GET /audit': inspect,
   'POST /storage/clean-up': administer,
 
@@ -88,6 +89,7 @@ export const rules: Record<string, Rule> = {
   'GET /runs/:id': { ...read, job: 'run' },
   'GET /runs/:id/log': { ...read, job: 'run' },
   'GET /runs/:id/snapshot': read,
+  'GET /runs/:id/preferences': read,
   'GET /runs/:id/diff': read,
   'POST /runs/:id/retry': launch,
   'POST /runs/:id/cancel': operate,
