@@ -19,6 +19,7 @@ import type { ChoreResult } from './tenant/tables/work.ts';
 import { earliestTimer } from './tenant/timers.ts';
 import type { Effects, Transaction } from './tenant/transaction.ts';
 import { Waiters } from './waiters.ts';
+import { Watchers } from './watchers.ts';
 
 /** The world outside the object, which the worker supplies. */
 export interface TenantPorts {
@@ -43,6 +44,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   readonly #clock: AlarmClock;
   readonly #runWaiters = new Waiters<RunView>();
   readonly #choreWaiters = new Waiters<ChoreResult>();
+  readonly #watchers = new Watchers(this.ctx);
   #messages: TaskMessage[] = [];
   #registeredDueAt: number | undefined;
   #outbound: Promise<unknown> = Promise.resolve();
@@ -127,6 +129,23 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     await this.#register();
   }
 
+  issueTicket(): string {
+    return this.#watchers.issueTicket();
+  }
+
+  /** Only a live socket comes as a request. Portals send nothing but pings, which the runtime answers. */
+  override fetch(request: Request): Response {
+    return this.#watchers.accept(request.headers.get('ticket'));
+  }
+
+  override webSocketMessage(socket: WebSocket) {
+    socket.close(1003, 'This socket only tells.');
+  }
+
+  override webSocketClose(socket: WebSocket) {
+    socket.close();
+  }
+
   override alarm() {
     this.#clock.forget();
     this.#fireTimers();
@@ -142,7 +161,8 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     }
   }
 
-  #committed({ messages, endedRuns, settledChores }: Effects) {
+  #committed({ messages, endedRuns, settledChores, changed }: Effects) {
+    this.#watchers.tell(changed);
     this.#messages.push(...messages);
     for (const run of endedRuns) this.#runWaiters.settle(run.id, () => viewRun(run));
     for (const [id, result] of settledChores) this.#choreWaiters.settle(id, () => result);

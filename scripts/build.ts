@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const parts = {
   async portal() {
     const vite = await import('vite');
-    if (existsSync('dashboard')) await vite.build({ root: 'dashboard', logLevel: 'warn' });
+    await vite.build({ root: 'dashboard', logLevel: 'warn' });
   },
 
   /** The local server runs what wrangler would upload, with the bindings that it reads from wrangler.toml. */

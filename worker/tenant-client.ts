@@ -19,6 +19,8 @@ interface Stub {
   flushHistory(): Promise<void>;
   flushAudit(): Promise<void>;
   revive(): Promise<void>;
+  issueTicket(): Promise<string>;
+  fetch(request: Request): Promise<Response>;
 }
 
 /** The tenant's operations as asynchronous methods: `tenant.jobs.put(name, job)`. */

@@ -1,3 +1,4 @@
+import type { ChangeKind } from '../../core/changes.ts';
 import type { Caller } from '../../core/model/access.ts';
 import type { Run } from '../../core/runs/run.ts';
 import type { TaskMessage } from '../../core/runs/task.ts';
@@ -18,6 +19,8 @@ export interface Effects {
   messages: TaskMessage[];
   endedRuns: Run[];
   settledChores: [id: string, result: ChoreResult][];
+  /** For the portals that watch. */
+  changed: [ChangeKind, string][];
 }
 
 /** Runs started and tasks admitted in one transaction, past which the rest waits for the next. */
@@ -27,7 +30,7 @@ const effortPerTransaction = 200;
 export class Transaction {
   readonly world: World;
   readonly now: number;
-  readonly effects: Effects = { messages: [], endedRuns: [], settledChores: [] };
+  readonly effects: Effects = { messages: [], endedRuns: [], settledChores: [], changed: [] };
   effort = 0;
   /** Absent when the service acts by itself. */
   caller?: Caller;

@@ -20,6 +20,7 @@ import { jobRoutes } from './jobs.ts';
 import { keyRoutes, tokenRoutes } from './keys.ts';
 import { mailboxRoutes, operatorMailboxRoutes } from './mailbox.ts';
 import { peopleRoutes } from './members.ts';
+import { liveSocketRoutes, liveTicketRoutes } from './live.ts';
 import { problemResponse } from './problem.ts';
 import { projectDraftRoutes } from './project-drafts.ts';
 import { projectPreviewRoutes } from './project-previews.ts';
@@ -39,6 +40,7 @@ api.route('/operator/mailbox', operatorMailboxRoutes);
 api.route('/tokens', tokenRoutes);
 api.route('/callbacks', callbackRoutes);
 api.route('/webhooks/qlik', qlikWebhookRoutes);
+api.route('/live', liveSocketRoutes);
 
 // Every route below needs a tenant's key or session, and a line in access/rules.ts.
 api.use(asTenant);
@@ -54,6 +56,7 @@ api.route('/', backfillRoutes);
 api.route('/', runDiffRoutes);
 api.route('/', deploymentRoutes);
 api.route('/storage', storageRoutes);
+api.route('/live', liveTicketRoutes);
 api.route('/jobs', jobRoutes);
 api.route('/projects', projectRoutes);
 api.route('/', projectDraftRoutes);

@@ -97,6 +97,7 @@ export const datasetOperations = {
     refuseIfUsed('dataset', name);
     if (turnHolder(name)) throw new Fault('in-use', `The dataset "${name}" is being loaded.`, { status: 409 });
     datasetRows.remove({ name });
+    tx.effects.changed.push(['datasets', name]);
     db.delete(versions).where(eq(versions.dataset, name)).run();
     planCleanUp(tx);
   },

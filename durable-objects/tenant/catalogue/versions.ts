@@ -40,6 +40,7 @@ export function commitVersion(
   const row = { name: dataset, latest: record.version, settings: { ...before?.settings, ...settings } };
   versionRows.put({ dataset, version: record.version, createdAt: tx.now, manifestKey: record.manifestKey, record });
   datasetRows.put(row);
+  tx.effects.changed.push(['datasets', dataset]);
   dropSurplusVersions(row);
   planCleanUp(tx);
   if (previous?.contentHash !== written.contentHash) {

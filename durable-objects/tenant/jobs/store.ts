@@ -42,10 +42,13 @@ export function getJob(tx: Transaction, name: string): JobRow {
   return job;
 }
 
-export const saveJob = (tx: Transaction, row: JobRow) =>
-  void tx.scoped(noJobs, saveJobs).set(row.name, { row, changed: true });
-export const dropJob = (tx: Transaction, name: string) =>
-  void tx.scoped(noJobs, saveJobs).set(name, { row: undefined, changed: true });
+function changeJob(tx: Transaction, name: string, row: JobRow | undefined) {
+  tx.scoped(noJobs, saveJobs).set(name, { row, changed: true });
+  tx.effects.changed.push(['jobs', name]);
+}
+
+export const saveJob = (tx: Transaction, row: JobRow) => changeJob(tx, row.name, row);
+export const dropJob = (tx: Transaction, name: string) => changeJob(tx, name, undefined);
 
 export type JobVersion = typeof jobVersions.$inferSelect & { graph: Graph };
 

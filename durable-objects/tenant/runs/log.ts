@@ -41,6 +41,7 @@ export function writeLog(
 ) {
   const unwritten = tx.scoped(nothingUnwritten, writePieces);
   const piece = unwritten.get(runId) ?? { end: lengthOf.get({ runId })?.end ?? 0, text: '' };
+  if (!unwritten.has(runId)) tx.effects.changed.push(['runs', runId]);
   unwritten.set(runId, piece);
   if (!last && piece.end >= (level === 'error' ? errorsLength : fullLength)) return;
   let line = logLine(at, level, message);

@@ -71,7 +71,9 @@ export function saveRun(tx: Transaction, run: Run, forHistory = true) {
   const stage = run.state === 'running' ? 'running' : run.state === 'queued' ? run.waitsFor! : null;
   const parentStep = stage && run.parent ? `${run.parent.runId}/${run.parent.label}` : null;
   runRows.put({ id: run.id, job: filedUnder(run), stage, parentStep, record: JSON.stringify(run) });
+  tx.effects.changed.push(['runs', run.id]);
   if (!forHistory) return;
+  tx.effects.changed.push(['jobs', run.job]);
   outboxRows.put({ runId: run.id, revision: run.revision });
   if (timerOf('history', '') === undefined) setTimer('history', '', tx.now + historyDelayMs);
 }

@@ -1,0 +1,88 @@
+import { useEffect } from 'react';
+import type { Changes } from '../../core/changes.ts';
+import { createStore } from '../store.ts';
+import { queryClient, refreshAll } from './queries.ts';
+import { post, urlOf } from './request.ts';
+
+export const isOffline = createStore(false);
+
+const restMs = 300;
+const longestRetryMs = 15_000;
+const pingMs = 30_000;
+
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+function isTouched([area, name]: readonly unknown[], { runs, jobs, datasets }: Changes): boolean {
+  const among = (names: Changes['runs']) =>
+    names === 'all' || (typeof name === 'string' ? names.includes(name) : names.length > 0);
+  if (area === 'runs') return among(runs);
+  if (area === 'jobs') return among(jobs);
+  if (area === 'datasets') return among(datasets);
+  return (area === 'usage' || area === 'alerts') && jobs.length > 0;
+}
+
+/** Refreshes take turns, so a busy workspace cannot make the portal ask faster than it is answered. */
+function refresher() {
+  const waiting: Changes[] = [];
+  let isBusy = false;
+  return async (changes: Changes) => {
+    waiting.push(changes);
+    if (isBusy) return;
+    isBusy = true;
+    while (waiting.length > 0) {
+      const news = waiting.splice(0);
+      const touched = {
+        predicate: ({ queryKey }: { queryKey: readonly unknown[] }) => news.some((each) => isTouched(queryKey, each)),
+      };
+      // A first load that is under way is not started again, and its answer may be older than the news.
+      await Promise.allSettled(
+        queryClient
+          .getQueryCache()
+          .findAll({ ...touched, fetchStatus: 'fetching' })
+          .map(({ promise }) => promise),
+      );
+      await queryClient.invalidateQueries(touched);
+      await pause(restMs);
+    }
+    isBusy = false;
+  };
+}
+
+/** Listens until the socket closes. Says whether it ever opened. */
+async function listen(signal: AbortSignal, onNews: (changes: Changes) => void): Promise<boolean> {
+  const { ticket } = await post<{ ticket: string }>(['live', 'tickets']);
+  if (signal.aborted) return false;
+  const socket = new WebSocket(location.origin.replace(/^http/, 'ws') + urlOf(['live']), ['millrace', ticket]);
+  const close = () => socket.close();
+  let pinger: number | undefined;
+  signal.addEventListener('abort', close);
+  socket.onmessage = ({ data }) => data !== 'pong' && onNews(JSON.parse(data));
+  socket.onopen = () => {
+    isOffline.set(false);
+    onNews({ runs: 'all', jobs: 'all', datasets: 'all' });
+    pinger = window.setInterval(() => socket.send('ping'), pingMs);
+  };
+  await new Promise((resolve) => socket.addEventListener('close', resolve));
+  clearInterval(pinger);
+  signal.removeEventListener('abort', close);
+  return pinger !== undefined;
+}
+
+async function stayConnected(signal: AbortSignal) {
+  const onNews = refresher();
+  for (let failures = 0; !signal.aborted; await pause(Math.min(500 * 2 ** failures, longestRetryMs))) {
+    failures = (await listen(signal, onNews).catch(() => false)) ? 0 : failures + 1;
+    if (failures < 2 || signal.aborted) continue;
+    // Where sockets are blocked, these retries keep the page fresh.
+    isOffline.set(true);
+    refreshAll();
+  }
+}
+
+export function useLiveUpdates() {
+  useEffect(() => {
+    const stop = new AbortController();
+    void stayConnected(stop.signal);
+    return () => stop.abort();
+  }, []);
+}

@@ -1,0 +1,36 @@
+import type { DatasetView } from '../../core/model/dataset.ts';
+import type { ImportStep } from '../../core/model/import-step.ts';
+import { useAll } from '../api/queries.ts';
+import { useField } from '../forms/draft.tsx';
+import { Check, More, TextField } from '../forms/fields.tsx';
+import { sourceText } from '../library/origin.ts';
+import { ParseFields } from '../library/parse-fields.tsx';
+import { SourceFields } from '../library/source-fields.tsx';
+import { LoadFields } from './load-fields.tsx';
+
+export function ImportFields({ step }: { step: ImportStep }) {
+  const { set } = useField<ImportStep>();
+  const datasets = useAll<DatasetView>(['datasets']).data ?? [];
+  const { manual, columns } = datasets.find(({ name }) => name === (step.sourceOf ?? step.dataset)) ?? {};
+  return (
+    <>
+      <TextField at="dataset" label="Into the dataset" required suggestions={datasets.map(({ name }) => name)} />
+      <TextField at="description" label="Dataset description" placeholder="Optional" />
+      {manual && (
+        <Check
+          label="Repeat the latest manual import"
+          hint={`Now ${sourceText(manual.from)}. A new manual import changes the source of the next run.`}
+          checked={!step.from}
+          onChange={(isOn) => set({ ...step, sourceOf: undefined, from: isOn ? undefined : manual.from })}
+        />
+      )}
+      {(step.from || !manual) && <hr />}
+      {(step.from || !manual) && <SourceFields />}
+      <More label="Parse options" open={Boolean(step.parse)}>
+        <ParseFields />
+      </More>
+      <hr />
+      <LoadFields columns={columns?.map(({ name }) => name)} />
+    </>
+  );
+}

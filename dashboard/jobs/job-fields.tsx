@@ -1,0 +1,62 @@
+import type { Environment } from '../../core/model/preferences.ts';
+import { useAll } from '../api/queries.ts';
+import type { Listed } from '../api/views.ts';
+import { Scope, useField } from '../forms/draft.tsx';
+import { CheckField, Fields, TextField } from '../forms/fields.tsx';
+import { NameField } from '../forms/name-field.tsx';
+import { Section } from '../forms/page-form.tsx';
+import { YamlField } from '../forms/yaml-field.tsx';
+import { DateRangeFields } from './date-range-fields.tsx';
+import { NotificationFields } from './notification-fields.tsx';
+import { PreferenceFields } from './preference-fields.tsx';
+import { StepsFields } from './step-fields.tsx';
+import { TriggerFields } from './trigger-fields.tsx';
+
+export function JobFields() {
+  const { value: chosen } = useField<string>('environment');
+  const { value: dueBy } = useField<string>(['deadline', 'by']);
+  const environment = useAll<Listed<Environment>>(['environments']).data?.find(({ name }) => name === chosen);
+  return (
+    <>
+      <Section title="Steps" about="What a run does. Loops, branches and waits are written in YAML.">
+        <StepsFields />
+      </Section>
+      <Section title="Triggers" about="When it runs by itself. Add to Queue and the API always work.">
+        <TriggerFields />
+      </Section>
+      <Section title="Date range" about="Limits a run to some days, by a date column or {date} in the path.">
+        <DateRangeFields />
+      </Section>
+      <Section title="Notifications" about="Who hears of a run.">
+        <NotificationFields />
+      </Section>
+      <Section title="Deadline" about="Raises an alert when it is missed, also if the run never started.">
+        <Fields>
+          <Scope at="deadline">
+            <TextField at="by" label="Done by" placeholder="No time of day" hint="Such as 7:00 AM." />
+            <TextField at="within" label="No longer than" placeholder="No limit" hint="Such as 2h." />
+            {dueBy && <CheckField at="workingDays" label="On working days only" />}
+          </Scope>
+        </Fields>
+      </Section>
+      <Section title="Preferences" about="The job's value goes over its environment's, and that over the default.">
+        <Fields>
+          <NameField at="environment" label="Environment" among="environments" unset="None" full />
+          <PreferenceFields environment={environment && { name: environment.name, ...environment.definition }} />
+        </Fields>
+      </Section>
+      <Section title="Details" about="For the people who find this job later.">
+        <Fields>
+          <TextField at="description" label="Description" lines={2} full />
+          <TextField at="owner" label="Owner" />
+          <YamlField
+            at="variables"
+            label="Variables"
+            placeholder="region: north"
+            hint="Starting values, which a launch may replace."
+          />
+        </Fields>
+      </Section>
+    </>
+  );
+}

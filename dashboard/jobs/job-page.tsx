@@ -1,0 +1,97 @@
+import { Link, useParams } from '@tanstack/react-router';
+import { lazy, Suspense } from 'react';
+import type { Page as ListPage } from '../../core/page.ts';
+import type { RunView } from '../../core/runs/run.ts';
+import { useGet } from '../api/queries.ts';
+import { isMissing } from '../api/request.ts';
+import type { JobStatus } from '../api/views.ts';
+import { RunList } from '../runs/run-list.tsx';
+import { jobTypeLabels } from '../text/labels.ts';
+import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
+import { Facts, Page, useTabs } from '../ui/page.tsx';
+import { Badge } from '../ui/state.tsx';
+import { Backfills } from './backfills.tsx';
+import { JobMenu } from './job-actions.tsx';
+import { AddToQueue } from './launch.tsx';
+import { RunCharts } from './run-charts.tsx';
+import { TriggersTab } from './triggers-tab.tsx';
+import { Reasons, useJobStatus } from './why.tsx';
+
+const SettingsTab = lazy(() => import('./settings-tab.tsx'));
+
+function History({ name }: { name: string }) {
+  const latest = useGet<ListPage<RunView>>(['runs'], { job: name, kind: 'production', limit: 200 }).data;
+  return (
+    <>
+      {latest?.items.some(({ finishedAt }) => finishedAt) && (
+        <RunCharts runs={latest.items} isAll={!latest.nextCursor} />
+      )}
+      <RunList job={name} />
+    </>
+  );
+}
+
+function RunsTab({ job }: { job: JobStatus }) {
+  return (
+    <>
+      {job.description && <p>{job.description}</p>}
+      <Facts
+        inline
+        facts={[
+          ['Type', jobTypeLabels[job.type]],
+          ['Version', job.version],
+          ['Owner', job.owner],
+          [
+            'Trigger',
+            job.firstTrigger &&
+              `${job.firstTrigger}${job.triggerCount > 1 ? `, and ${job.triggerCount - 1} more` : ''}`,
+          ],
+          [job.liveRun ? 'Now' : 'Why it is not running', <Reasons key="why" job={job} />],
+        ]}
+      />
+      <Backfills job={job.name} />
+      <History name={job.name} />
+    </>
+  );
+}
+
+export default function JobPage() {
+  const { name } = useParams({ from: '/jobs/$name' });
+  const status = useJobStatus(name);
+  const [tab, tabs] = useTabs({ runs: 'Runs', triggers: 'Triggers', settings: 'Settings' });
+  const parent = <Link to="/schedules">Schedules</Link>;
+  const job = status.data;
+  if (isMissing(status.error)) {
+    return (
+      <Page title={name} parent={parent}>
+        <Notice title="There is no job of this name">If it was deleted, its runs are kept below.</Notice>
+        <History name={name} />
+      </Page>
+    );
+  }
+  const actions = job && (
+    <>
+      <AddToQueue job={name} />
+      <JobMenu job={job} />
+    </>
+  );
+  return (
+    <Page
+      title={name}
+      parent={parent}
+      badges={job?.active === false && <Badge tone="warn">Deactivated</Badge>}
+      actions={actions}
+      tabs={tabs}
+    >
+      <Loaded query={status}>
+        {(found) => (
+          <Suspense fallback={<Skeleton />}>
+            {tab === 'runs' && <RunsTab job={found} />}
+            {tab === 'triggers' && <TriggersTab job={found} />}
+            {tab === 'settings' && <SettingsTab job={found} />}
+          </Suspense>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,97 @@
+import { useQuery } from '@tanstack/react-query';
+import { Link, useNavigate } from '@tanstack/react-router';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import type { Job } from '../../core/model/job.ts';
+import type { Project } from '../../core/model/project.ts';
+import type { Steps } from '../../core/model/step.ts';
+import { recipeLenses } from '../../core/recipe/outline.ts';
+import { ask, create, listAll } from '../api/request.ts';
+import { Scope } from '../forms/draft.tsx';
+import { Fields, TextField } from '../forms/fields.tsx';
+import { PageForm, Section } from '../forms/page-form.tsx';
+import { FormOrYaml } from '../forms/yaml-field.tsx';
+import { originOf } from '../library/origin.ts';
+import { Loaded, Notice } from '../ui/feedback.tsx';
+import { useParamsInUrl } from '../ui/filters.tsx';
+import { Page } from '../ui/page.tsx';
+import { toast } from '../ui/toasts.tsx';
+import { JobFields } from './job-fields.tsx';
+import { firstSchedule } from './schedule-fields.tsx';
+
+interface NewJob {
+  name: string;
+  definition: Job;
+}
+
+async function startOf(dataset?: string, project?: string): Promise<{ name: string; steps: Steps; advice?: string }> {
+  if (project) {
+    const [lens] = recipeLenses(await ask<Project>('GET', ['projects', project]));
+    return {
+      name: `Publish ${project}`,
+      steps: { publish: { type: 'publish', project, lenses: lens ? [{ lens }] : undefined } },
+    };
+  }
+  if (!dataset) return { name: '', steps: {} };
+  const found = (await listAll<DatasetView>(['datasets'])).find(({ name }) => name === dataset);
+  const name = `Load ${dataset}`;
+  if (found?.manual) return { name, steps: { load: { type: 'import', dataset } } };
+  const { upload, parse = {}, from } = found ? originOf(found) : {};
+  const extension = /\.\w+(\.gz)?$/.exec(upload ?? '')?.[0] ?? '.csv';
+  const load = {
+    dataset,
+    from: from ?? { connection: 'inbox', path: `${dataset}/*${extension}` },
+    parse: Object.keys(parse).length > 0 ? parse : undefined,
+  };
+  return {
+    name,
+    steps: { load: { type: 'import', ...load } },
+    advice:
+      upload &&
+      `${dataset} was uploaded by hand, so the job needs a place to find later files. Put them in the inbox below, or choose a connection.`,
+  };
+}
+
+export default function NewJobPage() {
+  const [{ dataset, project }] = useParamsInUrl();
+  const navigate = useNavigate();
+  const start = useQuery({
+    queryKey: ['new-job', dataset, project],
+    queryFn: () => startOf(dataset, project),
+    gcTime: 0,
+  });
+  async function save({ name, definition }: NewJob) {
+    await create(['jobs', name], definition);
+    toast(`Created ${name}.`);
+    await navigate({ to: '/jobs/$name', params: { name } });
+  }
+  return (
+    <Page
+      title={dataset || project ? `Automate ${dataset ?? project}` : 'New job'}
+      parent={<Link to="/schedules">Schedules</Link>}
+    >
+      <Loaded query={start}>
+        {({ name, steps, advice }) => (
+          <PageForm<NewJob>
+            key={name}
+            saved={{ name, definition: { triggers: [firstSchedule], steps } }}
+            faultsUnder={['definition']}
+            createLabel="Create the job"
+            onSubmit={save}
+          >
+            <Section title="Name" about="It is part of the job's address, and cannot be changed.">
+              <Fields>
+                <TextField at="name" label="Job name" required />
+              </Fields>
+              {advice && <Notice>{advice}</Notice>}
+            </Section>
+            <Scope at="definition">
+              <FormOrYaml>
+                <JobFields />
+              </FormOrYaml>
+            </Scope>
+          </PageForm>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,161 @@
+import { Link } from '@tanstack/react-router';
+import type { ExportTarget } from '../../core/model/export.ts';
+import type { Project } from '../../core/model/project.ts';
+import type { PublishedLens, PublishStep } from '../../core/model/publish-step.ts';
+import { recipeInputs, recipeLenses } from '../../core/recipe/outline.ts';
+import { useGet, useNames } from '../api/queries.ts';
+import { Scope, useField } from '../forms/draft.tsx';
+import { CheckField, More, named, optionsOf, Select, SelectField, TextField } from '../forms/fields.tsx';
+import { ListField } from '../forms/list-field.tsx';
+import { useFeedingJob } from '../library/dataset-actions.tsx';
+import { separators } from '../library/parse-fields.tsx';
+import { useConnections } from '../settings/connection-choices.ts';
+import { Notice } from '../ui/feedback.tsx';
+import { JobLink } from '../ui/links.tsx';
+import { LoadFields, WriteFields } from './load-fields.tsx';
+
+function InputField({ dataset }: { dataset: string }) {
+  const exists = useNames('datasets').includes(dataset);
+  const job = useFeedingJob(dataset, exists);
+  const hint = job ? (
+    <>
+      Kept fresh by <JobLink name={job} />.
+    </>
+  ) : (
+    <>
+      No job feeds it.{' '}
+      <Link to="/new-job" search={{ dataset }}>
+        Set one up
+      </Link>
+      .
+    </>
+  );
+  return (
+    <SelectField
+      at={['inputs', dataset]}
+      label={dataset}
+      hint={hint}
+      unset="Latest version"
+      options={optionsOf({ current: 'Current version, pinned on save' })}
+    />
+  );
+}
+
+const formats = {
+  csv: 'CSV',
+  tsv: 'TSV',
+  json: 'JSON',
+  ndjson: 'JSON lines',
+  xlsx: 'Excel',
+  parquet: 'Parquet',
+  arrow: 'Arrow',
+};
+
+function DestinationFields({ lens }: { lens: PublishedLens }) {
+  const { value: target, set } = useField<ExportTarget>('export');
+  const { names, holdsTables } = useConnections('export');
+  const stem = lens.dataset ?? lens.lens;
+  const choose = (connection?: string) =>
+    set(
+      connection
+        ? { connection, ...(holdsTables(connection) ? { table: stem.replace(/\W+/g, '_') } : { path: `${stem}.csv` }) }
+        : undefined,
+    );
+  return (
+    <>
+      <Select<string>
+        label="Also export to"
+        options={[[undefined, 'The library only'], ...named(names)]}
+        value={target?.connection}
+        fault={useField(['export', 'connection']).fault}
+        onChange={choose}
+      />
+      {target && (
+        <Scope at="export">
+          {target.table === undefined ? (
+            <TextField at="path" label="Export path" required className="mono" />
+          ) : (
+            <TextField at="table" label="Table" required className="mono" />
+          )}
+          {target.table === undefined ? (
+            <SelectField at="format" label="Format" unset="By the extension" options={optionsOf(formats)} />
+          ) : (
+            <WriteFields unset="Replace all rows" />
+          )}
+          <CheckField
+            at="uniqueName"
+            label="Add the run's start time to the name, so that no export overwrites another"
+          />
+          {target.table === undefined &&
+            /^(csv|tsv|txt)$/i.test(target.format ?? target.path?.replace(/\.gz$/, '').split('.').at(-1) ?? '') && (
+              <More label="Format options">
+                <SelectField at="separator" label="Separator" unset="Default" options={separators} />
+                <SelectField at="decimalMark" label="Decimal mark" unset="Point" options={[[',', 'Comma']]} />
+                <SelectField
+                  at="lineEnd"
+                  label="Line ends"
+                  unset="Default"
+                  options={optionsOf({ lf: 'LF', crlf: 'CR LF' })}
+                />
+                <CheckField at="header" label="Write a header row" byDefault />
+                <CheckField at="byteOrderMark" label="Start with the mark by which Excel knows UTF-8" />
+              </More>
+            )}
+        </Scope>
+      )}
+    </>
+  );
+}
+
+export function PublishFields({ step }: { step: PublishStep }) {
+  const { set } = useField<PublishStep>();
+  const projects = useNames('projects');
+  const project = useGet<Project>(['projects', step.project], {}, { enabled: projects.includes(step.project) }).data;
+  const [inputs, lenses] = project ? [recipeInputs(project), recipeLenses(project)] : [[], []];
+  const offered = lenses.find((name) => !step.lenses?.some(({ lens }) => lens === name)) ?? lenses[0];
+  const isAllPinned =
+    inputs.length > 0 &&
+    inputs.every((name) => Object.entries(step.inputs ?? {}).some(([each, use]) => each === name && use !== 'latest'));
+  return (
+    <>
+      <Select
+        label="Project"
+        options={named(projects)}
+        value={step.project || undefined}
+        fault={useField('project').fault}
+        onChange={(next) => set({ ...step, project: next, inputs: undefined, lenses: undefined })}
+      />
+      <SelectField
+        at="projectVersion"
+        label="Project version"
+        unset="As it is when the job is saved"
+        options={optionsOf({ latest: 'Always the latest' })}
+      />
+      <CheckField at="failOnSchemaChange" label="Fail when an input's columns change" />
+      {inputs.length > 0 && <h3>Inputs</h3>}
+      {inputs.map((dataset) => (
+        <InputField key={dataset} dataset={dataset} />
+      ))}
+      {isAllPinned && <Notice tone="warn">Every input is pinned, so the job will run once and then skip.</Notice>}
+      {project && <h3>Lenses</h3>}
+      {project && !step.lenses?.some(({ enabled }) => enabled !== false) && (
+        <Notice tone="warn">
+          {offered
+            ? 'No lens is on, so a run would end in an error.'
+            : 'The project has no lens. Add a lens step where you want to publish.'}
+        </Notice>
+      )}
+      <ListField<PublishedLens> at="lenses" noun="lens" additions={offered ? { Lens: { lens: offered } } : {}}>
+        {(lens) => (
+          <>
+            <SelectField at="lens" label="Lens" options={named(lenses)} />
+            <TextField at="dataset" label="AnswerSet name" placeholder={lens.lens} />
+            <DestinationFields lens={lens} />
+            <CheckField at="enabled" label="Publish this lens" byDefault />
+          </>
+        )}
+      </ListField>
+      <LoadFields />
+    </>
+  );
+}

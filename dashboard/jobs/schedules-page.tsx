@@ -1,0 +1,177 @@
+import { Link } from '@tanstack/react-router';
+import { CalendarClock, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { useAll } from '../api/queries.ts';
+import type { JobSummary } from '../api/views.ts';
+import { includesText, jobTypeLabels, runStateLabels } from '../text/labels.ts';
+import { counted } from '../text/numbers.ts';
+import { Empty, Loaded, NoMatch } from '../ui/feedback.tsx';
+import { ClearFilters, Filter, instantFrom, spanOptions, TextFilter, useParamsInUrl } from '../ui/filters.tsx';
+import { JobLink } from '../ui/links.tsx';
+import { Card, Page, useTabs } from '../ui/page.tsx';
+import { StateIcon, toneOf } from '../ui/state.tsx';
+import { Table } from '../ui/table.tsx';
+import { Blank, Time } from '../ui/time.tsx';
+import { Meters } from '../usage/meters.tsx';
+import { DueTimeline } from './due-timeline.tsx';
+import { BulkBar, JobMenu } from './job-actions.tsx';
+import { AddToQueue } from './launch.tsx';
+import { NextRun } from './why.tsx';
+
+const filterNames = ['q', 'active', 'type', 'owner', 'state', 'finished', 'next'];
+const recentPlaces = [11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0];
+
+function RecentRuns({ runs }: { runs: JobSummary['recentRuns'] }) {
+  return (
+    <div className="recent-runs">
+      {recentPlaces.map((age) => {
+        const run = runs[age];
+        if (!run) return <i key={age} />;
+        const label = runStateLabels[run.state];
+        return (
+          <Link
+            key={age}
+            to="/runs/$id"
+            params={{ id: run.id }}
+            data-tone={toneOf(run.state)}
+            title={label}
+            aria-label={label}
+            tabIndex={-1}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+function JobTable({ jobs }: { jobs: JobSummary[] }) {
+  const [picked, setPicked] = useState(new Set<string>());
+  const chosen = jobs.filter(({ name }) => picked.has(name));
+  const box = (label: string, names: string[]) => {
+    const checked = names.every((name) => picked.has(name));
+    const toggle = () =>
+      setPicked(new Set(checked ? [...picked].filter((name) => !names.includes(name)) : [...picked, ...names]));
+    return <input type="checkbox" aria-label={label} checked={checked} onChange={toggle} />;
+  };
+  return (
+    <>
+      <Card>
+        <Table
+          label="Jobs"
+          rows={jobs}
+          keyOf={({ name }) => name}
+          columns={[
+            {
+              head: 'Select',
+              className: 'pick wide',
+              headContent: box(
+                'Select all',
+                jobs.map(({ name }) => name),
+              ),
+              cell: ({ name }) => box(`Select ${name}`, [name]),
+            },
+            {
+              head: 'Job',
+              className: 'grow',
+              cell: ({ name, firstTrigger, triggerCount, lastState }) => (
+                <>
+                  <div className="line">
+                    {lastState && (
+                      <span className="narrow">
+                        <StateIcon state={lastState} />
+                      </span>
+                    )}
+                    <JobLink name={name} className="row-link clip" />
+                  </div>
+                  <div className="sub">
+                    {firstTrigger ?? 'No triggers'}
+                    {triggerCount > 1 && `, and ${triggerCount - 1} more`}
+                  </div>
+                </>
+              ),
+            },
+            { head: 'Type', className: 'wider muted', cell: ({ type }) => jobTypeLabels[type] },
+            { head: 'Next run', cell: (job) => <NextRun job={job} /> },
+            {
+              head: 'Last finished',
+              className: 'wide',
+              cell: ({ lastState, lastFinishedAt }) =>
+                lastState ? (
+                  <span className="line">
+                    <StateIcon state={lastState} />
+                    <Time at={lastFinishedAt} />
+                  </span>
+                ) : (
+                  <Blank />
+                ),
+            },
+            { head: 'Recent runs', className: 'wide', cell: ({ recentRuns }) => <RecentRuns runs={recentRuns} /> },
+          ]}
+          actions={(job) => (
+            <div className="line">
+              <AddToQueue job={job.name} compact />
+              <JobMenu job={job} />
+            </div>
+          )}
+        />
+      </Card>
+      {chosen.length > 0 && <BulkBar jobs={chosen} clear={() => setPicked(new Set())} />}
+    </>
+  );
+}
+
+const newJob = (
+  <Link to="/new-job" className="button primary">
+    <Plus /> New job
+  </Link>
+);
+
+export default function SchedulesPage() {
+  const [tab, tabs] = useTabs({ jobs: 'Jobs', timeline: 'Timeline' });
+  const [params] = useParamsInUrl();
+  const { q, active, type, owner, state, finished, next } = params;
+  const everyJob = useAll<JobSummary>(['jobs']).data ?? [];
+  const owners = [...new Set(everyJob.flatMap((job) => job.owner ?? []))].sort();
+  const jobs = useAll<JobSummary>(['jobs'], {
+    active,
+    type,
+    owner,
+    lastState: state,
+    lastFinishedAfter: instantFrom(finished, -1),
+    nextRunBefore: instantFrom(next, 1),
+  });
+  const matching = jobs.data?.filter(({ name, description }) => includesText(`${name} ${description ?? ''}`, q)) ?? [];
+  const isFiltered = filterNames.some((name) => params[name]);
+  return (
+    <Page title="Schedules" actions={newJob} tabs={tabs}>
+      <Meters />
+      <div className="row">
+        <TextFilter label="Filter jobs" />
+        <Filter name="active" label="Status" options={{ true: 'Active', false: 'Deactivated' }} />
+        <Filter name="type" label="Type" options={jobTypeLabels} several />
+        {owners.length > 0 && (
+          <Filter name="owner" label="Owner" options={Object.fromEntries(owners.map((name) => [name, name]))} />
+        )}
+        <Filter name="state" label="Last state" options={runStateLabels} several />
+        <Filter name="finished" label="Last finished" options={spanOptions('Last')} />
+        <Filter name="next" label="Next run" options={spanOptions('Next')} />
+        <ClearFilters names={filterNames} />
+        <span className="grow muted end wide">{jobs.data && counted(matching.length, 'job')}</span>
+      </div>
+      <Loaded query={jobs}>
+        {() => {
+          if (matching.length > 0)
+            return tab === 'jobs' ? <JobTable jobs={matching} /> : <DueTimeline jobs={matching} />;
+          return isFiltered ? (
+            <NoMatch what="jobs" />
+          ) : (
+            <Empty icon={CalendarClock} title="No jobs yet" action={newJob}>
+              A job loads a dataset, publishes a project or runs a workflow. Start here, or press Automate on any
+              dataset or project.
+            </Empty>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,36 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import { byteSize, counted } from '../text/numbers.ts';
+import { Loaded } from '../ui/feedback.tsx';
+import { Time } from '../ui/time.tsx';
+import { Grid, pageQuery } from './grid.tsx';
+import { originText } from './origin.ts';
+
+export function DataTab({ dataset }: { dataset: DatasetView }) {
+  const { rowCount, columns, byteSize: bytes, createdAt } = dataset;
+  const [target, setTarget] = useState<{ row: number }>();
+  const firstRows = useQuery(pageQuery(dataset, 0));
+  return (
+    <>
+      <form
+        className="line grid-bar"
+        onSubmit={(event) => {
+          event.preventDefault();
+          const row = Number(String(new FormData(event.currentTarget).get('row')).replace(/\D/g, ''));
+          setTarget({ row: Math.max(0, Math.min(row, rowCount) - 1) });
+        }}
+      >
+        <p className="grow clip muted">
+          <b>{counted(rowCount, 'row')}</b> · {counted(columns.length, 'column')}
+          <span className="wide">
+            {' '}
+            · {byteSize(bytes)} · {originText(dataset)}, <Time at={createdAt} />
+          </span>
+        </p>
+        <input name="row" inputMode="numeric" aria-label="Go to row" placeholder="Go to row" autoComplete="off" />
+      </form>
+      <Loaded query={firstRows}>{(rows) => <Grid dataset={dataset} firstRows={rows} target={target} />}</Loaded>
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+import { Link } from '@tanstack/react-router';
+import { CornerLeftUp, Database, Download, File, Folder, FolderOpen, Trash2 } from 'lucide-react';
+import { useAction } from '../api/queries.ts';
+import { download, remove } from '../api/request.ts';
+import { confirmDelete } from '../forms/confirm-delete.tsx';
+import { byteSize } from '../text/numbers.ts';
+import { Button } from '../ui/button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Empty, Loaded } from '../ui/feedback.tsx';
+import { useParamsInUrl } from '../ui/filters.tsx';
+import { MenuItem, MoreMenu } from '../ui/menu.tsx';
+import { Card, Page, useTabs } from '../ui/page.tsx';
+import { Table } from '../ui/table.tsx';
+import { Time } from '../ui/time.tsx';
+import { ImportDialog } from './add-data.tsx';
+import { PutFiles } from './put-files.tsx';
+import { type BrowseItem, parentOf, useBrowse } from './source-fields.tsx';
+
+const purposes = {
+  inbox: 'Files that you or other systems put here can be imported by jobs, and can set off Events.',
+  exports: 'A job writes here when a lens is exported to the connection exports.',
+};
+
+function FileActions({ connection, file: { name, path } }: { connection: string; file: BrowseItem }) {
+  const route = ['files', connection, ...path.split('/')];
+  const save = useAction(() => download(route, {}, name));
+  return (
+    <div className="line">
+      <Button
+        tone="quiet"
+        icon={Download}
+        label={`Download ${name}`}
+        busy={save.isPending}
+        onClick={() => save.mutate()}
+      />
+      <MoreMenu label={`More for ${name}`}>
+        <MenuItem
+          icon={Database}
+          onSelect={() => showDialog(<ImportDialog initial={{ from: { connection, path } }} />)}
+        >
+          Add to the library…
+        </MenuItem>
+        <MenuItem
+          icon={Trash2}
+          danger
+          onSelect={() => confirmDelete(name, 'Rows that were already imported from it stay.', () => remove(route))}
+        >
+          Delete…
+        </MenuItem>
+      </MoreMenu>
+    </div>
+  );
+}
+
+export default function FilesPage() {
+  const [connection, tabs] = useTabs({ inbox: 'Inbox', exports: 'Exports' });
+  const [{ tab, path = '' }] = useParamsInUrl();
+  const folder = path.replace(/(?<=[^/])$/, '/');
+  const up = folder && (
+    <Link to="/files" search={{ tab, path: parentOf(folder) || undefined }} className="button quiet">
+      <CornerLeftUp /> Up
+    </Link>
+  );
+  return (
+    <Page title="Files" tabs={tabs} actions={connection === 'inbox' && <PutFiles folder={folder} primary />}>
+      <Card title={`${connection}/${folder}`} aside={up}>
+        <Loaded query={useBrowse(connection, folder)}>
+          {({ items }) =>
+            items.length === 0 ? (
+              <Empty icon={FolderOpen} title="No files here">
+                {purposes[connection]}
+              </Empty>
+            ) : (
+              <Table
+                label="Files"
+                rows={items}
+                keyOf={(item) => item.path}
+                columns={[
+                  {
+                    head: 'Name',
+                    className: 'grow',
+                    cell: (item) => (
+                      <div className="line lead">
+                        {item.type === 'folder' ? <Folder /> : <File />}
+                        {item.type === 'folder' ? (
+                          <Link to="/files" search={{ tab, path: item.path }} className="row-link clip">
+                            {item.name}
+                          </Link>
+                        ) : (
+                          <span className="clip">{item.name}</span>
+                        )}
+                      </div>
+                    ),
+                  },
+                  { head: 'Size', className: 'number muted', cell: ({ size }) => size !== undefined && byteSize(size) },
+                  {
+                    head: 'Changed',
+                    className: 'number muted wide',
+                    cell: ({ modifiedAt }) => modifiedAt && <Time at={modifiedAt} />,
+                  },
+                ]}
+                actions={(item) => item.type === 'file' && <FileActions connection={connection} file={item} />}
+              />
+            )
+          }
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,199 @@
+// biome-ignore-all lint/a11y/useSemanticElements: table elements cannot be placed freely
+// biome-ignore-all lint/a11y/useFocusableInteractive: the rows of a table are not controls
+import { useQueries } from '@tanstack/react-query';
+import { useVirtualizer, type VirtualItem } from '@tanstack/react-virtual';
+import { memo, useLayoutEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import type { JsonCell } from '../../core/columns/cell.ts';
+import type { Field, Schema } from '../../core/columns/column.ts';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import { forGood } from '../api/queries.ts';
+import { ask } from '../api/request.ts';
+import type { Rows } from '../api/views.ts';
+import { count } from '../text/numbers.ts';
+import { Failure } from '../ui/feedback.tsx';
+import { Scroller } from '../ui/page.tsx';
+import { alignmentOf, Cell, ColumnName, cellText } from './cells.tsx';
+import { barAt, mostHeight, scrolledTo } from './scroll-map.ts';
+
+const rowHeight = 30;
+const spareRows = 12;
+const characterWidth = 8;
+/** A page that the bar is only dragged past is never asked for. */
+const dwellMs = 50;
+
+export function pageQuery({ name, version, contentHash, columns }: DatasetView, page: number) {
+  const limit = Math.max(20, Math.min(500, Math.floor(10_000 / columns.length)));
+  return {
+    ...forGood,
+    limit,
+    queryKey: ['rows', name, version, contentHash, page],
+    gcTime: 30_000,
+    async queryFn({ signal }: { signal: AbortSignal }) {
+      if (page > 0) await new Promise((resolve) => setTimeout(resolve, dwellMs));
+      return (
+        await ask<Rows>('GET', ['datasets', name, 'rows'], { query: { version, offset: page * limit, limit }, signal })
+      ).rows;
+    },
+  };
+}
+
+function useRows(dataset: DatasetView, first: number, last: number) {
+  const { limit } = pageQuery(dataset, 0);
+  const firstPage = Math.floor(Math.max(0, first - limit / 2) / limit);
+  const lastPage = Math.floor(Math.min(dataset.rowCount - 1, last + limit / 2) / limit);
+  const pages = useQueries({
+    queries: Array.from({ length: lastPage - firstPage + 1 }, (_, at) => pageQuery(dataset, firstPage + at)),
+  });
+  return {
+    rowAt: (row: number) => pages[Math.floor(row / limit) - firstPage]?.data?.[row % limit],
+    failed: pages.find(({ error }) => error),
+  };
+}
+
+/** Numbers get room for more digits than the first rows have, since a number that is cut off misleads. */
+function widthOf(field: Field, cells: (JsonCell | undefined)[]): number {
+  const longest = Math.max(4, ...cells.map((cell) => cellText(cell, field).length));
+  const characters = Math.max(field.name.length + 2, alignmentOf(field) ? longest + 4 : longest);
+  return Math.min(380, 28 + characters * characterWidth);
+}
+
+interface RowProps {
+  row: number;
+  top: number;
+  cells: JsonCell[] | undefined;
+  columns: Schema;
+  places: VirtualItem[];
+  numberWidth: number;
+  isMarked: boolean;
+}
+
+const Row = memo(({ row, top, cells, columns, places, numberWidth, isMarked }: RowProps) => (
+  <div
+    role="row"
+    aria-rowindex={row + 2}
+    className={isMarked ? 'marked' : undefined}
+    style={{ top, height: rowHeight }}
+  >
+    <div role="rowheader" className="row-number" style={{ width: numberWidth }}>
+      {count(row + 1)}
+    </div>
+    {places.map(({ index, start, size }) => {
+      const field = columns[index]!;
+      return (
+        <div
+          key={index}
+          role="cell"
+          aria-colindex={index + 2}
+          className={alignmentOf(field)}
+          style={{ left: start, width: size }}
+          title={cellText(cells?.[index], field)}
+        >
+          <Cell cell={cells?.[index]} field={field} />
+        </div>
+      );
+    })}
+  </div>
+));
+
+interface Props {
+  dataset: DatasetView;
+  /** The columns' widths are taken from these. */
+  firstRows: JsonCell[][];
+  /** A row to bring into view, counted from 0. A new object goes there again. */
+  target?: { row: number };
+}
+
+export function Grid({ dataset, firstRows, target }: Props) {
+  const { columns, rowCount } = dataset;
+  const box = useRef<HTMLElement>(null);
+  const [position, setPosition] = useState({ scrollTop: 0, shift: 0 });
+  const numberWidth = 30 + count(rowCount).length * 7;
+  const across = useVirtualizer({
+    horizontal: true,
+    count: columns.length,
+    getScrollElement: () => box.current,
+    estimateSize: (at) =>
+      widthOf(
+        columns[at]!,
+        firstRows.map((row) => row[at]),
+      ),
+    paddingStart: numberWidth,
+    overscan: 3,
+  });
+  const contentHeight = (rowCount + 1) * rowHeight;
+  const height = Math.min(contentHeight, mostHeight);
+  const ranges = () => ({
+    bar: height - box.current!.clientHeight,
+    content: contentHeight - box.current!.clientHeight,
+  });
+
+  /** Puts the bar where it belongs for this offset into the content. */
+  function goTo(offset: number) {
+    const within = Math.max(0, Math.min(offset, ranges().content));
+    box.current!.scrollTop = barAt(within, ranges());
+    const { scrollTop } = box.current!;
+    setPosition({ scrollTop, shift: Math.round(within - scrollTop) });
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new target moves the grid
+  useLayoutEffect(() => target && goTo(target.row * rowHeight), [target]);
+
+  const offset = position.scrollTop + position.shift;
+  const first = Math.max(0, Math.floor(offset / rowHeight) - spareRows);
+  const last = Math.min(
+    rowCount - 1,
+    Math.ceil((offset + Math.max(innerHeight, screen.height)) / rowHeight) + spareRows,
+  );
+  const { rowAt, failed } = useRows(dataset, first, last);
+  const places = across.getVirtualItems();
+  return (
+    <>
+      {failed && <Failure error={failed.error!} retry={() => failed.refetch()} />}
+      <Scroller
+        ref={box}
+        label="Rows"
+        className="grid"
+        onScroll={({ currentTarget: { scrollTop } }) =>
+          flushSync(() => setPosition((before) => scrolledTo(scrollTop, before, ranges())))
+        }
+        onScrollEnd={() =>
+          height < contentHeight && Math.abs(barAt(offset, ranges()) - position.scrollTop) > 1 && goTo(offset)
+        }
+      >
+        <div
+          role="table"
+          aria-label={dataset.name}
+          aria-rowcount={rowCount + 1}
+          aria-colcount={columns.length + 1}
+          style={{ width: across.getTotalSize(), height }}
+        >
+          <div role="row" aria-rowindex={1} className="grid-head" style={{ height: rowHeight }}>
+            <div role="columnheader" className="row-number" style={{ width: numberWidth }}>
+              <span className="unseen">Row</span>
+            </div>
+            {places.map(({ index, start, size }) => (
+              <div
+                key={index}
+                role="columnheader"
+                aria-colindex={index + 2}
+                className={alignmentOf(columns[index]!)}
+                style={{ left: start, width: size }}
+              >
+                <ColumnName field={columns[index]!} />
+              </div>
+            ))}
+          </div>
+          {Array.from({ length: last - first + 1 }, (_, at) => first + at).map((row) => (
+            <Row
+              key={row}
+              {...{ row, columns, places, numberWidth }}
+              top={(row + 1) * rowHeight - position.shift}
+              cells={rowAt(row)}
+              isMarked={row === target?.row}
+            />
+          ))}
+        </div>
+      </Scroller>
+    </>
+  );
+}

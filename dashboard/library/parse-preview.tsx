@@ -1,0 +1,79 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { columnTypes, type Field } from '../../core/columns/column.ts';
+import type { FilePreview } from '../../core/model/dataset.ts';
+import type { ParseOptions } from '../../core/model/parse-options.ts';
+import { ask, type Query } from '../api/request.ts';
+import { useField } from '../forms/draft.tsx';
+import { More } from '../forms/fields.tsx';
+import { useSettled } from '../forms/settled.ts';
+import { counted } from '../text/numbers.ts';
+import { Notice, Skeleton } from '../ui/feedback.tsx';
+import { Card } from '../ui/page.tsx';
+import { ParseFields } from './parse-fields.tsx';
+import { RejectTable } from './rejects-tab.tsx';
+import { Sample } from './sample.tsx';
+
+export const asQuery = (options: object = {}): Query =>
+  Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [name, typeof value === 'object' ? JSON.stringify(value) : value]),
+  );
+
+function TypeChoice({ field }: { field: Field }) {
+  const { value, set } = useField<string>(['parse', 'columnTypes', field.name]);
+  return (
+    <select
+      aria-label={`Type of ${field.name}`}
+      value={value ?? ''}
+      onChange={({ target }) => set(target.value || undefined)}
+    >
+      <option value="">{value ? 'Detect' : `${field.type} (detected)`}</option>
+      {columnTypes.map((type) => (
+        <option key={type}>{type}</option>
+      ))}
+    </select>
+  );
+}
+
+/** Edits `parse`, and shows how an upload or a source reads with it. */
+export function ParsePreview({ place, isTable }: { place: Query; isTable?: boolean }) {
+  const query = useSettled({ ...place, ...asQuery(useField<ParseOptions>('parse').value), limit: 50 });
+  const { data, error } = useQuery({
+    queryKey: ['preview', 'file', query],
+    queryFn: ({ signal }) =>
+      ask<FilePreview & { path?: string; fileCount?: number }>('POST', ['previews', 'file'], { query, signal }),
+    placeholderData: keepPreviousData,
+  });
+  const title = data?.path
+    ? `Preview of ${data.path}${data.fileCount! > 1 ? `, the first of ${data.fileCount} files` : ''}`
+    : 'Preview';
+  return (
+    <>
+      {!isTable && (
+        <More label="Parse options" className="dense">
+          <ParseFields guesses={data?.guesses} />
+        </More>
+      )}
+      {error && (
+        <Notice tone="warn" title="This cannot be read yet">
+          {error.message}
+        </Notice>
+      )}
+      {!error && !data && <Skeleton />}
+      {data && data.messages.length > 0 && <Notice>{data.messages.join('\n')}</Notice>}
+      {data && (
+        <Card title={title} aside={<span className="muted">{counted(data.columns.length, 'column')}</span>}>
+          <Sample
+            label="The first rows"
+            {...data}
+            underName={isTable ? undefined : (field) => <TypeChoice field={field} />}
+          />
+        </Card>
+      )}
+      {data && data.rejects.length > 0 && (
+        <Card title="Rows that will be left out">
+          <RejectTable rejects={data.rejects.slice(0, 5)} />
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { useQuery } from '@tanstack/react-query';
+import { Download } from 'lucide-react';
+import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
+import { useAction } from '../api/queries.ts';
+import { download, send } from '../api/request.ts';
+import { count, counted } from '../text/numbers.ts';
+import { Button } from '../ui/button.tsx';
+import { Loaded } from '../ui/feedback.tsx';
+import { Card } from '../ui/page.tsx';
+import { Table } from '../ui/table.tsx';
+
+type Reject = FilePreview['rejects'][number] & { source?: string };
+
+const mostRead = 500;
+
+/** There may be millions, so only the start of the download is read. */
+async function firstRejects(name: string, version: number): Promise<Reject[]> {
+  const { body } = await send('GET', ['datasets', name, 'rejects'], { query: { version, format: 'ndjson' } });
+  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
+  let text = '';
+  while (text.split('\n').length <= mostRead) {
+    const { value, done } = await reader.read();
+    if (done) break;
+    text += value;
+  }
+  await reader.cancel();
+  return text
+    .split('\n')
+    .slice(0, -1)
+    .slice(0, mostRead)
+    .map((line) => JSON.parse(line));
+}
+
+export const RejectTable = ({ rejects }: { rejects: Reject[] }) => (
+  <Table
+    label="Rejected rows"
+    rows={rejects}
+    keyOf={({ source, line }) => `${source}/${line}`}
+    columns={[
+      rejects.some(({ source }) => source) && { head: 'File', className: 'wide muted', cell: ({ source }) => source },
+      { head: 'Line', className: 'number', cell: ({ line }) => count(line) },
+      { head: 'Cause', className: 'grow half wrap', cell: ({ cause }) => cause },
+      { head: 'As it was written', className: 'grow half mono', cell: ({ raw }) => <span title={raw}>{raw}</span> },
+    ]}
+  />
+);
+
+export function RejectsTab({ dataset: { name, version }, total }: { dataset: DatasetView; total: number }) {
+  const rejects = useQuery({
+    queryKey: ['datasets', name, 'rejects', version],
+    queryFn: () => firstRejects(name, version),
+  });
+  const save = useAction(() => download(['datasets', name, 'rejects'], { version }, `${name}-rejects-${version}.csv`));
+  const button = (
+    <Button tone="quiet" icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
+      Download all
+    </Button>
+  );
+  return (
+    <>
+      <p className="muted">
+        These rows were left out of version {version}. Mend them in the file, or change the parse options, and load it
+        again.
+      </p>
+      <Card
+        title={`${total > mostRead ? `The first ${mostRead} of ` : ''}${counted(total, 'rejected row')}`}
+        aside={button}
+      >
+        <Loaded query={rejects}>{(found) => <RejectTable rejects={found} />}</Loaded>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import '@fontsource-variable/inter/wght.css';
+import './styles/base.css';
+import './styles/controls.css';
+import './styles/overlays.css';
+import './styles/layout.css';
+import './styles/tables.css';
+import './styles/forms.css';
+import './styles/figures.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { RouterProvider } from '@tanstack/react-router';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { queryClient } from './api/queries.ts';
+import { router } from './routes.tsx';
+
+// Unless told, zod tries `new Function`, which the content security policy reports. It reads this as it loads.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+
+createRoot(document.getElementById('portal')!).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <RouterProvider router={router} />
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,52 @@
+import type { Comparison } from '../../core/model/dataset.ts';
+import { useGet } from '../api/queries.ts';
+import { post } from '../api/request.ts';
+import { Fields, TextField } from '../forms/fields.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { ComparisonView } from '../library/comparison.tsx';
+import { Button } from '../ui/button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Loaded, Notice } from '../ui/feedback.tsx';
+import { type Labelled, resultOf } from './results.ts';
+
+interface Props {
+  runId: string;
+  step: Labelled;
+}
+
+function Decision({ runId, step, verdict }: Props & { verdict: 'approve' | 'reject' }) {
+  const { dataset, version } = resultOf(step.view);
+  const diff = useGet<Comparison>(['runs', runId, 'diff'], { step: step.label }, { enabled: Boolean(version) });
+  const word = verdict === 'approve' ? 'Approve' : 'Reject';
+  return (
+    <FormDialog
+      title={`${word} ${step.label}`}
+      description={version ? `What version ${version} of ${dataset} changes.` : step.view.message}
+      size={version ? 'large' : undefined}
+      submitLabel={word}
+      danger={verdict === 'reject'}
+      onSubmit={(given) => post(['runs', runId, verdict], { ...given, step: step.label })}
+    >
+      {version && <Loaded query={diff}>{(found) => <ComparisonView comparison={found} />}</Loaded>}
+      <Fields>
+        <TextField at="comment" label="Comment" placeholder="Optional. It goes into the log." full />
+      </Fields>
+    </FormDialog>
+  );
+}
+
+export function Approval(props: Props) {
+  const buttons = (
+    <>
+      <Button onClick={() => showDialog(<Decision {...props} verdict="reject" />)}>Reject…</Button>
+      <Button tone="primary" onClick={() => showDialog(<Decision {...props} verdict="approve" />)}>
+        Review and approve…
+      </Button>
+    </>
+  );
+  return (
+    <Notice tone="busy" title={`${props.step.label} needs a decision`} action={buttons}>
+      {props.step.view.message}
+    </Notice>
+  );
+}

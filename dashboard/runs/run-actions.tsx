@@ -1,0 +1,58 @@
+import { useNavigate } from '@tanstack/react-router';
+import { History, RotateCcw, Square } from 'lucide-react';
+import type { RunView } from '../../core/runs/run.ts';
+import { useAction } from '../api/queries.ts';
+import { post } from '../api/request.ts';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { Button } from '../ui/button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { MenuItem, MoreMenu } from '../ui/menu.tsx';
+
+export function useRetry({ id }: RunView, first?: () => Promise<unknown>) {
+  const navigate = useNavigate();
+  return useAction(async (definition: 'current' | 'original') => {
+    await first?.();
+    const next = await post<RunView>(['runs', id, 'retry'], { definition });
+    await navigate({ to: '/runs/$id', params: { id: next.id } });
+  });
+}
+
+export function RunActions({ run }: { run: RunView }) {
+  const retry = useRetry(run);
+  if (!run.finishedAt) {
+    const confirmation = (
+      <FormDialog
+        title="Stop this run?"
+        description="Steps under way are stopped and add nothing. What finished steps wrote stays."
+        submitLabel="Cancel the run"
+        dismissLabel="Let it run"
+        danger
+        onSubmit={() => post(['runs', run.id, 'cancel'])}
+      />
+    );
+    return (
+      <Button icon={Square} onClick={() => showDialog(confirmation)}>
+        Cancel run
+      </Button>
+    );
+  }
+  if (run.state === 'success' || run.state === 'skipped' || run.kind !== 'production') return null;
+  return (
+    <>
+      <Button
+        tone="primary"
+        icon={RotateCcw}
+        title="Resumes at the failed steps, with the job's current settings"
+        busy={retry.isPending}
+        onClick={() => retry.mutate('current')}
+      >
+        Retry
+      </Button>
+      <MoreMenu label="More ways to retry">
+        <MenuItem icon={History} onSelect={() => retry.mutate('original')}>
+          Retry with the original settings
+        </MenuItem>
+      </MoreMenu>
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { Steps } from '../../core/model/step.ts';
+import type { StepView } from '../../core/workflow/view.ts';
+import { inWords } from '../text/labels.ts';
+import { counted } from '../text/numbers.ts';
+import { Graph, NodeText } from '../ui/graph.tsx';
+import type { GraphEdge } from '../ui/graph-layout.ts';
+import { StateIcon, toneOf } from '../ui/state.tsx';
+import { resultOf } from './results.ts';
+
+const edgesOf = (steps: Steps): GraphEdge[] =>
+  Object.entries(steps).flatMap(([to, { after = [] }]) =>
+    [...new Set(after)].map((entry) => {
+      const [from = '', output] = entry.split('.');
+      return { from, to, label: output === 'success' ? undefined : output, isError: output === 'error' };
+    }),
+  );
+
+function gist(view: StepView): string | undefined {
+  const { versions, tag, iterations } = resultOf(view);
+  if (view.tasks) return counted(Object.keys(view.tasks).length, 'task');
+  if (versions)
+    return counted(
+      versions.reduce((sum, { rowCount }) => sum + rowCount, 0),
+      'row',
+    );
+  return iterations === undefined ? tag : counted(iterations, 'pass', 'passes');
+}
+
+interface Props {
+  definitions: Steps;
+  views: Record<string, StepView>;
+  selected: string | undefined;
+  onSelect(label: string): void;
+}
+
+export function StepGraph({ definitions, views, selected = '', onSelect }: Props) {
+  const renderNode = (name: string) => {
+    const view: StepView = Object.hasOwn(views, name) ? views[name]! : { state: 'pending' };
+    const isCurrent = selected.split(/[/[]/)[0] === name;
+    return (
+      <button
+        type="button"
+        className={`node ${isCurrent ? 'current' : ''}`}
+        data-tone={toneOf(view.state)}
+        aria-pressed={isCurrent}
+        onClick={() => onSelect(name)}
+      >
+        <StateIcon state={view.state} reason={view.reason} />
+        <NodeText name={name} detail={[inWords(definitions[name]!.type), gist(view)].filter(Boolean).join(' · ')} />
+      </button>
+    );
+  };
+  return (
+    <Graph label="Step graph" ids={Object.keys(definitions)} edges={edgesOf(definitions)} renderNode={renderNode} />
+  );
+}

@@ -1,0 +1,65 @@
+import {
+  Bell,
+  CalendarClock,
+  Database,
+  FolderOpen,
+  History,
+  LayoutDashboard,
+  type LucideIcon,
+  Plug,
+  Radar,
+  Settings,
+  WandSparkles,
+} from 'lucide-react';
+
+interface Place {
+  to: string;
+  label: string;
+  icon: LucideIcon;
+  /** Pressed after G. */
+  key: string;
+  /** Other paths that belong to it. */
+  also?: string[];
+  /** It has room in a phone's bottom bar. */
+  onPhone?: boolean;
+}
+
+export const placeGroups: [title: string, places: Place[]][] = [
+  [
+    '',
+    [
+      { to: '/', label: 'Overview', icon: LayoutDashboard, key: 'o', onPhone: true },
+      {
+        to: '/schedules',
+        label: 'Schedules',
+        icon: CalendarClock,
+        key: 's',
+        also: ['/jobs', '/new-job'],
+        onPhone: true,
+      },
+      { to: '/runs', label: 'Runs', icon: History, key: 'r', onPhone: true },
+      { to: '/alerts', label: 'Alerts', icon: Bell, key: 'a', onPhone: true },
+    ],
+  ],
+  [
+    'Data',
+    [
+      { to: '/library', label: 'Library', icon: Database, key: 'l', onPhone: true },
+      { to: '/projects', label: 'Projects', icon: WandSparkles, key: 'p' },
+      { to: '/files', label: 'Files', icon: FolderOpen, key: 'f' },
+    ],
+  ],
+  [
+    'Workspace',
+    [
+      { to: '/connections', label: 'Connections', icon: Plug, key: 'c' },
+      { to: '/events', label: 'Events', icon: Radar, key: 'e' },
+      { to: '/settings', label: 'Settings', icon: Settings, key: ',' },
+    ],
+  ],
+];
+
+export const places = placeGroups.flatMap(([, group]) => group);
+
+export const isAt = ({ to, also = [] }: Place, pathname: string) =>
+  [to, ...also].some((path) => pathname === path || pathname.startsWith(`${path}/`));

@@ -1,0 +1,39 @@
+import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { type ComponentProps, useState } from 'react';
+
+interface Props extends ComponentProps<'button'> {
+  icon?: LucideIcon;
+  tone?: 'primary' | 'quiet' | 'danger';
+  busy?: boolean;
+  /** The name of a button that shows only its icon. */
+  label?: string;
+}
+
+export function Button({ icon, tone, busy, label, children, className = '', onClick, ...rest }: Props) {
+  const Icon = busy ? LoaderCircle : icon;
+  return (
+    <button
+      type="button"
+      className={`button ${tone ?? ''} ${children ? '' : 'icon-only'} ${className}`}
+      aria-label={label}
+      title={label}
+      // Disabling a busy button would drop the keyboard's focus.
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
+      {Icon && <Icon className={busy ? 'spin' : undefined} />}
+      {children}
+    </button>
+  );
+}
+
+export function CopyButton({ text, label }: { text: string; label: string }) {
+  const [isCopied, setCopied] = useState(false);
+  async function copy() {
+    await navigator.clipboard.writeText(text);
+    setCopied(true);
+    setTimeout(() => setCopied(false), 1500);
+  }
+  return <Button tone="quiet" icon={isCopied ? Check : Copy} label={label} onClick={copy} />;
+}

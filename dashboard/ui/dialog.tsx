@@ -1,0 +1,58 @@
+import { X } from 'lucide-react';
+import { type ReactNode, Suspense, useLayoutEffect, useRef } from 'react';
+import { createStore } from '../store.ts';
+import { Button } from './button.tsx';
+
+const current = createStore<{ content: ReactNode; id: number } | undefined>(undefined);
+let lastId = 0;
+
+export const showDialog = (content: ReactNode) => current.set({ content, id: ++lastId });
+export const closeDialog = () => current.set(undefined);
+
+export function DialogOutlet() {
+  const shown = current.useValue();
+  return <Suspense key={shown?.id}>{shown?.content}</Suspense>;
+}
+
+/** The browser's own modal dialog, which traps the focus and gives it back. */
+export function Modal({ className, label, children }: { className: string; label: string; children: ReactNode }) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current!;
+    dialog.showModal();
+    dialog.querySelector<HTMLElement>('input:not([type=file]), select, textarea, [type=submit]')?.focus();
+    return () => dialog.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className={className}
+      aria-label={label}
+      onClose={() => ref.current?.open === false && closeDialog()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+export interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  size?: 'medium' | 'large';
+  children?: ReactNode;
+}
+
+export function Dialog({ title, description, size, children }: DialogProps) {
+  return (
+    <Modal className={`dialog ${size ?? ''}`} label={title}>
+      <div className="dialog-head">
+        <div>
+          <h2>{title}</h2>
+          {description && <p className="muted">{description}</p>}
+        </div>
+        <Button tone="quiet" icon={X} label="Close" onClick={closeDialog} />
+      </div>
+      {children}
+    </Modal>
+  );
+}

@@ -1,0 +1,86 @@
+import { CircleAlert, CircleCheck, Info, type LucideIcon, SearchX, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isMissing } from '../api/request.ts';
+import { Button } from './button.tsx';
+import type { Tone } from './state.tsx';
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  children?: ReactNode;
+  action?: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
+  return (
+    <div className="empty">
+      <Icon />
+      <h2>{title}</h2>
+      {children && <p>{children}</p>}
+      {action && <div className="row">{action}</div>}
+    </div>
+  );
+}
+
+export const NoMatch = ({ what }: { what: string }) => (
+  <Empty icon={SearchX} title={`No ${what} match`}>
+    Loosen or clear the filters to see more.
+  </Empty>
+);
+
+const noticeIcons = { good: CircleCheck, bad: CircleAlert, warn: TriangleAlert, busy: Info, plain: Info };
+
+export function Notice({
+  tone = 'plain',
+  title,
+  action,
+  children,
+}: {
+  tone?: Tone;
+  title?: string;
+  action?: ReactNode;
+  children?: ReactNode;
+}) {
+  const Icon = noticeIcons[tone];
+  return (
+    <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
+      <Icon />
+      <div className="notice-text">
+        {title && <strong>{title}</strong>}
+        {children}
+      </div>
+      {action && <div className="row">{action}</div>}
+    </div>
+  );
+}
+
+export const Skeleton = () => (
+  <div className="skeleton" role="status" aria-label="Loading" aria-busy>
+    <i />
+    <i />
+    <i />
+  </div>
+);
+
+export function Failure({ error, retry }: { error: Error; retry(): unknown }) {
+  return isMissing(error) ? (
+    <Empty icon={SearchX} title="Not found">
+      {error.message} It may have been deleted, or belong to another workspace.
+    </Empty>
+  ) : (
+    <Empty icon={CircleAlert} title="This could not be loaded" action={<Button onClick={retry}>Try again</Button>}>
+      {error.message}
+    </Empty>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: { data: Data | undefined; error: Error | null; refetch(): unknown };
+  children(data: Data): ReactNode;
+}
+
+/** What was loaded stays in view when a refresh fails, unless the thing is gone. */
+export function Loaded<Data>({ query: { data, error, refetch }, children }: LoadedProps<Data>) {
+  if (error && (data === undefined || isMissing(error))) return <Failure error={error} retry={() => refetch()} />;
+  return data === undefined ? <Skeleton /> : children(data);
+}

@@ -1,0 +1,47 @@
+import { type ReactNode, useId } from 'react';
+import { type GraphEdge, layOut, nodeSize } from './graph-layout.ts';
+import { Scroller } from './page.tsx';
+
+interface Props {
+  label: string;
+  ids: string[];
+  edges: GraphEdge[];
+  /** An element of the class `node`. */
+  renderNode(id: string): ReactNode;
+}
+
+export function Graph({ label, ids, edges, renderNode }: Props) {
+  const arrow = useId();
+  const { width, height, ...layout } = layOut(ids, edges);
+  return (
+    <Scroller label={label} className="graph">
+      <div style={{ width, height }}>
+        <svg width={width} height={height} aria-hidden="true">
+          <marker id={arrow} viewBox="0 0 6 6" refX="3" refY="3" markerWidth="5" markerHeight="5" orient="auto">
+            <polygon points="0,0 6,3 0,6" />
+          </marker>
+          {layout.edges.map((edge) => (
+            <g key={`${edge.from}/${edge.to}/${edge.label}`} className={edge.isError ? 'error-edge' : undefined}>
+              <path d={edge.path} markerEnd={`url(#${arrow})`} />
+              {edge.label && (
+                <text {...edge.labelAt}>{edge.label.length > 9 ? `${edge.label.slice(0, 8)}…` : edge.label}</text>
+              )}
+            </g>
+          ))}
+        </svg>
+        {layout.nodes.map(({ id, left, top }) => (
+          <div key={id} className="node-place" style={{ left, top, ...nodeSize }}>
+            {renderNode(id)}
+          </div>
+        ))}
+      </div>
+    </Scroller>
+  );
+}
+
+export const NodeText = ({ name, detail }: { name: string; detail: ReactNode }) => (
+  <span className="node-text">
+    <b title={name}>{name}</b>
+    <small>{detail}</small>
+  </span>
+);

@@ -1,0 +1,52 @@
+import { Ellipsis, type LucideIcon } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Button } from './button.tsx';
+
+/** Never modal: a modal menu locks scrolling with an inline style sheet, which the content security policy refuses. */
+export function Menu({
+  trigger,
+  align = 'end',
+  children,
+}: {
+  trigger: ReactNode;
+  align?: 'start' | 'end';
+  children: ReactNode;
+}) {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="floating menu" align={align} sideOffset={4} collisionPadding={8}>
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export const MoreMenu = ({ label, children }: { label: string; children: ReactNode }) => (
+  <Menu trigger={<Button tone="quiet" icon={Ellipsis} label={label} />}>{children}</Menu>
+);
+
+interface ItemProps {
+  icon?: LucideIcon;
+  danger?: boolean;
+  onSelect(): void;
+  children: ReactNode;
+}
+
+export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) {
+  return (
+    // The menu first gives the focus back to its button, so that a dialog returns it there too.
+    <DropdownMenu.Item
+      className={`menu-item ${danger ? 'danger' : ''}`}
+      onSelect={() => setTimeout(() => setTimeout(onSelect))}
+    >
+      {Icon && <Icon />}
+      {children}
+    </DropdownMenu.Item>
+  );
+}
+
+export const MenuRule = () => <DropdownMenu.Separator className="menu-rule" />;

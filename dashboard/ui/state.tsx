@@ -1,0 +1,74 @@
+import {
+  Ban,
+  CircleCheck,
+  CircleDashed,
+  CircleMinus,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  Clock,
+  Gauge,
+  LoaderCircle,
+  type LucideIcon,
+  TimerOff,
+  TriangleAlert,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { stateLabels } from '../text/labels.ts';
+
+export type State = keyof typeof stateLabels;
+export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
+
+const looks: Record<State, [Tone, LucideIcon]> = {
+  queued: ['plain', Clock],
+  pending: ['plain', CircleDashed],
+  running: ['busy', LoaderCircle],
+  waiting: ['busy', CirclePause],
+  success: ['good', CircleCheck],
+  'completed-with-errors': ['warn', TriangleAlert],
+  error: ['bad', CircleX],
+  'over-limit': ['warn', Gauge],
+  skipped: ['plain', CircleMinus],
+  blocked: ['plain', Ban],
+  cancelled: ['plain', CircleSlash],
+};
+
+export const toneOf = (state: State) => looks[state][0];
+
+interface Props {
+  state: State;
+  reason?: string;
+}
+
+function lookOf({ state, reason }: Props) {
+  const isTimeout = state === 'error' && reason === 'timeout';
+  return { Icon: isTimeout ? TimerOff : looks[state][1], label: isTimeout ? 'Timed out' : stateLabels[state] };
+}
+
+export function StateIcon(props: Props) {
+  const { Icon, label } = lookOf(props);
+  return (
+    <Icon
+      className={`state-icon ${props.state === 'running' ? 'spin' : ''}`}
+      data-tone={toneOf(props.state)}
+      role="img"
+      aria-label={label}
+    />
+  );
+}
+
+export function StateBadge(props: Props) {
+  const { Icon, label } = lookOf(props);
+  return (
+    <Badge tone={toneOf(props.state)}>
+      <Icon className={props.state === 'running' ? 'spin' : undefined} />
+      {label}
+    </Badge>
+  );
+}
+
+export const Badge = ({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }) => (
+  <span className="badge" data-tone={tone}>
+    {children}
+  </span>
+);

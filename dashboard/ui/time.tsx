@@ -1,0 +1,30 @@
+import { useEffect, useState } from 'react';
+import { duration, elapsedMs, fullTime, relativeTime, type Span, shortTime } from '../text/time.ts';
+
+/** The present, with a new render every so often. */
+export function useNow(everyMs: number | undefined): number {
+  const [, setTicks] = useState(0);
+  useEffect(() => {
+    if (!everyMs) return;
+    const ticker = setInterval(() => setTicks((ticks) => ticks + 1), everyMs);
+    return () => clearInterval(ticker);
+  }, [everyMs]);
+  return Date.now();
+}
+
+export const Blank = () => <span className="faint">–</span>;
+
+export function Time({ at, exact }: { at: string | undefined; exact?: boolean }) {
+  const now = useNow(exact ? undefined : 20_000);
+  if (!at) return <Blank />;
+  return (
+    <time dateTime={at} title={fullTime(at)}>
+      {exact ? shortTime(at) : relativeTime(at, now)}
+    </time>
+  );
+}
+
+export function Elapsed({ span }: { span: Span }) {
+  const ms = elapsedMs(span, useNow(span.startedAt && !span.finishedAt ? 1000 : undefined));
+  return ms === undefined ? <Blank /> : <span className="figure">{duration(ms)}</span>;
+}

@@ -1,0 +1,29 @@
+import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { createStore } from '../store.ts';
+import { Button } from './button.tsx';
+
+const shown = createStore<{ id: number; message: ReactNode; tone: 'good' | 'bad' }[]>([]);
+let lastId = 0;
+
+const dismiss = (id: number) => shown.set(shown.get().filter((each) => each.id !== id));
+
+export function toast(message: ReactNode, tone: 'good' | 'bad' = 'good') {
+  const id = ++lastId;
+  shown.set([...shown.get().slice(-2), { id, message, tone }]);
+  setTimeout(() => dismiss(id), tone === 'bad' ? 15_000 : 5000);
+}
+
+export function Toasts() {
+  return (
+    <div className="toasts" role="status">
+      {shown.useValue().map(({ id, message, tone }) => (
+        <div key={id} className="toast" data-tone={tone}>
+          {tone === 'good' ? <CircleCheck /> : <CircleAlert />}
+          <p>{message}</p>
+          <Button tone="quiet" icon={X} label="Dismiss" onClick={() => dismiss(id)} />
+        </div>
+      ))}
+    </div>
+  );
+}

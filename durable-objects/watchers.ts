@@ -1,0 +1,62 @@
+import type { ChangeKind, Changes } from '../core/changes.ts';
+
+const ticketLifeMs = 30_000;
+/** A socket is told nothing after this, so that losing access also ends the news. The portal opens another. */
+const socketLifeMs = 15 * 60_000;
+const gatherMs = 100;
+const mostNames = 200;
+const mostSockets = 500;
+
+/** The portals that watch a tenant. Their sockets hibernate, so one that hears nothing costs nothing. */
+export class Watchers {
+  readonly #state: DurableObjectState;
+  readonly #tickets = new Set<string>();
+  #news: Record<ChangeKind, Set<string>> | undefined;
+
+  constructor(state: DurableObjectState) {
+    this.#state = state;
+    state.setWebSocketAutoResponse(new WebSocketRequestResponsePair('ping', 'pong'));
+  }
+
+  /** A browser cannot send a key with a socket, so it trades the key for a ticket that works once. */
+  issueTicket(): string {
+    const ticket = crypto.randomUUID();
+    this.#tickets.add(ticket);
+    setTimeout(() => this.#tickets.delete(ticket), ticketLifeMs);
+    return ticket;
+  }
+
+  accept(ticket: string | null): Response {
+    if (!this.#tickets.delete(ticket ?? '')) return new Response(null, { status: 401 });
+    if (this.#state.getWebSockets().length >= mostSockets) return new Response(null, { status: 429 });
+    const { 0: client, 1: server } = new WebSocketPair();
+    this.#state.acceptWebSocket(server);
+    server.serializeAttachment(Date.now() + socketLifeMs);
+    return new Response(null, { status: 101, webSocket: client, headers: { 'sec-websocket-protocol': 'millrace' } });
+  }
+
+  tell(changed: [ChangeKind, string][]) {
+    if (changed.length === 0) return;
+    if (!this.#news) {
+      if (this.#state.getWebSockets().length === 0) return;
+      this.#news = { runs: new Set(), jobs: new Set(), datasets: new Set() };
+      setTimeout(() => this.#send(), gatherMs);
+    }
+    for (const [kind, name] of changed) this.#news[kind].add(name);
+  }
+
+  #send() {
+    const listed = (names: Set<string>) => (names.size > mostNames ? 'all' : [...names]);
+    const { runs, jobs, datasets } = this.#news!;
+    const text = JSON.stringify({
+      runs: listed(runs),
+      jobs: listed(jobs),
+      datasets: listed(datasets),
+    } satisfies Changes);
+    this.#news = undefined;
+    for (const socket of this.#state.getWebSockets().filter(({ readyState }) => readyState === WebSocket.OPEN)) {
+      if (Date.now() < socket.deserializeAttachment()) socket.send(text);
+      else socket.close(1000, 'Ask for a new ticket.');
+    }
+  }
+}
