@@ -8,6 +8,8 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
+    // What the first page may weigh is measured, compressed, by bench/portal.ts.
+    chunkSizeWarningLimit: 700,
     // The first releases with light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
   },
