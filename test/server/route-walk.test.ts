@@ -15,6 +15,7 @@ const server = serverForFile();
 /** Routes that take no key. Each has a proof of its own, and tests of its own for it. */
 const keyless = [
   'GET /health',
+  'GET /live',
   'POST /tokens',
   'POST /callbacks/:tenant/:run/:token',
   'POST /webhooks/qlik/:tenant/:connection',

@@ -53,6 +53,7 @@ export const rules: Record<string, Rule> = {
   'GET /usage': read,
   'GET /usage/forecast': read,
   'GET /alerts': read,
+  'POST /live/tickets': ask,
   'GET /mailbox': inspect,
   'GET /audit': inspect,
   'POST /storage/clean-up': administer,
