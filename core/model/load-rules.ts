@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { columnName } from './name.ts';
 
 export const processModes = [
   'drop-and-replace',
@@ -11,8 +12,6 @@ export type ProcessMode = (typeof processModes)[number];
 
 export const writeStrategies = ['upsert', 'insert-when-not-matched', 'insert-all'] as const;
 export type WriteStrategy = (typeof writeStrategies)[number];
-
-const columnName = z.string().min(1).max(500);
 
 /** How new rows merge with the rows that are there, in a dataset or a database table. */
 export const writeRules = z.strictObject({

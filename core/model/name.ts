@@ -9,3 +9,5 @@ export const name = z
   );
 
 export const description = z.string().max(4000);
+
+export const columnName = z.string().min(1).max(500);

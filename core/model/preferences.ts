@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { duration } from './duration.ts';
 import { description, name } from './name.ts';
+import { perimeter } from './perimeter.ts';
+import { segmentation } from './segmentation.ts';
 
 export const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical'] as const;
 export type LogLevel = (typeof logLevels)[number];
@@ -14,6 +16,12 @@ export const preferences = z.strictObject({
   flushCaches: z.boolean().optional(),
   logLevel: z.enum(logLevels).optional(),
   serviceAccount: name.optional(),
+  perimeter: perimeter.nullable().optional(),
+  segmentation: segmentation.nullable().optional(),
+  /** How many of a step's segments run at once. */
+  workers: z.int().min(1).max(32).optional(),
+  /** About how much computing a task does before it saves its progress and goes on in a new invocation. */
+  cpuLimit: duration('10ms', '1m').optional(),
 });
 export type Preferences = z.infer<typeof preferences>;
 

@@ -2,6 +2,7 @@ import type { Flaw } from '../fault.ts';
 import type { Job } from '../model/job.ts';
 import { activeLenses } from '../model/publish-step.ts';
 import { allSteps, type Step } from '../model/step.ts';
+import { referencedDatasets } from '../workflow/load-settings.ts';
 import { needsOf } from './task.ts';
 
 export type Noun =
@@ -24,9 +25,15 @@ function* refer(
   if (name !== undefined) yield { noun, name, role, path };
 }
 
+function* preferenceReferences({ environment, preferences }: Job | Step, at: string[]): Generator<Reference> {
+  yield* refer('environment', environment, 'uses', [...at, 'environment']);
+  yield* refer('service account', preferences?.serviceAccount, 'uses', [...at, 'preferences', 'serviceAccount']);
+  for (const dataset of referencedDatasets(preferences?.perimeter, preferences?.segmentation))
+    yield* refer('dataset', dataset, 'uses', [...at, 'preferences']);
+}
+
 function* stepReferences(step: Step, at: string[]): Generator<Reference> {
-  yield* refer('environment', step.environment, 'uses', [...at, 'environment']);
-  yield* refer('service account', step.preferences?.serviceAccount, 'uses', [...at, 'preferences', 'serviceAccount']);
+  yield* preferenceReferences(step, at);
   switch (step.type) {
     case 'import':
       yield* refer('dataset', step.dataset, 'writes', [...at, 'dataset']);
@@ -65,8 +72,7 @@ function* stepReferences(step: Step, at: string[]): Generator<Reference> {
 }
 
 export function* referencesOf(job: Job): Generator<Reference> {
-  yield* refer('environment', job.environment, 'uses', ['environment']);
-  yield* refer('service account', job.preferences?.serviceAccount, 'uses', ['preferences', 'serviceAccount']);
+  yield* preferenceReferences(job, []);
   yield* refer('calendar', job.deadline?.calendar, 'uses', ['deadline', 'calendar']);
   for (const [at, trigger] of (job.triggers ?? []).entries()) {
     if ('event' in trigger) yield* refer('event', trigger.event, 'listens', ['triggers', at, 'event']);

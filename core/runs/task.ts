@@ -14,23 +14,23 @@ import type { Project } from '../model/project.ts';
 import { activeLenses, type PublishStep } from '../model/publish-step.ts';
 import type { ChainStep } from '../model/step.ts';
 import type { NewVersion, Version } from '../model/version.ts';
+import { type LoadSettings, referencedDatasets } from '../workflow/load-settings.ts';
 import type { Cause, Variables } from '../workflow/state.ts';
 import type { Run } from './run.ts';
 
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
 export type Work =
   /** The tenant fills in `step.from` before the task is offered. */
-  | { kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange }; flushCaches?: boolean }
+  | ({ kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange } } & LoadSettings)
   | { kind: 'upload'; dataset: string; file: StagedFile; parse: ParseOptions; rules: LoadRules; description?: string }
   | { kind: 'restore'; source: Version }
   | { kind: 'clean-up' }
   /** The tenant fills in `project` before the task is offered. */
-  | {
+  | ({
       kind: 'publish';
       step: PublishStep;
-      flushCaches: boolean;
       project?: { version: number; definition: Project; inputs: Version[] };
-    }
+    } & LoadSettings)
   | { kind: 'export'; source: Version; target: ExportTarget }
   | { kind: 'call'; step: CallStep }
   | { kind: 'qlik-reload'; step: QlikReloadStep }
@@ -58,10 +58,17 @@ export interface Needs {
 const datasetOf = (table: ChainStep['next'] | ChainStep['first']) =>
   typeof table === 'object' && 'dataset' in table ? [table.dataset] : [];
 
+const referencesIn = ({ perimeter, cutting }: LoadSettings) => referencedDatasets(perimeter, cutting?.segmentation);
+
 export function needsOf(work: Work): Needs {
   switch (work.kind) {
     case 'import':
-      return { heavy: true, writes: [work.step.dataset], connections: [work.step.from?.connection] };
+      return {
+        heavy: true,
+        reads: referencesIn(work),
+        writes: [work.step.dataset],
+        connections: [work.step.from?.connection],
+      };
     case 'upload':
       return { heavy: true, writes: [work.dataset] };
     case 'restore':
@@ -69,7 +76,7 @@ export function needsOf(work: Work): Needs {
     case 'clean-up':
       return { heavy: true };
     case 'publish':
-      return { heavy: true, writes: activeLenses(work.step).map(({ dataset }) => dataset) };
+      return { heavy: true, reads: referencesIn(work), writes: activeLenses(work.step).map(({ dataset }) => dataset) };
     case 'export':
       return { heavy: true, connections: [work.target.connection] };
     case 'call':
@@ -132,6 +139,10 @@ export interface Claim {
   versions: Version[];
   connections: [name: string, connection: StoredConnection][];
   checkpoint?: Json;
+  /** Set for one segment of the task `of`. */
+  segment?: { of: string; index: number; count: number; plan: string };
+  /** Set once the task has been split: the `key` in each segment's result, or none after it has snoozed since. */
+  segmentResults?: string[];
   /** The latest callback to this step: `{body}`. */
   callback?: JsonObject;
 }
@@ -168,6 +179,8 @@ export type TaskOutcome =
       waiting?: Cause;
       arrivals?: FileArrival[];
     } & Commits)
+  /** The task waits for `count` segments, `workers` at a time, each of which gets the same work and `plan`. */
+  | { type: 'split'; count: number; workers: number; plan: string }
   | { type: 'retry'; cause: Cause; afterMs?: number }
   | { type: 'fail'; cause: Cause; result?: JsonObject };
 

@@ -7,7 +7,7 @@ import { writtenRows } from './chain.ts';
 import { beginChain, beginForEach, driveContainer, isTrue } from './containers.ts';
 import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
-import { preference } from './preferences.ts';
+import { loadSettingsOf } from './load-settings.ts';
 import { innerScopes, type Spot } from './spot.ts';
 import { importInTest, leftOutOfTest, publishInTest } from './test-steps.ts';
 import { layersAt, log, lookAt, routine, type Turn } from './turn.ts';
@@ -60,10 +60,7 @@ function beginWork(turn: Turn, spot: Spot, work: Work) {
   startTask(turn, spot, work);
 }
 
-/** What the preferences say to a step that writes datasets. */
-function loadSettings(turn: Turn, spot: Spot) {
-  return { flushCaches: preference(layersAt(turn, spot), 'flushCaches') };
-}
+const loadSettings = (turn: Turn, spot: Spot) => loadSettingsOf(layersAt(turn, spot), turn.world.run);
 
 /** A retried step may still hold the progress of its failed run: frames, or exports that remain. */
 function carryOn(turn: Turn, spot: Spot): boolean {

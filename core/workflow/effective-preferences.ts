@@ -7,7 +7,7 @@ import {
   defaultTimeout,
   type Environments,
   type Layer,
-  layersOf,
+  layeredSteps,
 } from './preferences.ts';
 
 /** `overridden` lists the values that lose to this one, strongest first. */
@@ -42,21 +42,6 @@ function effectiveAt(layers: Layer[], step?: Step): Record<string, Effective> {
   return shown;
 }
 
-function* ofSteps(
-  steps: Steps,
-  outer: Layer[],
-  environments: Environments,
-  prefix: string[],
-): Generator<EffectivePreferences['steps'][number]> {
-  for (const [name, step] of Object.entries(steps)) {
-    const layers = [...outer, ...layersOf(`step "${name}"`, step, environments)];
-    const path = [...prefix, name];
-    yield { path, preferences: effectiveAt(layers, step) };
-    if ('steps' in step) yield* ofSteps(step.steps, layers, environments, path);
-    if (step.type === 'chain') yield* ofSteps({ task: step.task }, layers, environments, path);
-  }
-}
-
 /** `layers` are those of the job, after its parents'. */
 export const effectivePreferences = (
   steps: Steps,
@@ -64,5 +49,8 @@ export const effectivePreferences = (
   environments: Environments,
 ): EffectivePreferences => ({
   job: effectiveAt(layers),
-  steps: [...ofSteps(steps, layers, environments, [])],
+  steps: [...layeredSteps(steps, layers, environments)].map((each) => ({
+    path: each.names,
+    preferences: effectiveAt(each.layers, each.step),
+  })),
 });

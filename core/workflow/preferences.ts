@@ -1,4 +1,5 @@
 import type { Preferences } from '../model/preferences.ts';
+import type { Step, Steps } from '../model/step.ts';
 
 /** Preferences from one place. In a list of layers the earlier one wins. */
 export interface Layer {
@@ -16,6 +17,8 @@ export const defaultPreferences = {
   stopOnFailure: false,
   flushCaches: false,
   logLevel: 'info',
+  workers: 4,
+  cpuLimit: '4s',
 } as const;
 
 export function layersOf(
@@ -36,4 +39,23 @@ export const decidingLayer = (layers: Layer[], key: keyof Preferences) =>
 
 export function preference<Key extends keyof typeof defaultPreferences>(layers: Layer[], key: Key) {
   return (decidingLayer(layers, key)?.values[key] ?? defaultPreferences[key]) as NonNullable<Preferences[Key]>;
+}
+
+/** Every step with the layers that decide for it, its path in the definition, and the names that lead to it. */
+export function* layeredSteps(
+  steps: Steps,
+  outer: Layer[],
+  environments: Environments,
+  above: { path: string[]; names: string[] } = { path: ['steps'], names: [] },
+): Generator<{ step: Step; layers: Layer[]; path: string[]; names: string[] }> {
+  for (const [name, step] of Object.entries(steps)) {
+    const layers = [...outer, ...layersOf(`step "${name}"`, step, environments)];
+    const [path, names] = [
+      [...above.path, name],
+      [...above.names, name],
+    ];
+    yield { step, layers, path, names };
+    if ('steps' in step) yield* layeredSteps(step.steps, layers, environments, { path: [...path, 'steps'], names });
+    if (step.type === 'chain') yield* layeredSteps({ task: step.task }, layers, environments, { path, names });
+  }
 }

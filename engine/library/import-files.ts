@@ -34,6 +34,9 @@ export interface FileImport {
 
 export type ImportResult = LoadResult & { guesses: ParseOptions; fileCount: number };
 
+/** All files are read, and the writer has yet to finish. */
+export type FilesRead = { writer: VersionWriter; lessons: Lessons; guesses: ParseOptions; fileCount: number };
+
 type Progress = {
   writer?: Json;
   /** The file being read, among those that the mode wants, and the place in it. */
@@ -52,7 +55,7 @@ const smallFileBytes = 256 << 10;
 const filesAhead = 4;
 /** What opening a file costs of the work budget, which so also bounds the number of requests. */
 const bytesPerFile = 128 << 10;
-const typeObjections = new Set(['incompatible-type', 'not-a-date-column']);
+export const typeObjections = new Set(['incompatible-type', 'not-a-date-column']);
 
 async function opened(file: ImportFile): Promise<ByteSource> {
   const source = file.open();
@@ -117,13 +120,13 @@ async function readOn(
   return true;
 }
 
-/** Loads files into a new version, or does a part of that and gives the checkpoint for the next call. */
-export async function importFiles(
+/** Reads files into a writer, or does a part of that and gives the checkpoint for the next call. */
+export async function readFiles(
   context: WriteContext,
   load: Load,
   request: FileImport,
   checkpoint?: string,
-): Promise<{ result: ImportResult } | { checkpoint: string; rowsRead: number }> {
+): Promise<{ read: FilesRead } | { checkpoint: string; rowsRead: number }> {
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
   const writer = await VersionWriter.open(context, load, saved?.writer);
   const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
@@ -140,7 +143,16 @@ export async function importFiles(
     return { checkpoint: await writeScratch(context, start(forSecondPass(progress.lessons))), rowsRead: 0 };
   }
   if (progress.objection) throw new Fault(progress.objection.code, progress.objection.message);
-  for (const message of typingMessages(progress.lessons)) writer.tell(message);
-  const result = await writer.finish(files.length > 0 ? progress.lessons : undefined);
-  return { result: { ...result, guesses: progress.guesses, fileCount: files.length } };
+  return { read: { writer, lessons: progress.lessons, guesses: progress.guesses, fileCount: files.length } };
+}
+
+export async function finishImport({ writer, lessons, guesses, fileCount }: FilesRead): Promise<ImportResult> {
+  for (const message of typingMessages(lessons)) writer.tell(message);
+  return { ...(await writer.finish(fileCount > 0 ? lessons : undefined)), guesses, fileCount };
+}
+
+/** Loads files into a new version, or does a part of that and gives the checkpoint for the next call. */
+export async function importFiles(context: WriteContext, load: Load, request: FileImport, checkpoint?: string) {
+  const outcome = await readFiles(context, load, request, checkpoint);
+  return 'read' in outcome ? { result: await finishImport(outcome.read) } : outcome;
 }

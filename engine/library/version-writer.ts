@@ -4,6 +4,7 @@ import { takeBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
+import { perimeterObstacle } from '../../core/model/perimeter.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
@@ -41,12 +42,13 @@ export class VersionWriter {
     if (mode === 'replace-date-range' && !load.dateRange) {
       throw new Fault('date-range-needed', 'The mode replace-date-range needs a date range, and this run has none.');
     }
+    if (mode === 'add-new-only' && load.perimeter?.signature) throw new Fault('mode-needs-all-rows', perimeterObstacle);
     const base = load.base && (await readManifest(store, load.base));
     const [state, ledger, reusable] = await Promise.all([
       checkpoint
         ? readJson<LoadState>(store, checkpoint as string)
         : newLoadState(generationOf(now), keepsRows(load) ? base : undefined),
-      readLedger(store, base && mode !== 'drop-and-replace' ? base.ledger : []),
+      readLedger(store, base && keepsRows(load) ? base.ledger : []),
       base && !keepsRows(load) ? readParts(store, base) : [],
     ]);
     if (state.generation < generationOf(now) - generationsOpen) {
@@ -80,10 +82,11 @@ export class VersionWriter {
 
   /** Whether the mode reads this source, by the date range and the ledger. */
   wants(source: Source): boolean {
-    return this.#daysToRead(source).length > 0;
+    return this.#daysToRead(this.#asLoaded(source)).length > 0;
   }
 
-  begin(source: Source): void {
+  begin(given: Source): void {
+    const source = this.#asLoaded(given);
     const day = this.#load.rules.dateColumn === undefined ? source.day : undefined;
     this.#state.current = { id: source.id, fingerprint: source.fingerprint, day, days: this.#daysToRead(source) };
   }
@@ -144,6 +147,12 @@ export class VersionWriter {
     return writeScratch(this.#context, this.#state);
   }
 
+  /** All that it has done, for `joinLoads`, in place of `finish`. */
+  async handOver(): Promise<LoadState> {
+    await this.#flush();
+    return this.#state;
+  }
+
   async finish(lessons?: Lessons): Promise<LoadResult> {
     await this.#flush();
     return finishLoad(this.#context, this.#load, this.base, this.#ledger, this.#state, lessons);
@@ -153,6 +162,11 @@ export class VersionWriter {
     const [parts, rejects] = await Promise.all([this.#rows.take(), this.#rejects.take()]);
     this.#state.parts = this.#state.parts.concat(parts);
     this.#state.rejects = this.#state.rejects.concat(rejects);
+  }
+
+  #asLoaded(source: Source): Source {
+    const signature = this.#load.perimeter?.signature;
+    return signature ? { ...source, fingerprint: `${source.fingerprint} within ${signature}` } : source;
   }
 
   #daysToRead(source: Source): Days {
@@ -173,6 +187,7 @@ export class VersionWriter {
     const lacking = new Set(missing);
     const given = fields.filter(({ name }) => !lacking.has(name));
     for (const name of identifiers) columnIndex(given, name, 'identifier');
+    for (const name of this.#load.perimeter?.columns ?? []) columnIndex(given, name, 'perimeter column');
     if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column');
     if (missing.length > 0) {
       const names = missing.slice(0, 10).map((name) => `"${name}"`);

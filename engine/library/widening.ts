@@ -35,6 +35,27 @@ const fieldOf = (name: string, { type, scale }: CellType): Field =>
   type === 'decimal' ? { name, type, scale } : { name, type };
 const folded = (name: string) => name.trim().toLowerCase();
 
+/**
+ * The facts of one load, from those of loads that began alike and each took a share of its rows. Undefined where one
+ * load might have placed or converted a column in another way than they did.
+ */
+export function joinFacts(shares: ColumnFacts[][]): ColumnFacts[] | undefined {
+  const joined = new Map<string, ColumnFacts>();
+  for (const facts of shares.flat()) {
+    const { name } = facts.field;
+    const earlier = joined.get(name);
+    if (!earlier || (facts.filledBy && !earlier.filledBy)) joined.set(name, facts);
+    else if (facts.filledBy) {
+      const longest = Math.max(earlier.longest ?? 0, facts.longest ?? 0);
+      const type = losslessType(earlier.field, facts.field, longest);
+      if (!type) return undefined;
+      joined.set(name, { ...earlier, field: fieldOf(name, type), longest: longest || undefined });
+    }
+  }
+  const hasTwins = new Set([...joined.keys()].map(folded)).size < joined.size;
+  return hasTwins || joined.size > maxColumns ? undefined : [...joined.values()];
+}
+
 /** The schema of a version in the making. It starts as that of the kept rows, and only ever gains and widens. */
 export class WideningSchema {
   readonly facts: ColumnFacts[];

@@ -15,6 +15,8 @@ export interface WriteContext {
 /** Limits a load to some rows: no other is added or removed. */
 export interface Perimeter {
   columns: string[];
+  /** Differs between perimeters. A source that was loaded within another one, or within none, counts as changed. */
+  signature?: string;
   /** The rows inside it, in order. The schema holds at least `columns`. */
   rows(schema: Schema, batch: Batch): Int32Array;
 }

@@ -51,12 +51,14 @@ export const slicePart = (part: TablePart, start: number, end: number): TablePar
         },
       };
 
-export function firstRowsOf({ schema, parts }: Table, count: number): Table {
-  let before = 0;
-  const first = parts.flatMap((part) => {
-    const wanted = count - before;
-    before += part.rowCount;
-    return wanted > 0 ? [slicePart(part, 0, wanted)] : [];
+export function rowsOfTable({ schema, parts }: Table, start: number, end: number): Table {
+  let next = 0;
+  const within = parts.flatMap((part) => {
+    const first = next;
+    next += part.rowCount;
+    return first < end && next > start ? [slicePart(part, Math.max(0, start - first), end - first)] : [];
   });
-  return { schema, parts: first };
+  return { schema, parts: within };
 }
+
+export const firstRowsOf = (table: Table, count: number) => rowsOfTable(table, 0, count);

@@ -99,7 +99,7 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
   return { ...(await writer.finish()), reports: state.reports, partsRead, partsReused: 0 };
 }
 
-function addRun(total: StepReport, report: StepReport) {
+export function addRun(total: StepReport, report: StepReport) {
   addReport(total, report);
   // Every partition meets the same lookup.
   if ('repeatedKeys' in report.counts) total.counts.repeatedKeys = report.counts.repeatedKeys!;

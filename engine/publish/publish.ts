@@ -6,8 +6,11 @@ import type { ActiveLens } from '../../core/model/publish-step.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import { noSuchLens, runsByPartition, stepsToLens } from '../../core/recipe/check-publish.ts';
 import { isRowWise } from '../../core/recipe/step-rules.ts';
+import type { BlobStore } from '../blob-store.ts';
 import { sha256 } from '../library/digest.ts';
+import type { Load } from '../library/load.ts';
 import { VersionWriter } from '../library/version-writer.ts';
+import type { Perimeter } from '../library/write-context.ts';
 import { checkFrom, type Plan } from '../plan/plan.ts';
 import { signatureOf, surroundingsOfPlan } from '../plan/signature.ts';
 import { type Table, tableOfVersion } from '../plan/table.ts';
@@ -23,6 +26,7 @@ export interface Publication extends Pick<Plan, 'project' | 'variable' | 'now' |
   targets: Map<string, VersionContent>;
   lenses: ActiveLens[];
   dateRange?: DayRange;
+  perimeter?: Perimeter;
   flushCaches?: boolean;
   /** A prefix under which results are cached apart from those of the datasets' real publishes. */
   cacheRoot?: string;
@@ -42,13 +46,26 @@ export const workBytes = 512 * 2 ** 20;
 export const cachePrefixOf = (dataset: string) => `cache/${sha256(dataset)}/`;
 
 /** The dataset then holds exactly the lens's rows. */
-const isPlain = (rules: LoadRules) => modeOf(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn;
+const isPlain = ({ rules, perimeter }: Pick<Load, 'rules' | 'perimeter'>) =>
+  modeOf(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn && !perimeter;
+
+export function loadOf({ targets, dateRange, perimeter }: Publication, { dataset, rules }: ActiveLens): Load {
+  // A job's date range is often meant for its imports, so it limits only a publish that says it has days.
+  const range = rules.dateColumn !== undefined || runsByPartition(rules) ? dateRange : undefined;
+  return { dataset, base: targets.get(dataset), rules, dateRange: range, perimeter };
+}
+
+export async function tablesOf(store: BlobStore, { inputs }: Publication): Promise<Map<string, Table>> {
+  const opened = [...inputs].map(
+    async ([dataset, version]) => [dataset, await tableOfVersion(store, version)] as const,
+  );
+  return new Map(await Promise.all(opened));
+}
 
 function publishLens(run: LensRun): Promise<LensOutcome> {
   const { plan, steps, checked, load } = run;
   if (runsByPartition(load.rules)) return publishByPartition(run);
-  const mayKeepRows =
-    isPlain(load.rules) && steps.every(isRowWise) && plan.tables.get(plan.project.base)!.parts.length > 1;
+  const mayKeepRows = isPlain(load) && steps.every(isRowWise) && plan.tables.get(plan.project.base)!.parts.length > 1;
   const signature = mayKeepRows && signatureOf(plan, steps, checked);
   return signature ? publishByPart(run, signature) : publishWhole(run);
 }
@@ -58,7 +75,7 @@ function publishLens(run: LensRun): Promise<LensOutcome> {
  * Until then it gives a checkpoint whenever the work budget is used up.
  */
 export function publish(publication: Publication, options: WorkspaceOptions, checkpoint?: string) {
-  const { project, inputs, targets, dateRange, now } = publication;
+  const { project, inputs, targets, now } = publication;
   const { store, scratchPrefix, breathe } = options;
   const lenses = publication.lenses.map((lens) => ({ ...lens, stepCount: stepsToLens(project, lens.lens) }));
   const unknown = lenses.find(({ stepCount }) => stepCount === 0);
@@ -68,7 +85,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
 
   /** A lens starts from an earlier one's version where that saves sorting or grouping again. */
   async function startOf(rules: LoadRules, published: PublishedLens[]): Promise<Plan['start']> {
-    const earlier = published.findLast((lens) => isPlain(lens.rules));
+    const earlier = published.findLast((lens) => isPlain(loadOf(publication, lens)));
     if (!earlier || runsByPartition(rules) || project.steps.slice(0, earlier.stepCount).every(isRowWise))
       return undefined;
     return { table: await tableOfVersion(store, earlier.content), stepsDone: earlier.stepCount };
@@ -76,10 +93,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
 
   async function work(slot: Partial<State>, workspace: Workspace) {
     const state = stateOf<State>(slot, { published: [], lens: {} });
-    const opened = [...inputs].map(
-      async ([dataset, version]) => [dataset, await tableOfVersion(store, version)] as const,
-    );
-    const tables = new Map<string, Table>(await Promise.all(opened));
+    const tables = await tablesOf(store, publication);
     const context = { store, scratchPrefix, breathe, now, memoryBudget: 3 * workspace.memoryBytes };
     const base = inputs.get(project.base)!;
     // Every step is checked before any work, so that a broken one fails the run at once.
@@ -95,8 +109,6 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
         flush: publication.flushCaches,
       };
       const start = await startOf(rules, state.published);
-      // A job's date range is often meant for its imports, so it limits only a publish that says it has days.
-      const range = rules.dateColumn !== undefined || runsByPartition(rules) ? dateRange : undefined;
       const outcome = await publishLens({
         store,
         workspace,
@@ -104,7 +116,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
         plan: { ...publication, tables, stepCount, start, cache, lastRowCount: target?.rowCount },
         steps: allSteps.slice(0, stepCount),
         checked: checked.slice(0, stepCount),
-        load: { dataset, base: target, rules, dateRange: range },
+        load: loadOf(publication, lens),
         state: state.lens,
         async openWriter(load) {
           writer = await VersionWriter.open(context, load, state.writer);

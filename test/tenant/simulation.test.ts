@@ -99,6 +99,7 @@ function actAtRandom(sim, random, jobs, seen) {
     () => {
       sim.save('ticking', { ...jobs.ticking, description: `edit ${random.below(100)}` });
     },
+    () => sim.launch(random.pick(['skipping', 'launched']), { kind: 'test' }),
     () => sim.restart(`${random.below(200)}s`),
   ];
   try {
@@ -113,7 +114,7 @@ function expectWithinLimits(sim, slots) {
     .exec("select run_id, heavy, lane, writes from tasks where state in ('offered', 'leased')")
     .toArray();
   const running = sim.storage.sql
-    .exec("select job from runs where stage = 'running' and job not in ('launched')")
+    .exec("select job from runs where stage = 'running' and job <> 'launched' and job not like 'test:%'")
     .toArray();
   const faults = [
     ...repeated(out.map(({ lane }) => `lane ${lane}`)),
@@ -148,8 +149,10 @@ test.each(seeds(12))('a busy workspace keeps its promises under faults, and come
     expectNothingLeft(sim);
     const versions = expectOneCommitPerStep(sim);
     const runs = sim.runsOf();
-    const of = (job, trigger) => runs.filter((run) => run.job === job && run.trigger === trigger);
+    const of = (job, trigger) => runs.filter((run) => run.job === job && run.trigger === trigger && !run.test);
     expect(runs.filter(({ finishedAt }) => !finishedAt)).toEqual([]);
+    const tests = runs.filter(({ kind }) => kind === 'test');
+    expect(tests.filter(({ id, counted }) => counted || versions.some(({ runId }) => runId === id))).toEqual([]);
 
     const minutes = Array.from({ length: Math.floor((end - start + 30_000) / minute) }, (_, at) =>
       new Date(start + 30_000 + at * minute).toISOString(),

@@ -1,5 +1,6 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { ColumnFilter } from '../../core/model/perimeter.ts';
 import type { BlobStore } from '../../engine/blob-store.ts';
 import type { ByteSource } from '../../engine/byte-source.ts';
 
@@ -77,9 +78,9 @@ export interface TableSource {
   query?: string;
 }
 
-/** Keeps rows whose column is one of the values, or whose day lies in the range, both ends included. */
+/** `upTo` and `above` compare as the database does. `not` keeps all other rows, those with a null too. */
 export type RowFilter =
-  { column: string; values: (string | number | boolean | null)[] } | { column: string; from: string; to: string };
+  ColumnFilter | { column: string; upTo: string } | { column: string; above: string } | { not: RowFilter };
 
 /**
  * A read yields at least one, perhaps of no rows. Names and order never change, but a column of numbers with no
@@ -106,6 +107,8 @@ export interface DatabaseConnector extends CommonConnector {
   holds: 'tables';
   /** One read-only snapshot, which must be read to its end within one invocation. */
   read(source: TableSource, options?: { filters?: RowFilter[]; limit?: number }): AsyncIterable<TypedBatch>;
+  /** The column's value in every `every`th row of its order, short of the last row, and at most `most` of them. */
+  cutPoints(source: TableSource, filters: RowFilter[], column: string, every: number, most: number): Promise<string[]>;
   hasRows(source: TableSource): Promise<boolean>;
   /** The newest day in a column that is not after `upTo`. */
   lastDay(source: TableSource, column: string, upTo: string): Promise<string | undefined>;

@@ -1,3 +1,5 @@
+import { durationMs } from '../../core/model/duration.ts';
+import { defaultPreferences } from '../../core/workflow/preferences.ts';
 import type { WriteContext } from '../../engine/library/write-context.ts';
 import type { TaskContext } from './context.ts';
 
@@ -6,6 +8,10 @@ export const memoryBudget = 16 << 20;
 
 /** The rows that one invocation moves before it saves a checkpoint: a few seconds of CPU. */
 export const workBytes = 256 << 20;
+
+/** In production the clock stands still while a task computes, so its CPU limit is kept by counting bytes of rows. */
+export const workBytesOf = ({ work }: TaskContext, usual = workBytes) =>
+  'cpuLimitMs' in work ? (usual * work.cpuLimitMs!) / durationMs(defaultPreferences.cpuLimit) : usual;
 
 export const writeContextOf = ({
   store,

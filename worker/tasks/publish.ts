@@ -3,11 +3,16 @@ import { activeLenses } from '../../core/model/publish-step.ts';
 import type { Version } from '../../core/model/version.ts';
 import { describeReport } from '../../core/recipe/step-report.ts';
 import { stepLabel } from '../../core/recipe/step-rules.ts';
+import type { TaskOutcome, WorkOf } from '../../core/runs/task.ts';
+import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { sliceVersion } from '../../engine/library/slice-version.ts';
-import { type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
+import { type Publication, type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
+import { cutBase, joinPublish, type LensSegment, publishSegment } from '../../engine/publish/segments.ts';
 import { dropCachedViews } from '../cached-views.ts';
 import { clockOf, type Performer, type TaskContext, variablesOf } from './context.ts';
-import { writeContextOf } from './library-context.ts';
+import { workBytesOf, writeContextOf } from './library-context.ts';
+import { perimeterFilter } from './load-settings.ts';
+import { inSegments } from './segmented.ts';
 
 const byDataset = (versions: Version[]) => new Map(versions.map((version) => [version.dataset, version]));
 
@@ -31,42 +36,15 @@ function logLens(
   log('info', `Published the lens "${lens}" as "${dataset}", with ${rows}.${reuse}`);
 }
 
-export const performPublish: Performer<'publish'> = async ({ step, project, flushCaches }, context) => {
-  const { definition, inputs } = project!;
-  const { store, scratch, breathe, log } = context;
-  const { test } = context.run!;
-  if (flushCaches && !context.checkpoint) await dropCachedViews(store, [...inputs, ...context.versions]);
-  const read = byDataset(inputs);
-  if (test?.recordLimit)
-    read.set(
-      definition.base,
-      await sliceVersion(writeContextOf(context), read.get(definition.base)!, 0, test.recordLimit),
-    );
-  const outcome = await publish(
-    {
-      project: definition,
-      inputs: read,
-      targets: byDataset(context.versions),
-      lenses: activeLenses(step),
-      dateRange: context.run!.dateRange,
-      variable: variablesOf(context),
-      flushCaches,
-      cacheRoot: test && scratch,
-      ...clockOf(context),
-    },
-    { store, scratchPrefix: scratch, breathe, workBytes },
-    context.checkpoint as string | undefined,
-  );
-  if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };
-
-  const published = outcome.result;
+function publishOutcome(context: TaskContext, definition: Project, published: PublishedLens[]): TaskOutcome {
+  const { log, run } = context;
   const reports = stepReports(definition, published).map(({ messages: { label, notes, warnings }, ...report }) => {
     if (notes.length > 0) log('info', `${label}: ${notes.join(' ')}`);
     for (const warning of warnings) log('warning', `${label}: ${warning}`);
     return report;
   });
   for (const lens of published) logLens(context, lens);
-  if (test && published.some((lens) => lens.export)) log('notice', 'A test run exports nothing.');
+  if (run!.test && published.some((lens) => lens.export)) log('notice', 'A test run exports nothing.');
   const lenses = published.map(({ lens, dataset, content, counts, partsRead, partsReused }) => ({
     lens,
     dataset,
@@ -79,4 +57,58 @@ export const performPublish: Performer<'publish'> = async ({ step, project, flus
     idle ? [] : { ...content, dataset, origin: { lens } },
   );
   return { type: 'done', result: { lenses, reports }, versions };
+}
+
+async function publicationOf(work: WorkOf<'publish'>, context: TaskContext): Promise<Publication> {
+  const { definition, inputs } = work.project!;
+  const { test, dateRange } = context.run!;
+  const read = byDataset(inputs);
+  if (test?.recordLimit)
+    read.set(
+      definition.base,
+      await sliceVersion(writeContextOf(context), read.get(definition.base)!, 0, test.recordLimit),
+    );
+  const filter = await perimeterFilter(context, work);
+  return {
+    project: definition,
+    inputs: read,
+    targets: byDataset(context.versions),
+    lenses: activeLenses(work.step),
+    dateRange,
+    perimeter: filter && perimeterOf(filter),
+    variable: variablesOf(context),
+    flushCaches: work.flushCaches,
+    cacheRoot: test && context.scratch,
+    ...clockOf(context),
+  };
+}
+
+export const performPublish: Performer<'publish'> = async (work, context) => {
+  const { store, scratch, breathe } = context;
+  if (work.flushCaches) await dropCachedViews(context, [...work.project!.inputs, ...context.versions]);
+  const publication = await publicationOf(work, context);
+  const options = { store, scratchPrefix: scratch, breathe, workBytes: workBytesOf(context, workBytes) };
+  const checkpoint = context.checkpoint as string | undefined;
+  return inSegments<number[], LensSegment[]>(context, work.cutting, {
+    async whole() {
+      const outcome = await publish(publication, options, checkpoint);
+      if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, ...outcome };
+      return publishOutcome(context, publication.project, outcome.result);
+    },
+    async cut(cutting) {
+      const plan = await cutBase(publication, store, cutting);
+      return typeof plan === 'string' ? plan : { count: plan.length, plan };
+    },
+    async perform(rowCounts, index) {
+      const start = rowCounts.slice(0, index).reduce((sum, count) => sum + count, 0);
+      const outcome = await publishSegment(publication, [start, start + rowCounts[index]!], options, checkpoint);
+      return 'checkpoint' in outcome ? { type: 'snooze', delayMs: 0, ...outcome } : { piece: outcome.result };
+    },
+    async join(segments) {
+      const published = await joinPublish(publication, writeContextOf(context), segments);
+      return published
+        ? publishOutcome(context, publication.project, published)
+        : 'its segments gave different columns';
+    },
+  });
 };

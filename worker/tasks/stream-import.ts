@@ -7,6 +7,7 @@ import { type ImportResult, importFiles } from '../../engine/library/import-file
 import { readLedger } from '../../engine/library/ledger.ts';
 import type { Load } from '../../engine/library/load.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
+import type { Perimeter } from '../../engine/library/write-context.ts';
 import { builtInConnector } from '../connectors/built-in.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
 import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
@@ -47,9 +48,13 @@ async function setAside(context: TaskContext, dataset: string, id: string, bytes
 }
 
 /** One pass of an import that never ends: it commits what has come, or sleeps until something does. */
-export async function streamImport(step: ImportStep, context: TaskContext): Promise<TaskOutcome> {
+export async function streamImport(
+  step: ImportStep,
+  context: TaskContext,
+  perimeter?: Perimeter,
+): Promise<TaskOutcome> {
   const { dataset } = step;
-  const load: Load = { dataset, base: versionOf(context, dataset), rules: { ...step, mode: 'keep' } };
+  const load: Load = { dataset, base: versionOf(context, dataset), rules: { ...step, mode: 'keep' }, perimeter };
   const buffer = streamBuffer(context.env.BUCKET, context.tenantId, dataset);
   const { most, ...state } = (context.checkpoint as Checkpoint | undefined) ?? { loaded: 0, setAside: 0 };
 

@@ -2,6 +2,8 @@ import type { Job } from '../../../core/model/job.ts';
 import { subjectOf } from '../../../core/model/trigger.ts';
 import type { Findings } from '../../../core/runs/deploy.ts';
 import { referencesOf } from '../../../core/runs/references.ts';
+import { checkPreferences } from '../../../core/workflow/check-preferences.ts';
+import { environmentsFor, runLayers } from '../runs/preferences.ts';
 import type { Transaction } from '../transaction.ts';
 import { checkJob } from './check.ts';
 import { cycleThrough } from './lineage.ts';
@@ -9,6 +11,10 @@ import { cycleThrough } from './lineage.ts';
 /** Everything that stands in the way of making a definition live. It changes nothing. */
 export function examineJob(tx: Transaction, name: string, definition: Job): Findings {
   const findings = checkJob(tx, name, definition);
+  const environments = environmentsFor(definition);
+  findings.schemas.push(
+    ...checkPreferences(definition.steps, runLayers({ job: name }, definition, environments), environments),
+  );
   const cycle = cycleThrough(name, [...referencesOf(definition)]);
   if (cycle) {
     const path = definition.triggers?.some(subjectOf) ? ['triggers'] : ['steps'];

@@ -59,7 +59,7 @@ function startRun(tx: Transaction, run: Run) {
   const job = run.test ? undefined : findJob(tx, run.job);
   const graph = freeze(tx, run, job);
   if (job) saveJob(tx, job);
-  if (graph && !run.doomed && isWhollyUnchanged(run, graph.root.variables)) {
+  if (graph && !run.doomed && isWhollyUnchanged(run, graph.root.variables, tx.now)) {
     return finishRun(tx, run, 'skipped', { code: 'unchanged', message: 'Nothing has changed since its last success.' });
   }
   const refusal = charge(tx, run, job);

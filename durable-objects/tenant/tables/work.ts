@@ -2,7 +2,7 @@ import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlit
 import type { Json, JsonObject } from '../../../core/json.ts';
 import type { LogLevel } from '../../../core/model/preferences.ts';
 import type { Version } from '../../../core/model/version.ts';
-import type { TaskRun, Work } from '../../../core/runs/task.ts';
+import type { Claim, TaskRun, Work } from '../../../core/runs/task.ts';
 import type { Address, Cause } from '../../../core/workflow/state.ts';
 import { json } from './columns.ts';
 
@@ -30,6 +30,9 @@ export interface TaskRecord {
   /** Fixed when its turn comes. */
   versions?: Version[];
   checkpoint?: Json;
+  segment?: Claim['segment'];
+  /** How many segments have been made, and the result of each: empty until it is done. */
+  split?: { plan: string; started: number; results: string[] };
   callback?: JsonObject;
   /** No attempt has seen the callback yet. */
   callbackIsNews?: boolean;
@@ -41,9 +44,10 @@ export interface TaskRecord {
 
 /**
  * held: waits for a slot, a lane or its turn at a dataset. offered: a queue message is out. leased: a runner has it.
- * sleeping: snoozed, or backing off. Every state but `held` has a timer that moves the task on.
+ * sleeping: snoozed, or backing off. split: waits for its segments. Every state but `held` and `split` has a timer
+ * that moves the task on.
  */
-export type TaskState = 'held' | 'offered' | 'leased' | 'sleeping' | 'settled';
+export type TaskState = 'held' | 'offered' | 'leased' | 'sleeping' | 'split' | 'settled';
 
 export const tasks = sqliteTable(
   'tasks',

@@ -11,14 +11,21 @@ import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
 import { preparePublish } from './publish.ts';
 import { conclude } from './report.ts';
-import { taskRows, turnRows } from './store.ts';
+import { isSegment, taskRows, turnRows } from './store.ts';
 
 const heavyTasksPerRun = 4;
 const lightTasks = 32;
 const firstOfferMs = 3000;
 const longestOfferMs = 60_000;
 
-const outline = { id: tasks.id, runId: tasks.runId, heavy: tasks.heavy, lane: tasks.lane, writes: tasks.writes };
+const outline = {
+  id: tasks.id,
+  runId: tasks.runId,
+  step: tasks.step,
+  heavy: tasks.heavy,
+  lane: tasks.lane,
+  writes: tasks.writes,
+};
 const activeTasks = db
   .select(outline)
   .from(tasks)
@@ -75,11 +82,13 @@ function prepare(tx: Transaction, task: Task): boolean {
   return true;
 }
 
-function mayStart(tx: Transaction, { id, runId, writes }: Outline, active: Outline[]): boolean {
-  const siblings = active.filter((other) => other.heavy && other.runId === runId).length;
-  const hasRoom =
-    siblings > 0 || runId === null ? siblings < heavyTasksPerRun : slotHolders(active).size < settingsOf(tx).slots;
-  return hasRoom && writes.every((dataset) => (turnHolder(dataset) ?? id) === id);
+/** Segments are few already: no more exist at a time than their step has workers. */
+function mayStart(tx: Transaction, task: Outline, active: Outline[]): boolean {
+  const { id, runId, writes } = task;
+  const siblings = active.filter((other) => other.heavy && other.runId === runId);
+  const hasSlot = siblings.length > 0 || runId === null || slotHolders(active).size < settingsOf(tx).slots;
+  const hasRoom = isSegment(task) || siblings.filter((other) => !isSegment(other)).length < heavyTasksPerRun;
+  return hasSlot && hasRoom && writes.every((dataset) => (turnHolder(dataset) ?? id) === id);
 }
 
 export function admitTasks(tx: Transaction) {

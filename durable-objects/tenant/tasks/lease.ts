@@ -23,7 +23,7 @@ export function claimTask(tx: Transaction, { taskId, lane }: TaskMessage): Claim
   taskRows.put({ ...task, state: 'leased', poked: false });
   setTimer('task', taskId, tx.now + leaseMs);
 
-  const { attempt, work, run, createdAt, versions = [], checkpoint, callback } = record;
+  const { attempt, work, run, createdAt, versions = [], checkpoint, callback, segment, split } = record;
   const settings = settingsOf(tx);
   const connections = [...new Set(needsOf(work).connections)].flatMap((name): Claim['connections'] => {
     const connection = name && findDefinition('connection', name);
@@ -42,6 +42,8 @@ export function claimTask(tx: Transaction, { taskId, lane }: TaskMessage): Claim
     connections,
     checkpoint,
     callback,
+    segment,
+    segmentResults: split?.results,
   };
 }
 
@@ -51,10 +53,11 @@ export function leasedTask({ taskId, attempt }: Attempt): Task | undefined {
   return task?.state === 'leased' && task.record.attempt === attempt ? task : undefined;
 }
 
-export function logForTask(tx: Transaction, { record: { run, logLevel } }: Task, lines: LogLine[]) {
+export function logForTask(tx: Transaction, { record: { run, logLevel, segment } }: Task, lines: LogLine[]) {
+  const label = segment ? `${run!.step}, segment ${segment.index + 1} of ${segment.count}` : run?.step;
   for (const { at, level, message } of lines) {
     if (run && isLogged(level, logLevel))
-      writeLog(tx, run.id, level, run.step ? `[${run.step}] ${message}` : message, { at });
+      writeLog(tx, run.id, level, label ? `[${label}] ${message}` : message, { at });
   }
 }
 

@@ -2,14 +2,18 @@ import { createHash } from 'node:crypto';
 import { checkTemplate } from '../../../core/expression/template.ts';
 import { Fault } from '../../../core/fault.ts';
 import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
+import type { Version } from '../../../core/model/version.ts';
 import { recipeInputs, recipeReads } from '../../../core/recipe/outline.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { TaskRun, Work, WorkOf } from '../../../core/runs/task.ts';
+import { loadSettingsOf, referencedDatasets } from '../../../core/workflow/load-settings.ts';
+import { layersOf } from '../../../core/workflow/preferences.ts';
 import type { Cause, Variables } from '../../../core/workflow/state.ts';
 import { getProject, recordProjectRun } from '../catalogue/projects.ts';
 import { findVersion, getVersion } from '../catalogue/versions.ts';
 import { rowsOf } from '../database.ts';
 import { jobVersion } from '../jobs/store.ts';
+import { runLayers } from '../runs/preferences.ts';
 import { getRun } from '../runs/store.ts';
 import { writtenByTest } from '../runs/test-versions.ts';
 import { publications } from '../tables/runs.ts';
@@ -42,9 +46,10 @@ function resolve(step: PublishStep, run: Run): Resolved {
  * It covers what the targets now hold, so one that was overwritten or deleted is published again.
  */
 function fingerprintOf(
-  step: PublishStep,
+  { step, perimeter }: Pick<WorkOf<'publish'>, 'step' | 'perimeter'>,
   { definition, inputs }: Resolved,
   { dateRange, variables }: Pick<TaskRun, 'dateRange' | 'variables'>,
+  referenced: (dataset: string) => Version | undefined = findVersion,
 ) {
   const lenses = activeLenses(step);
   const recipe = recipeReads(definition);
@@ -57,6 +62,8 @@ function fingerprintOf(
     lenses.map((lens) => [lens, findVersion(lens.dataset)?.contentHash]),
     names.map((name) => (Object.hasOwn(variables, name) ? variables[name] : null)),
     dateRange,
+    perimeter,
+    referencedDatasets(perimeter).map((dataset) => referenced(dataset)?.contentHash),
   ];
   return createHash('sha256').update(JSON.stringify(facts)).digest('base64url');
 }
@@ -65,14 +72,18 @@ const matches = (job: string, step: string, fingerprint: string | undefined) =>
   fingerprint !== undefined && rows.get({ job, step })?.fingerprint === fingerprint;
 
 /** Whether a triggered run consists of publishes that would all do nothing. */
-export function isWhollyUnchanged(run: Run, variables: Variables): boolean {
+export function isWhollyUnchanged(run: Run, variables: Variables, now: number): boolean {
   if (run.forced) return false;
   try {
-    return Object.entries(jobVersion(run.jobVersionId).definition.steps).every(
-      ([name, step]) =>
-        step.type === 'publish' &&
-        matches(run.job, name, fingerprintOf(step, resolve(step, run), { dateRange: run.dateRange, variables })),
-    );
+    const { definition } = jobVersion(run.jobVersionId);
+    const { environments, timeZone } = run.frozen!;
+    const ofJob = runLayers(run, definition, environments);
+    return Object.entries(definition.steps).every(([name, step]) => {
+      if (step.type !== 'publish') return false;
+      const layers = [...ofJob, ...layersOf(name, step, environments)];
+      const work = { step, ...loadSettingsOf(layers, { ...run, timeZone, startedAt: now }) };
+      return matches(run.job, name, fingerprintOf(work, resolve(step, run), { dateRange: run.dateRange, variables }));
+    });
   } catch (error) {
     if (error instanceof Fault) return false;
     throw error;
@@ -91,12 +102,13 @@ export function preparePublish(work: WorkOf<'publish'>, about: TaskRun): Cause |
       run.job,
       work.project.inputs.filter(({ dataset }) => inputOf(step, dataset) === 'latest'),
     );
-  if (run.forced || !matches(run.job, about.step, fingerprintOf(step, work.project, about))) return undefined;
+  if (run.forced || !matches(run.job, about.step, fingerprintOf(work, work.project, about))) return undefined;
   return { code: 'unchanged', message: 'Nothing has changed since its last success.' };
 }
 
 /** `origin` goes into the new versions; `sequel` is for after they are committed. */
-export function completePublish(tx: Transaction, { step, project }: WorkOf<'publish'>, about: TaskRun) {
+export function completePublish(tx: Transaction, work: WorkOf<'publish'>, about: TaskRun, held: Version[]) {
+  const { step, project } = work;
   const { version, inputs } = project!;
   const usesLatest = !about.test && inputs.some(({ dataset }) => inputOf(step, dataset) === 'latest');
   const projectVersion = (usesLatest && recordProjectRun(tx, step.project, version, about.id, inputs)) || version;
@@ -110,7 +122,9 @@ export function completePublish(tx: Transaction, { step, project }: WorkOf<'publ
       about.test
         ? {}
         : {
-            fingerprint: fingerprintOf(step, project!, about),
+            fingerprint: fingerprintOf(work, project!, about, (dataset) =>
+              held.find((version) => version.dataset === dataset),
+            ),
             followUps: activeLenses(step).flatMap((lens): Work[] => {
               const source = lens.export && findVersion(lens.dataset);
               return source ? [{ kind: 'export', source, target: lens.export! }] : [];

@@ -1,6 +1,6 @@
 import type { Version } from '../../../core/model/version.ts';
 import { backoffMs } from '../../../core/runs/backoff.ts';
-import { keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
+import { type Claim, keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
 import type { GraphEvent } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { acceptArrivals } from '../events.ts';
@@ -15,6 +15,7 @@ import type { Transaction } from '../transaction.ts';
 import { offer } from './admit.ts';
 import { type Attempt, leasedTask, logForTask } from './lease.ts';
 import { completePublish } from './publish.ts';
+import { acceptSegment, splitTask } from './segments.ts';
 import { releaseTurns, removeTask, taskRows, wakeTask } from './store.ts';
 
 type Unaddressed<Event> = Event extends { type: 'done' | 'failed' } ? Omit<Event, 'address'> : never;
@@ -30,11 +31,20 @@ function concludeDateRange(tx: Transaction, runId: string, conclusion: Conclusio
   queueForSlot(tx, run);
 }
 
+/** A segment that has used up its retries fails its whole, which stops the others. */
+function concludeSegment(tx: Transaction, { of, index, count }: NonNullable<Claim['segment']>, conclusion: Conclusion) {
+  const whole = taskRows.get({ id: of })!;
+  if (conclusion.type === 'done') return acceptSegment(tx, whole, index, conclusion.result!.key as string);
+  const { code, message } = conclusion.cause;
+  conclude(tx, whole, { type: 'failed', cause: { code, message: `Segment ${index + 1} of ${count}: ${message}` } });
+}
+
 /** The task is over. Its run hears of it; a chore keeps its result for whoever awaits it. */
 export function conclude(tx: Transaction, task: Task, conclusion: Conclusion, versions: Version[] = []) {
-  const { run, address, awaited } = task.record;
+  const { run, address, awaited, segment } = task.record;
   removeTask(tx, task);
-  if (run)
+  if (segment) concludeSegment(tx, segment, conclusion);
+  else if (run)
     tx.later(() =>
       address ? tell(tx, run.id, { ...conclusion, address }) : concludeDateRange(tx, run.id, conclusion),
     );
@@ -77,6 +87,7 @@ function snooze(tx: Transaction, task: Task, outcome: Extract<TaskOutcome, { typ
   const { record } = task;
   record.failures = 0;
   record.checkpoint = outcome.checkpoint ?? record.checkpoint;
+  if (record.split) record.split.results = [];
   if (outcome.arrivals && record.work.kind === 'poll-event') acceptArrivals(tx, record.work.name, outcome.arrivals);
   if (outcome.waiting) showWaiting(tx, task, outcome.waiting, outcome.result);
   if (outcome.delayMs <= 0 && task.heavy) {
@@ -104,9 +115,14 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
     retryLater(tx, task, outcome.cause, 'afterMs' in outcome ? outcome.afterMs : undefined);
   } else if (outcome.type === 'fail')
     conclude(tx, task, { type: 'failed', cause: outcome.cause, result: outcome.result });
+  else if (outcome.type === 'split') splitTask(tx, task, outcome);
+  else if (outcome.type === 'done' && task.record.segment) conclude(tx, task, { type: 'done', result: outcome.result });
   else {
     const { versions = [] } = outcome;
-    const publish = outcome.type === 'done' && work.kind === 'publish' ? completePublish(tx, work, run!) : undefined;
+    const publish =
+      outcome.type === 'done' && work.kind === 'publish'
+        ? completePublish(tx, work, run!, task.record.versions!)
+        : undefined;
     const by = versions.length > 0 && run ? findRun(run.id) : undefined;
     const committed = versions.map((version) =>
       commitFor(tx, by, { ...version, origin: { ...version.origin, ...publish?.origin } }),

@@ -31,15 +31,24 @@ const heldOfRun = db
 /** A run's task by its step, or a chore by the label that it was given. */
 export const findTask = ({ runId, step }: { runId?: string; step: string }) =>
   runId ? ofStep.get({ runId, step }) : ofChore.get({ step });
+/** The label under which a task's segments are filed. No step has such a one. */
+export const segmentsOf = (taskId: string) => `#${taskId}`;
+export const isSegment = ({ step }: Pick<Task, 'step'>) => step?.startsWith('#') === true;
 export const heldTaskOf = (runId: string) => heldOfRun.get({ runId });
 
 export type NewTask = Pick<TaskRecord, 'work'> &
-  Partial<Pick<TaskRecord, 'run' | 'address' | 'retries' | 'logLevel' | 'checkpoint' | 'callback' | 'awaited'>> & {
+  Partial<
+    Pick<
+      TaskRecord,
+      'run' | 'address' | 'retries' | 'logLevel' | 'checkpoint' | 'callback' | 'awaited' | 'versions' | 'segment'
+    >
+  > & {
     step?: string;
   };
 
 export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
-  const { heavy = false, writes = [] } = needsOf(given.work);
+  // A segment works within the turn of its whole.
+  const { heavy = false, writes = [] } = given.segment ? { heavy: true } : needsOf(given.work);
   const { retries, logLevel } = defaultPreferences;
   const id = tx.world.newId();
   const test = given.run?.test;
@@ -72,6 +81,10 @@ export function removeTask(tx: Transaction, task: Task) {
   // It may leave scratch space, cached results or parts of no version behind.
   if (task.heavy && task.record.work.kind !== 'clean-up') planCleanUp(tx);
   taskRows.remove(task);
+  if (task.state === 'split') {
+    for (const segment of ofStep.all({ runId: task.runId, step: segmentsOf(task.id) })) removeTask(tx, segment);
+    planCleanUp(tx);
+  }
   setTimer('task', task.id, null);
 }
 

@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { failing, importing, setting, succeeding } from './outcomes.ts';
 
 function randomStep(random, depth) {
@@ -6,6 +7,7 @@ function randomStep(random, depth) {
     () => importing(`good${random.below(3)}`),
     () => importing(`long${random.below(2)}`),
     () => importing(random.pick(['good0', 'bad'])),
+    () => importing(random.pick(['cut0', 'cut1', 'cutBad'])),
     () => setting('n', 'n + 1'),
     () => ({ type: 'wait', delay: `${random.below(20)}s` }),
     () => ({ type: 'wait', delay: '10s', timeLimit: '5s' }),
@@ -51,11 +53,24 @@ export function randomSteps(random, depth = 0) {
   return steps;
 }
 
-/** `bad` always fails, and a `long` import takes three invocations. */
+function outcomeOfCut(claim) {
+  const { segment, segmentResults, checkpoint, work } = claim;
+  if (!segment && !segmentResults) return { type: 'split', count: 5, workers: 2, plan: 'plan' };
+  if (!segment) {
+    expect(segmentResults).toEqual(['0', '1', '2', '3', '4']);
+    return succeeding(claim);
+  }
+  if (segment.index === 1 && !checkpoint) return { type: 'snooze', delayMs: 0, checkpoint: 1 };
+  if (segment.index === 3 && work.step.dataset === 'cutBad') return failing();
+  return { type: 'done', result: { key: String(segment.index) } };
+}
+
+/** `bad` always fails, a `long` import takes three invocations, and a `cut` one five segments. */
 export function outcomeByDataset(claim) {
   const dataset = claim.work.step?.dataset ?? '';
   const invocations = claim.checkpoint ?? 0;
   if (dataset === 'bad') return failing();
+  if (dataset.startsWith('cut')) return outcomeOfCut(claim);
   return dataset.startsWith('long') && invocations < 2
     ? { type: 'snooze', delayMs: invocations * 3000, checkpoint: invocations + 1 }
     : succeeding(claim);

@@ -47,6 +47,16 @@ export function databaseConnector(
       }));
     },
 
+    async cutPoints(source, filters, column, every, most) {
+      const key = dialect.quote(column);
+      const numbered = `SELECT ${key} AS point, row_number() OVER (ORDER BY ${key}) AS place, count(*) OVER () AS total
+        FROM (${selectFrom(dialect, source, filters)}\n) AS kept WHERE ${key} IS NOT NULL`;
+      const rows = await ask(
+        `SELECT point FROM (${numbered}) AS numbered WHERE place % ${every} = 0 AND place < total ORDER BY place LIMIT ${most}`,
+      );
+      return [...new Set(rows.map(([point]) => point!))];
+    },
+
     async lastDay(source, column, upTo) {
       const newest = `SELECT max(${dialect.quote(column)}) FROM ${fromClause(dialect, source)}`;
       const day = (await ask(`${newest} WHERE ${isUpTo(dialect, column, upTo)}`))[0]![0]?.slice(0, 10);

@@ -38,7 +38,10 @@ export const isUpTo = (dialect: Dialect, column: string, day: string) =>
   `${dialect.quote(column)} < ${dialect.literal(addDays(day, 1))}`;
 
 function condition(dialect: Dialect, filter: RowFilter): string {
+  if ('not' in filter) return `(${condition(dialect, filter.not)}) IS NOT TRUE`;
   const column = dialect.quote(filter.column);
+  if ('upTo' in filter) return `${column} <= ${dialect.literal(filter.upTo)}`;
+  if ('above' in filter) return `${column} > ${dialect.literal(filter.above)}`;
   if ('from' in filter) {
     return `${column} >= ${dialect.literal(filter.from)} AND ${isUpTo(dialect, filter.column, filter.to)}`;
   }

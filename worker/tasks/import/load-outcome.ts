@@ -1,12 +1,12 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { DatasetSettings } from '../../../core/model/dataset.ts';
-import type { TaskOutcome } from '../../../core/runs/task.ts';
+import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
-import { type FileImport, type ImportResult, importFiles } from '../../../engine/library/import-files.ts';
+import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
 import type { Load } from '../../../engine/library/load.ts';
 import type { TaskContext } from '../context.ts';
-import { workBytes, writeContextOf } from '../library-context.ts';
+import { workBytesOf, writeContextOf } from '../library-context.ts';
 
 const count = (value: number) => value.toLocaleString('en');
 
@@ -18,6 +18,10 @@ const countWords = {
   replaced: 'replaced',
   removed: 'removed',
 };
+
+export function settingsOf({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
+  return { ...(description !== undefined && { description }), ...(manual && { manual: { from: from!, parse } }) };
+}
 
 /** Reports a finished load, with its version unless it found nothing to do. */
 export function loadOutcome(
@@ -49,13 +53,18 @@ export function loadOutcome(
 }
 
 /** One invocation's share of an import of files. */
-export async function importSome(
+export async function readSome(
   context: TaskContext,
   load: Load,
   request: Omit<FileImport, 'workBytes'>,
   progress?: string,
 ) {
-  const outcome = await importFiles(writeContextOf(context), load, { ...request, workBytes }, progress);
+  const outcome = await readFiles(
+    writeContextOf(context),
+    load,
+    { ...request, workBytes: workBytesOf(context) },
+    progress,
+  );
   if ('checkpoint' in outcome) {
     const { rowsRead } = outcome;
     context.log(

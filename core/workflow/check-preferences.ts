@@ -1,0 +1,18 @@
+import type { Flaw } from '../fault.ts';
+import { modeOf } from '../model/load-rules.ts';
+import { perimeterObstacle } from '../model/perimeter.ts';
+import { activeLenses } from '../model/publish-step.ts';
+import type { Steps } from '../model/step.ts';
+import { decidingLayer, type Environments, type Layer, layeredSteps } from './preferences.ts';
+
+/** Preferences that a job's steps cannot follow. */
+export function checkPreferences(steps: Steps, ofJob: Layer[], environments: Environments): Flaw[] {
+  return [...layeredSteps(steps, ofJob, environments)].flatMap(({ step, path, layers }) => {
+    const flaws: Flaw[] = [];
+    const rules =
+      step.type === 'import' ? [step] : step.type === 'publish' ? activeLenses(step).map((lens) => lens.rules) : [];
+    if (decidingLayer(layers, 'perimeter')?.values.perimeter && rules.some((each) => modeOf(each) === 'add-new-only'))
+      flaws.push({ path: [...path, 'mode'], message: perimeterObstacle });
+    return flaws;
+  });
+}

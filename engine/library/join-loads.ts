@@ -1,0 +1,37 @@
+import { hull } from './days.ts';
+import type { Reading } from './ledger.ts';
+import { type Load, type LoadCounts, type LoadState, tell } from './load.ts';
+import { writeScratch } from './storage.ts';
+import { VersionWriter } from './version-writer.ts';
+import { joinFacts } from './widening.ts';
+import type { WriteContext } from './write-context.ts';
+
+/** Several writers may each have read a share of one source. */
+function joinReadings(readings: Reading[]): Reading[] {
+  const bySource = new Map<string, Reading>();
+  for (const reading of readings)
+    bySource.set(reading.id, { ...reading, extent: hull(bySource.get(reading.id)?.extent, reading.extent) });
+  return [...bySource.values()];
+}
+
+/**
+ * A writer that stands where one would that had taken the rows of all these, in order, ready to finish. No row is
+ * read. Undefined if their columns would not have come out the same in one writer.
+ */
+export async function joinLoads(context: WriteContext, load: Load, states: LoadState[]) {
+  const columns = joinFacts(states.map((state) => state.columns));
+  if (!columns) return undefined;
+  const total = (key: string) => states.reduce((sum, { counts }) => sum + counts[key as keyof LoadCounts], 0);
+  const joined: LoadState = {
+    generation: Math.min(...states.map(({ generation }) => generation)),
+    columns,
+    parts: states.flatMap(({ parts }) => parts),
+    rejects: states.flatMap(({ rejects }) => rejects),
+    firstReject: states.find(({ firstReject }) => firstReject)?.firstReject,
+    readings: joinReadings(states.flatMap(({ readings }) => readings)),
+    counts: Object.fromEntries(Object.keys(states[0]!.counts).map((key) => [key, total(key)])) as LoadCounts,
+    messages: [],
+  };
+  for (const message of states.flatMap(({ messages }) => messages)) tell(joined, message);
+  return VersionWriter.open(context, load, await writeScratch(context, joined));
+}

@@ -1,0 +1,115 @@
+import type { Json } from '../../core/json.ts';
+import { runsByPartition, stepsToLens } from '../../core/recipe/check-publish.ts';
+import { emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { isRowWise, stepLabel } from '../../core/recipe/step-rules.ts';
+import { bucketSizeOf, bucketsBy, type Cutting } from '../../core/runs/buckets.ts';
+import type { BlobStore } from '../blob-store.ts';
+import { joinLoads } from '../library/join-loads.ts';
+import type { LoadState } from '../library/load.ts';
+import { readManifest, readParts } from '../library/manifest.ts';
+import { rowCountOf } from '../library/part.ts';
+import { VersionWriter } from '../library/version-writer.ts';
+import type { WriteContext } from '../library/write-context.ts';
+import { rowsOfTable } from '../plan/table.ts';
+import { resumable, stateOf, type WorkspaceOptions } from '../spill/workspace.ts';
+import { addRun } from './by-partition.ts';
+import { writeSource } from './lens-run.ts';
+import { loadOf, type Publication, type PublishedLens, tablesOf } from './publish.ts';
+
+/** What one lens made of one segment of the base. */
+export type LensSegment = { state: LoadState; reports: StepReport[]; partsRead: number };
+
+/** Below this a segment costs more than it saves. */
+const leastAutomaticRows = 100_000;
+
+function obstacleOf({ project, lenses }: Publication): string | undefined {
+  const stepCounts = lenses.map(({ lens }) => stepsToLens(project, lens));
+  if (stepCounts.includes(0)) return 'a lens is missing';
+  if (lenses.some(({ rules }) => runsByPartition(rules))) return 'its mode reads the base by days or files already';
+  const at = project.steps.slice(0, Math.max(...stepCounts)).findIndex((step) => !isRowWise(step));
+  return at < 0 ? undefined : `${stepLabel(project.steps[at]!, at).toLowerCase()} needs all rows`;
+}
+
+/** The number of the base's rows in each segment, in order; or why segments would not give the plain run's rows. */
+export async function cutBase(
+  publication: Publication,
+  store: BlobStore,
+  cutting: Cutting,
+): Promise<number[] | string> {
+  const { by } = cutting.segmentation;
+  if (by === 'values' || by === 'reference') return 'segments by values would change the order of its rows';
+  const obstacle = obstacleOf(publication);
+  if (obstacle) return obstacle;
+  const base = publication.inputs.get(publication.project.base)!;
+  if (by === 'rows' || by === 'auto') {
+    const size = Math.max(bucketSizeOf(cutting, base.rowCount), by === 'auto' ? leastAutomaticRows : 1);
+    return Array(Math.ceil(base.rowCount / size)).fill(size);
+  }
+  const runs = (await readParts(store, await readManifest(store, base))).flatMap(({ segments }) => segments);
+  return bucketsBy(cutting, runs, (run) => (by === 'days' ? run.day : run.source)).map(rowCountOf);
+}
+
+interface State {
+  done: LensSegment[];
+  current: { plan: object };
+  writer?: Json;
+}
+
+/** Runs each lens's steps on the base's rows from `start` up to `end`. Lookups stay whole, also of the base itself. */
+export function publishSegment(
+  publication: Publication,
+  [start, end]: [number, number],
+  options: WorkspaceOptions,
+  checkpoint?: string,
+) {
+  const { project, lenses, now } = publication;
+  let writer: VersionWriter | undefined;
+  return resumable<State, LensSegment[]>(
+    options,
+    checkpoint,
+    async (slot, workspace) => {
+      const state = stateOf<State>(slot, { done: [], current: { plan: {} } });
+      const tables = await tablesOf(options.store, publication);
+      const from = { table: rowsOfTable(tables.get(project.base)!, start, end), stepsDone: 0 };
+      const context = { ...options, now, memoryBudget: 3 * workspace.memoryBytes };
+      for (const lens of lenses.slice(state.done.length)) {
+        writer = await VersionWriter.open(context, loadOf(publication, lens), state.writer);
+        const plan = { ...publication, tables, stepCount: stepsToLens(project, lens.lens), start: from };
+        const { reports, source } = await writeSource(
+          plan,
+          { id: 'publish', fingerprint: '' },
+          writer,
+          state.current,
+          workspace,
+        );
+        state.done.push({ state: await writer.handOver(), reports, partsRead: source.partsRead });
+        Object.assign(state, { current: { plan: {} }, writer: undefined });
+        workspace.unpin();
+      }
+      return state.done;
+    },
+    async (state) => {
+      state.writer = await writer!.checkpoint();
+    },
+  );
+}
+
+/** Undefined if the segments disagree about the columns. */
+export async function joinPublish(publication: Publication, context: WriteContext, segments: LensSegment[][]) {
+  const published: PublishedLens[] = [];
+  for (const [at, lens] of publication.lenses.entries()) {
+    const own = segments.map((segment) => segment[at]!);
+    const writer = await joinLoads(
+      context,
+      loadOf(publication, lens),
+      own.map(({ state }) => state),
+    );
+    if (!writer) return undefined;
+    const reports = own[0]!.reports.map(emptyReport);
+    for (const segment of own) for (const [step, report] of segment.reports.entries()) addRun(reports[step]!, report);
+    const partsRead = own.reduce((sum, segment) => sum + segment.partsRead, 0);
+    const stepCount = stepsToLens(publication.project, lens.lens);
+    published.push({ ...lens, ...(await writer.finish()), stepCount, reports, partsRead, partsReused: 0 });
+  }
+  return published.sort((a, b) => a.stepCount - b.stepCount);
+}

@@ -1,0 +1,31 @@
+import type { ColumnLesson, Lessons } from './lessons.ts';
+import { provedMarks, verdictOf, widens } from './verdict.ts';
+
+/** Examples are the earliest; what either has proved holds for both. */
+function joinLesson(earlier: ColumnLesson, later: ColumnLesson): ColumnLesson {
+  const found = (lesson: ColumnLesson) => Object.fromEntries(Object.entries(lesson).filter(([, value]) => value));
+  return {
+    ...earlier,
+    ...found(later),
+    ...found(earlier),
+    readings: earlier.readings & later.readings,
+    whole: Math.max(earlier.whole ?? 0, later.whole ?? 0),
+    scale: Math.max(earlier.scale ?? 0, later.scale ?? 0),
+  };
+}
+
+/**
+ * What several readers, each with some of an import's files, have learnt together. Undefined if one of them typed its
+ * rows in a way that the others' cells prove wrong.
+ */
+export function joinLessons(learnt: Lessons[]): Lessons | undefined {
+  const all = learnt.flatMap(({ columns }) => columns);
+  const joined = new Map<string, ColumnLesson>();
+  for (const lesson of all) {
+    const earlier = joined.get(lesson.name);
+    joined.set(lesson.name, earlier ? joinLesson(earlier, lesson) : lesson);
+  }
+  const marks = provedMarks(joined.values());
+  if (all.some(({ name, given }) => given && !widens(given, verdictOf(joined.get(name)!, marks)))) return undefined;
+  return { columns: [...joined.values()], stale: false };
+}

@@ -1,0 +1,122 @@
+import { daysOf } from '../../../core/calendar/date-range.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { DayRange } from '../../../core/model/date-range.ts';
+import { modeOf } from '../../../core/model/load-rules.ts';
+import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
+import { bucketsBy, bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
+import type { WorkOf } from '../../../core/runs/task.ts';
+import {
+  type FilesRead,
+  finishImport,
+  type ImportResult,
+  typeObjections,
+} from '../../../engine/library/import-files.ts';
+import { type FileSegment, fileSegmentOf, joinFileSegments } from '../../../engine/library/import-segments.ts';
+import type { Load } from '../../../engine/library/load.ts';
+import { readJson, writeScratch } from '../../../engine/library/storage.ts';
+import { VersionWriter } from '../../../engine/library/version-writer.ts';
+import type { FileConnector } from '../../connectors/connector.ts';
+import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
+import { render, type TaskContext } from '../context.ts';
+import { writeContextOf } from '../library-context.ts';
+import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
+import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
+import { importFileOf, missingFile } from './source-files.ts';
+
+/** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
+type Checkpoint = { listing: string; progress: string };
+
+/** Where nothing can be listed, finding a file is fetching it, so each segment finds its own. */
+type Share = FoundFile[] | DayRange;
+type Piece = FileSegment & { foundCount: number };
+
+const typesDiffer = 'its files must be read together to tell the types of their columns';
+
+export function fromFiles(
+  work: WorkOf<'import'>,
+  context: TaskContext,
+  load: Load,
+  files: FileConnector,
+): Segmentable<Share[], Piece> {
+  const { from, parse = {} } = work.step;
+  const { connection } = from!;
+  const { rules, dateRange } = load;
+  const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
+  const outcomeOf = (result: ImportResult) =>
+    loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
+  // Where a column gives the day, a file of any date can hold rows that are in range.
+  const findAll = () => findFiles(files, path, rules.dateColumn !== undefined && files.list ? undefined : dateRange);
+
+  async function findSome() {
+    const found = await findAll();
+    if (found.length > 0) return found;
+    const isNamed = files.list ? compilePathPattern(path).isLiteral : !path.includes('{date');
+    const mustFind = modeOf(rules) === 'drop-and-replace' && !rules.allowEmpty;
+    if (isNamed || mustFind || !context.run) throw missingFile(connection, path);
+    context.log('warning', missingFile(connection, path).message);
+    return found;
+  }
+
+  async function readOn(find: () => Promise<FoundFile[]>): Promise<{ read: FilesRead; foundCount: number } | Snooze> {
+    const resumed = context.checkpoint as Checkpoint | null | undefined;
+    const found = resumed ? await readJson<FoundFile[]>(context.store, resumed.listing) : await find();
+    const { recordLimit: rowLimit, fileLimit } = context.run?.test ?? {};
+    const request = {
+      files: found.map((file) => importFileOf(files, connection, file)),
+      options: parse,
+      rowLimit,
+      fileLimit,
+    };
+    const outcome = await readSome(context, load, request, resumed?.progress).catch(async (error) => {
+      // The listing is out of date, so the next attempt must start over.
+      if (resumed && error instanceof Fault && error.code === 'file-changed') await context.saveCheckpoint(null);
+      throw error;
+    });
+    if ('read' in outcome) return { ...outcome, foundCount: found.length };
+    const listing = resumed?.listing ?? (await writeScratch(writeContextOf(context), found));
+    return { type: 'snooze', delayMs: 0, checkpoint: { listing, progress: outcome.checkpoint } satisfies Checkpoint };
+  }
+
+  async function sharesOf(cutting: Cutting): Promise<Share[] | Obstacle> {
+    const { by } = cutting.segmentation;
+    if (by !== 'files' && by !== 'days' && by !== 'auto') return `files are cut by files or days, not by ${by}`;
+    if (by === 'days' && !hasDatePlaceholder(path)) return 'its path has no {date} to tell the days of its files';
+    if (!files.list) {
+      const days = dateRange && hasDatePlaceholder(path) ? [...daysOf(dateRange)] : [];
+      return bucketsOf(cutting, days).map((bucket) => ({ from: bucket[0]!, to: bucket.at(-1)! }));
+    }
+    const writer = await VersionWriter.open(writeContextOf(context), load);
+    const wanted = (await findAll()).filter((file) => writer.wants(importFileOf(files, connection, file)));
+    return bucketsBy(cutting, wanted, (file) => (by === 'days' ? file.day : file.path));
+  }
+
+  return {
+    async cut(cutting) {
+      const plan = await sharesOf(cutting);
+      return typeof plan === 'string' ? plan : { count: plan.length, plan };
+    },
+    async whole() {
+      const outcome = await readOn(findSome);
+      return 'read' in outcome ? outcomeOf(await finishImport(outcome.read)) : outcome;
+    },
+    async perform(shares, index) {
+      const share = shares[index]!;
+      try {
+        const outcome = await readOn(async () => (Array.isArray(share) ? share : findFiles(files, path, share)));
+        return 'read' in outcome
+          ? { piece: { ...(await fileSegmentOf(outcome.read)), foundCount: outcome.foundCount } }
+          : outcome;
+      } catch (error) {
+        const code = error instanceof Fault ? error.code : '';
+        if (typeObjections.has(code)) return { piece: typesDiffer };
+        if (code === 'file-changed' && Array.isArray(share)) return { piece: 'a file changed after the cut' };
+        throw error;
+      }
+    },
+    async join(pieces) {
+      if (pieces.every(({ foundCount }) => foundCount === 0)) return 'no segment found a file';
+      const result = await joinFileSegments(writeContextOf(context), load, pieces);
+      return result ? outcomeOf(result) : typesDiffer;
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { daysOf } from '../../../core/calendar/date-range.ts';
+import { type ColumnFilter, mostListedValues } from '../../../core/model/perimeter.ts';
+import { mostSegments } from '../../../core/model/segmentation.ts';
+import type { Source } from '../../../core/model/source.ts';
+import { bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
+import type { WorkOf } from '../../../core/runs/task.ts';
+import { sha256 } from '../../../engine/library/digest.ts';
+import type { LoadResult } from '../../../engine/library/finish-load.ts';
+import { joinLoads } from '../../../engine/library/join-loads.ts';
+import type { Load, LoadState } from '../../../engine/library/load.ts';
+import { VersionWriter } from '../../../engine/library/version-writer.ts';
+import type { DatabaseConnector, RowFilter } from '../../connectors/connector.ts';
+import type { TaskContext } from '../context.ts';
+import { writeContextOf } from '../library-context.ts';
+import { referencedValues } from '../load-settings.ts';
+import type { Obstacle, Segmentable } from '../segmented.ts';
+import { loadOutcome, settingsOf } from './load-outcome.ts';
+
+const tableSourceId = ({ connection, table, query }: Source) =>
+  `${connection}/${table ?? `query ${sha256(query!).slice(0, 8)}`}`;
+
+const dependsOnOrder = /\b(?:order\s+by|limit|fetch|offset|tablesample|rand(?:om)?\s*\()/i;
+
+/**
+ * A segment takes the rows that meet its condition and no earlier one, and the last takes those that meet none. So
+ * each row is in exactly one, however the database compares values.
+ */
+function filtersOf(conditions: RowFilter[], index: number): RowFilter[] {
+  const own = conditions[index];
+  // An index can serve "above", but it leaves out nulls, which belong to the last segment.
+  const earlier = conditions
+    .slice(0, index)
+    .map((not): RowFilter => (own && 'upTo' in not ? { column: not.column, above: not.upTo } : { not }));
+  return own ? [own, ...earlier] : earlier;
+}
+
+export function fromTable(
+  work: WorkOf<'import'>,
+  context: TaskContext,
+  load: Load,
+  database: DatabaseConnector,
+  perimeter: ColumnFilter | undefined,
+): Segmentable<RowFilter[], LoadState> {
+  const from = work.step.from!;
+  const days =
+    load.dateRange && load.rules.dateColumn !== undefined
+      ? { column: load.rules.dateColumn, ...load.dateRange }
+      : undefined;
+  // A very long list is left to the writer, which applies the perimeter in any case.
+  const pushed =
+    perimeter && ('from' in perimeter || perimeter.values.length <= mostListedValues) ? perimeter : undefined;
+  const limits = [days, pushed].filter((filter) => filter !== undefined);
+  const outcomeOf = (result: LoadResult) => loadOutcome(context, load, result, { from }, settingsOf(work));
+
+  async function read(filters: RowFilter[]) {
+    const writer = await VersionWriter.open(writeContextOf(context), load);
+    // Nothing tells whether a table has changed, so it always counts as changed.
+    const source = { id: tableSourceId(from), fingerprint: context.segment?.of ?? context.taskId };
+    if (!writer.wants(source)) return writer;
+    writer.begin(source);
+    const limit = context.run?.test?.recordLimit;
+    for await (const { schema, batch } of database.read(from, { filters: [...limits, ...filters], limit })) {
+      await writer.add(schema, batch);
+      await context.breathe();
+    }
+    await writer.end();
+    return writer;
+  }
+
+  /** The last bucket of the rows' own limit needs no condition: it is all that is left. */
+  function alongLimit(cutting: Cutting, limit: ColumnFilter): RowFilter[] {
+    const { column } = limit;
+    const all =
+      'values' in limit
+        ? bucketsOf(cutting, limit.values).map((values) => ({ column, values }))
+        : bucketsOf(cutting, [...daysOf(limit)]).map((each) => ({ column, from: each[0]!, to: each.at(-1)! }));
+    return all.slice(0, -1);
+  }
+
+  async function conditionsOf(cutting: Cutting): Promise<RowFilter[] | Obstacle> {
+    const { segmentation: how } = cutting;
+    if (dependsOnOrder.test(from.query ?? '')) return 'its query orders or limits the rows';
+    if (how.by === 'values' || how.by === 'reference') {
+      const values = 'values' in how ? how.values : await referencedValues(context, how);
+      if (values.length > mostListedValues)
+        return `there are more than ${mostListedValues.toLocaleString('en')} values`;
+      return bucketsOf(cutting, values).map((bucket) => ({ column: how.column, values: bucket }));
+    }
+    if (how.by === 'rows') {
+      const { column, bucketSize } = how;
+      if (column === undefined) return 'a table is cut by rows only along a "column"';
+      const points = await database.cutPoints(from, limits, column, bucketSize, mostSegments - 1);
+      return points.map((upTo) => ({ column, upTo }));
+    }
+    if (how.by === 'files') return 'a table has no files';
+    const limit = limits.find((filter) => how.by === 'auto' || 'from' in filter);
+    return limit
+      ? alongLimit(cutting, limit)
+      : 'it has neither a dateColumn with a date range nor a perimeter to cut along';
+  }
+
+  return {
+    whole: async () => outcomeOf(await (await read([])).finish()),
+    async cut(cutting) {
+      const conditions = await conditionsOf(cutting);
+      return typeof conditions === 'string' ? conditions : { count: conditions.length + 1, plan: conditions };
+    },
+    perform: async (conditions, index) => ({ piece: await (await read(filtersOf(conditions, index))).handOver() }),
+    async join(states) {
+      const result = await (await joinLoads(writeContextOf(context), load, states))?.finish();
+      if (!result) return 'its segments gave columns of different types';
+      return result.counts.duplicates > 0 ? 'rows repeat their identifiers, so their order matters' : outcomeOf(result);
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { Fault } from '../../core/fault.ts';
+import type { ColumnFilter, ColumnReference } from '../../core/model/perimeter.ts';
+import type { LoadSettings } from '../../core/workflow/load-settings.ts';
+import { distinctValues } from '../../engine/library/perimeter.ts';
+import { type TaskContext, versionOf } from './context.ts';
+
+export async function referencedValues(
+  context: TaskContext,
+  { column, dataset, datasetColumn = column }: ColumnReference,
+) {
+  const version = versionOf(context, dataset);
+  if (!version)
+    throw new Fault('not-found', `There is no dataset named "${dataset}" to take the values of "${column}" from.`);
+  return distinctValues(context, version, datasetColumn);
+}
+
+/** The perimeter, with another dataset's values as they were when the task's turn came. */
+export async function perimeterFilter(
+  context: TaskContext,
+  { perimeter }: LoadSettings,
+): Promise<ColumnFilter | undefined> {
+  if (!perimeter || !('dataset' in perimeter)) return perimeter;
+  return { column: perimeter.column, values: await referencedValues(context, perimeter) };
+}
