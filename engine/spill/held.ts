@@ -1,7 +1,6 @@
 import type { Batch, Column } from '../../core/columns/column.ts';
-import { compact } from '../../core/columns/compact.ts';
-import { concatColumns } from '../../core/columns/concat.ts';
 import { batchBytes } from '../../core/columns/size.ts';
+import { gatherColumns, gatherText } from './gather.ts';
 
 /** Batches that wait in memory, and their size. */
 export interface Held {
@@ -15,7 +14,7 @@ export const nothingHeld = (): Held => ({ batches: [], bytes: 0 });
 export const tightened = (batch: Batch): Batch => ({
   ...batch,
   columns: batch.columns.map((column) =>
-    column.type === 'text' && column.dictionary.size > batch.rowCount ? compact(column) : column,
+    column.type === 'text' && column.dictionary.size > batch.rowCount ? gatherText([column]) : column,
   ),
 });
 
@@ -34,7 +33,7 @@ export function takeHeld(held: Held): Batch {
   const rowCount = held.batches.reduce((sum, batch) => sum + batch.rowCount, 0);
   const pieces: Column[][] = held.batches[0]!.columns.map((_, at) => held.batches.map(({ columns }) => columns[at]!));
   Object.assign(held, nothingHeld());
-  return { rowCount, columns: pieces.map((columns) => concatColumns(columns.splice(0))) };
+  return { rowCount, columns: pieces.map((columns) => gatherColumns(columns.splice(0))) };
 }
 
 /** About how many of a batch's rows make up `bytes`. */

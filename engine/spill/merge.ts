@@ -1,7 +1,7 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { concatBatches } from '../../core/columns/concat.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { compareRows, type OrderKey, sortedRows } from '../keys/row-order.ts';
+import { gatherBatches } from './gather.ts';
 import { addToPile, closePile, emptyPile, fanOut, type Pile } from './pile.ts';
 import type { Batches, Piece, Workspace } from './workspace.ts';
 
@@ -78,7 +78,7 @@ async function* mergeOnce(runs: Run[], keys: OrderKey[], workspace: Workspace): 
 
 function sorted(batches: Batch[], keys: OrderKey[]): Batch {
   if (batches.length === 1) return batches[0]!;
-  const joined = concatBatches(batches);
+  const joined = gatherBatches(batches);
   return takeBatch(joined, sortedRows(joined, keys));
 }
 

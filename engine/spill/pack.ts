@@ -1,6 +1,6 @@
 import type { TextColumn } from '../../core/columns/column.ts';
-import { compact } from '../../core/columns/compact.ts';
 import { Dictionary, type Utf8Entries } from '../../core/columns/dictionary.ts';
+import { gatherText } from './gather.ts';
 import {
   integersAt,
   type Narrowing,
@@ -18,12 +18,18 @@ type Stored =
   | { $: 'integers'; at: number; length: number; width: number }
   | ({ $: 'doubles'; at: number; length: number } & Narrowing)
   | { $: 'dictionary'; entries: Utf8Entries }
+  | { $: 'longs'; at: number; length: number }
   | { $: 'bigint' | 'number'; text: string };
 
 const aligned = (size: number) => Math.ceil(size / 8) * 8;
 
 const isTextColumn = (value: object): value is TextColumn =>
   'codes' in value && 'dictionary' in value && value.dictionary instanceof Dictionary;
+
+const areLongs = (value: object): value is bigint[] =>
+  Array.isArray(value) &&
+  value.length > 0 &&
+  value.every((item) => typeof item === 'bigint' && BigInt.asIntN(64, item) === item);
 
 /** A dictionary that is small beside the codes is cheaper to store whole than to compact. */
 const mayHoldUnusedText = ({ codes, dictionary }: TextColumn) => dictionary.byteSize > 8 * codes.length;
@@ -46,6 +52,14 @@ export function pack(root: unknown): Uint8Array {
       const { length } = value;
       return { $: 'bytes', length, at: reserve(length, (buffer, at) => new Uint8Array(buffer, at).set(value)) };
     }
+    if (areLongs(value)) {
+      const { length } = value;
+      return {
+        $: 'longs',
+        length,
+        at: reserve(length * 8, (buffer, at) => new BigInt64Array(buffer, at, length).set(value)),
+      };
+    }
     if (value instanceof Int32Array) {
       const { length } = value;
       const width = widthOfIntegers(value);
@@ -67,7 +81,7 @@ export function pack(root: unknown): Uint8Array {
       const { bytes, offsets } = value.utf8;
       return { $: 'dictionary', entries: { bytes: bytes.subarray(0, offsets.at(-1)), offsets } };
     }
-    return isTextColumn(value) && mayHoldUnusedText(value) ? compact(value) : value;
+    return isTextColumn(value) && mayHoldUnusedText(value) ? gatherText([value]) : value;
   };
   const outline = new TextEncoder().encode(JSON.stringify(root, replace));
   const start = aligned(4 + outline.length);
@@ -84,14 +98,17 @@ export function unpack<Value>(packed: Uint8Array): Value {
   const buffer = bytes.buffer as ArrayBuffer;
   const outlineLength = new DataView(buffer, bytes.byteOffset).getUint32(0, true);
   const start = bytes.byteOffset + aligned(4 + outlineLength);
-  return JSON.parse(new TextDecoder().decode(bytes.subarray(4, 4 + outlineLength)), (_, stored: Stored | null) => {
-    switch (stored?.$) {
+  const revive = (stored: Stored | null): unknown => {
+    if (typeof stored !== 'object' || stored === null) return stored;
+    switch (stored.$) {
       case 'bigint':
         return BigInt(stored.text);
       case 'number':
         return Number(stored.text);
       case 'dictionary':
-        return new Dictionary(stored.entries);
+        return new Dictionary(reviveMembers(stored.entries));
+      case 'longs':
+        return Array.from(new BigInt64Array(buffer, start + stored.at, stored.length));
       case 'bytes':
         return new Uint8Array(buffer, start + stored.at, stored.length).slice();
       case 'integers':
@@ -104,7 +121,13 @@ export function unpack<Value>(packed: Uint8Array): Value {
           : new Float64Array(buffer, start + at, length).slice();
       }
       default:
-        return stored;
+        return reviveMembers(stored);
     }
-  });
+  };
+  // Several times faster than a reviver passed to JSON.parse.
+  const reviveMembers = <Holder extends object>(holder: Holder): Holder => {
+    for (const key of Object.keys(holder) as (keyof Holder)[]) holder[key] = revive(holder[key] as Stored) as never;
+    return holder;
+  };
+  return revive(JSON.parse(new TextDecoder().decode(bytes.subarray(4, 4 + outlineLength)))) as Value;
 }

@@ -1,6 +1,6 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { concatBatches } from '../../core/columns/concat.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
+import { gatherBatches } from './gather.ts';
 import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
 import type { Batches, Piece, Workspace } from './workspace.ts';
 
@@ -33,7 +33,7 @@ export async function closePile(pile: Pile, workspace: Workspace) {
   const { batches, bytes } = pile.held;
   if (batches.length === 0) return;
   const pieceBytes = workspace.memoryBytes / fanOut;
-  const whole = bytes / batches.length < pieceBytes ? [concatBatches(batches)] : batches;
+  const whole = bytes / batches.length < pieceBytes ? [gatherBatches(batches)] : batches;
   const slices = whole.flatMap((batch) => {
     const count = Math.ceil(batch.rowCount / rowsIn(batch, pieceBytes));
     const step = Math.ceil(batch.rowCount / count);
@@ -45,7 +45,7 @@ export async function closePile(pile: Pile, workspace: Workspace) {
 
 /** Loads the next few pieces as one batch. */
 async function loadSome(pieces: Piece[], workspace: Workspace): Promise<Batch> {
-  return concatBatches(await Promise.all(pieces.map((piece) => workspace.load(piece))));
+  return gatherBatches(await Promise.all(pieces.map((piece) => workspace.load(piece))));
 }
 
 /** Reads a pile once, using it up. The pile itself is the state of the reading. */
