@@ -1,11 +1,12 @@
 import { escape as escaped, op } from 'arquero';
+import { ticketsCsv } from './support/orders.ts';
+import { raceSteps } from './support/race-steps.ts';
 
 const merges = new Map(Array.from({ length: 200 }, (_, at) => [`product ${at + 1000}`, `product ${at}`]));
 const mergeRows = [...merges].map(([from, to]) => `('${from}', '${to}')`);
 const replacing = (sql: string) => `SELECT * REPLACE (${sql}) FROM tickets`;
 
-/** As `cases` in prep-steps.ts, over tickets: orders with a text that differs in every row, and a column with gaps. */
-export const cleaningCases = {
+export const cases = {
   rename: [
     { type: 'rename', columns: { product: 'item' } },
     (tickets) => tickets.rename({ product: 'item' }),
@@ -151,3 +152,8 @@ export const cleaningCases = {
     'shipped',
   ],
 };
+
+const duckDbTickets = (path: string) =>
+  `read_csv('${path}', types = {code: 'VARCHAR', price: 'DECIMAL(18, 2)', fee: 'DECIMAL(18, 2)'})`;
+
+export default () => raceSteps(cases, { tickets: ticketsCsv(1_000_000) }, duckDbTickets);
