@@ -5,9 +5,10 @@ import { take, takeBatch } from '../../core/columns/select.ts';
 import { sliceCharacters } from '../../core/expression/functions/characters.ts';
 import { patternOf } from '../../core/expression/functions/patterns.ts';
 import type { StepOfType } from '../../core/recipe/step-rules.ts';
-import { mapRows, positionOf } from '../plan/rows.ts';
+import { columnsAt, mapRows, positionOf } from '../plan/rows.ts';
 import { inRuns, rowsPerBatch } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
+import { rowsIn } from '../spill/held.ts';
 
 /** Adds at least one and at most `most` parts of a text to `parts`. The last holds all the rest. */
 type Cutter = (text: string, most: number, parts: string[]) => void;
@@ -105,13 +106,18 @@ export const split: StepRunner<'split'> = (step, input, { workspace }) => {
   const { schema } = input;
   const position = positionOf(schema, column);
   const cut = cutterOf(step);
+  // Parts are strings for a moment, which take many times the room of their bytes.
+  const rowsToCut = (batch: Batch) => rowsIn(columnsAt(batch, [position]), workspace.memoryBytes / 8);
   if (into === 'rows') {
-    return mapRows(input, schema, (batch) => intoRows(batch, position, cut, rowsPerBatch(schema, workspace)));
+    return mapRows(input, schema, function* (batch) {
+      for (const run of inRuns(batch, rowsToCut(batch)))
+        yield* intoRows(run, position, cut, rowsPerBatch(schema, workspace));
+    });
   }
   const dropped = keepOriginal ? 0 : 1;
   const fields = into.map((name) => ({ name, type: 'text' as const }));
   return mapRows(input, schema.toSpliced(position, dropped, ...fields), function* (batch) {
-    for (const { rowCount, columns } of inRuns(batch, rowsPerBatch(fields, workspace))) {
+    for (const { rowCount, columns } of inRuns(batch, Math.min(rowsToCut(batch), rowsPerBatch(fields, workspace)))) {
       const parts = intoColumns(columns[position] as TextColumn, cut, into.length);
       yield { rowCount, columns: columns.toSpliced(position, dropped, ...parts) };
     }

@@ -72,6 +72,12 @@ test('drafts are listed, discarded, removed with their project, and private to a
   expect((await tenant.send('GET', '/projects/p/draft')).status).toBe(404);
 });
 
+test('a draft that is too large to store is refused', async () => {
+  const yaml = `a: &text ${'x'.repeat(700_000)}\nb: [*text, *text, *text]\n`;
+  const answer = (await server.tenant()).send('PUT', '/projects/p/draft', yaml, { 'content-type': 'application/yaml' });
+  expect(await codeOf(answer)).toBe('413 too-large');
+});
+
 test('a check gives the flaws and the columns at each step of a half-written project', async () => {
   const tenant = await workspace();
   const steps = [

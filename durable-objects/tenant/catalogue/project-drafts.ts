@@ -9,6 +9,9 @@ import { projectDrafts } from '../tables/drafts.ts';
 import type { Transaction } from '../transaction.ts';
 import { findProject, latestSchemaOf, projectOperations } from './projects.ts';
 
+/** The limit on a body is not enough, since YAML can repeat a value by name. */
+const mostCharacters = 1_000_000;
+
 const draftRows = rowsOf(projectDrafts, 'name');
 
 /** What an editor opens: the draft, or else the saved project. */
@@ -70,6 +73,9 @@ export const projectDraftOperations = {
   get: (_: Transaction, name: string) => getDraft(name),
 
   put(tx: Transaction, name: string, definition: Record<string, unknown>, ifMatch?: string) {
+    if (JSON.stringify(definition).length > mostCharacters) {
+      throw new Fault('too-large', 'A draft may be up to 1 MB as JSON.', { status: 413 });
+    }
     const current = findDraft(name);
     if (current?.isDraft && ifMatch === undefined) {
       throw conflict('draft-changed', `"${name}" already has a draft. Send its ETag as If-Match, or * to replace it.`);

@@ -43,7 +43,8 @@ async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table
     for (const row of firstRows({ ids, count: known.whole.size }, before)) {
       const isWhole = ![fuzzy, ...others].some((column: Column) => isNullAt(column, row));
       const text = isWhole ? fuzzy.dictionary.strings[fuzzy.codes[row]!]! : '';
-      texts.push(text);
+      // The text may be a slice of its part's whole dictionary, which a copy lets go of.
+      texts.push(structuredClone(text));
       blocks.push(isWhole ? (blockIds?.[row] ?? 0) : -1);
       characters += text.length;
     }
