@@ -1,16 +1,12 @@
-import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { desc, fromArrow, fromCSV, op, rolling } from 'arquero';
+import { desc, op, rolling } from 'arquero';
 import { customersCsv, duckDbOrders, ordersCsv } from './support/orders.ts';
-import { against, median, succeed, timed, withPeers } from './support/prep-bench.ts';
+import { raceSteps } from './support/race-steps.ts';
 
-const rounds = 3;
 const toCustomers = { dataset: 'customers', on: { customer_id: 'id' } };
 const withCustomers = (kind: string) =>
   `SELECT orders.*, segment, town FROM orders ${kind} JOIN customers ON customer_id = customers.id`;
 const byCustomer = 'PARTITION BY customer_id ORDER BY id';
 
-/** A step, the same in Arquero and in SQL, and a numeric column whose sum all three must agree on. */
 const cases = {
   filter: [
     { type: 'filter', keep: "status = 'shipped' and price > 100" },
@@ -86,67 +82,4 @@ const cases = {
   ],
 };
 
-async function totalsOf(tenant, dataset: string, column: string) {
-  const totals = { type: 'group', aggregates: { rows: 'count()', sum: `sum(${column})` } };
-  await tenant.put('/projects/totals', { base: dataset, steps: [totals, { type: 'lens', name: 'totals' }] });
-  await tenant.put('/jobs/totals', {
-    steps: { publish: { type: 'publish', project: 'totals', lenses: [{ lens: 'totals' }] } },
-  });
-  await succeed(tenant, 'totals');
-  return (await tenant.rows('totals'))[0];
-}
-
-/**
- * Every side goes from a stored table to a stored table: Arquero from an Arrow file to an Arrow file, DuckDB within its
- * database file. Each of our rounds publishes to a new dataset, which has no cache. STEPS=sort,join picks cases.
- */
-export default () =>
-  withPeers(async ({ server, duckDb, save }) => {
-    const tenant = await server.tenant();
-    const files = { orders: ordersCsv(1_000_000), customers: customersCsv() };
-    for (const [name, bytes] of Object.entries(files)) await tenant.upload(name, bytes);
-    const stored = {};
-    for (const [name, bytes] of Object.entries(files)) {
-      const path = save(`${name}.arrow`, fromCSV(bytes.toString()).toArrowIPC());
-      stored[name] = () => fromArrow(readFileSync(path));
-    }
-    await duckDb.run(`CREATE TABLE orders AS FROM ${duckDbOrders(save('orders.csv', files.orders))};
-      CREATE TABLE customers AS FROM '${save('customers.csv', files.customers)}'`);
-
-    const results = [];
-    for (const [name, [step, arquero, sql, column]] of Object.entries(cases)) {
-      if (process.env.STEPS?.split(',').includes(step.type) === false) continue;
-      await tenant.put('/projects/step', { base: 'orders', steps: [step, { type: 'lens', name: 'out' }] });
-      const times = [[], [], []];
-      let [dataset, theirs] = [];
-      for (let round = 0; round < rounds; round++) {
-        dataset = `result ${results.length} ${round}`;
-        const publish = { type: 'publish', project: 'step', lenses: [{ lens: 'out', dataset }] };
-        await tenant.put('/jobs/step', { steps: { publish } });
-        const sides = [
-          () => succeed(tenant, 'step'),
-          () => {
-            theirs = arquero(stored.orders(), stored.customers);
-            save('result.arrow', theirs.toArrowIPC());
-          },
-          () => duckDb.run(`CREATE OR REPLACE TABLE result AS ${sql}`),
-        ];
-        for (const [side, work] of sides.entries()) times[side].push((await timed(work))[0]);
-      }
-      const [expected] = await duckDb.rows(`SELECT count(*)::INTEGER, sum(${column})::DOUBLE FROM result`);
-      const totals = Object.values(theirs.rollup({ rows: op.count(), sum: op.sum(column) }).object());
-      for (const [rows, sum] of [await totalsOf(tenant, dataset, column), totals]) {
-        assert.ok(
-          rows === expected[0] && Math.abs(sum / expected[1] - 1) < 1e-9,
-          `${name}: ${[rows, sum]} is not ${expected}`,
-        );
-      }
-      const [ours, withArquero, withDuckDb] = times.map(median);
-      const work = `A million rows: ${name}`;
-      results.push(
-        against(work, ours, 'Arquero', withArquero, 2),
-        against(work, ours, 'DuckDB, one thread', withDuckDb),
-      );
-    }
-    return results;
-  });
+export default () => raceSteps(cases, { orders: ordersCsv(1_000_000), customers: customersCsv() }, duckDbOrders);

@@ -2,86 +2,118 @@ import type { Batch, TextColumn } from '../../core/columns/column.ts';
 import { withinRows } from '../../core/columns/compact.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
 import { take, takeBatch } from '../../core/columns/select.ts';
-import { sliceCharacters } from '../../core/expression/functions/characters.ts';
 import { patternOf } from '../../core/expression/functions/patterns.ts';
-import type { StepOfType } from '../../core/recipe/step-rules.ts';
+import { bytesOf, indexOfBytes, viewOf } from '../../core/expression/kernels/entries.ts';
+import { forward, gathered } from '../../core/expression/kernels/text-slice.ts';
+import { grown } from '../keys/slots.ts';
 import { columnsAt, mapRows, positionOf } from '../plan/rows.ts';
 import { inRuns, rowsPerBatch } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { rowsIn } from '../spill/held.ts';
 
-/** Adds at least one and at most `most` parts of a text to `parts`. The last holds all the rest. */
-type Cutter = (text: string, most: number, parts: string[]) => void;
+/** The parts of many texts, as spans of their bytes. */
+class Parts {
+  count = 0;
+  starts = new Int32Array(256);
+  ends = new Int32Array(256);
 
-function cutterOf({ separator, pattern, lengths }: StepOfType<'split'>): Cutter {
-  if (separator) {
-    return (text, most, parts) => {
-      let start = 0;
-      for (let count = 1; count < most; count++) {
-        const end = text.indexOf(separator, start);
-        if (end < 0) break;
-        parts.push(text.slice(start, end));
-        start = end + separator.length;
-      }
-      parts.push(text.slice(start));
-    };
+  add(start: number, end: number) {
+    if (this.count === this.starts.length) {
+      this.starts = grown(this.starts, this.count + 1);
+      this.ends = grown(this.ends, this.count + 1);
+    }
+    this.starts[this.count] = start;
+    this.ends[this.count++] = end;
   }
-  if (pattern) {
+}
+
+/** Adds up to `most` parts from the front of the text between `start` and `end`, and says where the rest starts. */
+type Cut = (start: number, end: number, most: number) => number;
+type Cutter = (bytes: Uint8Array, parts: Parts) => Cut;
+
+const atSeparator =
+  (separator: Uint8Array): Cutter =>
+  (bytes, parts) => {
+    const view = viewOf(bytes);
+    return (start, end, most) => {
+      let rest = start;
+      for (let count = 0; count < most; count++) {
+        const found = indexOfBytes(view, rest, end, separator);
+        if (found < 0) break;
+        parts.add(rest, found);
+        rest = found + separator.length;
+      }
+      return rest;
+    };
+  };
+
+const atPattern =
+  (pattern: string): Cutter =>
+  (bytes, parts) => {
     const compiled = patternOf(pattern);
-    return (text, most, parts) => {
-      const matcher = compiled.matcher(text);
-      let start = 0;
-      for (let count = 1; count < most && matcher.find(); ) {
-        // A pattern that matches nothing at all cuts only between characters.
-        if (matcher.end() === start || matcher.start() === text.length) continue;
-        parts.push(text.slice(start, matcher.start()));
-        start = matcher.end();
+    return (start, end, most) => {
+      const matcher = compiled.matcher(bytes.subarray(start, end));
+      let rest = start;
+      for (let count = 0; count < most && matcher.find(); ) {
+        const [from, to] = [start + matcher.start(), start + matcher.end()];
+        // A pattern that can match nothing at all cuts only between characters.
+        if (to === rest || from === end || (bytes[from]! & 0xc0) === 0x80) continue;
+        parts.add(rest, from);
+        rest = to;
         count++;
       }
-      parts.push(text.slice(start));
+      return rest;
     };
-  }
-  return (text, _, parts) => {
-    let rest = text;
-    for (const length of lengths!) {
-      const part = sliceCharacters(rest, 0, length);
-      if (part === rest) break;
-      parts.push(part);
-      rest = rest.slice(part.length);
-    }
-    parts.push(rest);
   };
-}
 
-/** Cuts each distinct text once. Row `r` has `parts[starts[codes[r]]..starts[codes[r] + 1])`; an empty one is null. */
-function cutEntries(column: TextColumn, cut: Cutter, most: number) {
-  const { codes, dictionary } = withinRows(column);
-  const { strings } = dictionary;
-  const texts: string[] = [];
-  const starts = new Int32Array(strings.length + 1);
-  for (let entry = 0; entry < strings.length; entry++) {
-    cut(strings[entry]!, most, texts);
-    starts[entry + 1] = texts.length;
-  }
-  return { codes, starts, texts };
-}
-
-function intoColumns(column: TextColumn, cut: Cutter, count: number): TextColumn[] {
-  const { codes, starts, texts } = cutEntries(column, cut, count);
-  return Array.from({ length: count }, (_, part) => {
-    const strings: string[] = [];
-    const byEntry = new Int32Array(starts.length - 1);
-    for (let entry = 0; entry < byEntry.length; entry++) {
-      const at = starts[entry]! + part;
-      byEntry[entry] = at < starts[entry + 1]! && texts[at] !== '' ? strings.push(texts[at]!) - 1 : -1;
+const afterLengths =
+  (lengths: number[]): Cutter =>
+  (bytes, parts) =>
+  (start, end) => {
+    let rest = start;
+    for (const length of lengths) {
+      const next = forward(bytes, rest, end, length);
+      if (next === end) break;
+      parts.add(rest, next);
+      rest = next;
     }
-    return take({ type: 'text', codes: byEntry, dictionary: new Dictionary(strings) }, codes) as TextColumn;
+    return rest;
+  };
+
+/** Cuts each distinct text once. The text with code `c` has the parts from `firsts[c]` up to `firsts[c + 1]`. */
+function cutEntries(column: TextColumn, cutter: Cutter, most: number) {
+  const { codes, dictionary } = withinRows(column);
+  const { bytes, offsets } = dictionary.utf8;
+  const parts = new Parts();
+  const cut = cutter(bytes, parts);
+  const firsts = new Int32Array(dictionary.size + 1);
+  for (let entry = 0; entry < dictionary.size; entry++) {
+    const end = offsets[entry + 1]!;
+    parts.add(cut(offsets[entry]!, end, most - 1), end);
+    firsts[entry + 1] = parts.count;
+  }
+  return { codes, firsts, bytes, starts: parts.starts.subarray(0, parts.count), ends: parts.ends };
+}
+
+function intoColumns(column: TextColumn, cutter: Cutter, count: number): TextColumn[] {
+  const { codes, firsts, bytes, starts, ends } = cutEntries(column, cutter, count);
+  return Array.from({ length: count }, (_, part) => {
+    const chosen = new Parts();
+    const byEntry = new Int32Array(firsts.length - 1).fill(-1);
+    for (let entry = 0; entry < byEntry.length; entry++) {
+      const at = firsts[entry]! + part;
+      if (at >= firsts[entry + 1]! || starts[at] === ends[at]) continue;
+      byEntry[entry] = chosen.count;
+      chosen.add(starts[at]!, ends[at]!);
+    }
+    const dictionary = new Dictionary(gathered(bytes, chosen.starts.subarray(0, chosen.count), chosen.ends));
+    return take({ type: 'text', codes: byEntry, dictionary }, codes) as TextColumn;
   });
 }
 
-function* intoRows(batch: Batch, position: number, cut: Cutter, capacity: number): Iterable<Batch> {
-  const { codes, starts, texts } = cutEntries(batch.columns[position] as TextColumn, cut, Number.POSITIVE_INFINITY);
-  const dictionary = new Dictionary(texts);
+function* intoRows(batch: Batch, position: number, cutter: Cutter, capacity: number): Iterable<Batch> {
+  const { codes, firsts, bytes, starts, ends } = cutEntries(batch.columns[position] as TextColumn, cutter, 2 ** 30);
+  const dictionary = new Dictionary(gathered(bytes, starts, ends));
   const others = { rowCount: batch.rowCount, columns: batch.columns.toSpliced(position, 1) };
   for (let row = 0, part = 0; row < codes.length; ) {
     const rows = new Int32Array(capacity);
@@ -89,10 +121,10 @@ function* intoRows(batch: Batch, position: number, cut: Cutter, capacity: number
     let count = 0;
     for (; count < capacity && row < codes.length; count++) {
       const code = codes[row]!;
-      const at = code < 0 ? -1 : starts[code]! + part++;
+      const at = code < 0 ? -1 : firsts[code]! + part++;
       rows[count] = row;
-      parts[count] = at < 0 || texts[at] === '' ? -1 : at;
-      if (at >= 0 && at + 1 < starts[code + 1]!) continue;
+      parts[count] = at < 0 || starts[at] === ends[at] ? -1 : at;
+      if (at >= 0 && at + 1 < firsts[code + 1]!) continue;
       row++;
       part = 0;
     }
@@ -102,22 +134,21 @@ function* intoRows(batch: Batch, position: number, cut: Cutter, capacity: number
 }
 
 export const split: StepRunner<'split'> = (step, input, { workspace }) => {
-  const { column, into, keepOriginal } = step;
+  const { column, separator, pattern, lengths, into, keepOriginal } = step;
   const { schema } = input;
   const position = positionOf(schema, column);
-  const cut = cutterOf(step);
-  // Parts are strings for a moment, which take many times the room of their bytes.
-  const rowsToCut = (batch: Batch) => rowsIn(columnsAt(batch, [position]), workspace.memoryBytes / 8);
+  const cut = separator ? atSeparator(bytesOf(separator)) : pattern ? atPattern(pattern) : afterLengths(lengths!);
   if (into === 'rows') {
     return mapRows(input, schema, function* (batch) {
-      for (const run of inRuns(batch, rowsToCut(batch)))
+      // Any byte may start a part, and a part's span takes many times that room.
+      for (const run of inRuns(batch, rowsIn(columnsAt(batch, [position]), workspace.memoryBytes / 8)))
         yield* intoRows(run, position, cut, rowsPerBatch(schema, workspace));
     });
   }
   const dropped = keepOriginal ? 0 : 1;
   const fields = into.map((name) => ({ name, type: 'text' as const }));
   return mapRows(input, schema.toSpliced(position, dropped, ...fields), function* (batch) {
-    for (const { rowCount, columns } of inRuns(batch, Math.min(rowsToCut(batch), rowsPerBatch(fields, workspace)))) {
+    for (const { rowCount, columns } of inRuns(batch, rowsPerBatch(fields, workspace))) {
       const parts = intoColumns(columns[position] as TextColumn, cut, into.length);
       yield { rowCount, columns: columns.toSpliced(position, dropped, ...parts) };
     }

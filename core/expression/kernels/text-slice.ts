@@ -4,20 +4,27 @@ import { byteCount, bytesOf, codePointAt, copyBytes, indexOfBytes, onEntries, vi
 /** Narrows `starts[entry]` and `ends[entry]` to the part of each entry that is kept. */
 type Narrow = (bytes: Uint8Array, starts: Int32Array, ends: Int32Array) => void;
 
+/** An entry from each span of `source`. */
+export function gathered(source: Uint8Array, starts: Int32Array, ends: Int32Array): Utf8Entries {
+  const size = starts.length;
+  const offsets = new Int32Array(size + 1);
+  for (let entry = 0; entry < size; entry++) offsets[entry + 1] = offsets[entry]! + ends[entry]! - starts[entry]!;
+  const bytes = new Uint8Array(offsets[size]!);
+  const [from, to] = [viewOf(source), viewOf(bytes)];
+  for (let entry = 0; entry < size; entry++) copyBytes(from, starts[entry]!, ends[entry]!, to, offsets[entry]!);
+  return { bytes, offsets };
+}
+
 const slicing = (narrow: Narrow) => (from: Utf8Entries, size: number) => {
   const starts = from.offsets.slice(0, size);
   const ends = from.offsets.slice(1);
   narrow(from.bytes, starts, ends);
-  const offsets = new Int32Array(size + 1);
-  for (let entry = 0; entry < size; entry++) offsets[entry + 1] = offsets[entry]! + ends[entry]! - starts[entry]!;
-  if (offsets[size] === byteCount(from)) return from;
-  const bytes = new Uint8Array(offsets[size]!);
-  const [source, target] = [viewOf(from.bytes), viewOf(bytes)];
-  for (let entry = 0; entry < size; entry++) copyBytes(source, starts[entry]!, ends[entry]!, target, offsets[entry]!);
-  return { bytes, offsets };
+  let kept = 0;
+  for (let entry = 0; entry < size; entry++) kept += ends[entry]! - starts[entry]!;
+  return kept === byteCount(from) ? from : gathered(from.bytes, starts, ends);
 };
 
-function forward(bytes: Uint8Array, start: number, end: number, characters: number): number {
+export function forward(bytes: Uint8Array, start: number, end: number, characters: number): number {
   if (characters >= end - start) return end;
   let at = start;
   for (let left = characters; left > 0 && at < end; left--) at += widthOf(bytes[at]!);
