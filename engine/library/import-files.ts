@@ -27,6 +27,8 @@ export interface FileImport {
   options: ParseOptions;
   /** After about this many bytes of rows, the call ends with a checkpoint. */
   workBytes: number;
+  /** An empty file is left out, and out of the ledger, instead of being an error. */
+  skipsEmpty?: boolean;
   /** For a test run. */
   rowLimit?: number;
   fileLimit?: number;
@@ -94,26 +96,32 @@ async function readOn(
     if (work >= request.workBytes) return false;
     if (cursor === undefined) writer.begin(file);
     const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked-${index}` };
-    for await (const chunk of readFile(source, {
-      options,
-      lessons,
-      cursor,
-      chunkBytes,
-      scratch,
-      breathe,
-      openSibling: file.openSibling,
-    })) {
-      await store(writer, progress, chunk, rowLimit - progress.rowsRead);
-      const { lessons, cursor, guesses, messages } = chunk;
-      Object.assign(progress, { lessons, cursor, guesses, messages });
-      progress.rowsRead += chunk.batch.rowCount;
-      work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
-      if (progress.rowsRead >= rowLimit) break;
-      if (work >= request.workBytes) return false;
-      await breathe();
+    try {
+      for await (const chunk of readFile(source, {
+        options,
+        lessons,
+        cursor,
+        chunkBytes,
+        scratch,
+        breathe,
+        openSibling: file.openSibling,
+      })) {
+        await store(writer, progress, chunk, rowLimit - progress.rowsRead);
+        const { lessons, cursor, guesses, messages } = chunk;
+        Object.assign(progress, { lessons, cursor, guesses, messages });
+        progress.rowsRead += chunk.batch.rowCount;
+        work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
+        if (progress.rowsRead >= rowLimit) break;
+        if (work >= request.workBytes) return false;
+        await breathe();
+      }
+      for (const message of progress.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
+      await writer.end();
+    } catch (error) {
+      const isEmpty = error instanceof Fault && error.code === 'empty-file' && progress.cursor === undefined;
+      if (!isEmpty || !request.skipsEmpty) throw error;
+      writer.tell(`"${file.id}" is empty and was left out.`);
     }
-    for (const message of progress.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
-    await writer.end();
     Object.assign(progress, { index: index + 1, cursor: undefined, messages: [] });
     work += bytesPerFile;
   }

@@ -5,6 +5,7 @@ import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts'
 import { maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
+import { foldedName } from '../typing/lessons.ts';
 
 /** What is known about a column's values, which decides what it can widen to. */
 export type ColumnFacts = {
@@ -33,7 +34,6 @@ function losslessType(a: CellType, b: CellType, longest: number): CellType | und
 
 const fieldOf = (name: string, { type, scale }: CellType): Field =>
   type === 'decimal' ? { name, type, scale } : { name, type };
-const folded = (name: string) => name.trim().toLowerCase();
 
 /**
  * The facts of one load, from those of loads that began alike and each took a share of its rows. Undefined where one
@@ -93,7 +93,7 @@ export class WideningSchema {
   /** A heading that was retyped in another letter case is the same column; any other is a new one. */
   #place(field: Field, names: Set<string>, taken: Map<number, Column>): number {
     const twin = this.schema.findIndex(
-      ({ name }, at) => !names.has(name) && !taken.has(at) && folded(name) === folded(field.name),
+      ({ name }, at) => !names.has(name) && !taken.has(at) && foldedName(name) === foldedName(field.name),
     );
     if (twin >= 0) {
       this.#tell(`The column "${field.name}" was loaded as "${this.schema[twin]!.name}".`);

@@ -89,3 +89,6 @@ export const forSecondPass = ({ columns }: Lessons): Lessons => ({
   columns: columns.map(({ given: _given, ...column }) => column),
   stale: false,
 });
+
+/** Headings that are equal in this form name one column. */
+export const foldedName = (name: string) => name.trim().toLowerCase();

@@ -13,6 +13,7 @@ import {
   asNumber,
   type ColumnLesson,
   dayFirst,
+  foldedName,
   type Lessons,
   monthFirst,
   withComma,
@@ -88,6 +89,7 @@ export class Typist {
   /** The starts of cells that hold null words are overwritten. */
   type(names: string[], cells: Cells[], rowCount: number): TypedRows {
     const causes = new Map<number, string>();
+    this.#followRespelling(names);
     const lessons = names.map((name) => this.#lessonOf(name));
     const drafts = lessons.map((lesson, column) => this.#draft(lesson, cells[column]!, rowCount, causes));
     const marks = provedMarks(this.#columns.values());
@@ -104,6 +106,19 @@ export class Typist {
     const kept = new Int32Array(rowCount).map((_, row) => row).filter((row) => !causes.has(row));
     const misfits = [...causes].map(([row, cause]) => ({ row, cause })).sort((a, b) => a.row - b.row);
     return { schema, batch: takeBatch({ rowCount, columns }, kept), misfits, sourceRow: (row) => kept[row]! };
+  }
+
+  /** A heading in another letter case is loaded into the same column, so it takes over that column's lesson. */
+  #followRespelling(names: string[]): void {
+    const unknown = names.filter((name) => !this.#columns.has(name) && !this.#forced.has(name));
+    if (unknown.length === 0) return;
+    const present = new Set(names);
+    const absent = [...this.#columns.values()].filter(({ name, forced }) => !present.has(name) && !forced);
+    const twins = new Map(absent.map((lesson) => [foldedName(lesson.name), lesson]));
+    for (const name of unknown) {
+      const twin = twins.get(foldedName(name));
+      if (twin && this.#columns.delete(twin.name)) this.#columns.set(name, { ...twin, name });
+    }
   }
 
   #lessonOf(name: string): ColumnLesson {

@@ -59,6 +59,18 @@ describe('an import', () => {
     expect(await t.get('/datasets/orders')).toMatchObject({ version: 1, rowCount: 1 });
   });
 
+  it('passes over an empty file among others, unless that could cost rows', async () => {
+    const t = await tenantWith({ 'a.csv': '', 'b.csv': 'id,n\n2,1\n' }, { from: inbox('*.csv'), mode: 'add-new-only' });
+    expect((await t.run('load')).steps.load.result.messages).toEqual(['"inbox/a.csv" is empty and was left out.']);
+    expect((await t.send('POST', '/datasets/orders/imports', { from: inbox('*.csv') })).body.code).toBe('empty-file');
+    await t.put('/files/inbox/a.csv', 'id,n\n1,1\n');
+    await t.run('load');
+    expect(await t.rows('orders')).toEqual([
+      [2, 1],
+      [1, 1],
+    ]);
+  });
+
   it('completes with errors when it rejects rows, which can be downloaded', async () => {
     const t = await tenantWith(
       { 'a.csv': 'id,n\n1,1\n2,lots\n' },
@@ -92,6 +104,18 @@ describe('an import', () => {
     await t.run('load');
     expect(await t.get('/datasets/orders/rows')).toMatchObject({ version: 4, rows: [[2, '-']] });
   });
+});
+
+it('shows whoever is asked for approval what the data changed', async () => {
+  const t = await server.tenant();
+  await t.upload('orders', 'id,n\n1,1\n');
+  await t.upload('orders', 'id,n\n1,2\n');
+  await t.put('/jobs/ask', { steps: { check: { type: 'wait', approval: { dataset: 'orders' } } } });
+  const { id } = await t.launch('ask');
+  await until(async () => (await t.get(`/runs/${id}`)).steps.check?.state === 'waiting');
+  expect((await t.get(`/runs/${id}/diff?step=check&identifiers=id`)).examples.changed).toEqual([
+    { before: [1, 1], after: [1, 2] },
+  ]);
 });
 
 describe('the last available date', () => {

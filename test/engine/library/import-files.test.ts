@@ -90,6 +90,25 @@ describe.each([
     expect(batchToRows(value)).toEqual([['a.csv', 72, expect.stringContaining('oops'), 'oops,x']]);
   });
 
+  it('lines up files whose columns are in another order or case', async () => {
+    const dataset = newDataset();
+    await load(dataset, { 'b.csv': 'id,note\n1,x\n', 'c.csv': 'id,note\n', 'd.csv': 'Note;ID\ny;2\n' });
+    expect(await dataset.rows()).toEqual([
+      [1, 'x'],
+      [2, 'y'],
+    ]);
+  });
+
+  it('keeps the digits of a column whose heading changes case between files', async () => {
+    const dataset = newDataset();
+    await load(dataset, { 'a.csv': 'zip,n\n00501,1\n' });
+    await load(dataset, { 'b.csv': 'ZIP,n\n10001,2\n' }, { mode: 'keep' });
+    expect(await dataset.rows()).toEqual([
+      ['00501', 1],
+      ['10001', 2],
+    ]);
+  });
+
   it('stops at the limits of a test run', async () => {
     const dataset = newDataset();
     const text = `id,note\n${lines(100, (row) => `${row},x`)}`;

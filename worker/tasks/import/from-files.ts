@@ -42,6 +42,7 @@ export function fromFiles(
   const { connection } = from!;
   const { rules, dateRange } = load;
   const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
+  const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
   const outcomeOf = (result: ImportResult) =>
     loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
   // Where a column gives the day, a file of any date can hold rows that are in range.
@@ -50,7 +51,6 @@ export function fromFiles(
   async function findSome() {
     const found = await findAll();
     if (found.length > 0) return found;
-    const isNamed = files.list ? compilePathPattern(path).isLiteral : !path.includes('{date');
     const mustFind = modeOf(rules) === 'drop-and-replace' && !rules.allowEmpty;
     if (isNamed || mustFind || !context.run) throw missingFile(connection, path);
     context.log('warning', missingFile(connection, path).message);
@@ -64,6 +64,8 @@ export function fromFiles(
     const request = {
       files: found.map((file) => importFileOf(files, connection, file)),
       options: parse,
+      // An empty file may be a failed delivery, so it must never be the cause of rows going.
+      skipsEmpty: !isNamed && !['drop-and-replace', 'replace-date-range'].includes(modeOf(rules)),
       rowLimit,
       fileLimit,
     };

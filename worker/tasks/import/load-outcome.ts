@@ -31,6 +31,7 @@ export function loadOutcome(
   origin: JsonObject,
   settings: DatasetSettings,
 ): TaskOutcome {
+  for (const message of messages) context.log('notice', message);
   if (idle) {
     context.log('info', 'There is nothing new to load.');
     return { type: 'done', result: { dataset, counts, fileCount: 0, messages } };
@@ -42,7 +43,6 @@ export function loadOutcome(
     return rows > 0 ? [`, ${count(rows)} ${words}`] : [];
   });
   context.log('info', `Rows: ${count(counts.read)} read, ${count(counts.loaded)} loaded${others.join('')}.`);
-  for (const message of messages) context.log('notice', message);
   const result = { counts, messages, ...found };
   return {
     type: 'done',
