@@ -19,6 +19,8 @@ export interface ServerOptions {
 }
 
 const host = '127.0.0.1';
+/** The operator's settings that come from the environment. */
+const passedOn = ['SMTP_URL', 'MAIL_FROM', 'SIGN_UP', 'OIDC_ISSUER', 'OIDC_CLIENT_ID', 'OIDC_CLIENT_SECRET'];
 const sweepEveryMs = 60_000;
 const moduleTypes = new Map(Object.entries({ '.js': 'ESModule', '.sql': 'Text', '.wasm': 'CompiledWasm' } as const));
 
@@ -62,8 +64,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
       OPERATOR_KEY: operatorKey,
       ENCRYPTION_KEY: secretIn(folder, 'encryption.key'),
       ALLOWED_HOSTS: allowHost.join(','),
-      SMTP_URL: process.env.SMTP_URL ?? '',
-      MAIL_FROM: process.env.MAIL_FROM ?? '',
+      ...Object.fromEntries(passedOn.map((name) => [name, process.env[name] ?? ''])),
     },
   };
   // Assets on the Worker itself would put two more hops before each API request.

@@ -18,4 +18,9 @@ export interface Env {
   SMTP_URL?: string;
   EMAIL?: SendEmail;
   MAIL_FROM?: string;
+  /** `open` lets anybody make an account and a workspace. */
+  SIGN_UP?: string;
+  OIDC_ISSUER?: string;
+  OIDC_CLIENT_ID?: string;
+  OIDC_CLIENT_SECRET?: string;
 }

@@ -17,6 +17,10 @@ const keyless = [
   'GET /health',
   'GET /live',
   'POST /tokens',
+  'GET /auth/session',
+  'GET /auth/callback/oidc',
+  ...['sign-in', 'sign-out', 'sign-up', 'tenants', 'invitation', 'join', 'oidc'].map((each) => `POST /auth/${each}`),
+  ...['forgot', 'reset', 'change'].map((each) => `POST /auth/${each}-password`),
   'POST /callbacks/:tenant/:run/:token',
   'POST /webhooks/qlik/:tenant/:connection',
 ];

@@ -59,6 +59,7 @@ export const rules: Record<string, Rule> = {
   'POST /storage/clean-up': administer,
 
   ...definitions('/members', administer),
+  'POST /members/:name/invitation': administer,
   'POST /members/:name/transfer': administer,
   ...definitions('/service-accounts', administer),
   'GET /keys': read,

@@ -2,8 +2,9 @@ import { createMiddleware } from 'hono/factory';
 import { forbidden } from '../../core/access/rights.ts';
 import { Fault } from '../../core/fault.ts';
 import { type Identity, passGate } from '../access/gate.ts';
-import { readToken } from '../access/tokens.ts';
+import { identityOfToken } from '../access/tokens.ts';
 import { identityOfKey, isOperatorKey, keyPrefix } from '../directory/keys.ts';
+import { passAsPerson } from '../sign-in/sessions.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
 
 const unknownKey = () => new Fault('unauthorized', 'Send a valid key as "Authorization: Bearer KEY".', { status: 401 });
@@ -15,7 +16,7 @@ function bearerOf(c: ApiContext): string {
 }
 
 const identityOfBearer = (c: ApiContext, bearer: string): Promise<Identity | undefined> =>
-  bearer.startsWith(keyPrefix) ? identityOfKey(c.env, bearer) : readToken(c.env, 'access', bearer);
+  bearer.startsWith(keyPrefix) ? identityOfKey(c.env, bearer) : identityOfToken(c.env, bearer);
 
 export const asOperator = createMiddleware<ApiEnv>(async (c, next) => {
   const bearer = bearerOf(c);
@@ -24,6 +25,8 @@ export const asOperator = createMiddleware<ApiEnv>(async (c, next) => {
 });
 
 export const asTenant = createMiddleware<ApiEnv>(async (c, next) => {
+  const chosen = c.req.header('millrace-tenant');
+  if (chosen && !c.req.header('authorization')) return passAsPerson(c, chosen, next);
   const bearer = bearerOf(c);
   const identity = await identityOfBearer(c, bearer);
   if (identity) return passGate(c, identity, next);

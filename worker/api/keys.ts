@@ -32,5 +32,5 @@ export const tokenRoutes = router().post('/', async (c) => {
   if (identity?.key !== key) throw new Fault('unauthorized', 'The key and the secret do not match.', { status: 401 });
   const pass = { key, need: { role: 'viewer', job: true }, action: actionOf(c, 'sign-in') } as const;
   const { expiresAt = Infinity } = await new Visit(c.env, identity.tenantId, pass).check();
-  return c.json(await signToken(c.env, 'access', identity, Math.min(expiresAt, Date.now() + durationMs(expiresIn))));
+  return c.json(await signToken(c.env, identity, Math.min(expiresAt, Date.now() + durationMs(expiresIn))));
 });

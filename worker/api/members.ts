@@ -4,8 +4,9 @@ import { emailAddress, member, serviceAccount } from '../../core/model/access.ts
 import { auditFilter } from '../../core/model/audit.ts';
 import { pageQuery } from '../../core/model/filters.ts';
 import { instantText } from '../../core/workflow/view.ts';
-import { addMembership, joinedAmong, removeMembership } from '../directory/memberships.ts';
+import { addMembership, joinedAmong, removeMembership, withdrawSeenInvitation } from '../directory/memberships.ts';
 import { listAudit } from '../history/audit.ts';
+import { invite } from '../sign-in/invitations.ts';
 import { bodyOf, definitionResponse } from './body.ts';
 import { type ApiContext, queryOf, router } from './context.ts';
 import { listedDefinitionRoutes } from './definitions.ts';
@@ -29,6 +30,7 @@ const memberRoutes = router()
     const rights = await bodyOf(c, member);
     const { created } = await c.var.tenant.members.put(emailOf(c), rights);
     await addMembership(c.env, c.var.tenant.id, emailOf(c));
+    if (rights.role === 'owner') await withdrawSeenInvitation(c.env, c.var.tenant.id, emailOf(c));
     return c.json(rights, created ? 201 : 200);
   })
   .delete('/:name', async (c) => {
@@ -36,6 +38,7 @@ const memberRoutes = router()
     await removeMembership(c.env, c.var.tenant.id, emailOf(c));
     return c.body(null, 204);
   })
+  .post('/:name/invitation', async (c) => c.json(await invite(c.env, c.var.tenant, emailOf(c)), 201))
   .post('/:name/transfer', async (c) =>
     c.json(await c.var.tenant.members.transferJobs(emailOf(c), (await bodyOf(c, transfer)).to)),
   );
@@ -52,7 +55,9 @@ export const peopleRoutes = router()
     return c.json({ ...caller, expiresAt: instantText(expiresAt), tenant: c.var.tenant.id });
   })
   .post('/tenant/transfer', async (c) => {
-    await c.var.tenant.members.transferWorkspace((await bodyOf(c, transfer)).to);
+    const { to } = await bodyOf(c, transfer);
+    await withdrawSeenInvitation(c.env, c.var.tenant.id, to);
+    await c.var.tenant.members.transferWorkspace(to);
     return c.body(null, 204);
   })
   .get('/audit', async (c) => {

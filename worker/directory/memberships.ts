@@ -1,7 +1,7 @@
-import { and, eq } from 'drizzle-orm';
+import { and, eq, gt } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import type { Env } from '../env.ts';
-import { memberships } from './tables.ts';
+import { memberships, tenants } from './tables.ts';
 
 const isMembership = (tenantId: string, email: string) =>
   and(eq(memberships.tenantId, tenantId), eq(memberships.email, email));
@@ -21,3 +21,57 @@ export async function joinedAmong(env: Env, tenantId: string): Promise<Set<strin
     .where(and(eq(memberships.tenantId, tenantId), eq(memberships.joined, true)));
   return new Set(rows.map(({ email }) => email));
 }
+
+const tenantOfMembership = eq(tenants.id, memberships.tenantId);
+
+/** Anybody can have claimed an address that is not confirmed, so such an account has only what it was invited to. */
+export const tenantsOf = (env: Env, { email, emailVerified }: { email: string; emailVerified: boolean }) =>
+  drizzle(env.DB)
+    .select({ id: tenants.id, name: tenants.name, joined: memberships.joined })
+    .from(memberships)
+    .innerJoin(tenants, tenantOfMembership)
+    .where(and(eq(memberships.email, email), emailVerified ? undefined : eq(memberships.joined, true)))
+    .orderBy(tenants.name);
+
+export async function markJoined(env: Env, tenantId: string, email: string) {
+  await drizzle(env.DB)
+    .update(memberships)
+    .set({ joined: true, invitation: null })
+    .where(isMembership(tenantId, email));
+}
+
+/** Replaces any earlier one. False if the member has joined. */
+export async function setInvitation(
+  env: Env,
+  tenantId: string,
+  email: string,
+  { hash, until, mailed }: { hash: string; until: number; mailed: boolean },
+) {
+  const invitation = { invitation: hash, invitedUntil: until, mailed };
+  const changed = await drizzle(env.DB)
+    .insert(memberships)
+    .values({ tenantId, email, joined: false, ...invitation })
+    .onConflictDoUpdate({
+      target: [memberships.email, memberships.tenantId],
+      set: invitation,
+      setWhere: eq(memberships.joined, false),
+    })
+    .returning({ email: memberships.email });
+  return changed.length > 0;
+}
+
+/** An admin may have seen a link that was not mailed, so it must not come to stand for an owner. */
+export async function withdrawSeenInvitation(env: Env, tenantId: string, email: string) {
+  await drizzle(env.DB)
+    .update(memberships)
+    .set({ invitation: null })
+    .where(and(isMembership(tenantId, email), eq(memberships.mailed, false)));
+}
+
+export const findInvitation = (env: Env, hash: string) =>
+  drizzle(env.DB)
+    .select({ email: memberships.email, mailed: memberships.mailed, tenant: { id: tenants.id, name: tenants.name } })
+    .from(memberships)
+    .innerJoin(tenants, tenantOfMembership)
+    .where(and(eq(memberships.invitation, hash), gt(memberships.invitedUntil, Date.now())))
+    .get();

@@ -2,6 +2,7 @@ import { asc, lt } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import pLimit from 'p-limit';
 import type { Env } from '../env.ts';
+import { forgetWhatHasLapsed } from '../sign-in/throttle.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { tenants } from './tables.ts';
 
@@ -9,6 +10,7 @@ const tenantsPerSweep = 5000;
 
 /** Wakes each tenant that had something to do by now, in case its alarm was lost. An idle tenant is never touched. */
 export async function sweep(env: Env) {
+  await forgetWhatHasLapsed(env);
   const due = await drizzle(env.DB)
     .select({ id: tenants.id })
     .from(tenants)

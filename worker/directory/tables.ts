@@ -26,6 +26,10 @@ export const memberships = sqliteTable(
     tenantId: text('tenant_id').notNull(),
     /** The account with this address has shown that it is the one that the tenant meant. */
     joined: integer('joined', { mode: 'boolean' }).notNull(),
+    /** The hash of the token in the latest invitation. */
+    invitation: text('invitation').unique(),
+    invitedUntil: integer('invited_until'),
+    mailed: integer('mailed', { mode: 'boolean' }),
   },
   (table) => [
     primaryKey({ columns: [table.email, table.tenantId] }),

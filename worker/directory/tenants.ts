@@ -7,7 +7,7 @@ import { newId } from '../../durable-objects/ids.ts';
 import type { Env } from '../env.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { newKey, newSecret, registerKey } from './keys.ts';
-import { tenants } from './tables.ts';
+import { memberships, tenants } from './tables.ts';
 
 /** The key is written last, so that it never leads to a tenant that is half made. */
 export async function createTenant(env: Env, settings: TenantSettings) {
@@ -18,6 +18,20 @@ export async function createTenant(env: Env, settings: TenantSettings) {
   const createdAt = Date.now();
   await db.batch([db.insert(tenants).values({ id, name: settings.name, createdAt }), registerKey(env, id, key.hash)]);
   return { id, apiKey: key.secret };
+}
+
+/** For a person who has signed up: they are its owner, and it has no key. */
+export async function createTenantOf(env: Env, settings: TenantSettings, email: string) {
+  const id = newId();
+  const tenant = tenantClient(env, id);
+  await tenant.tenant.create(id, newSecret(), settings);
+  await tenant.members.put(email, { role: 'owner' });
+  const db = drizzle(env.DB);
+  await db.batch([
+    db.insert(tenants).values({ id, name: settings.name, createdAt: Date.now() }),
+    db.insert(memberships).values({ tenantId: id, email, joined: true }),
+  ]);
+  return id;
 }
 
 /** For an id from outside: naming an object is enough to create it, so the directory is asked first. */

@@ -6,6 +6,7 @@ import type { Rights, ServiceAccount } from '../../../core/model/access.ts';
 import { db } from '../database.ts';
 import { findDefinition, getDefinition, plainOperations, removeDefinition, saveDefinition } from '../definitions.ts';
 import { addJobVersion, getJob, jobVersion, saveJob } from '../jobs/store.ts';
+import { settingsOf } from '../settings.ts';
 import { definitions, jobs } from '../tables/definitions.ts';
 import type { Transaction } from '../transaction.ts';
 import { noteForAudit } from './audit.ts';
@@ -85,9 +86,10 @@ export const memberOperations = {
   ...principalOperations('member'),
   transferWorkspace,
   transferJobs,
-  /** An invitation's link gives its bearer the member's rights, so only an equal may have one made. */
+  /** An invitation's link gives its bearer the member's rights, so only an equal may have one made. Gives the tenant's name. */
   invitable(tx: Transaction, email: string) {
     requireRank(tx, getDefinition('member', email));
+    return settingsOf(tx).name;
   },
 };
 

@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import Provider from 'oidc-provider';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { cookieClient, joined } from '../support/cookie-client.ts';
+import { startServer } from '../support/server.ts';
+
+const client = { client_id: 'millrace', client_secret: 'a secret that only this test knows' };
+const listener = createServer();
+let server;
+
+beforeAll(async () => {
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${listener.address().port}`;
+  const env = {
+    OIDC_ISSUER: `http://${host}`,
+    OIDC_CLIENT_ID: client.client_id,
+    OIDC_CLIENT_SECRET: client.client_secret,
+  };
+  server = await startServer({ allowHosts: [host], env });
+  const provider = new Provider(env.OIDC_ISSUER, {
+    clients: [{ ...client, redirect_uris: [`${server.url}/api/v1/auth/callback/oidc`] }],
+    claims: { email: ['email', 'email_verified'], profile: ['name'] },
+    pkce: { required: () => true },
+    findAccount: (_, id) => ({
+      accountId: id,
+      claims: () => ({ sub: id, email: `${id}@example.com`, email_verified: !id.startsWith('unverified') }),
+    }),
+  });
+  listener.on('request', provider.callback());
+});
+
+afterAll(async () => {
+  await server?.stop();
+  listener.close();
+});
+
+/** Goes through the provider's own login and consent forms, and gives the address to which it sends the browser back. */
+async function callbackFor(person, login) {
+  const atProvider = cookieClient(server.url);
+  let { url } = (await person.auth('oidc')).body;
+  let body;
+  while (!url.startsWith(server.url)) {
+    const headers = { cookie: atProvider.cookie() };
+    const response = await fetch(url, { method: body ? 'POST' : 'GET', body, headers, redirect: 'manual' });
+    atProvider.keep(response.headers);
+    const page = await response.text();
+    const location = response.headers.get('location');
+    body = location ? undefined : new URLSearchParams({ prompt: /name="prompt" value="(\w+)"/.exec(page)[1], login });
+    url = new URL(location ?? url, url).href;
+  }
+  return url;
+}
+
+async function comeBack(person, url) {
+  const { headers } = await fetch(url, { headers: { cookie: person.cookie() }, redirect: 'manual' });
+  person.keep(headers);
+  return new URL(headers.get('location'), server.url).searchParams.get('error');
+}
+
+async function signInAs(login) {
+  const person = cookieClient(server.url);
+  return { person, error: await comeBack(person, await callbackFor(person, login)) };
+}
+
+test('a member signs in through the provider, again and again, with no invitation', async () => {
+  const t = await server.tenant();
+  await t.put('/members/analyst@example.com', { role: 'operator' });
+  for (const _ of [1, 2]) {
+    const { person, error } = await signInAs('analyst');
+    expect(error).toBeNull();
+    expect((await person.in(t, 'GET', '/me')).body).toMatchObject({ name: 'analyst@example.com', role: 'operator' });
+  }
+  expect((await t.get('/audit?kind=sign-in')).items).toHaveLength(2);
+});
+
+test('a stranger, and an address that the provider does not vouch for, get no account', async () => {
+  await (await server.tenant()).put('/members/unverified@example.com', { role: 'viewer' });
+  for (const [login, reason] of [
+    ['stranger', 'not_invited'],
+    ['unverified', 'email_not_verified'],
+  ]) {
+    const { person, error } = await signInAs(login);
+    expect([error, (await person.session()).user]).toEqual([reason, null]);
+  }
+});
+
+test('the provider does not vouch for a password that somebody else may have set', async () => {
+  await joined(await server.tenant(), 'claimed@example.com');
+  expect((await signInAs('claimed')).error).toBe('account_not_linked');
+});
+
+test('the way back works only in the browser that set out', async () => {
+  await (await server.tenant()).put('/members/lured@example.com', { role: 'viewer' });
+  const other = cookieClient(server.url);
+  expect(await comeBack(other, await callbackFor(cookieClient(server.url), 'lured'))).toBe('state_mismatch');
+  expect((await other.session()).user).toBeNull();
+});

@@ -1,0 +1,54 @@
+import { apiClient, until } from './api-client.ts';
+
+export const password = 'a long enough password';
+
+/** What the portal's requests look like: cookies that are kept, and no key. */
+export function cookieClient(url) {
+  const jar = new Map();
+  const cookie = () => [...jar].map((pair) => pair.join('=')).join('; ');
+
+  function keep(headers) {
+    for (const line of headers.getSetCookie()) {
+      const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
+      if (value) jar.set(name, value);
+      else jar.delete(name);
+    }
+  }
+
+  async function send(method, path, body?, headers = {}) {
+    const own = { cookie: cookie(), origin: url, 'millrace-client': 'portal' };
+    const answer = await apiClient(url).send(method, path, body, { ...own, ...headers });
+    keep(answer.headers);
+    return answer;
+  }
+
+  return {
+    cookie,
+    keep,
+    auth: (action, body?) => send('POST', `/auth/${action}`, body),
+    session: async () => (await send('GET', '/auth/session')).body,
+    in: (tenant, method, path, body?, headers = {}) =>
+      send(method, path, body, { 'millrace-tenant': tenant.id, ...headers }),
+  };
+}
+
+export const tokenIn = (text) => /#token=(\S+)/.exec(text)[1];
+
+export async function invitationToken(tenant, email, rights = { role: 'editor' }) {
+  await tenant.put(`/members/${email}`, rights);
+  return tokenIn((await tenant.post(`/members/${email}/invitation`)).link);
+}
+
+/** Invites a person, and gives their signed-in client. */
+export async function joined(tenant, email, rights?) {
+  const person = cookieClient(tenant.url);
+  const { status } = await person.auth('join', { token: await invitationToken(tenant, email, rights), password });
+  if (status !== 200) throw new Error(`Joining gave ${status}.`);
+  return person;
+}
+
+export const mailedToken = async (server, email) =>
+  tokenIn(
+    (await until(async () => (await server.operator.get('/operator/mailbox')).items.find(({ to }) => to === email)))
+      .link.url,
+  );

@@ -1,0 +1,159 @@
+import { z } from 'zod';
+import { forbidden } from '../../core/access/rights.ts';
+import { Fault, type FaultDetails } from '../../core/fault.ts';
+import { emailAddress } from '../../core/model/access.ts';
+import { parse } from '../../core/model/parse.ts';
+import { newPassword, type SessionView } from '../../core/model/sign-in.ts';
+import { tenantSettings } from '../../core/model/tenant.ts';
+import { markJoined, tenantsOf } from '../directory/memberships.ts';
+import { createTenantOf } from '../directory/tenants.ts';
+import { invitationOf } from '../sign-in/invitations.ts';
+import { confirmAddress, findUser, hasProvider, isSignUpOpen, reserveAddress } from '../sign-in/people.ts';
+import { currentSession, library, libraryWithProvider, requireOwnPage, signedOut } from '../sign-in/sessions.ts';
+import { forgive, throttle } from '../sign-in/throttle.ts';
+import { bodyOf } from './body.ts';
+import { type ApiContext, router } from './context.ts';
+
+const mostOwnTenants = 10;
+
+const text = z.string().max(1000);
+const justEmail = z.strictObject({ email: emailAddress });
+const joining = z.strictObject({ token: text, name: z.string().trim().max(120).optional(), password: text.optional() });
+
+const faults: Record<string, [code: string, message: string, status: FaultDetails['status']]> = {
+  INVALID_EMAIL_OR_PASSWORD: ['wrong-password', 'The address or the password is wrong.', 401],
+  INVALID_PASSWORD: ['wrong-password', 'That is not your present password.', 400],
+  INVALID_TOKEN: ['invalid-token', 'This link has been used or has expired. Ask for a new one.', 400],
+  PROVIDER_NOT_FOUND: ['provider-unavailable', 'The sign-in provider does not answer.', 502],
+};
+
+function throwAsFault(error: Error & { statusCode?: number; body?: { code?: string } }): never {
+  if (error.statusCode === undefined || error.statusCode >= 500) throw error;
+  const [code, message, status] = faults[error.body?.code ?? ''] ?? ['sign-in-refused', error.message, 400];
+  throw new Fault(code, message, { status });
+}
+
+const asked = (c: ApiContext) => ({ headers: c.req.raw.headers, returnHeaders: true as const });
+
+/** Passes on the cookies that the library sets. */
+async function withCookies<Answer>(c: ApiContext, call: Promise<{ headers: Headers; response: Answer }>) {
+  const { headers, response } = await call.catch(throwAsFault);
+  for (const cookie of headers.getSetCookie()) c.header('set-cookie', cookie, { append: true });
+  return response;
+}
+
+const addressOf = (c: ApiContext) => c.req.header('cf-connecting-ip');
+
+/** The tight limit is on one place's guesses at one account, so that a stranger cannot easily lock its holder out. */
+async function guessing(c: ApiContext, email: string, guess: () => Promise<unknown>) {
+  const limits = { [`guess ${email} ${addressOf(c)}`]: 10, [`guess ${email}`]: 100 };
+  await throttle(c.env, { ...limits, [`guess from ${addressOf(c)}`]: 1000 });
+  await guess();
+  await forgive(c.env, Object.keys(limits));
+}
+
+async function signIn(c: ApiContext, body: { email: string; password: string }) {
+  const { api } = await library(c.env);
+  await guessing(c, body.email, () => withCookies(c, api.signInEmail({ ...asked(c), body })));
+}
+
+/** The work is done after the answer, whose status and timing thus do not tell whether the address has an account. */
+async function offerPassword(c: ApiContext, prepare?: (email: string) => Promise<void>) {
+  const { email } = await bodyOf(c, justEmail);
+  await throttle(c.env, { [`mail ${email}`]: 5, [`mail from ${addressOf(c)}`]: 100 });
+  await prepare?.(email);
+  const { api } = await library(c.env);
+  c.executionCtx.waitUntil(api.requestPasswordReset({ body: { email } }));
+  return c.body(null, 204);
+}
+
+async function join(c: ApiContext) {
+  const { token, name, password } = await bodyOf(c, joining);
+  const { email, tenant, mailed } = await invitationOf(c.env, token);
+  if (password === undefined) {
+    if ((await currentSession(c))?.user.email !== email) throw signedOut();
+  } else if (await findUser(c.env, { email })) await signIn(c, { email, password });
+  else {
+    const body = { email, name: name || email, ...parse(z.object({ password: newPassword }), { password }) };
+    await withCookies(c, (await library(c.env)).api.signUpEmail({ ...asked(c), body }));
+  }
+  if (mailed) await confirmAddress(c.env, email);
+  await markJoined(c.env, tenant.id, email);
+  return c.json({ tenant });
+}
+
+async function signedInUser(c: ApiContext) {
+  const found = await currentSession(c);
+  if (!found) throw signedOut();
+  return found.user;
+}
+
+function requireOpenSignUp(c: ApiContext) {
+  if (!isSignUpOpen(c.env)) throw forbidden('Sign-up is closed. Ask an admin of your workspace for an invitation.');
+}
+
+function withProvider(c: ApiContext) {
+  if (!hasProvider(c.env)) throw new Fault('not-found', 'The operator has set no sign-in provider.', { status: 404 });
+  return libraryWithProvider(c.env);
+}
+
+export const signInRoutes = router()
+  .use((c, next) => {
+    if (c.req.method === 'POST') requireOwnPage(c, 'millrace-client');
+    return next();
+  })
+  .get('/session', async (c) => {
+    const user = (await currentSession(c))?.user;
+    return c.json({
+      user: user ? { email: user.email, name: user.name } : null,
+      tenants: user ? (await tenantsOf(c.env, user)).map(({ id, name }) => ({ id, name })) : [],
+      signUp: isSignUpOpen(c.env),
+      oidc: hasProvider(c.env),
+    } satisfies SessionView);
+  })
+  .post('/sign-in', async (c) => {
+    await signIn(c, await bodyOf(c, justEmail.extend({ password: text })));
+    return c.body(null, 204);
+  })
+  .post('/sign-out', async (c) => {
+    await withCookies(c, (await library(c.env)).api.signOut(asked(c)));
+    return c.body(null, 204);
+  })
+  .post('/forgot-password', (c) => offerPassword(c))
+  .post('/reset-password', async (c) => {
+    const { token, password } = await bodyOf(c, z.strictObject({ token: text, password: newPassword }));
+    await (await library(c.env)).api.resetPassword({ body: { token, newPassword: password } }).catch(throwAsFault);
+    return c.body(null, 204);
+  })
+  .post('/change-password', async (c) => {
+    const { email } = await signedInUser(c);
+    const { current, password } = await bodyOf(c, z.strictObject({ current: text, password: newPassword }));
+    const body = { currentPassword: current, newPassword: password, revokeOtherSessions: true };
+    const { api } = await library(c.env);
+    await guessing(c, email, () => withCookies(c, api.changePassword({ ...asked(c), body })));
+    return c.body(null, 204);
+  })
+  .post('/invitation', async (c) => {
+    const { email, tenant } = await invitationOf(c.env, (await bodyOf(c, joining.pick({ token: true }))).token);
+    return c.json({ email, tenant, hasAccount: (await findUser(c.env, { email })) !== undefined });
+  })
+  .post('/join', join)
+  .post('/sign-up', (c) => {
+    requireOpenSignUp(c);
+    return offerPassword(c, (email) => reserveAddress(c.env, email));
+  })
+  .post('/tenants', async (c) => {
+    requireOpenSignUp(c);
+    const user = await signedInUser(c);
+    const settings = await bodyOf(c, tenantSettings.pick({ name: true, timeZone: true }));
+    if ((await tenantsOf(c.env, user)).length >= mostOwnTenants)
+      throw forbidden(`You are in ${mostOwnTenants} workspaces. Ask the operator for another.`);
+    return c.json({ id: await createTenantOf(c.env, settings, user.email) }, 201);
+  })
+  .post('/oidc', async (c) => {
+    await throttle(c.env, { [`provider from ${addressOf(c)}`]: 1000 });
+    const body = { provider: 'oidc', callbackURL: '/', errorCallbackURL: '/', disableRedirect: true };
+    const { url } = await withCookies(c, (await withProvider(c)).api.signInSocial({ ...asked(c), body }));
+    return c.json({ url });
+  })
+  .get('/callback/oidc', async (c) => (await withProvider(c)).handler(c.req.raw));

@@ -1,0 +1,39 @@
+import { Fault } from '../../core/fault.ts';
+import type { InvitationView } from '../../core/model/sign-in.ts';
+import { hashOfKey, newSecret } from '../directory/keys.ts';
+import { findInvitation, setInvitation } from '../directory/memberships.ts';
+import type { Env } from '../env.ts';
+import { mailTransportOf, sendMail } from '../notifications/mail.ts';
+import type { TenantClient } from '../tenant-client.ts';
+import { linkTo } from './people.ts';
+import { throttle } from './throttle.ts';
+
+const invitationMs = 7 * 86_400_000;
+const mostInvitations = 500;
+
+/** Where mail is sent, only the address's owner sees the link, so following it proves the address. */
+export async function invite(env: Env, tenant: TenantClient, email: string): Promise<InvitationView> {
+  const workspace = await tenant.members.invitable(email);
+  await throttle(env, { [`invite ${tenant.id}`]: mostInvitations });
+  const token = newSecret();
+  const until = Date.now() + invitationMs;
+  const mailed = mailTransportOf(env) !== 'mailbox';
+  if (!(await setInvitation(env, tenant.id, email, { hash: hashOfKey(token), until, mailed })))
+    throw new Fault('already-joined', `${email} has already joined.`, { status: 409 });
+  const link = linkTo(env, '/invitation', token);
+  if (mailed) {
+    await sendMail(env, {
+      to: email,
+      subject: `Join "${workspace}" on Millrace`,
+      paragraphs: [`You are invited to the workspace "${workspace}". The link works once, within 7 days.`],
+      link: { label: 'Join the workspace', url: link },
+    });
+  }
+  return { link: mailed ? undefined : link, expiresAt: new Date(until).toISOString(), mailed };
+}
+
+export async function invitationOf(env: Env, token: string) {
+  const found = await findInvitation(env, hashOfKey(token));
+  if (found) return found;
+  throw new Fault('invalid-token', 'This invitation has been used or has expired. Ask for a new one.', { status: 400 });
+}

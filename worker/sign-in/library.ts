@@ -1,0 +1,76 @@
+import { drizzleAdapter } from 'better-auth/adapters/drizzle';
+import { APIError } from 'better-auth/api';
+import { betterAuth } from 'better-auth/minimal';
+import { genericOAuth } from 'better-auth/plugins/generic-oauth';
+import { drizzle } from 'drizzle-orm/d1';
+import { passwordLength } from '../../core/model/sign-in.ts';
+import { basePath } from '../access/gate.ts';
+import { signingKey } from '../access/tokens.ts';
+import { tenantsOf } from '../directory/memberships.ts';
+import type { Env } from '../env.ts';
+import { tenantClient } from '../tenant-client.ts';
+import { confirmAddress, findUser, isSignUpOpen, mailPasswordLink } from './people.ts';
+import { account, session, user, verification } from './tables.ts';
+
+const sessionSeconds = 7 * 86_400;
+
+const refusal = (code: string) => new APIError('FORBIDDEN', { code, message: code });
+
+const openIdPlugin = (env: Env) =>
+  genericOAuth({
+    config: [
+      {
+        providerId: 'oidc',
+        discoveryUrl: `${env.OIDC_ISSUER!.replace(/\/$/, '')}/.well-known/openid-configuration`,
+        clientId: env.OIDC_CLIENT_ID!,
+        clientSecret: env.OIDC_CLIENT_SECRET,
+        authentication: 'basic',
+        scopes: ['openid', 'email', 'profile'],
+        requireIdTokenVerification: true,
+        disableProviderLogout: true,
+        mapProfileToUser: ({ name, email }) => ({ name: name || email || '' }),
+      },
+    ],
+  });
+
+/** The provider makes an account only for an address that it vouches for, and that somebody has let in. */
+async function admitFromProvider(env: Env, { email, emailVerified }: { email: string; emailVerified: boolean }) {
+  if (!emailVerified) throw refusal('email_not_verified');
+  if (!isSignUpOpen(env) && (await tenantsOf(env, { email, emailVerified })).length === 0) throw refusal('not_invited');
+}
+
+async function closeEverywhere(env: Env, { id, userId }: { id: string; userId: string }) {
+  const person = await findUser(env, { id: userId });
+  for (const tenant of person ? await tenantsOf(env, person) : [])
+    await tenantClient(env, tenant.id).sessions.close(id);
+}
+
+/** Only the provider's callback goes to the library's own router. All else is called from ours. */
+export const libraryFor = (env: Env, withProvider: boolean) =>
+  betterAuth({
+    baseURL: env.PUBLIC_URL,
+    basePath: `${basePath}/auth`,
+    secret: signingKey(env, 'session'),
+    database: drizzleAdapter(drizzle(env.DB), { provider: 'sqlite', schema: { user, session, account, verification } }),
+    telemetry: { enabled: false },
+    rateLimit: { enabled: false },
+    logger: { disabled: !withProvider },
+    onAPIError: { errorURL: '/' },
+    session: { expiresIn: sessionSeconds, disableSessionRefresh: true },
+    account: { encryptOAuthTokens: true },
+    verification: { storeIdentifier: 'hashed' },
+    advanced: { cookiePrefix: 'millrace', ipAddress: { ipAddressHeaders: ['cf-connecting-ip'] } },
+    emailAndPassword: {
+      enabled: true,
+      minPasswordLength: passwordLength.least,
+      maxPasswordLength: passwordLength.most,
+      revokeSessionsOnPasswordReset: true,
+      sendResetPassword: ({ user, token }) => mailPasswordLink(env, user.email, token),
+      onPasswordReset: ({ user }) => confirmAddress(env, user.email),
+    },
+    databaseHooks: {
+      user: { create: { before: async (person) => (withProvider ? admitFromProvider(env, person) : undefined) } },
+      session: { delete: { after: (ended) => closeEverywhere(env, ended) } },
+    },
+    plugins: withProvider ? [openIdPlugin(env)] : [],
+  });

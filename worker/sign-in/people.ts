@@ -1,0 +1,41 @@
+import { eq } from 'drizzle-orm';
+import { drizzle } from 'drizzle-orm/d1';
+import type { Env } from '../env.ts';
+import { sendMail } from '../notifications/mail.ts';
+import { user } from './tables.ts';
+
+export const isSignUpOpen = (env: Env) => env.SIGN_UP === 'open';
+export const hasProvider = (env: Env) => Boolean(env.OIDC_ISSUER && env.OIDC_CLIENT_ID && env.OIDC_CLIENT_SECRET);
+
+export const findUser = (env: Env, by: { id: string } | { email: string }) =>
+  drizzle(env.DB)
+    .select()
+    .from(user)
+    .where('id' in by ? eq(user.id, by.id) : eq(user.email, by.email))
+    .get();
+
+/** An account with no password, of no use to anybody until the link that is mailed to its address has set one. */
+export async function reserveAddress(env: Env, email: string) {
+  const now = new Date();
+  await drizzle(env.DB)
+    .insert(user)
+    .values({ id: crypto.randomUUID(), email, name: email, emailVerified: false, createdAt: now, updatedAt: now })
+    .onConflictDoNothing();
+}
+
+/** The account's holder has read a mail that was sent to its address. */
+export async function confirmAddress(env: Env, email: string) {
+  await drizzle(env.DB).update(user).set({ emailVerified: true }).where(eq(user.email, email));
+}
+
+/** The token is in the fragment, which a browser sends to no server. */
+export const linkTo = (env: Env, page: string, token: string) => `${new URL(page, env.PUBLIC_URL)}#token=${token}`;
+
+export async function mailPasswordLink(env: Env, to: string, token: string) {
+  await sendMail(env, {
+    to,
+    subject: 'Choose your Millrace password',
+    paragraphs: ['The link works once, within an hour. If you did not ask for it, there is nothing to do.'],
+    link: { label: 'Choose a password', url: linkTo(env, '/reset-password', token) },
+  });
+}
