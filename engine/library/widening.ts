@@ -52,7 +52,7 @@ export function joinFacts(shares: ColumnFacts[][]): ColumnFacts[] | undefined {
       joined.set(name, { ...earlier, field: fieldOf(name, type), longest: longest || undefined });
     }
   }
-  const hasTwins = new Set([...joined.keys()].map(folded)).size < joined.size;
+  const hasTwins = new Set([...joined.keys()].map(foldedName)).size < joined.size;
   return hasTwins || joined.size > maxColumns ? undefined : [...joined.values()];
 }
 
