@@ -5,7 +5,7 @@ import { Fault, type FaultDetails } from '../core/fault.ts';
 import type { Caller } from '../core/model/access.ts';
 import type { AuditEntry } from '../core/model/audit.ts';
 import { isFinal, type RunView, viewRun } from '../core/runs/run.ts';
-import type { TaskMessage } from '../core/runs/task.ts';
+import type { KeepUp, TaskMessage } from '../core/runs/task.ts';
 import migrations from '../migrations/tenant/migrations.js';
 import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
@@ -25,6 +25,7 @@ import { Watchers } from './watchers.ts';
 export interface TenantPorts {
   publicUrl: string;
   dispatch(messages: TaskMessage[]): Promise<void>;
+  keepUp(runner: KeepUp): Promise<void>;
   archive(tenantId: string, entries: HistoryEntry[]): Promise<void>;
   archiveAudit(tenantId: string, entries: AuditEntry[]): Promise<void>;
   /** Tells the directory by when the tenant has something to do, so that the sweep can revive it. */
@@ -161,9 +162,10 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     }
   }
 
-  #committed({ messages, endedRuns, settledChores, changed }: Effects) {
+  #committed({ messages, keptUp, endedRuns, settledChores, changed }: Effects) {
     this.#watchers.tell(changed);
     this.#messages.push(...messages);
+    for (const runner of keptUp) this.#inBackground('A runner could not be kept up.', this.#ports.keepUp(runner));
     for (const run of endedRuns) this.#runWaiters.settle(run.id, () => viewRun(run));
     for (const [id, result] of settledChores) this.#choreWaiters.settle(id, () => result);
   }

@@ -22,6 +22,7 @@ export const preferences = z.strictObject({
   workers: z.int().min(1).max(32).optional(),
   /** About how much computing a task does before it saves its progress and goes on in a new invocation. */
   cpuLimit: duration('10ms', '1m').optional(),
+  executionMode: z.enum(['serverless', 'always-up']).optional(),
 });
 export type Preferences = z.infer<typeof preferences>;
 

@@ -68,7 +68,7 @@ export interface Run {
   /** A test run's options. Children share them, and the `id` of the run that was asked for. */
   test?: TestOptions & { id: string };
   /** Frozen as the run starts. */
-  frozen?: { timeZone: string; environments: Environments };
+  frozen?: { timeZone: string; environments: Environments; standby?: string };
   graph?: GraphState;
 }
 

@@ -192,4 +192,11 @@ export interface TaskMessage {
   taskId: string;
   /** Which of the tenant's runners is to do the work. */
   lane: number;
+  /** The always-up runner that is to do it instead. The message then goes straight there. */
+  standby?: string;
 }
+
+/** Keeps an always-up runner in memory for `keepUpMs`. */
+export type KeepUp = Required<Pick<TaskMessage, 'tenantId' | 'standby'>>;
+
+export const keepUpMs = 60_000;

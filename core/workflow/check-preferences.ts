@@ -13,6 +13,11 @@ export function checkPreferences(steps: Steps, ofJob: Layer[], environments: Env
       step.type === 'import' ? [step] : step.type === 'publish' ? activeLenses(step).map((lens) => lens.rules) : [];
     if (decidingLayer(layers, 'perimeter')?.values.perimeter && rules.some((each) => modeOf(each) === 'add-new-only'))
       flaws.push({ path: [...path, 'mode'], message: perimeterObstacle });
+    if (step.preferences?.executionMode)
+      flaws.push({
+        path: [...path, 'preferences', 'executionMode'],
+        message: 'Only a whole job has an execution mode.',
+      });
     return flaws;
   });
 }

@@ -39,6 +39,7 @@ function effectiveAt(layers: Layer[], step?: Step): Record<string, Effective> {
   const shown = Object.fromEntries(keys.map((key) => [key, effective(layers, (values) => values[key], defaults[key])]));
   // Only work that may run for ever can do without a limit.
   if (step && decidingLayer(layers, 'timeout')?.values.timeout === null) shown.timeout!.value = defaults.timeout;
+  if (step) delete shown.executionMode;
   return shown;
 }
 

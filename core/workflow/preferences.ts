@@ -18,6 +18,7 @@ export const defaultPreferences = {
   flushCaches: false,
   logLevel: 'info',
   workers: 4,
+  executionMode: 'serverless',
   cpuLimit: '4s',
 } as const;
 

@@ -2,6 +2,7 @@ import { startCleanUp } from './catalogue/retention.ts';
 import { inTransaction } from './database.ts';
 import { checkDailyDeadline, checkRunDeadline } from './jobs/deadlines.ts';
 import { fireSchedules } from './jobs/schedules.ts';
+import { standbyTimerFired } from './jobs/standbys.ts';
 import { tell } from './runs/drive.ts';
 import { admit } from './runs/start.ts';
 import { taskTimerFired } from './tasks/report.ts';
@@ -20,6 +21,7 @@ const onTimer: Record<TimerKind, (tx: Transaction, subject: string, dueAt: numbe
   run: (tx, id) => tell(tx, id, { type: 'tick' }),
   task: taskTimerFired,
   'clean-up': startCleanUp,
+  standby: standbyTimerFired,
   admit: (tx) => {
     tx.needsAdmission = true;
   },

@@ -1,5 +1,6 @@
 import { requireWork } from '../../core/access/rights.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
+import type { Environment } from '../../core/model/preferences.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
 import type { Work } from '../../core/runs/task.ts';
@@ -17,6 +18,8 @@ import { replan, setTenantActivity } from './jobs/activation.ts';
 import { deployOperations } from './jobs/deploy.ts';
 import { draftOperations } from './jobs/drafts.ts';
 import { jobOperations } from './jobs/operations.ts';
+import { planStandby } from './jobs/standbys.ts';
+import { timeUsage } from './meters.ts';
 import { backfillOperations } from './runs/backfills.ts';
 import { currentCounters } from './runs/charge.ts';
 import { runOperations } from './runs/operations.ts';
@@ -62,6 +65,7 @@ export const operations = {
     setActivity: setTenantActivity,
     usage,
     forecast,
+    timeUsage,
   },
   jobs: jobOperations,
   drafts: draftOperations,
@@ -75,7 +79,14 @@ export const operations = {
   events: eventOperations,
   streams: streamOperations,
   connections: plainOperations('connection'),
-  environments: environmentOperations,
+  environments: {
+    ...environmentOperations,
+    put(tx: Transaction, name: string, environment: Environment) {
+      const saved = environmentOperations.put(tx, name, environment);
+      for (const job of jobsThat('uses', 'environment', name)) planStandby(tx, job);
+      return saved;
+    },
+  },
   access: { caller: (tx: Transaction) => tx.caller!, auditRefusal },
   members: memberOperations,
   serviceAccounts: serviceAccountOperations,

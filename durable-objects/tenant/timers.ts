@@ -2,7 +2,8 @@ import { asc, lte } from 'drizzle-orm';
 import { db, param, rowsOf } from './database.ts';
 import { timers } from './tables/work.ts';
 
-export type TimerKind = 'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history' | 'clean-up';
+export type TimerKind =
+  'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history' | 'clean-up' | 'standby';
 
 export interface Timer {
   kind: TimerKind;

@@ -126,6 +126,24 @@ CREATE TABLE `job_drafts` (
 	`saved_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `meters` (
+	`month` text NOT NULL,
+	`job` text NOT NULL,
+	`task_ms` integer NOT NULL,
+	`up_ms` integer NOT NULL,
+	PRIMARY KEY(`month`, `job`)
+);
+--> statement-breakpoint
+CREATE TABLE `standbys` (
+	`id` text PRIMARY KEY NOT NULL,
+	`job` text NOT NULL,
+	`job_version_id` text NOT NULL,
+	`draining` integer NOT NULL,
+	`up_since` integer NOT NULL,
+	`metered_until` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `standbys_by_job` ON `standbys` (`job`);--> statement-breakpoint
 CREATE TABLE `test_versions` (
 	`test_id` text NOT NULL,
 	`dataset` text NOT NULL,
@@ -204,6 +222,7 @@ CREATE TABLE `tasks` (
 	`heavy` integer NOT NULL,
 	`writes` text NOT NULL,
 	`lane` integer,
+	`standby` text,
 	`wake_on` text,
 	`poked` integer NOT NULL,
 	`record` text NOT NULL

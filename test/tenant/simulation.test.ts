@@ -8,11 +8,13 @@ import { withTenant } from './support/simulated-tenant.ts';
 
 const seeds = (count) => Array.from({ length: count * inject('simulationScale') }, (_, seed) => seed);
 const minute = 60_000;
+/** Long enough for the clean-up that follows any work by a day. */
+const threeDays = 3 * 24 * 60 * minute;
 
 const repeated = (keys) => keys.filter((key, at) => keys.indexOf(key) !== at);
 
 function expectNothingLeft(sim) {
-  for (const table of ['tasks', 'turns', 'runs', 'outbox', 'logs', 'timers'])
+  for (const table of ['tasks', 'turns', 'runs', 'outbox', 'logs', 'timers', 'standbys'])
     expect(sim.rowsIn(table), table).toEqual([]);
 }
 
@@ -28,7 +30,7 @@ function endOfRandomGraph(seed, isFaulty) {
     sim.save('graph', { variables: { n: 0 }, steps: randomSteps(seededRandom(`graph ${seed}`)) });
     const world = Object.assign(new FaultyWorld(sim, seededRandom(`faults ${seed}`), outcomeByDataset), { isFaulty });
     const id = sim.launch('graph');
-    expect(world.runUntil(sim.now + 600 * minute), 'something is still due').toBe(false);
+    expect(world.runUntil(sim.now + threeDays), 'something is still due').toBe(false);
     expectNothingLeft(sim);
     const { state, steps, variables } = sim.view(id);
     return {
@@ -67,6 +69,12 @@ function defineWorkspace(sim, random) {
       triggers: [{ dataset: 'orders' }],
       steps: { publish: { type: 'publish', project: 'report', lenses: [{ lens: 'report' }] } },
     },
+    warm: {
+      triggers: [{ every: '30s' }],
+      overlap: 'queue',
+      preferences: { executionMode: 'always-up' },
+      steps: { a: importing('long0'), b: importing('cut0'), c: importing('good2') },
+    },
     following: {
       triggers: [{ job: 'ticking' }, { job: 'arriving', step: 'load' }],
       triggerMode: random.pick(['any', 'all']),
@@ -97,7 +105,8 @@ function actAtRandom(sim, random, jobs, seen) {
       if (id) sim.runs.retry(sim.runs.find(id) ?? sim.history.get(id).run, 'current', { trigger: 'api' });
     },
     () => {
-      sim.save('ticking', { ...jobs.ticking, description: `edit ${random.below(100)}` });
+      for (const name of ['ticking', 'warm'])
+        sim.save(name, { ...jobs[name], description: `edit ${random.below(100)}` });
     },
     () => sim.launch(random.pick(['skipping', 'launched']), { kind: 'test' }),
     () => sim.restart(`${random.below(200)}s`),
@@ -111,7 +120,7 @@ function actAtRandom(sim, random, jobs, seen) {
 
 function expectWithinLimits(sim, slots) {
   const out = sim.storage.sql
-    .exec("select run_id, heavy, lane, writes from tasks where state in ('offered', 'leased')")
+    .exec("select run_id, heavy, lane, standby, writes from tasks where state in ('offered', 'leased')")
     .toArray();
   const running = sim.storage.sql
     .exec("select job from runs where stage = 'running' and job <> 'launched' and job not like 'test:%'")
@@ -120,7 +129,8 @@ function expectWithinLimits(sim, slots) {
     ...repeated(out.map(({ lane }) => `lane ${lane}`)),
     ...repeated(out.flatMap(({ writes }) => JSON.parse(writes))),
     ...repeated(running.map(({ job }) => job)),
-    ...(new Set(out.filter(({ heavy, run_id }) => heavy && run_id).map(({ run_id }) => run_id)).size > slots
+    ...(new Set(out.filter(({ heavy, run_id, standby }) => heavy && run_id && !standby).map(({ run_id }) => run_id))
+      .size > slots
       ? ['slots']
       : []),
   ];
@@ -144,8 +154,9 @@ test.each(seeds(12))('a busy workspace keeps its promises under faults, and come
     world.isFaulty = false;
     world.runUntil(sim.now, check);
     const end = sim.now;
+    sim.save('warm', { ...jobs.warm, triggers: [], preferences: {} });
     for (const job of ['ticking', 'skipping']) sim.jobs.setActivity(job, undefined, {});
-    expect(world.runUntil(end + 600 * minute, check), 'something is still due').toBe(false);
+    expect(world.runUntil(end + threeDays, check), 'something is still due').toBe(false);
     expectNothingLeft(sim);
     const versions = expectOneCommitPerStep(sim);
     const runs = sim.runsOf();

@@ -52,6 +52,7 @@ export const rules: Record<string, Rule> = {
   'POST /tenant/transfer': own,
   'GET /usage': read,
   'GET /usage/forecast': read,
+  'GET /usage/time': read,
   'GET /alerts': read,
   'POST /live/tickets': ask,
   'GET /mailbox': inspect,
@@ -84,6 +85,7 @@ export const rules: Record<string, Rule> = {
   'GET /jobs/:name/versions/:version': read,
   'POST /jobs/:name/versions/:version/restore': edit,
   'GET /jobs/:name/preferences': read,
+  'GET /jobs/:name/runners': read,
 
   'GET /runs': read,
   'GET /runs/:id/previews': read,

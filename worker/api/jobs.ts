@@ -17,6 +17,9 @@ export const jobRoutes = definitionRoutes(job, ({ jobs }) => jobs)
   .get('/:name/preferences', async (c) =>
     Response.json(await c.var.tenant.jobs.preferences(c.req.param('name'), queryOf(c, whichDefinition).draft)),
   )
+  .get('/:name/runners', async (c) =>
+    c.json({ items: await c.var.tenant.jobs.runners(c.req.param('name')), nextCursor: null }),
+  )
   .post('/:name/runs', async (c) =>
     acceptedRun(c, await c.var.tenant.runs.launch(c.req.param('name'), await bodyOf(c, launch), callerOf(c))),
   )

@@ -12,6 +12,13 @@ const preview = z.strictObject({
   count: z.int().min(1).max(1000).optional(),
 });
 
+const whichMonth = z.object({
+  month: z
+    .string()
+    .regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Write a month as 2027-01.')
+    .optional(),
+});
+
 /** What concerns the caller's tenant as a whole. */
 export const workspaceRoutes = router()
   .get('/tenant', async (c) => c.json(await c.var.tenant.tenant.describe()))
@@ -28,6 +35,7 @@ export const workspaceRoutes = router()
     return c.json(await c.var.tenant.tenant.describe());
   })
   .get('/usage', async (c) => c.json(await c.var.tenant.tenant.usage()))
+  .get('/usage/time', async (c) => c.json(await c.var.tenant.tenant.timeUsage(queryOf(c, whichMonth).month)))
   .get('/usage/forecast', async (c) => c.json(await c.var.tenant.tenant.forecast()))
   .get('/alerts', async (c) => c.json(await c.var.tenant.alerts.list(queryOf(c, pageQuery))))
   .post('/schedules/preview', async (c) => {

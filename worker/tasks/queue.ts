@@ -4,10 +4,24 @@ import type { Env } from '../env.ts';
 
 const messagesPerSend = 100;
 
-export async function dispatch(env: Env, messages: TaskMessage[]) {
+export const standbyOf = (env: Env, { tenantId, standby }: Pick<TaskMessage, 'tenantId' | 'standby'>) =>
+  env.RUNNERS.getByName(`${tenantId}/up/${standby}`);
+
+async function enqueue(env: Env, messages: TaskMessage[]) {
   for (let at = 0; at < messages.length; at += messagesPerSend) {
     await env.TASKS.sendBatch(messages.slice(at, at + messagesPerSend).map((body) => ({ body })));
   }
+}
+
+export async function dispatch(env: Env, messages: TaskMessage[]) {
+  const direct = messages.flatMap((message) => (message.standby ? standbyOf(env, message).begin(message) : []));
+  await Promise.all([
+    ...direct,
+    enqueue(
+      env,
+      messages.filter(({ standby }) => !standby),
+    ),
+  ]);
 }
 
 async function handOver(env: Env, message: Message<TaskMessage>) {

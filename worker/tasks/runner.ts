@@ -1,16 +1,17 @@
 import { DurableObject } from 'cloudflare:workers';
-import type { TaskMessage } from '../../core/runs/task.ts';
+import { keepUpMs, type TaskMessage } from '../../core/runs/task.ts';
 import type { Env } from '../env.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { Attempt } from './attempt.ts';
 
 /**
- * One lane of one tenant. It works in its alarm, which gives each task its own 15 minutes and CPU allowance. It
+ * One lane of one tenant, or an always-up job's own runner. A lane works in its alarm, which gives each task its own 15 minutes and CPU allowance. It
  * stores nothing: a message that an eviction loses is sent again by the tenant.
  */
 export class Runner extends DurableObject<Env> {
   readonly #offered: TaskMessage[] = [];
   #attempt: Attempt | undefined;
+  #awake: ReturnType<typeof setTimeout> | undefined;
 
   async accept(message: TaskMessage) {
     this.#offered.push(message);
@@ -21,15 +22,30 @@ export class Runner extends DurableObject<Env> {
 
   override async alarm() {
     const message = this.#offered.shift();
+    if (message) await this.#perform(message);
+    if (this.#offered.length > 0) await this.#ring();
+  }
+
+  /** An always-up job's runner starts each task at once, beside those that it has. */
+  begin(message: TaskMessage) {
+    this.ctx.waitUntil(this.#perform(message));
+  }
+
+  /** An object with a timer pending is not put to sleep. */
+  keepUp() {
+    clearTimeout(this.#awake);
+    this.#awake = setTimeout(() => {}, keepUpMs);
+  }
+
+  async #perform(message: TaskMessage) {
     try {
-      const claim = message && (await tenantClient(this.env, message.tenantId).tasks.claim(message));
+      const claim = await tenantClient(this.env, message.tenantId).tasks.claim(message);
       this.#attempt = claim && new Attempt(this.env, claim);
       await this.#attempt?.run();
     } catch (error) {
       console.error({ message: 'A runner lost touch with its tenant.', ...message, error: String(error) });
     }
     this.#attempt = undefined;
-    if (this.#offered.length > 0) await this.#ring();
   }
 
   /** A time equal to that of the alarm that is running would be taken for that alarm. */

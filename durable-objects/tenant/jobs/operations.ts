@@ -12,6 +12,7 @@ import type { Transaction } from '../transaction.ts';
 import { setJobActivity } from './activation.ts';
 import { putJob, removeJob } from './save.ts';
 import { compileHere } from './schedules.ts';
+import { standbysOf } from './standbys.ts';
 import { jobStatus, summariseJob } from './status.ts';
 import { definitionOf, getJob } from './store.ts';
 
@@ -65,6 +66,7 @@ export const jobOperations = {
   status: jobStatus,
   setActivity: setJobActivity,
   previewSchedule,
+  runners: standbysOf,
   preferences: preferencesOfJob,
   get: (tx: Transaction, name: string) => definitionOf(getJob(tx, name)),
   acceptSchemas: (tx: Transaction, name: string) => acceptSchemas(getJob(tx, name).name),

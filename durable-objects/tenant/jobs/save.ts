@@ -20,6 +20,7 @@ import { draftRows } from './drafts.ts';
 import { examineJob } from './examine.ts';
 import { pinsOf, withPinsWritten } from './pins.ts';
 import { planSchedules } from './schedules.ts';
+import { planStandby } from './standbys.ts';
 import { addJobVersion, dropJob, findJob, getJob, jobVersion, saveJob, triggerRows, triggersOf } from './store.ts';
 
 /** A trigger that the edit leaves as it was keeps its cursor, its anchor and its deactivation. */
@@ -59,6 +60,7 @@ export function makeLive(tx: Transaction, name: string, definition: Job, kept?: 
   replaceTriggers(tx, name, definition);
   planSchedules(tx, job);
   planDeadline(tx, job);
+  planStandby(tx, name);
   acceptSchemas(name);
   return { created: !before, version };
 }
@@ -72,6 +74,7 @@ export function removeJob(tx: Transaction, name: string) {
   for (const filed of [name, testsOf(name)])
     cancelRunsOf(tx, filed, { code: 'job-deleted', message: 'The job was deleted.' });
   replaceTriggers(tx, name, undefined);
+  planStandby(tx, name);
   recordUses('job', name, []);
   acceptSchemas(name);
   db.delete(publications).where(eq(publications.job, name)).run();

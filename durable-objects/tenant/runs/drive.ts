@@ -52,6 +52,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
       const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
       return void addTask(tx, {
         ...task,
+        standby: run.frozen!.standby,
         run: {
           id,
           job,

@@ -5,6 +5,7 @@ import { initialState } from '../../../core/workflow/advance.ts';
 import { resumedState } from '../../../core/workflow/resume.ts';
 import { raiseAlert } from '../alerts.ts';
 import { forgetFirings } from '../jobs/fire.ts';
+import { standbyFor } from '../jobs/standbys.ts';
 import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
 import { settingsOf } from '../settings.ts';
 import type { JobRow } from '../tables/definitions.ts';
@@ -41,7 +42,11 @@ function freeze(tx: Transaction, run: Run, job: JobRow | undefined) {
     run.jobType = job.type;
   }
   const { definition, graph } = jobVersion(run.jobVersionId);
-  run.frozen = { timeZone: settingsOf(tx).timeZone, environments: environmentsFor(definition) };
+  run.frozen = {
+    timeZone: settingsOf(tx).timeZone,
+    environments: environmentsFor(definition),
+    standby: standbyFor(run),
+  };
   settleDateRange(run);
   try {
     const variables = startingVariables(definition, run.givenVariables);
@@ -101,7 +106,7 @@ export function queueForSlot(tx: Transaction, run: Run) {
     return saveRun(tx, run);
   }
   admitTasks(tx);
-  if (!tx.isSpent && !nextRunForSlot() && hasFreeSlot(tx)) return startRun(tx, run);
+  if (!tx.isSpent && ((!nextRunForSlot() && hasFreeSlot(tx)) || standbyFor(run))) return startRun(tx, run);
   run.waitsFor = 'slot';
   tx.needsAdmission = true;
   saveRun(tx, run);

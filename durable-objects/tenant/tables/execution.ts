@@ -26,3 +26,29 @@ export const testVersions = sqliteTable(
     index('test_versions_by_age').on(table.createdAt),
   ],
 );
+
+/** The dedicated runners of always-up jobs. A job has one for its live version, and those of older ones that drain. */
+export const standbys = sqliteTable(
+  'standbys',
+  {
+    id: text('id').primaryKey(),
+    job: text('job').notNull(),
+    jobVersionId: text('job_version_id').notNull(),
+    draining: integer('draining', { mode: 'boolean' }).notNull(),
+    upSince: integer('up_since').notNull(),
+    meteredUntil: integer('metered_until').notNull(),
+  },
+  (table) => [index('standbys_by_job').on(table.job)],
+);
+
+/** By month, as 2027-01, in the tenant's zone. */
+export const meters = sqliteTable(
+  'meters',
+  {
+    month: text('month').notNull(),
+    job: text('job').notNull(),
+    taskMs: integer('task_ms').notNull(),
+    upMs: integer('up_ms').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.month, table.job] })],
+);

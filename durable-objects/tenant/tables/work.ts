@@ -25,6 +25,8 @@ export interface TaskRecord {
   attempt: number;
   /** Passing faults and lost workers since the task last made progress. */
   failures: number;
+  /** When the attempt that is out began. */
+  claimedAt?: number;
   /** Offers since it was last claimed. */
   offers: number;
   /** Fixed when its turn comes. */
@@ -59,6 +61,8 @@ export const tasks = sqliteTable(
     heavy: integer('heavy', { mode: 'boolean' }).notNull(),
     writes: json<string[]>('writes'),
     lane: integer('lane'),
+    /** The always-up runner that it is for. It holds no run slot there. */
+    standby: text('standby'),
     wakeOn: text('wake_on'),
     /** A signal came while the task was out, so what it saw may be stale. */
     poked: integer('poked', { mode: 'boolean' }).notNull(),

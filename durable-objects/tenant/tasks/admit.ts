@@ -4,6 +4,7 @@ import { needsOf } from '../../../core/runs/task.ts';
 import { requireRightsForTask } from '../access/delegation.ts';
 import { withManualSource } from '../catalogue/datasets.ts';
 import { db, param } from '../database.ts';
+import { isUp } from '../jobs/standbys.ts';
 import { versionSeenBy } from '../runs/test-versions.ts';
 import { settingsOf } from '../settings.ts';
 import { type Task, tasks } from '../tables/work.ts';
@@ -14,6 +15,8 @@ import { conclude } from './report.ts';
 import { isSegment, taskRows, turnRows } from './store.ts';
 
 const heavyTasksPerRun = 4;
+/** They share its memory. Further ones run serverless. */
+const heavyTasksPerStandby = 2;
 const lightTasks = 32;
 const firstOfferMs = 3000;
 const longestOfferMs = 60_000;
@@ -24,6 +27,7 @@ const outline = {
   step: tasks.step,
   heavy: tasks.heavy,
   lane: tasks.lane,
+  standby: tasks.standby,
   writes: tasks.writes,
 };
 const activeTasks = db
@@ -43,9 +47,9 @@ const [heldHeavy, heldLight] = [heldTasks(true), heldTasks(false)];
 
 type Outline = Pick<Task, keyof typeof outline>;
 
-/** A run holds a slot for just as long as it has heavy work out. */
+/** A run holds a slot for just as long as it has heavy work out on serverless runners. */
 const slotHolders = (active: Outline[]) =>
-  new Set(active.flatMap(({ heavy, runId }) => (heavy && runId ? [runId] : [])));
+  new Set(active.flatMap(({ heavy, runId, standby }) => (heavy && runId && !standby ? [runId] : [])));
 
 export const hasFreeSlot = (tx: Transaction) => slotHolders(activeTasks.all()).size < settingsOf(tx).slots;
 export const turnHolder = (dataset: string) => turnRows.get({ dataset })?.taskId;
@@ -54,7 +58,8 @@ export const turnHolder = (dataset: string) => turnRows.get({ dataset })?.taskId
 export function offer(tx: Transaction, task: Task) {
   setTimer('task', task.id, tx.now + Math.min(firstOfferMs * 2 ** task.record.offers++, longestOfferMs));
   taskRows.put({ ...task, state: 'offered' });
-  tx.effects.messages.push({ tenantId: settingsOf(tx).id, taskId: task.id, lane: task.lane! });
+  const { id: taskId, lane, standby } = task;
+  tx.effects.messages.push({ tenantId: settingsOf(tx).id, taskId, lane: lane!, standby: standby ?? undefined });
 }
 
 /** Fixes what the task works on. False if that settles it without a runner. */
@@ -82,11 +87,20 @@ function prepare(tx: Transaction, task: Task): boolean {
   return true;
 }
 
+/** The always-up runner that can take the task now, if there is one. */
+function standbyOf({ standby, heavy }: Outline, active: Outline[]): string | null {
+  const isFull =
+    heavy && active.filter((other) => other.heavy && other.standby === standby).length >= heavyTasksPerStandby;
+  return isUp(standby) && !isFull ? standby : null;
+}
+
 /** Segments are few already: no more exist at a time than their step has workers. */
 function mayStart(tx: Transaction, task: Outline, active: Outline[]): boolean {
   const { id, runId, writes } = task;
   const siblings = active.filter((other) => other.heavy && other.runId === runId);
-  const hasSlot = siblings.length > 0 || runId === null || slotHolders(active).size < settingsOf(tx).slots;
+  const holders = slotHolders(active);
+  const hasSlot =
+    runId === null || holders.has(runId) || holders.size < settingsOf(tx).slots || standbyOf(task, active) !== null;
   const hasRoom = isSegment(task) || siblings.filter((other) => !isSegment(other)).length < heavyTasksPerRun;
   return hasSlot && hasRoom && writes.every((dataset) => (turnHolder(dataset) ?? id) === id);
 }
@@ -101,6 +115,7 @@ export function admitTasks(tx: Transaction) {
     for (const dataset of task.writes) turnRows.put({ dataset, taskId: id });
     const taken = new Set(active.map(({ lane }) => lane));
     for (task.lane = 0; taken.has(task.lane); ) task.lane++;
+    task.standby = standbyOf(task, active);
     offer(tx, task);
     active.push(task);
   };

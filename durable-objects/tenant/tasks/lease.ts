@@ -13,12 +13,13 @@ import { taskRows } from './store.ts';
 export type Attempt = Pick<Claim, 'taskId' | 'attempt'>;
 
 /** Undefined for a repeated, late or stale message. */
-export function claimTask(tx: Transaction, { taskId, lane }: TaskMessage): Claim | undefined {
+export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessage): Claim | undefined {
   const task = taskRows.get({ id: taskId });
-  if (task?.state !== 'offered' || task.lane !== lane) return undefined;
+  if (task?.state !== 'offered' || task.lane !== lane || task.standby !== (standby ?? null)) return undefined;
   const { record } = task;
   record.attempt++;
   record.offers = 0;
+  record.claimedAt = tx.now;
   record.callbackIsNews = undefined;
   taskRows.put({ ...task, state: 'leased', poked: false });
   setTimer('task', taskId, tx.now + leaseMs);

@@ -4,6 +4,7 @@ import { type Claim, keepsLooking, type LogLine, type TaskOutcome } from '../../
 import type { GraphEvent } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { acceptArrivals } from '../events.ts';
+import { meterAttempt } from '../meters.ts';
 import { settleDateRange } from '../runs/date-range.ts';
 import { tell } from '../runs/drive.ts';
 import { queueForSlot } from '../runs/start.ts';
@@ -109,6 +110,7 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
   const task = leasedTask(attempt);
   if (!task) return false;
   logForTask(tx, task, lines);
+  meterAttempt(tx, task);
   const { work, run } = task.record;
   // An Event's poll outlives any fault: its connection may be mended at any time.
   if (outcome.type === 'retry' || (outcome.type === 'fail' && work.kind === 'poll-event')) {
@@ -160,6 +162,7 @@ export function taskTimerFired(tx: Transaction, id: string) {
     case 'settled':
       return taskRows.remove(task);
     case 'leased': {
+      meterAttempt(tx, task);
       const cause = { code: 'worker-lost', message: 'The worker that had this task stopped answering.' };
       if (++record.failures > Math.max(record.retries, lostWorkersAllowed) && !keepsLooking(record.work))
         return conclude(tx, task, { type: 'failed', cause });

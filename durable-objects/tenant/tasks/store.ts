@@ -3,6 +3,7 @@ import { needsOf } from '../../../core/runs/task.ts';
 import { defaultPreferences } from '../../../core/workflow/preferences.ts';
 import { planCleanUp } from '../catalogue/retention.ts';
 import { db, param, rowsOf } from '../database.ts';
+import { meterAttempt } from '../meters.ts';
 import { type Task, type TaskRecord, tasks, turns } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
@@ -44,9 +45,10 @@ export type NewTask = Pick<TaskRecord, 'work'> &
     >
   > & {
     step?: string;
+    standby?: string;
   };
 
-export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
+export function addTask(tx: Transaction, { step, standby, ...given }: NewTask): string {
   // A segment works within the turn of its whole.
   const { heavy = false, writes = [] } = given.segment ? { heavy: true } : needsOf(given.work);
   const { retries, logLevel } = defaultPreferences;
@@ -62,6 +64,7 @@ export function addTask(tx: Transaction, { step, ...given }: NewTask): string {
     // Nobody else sees what a test writes, so it takes turns only with itself.
     writes: test ? writes.map((dataset) => `${dataset}:${test.id}`) : writes,
     lane: null,
+    standby: standby ?? null,
     wakeOn: null,
     poked: false,
     record,
@@ -77,14 +80,13 @@ export function releaseTurns(tx: Transaction, task: Task) {
 
 /** Whatever a runner reports of it from now on is refused. */
 export function removeTask(tx: Transaction, task: Task) {
+  meterAttempt(tx, task);
   releaseTurns(tx, task);
   // It may leave scratch space, cached results or parts of no version behind.
   if (task.heavy && task.record.work.kind !== 'clean-up') planCleanUp(tx);
   taskRows.remove(task);
-  if (task.state === 'split') {
+  if (task.state === 'split')
     for (const segment of ofStep.all({ runId: task.runId, step: segmentsOf(task.id) })) removeTask(tx, segment);
-    planCleanUp(tx);
-  }
   setTimer('task', task.id, null);
 }
 

@@ -1,0 +1,82 @@
+import { and, asc, count, eq, ne } from 'drizzle-orm';
+import { Fault } from '../../../core/fault.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { keepUpMs } from '../../../core/runs/task.ts';
+import { preference } from '../../../core/workflow/preferences.ts';
+import { instantText } from '../../../core/workflow/view.ts';
+import { db, param, rowsOf } from '../database.ts';
+import { meter } from '../meters.ts';
+import { environmentsFor, runLayers } from '../runs/preferences.ts';
+import { settingsOf } from '../settings.ts';
+import { standbys } from '../tables/execution.ts';
+import { tasks } from '../tables/work.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { definitionOf, findJob, getJob, jobVersion } from './store.ts';
+
+type Standby = typeof standbys.$inferSelect;
+
+const mostAlwaysUpJobs = 20;
+/** How soon a draining runner is looked at again. */
+const drainCheckMs = 1000;
+
+const rows = rowsOf(standbys, 'id');
+const ofJob = db
+  .select()
+  .from(standbys)
+  .where(eq(standbys.job, param('job')))
+  .orderBy(asc(standbys.id))
+  .prepare();
+const serving = db.select({ count: count() }).from(standbys).where(eq(standbys.draining, false)).prepare();
+// A sleeping task may sleep for months. It goes on serverless if its runner is gone by then.
+const pending = db
+  .select({ count: count() })
+  .from(tasks)
+  .where(and(eq(tasks.standby, param('id')), ne(tasks.state, 'sleeping')))
+  .prepare();
+
+export const isUp = (id: string | null | undefined) => id != null && rows.get({ id }) !== undefined;
+const servingOf = (job: string) => ofJob.all({ job }).find(({ draining }) => !draining);
+
+/** The runner for a run that starts now. A test, or a retry of an older version, has none. */
+export function standbyFor({ job, jobVersionId, test, pinned }: Run): string | undefined {
+  const standby = test ? undefined : servingOf(job);
+  return standby && (!pinned || standby.jobVersionId === jobVersionId) ? standby.id : undefined;
+}
+
+/** Meters a runner, and either keeps it warm or, once it has drained, lets it go. */
+function tend(tx: Transaction, standby: Standby) {
+  const { id, job, draining, meteredUntil } = standby;
+  meter(tx, job, 'upMs', meteredUntil);
+  const isDone = draining && pending.get({ id })!.count === 0;
+  setTimer('standby', id, isDone ? null : tx.now + (draining ? drainCheckMs : keepUpMs / 2));
+  if (isDone) return rows.remove(standby);
+  rows.put({ ...standby, meteredUntil: tx.now });
+  tx.effects.keptUp.push({ tenantId: settingsOf(tx).id, standby: id });
+}
+
+export const standbyTimerFired = (tx: Transaction, id: string) => tend(tx, rows.get({ id })!);
+
+/** Gives a job the runner that it now calls for: a new one for each version, while the old one finishes its tasks. */
+export function planStandby(tx: Transaction, name: string) {
+  const job = findJob(tx, name);
+  const definition = job && definitionOf(job);
+  const layers = definition ? runLayers({ job: name }, definition, environmentsFor(definition)) : [];
+  const jobVersionId = preference(layers, 'executionMode') === 'always-up' ? job!.progress.versionId : undefined;
+  const blue = servingOf(name);
+  if (blue?.jobVersionId === jobVersionId) return;
+  if (blue) tend(tx, { ...blue, draining: true });
+  if (!jobVersionId) return;
+  if (serving.get()!.count >= mostAlwaysUpJobs)
+    throw new Fault('too-many-always-up', `A tenant has at most ${mostAlwaysUpJobs} always-up jobs.`, { status: 409 });
+  tend(tx, { id: tx.world.newId(), job: name, jobVersionId, draining: false, upSince: tx.now, meteredUntil: tx.now });
+}
+
+export const standbysOf = (tx: Transaction, name: string) =>
+  ofJob.all({ job: getJob(tx, name).name }).map(({ id, jobVersionId, draining, upSince }) => ({
+    id,
+    version: jobVersion(jobVersionId).version,
+    state: draining ? 'draining' : 'up',
+    upSince: instantText(upSince),
+    pendingTasks: pending.get({ id })!.count,
+  }));
