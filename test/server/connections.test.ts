@@ -115,6 +115,16 @@ test('credentials follow a redirect within their origin, and no other', async ()
   expect(JSON.stringify(headers)).not.toMatch(/token-for|secret/);
 });
 
+test('a Qlik connection is tested by asking who it is', async () => {
+  const t = await server.tenant();
+  home.routes.set('/api/v1/users/me', (response, { headers }) =>
+    response.writeHead(headers.authorization === 'Bearer right-key' ? 200 : 401).end('{}'),
+  );
+  const tested = (apiKey) => t.send('POST', '/connections/qlik/test', { type: 'qlik', url: home.url, apiKey });
+  expect((await tested('right-key')).body.message).toMatch(/^Signed in/);
+  expect((await tested('wrong-key')).body.code).toBe('sign-in-refused');
+});
+
 test('endless redirects end', async () => {
   const t = await server.tenant();
   home.routes.set('/v1', redirectTo('/v1'));

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Fault } from '../../core/fault.ts';
 import {
   type Connection,
+  type ConnectionOf,
   connection,
   connectionRights,
   isBuiltInConnection,
@@ -11,7 +12,9 @@ import { pageQuery } from '../../core/model/filters.ts';
 import { parse } from '../../core/model/parse.ts';
 import { withConnector } from '../connectors/open-connector.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
-import { masked, seal } from '../secrets/connection-secrets.ts';
+import { throwUnlessOk } from '../remote/answer.ts';
+import { qlik, qlikClient } from '../remote/qlik-client.ts';
+import { masked, seal, unseal } from '../secrets/connection-secrets.ts';
 import { bodyOf, definitionResponse } from './body.ts';
 import { type ApiContext, newName, queryOf, router } from './context.ts';
 
@@ -28,6 +31,12 @@ const sealed = async (c: ApiContext, name: string, given: Connection) =>
 
 const saved = async (c: ApiContext, name: string): Promise<StoredConnection | undefined> =>
   isBuiltInConnection(name) ? undefined : c.var.tenant.connections.get(name);
+
+async function testQlik(c: ApiContext, name: string, stored: StoredConnection) {
+  const clear = (await unseal(name, stored, contextOf(c))) as ConnectionOf<'qlik'>;
+  await throwUnlessOk(await qlikClient(clear, c.env.ALLOWED_HOSTS).ask('GET', '/api/v1/users/me'), qlik);
+  return `Signed in to ${qlik}.`;
+}
 
 export const connectionRoutes = router()
   .get('/', async (c) => {
@@ -55,6 +64,7 @@ export const connectionRoutes = router()
     const draft = await bodyOf(c, z.looseObject({}));
     const stored =
       Object.keys(draft).length > 0 ? await sealed(c, name, parse(connection, draft)) : await saved(c, name);
+    if (stored?.type === 'qlik') return c.json({ message: await testQlik(c, name, stored) });
     return c.json({ message: await withConnector(name, stored, contextOf(c), (connector) => connector.test()) });
   })
   .get('/:name/browse', async (c) => {
