@@ -46,7 +46,7 @@ async function byDistance(values: CountedValue[], similarity: number | undefined
   let nextBreath = workPerBreath;
   for (const [id, text] of texts.entries()) {
     if (isTaken[id]) continue;
-    const members = [id, ...index.near(text).filter((other) => other > id && !isTaken[other])].sort((a, b) => a - b);
+    const members = [id, ...index.near(text, id + 1).filter((other) => !isTaken[other])].sort((a, b) => a - b);
     for (const member of members) isTaken[member] = 1;
     clusters.push(members.flatMap((member) => groups.get(texts[member]!)!));
     if (index.work < nextBreath) continue;

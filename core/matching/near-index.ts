@@ -7,20 +7,26 @@ const defaultSimilarity = 0.8;
 /** Keeps 0.2 × 5 from coming out just under 1. */
 const slack = 1e-9;
 
-/** A bit for each character, in 32 classes. An edit clears at most one of them and sets at most one. */
-function lettersOf(text: string): number {
-  let bits = 0;
+const levels = 3;
+
+/**
+ * Writes a word for each level, with a bit for each of 32 classes of character that the text has more often than that.
+ * An edit clears at most one of all these bits and sets at most one.
+ */
+function countLetters(text: string, words: Int32Array, start: number) {
   for (let at = 0; at < text.length; at++) {
     const unit = text.charCodeAt(at);
-    bits |= 1 << (unit < 64 ? unit + 10 : unit);
+    const bit = 1 << (unit < 64 ? unit + 10 : unit);
+    let level = 0;
+    while (level < levels - 1 && words[start + level]! & bit) level++;
+    words[start + level]! |= bit;
   }
-  return bits;
 }
 
-function hasMoreBits(bits: number, most: number): boolean {
-  let left = bits;
-  for (let cleared = 0; cleared < most && left !== 0; cleared++) left &= left - 1;
-  return left !== 0;
+function bitCount(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** One piece of the texts of one length, and the buckets in which the query's runs at about that place fall. */
@@ -57,7 +63,8 @@ export class NearIndex {
     private readonly blocks: ArrayLike<number> = new Uint8Array(texts.length),
   ) {
     this.#spare = 1 - similarity;
-    this.#letters = Int32Array.from(texts, lettersOf);
+    this.#letters = new Int32Array(levels * texts.length);
+    for (const [id, text] of texts.entries()) countLetters(text, this.#letters, levels * id);
     this.#lastSeen = new Int32Array(texts.length);
     const pieceCount = texts.reduce((sum, { length }) => sum + this.#piecesOf(length), 0);
     this.#mask = 2 ** (32 - Math.clz32(pieceCount)) - 1;
@@ -72,24 +79,24 @@ export class NearIndex {
   }
 
   get byteSize() {
-    return this.#starts.byteLength + this.#members.byteLength + 2 * this.#letters.byteLength;
+    return this.#starts.byteLength + this.#members.byteLength + this.#letters.byteLength + this.#lastSeen.byteLength;
   }
 
   /** The place of the most similar text, the earliest among equals; -1 if none is similar enough. */
   nearest(query: string, block = 0): number {
     let best = -1;
     let bestShare = Number.POSITIVE_INFINITY;
-    this.#search(query, block, (id, share) => {
+    this.#search(query, block, 0, (id, share) => {
       if (share < bestShare || (share === bestShare && id < best)) [best, bestShare] = [id, share];
       return bestShare;
     });
     return best;
   }
 
-  /** The places of all texts that are similar enough. */
-  near(query: string): number[] {
+  /** The places, from `first` on, of all texts that are similar enough. */
+  near(query: string, first = 0): number[] {
     const found: number[] = [];
-    this.#search(query, 0, (id) => {
+    this.#search(query, 0, first, (id) => {
       found.push(id);
       return this.#spare;
     });
@@ -147,7 +154,7 @@ export class NearIndex {
   }
 
   /** `found` gives the largest share of edits that is still of interest. */
-  #search(query: string, block: number, found: (id: number, share: number) => number) {
+  #search(query: string, block: number, first: number, found: (id: number, share: number) => number) {
     if (query.length > longestNearText) return;
     let spare = this.#spare;
     const editsAt = (length: number) => Math.floor(Math.max(length, query.length) * spare + slack);
@@ -158,17 +165,26 @@ export class NearIndex {
       }
     }
     const search = ++this.#searches;
-    const letters = lettersOf(query);
+    const ours = new Int32Array(levels);
+    countLetters(query, ours, 0);
+    const [once, twice, thrice] = [ours[0]!, ours[1]!, ours[2]!];
     const { texts, blocks } = this;
-    for (const { length, rank, buckets, size } of probes.sort((a, b) => a.size - b.size || a.rank - b.rank)) {
+    const [members, letters] = [this.#members, this.#letters];
+    for (const { length, rank, buckets } of probes.sort((a, b) => a.size - b.size || a.rank - b.rank)) {
       let edits = editsAt(length);
       if (Math.max(rank, Math.abs(length - query.length)) > edits) continue;
-      this.work += size;
+      // What the longer text has and the other lacks takes an edit each. Flipping both swaps the two.
+      const flip = length > query.length ? -1 : 0;
       for (const bucket of buckets) {
-        for (let at = this.#starts[bucket]!; at < this.#starts[bucket + 1]!; at++) {
-          const id = this.#members[at]!;
-          const theirs = this.#letters[id]!;
-          if (hasMoreBits(letters & ~theirs, edits) || hasMoreBits(theirs & ~letters, edits)) continue;
+        const start = this.#starts[bucket]!;
+        for (let at = this.#starts[bucket + 1]! - 1; at >= start && members[at]! >= first; at--) {
+          const id = members[at]!;
+          this.work++;
+          const lacking =
+            bitCount((once ^ flip) & ~(letters[levels * id]! ^ flip)) +
+            bitCount((twice ^ flip) & ~(letters[levels * id + 1]! ^ flip)) +
+            bitCount((thrice ^ flip) & ~(letters[levels * id + 2]! ^ flip));
+          if (lacking > edits) continue;
           if (this.#lastSeen[id] === search || texts[id]!.length !== length || blocks[id] !== block) continue;
           this.#lastSeen[id] = search;
           this.work += length;
