@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { description } from './name.ts';
 
+/** Stands for a secret in what `GET` gives, and in a `PUT` keeps the saved one. */
+export const mask = '********';
+
 const word = z.string().min(1).max(500);
 const secret = z.string().min(1).max(16_384);
 const port = z.int().min(1).max(65_535);
@@ -115,8 +118,40 @@ const qlik = z.strictObject({
   webhookSecret: secret.optional(),
 });
 
+const orMask = (schema: z.ZodType<string>) =>
+  z.string().superRefine((text, context) => {
+    const [issue] = text === mask ? [] : (schema.safeParse(text).error?.issues ?? []);
+    if (issue) context.addIssue({ code: 'custom', message: issue.message });
+  });
+
+const channel = <Type extends string>(type: Type, webhookUrl: z.ZodType<string>) =>
+  z.strictObject({ type: z.literal(type), description: description.optional(), webhookUrl: orMask(webhookUrl) });
+
+const slack = channel(
+  'slack',
+  url.refine(
+    (text) => !/^https:\/\/hooks\.slack\.com\/(?:triggers|workflows)\//i.test(text),
+    'This URL starts a Slack workflow. Give that of an incoming webhook, under /services/.',
+  ),
+);
+const teams = channel(
+  'teams',
+  url.refine(
+    (text) => !/^https:\/\/[^/]*\.office\.com\//i.test(text),
+    'Microsoft has retired connector URLs. Give that of a Workflows webhook.',
+  ),
+);
+const signingSecret = orMask(
+  z.string().regex(/^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/, 'Give whsec_ and then 24 to 64 random bytes in base64.'),
+);
+const webhook = channel('webhook', url).extend({
+  signingSecret,
+  /** Signs too, while the receiver moves to the new one. */
+  previousSigningSecret: signingSecret.optional(),
+});
+
 export const connection = z
-  .discriminatedUnion('type', [s3, http, sftp, postgres, mysql, qlik])
+  .discriminatedUnion('type', [s3, http, sftp, postgres, mysql, qlik, slack, teams, webhook])
   .superRefine((given, context) => {
     const flaw = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
     if (given.type === 's3' && !given.accessKeyId !== !given.secretAccessKey) {
@@ -134,8 +169,9 @@ export const connection = z
 export type Connection = z.infer<typeof connection>;
 export type ConnectionOf<Type extends Connection['type']> = Extract<Connection, { type: Type }>;
 
-/** Stands for a secret in what `GET` gives, and in a `PUT` keeps the saved one. */
-export const mask = '********';
+/** A place that notifications go to. */
+export type ChannelConnection = ConnectionOf<'slack' | 'teams' | 'webhook'>;
+export const isChannel = (given: Connection): given is ChannelConnection => 'webhookUrl' in given;
 
 /** What the tenant object keeps: the definition with each secret masked, and the secrets as ciphertext. */
 export type StoredConnection = Connection & { sealed?: string };
@@ -156,7 +192,8 @@ export interface ConnectionRights {
 export function connectionRights(given: Connection | BuiltInConnection): ConnectionRights {
   if (typeof given === 'string')
     return { holds: 'files', import: true, export: given === 'exports', createTables: false };
-  if (given.type === 'qlik') return { holds: 'nothing', import: false, export: false, createTables: false };
+  if (given.type === 'qlik' || isChannel(given))
+    return { holds: 'nothing', import: false, export: false, createTables: false };
   const isDatabase = given.type === 'postgres' || given.type === 'mysql';
   return {
     holds: isDatabase ? 'tables' : 'files',

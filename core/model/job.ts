@@ -4,7 +4,7 @@ import { variableName } from './control-steps.ts';
 import { dateRange } from './date-range.ts';
 import { deadline } from './deadline.ts';
 import { description, name } from './name.ts';
-import { notification } from './notification.ts';
+import { notifications } from './notification.ts';
 import { preferences } from './preferences.ts';
 import { steps } from './step.ts';
 import { trigger } from './trigger.ts';
@@ -22,7 +22,7 @@ export const job = z.strictObject({
   variableTypes: z.record(variableName, z.enum(columnTypes)).optional(),
   environment: name.optional(),
   preferences: preferences.optional(),
-  notifications: z.array(notification).max(100).optional(),
+  notifications: notifications.optional(),
   steps,
 });
 export type Job = z.infer<typeof job>;

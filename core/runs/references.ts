@@ -74,6 +74,8 @@ function* stepReferences(step: Step, at: string[]): Generator<Reference> {
 export function* referencesOf(job: Job): Generator<Reference> {
   yield* preferenceReferences(job, []);
   yield* refer('calendar', job.deadline?.calendar, 'uses', ['deadline', 'calendar']);
+  for (const [at, { connection }] of (job.notifications ?? []).entries())
+    yield* refer('connection', connection, 'uses', ['notifications', at, 'connection']);
   for (const [at, trigger] of (job.triggers ?? []).entries()) {
     if ('event' in trigger) yield* refer('event', trigger.event, 'listens', ['triggers', at, 'event']);
     else if ('job' in trigger) yield* refer('job', trigger.job, 'listens', ['triggers', at, 'job']);

@@ -4,6 +4,7 @@ import type { StoredConnection } from '../model/connection.ts';
 import type { FileWait, RecordsWait } from '../model/control-steps.ts';
 import type { StagedFile } from '../model/dataset.ts';
 import type { DayRange } from '../model/date-range.ts';
+import type { Channel } from '../model/delivery.ts';
 import type { EventDefinition } from '../model/event.ts';
 import type { ExportTarget } from '../model/export.ts';
 import type { ImportStep } from '../model/import-step.ts';
@@ -14,6 +15,7 @@ import type { Project } from '../model/project.ts';
 import { activeLenses, type PublishStep } from '../model/publish-step.ts';
 import type { ChainStep } from '../model/step.ts';
 import type { NewVersion, Version } from '../model/version.ts';
+import type { Notice } from '../notifications/notice.ts';
 import { type LoadSettings, referencedDatasets } from '../workflow/load-settings.ts';
 import type { Cause, Variables } from '../workflow/state.ts';
 import type { Run } from './run.ts';
@@ -42,6 +44,8 @@ export type Work =
   | { kind: 'read-chain'; step: ChainStep }
   /** Its result is `{day}`: the earliest, over the imports' sources and the datasets, of their newest day up to today. */
   | { kind: 'last-available-day'; imports: ImportStep[]; datasets: string[]; today: string }
+  /** One attempt at a delivery. Its result is a `Verdict`. */
+  | { kind: 'notify'; delivery: string; channel: Channel; to: string; notice: Notice }
   | { kind: 'poll-event'; name: string; event: EventDefinition; createdAt: number };
 
 export type WorkOf<Kind extends Work['kind']> = Extract<Work, { kind: Kind }>;
@@ -94,6 +98,8 @@ export function needsOf(work: Work): Needs {
         reads: [...work.datasets, ...work.imports.map(({ dataset }) => dataset)],
         connections: work.imports.map(({ from }) => from?.connection),
       };
+    case 'notify':
+      return { connections: work.channel === 'email' ? [] : [work.to] };
     case 'poll-event':
       return { connections: [work.event.connection] };
   }

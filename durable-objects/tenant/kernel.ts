@@ -3,6 +3,8 @@ import { inTransaction } from './database.ts';
 import { checkDailyDeadline, checkRunDeadline } from './jobs/deadlines.ts';
 import { fireSchedules } from './jobs/schedules.ts';
 import { standbyTimerFired } from './jobs/standbys.ts';
+import { deliverNext } from './notifications/deliver.ts';
+import { warnOfUsage } from './notifications/usage-warning.ts';
 import { tell } from './runs/drive.ts';
 import { admit } from './runs/start.ts';
 import { taskTimerFired } from './tasks/report.ts';
@@ -20,6 +22,8 @@ const onTimer: Record<TimerKind, (tx: Transaction, subject: string, dueAt: numbe
   'run-deadline': checkRunDeadline,
   run: (tx, id) => tell(tx, id, { type: 'tick' }),
   task: taskTimerFired,
+  delivery: deliverNext,
+  'usage-warning': warnOfUsage,
   'clean-up': startCleanUp,
   standby: standbyTimerFired,
   admit: (tx) => {

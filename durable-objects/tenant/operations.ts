@@ -20,6 +20,8 @@ import { draftOperations } from './jobs/drafts.ts';
 import { jobOperations } from './jobs/operations.ts';
 import { planStandby } from './jobs/standbys.ts';
 import { timeUsage } from './meters.ts';
+import { deliveryOperations } from './notifications/delivery-log.ts';
+import { usageNotificationOperations } from './notifications/usage-warning.ts';
 import { backfillOperations } from './runs/backfills.ts';
 import { currentCounters } from './runs/charge.ts';
 import { runOperations } from './runs/operations.ts';
@@ -73,6 +75,8 @@ export const operations = {
   runs: runOperations,
   backfills: backfillOperations,
   alerts: alertOperations,
+  deliveries: deliveryOperations,
+  usageNotifications: usageNotificationOperations,
   datasets: datasetOperations,
   projects: projectOperations,
   projectDrafts: projectDraftOperations,

@@ -1,6 +1,7 @@
 import { Fault } from '../../core/fault.ts';
+import type { UsageNotifications } from '../../core/model/notification.ts';
 import type { Deactivation, Guardrails, Limits } from '../../core/model/tenant.ts';
-import type { Counters } from '../../core/runs/guardrails.ts';
+import type { Counters, Period } from '../../core/runs/guardrails.ts';
 import { rowsOf } from './database.ts';
 import { facts } from './tables/definitions.ts';
 import type { Transaction } from './transaction.ts';
@@ -20,6 +21,9 @@ export interface Settings {
 interface Facts {
   settings: Settings;
   counters: Counters;
+  usageNotifications: UsageNotifications;
+  /** The window and the limit of each period's latest usage warning. */
+  usageWarned: Partial<Record<Period, string>>;
   /** The time by which, as the directory was last told, this tenant has something to do. */
   registeredDueAt: number | null;
 }

@@ -3,7 +3,17 @@ import { db, param, rowsOf } from './database.ts';
 import { timers } from './tables/work.ts';
 
 export type TimerKind =
-  'schedule' | 'deadline' | 'run' | 'run-deadline' | 'task' | 'admit' | 'history' | 'clean-up' | 'standby';
+  | 'schedule'
+  | 'deadline'
+  | 'run'
+  | 'run-deadline'
+  | 'task'
+  | 'admit'
+  | 'history'
+  | 'clean-up'
+  | 'standby'
+  | 'delivery'
+  | 'usage-warning';
 
 export interface Timer {
   kind: TimerKind;

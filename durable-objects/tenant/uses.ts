@@ -22,7 +22,7 @@ export const jobsThat = (role: Use['role'], noun: Noun, name: string) => [
   ...new Set(usersOf(noun, name).flatMap((use) => (use.userNoun === 'job' && use.role === role ? [use.userName] : []))),
 ];
 
-export function recordUses(userNoun: Noun, userName: string, all: Use[]) {
+export function recordUses(userNoun: Noun | 'warning', userName: string, all: Use[]) {
   clear.run({ noun: userNoun, name: userName });
   const distinct = new Map(
     all.map(({ noun, name, role, version }) => [

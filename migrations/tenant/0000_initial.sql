@@ -110,6 +110,23 @@ CREATE TABLE `uses` (
 --> statement-breakpoint
 CREATE INDEX `uses_by_user` ON `uses` (`user_noun`,`user_name`);--> statement-breakpoint
 CREATE INDEX `uses_by_target` ON `uses` (`noun`,`name`);--> statement-breakpoint
+CREATE TABLE `deliveries` (
+	`id` text PRIMARY KEY NOT NULL,
+	`job` text,
+	`run_id` text,
+	`state` text NOT NULL,
+	`destination` text NOT NULL,
+	`due_at` integer,
+	`record` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `deliveries_by_due_time` ON `deliveries` (`destination`,`due_at`);--> statement-breakpoint
+CREATE TABLE `destinations` (
+	`key` text PRIMARY KEY NOT NULL,
+	`not_before` integer NOT NULL,
+	`disabled_as` text
+);
+--> statement-breakpoint
 CREATE TABLE `project_drafts` (
 	`name` text PRIMARY KEY NOT NULL,
 	`tag` text NOT NULL,

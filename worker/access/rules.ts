@@ -56,6 +56,10 @@ export const rules: Record<string, Rule> = {
   'GET /alerts': read,
   'POST /live/tickets': ask,
   'GET /mailbox': inspect,
+  'GET /deliveries': read,
+  'POST /deliveries/:id/retry': edit,
+  'GET /usage/notifications': read,
+  'PUT /usage/notifications': administer,
   'GET /audit': inspect,
   'POST /storage/clean-up': administer,
 

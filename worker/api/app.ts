@@ -21,6 +21,7 @@ import { keyRoutes, tokenRoutes } from './keys.ts';
 import { mailboxRoutes, operatorMailboxRoutes } from './mailbox.ts';
 import { peopleRoutes } from './members.ts';
 import { liveSocketRoutes, liveTicketRoutes } from './live.ts';
+import { notificationRoutes } from './notifications.ts';
 import { problemResponse } from './problem.ts';
 import { projectDraftRoutes } from './project-drafts.ts';
 import { projectPreviewRoutes } from './project-previews.ts';
@@ -67,6 +68,7 @@ api.route('/functions', functionRoutes);
 api.route('/events', eventRoutes);
 api.route('/connections', connectionRoutes);
 api.route('/files', fileRoutes);
+api.route('/', notificationRoutes);
 api.route('/mailbox', mailboxRoutes);
 api.route('/ingest', ingestRoutes);
 api.route(

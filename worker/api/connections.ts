@@ -6,12 +6,14 @@ import {
   connection,
   connectionRights,
   isBuiltInConnection,
+  isChannel,
   type StoredConnection,
 } from '../../core/model/connection.ts';
 import { pageQuery } from '../../core/model/filters.ts';
 import { parse } from '../../core/model/parse.ts';
 import { withConnector } from '../connectors/open-connector.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
+import { sendTestMessage } from '../notifications/test-message.ts';
 import { throwUnlessOk } from '../remote/answer.ts';
 import { qlik, qlikClient } from '../remote/qlik-client.ts';
 import { masked, seal, unseal } from '../secrets/connection-secrets.ts';
@@ -65,6 +67,8 @@ export const connectionRoutes = router()
     const stored =
       Object.keys(draft).length > 0 ? await sealed(c, name, parse(connection, draft)) : await saved(c, name);
     if (stored?.type === 'qlik') return c.json({ message: await testQlik(c, name, stored) });
+    if (stored && isChannel(stored))
+      return c.json({ message: await sendTestMessage(c.env, c.var.tenant, name, stored) });
     return c.json({ message: await withConnector(name, stored, contextOf(c), (connector) => connector.test()) });
   })
   .get('/:name/browse', async (c) => {

@@ -33,7 +33,7 @@ async function openConnector(name: string, connection: Connection, context: Conn
       const dialect = { ...mysqlSql, open: () => openMysql(connection, context.allowedHosts) };
       return databaseConnector(dialect, connectionRights(connection).createTables, context);
     }
-    case 'qlik':
+    default:
       throw new Fault('wrong-connection-type', `"${name}" holds neither files nor tables.`);
   }
 }

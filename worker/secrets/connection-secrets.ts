@@ -1,5 +1,5 @@
 import { type Flaw, invalidDefinition } from '../../core/fault.ts';
-import { type Connection, mask, type StoredConnection } from '../../core/model/connection.ts';
+import { type Connection, isChannel, mask, type StoredConnection } from '../../core/model/connection.ts';
 import { decrypt, encrypt } from './cipher.ts';
 
 export interface Keys {
@@ -17,6 +17,9 @@ const secretFields = new Set([
   'apiKey',
   'clientSecret',
   'webhookSecret',
+  'webhookUrl',
+  'signingSecret',
+  'previousSigningSecret',
   'secretHeaders',
   'secretParameters',
 ]);
@@ -33,6 +36,8 @@ function mapSecrets(connection: Connection, change: (secret: string, path: strin
 
 /** Who gets to see the credentials. */
 function recipientOf(connection: Connection): string {
+  // Its URL is the credential, and a signing secret is never sent.
+  if (isChannel(connection)) return connection.type;
   if ('url' in connection) return `${connection.type} ${new URL(connection.url).origin}`;
   if (connection.type === 's3') return `s3 ${connection.endpoint ? new URL(connection.endpoint).origin : ''}`;
   const isPlain = 'tls' in connection && connection.tls === false;

@@ -5,6 +5,7 @@ import type { Performer, TaskContext } from './context.ts';
 import { performExport } from './export.ts';
 import { performImport } from './import.ts';
 import { performLastAvailableDay } from './last-available-day.ts';
+import { notify } from './notify.ts';
 import { pollEvent } from './poll-event.ts';
 import { performPublish } from './publish.ts';
 import { readChain } from './read-chain.ts';
@@ -20,6 +21,7 @@ const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
   'cancel-remote': cancelRemoteWork,
   'read-chain': readChain,
   'poll-event': pollEvent,
+  notify,
   'wait-file': waitFile,
   'wait-records': waitRecords,
 

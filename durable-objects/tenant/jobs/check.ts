@@ -14,6 +14,7 @@ import { checkWorkflow } from '../../../core/workflow/check.ts';
 import { findProject, latestSchemaOf } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { findDefinition, rightsOf } from '../definitions.ts';
+import { checkChannels } from '../notifications/check-channels.ts';
 import type { Transaction } from '../transaction.ts';
 import { compileHere } from './schedules.ts';
 import { definitionOf, findJob } from './store.ts';
@@ -153,6 +154,7 @@ export function checkJob(tx: Transaction, name: string, job: Job): Findings {
   const findings: Findings = { schemas: [], expressions: [], cycles: [], connections: [], rights: [] };
   for (const flaw of checkWorkflow(job)) findings[concernsOrder(flaw) ? 'cycles' : 'expressions'].push(flaw);
   for (const reference of referencesOf(job)) {
+    if (reference.path[0] === 'notifications') continue;
     const message = referenceProblem(tx, name, reference);
     const check = reference.noun !== 'connection' ? 'schemas' : rightsOf(reference.name) ? 'rights' : 'connections';
     if (message) findings[check].push({ path: reference.path, message });
@@ -161,6 +163,7 @@ export function checkJob(tx: Transaction, name: string, job: Job): Findings {
     for (const flaw of checkStep(tx, step, path))
       findings[concernsConnection(flaw.path.slice(path.length)) ? 'connections' : 'schemas'].push(flaw);
   }
+  findings.connections.push(...checkChannels(job.notifications ?? [], 'notifications'));
   findings.schemas.push(
     ...checkTriggers(tx, name, job),
     ...(deadline ? checkSchedule(tx, deadline, ['deadline'], true) : []),

@@ -8,6 +8,7 @@ import {
 import type { Run } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { rowsOf } from '../database.ts';
+import { watchUsage } from '../notifications/usage-warning.ts';
 import { readFact, settingsOf, writeFact } from '../settings.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { freeRetries } from '../tables/runs.ts';
@@ -39,7 +40,9 @@ export function charge(tx: Transaction, run: Run, job: JobRow | undefined): (Cau
       message: describeLimit(counters, guardrails, period),
       until: counters[period].resetsAt,
     };
-  writeFact('counters', withOneMore(counters));
+  const counted = withOneMore(counters);
+  writeFact('counters', counted);
+  watchUsage(tx, counted);
   run.counted = true;
   run.chargedTo = run.id;
   return undefined;

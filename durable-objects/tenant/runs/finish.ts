@@ -25,6 +25,7 @@ function noteOnJob(tx: Transaction, job: JobRow, run: Run) {
   if (state === 'success' || cause?.code === 'unchanged')
     progress.lastDone = { runId: id, queuedAt, finishedAt: tx.now, forced };
   if (state === 'error') progress.failedCharge = run.chargedTo;
+  if (state === 'over-limit') progress.failing = true;
   if (state === 'error' || state === 'completed-with-errors') {
     raiseAlert(tx, 'errors', job.name, id, cause!.message);
     progress.failing = true;

@@ -62,4 +62,11 @@ export function readLog(runId: string, offset = 0): string {
     .join('');
 }
 
+/** The last characters of a log, with what this transaction has added. */
+export function endOfLog(tx: Transaction, runId: string, length: number): string {
+  const piece = tx.scoped(nothingUnwritten, writePieces).get(runId);
+  const end = piece?.end ?? lengthOf.get({ runId })?.end ?? 0;
+  return (readLog(runId, Math.max(0, end - length)) + (piece?.text ?? '')).slice(-length);
+}
+
 export const eraseLog = (runId: string) => void erase.run({ runId });

@@ -113,7 +113,7 @@ export type TriggerRow = typeof triggers.$inferSelect;
 export const uses = sqliteTable(
   'uses',
   {
-    userNoun: text('user_noun').$type<Noun>().notNull(),
+    userNoun: text('user_noun').$type<Noun | 'warning'>().notNull(),
     userName: text('user_name').notNull(),
     noun: text('noun').$type<Noun>().notNull(),
     name: text('name').notNull(),

@@ -1,10 +1,12 @@
 import type { Version } from '../../../core/model/version.ts';
+import type { Verdict } from '../../../core/notifications/retries.ts';
 import { backoffMs } from '../../../core/runs/backoff.ts';
 import { type Claim, keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
 import type { GraphEvent } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { acceptArrivals } from '../events.ts';
 import { meterAttempt } from '../meters.ts';
+import { attemptEnded } from '../notifications/deliver.ts';
 import { settleDateRange } from '../runs/date-range.ts';
 import { tell } from '../runs/drive.ts';
 import { queueForSlot } from '../runs/start.ts';
@@ -40,11 +42,16 @@ function concludeSegment(tx: Transaction, { of, index, count }: NonNullable<Clai
   conclude(tx, whole, { type: 'failed', cause: { code, message: `Segment ${index + 1} of ${count}: ${message}` } });
 }
 
+/** A notify task itself fails only for a fault of ours, such as a lost worker. */
+const verdictIn = (conclusion: Conclusion): Verdict =>
+  conclusion.type === 'done' ? (conclusion.result as Verdict) : { cause: conclusion.cause, next: 'retry' };
+
 /** The task is over. Its run hears of it; a chore keeps its result for whoever awaits it. */
 export function conclude(tx: Transaction, task: Task, conclusion: Conclusion, versions: Version[] = []) {
-  const { run, address, awaited, segment } = task.record;
+  const { run, address, awaited, segment, work } = task.record;
   removeTask(tx, task);
   if (segment) concludeSegment(tx, segment, conclusion);
+  else if (work.kind === 'notify') attemptEnded(tx, work, verdictIn(conclusion));
   else if (run)
     tx.later(() =>
       address ? tell(tx, run.id, { ...conclusion, address }) : concludeDateRange(tx, run.id, conclusion),

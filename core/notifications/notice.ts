@@ -1,0 +1,79 @@
+import type { Message } from '../model/message.ts';
+import type { AlertKind } from '../model/notification.ts';
+import type { Period } from '../runs/guardrails.ts';
+import type { RunState } from '../runs/run.ts';
+
+export interface UsageForecast {
+  period: Period;
+  used: number;
+  limit: number;
+  resetsAt: string;
+  expected: number;
+  overLimitAt?: string;
+}
+
+/** All that is said of an alert. A webhook gets these fields, and people get `messageOf` them. */
+export interface Notice {
+  kind: AlertKind | 'test';
+  at: number;
+  workspace: string;
+  job?: string;
+  runId?: string;
+  state?: RunState;
+  reason?: string;
+  message: string;
+  /** The end of the run's log. */
+  log?: string;
+  usage?: UsageForecast;
+  url: string;
+}
+
+/** Together these keep any notice within what Teams takes, which is the least. */
+const causeLength = 1500;
+export const logEndLength = 2500;
+const logEndLines = 20;
+
+const printable = (text: string) => text.replace(/\r\n?/g, '\n').replace(/[^\P{Cc}\n]|\p{Cs}/gu, ' ');
+
+export const shortCause = (text: string) =>
+  printable(text.length > causeLength ? `${text.slice(0, causeLength)}…` : text);
+
+/** `text` is the last `logEndLength` characters of a log, or all of it. */
+export function lastLines(text: string): string {
+  const lines = printable(text).trimEnd().split('\n');
+  if (text.length >= logEndLength) lines[0] = `…${lines[0]}`;
+  return lines.slice(-logEndLines).join('\n');
+}
+
+export function subjectOf({ kind, job, state, usage, workspace }: Notice): string {
+  switch (kind) {
+    case 'errors':
+      if (state === 'over-limit') return `${job} did not run: over limit`;
+      return `${job} ${state === 'completed-with-errors' ? 'completed with errors' : 'failed'}`;
+    case 'success':
+      return `${job} succeeded`;
+    case 'recovery':
+      return `${job} has recovered`;
+    case 'deadline':
+      return `${job} missed its deadline`;
+    case 'chain':
+      return `${job}: an alert from its chain`;
+    case 'usage':
+      return `${workspace} has used ${Math.floor((100 * usage!.used) / usage!.limit)}% of its ${usage!.period} runs`;
+    case 'test':
+      return 'A test from Millrace';
+  }
+}
+
+export const minuteText = (at: number | string) => `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+export function messageOf(notice: Notice): Message {
+  const { runId, job, usage } = notice;
+  const label = runId ? 'Open the run and its log' : job ? 'Open the job' : usage ? 'Open usage' : 'Open Millrace';
+  return {
+    subject: subjectOf(notice),
+    paragraphs: [notice.message, `Workspace ${notice.workspace}, ${minuteText(notice.at)}`],
+    excerpt: notice.log,
+    link: { label, url: notice.url },
+  };
+}

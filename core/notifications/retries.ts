@@ -1,0 +1,39 @@
+import type { Channel } from '../model/delivery.ts';
+import { durationMs } from '../model/duration.ts';
+import type { Cause } from '../workflow/state.ts';
+
+/** How one attempt to deliver ended. */
+export type Verdict = {
+  cause: Pick<Cause, 'code' | 'message'>;
+  /**
+   * `retry`: this message may pass later. `slow-down`: and nothing else should go there meanwhile. `give-up`: this
+   * message will never pass. `disable`: the endpoint wants no more.
+   */
+  next: 'none' | 'retry' | 'slow-down' | 'give-up' | 'disable';
+  retryAfterMs?: number;
+};
+
+const forPeople = ['1s', '5s', '1m', '5m', '30m', '2h', '5h', '10h'].map(durationMs);
+/** Standard Webhooks asks for about three days. */
+const forPrograms = [...forPeople, ...['14h', '20h', '24h'].map(durationMs)];
+
+/** `gapMs` keeps to a service's rate: one message a second for Slack, four for Teams. */
+const rules: Record<Channel, { delaysMs: number[]; gapMs: number }> = {
+  email: { delaysMs: forPeople, gapMs: 0 },
+  slack: { delaysMs: forPeople, gapMs: 1000 },
+  teams: { delaysMs: forPeople, gapMs: 250 },
+  webhook: { delaysMs: forPrograms, gapMs: 0 },
+};
+
+const longestHoldMs = durationMs('5m');
+const longestRetryAfterMs = durationMs('24h');
+
+/** When a message is tried again, if ever, and for how long its destination is left alone. `jitter` is in [0, 1). */
+export function pacing(channel: Channel, { next, retryAfterMs = 0 }: Verdict, tries: number, jitter: number) {
+  const { delaysMs, gapMs } = rules[channel];
+  const asked = Math.min(retryAfterMs, longestRetryAfterMs);
+  const planned = next === 'retry' || next === 'slow-down' ? delaysMs[tries - 1] : undefined;
+  const retryInMs = planned && Math.ceil(Math.max(planned * (1 + jitter / 10), asked));
+  const holdMs = next === 'slow-down' ? Math.max(asked, Math.min(retryInMs ?? 0, longestHoldMs)) : 0;
+  return { retryInMs, holdMs: Math.max(holdMs, gapMs) };
+}

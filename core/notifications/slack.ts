@@ -1,0 +1,35 @@
+import type { Message } from '../model/message.ts';
+
+const headerLength = 150;
+const sectionLength = 2990;
+
+/** With these three escaped, no text can form a link or a mention. */
+const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** Slack counts the escaped text. A cut leaves no part of an entity, and no half of a character. */
+const startOf = (text: string, length: number) =>
+  escaped(text)
+    .slice(0, length)
+    .replace(/&\w*$|\p{Cs}$/u, '');
+const endOf = (text: string, length: number) =>
+  escaped(text)
+    .slice(-length)
+    .replace(/^(?:a?m?p|[lg]?t)?;|^\p{Cs}/u, '');
+
+const plain = (text: string, length: number) => ({ type: 'plain_text', text: startOf(text, length), emoji: false });
+const markup = (text: string) => ({ type: 'section', text: { type: 'mrkdwn', text, verbatim: true } });
+
+/** Slack has no escape for the backtick, which could end the block, so a look-alike stands for it. */
+const codeBlock = (text: string) => `\`\`\`\n${endOf(text.replaceAll('`', 'ˋ'), sectionLength)}\n\`\`\``;
+
+export const slackBody = ({ subject, paragraphs, excerpt, link }: Message) => ({
+  text: startOf(`${subject}: ${paragraphs[0]}`, sectionLength),
+  mrkdwn: false,
+  unfurl_links: false,
+  blocks: [
+    { type: 'header', text: plain(subject, headerLength) },
+    { type: 'section', text: plain(paragraphs.join('\n'), sectionLength) },
+    ...(excerpt ? [markup(codeBlock(excerpt))] : []),
+    ...(link ? [markup(`<${escaped(link.url)}|${escaped(link.label)}>`)] : []),
+  ],
+});

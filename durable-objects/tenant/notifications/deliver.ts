@@ -1,0 +1,135 @@
+import { and, asc, count, eq, isNotNull, lte, min, ne, sql } from 'drizzle-orm';
+import { isChannel } from '../../../core/model/connection.ts';
+import type { Channel, DeliveryState } from '../../../core/model/delivery.ts';
+import type { Recipient } from '../../../core/model/notification.ts';
+import type { Notice } from '../../../core/notifications/notice.ts';
+import { pacing, type Verdict } from '../../../core/notifications/retries.ts';
+import type { WorkOf } from '../../../core/runs/task.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
+import { isMember } from '../access/principals.ts';
+import { db, param, rowsOf } from '../database.ts';
+import { findDefinition } from '../definitions.ts';
+import { type Delivery, deliveries, destinations } from '../tables/deliveries.ts';
+import { addTask, findTask } from '../tasks/store.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+
+const deliveriesKept = 5000;
+const mostPending = 1000;
+const attemptsKept = 30;
+const queued = { code: 'queued', message: 'Waiting to be sent.' };
+
+export const deliveryRows = rowsOf(deliveries, 'id');
+const destinationRows = rowsOf(destinations, 'key');
+
+const isWaiting = and(eq(deliveries.destination, param('destination')), isNotNull(deliveries.dueAt));
+const backlogOf = db
+  .select({ size: count(), dueAt: min(deliveries.dueAt) })
+  .from(deliveries)
+  .where(isWaiting)
+  .prepare();
+const oldestDue = db
+  .select()
+  .from(deliveries)
+  .where(and(isWaiting, lte(deliveries.dueAt, param('now'))))
+  .orderBy(asc(deliveries.id))
+  .limit(1)
+  .prepare();
+const dropOldest = db
+  .delete(deliveries)
+  .where(and(sql`rowid <= (select max(rowid) from ${deliveries}) - ${deliveriesKept}`, ne(deliveries.state, 'pending')))
+  .prepare();
+
+const destinationOf = (channel: Channel, to: string) => (channel === 'email' ? channel : `connection:${to}`);
+
+/** Each saving of a connection seals it with a new nonce, which opens the ciphertext. */
+const savingOf = (connection: string) => findDefinition('connection', connection)?.sealed?.slice(0, 16) ?? null;
+
+function planDestination(destination: string) {
+  const { dueAt } = backlogOf.get({ destination })!;
+  const notBefore = destinationRows.get({ key: destination })?.notBefore ?? 0;
+  setTimer('delivery', destination, dueAt === null ? null : Math.max(dueAt, notBefore));
+}
+
+function end(delivery: Delivery, state: DeliveryState, status: Cause) {
+  const { notice } = delivery.record;
+  // The rest may be sent again, so only one that has arrived can let go of its log.
+  const record = { ...delivery.record, status, notice: state === 'delivered' ? { ...notice, log: undefined } : notice };
+  deliveryRows.put({ ...delivery, state, dueAt: null, record });
+}
+
+export function enqueue(tx: Transaction, delivery: Omit<Delivery, 'state' | 'dueAt'>) {
+  const { destination, record } = delivery;
+  if (backlogOf.get({ destination })!.size >= mostPending) {
+    const message = `Dropped for a newer message: ${mostPending} were waiting for this destination.`;
+    end(oldestDue.get({ destination, now: Number.MAX_SAFE_INTEGER })!, 'failed', { code: 'backlog', message });
+  }
+  deliveryRows.put({ ...delivery, state: 'pending', dueAt: tx.now, record: { ...record, status: queued, tries: 0 } });
+  planDestination(destination);
+}
+
+/** Only rows and a timer are written here, so that nothing of a delivery happens in the transaction of a run. */
+export function queueDeliveries(tx: Transaction, notice: Notice, recipients: Recipient[]) {
+  for (const { email, connection } of recipients) {
+    const stored = connection === undefined ? undefined : findDefinition('connection', connection);
+    const channel = email ? 'email' : stored && isChannel(stored) ? stored.type : 'webhook';
+    const to = email ?? connection!;
+    enqueue(tx, {
+      id: tx.world.newId(),
+      job: notice.job ?? null,
+      runId: notice.runId ?? null,
+      destination: destinationOf(channel, to),
+      record: { channel, to, notice, status: queued, attempts: [], tries: 0 },
+    });
+  }
+  dropOldest.run();
+}
+
+/** Asked before each attempt, so someone who is removed gets nothing that was still waiting. */
+function objectionTo({ destination, record: { channel, to } }: Delivery): Cause | undefined {
+  if (channel === 'email') {
+    const message = `${to} is not a member of this workspace, so may not view the result. Add it as a viewer.`;
+    return isMember(to) ? undefined : { code: 'not-a-member', message };
+  }
+  const disabledAs = destinationRows.get({ key: destination })?.disabledAs;
+  const message = `The endpoint answered 410 Gone, so nothing is sent to it until the connection "${to}" is saved again.`;
+  return disabledAs && disabledAs === savingOf(to) ? { code: 'endpoint-disabled', message } : undefined;
+}
+
+/** A destination's timer. While an attempt is out, its end sets the timer again. */
+export function deliverNext(tx: Transaction, destination: string) {
+  const step = `notify:${destination}`;
+  if (findTask({ step })) return;
+  for (; !tx.isSpent; tx.effort++) {
+    const delivery = oldestDue.get({ destination, now: tx.now });
+    if (!delivery) break;
+    const objection = objectionTo(delivery);
+    if (objection) end(delivery, 'refused', objection);
+    else {
+      const { channel, to, notice } = delivery.record;
+      addTask(tx, { work: { kind: 'notify', delivery: delivery.id, channel, to, notice }, step, retries: 0 });
+      return;
+    }
+  }
+  planDestination(destination);
+}
+
+export function attemptEnded(tx: Transaction, { delivery: id, channel, to }: WorkOf<'notify'>, verdict: Verdict) {
+  const { cause, next } = verdict;
+  const destination = destinationOf(channel, to);
+  const delivery = deliveryRows.get({ id });
+  const tries = (delivery?.record.tries ?? 0) + 1;
+  const { retryInMs, holdMs } = pacing(channel, verdict, tries, tx.world.random());
+  const disabledAs = next === 'disable' ? savingOf(to) : null;
+  destinationRows.put({ key: destination, notBefore: tx.now + holdMs, disabledAs });
+  if (delivery) {
+    const attempts = [...delivery.record.attempts, { at: tx.now, ...cause }].slice(-attemptsKept);
+    delivery.record = { ...delivery.record, status: cause, attempts, tries };
+    const gaveUp = next === 'retry' || next === 'slow-down' ? ` Gave up after ${tries} attempts.` : '';
+    if (next === 'none') end(delivery, 'delivered', cause);
+    else if (retryInMs === undefined) end(delivery, 'failed', { ...cause, message: cause.message + gaveUp });
+    // One that a full backlog dropped while its attempt was out stays dropped.
+    else if (delivery.state === 'pending') deliveryRows.put({ ...delivery, dueAt: tx.now + retryInMs });
+  }
+  planDestination(destination);
+}

@@ -1,0 +1,77 @@
+import { isAtLeast } from '../../../core/access/rights.ts';
+import { invalidDefinition } from '../../../core/fault.ts';
+import type { Recipient, UsageNotifications } from '../../../core/model/notification.ts';
+import { minuteText, type UsageForecast } from '../../../core/notifications/notice.ts';
+import { type Counters, periods } from '../../../core/runs/guardrails.ts';
+import { memberOperations } from '../access/principals.ts';
+import { listAlert } from '../alerts.ts';
+import { currentCounters } from '../runs/charge.ts';
+import { readFact, settingsOf, writeFact } from '../settings.ts';
+import { setTimer } from '../timers.ts';
+import type { Transaction } from '../transaction.ts';
+import { forecast } from '../usage.ts';
+import { recordUses } from '../uses.ts';
+import { checkChannels } from './check-channels.ts';
+import { queueDeliveries } from './deliver.ts';
+
+const warningPercent = 80;
+const mostMembers = 10_000;
+
+/** The limits that are nearly used and have had no warning. A new window, or a new limit, earns another. */
+function unwarned(tx: Transaction, counters: Counters) {
+  const { guardrails } = settingsOf(tx);
+  return periods.flatMap((period) => {
+    const limit = guardrails[period];
+    if (!limit || counters[period].used * 100 < limit * warningPercent) return [];
+    const mark = `${counters[period].nextDay}/${limit}`;
+    return readFact('usageWarned')?.[period] === mark ? [] : [{ period, limit, mark }];
+  });
+}
+
+/** The forecast walks every schedule, so it is left to a timer and no run waits for it. */
+export function watchUsage(tx: Transaction, counters: Counters) {
+  if (unwarned(tx, counters).length > 0) setTimer('usage-warning', '', tx.now);
+}
+
+function describe({ period, used, limit, resetsAt, expected, overLimitAt }: UsageForecast, isComplete: boolean) {
+  const now = `${used} of the ${limit} ${period} runs are used. The count resets at ${minuteText(resetsAt)}.`;
+  const outlook = `By then the schedules will have brought it to ${isComplete ? '' : 'at least '}${expected}`;
+  return `${now} ${outlook}${overLimitAt ? `, so runs will be refused from ${minuteText(overLimitAt)}` : ''}.`;
+}
+
+const administrators = (tx: Transaction): Recipient[] =>
+  memberOperations
+    .list(tx, { limit: mostMembers })
+    .items.flatMap(({ name, definition }) => (isAtLeast(definition.role, 'admin') ? [{ email: name }] : []));
+
+export function warnOfUsage(tx: Transaction) {
+  const due = unwarned(tx, currentCounters(tx));
+  if (due.length === 0) return;
+  const windows = forecast(tx);
+  const recipients = readFact('usageNotifications')?.recipients ?? administrators(tx);
+  for (const { period, limit, mark } of due) {
+    writeFact('usageWarned', { ...readFact('usageWarned'), [period]: mark });
+    const usage = { period, ...windows[period], limit };
+    const about = { kind: 'usage', message: describe(usage, windows.isComplete) } as const;
+    listAlert(tx, about);
+    const url = `${tx.world.publicUrl}/settings?tab=usage`;
+    queueDeliveries(tx, { ...about, at: tx.now, workspace: settingsOf(tx).name, usage, url }, recipients);
+  }
+}
+
+export const usageNotificationOperations = {
+  get: (_: Transaction): UsageNotifications => readFact('usageNotifications') ?? {},
+  put(_: Transaction, given: UsageNotifications) {
+    const { recipients = [] } = given;
+    const flaws = checkChannels(recipients, 'recipients');
+    if (flaws.length > 0) throw invalidDefinition(flaws);
+    const names = recipients.flatMap(({ connection }) => connection ?? []);
+    recordUses(
+      'warning',
+      'usage',
+      names.map((name) => ({ noun: 'connection', name, role: 'uses' })),
+    );
+    writeFact('usageNotifications', given);
+    return given;
+  },
+};

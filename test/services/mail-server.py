@@ -1,0 +1,62 @@
+"""aiosmtpd on three ports: STARTTLS and implicit TLS, both with a password, and plain text.
+
+Each mail is parsed by Python's own reader and added to mail.ndjson. It refuses unknown@… for good, and busy@… once.
+"""
+
+import asyncio
+import email
+import email.policy
+import json
+import ssl
+import sys
+
+from aiosmtpd.smtp import SMTP, AuthResult
+
+password, starttls_port, tls_port, plain_port = sys.argv[1:]
+tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+tls.load_cert_chain("tls.crt", "tls.key")
+turned_away = set()
+
+
+class Recorder:
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("unknown@"):
+            return "550 No such user"
+        if address.startswith("busy@") and address not in turned_away:
+            turned_away.add(address)
+            return "451 Try again later"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        record = {
+            "recipients": envelope.rcpt_tos,
+            "encrypted": server.transport.get_extra_info("ssl_object") is not None,
+            "headers": {name.lower(): str(value) for name, value in mail.items()},
+            "text": mail.get_body(("plain",)).get_content(),
+            "html": mail.get_body(("html",)).get_content(),
+        }
+        with open("mail.ndjson", "a") as file:
+            print(json.dumps(record), file=file)
+        return "250 OK"
+
+
+def sign_in(server, session, envelope, mechanism, login):
+    return AuthResult(success=(login.login, login.password) == (b"tester@example.com", password.encode()), handled=False)
+
+
+async def serve():
+    async def listen(port, context=None, **options):
+        def session():
+            return SMTP(Recorder(), hostname="localhost", authenticator=sign_in, **options)
+
+        await asyncio.get_running_loop().create_server(session, "127.0.0.1", int(port), ssl=context)
+
+    await listen(starttls_port, tls_context=tls, require_starttls=True, auth_required=True)
+    await listen(tls_port, tls, auth_required=True, auth_require_tls=False)
+    await listen(plain_port, auth_require_tls=False)
+    await asyncio.Event().wait()
+
+
+asyncio.run(serve())

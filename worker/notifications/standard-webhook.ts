@@ -1,0 +1,30 @@
+import { createHmac } from 'node:crypto';
+import type { ConnectionOf } from '../../core/model/connection.ts';
+import type { Notice } from '../../core/notifications/notice.ts';
+
+const eventTypes: Record<Notice['kind'], string> = {
+  errors: 'job.failed',
+  success: 'job.succeeded',
+  recovery: 'job.recovered',
+  deadline: 'job.deadline_missed',
+  chain: 'job.chain_alert',
+  usage: 'usage.warning',
+  test: 'connection.tested',
+};
+
+/** The id and the body are the same on each attempt; the timestamp, and so the signatures, are the attempt's own. */
+export function signedWebhook(connection: ConnectionOf<'webhook'>, id: string, { kind, at, ...data }: Notice) {
+  const body = JSON.stringify({ type: eventTypes[kind], timestamp: new Date(at).toISOString(), data });
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const signature = (secret: string) => {
+    const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
+    return `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
+  };
+  const secrets = [connection.signingSecret, connection.previousSigningSecret ?? []].flat();
+  const headers = {
+    'webhook-id': id,
+    'webhook-timestamp': timestamp,
+    'webhook-signature': secrets.map(signature).join(' '),
+  };
+  return { body, headers };
+}

@@ -1,0 +1,27 @@
+import { Fault } from '../../core/fault.ts';
+import type { ChannelConnection } from '../../core/model/connection.ts';
+import type { Notice } from '../../core/notifications/notice.ts';
+import type { Env } from '../env.ts';
+import { unseal } from '../secrets/connection-secrets.ts';
+import type { TenantClient } from '../tenant-client.ts';
+import { postNotice } from './post.ts';
+
+/** These services have no way to be asked whether they would take a message, so one is sent. */
+export async function sendTestMessage(env: Env, tenant: TenantClient, name: string, stored: ChannelConnection) {
+  const connection = await unseal(name, stored, { tenantId: tenant.id, encryptionKey: env.ENCRYPTION_KEY });
+  const notice: Notice = {
+    kind: 'test',
+    at: Date.now(),
+    workspace: (await tenant.tenant.describe()).name,
+    message: `Notifications for the connection "${name}" arrive here.`,
+    url: env.PUBLIC_URL,
+  };
+  const { cause, next } = await postNotice(
+    connection as ChannelConnection,
+    crypto.randomUUID(),
+    notice,
+    env.ALLOWED_HOSTS,
+  );
+  if (next !== 'none') throw new Fault(cause.code, cause.message, { status: next === 'slow-down' ? 502 : 422 });
+  return `A test message was sent. ${cause.message}`;
+}

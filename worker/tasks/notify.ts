@@ -1,0 +1,36 @@
+import { Fault } from '../../core/fault.ts';
+import { isChannel } from '../../core/model/connection.ts';
+import { messageOf } from '../../core/notifications/notice.ts';
+import type { Verdict } from '../../core/notifications/retries.ts';
+import type { WorkOf } from '../../core/runs/task.ts';
+import { sendMail } from '../notifications/mail.ts';
+import { postNotice, verdictOfFault } from '../notifications/post.ts';
+import { unseal } from '../secrets/connection-secrets.ts';
+import type { Performer, TaskContext } from './context.ts';
+
+const handedTo = {
+  smtp: 'The mail server accepted it.',
+  cloudflare: 'Cloudflare accepted it.',
+  mailbox: 'It is in the local mailbox, because the operator has not set up mail.',
+};
+
+async function attempt({ delivery, channel, to, notice }: WorkOf<'notify'>, context: TaskContext): Promise<Verdict> {
+  const { env, tenantId, connections } = context;
+  if (channel === 'email') {
+    const transport = await sendMail(env, { to, ...messageOf(notice) }, tenantId);
+    return { cause: { code: 'delivered', message: handedTo[transport] }, next: 'none' };
+  }
+  const stored = connections[0]?.[1];
+  const connection = stored && (await unseal(to, stored, { tenantId, encryptionKey: env.ENCRYPTION_KEY }));
+  if (!connection || !isChannel(connection))
+    throw new Fault('no-such-connection', `There is no Slack, Teams or webhook connection named "${to}".`);
+  return postNotice(connection, delivery, notice, env.ALLOWED_HOSTS);
+}
+
+/** One attempt. Whether and when there is another is for the tenant to say. */
+export const notify: Performer<'notify'> = async (work, context) => {
+  const result = await attempt(work, context).catch((error) =>
+    error instanceof Fault ? verdictOfFault(error) : Promise.reject(error),
+  );
+  return { type: 'done', result };
+};
