@@ -89,6 +89,17 @@ function addText({ codes, dictionary }: TextColumn, seed: number, rows: Int32Arr
   }
 }
 
+const digits = new DataView(new ArrayBuffer(128));
+
+/** Without the zeros that end a fraction, which a wider scale would add to. */
+function addDigits(text: string, hasPoint: boolean, seed: number, into: Int32Array, at: number) {
+  let end = text.length;
+  while (hasPoint && text[end - 1] === '0') end--;
+  if (text[end - 1] === '.') end--;
+  for (let index = 0; index < end; index++) digits.setUint8(index, text.charCodeAt(index));
+  addBytes(digits, 0, end, seed, into, at);
+}
+
 const double = new Float64Array(1);
 const words = new Int32Array(double.buffer);
 
@@ -102,7 +113,7 @@ function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
     const value = values[row]!;
     if (Number.isNaN(value)) continue;
     if (Math.abs(value) >= longFrom) {
-      addString(cellToText(column, row)!.replace(/\.0*$|(?<=\.\d*[1-9])0+$/, ''), seed, rows, 2 * row);
+      addDigits(cellToText(column, row)!, column.scale > 0, seed, rows, 2 * row);
       continue;
     }
     double[0] = (unit === 1 ? value * times : value / unit) + 0;

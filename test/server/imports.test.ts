@@ -243,7 +243,9 @@ it('loses and doubles nothing when the server is killed in mid-import, and expor
   const header = ['id', ...Array.from({ length: 99 }, (_, column) => `c${column}`)].join();
   const rest = ',1'.repeat(99);
   const text = `${header}\n${Array.from({ length: 480_000 }, (_, row) => `${row}${rest}\n`).join('')}`;
-  const t = await tenantWith({ 'big.csv': text }, { from: inbox('big.csv'), mode: 'keep' });
+  const t = await tenantWith({}, { from: inbox('big.csv'), mode: 'keep' });
+  // On a busy machine the runtime can close a connection just after a long request, as it is being reused.
+  await t.put('/files/inbox/big.csv', text, { connection: 'close' });
   const { id } = await t.launch('load');
   await until(async () => /rows read so far/.test(await t.get(`/runs/${id}/log`)));
   await server.kill();
