@@ -50,7 +50,8 @@ export async function liveMemoryDuring(inspector, work) {
   let most = idle;
   // A snapshot stops the isolate for a second or more, so there are only a few, ever further apart.
   const sample = async () => {
-    for (let waitMs = 500; !(await pause(waitMs)) && !isOver; waitMs *= 1.4) most = Math.max(most, await liveMegabytes(inspector));
+    for (let waitMs = 500; !(await pause(waitMs)) && !isOver; waitMs *= 1.4)
+      most = Math.max(most, await liveMegabytes(inspector));
   };
   await Promise.all([
     sample(),
