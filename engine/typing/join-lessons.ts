@@ -1,4 +1,4 @@
-import type { ColumnLesson, Lessons } from './lessons.ts';
+import { type ColumnLesson, foldedName, type Lessons } from './lessons.ts';
 import { provedMarks, verdictOf, widens } from './verdict.ts';
 
 /** Examples are the earliest; what either has proved holds for both. */
@@ -25,6 +25,8 @@ export function joinLessons(learnt: Lessons[]): Lessons | undefined {
     const earlier = joined.get(lesson.name);
     joined.set(lesson.name, earlier ? joinLesson(earlier, lesson) : lesson);
   }
+  // One reader would have carried a lesson over to the same heading in another letter case.
+  if (new Set([...joined.keys()].map(foldedName)).size < joined.size) return undefined;
   const marks = provedMarks(joined.values());
   if (all.some(({ name, given }) => given && !widens(given, verdictOf(joined.get(name)!, marks)))) return undefined;
   return { columns: [...joined.values()], stale: false };

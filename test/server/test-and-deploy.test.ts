@@ -73,6 +73,23 @@ test('a test run starts from the datasets as they are, in the process mode that 
   expect((await tenant.get('/datasets')).items.map(({ version }) => version)).toEqual([1, 1]);
 });
 
+test("a test run leaves a publish's cached results as they are", async () => {
+  const tenant = await workspace();
+  const steps = [
+    { type: 'group', aggregates: { total: 'sum(n)' } },
+    { type: 'lens', name: 'out' },
+  ];
+  await tenant.put('/projects/doubled', { base: 'orders', steps });
+  await tenant.upload(
+    'orders',
+    `n,pad\n${Array.from({ length: 40_000 }, (_, at) => `${at},${String(at).repeat(50)}\n`).join('')}`,
+  );
+  await tenant.put('/jobs/sum', { steps: { publish: { ...definition.steps.publish, after: [] } } });
+  const reused = async (launch) => (await tenant.run('sum', launch)).steps.publish.result.lenses[0].partsReused;
+  expect([await reused(), await reused({ kind: 'test', recordLimit: 39_999 })]).toEqual([0, 0]);
+  expect((await tenant.run('sum')).steps.publish.result.lenses[0].partsRead).toBe(0);
+});
+
 test('limits belong to test runs, and versions and preferences are served', async () => {
   const tenant = await workspace();
   expect((await tenant.get('/jobs/j/preferences?draft=true')).job.logLevel).toMatchObject({ origin: 'default' });

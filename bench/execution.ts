@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { setTimeout as pause } from 'node:timers/promises';
+import { webServer } from '../test/support/loopback.ts';
+import { startServer } from '../test/support/server.ts';
+import { millisecondsOf, quantile } from './support/figures.ts';
+import { ordersCsv } from './support/orders.ts';
+
+const sourceDelayMs = 1000;
+const pollEveryMs = 100;
+
+const succeeds = async (tenant, job, launch) => assert.equal((await tenant.run(job, launch)).state, 'success');
+
+async function segments(tenant, web) {
+  const dateRange = { from: '2027-01-01', to: '2027-01-08' };
+  for (let day = 1; day <= 8; day++) {
+    const body = ordersCsv(2000, day * 2000);
+    web.routes.set(`/2027-01-0${day}.csv`, (response) => setTimeout(() => response.end(body), sourceDelayMs));
+  }
+  const times = [];
+  const cut = { segmentation: { by: 'days' }, workers: 8 };
+  // The first run only loads the code.
+  for (const [dataset, preferences] of Object.entries({ first: cut, cut, plain: {} })) {
+    const load = { type: 'import', dataset, from: { connection: 'web', path: '{date}.csv' } };
+    await tenant.put(`/jobs/${dataset}`, { preferences, steps: { load } });
+    times.push(await millisecondsOf(() => succeeds(tenant, dataset, { dateRange })));
+  }
+  assert.equal((await tenant.get('/datasets/cut')).rowCount, 16_000);
+  assert.deepEqual(await tenant.rows('cut'), await tenant.rows('plain'));
+  const [, ours, theirs] = times;
+  const work = `Import of 8 files that take ${sourceDelayMs} ms each to come, in 8 segments`;
+  return { work, ours, peer: 'one task', theirs, unit: 'ms', target: '5x', met: ours * 5 <= theirs };
+}
+
+/** From the launch until the run's first request arrives. */
+async function startTime(tenant, web, job) {
+  let arrivedAt;
+  web.routes.set('/start', (response) => {
+    arrivedAt = performance.now();
+    response.end();
+  });
+  const launchedAt = performance.now();
+  await succeeds(tenant, job);
+  return arrivedAt - launchedAt;
+}
+
+async function alwaysUp(tenant, web) {
+  const times = { 'always-up': [], serverless: [] };
+  for (let round = -10; round < 61; round++) {
+    for (const [job, own] of Object.entries(times)) {
+      const ms = await startTime(tenant, web, job);
+      if (round >= 0) own.push(ms);
+    }
+  }
+  const [ours, theirs] = Object.values(times).map((own) => quantile(own, 0.5));
+  const work = 'Always-up, launch to first work (median)';
+  return { work, ours, peer: 'serverless', theirs, unit: 'ms', target: 'sooner', met: ours < theirs };
+}
+
+/** The whole time to start counts as delay, and all of a poll's interval beyond what was asked for. */
+async function besideLongImport(tenant, web) {
+  for (let file = 0; file < 4; file++)
+    await tenant.put(`/files/inbox/long/${file}.csv`, ordersCsv(750_000, file * 750_000));
+  const load = { type: 'import', dataset: 'long', from: { connection: 'inbox', path: 'long/*.csv' } };
+  await tenant.put('/jobs/long', { steps: { load } });
+  const polledAt = [];
+  web.routes.set('/status', (response) => {
+    polledAt.push(performance.now());
+    response.end();
+  });
+  const poll = { url: 'status', every: `${pollEveryMs}ms`, succeeded: 'response.status = 204' };
+  await tenant.put('/jobs/polling', { steps: { call: { type: 'call', connection: 'web', url: 'start', poll } } });
+  const polling = await tenant.launch('polling');
+  while (polledAt.length < 3) await pause(pollEveryMs);
+
+  polledAt.splice(0, polledAt.length - 1);
+  let isImporting = true;
+  const importing = succeeds(tenant, 'long').finally(() => {
+    isImporting = false;
+  });
+  const starts = [];
+  for (; isImporting; await pause(50)) starts.push(await startTime(tenant, web, 'serverless'));
+  await importing;
+  polledAt.push(performance.now());
+  await tenant.post(`/runs/${polling.id}/cancel`);
+  const polls = polledAt.slice(1).map((at, before) => at - polledAt[before] - pollEveryMs);
+  return Object.entries({ start: starts, poll: polls }).map(([what, delays]) => {
+    const ours = Math.max(...delays);
+    const work = `Another job's ${what} during an import of 3 million rows (worst of ${delays.length})`;
+    return { work, ours, unit: 'ms', target: '250 ms', met: ours <= 250 };
+  });
+}
+
+export default async function () {
+  const web = await webServer();
+  const server = await startServer({ allowHosts: [`127.0.0.1:${web.port}`] });
+  try {
+    const tenant = await server.tenant();
+    await tenant.put('/connections/web', { type: 'http', url: web.url });
+    for (const executionMode of ['always-up', 'serverless']) {
+      const call = { type: 'call', connection: 'web', url: 'start' };
+      await tenant.put(`/jobs/${executionMode}`, { preferences: { executionMode }, steps: { call } });
+    }
+    return [await segments(tenant, web), await alwaysUp(tenant, web), ...(await besideLongImport(tenant, web))];
+  } finally {
+    web.close();
+    await server.stop();
+  }
+}
