@@ -1,5 +1,6 @@
 import { batchFromRows } from '../../core/columns/build.ts';
 import type { Schema } from '../../core/columns/column.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
 import type { StepReport } from '../../core/recipe/step-report.ts';
@@ -37,6 +38,12 @@ export interface LensOutcome extends LoadResult {
 /** The ledger's name for rows of a publish that replaced everything; such rows belong to no partition of the base. */
 export const replacingSource = (at: number) => `part ${at + 1}`;
 export const isReplacingSource = (id: string) => /^part \d+$/.test(id);
+
+/** The one source of a publish that runs over all rows at once. */
+export const wholeSource = ({ rules }: Pick<Load, 'rules'>): Source => ({
+  id: modeOf(rules) === 'drop-and-replace' ? replacingSource(0) : 'publish',
+  fingerprint: '',
+});
 
 /** Gives the version its columns even if no row follows. */
 export const addColumns = (writer: VersionWriter, schema: Schema) => writer.add(schema, batchFromRows(schema, []));

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { until } from '../support/api-client.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
 const server = serverForFile();
@@ -133,3 +134,25 @@ test('a second run reuses the results of unchanged parts, unless flushCaches is 
   expect(await reused()).toBe(0);
   expect(await tenant.rows('out')).toEqual([['Oslo', 200_000]]);
 });
+
+test('a long publish goes on across invocations and a hard kill, and loses and doubles nothing', async () => {
+  const count = 400_000;
+  const steps = [
+    { type: 'sort', by: ['shop'] },
+    lens('sorted'),
+    { type: 'window', columns: { place: 'row_number()' } },
+    { type: 'group', aggregates: { rows: 'count()', inPlace: 'sum(shop = place)' } },
+    lens('out'),
+  ];
+  const job = { preferences: { cpuLimit: '100ms', logLevel: 'debug' } };
+  const tenant = await workspace({ lenses: [{ lens: 'sorted' }, { lens: 'out' }] }, { steps, job });
+  const lines = Array.from({ length: count }, (_, at) => `${1 + ((at * 7919) % count)},note ${at % 10}\n`);
+  await tenant.upload('orders', `shop,note\n${lines.join('')}`);
+  const { id } = await tenant.launch('sales');
+  await until(async () => (await tenant.get(`/runs/${id}/log`)).includes('Saved a checkpoint'));
+  await server.restart();
+  expect(await statusOf(tenant, '/datasets/sorted')).toBe(404);
+  expect((await tenant.finished(id)).state).toBe('success');
+  expect(await tenant.rows('out')).toEqual([[count, count]]);
+  expect(await tenant.get('/datasets/sorted')).toMatchObject({ version: 1, rowCount: count });
+}, 120_000);

@@ -92,8 +92,9 @@ export const performPublish: Performer<'publish'> = async (work, context) => {
   return inSegments<number[], LensSegment[]>(context, work.cutting, {
     async whole() {
       const outcome = await publish(publication, options, checkpoint);
-      if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, ...outcome };
-      return publishOutcome(context, publication.project, outcome.result);
+      if ('result' in outcome) return publishOutcome(context, publication.project, outcome.result);
+      context.log('debug', 'Saved a checkpoint, to go on in another invocation.');
+      return { type: 'snooze', delayMs: 0, ...outcome };
     },
     async cut(cutting) {
       const plan = await cutBase(publication, store, cutting);

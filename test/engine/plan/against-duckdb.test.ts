@@ -35,8 +35,9 @@ const countsOf = ({ reports }) =>
 describe('random recipes give the rows of DuckDB, in its order', () => {
   test.each(Array.from({ length: seedCount }, (_, seed) => seed))('seed %i', async (seed) => {
     const random = seeded(seed);
+    const scale = seed % 10 === 9 ? 8 : 1;
     const sizes = {
-      base: random.pick([0, 1, 30, 120, 120, 120]),
+      base: scale * random.pick([0, 1, 30, 120, 120, 120]),
       more: random.below(20),
       other: random.below(60),
       few: 3,
@@ -45,7 +46,7 @@ describe('random recipes give the rows of DuckDB, in its order', () => {
     for (const [name, size] of Object.entries(sizes)) {
       const fields = fieldsOf(name === 'base' || name === 'more' ? 'c' : 'r');
       const rows = randomRows(random, size);
-      tables[name] = tableOf(plain(fields), rows, random.pick([7, 40]));
+      tables[name] = tableOf(plain(fields), rows, scale * random.pick([7, 40]));
       await duckDb.run(createTable(name, fields, rows));
     }
     const { steps, fields, sql } = randomRecipe(random, 1 + random.below(4));
@@ -61,10 +62,10 @@ describe('random recipes give the rows of DuckDB, in its order', () => {
     const inMemory = await runSteps(steps, tables);
     expectRows(inMemory, fields, theirs, JSON.stringify(steps));
     const ways = {
-      spilling: () => runSteps(steps, tables, { memoryBytes: random.pick([600, 2500]) }),
+      spilling: () => runSteps(steps, tables, { memoryBytes: scale ** 2 * random.pick([600, 2500]) }),
       pausing: () =>
         runSteps(steps, tables, {
-          memoryBytes: random.pick([3000, 10_000, 1e6]),
+          memoryBytes: scale ** 2 * random.pick([3000, 10_000, 1e6]),
           workBytes: random.pick([1, 600_000]),
         }),
       'cold cache': () => runSteps(steps, tables, { cache }),

@@ -34,6 +34,7 @@ const longs = ['9007199254740992', '9007199254740993', '9007199254740994', '-900
 const kinds = [
   [{ type: 'text' }, ({ pick }) => pick(texts)],
   [{ type: 'text' }, ({ below }) => `key-${below(150)}`],
+  [{ type: 'text' }, ({ below }) => `é${below(1e7).toString(36)}`],
   [{ type: 'integer' }, ({ below }) => below(7) - 2],
   [{ type: 'integer' }, ({ below }) => below(200) * 70_001],
   [{ type: 'integer', isLong: true }, ({ pick }) => pick(longs)],
