@@ -21,10 +21,14 @@ export interface WorkspaceOptions {
 export const defaultMemoryBytes = 8 * 2 ** 20;
 
 /** A batch that was set aside: packed in memory while there is room, else a range of a scratch blob. */
-export type Piece = { bytes: Uint8Array } | { key: string; offset: number; length: number };
+export interface Piece {
+  place: Uint8Array | { key: string; offset: number; length: number };
+}
 
 /** A read from storage takes about as long as working through this many bytes, and an invocation has only so many. */
 const bytesPerRead = 200_000;
+
+const sizeOf = (pieces: Piece[]) => pieces.reduce((sum, { place }) => sum + place.length, 0);
 
 class Pause extends Error {}
 
@@ -43,11 +47,11 @@ export class Workspace {
   #spent = 0;
   #pinned = 0;
   #hasAdvanced = false;
+  /** The pieces that are in memory, and their size. */
+  readonly #kept = new Set<Piece>();
+  #keptBytes = 0;
 
-  constructor(
-    options: WorkspaceOptions,
-    private readonly packed = { bytes: 0 },
-  ) {
+  constructor(options: WorkspaceOptions) {
     this.#options = options;
     this.memoryBytes = options.memoryBytes ?? defaultMemoryBytes;
     this.breathe = options.breathe;
@@ -66,7 +70,7 @@ export class Workspace {
 
   /** What is left for tables that stay in memory while rows stream past. Packed pieces share this room. */
   get room() {
-    return 2.5 * this.memoryBytes - this.#pinned - this.packed.bytes;
+    return 2.5 * this.memoryBytes - this.#pinned - this.#keptBytes;
   }
 
   /** Takes from `room` until the plan has ended. */
@@ -86,39 +90,52 @@ export class Workspace {
   }
 
   async stow(batches: Batch[]): Promise<Piece[]> {
-    const packs = batches.map(pack);
-    const size = packs.reduce((sum, { length }) => sum + length, 0);
-    if (size <= this.room || size === 0) {
-      this.packed.bytes += size;
-      return packs.map((bytes) => ({ bytes }));
+    const pieces = batches.map((batch): Piece => ({ place: pack(batch) }));
+    const size = sizeOf(pieces);
+    if (size > Math.max(0, this.room)) await this.#store(pieces);
+    else {
+      this.#keptBytes += size;
+      for (const piece of pieces) this.#kept.add(piece);
     }
-    const key = this.#newKey();
-    const blob = new Uint8Array(size);
-    let end = 0;
-    const pieces = packs.splice(0).map((bytes) => {
-      blob.set(bytes, end);
-      end += bytes.length;
-      return { key, offset: end - bytes.length, length: bytes.length };
-    });
-    await this.#options.store.put(key, blob);
     return pieces;
   }
 
-  async load(piece: Piece): Promise<Batch> {
-    const batch = unpack<Batch>('bytes' in piece ? piece.bytes : await read(this.#options, piece.key, piece));
-    this.spend(Math.max(batchBytes(batch), 'key' in piece ? bytesPerRead : 1));
+  async load({ place }: Piece): Promise<Batch> {
+    const isKept = place instanceof Uint8Array;
+    const batch = unpack<Batch>(isKept ? place : await read(this.#options, place.key, place));
+    this.spend(Math.max(batchBytes(batch), isKept ? 1 : bytesPerRead));
     return batch;
   }
 
   /** Says that these pieces will not be read again. */
   release(pieces: Piece[]) {
-    for (const piece of pieces) if ('bytes' in piece) this.packed.bytes -= piece.bytes.length;
+    for (const piece of pieces) if (this.#kept.delete(piece)) this.#keptBytes -= piece.place.length;
   }
 
   async save(state: unknown): Promise<string> {
+    // A few at a time, since packing them with the state would hold them all twice.
+    const some: Piece[] = [];
+    for (const piece of this.#kept) {
+      some.push(piece);
+      if (sizeOf(some) >= this.memoryBytes / 2) await this.#store(some.splice(0));
+    }
     const key = this.#newKey();
-    await this.#options.store.put(key, pack({ state, packed: this.packed }));
+    await Promise.all([some.length > 0 && this.#store(some), this.#options.store.put(key, pack(state))]);
     return key;
+  }
+
+  /** Moves pieces from memory into one blob. They point to it at once, before it is written. */
+  #store(pieces: Piece[]): Promise<void> {
+    const key = this.#newKey();
+    const blob = new Uint8Array(sizeOf(pieces));
+    let offset = 0;
+    for (const piece of pieces) {
+      const { length } = piece.place;
+      blob.set(piece.place as Uint8Array, offset);
+      piece.place = { key, offset, length };
+      offset += length;
+    }
+    return this.#options.store.put(key, blob);
   }
 
   // Random, so that an attempt that was given up but still runs cannot overwrite its successor's blobs.
@@ -138,10 +155,8 @@ export async function resumable<State extends object, Result>(
   work: (state: Partial<State>, workspace: Workspace) => Promise<Result>,
   beforePause?: (state: Partial<State>) => Promise<void>,
 ): Promise<{ result: Result } | { checkpoint: string }> {
-  const { state, packed } = checkpoint
-    ? unpack<{ state: Partial<State>; packed: { bytes: number } }>(await read(options, checkpoint))
-    : { state: {}, packed: undefined };
-  const workspace = new Workspace(options, packed);
+  const state = checkpoint ? unpack<Partial<State>>(await read(options, checkpoint)) : {};
+  const workspace = new Workspace(options);
   try {
     return { result: await work(state, workspace) };
   } catch (error) {
