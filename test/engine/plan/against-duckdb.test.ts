@@ -45,7 +45,7 @@ describe('random recipes give the rows of DuckDB, in its order', () => {
     const tables = {};
     for (const [name, size] of Object.entries(sizes)) {
       const fields = fieldsOf(name === 'base' || name === 'more' ? 'c' : 'r');
-      const rows = randomRows(random, size);
+      const rows = randomRows(random, size, 150 * scale ** 5);
       tables[name] = tableOf(plain(fields), rows, scale * random.pick([7, 40]));
       await duckDb.run(createTable(name, fields, rows));
     }

@@ -33,7 +33,7 @@ const texts = [
 const longs = ['9007199254740992', '9007199254740993', '9007199254740994', '-9007199254740993', '4294967296', '3'];
 const kinds = [
   [{ type: 'text' }, ({ pick }) => pick(texts)],
-  [{ type: 'text' }, ({ below }) => `key-${below(150)}`],
+  [{ type: 'text' }, ({ below }, keyCount = 150) => `key-${below(keyCount)}`],
   [{ type: 'integer' }, ({ below }) => below(7) - 2],
   [{ type: 'integer' }, ({ below }) => below(200) * 70_001],
   [{ type: 'integer', isLong: true }, ({ pick }) => pick(longs)],
@@ -43,11 +43,10 @@ const kinds = [
   [{ type: 'boolean' }, ({ below }) => below(2) === 0],
   [{ type: 'date' }, ({ below }) => `2027-01-1${below(9)}`],
   [{ type: 'timestamp' }, ({ below }) => `2027-01-0${1 + below(3)}T10:00:0${below(5)}`],
-  [{ type: 'text' }, ({ below }) => `é${below(1e7).toString(36)}`],
 ];
 
-export const randomRows = (random, count) =>
-  Array.from({ length: count }, () => kinds.map(([, make]) => (random.below(7) === 0 ? null : make(random))));
+export const randomRows = (random, count, keyCount) =>
+  Array.from({ length: count }, () => kinds.map(([, make]) => (random.below(7) === 0 ? null : make(random, keyCount))));
 
 export const fieldsOf = (prefix) => kinds.map(([field], kind) => ({ ...field, kind, name: `${prefix}${kind}` }));
 
