@@ -17,7 +17,7 @@ for (const name of names) {
   try {
     for (const { work, ours, peer = '', theirs, unit, target, met } of await (await import(`./${name}.ts`)).default()) {
       console.log(
-        `| ${work} | ${figure(ours, unit)} | ${peer} | ${figure(theirs, unit)} | ${target} | ${met ? 'yes' : '**no**'} |`,
+        `| ${work} | ${figure(ours, unit)} | ${peer} | ${figure(theirs, unit)} | ${target} | ${target === 'none' ? '' : met ? 'yes' : '**no**'} |`,
       );
     }
   } catch (error) {
