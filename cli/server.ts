@@ -9,6 +9,7 @@ import { migrateDatabase } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
 import { packageFile } from './package-files.ts';
+import { ScriptProcesses } from './script-processes.ts';
 
 export interface ServerOptions {
   /** Zero takes any free port. */
@@ -52,11 +53,13 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
   const operatorKey = secretIn(folder, 'operator.key');
   const { assets, ...configured } = JSON.parse(readFileSync(packageFile('dist/bindings.json'), 'utf8'));
 
+  const scripts = new ScriptProcesses();
   const worker = {
     ...configured,
     name: 'millrace',
     routes: assets.routerConfig.static_routing.user_worker.map((path: string) => `*${path}`),
     outboundService: await outboundNetwork(allowHost),
+    serviceBindings: { SCRIPT_PROCESSES: scripts.serve },
     modulesRoot: packageFile('dist/worker'),
     modules: workerModules(packageFile('dist/worker')),
     bindings: {
@@ -101,6 +104,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     async stop() {
       clearInterval(sweeper);
       await runtime.dispose();
+      await scripts.stop();
       unlock();
     },
   };

@@ -20,6 +20,12 @@ const parts = {
         env: { ...process.env, WRANGLER_HIDE_BANNER: 'true' },
       },
     );
+    await build({
+      entryPoints: ['worker/scripts/script-process.ts'],
+      outdir: 'dist',
+      bundle: true,
+      format: 'esm',
+    });
     const { unstable_getMiniflareWorkerOptions } = await import('wrangler');
     const {
       assets,

@@ -8,6 +8,9 @@ export interface Env {
   DB: D1Database;
   BUCKET: R2Bucket;
   TASKS: Queue<TaskMessage>;
+  LOADER: WorkerLoader;
+  /** Only under `millrace serve`, where it takes the loader's place. */
+  SCRIPT_PROCESSES?: Fetcher;
   PUBLIC_URL: string;
   OPERATOR_KEY: string;
   /** During a rotation: the new key, a space, and the old one. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { duration } from './duration.ts';
 import { description, name } from './name.ts';
 import { perimeter } from './perimeter.ts';
+import { languageVersion, params } from './script-step.ts';
 import { segmentation } from './segmentation.ts';
 
 export const logLevels = ['debug', 'info', 'notice', 'warning', 'error', 'critical'] as const;
@@ -23,6 +24,9 @@ export const preferences = z.strictObject({
   /** About how much computing a task does before it saves its progress and goes on in a new invocation. */
   cpuLimit: duration('10ms', '1m').optional(),
   executionMode: z.enum(['serverless', 'always-up']).optional(),
+  /** For scripts. Unlike other preferences, layers merge by name. */
+  params: params.optional(),
+  languageVersion: languageVersion.optional(),
 });
 export type Preferences = z.infer<typeof preferences>;
 

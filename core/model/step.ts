@@ -14,6 +14,7 @@ import { importStep } from './import-step.ts';
 import { description, name } from './name.ts';
 import { preferences } from './preferences.ts';
 import { publishStep } from './publish-step.ts';
+import { scriptStep } from './script-step.ts';
 
 export const workflowLimits = {
   steps: 2000,
@@ -52,6 +53,7 @@ const simpleSteps = [
   childJobStep.extend(common),
   callStep.safeExtend(common),
   qlikReloadStep.safeExtend(common),
+  scriptStep.extend(common),
 ] as const;
 
 const forEachHead = z.strictObject({

@@ -1,6 +1,7 @@
 import type { Flaw } from '../fault.ts';
 import type { Job } from '../model/job.ts';
 import { activeLenses } from '../model/publish-step.ts';
+import { targetsOf } from '../model/script-step.ts';
 import { allSteps, type Step } from '../model/step.ts';
 import { referencedDatasets } from '../workflow/load-settings.ts';
 import { needsOf } from './task.ts';
@@ -46,6 +47,12 @@ function* stepReferences(step: Step, at: string[]): Generator<Reference> {
         yield* refer('dataset', lens.dataset, 'writes', [...path, 'dataset']);
         yield* refer('connection', lens.export?.connection, 'writes', [...path, 'export', 'connection']);
       }
+      return;
+    case 'script':
+      for (const [row, dataset] of (step.reads ?? []).entries())
+        yield* refer('dataset', dataset, 'reads', [...at, 'reads', row]);
+      for (const [row, { dataset }] of targetsOf(step).entries())
+        yield* refer('dataset', dataset, 'writes', [...at, 'writes', row]);
       return;
     case 'job':
       return yield* refer('job', step.job, 'runs', [...at, 'job']);

@@ -13,10 +13,12 @@ import type { ParseOptions } from '../model/parse-options.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Project } from '../model/project.ts';
 import { activeLenses, type PublishStep } from '../model/publish-step.ts';
+import { type ScriptStep, targetsOf } from '../model/script-step.ts';
 import type { ChainStep } from '../model/step.ts';
 import type { NewVersion, Version } from '../model/version.ts';
 import type { Notice } from '../notifications/notice.ts';
 import { type LoadSettings, referencedDatasets } from '../workflow/load-settings.ts';
+import type { ScriptSettings } from '../workflow/script-settings.ts';
 import type { Cause, Variables } from '../workflow/state.ts';
 import type { Run } from './run.ts';
 
@@ -34,6 +36,7 @@ export type Work =
       project?: { version: number; definition: Project; inputs: Version[] };
     } & LoadSettings)
   | { kind: 'export'; source: Version; target: ExportTarget }
+  | ({ kind: 'script'; step: ScriptStep } & ScriptSettings & LoadSettings)
   | { kind: 'call'; step: CallStep }
   | { kind: 'qlik-reload'; step: QlikReloadStep }
   /** A call or reload was stopped after it had saved a checkpoint, which this task gets. */
@@ -83,6 +86,11 @@ export function needsOf(work: Work): Needs {
       return { heavy: true, reads: referencesIn(work), writes: activeLenses(work.step).map(({ dataset }) => dataset) };
     case 'export':
       return { heavy: true, connections: [work.target.connection] };
+    case 'script': {
+      const reads = [...(work.step.reads ?? []), ...referencesIn(work)];
+      const writes = targetsOf(work.step).map(({ dataset }) => dataset);
+      return { heavy: reads.length + writes.length > 0, reads, writes };
+    }
     case 'call':
     case 'qlik-reload':
     case 'cancel-remote':
@@ -107,7 +115,8 @@ export function needsOf(work: Work): Needs {
 
 /** Such work has no timeout unless one is set. */
 export const mayRunForEver = ({ kind, step }: { kind: string; step?: object }) =>
-  kind === 'call' || kind === 'qlik-reload' || (step !== undefined && 'stream' in step && step.stream !== undefined);
+  ['call', 'qlik-reload', 'script'].includes(kind) ||
+  (step !== undefined && 'stream' in step && step.stream !== undefined);
 
 /** Such work looks until it finds, so passing faults never use up its retries. */
 export const keepsLooking = (work: Work) => ['wait-file', 'wait-records', 'poll-event'].includes(work.kind);

@@ -8,6 +8,7 @@ import { beginChain, beginForEach, driveContainer, isTrue } from './containers.t
 import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
 import { loadSettingsOf } from './load-settings.ts';
+import { scriptSettingsOf } from './script-settings.ts';
 import { innerScopes, type Spot } from './spot.ts';
 import { importInTest, leftOutOfTest, publishInTest } from './test-steps.ts';
 import { layersAt, log, lookAt, routine, type Turn } from './turn.ts';
@@ -61,6 +62,17 @@ function beginWork(turn: Turn, spot: Spot, work: Work) {
 }
 
 const loadSettings = (turn: Turn, spot: Spot) => loadSettingsOf(layersAt(turn, spot), turn.world.run);
+
+function beginScript(turn: Turn, spot: Spot, step: StepOf<'script'>) {
+  const steps = Object.fromEntries(turn.graph.nodes.map((node) => [node.name, node.step]));
+  const settings = scriptSettingsOf(layersAt(turn, spot), steps, turn.world.environments);
+  beginWork(turn, spot, {
+    kind: 'script',
+    step,
+    ...settings,
+    ...((step.reads ?? step.writes) && loadSettings(turn, spot)),
+  });
+}
 
 /** A retried step may still hold the progress of its failed run: frames, or exports that remain. */
 function carryOn(turn: Turn, spot: Spot): boolean {
@@ -122,6 +134,8 @@ export function beginStep(turn: Turn, spot: Spot) {
         step: publishInTest(step, test),
         ...loadSettings(turn, spot),
       });
+    case 'script':
+      return beginScript(turn, spot, step);
     case 'call':
       return beginWork(turn, spot, { kind: 'call', step });
     case 'qlik-reload':

@@ -28,6 +28,9 @@ const systemTypes: [string, ValueType][] = [
   ['callbacks', 'any'],
 ];
 
+/** Known after a script, which may set any variable. No variable can have this name. */
+const anyName = '*';
+
 const withVariable = (known: Known, name: string, type: ValueType): Known =>
   known.get(name) === type ? known : new Map(known).set(name, type);
 
@@ -45,7 +48,7 @@ function refuse(place: Place, path: Path, message: string) {
 }
 
 function typeAt(place: Place, path: Path, text: Formula, known: Known, check = checkFormula): ValueType {
-  const { type, faults } = check(String(text), (name) => known.get(name));
+  const { type, faults } = check(String(text), (name) => known.get(name) ?? known.get(anyName));
   for (const fault of faults) place.flaws.push({ path: [...place.path, ...path], ...fault });
   return faults.length > 0 ? 'any' : type;
 }
@@ -110,6 +113,8 @@ function checkStep(place: Place, step: Step, known: Known): Known {
     }
     case 'call':
       return step.variable ? withVariable(known, step.variable, 'any') : known;
+    case 'script':
+      return new Map([...[...known.keys(), anyName].map((name) => [name, 'any'] as const), ...systemTypes]);
     case 'break':
       if (place.depth === 0 && !step.interruptWaits)
         refuse(place, [], 'Outside a loop, a break does something only with "interruptWaits".');

@@ -9,6 +9,7 @@ import {
   type Layer,
   layeredSteps,
 } from './preferences.ts';
+import { defaultLanguageVersion, mergedParams } from './script-settings.ts';
 
 /** `overridden` lists the values that lose to this one, strongest first. */
 interface Effective {
@@ -22,7 +23,7 @@ export interface EffectivePreferences {
   steps: { path: string[]; preferences: Record<string, Effective> }[];
 }
 
-const keys = Object.keys(preferences.shape) as (keyof Preferences)[];
+const keys = Object.keys(preferences.omit({ params: true }).shape) as (keyof Preferences)[];
 
 function effective(layers: Layer[], read: (values: Preferences) => unknown, fallback: unknown = null): Effective {
   const [winner = { value: fallback, origin: 'default' }, ...overridden] = layers
@@ -31,27 +32,34 @@ function effective(layers: Layer[], read: (values: Preferences) => unknown, fall
   return { ...winner, overridden };
 }
 
-function effectiveAt(layers: Layer[], step?: Step): Record<string, Effective> {
+/** Each has its own origin, so each is an entry, as `params.NAME`. */
+const effectiveParams = (layers: Layer[]) =>
+  Object.keys(mergedParams(layers)).map((name) => [
+    `params.${name}`,
+    effective(layers, ({ params = {} }) => (Object.hasOwn(params, name) ? params[name] : undefined)),
+  ]);
+
+function effectiveAt(layers: Layer[], languageVersion: string, step?: Step): Record<string, Effective> {
   const defaults: Preferences = {
     ...defaultPreferences,
+    languageVersion,
     timeout: step && mayRunForEver({ kind: step.type, step }) ? null : defaultTimeout,
   };
   const shown = Object.fromEntries(keys.map((key) => [key, effective(layers, (values) => values[key], defaults[key])]));
   // Only work that may run for ever can do without a limit.
   if (step && decidingLayer(layers, 'timeout')?.values.timeout === null) shown.timeout!.value = defaults.timeout;
   if (step) delete shown.executionMode;
-  return shown;
+  return { ...shown, ...Object.fromEntries(effectiveParams(layers)) };
 }
 
 /** `layers` are those of the job, after its parents'. */
-export const effectivePreferences = (
-  steps: Steps,
-  layers: Layer[],
-  environments: Environments,
-): EffectivePreferences => ({
-  job: effectiveAt(layers),
-  steps: [...layeredSteps(steps, layers, environments)].map((each) => ({
-    path: each.names,
-    preferences: effectiveAt(each.layers, each.step),
-  })),
-});
+export function effectivePreferences(steps: Steps, layers: Layer[], environments: Environments): EffectivePreferences {
+  const languageVersion = defaultLanguageVersion(steps, environments);
+  return {
+    job: effectiveAt(layers, languageVersion),
+    steps: [...layeredSteps(steps, layers, environments)].map((each) => ({
+      path: each.names,
+      preferences: effectiveAt(each.layers, languageVersion, each.step),
+    })),
+  };
+}

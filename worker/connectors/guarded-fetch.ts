@@ -14,6 +14,8 @@ export interface Credentials {
 export interface Guard {
   allowedHosts: string | undefined;
   credentials?: Credentials;
+  /** Throws to refuse a URL that would otherwise pass. It is asked at each hop. */
+  admit?(url: URL): void;
 }
 
 const mostRedirects = 10;
@@ -23,13 +25,15 @@ const harmlessHeaders = /^(?:accept|accept-encoding|range|if-match|if-unmodified
 /** For messages: a query can hold a secret. */
 export const placeOf = (url: URL | string) => new URL(url).origin + new URL(url).pathname;
 
+export const portOf = (url: URL) => Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+
 /** Refuses, without sending anything, a URL that `guardedFetch` would refuse. */
 export function checkedUrl(given: URL | string, allowedHosts: string | undefined, base?: URL): URL {
   const url = URL.parse(String(given), base?.href);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new Fault('invalid-url', 'A URL must start with https:// or http://, and hold no user or password.');
   }
-  reachableHost(url.hostname, Number(url.port || (url.protocol === 'https:' ? 443 : 80)), allowedHosts);
+  reachableHost(url.hostname, portOf(url), allowedHosts);
   return url;
 }
 
@@ -59,6 +63,7 @@ export async function guardedFetch(target: URL | string, init: RequestInit, guar
   let { method = 'GET', body } = init;
   let given = new Headers(init.headers);
   for (let hop = 0; hop <= mostRedirects; hop++) {
+    guard.admit?.(current);
     const { url, headers } = addressed(current, given, guard.credentials);
     const silence = new AbortController();
     const giveUp = () => silence.abort(new Error(`no answer came in ${answerTimeoutMs / 1000} s.`));

@@ -11,6 +11,7 @@ import { performPublish } from './publish.ts';
 import { readChain } from './read-chain.ts';
 import { cancelRemoteWork, followRemoteWork } from './remote-work.ts';
 import { performRestore } from './restore.ts';
+import { performScript } from './script.ts';
 import { performUpload } from './upload.ts';
 import { waitFile } from './wait-file.ts';
 import { waitRecords } from './wait-records.ts';
@@ -32,6 +33,7 @@ const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
   'last-available-day': performLastAvailableDay,
   'clean-up': performCleanUp,
   publish: performPublish,
+  script: performScript,
 };
 
 export function perform(context: TaskContext): Promise<TaskOutcome> {

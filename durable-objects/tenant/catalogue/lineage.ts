@@ -1,5 +1,6 @@
 import type { Feed, Lineage } from '../../../core/model/dataset.ts';
 import { activeLenses } from '../../../core/model/publish-step.ts';
+import { targetsOf } from '../../../core/model/script-step.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
 import { definitionOf, getJob } from '../jobs/store.ts';
@@ -17,6 +18,8 @@ function feedsOf(tx: Transaction, job: string): Feed[] {
       const source = step.from ?? datasetRows.get({ name: step.sourceOf ?? step.dataset })?.settings.manual?.from;
       return [{ ...place, to: step.dataset, source, inputs: [] }];
     }
+    if (step.type === 'script')
+      return targetsOf(step).map(({ dataset }) => ({ ...place, to: dataset, inputs: step.reads ?? [] }));
     if (step.type !== 'publish') return [];
     const inputs = recipeInputs(findProject(step.project)!.definition);
     return activeLenses(step).map(({ dataset }) => ({ ...place, to: dataset, project: step.project, inputs }));

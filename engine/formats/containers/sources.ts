@@ -84,18 +84,28 @@ export async function spill(source: ByteSource, store: BlobStore, prefix: string
     await store.put(`${prefix}/${size / scratchBlobBytes}`, bytes);
     size += bytes.length;
   }
+  return spilledSource({ name: source.name, size }, store, prefix, scratchBlobBytes);
+}
+
+/** A file that lies in blobs of `blobBytes`, numbered from 0 under `prefix`. */
+export function spilledSource(
+  { name, size }: Pick<ByteSource, 'name' | 'size'>,
+  store: BlobStore,
+  prefix: string,
+  blobBytes: number,
+): ByteSource {
   async function* range(start: number, end: number) {
     for (let at = start; at < Math.min(end, size); ) {
-      const offset = at % scratchBlobBytes;
-      const length = Math.min(scratchBlobBytes - offset, end - at, size - at);
-      const bytes = await store.get(`${prefix}/${(at - offset) / scratchBlobBytes}`, { offset, length });
-      if (!bytes) throw new Error(`The scratch copy of "${source.name}" is gone.`);
+      const offset = at % blobBytes;
+      const length = Math.min(blobBytes - offset, end - at, size - at);
+      const bytes = await store.get(`${prefix}/${(at - offset) / blobBytes}`, { offset, length });
+      if (!bytes) throw new Error(`The scratch copy of "${name}" is gone.`);
       yield bytes;
       at += length;
     }
   }
   return {
-    name: source.name,
+    name,
     size,
     stream: (offset = 0) => range(offset, size),
     read: (offset, length) => collect(range(offset, offset + length)),

@@ -30,7 +30,7 @@ export function loadOutcome(
   { content, idle, counts, messages, problem, ...found }: LoadResult & Partial<ImportResult>,
   origin: JsonObject,
   settings: DatasetSettings,
-): TaskOutcome {
+): Extract<TaskOutcome, { type: 'done' }> {
   for (const message of messages) context.log('notice', message);
   if (idle) {
     context.log('info', 'There is nothing new to load.');

@@ -1,0 +1,17 @@
+/** A script step whose function has this body. The body starts on line 2. */
+export const script = (body, fields = {}) => ({
+  type: 'script',
+  code: `export default async ({ params, variables, log, data }) => {\n${body}\n};`,
+  ...fields,
+});
+
+let jobs = 0;
+
+/** Saves a job of one step, `script`, and gives its name. */
+export async function saveScript(tenant, step, job = {}) {
+  const name = `script-${++jobs}`;
+  await tenant.put(`/jobs/${name}`, { ...job, steps: { script: step } });
+  return name;
+}
+
+export const runScript = async (tenant, step, job, launch) => tenant.run(await saveScript(tenant, step, job), launch);

@@ -1,0 +1,48 @@
+import { scriptLimits } from '../../core/model/script-step.ts';
+import type { AskTask, ScriptEnding, ScriptInput, ScriptRequest } from '../../core/runs/script-protocol.ts';
+import { harness } from './harness.ts';
+
+export const mainModule = `
+import { WorkerEntrypoint } from 'cloudflare:workers';
+import { AsyncLocalStorage } from 'node:async_hooks';
+export default (${harness})({
+  Entrypoint: WorkerEntrypoint,
+  Storage: AsyncLocalStorage,
+  base64: { encode: (bytes) => new Uint8Array(bytes).toBase64(), decode: (text) => Uint8Array.fromBase64(text) },
+  exact: JSON.rawJSON,
+  limits: ${JSON.stringify(scriptLimits)},
+  load: () => import('./script.js'),
+});`;
+
+const subRequests = scriptLimits.requests + scriptLimits.dataCalls + scriptLimits.logLines + 100;
+
+/** What was thrown, with the script's own line in place of the stack. */
+function withLine(text: string): string {
+  const [, line] = /\bat (?:.*[ (/])?script\.js:(\d+)/.exec(text) ?? [];
+  const [words = ''] = text.replace(/^Failed to start Worker:\s*(?:Uncaught )?/, '').split(/\n\s+at |\n\0/);
+  return line ? `Line ${line}: ${words.trim()}` : words.trim();
+}
+
+/** The isolate has no bindings and no network: `ask` is its only way out. */
+export async function runInIsolate(loader: WorkerLoader, request: ScriptRequest, ask: AskTask): Promise<ScriptEnding> {
+  try {
+    const isolate = loader.get(request.isolate, () => ({
+      compatibilityDate: request.languageVersion,
+      compatibilityFlags: ['nodejs_als'],
+      mainModule: 'main.js',
+      modules: { 'main.js': mainModule, 'script.js': request.code },
+      globalOutbound: null,
+    }));
+    const entrypoint = isolate.getEntrypoint(undefined, { limits: { cpuMs: request.cpuMs, subRequests } });
+    const script = entrypoint as unknown as { run(input: ScriptInput, ask: AskTask): Promise<ScriptEnding> };
+    const ending = await script.run(request.input, ask);
+    if (ending.type === 'returned') return { type: 'returned', value: String(ending.value) };
+    return { type: 'threw', message: withLine(String((ending as { message?: string }).message)) };
+  } catch (error) {
+    const { message, retryable } = error as Error & { retryable?: boolean };
+    if (/exceeded.*\bCPU\b/i.test(message)) return { type: 'out-of-cpu' };
+    if (/exceeded.*\bmemory\b/i.test(message)) return { type: 'out-of-memory' };
+    if (retryable) throw error;
+    return { type: 'threw', message: withLine(message) };
+  }
+}

@@ -1,0 +1,45 @@
+import { type ScriptTarget, targetsOf } from '../../core/model/script-step.ts';
+import type { NewVersion } from '../../core/model/version.ts';
+import type { WorkOf } from '../../core/runs/task.ts';
+import type { Cause } from '../../core/workflow/state.ts';
+import { spilledSource } from '../../engine/formats/containers/sources.ts';
+import { finishImport } from '../../engine/library/import-files.ts';
+import type { Load } from '../../engine/library/load.ts';
+import { perimeterOf } from '../../engine/library/perimeter.ts';
+import { type TaskContext, versionOf } from '../tasks/context.ts';
+import { loadOutcome, readSome } from '../tasks/import/load-outcome.ts';
+import { perimeterFilter } from '../tasks/load-settings.ts';
+import { type Spooled, spoolBlobBytes } from './row-spool.ts';
+
+/** How far the rows of a script that has returned are loaded. */
+export type Loading = { todo: Spooled[]; progress?: string; versions: NewVersion[]; problem?: Cause };
+
+async function loadOf(work: WorkOf<'script'>, context: TaskContext, target: ScriptTarget): Promise<Load> {
+  const { dataset, columnTypes: _, ...rules } = target;
+  const filter = await perimeterFilter(context, work);
+  const dateRange = rules.dateColumn === undefined ? undefined : context.run?.dateRange;
+  return { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter: filter && perimeterOf(filter) };
+}
+
+/** One invocation's share of loading the first of `todo`. */
+export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loading: Loading): Promise<Loading> {
+  const { dataset, prefix, size } = loading.todo[0]!;
+  const target = targetsOf(work.step).find((each) => each.dataset === dataset)!;
+  const load = await loadOf(work, context, target);
+  const open = () => spilledSource({ name: 'script', size }, context.store, prefix, spoolBlobBytes);
+  const files = size > 0 ? [{ id: 'script', fingerprint: '', open }] : [];
+  const options = { format: 'ndjson', columnTypes: target.columnTypes } as const;
+  const outcome = await readSome(context, load, { files, options }, loading.progress);
+  if ('checkpoint' in outcome) return { ...loading, progress: outcome.checkpoint };
+
+  const inputs = context.versions
+    .filter((version) => work.step.reads?.includes(version.dataset))
+    .map(({ dataset, version }) => ({ dataset, version }));
+  const origin = { script: { job: context.run!.job, step: context.run!.step }, inputs };
+  const { versions = [], problem } = loadOutcome(context, load, await finishImport(outcome.read), origin, {});
+  return {
+    todo: loading.todo.slice(1),
+    versions: [...loading.versions, ...versions],
+    problem: loading.problem ?? problem,
+  };
+}

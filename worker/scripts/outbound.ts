@@ -1,0 +1,52 @@
+import { Fault } from '../../core/fault.ts';
+import { type ScriptStep, scriptLimits } from '../../core/model/script-step.ts';
+import { parseAllowedHosts } from '../../core/private-address.ts';
+import { readUpTo } from '../connectors/body.ts';
+import { messageOf, unreachable } from '../connectors/faults.ts';
+import { guardedFetch, placeOf, portOf } from '../connectors/guarded-fetch.ts';
+import type { TaskContext } from '../tasks/context.ts';
+import type { QuestionOf } from './questions.ts';
+
+/** They describe bytes on a wire that the script never sees. */
+const isOfTheWire = ([name]: [string, string]) => /^(?:host|content-length|transfer-encoding)$/i.test(name);
+
+function requireListed(url: URL, hosts: string[]) {
+  const isListed = parseAllowedHosts(hosts.join(',')).some(
+    ({ host, port = portOf(url) }) =>
+      port === portOf(url) && (host.startsWith('*.') ? url.hostname.endsWith(host.slice(1)) : url.hostname === host),
+  );
+  if (!isListed) throw new Fault('host-not-allowed', `To reach ${url.host}, add it to the step's "hosts".`);
+}
+
+export async function fetchForScript(
+  { url, method, redirect, headers, body }: QuestionOf<'fetch'>,
+  { hosts = [] }: ScriptStep,
+  { env, run, signal }: TaskContext,
+) {
+  const admit = (hop: URL) => {
+    requireListed(hop, hosts);
+    if (run?.test && !run.test.calls) throw new Fault('test-run', 'A test run reaches no host unless "calls" is on.');
+  };
+  const response = await guardedFetch(
+    url,
+    {
+      ...{ method, redirect, signal },
+      headers: headers.filter((header) => !isOfTheWire(header)),
+      body: body === undefined ? undefined : Buffer.from(body, 'base64'),
+    },
+    { allowedHosts: env.ALLOWED_HOSTS, admit },
+  );
+  const bytes = await readUpTo(response.body, scriptLimits.bodyBytes).catch((error) =>
+    Promise.reject(unreachable(placeOf(url), messageOf(error))),
+  );
+  if (bytes.length > scriptLimits.bodyBytes) {
+    const limit = `${scriptLimits.bodyBytes >> 20} MB`;
+    throw new Fault(
+      'answer-too-large',
+      `${placeOf(url)} answered with more than ${limit}. Use an import for large files.`,
+    );
+  }
+  const { status, statusText } = response;
+  const kept = [...response.headers].filter((header) => !isOfTheWire(header) && header[0] !== 'content-encoding');
+  return { url: response.url, status, statusText, headers: kept, body: bytes.toString('base64') };
+}

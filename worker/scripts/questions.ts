@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { Fault } from '../../core/fault.ts';
+import { parse } from '../../core/model/parse.ts';
+import { logLevels } from '../../core/model/preferences.ts';
+import { scriptLimits } from '../../core/model/script-step.ts';
+
+const dataset = z.string().max(200);
+
+const question = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('log'),
+    level: z.enum(logLevels),
+    message: z.string().max(scriptLimits.lineLength),
+  }),
+  z.strictObject({ type: z.literal('describe'), dataset }),
+  z.strictObject({
+    type: z.literal('read'),
+    dataset,
+    offset: z.int().min(0),
+    columns: z.array(z.string()).min(1).optional(),
+    batchSize: z.int().min(1).optional(),
+  }),
+  z.strictObject({ type: z.literal('write'), dataset, lines: z.string() }),
+  z.strictObject({
+    type: z.literal('fetch'),
+    url: z.string().max(16_000),
+    method: z.string().max(20),
+    redirect: z.enum(['follow', 'manual']),
+    headers: z.array(z.tuple([z.string(), z.string()])).max(200),
+    body: z.string().optional(),
+  }),
+]);
+
+export type Question = z.infer<typeof question>;
+export type QuestionOf<Type extends Question['type']> = Extract<Question, { type: Type }>;
+
+const longestQuestion = 8 << 20;
+
+export const pastLimit = (message: string) => new Fault('script-limit', message);
+
+export function readQuestion(text: string): Question {
+  if (text.length > longestQuestion) throw pastLimit('The script sent too much at once.');
+  return parse(question, JSON.parse(text));
+}

@@ -1,0 +1,96 @@
+import { columnToJson } from '../../core/columns/cell.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { didYouMean } from '../../core/expression/suggest.ts';
+import { Fault, notFound } from '../../core/fault.ts';
+import type { Version } from '../../core/model/version.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import { type TaskContext, versionOf } from '../tasks/context.ts';
+import type { QuestionOf } from './questions.ts';
+
+const usualBatchSize = 10_000;
+/** About the characters of one answer. */
+const batchLength = 2_000_000;
+const cellLength = 8;
+/** Each holds a few parts in memory. A script may interleave more reads, which then start their part again. */
+const openScans = 2;
+
+interface Scan {
+  /** The read that would go on from here. */
+  place: string;
+  batches: AsyncGenerator<Batch>;
+  rest?: Batch;
+}
+
+function fieldsOf({ dataset, columns }: Version, names: string[] | undefined): Schema {
+  const known = new Map(columns.map((field) => [field.name, field]));
+  return [...new Set(names ?? known.keys())].map((name) => {
+    const field = known.get(name);
+    if (field) return field;
+    const hint = didYouMean(name, [...known.keys()]).trim();
+    throw new Fault('unknown-column', `The dataset "${dataset}" has no column "${name}". ${hint}`.trim());
+  });
+}
+
+function rowsThatFit({ rowCount, columns }: Batch, most: number): number {
+  const texts = columns.filter((column) => column.type === 'text');
+  let rows = 0;
+  for (let length = 0; rows < Math.min(rowCount, most) && length < batchLength; rows++) {
+    length += columns.length * cellLength;
+    for (const { codes, dictionary } of texts)
+      if (codes[rows]! >= 0) length += dictionary.strings[codes[rows]!]!.length;
+  }
+  return rows;
+}
+
+/** Serves the rows of the versions that the task was given, so a script never sees its own writes or anyone else's. */
+export class RowReader {
+  readonly #context: TaskContext;
+  readonly #declared: string[];
+  #scans: Scan[] = [];
+
+  constructor(context: TaskContext, declared: string[]) {
+    this.#context = context;
+    this.#declared = declared;
+  }
+
+  describe(dataset: string) {
+    const found = this.#versionOf(dataset);
+    return found ? { version: found.version, rowCount: found.rowCount, columns: found.columns } : null;
+  }
+
+  async read({ dataset, columns, offset, batchSize = usualBatchSize }: QuestionOf<'read'>) {
+    const { store, run } = this.#context;
+    const version = this.#versionOf(dataset);
+    if (!version) throw notFound('dataset', dataset);
+    const fields = fieldsOf(version, columns);
+    const left = Math.min(version.rowCount, run?.test?.recordLimit ?? Infinity) - offset;
+    if (left <= 0) return { names: [], columns: [], rowCount: 0, isLast: true };
+
+    const placeAt = (row: number) => JSON.stringify([dataset, columns, row]);
+    const place = placeAt(offset);
+    const scan = this.#scans.find((each) => each.place === place) ?? {
+      place,
+      batches: scanRows(store, await readManifest(store, version), { fields, offset, limit: left }),
+    };
+    while (!scan.rest?.rowCount) scan.rest = (await scan.batches.next()).value ?? endedEarly(dataset);
+    const rowCount = rowsThatFit(scan.rest, batchSize);
+    const batch = sliceBatch(scan.rest, 0, rowCount);
+    scan.rest = sliceBatch(scan.rest, rowCount, scan.rest.rowCount);
+    scan.place = placeAt(offset + rowCount);
+    const isLast = rowCount === left;
+    this.#scans = [...this.#scans.filter((each) => each !== scan), ...(isLast ? [] : [scan])].slice(-openScans);
+    return { names: fields.map(({ name }) => name), columns: batch.columns.map(columnToJson), rowCount, isLast };
+  }
+
+  #versionOf(dataset: string) {
+    if (!this.#declared.includes(dataset))
+      throw new Fault('undeclared-dataset', `To read "${dataset}", add it to the step's "reads".`);
+    return versionOf(this.#context, dataset);
+  }
+}
+
+function endedEarly(dataset: string): never {
+  throw new Error(`"${dataset}" has fewer rows than its version says.`);
+}

@@ -1,0 +1,49 @@
+import { Fault } from '../../core/fault.ts';
+import type { ScriptTarget } from '../../core/model/script-step.ts';
+import { joinBytes } from '../../engine/formats/containers/sources.ts';
+import type { TaskContext } from '../tasks/context.ts';
+import type { QuestionOf } from './questions.ts';
+
+export const spoolBlobBytes = 2 << 20;
+
+/** The rows written to one dataset, as NDJSON in blobs of one size under `prefix`. */
+export type Spooled = { dataset: string; prefix: string; size: number };
+
+/**
+ * Keeps what a script writes in scratch space until it has returned. The rows are then loaded as a file would be:
+ * typed by all of them, one dataset at a time, and with checkpoints, so that the script need not run again.
+ */
+export class RowSpool {
+  readonly #context: TaskContext;
+  readonly #targets: ScriptTarget[];
+  readonly #files = new Map<string, Spooled & { rest: Uint8Array }>();
+
+  constructor(context: TaskContext, targets: ScriptTarget[]) {
+    this.#context = context;
+    this.#targets = targets;
+  }
+
+  async add({ dataset, lines }: QuestionOf<'write'>) {
+    const { scratch, attempt } = this.#context;
+    const position = this.#targets.findIndex((target) => target.dataset === dataset);
+    if (position < 0) throw new Fault('undeclared-dataset', `The step does not write "${dataset}".`);
+    const prefix = `${scratch}rows-${attempt}-${position}`;
+    const file = this.#files.get(dataset) ?? { dataset, prefix, size: 0, rest: new Uint8Array() };
+    this.#files.set(dataset, file);
+    file.rest = joinBytes([file.rest, new TextEncoder().encode(lines)]);
+    while (file.rest.length >= spoolBlobBytes) await this.#store(file);
+  }
+
+  async close(): Promise<Spooled[]> {
+    const files = [...this.#files.values()];
+    await Promise.all(files.filter(({ rest }) => rest.length > 0).map((file) => this.#store(file)));
+    return files.map(({ dataset, prefix, size }) => ({ dataset, prefix, size }));
+  }
+
+  async #store(file: Spooled & { rest: Uint8Array }) {
+    const bytes = file.rest.subarray(0, spoolBlobBytes);
+    await this.#context.store.put(`${file.prefix}/${file.size / spoolBlobBytes}`, bytes);
+    file.size += bytes.length;
+    file.rest = file.rest.slice(bytes.length);
+  }
+}

@@ -1,0 +1,44 @@
+import { convertValue, outerType, type Value, valueFromJson, valueToJson } from '../../core/expression/value.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Json, JsonObject } from '../../core/json.ts';
+import { variableName } from '../../core/model/control-steps.ts';
+import { scriptLimits } from '../../core/model/script-step.ts';
+import type { Variables } from '../../core/workflow/state.ts';
+import { checkVariableSize } from '../../core/workflow/variables.ts';
+import { pastLimit } from './questions.ts';
+
+export const variablesToJson = (variables: Variables): JsonObject =>
+  Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, valueToJson(value)]));
+
+const temporalForms = new Map<unknown, RegExp>([
+  ['date', /^\d{4}-\d\d-\d\d$/],
+  ['timestamp', /^\d{4}-\d\d-\d\dT[\d:.]+Z$/],
+]);
+
+/** JSON has no dates, so a variable that held one, and is given text of the same form, still holds one. */
+function valueAfter(before: Value | undefined, json: Json): Value {
+  const type = outerType(before ?? null);
+  return typeof json === 'string' && temporalForms.get(type)?.test(json)
+    ? convertValue(json, type)
+    : valueFromJson(json);
+}
+
+/** What a script hands back as it got it is left out, so `{...variables, total}` sets only `total`. */
+export function changedVariables(returned: string, given: Variables): Variables {
+  if (returned.length > scriptLimits.resultLength)
+    throw pastLimit(`A script returns at most ${scriptLimits.resultLength.toLocaleString('en')} characters.`);
+  const named: Json = JSON.parse(returned) ?? {};
+  if (typeof named !== 'object' || Array.isArray(named))
+    throw new Fault('script-failed', 'A script must return nothing, or an object of variables such as { total: 3 }.');
+  const before = new Map(Object.entries(given));
+  const changed = Object.entries(named!).flatMap(([name, json = null]) => {
+    const old = before.get(name);
+    if (old !== undefined && JSON.stringify(valueToJson(old)) === JSON.stringify(json)) return [];
+    const issue = variableName.safeParse(name).error?.issues[0];
+    if (issue) throw new Fault('script-failed', `The script cannot set "${name.slice(0, 100)}". ${issue.message}`);
+    const value = valueAfter(old, json);
+    checkVariableSize(name, value);
+    return [[name, value] as const];
+  });
+  return Object.fromEntries(changed);
+}

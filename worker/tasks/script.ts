@@ -1,0 +1,78 @@
+import { Fault } from '../../core/fault.ts';
+import { durationMs } from '../../core/model/duration.ts';
+import { logLevels } from '../../core/model/preferences.ts';
+import { defaultMaxCpu, targetsOf } from '../../core/model/script-step.ts';
+import type { ScriptEnding, ScriptRequest } from '../../core/runs/script-protocol.ts';
+import type { TaskOutcome, WorkOf } from '../../core/runs/task.ts';
+import type { Variables } from '../../core/workflow/state.ts';
+import { isLogged } from '../../core/workflow/turn.ts';
+import { sha256 } from '../../engine/library/digest.ts';
+import { jsonBytes, readJson, writeScratch } from '../../engine/library/storage.ts';
+import { dropCachedViews } from '../cached-views.ts';
+import { Answers } from '../scripts/answers.ts';
+import { mainModule } from '../scripts/isolate.ts';
+import { type Loading, loadSome } from '../scripts/load-rows.ts';
+import { runScript } from '../scripts/run-script.ts';
+import { changedVariables, variablesToJson } from '../scripts/variables.ts';
+import type { Performer, TaskContext } from './context.ts';
+import { writeContextOf } from './library-context.ts';
+
+/** `returned` is the key of a scratch blob that holds a `Returned`. */
+type Checkpoint = { alone?: boolean; returned?: string };
+type Returned = { variables: Variables; loading: Loading };
+
+function requestOf(work: WorkOf<'script'>, { tenantId, run }: TaskContext): ScriptRequest {
+  const { step, params, languageVersion, logLevel } = work;
+  // A module's own state outlives a run, so runs with different rights, or tests, must not share it.
+  const identity = [step.code, languageVersion, mainModule, run!.serviceAccount, run!.test !== undefined];
+  return {
+    isolate: `${tenantId}/${sha256(jsonBytes(identity))}`,
+    code: step.code,
+    languageVersion,
+    cpuMs: durationMs(step.maxCpu ?? defaultMaxCpu),
+    input: {
+      params,
+      variables: variablesToJson(run!.variables),
+      writes: targetsOf(step).map(({ dataset }) => dataset),
+      levels: logLevels.map((level) => [level, isLogged(level, logLevel)]),
+    },
+  };
+}
+
+function faultOf(ending: ScriptEnding, { step }: WorkOf<'script'>): Fault {
+  if (ending.type === 'threw') return new Fault('script-failed', ending.message.slice(0, 2000));
+  if (ending.type === 'out-of-memory')
+    return new Fault('script-memory', 'The script ran out of memory. Read and write its rows in batches.');
+  const limit = step.maxCpu ?? defaultMaxCpu;
+  return new Fault('script-cpu', `The script computed for longer than its "maxCpu" of ${limit}.`);
+}
+
+async function loadRows(work: WorkOf<'script'>, context: TaskContext, returned: Returned): Promise<TaskOutcome> {
+  const { variables } = returned;
+  const loading = returned.loading.todo.length > 0 ? await loadSome(work, context, returned.loading) : returned.loading;
+  if (loading.todo.length === 0)
+    return { type: 'done', variables, versions: loading.versions, problem: loading.problem };
+  const key = await writeScratch(writeContextOf(context), { variables, loading } satisfies Returned);
+  return { type: 'snooze', delayMs: 0, checkpoint: { returned: key } };
+}
+
+export const performScript: Performer<'script'> = async (work, context) => {
+  const { alone = false, returned: key } = (context.checkpoint ?? {}) as Checkpoint;
+  if (key) return loadRows(work, context, await readJson<Returned>(context.store, key));
+
+  if (work.flushCaches) await dropCachedViews(context, context.versions);
+  const { ask, signal, spool } = new Answers(work.step, context);
+  const ending = await runScript(context.env, requestOf(work, context), ask, { signal, alone });
+  signal.throwIfAborted();
+  if (ending.type === 'displaced') {
+    context.log('warning', 'The process that ran this script had to be replaced, so the script starts again.');
+    return { type: 'snooze', delayMs: 0, checkpoint: { alone: ending.isSuspect } };
+  }
+  if (ending.type !== 'returned') throw faultOf(ending, work);
+
+  const variables = changedVariables(ending.value, context.run!.variables);
+  const returned: Returned = { variables, loading: { todo: await spool.close(), versions: [] } };
+  if (returned.loading.todo.length > 0)
+    await context.saveCheckpoint({ returned: await writeScratch(writeContextOf(context), returned) });
+  return loadRows(work, context, returned);
+};
