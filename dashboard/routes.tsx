@@ -3,13 +3,13 @@ import { CircleAlert, Compass } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { queryText } from './api/request.ts';
 import { Overview } from './overview/overview.tsx';
-import { Shell } from './shell/shell.tsx';
+import { Gate, linkPaths } from './shell/gate.tsx';
 import { Button } from './ui/button.tsx';
 import { Empty, Skeleton } from './ui/feedback.tsx';
 import type { Params } from './ui/filters.tsx';
 import { Page } from './ui/page.tsx';
 
-const root = createRootRoute({ component: Shell, validateSearch: (search): Params => search as Params });
+const root = createRootRoute({ component: Gate, validateSearch: (search): Params => search as Params });
 
 /** Every page but the first is loaded when a link to it is pointed at. */
 const page = <Path extends string>(path: Path, load: () => Promise<{ default: ComponentType }>) =>
@@ -22,6 +22,7 @@ const page = <Path extends string>(path: Path, load: () => Promise<{ default: Co
 
 const routeTree = root.addChildren([
   createRoute({ getParentRoute: () => root, path: '/', component: Overview }),
+  ...linkPaths.map((path) => createRoute({ getParentRoute: () => root, path })),
   page('/schedules', () => import('./jobs/schedules-page.tsx')),
   page('/jobs/$name', () => import('./jobs/job-page.tsx')),
   page('/new-job', () => import('./jobs/new-job-page.tsx')),

@@ -1,4 +1,4 @@
-import { credentials, signOut } from './session.ts';
+import { credentials, session, setSession } from './session.ts';
 
 export type Path = (string | number)[];
 export type Query = Record<string, string | number | boolean | undefined>;
@@ -46,6 +46,7 @@ interface Options {
 }
 
 export async function send(method: string, path: Path, { query, body, signal, headers }: Options = {}) {
+  const asker = session.get();
   const response = await fetch(urlOf(path, query), {
     method,
     signal,
@@ -55,7 +56,7 @@ export async function send(method: string, path: Path, { query, body, signal, he
     throw signal?.aborted ? error : unreachable();
   });
   if (response.ok) return response;
-  if (response.status === 401) signOut();
+  if (response.status === 401 && path[0] !== 'auth' && asker && asker === session.get()) setSession(null);
   throw new ApiError(response.status, await response.json().catch(() => ({})));
 }
 

@@ -1,7 +1,6 @@
 import type { JsonCell } from '../../core/columns/cell.ts';
 import type { Schema } from '../../core/columns/column.ts';
 import type { Job, JobType } from '../../core/model/job.ts';
-import type { Preferences } from '../../core/model/preferences.ts';
 import type { Deactivation, Guardrails } from '../../core/model/tenant.ts';
 import type { Period } from '../../core/runs/guardrails.ts';
 import type { RunState } from '../../core/runs/run.ts';
@@ -46,7 +45,7 @@ export interface JobSummary {
   recentRuns: { id: string; state: RunState }[];
 }
 
-interface Pins {
+export interface Pins {
   projects: Record<string, number>;
   datasets: Record<string, number>;
 }
@@ -62,7 +61,6 @@ export interface Snapshot {
   definition: Job;
   pins: Pins;
   timeZone?: string;
-  environments: Record<string, Preferences>;
 }
 
 export interface ProjectSummary {

@@ -6,6 +6,8 @@ interface Labelling {
   hint?: ReactNode;
   /** Takes a whole line of the form. */
   full?: boolean;
+  /** Takes two places of a line. */
+  roomy?: boolean;
 }
 export type FieldProps = Labelling & { at: At };
 
@@ -19,13 +21,14 @@ export function Labelled({
   label,
   hint,
   full,
+  roomy,
   fault,
   children,
 }: Labelling & { fault?: string; children(props: ControlProps): ReactNode }) {
   const id = useId();
   const note = fault ?? hint;
   return (
-    <div className={`field ${full ? 'full' : ''}`}>
+    <div className={`field ${full ? 'full' : roomy ? 'roomy' : ''}`}>
       <label htmlFor={id}>{label}</label>
       {children({ id, 'aria-invalid': fault ? true : undefined, 'aria-describedby': note ? `${id}-note` : undefined })}
       {note && (
@@ -55,6 +58,7 @@ export function SpelledField<Value>({
   label,
   hint,
   full,
+  roomy,
   suggestions,
   spelling,
   lines,
@@ -66,7 +70,7 @@ export function SpelledField<Value>({
   const read = (text: string) => (text === '' && !input.required ? undefined : spelling.read(text));
   const isCurrent = typed !== undefined && JSON.stringify(read(typed)) === JSON.stringify(value);
   const box = {
-    value: isCurrent ? typed : value === undefined ? '' : spelling.write(value),
+    value: isCurrent ? typed : value == null ? '' : spelling.write(value),
     spellCheck: false,
     onChange({ target }: { target: { value: string } }) {
       setTyped(target.value);
@@ -74,7 +78,7 @@ export function SpelledField<Value>({
     },
   };
   return (
-    <Labelled {...{ label, hint, full, fault }}>
+    <Labelled {...{ label, hint, full, roomy, fault }}>
       {(control) =>
         lines ? (
           <textarea {...control} {...box} rows={lines} placeholder={input.placeholder} className={input.className} />
@@ -256,6 +260,13 @@ export function Choices<Value extends string>({
 
 export const Fields = ({ children }: { children: ReactNode }) => <div className="fields">{children}</div>;
 
+/** Whether it has been true at any time, so that a section does not close under the hands of whoever edits it. */
+function useEver(isTrue = false) {
+  const [was, setWas] = useState(isTrue);
+  if (isTrue && !was) setWas(true);
+  return was;
+}
+
 export const More = ({
   label,
   open,
@@ -267,7 +278,7 @@ export const More = ({
   className?: string;
   children: ReactNode;
 }) => (
-  <details className={`more full ${className}`} open={useState(open)[0]}>
+  <details className={`more full ${className}`} open={useEver(open)}>
     <summary>{label}</summary>
     <Fields>{children}</Fields>
   </details>

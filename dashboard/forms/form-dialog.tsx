@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { refreshAll } from '../api/queries.ts';
 import { ApiError, type Path } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
-import { closeDialog, Dialog, type DialogProps } from '../ui/dialog.tsx';
+import { closeDialog, closerOfCurrent, Dialog, type DialogProps } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { Prose } from '../ui/links.tsx';
 import { Draft } from './draft.tsx';
@@ -63,7 +63,7 @@ export function FormDialog<Document extends object>({
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (!submit.isPending) submit.mutate(document, { onSuccess: closeDialog });
+          if (!submit.isPending) submit.mutate(document, { onSuccess: closerOfCurrent() });
         }}
       >
         <Draft value={document} onChange={setDocument} faults={faultsOf(submit.error, faultsUnder)}>

@@ -1,8 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
 import { useBlocker } from '@tanstack/react-router';
 import { type ReactNode, useRef, useState } from 'react';
+import type { Role } from '../../core/model/access.ts';
+import { useMay } from '../access/rights.tsx';
 import { queryClient } from '../api/queries.ts';
-import type { Path } from '../api/request.ts';
+import type { FieldFault, Path } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
 import { Draft } from './draft.tsx';
 import { faultsOf, Refusal } from './form-dialog.tsx';
@@ -20,27 +22,36 @@ export const Section = ({ title, about, children }: { title: string; about: stri
 interface Props<Document> {
   /** Followed until the first edit. */
   saved: Document;
-  /** The button of a form for something new, which can be sent unchanged. */
-  createLabel?: string;
+  /** Something new can be sent unchanged. */
+  isNew?: boolean;
+  /** Without this role, the form is only shown. */
+  needs: Role;
+  /** Those of the saved document. */
+  faults?: FieldFault[];
   faultsUnder?: Path;
-  onSubmit(document: Document): Promise<unknown>;
-  /** More buttons for the bar. */
-  aside?(document: Document): ReactNode;
+  /** The ways to save, by their buttons' labels. Enter takes the first, and the last is the main one. */
+  actions: Record<string, (document: Document) => Promise<unknown>>;
   children: ReactNode;
 }
 
 /** A form that fills a page, with a bar that appears once there is something to save. */
-export function PageForm<Document>({ saved, createLabel, faultsUnder, onSubmit, aside, children }: Props<Document>) {
+export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, actions, children }: Props<Document>) {
   const [edited, setEdited] = useState<Document>();
+  const mayEdit = useMay(needs);
   const document = edited ?? saved;
   const isChanged = JSON.stringify(document) !== JSON.stringify(saved);
   const isSending = useRef(false);
+  const labels = Object.keys(actions);
   const submit = useMutation({
-    async mutationFn() {
+    async mutationFn(label: string) {
       isSending.current = true;
-      await onSubmit(document).finally(() => (isSending.current = false));
-      await queryClient.invalidateQueries();
-      setEdited((latest) => (latest === document ? undefined : latest));
+      try {
+        await actions[label]!(document);
+        await queryClient.invalidateQueries();
+        setEdited(undefined);
+      } finally {
+        isSending.current = false;
+      }
     },
   });
   useBlocker({
@@ -56,25 +67,40 @@ export function PageForm<Document>({ saved, createLabel, faultsUnder, onSubmit, 
       className="form"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!submit.isPending) submit.mutate();
+        const { submitter } = event.nativeEvent as SubmitEvent;
+        if (submitter && !submit.isPending) submit.mutate(submitter.getAttribute('value')!);
       }}
     >
       <Draft
         value={document}
         onChange={(change) => setEdited((old) => change(old ?? saved))}
-        faults={faultsOf(submit.error, faultsUnder)}
+        faults={submit.error ? faultsOf(submit.error, faultsUnder) : faults}
       >
-        {children}
-        {(isChanged || createLabel) && (
+        {!mayEdit && <p className="muted">You can look at this. Changing it needs the role {needs}.</p>}
+        <fieldset className="form" disabled={!mayEdit || submit.isPending}>
+          {children}
+        </fieldset>
+        {mayEdit && (isChanged || isNew) && (
           <div className="floating save-bar">
             <Refusal error={submit.error} />
             <div className="row">
-              <span className="grow muted">{createLabel ? 'Nothing is saved yet.' : 'You have unsaved changes.'}</span>
-              {aside?.(document)}
-              {!createLabel && <Button onClick={discard}>Discard</Button>}
-              <Button type="submit" tone="primary" busy={submit.isPending}>
-                {createLabel ?? 'Save'}
-              </Button>
+              <span className="grow muted wide">{isNew ? 'Nothing is saved yet.' : 'You have unsaved changes.'}</span>
+              {!isNew && (
+                <Button tone="quiet" onClick={discard}>
+                  Discard
+                </Button>
+              )}
+              {labels.map((label) => (
+                <Button
+                  key={label}
+                  type="submit"
+                  value={label}
+                  tone={label === labels.at(-1) ? 'primary' : undefined}
+                  busy={submit.isPending && submit.variables === label}
+                >
+                  {label}
+                </Button>
+              ))}
             </div>
           </div>
         )}

@@ -89,7 +89,7 @@ export function Backfills({ job }: { job: string }) {
   const { state, done, runs, next, message } = latest;
   const isRunning = state === 'running';
   const action = (
-    <Button busy={change.isPending} onClick={() => change.mutate(isRunning ? 'cancel' : 'resume')}>
+    <Button needs="operator" busy={change.isPending} onClick={() => change.mutate(isRunning ? 'cancel' : 'resume')}>
       {isRunning ? 'Cancel the backfill' : 'Resume the backfill'}
     </Button>
   );

@@ -15,7 +15,7 @@ export function ImportFields({ step }: { step: ImportStep }) {
   return (
     <>
       <TextField at="dataset" label="Into the dataset" required suggestions={datasets.map(({ name }) => name)} />
-      <TextField at="description" label="Dataset description" placeholder="Optional" />
+      <TextField at="description" label="Dataset description" roomy placeholder="Optional" />
       {manual && (
         <Check
           label="Repeat the latest manual import"

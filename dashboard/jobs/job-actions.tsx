@@ -1,4 +1,4 @@
-import { CalendarRange, GitMerge, Pause, Play, SlidersHorizontal, Trash2 } from 'lucide-react';
+import { CalendarRange, FlaskConical, GitMerge, Pause, Play, SlidersHorizontal, Trash2 } from 'lucide-react';
 import type { RunView } from '../../core/runs/run.ts';
 import { refreshAll, useAction } from '../api/queries.ts';
 import { post, remove } from '../api/request.ts';
@@ -11,6 +11,7 @@ import { showDialog } from '../ui/dialog.tsx';
 import { MenuItem, MenuRule, MoreMenu } from '../ui/menu.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { BackfillDialog } from './backfills.tsx';
+import { TestDialog } from './deploy-dialogs.tsx';
 import { ExecuteDialog } from './execute-dialog.tsx';
 import { announce, launchJob } from './launch.tsx';
 
@@ -42,9 +43,12 @@ export function JobMenu({ job: { name, active } }: { job: JobSummary }) {
   const reactivate = useReactivate();
   const refresh = useAction(async () => announce(await post<RunView>(['jobs', name, 'refresh'])));
   return (
-    <MoreMenu label={`More for ${name}`}>
+    <MoreMenu label={`More for ${name}`} needs="operator">
       <MenuItem icon={SlidersHorizontal} onSelect={() => showDialog(<ExecuteDialog job={name} />)}>
         Execute with options…
+      </MenuItem>
+      <MenuItem icon={FlaskConical} onSelect={() => showDialog(<TestDialog job={name} />)}>
+        Test…
       </MenuItem>
       <MenuItem icon={GitMerge} onSelect={refresh.mutate}>
         Refresh with upstream
@@ -56,7 +60,7 @@ export function JobMenu({ job: { name, active } }: { job: JobSummary }) {
       <MenuItem icon={active ? Pause : Play} onSelect={() => (active ? deactivate([name]) : reactivate.mutate([name]))}>
         {active ? 'Deactivate…' : 'Reactivate'}
       </MenuItem>
-      <MenuItem icon={Trash2} danger onSelect={() => deleteJobs([name])}>
+      <MenuItem icon={Trash2} needs="editor" danger onSelect={() => deleteJobs([name])}>
         Delete…
       </MenuItem>
     </MoreMenu>
@@ -94,7 +98,7 @@ export function BulkBar({ jobs, clear }: { jobs: JobSummary[]; clear(): void }) 
           Reactivate
         </Button>
       )}
-      <Button icon={Trash2} onClick={() => deleteJobs(namesOf(jobs))}>
+      <Button icon={Trash2} needs="editor" onClick={() => deleteJobs(namesOf(jobs))}>
         Delete
       </Button>
       <Button tone="quiet" onClick={clear}>

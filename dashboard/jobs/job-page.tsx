@@ -11,12 +11,14 @@ import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
 import { Facts, Page, useTabs } from '../ui/page.tsx';
 import { Badge } from '../ui/state.tsx';
 import { Backfills } from './backfills.tsx';
+import { EffectivePreferences } from './effective-preferences.tsx';
 import { JobMenu } from './job-actions.tsx';
 import { AddToQueue } from './launch.tsx';
 import { RunCharts } from './run-charts.tsx';
 import { TriggersTab } from './triggers-tab.tsx';
 import { Reasons, useJobStatus } from './why.tsx';
 
+const VersionsTab = lazy(() => import('./versions-tab.tsx'));
 const SettingsTab = lazy(() => import('./settings-tab.tsx'));
 
 function History({ name }: { name: string }) {
@@ -58,7 +60,13 @@ function RunsTab({ job }: { job: JobStatus }) {
 export default function JobPage() {
   const { name } = useParams({ from: '/jobs/$name' });
   const status = useJobStatus(name);
-  const [tab, tabs] = useTabs({ runs: 'Runs', triggers: 'Triggers', settings: 'Settings' });
+  const [tab, tabs] = useTabs({
+    runs: 'Runs',
+    triggers: 'Triggers',
+    settings: 'Settings',
+    preferences: 'Preferences',
+    versions: 'Versions',
+  });
   const parent = <Link to="/schedules">Schedules</Link>;
   const job = status.data;
   if (isMissing(status.error)) {
@@ -88,6 +96,8 @@ export default function JobPage() {
           <Suspense fallback={<Skeleton />}>
             {tab === 'runs' && <RunsTab job={found} />}
             {tab === 'triggers' && <TriggersTab job={found} />}
+            {tab === 'preferences' && <EffectivePreferences of={['jobs', name]} />}
+            {tab === 'versions' && <VersionsTab job={name} />}
             {tab === 'settings' && <SettingsTab job={found} />}
           </Suspense>
         )}

@@ -23,7 +23,7 @@ export const useLaunch = () => useAction(async (job: string) => announce(await l
 
 export function AddToQueue({ job, compact }: { job: string; compact?: boolean }) {
   const launch = useLaunch();
-  const shared = { icon: Play, busy: launch.isPending, onClick: () => launch.mutate(job) };
+  const shared = { icon: Play, busy: launch.isPending, needs: 'operator' as const, onClick: () => launch.mutate(job) };
   return compact ? (
     <Button {...shared} tone="quiet" label={`Add to Queue: ${job}`} />
   ) : (

@@ -75,8 +75,9 @@ export default function NewJobPage() {
             key={name}
             saved={{ name, definition: { triggers: [firstSchedule], steps } }}
             faultsUnder={['definition']}
-            createLabel="Create the job"
-            onSubmit={save}
+            isNew
+            needs="editor"
+            actions={{ 'Create the job': save }}
           >
             <Section title="Name" about="It is part of the job's address, and cannot be changed.">
               <Fields>

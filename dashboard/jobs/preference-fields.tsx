@@ -1,24 +1,28 @@
+import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
+import { More } from '../forms/fields.tsx';
+import { useField } from '../forms/draft.tsx';
 import type { Preferences } from '../../core/model/preferences.ts';
-import { defaultPreferences } from '../../core/workflow/preferences.ts';
+import { defaultPreferences, defaultTimeout } from '../../core/workflow/preferences.ts';
+import { useNames } from '../api/queries.ts';
 import { Scope } from '../forms/draft.tsx';
 import { NumberField, named, type Options, SelectField, TextField } from '../forms/fields.tsx';
+import { valueText } from '../text/labels.ts';
 
 const switches: Options<boolean> = [
   [true, 'Yes'],
   [false, 'No'],
 ];
 const levels = named(['debug', 'info', 'notice', 'warning', 'error', 'critical']);
-const defaults: Preferences = defaultPreferences;
-
-const spelled = (value: unknown) => switches.find(([each]) => each === value)?.[1] ?? String(value ?? 'None');
+const defaults: Preferences = { ...defaultPreferences, timeout: defaultTimeout };
 
 /** Edits `preferences`. A field that is left unset shows the value that then holds, and where that comes from. */
 export function PreferenceFields({ environment }: { environment?: { name: string; preferences: Preferences } }) {
-  function fallback(key: keyof Preferences) {
+  const { perimeter, segmentation, executionMode } = useField<Preferences>('preferences').value ?? {};
+function fallback(key: keyof Preferences) {
     const inherited = environment?.preferences[key];
     return inherited === undefined
-      ? `${key in defaults ? spelled(defaults[key]) : '24h'} (default)`
-      : `${spelled(inherited)} (from ${environment!.name})`;
+      ? `${valueText(defaults[key])} (default)`
+      : `${valueText(inherited)} (from ${environment!.name})`;
   }
   const choice = (at: keyof Preferences, label: string, options: Options<unknown>) => (
     <SelectField {...{ at, label, options }} unset={fallback(at)} />
@@ -31,6 +35,12 @@ export function PreferenceFields({ environment }: { environment?: { name: string
       {choice('concurrent', 'Let API launches overlap', switches)}
       {choice('stopOnFailure', 'Stop all on a failure', switches)}
       {choice('flushCaches', 'Flush caches', switches)}
-    </Scope>
+      {choice('serviceAccount', 'Run as', named(useNames('service-accounts')))}
+    <More label="Perimeter and scale" open={Boolean(perimeter ?? segmentation ?? executionMode)}>
+<PerimeterFields unset={fallback('perimeter')} /><hr /><SegmentationFields unset={fallback('segmentation')} /><hr />
+<NumberField at="workers" label="Segments at once" min={1} placeholder={fallback('workers')} />
+<TextField at="cpuLimit" label="CPU limit of a task" placeholder={fallback('cpuLimit')} />
+{choice('executionMode', 'Execution mode', [['serverless', 'Serverless'], ['always-up', 'Always up']])}
+</More></Scope>
   );
 }

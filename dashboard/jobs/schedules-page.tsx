@@ -1,6 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { CalendarClock, Plus } from 'lucide-react';
 import { useState } from 'react';
+import { May, useMay, useMe } from '../access/rights.tsx';
 import { useAll } from '../api/queries.ts';
 import type { JobSummary } from '../api/views.ts';
 import { includesText, jobTypeLabels, runStateLabels } from '../text/labels.ts';
@@ -46,6 +47,7 @@ function RecentRuns({ runs }: { runs: JobSummary['recentRuns'] }) {
 
 function JobTable({ jobs }: { jobs: JobSummary[] }) {
   const [picked, setPicked] = useState(new Set<string>());
+  const mayOperate = useMay('operator');
   const chosen = jobs.filter(({ name }) => picked.has(name));
   const box = (label: string, names: string[]) => {
     const checked = names.every((name) => picked.has(name));
@@ -61,7 +63,7 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
           rows={jobs}
           keyOf={({ name }) => name}
           columns={[
-            {
+            mayOperate && {
               head: 'Select',
               className: 'pick wide',
               headContent: box(
@@ -121,9 +123,11 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
 }
 
 const newJob = (
-  <Link to="/new-job" className="button primary">
-    <Plus /> New job
-  </Link>
+  <May needs="editor">
+    <Link to="/new-job" className="button primary">
+      <Plus /> New job
+    </Link>
+  </May>
 );
 
 export default function SchedulesPage() {
@@ -131,7 +135,8 @@ export default function SchedulesPage() {
   const [params] = useParamsInUrl();
   const { q, active, type, owner, state, finished, next } = params;
   const everyJob = useAll<JobSummary>(['jobs']).data ?? [];
-  const owners = [...new Set(everyJob.flatMap((job) => job.owner ?? []))].sort();
+  const me = useMe().data?.name;
+  const owners = [...new Set([...(me ? [me] : []), ...everyJob.flatMap((job) => job.owner ?? []).sort()])];
   const jobs = useAll<JobSummary>(['jobs'], {
     active,
     type,
@@ -150,7 +155,11 @@ export default function SchedulesPage() {
         <Filter name="active" label="Status" options={{ true: 'Active', false: 'Deactivated' }} />
         <Filter name="type" label="Type" options={jobTypeLabels} several />
         {owners.length > 0 && (
-          <Filter name="owner" label="Owner" options={Object.fromEntries(owners.map((name) => [name, name]))} />
+          <Filter
+            name="owner"
+            label="Owner"
+            options={Object.fromEntries(owners.map((name) => [name, name === me ? 'Mine' : name]))}
+          />
         )}
         <Filter name="state" label="Last state" options={runStateLabels} several />
         <Filter name="finished" label="Last finished" options={spanOptions('Last')} />
@@ -165,9 +174,9 @@ export default function SchedulesPage() {
           return isFiltered ? (
             <NoMatch what="jobs" />
           ) : (
-            <Empty icon={CalendarClock} title="No jobs yet" action={newJob}>
-              A job loads a dataset, publishes a project or runs a workflow. Start here, or press Automate on any
-              dataset or project.
+            <Empty icon={CalendarClock} title="No jobs yet">
+              A job loads a dataset, publishes a project or runs a workflow. Press New job, or Automate on any dataset
+              or project.
             </Empty>
           );
         }}

@@ -1,26 +1,106 @@
+import { flawPath } from '../../core/fault.ts';
 import type { Job } from '../../core/model/job.ts';
-import { useGet } from '../api/queries.ts';
-import { put } from '../api/request.ts';
+import { May } from '../access/rights.tsx';
+import { useAll, useGet } from '../api/queries.ts';
+import { ask } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
+import { confirmDelete } from '../forms/confirm-delete.tsx';
+import { Scope } from '../forms/draft.tsx';
 import { PageForm } from '../forms/page-form.tsx';
 import { FormOrYaml } from '../forms/yaml-field.tsx';
-import { Loaded } from '../ui/feedback.tsx';
+import { Button } from '../ui/button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
+import { Time } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { DeployDialog, type JobDraft, TestDialog } from './deploy-dialogs.tsx';
 import { JobFields } from './job-fields.tsx';
 
-export default function SettingsTab({ job: { name } }: { job: JobStatus }) {
-  async function save(definition: Job) {
-    await put(['jobs', name], definition);
-    toast(`Saved ${name}. Runs that have started are not changed.`);
-  }
+/** The revision and the version are those at the first edit, so that nobody's later work is overwritten unseen. */
+interface Edit {
+  definition: Job;
+  revision?: string;
+  liveVersion: number;
+}
+
+function unlessFlawed(draft: JobDraft, dialog: React.ReactNode) {
+  if (draft.flaws.length === 0) showDialog(dialog);
+  else toast(`The draft is saved, but has a fault. ${draft.flaws[0]!.message}`, 'bad');
+}
+
+const askToTest = (draft: JobDraft) =>
+  unlessFlawed(draft, <TestDialog job={draft.job} definition={draft.definition} />);
+const askToDeploy = (draft: JobDraft) => unlessFlawed(draft, <DeployDialog draft={draft} />);
+
+function DraftNotice({ draft }: { draft: JobDraft }) {
+  const { job, revision, savedAt, flaws } = draft;
+  const discard = () =>
+    confirmDelete('the draft', 'The live job stays as it is.', () =>
+      ask('DELETE', ['jobs', job, 'draft'], { query: { revision } }),
+    );
+  const actions = (
+    <May needs="editor">
+      <Button onClick={discard}>Delete the draft</Button>
+      {flaws.length === 0 && <Button onClick={() => askToTest(draft)}>Test the draft…</Button>}
+      {flaws.length === 0 && (
+        <Button tone="primary" onClick={() => askToDeploy(draft)}>
+          Deploy the draft…
+        </Button>
+      )}
+    </May>
+  );
   return (
-    <Loaded query={useGet<Job>(['jobs', name])}>
-      {(saved) => (
-        <PageForm saved={saved} onSubmit={save}>
-          <FormOrYaml>
-            <JobFields />
-          </FormOrYaml>
-        </PageForm>
+    <Notice tone={flaws.length > 0 ? 'warn' : 'busy'} title="This is a draft, and is not live" action={actions}>
+      <p>
+        Saved <Time at={savedAt} />. Runs use version {draft.liveVersion} until it is deployed.
+      </p>
+      {flaws.slice(0, 10).map(({ path, message }) => (
+        <p key={path + message}>
+          <code>{flawPath(path)}</code> {message}
+        </p>
+      ))}
+    </Notice>
+  );
+}
+
+export default function SettingsTab({ job: { name, version } }: { job: JobStatus }) {
+  const live = useGet<Job>(['jobs', name]);
+  const hasDraft = useAll<{ job: string }>(['drafts']).data?.some(({ job }) => job === name);
+  const found = useGet<JobDraft>(['jobs', name, 'draft'], {}, { enabled: hasDraft === true }).data;
+  const draft = hasDraft ? found : undefined;
+  if (hasDraft === undefined || (hasDraft && !draft)) return <Skeleton />;
+
+  async function saveDraft({ liveVersion, ...body }: Edit) {
+    const saved = await ask<JobDraft>('PUT', ['jobs', name, 'draft'], { body });
+    return body.revision ? saved : { ...saved, basedOn: liveVersion };
+  }
+  const faults = draft?.flaws.map(({ path, message }) => ({
+    path: flawPath(path),
+    keys: ['definition', ...path],
+    message,
+  }));
+  return (
+    <Loaded query={live}>
+      {(definition) => (
+        <>
+          {draft && <DraftNotice draft={draft} />}
+          <PageForm<Edit>
+            saved={{ definition: draft?.definition ?? definition, revision: draft?.revision, liveVersion: version }}
+            faults={faults}
+            needs="editor"
+            actions={{
+              'Save as a draft': (edit) => saveDraft(edit).then(() => toast('The draft is saved.')),
+              'Test…': (edit) => saveDraft(edit).then(askToTest),
+              'Deploy…': (edit) => saveDraft(edit).then(askToDeploy),
+            }}
+          >
+            <Scope at="definition">
+              <FormOrYaml>
+                <JobFields />
+              </FormOrYaml>
+            </Scope>
+          </PageForm>
+        </>
       )}
     </Loaded>
   );

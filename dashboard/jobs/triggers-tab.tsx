@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router';
 import { Zap } from 'lucide-react';
+import { May } from '../access/rights.tsx';
 import { useAction } from '../api/queries.ts';
 import { post, urlOf } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
@@ -23,7 +24,7 @@ function Triggers({ job: { name, triggers } }: { job: JobStatus }) {
       </Link>
     );
     return (
-      <Empty icon={Zap} title="No triggers" action={add}>
+      <Empty icon={Zap} title="No triggers" action={<May needs="editor">{add}</May>}>
         The job runs only when it is added to the queue, here or through the API.
       </Empty>
     );
@@ -50,7 +51,11 @@ function Triggers({ job: { name, triggers } }: { job: JobStatus }) {
         },
       ]}
       actions={({ active, position }) => (
-        <Button tone="quiet" onClick={() => (active ? deactivate(position) : reactivate.mutate(position))}>
+        <Button
+          tone="quiet"
+          needs="operator"
+          onClick={() => (active ? deactivate(position) : reactivate.mutate(position))}
+        >
           {active ? 'Deactivate' : 'Reactivate'}
         </Button>
       )}

@@ -2,6 +2,7 @@ import { Link, useNavigate } from '@tanstack/react-router';
 import { CalendarClock, Download, GitMerge, Pencil, Plug, Trash2, Upload } from 'lucide-react';
 import type { DatasetView, Lineage } from '../../core/model/dataset.ts';
 import type { RunView } from '../../core/runs/run.ts';
+import { May } from '../access/rights.tsx';
 import { useAction, useGet } from '../api/queries.ts';
 import { ask, download, post, remove } from '../api/request.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
@@ -77,11 +78,13 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
           <CalendarClock /> View its job
         </JobLink>
       ) : (
-        <Link to="/new-job" search={project ? { project } : { dataset: name }} className="button primary">
-          <CalendarClock /> Automate
-        </Link>
+        <May needs="editor">
+          <Link to="/new-job" search={project ? { project } : { dataset: name }} className="button primary">
+            <CalendarClock /> Automate
+          </Link>
+        </May>
       )}
-      <MoreMenu label={`More for ${name}`}>
+      <MoreMenu needs="editor" label={`More for ${name}`}>
         <MenuItem icon={Upload} onSelect={() => askForFile(dataset)}>
           Upload a new version…
         </MenuItem>

@@ -1,5 +1,6 @@
 import { Link, useParams } from '@tanstack/react-router';
 import type { DatasetView } from '../../core/model/dataset.ts';
+import { May } from '../access/rights.tsx';
 import { useGet } from '../api/queries.ts';
 import { count } from '../text/numbers.ts';
 import { Button } from '../ui/button.tsx';
@@ -20,7 +21,9 @@ import { askToRestore, VersionsTab } from './versions-tab.tsx';
 function OlderVersion({ dataset }: { dataset: DatasetView }) {
   const actions = (
     <>
-      <Button onClick={() => askToRestore(dataset)}>Restore it</Button>
+      <Button needs="editor" onClick={() => askToRestore(dataset)}>
+        Restore it
+      </Button>
       <DatasetLink name={dataset.name} className="button">
         Go to the latest
       </DatasetLink>
@@ -60,7 +63,9 @@ export default function DatasetPage() {
       <Loaded query={query}>
         {(dataset) => (
           <>
-            <DropAnywhere dataset={dataset} />
+            <May needs="editor">
+              <DropAnywhere dataset={dataset} />
+            </May>
             {dataset.version !== dataset.latest && <OlderVersion dataset={dataset} />}
             {tab === 'data' && <DataTab key={dataset.contentHash} dataset={dataset} />}
             {tab === 'columns' && <ProfileTab dataset={dataset} />}

@@ -33,7 +33,7 @@ function FileActions({ connection, file: { name, path } }: { connection: string;
         busy={save.isPending}
         onClick={() => save.mutate()}
       />
-      <MoreMenu label={`More for ${name}`}>
+      <MoreMenu needs="editor" label={`More for ${name}`}>
         <MenuItem
           icon={Database}
           onSelect={() => showDialog(<ImportDialog initial={{ from: { connection, path } }} />)}

@@ -18,7 +18,7 @@ import { barAt, mostHeight, scrolledTo } from './scroll-map.ts';
 
 const rowHeight = 30;
 const spareRows = 12;
-const characterWidth = 8;
+const characterWidth = 8.6;
 /** A page that the bar is only dragged past is never asked for. */
 const dwellMs = 50;
 
@@ -55,7 +55,7 @@ function useRows(dataset: DatasetView, first: number, last: number) {
 function widthOf(field: Field, cells: (JsonCell | undefined)[]): number {
   const longest = Math.max(4, ...cells.map((cell) => cellText(cell, field).length));
   const characters = Math.max(field.name.length + 2, alignmentOf(field) ? longest + 4 : longest);
-  return Math.min(380, 28 + characters * characterWidth);
+  return Math.min(380, 28 + Math.ceil(characters * characterWidth));
 }
 
 interface RowProps {

@@ -1,5 +1,6 @@
 import { Database, Plug, Sparkles, Upload } from 'lucide-react';
 import type { DatasetView } from '../../core/model/dataset.ts';
+import { May } from '../access/rights.tsx';
 import { useAll } from '../api/queries.ts';
 import { includesText } from '../text/labels.ts';
 import { byteSize, count } from '../text/numbers.ts';
@@ -17,10 +18,10 @@ import { isAnswerSet, originText } from './origin.ts';
 
 const actions = (
   <>
-    <Button icon={Plug} onClick={() => showDialog(<ImportDialog />)}>
+    <Button needs="editor" icon={Plug} onClick={() => showDialog(<ImportDialog />)}>
       Import
     </Button>
-    <Button tone="primary" icon={Upload} onClick={() => askForFile()}>
+    <Button needs="editor" tone="primary" icon={Upload} onClick={() => askForFile()}>
       Upload
     </Button>
   </>
@@ -85,7 +86,9 @@ function Datasets({ all }: { all: DatasetView[] }) {
 export default function LibraryPage() {
   return (
     <Page title="Library" actions={actions}>
-      <DropAnywhere />
+      <May needs="editor">
+        <DropAnywhere />
+      </May>
       <Loaded query={useAll<DatasetView>(['datasets'])}>
         {(all) =>
           all.length > 0 ? (
@@ -95,7 +98,7 @@ export default function LibraryPage() {
               icon={Database}
               title="The library is empty"
               action={
-                <Button icon={Upload} onClick={() => askForFile()}>
+                <Button needs="editor" icon={Upload} onClick={() => askForFile()}>
                   Choose a file
                 </Button>
               }

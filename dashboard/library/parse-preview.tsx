@@ -49,7 +49,7 @@ export function ParsePreview({ place, isTable }: { place: Query; isTable?: boole
   return (
     <>
       {!isTable && (
-        <More label="Parse options" className="dense">
+        <More label="Parse options" className="dense" open={Boolean(error)}>
           <ParseFields guesses={data?.guesses} />
         </More>
       )}

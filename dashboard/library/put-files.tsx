@@ -31,6 +31,7 @@ export function PutFiles({
     <>
       <Button
         icon={Upload}
+        needs="operator"
         tone={primary ? 'primary' : undefined}
         busy={put.isPending}
         onClick={() => chooser.current!.click()}

@@ -28,7 +28,8 @@ async function firstRejects(name: string, version: number): Promise<Reject[]> {
     .split('\n')
     .slice(0, -1)
     .slice(0, mostRead)
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+    .map(({ text: raw, ...reject }) => ({ ...reject, raw }));
 }
 
 export const RejectTable = ({ rejects }: { rejects: Reject[] }) => (

@@ -87,13 +87,14 @@ export function SourceFields() {
         <TextField
           at={['from', 'path']}
           label="Path"
+          roomy
           className="mono"
           placeholder="orders/{date}*.csv"
           hint="* matches any name, and {date} a day."
         />
       )}
       {isDatabase && query === undefined && (
-        <TextField at={['from', 'table']} label="Table" className="mono" placeholder="sales.orders" />
+        <TextField at={['from', 'table']} label="Table" roomy className="mono" placeholder="sales.orders" />
       )}
       {isDatabase && table === undefined && (
         <TextField

@@ -114,6 +114,7 @@ export function VersionsTab({ dataset: { name, latest } }: { dataset: DatasetVie
                   <Button
                     tone="quiet"
                     icon={RotateCcw}
+                    needs="editor"
                     label={`Restore version ${row.version}`}
                     onClick={() => askToRestore(row)}
                   />

@@ -3,6 +3,7 @@ import { CalendarClock, History, Plus, Rocket, Upload } from 'lucide-react';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { Page as ListPage } from '../../core/page.ts';
 import type { RunView } from '../../core/runs/run.ts';
+import { May } from '../access/rights.tsx';
 import { useAll, useGet } from '../api/queries.ts';
 import type { JobSummary, Rows } from '../api/views.ts';
 import { isAnswerSet } from '../library/origin.ts';
@@ -54,7 +55,7 @@ function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
 }
 
 function LatestRuns() {
-  const runs = useGet<ListPage<RunView>>(['runs'], { limit: shown });
+  const runs = useGet<ListPage<RunView>>(['runs'], { kind: 'production', limit: shown });
   return (
     <Card title="Latest runs" aside={<Link to="/runs">All runs</Link>}>
       <Loaded query={runs}>
@@ -144,14 +145,14 @@ function Freshest({ dataset }: { dataset: DatasetView }) {
 }
 
 const firstSteps = (
-  <>
+  <May needs="editor">
     <Link to="/library" className="button primary">
       <Upload /> Add data
     </Link>
     <Link to="/new-job" className="button">
       <Plus /> New job
     </Link>
-  </>
+  </May>
 );
 
 export function Overview() {

@@ -2,6 +2,7 @@ import { Link, useNavigate, useParams } from '@tanstack/react-router';
 import { CalendarClock, Database, Trash2 } from 'lucide-react';
 import type { Project } from '../../core/model/project.ts';
 import { recipeInputs } from '../../core/recipe/outline.ts';
+import { May } from '../access/rights.tsx';
 import { useGet } from '../api/queries.ts';
 import { put, remove } from '../api/request.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
@@ -73,7 +74,7 @@ export default function ProjectPage() {
   const { name } = useParams({ from: '/projects/$name' });
   const navigate = useNavigate();
   const query = useGet<Project>(['projects', name]);
-  const [tab, tabs] = useTabs({ steps: 'Steps', yaml: 'Edit as YAML' });
+  const [tab, tabs] = useTabs({ steps: 'Steps', yaml: 'YAML' });
   async function save(project: Project) {
     await put(['projects', name], project);
     toast(`Saved ${name}. A job keeps the version that it has until the job is saved again.`);
@@ -83,7 +84,7 @@ export default function ProjectPage() {
     await navigate({ to: '/projects' });
   }
   const actions = query.data && (
-    <>
+    <May needs="editor">
       <Link to="/new-job" search={{ project: name }} className="button primary">
         <CalendarClock /> Automate
       </Link>
@@ -98,7 +99,7 @@ export default function ProjectPage() {
           Delete…
         </MenuItem>
       </MoreMenu>
-    </>
+    </May>
   );
   return (
     <Page title={name} parent={<Link to="/projects">Projects</Link>} actions={actions} tabs={tabs}>
@@ -107,7 +108,7 @@ export default function ProjectPage() {
           tab === 'steps' ? (
             <Recipe project={project} />
           ) : (
-            <PageForm saved={project} onSubmit={save}>
+            <PageForm saved={project} needs="editor" actions={{ Save: save }}>
               <YamlField
                 at={[]}
                 label="Definition"

@@ -37,7 +37,7 @@ function NewProjectDialog() {
 }
 
 const newProject = (
-  <Button tone="primary" icon={Plus} onClick={() => showDialog(<NewProjectDialog />)}>
+  <Button tone="primary" icon={Plus} needs="editor" onClick={() => showDialog(<NewProjectDialog />)}>
     New project
   </Button>
 );
@@ -50,7 +50,7 @@ export default function ProjectsPage() {
         {(all) => {
           const rows = all.filter(({ name, description }) => includesText(`${name} ${description ?? ''}`, q));
           return all.length === 0 ? (
-            <Empty icon={WandSparkles} title="No projects yet" action={newProject}>
+            <Empty icon={WandSparkles} title="No projects yet">
               A project filters, joins and groups datasets from the library. Its lenses publish the result as
               AnswerSets.
             </Empty>

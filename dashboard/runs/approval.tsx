@@ -38,8 +38,10 @@ function Decision({ runId, step, verdict }: Props & { verdict: 'approve' | 'reje
 export function Approval(props: Props) {
   const buttons = (
     <>
-      <Button onClick={() => showDialog(<Decision {...props} verdict="reject" />)}>Reject…</Button>
-      <Button tone="primary" onClick={() => showDialog(<Decision {...props} verdict="approve" />)}>
+      <Button needs="operator" onClick={() => showDialog(<Decision {...props} verdict="reject" />)}>
+        Reject…
+      </Button>
+      <Button needs="operator" tone="primary" onClick={() => showDialog(<Decision {...props} verdict="approve" />)}>
         Review and approve…
       </Button>
     </>

@@ -21,6 +21,10 @@ export interface StepResult {
   callbackUrl?: string;
 }
 
+/** A step that succeeded with a problem, such as rejected rows, is shown as a run with one would be. */
+export const shownState = ({ state, reason }: StepView) =>
+  state === 'success' && reason ? 'completed-with-errors' : state;
+
 export const resultOf = (step: StepView) => (step.result ?? {}) as StepResult;
 
 /** A step with the label by which the log and the API name it, such as `each[3]/load`. */

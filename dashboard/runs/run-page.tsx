@@ -1,6 +1,7 @@
 import { Link, useParams } from '@tanstack/react-router';
 import { lazy, Suspense } from 'react';
 import type { RunView } from '../../core/runs/run.ts';
+import { May } from '../access/rights.tsx';
 import { useGet } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import type { Snapshot } from '../api/views.ts';
@@ -19,6 +20,7 @@ import { RunLog } from './run-log.tsx';
 import { StepGraph } from './step-graph.tsx';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
 import { StepTimeline } from './step-timeline.tsx';
+import { TestPreviews } from './test-previews.tsx';
 
 const SnapshotTab = lazy(() => import('./snapshot-tab.tsx'));
 
@@ -45,7 +47,7 @@ function Verdict({ run }: { run: RunView }) {
       )
     );
   return (
-    <Notice tone={toneOf(run.state)} title={title} action={action}>
+    <Notice tone={toneOf(run.state)} title={title} action={<May needs="editor">{action}</May>}>
       <p>
         <Prose text={run.message} />
       </p>
@@ -95,6 +97,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
           <StepGraph definitions={snapshot.definition.steps} views={run.steps} {...selection} />
         </Card>
       )}
+      {run.kind === 'test' && run.finishedAt && <TestPreviews runId={run.id} />}
       <div className={selected ? 'with-aside' : undefined}>
         <div className="stack">
           {selected && (
@@ -107,7 +110,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
         {selected && (
           <div className="stack">
             <StepPanel step={selected} />
-            <Outputs steps={steps} />
+            {run.kind === 'production' && <Outputs steps={steps} />}
             <Variables run={run} />
           </div>
         )}
@@ -141,7 +144,7 @@ export default function RunPage() {
         <Loaded query={query}>{(found) => <Results run={found} snapshot={snapshot.data} />}</Loaded>
       ) : (
         <Suspense fallback={<Skeleton />}>
-          <Loaded query={snapshot}>{(found) => <SnapshotTab snapshot={found} />}</Loaded>
+          <Loaded query={snapshot}>{(found) => <SnapshotTab runId={id} snapshot={found} />}</Loaded>
         </Suspense>
       )}
     </Page>

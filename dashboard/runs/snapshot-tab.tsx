@@ -1,16 +1,15 @@
 import YAML from 'yaml';
 import type { Snapshot } from '../api/views.ts';
+import { EffectivePreferences } from '../jobs/effective-preferences.tsx';
+import { pinsText } from '../text/labels.ts';
 import { Code } from '../ui/code.tsx';
-import { Card, Facts } from '../ui/page.tsx';
-
-const pinned = (pins: Record<string, number>) =>
-  Object.entries(pins)
-    .map(([name, version]) => `${name} v${version}`)
-    .join(', ');
+import { Facts } from '../ui/page.tsx';
 
 export default function SnapshotTab({
-  snapshot: { version, definition, pins, timeZone, environments },
+  runId,
+  snapshot: { version, definition, pins, timeZone },
 }: {
+  runId: string;
   snapshot: Snapshot;
 }) {
   return (
@@ -19,18 +18,17 @@ export default function SnapshotTab({
       <Facts
         inline
         facts={[
-          ['Job version', version],
+          ['Job version', version > 0 ? version : 'A draft'],
           ['Time zone', timeZone],
-          ['Projects', pinned(pins.projects)],
-          ['Pinned inputs', pinned(pins.datasets)],
+          ['Pins', pinsText(pins)],
         ]}
       />
-      <Code label="the definition" text={YAML.stringify(definition)} />
-      {Object.keys(environments).length > 0 && (
-        <Card title="Environments" padded>
-          <Code label="the environments" text={YAML.stringify(environments)} />
-        </Card>
-      )}
+      <div className="halves">
+        <Code label="the definition" text={YAML.stringify(definition)} />
+        <div className="stack">
+          <EffectivePreferences of={['runs', runId]} />
+        </div>
+      </div>
     </>
   );
 }

@@ -5,7 +5,7 @@ import { counted } from '../text/numbers.ts';
 import { Graph, NodeText } from '../ui/graph.tsx';
 import type { GraphEdge } from '../ui/graph-layout.ts';
 import { StateIcon, toneOf } from '../ui/state.tsx';
-import { resultOf } from './results.ts';
+import { resultOf, shownState } from './results.ts';
 
 const edgesOf = (steps: Steps): GraphEdge[] =>
   Object.entries(steps).flatMap(([to, { after = [] }]) =>
@@ -41,11 +41,11 @@ export function StepGraph({ definitions, views, selected = '', onSelect }: Props
       <button
         type="button"
         className={`node ${isCurrent ? 'current' : ''}`}
-        data-tone={toneOf(view.state)}
+        data-tone={toneOf(shownState(view))}
         aria-pressed={isCurrent}
         onClick={() => onSelect(name)}
       >
-        <StateIcon state={view.state} reason={view.reason} />
+        <StateIcon state={shownState(view)} reason={view.reason} />
         <NodeText name={name} detail={[inWords(definitions[name]!.type), gist(view)].filter(Boolean).join(' · ')} />
       </button>
     );

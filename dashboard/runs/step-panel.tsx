@@ -11,7 +11,7 @@ import { DatasetLink, ProjectLink, Prose, RunLink } from '../ui/links.tsx';
 import { Card, Facts } from '../ui/page.tsx';
 import { StateBadge } from '../ui/state.tsx';
 import { Elapsed, Time } from '../ui/time.tsx';
-import { type Labelled, resultOf } from './results.ts';
+import { type Labelled, resultOf, shownState } from './results.ts';
 
 export function StepPanel({ step: { label, view } }: { step: Labelled }) {
   const { counts = {}, messages = [], reports = [], runId, tag, iterations, callbackUrl } = resultOf(view);
@@ -22,7 +22,7 @@ export function StepPanel({ step: { label, view } }: { step: Labelled }) {
   );
   const tallies = Object.entries(counts).filter(([name, rows]) => rows > 0 || name === 'read' || name === 'loaded');
   return (
-    <Card title={label} aside={<StateBadge state={view.state} reason={view.reason} />} padded>
+    <Card title={label} aside={<StateBadge state={shownState(view)} reason={view.reason} />} padded>
       {view.message && (
         <p className="message">
           <Prose text={view.message} />

@@ -7,6 +7,7 @@ import { Scroller } from '../ui/page.tsx';
 import { StateIcon, toneOf } from '../ui/state.tsx';
 import { Elapsed, useNow } from '../ui/time.tsx';
 import type { Labelled } from './results.ts';
+import { shownState } from './results.ts';
 
 const stepsAtOnce = 200;
 
@@ -35,7 +36,7 @@ export function StepTimeline({ run, steps, selected, onSelect }: Props) {
             onClick={() => onSelect(label)}
           >
             <span className="line" style={{ paddingLeft: depth * 16 }}>
-              <StateIcon state={view.state} reason={view.reason} />
+              <StateIcon state={shownState(view)} reason={view.reason} />
               <span className="clip">
                 {name}{' '}
                 <span className="muted">{/\[\d+\](?=\/[^/]*$)/.exec(label)?.[0].replace(/\[(\d+)\]/, '#$1')}</span>
@@ -45,7 +46,7 @@ export function StepTimeline({ run, steps, selected, onSelect }: Props) {
               {offset < 0 && <small className="muted">Kept from the earlier run</small>}
               {offset >= 0 && (
                 <i
-                  data-tone={toneOf(view.state)}
+                  data-tone={toneOf(shownState(view))}
                   style={{ left: percent(offset, whole), width: percent(elapsedMs(view, now)!, whole) }}
                 />
               )}

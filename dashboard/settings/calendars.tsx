@@ -21,6 +21,7 @@ export const calendars: Kind<HolidayCalendar> = {
   collection: 'calendars',
   noun: 'calendar',
   icon: CalendarDays,
+  needs: 'editor',
   about: 'A calendar names working days and holidays, so that a schedule can skip a day off or move its run.',
   starter: {},
   Form: () => (

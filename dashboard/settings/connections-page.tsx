@@ -40,6 +40,7 @@ const connections: Kind<Connection> = {
   collection: 'connections',
   noun: 'connection',
   icon: Plug,
+  needs: 'admin',
   about:
     'A connection is a bucket, server or database, with its credentials. Secrets are encrypted and never shown again. The connections inbox and exports are built in.',
   starter: { type: 's3', bucket: '' },

@@ -1,5 +1,7 @@
 import { type LucideIcon, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Role } from '../../core/model/access.ts';
+import { useMay } from '../access/rights.tsx';
 import { useAll } from '../api/queries.ts';
 import { create, put, remove } from '../api/request.ts';
 import type { Listed } from '../api/views.ts';
@@ -19,6 +21,7 @@ export interface Kind<Definition extends { description?: string }> {
   collection: string;
   noun: string;
   icon: LucideIcon;
+  needs: Role;
   /** What it is for, in a sentence or two. */
   about: string;
   starter: Definition;
@@ -58,13 +61,14 @@ function edit<Definition extends object>(
 }
 
 export const NewButton = <Definition extends object>({ kind }: { kind: Kind<Definition> }) => (
-  <Button tone="primary" icon={Plus} onClick={() => edit(kind)}>
+  <Button tone="primary" icon={Plus} needs={kind.needs} onClick={() => edit(kind)}>
     New {kind.noun}
   </Button>
 );
 
 export function Definitions<Definition extends { description?: string }>({ kind }: { kind: Kind<Definition> }) {
   const { collection, noun, icon, about, columns } = kind;
+  const mayEdit = useMay(kind.needs);
   const askToDelete = (name: string) =>
     confirmDelete(name, 'If something still uses it, you are told what, and nothing is deleted.', () =>
       remove([collection, name]),
@@ -73,7 +77,7 @@ export function Definitions<Definition extends { description?: string }>({ kind 
     <Loaded query={useAll<Listed<Definition>>([collection])}>
       {(rows) =>
         rows.length === 0 ? (
-          <Empty icon={icon} title={`No ${noun}s yet`} action={<NewButton kind={kind} />}>
+          <Empty icon={icon} title={`No ${noun}s yet`}>
             {about}
           </Empty>
         ) : (
@@ -90,9 +94,13 @@ export function Definitions<Definition extends { description?: string }>({ kind 
                     className: 'grow half',
                     cell: (row) => (
                       <>
-                        <button type="button" className="row-link" onClick={() => edit(kind, row)}>
-                          {row.name}
-                        </button>
+                        {mayEdit ? (
+                          <button type="button" className="row-link" onClick={() => edit(kind, row)}>
+                            {row.name}
+                          </button>
+                        ) : (
+                          <b>{row.name}</b>
+                        )}
                         <div className="sub">{row.definition.description}</div>
                       </>
                     ),
@@ -100,7 +108,13 @@ export function Definitions<Definition extends { description?: string }>({ kind 
                   ...columns,
                 ]}
                 actions={({ name }) => (
-                  <Button tone="quiet" icon={Trash2} label={`Delete ${name}`} onClick={() => askToDelete(name)} />
+                  <Button
+                    tone="quiet"
+                    icon={Trash2}
+                    needs={kind.needs}
+                    label={`Delete ${name}`}
+                    onClick={() => askToDelete(name)}
+                  />
                 )}
               />
             </Card>

@@ -1,12 +1,14 @@
 import { Layers } from 'lucide-react';
 import type { Environment } from '../../core/model/preferences.ts';
 import { PreferenceFields } from '../jobs/preference-fields.tsx';
+import { inWords, valueText } from '../text/labels.ts';
 import type { Kind } from './definitions.tsx';
 
 export const environments: Kind<Environment> = {
   collection: 'environments',
   noun: 'environment',
   icon: Layers,
+  needs: 'editor',
   about: 'An environment is a named set of preferences that many jobs can share.',
   starter: { preferences: {} },
   required: { preferences: {} },
@@ -17,7 +19,7 @@ export const environments: Kind<Environment> = {
       className: 'grow half muted',
       cell: ({ definition }) =>
         Object.entries(definition.preferences)
-          .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+          .map(([name, value]) => `${inWords(name)}: ${valueText(value)}`)
           .join(', '),
     },
   ],

@@ -46,6 +46,7 @@ const events: Kind<EventDefinition> = {
   collection: 'events',
   noun: 'Event',
   icon: Radar,
+  needs: 'editor',
   about: 'An Event watches for files and fires once for each new one. Use it as a trigger in the settings of a job.',
   starter: { connection: 'inbox', path: '' },
   Form: EventFields,

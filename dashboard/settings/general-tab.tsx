@@ -16,7 +16,7 @@ export function GeneralTab({ tenant: { id, name, timeZone, slots, active, deacti
     toast('Saved the time zone.');
   }
   return (
-    <PageForm saved={{ timeZone }} onSubmit={save}>
+    <PageForm saved={{ timeZone }} needs="admin" actions={{ Save: save }}>
       <Section title="Workspace" about="Only the operator of this service changes these.">
         <Facts
           facts={[

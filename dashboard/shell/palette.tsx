@@ -1,6 +1,7 @@
 import { useNavigate } from '@tanstack/react-router';
 import { CalendarClock, Database, History, type LucideIcon, Play, Plus, WandSparkles } from 'lucide-react';
 import { useState } from 'react';
+import { useMay } from '../access/rights.tsx';
 import { useNames } from '../api/queries.ts';
 import { useLaunch } from '../jobs/launch.tsx';
 import { includesText } from '../text/labels.ts';
@@ -23,6 +24,7 @@ function useCommands(sought: string): Command[] {
   const [jobs, datasets, projects] = [useNames('jobs'), useNames('datasets'), useNames('projects')];
   const pages = (names: string[], kind: string, icon: LucideIcon, to: string) =>
     names.map((name) => ({ label: name, kind, icon, run: () => navigate({ to, params: { name } }) }));
+  const [mayRun, mayEdit] = [useMay('operator'), useMay('editor')];
   const id = sought.trim();
   const all: Command[] = [
     ...(/^[\da-z]{24}$/.test(id)
@@ -32,8 +34,8 @@ function useCommands(sought: string): Command[] {
     ...pages(jobs, 'Job', CalendarClock, '/jobs/$name'),
     ...pages(datasets, 'Dataset', Database, '/library/$name'),
     ...pages(projects, 'Project', WandSparkles, '/projects/$name'),
-    { label: 'New job', kind: 'Command', icon: Plus, run: () => navigate({ to: '/new-job' }) },
-    ...jobs.map((job) => ({
+    ...(mayEdit ? [{ label: 'New job', kind: 'Command', icon: Plus, run: () => navigate({ to: '/new-job' }) }] : []),
+    ...(mayRun ? jobs : []).map((job) => ({
       label: `Add to Queue: ${job}`,
       kind: 'Command',
       icon: Play,

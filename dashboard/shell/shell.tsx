@@ -1,45 +1,17 @@
 import { Link, Outlet, useLocation, useNavigate } from '@tanstack/react-router';
-import { ChevronDown, Keyboard, LogOut, Menu as MenuIcon, Search, WifiOff } from 'lucide-react';
+import { Menu as MenuIcon, Search, WifiOff } from 'lucide-react';
 import { Fragment } from 'react';
 import { isOffline, useLiveUpdates } from '../api/live.ts';
 import { useTenant } from '../api/queries.ts';
-import { session, signOut } from '../api/session.ts';
 import { Button } from '../ui/button.tsx';
 import { DialogOutlet } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
-import { Menu, MenuItem, MenuRule } from '../ui/menu.tsx';
+import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Badge } from '../ui/state.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { isAt, placeGroups, places } from './places.ts';
-import { paletteKeys, showPalette, showShortcuts, useShortcuts } from './shortcuts.tsx';
-import { SignIn } from './sign-in.tsx';
-import { setTheme, themes } from './theme.ts';
-
-function WorkspaceMenu() {
-  const trigger = (
-    <button type="button" className="workspace">
-      <img src="/mark.svg" alt="" width={22} height={22} />
-      <span className="clip">{useTenant().data?.name ?? 'Millrace'}</span>
-      <ChevronDown />
-    </button>
-  );
-  return (
-    <Menu trigger={trigger} align="start">
-      {themes.map(({ name, label, icon }) => (
-        <MenuItem key={name} icon={icon} onSelect={() => setTheme(name)}>
-          {label}
-        </MenuItem>
-      ))}
-      <MenuRule />
-      <MenuItem icon={Keyboard} onSelect={showShortcuts}>
-        Keyboard shortcuts
-      </MenuItem>
-      <MenuItem icon={LogOut} onSelect={signOut}>
-        Sign out
-      </MenuItem>
-    </Menu>
-  );
-}
+import { paletteKeys, showPalette, useShortcuts } from './shortcuts.tsx';
+import { WorkspaceMenu } from './workspace-menu.tsx';
 
 function Sidebar() {
   const { pathname } = useLocation();
@@ -92,7 +64,7 @@ function Sidebar() {
   );
 }
 
-function Workspace() {
+export function Shell() {
   useLiveUpdates();
   useShortcuts();
   const tenant = useTenant().data;
@@ -117,9 +89,4 @@ function Workspace() {
       <Toasts />
     </div>
   );
-}
-
-export function Shell() {
-  const key = session.useValue();
-  return key ? <Workspace key={key} /> : <SignIn />;
 }

@@ -1,6 +1,7 @@
 import type { JobType } from '../../core/model/job.ts';
 import type { RunKind, RunState, RunTrigger } from '../../core/runs/run.ts';
 import type { StepStatus } from '../../core/workflow/state.ts';
+import type { Pins } from '../api/views.ts';
 
 export const runStateLabels: Record<RunState, string> = {
   queued: 'Queued',
@@ -53,3 +54,11 @@ export const shortId = (id: string) => id.slice(-7);
 
 export const includesText = (text: string | undefined, sought = '') =>
   (text ?? '').toLowerCase().includes(sought.trim().toLowerCase());
+
+export function valueText(value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No';
+  return typeof value === 'string' ? value : value == null ? 'None' : JSON.stringify(value);
+}
+
+export const pinsText = ({ projects, datasets }: Pins) =>
+  [...Object.entries(projects), ...Object.entries(datasets)].map(([name, version]) => `${name} v${version}`).join(', ');

@@ -1,17 +1,21 @@
 import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
 import { type ComponentProps, useState } from 'react';
+import type { Role } from '../../core/model/access.ts';
+import { May } from '../access/rights.tsx';
 
 interface Props extends ComponentProps<'button'> {
   icon?: LucideIcon;
   tone?: 'primary' | 'quiet' | 'danger';
   busy?: boolean;
+  /** It is hidden from those without this role. */
+  needs?: Role;
   /** The name of a button that shows only its icon. */
   label?: string;
 }
 
-export function Button({ icon, tone, busy, label, children, className = '', onClick, ...rest }: Props) {
+export function Button({ icon, tone, busy, needs, label, children, className = '', onClick, ...rest }: Props) {
   const Icon = busy ? LoaderCircle : icon;
-  return (
+  const button = (
     <button
       type="button"
       className={`button ${tone ?? ''} ${children ? '' : 'icon-only'} ${className}`}
@@ -26,6 +30,7 @@ export function Button({ icon, tone, busy, label, children, className = '', onCl
       {children}
     </button>
   );
+  return needs ? <May needs={needs}>{button}</May> : button;
 }
 
 export function CopyButton({ text, label }: { text: string; label: string }) {

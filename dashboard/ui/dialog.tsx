@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactNode, Suspense, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, Suspense, useEffect, useLayoutEffect, useRef } from 'react';
 import { createStore } from '../store.ts';
 import { Button } from './button.tsx';
 
@@ -9,8 +9,15 @@ let lastId = 0;
 export const showDialog = (content: ReactNode) => current.set({ content, id: ++lastId });
 export const closeDialog = () => current.set(undefined);
 
+/** Closes the dialog that is open now, unless another has taken its place by then. */
+export function closerOfCurrent() {
+  const shown = current.get();
+  return () => current.get() === shown && closeDialog();
+}
+
 export function DialogOutlet() {
   const shown = current.useValue();
+  useEffect(() => closeDialog, []);
   return <Suspense key={shown?.id}>{shown?.content}</Suspense>;
 }
 

@@ -5,8 +5,8 @@ export interface GraphEdge {
   isError?: boolean;
 }
 
-export const nodeSize = { width: 184, height: 48 };
-const gap = { x: 64, y: 16 };
+export const nodeSize = { width: 172, height: 48 };
+const gap = { x: 48, y: 16 };
 const laneHeight = 10;
 
 /** A node, or the place where an edge crosses a column on its way. */
@@ -99,7 +99,7 @@ export function layOut(ids: string[], given: GraphEdge[]) {
     edges: routes.map(({ edge, slots }) => ({
       ...edge,
       path: pathThrough(slots),
-      labelAt: { x: slots[1]!.x - 10, y: slots[1]!.y - 6 },
+      labelAt: { x: slots[1]!.x - 6, y: slots[1]!.y - 6 },
     })),
   };
 }

@@ -24,7 +24,7 @@ export function Graph({ label, ids, edges, renderNode }: Props) {
             <g key={`${edge.from}/${edge.to}/${edge.label}`} className={edge.isError ? 'error-edge' : undefined}>
               <path d={edge.path} markerEnd={`url(#${arrow})`} />
               {edge.label && (
-                <text {...edge.labelAt}>{edge.label.length > 9 ? `${edge.label.slice(0, 8)}…` : edge.label}</text>
+                <text {...edge.labelAt}>{edge.label.length > 7 ? `${edge.label.slice(0, 6)}…` : edge.label}</text>
               )}
             </g>
           ))}

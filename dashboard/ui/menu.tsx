@@ -1,6 +1,8 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
+import type { Role } from '../../core/model/access.ts';
+import { May } from '../access/rights.tsx';
 import { Button } from './button.tsx';
 
 /** Never modal: a modal menu locks scrolling with an inline style sheet, which the content security policy refuses. */
@@ -25,19 +27,30 @@ export function Menu({
   );
 }
 
-export const MoreMenu = ({ label, children }: { label: string; children: ReactNode }) => (
-  <Menu trigger={<Button tone="quiet" icon={Ellipsis} label={label} />}>{children}</Menu>
+export const MoreMenu = ({
+  label,
+  needs = 'viewer',
+  children,
+}: {
+  label: string;
+  needs?: Role;
+  children: ReactNode;
+}) => (
+  <May needs={needs}>
+    <Menu trigger={<Button tone="quiet" icon={Ellipsis} label={label} />}>{children}</Menu>
+  </May>
 );
 
 interface ItemProps {
   icon?: LucideIcon;
   danger?: boolean;
+  needs?: Role;
   onSelect(): void;
   children: ReactNode;
 }
 
-export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) {
-  return (
+export function MenuItem({ icon: Icon, danger, needs, onSelect, children }: ItemProps) {
+  const item = (
     // The menu first gives the focus back to its button, so that a dialog returns it there too.
     <DropdownMenu.Item
       className={`menu-item ${danger ? 'danger' : ''}`}
@@ -47,6 +60,11 @@ export function MenuItem({ icon: Icon, danger, onSelect, children }: ItemProps) 
       {children}
     </DropdownMenu.Item>
   );
+  return needs ? <May needs={needs}>{item}</May> : item;
 }
+
+export const MenuLabel = ({ children }: { children: ReactNode }) => (
+  <DropdownMenu.Label className="menu-label">{children}</DropdownMenu.Label>
+);
 
 export const MenuRule = () => <DropdownMenu.Separator className="menu-rule" />;

@@ -1,3 +1,4 @@
+import { TimeUsage } from './time-usage.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
 import { periodLabels, UsageFacts, UsageTrack, useForecast } from './meters.tsx';
@@ -18,8 +19,7 @@ export function UsageTab() {
                 <UsageFacts usage={forecast[period]} isComplete={forecast.isComplete} />
               </Card>
             ))}
-          </div>
-        </>
+          </div><TimeUsage /></>
       )}
     </Loaded>
   );

@@ -79,7 +79,9 @@ export async function fillWorkspace(tenant) {
     password: 'secret',
     allowExport: true,
   });
-  for (const kind of ['projects', 'events', 'jobs'])
+  await tenant.put('/members/analyst@example.com', { role: 'editor' });
+await tenant.put('/service-accounts/loader', { role: 'editor', connections: { use: ['inbox'] } });
+for (const kind of ['projects', 'events', 'jobs'])
     for (const [name, definition] of Object.entries(definitions[kind]))
       await tenant.put(`/${kind}/${name}`, definition);
   for (const [name, definition] of Object.entries(otherJobs)) await tenant.put(`/jobs/${name}`, definition);
@@ -102,7 +104,9 @@ export const pagesOf = (runs) => ({
   triggers: '/jobs/nightly-sales?tab=triggers',
   'job-settings': '/jobs/nightly-sales?tab=settings',
   'workflow-settings': '/jobs/month-end-close?tab=settings',
-  automate: '/new-job?dataset=customers',
+  preferences: '/jobs/month-end-close?tab=preferences',
+'job-versions': '/jobs/nightly-sales?tab=versions',
+automate: '/new-job?dataset=customers',
   runs: '/runs',
   ...Object.fromEntries(Object.entries(runs).map(([name, id]) => [`run-${name}`, `/runs/${id}`])),
   snapshot: `/runs/${runs.published}?tab=snapshot`,
@@ -123,4 +127,8 @@ export const pagesOf = (runs) => ({
   usage: '/settings?tab=usage',
   environments: '/settings?tab=environments',
   calendars: '/settings?tab=calendars',
+members: '/settings?tab=members',
+'service-accounts': '/settings?tab=service-accounts',
+keys: '/settings?tab=keys',
+audit: '/settings?tab=audit',
 });

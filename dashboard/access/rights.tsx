@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import type { Caller, Role } from '../../core/model/access.ts';
+import { useGet } from '../api/queries.ts';
+
+/** Weakest first. */
+export const roleLabels: Record<Role, string> = {
+  viewer: 'Viewer',
+  operator: 'Operator',
+  editor: 'Editor',
+  admin: 'Admin',
+  owner: 'Owner',
+};
+
+export const useMe = () => useGet<Caller>(['me']);
+
+export function useMay(needs: Role): boolean {
+  const ranks = Object.keys(roleLabels);
+  return ranks.indexOf(useMe().data?.role ?? '') >= ranks.indexOf(needs);
+}
+
+/** Hides what the caller's role could only be refused. The API does the refusing. */
+export const May = ({ needs, children }: { needs: Role; children: ReactNode }) => useMay(needs) && children;

@@ -1,0 +1,121 @@
+import { useNavigate } from '@tanstack/react-router';
+import type { Flaw } from '../../core/fault.ts';
+import type { Job } from '../../core/model/job.ts';
+import type { RunView } from '../../core/runs/run.ts';
+import { useGet } from '../api/queries.ts';
+import { type Path, post } from '../api/request.ts';
+import { CheckField, Fields, NumberField } from '../forms/fields.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { inWords } from '../text/labels.ts';
+import { Notice } from '../ui/feedback.tsx';
+import { RunLink } from '../ui/links.tsx';
+import { Badge } from '../ui/state.tsx';
+import { toast } from '../ui/toasts.tsx';
+import { RunOptions } from './execute-dialog.tsx';
+import { launchJob } from './launch.tsx';
+
+export interface JobDraft {
+  job: string;
+  definition: Job;
+  revision: string;
+  basedOn: number | null;
+  liveVersion: number | null;
+  savedAt: string;
+  flaws: Flaw[];
+  warnings: string[];
+}
+
+export function TestDialog({ job, definition }: { job: string; definition?: Job }) {
+  const navigate = useNavigate();
+  async function test(options: object) {
+    const { id } = await launchJob(job, { ...options, kind: 'test' });
+    await navigate({ to: '/runs/$id', params: { id } });
+  }
+  return (
+    <FormDialog
+      title={`Test ${job}`}
+      description="A test runs the draft, if there is one. It is free, changes no dataset, and exports, notifies and triggers nothing."
+      size="medium"
+      initial={{ recordLimit: 1000 }}
+      submitLabel="Run the test"
+      onSubmit={test}
+    >
+      <Fields>
+        <NumberField at="recordLimit" label="Rows to read" min={1} placeholder="All" />
+        <NumberField at="fileLimit" label="Files to read" min={1} placeholder="All" />
+        <NumberField at="previewLimit" label="Rows to preview" min={1} placeholder="100" />
+        <RunOptions variables={definition?.variables} />
+        <CheckField at="calls" label="Let steps call outside systems" />
+      </Fields>
+    </FormDialog>
+  );
+}
+
+/** A deploy is a run that has ended when the answer comes. */
+export async function deploy(path: Path, body?: object) {
+  const { id, state, message } = await post<RunView>(path, body);
+  if (state !== 'success') throw new Error(message);
+  toast(
+    <>
+      Deployed. Runs that have started are not changed. <RunLink id={id}>View the checks</RunLink>
+    </>,
+  );
+}
+
+const partsOf = ({ steps, ...rest }: Job) =>
+  new Map([
+    ...Object.entries(steps).map(([name, step]) => [`The step ${name}`, JSON.stringify(step)] as const),
+    ...Object.entries(rest).map(([name, value]) => [inWords(name), JSON.stringify(value)] as const),
+  ]);
+
+function Changes({ live, draft }: { live: Job; draft: Job }) {
+  const [before, after] = [partsOf(live), partsOf(draft)];
+  const changed = [...new Set([...after.keys(), ...before.keys()])].filter(
+    (part) => before.get(part) !== after.get(part),
+  );
+  if (changed.length === 0)
+    return (
+      <p className="muted">
+        The definition is unchanged. Its pinned projects and inputs move to their current versions.
+      </p>
+    );
+  return (
+    <ul className="card items">
+      {changed.map((part) => (
+        <li key={part}>
+          <span className="grow">{part}</span>
+          {!before.has(part) ? (
+            <Badge tone="good">Added</Badge>
+          ) : after.has(part) ? (
+            <Badge tone="warn">Changed</Badge>
+          ) : (
+            <Badge tone="bad">Removed</Badge>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function DeployDialog({
+  draft: { job, definition, revision, basedOn, liveVersion, warnings },
+}: {
+  draft: JobDraft;
+}) {
+  const live = useGet<Job>(['jobs', job]).data;
+  const force = basedOn !== liveVersion;
+  return (
+    <FormDialog
+      title={`Deploy ${job}`}
+      description="The draft is checked, and then goes live."
+      submitLabel={force ? 'Deploy anyway' : 'Deploy'}
+      onSubmit={() => deploy(['jobs', job, 'deploy'], { revision, force })}
+    >
+      {force && (
+        <Notice tone="warn">Version {liveVersion} went live after this draft was begun. Deploying replaces it.</Notice>
+      )}
+      {live && <Changes live={live} draft={definition} />}
+      {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
+    </FormDialog>
+  );
+}

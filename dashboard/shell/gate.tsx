@@ -1,0 +1,30 @@
+import { useLocation } from '@tanstack/react-router';
+import { lazy, Suspense, useEffect } from 'react';
+import { useMe } from '../access/rights.tsx';
+import type { ApiError } from '../api/request.ts';
+import { type Session, session, setSession } from '../api/session.ts';
+import { Shell } from './shell.tsx';
+
+const SignIn = lazy(() => import('../access/sign-in.tsx'));
+const LinkPage = lazy(() => import('../access/link-page.tsx'));
+const OperatorPage = lazy(() => import('../operator/operator-page.tsx'));
+
+export const linkPaths = ['/invitation', '/reset-password'] as const;
+
+/** The only key that is known and yet has nobody behind it is the operator's. */
+function Workspace({ current }: { current: Session }) {
+  const isRefused = (useMe().error as ApiError | null)?.status === 403;
+  useEffect(() => {
+    if (isRefused) setSession('key' in current ? { ...current, isOperator: true } : null);
+  }, [isRefused, current]);
+  return <Shell />;
+}
+
+/** Decides what a visitor sees: a mailed link's page, the sign-in, the operator's page or a workspace. */
+export function Gate() {
+  const current = session.useValue();
+  const isLink = useLocation({ select: ({ pathname }) => linkPaths.some((path) => path === pathname) });
+  if (!isLink && current && !('isOperator' in current && current.isOperator))
+    return <Workspace key={JSON.stringify(current)} current={current} />;
+  return <Suspense>{isLink ? <LinkPage /> : current ? <OperatorPage /> : <SignIn />}</Suspense>;
+}

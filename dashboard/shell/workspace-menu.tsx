@@ -1,0 +1,59 @@
+import { useNavigate } from '@tanstack/react-router';
+import { ArrowRightLeft, ChevronDown, Keyboard, KeyRound, LogOut } from 'lucide-react';
+import { lazy } from 'react';
+import { signOut, useAccount } from '../access/account.ts';
+import { roleLabels, useMe } from '../access/rights.tsx';
+import { useAction, useTenant } from '../api/queries.ts';
+import { session, setSession } from '../api/session.ts';
+import { showDialog } from '../ui/dialog.tsx';
+import { Menu, MenuItem, MenuLabel, MenuRule } from '../ui/menu.tsx';
+import { showShortcuts } from './shortcuts.tsx';
+import { setTheme, themes } from './theme.ts';
+
+const PasswordDialog = lazy(() => import('../access/password-dialog.tsx'));
+
+export function WorkspaceMenu() {
+  const navigate = useNavigate();
+  const isPerson = 'tenant' in (session.useValue() ?? {});
+  const account = useAccount(isPerson).data;
+  const me = useMe().data;
+  const leave = useAction(signOut);
+  const trigger = (
+    <button type="button" className="workspace">
+      <img src="/mark.svg" alt="" width={22} height={22} />
+      <span className="clip">{useTenant().data?.name ?? 'Millrace'}</span>
+      <ChevronDown />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger} align="start">
+      {me && (
+        <MenuLabel>
+          {isPerson ? me.name : `A key of ${me.name}`} · {roleLabels[me.role]}
+        </MenuLabel>
+      )}
+      {themes.map(({ name, label, icon }) => (
+        <MenuItem key={name} icon={icon} onSelect={() => setTheme(name)}>
+          {label}
+        </MenuItem>
+      ))}
+      <MenuRule />
+      <MenuItem icon={Keyboard} onSelect={showShortcuts}>
+        Keyboard shortcuts
+      </MenuItem>
+      {account && (account.tenants.length > 1 || account.signUp) && (
+        <MenuItem icon={ArrowRightLeft} onSelect={() => navigate({ to: '/' }).then(() => setSession(null))}>
+          Switch workspace
+        </MenuItem>
+      )}
+      {isPerson && (
+        <MenuItem icon={KeyRound} onSelect={() => showDialog(<PasswordDialog />)}>
+          Change password…
+        </MenuItem>
+      )}
+      <MenuItem icon={LogOut} onSelect={leave.mutate}>
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}

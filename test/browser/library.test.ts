@@ -1,0 +1,118 @@
+import { expect, test } from 'vitest';
+import { cellsOf, choose, field, follow, portalForFile, press, sees } from './portal.ts';
+
+const { server, signIn } = portalForFile();
+
+/** The cells of the rows that can be seen whole. */
+const rowsInView = (page) =>
+  page.getByRole('region', { name: 'Rows' }).evaluate((grid) => {
+    const top = grid.querySelector('.grid-head').getBoundingClientRect().bottom;
+    const bottom = grid.getBoundingClientRect().top + grid.clientHeight;
+    return [...grid.querySelectorAll('[role=row]')]
+      .filter((row) => row.getBoundingClientRect().top >= top - 1 && row.getBoundingClientRect().bottom <= bottom + 1)
+      .map((row) => [...row.children].map((cell) => cell.textContent));
+  });
+
+test('the grid reaches every row of a dataset taller than a browser can lay out, and the wheel skips none', async () => {
+  const tenant = await server.tenant();
+  const rows = 1_500_000;
+  await tenant.upload('tall', `n\n${Array.from({ length: rows }, (_, at) => at + 1).join('\n')}\n`);
+  const page = await signIn(tenant, '/library/tall');
+  const topRow = async () => (await rowsInView(page))[0];
+  await expect.poll(topRow).toEqual(['1', '1']);
+
+  await field(page, 'Go to row').fill('777,777');
+  await page.keyboard.press('Enter');
+  await expect.poll(topRow).toEqual(['777,777', '777777']);
+  await page.getByRole('region', { name: 'Rows' }).hover();
+  await page.mouse.wheel(0, 300);
+  await expect.poll(topRow).toEqual(['777,787', '777787']);
+  await page.mouse.wheel(0, -600);
+  await expect.poll(topRow).toEqual(['777,767', '777767']);
+
+  await page.getByRole('region', { name: 'Rows' }).focus();
+  await page.keyboard.press('End');
+  await expect.poll(async () => (await rowsInView(page)).at(-1)).toEqual(['1,500,000', '1500000']);
+  await page.keyboard.press('Home');
+  await expect.poll(topRow).toEqual(['1', '1']);
+});
+
+test('versions are compared, restored and downloaded', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('prices.v2', 'sku,price\nrye,22.10\nspelt,31.25\n');
+  await tenant.upload('prices.v2', 'sku,price\nrye,23.00\nwheat,16.80\n');
+  const page = await signIn(tenant, '/library/prices.v2?tab=versions');
+  await press(page, 'Compare version 2');
+  await sees(page, '2 added');
+  await field(page, 'Match rows by').selectOption('sku');
+  await sees(page, '1 changed');
+  expect(await page.getByRole('region', { name: 'Changed rows' }).locator('del').allTextContents()).toEqual(['22.10']);
+  await press(page, 'Close');
+
+  await press(page, 'Restore version 1');
+  await press(page, 'Restore');
+  await sees(page, 'Restored from version 1');
+  await follow(page, 'Data');
+  await expect.poll(() => cellsOf(page.getByRole('table'))).toEqual([['rye', '22.10'], ['spelt', '31.25']]);
+  const saved = page.waitForEvent('download');
+  await press(page, 'Download');
+  await choose(page, 'CSV');
+  expect((await (await (await saved).createReadStream()).toArray()).join('').split(/\r?\n/)).toEqual(['sku,price', 'rye,22.10', 'spelt,31.25', '']);
+});
+
+test('a dropped file in another encoding is refused with its cause, and loads once the encoding is given', async () => {
+  const page = await signIn(await server.tenant(), '/library', { refusals: [422] });
+  await sees(page, 'The library is empty');
+  await page.getByRole('button', { name: 'Upload' }).waitFor();
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([Uint8Array.from('name,n\nCafé,1\n', (letter) => letter.charCodeAt(0))], 'shops.csv'));
+    return transfer;
+  });
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+  await sees(page.locator('.notice'), /encoding/);
+  await field(page, 'Encoding').fill('windows-1252');
+  await sees(page, 'Café');
+  await press(page, 'Add to the library');
+  await expect.poll(() => cellsOf(page.getByRole('table', { name: 'shops' }))).toEqual([['Café', '1']]);
+});
+
+test('a file is imported from a connection, prepared in a project, and published by Automate', async () => {
+  const tenant = await server.tenant();
+  await tenant.put('/files/inbox/in/bags.csv', 'sku,bags\nrye,40\nrye,2\nspelt,5\n');
+  const page = await signIn(tenant, '/library', { refusals: [422] });
+  await press(page, 'Import');
+  await press(page, 'Browse');
+  await press(page, 'in');
+  await page.getByRole('button', { name: 'bags.csv' }).click();
+  await sees(page, 'Preview of in/bags.csv');
+  await field(page, 'Dataset').fill('bags');
+  await press(page, 'Add to the library');
+  await sees(page, 'Imported from inbox: in/bags.csv');
+
+  await follow(page, 'Projects');
+  await press(page, 'New project');
+  await field(page, 'Name').fill('totals');
+  await field(page, 'Base dataset').selectOption('bags');
+  await press(page, 'Create');
+  const recipe = (column) => `base: bags\nsteps:\n  - { type: group, by: [sku], aggregates: { total: sum(${column}) } }\n  - { type: lens, name: by-sku }`;
+  await field(page, 'Definition').fill(recipe('bgs'));
+  await press(page, 'Save');
+  await sees(page.getByRole('alert'), 'bgs');
+  await field(page, 'Definition').fill(recipe('bags'));
+  await press(page, 'Save');
+  await sees(page, 'Saved totals.');
+
+  await follow(page, 'Automate');
+  await field(page, 'bags').selectOption('Current version, pinned on save');
+  await sees(page, 'the job will run once and then skip');
+  await field(page, 'Also export to').selectOption('exports');
+  await press(page, 'Create the job');
+  await press(page, 'Add to Queue');
+  await follow(page, 'View run');
+  await sees(page, '2 rows exported to exports');
+  await follow(page, 'View AnswerSet');
+  await expect.poll(() => cellsOf(page.getByRole('table', { name: 'by-sku' }))).toEqual([['rye', '42'], ['spelt', '5']]);
+  await follow(page, 'Lineage');
+  await sees(page.getByRole('region', { name: 'Lineage' }), 'Publishes totals');
+});
