@@ -38,12 +38,13 @@ export function useAll<Item>(path: Path, query: Query = {}) {
 }
 
 /** A list that grows a page at a time. */
-export function usePages<Item>(path: Path, query: Query = {}) {
+export function usePages<Item>(path: Path, query: Query = {}, askAgainIn?: (items: Item[]) => number | false) {
   return useInfiniteQuery({
     queryKey: [...path, query, 'pages'],
     queryFn: ({ pageParam: cursor, signal }) =>
       ask<Page<Item>>('GET', path, { query: { limit: 50, ...query, cursor }, signal }),
     initialPageParam: undefined as string | undefined,
+    refetchInterval: ({ state }) => askAgainIn?.(state.data?.pages.flatMap(({ items }) => items) ?? []),
     getNextPageParam: ({ nextCursor }) => nextCursor ?? undefined,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
     placeholderData: keepPreviousData,

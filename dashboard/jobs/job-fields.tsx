@@ -6,8 +6,8 @@ import { CheckField, Fields, TextField } from '../forms/fields.tsx';
 import { NameField } from '../forms/name-field.tsx';
 import { Section } from '../forms/page-form.tsx';
 import { YamlField } from '../forms/yaml-field.tsx';
+import { RecipientFields } from '../notifications/recipient-fields.tsx';
 import { DateRangeFields } from './date-range-fields.tsx';
-import { NotificationFields } from './notification-fields.tsx';
 import { PreferenceFields } from './preference-fields.tsx';
 import { StepsFields } from './step-fields.tsx';
 import { TriggerFields } from './trigger-fields.tsx';
@@ -28,7 +28,7 @@ export function JobFields() {
         <DateRangeFields />
       </Section>
       <Section title="Notifications" about="Who hears of a run.">
-        <NotificationFields />
+        <RecipientFields at="notifications" withOccasion />
       </Section>
       <Section title="Deadline" about="Raises an alert when it is missed, also if the run never started.">
         <Fields>

@@ -1,12 +1,10 @@
-import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
-import { More } from '../forms/fields.tsx';
-import { useField } from '../forms/draft.tsx';
 import type { Preferences } from '../../core/model/preferences.ts';
 import { defaultPreferences, defaultTimeout } from '../../core/workflow/preferences.ts';
 import { useNames } from '../api/queries.ts';
-import { Scope } from '../forms/draft.tsx';
-import { NumberField, named, type Options, SelectField, TextField } from '../forms/fields.tsx';
+import { Scope, useField } from '../forms/draft.tsx';
+import { More, NumberField, named, type Options, SelectField, TextField } from '../forms/fields.tsx';
 import { valueText } from '../text/labels.ts';
+import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
 
 const switches: Options<boolean> = [
   [true, 'Yes'],
@@ -18,7 +16,7 @@ const defaults: Preferences = { ...defaultPreferences, timeout: defaultTimeout }
 /** Edits `preferences`. A field that is left unset shows the value that then holds, and where that comes from. */
 export function PreferenceFields({ environment }: { environment?: { name: string; preferences: Preferences } }) {
   const { perimeter, segmentation, executionMode } = useField<Preferences>('preferences').value ?? {};
-function fallback(key: keyof Preferences) {
+  function fallback(key: keyof Preferences) {
     const inherited = environment?.preferences[key];
     return inherited === undefined
       ? `${valueText(defaults[key])} (default)`
@@ -36,11 +34,18 @@ function fallback(key: keyof Preferences) {
       {choice('stopOnFailure', 'Stop all on a failure', switches)}
       {choice('flushCaches', 'Flush caches', switches)}
       {choice('serviceAccount', 'Run as', named(useNames('service-accounts')))}
-    <More label="Perimeter and scale" open={Boolean(perimeter ?? segmentation ?? executionMode)}>
-<PerimeterFields unset={fallback('perimeter')} /><hr /><SegmentationFields unset={fallback('segmentation')} /><hr />
-<NumberField at="workers" label="Segments at once" min={1} placeholder={fallback('workers')} />
-<TextField at="cpuLimit" label="CPU limit of a task" placeholder={fallback('cpuLimit')} />
-{choice('executionMode', 'Execution mode', [['serverless', 'Serverless'], ['always-up', 'Always up']])}
-</More></Scope>
+      <More label="Perimeter and scale" open={Boolean(perimeter ?? segmentation ?? executionMode)}>
+        <PerimeterFields unset={fallback('perimeter')} />
+        <hr />
+        <SegmentationFields unset={fallback('segmentation')} />
+        <hr />
+        <NumberField at="workers" label="Segments at once" min={1} placeholder={fallback('workers')} />
+        <TextField at="cpuLimit" label="CPU limit of a task" placeholder={fallback('cpuLimit')} />
+        {choice('executionMode', 'Execution mode', [
+          ['serverless', 'Serverless'],
+          ['always-up', 'Always up'],
+        ])}
+      </More>
+    </Scope>
   );
 }

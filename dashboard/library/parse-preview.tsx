@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { columnTypes, type Field } from '../../core/columns/column.ts';
 import type { FilePreview } from '../../core/model/dataset.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
+import { forGood } from '../api/queries.ts';
 import { ask, type Query } from '../api/request.ts';
 import { useField } from '../forms/draft.tsx';
 import { More } from '../forms/fields.tsx';
@@ -42,6 +43,8 @@ export function ParsePreview({ place, isTable }: { place: Query; isTable?: boole
     queryFn: ({ signal }) =>
       ask<FilePreview & { path?: string; fileCount?: number }>('POST', ['previews', 'file'], { query, signal }),
     placeholderData: keepPreviousData,
+    // An upload never changes, and is gone once it is in the library.
+    ...(place.upload ? forGood : {}),
   });
   const title = data?.path
     ? `Preview of ${data.path}${data.fileCount! > 1 ? `, the first of ${data.fileCount} files` : ''}`

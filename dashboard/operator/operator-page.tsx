@@ -6,12 +6,13 @@ import { ask, post } from '../api/request.ts';
 import type { Tenant } from '../api/views.ts';
 import { Fields, NumberField, TextField, ZoneField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
+import { Mailbox, useMailbox } from '../notifications/mailbox.tsx';
 import { includesText } from '../text/labels.ts';
 import { Button } from '../ui/button.tsx';
 import { DialogOutlet, showDialog } from '../ui/dialog.tsx';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { TextFilter, useParamsInUrl } from '../ui/filters.tsx';
-import { Card, Page } from '../ui/page.tsx';
+import { Card, Page, useTabs } from '../ui/page.tsx';
 import { showSecret } from '../ui/secret-dialog.tsx';
 import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
@@ -84,52 +85,58 @@ const actions = (
 /** All that the operator's key opens. It belongs to no workspace, and sees into none. */
 export default function OperatorPage() {
   const [{ q }] = useParamsInUrl();
+  const mails = useMailbox(['operator', 'mailbox']);
+  const [tab, tabs] = useTabs({ workspaces: 'Workspaces', mailbox: mails !== undefined && 'Mailbox' });
   const tenants = useAll<{ id: string; name: string; createdAt: string }>(['tenants']);
   return (
     <div className="shell alone">
       <main>
-        <Page title="Workspaces" parent="Millrace operator" actions={actions}>
-          <Loaded query={tenants}>
-            {(all) =>
-              all.length === 0 ? (
-                <Empty icon={Building2} title="No workspaces yet">
-                  Create one for each team, and set its limits.
-                </Empty>
-              ) : (
-                <>
-                  <TextFilter label="Filter workspaces" />
-                  <Card>
-                    <Table
-                      label="Workspaces"
-                      rows={all.filter(({ id, name }) => includesText(`${name} ${id}`, q))}
-                      keyOf={({ id }) => id}
-                      columns={[
-                        {
-                          head: 'Workspace',
-                          className: 'grow',
-                          cell: ({ id, name }) => (
-                            <button
-                              type="button"
-                              className="row-link"
-                              onClick={() => showDialog(<EditDialog id={id} />)}
-                            >
-                              {name}
-                            </button>
-                          ),
-                        },
-                        { head: 'Id', className: 'muted mono wide', cell: ({ id }) => id },
-                        {
-                          head: 'Created',
-                          className: 'number muted',
-                          cell: ({ createdAt }) => <Time at={createdAt} />,
-                        },
-                      ]}
-                    />
-                  </Card>
-                </>
-              )
-            }
-          </Loaded>
+        <Page title="Millrace operator" actions={actions} tabs={tabs}>
+          {tab === 'mailbox' ? (
+            <Mailbox mails={mails!} />
+          ) : (
+            <Loaded query={tenants}>
+              {(all) =>
+                all.length === 0 ? (
+                  <Empty icon={Building2} title="No workspaces yet">
+                    Create one for each team, and set its limits.
+                  </Empty>
+                ) : (
+                  <>
+                    <TextFilter label="Filter workspaces" />
+                    <Card>
+                      <Table
+                        label="Workspaces"
+                        rows={all.filter(({ id, name }) => includesText(`${name} ${id}`, q))}
+                        keyOf={({ id }) => id}
+                        columns={[
+                          {
+                            head: 'Workspace',
+                            className: 'grow',
+                            cell: ({ id, name }) => (
+                              <button
+                                type="button"
+                                className="row-link"
+                                onClick={() => showDialog(<EditDialog id={id} />)}
+                              >
+                                {name}
+                              </button>
+                            ),
+                          },
+                          { head: 'Id', className: 'muted mono wide', cell: ({ id }) => id },
+                          {
+                            head: 'Created',
+                            className: 'number muted',
+                            cell: ({ createdAt }) => <Time at={createdAt} />,
+                          },
+                        ]}
+                      />
+                    </Card>
+                  </>
+                )
+              }
+            </Loaded>
+          )}
         </Page>
       </main>
       <DialogOutlet />

@@ -10,6 +10,9 @@ export const connectionTypes: Record<Connection['type'], string> = {
   postgres: 'PostgreSQL',
   mysql: 'MySQL',
   qlik: 'Qlik Cloud',
+  slack: 'Slack',
+  teams: 'Microsoft Teams',
+  webhook: 'Signed webhook',
 };
 
 const server = (port: number) => (
@@ -30,7 +33,26 @@ const database = (port: number) => (
   </>
 );
 
+const webhookUrl = (hint: string) => <TextField at="webhookUrl" label="Webhook URL" required full hint={hint} />;
+
+const newSigningSecret = () => `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))))}`;
+
 const fieldsByType = {
+  slack: webhookUrl('That of an incoming webhook. It is kept as a secret.'),
+  teams: webhookUrl('That of a Workflows webhook. It is kept as a secret.'),
+  webhook: (
+    <>
+      {webhookUrl('It is kept as a secret.')}
+      <TextField
+        at="signingSecret"
+        label="Signing secret"
+        required
+        full
+        className="mono"
+        hint="Give it to the receiver before you save: it is not shown again."
+      />
+    </>
+  ),
   s3: (
     <>
       <TextField at="bucket" label="Bucket" required />
@@ -88,17 +110,20 @@ const fieldsByType = {
 export function ConnectionFields() {
   const { value, set } = useField<Partial<Connection>>();
   const { type = 's3', description } = value ?? {};
+  const holdsData = !['qlik', 'slack', 'teams', 'webhook'].includes(type);
   return (
     <>
       <Select
         label="Type"
         options={optionsOf(connectionTypes)}
         value={type}
-        onChange={(next) => set({ type: next, description })}
+        onChange={(next) =>
+          set({ type: next, description, ...(next === 'webhook' && { signingSecret: newSigningSecret() }) })
+        }
       />
       {fieldsByType[type]}
-      {type !== 'qlik' && <CheckField at="allowImport" label="Allow imports" byDefault />}
-      {type !== 'qlik' && <CheckField at="allowExport" label="Allow exports" />}
+      {holdsData && <CheckField at="allowImport" label="Allow imports" byDefault />}
+      {holdsData && <CheckField at="allowExport" label="Allow exports" />}
     </>
   );
 }

@@ -29,12 +29,10 @@ function TestButton() {
   );
 }
 
-const placeOf = (given: Connection) =>
-  'url' in given
-    ? given.url
-    : 'bucket' in given
-      ? given.bucket
-      : `${given.host}${'database' in given ? `/${given.database}` : ''}`;
+function placeOf(given: Connection) {
+  if ('host' in given) return 'database' in given ? `${given.host}/${given.database}` : given.host;
+  return 'url' in given ? given.url : 'bucket' in given && given.bucket;
+}
 
 const connections: Kind<Connection> = {
   collection: 'connections',
@@ -42,7 +40,7 @@ const connections: Kind<Connection> = {
   icon: Plug,
   needs: 'admin',
   about:
-    'A connection is a bucket, server or database, with its credentials. Secrets are encrypted and never shown again. The connections inbox and exports are built in.',
+    'A connection is a bucket, server, database or chat channel, with its credentials. Secrets are encrypted and never shown again. The connections inbox and exports are built in.',
   starter: { type: 's3', bucket: '' },
   Form: ConnectionFields,
   aside: <TestButton />,

@@ -22,7 +22,11 @@ export function TimeUsage() {
         rows={data.jobs}
         keyOf={({ job }) => job}
         columns={[
-          { head: 'Job', className: 'grow', cell: ({ job }) => (job ? <JobLink name={job} className="row-link" /> : 'Outside any job') },
+          {
+            head: 'Job',
+            className: 'grow',
+            cell: ({ job }) => (job ? <JobLink name={job} className="row-link" /> : 'Outside any job'),
+          },
           { head: 'Task time', className: 'number', cell: ({ taskMs }) => spent(taskMs) },
           { head: 'Time always up', className: 'number', cell: ({ upMs }) => spent(upMs) },
         ]}

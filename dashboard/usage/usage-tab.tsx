@@ -1,7 +1,8 @@
-import { TimeUsage } from './time-usage.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
 import { periodLabels, UsageFacts, UsageTrack, useForecast } from './meters.tsx';
+import { TimeUsage } from './time-usage.tsx';
+import { UsageWarning } from './usage-warning.tsx';
 
 export function UsageTab() {
   return (
@@ -19,7 +20,10 @@ export function UsageTab() {
                 <UsageFacts usage={forecast[period]} isComplete={forecast.isComplete} />
               </Card>
             ))}
-          </div><TimeUsage /></>
+          </div>
+          <TimeUsage />
+          <UsageWarning />
+        </>
       )}
     </Loaded>
   );

@@ -37,7 +37,11 @@ const otherJobs = {
       either: { type: 'logic', logic: 'or', after: ['sign-off', 'size.Small'] },
     },
   },
-  'supplier-prices': { triggers: [{ hourly: { minute: 15 } }], steps: { load: load('prices', 'prices/latest.csv') } },
+  'supplier-prices': {
+    triggers: [{ hourly: { minute: 15 } }],
+    notifications: [{ on: 'errors', email: 'analyst@example.com' }],
+    steps: { load: load('prices', 'prices/latest.csv') },
+  },
   'stock-levels': {
     triggers: [{ weekly: { on: ['Mon', 'Thu'], at: '06:30' } }],
     steps: { load: load('stock', 'stock.csv') },
@@ -80,8 +84,8 @@ export async function fillWorkspace(tenant) {
     allowExport: true,
   });
   await tenant.put('/members/analyst@example.com', { role: 'editor' });
-await tenant.put('/service-accounts/loader', { role: 'editor', connections: { use: ['inbox'] } });
-for (const kind of ['projects', 'events', 'jobs'])
+  await tenant.put('/service-accounts/loader', { role: 'editor', connections: { use: ['inbox'] } });
+  for (const kind of ['projects', 'events', 'jobs'])
     for (const [name, definition] of Object.entries(definitions[kind]))
       await tenant.put(`/${kind}/${name}`, definition);
   for (const [name, definition] of Object.entries(otherJobs)) await tenant.put(`/jobs/${name}`, definition);
@@ -105,12 +109,14 @@ export const pagesOf = (runs) => ({
   'job-settings': '/jobs/nightly-sales?tab=settings',
   'workflow-settings': '/jobs/month-end-close?tab=settings',
   preferences: '/jobs/month-end-close?tab=preferences',
-'job-versions': '/jobs/nightly-sales?tab=versions',
-automate: '/new-job?dataset=customers',
+  'job-versions': '/jobs/nightly-sales?tab=versions',
+  automate: '/new-job?dataset=customers',
   runs: '/runs',
   ...Object.fromEntries(Object.entries(runs).map(([name, id]) => [`run-${name}`, `/runs/${id}`])),
   snapshot: `/runs/${runs.published}?tab=snapshot`,
   alerts: '/alerts',
+  deliveries: '/alerts?tab=deliveries',
+  mailbox: '/alerts?tab=mailbox',
   library: '/library',
   data: '/library/orders',
   columns: '/library/orders?tab=columns',
@@ -127,8 +133,8 @@ automate: '/new-job?dataset=customers',
   usage: '/settings?tab=usage',
   environments: '/settings?tab=environments',
   calendars: '/settings?tab=calendars',
-members: '/settings?tab=members',
-'service-accounts': '/settings?tab=service-accounts',
-keys: '/settings?tab=keys',
-audit: '/settings?tab=audit',
+  members: '/settings?tab=members',
+  'service-accounts': '/settings?tab=service-accounts',
+  keys: '/settings?tab=keys',
+  audit: '/settings?tab=audit',
 });

@@ -10,7 +10,8 @@ const stateOf = (page) => page.locator('.page-title .badge').first().textContent
 
 test('filters live in the address, and bulk actions reach just the chosen jobs', async () => {
   const tenant = await server.tenant();
-  for (const name of ['007', 'alpha', 'beta']) await tenant.put(`/jobs/${name}`, pause('1ms', { triggers: [{ daily: { at: '03:00' } }] }));
+  for (const name of ['007', 'alpha', 'beta'])
+    await tenant.put(`/jobs/${name}`, pause('1ms', { triggers: [{ daily: { at: '03:00' } }] }));
   const page = await signIn(tenant, '/schedules');
   await field(page, 'Select 007').check();
   await field(page, 'Select beta').check();
@@ -59,7 +60,14 @@ test('runs that start elsewhere appear and end without a reload, and can be canc
 
 test('a timeout has its own badge, and a deleted job keeps its runs', async () => {
   const tenant = await server.tenant();
-  const steps = { spin: { type: 'while', when: true, maxIterations: 100_000, steps: { count: { type: 'expression', assignments: [{ variable: 'n', value: 1 }] } } } };
+  const steps = {
+    spin: {
+      type: 'while',
+      when: true,
+      maxIterations: 100_000,
+      steps: { count: { type: 'expression', assignments: [{ variable: 'n', value: 1 }] } },
+    },
+  };
   await tenant.put('/jobs/slow', { preferences: { timeout: '5ms' }, steps });
   await tenant.run('slow');
   const page = await signIn(tenant, '/jobs/slow', { refusals: [404] });
@@ -125,7 +133,16 @@ test('a new job never replaces one of the same name, and broken YAML is not sent
 test('a backfill shows the missing days and their cost, then loads them', async () => {
   const tenant = await server.tenant({ guardrails: { daily: 10 } });
   for (const day of ['01', '02', '03']) await tenant.put(`/files/inbox/2026-05-${day}.csv`, `n\n${Number(day)}\n`);
-  await tenant.put('/jobs/days', { steps: { load: { type: 'import', dataset: 'days', mode: 'replace-date-range', from: { connection: 'inbox', path: '{date}.csv' } } } });
+  await tenant.put('/jobs/days', {
+    steps: {
+      load: {
+        type: 'import',
+        dataset: 'days',
+        mode: 'replace-date-range',
+        from: { connection: 'inbox', path: '{date}.csv' },
+      },
+    },
+  });
   const page = await signIn(tenant, '/jobs/days');
   async function ask(item, from, to) {
     await press(page, 'More for days');
@@ -161,14 +178,23 @@ test('settings are made in forms, and a job shows where each preference comes fr
   await make('Event', { Name: 'arrived', Path: 'in/*.csv' });
   await follow(page, 'Connections');
   await make('connection', { Name: 'lake', Bucket: 'lake', 'Access key ID': 'id', 'Secret access key': 'secret' });
-  expect(await tenant.get('/calendars/office')).toEqual({ holidays: [{ date: '2027-03-26', name: 'Good Friday' }, '12-25'] });
+  expect(await tenant.get('/calendars/office')).toEqual({
+    holidays: [{ date: '2027-03-26', name: 'Good Friday' }, '12-25'],
+  });
   expect(await tenant.get('/events/arrived')).toEqual({ connection: 'inbox', path: 'in/*.csv' });
-  expect(await tenant.get('/connections/lake')).toEqual({ type: 's3', bucket: 'lake', accessKeyId: 'id', secretAccessKey: '********' });
+  expect(await tenant.get('/connections/lake')).toEqual({
+    type: 's3',
+    bucket: 'lake',
+    accessKeyId: 'id',
+    secretAccessKey: '********',
+  });
 
   await tenant.put('/jobs/patient', pause('1ms', { environment: 'slow', preferences: { timeout: '1h' } }));
   await page.goto('/jobs/patient?tab=preferences');
-  await expect.poll(async () => (await cellsOf(page.getByRole('table'))).slice(0, 2)).toEqual([
-    ['Timeout', '1h', expect.stringMatching(/over 6h from environment "slow"/)],
-    ['Retries', '0', expect.stringMatching(/^environment "slow"/)],
-  ]);
+  await expect
+    .poll(async () => (await cellsOf(page.getByRole('table'))).slice(0, 2))
+    .toEqual([
+      ['Timeout', '1h', expect.stringMatching(/over 6h from environment "slow"/)],
+      ['Retries', '0', expect.stringMatching(/^environment "slow"/)],
+    ]);
 });

@@ -48,15 +48,19 @@ test('a new user uploads a messy file, automates it and sees the run', async () 
   await page.getByText('Parse options').click();
   expect(await field(page, 'Separator').locator(':checked').textContent()).toBe('Semicolon (detected)');
   await field(page, 'Words for null').fill('NA');
-  await expect.poll(async () => (await cellsOf(page.getByRole('region', { name: 'The first rows' }))).at(-1).at(-1)).toBe('null');
+  await expect
+    .poll(async () => (await cellsOf(page.getByRole('region', { name: 'The first rows' }))).at(-1).at(-1))
+    .toBe('null');
   await press(page, 'Add to the library');
 
   const grid = page.getByRole('table', { name: 'Q4 sales' });
-  await expect.poll(() => cellsOf(grid)).toEqual([
-    ['9007199254740993', '2026-12-31', '01234', '1234.50', 'Ærø Mill'],
-    ['2', '2026-12-01', '99999', '0.10', '<img src=x onerror=alert(1)>'],
-    ['4', '2026-12-03', '00501', '7.25', 'null'],
-  ]);
+  await expect
+    .poll(() => cellsOf(grid))
+    .toEqual([
+      ['9007199254740993', '2026-12-31', '01234', '1234.50', 'Ærø Mill'],
+      ['2', '2026-12-01', '99999', '0.10', '<img src=x onerror=alert(1)>'],
+      ['4', '2026-12-03', '00501', '7.25', 'null'],
+    ]);
   await follow(page, 'Rejects (1)');
   await sees(page, '3;02/12/2026;00501;2,00;Corner;a stray cell');
 
@@ -66,7 +70,9 @@ test('a new user uploads a messy file, automates it and sees the run', async () 
   await page.getByRole('radio', { name: 'Daily' }).check();
   await field(page, 'At').fill('6:30 PM');
   await field(page, 'Time zone').fill('Asia/Tokyo');
-  await expect.poll(() => page.getByRole('list', { name: 'Next times' }).getByRole('listitem').allTextContents()).toEqual(Array(5).fill(expect.stringMatching(/6:30\sPM GMT\+9/)));
+  await expect
+    .poll(() => page.getByRole('list', { name: 'Next times' }).getByRole('listitem').allTextContents())
+    .toEqual(Array(5).fill(expect.stringMatching(/6:30\sPM GMT\+9/)));
   await press(page, 'Create the job');
   await sees(page, 'At 18:30 every day (Asia/Tokyo)');
 
@@ -128,7 +134,11 @@ test('an admin invites a viewer, who can look and not change', async () => {
   await press(viewer, 'Join');
   await sees(viewer, 'Latest dataset');
 
-  const buttons = () => viewer.getByRole('main').getByRole('button', { disabled: false }).evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.textContent));
+  const buttons = () =>
+    viewer
+      .getByRole('main')
+      .getByRole('button', { disabled: false })
+      .evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.textContent));
   await follow(viewer, 'Library');
   await follow(viewer, 'stock');
   await expect.poll(() => cellsOf(viewer.getByRole('table', { name: 'stock' }))).toEqual([['rye', '40']]);
@@ -160,7 +170,9 @@ test('the operator creates a workspace with a limit, and its owner meets that li
   await field(operator, 'Name').fill('Thrifty');
   await field(operator, 'Runs a day').fill('0');
   await press(operator, 'Create');
-  const owner = await open(await operator.getByRole('dialog', { name: 'Thrifty is ready' }).locator('pre').textContent());
+  const owner = await open(
+    await operator.getByRole('dialog', { name: 'Thrifty is ready' }).locator('pre').textContent(),
+  );
   await follow(owner, 'New job');
   expect(owner.url()).not.toContain('key');
   await field(owner, 'Job name').fill('ask');

@@ -53,11 +53,21 @@ test('versions are compared, restored and downloaded', async () => {
   await press(page, 'Restore');
   await sees(page, 'Restored from version 1');
   await follow(page, 'Data');
-  await expect.poll(() => cellsOf(page.getByRole('table'))).toEqual([['rye', '22.10'], ['spelt', '31.25']]);
+  await expect
+    .poll(() => cellsOf(page.getByRole('table')))
+    .toEqual([
+      ['rye', '22.10'],
+      ['spelt', '31.25'],
+    ]);
   const saved = page.waitForEvent('download');
   await press(page, 'Download');
   await choose(page, 'CSV');
-  expect((await (await (await saved).createReadStream()).toArray()).join('').split(/\r?\n/)).toEqual(['sku,price', 'rye,22.10', 'spelt,31.25', '']);
+  expect((await (await (await saved).createReadStream()).toArray()).join('').split(/\r?\n/)).toEqual([
+    'sku,price',
+    'rye,22.10',
+    'spelt,31.25',
+    '',
+  ]);
 });
 
 test('a dropped file in another encoding is refused with its cause, and loads once the encoding is given', async () => {
@@ -95,7 +105,8 @@ test('a file is imported from a connection, prepared in a project, and published
   await field(page, 'Name').fill('totals');
   await field(page, 'Base dataset').selectOption('bags');
   await press(page, 'Create');
-  const recipe = (column) => `base: bags\nsteps:\n  - { type: group, by: [sku], aggregates: { total: sum(${column}) } }\n  - { type: lens, name: by-sku }`;
+  const recipe = (column) =>
+    `base: bags\nsteps:\n  - { type: group, by: [sku], aggregates: { total: sum(${column}) } }\n  - { type: lens, name: by-sku }`;
   await field(page, 'Definition').fill(recipe('bgs'));
   await press(page, 'Save');
   await sees(page.getByRole('alert'), 'bgs');
@@ -112,7 +123,12 @@ test('a file is imported from a connection, prepared in a project, and published
   await follow(page, 'View run');
   await sees(page, '2 rows exported to exports');
   await follow(page, 'View AnswerSet');
-  await expect.poll(() => cellsOf(page.getByRole('table', { name: 'by-sku' }))).toEqual([['rye', '42'], ['spelt', '5']]);
+  await expect
+    .poll(() => cellsOf(page.getByRole('table', { name: 'by-sku' })))
+    .toEqual([
+      ['rye', '42'],
+      ['spelt', '5'],
+    ]);
   await follow(page, 'Lineage');
   await sees(page.getByRole('region', { name: 'Lineage' }), 'Publishes totals');
 });

@@ -19,7 +19,8 @@ const overflowOf = (page) =>
       .map((box) => `${box.className || box.tagName} is ${box.scrollWidth - box.clientWidth} px too narrow`),
   );
 
-const faultsOf = async (page, name) => [...(await seriousFaults(page)), ...(await overflowOf(page))].map((fault) => `${name}: ${fault}`);
+const faultsOf = async (page, name) =>
+  [...(await seriousFaults(page)), ...(await overflowOf(page))].map((fault) => `${name}: ${fault}`);
 
 test.each([
   ['in the light theme', {}],

@@ -1,19 +1,35 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChromium } from '../support/chromium.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
+async function keepScreenshots(browser, name) {
+  for (const [at, page] of browser
+    .contexts()
+    .flatMap((context) => context.pages())
+    .entries()) {
+    const path = join(tmpdir(), `millrace-${name.replace(/\W+/g, '-').slice(0, 40)}-${at}.png`);
+    await page.screenshot({ path });
+    console.error(`The page at the failure: ${path}`);
+  }
+}
+
 /** A server and a browser for a test file. A test fails if any of its pages wrote to the console. */
 export function portalForFile() {
   const server = serverForFile();
   const complaints = [];
   let browser;
-  beforeAll(async () => void (browser = await launchChromium()));
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
   afterAll(() => browser?.close());
-  afterEach(async () => {
+  afterEach(async ({ task }) => {
+    if (task.result.state === 'fail') await keepScreenshots(browser, task.name);
     const seen = complaints.splice(0);
     for (const context of browser.contexts()) await context.close();
     complaints.length = 0;
@@ -22,11 +38,18 @@ export function portalForFile() {
 
   /** `refusals` are the statuses that the test provokes, which the browser itself logs. */
   async function open(url, { refusals = [], ...options } = {}) {
-    const context = await browser.newContext({ baseURL: server.url, viewport: { width: 1360, height: 860 }, locale: 'en-US', timezoneId: 'UTC', ...options });
+    const context = await browser.newContext({
+      baseURL: server.url,
+      viewport: { width: 1360, height: 860 },
+      locale: 'en-US',
+      timezoneId: 'UTC',
+      ...options,
+    });
     const page = await context.newPage();
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('console', (message) => {
-      if (!refusals.includes(Number(/status of (\d+)/.exec(message.text())?.[1]))) complaints.push(`${message.text()} (${message.location().url})`);
+      if (!refusals.includes(Number(/status of (\d+)/.exec(message.text())?.[1])))
+        complaints.push(`${message.text()} (${message.location().url})`);
     });
     page.on('request', (request) => request.url().includes(server.url) || complaints.push(`Loaded ${request.url()}`));
     await page.goto(url);
@@ -46,9 +69,13 @@ export const csv = (name, text) => ({ name, mimeType: 'text/csv', buffer: Buffer
 
 /** The text of the cells of each row that has any. */
 export const cellsOf = (table) =>
-  table.getByRole('row').evaluateAll((rows) =>
-    rows.map((row) => [...row.querySelectorAll('td, [role=cell]')].map((cell) => cell.textContent)).filter((cells) => cells.length > 0),
-  );
+  table
+    .getByRole('row')
+    .evaluateAll((rows) =>
+      rows
+        .map((row) => [...row.querySelectorAll('td, [role=cell]')].map((cell) => cell.textContent))
+        .filter((cells) => cells.length > 0),
+    );
 
 export async function settled(page) {
   await page.getByRole('heading', { level: 1 }).waitFor();
@@ -68,5 +95,7 @@ export async function seriousFaults(page) {
   const { violations } = await page.evaluate(() => axe.run({ resultTypes: ['violations'] }));
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`));
+    .flatMap(({ id, nodes }) =>
+      nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)} ${failureSummary}`),
+    );
 }
