@@ -17,6 +17,8 @@ async function makeDemo(url: string, operatorKey: string, data: string): Promise
 
 export async function serve(options: ServerOptions & { demo?: boolean }) {
   const { url, operatorKey, sweep } = await startServer(options);
+  // The service refuses to work on a weak secret, and says why.
+  await new Client(url, operatorKey).json('GET', '/health');
   await sweep();
   const demoKey =
     options.demo && (readKey(options.data, 'demo.key') ?? (await makeDemo(url, operatorKey, options.data)));

@@ -36,7 +36,7 @@ async function freePort(wanted: number): Promise<number> {
   return port;
 }
 
-function workerModules(folder: string) {
+export function workerModules(folder: string) {
   const files = ['index.js', ...readdirSync(folder).filter((file) => file !== 'index.js')];
   return files.flatMap((file) => {
     const type = moduleTypes.get(extname(file));

@@ -17,3 +17,11 @@ export function pageOf<Row, Item>(
 ): Page<Item> {
   return { items: rows.slice(0, limit).map(view), nextCursor: rows.length > limit ? cursorOf(rows[limit - 1]!) : null };
 }
+
+export async function* everyItem<Item>(list: (request: PageRequest) => Promise<Page<Item>>): AsyncGenerator<Item> {
+  for (let cursor: string | null | undefined; cursor !== null; ) {
+    const page: Page<Item> = await list({ limit: 200, cursor });
+    yield* page.items;
+    cursor = page.nextCursor;
+  }
+}

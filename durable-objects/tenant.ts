@@ -10,7 +10,7 @@ import migrations from '../migrations/tenant/migrations.js';
 import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
 import { acknowledgeAudit, readAuditOutbox } from './tenant/access/audit.ts';
-import { onBehalf, type Pass } from './tenant/access/pass.ts';
+import { lapsedKey, onBehalf, type Pass } from './tenant/access/pass.ts';
 import { Kernel } from './tenant/kernel.ts';
 import { operations } from './tenant/operations.ts';
 import { acknowledgeOutbox, type HistoryEntry, readOutbox } from './tenant/runs/history.ts';
@@ -36,6 +36,8 @@ export interface TenantPorts {
 export type Reply =
   { value: unknown; caller?: Caller } | { fault: { code: string; message: string; details: FaultDetails } };
 
+const asReply = ({ code, message, details }: Fault): Reply => ({ fault: { code, message, details } });
+
 type Operation = (tx: Transaction, ...args: unknown[]) => unknown;
 
 /** The RPC surface and the alarm. Each call is one transaction, then the alarm, then the queue messages. */
@@ -46,6 +48,8 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   readonly #runWaiters = new Waiters<RunView>();
   readonly #choreWaiters = new Waiters<ChoreResult>();
   readonly #watchers = new Watchers(this.ctx);
+  /** Only `create` gives an object storage. Naming one that was never made, or has been erased, leaves nothing. */
+  #exists: boolean;
   #messages: TaskMessage[] = [];
   #registeredDueAt: number | undefined;
   #outbound: Promise<unknown> = Promise.resolve();
@@ -56,10 +60,28 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     const world = { now: Date.now, random: Math.random, newId, publicUrl: ports.publicUrl };
     this.#kernel = new Kernel(state.storage, world, (effects) => this.#committed(effects));
     this.#clock = new AlarmClock(state.storage, () => this.#fireTimers());
-    void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
+    this.#exists = state.storage.sql.exec("select 1 from sqlite_master where name = 'facts'").toArray().length > 0;
+    if (this.#exists) void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
+  }
+
+  async create(...args: unknown[]): Promise<void> {
+    await migrate(drizzle(this.ctx.storage), migrations);
+    this.#exists = true;
+    this.call('tenant', 'create', args);
+  }
+
+  /** Returns once no write to history is under way. */
+  async erase(): Promise<void> {
+    this.#exists = false;
+    this.#watchers.dismiss();
+    await this.#outbound;
+    await this.ctx.storage.deleteAlarm();
+    await this.ctx.storage.deleteAll();
   }
 
   call(area: string, name: string, args: unknown[], pass?: Pass): Reply {
+    // To a runner, no answer means that its task is over.
+    if (!this.#exists) return area === 'tasks' && !pass ? { value: undefined } : asReply(lapsedKey());
     const operation = (operations as unknown as Record<string, Record<string, Operation>>)[area]![name]!;
     try {
       return this.#kernel.transact((tx) =>
@@ -67,7 +89,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
       );
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      return { fault: { code: error.code, message: error.message, details: error.details } };
+      return asReply(error);
     } finally {
       this.#follow();
     }
@@ -86,7 +108,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     const look = () => this.#kernel.transact((tx) => operations.runs.view(tx, id));
     const view = look();
     if (!view || isFinal(view.state) || waitMs === 0) return view;
-    return (await this.#runWaiters.wait(id, waitMs)) ?? look();
+    return (await this.#runWaiters.wait(id, waitMs)) ?? (this.#exists ? look() : view);
   }
 
   async awaitChore(id: string, waitMs: number): Promise<ChoreResult | undefined> {
@@ -153,6 +175,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   #fireTimers() {
+    if (!this.#exists) return;
     try {
       // The next alarm cannot fire until this one returns, so it does not wait for history.
       if (this.#kernel.fireTimers().historyIsDue)
@@ -162,7 +185,8 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     }
   }
 
-  #committed({ messages, keptUp, endedRuns, settledChores, changed }: Effects) {
+  #committed({ messages, keptUp, endedRuns, settledChores, changed, hasEndedAccess }: Effects) {
+    if (hasEndedAccess) this.#watchers.dismiss();
     this.#watchers.tell(changed);
     this.#messages.push(...messages);
     for (const runner of keptUp) this.#inBackground('A runner could not be kept up.', this.#ports.keepUp(runner));
@@ -171,6 +195,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   #follow() {
+    if (!this.#exists) return;
     const timer = this.#kernel.transact(() => {
       this.#registeredDueAt ??= readFact('registeredDueAt') ?? Infinity;
       return earliestTimer();
@@ -201,7 +226,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   #inOrder(act: () => Promise<void>): Promise<void> {
-    const done = this.#outbound.then(act);
+    const done = this.#outbound.then(() => (this.#exists ? act() : undefined));
     this.#outbound = done.catch(() => {});
     return done;
   }

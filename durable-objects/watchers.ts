@@ -35,6 +35,16 @@ export class Watchers {
     return new Response(null, { status: 101, webSocket: client, headers: { 'sec-websocket-protocol': 'millrace' } });
   }
 
+  /** Somebody has lost their access. Those who still have theirs come back with a new ticket. */
+  dismiss() {
+    this.#tickets.clear();
+    for (const socket of this.#open()) socket.close(1000, 'Ask for a new ticket.');
+  }
+
+  #open() {
+    return this.#state.getWebSockets().filter(({ readyState }) => readyState === WebSocket.OPEN);
+  }
+
   tell(changed: [ChangeKind, string][]) {
     if (changed.length === 0) return;
     if (!this.#news) {
@@ -54,7 +64,7 @@ export class Watchers {
       datasets: listed(datasets),
     } satisfies Changes);
     this.#news = undefined;
-    for (const socket of this.#state.getWebSockets().filter(({ readyState }) => readyState === WebSocket.OPEN)) {
+    for (const socket of this.#open()) {
       if (Date.now() < socket.deserializeAttachment()) socket.send(text);
       else socket.close(1000, 'Ask for a new ticket.');
     }

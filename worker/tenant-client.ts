@@ -1,5 +1,6 @@
 import { Fault } from '../core/fault.ts';
 import type { Caller } from '../core/model/access.ts';
+import type { TenantSettings } from '../core/model/tenant.ts';
 import type { RunView } from '../core/runs/run.ts';
 import type { Pass } from '../durable-objects/tenant/access/pass.ts';
 import type { Operations } from '../durable-objects/tenant/operations.ts';
@@ -18,6 +19,8 @@ interface Stub {
   awaitChore(id: string, waitMs: number): Promise<ChoreResult | undefined>;
   flushHistory(): Promise<void>;
   flushAudit(): Promise<void>;
+  create(id: string, secret: string, settings: TenantSettings, firstKey?: string): Promise<void>;
+  erase(): Promise<void>;
   revive(): Promise<void>;
   issueTicket(): Promise<string>;
   fetch(request: Request): Promise<Response>;

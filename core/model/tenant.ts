@@ -8,7 +8,7 @@ export type Guardrails = z.infer<typeof guardrails>;
 export const defaultSlots = 4;
 export const defaultRequestsPerMinute = 1_200_000;
 
-const limits = z.strictObject({ requestsPerMinute: z.int().min(1).nullable().optional() });
+const limits = z.strictObject({ storageBytes: limit, requestsPerMinute: z.int().min(1).nullable().optional() });
 export type Limits = z.infer<typeof limits>;
 
 /** What the operator sets. An owner may change only the zone. */

@@ -1,3 +1,4 @@
+import { maskText } from '../access/masking.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import { instantText } from '../workflow/view.ts';
 
@@ -7,7 +8,7 @@ const heading = (at: number, level: LogLevel) => `${instantText(at)} ${level.toU
 
 /** Indenting a message's further lines keeps users' text from passing for lines of ours. */
 export const logLine = (at: number, level: LogLevel, message: string) =>
-  `${heading(at, level)}${message.slice(0, messageLength).replace(/\r\n?|\n/g, '\n    ')}\n`;
+  `${heading(at, level)}${maskText(message.slice(0, messageLength)).replace(/\r\n?|\n/g, '\n    ')}\n`;
 
 export function linesOfStep(log: string, label: string): string {
   const start = heading(0, 'info').length;

@@ -149,6 +149,7 @@ export interface Claim {
   /** Absent for chores: uploads, Event polls, clean-up. */
   run?: TaskRun;
   timeZone: string;
+  hasStorageLimit?: boolean;
   createdAt: number;
   /** The latest version of each dataset that the work reads or writes and that exists, as of when its turn came. */
   versions: Version[];

@@ -1,18 +1,21 @@
 import { requireWork } from '../../core/access/rights.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
 import type { Environment } from '../../core/model/preferences.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
 import type { Work } from '../../core/runs/task.ts';
+import { noteForAudit } from './access/audit.ts';
 import { keyOperations, sessionOperations } from './access/credentials.ts';
 import { environmentOperations } from './access/delegation.ts';
 import { auditRefusal } from './access/pass.ts';
 import { memberOperations, serviceAccountOperations } from './access/principals.ts';
+import { storageOperations } from './access/storage.ts';
 import { alertOperations } from './alerts.ts';
 import { datasetOperations } from './catalogue/datasets.ts';
 import { projectDraftOperations } from './catalogue/project-drafts.ts';
 import { projectOperations } from './catalogue/projects.ts';
-import { plainOperations, saveDefinition } from './definitions.ts';
+import { findDefinition, plainOperations, saveDefinition } from './definitions.ts';
 import { eventOperations } from './events.ts';
 import { replan, setTenantActivity } from './jobs/activation.ts';
 import { deployOperations } from './jobs/deploy.ts';
@@ -51,6 +54,7 @@ function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
     limits: { ...limits, ...changes.limits },
   });
   if (isMoving) replan(tx);
+  noteForAudit(tx, changes as JsonObject);
   tx.needsAdmission = true;
   return describeTenant(tx);
 }
@@ -82,7 +86,15 @@ export const operations = {
   projectDrafts: projectDraftOperations,
   events: eventOperations,
   streams: streamOperations,
-  connections: plainOperations('connection'),
+  connections: {
+    ...plainOperations('connection'),
+    /** Leaves alone a connection that has been saved meanwhile, and so is under the current key already. */
+    reseal(tx: Transaction, name: string, before: string, sealed: string) {
+      const stored = findDefinition('connection', name);
+      if (stored?.sealed === before) saveDefinition(tx, 'connection', name, { ...stored, sealed });
+    },
+  },
+  storage: storageOperations,
   environments: {
     ...environmentOperations,
     put(tx: Transaction, name: string, environment: Environment) {

@@ -22,6 +22,7 @@ export interface Effects {
   settledChores: [id: string, result: ChoreResult][];
   /** For the portals that watch. */
   changed: [ChangeKind, string][];
+  hasEndedAccess?: boolean;
 }
 
 /** Runs started and tasks admitted in one transaction, past which the rest waits for the next. */

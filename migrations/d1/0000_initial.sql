@@ -20,10 +20,12 @@ CREATE TABLE `tenants` (
 	`id` text PRIMARY KEY NOT NULL,
 	`name` text NOT NULL,
 	`created_at` integer NOT NULL,
-	`due_at` integer
+	`due_at` integer,
+	`erased_at` integer
 );
 --> statement-breakpoint
 CREATE INDEX `tenants_by_due_time` ON `tenants` (`due_at`);--> statement-breakpoint
+CREATE INDEX `tenants_by_erasure` ON `tenants` (`erased_at`);--> statement-breakpoint
 CREATE TABLE `audit_entries` (
 	`tenant_id` text NOT NULL,
 	`id` text NOT NULL,

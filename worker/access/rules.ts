@@ -50,6 +50,10 @@ export const rules: Record<string, Rule> = {
   'POST /tenant/deactivate': administer,
   'POST /tenant/reactivate': administer,
   'POST /tenant/transfer': own,
+  'GET /tenant/definitions': download,
+  'GET /tenant/export': { ...own, audit: 'download', check: 'first' },
+  'POST /tenant/erase': own,
+  'GET /storage': read,
   'GET /usage': read,
   'GET /usage/forecast': read,
   'GET /usage/time': read,
@@ -158,7 +162,7 @@ export const rules: Record<string, Rule> = {
 
   'GET /files/:connection': { ...read, check: 'beside', connection: readsFiles },
   'GET /files/:connection/:path{.+}': { ...download, check: 'beside', connection: readsFiles },
-  'PUT /files/:connection/:path{.+}': { role: 'operator', connection: writesFiles },
+  'PUT /files/:connection/:path{.+}': { ...operate, connection: writesFiles },
   'DELETE /files/:connection/:path{.+}': { role: 'editor', connection: writesFiles },
 };
 

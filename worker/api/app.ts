@@ -2,6 +2,7 @@ import { Fault } from '../../core/fault.ts';
 import { holidayCalendar } from '../../core/model/calendar.ts';
 import { environment } from '../../core/model/preferences.ts';
 import { basePath } from '../access/gate.ts';
+import { safeguards } from '../access/safeguards.ts';
 import { asTenant } from './authenticate.ts';
 import { backfillRoutes } from './backfills.ts';
 import { callbackRoutes } from './callbacks.ts';
@@ -30,12 +31,14 @@ import { qlikWebhookRoutes } from './qlik-webhook.ts';
 import { runDiffRoutes } from './run-diff.ts';
 import { runRoutes } from './runs.ts';
 import { signInRoutes } from './sign-in.ts';
+import { tenantExportRoutes } from './tenant-export.ts';
 import { tenantRoutes } from './tenants.ts';
 import { uploadRoutes } from './uploads.ts';
 import { workspaceRoutes } from './workspace.ts';
 
 export const api = router().basePath(basePath);
 
+api.use(safeguards);
 api.get('/health', (c) => c.json({ status: 'ok' }));
 api.route('/tenants', tenantRoutes);
 api.route('/operator/mailbox', operatorMailboxRoutes);
@@ -48,6 +51,7 @@ api.route('/live', liveSocketRoutes);
 // Every route below needs a tenant's key or session, and a line in access/rules.ts.
 api.use(asTenant);
 api.route('/', peopleRoutes);
+api.route('/tenant', tenantExportRoutes);
 api.route('/keys', keyRoutes);
 api.route('/', workspaceRoutes);
 api.route('/', runRoutes);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Fault, notFound } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import { pageQuery } from '../../core/model/filters.ts';
+import { requireRoomForFile } from '../access/storage.ts';
 import { chunksOf } from '../connectors/body.ts';
 import { builtInConnector } from '../connectors/built-in.ts';
 import type { FileEntry } from '../connectors/connector.ts';
@@ -29,6 +30,8 @@ const view = ({ path, size, etag, modifiedAt }: FileEntry) => ({
 
 async function receive(c: ApiContext, path: string): Promise<{ file: FileEntry; isNew: boolean }> {
   const files = filesOf(c);
+  const replaced = async () => (await files.stat(path))?.size ?? 0;
+  await requireRoomForFile(c.env, c.var.tenant, c.req.header('content-length'), replaced);
   const writer = await files.create(path);
   const before = files.stat(path);
   try {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { maskSecrets } from '../../core/access/masking.ts';
 import { Fault } from '../../core/fault.ts';
 import { runFilter } from '../../core/model/filters.ts';
 import { productionLaunch } from '../../core/model/launch.ts';
@@ -66,15 +67,17 @@ export const runRoutes = router()
   .get('/runs/:id/snapshot', async (c) => {
     const run = await runRecord(c, c.req.param('id'));
     const { definition, version, pins } = await c.var.tenant.runs.savedJob(run.jobVersionId);
-    return Response.json({
-      version,
-      definition,
-      pins: { projects: Object.fromEntries(pins.projects), datasets: Object.fromEntries(pins.datasets) },
-      timeZone: run.frozen?.timeZone,
-      environments: Object.fromEntries(run.frozen?.environments ?? []),
-      dateRange: run.dateRange,
-      variables: viewVariables(run.givenVariables ?? {}),
-    });
+    return Response.json(
+      maskSecrets({
+        version,
+        definition,
+        pins: { projects: Object.fromEntries(pins.projects), datasets: Object.fromEntries(pins.datasets) },
+        timeZone: run.frozen?.timeZone,
+        environments: Object.fromEntries(run.frozen?.environments ?? []),
+        dateRange: run.dateRange,
+        variables: viewVariables(run.givenVariables ?? {}),
+      }),
+    );
   })
   .post('/runs/:id/retry', async (c) => {
     const { definition = 'current' } = await bodyOf(c, retryBody);

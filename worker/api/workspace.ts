@@ -3,6 +3,7 @@ import { Fault } from '../../core/fault.ts';
 import { pageQuery } from '../../core/model/filters.ts';
 import { schedule } from '../../core/model/schedule.ts';
 import { deactivation, instant, tenantSettings } from '../../core/model/tenant.ts';
+import { measureStorage } from '../access/storage.ts';
 import { bodyOf } from './body.ts';
 import { queryOf, router } from './context.ts';
 
@@ -34,6 +35,7 @@ export const workspaceRoutes = router()
     );
     return c.json(await c.var.tenant.tenant.describe());
   })
+  .get('/storage', async (c) => c.json(await measureStorage(c.env, c.var.tenant)))
   .get('/usage', async (c) => c.json(await c.var.tenant.tenant.usage()))
   .get('/usage/time', async (c) => c.json(await c.var.tenant.tenant.timeUsage(queryOf(c, whichMonth).month)))
   .get('/usage/forecast', async (c) => c.json(await c.var.tenant.tenant.forecast()))

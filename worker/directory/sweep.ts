@@ -4,13 +4,13 @@ import pLimit from 'p-limit';
 import type { Env } from '../env.ts';
 import { forgetWhatHasLapsed } from '../sign-in/throttle.ts';
 import { tenantClient } from '../tenant-client.ts';
+import { finishErasures } from './erase.ts';
 import { tenants } from './tables.ts';
 
 const tenantsPerSweep = 5000;
 
 /** Wakes each tenant that had something to do by now, in case its alarm was lost. An idle tenant is never touched. */
 export async function sweep(env: Env) {
-  await forgetWhatHasLapsed(env);
   const due = await drizzle(env.DB)
     .select({ id: tenants.id })
     .from(tenants)
@@ -23,4 +23,6 @@ export async function sweep(env: Env) {
       .revive()
       .catch((error) => console.error({ message: 'A tenant could not be woken.', tenantId: id, error: String(error) })),
   );
+  await forgetWhatHasLapsed(env);
+  await finishErasures(env);
 }

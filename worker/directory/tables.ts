@@ -8,8 +8,10 @@ export const tenants = sqliteTable(
     createdAt: integer('created_at').notNull(),
     /** Never later than the tenant's earliest timer; null while it has none. */
     dueAt: integer('due_at'),
+    /** Set from an erasure until the sweep has made sure that nothing is left. */
+    erasedAt: integer('erased_at'),
   },
-  (table) => [index('tenants_by_due_time').on(table.dueAt)],
+  (table) => [index('tenants_by_due_time').on(table.dueAt), index('tenants_by_erasure').on(table.erasedAt)],
 );
 
 export const apiKeys = sqliteTable('api_keys', {

@@ -1,4 +1,4 @@
-import { asc, eq, gt } from 'drizzle-orm';
+import { and, asc, eq, gt, isNull } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import { Fault } from '../../core/fault.ts';
 import type { TenantSettings } from '../../core/model/tenant.ts';
@@ -13,7 +13,7 @@ import { memberships, tenants } from './tables.ts';
 export async function createTenant(env: Env, settings: TenantSettings) {
   const id = newId();
   const key = newKey();
-  await tenantClient(env, id).tenant.create(id, newSecret(), settings, key.id);
+  await tenantClient(env, id).object().create(id, newSecret(), settings, key.id);
   const db = drizzle(env.DB);
   const createdAt = Date.now();
   await db.batch([db.insert(tenants).values({ id, name: settings.name, createdAt }), registerKey(env, id, key.hash)]);
@@ -24,7 +24,7 @@ export async function createTenant(env: Env, settings: TenantSettings) {
 export async function createTenantOf(env: Env, settings: TenantSettings, email: string) {
   const id = newId();
   const tenant = tenantClient(env, id);
-  await tenant.tenant.create(id, newSecret(), settings);
+  await tenant.object().create(id, newSecret(), settings);
   await tenant.members.put(email, { role: 'owner' });
   const db = drizzle(env.DB);
   await db.batch([
@@ -36,7 +36,11 @@ export async function createTenantOf(env: Env, settings: TenantSettings, email: 
 
 /** For an id from outside: naming an object is enough to create it, so the directory is asked first. */
 export async function existingTenant(env: Env, id: string) {
-  const found = await drizzle(env.DB).select({ id: tenants.id }).from(tenants).where(eq(tenants.id, id)).get();
+  const found = await drizzle(env.DB)
+    .select({ id: tenants.id })
+    .from(tenants)
+    .where(and(eq(tenants.id, id), isNull(tenants.erasedAt)))
+    .get();
   if (!found) throw new Fault('not-found', 'There is no such tenant.', { status: 404 });
   return tenantClient(env, id);
 }
@@ -49,7 +53,7 @@ export async function listTenants(env: Env, request: PageRequest) {
   const rows = await drizzle(env.DB)
     .select()
     .from(tenants)
-    .where(gt(tenants.id, request.cursor ?? ''))
+    .where(and(gt(tenants.id, request.cursor ?? ''), isNull(tenants.erasedAt)))
     .orderBy(asc(tenants.id))
     .limit(request.limit + 1);
   return pageOf(

@@ -81,6 +81,9 @@ export async function unseal(name: string, stored: StoredConnection, keys: Keys)
   return mapSecrets(masked(stored), (_, path) => secrets.get(path.join('.'))!);
 }
 
+export const resealed = async (name: string, sealed: string, { tenantId, encryptionKey }: Keys) =>
+  encrypt(await decrypt(sealed, encryptionKey, [tenantId, name]), encryptionKey, [tenantId, name]);
+
 function secretValues(connection: Connection): string[] {
   const values: string[] = [];
   mapSecrets(connection, (secret) => String(values.push(secret)));

@@ -7,7 +7,10 @@ export async function runChore(tenant: TenantClient, work: Work) {
   const id = await tenant.tasks.startChore(work);
   for (;;) {
     const settled = await tenant.object().awaitChore(id, 60_000);
-    if (settled && 'cause' in settled) throw new Fault(settled.cause.code, settled.cause.message);
+    if (settled && 'cause' in settled) {
+      const { code, message } = settled.cause;
+      throw new Fault(code, message, code === 'storage-full' ? { status: 413 } : {});
+    }
     if (settled) return settled;
   }
 }

@@ -1,5 +1,6 @@
 import { Fault } from '../../core/fault.ts';
 import type { TaskOutcome, Work } from '../../core/runs/task.ts';
+import { withinStorageLimit } from '../access/storage.ts';
 import { performCleanUp } from './clean-up.ts';
 import type { Performer, TaskContext } from './context.ts';
 import { performExport } from './export.ts';
@@ -39,5 +40,5 @@ const performers: { [Kind in Work['kind']]?: Performer<Kind> } = {
 export function perform(context: TaskContext): Promise<TaskOutcome> {
   const performer = performers[context.work.kind] as Performer<Work['kind']> | undefined;
   if (!performer) throw new Fault('unsupported', `Nothing performs "${context.work.kind}".`);
-  return performer(context.work, context);
+  return withinStorageLimit(context, () => performer(context.work, context));
 }

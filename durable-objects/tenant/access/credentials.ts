@@ -1,4 +1,4 @@
-import { and, asc, count, eq, gt, sql } from 'drizzle-orm';
+import { and, asc, count, eq, gt, type SQL, sql } from 'drizzle-orm';
 import { covers, forbidden, isAtLeast, lowerOf } from '../../../core/access/rights.ts';
 import { Fault, invalidDefinition } from '../../../core/fault.ts';
 import type { KeyRequest, KeyView } from '../../../core/model/access.ts';
@@ -21,7 +21,11 @@ export const credentialRows = rowsOf(credentials, 'id');
 const isKey = eq(credentials.kind, 'key');
 const heldBy = (holder: string) => eq(credentials.holder, holder);
 
-export const revokeAllOf = (holder: string) => void db.delete(credentials).where(heldBy(holder)).run();
+function revoke(tx: Transaction, which: SQL) {
+  if (db.delete(credentials).where(which).returning().all().length > 0) tx.effects.hasEndedAccess = true;
+}
+
+export const revokeAllOf = (tx: Transaction, holder: string) => revoke(tx, heldBy(holder));
 
 const viewKey = ({ id, holder, record }: Credential): KeyView => ({
   id,
@@ -97,7 +101,7 @@ function revokeKey(tx: Transaction, id: string) {
   const holderRole = (findDefinition('member', key.holder) ?? getDefinition('service account', key.holder)).role;
   const role = lowerOf(key.record.role, holderRole);
   if (!isAtLeast(caller.role, role)) throw forbidden(`Revoking this key needs the role ${role}.`);
-  credentialRows.remove({ id });
+  revoke(tx, eq(credentials.id, id));
   noteForAudit(tx, { holder: key.holder, name: key.record.name });
 }
 
@@ -117,5 +121,5 @@ export const sessionOperations = {
     audit(tx, { name: email, key: id }, action, 'done');
     return true;
   },
-  close: (_: Transaction, id: string) => credentialRows.remove({ id }),
+  close: (tx: Transaction, id: string) => revoke(tx, eq(credentials.id, id)),
 };

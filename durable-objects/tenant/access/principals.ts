@@ -50,7 +50,7 @@ const principalOperations = <Noun extends Kind>(kind: Noun) => ({
     requireRank(tx, getDefinition(kind, name));
     removeDefinition(kind, name);
     requireAnOwner();
-    revokeAllOf(name);
+    revokeAllOf(tx, name);
   },
 });
 

@@ -1,6 +1,7 @@
 import type { Json } from '../../../core/json.ts';
 import { type Claim, type LogLine, leaseMs, needsOf, type TaskMessage } from '../../../core/runs/task.ts';
 import { isLogged } from '../../../core/workflow/turn.ts';
+import { storageLimit } from '../access/storage.ts';
 import { findDefinition } from '../definitions.ts';
 import { writeLog } from '../runs/log.ts';
 import { findRun } from '../runs/store.ts';
@@ -38,6 +39,7 @@ export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessag
     work,
     run,
     timeZone,
+    hasStorageLimit: storageLimit(tx) !== null,
     createdAt,
     versions,
     connections,

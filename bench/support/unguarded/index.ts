@@ -1,0 +1,24 @@
+import { router } from '../../../worker/api/context.ts';
+import { fileRoutes } from '../../../worker/api/files.ts';
+import { jobRoutes } from '../../../worker/api/jobs.ts';
+import real from '../../../worker/index.ts';
+import { tenantClient } from '../../../worker/tenant-client.ts';
+
+// biome-ignore lint/performance/noBarrelFile: the runtime finds object classes among the main module's exports
+export * from '../../../worker/index.ts';
+
+const unguarded = router()
+  .basePath('/unguarded/api/v1')
+  .use((c, next) => {
+    c.set('tenant', tenantClient(c.env, c.req.header('millrace-tenant')));
+    return next();
+  })
+  .route('/jobs', jobRoutes)
+  .route('/files', fileRoutes);
+
+/** The real Worker and, for comparison only, some of its routes again with no check and no audit. */
+export default {
+  ...real,
+  fetch: (request, env, context) =>
+    (request.url.includes('/unguarded/') ? unguarded : real).fetch(request, env, context),
+};

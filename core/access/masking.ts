@@ -1,0 +1,46 @@
+import { mask } from '../model/connection.ts';
+
+// Real secrets belong in connections. This is for those that somebody has typed into a job all the same.
+
+const secretName =
+  /passw(?:or)?d|passphrase|secret|token(?!s)|authorization|cookie|credential|signature|(?:api|access|private|subscription|functions)[-_]?key|^(?:sig|pwd|auth)$/i;
+
+/** The parts of a definition whose keys a user names, and whose values go to another system. */
+const holders = new Set(['headers', 'params', 'variables', 'body']);
+
+const isPlaceholder = (text: string) => /^(?:\w+ )?\$\{[^}]*\}$/.test(text);
+
+/** Hides Millrace's keys, bearer tokens, and the passwords and secret parameters of URLs. */
+export const maskText = (text: string) =>
+  text
+    .replace(/\bmr_[\w-]{43}/g, mask)
+    .replace(/\b(Bearer )(?=[\w.~+/=-]{16})[\w.~+/=-]+/g, `$1${mask}`)
+    .replace(/(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,500}@/g, `$1${mask}@`)
+    .replace(/([?&])([\w.-]{1,100})=([^\s&#"']+)/g, (whole, mark, name, value) =>
+      secretName.test(name) && !isPlaceholder(value) ? `${mark}${name}=${mask}` : whole,
+    );
+
+function maskValue(value: unknown, isHeld: boolean, isSecret: boolean): unknown {
+  if (typeof value === 'string') {
+    if (isSecret) return value === '' || isPlaceholder(value) ? value : mask;
+    return isHeld ? maskText(value) : value;
+  }
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, isHeld, isSecret));
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => {
+      // A step may be named "body" or "params", and holds nothing for that.
+      if (key === 'steps' && !isHeld && typeof inner === 'object') return [key, maskEach(inner)];
+      return [
+        key,
+        maskValue(inner, isHeld || holders.has(key) || key === 'url', isSecret || (isHeld && secretName.test(key))),
+      ];
+    }),
+  );
+}
+
+const maskEach = (named: object) =>
+  Object.fromEntries(Object.entries(named).map(([name, value]) => [name, maskValue(value, false, false)]));
+
+/** For a job, an environment or a run's snapshot. */
+export const maskSecrets = <Definition>(definition: Definition) => maskValue(definition, false, false) as Definition;

@@ -1,0 +1,39 @@
+import { createMiddleware } from 'hono/factory';
+import { Fault } from '../../core/fault.ts';
+import type { ApiEnv } from '../api/context.ts';
+import type { Env } from '../env.ts';
+import { keysIn } from '../secrets/cipher.ts';
+
+/** Nothing that the API sends may be run, framed, or read by another site. */
+const headers = Object.entries({
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'; sandbox",
+  'x-content-type-options': 'nosniff',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+});
+
+const isStrong = (secret: string) => secret.length >= 32 && new Set(secret).size >= 10 && !/\s/.test(secret);
+
+function weaknessOf({ OPERATOR_KEY = '', ENCRYPTION_KEY = '' }: Partial<Env>): string | undefined {
+  const keys = keysIn(ENCRYPTION_KEY);
+  const weak = !isStrong(OPERATOR_KEY) ? 'OPERATOR_KEY' : !isStrong(keys[0]!) && 'ENCRYPTION_KEY';
+  if (weak) return `${weak} is missing or weak. It needs 32 random characters or more: openssl rand -hex 32`;
+  return keys.includes(OPERATOR_KEY) ? 'OPERATOR_KEY and ENCRYPTION_KEY must differ.' : undefined;
+}
+
+let checked: Env | undefined;
+
+function requireStrongSecrets(env: Env) {
+  const weakness = env !== checked && weaknessOf(env);
+  if (weakness) throw new Fault('weak-secret', weakness, { status: 503 });
+  checked = env;
+}
+
+export const safeguards = createMiddleware<ApiEnv>(async (c, next) => {
+  requireStrongSecrets(c.env);
+  await next();
+  if (c.res.webSocket) return;
+  for (const [name, value] of headers) c.res.headers.set(name, value);
+  if (c.req.url.startsWith('https:')) c.res.headers.set('strict-transport-security', 'max-age=31536000');
+});

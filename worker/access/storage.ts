@@ -1,0 +1,64 @@
+import { Fault } from '../../core/fault.ts';
+import { builtInConnections } from '../../core/model/connection.ts';
+import type { TaskOutcome } from '../../core/runs/task.ts';
+import { builtInConnector } from '../connectors/built-in.ts';
+import { connectorContext } from '../connectors/task-connection.ts';
+import type { Env } from '../env.ts';
+import type { TaskContext } from '../tasks/context.ts';
+import type { TenantClient } from '../tenant-client.ts';
+
+export async function* builtInFiles(env: Env, tenantId: string) {
+  for (const connection of builtInConnections) {
+    const files = builtInConnector(connection, connectorContext(env, tenantId));
+    for await (const file of files.list!('', Infinity)) yield { connection, files, file };
+  }
+}
+
+/** Counts what users can see and delete, so that deleting makes room at once. Older versions are retention's affair. */
+export async function measureStorage(env: Env, tenant: TenantClient) {
+  const { datasets, limit } = await tenant.storage.describe();
+  let files = 0;
+  for await (const { file } of builtInFiles(env, tenant.id)) files += file.size;
+  return { datasets, files, used: datasets + files, limit };
+}
+
+/** What does not grow is always let through, so a tenant that is over its limit can still shrink. */
+async function requireRoom(env: Env, tenant: TenantClient, growth: number) {
+  if (growth <= 0) return;
+  const { used, limit } = await measureStorage(env, tenant);
+  if (limit === null || used + growth <= limit) return;
+  const message = `The workspace holds ${used} bytes, and this would take it past its limit of ${limit}.`;
+  throw new Fault('storage-full', `${message} Delete datasets or files, or ask the operator for more.`, {
+    status: 413,
+  });
+}
+
+/** For a file that is about to take the place of one of `replaced` bytes. */
+export async function requireRoomForFile(
+  env: Env,
+  tenant: TenantClient,
+  length: string | undefined,
+  replaced: () => Promise<number>,
+) {
+  if ((await tenant.storage.limit()) === null) return;
+  if (length === undefined)
+    throw new Fault('length-needed', 'Under a storage limit, a file needs a Content-Length.', { status: 400 });
+  await requireRoom(env, tenant, Number(length) - (await replaced()));
+}
+
+/** An export's size is not known beforehand, so the one that crosses the limit is still written. */
+export async function withinStorageLimit(context: TaskContext, perform: () => Promise<TaskOutcome>) {
+  const { env, tenant, work, versions, checkpoint, hasStorageLimit } = context;
+  if (!hasStorageLimit) return perform();
+  if (work.kind === 'export' && work.target.connection === 'exports' && checkpoint === undefined)
+    await requireRoom(env, tenant, 1);
+  const outcome = await perform();
+  const written = ('versions' in outcome && outcome.versions) || [];
+  const before = (dataset: string) => versions.find((version) => version.dataset === dataset)?.byteSize ?? 0;
+  await requireRoom(
+    env,
+    tenant,
+    written.reduce((sum, { dataset, byteSize }) => sum + byteSize - before(dataset), 0),
+  );
+  return outcome;
+}

@@ -1,0 +1,90 @@
+import { makeZip } from 'client-zip';
+import YAML from 'yaml';
+import { z } from 'zod';
+import { maskSecrets } from '../../core/access/masking.ts';
+import { Fault } from '../../core/fault.ts';
+import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
+import { fileBytes, writerFor } from '../../engine/library/export-rows.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import { builtInFiles } from '../access/storage.ts';
+import { eraseTenant } from '../directory/erase.ts';
+import { listAudit } from '../history/audit.ts';
+import { listRuns } from '../history/read.ts';
+import { masked } from '../secrets/connection-secrets.ts';
+import type { TenantClient } from '../tenant-client.ts';
+import { bodyOf, definitionResponse } from './body.ts';
+import { type ApiContext, router, storeOf } from './context.ts';
+
+type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
+
+async function byName<Item extends { name: string }>(list: List<Item>, pick: (item: Item) => unknown) {
+  const entries: [string, unknown][] = [];
+  for await (const item of everyItem(list)) entries.push([item.name, await pick(item)]);
+  return Object.fromEntries(entries);
+}
+
+const asSaved = ({ definition }: { definition: unknown }) => definition;
+
+/** In the shape of a definitions file. */
+const definitionsOf = async ({ calendars, environments, connections, events, projects, jobs }: TenantClient) => ({
+  calendars: await byName(calendars.list, asSaved),
+  environments: await byName(environments.list, ({ definition }) => maskSecrets(definition)),
+  connections: await byName(connections.list, ({ definition }) => maskSecrets(masked(definition))),
+  events: await byName(events.list, asSaved),
+  projects: await byName(projects.list, async ({ name }) => (await projects.get(name)).definition),
+  jobs: await byName(jobs.list, async ({ name }) => maskSecrets(await jobs.get(name))),
+});
+
+async function* jsonLines(list: List<unknown>) {
+  for await (const item of everyItem(list)) yield `${JSON.stringify(item)}\n`;
+}
+
+async function* entriesOf(c: ApiContext) {
+  const { tenant } = c.var;
+  const store = storeOf(c);
+  const datasets: [string, { file: string }][] = [];
+  for await (const { name: dataset } of everyItem(tenant.datasets.list)) {
+    const version = await tenant.datasets.version(dataset);
+    const name = `datasets/${dataset}.parquet`;
+    datasets.push([dataset, { file: name }]);
+    const rows = scanRows(store, await readManifest(store, version));
+    yield { name, input: fileBytes(writerFor(version.columns, {}, name), rows) };
+  }
+  let inbox: object | undefined;
+  for await (const { connection, files, file } of builtInFiles(c.env, tenant.id)) {
+    const found = await files.download(file.path);
+    if (!found) continue;
+    if (connection === 'inbox') inbox = { '': 'inbox' };
+    yield { name: `${connection}/${file.path}`, input: found.body, lastModified: file.modifiedAt };
+  }
+  const definitions = { datasets: Object.fromEntries(datasets), inbox, ...(await definitionsOf(tenant)) };
+  yield { name: 'millrace.yaml', input: YAML.stringify(definitions, { aliasDuplicateObjects: false }) };
+  const workspace = {
+    ...(await tenant.tenant.describe()),
+    members: await byName(tenant.members.list, asSaved),
+    serviceAccounts: await byName(tenant.serviceAccounts.list, asSaved),
+  };
+  yield { name: 'workspace.json', input: JSON.stringify(workspace, null, 2) };
+  await Promise.all([tenant.object().flushHistory(), tenant.object().flushAudit()]);
+  yield { name: 'runs.ndjson', input: jsonLines((page) => listRuns(c.env, tenant.id, page).then(maskSecrets)) };
+  yield { name: 'audit.ndjson', input: jsonLines((page) => listAudit(c.env, tenant.id, page)) };
+}
+
+/** Taking everything out, and leaving. */
+export const tenantExportRoutes = router()
+  .get('/definitions', async (c) => definitionResponse(c, await definitionsOf(c.var.tenant)))
+  .get('/export', (c) =>
+    c.body(makeZip(entriesOf(c)), 200, {
+      'content-type': 'application/zip',
+      'content-disposition': 'attachment; filename="millrace-workspace.zip"',
+    }),
+  )
+  .post('/erase', async (c) => {
+    const { tenant } = c.var;
+    const { name } = await bodyOf(c, z.strictObject({ name: z.string() }));
+    if (name !== (await tenant.tenant.describe()).name)
+      throw new Fault('not-confirmed', "To erase the workspace for good, give the workspace's name exactly.");
+    await eraseTenant(c.env, tenant.id, (await tenant.access.caller()).name);
+    return c.body(null, 204);
+  });
