@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { until } from '../support/api-client.ts';
+import { faultyLink } from '../support/loopback.ts';
 import { failingWith, settledDeliveries } from '../support/notifications.ts';
 import { startServer } from '../support/server.ts';
 import { allowHosts, password, ports, servicesFile } from './services.ts';
@@ -56,6 +57,16 @@ test('a 4xx is tried again and a 5xx is not, and neither holds up other mail', a
   ]);
   expect(log[1].message).toContain('550 No such user');
   expect(addresses.map((address) => received(address).length)).toEqual([1, 0, 1]);
+});
+
+test('a connection that drops in the middle of a mail is tried again', async () => {
+  const link = await faultyLink(ports.plainSmtp);
+  onTestFinished(link.close);
+  link.cut = (bytes) => link.cuts === 0 && bytes.includes('Subject:');
+  const { t } = await failFor(`smtp://127.0.0.1:${link.port}`, ['cut@example.com']);
+  const [{ attempts }] = await settledDeliveries(t);
+  expect(attempts.map(({ code }) => code)).toEqual(['unreachable', 'delivered']);
+  expect(received('cut@example.com')).toHaveLength(1);
 });
 
 test.each([

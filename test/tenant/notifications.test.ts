@@ -174,6 +174,16 @@ describe('retries', () => {
       expect(logOf(sim).map(({ state }) => state)).toEqual(['pending', 'pending', 'delivered']);
     }));
 
+  test('a retry by hand waits for no backoff', () =>
+    withMembers({}, async (sim, world) => {
+      sim.save('j', telling('webhook'));
+      world.answer = () => verdict(world.sent.length === 1 ? 'slow-down' : 'none', durationMs('1d'));
+      await sim.run('j');
+      sim.deliveries.retry(logOf(sim)[0].id);
+      await sim.pass();
+      expect(logOf(sim)[0].state).toBe('delivered');
+    }));
+
   test('a delivery outlives runners that die', () =>
     withMembers({}, async (sim, world) => {
       sim.save('j', telling('webhook'));

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { connect as connectSecurely } from 'node:tls';
 import { createTransport } from 'nodemailer';
 import { Fault } from '../../core/fault.ts';
 import { reachableHost } from '../../core/private-address.ts';
@@ -38,10 +39,13 @@ function faultOf(error: unknown): Fault {
 export async function sendBySmtp(letter: Letter, smtpUrl: string, allowedHosts: string | undefined) {
   const server = serverAt(smtpUrl, allowedHosts);
   // Left to itself the library would connect to an address, and the runtime would check the certificate against that.
-  const connection = connect(server.port, server.host);
+  const { host, port, secure } = server;
+  const connection = secure ? connectSecurely({ host, port }) : connect({ host, port });
+  // The runtime adds a timeout listener with each write, and would warn of a leak.
+  connection.setMaxListeners(0);
   try {
-    await within(connectTimeoutMs, once(connection, 'connect'));
-    await within(conversationMs, createTransport({ ...server, connection }).sendMail(letter));
+    await within(connectTimeoutMs, once(connection, secure ? 'secureConnect' : 'connect'));
+    await within(conversationMs, createTransport({ ...server, connection, secured: secure }).sendMail(letter));
   } catch (error) {
     throw faultOf(error);
   } finally {

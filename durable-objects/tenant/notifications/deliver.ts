@@ -58,7 +58,7 @@ function end(delivery: Delivery, state: DeliveryState, status: Cause) {
   deliveryRows.put({ ...delivery, state, dueAt: null, record });
 }
 
-export function enqueue(tx: Transaction, delivery: Omit<Delivery, 'state' | 'dueAt'>) {
+function enqueue(tx: Transaction, delivery: Omit<Delivery, 'state' | 'dueAt'>) {
   const { destination, record } = delivery;
   if (backlogOf.get({ destination })!.size >= mostPending) {
     const message = `Dropped for a newer message: ${mostPending} were waiting for this destination.`;
@@ -66,6 +66,13 @@ export function enqueue(tx: Transaction, delivery: Omit<Delivery, 'state' | 'due
   }
   deliveryRows.put({ ...delivery, state: 'pending', dueAt: tx.now, record: { ...record, status: queued, tries: 0 } });
   planDestination(destination);
+}
+
+/** Whoever asks has probably mended the other side, so its destination is left alone no longer. */
+export function sendAgain(tx: Transaction, delivery: Delivery) {
+  const destination = destinationRows.get({ key: delivery.destination });
+  if (destination) destinationRows.put({ ...destination, notBefore: 0 });
+  enqueue(tx, delivery);
 }
 
 /** Only rows and a timer are written here, so that nothing of a delivery happens in the transaction of a run. */

@@ -7,7 +7,7 @@ import { instantText } from '../../../core/workflow/view.ts';
 import { db } from '../database.ts';
 import { type Delivery, deliveries } from '../tables/deliveries.ts';
 import type { Transaction } from '../transaction.ts';
-import { deliveryRows, enqueue } from './deliver.ts';
+import { deliveryRows, sendAgain } from './deliver.ts';
 
 const viewDelivery = ({
   id,
@@ -54,7 +54,7 @@ function retry(tx: Transaction, id: string) {
   if (!delivery) throw new Fault('not-found', `There is no delivery "${id}".`, { status: 404 });
   if (delivery.state === 'delivered')
     throw new Fault('already-delivered', 'This message has been delivered.', { status: 409 });
-  enqueue(tx, delivery);
+  sendAgain(tx, delivery);
   return viewDelivery(deliveryRows.get({ id })!);
 }
 
