@@ -19,6 +19,12 @@ const requests = {
   'filter, compute and lookup': { project: revenue.project, step: 3 },
   'the whole main job': { project: revenue.project },
   'four cleaning steps on text': { project: { base: 'tickets', steps: tidying } },
+  'a lookup in another million': {
+    project: {
+      base: 'orders',
+      steps: [{ type: 'lookup', dataset: 'tickets', on: { id: 'id' }, columns: ['contact'] }],
+    },
+  },
   'a pivot': { project: { base: 'orders', steps: [pivot] } },
 };
 

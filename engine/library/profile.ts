@@ -26,7 +26,11 @@ export class Tally {
   readonly #histogram = new Array<number>(bins).fill(0);
   readonly #field: Field;
 
-  constructor(field: Field) {
+  /** Text is a slice of its part's whole dictionary, which `kept` lets go of by copying. */
+  constructor(
+    field: Field,
+    private readonly kept: (text: string) => string = (text) => structuredClone(text),
+  ) {
     this.#field = field;
   }
 
@@ -79,8 +83,7 @@ export class Tally {
     const counts = this.#counts;
     if (!counts) return;
     const known = counts.get(key);
-    // Text is a slice of its part's whole dictionary, which a copy lets go of.
-    counts.set(known === undefined && typeof key === 'string' ? structuredClone(key) : key, (known ?? 0) + times);
+    counts.set(known === undefined && typeof key === 'string' ? this.kept(key) : key, (known ?? 0) + times);
     if (known === undefined && typeof key === 'string') this.#characters += key.length;
     this.#distinct = counts.size;
     if (counts.size > mostDistinct || this.#characters > mostCountedCharacters) this.#counts = undefined;

@@ -20,7 +20,8 @@ const mostShownBytes = 8 << 20;
 
 function profilesOf(schema: Schema, batches: Batch[]) {
   return schema.map((field, at) => {
-    const tally = new Tally(field);
+    // The batches outlive the tally, so it need not copy their text.
+    const tally = new Tally(field, (text) => text);
     for (const { columns } of batches) tally.add(columns[at]!);
     if (tally.hasSpread) for (const { columns } of batches) tally.addToHistogram(columns[at] as NumericColumn);
     return tally.result();

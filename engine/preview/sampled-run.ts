@@ -11,6 +11,7 @@ import { surroundingsOfPlan } from '../plan/signature.ts';
 import { partTest } from '../plan/skip-parts.ts';
 import { rowCountOf, slicePart, type Table, tableOfVersion } from '../plan/table.ts';
 import { resumable, type WorkspaceOptions } from '../spill/workspace.ts';
+import { narrowSides } from './narrow-sides.ts';
 
 /** All the steps of `project` run, on its inputs or on samples of them. */
 export interface Trial extends Pick<Plan, 'project' | 'variable' | 'now' | 'timeZone'> {
@@ -43,7 +44,7 @@ function sampleOf({ schema, parts }: Table, rowCount = defaultSampleRows(schema)
 const onlyWarning = (step: RecipeStep): RecipeStep =>
   step.type === 'checks' ? { ...step, checks: step.checks.map((check) => ({ ...check, onFailure: 'warn' })) } : step;
 
-/** The other side of a lookup or join stays whole, or rows would seem to have no match. */
+/** The other side of a lookup or join is not sampled, or rows would seem to have no match. */
 function samplePlan(whole: Plan, sampleRows: number | undefined): { plan: Plan; rowsUsed: Map<string, number> } {
   const { project, tables, now, timeZone } = whole;
   const steps = project.steps.filter(({ muted }) => !muted);
@@ -88,7 +89,7 @@ export async function runSampled<Result>(
   const outcome = await resumable(
     { workBytes, ...options },
     undefined,
-    async (_, workspace) => read(await openPlan(plan, state, workspace)),
+    async (_, workspace) => read(await openPlan(await narrowSides(plan, workspace), state, workspace)),
     () => {
       const advice = 'Ask for fewer "sampleRows" or an earlier step, or run the project in a job.';
       throw new Fault('preview-too-large', `This is too much work for a preview. ${advice}`);

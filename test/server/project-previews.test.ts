@@ -90,6 +90,24 @@ test('the other side of a lookup is never sampled', async () => {
   expect(reports[0].matchRate).toBe(1);
 });
 
+test.each(['lookup', 'join'])('a %s finds its matches anywhere in a large dataset', async (type) => {
+  await tenant.upload('wanted', 'key\n299999\n-1\n7\n150000\n7\n');
+  const { rows } = await preview('wanted', [{ type, dataset: 'big', on: { key: 'n' }, columns: ['g'] }]);
+  const all = [
+    [299_999, 2],
+    [-1, null],
+    [7, 1],
+    [150_000, 0],
+    [7, 1],
+  ];
+  expect(rows).toEqual(type === 'lookup' ? all : all.toSpliced(1, 1));
+  const none = [
+    { type: 'filter', keep: 'key = 0' },
+    { type, dataset: 'big', on: { key: 'n' } },
+  ];
+  expect((await preview('wanted', none)).rows).toEqual([]);
+});
+
 test('a join that explodes is cut short', async () => {
   const join = { type: 'join', dataset: 'big', on: { g: 'g' }, columns: [] };
   const answer = await preview('big', [{ type: 'select', columns: ['g'] }, join], { sampleRows: 40 });

@@ -1,0 +1,76 @@
+import { batchFromRows } from '../../core/columns/build.ts';
+import type { Batch, Column, Schema } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
+import { checkSteps } from '../../core/recipe/check-recipe.ts';
+import { type JoinFields, type JoinLayout, joinLayout, keepsUnmatchedRight } from '../../core/recipe/join-layout.ts';
+import { StepScope } from '../../core/recipe/step-scope.ts';
+import { KeyIndex } from '../keys/key-index.ts';
+import { ascendingRows } from '../keys/radix-sort.ts';
+import { openPlan, type Plan } from '../plan/plan.ts';
+import { positionOf } from '../plan/rows.ts';
+import { surroundingsOfPlan } from '../plan/signature.ts';
+import { rowCountOf, type Table, type TablePart } from '../plan/table.ts';
+import { tightened } from '../spill/held.ts';
+import type { Workspace } from '../spill/workspace.ts';
+import { comparable } from '../steps/joining/join-keys.ts';
+
+/** A side with fewer rows costs less to hold than to narrow. */
+const largeSide = 100_000;
+
+const keyColumns = (
+  step: JoinFields,
+  { keys }: JoinLayout,
+  side: 'left' | 'right',
+  schema: Schema,
+  batch: Batch,
+): Column[] => keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
+
+/** The rows of the step's dataset whose keys reach the step; undefined if those keys are too many to hold. */
+async function narrowed(plan: Plan, at: number, step: JoinFields, workspace: Workspace): Promise<Table | undefined> {
+  const steps = [...plan.project.steps.slice(0, at), { type: 'select' as const, columns: Object.keys(step.on!) }];
+  const left = await openPlan({ ...plan, project: { ...plan.project, steps } }, {}, workspace);
+  const layout = joinLayout(step, new StepScope(left.schema, surroundingsOfPlan(plan)))!;
+  const wanted = new KeyIndex();
+  let rowCount = 0;
+  for await (const batch of left.batches()) {
+    wanted.add(keyColumns(step, layout, 'left', left.schema, batch), batch.rowCount);
+    rowCount += batch.rowCount;
+    if (rowCount > largeSide || wanted.byteSize > workspace.memoryBytes) return undefined;
+  }
+
+  const { schema, parts } = plan.tables.get(step.dataset)!;
+  const keyFields = schema.filter(({ name }) => layout.keys.some(({ right }) => right === name));
+  const narrow = (part: TablePart): TablePart => ({
+    ...part,
+    async fetch(fields) {
+      const keys = (await part.fetch(keyFields))();
+      const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
+      const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);
+      if (rows.length === 0) return () => batchFromRows(fields, []);
+      const decode = await part.fetch(fields);
+      return () => tightened(takeBatch(decode(), rows));
+    },
+  });
+  return { schema, parts: parts.map(narrow) };
+}
+
+/** Leaves out of each large lookup or join dataset the rows that the sample cannot match. No result row changes. */
+export async function narrowSides(whole: Plan, workspace: Workspace): Promise<Plan> {
+  const plan = { ...whole, tables: new Map(whole.tables) };
+  const { steps } = plan.project;
+  const checked = checkSteps(steps, plan.start!.table.schema, surroundingsOfPlan(plan));
+  for (const [at, step] of steps.entries()) {
+    if ((step.type !== 'lookup' && step.type !== 'join') || step.muted) continue;
+    const isShared = steps.some(
+      (other) => other !== step && !other.muted && 'dataset' in other && other.dataset === step.dataset,
+    );
+    if (isShared || Object.keys(step.on ?? {}).length === 0 || step.match === 'fuzzy' || keepsUnmatchedRight(step))
+      continue;
+    // After a pivot the step may prove broken, which the run itself must be the one to report.
+    if (!checked[at]!.output) continue;
+    const table = rowCountOf(plan.tables.get(step.dataset)!) > largeSide && (await narrowed(plan, at, step, workspace));
+    if (table) plan.tables.set(step.dataset, table);
+    workspace.unpin();
+  }
+  return plan;
+}
