@@ -4,7 +4,7 @@ import type { ByteSource } from '../engine/byte-source.ts';
 import { joinBytes } from '../engine/formats/containers/sources.ts';
 import { sha256 } from '../engine/library/digest.ts';
 import { chunksOf } from './connectors/body.ts';
-import { rangedSource } from './connectors/ranged-source.ts';
+import { bucketRanges, rangedSource } from './connectors/ranged-source.ts';
 import { deleteUnder, tenantPrefix } from './tenant-store.ts';
 
 export const stagedPrefix = 'uploads/';
@@ -120,11 +120,12 @@ export function stagedSource(
       const offset = Math.max(0, from - start);
       const length = Math.min(partSize, from + wanted - start) - offset;
       start += partSize;
-      if (length <= 0) continue;
-      const object = await bucket.get(keyOf(tenantId, id, index + 1), { range: { offset, length } });
-      if (object?.size !== partSize)
-        throw new Fault('upload-changed', `The upload of "${name}" was changed or removed while it was being read.`);
-      yield* chunksOf(object.body);
+      for (const range of bucketRanges(offset, length)) {
+        const object = await bucket.get(keyOf(tenantId, id, index + 1), { range });
+        if (object?.size !== partSize)
+          throw new Fault('upload-changed', `The upload of "${name}" was changed or removed while it was being read.`);
+        yield* chunksOf(object.body);
+      }
     }
   });
 }

@@ -7,7 +7,7 @@ import type { ConnectorContext, FileConnector, FileEntry } from './connector.ts'
 import { fileChanged } from './faults.ts';
 import { depthOf, filePath, folderPath, newFilePath } from './file-path.ts';
 import { multipartWriter } from './multipart-writer.ts';
-import { rangedSource } from './ranged-source.ts';
+import { bucketRanges, rangedSource } from './ranged-source.ts';
 
 export interface BuiltInConnector extends FileConnector {
   page(prefix: string, limit: number, cursor?: string): Promise<{ items: FileEntry[]; nextCursor: string | null }>;
@@ -64,9 +64,11 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
     open: (file) =>
       rangedSource(file, async function* (offset, length) {
         const onlyIf = { etagMatches: file.etag };
-        const object = await bucket.get(keyOf(file.path), { range: { offset, length }, onlyIf });
-        if (!object || !('body' in object)) throw fileChanged(file.path);
-        yield* chunksOf(object.body);
+        for (const range of bucketRanges(offset, length)) {
+          const object = await bucket.get(keyOf(file.path), { range, onlyIf });
+          if (!object || !('body' in object)) throw fileChanged(file.path);
+          yield* chunksOf(object.body);
+        }
       }),
 
     create: (path, { contentType, resume } = {}) =>

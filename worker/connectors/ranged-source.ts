@@ -38,3 +38,11 @@ export function rangedSource(
     },
   };
 }
+
+const bucketRangeBytes = 4 << 20;
+
+/** The local runtime copies all of a range of R2 before it does anything else, so a long one would hold up other jobs. */
+export function* bucketRanges(offset: number, length: number) {
+  for (let done = 0; done < length; done += bucketRangeBytes)
+    yield { offset: offset + done, length: Math.min(bucketRangeBytes, length - done) };
+}

@@ -13,6 +13,11 @@ const reportTries = 3;
 /** Locally the clock runs and bounds a stretch of work. In production it stands still, and the count does. */
 const breathMs = 8;
 const callsPerBreath = 8;
+/**
+ * A turn of the event loop moves other work on by one hop between objects, and starting a run takes a dozen. So a
+ * breath has a turn for each millisecond that the task has held the loop.
+ */
+const mostTurnsPerBreath = 16;
 
 function outcomeOfThrow(error: unknown, claim: Claim): TaskOutcome {
   if (error instanceof Fault) {
@@ -111,7 +116,8 @@ export class Attempt {
       },
       breathe: async () => {
         if (++this.#calls >= callsPerBreath || Date.now() - this.#breathedAt >= breathMs) {
-          await scheduler.wait(0);
+          const turns = Math.min(1 + Date.now() - this.#breathedAt, mostTurnsPerBreath);
+          for (let turn = 0; turn < turns; turn++) await scheduler.wait(0);
           this.#calls = 0;
           this.#breathedAt = Date.now();
         }
