@@ -48,6 +48,10 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter): Promise<Pa
 async function loadOf({ store, load }: LensRun): Promise<Load> {
   const ledger = load.base && (await readLedger(store, (await readManifest(store, load.base)).ledger));
   if (!ledger?.size || ![...ledger.keys()].every(isReplacingSource)) return load;
+  if (load.perimeter) {
+    const message = `The first incremental publish of "${load.dataset}" replaces all its rows, so it must run without a perimeter.`;
+    throw new Fault('mode-needs-all-rows', message);
+  }
   return { ...load, rules: { ...load.rules, mode: 'drop-and-replace' }, dateRange: undefined };
 }
 

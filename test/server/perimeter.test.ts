@@ -71,3 +71,12 @@ test("a triggered publish is not skipped as unchanged when the perimeter's datas
   }
   expect((await tenant.runsOf('j')).map(({ state }) => state)).toEqual(['success', 'skipped', 'success']);
 });
+
+test('a publish does not turn incremental under a perimeter, which would later double the rows outside it', async () => {
+  const tenant = await workspace();
+  await tenant.put('/jobs/j', { steps: { publish } });
+  await tenant.run('j');
+  const incremental = { ...publish, mode: 'add-new-and-replace-modified' };
+  await tenant.put('/jobs/j', { preferences: { perimeter: cases[0][0] }, steps: { publish: incremental } });
+  expect((await tenant.run('j')).message).toContain('must run without a perimeter');
+});

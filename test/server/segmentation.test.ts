@@ -127,3 +127,22 @@ test('a low CPU limit spreads a task over more invocations, with the same rows',
     expect(limited.written).toEqual(plain.written);
   }
 });
+
+test('segments of a publish that span parts, and pause within them, give the plain rows at each lens', async () => {
+  const tenant = await server.tenant();
+  const rows = Array.from({ length: 50_000 }, (_, at) => `${at},${at % 7},x${String(at).repeat(50)}\n`);
+  await tenant.upload('orders', `id,shop,note\n${rows.join('')}`);
+  const lenses = ['all', 'out'];
+  const [all, out] = lenses.map((name) => ({ type: 'lens', name }));
+  await tenant.put('/projects/p', { base: 'orders', steps: [all, { type: 'filter', keep: 'shop > 2' }, out] });
+  const step = { type: 'publish', project: 'p', lenses: lenses.toReversed().map((lens) => ({ lens })) };
+  await outcome(tenant, step);
+  const cut = await outcome(tenant, step, { segmentation: { by: 'rows', bucketSize: 21_000 }, cpuLimit: '10ms' });
+  expect(cut.segments).toBe(3);
+  for (const lens of lenses) {
+    const [plain, segmented] = await Promise.all(
+      [1, 2].map((at) => tenant.get(`/datasets/${lens}/download?version=${at}`)),
+    );
+    expect(segmented === plain).toBe(true);
+  }
+});
