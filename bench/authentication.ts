@@ -55,7 +55,7 @@ export default async function () {
   const runtime = startRuntime(folder, operatorKey);
   try {
     const { origin } = await runtime.ready;
-    await migrateDatabase(await runtime.getD1Database('DB'));
+    await migrateDatabase(await runtime.getD1Database('DB'), 'migrations/d1');
     const { id, apiKey } = await apiClient(origin, operatorKey).post('/tenants', { name: 'Bench' });
     const key = await clientWithKey(apiClient(origin, apiKey));
     const { token } = await key.post('/tokens', { key: key.keyId, secret: key.key });

@@ -4,7 +4,10 @@ import type { Miniflare } from 'miniflare';
 import { packageFile } from './package-files.ts';
 
 /** Applies the D1 migrations that are new, each in one transaction, and records them as wrangler does. */
-export async function migrateDatabase(db: Awaited<ReturnType<Miniflare['getD1Database']>>) {
+export async function migrateDatabase(
+  db: Awaited<ReturnType<Miniflare['getD1Database']>>,
+  folder = packageFile('migrations/d1'),
+) {
   const [, done] = await db.batch([
     db.prepare(
       'create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)',
@@ -12,7 +15,6 @@ export async function migrateDatabase(db: Awaited<ReturnType<Miniflare['getD1Dat
     db.prepare('select name from d1_migrations'),
   ]);
   const applied = new Set((done!.results as { name: string }[]).map(({ name }) => name));
-  const folder = packageFile('migrations/d1');
   for (const name of readdirSync(folder)
     .filter((file) => file.endsWith('.sql') && !applied.has(file))
     .sort()) {

@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { sign, verify } from 'hono/jwt';
+import { LRUCache } from 'lru-cache';
 import type { Env } from '../env.ts';
 import { currentKey } from '../secrets/cipher.ts';
 import type { Identity } from './gate.ts';
@@ -14,9 +15,16 @@ export async function signToken(env: Env, { tenantId, key }: Identity, expiresAt
   return { token, expiresAt: new Date(exp * 1000).toISOString() };
 }
 
+/** Checking a signature costs more than all the rest of authentication, so it is done once a token. */
+const verified = new LRUCache<string, Required<Identity>>({ max: 10_000 });
+
 /** Undefined for a token that is forged or has run out. */
-export const identityOfToken = (env: Env, token: string): Promise<Identity | undefined> =>
-  verify(token, signingKey(env, 'token'), 'HS256').then(
-    ({ tenantId, key, exp }) => ({ tenantId: String(tenantId), key: String(key), expiresAt: exp! * 1000 }),
-    () => undefined,
-  );
+export async function identityOfToken(env: Env, token: string): Promise<Identity | undefined> {
+  if (!verified.has(token)) {
+    const claims = await verify(token, signingKey(env, 'token'), 'HS256').catch(() => undefined);
+    if (!claims) return undefined;
+    verified.set(token, { tenantId: String(claims.tenantId), key: String(claims.key), expiresAt: claims.exp! * 1000 });
+  }
+  const identity = verified.get(token)!;
+  return identity.expiresAt > Date.now() ? identity : undefined;
+}
