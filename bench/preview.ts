@@ -30,12 +30,11 @@ const requests = {
 
 /** Through the running server, with value counts and histograms. Previews are not cached, so each round does it all. */
 export default async function () {
+  const files = { orders: ordersCsv(1_000_000), tickets: ticketsCsv(1_000_000), customers: customersCsv() };
   const server = await startServer();
   try {
     const tenant = await server.tenant();
-    await tenant.upload('orders', ordersCsv(1_000_000));
-    await tenant.upload('tickets', ticketsCsv(1_000_000));
-    await tenant.upload('customers', customersCsv());
+    for (const [dataset, bytes] of Object.entries(files)) await tenant.upload(dataset, bytes);
     const results = [];
     for (const [name, request] of Object.entries(requests)) {
       const times = [];
