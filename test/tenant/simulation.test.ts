@@ -119,10 +119,10 @@ function actAtRandom(sim, random, jobs, seen) {
 }
 
 function expectWithinLimits(sim, slots) {
-  const out = sim.storage.sql
+  const out = sim.database.sql
     .exec("select run_id, heavy, lane, standby, writes from tasks where state in ('offered', 'leased')")
     .toArray();
-  const running = sim.storage.sql
+  const running = sim.database.sql
     .exec("select job from runs where stage = 'running' and job <> 'launched' and job not like 'test:%'")
     .toArray();
   const faults = [

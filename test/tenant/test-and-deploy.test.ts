@@ -70,7 +70,7 @@ describe('a test run', () => {
       sim.save('j', { notifications, deadline: { within: '1s' }, steps });
       const triggers = [{ job: 'j' }, { job: 'j', step: 'load' }, { job: 'child' }, { dataset: 'report' }];
       sim.save('follower', { ...quick, triggers });
-      const tables = sim.storage.sql.exec("select name from sqlite_master where type = 'table'").toArray();
+      const tables = sim.database.sql.exec("select name from sqlite_master where type = 'table'").toArray();
       const mayChange = /^(_|sqlite_|test_versions$|timers$|meters$)/;
       const everything = () => tables.flatMap(({ name }) => (mayChange.test(name) ? [] : [[name, sim.rowsIn(name)]]));
       const before = everything();

@@ -29,7 +29,7 @@ class SimulatedTenant {
   dies = Symbol('dies');
 
   constructor(storage, start, settings) {
-    this.storage = storage;
+    this.database = storage;
     this.now = Date.parse(start);
     const tenant = ++tenantsMade;
     let ids = 0;
@@ -55,7 +55,7 @@ class SimulatedTenant {
     this.now += durationMs(outage);
     this.messages = [];
     this.inHand = [];
-    this.kernel = new Kernel(this.storage, this.world, ({ messages }) => this.messages.push(...messages));
+    this.kernel = new Kernel(this.database, this.world, ({ messages }) => this.messages.push(...messages));
   }
 
   get nextAlarm() {
@@ -139,7 +139,7 @@ class SimulatedTenant {
   }
 
   rowsIn(table) {
-    return this.storage.sql.exec(`select * from ${table}`).toArray();
+    return this.database.sql.exec(`select * from ${table}`).toArray();
   }
 }
 
