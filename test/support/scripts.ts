@@ -15,3 +15,12 @@ export async function saveScript(tenant, step, job = {}) {
 }
 
 export const runScript = async (tenant, step, job, launch) => tenant.run(await saveScript(tenant, step, job), launch);
+
+/** The variables that a script's run ends with. Throws unless it succeeds. */
+export async function variablesAfter(...args) {
+  const run = await runScript(...args);
+  if (run.state !== 'success') throw new Error(`The run ended as ${run.state}: ${run.message}`);
+  return run.variables;
+}
+
+export const logOf = (tenant, run) => tenant.get(`/runs/${run.id}/log`);

@@ -159,7 +159,7 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
       // With nothing pending, the runtime would end a script that waits for ever before its timeout does.
       const pending = setInterval(() => {}, 60_000);
       try {
-        const { default: main } = await load();
+        const { default: main } = await current.run({ ask, log }, load);
         if (typeof main !== 'function')
           return { type: 'threw', message: 'A script must export a function: export default async () => { … }' };
         const { params, variables } = input;
