@@ -15,6 +15,8 @@ const mostIsolates = 50;
 export interface Guest {
   isolate: string;
   cpuMs: number;
+  /** It has a process to itself. */
+  isAlone: boolean;
   /** How long the process has been busy while it was there, and how much of that with no other script. */
   busyMs: number;
   busyAloneMs: number;
@@ -94,9 +96,9 @@ export class ScriptProcess {
     if (this.#guests.size === 0) void this.kill();
   }
 
+  /** Anything may have ended it, so a script is blamed only when that happens again with no other there. */
   crashed(): undefined {
-    const code = this.#guests.size === 1 && !this.#hasStray ? closingCodes.crashed : closingCodes.suspect;
-    void this.kill(() => code);
+    void this.kill(({ isAlone }) => (isAlone ? closingCodes.crashed : closingCodes.suspect));
   }
 
   async kill(codeFor = (_: Guest) => closingCodes.displaced) {

@@ -20,11 +20,12 @@ export class ScriptProcesses {
     const guest: Guest = {
       isolate: query.get('isolate')!,
       cpuMs: Number(query.get('cpuMs')),
+      isAlone,
       busyMs: 0,
       busyAloneMs: 0,
       evict: (code) => hangUp(task, code),
     };
-    const { process, script } = await this.#place(guest, isAlone);
+    const { process, script } = await this.#place(guest);
     if (isAlone) process.retire();
 
     let hasLeft = false;
@@ -49,7 +50,8 @@ export class ScriptProcesses {
     await Promise.all([...this.#all].map((process) => process.kill()));
   }
 
-  async #place(guest: Guest, isAlone: boolean) {
+  async #place(guest: Guest) {
+    const { isAlone } = guest;
     for (let tries = 0; tries < placementTries; tries++) {
       if (!isAlone && this.#shared?.isRetired !== false) this.#shared = this.#start();
       const process = isAlone ? this.#start() : this.#shared!;

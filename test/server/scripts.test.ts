@@ -21,7 +21,7 @@ describe('variables and params', () => {
     };
     await t.put('/jobs/j', { variables: { n: 20 }, steps });
     expect((await t.run('j')).variables).toMatchObject({ next: 'TEXT NOW41 j', last: 2 });
-    expect((await t.send('PUT', '/jobs/j', { steps: { ...steps, beside: assign('x', 'total') } })).status).toBe(400);
+    expect((await t.send('PUT', '/jobs/j', { steps: { ...steps, beside: assign('x', 'total') } })).status).toBe(422);
   });
 
   test('variables that are handed back keep their types', async () => {
@@ -75,6 +75,7 @@ describe('failures', () => {
     ['a syntax error', script('const a = 1;\nlet b = ;'), /^Line 3: SyntaxError/],
     ['a throw', script('await 0;\n\nthrow new RangeError("two\\nlines");'), /^Line 4: RangeError: two\nlines$/],
     ['a throw as the module loads', { type: 'script', code: '\nnull.x;' }, /^Line 2: TypeError/],
+    ['a throw that nobody awaits', script('[1].forEach(async () => {\nawait 0; null.x; });'), /^Line 3: TypeError/],
     ['a thrown text', script('throw "no";'), /^no$/],
     ['endless recursion', script('const f = () => f() + 1; f();'), /^Line 2: RangeError/],
     ['no exported function', { type: 'script', code: 'export const a = 1;' }, /must export a function/],
@@ -91,6 +92,17 @@ describe('failures', () => {
     expect(await logOf(t, run)).not.toContain('Trying again');
   });
 
+  test('a rejection that is caught, however late, is no failure', async () => {
+    const body = `const early = data.read('none');
+      const thrown = (async () => { throw new Error('soon'); })();
+      await scheduler.wait(200);
+      const results = await Promise.allSettled([early, thrown]);
+      await Promise.all([data.read('a'), data.read('b')]).catch(() => {});
+      try { await (async () => Promise.reject(1))(); } catch {}
+      return { codes: results.map(({ reason }) => reason.code ?? null) };`;
+    expect(await variablesAfter(await server.tenant(), script(body))).toEqual({ codes: ['undeclared-dataset', null] });
+  });
+
   test.each([
     [{ code: 'x'.repeat(200_001) }, 'code'],
     [{ hosts: ['https://example.com/'] }, 'hosts[0]'],
@@ -102,7 +114,7 @@ describe('failures', () => {
   ])('a bad definition is refused with its place (%#)', async (fields, path) => {
     const t = await server.tenant();
     const { status, body } = await t.send('PUT', '/jobs/j', { steps: { s: script('', fields) } });
-    expect(status).toBe(400);
+    expect(status).toBe(422);
     expect(body.detail).toContain(`steps.s.${path}:`);
   });
 });
@@ -210,6 +222,20 @@ describe('hosts', () => {
     expect(await outcomeOf(`${listed.url}/sized?n=0`, { hosts })).toBe(200);
     expect(await outcomeOf(`${listed.url}/sized?n=${5 << 20}`, { hosts })).toBe(200);
     expect(await outcomeOf(`${listed.url}/sized?n=${6 << 20}`, { hosts })).toBe('answer-too-large');
+  });
+
+  test('a script does not wait for a request that it gave up on', async () => {
+    listed.routes.set('/silent', () => {});
+    const body = `return { got: await fetch('${listed.url}/silent', { signal: AbortSignal.timeout(50) }).catch((e) => e.name) };`;
+    expect(await variablesAfter(await server.tenant(), script(body, { hosts }))).toEqual({ got: 'TimeoutError' });
+  });
+
+  test('rows that follow from requests which nobody awaits are not lost', async () => {
+    const t = await server.tenant();
+    listed.routes.set('/row', (response, { query }) => response.end(`{"n":${query.get('n')}}`));
+    const body = `[1, 2, 3].forEach(async (n) => data.write('out', [await (await fetch('${listed.url}/row?n=' + n)).json()]));`;
+    await variablesAfter(t, script(body, { hosts, writes: ['out'] }));
+    expect((await t.rows('out')).flat().sort()).toEqual([1, 2, 3]);
   });
 
   test('a script that passes the limit of requests is stopped, even if it catches errors', async () => {

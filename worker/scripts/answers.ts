@@ -11,6 +11,8 @@ import { RowSpool } from './row-spool.ts';
 /** Fewer than a task may log between two heartbeats. */
 const linesPerFlush = 400;
 const requestsAtOnce = 4;
+/** Of the questions that the task holds at one time. */
+const mostPendingLength = 24 << 20;
 
 /** The task's side of a running script: everything that the script can do, it does through `ask`. */
 export class Answers {
@@ -22,6 +24,7 @@ export class Answers {
   readonly #inOrder = pLimit(1);
   readonly #fewAtOnce = pLimit(requestsAtOnce);
   readonly #used = { logLines: 0, dataCalls: 0, requests: 0 };
+  #pendingLength = 0;
 
   constructor(step: ScriptStep, context: TaskContext) {
     this.#step = step;
@@ -35,20 +38,33 @@ export class Answers {
     return this.#context.signal;
   }
 
+  /** Drops the requests that the script gave up on. */
+  close() {
+    this.#broken.abort();
+  }
+
   readonly ask: AskTask = async (text) => {
+    this.#pendingLength += text.length;
     try {
       this.signal.throwIfAborted();
+      if (this.#pendingLength > mostPendingLength)
+        throw pastLimit('The script sent too much at once. Await each request.');
       return JSON.stringify({ value: await this.#answer(readQuestion(text)) });
     } catch (error) {
       if (error instanceof Fault && error.code !== 'script-limit')
         return JSON.stringify({ refusal: { code: error.code, message: error.message } });
       this.#broken.abort(error);
       throw new Error('The script was stopped.');
+    } finally {
+      this.#pendingLength -= text.length;
     }
   };
 
   #answer(question: Question): Promise<unknown> {
-    if (question.type === 'log') return this.#inOrder(() => this.#log(question));
+    if (question.type === 'log')
+      return this.#inOrder(async () => {
+        for (const line of question.lines) await this.#log(line);
+      });
     if (question.type === 'fetch') {
       this.#count('requests', 'makes', 'requests');
       return this.#fewAtOnce(() => fetchForScript(question, this.#step, this.#context));
@@ -66,7 +82,7 @@ export class Answers {
       throw pastLimit(`A script ${verb} at most ${scriptLimits[kind].toLocaleString('en')} ${noun}.`);
   }
 
-  async #log({ level, message }: QuestionOf<'log'>) {
+  async #log([level, message]: QuestionOf<'log'>['lines'][number]) {
     const { log, saveCheckpoint, checkpoint = null } = this.#context;
     const count = ++this.#used.logLines;
     if (count <= scriptLimits.logLines) log(level, message);

@@ -4,6 +4,17 @@ import type { JsonCell } from '../../core/columns/cell.ts';
 import type { scriptLimits } from '../../core/model/script-step.ts';
 import type { AskTask, ScriptEnding, ScriptInput } from '../../core/runs/script-protocol.ts';
 
+type Ask = <Answer>(question: object) => Promise<Answer>;
+type Say = (...parts: unknown[]) => void;
+
+/** One run's line to its task. */
+interface Link {
+  ask: Ask;
+  /** The run does not end before this work does, awaited or not. */
+  track<Result>(work: Promise<Result>): Promise<Result>;
+  settle(): Promise<void>;
+}
+
 interface Supplies {
   Entrypoint: typeof WorkerEntrypoint;
   Storage: typeof AsyncLocalStorage;
@@ -18,9 +29,8 @@ interface Supplies {
  * outside itself. It is a convenience and no guard: the task checks each question again.
  */
 export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Supplies) {
-  type Ask = <Answer>(question: object) => Promise<Answer>;
-  type Say = (...parts: unknown[]) => void;
   const writeLength = 1_000_000;
+  const linesAtOnce = 200;
 
   const plainJson = (_: string, value: unknown) => {
     if (typeof value === 'bigint') return String(value);
@@ -37,14 +47,22 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
     }
   }
 
-  function loggerOf(ask: Ask, { levels }: ScriptInput): Record<string, Say> {
-    let lines = 0;
+  function loggerOf({ ask, track }: Link, { levels }: ScriptInput): Record<string, Say> {
+    const unsent: [level: string, message: string][] = [];
+    let count = 0;
+    let isSending = false;
+    async function send() {
+      isSending = true;
+      while (unsent.length > 0) await ask({ type: 'log', lines: unsent.splice(0, linesAtOnce) });
+      isSending = false;
+    }
     const log = Object.fromEntries(
       levels.map(([level, isKept]): [string, Say] => [
         level,
         (...parts) => {
-          if (!isKept || lines++ > limits.logLines) return;
-          void ask({ type: 'log', level, message: parts.map(shown).join(' ').slice(0, limits.lineLength) });
+          if (!isKept || count++ > limits.logLines) return;
+          unsent.push([level, parts.map(shown).join(' ').slice(0, limits.lineLength)]);
+          if (!isSending) track(send());
         },
       ]),
     );
@@ -64,18 +82,20 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
     return text;
   }
 
-  function dataOf(ask: Ask, { writes }: ScriptInput) {
+  function dataOf({ ask, track }: Link, { writes }: ScriptInput) {
     const unsent = new Map<string, string>();
-    let sending: unknown;
+    let sending = Promise.resolve();
+    /** One at a time, so that rows which the script does not wait for pile up here and not in the task. */
     function send(dataset: string) {
-      sending = ask({ type: 'write', dataset, lines: unsent.get(dataset) });
+      const lines = unsent.get(dataset);
+      sending = track(sending.then(() => ask({ type: 'write', dataset, lines })));
       unsent.delete(dataset);
     }
 
     async function* batches(dataset: string, options: { columns?: string[]; batchSize?: number } = {}) {
       for (let offset = 0, isLast = false; !isLast; ) {
         type Piece = { names: string[]; columns: JsonCell[][]; rowCount: number; isLast: boolean };
-        const piece = await ask<Piece>({ ...options, type: 'read', dataset, offset });
+        const piece = await track(ask<Piece>({ ...options, type: 'read', dataset, offset }));
         const { names, columns, rowCount } = piece;
         // Own members from the start, so that a column named __proto__ is one like any other.
         const blank = Object.fromEntries<JsonCell>(names.map((name) => [name, null]));
@@ -92,7 +112,7 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
 
     const data = {
       batches,
-      describe: (dataset: string) => ask({ type: 'describe', dataset }),
+      describe: (dataset: string) => track(ask({ type: 'describe', dataset })),
       async read(dataset: string, options?: { columns?: string[] }) {
         const all = [];
         for await (const rows of batches(dataset, options)) all.push(rows);
@@ -110,7 +130,7 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
           unsent.set(dataset, lines);
           if (lines.length >= writeLength) send(dataset);
         }
-        return Promise.resolve(sending).then(() => {});
+        return sending;
       },
     };
     return { data, flush: () => [...unsent.keys()].map(send) };
@@ -133,47 +153,93 @@ export function harness({ Entrypoint, Storage, base64, exact, limits, load }: Su
     return Object.defineProperty(new Response(body ? base64.decode(body) : null, head), 'url', { value: head.url });
   }
 
-  // Runs of one script share the isolate, so the globals must find the run that calls them.
-  const current = new Storage<{ ask: Ask; log: Record<string, Say> }>();
-  const relayed = (method: string) => [method, (...parts: unknown[]) => current.getStore()?.log[method]?.(...parts)];
-  Object.assign(globalThis.console, Object.fromEntries(['debug', 'log', 'info', 'warn', 'error'].map(relayed)));
+  // Runs of one script share the isolate, so the globals must find the run that calls them. A module loads in none.
+  const current = new Storage<Link & { log: Record<string, Say>; uncaught: Map<unknown, unknown> }>();
+  const saidOnLoad: [method: string, parts: unknown[]][] = [];
+  for (const method of ['debug', 'log', 'info', 'warn', 'error'] as const) {
+    globalThis.console[method] = (...parts: unknown[]) => {
+      const run = current.getStore();
+      if (run) run.log[method]!(...parts);
+      else if (saidOnLoad.length <= limits.logLines) saidOnLoad.push([method, parts]);
+    };
+  }
+  addEventListener(
+    'unhandledrejection',
+    ({ promise, reason }) => void current.getStore()?.uncaught.set(promise, reason),
+  );
+  addEventListener('rejectionhandled', ({ promise }) => void current.getStore()?.uncaught.delete(promise));
   Object.defineProperty(globalThis, 'caches', { value: undefined });
   globalThis.fetch = async (resource, init) => {
     const run = current.getStore();
     if (!run) throw new Error('Call fetch inside the exported function.');
-    return fetchBy(run.ask, new Request(resource, init));
+    return run.track(fetchBy(run.ask, new Request(resource, init)));
   };
+
+  function linkTo(askTask: AskTask): Link {
+    const unfinished = new Set<Promise<unknown>>();
+    return {
+      async ask(question) {
+        const { value, refusal } = JSON.parse(await askTask(JSON.stringify(question)));
+        if (refusal) throw Object.assign(new Error(refusal.message), { code: refusal.code });
+        return value;
+      },
+      async track(work) {
+        let finish = () => {};
+        // A second listener on `work` would cost its errors the script's line.
+        const finished = new Promise<void>((resolve) => {
+          finish = resolve;
+        });
+        unfinished.add(finished);
+        try {
+          return await work;
+        } finally {
+          unfinished.delete(finished);
+          finish();
+        }
+      },
+      async settle() {
+        while (unfinished.size > 0) {
+          await Promise.all(unfinished);
+          // What follows on from that work may start more.
+          await scheduler.wait(0);
+        }
+      },
+    };
+  }
 
   return class extends Entrypoint {
     async run(input: ScriptInput, askTask: AskTask): Promise<ScriptEnding> {
-      const unanswered = new Set<Promise<string>>();
-      const ask: Ask = async (question) => {
-        const asked = askTask(JSON.stringify(question));
-        unanswered.add(asked);
-        const { value, refusal } = JSON.parse(await asked.finally(() => unanswered.delete(asked)));
-        if (refusal) throw Object.assign(new Error(refusal.message), { code: refusal.code });
-        return value;
-      };
-      const log = loggerOf(ask, input);
-      const { data, flush } = dataOf(ask, input);
+      const link = linkTo(askTask);
+      const log = loggerOf(link, input);
+      const { data, flush } = dataOf(link, input);
       // With nothing pending, the runtime would end a script that waits for ever before its timeout does.
       const pending = setInterval(() => {}, 60_000);
       try {
-        const { default: main } = await current.run({ ask, log }, load);
+        const { default: main } = await load().finally(() => {
+          for (const [method, parts] of saidOnLoad.splice(0)) log[method]!(...parts);
+        });
         if (typeof main !== 'function')
           return { type: 'threw', message: 'A script must export a function: export default async () => { … }' };
         const { params, variables } = input;
-        const value = await current.run({ ask, log }, () => main({ params, variables, log, logger: log, data }));
+        const uncaught = new Map<unknown, unknown>();
+        const value = await current.run({ ...link, log, uncaught }, () =>
+          main({ params, variables, log, logger: log, data }),
+        );
+        await link.settle();
+        // The runtime reports rejections a turn later.
+        await scheduler.wait(0);
+        if (uncaught.size > 0) throw [...uncaught.values()][0];
         flush();
         return { type: 'returned', value: JSON.stringify(value, plainJson) ?? 'null' };
       } catch (thrown) {
+        // The NUL marks where the stack starts, since a message may have lines of its own.
         const stack = thrown instanceof Error ? `\n\0${thrown.stack?.replace(thrown.message, '')}` : '';
         return {
           type: 'threw',
           message: shown(thrown).slice(0, limits.lineLength) + stack.slice(0, limits.lineLength),
         };
       } finally {
-        await Promise.allSettled(unanswered);
+        await link.settle();
         clearInterval(pending);
       }
     }

@@ -9,8 +9,7 @@ const dataset = z.string().max(200);
 const question = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('log'),
-    level: z.enum(logLevels),
-    message: z.string().max(scriptLimits.lineLength),
+    lines: z.array(z.tuple([z.enum(logLevels), z.string().max(scriptLimits.lineLength)])),
   }),
   z.strictObject({ type: z.literal('describe'), dataset }),
   z.strictObject({
@@ -34,11 +33,6 @@ const question = z.discriminatedUnion('type', [
 export type Question = z.infer<typeof question>;
 export type QuestionOf<Type extends Question['type']> = Extract<Question, { type: Type }>;
 
-const longestQuestion = 8 << 20;
-
 export const pastLimit = (message: string) => new Fault('script-limit', message);
 
-export function readQuestion(text: string): Question {
-  if (text.length > longestQuestion) throw pastLimit('The script sent too much at once.');
-  return parse(question, JSON.parse(text));
-}
+export const readQuestion = (text: string): Question => parse(question, JSON.parse(text));

@@ -54,6 +54,7 @@ export function runScript(env: Env, request: ScriptRequest, ask: AskTask, superv
   if (env.SCRIPT_PROCESSES) return runInProcess(env.SCRIPT_PROCESSES, request, ask, supervision);
   const { signal } = supervision;
   return new Promise<ScriptEnding>((resolve, reject) => {
+    signal.throwIfAborted();
     signal.addEventListener('abort', () => reject(signal.reason));
     runInIsolate(env.LOADER, request, ask).then(resolve, reject);
   });

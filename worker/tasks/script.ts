@@ -17,7 +17,7 @@ import { changedVariables, variablesToJson } from '../scripts/variables.ts';
 import type { Performer, TaskContext } from './context.ts';
 import { writeContextOf } from './library-context.ts';
 
-/** `returned` is the key of a scratch blob that holds a `Returned`. */
+/** `alone` is set once the script has been displaced, which happens twice at most. `returned` is the key of a scratch blob that holds a `Returned`. */
 type Checkpoint = { alone?: boolean; returned?: string };
 type Returned = { variables: Variables; loading: Loading };
 
@@ -57,16 +57,18 @@ async function loadRows(work: WorkOf<'script'>, context: TaskContext, returned: 
 }
 
 export const performScript: Performer<'script'> = async (work, context) => {
-  const { alone = false, returned: key } = (context.checkpoint ?? {}) as Checkpoint;
+  const { alone, returned: key } = (context.checkpoint ?? {}) as Checkpoint;
   if (key) return loadRows(work, context, await readJson<Returned>(context.store, key));
 
   if (work.flushCaches) await dropCachedViews(context, context.versions);
-  const { ask, signal, spool } = new Answers(work.step, context);
-  const ending = await runScript(context.env, requestOf(work, context), ask, { signal, alone });
+  const answers = new Answers(work.step, context);
+  const { ask, signal, spool } = answers;
+  const ending = await runScript(context.env, requestOf(work, context), ask, { signal, alone: alone === true });
   signal.throwIfAborted();
+  answers.close();
   if (ending.type === 'displaced') {
     context.log('warning', 'The process that ran this script had to be replaced, so the script starts again.');
-    return { type: 'snooze', delayMs: 0, checkpoint: { alone: ending.isSuspect } };
+    return { type: 'snooze', delayMs: 0, checkpoint: { alone: ending.isSuspect || alone !== undefined } };
   }
   if (ending.type !== 'returned') throw faultOf(ending, work);
 
