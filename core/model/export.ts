@@ -8,7 +8,12 @@ import { tableName } from './source.ts';
 export const exportTarget = z
   .strictObject({
     connection: name,
-    path: z.string().min(1).max(1000).optional(),
+    path: z
+      .string()
+      .min(1)
+      .max(1000)
+      .refine((path) => !/(^|\/)\.\.?(\/|$)/.test(path), 'A path cannot have "." or ".." as a folder.')
+      .optional(),
     table: tableName.optional(),
     /** Adds the run's start time to the name, so that no run overwrites another's export. */
     uniqueName: z.boolean().optional(),

@@ -77,6 +77,16 @@ function unusedTypes({ columnTypes = {} }: ParseOptions, schema: Schema): string
   return [...unused].map((name) => `The columnTypes option names "${name}", but the file has no such column.`);
 }
 
+/** A line number is of no use to someone who imports many files, unless the fault also says which. */
+async function* naming({ name }: ByteSource, chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  try {
+    yield* chunks;
+  } catch (error) {
+    if (!(error instanceof Fault) || error.message.includes(`"${name}"`)) throw error;
+    throw new Fault(error.code, `${name}: ${error.message}`, error.details);
+  }
+}
+
 export interface FileChunk extends Chunk {
   /** The file inside an archive that the rows come from. */
   member?: string;
@@ -106,7 +116,8 @@ export async function* readFile(source: ByteSource, request: FileRequest): Async
     const member = file.name.startsWith(source.name.replace(/\.(gz|gzip)$/i, '').concat('/')) ? file.name : undefined;
     const isResumed = index === from?.file;
     const before = isResumed ? from.before : messages.length;
-    for await (const chunk of read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined })) {
+    const chunks = read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined });
+    for await (const chunk of naming(file, chunks)) {
       lessons = chunk.lessons;
       const own = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
         member ? `${member}: ${message}` : message,

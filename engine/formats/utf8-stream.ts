@@ -1,6 +1,9 @@
 import { Buffer, isUtf8 } from 'node:buffer';
 import { Fault } from '../../core/fault.ts';
 import type { ByteSource } from '../byte-source.ts';
+import { hasSignature } from './containers/sources.ts';
+
+const utf8Mark = '\xef\xbb\xbf';
 
 /** Small enough to search byte by byte once it is known to hold a bad one. */
 const pieceBytes = 1 << 16;
@@ -89,6 +92,12 @@ async function* transcoded(source: ByteSource, encoding: string, offset: number)
   let good = 0;
   let toSkip = offset;
   for await (const piece of pieces(source, 0)) {
+    // A one-byte encoding takes any bytes, and would garble these.
+    if (good === 0 && hasSignature(piece, utf8Mark))
+      throw new Fault(
+        'wrong-encoding',
+        `"${source.name}" is marked as UTF-8, but the encoding option says ${encoding}. Leave the option out.`,
+      );
     const text = tryDecode(decoder, piece);
     if (text === undefined) throw await locate(source, encoding, good);
     good += piece.length;

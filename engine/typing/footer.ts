@@ -7,7 +7,7 @@ const mostFooterRows = 10;
 const totalLabel =
   /^\s*((grand )?totals?|sum|(gesamt)?summe|gesamt|tota(al|le)|total g[eé]n[eé]ral|合计|合計|итого)\s*:?\s*$/iu;
 const noteShape =
-  /^\s*(#+ |[*(©\p{Cc}]|```|[-=_]{3}|end of |(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
+  /^\s*(#+ |[*(©\p{Cc}]|```|[-=_]{3}|end of |(eof|trailer)\b|(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
 
 export interface Footer {
   /** The index of the first row that is not data; the number of rows if there is no footer. */

@@ -85,6 +85,18 @@ describe('an import', () => {
     ]);
   });
 
+  it.each([
+    ['truncated-file', 'id,n\n2,2\n3'],
+    ['unclosed-quote', 'id,n\n2,"x\n'],
+  ])('names the file that fails as %s, and changes nothing', async (reason, content) => {
+    const t = await tenantWith({ 'o/a.csv': 'id,n\n1,1\n' }, { from: inbox('o/*') });
+    await t.run('load');
+    await t.put('/files/inbox/o/b.csv', content);
+    const run = await t.run('load');
+    expect(run).toMatchObject({ state: 'error', reason, message: expect.stringMatching(/o\/b\.csv: .* line \d/) });
+    expect(await t.get('/datasets/orders/rows')).toMatchObject({ version: 1, rows: [[1, 1]] });
+  });
+
   it('takes its source, options and description from the latest manual import', async () => {
     const t = await tenantWith({ 'a.csv': 'id,n\n1,-\n', 'b.csv': 'id,n\n2,-\n' }, {});
     expect((await t.run('load')).steps.load.reason).toBe('no-source');

@@ -102,3 +102,16 @@ test('a request that does not fit the dataset is set aside, and those around it 
   expect(await t.get(`/files/inbox/${path}`)).toBe('{"id":"three"}\n');
   expect(await t.get(`/runs/${run.id}/log`)).toContain(path);
 });
+
+test('what was sent to a dataset goes with it, and does not turn up in a new one of that name', async () => {
+  const { t, send, rowsOnce } = await streaming();
+  const job = await t.get('/jobs/clicks');
+  await t.upload('clicks', 'id\n1\n');
+  await send('{"id":2}');
+  await t.delete('/jobs/clicks');
+  await t.delete('/datasets/clicks');
+  await t.put('/jobs/clicks', job);
+  await send('{"id":3}');
+  await t.launch('clicks');
+  expect(await rowsOnce(ends(3))).toEqual([[3]]);
+});

@@ -8,6 +8,7 @@ import { readManifest } from '../../engine/library/manifest.ts';
 import { profileColumns } from '../../engine/library/profile.ts';
 import { jsonBytes } from '../../engine/library/storage.ts';
 import { profileKey } from '../cached-views.ts';
+import { streamBuffer } from '../streams/stream-buffer.ts';
 import { runChore } from '../tasks/chore.ts';
 import { bodyOf } from './body.ts';
 import { type ApiContext, newName, queryOf, router, storeOf } from './context.ts';
@@ -70,7 +71,9 @@ export const datasetRoutes = router()
     Response.json(await c.var.tenant.datasets.change(c.req.param('name'), await bodyOf(c, datasetChanges))),
   )
   .delete('/:name', async (c) => {
-    await c.var.tenant.datasets.remove(c.req.param('name'));
+    const dataset = c.req.param('name');
+    await c.var.tenant.datasets.remove(dataset);
+    await streamBuffer(c.env.BUCKET, c.var.tenant.id, dataset).discard();
     return c.body(null, 204);
   })
   .get('/:name/versions', async (c) =>

@@ -1,6 +1,6 @@
 import { dayMs } from '../../core/calendar/day.ts';
 import { sha256 } from '../../engine/library/digest.ts';
-import { tenantPrefix } from '../tenant-store.ts';
+import { deleteUnder, tenantPrefix } from '../tenant-store.ts';
 
 export const streamSignal = (dataset: string) => `stream:${dataset}/`;
 
@@ -31,6 +31,7 @@ export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string
 
   return {
     remove,
+    discard: () => deleteUnder(bucket, root),
 
     async add(bytes: Uint8Array, idempotencyKey?: string) {
       // Keeps the order of requests that come within one tick of the clock.

@@ -38,6 +38,8 @@ function areasOf(
     ['scratch/', (key, ageMs) => (live.has(key.split('/')[1]!) ? 'keep' : after(1)(key, ageMs))],
     [stagedPrefix, after(7)],
     ['cache/', after(30)],
+    // A receipt keeps a retried export from adding its rows twice, so it outlasts any likely retry.
+    ['receipts/', after(90)],
   ];
 }
 

@@ -109,7 +109,7 @@ export class RowCollector {
       this.#count('repeatedHeader', place);
       return;
     }
-    const cause = row.flaw ?? this.#misshapen(text);
+    const cause = row.flaw ?? this.#misshapen(text, place);
     if (cause) {
       this.#reject(text, place, cause);
       return;
@@ -120,7 +120,7 @@ export class RowCollector {
   }
 
   /** A short row is loaded only if it looks like a whole one whose empty cells at the end were left out. */
-  #misshapen({ bytes, length }: Text): string | undefined {
+  #misshapen({ bytes, length }: Text, { line }: Place): string | undefined {
     const { names, kinds, margin } = this.#layout;
     const row = this.#row;
     const width = margin + kinds.length;
@@ -128,13 +128,31 @@ export class RowCollector {
     if (row.count >= width && row.isBlank(bytes, margin + names.length)) return undefined;
     const counts = `It has ${cellCount(row.count)}, but the table has ${width} ${width === 1 ? 'column' : 'columns'}.`;
     if (row.count > width) return counts;
-    if (row.end >= length && !this.tally.short) return `${counts} The file ends here, so it may have been cut short.`;
+    // Many sound files lack a last line end, and some have short rows throughout. Only both signs together tell a cut.
+    if (row.end >= length && !this.tally.short && this.#couldStartRow(bytes))
+      throw new Fault(
+        'truncated-file',
+        `The file ends in the middle of line ${line}, so it was probably cut off. ${counts} If the row is whole, put a line end after it.`,
+      );
     if (row.count === margin + 1 && !kinds[0] && kinds.length > 2) return counts;
-    for (let cell = margin; cell < row.count; cell++) {
-      const [start, end, kind] = [row.starts[cell]!, row.ends[cell]!, kinds[cell - margin]];
-      if (kind && !isBlank(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return counts;
+    return this.#suitColumns(bytes, row.count) ? undefined : counts;
+  }
+
+  /** Unlike a trailer such as `ROWS,2`, whose word stands where a number or date should. */
+  #couldStartRow(bytes: Uint8Array): boolean {
+    const { starts, ends, count } = this.#row;
+    const beginsValue = !/^\s*\p{L}/u.test(spanText(bytes, starts[count - 1]!, ends[count - 1]!));
+    return this.#suitColumns(bytes, beginsValue || count > this.#layout.margin + 1 ? count - 1 : count);
+  }
+
+  /** Whether the row's first `count` cells are spelled as their columns are. */
+  #suitColumns(bytes: Uint8Array, count: number): boolean {
+    const { kinds, margin } = this.#layout;
+    for (let cell = margin; cell < count; cell++) {
+      const [start, end, kind] = [this.#row.starts[cell]!, this.#row.ends[cell]!, kinds[cell - margin]];
+      if (kind && !isBlank(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return false;
     }
-    return undefined;
+    return true;
   }
 
   #fits(cell: string, kind: number): boolean {

@@ -189,9 +189,25 @@ describe('every input row is accounted for', () => {
     expect(table.types).toEqual(['integer', 'text', 'integer']);
   });
 
-  test('a file that ends in mid-row says so', async () => {
-    const { rejects } = await readTable('a,b,c\n1,x,2\n2,y');
-    expect(rejects).toEqual([{ line: 3, cause: expect.stringContaining('cut short'), raw: '2,y' }]);
+  test.each(['2,y', '2,', '2', '-'])('a file that is cut off in mid-row, at %s, is refused', async (cut) => {
+    expect(await faultOf(`a,b,c\n1,x,2\n${cut}`)).toMatchObject({
+      code: 'truncated-file',
+      message: expect.stringContaining('line 3'),
+    });
+  });
+
+  test.each([
+    ['a whole row', 'a,b,c\n1,x,2\n2,y,3', 2, 0],
+    ['a short row among others', 'a,b,c\n1,x,2\n2,y\n3,z', 3, 0],
+    ['a trailer', 'a,b,c\n1,x,2\nCOUNT,1', 1, 1],
+    ['an end mark', 'a,b,c\nx,1,2\nEOF', 1, 0],
+  ])('%s with no line end is not taken for a cut', async (_, text, loaded, rejected) => {
+    const { rows, rejects } = await readTable(text);
+    expect([rows.length, rejects.length]).toEqual([loaded, rejected]);
+  });
+
+  test('a file marked as UTF-8 is not garbled by another encoding', async () => {
+    expect((await faultOf('\ufeffname\nZoë\n', { encoding: 'windows-1252' })).code).toBe('wrong-encoding');
   });
 
   test('a type for a column that is not there is pointed out', async () => {
