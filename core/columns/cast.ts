@@ -1,9 +1,9 @@
+import { dayMs } from '../calendar/day.ts';
 import { cellToText, columnLength, isNullAt } from './cell.ts';
 import type { Column, Field, NumericColumn, TextColumn } from './column.ts';
 import { Dictionary } from './dictionary.ts';
 import { fittedColumn, formatUnits, isExactType, parseUnits, powerOfTen, rescaleUnits, unitsAt } from './exact.ts';
 import { readColumn } from './read-text.ts';
-import { msPerDay } from './temporal-text.ts';
 
 /** A field without its name; a column is one too. */
 export type CellType = Omit<Field, 'name'>;
@@ -72,8 +72,8 @@ function convert(column: NumericColumn, type: NumericColumn['type'], scale: numb
   const values = new Float64Array(from.length);
   const unit = powerOfTen(column.scale);
   const rows = from.length;
-  if (type === 'timestamp') for (let row = 0; row < rows; row++) values[row] = from[row]! * msPerDay;
-  else if (type === 'date') for (let row = 0; row < rows; row++) values[row] = Math.floor(from[row]! / msPerDay);
+  if (type === 'timestamp') for (let row = 0; row < rows; row++) values[row] = from[row]! * dayMs;
+  else if (type === 'date') for (let row = 0; row < rows; row++) values[row] = Math.floor(from[row]! / dayMs);
   else if (type === 'boolean') for (let row = 0; row < rows; row++) values[row] = Math.abs(Math.sign(from[row]!));
   else if (!column.exact && column.scale <= 22) for (let row = 0; row < rows; row++) values[row] = from[row]! / unit;
   else

@@ -1,6 +1,7 @@
+import { dayText } from '../calendar/day.ts';
 import type { Batch, Column } from './column.ts';
 import { formatUnits, parseUnits, powerOfTen } from './exact.ts';
-import { dateText, timestampText } from './temporal-text.ts';
+import { timestampText } from './temporal-text.ts';
 
 export type JsonCell = null | boolean | number | string;
 
@@ -23,7 +24,7 @@ export function cellToText(column: Column, row: number): string | null {
     case 'boolean':
       return value ? 'true' : 'false';
     case 'date':
-      return dateText(value);
+      return dayText(value);
     case 'timestamp':
       return timestampText(value);
   }

@@ -1,10 +1,7 @@
 import { dayMs, dayNumberOf, daysInMonth, dayText, twoDigits } from '../calendar/day.ts';
 
-export const msPerDay = dayMs;
 export const firstDay = dayNumberOf(1, 1, 1);
 export const lastDay = dayNumberOf(9999, 12, 31);
-
-export const dateText = dayText;
 
 /** ISO form in UTC, with microseconds only where there are some. */
 export function timestampText(ms: number): string {

@@ -1,12 +1,13 @@
+import { dayMs } from '../calendar/day.ts';
 import { fitsType } from '../columns/exact.ts';
-import { firstDay, lastDay, msPerDay } from '../columns/temporal-text.ts';
+import { firstDay, lastDay } from '../columns/temporal-text.ts';
 import { fail, limitLength, tooLarge } from './failure.ts';
 import { type Cell, familyOf, narrow, type ScalarType } from './scalar.ts';
 
 /** The doubles that a function may give for a type, both ends included. */
 export function rangeOf(type: ScalarType): [least: number, most: number] {
   if (type === 'date') return [firstDay, lastDay];
-  if (type === 'timestamp') return [firstDay * msPerDay, (lastDay + 1) * msPerDay - 1];
+  if (type === 'timestamp') return [firstDay * dayMs, (lastDay + 1) * dayMs - 1];
   const most = type === 'number' ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
   return [-most, most];
 }

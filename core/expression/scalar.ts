@@ -1,10 +1,10 @@
+import { dayMs } from '../calendar/day.ts';
 import { nullColumn } from '../columns/build.ts';
 import { type CellType, castColumn } from '../columns/cast.ts';
 import { cellToText, isNullAt } from '../columns/cell.ts';
 import { type Column, type ColumnType, columnTypes } from '../columns/column.ts';
 import { Dictionary } from '../columns/dictionary.ts';
 import { exactColumn, maxDecimalDigits, powerOfTen } from '../columns/exact.ts';
-import { msPerDay } from '../columns/temporal-text.ts';
 import { fail, quoted } from './failure.ts';
 
 /** A column's type as one word. A bare `decimal` has no digits after the point. */
@@ -57,7 +57,7 @@ export function castCell(cell: Cell, from: ScalarType, to: ScalarType): Cell {
   if (from === to || cell === null) return cell;
   if (typeof cell === 'number') {
     if (from === 'integer' && to === 'text') return String(cell);
-    if (from === 'date' && to === 'timestamp') return cell * msPerDay;
+    if (from === 'date' && to === 'timestamp') return cell * dayMs;
     if (from === 'integer' && to === 'number') return cell;
     if (from === 'integer' && scaleOf(to) > 0) {
       const units = cell * powerOfTen(scaleOf(to));

@@ -1,4 +1,4 @@
-import { msPerDay } from '../../core/columns/temporal-text.ts';
+import { dayMs } from '../../core/calendar/day.ts';
 import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit, viewOf } from './cells.ts';
 import { DateSpelling, type DateStyle, dayNumber, noDay } from './date-spelling.ts';
 import { asDate, type ColumnLesson, dayFirst, monthFirst } from './lessons.ts';
@@ -56,7 +56,7 @@ function readIso({ starts, ends }: Cells, view: DataView, values: Float64Array, 
     if (day === noDay) break;
     const time = length === 10 ? 0 : takesTimes ? isoTime(view, start + 10, start + length) : -1;
     if (time < 0) break;
-    values[row] = day * msPerDay + time;
+    values[row] = day * dayMs + time;
   }
   return row;
 }
@@ -85,16 +85,16 @@ export function draftDates(
     lesson.readings = readings;
     if (spelling.hasTime && lesson.forced !== 'date') lesson.timed = true;
     if (spelling.hasShortYear && !style.shortYear) lesson.shortYear ??= cellExcerpt(cells, row);
-    values[row] = (readings & dayFirst ? spelling.ifDayFirst : spelling.ifMonthFirst) * msPerDay + spelling.time;
+    values[row] = (readings & dayFirst ? spelling.ifDayFirst : spelling.ifMonthFirst) * dayMs + spelling.time;
     if (readings === asDate && spelling.ifDayFirst !== spelling.ifMonthFirst) {
       lesson.twoWayDate ??= cellExcerpt(cells, row);
-      swaps.push(row, spelling.ifMonthFirst * msPerDay + spelling.time);
+      swaps.push(row, spelling.ifMonthFirst * dayMs + spelling.time);
     }
   }
   return ({ type, reading }) => {
     for (let at = 0; reading === monthFirst && at < swaps.length; at += 2) values[swaps[at]!] = swaps[at + 1]!;
     if (type !== 'date') return { type: 'timestamp', scale: 0, values };
-    for (let row = 0; row < rowCount; row++) values[row] = values[row]! / msPerDay;
+    for (let row = 0; row < rowCount; row++) values[row] = values[row]! / dayMs;
     return { type, scale: 0, values };
   };
 }

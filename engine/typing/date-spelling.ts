@@ -1,4 +1,4 @@
-import { msPerDay } from '../../core/columns/temporal-text.ts';
+import { dayMs } from '../../core/calendar/day.ts';
 import { skipSpaces, trimmedEnd } from './cells.ts';
 import { asDate, dayFirst, monthFirst } from './lessons.ts';
 import { comma, isDigit, minus, point } from './numeral.ts';
@@ -245,7 +245,7 @@ export class DateSpelling {
     }
     if (word !== 1 && !universalZones.has(word)) return false;
     this.time = ((hour * 60 + minute) * 60 + second) * 1000 + microseconds / 1000;
-    if (minute > 59 || second > 59 || this.time > msPerDay) return false;
+    if (minute > 59 || second > 59 || this.time > dayMs) return false;
     const sign = this.#skip(plus) ? 1 : this.#skip(minus) ? -1 : 0;
     if (sign !== 0) {
       const hours = this.#number(2);

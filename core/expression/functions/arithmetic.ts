@@ -1,5 +1,5 @@
+import { dayMs } from '../../calendar/day.ts';
 import type { NumericColumn } from '../../columns/column.ts';
-import { msPerDay } from '../../columns/temporal-text.ts';
 import type { Entry, Kernel } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
 import { addKernel, divideKernel, multiplyKernel, subtractKernel } from '../kernels/arithmetic.ts';
@@ -20,9 +20,9 @@ function productType([a, b]: ValueType[]): ValueType {
 
 const plus = (a: number, b: number) => a + b;
 const minus = (a: number, b: number) => a - b;
-const stepOf = (type: ValueType) => (type === 'date' ? 1 : msPerDay);
+const stepOf = (type: ValueType) => (type === 'date' ? 1 : dayMs);
 const laterBy = (type: ValueType, moment: number, days: number) =>
-  moment + (type === 'date' ? Math.trunc(days) : Math.round(days * msPerDay));
+  moment + (type === 'date' ? Math.trunc(days) : Math.round(days * dayMs));
 
 const byWholeDays =
   (kernel: Kernel): Kernel =>

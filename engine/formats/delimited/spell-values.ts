@@ -1,5 +1,6 @@
+import { dayMs } from '../../../core/calendar/day.ts';
 import { powerOfTen } from '../../../core/columns/exact.ts';
-import { firstDay, lastDay, msPerDay } from '../../../core/columns/temporal-text.ts';
+import { firstDay, lastDay } from '../../../core/columns/temporal-text.ts';
 import { nearestDouble, productError } from '../../typing/nearest-double.ts';
 
 // Each function writes what `cellToText` would give, without making the string, and returns the next index.
@@ -99,8 +100,8 @@ export function putDate(bytes: Uint8Array, at: number, day: number): number {
 
 /** Whole milliseconds on a plain day. */
 export function putTimestamp(bytes: Uint8Array, start: number, ms: number): number {
-  const day = Math.floor(ms / msPerDay);
-  const time = (ms - day * msPerDay) | 0;
+  const day = Math.floor(ms / dayMs);
+  const time = (ms - day * dayMs) | 0;
   const seconds = (time / 1000) | 0;
   const minutes = (seconds / 60) | 0;
   const at = putDate(bytes, start, day);

@@ -1,7 +1,7 @@
+import { dayMs } from '../../../core/calendar/day.ts';
 import { textColumn } from '../../../core/columns/build.ts';
 import { cellToText } from '../../../core/columns/cell.ts';
 import type { Batch, Column, NumericColumn, Schema } from '../../../core/columns/column.ts';
-import { msPerDay } from '../../../core/columns/temporal-text.ts';
 import type { Json } from '../../../core/json.ts';
 import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { holdsAt, viewOf } from '../../typing/cells.ts';
@@ -165,7 +165,7 @@ class DelimitedWriter implements Writer {
     else if ((type === 'integer' || type === 'decimal') && Number.isSafeInteger(value))
       this.#at = putUnits(out, start, value, column.scale, this.#mark);
     else if (type === 'date' && isPlainDay(value)) this.#at = putDate(out, start, value);
-    else if (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / msPerDay))
+    else if (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / dayMs))
       this.#at = putTimestamp(out, start, value);
     else {
       const text = cellToText(column, row)!;

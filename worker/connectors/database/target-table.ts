@@ -1,7 +1,7 @@
+import { dayMs } from '../../../core/calendar/day.ts';
 import { cellToText, isNullAt } from '../../../core/columns/cell.ts';
 import type { Column, Schema } from '../../../core/columns/column.ts';
 import { bigPowerOfTen, powerOfTen } from '../../../core/columns/exact.ts';
-import { msPerDay } from '../../../core/columns/temporal-text.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { TableWrite } from '../connector.ts';
 import type { Dialect, Session, TargetColumn } from './dialect.ts';
@@ -50,7 +50,7 @@ export function checkFit(column: Column, { name, keeps }: TargetColumn) {
   const lostDigits = column.type === 'decimal' && keeps !== 'days' ? column.scale - keeps.scale : 0;
   const losesTime = column.type === 'timestamp' && keeps === 'days';
   if (lostDigits <= 0 && !losesTime) return;
-  const step = losesTime ? msPerDay : powerOfTen(lostDigits);
+  const step = losesTime ? dayMs : powerOfTen(lostDigits);
   const row = column.exact
     ? column.exact.findIndex((units, at) => !isNullAt(column, at) && units % bigPowerOfTen(lostDigits) !== 0n)
     : column.values.findIndex((value) => Math.abs(value % step) > 0);

@@ -1,7 +1,6 @@
-import { dayNumberOf } from '../../../core/calendar/day.ts';
+import { dayMs, dayNumberOf } from '../../../core/calendar/day.ts';
 import { textColumn } from '../../../core/columns/build.ts';
 import { exactColumn } from '../../../core/columns/exact.ts';
-import { msPerDay } from '../../../core/columns/temporal-text.ts';
 import { Fault } from '../../../core/fault.ts';
 import { type CellBlock, checkRowSize } from '../database/cell-block.ts';
 import {
@@ -28,7 +27,7 @@ const readTimestamp = numericReader('timestamp', (block, at, end) => {
   const seconds = twoDigits(bytes, at + 11) * 3600 + twoDigits(bytes, at + 14) * 60 + twoDigits(bytes, at + 17);
   let micros = 0;
   for (let digit = at + 20; digit < at + 26; digit++) micros = micros * 10 + (digit < end ? bytes[digit]! - 48 : 0);
-  return withMicros(dayAt(block, at) * msPerDay + seconds * 1000 + Math.floor(micros / 1000), micros % 1000);
+  return withMicros(dayAt(block, at) * dayMs + seconds * 1000 + Math.floor(micros / 1000), micros % 1000);
 });
 
 const readFloat: CellReader = (block, column) => {

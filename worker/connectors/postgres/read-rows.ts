@@ -1,6 +1,7 @@
 import type { FieldDef } from 'pg';
+import { dayMs } from '../../../core/calendar/day.ts';
 import { exactColumn, hasLongValue } from '../../../core/columns/exact.ts';
-import { firstDay, lastDay, msPerDay } from '../../../core/columns/temporal-text.ts';
+import { firstDay, lastDay } from '../../../core/columns/temporal-text.ts';
 import { type CellBlock, checkRowSize } from '../database/cell-block.ts';
 import {
   type CellReader,
@@ -28,8 +29,8 @@ const readTimestamp = numericReader('timestamp', ({ view }, at) => {
   const high = view.getInt32(at);
   const rest = high * 296 + view.getUint32(at + 4);
   const restMs = Math.floor(rest / 1000);
-  const ms = high * 4_294_967 + restMs + epochDay * msPerDay;
-  const kept = clamp(ms, firstDay * msPerDay, (lastDay + 1) * msPerDay - 1);
+  const ms = high * 4_294_967 + restMs + epochDay * dayMs;
+  const kept = clamp(ms, firstDay * dayMs, (lastDay + 1) * dayMs - 1);
   return kept === ms ? withMicros(ms, rest - restMs * 1000) : kept;
 });
 const readDouble = numericReader('number', ({ view }, at) => view.getFloat64(at));
