@@ -27,6 +27,14 @@ describe('an upload', () => {
     expect((await t.get('/datasets/places/download?format=csv')).replaceAll('\r', '')).toBe(text);
   });
 
+  it('says which row it rejected, and why', async () => {
+    const t = await server.tenant();
+    expect(await t.upload('ragged', 'a,b\n1,2\n3,4,5\n6,7\n')).toMatchObject({
+      counts: { read: 3, loaded: 2, rejected: 1 },
+      messages: [expect.stringMatching(/line 3 .* 3 cells/)],
+    });
+  });
+
   it('takes parse options and load rules from the query, and a body of unknown length', async () => {
     const t = await server.tenant();
     await t.upload('people', Buffer.from('id;name\n1;Zoë\n2;Al\n', 'latin1'), 'filename=a.csv&encoding=windows-1252');

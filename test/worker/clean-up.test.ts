@@ -15,7 +15,7 @@ it('removes what nothing refers to once it is old enough, and plans no more work
   const dataset = memoryDataset('n:integer', { store, now: start });
   await dataset.load([{ rows: [[1]] }]);
   await dataset.load([{ rows: [[2]] }]);
-  const others = ['cache/a', 'inbox/a.csv', 'scratch/dead/a', 'scratch/live/a', 'uploads/a/00001'];
+  const others = ['cache/a', 'inbox/a.csv', 'receipts/a', 'scratch/dead/a', 'scratch/live/a', 'uploads/a/00001'];
   for (const key of others) await store.put(key, new Uint8Array(1));
   await tenantStore(bucket, 'two').put('cache/a', new Uint8Array(1));
 
@@ -43,7 +43,8 @@ it('removes what nothing refers to once it is old enough, and plans no more work
   await late.load([{ rows: [[1]] }]);
   expect(await cleanUpAfter(5)).toEqual([2, true]);
   expect(await late.rows()).toEqual([[1]]);
-  expect(await cleanUpAfter(31)).toEqual([4, false]);
+  expect(await cleanUpAfter(31)).toEqual([4, true]);
+  expect(await cleanUpAfter(91)).toEqual([1, false]);
 
   expect(await dataset.rows()).toEqual([[2]]);
   const left = (await bucket.list()).objects.map(({ key }) => key).filter((key) => !key.includes('/library/'));

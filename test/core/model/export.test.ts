@@ -17,6 +17,7 @@ it.each([
 
 it.each([
   [exportTarget, { connection: 'exports' }, /path: Give either/],
+  [exportTarget, { connection: 'exports', path: 'a/../b.csv' }, /path: A path cannot have/],
   [exportTarget, { connection: 'db', table: 't', separator: ';' }, /separator: .* only to an export to a file/],
   [
     exportTarget,

@@ -43,7 +43,8 @@ export function loadOutcome(
     return rows > 0 ? [`, ${count(rows)} ${words}`] : [];
   });
   context.log('info', `Rows: ${count(counts.read)} read, ${count(counts.loaded)} loaded${others.join('')}.`);
-  const result = { counts, messages, ...found };
+  // A load by hand has no run to end with errors, so its answer must say what was rejected.
+  const result = { counts, messages: problem && !context.run ? [problem, ...messages] : messages, ...found };
   return {
     type: 'done',
     result,
