@@ -20,6 +20,7 @@ export const workflowLimits = {
   steps: 2000,
   nesting: 8,
   iterations: 100_000,
+  loopSteps: 1_000_000,
   parallelIterations: 50,
   chainTasks: 1000,
   variableLength: 256_000,

@@ -44,6 +44,8 @@ export interface Run {
   /** The saved job that it runs. A queued run follows edits until it starts, unless it is `pinned`. */
   jobVersionId: string;
   pinned?: boolean;
+  /** Until it starts, later triggers join it instead of making runs of their own. */
+  folds?: boolean;
   /** What a queued run waits for. */
   waitsFor?: 'job' | 'slot' | 'date-range';
   /** The range as it was asked for, and the days for which "current date" stands: several after an outage. */

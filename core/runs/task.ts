@@ -40,7 +40,7 @@ export type Work =
   | { kind: 'call'; step: CallStep }
   | { kind: 'qlik-reload'; step: QlikReloadStep }
   /** A call or reload was stopped after it had saved a checkpoint, which this task gets. */
-  | { kind: 'cancel-remote'; step: CallStep | QlikReloadStep }
+  | { kind: 'cancel-remote'; step: CallStep | QlikReloadStep; run?: TaskRun }
   | { kind: 'wait-file'; file: FileWait }
   | { kind: 'wait-records'; records: RecordsWait }
   /** Its result holds the rows of `first` and `next`, for those of them that are datasets. */
@@ -159,7 +159,7 @@ export interface Claim {
   segment?: { of: string; index: number; count: number; plan: string };
   /** Set once the task has been split: the `key` in each segment's result, or none after it has snoozed since. */
   segmentResults?: string[];
-  /** The latest callback to this step: `{body}`. */
+  /** The callback that settles this step: `{body}`. */
   callback?: JsonObject;
 }
 

@@ -1,3 +1,4 @@
+import { valueFromJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
 import { beginStep } from './begin-step.ts';
@@ -6,25 +7,16 @@ import { cancelScope, endStep, fail, succeed } from './end-step.ts';
 import { type Edge, edgeOf, gate } from './gate.ts';
 import type { Graph } from './graph.ts';
 import type { Command, GraphEvent, Surroundings } from './protocol.ts';
-import { acceptFailure, acceptResult } from './reports.ts';
+import { acceptFailure, acceptResult, addResult } from './reports.ts';
 import { labelOf, locate, type Spot, spotsUnder } from './spot.ts';
-import { type Frame, type GraphState, isOpen, newFrame, type Variables } from './state.ts';
+import { type Frame, type GraphState, isOpen } from './state.ts';
 import { rootOf, type Turn } from './turn.ts';
+import { evaluate } from './variables.ts';
 import { acceptCallback, acceptDecision } from './waits.ts';
 
 /** Steps looked at in one call. The clock cannot bound a transaction, so this does. */
 const stepsPerTurn = 2000;
 const earlyCallbacksKept = 20;
-
-export function initialState(graph: Graph, variables: Variables): GraphState {
-  return {
-    root: newFrame(0, graph.names, variables),
-    agenda: graph.roots.map((position) => [position]),
-    iterations: 0,
-    work: { open: 0, since: 0, usedMs: 0 },
-    earlyCallbacks: [],
-  };
-}
 
 function failingOnFault(turn: Turn, spot: Spot, act: () => void) {
   try {
@@ -75,19 +67,30 @@ function findSpot(turn: Turn, matches: (spot: Spot) => boolean): Spot | undefine
   return undefined;
 }
 
-function receiveCallback(turn: Turn, label: string, payload: JsonObject) {
+/** Whether a callback settles its step. Once one has, no later one takes its place. */
+function settles(turn: Turn, spot: Spot, payload: JsonObject): boolean {
+  const { step } = spot.node;
+  if (step.type !== 'call' || typeof step.callback !== 'object') return true;
+  const response = new Map([['response', valueFromJson({ status: 200, ...payload })]]);
+  const { succeeded, failed = false } = step.callback;
+  return [succeeded, failed].some((condition) => evaluate(turn, spot, condition, response) === true);
+}
+
+function receiveCallback(turn: Turn, { label, payload, isForwarded }: Extract<GraphEvent, { type: 'callback' }>) {
   const spot = findSpot(turn, (each) => labelOf(each) === label);
+  if (!spot || spot.step.signal) return;
+  const { step } = spot.node;
+  // A retried call has started new work, of which the old work's callback says nothing.
+  if (isForwarded && step.type !== 'wait') return;
   const { earlyCallbacks } = turn.state;
-  if (spot?.step.state === 'pending') {
-    if (earlyCallbacks.some(([each]) => each === label)) return;
+  if (spot.step.state === 'pending') {
+    if (!settles(turn, spot, payload) || earlyCallbacks.some(([each]) => each === label)) return;
     if (earlyCallbacks.length < earlyCallbacksKept) earlyCallbacks.push([label, payload]);
     else
       throw new Fault('too-many-callbacks', 'The step has not begun. Send the callback again later.', { status: 429 });
-  } else if (spot && isOpen(spot.step)) {
-    const { step } = spot.node;
-    if (step.type === 'wait') failingOnFault(turn, spot, () => acceptCallback(turn, spot, step, payload));
-    else turn.commands.push({ type: 'pass-callback', label, payload });
-  }
+  } else if (step.type === 'wait') failingOnFault(turn, spot, () => acceptCallback(turn, spot, step, payload));
+  else
+    turn.commands.push({ type: 'pass-callback', label, payload: settles(turn, spot, payload) ? payload : undefined });
 }
 
 function receive(turn: Turn, event: GraphEvent) {
@@ -99,7 +102,7 @@ function receive(turn: Turn, event: GraphEvent) {
       turn.state.outcome = { state: 'cancelled', cause: event.cause };
       return;
     case 'callback':
-      return receiveCallback(turn, event.label, event.payload);
+      return receiveCallback(turn, event);
     case 'decision': {
       const spot = findSpot(
         turn,
@@ -113,7 +116,9 @@ function receive(turn: Turn, event: GraphEvent) {
   const spot = locate(rootOf(turn), event.address);
   if (!spot?.step.delegated) return;
   if (event.type === 'done') return failingOnFault(turn, spot, () => acceptResult(turn, spot, event));
-  if (event.result && !spot.step.followUps) spot.step.result = { ...spot.step.result, ...event.result };
+  if (!spot.step.followUps) addResult(spot, event.result);
+  if (spot.node.step.type === 'job')
+    spot.step.unfinishedChild = (event.result?.runId as string | undefined) ?? spot.step.unfinishedChild;
   if (event.type === 'failed') return acceptFailure(turn, spot, event.cause);
   spot.step.state = 'waiting';
   spot.step.cause = event.cause;

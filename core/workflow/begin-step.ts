@@ -4,14 +4,14 @@ import { durationMs } from '../model/duration.ts';
 import type { ChainStep, StepOf } from '../model/step.ts';
 import type { Work } from '../runs/task.ts';
 import { writtenRows } from './chain.ts';
-import { beginChain, beginForEach, driveContainer, isTrue } from './containers.ts';
+import { beginChain, beginForEach, enterContainer, isTrue } from './containers.ts';
 import { limitTo, startChild, startTask, startTimeout } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
 import { loadSettingsOf } from './load-settings.ts';
 import { scriptSettingsOf } from './script-settings.ts';
-import { innerScopes, type Spot } from './spot.ts';
+import type { Spot } from './spot.ts';
 import { importInTest, leftOutOfTest, publishInTest } from './test-steps.ts';
-import { layersAt, log, lookAt, routine, type Turn } from './turn.ts';
+import { layersAt, log, routine, type Turn } from './turn.ts';
 import { assign, checkVariableSize, evaluate } from './variables.ts';
 import { beginWait, interruptWaits, wait } from './waits.ts';
 
@@ -23,7 +23,7 @@ function runAssignments(turn: Turn, spot: Spot, { assignments }: StepOf<'express
     checkVariableSize(variable, value);
     values.set(variable, value);
   }
-  assign(spot, values);
+  assign(turn, spot, values);
   log(
     turn,
     spot,
@@ -53,7 +53,7 @@ function openChain(turn: Turn, spot: Spot, step: ChainStep) {
   const [first, next] = [writtenRows(step, 'first'), writtenRows(step, 'next')];
   if (!first || !next) return startTask(turn, spot, { kind: 'read-chain', step });
   beginChain(spot, step, first, next);
-  driveContainer(turn, spot);
+  enterContainer(turn, spot);
 }
 
 function beginWork(turn: Turn, spot: Spot, work: Work) {
@@ -74,17 +74,6 @@ function beginScript(turn: Turn, spot: Spot, step: StepOf<'script'>) {
   });
 }
 
-/** A retried step may still hold the progress of its failed run: frames, or exports that remain. */
-function carryOn(turn: Turn, spot: Spot): boolean {
-  const { body, followUps } = spot.step;
-  if (followUps) beginWork(turn, spot, followUps.todo[0]!);
-  else if (body) {
-    for (const scope of innerScopes(spot)) lookAt(turn, scope, [...scope.graph.nodes.keys()]);
-    driveContainer(turn, spot);
-  }
-  return Boolean(body || followUps);
-}
-
 /** Control steps finish here; work that needs I/O becomes a task. A thrown fault fails the step. */
 export function beginStep(turn: Turn, spot: Spot) {
   const { step } = spot.node;
@@ -102,7 +91,8 @@ export function beginStep(turn: Turn, spot: Spot) {
     const cause = { code: 'timeout', message: `The time limit of ${step.timeLimit} ran out.` };
     limitTo(spot, turn.world.now + durationMs(step.timeLimit), cause);
   }
-  if (carryOn(turn, spot)) return;
+  // A retried publish has only its exports left.
+  if (spot.step.followUps) return beginWork(turn, spot, spot.step.followUps.todo[0]!);
 
   switch (step.type) {
     case 'expression':
@@ -117,10 +107,10 @@ export function beginStep(turn: Turn, spot: Spot) {
       return beginWait(turn, spot, step);
     case 'for-each':
       beginForEach(turn, spot, step);
-      return driveContainer(turn, spot);
+      return enterContainer(turn, spot);
     case 'while':
-      spot.step.body = { frames: [], begun: 0 };
-      return driveContainer(turn, spot);
+      spot.step.body ??= { frames: [], begun: 0 };
+      return enterContainer(turn, spot);
     case 'chain':
       return openChain(turn, spot, step);
     case 'job':

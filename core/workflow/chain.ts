@@ -12,21 +12,35 @@ export interface ChainLinks {
 export type TableRows = (string | null)[][];
 
 const invalid = (message: string) => new Fault('invalid-chain', message);
-const headings = /^(first|next|start|from|to|parent|child|task)s?([ _](task|app)s?)?([ _](id|name)s?)?$/i;
+const heading = (words: string) => new RegExp(`^(${words})s?([ _](task|app|job)s?)?([ _](id|name)s?)?$`, 'i');
+const listHeading = heading('first|task|app');
+const pairHeading = heading(
+  'first|next|from|to|parent|child|task|predecessor|successor|before|after|upstream|downstream',
+);
 
 /** Reads a table as it comes off a clipboard: tabs, commas, semicolons or arrows, with or without a heading. */
-function pastedRows(text: string, width: 1 | 2): TableRows {
+function pastedRows(text: string, table: 'first' | 'next'): TableRows {
   const tabbed = text.replace(/→|->/g, '\t');
-  const delimiter = width === 1 ? '\t' : (['\t', ';', '|'].find((mark) => tabbed.includes(mark)) ?? ',');
-  const { data } = Papa.parse<string[]>(tabbed, { delimiter, skipEmptyLines: 'greedy' });
-  const heading = data.slice(0, 5).findIndex((row) => row.every((cell) => headings.test(cell.trim())));
-  return data.slice(heading + 1);
+  const delimiter = table === 'first' ? '\t' : (['\t', ';', '|'].find((mark) => tabbed.includes(mark)) ?? ',');
+  const rows = Papa.parse<string[]>(tabbed, {
+    delimiter,
+    skipEmptyLines: 'greedy',
+    transform: (cell) => cell.trim(),
+  }).data;
+  if (table === 'first') return listHeading.test(rows[0]?.[0] ?? '') && rows.length > 1 ? rows.slice(1) : rows;
+  // Only the first pair can be the heading, under any title, and only if its words name no task below it.
+  const at = rows.findIndex((row) => row.filter(Boolean).length > 1);
+  const below = rows.slice(at + 1);
+  const isHeading = rows[at]?.every(
+    (cell) => !cell || (pairHeading.test(cell) && !below.some((row) => row.includes(cell))),
+  );
+  return isHeading ? below : rows;
 }
 
 /** The rows of a table that is written in the step; undefined for one that must be read from a dataset. */
 export function writtenRows(step: ChainStep, table: 'first' | 'next'): TableRows | undefined {
   const written = step[table] ?? [];
-  if (typeof written === 'string') return pastedRows(written, table === 'first' ? 1 : 2);
+  if (typeof written === 'string') return pastedRows(written, table);
   return Array.isArray(written) ? written.map((row) => [row].flat()) : undefined;
 }
 
@@ -51,7 +65,11 @@ export function linkChain(step: ChainStep, firstRows: TableRows, nextRows: Table
     return positions.get(task)!;
   };
   const cellsOf = (row: TableRows[number]) => row.map((cell) => cell?.trim() ?? '');
-  const first = new Set(firstRows.flatMap(cellsOf).filter(Boolean).map(place));
+  const paired = new Set(nextRows.flatMap(cellsOf));
+  // A pasted line may list several first tasks, or be one task with a comma in its name.
+  const tasksIn = (cell: string) =>
+    typeof step.first === 'string' && !paired.has(cell) ? cell.split(/\s*[,;|]\s*/) : cell;
+  const first = new Set(firstRows.flatMap(cellsOf).flatMap(tasksIn).filter(Boolean).map(place));
   nextRows.map(cellsOf).forEach(([parent, child, ...rest], row) => {
     if (rest.some(Boolean) || (!parent && child))
       throw invalid(`Row ${row + 1} of the First → Next table is not a pair of tasks.`);

@@ -8,7 +8,7 @@ import { allSteps, type ChainStep, type Step, type Steps, workflowLimits } from 
 import { linkChain, writtenRows } from './chain.ts';
 import { compileGraph, dependencyOrder, findCycle, resolveInput } from './graph.ts';
 import { expressionsOutside } from './step-expressions.ts';
-import { isPrivateLoop } from './variables.ts';
+import { isPrivateLoop, takesCallback } from './variables.ts';
 
 /** The variables that are defined at a point, with their types. Shared between steps, so never changed. */
 type Known = ReadonlyMap<string, ValueType>;
@@ -24,8 +24,6 @@ const systemTypes: [string, ValueType][] = [
   ['run', recordType({ id: 'text', job: 'text', trigger: 'text', startedAt: 'timestamp', scheduledFor: 'timestamp' })],
   ['dateRange', recordType({ from: 'date', to: 'date' })],
   ['event', recordType({ path: 'text', paths: typeOfValue(valueFromJson([''])) })],
-  ['steps', 'any'],
-  ['callbacks', 'any'],
 ];
 
 /** Known after a script, which may set any variable. No variable can have this name. */
@@ -164,13 +162,19 @@ function checkSteps(place: Place, steps: Steps, known: Known): Known {
   return merge([known, ...after.filter(Boolean)]);
 }
 
+const membersOf = (steps: [Step, string[]][]) =>
+  recordType(Object.fromEntries(steps.map(([, path]) => [path.at(-1), 'any'])));
+
 /** Everything that can be known to be wrong with a job's graph without looking at the tenant. */
 export function checkWorkflow({ steps, variables = {}, variableTypes = {} }: Job): Flaw[] {
-  if ([...allSteps(steps)].length > workflowLimits.steps) {
+  const all = [...allSteps(steps)];
+  if (all.length > workflowLimits.steps) {
     return [{ path: ['steps'], message: `A job has at most ${workflowLimits.steps} steps.` }];
   }
   const known = new Map([
     ...systemTypes,
+    ['steps', membersOf(all)],
+    ['callbacks', membersOf(all.filter(([step]) => takesCallback(step)))],
     ...Object.entries(variables).map(([name, value]) => [name, typeOfValue(valueFromJson(value))] as const),
     ...Object.entries(variableTypes),
   ]);

@@ -1,10 +1,12 @@
-import { listItems, valueFromJson, valueToJson } from '../expression/value.ts';
+import { listItems, type Value, valueFromJson, valueToJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import { type ChainStep, type ForEachStep, type WhileStep, workflowLimits } from '../model/step.ts';
 import { linkChain, type TableRows } from './chain.ts';
 import { fail, succeed } from './end-step.ts';
-import { innerGraph, type Spot } from './spot.ts';
-import { type Frame, newFrame, outcomeOf, type Variables } from './state.ts';
+import type { Graph } from './graph.ts';
+import { resumeFrame } from './resume.ts';
+import { innerGraph, innerScopes, type Spot } from './spot.ts';
+import { type Body, type Frame, newFrame, outcomeOf, troubleIn, type Variables } from './state.ts';
 import { log, lookAt, routine, type Turn } from './turn.ts';
 import { evaluate } from './variables.ts';
 
@@ -19,7 +21,7 @@ export function isTrue(turn: Turn, spot: Spot, formula: WhileStep['when']): bool
   );
 }
 
-export function beginForEach(turn: Turn, spot: Spot, { items }: ForEachStep) {
+function itemsOf(turn: Turn, spot: Spot, { items }: ForEachStep): Value[] {
   const value = typeof items === 'string' ? evaluate(turn, spot, items) : valueFromJson(items);
   const list = valueToJson(value) === null ? [] : listItems(value);
   if (!list) throw new Fault('type-mismatch', `The items "${items}" are not a list.`);
@@ -30,11 +32,35 @@ export function beginForEach(turn: Turn, spot: Spot, { items }: ForEachStep) {
       `A loop takes at most ${iterations} items, of ${itemsLength} characters together.`,
     );
   }
-  spot.step.body = { frames: [], begun: 0, items: list };
+  return list;
+}
+
+/** A retry keeps its items unless they were edited. Then each unfinished iteration takes the item now in its place. */
+export function beginForEach(turn: Turn, spot: Spot, step: ForEachStep) {
+  const itemsFrom = typeof step.items === 'string' ? step.items : undefined;
+  const body = spot.step.body ?? { frames: [], begun: 0 };
+  if (itemsFrom !== undefined && itemsFrom === body.itemsFrom) return;
+  const items = itemsOf(turn, spot, step);
+  body.frames = body.frames.flatMap((frame) => {
+    const item = items[frame.index];
+    if (item === undefined) return [];
+    const isSame = JSON.stringify(item) === JSON.stringify(frame.variables[step.variable]);
+    return isSame ? frame : newFrame(frame.index, spot.node.body!.names, { [step.variable]: item });
+  });
+  spot.step.body = { ...body, items, itemsFrom, begun: Math.min(body.begun, items.length) };
 }
 
 export function beginChain(spot: Spot, step: ChainStep, first: TableRows, next: TableRows) {
-  spot.step.body = { frames: [], begun: 0, links: linkChain(step, first, next) };
+  const { earlierTasks } = spot.step;
+  spot.step.body = { frames: [], begun: earlierTasks ? 1 : 0, links: linkChain(step, first, next) };
+  if (earlierTasks) spot.step.body.frames = [resumeFrame(innerGraph(spot), earlierTasks)];
+  spot.step.earlierTasks = undefined;
+}
+
+/** Sets going a container that has just begun, with the frames that a retry has left in it. */
+export function enterContainer(turn: Turn, spot: Spot) {
+  for (const scope of innerScopes(spot)) lookAt(turn, scope, [...scope.graph.nodes.keys()]);
+  driveContainer(turn, spot);
 }
 
 /** The variables of the next frame, or undefined when there is none to begin now. */
@@ -56,32 +82,37 @@ function nextIteration(turn: Turn, spot: Spot, live: number): Variables | undefi
 }
 
 /** Keeps the state of a loop bounded, however long it runs. */
-function withoutSpentFrames(frames: Frame[]): Frame[] {
+function dropSpentFrames(body: Body) {
   let troubled = 0;
-  return frames.filter((frame, at) => {
+  body.frames = body.frames.filter((frame, at, frames) => {
     if (frame.open > 0 || at === frames.length - 1) return true;
     const { state } = outcomeOf(frame);
-    return state === 'error' || (state !== 'success' && troubled++ < troubledFramesKept);
+    const isKept = state === 'error' || (state !== 'success' && troubled++ < troubledFramesKept);
+    if (!isKept) body.pastTrouble ??= troubleIn(frame);
+    return isKept;
   });
+}
+
+function countIteration({ state }: Turn, graph: Graph) {
+  const { iterations, loopSteps } = workflowLimits;
+  state.loopSteps += graph.names.length;
+  if (++state.iterations <= iterations && state.loopSteps <= loopSteps) return;
+  const limit = state.iterations > iterations ? `${iterations} loop iterations` : `${loopSteps} steps in loops`;
+  throw new Fault('too-many-iterations', `The run passed its limit of ${limit}.`);
 }
 
 /** Begins the frames that are due, and ends the loop or chain when none is live. */
 export function driveContainer(turn: Turn, spot: Spot) {
   const body = spot.step.body!;
   const graph = innerGraph(spot);
-  body.frames = withoutSpentFrames(body.frames);
+  dropSpentFrames(body);
   let live = body.frames.filter((frame) => frame.open > 0).length;
   const failed = body.frames.find((frame) => frame.open === 0 && outcomeOf(frame).state === 'error');
 
   while (!failed && !body.broken) {
     const variables = nextIteration(turn, spot, live);
     if (!variables) break;
-    if (++turn.state.iterations > workflowLimits.iterations) {
-      throw new Fault(
-        'too-many-iterations',
-        `The run passed its limit of ${workflowLimits.iterations} loop iterations.`,
-      );
-    }
+    countIteration(turn, graph);
     const frame = newFrame(body.begun++, graph.names, variables);
     body.frames.push(frame);
     live++;
@@ -93,10 +124,7 @@ export function driveContainer(turn: Turn, spot: Spot) {
 function endContainer(turn: Turn, spot: Spot, failed: Frame | undefined) {
   const { step, node } = spot;
   const body = step.body!;
-  const causeIn = (frame: Frame) => {
-    const { cause } = outcomeOf(frame);
-    return cause && !body.links ? { ...cause, message: `Iteration ${frame.index + 1}: ${cause.message}` } : cause;
-  };
+  const causeIn = (frame: Frame) => (body.links ? outcomeOf(frame).cause : troubleIn(frame));
   if (node.step.type === 'chain') {
     const tasks = body.frames[0]!.steps;
     const count = (state: string) => tasks.filter((task) => task.state === state).length;
@@ -114,7 +142,7 @@ function endContainer(turn: Turn, spot: Spot, failed: Frame | undefined) {
     log(turn, spot, routine(spot), () => `Ended after ${body.begun} iterations.`);
   }
   if (failed) return fail(turn, spot, causeIn(failed)!);
-  step.problem = body.frames.map(causeIn).find(Boolean);
+  step.problem = body.frames.map(causeIn).find(Boolean) ?? body.pastTrouble;
   if (!step.problem) body.items &&= [];
   succeed(turn, spot);
 }

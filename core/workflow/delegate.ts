@@ -56,5 +56,12 @@ export function startChild(turn: Turn, spot: Spot, { job, variables = {} }: Step
   const given = Object.fromEntries(
     Object.entries(variables).map(([name, formula]) => [name, evaluate(turn, spot, formula)]),
   );
-  turn.commands.push({ type: 'start-child', ...delegation(turn, spot), job, given, layers: layersAt(turn, spot) });
+  turn.commands.push({
+    type: 'start-child',
+    ...delegation(turn, spot),
+    job,
+    given,
+    layers: layersAt(turn, spot),
+    resumes: spot.step.unfinishedChild,
+  });
 }

@@ -50,10 +50,8 @@ export function fail(turn: Turn, spot: Spot, cause: Cause) {
   endStep(turn, spot, 'error', signal, cause);
   if (signal === 'blocked' && preference(layersAt(turn, spot), 'stopOnFailure')) {
     const noun = isChainTask(spot) ? 'task' : 'step';
-    cancelScope(turn, spot, {
-      code: 'stopped-on-failure',
-      message: `Stopped because the ${noun} "${node.name}" failed.`,
-    });
+    const stopped = { code: 'stopped-on-failure', message: `Stopped because the ${noun} "${node.name}" failed.` };
+    for (const scope of parent ? innerScopes(parent) : [spot]) cancelScope(turn, scope, stopped);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import type { DayRange } from '../model/date-range.ts';
+import type { Job } from '../model/job.ts';
 import type { TestOptions } from '../model/launch.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Schedule } from '../model/schedule.ts';
@@ -24,6 +25,7 @@ export interface Surroundings {
   /** The preferences of parent jobs and of this job. */
   layers: Layer[];
   environments: Environments;
+  variableTypes?: Job['variableTypes'];
   nextTick(schedule: Schedule): number | undefined;
   callbackUrl(label: string): string;
   latestVersion(dataset: string): number | undefined;
@@ -37,6 +39,8 @@ export interface StepResult {
   unchanged?: Cause;
   followUps?: Work[];
   fingerprint?: string;
+  /** The child run has failures that a retry can take up. */
+  unfinishedChild?: string;
 }
 
 export type GraphEvent =
@@ -46,7 +50,8 @@ export type GraphEvent =
   | ({ type: 'done'; address: Address } & StepResult)
   | { type: 'failed'; address: Address; cause: Cause; result?: JsonObject }
   | { type: 'waiting'; address: Address; cause: Cause; result?: JsonObject }
-  | { type: 'callback'; label: string; payload: JsonObject }
+  /** `isForwarded`: it was addressed to a run that this one retries. */
+  | { type: 'callback'; label: string; payload: JsonObject; isForwarded?: boolean }
   | { type: 'decision'; label: string; approved: boolean; comment?: string };
 
 interface Delegation {
@@ -64,9 +69,11 @@ export type Command =
       serviceAccount?: string;
       callback?: JsonObject;
     } & Delegation)
-  | ({ type: 'start-child'; job: string; given: Variables; layers: Layer[] } & Delegation)
-  | { type: 'pass-callback'; label: string; payload: JsonObject }
+  | ({ type: 'start-child'; job: string; given: Variables; layers: Layer[]; resumes?: string } & Delegation)
+  /** With no payload, the callback settles nothing, and only brings the next poll forward. */
+  | { type: 'pass-callback'; label: string; payload?: JsonObject }
   | { type: 'stop'; label: string }
-  | { type: 'step-succeeded'; label: string; fingerprint?: string }
+  /** `quiet`: it had nothing to do. */
+  | { type: 'step-succeeded'; label: string; fingerprint?: string; quiet?: boolean }
   | { type: 'alert'; message: string }
   | { type: 'log'; level: LogLevel; label: string; message: string };

@@ -1,12 +1,23 @@
+import type { JsonObject } from '../json.ts';
 import { type TableRows, writtenRows } from './chain.ts';
-import { beginChain, driveContainer } from './containers.ts';
+import { beginChain, enterContainer } from './containers.ts';
 import { startTask } from './delegate.ts';
 import { endStep, fail, succeed } from './end-step.ts';
 import type { StepResult } from './protocol.ts';
-import type { Spot } from './spot.ts';
+import { isChainTask, labelOf, type Spot } from './spot.ts';
 import type { Cause } from './state.ts';
 import { log, type Turn } from './turn.ts';
 import { assign } from './variables.ts';
+
+const chainResultLength = 600;
+
+/** A chain keeps the results of up to a thousand tasks, which no expression can read, so it keeps only their small parts. */
+export function addResult(spot: Spot, result: JsonObject = {}) {
+  const kept = Object.entries(result).filter(
+    ([, value]) => !isChainTask(spot) || JSON.stringify(value ?? null).length <= chainResultLength,
+  );
+  spot.step.result = { ...spot.step.result, ...Object.fromEntries(kept) };
+}
 
 function nextFollowUp(turn: Turn, spot: Spot) {
   const { step } = spot;
@@ -28,7 +39,7 @@ export function acceptResult(turn: Turn, spot: Spot, report: StepResult) {
       writtenRows(node.step, 'first') ?? read.first,
       writtenRows(node.step, 'next') ?? read.next,
     );
-    return driveContainer(turn, spot);
+    return enterContainer(turn, spot);
   }
   step.problem ??= report.problem;
   if (step.followUps) {
@@ -36,10 +47,12 @@ export function acceptResult(turn: Turn, spot: Spot, report: StepResult) {
     step.result = { ...step.result, exports: [step.result?.exports ?? [], report.result ?? {}].flat() };
     return nextFollowUp(turn, spot);
   }
-  step.result = { ...step.result, ...report.result };
-  assign(spot, Object.entries(report.variables ?? {}));
+  addResult(spot, report.result);
+  step.unfinishedChild = report.unfinishedChild;
+  assign(turn, spot, Object.entries(report.variables ?? {}));
   if (report.unchanged) {
     log(turn, spot, 'info', () => report.unchanged!.message);
+    turn.commands.push({ type: 'step-succeeded', label: labelOf(spot), quiet: true });
     return endStep(turn, spot, 'skipped', 'success', report.unchanged);
   }
   step.fingerprint = report.fingerprint;

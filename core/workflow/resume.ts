@@ -1,21 +1,38 @@
 import { activeLenses } from '../model/publish-step.ts';
-import { initialState } from './advance.ts';
 import { edgeOf } from './gate.ts';
 import { dependencyOrder, type Graph } from './graph.ts';
-import { innerGraph, type Scope, type Spot, spotIn } from './spot.ts';
-import { type Frame, type GraphState, hasFailed, newFrame, type StepState, type Variables } from './state.ts';
+import { type Spot, spotIn } from './spot.ts';
+import {
+  type Body,
+  type Frame,
+  type GraphState,
+  hasFailed,
+  initialState,
+  newFrame,
+  outcomeOf,
+  type StepState,
+  troubleIn,
+  type Variables,
+} from './state.ts';
+
+const wasCutShort = (step: StepState) => step.state === 'cancelled' && step.cause?.code !== 'interrupted';
+
+/** Each iteration of a while loop builds on the one before, so only one that stopped the loop can be taken up again. */
+function unfinishedFrames({ frames, items, links }: Body): Frame[] {
+  const stoppedTheLoop = (frame: Frame) => outcomeOf(frame).state === 'error' || frame.steps.some(wasCutShort);
+  return frames.filter((frame) => (items || links ? frame.steps.some(isUnfinished) : stoppedTheLoop(frame)));
+}
 
 /** Whether a retry has anything to do in this step. */
 export function isUnfinished(step: StepState): boolean {
-  if (step.state === 'cancelled') return step.cause?.code !== 'interrupted';
-  if (step.state === 'error') return hasFailed(step);
-  return step.followUps !== undefined || (step.body?.frames.some((frame) => frame.steps.some(isUnfinished)) ?? false);
+  if (step.state === 'cancelled' || step.state === 'error') return wasCutShort(step) || hasFailed(step);
+  return Boolean(step.followUps || step.unfinishedChild || (step.body && unfinishedFrames(step.body).length > 0));
 }
 
 /** Gives a step that will run again the progress that it had made. */
-function keepProgress(spot: Spot, old: StepState) {
-  const { step, node } = spot;
-  if (old.followUps && node.step.type === 'publish') {
+function keepProgress({ step, node }: Spot, old: StepState) {
+  const { type } = node.step;
+  if (old.followUps && type === 'publish') {
     const lenses = activeLenses(node.step);
     // The destination is the retry's own, as correcting it is the usual cure.
     const todo = [...old.followUps.failed, ...old.followUps.todo].map((work) =>
@@ -27,11 +44,17 @@ function keepProgress(spot: Spot, old: StepState) {
     step.result = old.result;
     step.fingerprint = old.fingerprint;
   }
-  const kind = old.body && (old.body.links ? 'chain' : old.body.items ? 'for-each' : 'while');
-  if (old.body && kind === node.step.type) {
-    step.body = { ...old.body };
-    const graph = innerGraph(spot);
-    step.body.frames = old.body.frames.map((frame) => resumeFrame({ graph, parent: spot }, frame));
+  if (type === 'job') step.unfinishedChild = old.unfinishedChild;
+  // A chain's tables may have been corrected, so its tasks are matched when it has read them again.
+  if (type === 'chain') step.earlierTasks = old.body?.links ? old.body.frames[0] : old.earlierTasks;
+  else if (old.body && !old.body.links && type === (old.body.items ? 'for-each' : 'while')) {
+    const unfinished = unfinishedFrames(old.body);
+    const settled = old.body.frames.filter((frame) => !unfinished.includes(frame));
+    step.body = {
+      ...old.body,
+      frames: unfinished.map((frame) => resumeFrame(node.body!, frame)),
+      pastTrouble: old.body.pastTrouble ?? settled.map(troubleIn).find(Boolean),
+    };
   }
 }
 
@@ -39,12 +62,12 @@ function keepProgress(spot: Spot, old: StepState) {
  * Steps are matched by name. One that succeeded is kept, unless it ran because of how a failed step ended:
  * a clean-up behind an error output must follow the new attempt, not the old.
  */
-function resumeFrame({ graph, parent }: Omit<Scope, 'frame'>, old: Frame): Frame {
+export function resumeFrame(graph: Graph, old: Frame): Frame {
   const frame = newFrame(old.index, graph.names, old.variables);
   const olds = new Map(old.steps.map((step) => [step.name, step]));
   const tainted = new Set<number>();
   for (const position of dependencyOrder(graph)) {
-    const spot = spotIn({ graph, frame, parent }, position);
+    const spot = spotIn({ graph, frame }, position);
     const was = olds.get(spot.node.name);
     if (!was) continue;
     const followedFailure = spot.node.inputs.some(
@@ -65,12 +88,12 @@ function resumeFrame({ graph, parent }: Omit<Scope, 'frame'>, old: Frame): Frame
 
 /** The state in which a retry starts. `defaults` fill in variables that only a newer definition has. */
 export function resumedState(graph: Graph, failed: GraphState, defaults: Variables): GraphState {
-  const root = resumeFrame({ graph }, failed.root);
+  const root = resumeFrame(graph, failed.root);
   root.variables = { ...defaults, ...root.variables };
   return {
     ...initialState(graph, {}),
     root,
     agenda: dependencyOrder(graph).map((position) => [position]),
-    outcome: root.open === 0 ? { state: 'success' } : undefined,
+    outcome: root.open === 0 ? outcomeOf(root) : undefined,
   };
 }

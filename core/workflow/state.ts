@@ -2,6 +2,7 @@ import type { Value } from '../expression/value.ts';
 import type { JsonObject } from '../json.ts';
 import type { Work } from '../runs/task.ts';
 import type { ChainLinks } from './chain.ts';
+import type { Graph } from './graph.ts';
 
 export type StepStatus = 'pending' | 'running' | 'waiting' | 'success' | 'error' | 'skipped' | 'blocked' | 'cancelled';
 
@@ -41,6 +42,10 @@ export interface StepState {
   followUps?: { todo: Work[]; failed: Work[] };
   /** Lets a later publish of the same inputs be skipped, once this one has wholly succeeded. */
   fingerprint?: string;
+  /** The child run that a retry of this step resumes. */
+  unfinishedChild?: string;
+  /** A retried chain's tasks as they ended, until it has begun again. */
+  earlierTasks?: Frame;
   body?: Body;
 }
 
@@ -50,6 +55,10 @@ export interface Body {
   frames: Frame[];
   begun: number;
   items?: Value[];
+  /** The expression that gave the items. */
+  itemsFrom?: string;
+  /** What went wrong in an iteration that is no longer kept, and that no retry can mend. */
+  pastTrouble?: Cause;
   links?: ChainLinks;
   broken?: boolean;
 }
@@ -73,6 +82,8 @@ export interface GraphState {
   /** Steps to look at. Work left here carries over to the next transaction. */
   agenda: Address[];
   iterations: number;
+  /** The steps in all those iterations. */
+  loopSteps: number;
   work: { open: number; since: number; usedMs: number };
   /** Callbacks that came before their step began, by the step's label. */
   earlyCallbacks: [string, JsonObject][];
@@ -88,6 +99,17 @@ export function newFrame(index: number, names: string[], variables: Variables): 
   return { index, steps: names.map((name) => ({ name, state: 'pending' })), open: names.length, variables };
 }
 
+export function initialState(graph: Graph, variables: Variables): GraphState {
+  return {
+    root: newFrame(0, graph.names, variables),
+    agenda: graph.roots.map((position) => [position]),
+    iterations: 0,
+    loopSteps: 0,
+    work: { open: 0, since: 0, usedMs: 0 },
+    earlyCallbacks: [],
+  };
+}
+
 /** How an ended frame went. The cause names the first step at fault. */
 export function outcomeOf(frame: Frame): Outcome {
   const blame = (step: StepState, cause: Cause) => ({ code: cause.code, message: `${step.name}: ${cause.message}` });
@@ -96,4 +118,9 @@ export function outcomeOf(frame: Frame): Outcome {
   const troubled = frame.steps.find((step) => hasFailed(step) || step.problem);
   if (troubled) return { state: 'completed-with-errors', cause: blame(troubled, troubled.problem ?? troubled.cause!) };
   return { state: 'success' };
+}
+
+export function troubleIn(iteration: Frame): Cause | undefined {
+  const { cause } = outcomeOf(iteration);
+  return cause && { ...cause, message: `Iteration ${iteration.index + 1}: ${cause.message}` };
 }

@@ -1,7 +1,16 @@
 import { evaluateFormula } from '../expression/formula.ts';
-import { dateValue, listValue, recordValue, timestampValue, type Value, valueFromJson } from '../expression/value.ts';
+import {
+  convertValue,
+  dateValue,
+  listValue,
+  recordValue,
+  timestampValue,
+  type Value,
+  valueFromJson,
+} from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import type { Formula } from '../model/control-steps.ts';
+import type { Job } from '../model/job.ts';
 import { type Step, workflowLimits } from '../model/step.ts';
 import { isChainTask, labelIn, type Scope, type Spot, spotIn } from './spot.ts';
 import type { Variables } from './state.ts';
@@ -103,6 +112,10 @@ export function checkVariableSize(name: string, value: Value) {
   }
 }
 
+export function asDeclared(types: Job['variableTypes'], name: string, value: Value): Value {
+  return types && Object.hasOwn(types, name) ? convertValue(value, types[name]!) : value;
+}
+
 /** Iterations that run side by side keep their new variables to themselves. */
 export const isPrivateLoop = (step: Step) => step.type === 'for-each' && (step.concurrency ?? 1) > 1;
 
@@ -114,9 +127,9 @@ function homeOf(spot: Spot, name: string): Scope {
   );
 }
 
-/** All or nothing. */
-export function assign(spot: Spot, values: Iterable<[string, Value]>) {
-  const entries = [...values];
+/** All or nothing. A variable with a declared type keeps it. */
+export function assign({ world }: Turn, spot: Spot, values: Iterable<[string, Value]>) {
+  const entries = [...values].map(([name, value]) => [name, asDeclared(world.variableTypes, name, value)] as const);
   for (const [name, value] of entries) checkVariableSize(name, value);
   for (const [name, value] of entries) homeOf(spot, name).frame.variables[name] = value;
 }

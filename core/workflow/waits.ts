@@ -65,7 +65,7 @@ export function beginWait(turn: Turn, spot: Spot, step: WaitStep) {
 
 export function acceptCallback(turn: Turn, spot: Spot, { callback }: WaitStep, payload: JsonObject) {
   const variable = callback === true ? undefined : callback?.variable;
-  if (variable) assign(spot, [[variable, valueFromJson(payload.body ?? null)]]);
+  if (variable) assign(turn, spot, [[variable, valueFromJson(payload.body ?? null)]]);
   spot.step.result = payload;
   log(turn, spot, 'info', () => 'The callback came.');
   succeed(turn, spot);

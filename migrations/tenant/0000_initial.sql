@@ -231,6 +231,13 @@ CREATE TABLE `runs` (
 CREATE INDEX `runs_by_job` ON `runs` (`job`,`stage`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_stage` ON `runs` (`stage`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_parent` ON `runs` (`parent_step`);--> statement-breakpoint
+CREATE TABLE `sequels` (
+	`run_id` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL,
+	`record` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `sequels_by_age` ON `sequels` (`at`);--> statement-breakpoint
 CREATE TABLE `tasks` (
 	`id` text PRIMARY KEY NOT NULL,
 	`run_id` text,

@@ -249,3 +249,20 @@ describe('deadlines', () => {
       expect(missed(sim)).toEqual(['2027-01-04T14:00:00.000Z']);
     }));
 });
+
+test('a deactivated trigger stays so when its time is edited', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', { ...quick, triggers: [{ daily: { at: '07:00' } }] });
+    sim.jobs.setActivity('job', 0, {});
+    sim.save('job', { ...quick, triggers: [{ daily: { at: '08:00' } }] });
+    await sim.pass('2d');
+    expect(ticksOf(sim)).toEqual([]);
+  }));
+
+test('a run that the guardrails keep out does not cancel the older one', () =>
+  withTenant({ guardrails: { daily: 1 } }, async (sim) => {
+    sim.save('job', { overlap: 'cancel-older', steps: { slow: { type: 'wait', delay: '1m' } } });
+    await sim.run('job');
+    await sim.run('job', {}, '1h');
+    expect(sim.runsOf('job').map(({ state }) => state)).toEqual(['success', 'over-limit']);
+  }));

@@ -225,3 +225,36 @@ test('a backfill runs its days in order, stops at the limit, and can be resumed 
       days,
     );
   }));
+
+test('a backfill is refused where a child would drop the other days', () =>
+  withTenant({}, (sim) => {
+    sim.save('child', { steps: { load: importing('orders') } });
+    sim.save('job', { steps: { child: { type: 'job', job: 'child' } } });
+    expect(() => sim.backfills.outlook('job')).toThrow('"load" drops and replaces');
+  }));
+
+test('an unchanged step holds up no step trigger, and a step that triggers cannot be renamed', () =>
+  withTenant({}, async (sim) => {
+    await feeder(sim, 'orders')('one');
+    lensOver(sim, 'report', 'orders');
+    sim.save('a', { triggers: [{ every: '1h' }], steps: { publish: publishing('report') } });
+    sim.save('b', { ...quick, triggers: [{ every: '1h' }] });
+    sim.save('c', { ...quick, triggers: [{ job: 'a', step: 'publish' }, { job: 'b' }], triggerMode: 'all' });
+    await sim.pass('150m');
+    expect([outcomes(sim, 'a'), outcomes(sim, 'c')]).toEqual([
+      ['success', 'skipped unchanged'],
+      ['success', 'success'],
+    ]);
+    expect(() => sim.save('a', quick)).toThrow('triggers the job "c"');
+  }));
+
+test('schedules of a job that needs all its triggers fold into one follow-up run', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', {
+      triggers: [{ every: '1m' }, { every: '2m' }],
+      triggerMode: 'all',
+      steps: { slow: { type: 'wait', delay: '1d' } },
+    });
+    await sim.pass('1h');
+    expect(outcomes(sim, 'job')).toEqual(['running delay', 'queued job-busy']);
+  }));

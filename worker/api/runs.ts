@@ -101,5 +101,5 @@ export const runRoutes = router()
   .on('POST', ['/jobs/:name/refresh', '/datasets/:name/refresh'], async (c) => {
     const noun = c.req.path.startsWith('/api/v1/jobs/') ? 'job' : 'dataset';
     const given = await bodyOf(c, productionLaunch.pick({ dateRange: true }));
-    return acceptedRun(c, await c.var.tenant.runs.refresh(noun, c.req.param('name'), given));
+    return acceptedRun(c, await c.var.tenant.runs.refresh(noun, c.req.param('name'), given, callerOf(c)));
   });

@@ -6,11 +6,13 @@ import { httpService } from '../remote/http-service.ts';
 import { qlikService } from '../remote/qlik-service.ts';
 import type { NotNow, Progress, Service } from '../remote/service.ts';
 import { unseal } from '../secrets/connection-secrets.ts';
-import type { TaskContext } from './context.ts';
+import type { Performer, TaskContext } from './context.ts';
 
 /** `sent` is stored before the start goes out, so an attempt that finds it knows that the outcome is in doubt. */
 type Checkpoint = { phase: 'unsent'; status?: string } | { phase: 'sent'; note: Json } | Following;
 type Following = { phase: 'following'; handle: Json; polls: number; status: string };
+
+const startSettlesMs = 3000;
 
 type AnyService = Service<Json, Json>;
 type RemoteWork = { step: CallStep | QlikReloadStep };
@@ -103,8 +105,13 @@ export async function followRemoteWork(work: RemoteWork, context: TaskContext): 
   }
 }
 
-export async function cancelRemoteWork(work: RemoteWork, context: TaskContext): Promise<TaskOutcome> {
+/** A start that was on its way when the step stopped is looked up, where the service allows that. */
+export const cancelRemoteWork: Performer<'cancel-remote'> = async (work, context) => {
   const saved = context.checkpoint as Checkpoint;
-  if (saved.phase === 'following') await (await serviceOf(work, context)).cancel(saved.handle);
+  if (saved.phase === 'unsent') return { type: 'done' };
+  if (saved.phase === 'sent' && context.attempt === 1) return { type: 'snooze', delayMs: startSettlesMs };
+  const service = await serviceOf(work, { ...context, run: work.run });
+  const found = saved.phase === 'sent' ? await service.lookUp(saved.note) : saved;
+  if (found) await service.cancel(found.handle);
   return { type: 'done' };
-}
+};

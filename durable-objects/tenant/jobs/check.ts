@@ -16,8 +16,9 @@ import { findVersion } from '../catalogue/versions.ts';
 import { findDefinition, rightsOf } from '../definitions.ts';
 import { checkChannels } from '../notifications/check-channels.ts';
 import type { Transaction } from '../transaction.ts';
+import { jobsThat } from '../uses.ts';
 import { compileHere } from './schedules.ts';
-import { definitionOf, findJob } from './store.ts';
+import { definitionOf, findJob, triggersOf } from './store.ts';
 
 type Path = Flaw['path'];
 
@@ -144,6 +145,16 @@ function checkTriggers(tx: Transaction, name: string, { triggers = [] }: Job): F
   });
 }
 
+function checkStepsListenedTo(name: string, { steps }: Job): Flaw[] {
+  return jobsThat('listens', 'job', name).flatMap((listener) =>
+    triggersOf(listener).flatMap(({ trigger }) =>
+      'job' in trigger && trigger.job === name && trigger.step !== undefined && !Object.hasOwn(steps, trigger.step)
+        ? [{ path: ['steps'], message: `The step "${trigger.step}" triggers the job "${listener}", so it must stay.` }]
+        : [],
+    ),
+  );
+}
+
 const concernsOrder = ({ path }: Flaw) => path.findLast((key) => typeof key === 'string') === 'after';
 const concernsConnection = (path: Path) =>
   ['connection', 'from', 'export', 'file', 'records'].some((field) => path.includes(field));
@@ -166,6 +177,7 @@ export function checkJob(tx: Transaction, name: string, job: Job): Findings {
   findings.connections.push(...checkChannels(job.notifications ?? [], 'notifications'));
   findings.schemas.push(
     ...checkTriggers(tx, name, job),
+    ...checkStepsListenedTo(name, job),
     ...(deadline ? checkSchedule(tx, deadline, ['deadline'], true) : []),
     ...flawsOfFault([], () => {
       startingVariables(job);

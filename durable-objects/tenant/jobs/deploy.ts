@@ -38,7 +38,14 @@ function deploy(tx: Transaction, name: string, definition: Job, trigger: Trigger
     queuedAt: now,
     startedAt: now,
     jobVersionId: version ? getJob(tx, name).progress.versionId : addUndeployedVersion(tx, name, definition),
-    graph: { root, agenda: [], iterations: 0, work: { open: 0, since: now, usedMs: 0 }, earlyCallbacks: [] },
+    graph: {
+      root,
+      agenda: [],
+      iterations: 0,
+      loopSteps: 0,
+      work: { open: 0, since: now, usedMs: 0 },
+      earlyCallbacks: [],
+    },
   };
   writeLog(tx, run.id, 'info', `Deploying ${what}.`);
   for (const { name: step, state, cause } of root.steps.slice(0, -1))

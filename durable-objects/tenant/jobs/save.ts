@@ -23,13 +23,22 @@ import { planSchedules } from './schedules.ts';
 import { planStandby } from './standbys.ts';
 import { addJobVersion, dropJob, findJob, getJob, jobVersion, saveJob, triggerRows, triggersOf } from './store.ts';
 
-/** A trigger that the edit leaves as it was keeps its cursor, its anchor and its deactivation. */
+/** A trigger that the edit leaves as it was keeps its cursor and its anchor. One that is edited in place stays deactivated. */
 function replaceTriggers(tx: Transaction, job: string, definition: Job | undefined) {
-  const before = new Map(triggersOf(job).map((row) => [JSON.stringify(row.trigger), row]));
+  const rows = triggersOf(job);
+  const before = new Map(rows.map((row) => [JSON.stringify(row.trigger), row]));
+  const after = new Set(definition?.triggers?.map((trigger) => JSON.stringify(trigger)));
   db.delete(triggers).where(eq(triggers.job, job)).run();
   definition?.triggers?.forEach((trigger, position) => {
-    const kept = before.get(JSON.stringify(trigger)) ?? { nextAt: null, progress: { anchor: tx.now } };
-    triggerRows.put({ ...kept, job, position, trigger, subject: subjectOf(trigger) ?? null });
+    const edited = rows[position] && !after.has(JSON.stringify(rows[position].trigger)) ? rows[position] : undefined;
+    const fresh = { nextAt: null, progress: { anchor: tx.now, deactivation: edited?.progress.deactivation } };
+    triggerRows.put({
+      ...(before.get(JSON.stringify(trigger)) ?? fresh),
+      job,
+      position,
+      trigger,
+      subject: subjectOf(trigger) ?? null,
+    });
   });
 }
 

@@ -82,7 +82,10 @@ function refuseSecond(job: string) {
 
 /** What a preview needs: the datasets whose days tell what is missing, and the cost of a run against the limits. */
 function outlook(tx: Transaction, name: string) {
-  const steps = [...allSteps(definitionOf(getJob(tx, name)).steps)];
+  // Children inherit the date range, so their imports are the backfill's too.
+  const family = new Set([name]);
+  for (const job of family) for (const use of usesBy('job', job)) if (use.role === 'runs') family.add(use.name);
+  const steps = [...family].flatMap((job) => [...allSteps(definitionOf(getJob(tx, job)).steps)]);
   const replacing = steps.find(([step]) => step.type === 'import' && modeOf(step) === 'drop-and-replace');
   if (replacing) {
     throw new Fault(
@@ -91,7 +94,8 @@ function outlook(tx: Transaction, name: string) {
     );
   }
   const imported = steps.flatMap(([step]) => (step.type === 'import' ? [step.dataset] : []));
-  const written = usesBy('job', name)
+  const written = [...family]
+    .flatMap((job) => usesBy('job', job))
     .filter(({ noun, role }) => noun === 'dataset' && role === 'writes')
     .map((use) => use.name);
   const counters = currentCounters(tx);

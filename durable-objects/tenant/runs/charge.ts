@@ -24,10 +24,12 @@ function takeFreeRetry(chargedTo: string): boolean {
   return used < freeRetriesPerRun;
 }
 
+export const isAtLimit = (tx: Transaction) =>
+  exhaustedPeriod(currentCounters(tx), settingsOf(tx).guardrails) !== undefined;
+
 /** Counts a run as it starts, or gives the limit that keeps it out. A refresh only starts others, and is free. */
 export function charge(tx: Transaction, run: Run, job: JobRow | undefined): (Cause & { until: number }) | undefined {
   const earlier = run.chargedTo ?? (run.mayBeFree ? job?.progress.failedCharge : undefined);
-  if (job) job.progress.failedCharge = undefined;
   run.chargedTo = earlier && takeFreeRetry(earlier) ? earlier : undefined;
   if (run.chargedTo || !job) return undefined;
 

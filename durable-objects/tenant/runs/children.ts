@@ -7,6 +7,7 @@ import type { Transaction } from '../transaction.ts';
 import { cancelRun } from './cancel.ts';
 import { tell } from './drive.ts';
 import { requestRun } from './request.ts';
+import { progressOf, resumingChild } from './retry.ts';
 import { childAt, getRun } from './store.ts';
 
 /** A child takes its parent's date range and preferences, and the values of the variables that it declares itself. */
@@ -29,6 +30,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
       mayBeFree: parent.chargedTo !== undefined && !parent.counted,
       refreshing: parent.refreshing,
       test: parent.test,
+      ...resumingChild(command.resumes),
     });
     if (run!.finishedAt !== undefined) return;
     const cause = { code: 'child', message: `Running the job "${job.name}".` };
@@ -58,6 +60,6 @@ export function childEnded(child: Run): GraphEvent {
   };
   if (child.state === 'success' || child.state === 'skipped') return { type: 'done', address, result };
   return child.state === 'completed-with-errors'
-    ? { type: 'done', address, result, problem: cause }
+    ? { type: 'done', address, result, problem: cause, unfinishedChild: progressOf(child) && child.id }
     : { type: 'failed', address, result, cause: cause! };
 }

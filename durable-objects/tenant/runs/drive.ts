@@ -1,12 +1,10 @@
 import { Buffer } from 'node:buffer';
 import { Fault } from '../../../core/fault.ts';
-import { subjects } from '../../../core/model/trigger.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
 import { raiseAlert } from '../alerts.ts';
 import { findVersion } from '../catalogue/versions.ts';
-import { announce } from '../jobs/fire.ts';
 import { compileHere } from '../jobs/schedules.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { recordPublication } from '../tasks/publish.ts';
@@ -17,7 +15,7 @@ import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
 import { callbackUrl } from './callbacks.ts';
 import { startChild, stopChild } from './children.ts';
-import { finishRun } from './finish.ts';
+import { announceSuccess, finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
 import { runLayers } from './preferences.ts';
 import { findRun, saveRun } from './store.ts';
@@ -30,12 +28,14 @@ const effortOfFullTurn = 100;
 function surroundings(tx: Transaction, run: Run): Surroundings {
   const { id, job, trigger, scheduledFor, dateRange, files } = run;
   const { timeZone, environments } = run.frozen!;
+  const { definition } = jobVersion(run.jobVersionId);
   return {
     now: Math.max(tx.now, run.startedAt!),
     run: { id, job, trigger, scheduledFor, dateRange, files, timeZone, startedAt: run.startedAt! },
     test: run.test,
-    layers: runLayers(run, jobVersion(run.jobVersionId).definition, environments),
+    layers: runLayers(run, definition, environments),
     environments,
+    variableTypes: definition.variableTypes,
     nextTick: (schedule) => compileHere(tx, { timeZone, ...schedule }).next(tx.now),
     callbackUrl: (label) => callbackUrl(tx, id, label),
     latestVersion: (dataset) => findVersion(dataset)?.version,
@@ -75,12 +75,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
       return tx.later(() => stopChild(tx, run.id, command.label));
     case 'step-succeeded':
       if (command.fingerprint) recordPublication(run.job, command.label, command.fingerprint);
-      if (isListenedTo)
-        announce(tx, subjects.job(run.job, command.label), {
-          trigger: 'job',
-          causeKey: `run:${run.id}/${command.label}`,
-          except: run.refreshing,
-        });
+      if (isListenedTo) announceSuccess(tx, run, command.label, command.quiet ?? false);
       return;
     case 'alert':
       if (!run.test) raiseAlert(tx, 'chain', run.job, run.id, command.message);

@@ -3,7 +3,7 @@ import type { Run, RunState } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { raiseAlert } from '../alerts.ts';
 import { announce } from '../jobs/fire.ts';
-import { findJob, saveJob } from '../jobs/store.ts';
+import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
@@ -11,6 +11,7 @@ import { continueBackfill } from './backfills.ts';
 import { childEnded } from './children.ts';
 import { tell } from './drive.ts';
 import { writeLog } from './log.ts';
+import { keepChildProgress } from './retry.ts';
 import { queueForSlot } from './start.ts';
 import { getRun, runsOfJobAt, saveRun } from './store.ts';
 
@@ -62,13 +63,16 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cau
 
   const job = findJob(tx, run.job);
   if (job) noteOnJob(tx, job, run);
+  if (run.parent) keepChildProgress(tx, run);
   if (run.backfillId) tx.later(() => continueBackfill(tx, run));
-  if (state === 'success' || cause?.code === 'unchanged') {
-    announce(tx, subjects.job(run.job), {
-      trigger: 'job',
-      causeKey: `run:${run.id}`,
-      quiet: state !== 'success',
-      except: run.refreshing,
-    });
+  if (state === 'success') announceSuccess(tx, run, undefined, false);
+  else if (cause?.code === 'unchanged') {
+    for (const step of [undefined, ...jobVersion(run.jobVersionId).graph.names]) announceSuccess(tx, run, step, true);
   }
+}
+
+/** Of the run, or of one of its steps. `quiet` says that it had nothing to do. */
+export function announceSuccess(tx: Transaction, run: Run, step: string | undefined, quiet: boolean) {
+  const causeKey = `run:${run.id}/${step ?? ''}`;
+  announce(tx, subjects.job(run.job, step), { trigger: 'job', causeKey, quiet, except: run.refreshing });
 }

@@ -1,9 +1,8 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
-import { isFinal, type Run } from '../../../core/runs/run.ts';
+import type { Run } from '../../../core/runs/run.ts';
 import { startingVariables, variablesFromJson } from '../../../core/runs/variables.ts';
-import { isUnfinished } from '../../../core/workflow/resume.ts';
 import { definitionOf, getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { verifyCallback } from './callbacks.ts';
@@ -13,6 +12,7 @@ import { readLog } from './log.ts';
 import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
 import { requestRun } from './request.ts';
+import { latestRetryOf, requestRetry } from './retry.ts';
 import { findRun, getRun, runRows } from './store.ts';
 import { requestTest } from './test-run.ts';
 import { testResult, testResults } from './test-versions.ts';
@@ -50,36 +50,6 @@ function launch(tx: Transaction, name: string, given: Launch | TestLaunch, calle
   );
 }
 
-/** Only a run that failed at something can be retried for free; rejected rows are no failure. */
-function retry(tx: Transaction, failed: Run, definition: 'current' | 'original', caller: Caller) {
-  if (failed.kind !== 'production')
-    throw new Fault('not-retryable', `A ${failed.kind} run is not retried. Start a new one.`, { status: 409 });
-  const hasFailedSteps = failed.graph?.root.steps.some(isUnfinished) ?? true;
-  if (!isFinal(failed.state) || failed.state === 'success' || failed.state === 'skipped') {
-    throw new Fault('not-retryable', `The run is ${failed.state}, so it has no failed step to resume at.`, {
-      status: 409,
-    });
-  }
-  const pinned = definition === 'original' || failed.job.startsWith('refresh:');
-  const job = failed.job.startsWith('refresh:')
-    ? { name: failed.job, type: failed.jobType, progress: { versionId: failed.jobVersionId } }
-    : getJob(tx, failed.job);
-  const { dateRange, askedRange, givenVariables, files, scheduledFor, refreshing } = failed;
-  return answer(
-    tx,
-    requestRun(tx, job, {
-      ...{ dateRange, askedRange, givenVariables, files, scheduledFor, refreshing, pinned },
-      trigger: 'retry',
-      causeKey: causeKeyOf(caller),
-      retryOf: failed.id,
-      forced: true,
-      jobVersionId: pinned ? failed.jobVersionId : undefined,
-      graph: hasFailedSteps ? failed.graph : undefined,
-      chargedTo: hasFailedSteps && failed.state !== 'cancelled' ? failed.chargedTo : undefined,
-    }),
-  );
-}
-
 function runningRun(id: string): Run {
   const run = findRun(id);
   if (run?.state !== 'running') throw new Fault('not-running', 'The run is not running.', { status: 409 });
@@ -88,12 +58,13 @@ function runningRun(id: string): Run {
 
 export const runOperations = {
   launch,
-  retry,
+  retry: (tx: Transaction, failed: Run, definition: 'current' | 'original', caller: Caller) =>
+    answer(tx, requestRetry(tx, failed, definition, causeKeyOf(caller))),
   testResults,
   testResult,
   preferences: preferencesOfRun,
-  refresh: (tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch) =>
-    answer(tx, refreshWithUpstream(tx, noun, name, dateRange)),
+  refresh: (tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch, caller?: Caller) =>
+    answer(tx, refreshWithUpstream(tx, noun, name, { dateRange, causeKey: caller && causeKeyOf(caller) })),
 
   /** Like `view` and `log`, undefined for a run that the tenant no longer holds: history has it. */
   find: (_: Transaction, id: string) => findRun(id),
@@ -123,6 +94,7 @@ export const runOperations = {
     const label = verifyCallback(tx, id, token);
     if (label === undefined)
       throw new Fault('bad-signature', 'The callback URL is not one that Millrace signed.', { status: 403 });
-    drive(tx, runningRun(id), { type: 'callback', label, payload });
+    const liveId = latestRetryOf(id);
+    drive(tx, runningRun(liveId), { type: 'callback', label, payload, isForwarded: liveId !== id });
   },
 };

@@ -1,18 +1,22 @@
 import { Fault } from '../../../core/fault.ts';
-import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Steps } from '../../../core/model/step.ts';
 import { compileGraph, findCycle } from '../../../core/workflow/graph.ts';
 import { feedersOf } from '../jobs/lineage.ts';
 import { addJobVersion, getJob } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
-import { requestRun } from './request.ts';
+import { type RunRequest, requestRun } from './request.ts';
 
 const mostJobs = 500;
 const stepNameOf = (job: string) => job.replaceAll('.', '·');
 
 /** One run with a child step for each job upstream, wired by who feeds whom. */
-export function refreshWithUpstream(tx: Transaction, noun: 'dataset' | 'job', name: string, dateRange?: DayRange) {
+export function refreshWithUpstream(
+  tx: Transaction,
+  noun: 'dataset' | 'job',
+  name: string,
+  asked: Pick<RunRequest, 'dateRange' | 'causeKey'>,
+) {
   const members = new Set(noun === 'job' ? [getJob(tx, name).name] : jobsThat('writes', 'dataset', name));
   if (members.size === 0) throw new Fault('no-upstream', `No job writes the dataset "${name}".`, { status: 409 });
   const steps: Steps = {};
@@ -41,6 +45,6 @@ export function refreshWithUpstream(tx: Transaction, noun: 'dataset' | 'job', na
   return requestRun(
     tx,
     { name: job, type: 'workflow', progress: { versionId } },
-    { trigger: 'refresh', refreshing: [...members], dateRange },
+    { trigger: 'refresh', refreshing: [...members], ...asked },
   );
 }

@@ -17,6 +17,7 @@ import { causes } from '../tables/runs.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
 import { cancelRunsOf } from './cancel.ts';
+import { isAtLimit } from './charge.ts';
 import { finishRun } from './finish.ts';
 import { environmentsFor, runLayers } from './preferences.ts';
 import { queueForSlot } from './start.ts';
@@ -91,7 +92,7 @@ function newRun(
 function foldIntoQueued(tx: Transaction, run: Run): Run | undefined {
   const queued = [...runsOfJobAt(run.job, 'slot', 5), ...runsOfJobAt(run.job, 'job', 20)]
     .map(getRun)
-    .find(({ trigger }) => overlapOf(trigger, undefined, false) === 'fold');
+    .find(({ folds }) => folds);
   if (!queued) return undefined;
   queued.files = mergeFiles(queued.files, run.files);
   if (queued.askedRange && run.askedRange) queued.askedRange.currentDays.to = run.askedRange.currentDays.to;
@@ -108,7 +109,10 @@ function place(tx: Transaction, run: Run, forcedOverlap: Overlap | undefined): R
   const [live] = liveRunsOf(run.job, 1);
   const concurrent =
     live !== undefined && preference(runLayers(run, definition, environmentsFor(definition)), 'concurrent');
-  const overlap = live ? (forcedOverlap ?? overlapOf(run.trigger, definition.overlap, concurrent)) : 'alongside';
+  const wanted = live ? (forcedOverlap ?? overlapOf(run.trigger, definition.overlap, concurrent)) : 'alongside';
+  // A run that the guardrails would keep out must not cost the older one its life.
+  const overlap = wanted === 'cancel-older' && isAtLimit(tx) ? 'wait' : wanted;
+  run.folds = (forcedOverlap ?? overlapOf(run.trigger, undefined, false)) === 'fold' || undefined;
   const busy = `The run ${live?.id} of this job has not ended.`;
   if (overlap === 'refuse') throw new Fault('already-running', busy, { status: 409 });
   const folded = overlap === 'fold' ? foldIntoQueued(tx, run) : undefined;

@@ -1,8 +1,8 @@
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { startingVariables } from '../../../core/runs/variables.ts';
-import { initialState } from '../../../core/workflow/advance.ts';
 import { resumedState } from '../../../core/workflow/resume.ts';
+import { initialState } from '../../../core/workflow/state.ts';
 import { raiseAlert } from '../alerts.ts';
 import { forgetFirings } from '../jobs/fire.ts';
 import { standbyFor } from '../jobs/standbys.ts';
@@ -77,7 +77,7 @@ function startRun(tx: Transaction, run: Run) {
 
   // Unique export names are made from this instant, so no two runs of a job may share it.
   run.startedAt = Math.max(tx.now, (job?.progress.lastStartedAt ?? 0) + 1);
-  if (job) job.progress.lastStartedAt = run.startedAt;
+  if (job) Object.assign(job.progress, { lastStartedAt: run.startedAt, failedCharge: undefined });
   const { definition, version } = jobVersion(run.jobVersionId);
   if (job && definition.triggerMode === 'all') forgetFirings(run.job);
   const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';

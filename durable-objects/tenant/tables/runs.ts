@@ -50,6 +50,19 @@ export const eventFiles = sqliteTable(
   (table) => [primaryKey({ columns: [table.event, table.path, table.etag] })],
 );
 
+export type Progress = Pick<Run, 'graph' | 'chargedTo'>;
+
+/** What must still be at hand of an ended run: a failed child's progress, and the run that retried it. */
+export const sequels = sqliteTable(
+  'sequels',
+  {
+    runId: text('run_id').primaryKey(),
+    at: integer('at').notNull(),
+    record: json<{ progress?: Progress; retriedBy?: string }>('record'),
+  },
+  (table) => [index('sequels_by_age').on(table.at)],
+);
+
 export const freeRetries = sqliteTable('free_retries', {
   chargedTo: text('charged_to').primaryKey(),
   used: integer('used').notNull(),

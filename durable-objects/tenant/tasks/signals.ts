@@ -24,10 +24,10 @@ export function signal(tx: Transaction, key: string) {
   pokeLeased.run();
 }
 
-export function passCallback(tx: Transaction, runId: string, step: string, callback: JsonObject) {
+export function passCallback(tx: Transaction, runId: string, step: string, callback: JsonObject | undefined) {
   const task = findTask({ runId, step });
   if (!task) return;
-  task.record.callback = callback;
+  task.record.callback ??= callback;
   task.record.callbackIsNews = true;
   if (task.state === 'sleeping') wakeTask(tx, task);
   else taskRows.put(task);

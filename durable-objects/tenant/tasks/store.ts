@@ -97,7 +97,7 @@ export function stopTask(tx: Transaction, runId: string, step: string) {
   removeTask(tx, task);
   const { work, checkpoint } = task.record;
   if ((work.kind === 'call' || work.kind === 'qlik-reload') && checkpoint !== undefined) {
-    addTask(tx, { work: { kind: 'cancel-remote', step: work.step }, checkpoint });
+    addTask(tx, { work: { kind: 'cancel-remote', step: work.step, run: task.record.run }, checkpoint });
   }
 }
 

@@ -41,6 +41,7 @@ test.each([
     { a: task({ after: ['c'] }), b: task({ after: ['a'] }), c: task({ after: ['b'] }), d: task({ after: ['c'] }) },
     'a cycle: a → b → c → a',
   ],
+  [{ load: task(), a: set('n', 'steps.laod.state') }, 'steps.a.assignments[0].value at character'],
   [{ a: { type: 'wait' } }, 'steps.a: A wait needs exactly one of'],
   [{ a: { type: 'break' } }, 'steps.a: Outside a loop'],
   [chain(undefined, 'a,b\nb,a'), 'a cycle: a → b → a'],

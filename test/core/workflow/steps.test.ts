@@ -276,3 +276,48 @@ describe('a chain', () => {
     expect(run.done('chain/Load, EU').done('chain/Report').done('chain/Mail').outcome()).toBe('success');
   });
 });
+
+test.each([
+  [undefined, 'extract → load\nload → parent\nparent → child\nchild → end', 'extract load parent child end'],
+  [undefined, 'first → task\ntask → end', 'first task end'],
+  [undefined, 'Predecessor\tSuccessor\na\tb', 'a b'],
+  ['start; b', 'start,c', 'start b c'],
+])('a pasted chain loses and invents no task: %j %j', (first, next, tasks) => {
+  const run = play({ steps: { chain: { type: 'chain', first, next, task: set('n', 1) } } });
+  expect(Object.keys(run.steps().chain.tasks).join(' ')).toBe(tasks);
+});
+
+test("a chain does not keep its tasks' large answers", () => {
+  const run = play({ steps: { chain: { type: 'chain', first: ['a'], task: task() } } });
+  expect(run.done('chain/a', { status: 200, body: 'x'.repeat(40_000) }).steps().chain.tasks.a.result).toEqual({
+    status: 200,
+  });
+});
+
+test('stopOnFailure stops the iterations beside the failed one, and the rest of the run', () => {
+  const each = { type: 'for-each', items: [1, 2], variable: 'item', concurrency: 2, steps: { call: task() } };
+  const run = play({ preferences: { stopOnFailure: true }, steps: { each, other: task() } }).fail('each[1]/call');
+  expect([run.outcome(), run.open()]).toEqual(['error', []]);
+});
+
+test('only a callback that settles a call is handed to it', () => {
+  const run = play({ steps: { call: task({ callback: { succeeded: "response.body = 'done'" } }) } });
+  for (const body of ['log', 'done', 'log']) run.send({ type: 'callback', label: 'call', payload: { body } });
+  expect(run.commands.filter(({ type }) => type === 'pass-callback').map(({ payload }) => payload?.body)).toEqual([
+    undefined,
+    'done',
+    undefined,
+  ]);
+});
+
+test('a variable keeps its declared type', () => {
+  const assigning = (value) => play({ variableTypes: { n: 'integer' }, steps: { set: set('n', value) } });
+  expect([assigning("'12'").variables(), assigning("'abc'").outcome()]).toEqual([{ n: 12 }, 'error']);
+});
+
+test('an endless loop with a long body ends as soon as one with a short body', () => {
+  const steps = Object.fromEntries(Array.from({ length: 500 }, (_, at) => [`s${at}`, { type: 'logic' }]));
+  expect(play({ steps: { loop: { type: 'while', when: true, steps } } }).cause().message).toContain(
+    '1000000 steps in loops',
+  );
+});

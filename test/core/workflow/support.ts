@@ -1,10 +1,11 @@
 import { job as jobSchema } from '../../../core/model/job.ts';
 import { parse } from '../../../core/model/parse.ts';
 import { startingVariables } from '../../../core/runs/variables.ts';
-import { advance, initialState, nextTickAt } from '../../../core/workflow/advance.ts';
+import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import { checkWorkflow } from '../../../core/workflow/check.ts';
 import { compileGraph } from '../../../core/workflow/graph.ts';
 import { layersOf } from '../../../core/workflow/preferences.ts';
+import { initialState } from '../../../core/workflow/state.ts';
 import { viewSteps, viewVariables } from '../../../core/workflow/view.ts';
 
 export const task = (rest = {}) => ({ type: 'call', url: 'https://example.com', ...rest });
@@ -39,6 +40,7 @@ export function play(definition) {
       },
       layers: layersOf('job', definition, []),
       environments: [],
+      variableTypes: definition.variableTypes,
       callbackUrl: (label) => `https://millrace.test/${label}`,
       latestVersion: () => undefined,
     };

@@ -1,0 +1,194 @@
+import { expect, test } from 'vitest';
+import { failing, importing, setting, statesOf, succeeding } from './support/outcomes.ts';
+import { withTenant } from './support/simulated-tenant.ts';
+
+/** From now on tasks fail where `fails` holds. Gives the list that names each as it is performed. */
+function stepsPerformed(sim, fails = () => false) {
+  const performed = [];
+  sim.perform = (claim) => {
+    if (!claim.run) return succeeding(claim);
+    performed.push(`${claim.work.kind} ${claim.run.step}`);
+    return fails(claim) ? failing() : succeeding(claim);
+  };
+  return performed;
+}
+
+const failingAt = (sim, ...steps) => stepsPerformed(sim, ({ run }) => steps.includes(run.step));
+
+test("resumes at the failed step with the failed run's range and variables, by either definition", () =>
+  withTenant({}, async (sim) => {
+    const job = (value) => ({
+      variables: { n: 0 },
+      dateRange: { days: 1, endingOn: 'current-date' },
+      steps: {
+        a: importing('a'),
+        count: setting('n', 'n + 1'),
+        b: importing('b', { after: ['a'] }),
+        cleanUp: importing('c', { after: ['b.error'] }),
+        last: setting('by', value, { after: ['b'] }),
+      },
+    });
+    sim.save('job', job("'original'"));
+    stepsPerformed(sim, ({ run }) => run.step === 'b');
+    const failed = await sim.run('job', { variables: { n: 10 } });
+    sim.save('job', job("'current'"));
+    await sim.pass('2d');
+    for (const by of ['current', 'original']) {
+      const performed = stepsPerformed(sim, () => false);
+      const retried = await sim.retry(failed.id, by);
+      expect(performed).toEqual(['import b']);
+      expect(retried).toMatchObject({
+        state: 'success',
+        retryOf: failed.id,
+        dateRange: failed.dateRange,
+        variables: { n: 11, by },
+      });
+      expect(retried.steps.cleanUp.state).toBe('skipped');
+    }
+  }));
+
+test('goes on from the failed iteration of a loop and the failed task of a chain', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', {
+      steps: {
+        each: { type: 'for-each', items: [1, 2, 3], variable: 'item', steps: { load: importing('a') } },
+        chain: { type: 'chain', next: 'x → y\ny → z\nx → w', task: importing('b') },
+      },
+    });
+    stepsPerformed(sim, ({ run }) => ['each[2]/load', 'chain/y'].includes(run.step));
+    const failed = await sim.run('job');
+    expect(statesOf(failed.steps.chain.tasks)).toEqual({ x: 'success', y: 'error', z: 'blocked', w: 'success' });
+    const performed = stepsPerformed(sim, () => false);
+    expect((await sim.retry(failed.id)).state).toBe('success');
+    expect(performed.sort()).toEqual([
+      'import chain/y',
+      'import chain/z',
+      'import each[2]/load',
+      'import each[3]/load',
+    ]);
+  }));
+
+test('exports again, to the corrected place, without publishing again', () =>
+  withTenant({ guardrails: { daily: 2 } }, async (sim) => {
+    sim.save('feed', { steps: { load: importing('orders') } });
+    await sim.run('feed');
+    sim.projects.put('report', {
+      base: 'orders',
+      steps: [
+        { type: 'lens', name: 'one' },
+        { type: 'lens', name: 'two' },
+      ],
+    });
+    const lens = (name, path) => ({ lens: name, export: { connection: 'exports', path } });
+    const job = (path) => ({
+      steps: { publish: { type: 'publish', project: 'report', lenses: [lens('one', path), lens('two', 'two.csv')] } },
+    });
+    sim.save('job', job('wrong.csv'));
+    const isWrong = ({ work }) => work.target?.path === 'wrong.csv';
+    stepsPerformed(sim, isWrong);
+    const failed = await sim.run('job');
+    expect(failed).toMatchObject({ state: 'completed-with-errors', reason: 'export-failed' });
+    sim.save('job', job('right.csv'));
+    const performed = stepsPerformed(sim, isWrong);
+    expect(await sim.retry(failed.id)).toMatchObject({ state: 'success', counted: false });
+    expect([performed, sim.datasets.version('one').version]).toEqual([['export publish'], 1]);
+  }));
+
+test('a run with rejected rows and no failed step is not run again', () =>
+  withTenant({}, async (sim) => {
+    sim.save('child', { steps: { load: importing('a') } });
+    sim.save('job', { steps: { child: { type: 'job', job: 'child' } } });
+    sim.perform = () => ({ type: 'done', problem: { code: 'rejected-rows', message: 'One row was rejected.' } });
+    await sim.run('job');
+    for (const { id, state } of sim.runsOf()) {
+      expect(state).toBe('completed-with-errors');
+      await expect(sim.retry(id)).rejects.toThrow('no failed step');
+    }
+  }));
+
+test.each([
+  ['failed', {}],
+  ['handled its failure', { handle: setting('n', '1', { after: ['second.error'] }) }],
+])('a child that %s resumes at its own failed step, for free, each time that it is used', (_, handler) =>
+  withTenant({ guardrails: { daily: 3 } }, async (sim) => {
+    sim.save('child', { steps: { first: importing('a'), second: importing('b', { after: ['first'] }), ...handler } });
+    sim.save('job', { steps: { one: { type: 'job', job: 'child' }, two: { type: 'job', job: 'child' } } });
+    failingAt(sim, 'second');
+    const failed = await sim.run('job', {}, '1m');
+    const performed = stepsPerformed(sim);
+    expect((await sim.retry(failed.id)).state).toBe('success');
+    expect(performed).toEqual(['import second', 'import second']);
+  }),
+);
+
+test('a launch is still free after a tick that was Over limit', () =>
+  withTenant({ guardrails: { daily: 1 } }, async (sim) => {
+    sim.save('job', { triggers: [{ every: '1h' }], steps: { load: importing('a') } });
+    failingAt(sim, 'load');
+    await sim.pass('150m');
+    stepsPerformed(sim);
+    await sim.run('job');
+    expect(sim.runsOf('job').map(({ state }) => state)).toEqual(['error', 'over-limit', 'success']);
+  }));
+
+test('corrected items and chain tables are taken up', () =>
+  withTenant({}, async (sim) => {
+    const job = (middle) => ({
+      variables: { trail: '' },
+      steps: {
+        each: {
+          type: 'for-each',
+          items: ['a', middle, 'z'],
+          variable: 'item',
+          steps: { load: importing('a'), note: setting('trail', 'trail & item', { after: ['load'] }) },
+        },
+        chain: { type: 'chain', next: `a,${middle}\n${middle},z`, task: importing('b') },
+      },
+    });
+    sim.save('job', job('typo'));
+    failingAt(sim, 'each[2]/load', 'chain/typo');
+    const failed = await sim.run('job');
+    sim.save('job', job('m'));
+    const performed = stepsPerformed(sim);
+    expect(await sim.retry(failed.id)).toMatchObject({ state: 'success', variables: { trail: 'amz' } });
+    expect(performed.filter((step) => step.includes('chain'))).toEqual(['import chain/m', 'import chain/z']);
+  }));
+
+test('handled failures that a retry cannot go back to are not called a success', () =>
+  withTenant({}, async (sim) => {
+    const handled = (value) => ({
+      risk: setting('x', value),
+      count: setting('n', 'n + 1', { after: ['risk', 'risk.error'] }),
+    });
+    const job = (value) => ({
+      variables: { n: 0 },
+      steps: { each: { type: 'for-each', items: 'range(1, 150)', variable: 'item', steps: handled(value) } },
+    });
+    sim.save('job', job('1 / 0'));
+    const failed = await sim.run('job');
+    sim.save('job', job('1'));
+    expect((await sim.retry(failed.id)).state).toBe('completed-with-errors');
+
+    sim.save('job', {
+      variables: { n: 0 },
+      steps: { loop: { type: 'while', when: 'n < 3', steps: handled('1 / (n - 1)') }, load: importing('a') },
+    });
+    failingAt(sim, 'load');
+    const { id } = await sim.run('job');
+    stepsPerformed(sim);
+    expect(await sim.retry(id)).toMatchObject({ state: 'completed-with-errors', variables: { n: 3 } });
+  }));
+
+test('the callback URL of a wait that timed out reaches its retry', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', {
+      steps: {
+        ask: setting('url', 'callbacks.answer'),
+        answer: { type: 'wait', callback: true, timeLimit: '1h', after: ['ask'] },
+      },
+    });
+    const failed = await sim.run('job', {}, '2h');
+    const { id } = await sim.retry(failed.id);
+    sim.runs.callback(failed.id, failed.variables.url.split('/').at(-1), { body: null });
+    expect(sim.view(id).state).toBe('success');
+  }));
