@@ -26,7 +26,7 @@ export default () =>
 
     let delivered = 0;
     async function deliver(count: number) {
-      const bytes = ordersCsv(count, delivered);
+      const [, bytes] = await timed(() => ordersCsv(count, delivered));
       await tenant.put(`/files/inbox/orders/${String(delivered).padStart(9, '0')}.csv`, bytes);
       delivered += count;
       return `INSERT INTO orders FROM ${duckDbOrders(save('orders.csv', bytes))}`;
