@@ -1,7 +1,7 @@
 import type { JsonCell } from '../../core/columns/cell.ts';
 import type { Schema } from '../../core/columns/column.ts';
 import type { Job, JobType } from '../../core/model/job.ts';
-import type { Deactivation, Guardrails } from '../../core/model/tenant.ts';
+import type { Deactivation, Guardrails, Limits } from '../../core/model/tenant.ts';
 import type { Period } from '../../core/runs/guardrails.ts';
 import type { RunState } from '../../core/runs/run.ts';
 import type { Cause } from '../../core/workflow/state.ts';
@@ -13,6 +13,7 @@ export interface Tenant {
   name: string;
   timeZone: string;
   guardrails: Guardrails;
+  limits?: Limits;
   slots: number;
   active: boolean;
   deactivation?: Deactivation;

@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId, useState } from 'react';
+import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
 import { type At, useField } from './draft.tsx';
 
 interface Labelling {
@@ -260,26 +260,25 @@ export function Choices<Value extends string>({
 
 export const Fields = ({ children }: { children: ReactNode }) => <div className="fields">{children}</div>;
 
-/** Whether it has been true at any time, so that a section does not close under the hands of whoever edits it. */
-function useEver(isTrue = false) {
-  const [was, setWas] = useState(isTrue);
-  if (isTrue && !was) setWas(true);
-  return was;
-}
-
-export const More = ({
-  label,
-  open,
-  className = '',
-  children,
-}: {
+interface MoreProps {
   label: string;
+  /** Opens it. It never closes by itself, under the hands of whoever edits it. */
   open?: boolean;
   className?: string;
   children: ReactNode;
-}) => (
-  <details className={`more full ${className}`} open={useEver(open)}>
-    <summary>{label}</summary>
-    <Fields>{children}</Fields>
-  </details>
-);
+}
+
+/** Fields that are folded away until they are wanted, or one of them has a fault. */
+export function More({ label, open, className = '', children }: MoreProps) {
+  const details = useRef<HTMLDetailsElement>(null);
+  const { fault } = useField();
+  useLayoutEffect(() => {
+    if (open || (fault && details.current!.querySelector('[aria-invalid]'))) details.current!.open = true;
+  }, [open, fault]);
+  return (
+    <details ref={details} className={`more full ${className}`}>
+      <summary>{label}</summary>
+      <Fields>{children}</Fields>
+    </details>
+  );
+}

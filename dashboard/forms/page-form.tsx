@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useBlocker } from '@tanstack/react-router';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Role } from '../../core/model/access.ts';
 import { useMay } from '../access/rights.tsx';
 import { queryClient } from '../api/queries.ts';
@@ -58,12 +58,18 @@ export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, a
     disabled: !isChanged,
     shouldBlockFn: () => !isSending.current && !confirm('Leave without saving your changes?'),
   });
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (submit.isError || submit.isSuccess)
+      form.current?.querySelector('[aria-invalid]')?.scrollIntoView({ block: 'center' });
+  }, [submit.isError, submit.isSuccess]);
   function discard() {
     setEdited(undefined);
     submit.reset();
   }
   return (
     <form
+      ref={form}
       className="form"
       onSubmit={(event) => {
         event.preventDefault();
@@ -77,7 +83,7 @@ export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, a
         faults={submit.error ? faultsOf(submit.error, faultsUnder) : faults}
       >
         {!mayEdit && <p className="muted">You can look at this. Changing it needs the role {needs}.</p>}
-        <fieldset className="form" disabled={!mayEdit || submit.isPending}>
+        <fieldset className="form" disabled={!mayEdit} inert={submit.isPending}>
           {children}
         </fieldset>
         {mayEdit && (isChanged || isNew) && (

@@ -1,3 +1,5 @@
+import { Eye } from 'lucide-react';
+import { useState } from 'react';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { ImportStep } from '../../core/model/import-step.ts';
 import { useAll } from '../api/queries.ts';
@@ -5,13 +7,18 @@ import { useField } from '../forms/draft.tsx';
 import { Check, More, TextField } from '../forms/fields.tsx';
 import { sourceText } from '../library/origin.ts';
 import { ParseFields } from '../library/parse-fields.tsx';
+import { ParsePreview } from '../library/parse-preview.tsx';
 import { SourceFields } from '../library/source-fields.tsx';
+import { Button } from '../ui/button.tsx';
 import { LoadFields } from './load-fields.tsx';
 
 export function ImportFields({ step }: { step: ImportStep }) {
   const { set } = useField<ImportStep>();
   const datasets = useAll<DatasetView>(['datasets']).data ?? [];
   const { manual, columns } = datasets.find(({ name }) => name === (step.sourceOf ?? step.dataset)) ?? {};
+  const [isPreviewing, setPreviewing] = useState(false);
+  const { from } = step;
+  const isNamed = from !== undefined && Boolean(from.path ?? from.table ?? from.query);
   return (
     <>
       <TextField at="dataset" label="Into the dataset" required suggestions={datasets.map(({ name }) => name)} />
@@ -25,10 +32,24 @@ export function ImportFields({ step }: { step: ImportStep }) {
         />
       )}
       {(step.from || !manual) && <hr />}
-      {(step.from || !manual) && <SourceFields />}
-      <More label="Parse options" open={Boolean(step.parse)}>
-        <ParseFields />
-      </More>
+      {(step.from || !manual) && (
+        <SourceFields>
+          {isNamed && (
+            <Button icon={Eye} aria-expanded={isPreviewing} onClick={() => setPreviewing(!isPreviewing)}>
+              Preview
+            </Button>
+          )}
+        </SourceFields>
+      )}
+      {isPreviewing && isNamed ? (
+        <div className="stack full">
+          <ParsePreview place={{ ...from }} isTable={!from.path} />
+        </div>
+      ) : (
+        <More label="Parse options" open={Boolean(step.parse)}>
+          <ParseFields />
+        </More>
+      )}
       <hr />
       <LoadFields columns={columns?.map(({ name }) => name)} />
     </>

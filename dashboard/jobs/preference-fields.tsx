@@ -3,6 +3,7 @@ import { defaultPreferences, defaultTimeout } from '../../core/workflow/preferen
 import { useNames } from '../api/queries.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { More, NumberField, named, type Options, SelectField, TextField } from '../forms/fields.tsx';
+import { YamlField } from '../forms/yaml-field.tsx';
 import { valueText } from '../text/labels.ts';
 import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
 
@@ -15,7 +16,7 @@ const defaults: Preferences = { ...defaultPreferences, timeout: defaultTimeout }
 
 /** Edits `preferences`. A field that is left unset shows the value that then holds, and where that comes from. */
 export function PreferenceFields({ environment }: { environment?: { name: string; preferences: Preferences } }) {
-  const { perimeter, segmentation, executionMode } = useField<Preferences>('preferences').value ?? {};
+  const { perimeter, segmentation, executionMode, params } = useField<Preferences>('preferences').value ?? {};
   function fallback(key: keyof Preferences) {
     const inherited = environment?.preferences[key];
     return inherited === undefined
@@ -45,6 +46,10 @@ export function PreferenceFields({ environment }: { environment?: { name: string
           ['serverless', 'Serverless'],
           ['always-up', 'Always up'],
         ])}
+      </More>
+      <More label="For scripts" open={Boolean(params)}>
+        <YamlField at="params" label="Params" placeholder="region: north" />
+        <TextField at="languageVersion" label="Language version" type="date" />
       </More>
     </Scope>
   );

@@ -7,7 +7,7 @@ import { useGet, useNames } from '../api/queries.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, More, named, optionsOf, Select, SelectField, TextField } from '../forms/fields.tsx';
 import { ListField } from '../forms/list-field.tsx';
-import { useFeedingJob } from '../library/dataset-actions.tsx';
+import { useFeedingJob } from '../library/feeding-job.ts';
 import { separators } from '../library/parse-fields.tsx';
 import { useConnections } from '../settings/connection-choices.ts';
 import { Notice } from '../ui/feedback.tsx';
@@ -15,8 +15,7 @@ import { JobLink } from '../ui/links.tsx';
 import { LoadFields, WriteFields } from './load-fields.tsx';
 
 function InputField({ dataset }: { dataset: string }) {
-  const exists = useNames('datasets').includes(dataset);
-  const job = useFeedingJob(dataset, exists);
+  const job = useFeedingJob(dataset);
   const hint = job ? (
     <>
       Kept fresh by <JobLink name={job} />.
@@ -34,7 +33,7 @@ function InputField({ dataset }: { dataset: string }) {
     <SelectField
       at={['inputs', dataset]}
       label={dataset}
-      hint={hint}
+      hint={job === undefined ? undefined : hint}
       unset="Latest version"
       options={optionsOf({ current: 'Current version, pinned on save' })}
     />

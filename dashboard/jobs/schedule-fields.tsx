@@ -181,7 +181,7 @@ export function ScheduleFields() {
           required
           suggestions={halfHours}
           spelling={oneOrMore(String)}
-          hint="One or several, such as 7:00 AM, 19:30."
+          hint="Or several: 7:00 AM, 19:30."
         />
       )}
       {kind === 'cron' && (

@@ -1,7 +1,7 @@
 import { flawPath } from '../../core/fault.ts';
 import type { Job } from '../../core/model/job.ts';
 import { May } from '../access/rights.tsx';
-import { useAll, useGet } from '../api/queries.ts';
+import { queryClient, useAll, useGet } from '../api/queries.ts';
 import { ask } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
@@ -72,6 +72,7 @@ export default function SettingsTab({ job: { name, version } }: { job: JobStatus
 
   async function saveDraft({ liveVersion, ...body }: Edit) {
     const saved = await ask<JobDraft>('PUT', ['jobs', name, 'draft'], { body });
+    queryClient.setQueryData(['jobs', name, 'draft', {}], saved);
     return body.revision ? saved : { ...saved, basedOn: liveVersion };
   }
   const faults = draft?.flaws.map(({ path, message }) => ({

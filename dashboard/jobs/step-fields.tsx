@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { Step, Steps } from '../../core/model/step.ts';
 import { Scope, useField } from '../forms/draft.tsx';
-import { CheckField, More, WordsField } from '../forms/fields.tsx';
+import { CheckField, More, TextField, WordsField } from '../forms/fields.tsx';
 import { Entry } from '../forms/list-field.tsx';
 import { YamlField } from '../forms/yaml-field.tsx';
 import { inWords } from '../text/labels.ts';
@@ -15,17 +15,31 @@ const mostInForm = 20;
 const starters: [label: string, name: string, step: Step][] = [
   ['Import', 'load', { type: 'import', dataset: '', from: { connection: 'inbox' } }],
   ['Publish', 'publish', { type: 'publish', project: '' }],
+  [
+    'Script',
+    'script',
+    { type: 'script', code: 'export default async ({ params, variables }) => {\n  return {};\n};\n' },
+  ],
   ['Approval', 'approve', { type: 'wait', approval: true }],
   ['Call', 'call', { type: 'call', method: 'POST', url: 'https://' }],
 ];
 
+function formOf(step: Step) {
+  if (step.type === 'import' && !step.stream) return <ImportFields step={step} />;
+  if (step.type === 'publish') return <PublishFields step={step} />;
+  if (step.type !== 'script' || step.writes?.some((each) => typeof each !== 'string')) return undefined;
+  return (
+    <>
+      <TextField at="code" label="Code" lines={10} className="mono" full />
+      <WordsField at="reads" label="Datasets that it reads" placeholder="None" />
+      <WordsField at="writes" label="Datasets that it writes" placeholder="None" />
+      <WordsField at="hosts" label="Hosts that it may reach" placeholder="None" />
+    </>
+  );
+}
+
 function StepFields({ step, hasOthers }: { step: Step; hasOthers: boolean }) {
-  const own =
-    step.type === 'import' && !step.stream ? (
-      <ImportFields step={step} />
-    ) : (
-      step.type === 'publish' && <PublishFields step={step} />
-    );
+  const own = formOf(step);
   if (!own) return <YamlField at={[]} label="Step definition" />;
   return (
     <>

@@ -15,6 +15,7 @@ function fieldsOf(trigger: Trigger) {
       <NameField
         at="event"
         among="events"
+        roomy
         label="When this Event sees a file"
         hint="Events are set up on the Events page."
       />

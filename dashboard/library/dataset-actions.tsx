@@ -1,9 +1,9 @@
 import { Link, useNavigate } from '@tanstack/react-router';
 import { CalendarClock, Download, GitMerge, Pencil, Plug, Trash2, Upload } from 'lucide-react';
-import type { DatasetView, Lineage } from '../../core/model/dataset.ts';
+import type { DatasetView } from '../../core/model/dataset.ts';
 import type { RunView } from '../../core/runs/run.ts';
 import { May } from '../access/rights.tsx';
-import { useAction, useGet } from '../api/queries.ts';
+import { useAction } from '../api/queries.ts';
 import { ask, download, post, remove } from '../api/request.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { Fields, NumberField, TextField } from '../forms/fields.tsx';
@@ -14,6 +14,7 @@ import { showDialog } from '../ui/dialog.tsx';
 import { JobLink } from '../ui/links.tsx';
 import { Menu, MenuItem, MenuRule, MoreMenu } from '../ui/menu.tsx';
 import { askForFile, ImportDialog } from './add-data.tsx';
+import { useFeedingJob } from './feeding-job.ts';
 import { originOf } from './origin.ts';
 
 const formats = { csv: 'CSV', xlsx: 'Excel', parquet: 'Parquet', json: 'JSON' };
@@ -40,10 +41,6 @@ const editDetails = ({ name, description, retention }: DatasetView) =>
       </Fields>
     </FormDialog>,
   );
-
-/** The job that already writes the dataset, if there is one. */
-export const useFeedingJob = (name: string, enabled = true) =>
-  useGet<Lineage>(['datasets', name, 'lineage'], {}, { enabled }).data?.upstream.find(({ to }) => to === name)?.job;
 
 export function DatasetActions({ dataset }: { dataset: DatasetView }) {
   const { name, version, manual } = dataset;
@@ -78,11 +75,13 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
           <CalendarClock /> View its job
         </JobLink>
       ) : (
-        <May needs="editor">
-          <Link to="/new-job" search={project ? { project } : { dataset: name }} className="button primary">
-            <CalendarClock /> Automate
-          </Link>
-        </May>
+        job === null && (
+          <May needs="editor">
+            <Link to="/new-job" search={project ? { project } : { dataset: name }} className="button primary">
+              <CalendarClock /> Automate
+            </Link>
+          </May>
+        )
       )}
       <MoreMenu needs="editor" label={`More for ${name}`}>
         <MenuItem icon={Upload} onSelect={() => askForFile(dataset)}>

@@ -30,7 +30,7 @@ function Flow({ name, lineage: { upstream, downstream } }: { name: string; linea
       `job/${job}/${step}`,
       <JobLink name={job} className="node pill">
         <CalendarClock />
-        <NodeText name={job} detail={project ? `Publishes ${project}` : 'Imports'} />
+        <NodeText name={job} detail={project ? `Publishes ${project}` : source ? 'Imports' : `The step ${step}`} />
       </JobLink>,
     );
     for (const input of inputs) link(dataset(input), work);

@@ -11,6 +11,7 @@ export interface Origin {
   project?: string;
   lens?: string;
   restored?: number;
+  script?: { job: string; step: string };
 }
 
 export const originOf = ({ origin }: VersionView) => origin as Origin;
@@ -20,9 +21,10 @@ export const isAnswerSet = (version: VersionView) => originOf(version).lens !== 
 export const sourceText = ({ connection, path, table }: Source) => `${connection}: ${path ?? table ?? 'a query'}`;
 
 export function originText(version: VersionView): string {
-  const { upload, from, project, lens, restored } = originOf(version);
+  const { upload, from, project, lens, restored, script } = originOf(version);
   if (restored) return `Restored from version ${restored}`;
   if (project) return `Published by ${project}, lens ${lens}`;
+  if (script) return `Written by the script ${script.step} of ${script.job}`;
   if (from) return `Imported from ${sourceText(from)}`;
   return upload ? `Uploaded from ${upload}` : 'Streamed in';
 }

@@ -63,8 +63,8 @@ function Browser({ connection, onPick }: { connection: string; onPick(item: Brow
   );
 }
 
-/** Edits `from`. */
-export function SourceFields() {
+/** Edits `from`. The children are more buttons. */
+export function SourceFields({ children }: { children?: React.ReactNode }) {
   const { value: source, set } = useField<Partial<Source>>('from');
   const { connection = 'inbox', path = '', query, table } = source ?? {};
   const { names, holdsTables } = useConnections('import');
@@ -110,9 +110,10 @@ export function SourceFields() {
         <Button icon={FolderOpen} aria-expanded={isBrowsing} onClick={() => setBrowsing(!isBrowsing)}>
           Browse
         </Button>
+        {children}
         {connection === 'inbox' && (
           <PutFiles
-            folder={parentOf(path.split(/[*?[{$]/)[0]!)}
+            folder={path.replace(/[^/]*([*?[{$].*)?$/, '')}
             onPut={(put) => path || set({ connection, path: put })}
           />
         )}

@@ -4,7 +4,7 @@ import { signOut } from '../access/account.ts';
 import { useAll, useGet } from '../api/queries.ts';
 import { ask, post } from '../api/request.ts';
 import type { Tenant } from '../api/views.ts';
-import { Fields, NumberField, TextField, ZoneField } from '../forms/fields.tsx';
+import { Fields, NumberField, SpelledField, TextField, ZoneField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { Mailbox, useMailbox } from '../notifications/mailbox.tsx';
 import { includesText } from '../text/labels.ts';
@@ -18,6 +18,11 @@ import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 
+const asGigabytes = {
+  write: (bytes: number) => String(bytes / 1e9),
+  read: (text: string) => (Number.isFinite(Number(text)) ? Math.round(Number(text) * 1e9) : -1),
+};
+
 const fields = (
   <Fields>
     <TextField at="name" label="Name" required />
@@ -26,6 +31,8 @@ const fields = (
     <NumberField at={['guardrails', 'daily']} label="Runs a day" min={0} placeholder="No limit" />
     <NumberField at={['guardrails', 'weekly']} label="Runs a week" min={0} placeholder="No limit" />
     <NumberField at={['guardrails', 'monthly']} label="Runs a month" min={0} placeholder="No limit" />
+    <SpelledField at={['limits', 'storageBytes']} label="Storage in GB" placeholder="No limit" spelling={asGigabytes} />
+    <NumberField at={['limits', 'requestsPerMinute']} label="Requests a minute" min={1} placeholder="No limit" />
   </Fields>
 );
 
@@ -41,18 +48,22 @@ async function createTenant(given: TenantSettings) {
 function EditDialog({ id }: { id: string }) {
   const { data } = useGet<Tenant>(['tenants', id]);
   if (!data) return null;
-  const { name, timeZone, slots, guardrails } = data;
+  const { name, timeZone, slots, guardrails, limits } = data;
   // A limit that is left out would stay as it is; null lifts it.
   const save = (given: TenantSettings) =>
     ask('PATCH', ['tenants', id], {
-      body: { ...given, guardrails: { daily: null, weekly: null, monthly: null, ...given.guardrails } },
+      body: {
+        ...given,
+        guardrails: { daily: null, weekly: null, monthly: null, ...given.guardrails },
+        limits: { storageBytes: null, requestsPerMinute: null, ...given.limits },
+      },
     });
   return (
     <FormDialog<TenantSettings>
       key={JSON.stringify(data)}
       title={`Edit ${name}`}
       size="medium"
-      initial={{ name, timeZone, slots, guardrails }}
+      initial={{ name, timeZone, slots, guardrails, limits }}
       submitLabel="Save"
       onSubmit={save}
     >

@@ -24,17 +24,34 @@ function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
   const troubled = jobs.filter(
     ({ lastState, recentRuns }) => states.includes(lastState ?? '') && recentRuns.length > 0,
   );
-  if (troubled.length === 0) return null;
+  const asking =
+    useGet<ListPage<RunView>>(['runs'], { state: 'running', limit: 100 }).data?.items.filter(
+      ({ reason }) => reason === 'approval',
+    ) ?? [];
+  if (troubled.length + asking.length === 0) return null;
   return (
     <Card
       title="Needs attention"
       aside={
-        <Link to="/schedules" search={{ state: states.join() }}>
-          {counted(troubled.length, 'job')}
-        </Link>
+        troubled.length > 0 && (
+          <Link to="/schedules" search={{ state: states.join() }}>
+            {`${counted(troubled.length, 'job')} with errors`}
+          </Link>
+        )
       }
     >
       <ul className="items">
+        {asking.slice(0, shown).map(({ id, job, startedAt }) => (
+          <li key={id}>
+            <RunLink id={id} className="row-link grow clip">
+              {job}
+            </RunLink>
+            <Badge tone="busy">Needs approval</Badge>
+            <span className="muted when">
+              <Time at={startedAt} />
+            </span>
+          </li>
+        ))}
         {troubled.slice(0, shown).map(({ name, lastState, lastFinishedAt, recentRuns }) => (
           <li key={name}>
             <RunLink

@@ -16,6 +16,7 @@ import { MenuItem, MoreMenu } from '../ui/menu.tsx';
 import { Card, Page, useTabs } from '../ui/page.tsx';
 import { Badge } from '../ui/state.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { StepPreview } from './step-preview.tsx';
 
 function spell(value: unknown): string {
   if (Array.isArray(value)) return value.map(spell).join(', ');
@@ -26,7 +27,9 @@ function spell(value: unknown): string {
 }
 
 function Recipe({ project }: { project: Project }) {
-  const [{ lens }] = useParamsInUrl();
+  const [{ lens, step: asked }, setParams] = useParamsInUrl();
+  const lensNumber = project.steps.findIndex((step) => step.type === 'lens' && step.name === lens) + 1;
+  const shown = Math.min(Number(asked) || lensNumber || Infinity, project.steps.length);
   return (
     <>
       {project.description && <p>{project.description}</p>}
@@ -37,9 +40,16 @@ function Recipe({ project }: { project: Project }) {
               const { type, muted, note, ...settings } = step;
               return (
                 // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its number
-                <li key={at} className={step.type === 'lens' && step.name === lens ? 'current' : undefined}>
+                <li key={at} className={at + 1 === shown ? 'current' : undefined}>
                   <span className="step-number">{at + 1}</span>
-                  <b>{inWords(type)}</b>
+                  <button
+                    type="button"
+                    className="row-link"
+                    aria-pressed={at + 1 === shown}
+                    onClick={() => setParams({ step: String(at + 1) })}
+                  >
+                    {inWords(type)}
+                  </button>
                   <div className="grow row">
                     {Object.entries(settings).map(([name, value]) => (
                       <span key={name}>
@@ -66,6 +76,7 @@ function Recipe({ project }: { project: Project }) {
           </ul>
         </Card>
       </div>
+      <StepPreview project={project} step={shown} />
     </>
   );
 }

@@ -16,8 +16,8 @@ import { Elapsed, Time } from '../ui/time.tsx';
 import { Approval } from './approval.tsx';
 import { flatSteps, rangeText } from './results.ts';
 import { RunActions, useRetry } from './run-actions.tsx';
+import { RunGraphs } from './run-graphs.tsx';
 import { RunLog } from './run-log.tsx';
-import { StepGraph } from './step-graph.tsx';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
 import { StepTimeline } from './step-timeline.tsx';
 import { TestPreviews } from './test-previews.tsx';
@@ -93,9 +93,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
         ]}
       />
       {snapshot && run.kind !== 'deploy' && (
-        <Card>
-          <StepGraph definitions={snapshot.definition.steps} views={run.steps} {...selection} />
-        </Card>
+        <RunGraphs definitions={snapshot.definition.steps} views={run.steps} prefix="" {...selection} />
       )}
       {run.kind === 'test' && run.finishedAt && <TestPreviews runId={run.id} />}
       <div className={selected ? 'with-aside' : undefined}>
@@ -129,7 +127,9 @@ export default function RunPage() {
     <>
       <StateBadge state={run.state} reason={run.reason} />
       {run.kind !== 'production' && <Badge>{runKindLabels[run.kind]}</Badge>}
-      <CopyButton text={id} label="Copy the run's id" />
+      <span className="wide">
+        <CopyButton text={id} label="Copy the run's id" />
+      </span>
     </>
   );
   return (

@@ -4,6 +4,7 @@ import { inWords } from '../text/labels.ts';
 import { counted } from '../text/numbers.ts';
 import { Graph, NodeText } from '../ui/graph.tsx';
 import type { GraphEdge } from '../ui/graph-layout.ts';
+import { Card } from '../ui/page.tsx';
 import { StateIcon, toneOf } from '../ui/state.tsx';
 import { resultOf, shownState } from './results.ts';
 
@@ -26,24 +27,35 @@ function gist(view: StepView): string | undefined {
   return iterations === undefined ? tag : counted(iterations, 'pass', 'passes');
 }
 
-interface Props {
-  definitions: Steps;
+export interface GraphProps {
+  /** What the labels of these steps start with. */
+  prefix: string;
+  /** For a graph inside a step. */
+  title?: string;
   views: Record<string, StepView>;
   selected: string | undefined;
   onSelect(label: string): void;
 }
 
-export function StepGraph({ definitions, views, selected = '', onSelect }: Props) {
+export function StepGraph({
+  definitions,
+  edges = edgesOf(definitions),
+  views,
+  prefix,
+  title,
+  selected = '',
+  onSelect,
+}: GraphProps & { definitions: Steps; edges?: GraphEdge[] }) {
   const renderNode = (name: string) => {
     const view: StepView = Object.hasOwn(views, name) ? views[name]! : { state: 'pending' };
-    const isCurrent = selected.split(/[/[]/)[0] === name;
+    const isCurrent = ['/', '['].some((next) => `${selected}/`.startsWith(prefix + name + next));
     return (
       <button
         type="button"
         className={`node ${isCurrent ? 'current' : ''}`}
         data-tone={toneOf(shownState(view))}
         aria-pressed={isCurrent}
-        onClick={() => onSelect(name)}
+        onClick={() => onSelect(prefix + name)}
       >
         <StateIcon state={shownState(view)} reason={view.reason} />
         <NodeText name={name} detail={[inWords(definitions[name]!.type), gist(view)].filter(Boolean).join(' · ')} />
@@ -51,6 +63,8 @@ export function StepGraph({ definitions, views, selected = '', onSelect }: Props
     );
   };
   return (
-    <Graph label="Step graph" ids={Object.keys(definitions)} edges={edgesOf(definitions)} renderNode={renderNode} />
+    <Card title={title}>
+      <Graph label={title ?? 'Step graph'} ids={Object.keys(definitions)} edges={edges} renderNode={renderNode} />
+    </Card>
   );
 }

@@ -8,6 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { Facts } from '../ui/page.tsx';
 import { Time } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { WorkspaceData } from './workspace-data.tsx';
 
 export function GeneralTab({ tenant: { id, name, timeZone, slots, active, deactivation } }: { tenant: Tenant }) {
   const reactivate = useAction(() => post(['tenant', 'reactivate']));
@@ -16,43 +17,46 @@ export function GeneralTab({ tenant: { id, name, timeZone, slots, active, deacti
     toast('Saved the time zone.');
   }
   return (
-    <PageForm saved={{ timeZone }} needs="admin" actions={{ Save: save }}>
-      <Section title="Workspace" about="Only the operator of this service changes these.">
-        <Facts
-          facts={[
-            ['Name', name],
-            ['Id', <code key="id">{id}</code>],
-            ['Run slots', slots],
-          ]}
-        />
-      </Section>
-      <Section title="Time zone" about="For guardrail windows, and for schedules that name no zone.">
-        <Fields>
-          <ZoneField at="timeZone" label="Time zone" required hint="Changing it resets no count." />
-        </Fields>
-      </Section>
-      <Section title="All triggers" about="For maintenance: stop every job from starting by itself.">
-        {!active && (
+    <>
+      <PageForm saved={{ timeZone }} needs="admin" actions={{ Save: save }}>
+        <Section title="Workspace" about="Only the operator of this service changes these.">
           <Facts
             facts={[
-              ['Deactivated', deactivation?.reason ?? 'With no reason given'],
-              ['Until', deactivation?.until && <Time at={deactivation.until} exact />],
+              ['Name', name],
+              ['Id', <code key="id">{id}</code>],
+              ['Run slots', slots],
             ]}
           />
-        )}
-        <div>
-          <Button
-            busy={reactivate.isPending}
-            onClick={() =>
-              active
-                ? askToDeactivate('the workspace', (given) => post(['tenant', 'deactivate'], given))
-                : reactivate.mutate()
-            }
-          >
-            {active ? 'Deactivate the workspace…' : 'Reactivate the workspace'}
-          </Button>
-        </div>
-      </Section>
-    </PageForm>
+        </Section>
+        <Section title="Time zone" about="For guardrail windows, and for schedules that name no zone.">
+          <Fields>
+            <ZoneField at="timeZone" label="Time zone" required hint="Changing it resets no count." />
+          </Fields>
+        </Section>
+        <Section title="All triggers" about="For maintenance: stop every job from starting by itself.">
+          {!active && (
+            <Facts
+              facts={[
+                ['Deactivated', deactivation?.reason ?? 'With no reason given'],
+                ['Until', deactivation?.until && <Time at={deactivation.until} exact />],
+              ]}
+            />
+          )}
+          <div>
+            <Button
+              busy={reactivate.isPending}
+              onClick={() =>
+                active
+                  ? askToDeactivate('the workspace', (given) => post(['tenant', 'deactivate'], given))
+                  : reactivate.mutate()
+              }
+            >
+              {active ? 'Deactivate the workspace…' : 'Reactivate the workspace'}
+            </Button>
+          </div>
+        </Section>
+      </PageForm>
+      <WorkspaceData name={name} />
+    </>
   );
 }

@@ -6,6 +6,7 @@ import { useNames } from '../api/queries.ts';
 import { useLaunch } from '../jobs/launch.tsx';
 import { includesText } from '../text/labels.ts';
 import { closeDialog, Modal } from '../ui/dialog.tsx';
+import { reveal } from '../ui/page.tsx';
 import { places } from './places.ts';
 import { setTheme, themes } from './theme.ts';
 
@@ -49,8 +50,6 @@ function useCommands(sought: string): Command[] {
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, mostShown);
 }
-
-const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
 
 export function Palette() {
   const [sought, setSought] = useState('');

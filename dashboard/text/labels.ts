@@ -45,7 +45,11 @@ export const triggerLabels: Record<RunTrigger, string> = {
 
 /** `outOfRange` and `out-of-range` both give "Out of range". */
 export function inWords(code: string): string {
-  const words = code.replace(/[-_.]|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  if (code.startsWith('params.')) return code;
+  const words = code
+    .replace(/[-_.]|(?<=[a-z])(?=[A-Z])/g, ' ')
+    .toLowerCase()
+    .replace(/^cpu\b/, 'CPU');
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

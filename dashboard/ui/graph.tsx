@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 import { type GraphEdge, layOut, nodeSize } from './graph-layout.ts';
 import { Scroller } from './page.tsx';
 
@@ -12,9 +12,16 @@ interface Props {
 
 export function Graph({ label, ids, edges, renderNode }: Props) {
   const arrow = useId();
+  const box = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const place = box.current!.querySelector('.current')?.parentElement;
+    if (!place) return;
+    const { clientWidth, clientHeight } = box.current!;
+    box.current!.scrollTo(place.offsetLeft - (clientWidth - nodeSize.width) / 2, place.offsetTop - clientHeight / 2);
+  }, []);
   const { width, height, ...layout } = layOut(ids, edges);
   return (
-    <Scroller label={label} className="graph">
+    <Scroller ref={box} label={label} className="graph">
       <div style={{ width, height }}>
         <svg width={width} height={height} aria-hidden="true">
           <marker id={arrow} viewBox="0 0 6 6" refX="3" refY="3" markerWidth="5" markerHeight="5" orient="auto">

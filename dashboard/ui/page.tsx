@@ -38,6 +38,9 @@ export function Page({ title, parent, badges, actions, tabs, fill, children }: P
   );
 }
 
+export const reveal = (element: HTMLElement | null) =>
+  void element?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+
 /** The tab that the address names, or else the first, and the links that change it. */
 export function useTabs<Tab extends string>(labels: Record<Tab, string | false>): [Tab, ReactNode] {
   const [{ tab, version }] = useParamsInUrl();
@@ -46,6 +49,7 @@ export function useTabs<Tab extends string>(labels: Record<Tab, string | false>)
   const links = names.map((name, at) => (
     <Link
       key={name}
+      ref={name === current ? reveal : undefined}
       to="."
       search={{ tab: at === 0 ? undefined : name, version }}
       activeOptions={{ exact: true }}

@@ -60,15 +60,9 @@ test('runs that start elsewhere appear and end without a reload, and can be canc
 
 test('a timeout has its own badge, and a deleted job keeps its runs', async () => {
   const tenant = await server.tenant();
-  const steps = {
-    spin: {
-      type: 'while',
-      when: true,
-      maxIterations: 100_000,
-      steps: { count: { type: 'expression', assignments: [{ variable: 'n', value: 1 }] } },
-    },
-  };
-  await tenant.put('/jobs/slow', { preferences: { timeout: '5ms' }, steps });
+  const steps = { load: { type: 'import', dataset: 'rows', from: { connection: 'inbox', path: 'rows.csv' } } };
+  await tenant.put('/files/inbox/rows.csv', `n\n${'1\n'.repeat(100_000)}`);
+  await tenant.put('/jobs/slow', { preferences: { timeout: '1ms' }, steps });
   await tenant.run('slow');
   const page = await signIn(tenant, '/jobs/slow', { refusals: [404] });
   await press(page, 'More for slow');

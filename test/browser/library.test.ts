@@ -114,6 +114,13 @@ test('a file is imported from a connection, prepared in a project, and published
   await press(page, 'Save');
   await sees(page, 'Saved totals.');
 
+  await follow(page, 'Steps');
+  await expect
+    .poll(() => cellsOf(page.getByRole('region', { name: 'Preview' })))
+    .toEqual([
+      ['rye', '42'],
+      ['spelt', '5'],
+    ]);
   await follow(page, 'Automate');
   await field(page, 'bags').selectOption('Current version, pinned on save');
   await sees(page, 'the job will run once and then skip');
