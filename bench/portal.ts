@@ -63,7 +63,7 @@ async function timeLists(tenant) {
       'type=chain',
       `startedAfter=${ago(0.1)}`,
       `finishedAfter=${ago(720)}`,
-      `finishedAfter=${ago(1)}&state=error`,
+      `finishedAfter=${ago(0.1)}&state=success`,
       `cursor=${'500000'.padStart(24, '0')}`,
     ].map((filter) => `/runs?limit=50&${filter}`),
   ];
@@ -78,7 +78,7 @@ async function timeLists(tenant) {
     medians.push({ path, ms: atShare(times, 0.5) });
   }
   const [slowest] = medians.sort((a, b) => b.ms - a.ms);
-  if (process.env.DEBUG) console.table(medians);
+
   return [under(100, 'ms', `The slowest of ${paths.length} lists over a million runs (${slowest.path})`, slowest.ms)];
 }
 

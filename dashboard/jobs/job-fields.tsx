@@ -1,5 +1,5 @@
 import type { Environment } from '../../core/model/preferences.ts';
-import { useAll } from '../api/queries.ts';
+import { useAll, useNames } from '../api/queries.ts';
 import type { Listed } from '../api/views.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, Fields, TextField } from '../forms/fields.tsx';
@@ -15,6 +15,7 @@ import { TriggerFields } from './trigger-fields.tsx';
 export function JobFields() {
   const { value: chosen } = useField<string>('environment');
   const { value: dueBy } = useField<string>(['deadline', 'by']);
+  const members = useNames('members');
   const environment = useAll<Listed<Environment>>(['environments']).data?.find(({ name }) => name === chosen);
   return (
     <>
@@ -48,7 +49,7 @@ export function JobFields() {
       <Section title="Details" about="For the people who find this job later.">
         <Fields>
           <TextField at="description" label="Description" lines={2} full />
-          <TextField at="owner" label="Owner" />
+          <TextField at="owner" label="Owner" suggestions={members} />
           <YamlField
             at="variables"
             label="Variables"

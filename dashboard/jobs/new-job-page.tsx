@@ -5,6 +5,7 @@ import type { Job } from '../../core/model/job.ts';
 import type { Project } from '../../core/model/project.ts';
 import type { Steps } from '../../core/model/step.ts';
 import { recipeLenses } from '../../core/recipe/outline.ts';
+import { useMe } from '../access/rights.tsx';
 import { ask, create, listAll } from '../api/request.ts';
 import { Scope } from '../forms/draft.tsx';
 import { Fields, TextField } from '../forms/fields.tsx';
@@ -54,6 +55,8 @@ async function startOf(dataset?: string, project?: string): Promise<{ name: stri
 export default function NewJobPage() {
   const [{ dataset, project }] = useParamsInUrl();
   const navigate = useNavigate();
+  const me = useMe().data?.name;
+  const owner = me?.includes('@') ? me : undefined;
   const start = useQuery({
     queryKey: ['new-job', dataset, project],
     queryFn: () => startOf(dataset, project),
@@ -73,7 +76,7 @@ export default function NewJobPage() {
         {({ name, steps, advice }) => (
           <PageForm<NewJob>
             key={name}
-            saved={{ name, definition: { triggers: [firstSchedule], steps } }}
+            saved={{ name, definition: { owner, triggers: [firstSchedule], steps } }}
             faultsUnder={['definition']}
             isNew
             needs="editor"

@@ -1,6 +1,8 @@
 import { Link } from '@tanstack/react-router';
 import { CornerLeftUp, Database, Download, File, Folder, FolderOpen, Trash2 } from 'lucide-react';
-import { useAction } from '../api/queries.ts';
+import type { Page as ListPage } from '../../core/page.ts';
+import { useMay, useMe } from '../access/rights.tsx';
+import { useAction, useGet } from '../api/queries.ts';
 import { download, remove } from '../api/request.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { byteSize } from '../text/numbers.ts';
@@ -14,12 +16,22 @@ import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
 import { ImportDialog } from './add-data.tsx';
 import { PutFiles } from './put-files.tsx';
-import { type BrowseItem, parentOf, useBrowse } from './source-fields.tsx';
+import { type BrowseItem, parentOf } from './source-fields.tsx';
 
 const purposes = {
   inbox: 'Files that you or other systems put here can be imported by jobs, and can set off Events.',
   exports: 'A job writes here when a lens is exported to the connection exports.',
 };
+
+/** Browsing by folder is for editors. Other roles get the first files, with their whole paths. */
+function useFiles(connection: string, folder: string) {
+  const isKnown = useMe().data !== undefined;
+  const [path, query] = useMay('editor')
+    ? [['connections', connection, 'browse'], { path: folder }]
+    : [['files', connection], { prefix: folder }];
+  const { data, error, refetch } = useGet<ListPage<Pick<BrowseItem, 'path'>>>(path, query, { enabled: isKnown });
+  return { data: data?.items.map((item): BrowseItem => ({ type: 'file', name: item.path, ...item })), error, refetch };
+}
 
 function FileActions({ connection, file: { name, path } }: { connection: string; file: BrowseItem }) {
   const route = ['files', connection, ...path.split('/')];
@@ -64,8 +76,8 @@ export default function FilesPage() {
   return (
     <Page title="Files" tabs={tabs} actions={connection === 'inbox' && <PutFiles folder={folder} primary />}>
       <Card title={`${connection}/${folder}`} aside={up}>
-        <Loaded query={useBrowse(connection, folder)}>
-          {({ items }) =>
+        <Loaded query={useFiles(connection, folder)}>
+          {(items) =>
             items.length === 0 ? (
               <Empty icon={FolderOpen} title="No files here">
                 {purposes[connection]}

@@ -20,7 +20,7 @@ export interface BrowseItem {
   modifiedAt?: string;
 }
 
-export const useBrowse = (connection: string, path: string) =>
+const useBrowse = (connection: string, path: string) =>
   useGet<Page<BrowseItem>>(['connections', connection, 'browse'], { path });
 
 export const parentOf = (path: string) => path.replace(/[^/]*\/?$/, '');

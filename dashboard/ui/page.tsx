@@ -33,7 +33,9 @@ export function Page({ title, parent, badges, actions, tabs, fill, children }: P
         {actions && <div className="row">{actions}</div>}
       </header>
       {tabs}
-      <div className={`page-body ${fill ? 'fill' : ''}`}>{children}</div>
+      <Scroller label="Content" className={`page-body ${fill ? 'fill' : ''}`}>
+        {children}
+      </Scroller>
     </>
   );
 }

@@ -66,8 +66,9 @@ CREATE TABLE `runs` (
 CREATE INDEX `runs_by_job` ON `runs` (`tenant_id`,`job`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_state` ON `runs` (`tenant_id`,`state`,`id`);--> statement-breakpoint
 CREATE INDEX `runs_by_type` ON `runs` (`tenant_id`,`type`,`id`);--> statement-breakpoint
-CREATE INDEX `runs_by_start` ON `runs` (`tenant_id`,`started_at`);--> statement-breakpoint
-CREATE INDEX `runs_by_finish` ON `runs` (`tenant_id`,`finished_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_kind` ON `runs` (`tenant_id`,`kind`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_start` ON `runs` (`tenant_id`,`started_at`,`id`);--> statement-breakpoint
+CREATE INDEX `runs_by_finish` ON `runs` (`tenant_id`,`finished_at`,`id`);--> statement-breakpoint
 CREATE TABLE `mailbox` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`tenant_id` text,

@@ -94,7 +94,7 @@ test('an operator finds a failure, fixes the cause and retries', async () => {
   await press(page, 'Add to Queue');
 
   await follow(page, 'Overview');
-  await follow(page.locator('section', { hasText: 'Needs attention' }), 'prices');
+  await follow(page.locator('.card', { hasText: 'Needs attention' }), 'prices');
   await sees(page.getByRole('alert'), 'No file matches "prices.csv" in "inbox"');
   const failure = page.url();
 
@@ -139,6 +139,9 @@ test('an admin invites a viewer, who can look and not change', async () => {
       .getByRole('main')
       .getByRole('button', { disabled: false })
       .evaluateAll((all) => all.map((each) => each.ariaLabel ?? each.textContent));
+  await follow(viewer, 'Files');
+  await sees(viewer, 'No files here');
+  expect(await buttons()).toEqual([]);
   await follow(viewer, 'Library');
   await follow(viewer, 'stock');
   await expect.poll(() => cellsOf(viewer.getByRole('table', { name: 'stock' }))).toEqual([['rye', '40']]);

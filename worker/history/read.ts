@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, lt, lte } from 'drizzle-orm';
+import { and, type Column, desc, eq, inArray, lt, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import { Fault } from '../../core/fault.ts';
 import type { RunFilter } from '../../core/model/filters.ts';
@@ -19,26 +19,50 @@ export async function archivedRun(env: Env, tenantId: string, id: string): Promi
   return row.entry === null ? (await env.BUCKET.get(largeRecordKey(tenantId, id)))!.json() : JSON.parse(row.entry);
 }
 
+/** Keeps SQLite from choosing the column's index. */
+const unindexed = (column: Column) => sql`+${column}`;
+
+/** The index of a time gives only the ids between which its window lies, so that nothing has to be sorted. */
+function within(tenantId: string, time: Column, after?: number, before = Number.MAX_SAFE_INTEGER) {
+  if (after === undefined) return before < Number.MAX_SAFE_INTEGER ? sql`${unindexed(time)} <= ${before}` : undefined;
+  const edge = (pick: 'min' | 'max') =>
+    sql`(select ${sql.raw(pick)}(+id) from ${runs} where tenant_id = ${tenantId} and ${sql.identifier(time.name)} between ${after} and ${before})`;
+  const newest = before < Number.MAX_SAFE_INTEGER ? sql`${runs.id} <= ${edge('max')}` : undefined;
+  return and(sql`${runs.id} >= ${edge('min')}`, newest, sql`${unindexed(time)} between ${after} and ${before}`);
+}
+
+/**
+ * Every query walks one index in the order of ids and stops at the page's end. An index serves one value at a time,
+ * so the filter that is likely to pass the fewest runs is asked once for each of its values.
+ */
 export async function listRuns(env: Env, tenantId: string, filter: RunFilter) {
-  const { job, type, state, kind, startedAfter, startedBefore, finishedAfter, finishedBefore, cursor } = filter;
+  const { job, type, state, kind, startedAfter, startedBefore, finishedAfter, finishedBefore, cursor, limit } = filter;
+  const choices: [Column, string[] | undefined, isNarrow: boolean][] = [
+    [runs.kind, kind, !kind?.includes('production')],
+    [runs.job, job === undefined ? undefined : [job], true],
+    [runs.state, state, true],
+    [runs.type, type, true],
+  ];
+  const [leader, values = []] = choices.find(([, given, isNarrow]) => given && isNarrow) ?? [];
   const conditions = [
     eq(runs.tenantId, tenantId),
-    job === undefined ? undefined : eq(runs.job, job),
-    type && inArray(runs.type, type),
-    state && inArray(runs.state, state),
-    kind && inArray(runs.kind, kind),
-    startedAfter === undefined ? undefined : gte(runs.startedAt, startedAfter),
-    startedBefore === undefined ? undefined : lte(runs.startedAt, startedBefore),
-    finishedAfter === undefined ? undefined : gte(runs.finishedAt, finishedAfter),
-    finishedBefore === undefined ? undefined : lte(runs.finishedAt, finishedBefore),
+    ...choices.map(([column, given]) => given && inArray(unindexed(column), given)),
+    within(tenantId, runs.startedAt, startedAfter, startedBefore),
+    within(tenantId, runs.finishedAt, finishedAfter, finishedBefore),
     cursor === undefined ? undefined : lt(runs.id, cursor),
   ];
-  const rows = await drizzle(historyOf(env, tenantId))
-    .select({ id: runs.id, listed: runs.listed })
-    .from(runs)
-    .where(and(...conditions))
-    .orderBy(desc(runs.id))
-    .limit(filter.limit + 1);
+  const found = await Promise.all(
+    (leader ? [...new Set(values)].map((value) => eq(leader, value)) : [undefined]).map((leading) =>
+      drizzle(historyOf(env, tenantId))
+        .select({ id: runs.id, listed: runs.listed })
+        .from(runs)
+        .where(and(leading, ...conditions))
+        .orderBy(desc(runs.id))
+        .limit(limit + 1),
+    ),
+  );
+  // A run that changed its state between two of the queries may be in both.
+  const rows = [...new Map(found.flat().map((row) => [row.id, row])).values()].sort((a, b) => (a.id < b.id ? 1 : -1));
   return pageOf(
     rows,
     filter,

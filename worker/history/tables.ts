@@ -20,8 +20,9 @@ export const runs = sqliteTable(
     index('runs_by_job').on(table.tenantId, table.job, table.id),
     index('runs_by_state').on(table.tenantId, table.state, table.id),
     index('runs_by_type').on(table.tenantId, table.type, table.id),
-    index('runs_by_start').on(table.tenantId, table.startedAt),
-    index('runs_by_finish').on(table.tenantId, table.finishedAt),
+    index('runs_by_kind').on(table.tenantId, table.kind, table.id),
+    index('runs_by_start').on(table.tenantId, table.startedAt, table.id),
+    index('runs_by_finish').on(table.tenantId, table.finishedAt, table.id),
   ],
 );
 
