@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { strFromU8, unzipSync } from 'fflate';
+import { Miniflare } from 'miniflare';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Client } from '../../cli/client.ts';
 import { applyDefinitions, readDefinitions } from '../../cli/definitions-file.ts';
@@ -27,6 +28,33 @@ const stored = () =>
   readdirSync(join(server.data, 'state'), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name));
+
+/** Stops the server, works on its directory and history, and starts it again. */
+async function withDatabase(use) {
+  await server.kill();
+  const { d1Databases } = JSON.parse(readFileSync(join(cliPath, '../../dist/bindings.json'), 'utf8'));
+  const runtime = new Miniflare({
+    modules: true,
+    script: '',
+    cf: false,
+    d1Databases,
+    defaultPersistRoot: join(server.data, 'state'),
+  });
+  try {
+    return await use(await runtime.getD1Database('DB'));
+  } finally {
+    await runtime.dispose();
+    await server.restart();
+  }
+}
+
+async function tablesNaming(db, id) {
+  const { results } = await db
+    .prepare("select name from sqlite_master where type = 'table' and name not like '_cf_%'")
+    .all();
+  const contents = await db.batch(results.map(({ name }) => db.prepare(`select * from "${name}"`)));
+  return results.map(({ name }) => name).filter((_, at) => JSON.stringify(contents[at].results).includes(id));
+}
 
 const numbers = (count) => `n\n${Array.from({ length: count }, (_, n) => (n * 7919) % 100_003).join('\n')}\n`;
 const lens = { lens: 'all', dataset: 'copied', export: { connection: 'exports', path: 'copied.csv' } };
@@ -129,6 +157,8 @@ describe('leaving', () => {
     await t.put('/files/inbox/a.txt', 'only-the-leaver-has-this');
     await t.put('/jobs/often', { ...quickJob, triggers: [{ cron: '* * * ? * * *' }] });
     await t.run('often');
+    await t.put('/members/a@example.com', { role: 'viewer' });
+    await Promise.all([t.get('/runs'), t.get('/audit'), other.get('/audit')]);
     const holdsFile = () =>
       stored().some((path) => path.includes('/r2/') && readFileSync(path).includes('only-the-leaver'));
     expect(holdsFile()).toBe(true);
@@ -137,7 +167,14 @@ describe('leaving', () => {
     await t.post('/tenant/erase', { name: 'Leaving' });
     expect(await statusOf(t, 'GET', '/jobs')).toBe(401);
     expect(await statusOf(server.operator, 'GET', `/tenants/${t.id}`)).toBe(404);
-    await server.restart();
+    await withDatabase(async (db) => {
+      expect(await tablesNaming(db, other.id)).toEqual(expect.arrayContaining(['api_keys', 'audit_entries']));
+      expect(await tablesNaming(db, t.id)).toEqual(['tenants']);
+      // An hour later, with a row that a straggler has written.
+      await db.prepare('update tenants set erased_at = erased_at - 3600000').run();
+      await db.prepare("insert into run_records (tenant_id, id) values (?, 'late')").bind(t.id).run();
+    });
+    expect(await withDatabase((db) => tablesNaming(db, t.id))).toEqual([]);
     expect(holdsFile()).toBe(false);
     expect(await statusOf(t, 'GET', '/files/inbox')).toBe(401);
     expect((await server.operator.get('/tenants')).items.map(({ id }) => id)).not.toContain(t.id);

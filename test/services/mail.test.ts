@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { until } from '../support/api-client.ts';
+import { cookieClient, tokenIn } from '../support/cookie-client.ts';
 import { faultyLink } from '../support/loopback.ts';
 import { failingWith, settledDeliveries } from '../support/notifications.ts';
 import { startServer } from '../support/server.ts';
@@ -93,4 +94,17 @@ test('a hostile workspace name adds no header and no recipient', async () => {
   expect(recipients).toEqual(['boss@example.com']);
   expect(headers.bcc).toBeUndefined();
   expect(headers.subject).toBe('A Bcc: spy@example.com = ?utf-8?q?x=0D=0A?= has used 100% of its daily runs');
+});
+
+test('an invitation that is mailed is not shown to the inviter, and proves the address', async () => {
+  const address = 'invited@example.com';
+  const { t, server } = await failFor(`smtp://127.0.0.1:${ports.plainSmtp}`, [], { name: 'A\r\nBcc: x@example.com' });
+  const other = await server.tenant();
+  for (const tenant of [t, other]) await tenant.put(`/members/${address}`, { role: 'viewer' });
+  expect(await t.post(`/members/${address}/invitation`)).toEqual({ mailed: true, expiresAt: expect.any(String) });
+  const [{ recipients, text }] = await until(() => received(address).length > 0 && received(address));
+  expect(recipients).toEqual([address]);
+  const person = cookieClient(server.url);
+  await person.auth('join', { token: tokenIn(text), password: 'a long enough password' });
+  expect((await person.session()).tenants).toHaveLength(2);
 });
