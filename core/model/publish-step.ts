@@ -32,11 +32,18 @@ export const publishStep = z
   .superRefine(checkWriteRules)
   .superRefine(({ lenses = [] }, context) => {
     const taken = new Set<string>();
-    for (const [at, { lens, dataset = lens, enabled }] of lenses.entries()) {
+    const exported = new Set<string>();
+    for (const [at, { lens, dataset = lens, enabled, export: target }] of lenses.entries()) {
       if (enabled === false) continue;
       const message = `Another lens is already published as "${dataset}".`;
       if (taken.has(dataset)) context.addIssue({ code: 'custom', path: ['lenses', at, 'dataset'], message });
       taken.add(dataset);
+      if (target?.path === undefined) continue;
+      const file = `${target.connection}/${target.path}${target.uniqueName ? ' unique' : ''}`;
+      const clash = `Another lens is already exported to "${target.path}", and one would replace the other.`;
+      if (exported.has(file))
+        context.addIssue({ code: 'custom', path: ['lenses', at, 'export', 'path'], message: clash });
+      exported.add(file);
     }
   });
 export type PublishStep = z.infer<typeof publishStep>;

@@ -8,6 +8,8 @@ export interface VersionContent {
   /** Equal for versions with the same columns and rows, whenever and however often they were loaded. */
   contentHash: string;
   columns: Schema;
+  /** The text columns that hold no value, if there are any. */
+  blankColumns?: string[];
   rowCount: number;
   byteSize: number;
   /** The first and last day that rows belong to, as 2027-01-03, where rows have days. */

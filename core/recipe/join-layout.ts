@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type CellType, commonCellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
 import { name } from '../model/name.ts';
+import { typeBesideBlank } from './blank-columns.ts';
 import { byColumn, columnName, columnNames } from './fields.ts';
 import type { StepScope } from './step-scope.ts';
 
@@ -58,7 +59,8 @@ function keysOf(step: JoinFields, scope: StepScope, other: Schema | undefined): 
     if (!ours || !theirs) return undefined;
     // A code is text in a file where one value has a letter or a leading zero, and an integer in the next file.
     const isCode = [ours.type, theirs.type].toSorted().join() === 'integer,text';
-    const type = commonCellType(ours, theirs) ?? (isCode ? { type: 'text' as const } : undefined);
+    const type =
+      typeBesideBlank(ours, theirs) ?? commonCellType(ours, theirs) ?? (isCode ? { type: 'text' as const } : undefined);
     if (type) return { left, right, type };
     const clash = `"${left}" is ${ours.type}, but "${right}" in "${step.dataset}" is ${theirs.type}.`;
     return scope.flaw(['on', left], `${clash} Change one of them to the other's type.`);

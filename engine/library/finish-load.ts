@@ -35,6 +35,17 @@ function removalOf({ rules, dateRange }: Load, ledger: Ledger, { readings }: Loa
   };
 }
 
+/** A file says nothing about the type of a column that it leaves without values, so the earlier type stands. */
+function withEarlierTypes(columns: ColumnFacts[], base: Manifest | undefined, lessons?: Lessons): ColumnFacts[] {
+  if (!lessons) return columns;
+  const earlier = new Map(base?.schema.map((field) => [field.name, field]));
+  for (const { name, forced } of lessons.columns) if (forced) earlier.delete(name);
+  return columns.map((facts) => {
+    const { name, type } = facts.field;
+    return facts.filledBy || type !== 'text' ? facts : { field: earlier.get(name) ?? facts.field };
+  });
+}
+
 const rows = (count: number) => `${count.toLocaleString('en')} ${count === 1 ? 'row' : 'rows'}`;
 
 function wouldEmpty({ dataset }: Load, { counts, firstReject }: LoadState): Fault {
@@ -63,7 +74,9 @@ export async function finishLoad(
   const old = keepsRows(load) ? base : undefined;
   // A dataset that is emptied for want of any source keeps its columns.
   const columns: ColumnFacts[] =
-    state.columns.length > 0 ? state.columns : (base?.schema ?? []).map((field) => ({ field }));
+    state.columns.length > 0
+      ? withEarlierTypes(state.columns, base, lessons)
+      : (base?.schema ?? []).map((field) => ({ field }));
   const schema = columns.map(({ field }) => field);
   const dateColumn = rules.dateColumn ?? (readings.some(({ day }) => day !== undefined) ? undefined : old?.dateColumn);
   const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dateColumn, perimeter };
@@ -95,6 +108,8 @@ export async function finishLoad(
     rejects: state.rejects,
   };
   const content = contentOf(manifest, await writeJson(store, generation, manifest));
+  const blankColumns = columns.filter(({ field, filledBy }) => !filledBy && field.type === 'text');
+  if (blankColumns.length > 0) content.blankColumns = blankColumns.map(({ field }) => field.name);
   // Rows that are loaded again move to the end. That alone is no news to those who wait for new content.
   if (old && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
 

@@ -1,6 +1,7 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import type { VersionContent } from '../../core/model/version.ts';
+import { inputSchemaOf } from '../../core/recipe/blank-columns.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
@@ -34,7 +35,7 @@ export const tablePartOf = (store: BlobStore, part: Part): TablePart => ({
 
 export async function tableOfVersion(store: BlobStore, version: VersionContent): Promise<Table> {
   const parts = await readParts(store, await readManifest(store, version));
-  return { schema: version.columns, parts: parts.map((part) => tablePartOf(store, part)) };
+  return { schema: inputSchemaOf(version), parts: parts.map((part) => tablePartOf(store, part)) };
 }
 
 /** Some consecutive rows of a part, as a part. */

@@ -98,7 +98,12 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
     const base = inputs.get(project.base)!;
     // Every step is checked before any work, so that a broken one fails the run at once.
     const allSteps = project.steps.slice(0, lenses.at(-1)?.stepCount);
-    const checked = checkFrom(0, allSteps, base.columns, surroundingsOfPlan({ ...publication, tables }));
+    const checked = checkFrom(
+      0,
+      allSteps,
+      tables.get(project.base)!.schema,
+      surroundingsOfPlan({ ...publication, tables }),
+    );
 
     for (const lens of lenses.slice(state.published.length)) {
       const { dataset, rules, stepCount } = lens;

@@ -156,3 +156,19 @@ test('a long publish goes on across invocations and a hard kill, and loses and d
   expect(await tenant.rows('out')).toEqual([[count, count]]);
   expect(await tenant.get('/datasets/sorted')).toMatchObject({ version: 1, rowCount: count });
 }, 120_000);
+
+test('two lenses that would export to one file are refused on save', async () => {
+  const target = { connection: 'exports', path: 'out.csv' };
+  const lenses = ['one', 'two'].map((dataset) => ({ lens: 'out', dataset, export: target }));
+  await expect(workspace({ lenses })).rejects.toThrow(/lenses\[1\]\.export\.path: Another lens is already exported/);
+});
+
+test('the median of two decimals is rounded once', async () => {
+  const middle = { type: 'group', by: ['shop'], aggregates: { middle: 'median(amount)' } };
+  const tenant = await workspace({}, { steps: [middle, lens('out')] });
+  await tenant.run('sales');
+  expect(await tenant.rows('out')).toEqual([
+    [1, 0.15],
+    [2, 5],
+  ]);
+});

@@ -1,6 +1,7 @@
 import { commonCellType } from '../../columns/cast.ts';
 import type { Schema } from '../../columns/column.ts';
 import { name } from '../../model/name.ts';
+import { typeBesideBlank } from '../blank-columns.ts';
 import { byColumn, columnName, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
@@ -26,7 +27,10 @@ export const append = stepRule({
     return other.reduce((schema, field) => {
       const target = targets.get(field.name)!;
       const ours = schema.find((candidate) => candidate.name === target) ?? field;
-      return withField(schema, { name: target, ...(commonCellType(ours, field) ?? { type: 'text' }) });
+      return withField(schema, {
+        name: target,
+        ...(typeBesideBlank(ours, field) ?? commonCellType(ours, field) ?? { type: 'text' }),
+      });
     }, scope.input);
   },
 });

@@ -3,6 +3,7 @@ import { Fault, invalidDefinition, notFound } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
+import { inputSchemaOf } from '../../../core/recipe/blank-columns.ts';
 import { checkRecipe } from '../../../core/recipe/check-recipe.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
 import { db, rowsOf } from '../database.ts';
@@ -56,7 +57,10 @@ export function recordProjectRun(
   return version;
 }
 
-export const latestSchemaOf = (dataset: string) => findVersion(dataset)?.columns;
+export function latestSchemaOf(dataset: string) {
+  const version = findVersion(dataset);
+  return version && inputSchemaOf(version);
+}
 
 export const projectOperations = {
   get: (_: Transaction, name: string, version?: number) => getProject(name, version),

@@ -1,7 +1,8 @@
 import { nullColumn } from '../../../core/columns/build.ts';
-import { type CellType, castColumn } from '../../../core/columns/cast.ts';
+import type { CellType } from '../../../core/columns/cast.ts';
 import type { Batch, Column, NumericColumn } from '../../../core/columns/column.ts';
 import { concatColumns } from '../../../core/columns/concat.ts';
+import { powerOfTen } from '../../../core/columns/exact.ts';
 import { sliceBatch, take } from '../../../core/columns/select.ts';
 import { compareCells } from '../../keys/row-order.ts';
 import { integerColumn } from '../../spill/ordinals.ts';
@@ -86,8 +87,10 @@ function loadTallies(state: State, { columns }: Batch) {
 
 function midpoints(values: Column, lows: Int32Array, highs: Int32Array): Column {
   if (values.type === 'text') return nullColumn({ type: 'number' }, lows.length);
-  const [low, high] = [lows, highs].map((rows) => castColumn(take(values, rows), { type: 'number' }) as NumericColumn);
-  return numberColumn(low!.values.map((value, row) => (value + high!.values[row]!) / 2));
+  // Decimals are added in their whole units, so that the middle of 0.1 and 0.2 is rounded once, to 0.15.
+  const [low, high] = [lows, highs].map((rows) => (take(values, rows) as NumericColumn).values);
+  const unit = powerOfTen(values.scale);
+  return numberColumn(low!.map((value, row) => (value / 2 + high![row]! / 2) / unit));
 }
 
 /** Takes the groups that the tallies at hand complete. */

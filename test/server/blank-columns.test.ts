@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+
+async function workspace() {
+  const tenant = await server.tenant();
+  await tenant.upload('sales', 'id,day,amount\n1,2027-01-02,0.10\n2,2027-01-03,0.20\n');
+  await tenant.upload('none', 'id,day,amount\n');
+  return tenant;
+}
+
+async function define(tenant, base, steps, settings = {}) {
+  await tenant.put('/projects/p', { base, steps: [...steps, { type: 'lens', name: 'out' }] });
+  await tenant.put('/jobs/p', {
+    steps: { publish: { type: 'publish', project: 'p', lenses: [{ lens: 'out' }], ...settings } },
+  });
+}
+
+async function published(tenant) {
+  expect((await tenant.run('p')).state).toBe('success');
+  return tenant.rows('out');
+}
+
+const sales = [
+  [1, '2027-01-02', 0.1],
+  [2, '2027-01-03', 0.2],
+];
+const total = { type: 'group', aggregates: { total: 'sum(amount)' } };
+
+test.each([
+  ['sales', 'none'],
+  ['none', 'sales'],
+])('a file with only a header changes no type in an append (%s, %s)', async (base, dataset) => {
+  const tenant = await workspace();
+  await define(tenant, base, [
+    { type: 'append', dataset },
+    { type: 'filter', keep: 'amount > 0' },
+  ]);
+  expect(await published(tenant)).toEqual(sales);
+});
+
+test('a key without values joins with a key of any type, and leaves that type alone', async () => {
+  const tenant = await workspace();
+  await define(tenant, 'sales', [{ type: 'join', kind: 'full', dataset: 'none', on: { id: 'id', day: 'day' } }]);
+  expect(await published(tenant)).toEqual(sales.map((row) => [...row, null]));
+});
+
+test('a blank column that a step has filled with text stays text in an append', async () => {
+  const tenant = await workspace();
+  await tenant.upload('sparse', 'id,amount\n3,\n');
+  await define(tenant, 'sparse', [
+    { type: 'fill', columns: ['amount'], value: 'n/a' },
+    { type: 'append', dataset: 'sales' },
+    { type: 'select', columns: ['amount'] },
+  ]);
+  expect(await published(tenant)).toEqual([['n/a'], ['0.10'], ['0.20']]);
+});
+
+test('a column that a later file leaves blank keeps its type, and trips neither the schema guard nor a sum', async () => {
+  const tenant = await workspace();
+  await define(tenant, 'sales', [total], { failOnSchemaChange: true });
+  await tenant.upload('sales', 'id,day,amount\n3,,\n');
+  expect(await published(tenant)).toEqual([[null]]);
+  const { columns } = await tenant.upload('sales', 'id,day,amount\n', 'filename=a.csv&allowEmpty=true');
+  expect(columns.map(({ type }) => type)).toEqual(['integer', 'date', 'decimal']);
+  const retyped = await tenant.upload('sales', 'id,day,amount\n4,soon,n.a.x\n');
+  expect(retyped.columns.map(({ type }) => type)).toEqual(['integer', 'text', 'text']);
+});
