@@ -198,6 +198,19 @@ describe('service accounts', () => {
     expect(await statusOf(t, 'DELETE', '/service-accounts/robot')).toBe(409);
   });
 
+  test("looking for the last available day is bound by the job's account too", async () => {
+    const t = await workspace();
+    await t.put('/files/inbox/2020-01-01.csv', 'id\n1\n');
+    await t.put('/service-accounts/robot', { role: 'editor', connections: {} });
+    await t.put('/jobs/nightly', {
+      preferences: { serviceAccount: 'robot' },
+      dateRange: { days: 1, endingOn: 'last-available-date' },
+      steps: { load: { ...load, from: { connection: 'inbox', path: '{date}.csv' } } },
+    });
+    const { reason, dateRange } = await t.run('nightly');
+    expect([reason, dateRange]).toEqual(['forbidden', undefined]);
+  });
+
   test("a parent's account binds its child", async () => {
     const t = await workspace();
     await t.put('/service-accounts/reader', { role: 'viewer' });

@@ -1,6 +1,7 @@
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { startingVariables } from '../../../core/runs/variables.ts';
+import { decidingLayer } from '../../../core/workflow/preferences.ts';
 import { resumedState } from '../../../core/workflow/resume.ts';
 import { initialState } from '../../../core/workflow/state.ts';
 import { raiseAlert } from '../alerts.ts';
@@ -19,7 +20,7 @@ import { lastAvailableDayWork, needsLastAvailableDay, settleDateRange } from './
 import { drive } from './drive.ts';
 import { finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
-import { environmentsFor } from './preferences.ts';
+import { environmentsFor, runLayers } from './preferences.ts';
 import { getRun, nextRunForSlot, saveRun } from './store.ts';
 
 const startedBy = {
@@ -94,13 +95,16 @@ function startRun(tx: Transaction, run: Run) {
 export function queueForSlot(tx: Transaction, run: Run) {
   if (needsLastAvailableDay(run)) {
     run.waitsFor = 'date-range';
+    const { definition } = jobVersion(run.jobVersionId);
+    const layers = runLayers(run, definition, environmentsFor(definition));
     const about = {
       id: run.id,
       job: run.job,
       step: '',
       startedAt: tx.now,
       test: run.test,
-      variables: { ...startingVariables(jobVersion(run.jobVersionId).definition), ...run.givenVariables },
+      serviceAccount: decidingLayer(layers, 'serviceAccount')?.values.serviceAccount,
+      variables: { ...startingVariables(definition), ...run.givenVariables },
     };
     addTask(tx, { work: lastAvailableDayWork(run), run: about });
     return saveRun(tx, run);
