@@ -55,7 +55,9 @@ export interface Run {
   doomed?: Cause;
   givenVariables?: Variables;
   files?: string[];
-  parent?: { runId: string; address: Address; label: string; layers: Layer[] };
+  parent?: { runId: string; address: Address; label: string };
+  /** The preferences of its parents. They also bind its retries, which have no parent. */
+  inherited?: Layer[];
   retryOf?: string;
   /** The counted run whose free retries this one may use. */
   chargedTo?: string;

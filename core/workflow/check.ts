@@ -5,6 +5,7 @@ import { Fault, type Flaw } from '../fault.ts';
 import { type Formula, waitKinds } from '../model/control-steps.ts';
 import type { Job } from '../model/job.ts';
 import { allSteps, type ChainStep, type Step, type Steps, workflowLimits } from '../model/step.ts';
+import { mayRunForEver } from '../runs/task.ts';
 import { linkChain, writtenRows } from './chain.ts';
 import { compileGraph, dependencyOrder, findCycle, resolveInput } from './graph.ts';
 import { expressionsOutside } from './step-expressions.ts';
@@ -74,12 +75,17 @@ function checkChain(place: Place, step: ChainStep, known: Known) {
   }
 }
 
+const mustEnd = (step: Step) =>
+  (step.type === 'import' || step.type === 'publish') && !mayRunForEver({ kind: step.type, step });
+
 /** Checks one step, and gives the variables that are defined after it. */
 function checkStep(place: Place, step: Step, known: Known): Known {
   if (place.depth > workflowLimits.nesting) {
     refuse(place, [], `Loops and chains nest at most ${workflowLimits.nesting} deep.`);
     return known;
   }
+  if (step.preferences?.timeout === null && mustEnd(step))
+    refuse(place, ['preferences', 'timeout'], 'Only a script, a call and a streaming import can do without a timeout.');
   for (const { path, text, kind, seesResponse } of expressionsOutside(step)) {
     const visible = seesResponse ? withVariable(known, 'response', 'any') : known;
     if (kind === 'condition') checkCondition(place, path, text, visible);

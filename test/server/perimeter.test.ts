@@ -80,3 +80,22 @@ test('a publish does not turn incremental under a perimeter, which would later d
   await tenant.put('/jobs/j', { preferences: { perimeter: cases[0][0] }, steps: { publish: incremental } });
   expect((await tenant.run('j')).message).toContain('must run without a perimeter');
 });
+
+test("a child run that is retried by itself keeps its parent's perimeter and service account", async () => {
+  const tenant = await workspace();
+  await tenant.put('/service-accounts/loader', { role: 'viewer' });
+  await tenant.put('/jobs/child', { steps: { load } });
+  await tenant.put('/jobs/parent', {
+    preferences: { serviceAccount: 'loader', perimeter: { column: 'zone', values: ['north'] } },
+    steps: { child: { type: 'job', job: 'child' } },
+  });
+  await tenant.run('parent');
+  const retry = async ({ id }) => tenant.finished((await tenant.post(`/runs/${id}/retry`)).id);
+  const refused = await retry((await tenant.runsOf('child', 1))[0]);
+  expect(refused).toMatchObject({ state: 'error', reason: 'forbidden' });
+
+  await tenant.put('/service-accounts/loader', { role: 'editor' });
+  expect((await retry(refused)).state).toBe('success');
+  const rows = (await tenant.rows('out')).map(([zone, , note]) => `${zone} ${note}`);
+  expect(rows.sort()).toEqual(['east old', 'north new', 'south old']);
+});

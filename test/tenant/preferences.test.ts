@@ -69,6 +69,15 @@ test('only work that may run for ever shows no timeout', () =>
     expect(shown).toContainEqual([['loop', 'stream'], null]);
   }));
 
+test('an import that must end is refused a timeout of null', () =>
+  withTenant({}, (sim) => {
+    const preferences = { timeout: null };
+    expect(() => sim.save('j', { steps: { load: importing('orders', { preferences }) } })).toThrow(
+      'steps.load.preferences.timeout',
+    );
+    sim.save('j', { steps: { stream: { type: 'import', dataset: 'clicks', stream: {}, preferences } } });
+  }));
+
 const levels = ['debug', 'info', 'notice', 'warning', 'error', 'critical'];
 
 test.each(levels)("at the level %s, the log keeps lines at or above it, and the failure's cause", (logLevel) =>

@@ -19,7 +19,8 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
     const declared = new Set(Object.keys({ ...own, ...variableTypes }));
     const { run } = requestRun(tx, job, {
       trigger: 'parent',
-      parent: { runId: parent.id, address, label, layers },
+      parent: { runId: parent.id, address, label },
+      inherited: layers,
       givenVariables: {
         ...Object.fromEntries(Object.entries(variables).filter(([name]) => declared.has(name))),
         ...given,

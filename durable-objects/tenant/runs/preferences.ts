@@ -1,3 +1,4 @@
+import { maskSecrets } from '../../../core/access/masking.ts';
 import type { Job } from '../../../core/model/job.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -17,8 +18,8 @@ export function environmentsFor(job: Job): Environments {
   });
 }
 
-export const runLayers = (run: Pick<Run, 'job' | 'parent'>, job: Job, environments: Environments): Layer[] => [
-  ...(run.parent?.layers ?? []),
+export const runLayers = (run: Pick<Run, 'job' | 'inherited'>, job: Job, environments: Environments): Layer[] => [
+  ...(run.inherited ?? []),
   ...layersOf(`job "${run.job}"`, job, environments),
 ];
 
@@ -32,5 +33,6 @@ export function preferencesOfJob(tx: Transaction, name: string, ofDraft: boolean
 export function preferencesOfRun(_: Transaction, run: Run) {
   const job = jobVersion(run.jobVersionId).definition;
   const environments = run.frozen?.environments ?? environmentsFor(job);
-  return effectivePreferences(job.steps, runLayers(run, job, environments), environments);
+  const layers = runLayers(run, job, environments);
+  return effectivePreferences(maskSecrets(job).steps, maskSecrets(layers), maskSecrets(environments));
 }

@@ -40,6 +40,7 @@ type Carried =
   | 'givenVariables'
   | 'files'
   | 'parent'
+  | 'inherited'
   | 'retryOf'
   | 'chargedTo'
   | 'forced'

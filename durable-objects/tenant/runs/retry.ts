@@ -65,9 +65,9 @@ export function requestRetry(
   const job = isRefresh
     ? { name: failed.job, type: failed.jobType, progress: { versionId: failed.jobVersionId } }
     : getJob(tx, failed.job);
-  const { dateRange, askedRange, givenVariables, files, scheduledFor, refreshing } = failed;
+  const { dateRange, askedRange, givenVariables, files, scheduledFor, refreshing, inherited } = failed;
   const requested = requestRun(tx, job, {
-    ...{ dateRange, askedRange, givenVariables, files, scheduledFor, refreshing, pinned, causeKey },
+    ...{ dateRange, askedRange, givenVariables, files, scheduledFor, refreshing, inherited, pinned, causeKey },
     ...progress,
     trigger: 'retry',
     retryOf: failed.id,
