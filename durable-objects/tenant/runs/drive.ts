@@ -3,6 +3,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
+import type { Cause } from '../../../core/workflow/state.ts';
 import { raiseAlert } from '../alerts.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { compileHere } from '../jobs/schedules.ts';
@@ -18,6 +19,7 @@ import { startChild, stopChild } from './children.ts';
 import { announceSuccess, finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
 import { runLayers } from './preferences.ts';
+import { withoutSecretsOf } from './secrets.ts';
 import { findRun, saveRun } from './store.ts';
 
 /** A row holds 2 MB. */
@@ -45,7 +47,7 @@ function surroundings(tx: Transaction, run: Run): Surroundings {
 function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false) {
   switch (command.type) {
     case 'log':
-      return writeLog(tx, run.id, command.level, `[${command.label}] ${command.message}`);
+      return writeLog(tx, run.id, command.level, `[${command.label}] ${withoutSecretsOf(run, command.message)}`);
     case 'start-task': {
       const { type: _, label, variables, serviceAccount, ...task } = command;
       const { id, job, dateRange, test } = run;
@@ -100,11 +102,17 @@ function isOversized(value: unknown) {
   return text.length * 3 > mostStateBytes && Buffer.byteLength(text) > mostStateBytes;
 }
 
+function withCleanCause(run: Run, event: GraphEvent): GraphEvent {
+  const clean = (cause: Cause) => ({ ...cause, message: withoutSecretsOf(run, cause.message) });
+  if ('cause' in event) return { ...event, cause: clean(event.cause) };
+  return event.type === 'done' && event.problem ? { ...event, problem: clean(event.problem) } : event;
+}
+
 /** Gives a running run an event, does what the engine commands, and saves the run. */
 export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = false) {
   let next: ReturnType<typeof advance>;
   try {
-    next = advance(jobVersion(run.jobVersionId).graph, run.graph!, event, surroundings(tx, run));
+    next = advance(jobVersion(run.jobVersionId).graph, run.graph!, withCleanCause(run, event), surroundings(tx, run));
   } catch (error) {
     if (error instanceof Fault) throw error;
     console.error({ message: 'The graph engine failed.', runId: run.id, error: (error as Error).stack });

@@ -4,6 +4,7 @@ import { isLogged } from '../../../core/workflow/turn.ts';
 import { storageLimit } from '../access/storage.ts';
 import { findDefinition } from '../definitions.ts';
 import { writeLog } from '../runs/log.ts';
+import { withoutSecretsOf } from '../runs/secrets.ts';
 import { findRun } from '../runs/store.ts';
 import { settingsOf } from '../settings.ts';
 import type { Task } from '../tables/work.ts';
@@ -58,10 +59,11 @@ export function leasedTask({ taskId, attempt }: Attempt): Task | undefined {
 
 export function logForTask(tx: Transaction, { record: { run, logLevel, segment } }: Task, lines: LogLine[]) {
   const label = segment ? `${run!.step}, segment ${segment.index + 1} of ${segment.count}` : run?.step;
-  for (const { at, level, message } of lines) {
-    if (run && isLogged(level, logLevel))
-      writeLog(tx, run.id, level, label ? `[${label}] ${message}` : message, { at });
-  }
+  const kept = lines.filter(({ level }) => isLogged(level, logLevel));
+  const owner = run && kept.length > 0 && findRun(run.id);
+  if (!owner) return;
+  for (const { at, level, message } of kept)
+    writeLog(tx, owner.id, level, `${label ? `[${label}] ` : ''}${withoutSecretsOf(owner, message)}`, { at });
 }
 
 /** False tells the runner to stop: the task was cancelled, timed out or given to another. */
