@@ -1,3 +1,4 @@
+import { Fault } from '../../core/fault.ts';
 import type { ProcessMode } from '../../core/model/load-rules.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { allDays, covers, type Days, intersection, overlaps, type Span, union, without } from './days.ts';
@@ -40,10 +41,25 @@ const freshDays = (entry: LedgerEntry | undefined, { fingerprint }: Source) =>
   entry?.fingerprint === fingerprint ? (entry.fresh ?? allDays) : [];
 const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days);
 
+const perimeterMark = ' within ';
+
+/** Under another perimeter a source gives other rows, so it counts as changed. */
+export const withinPerimeter = (source: Source, signature: string): Source => ({
+  ...source,
+  fingerprint: source.fingerprint + perimeterMark + signature,
+});
+
+const loadedInPart = ({ id }: Source) =>
+  new Fault(
+    'mode-needs-all-rows',
+    `"${id}" was last loaded within a perimeter, so add-new-only would never load its other rows. Run once with add-new-and-replace-modified.`,
+  );
+
 /** The days of `range` for which a mode takes a source's rows; none if it need not be read. */
 export function daysToRead(ledger: Ledger, mode: ProcessMode, source: Source, range: Days): Days {
   if (mode !== 'add-new-only' && mode !== 'add-new-and-replace-modified') return range;
   const entry = ledger.get(source.id);
+  if (mode === 'add-new-only' && entry?.fingerprint.includes(perimeterMark)) throw loadedInPart(source);
   const days = without(range, mode === 'add-new-only' ? loadedDays(entry) : freshDays(entry, source));
   const extent = entry?.fingerprint === source.fingerprint ? entry.extent : undefined;
   const hasNothingThere = extent && !overlaps(days, extent) && intersection(days, loadedDays(entry)).length === 0;

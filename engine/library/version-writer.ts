@@ -9,7 +9,7 @@ import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
-import { daysToRead, type Ledger, readLedger, type Source } from './ledger.ts';
+import { daysToRead, type Ledger, readLedger, type Source, withinPerimeter } from './ledger.ts';
 import { keepsRows, type Load, type LoadState, newLoadState, tell } from './load.ts';
 import { type Manifest, readManifest, readParts, rejectsSchema } from './manifest.ts';
 import type { Part } from './part.ts';
@@ -166,7 +166,7 @@ export class VersionWriter {
 
   #asLoaded(source: Source): Source {
     const signature = this.#load.perimeter?.signature;
-    return signature ? { ...source, fingerprint: `${source.fingerprint} within ${signature}` } : source;
+    return signature ? withinPerimeter(source, signature) : source;
   }
 
   #daysToRead(source: Source): Days {

@@ -99,3 +99,16 @@ test("a child run that is retried by itself keeps its parent's perimeter and ser
   const rows = (await tenant.rows('out')).map(([zone, , note]) => `${zone} ${note}`);
   expect(rows.sort()).toEqual(['east old', 'north new', 'south old']);
 });
+
+test('add-new-only does not take a file that was loaded within a perimeter for wholly loaded', async () => {
+  const tenant = await workspace();
+  const run = async (step) => {
+    await tenant.put('/jobs/j', { steps: { load: { ...load, dataset: 'fresh', ...step } } });
+    return tenant.run('j');
+  };
+  await run({ preferences: { perimeter: { column: 'zone', values: ['north'] } } });
+  expect(await run({ mode: 'add-new-only' })).toMatchObject({ state: 'error', reason: 'mode-needs-all-rows' });
+  await run({ mode: 'add-new-and-replace-modified' });
+  expect((await run({ mode: 'add-new-only' })).state).toBe('success');
+  expect((await tenant.rows('fresh')).map(([zone]) => zone)).toEqual(['north', 'south', 'east']);
+});
