@@ -4,7 +4,7 @@ import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { noDay } from './days.ts';
 import { type Digest, digestOfRows, joinDigests, noRows, rowDigests } from './digest.ts';
-import type { Source } from './ledger.ts';
+import { readLedger, type Source } from './ledger.ts';
 import { daysOfPart, type Manifest, readParts } from './manifest.ts';
 import { type Part, type Segment, storedColumn } from './part.ts';
 import { readPart } from './read-part.ts';
@@ -20,7 +20,7 @@ export interface Partition extends Source {
 }
 
 const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
-const idOfSegment = ({ source, day }: Segment) => (day === undefined ? source : idOfDay(day));
+const idOfSegment = ({ source, day }: Pick<Segment, 'source' | 'day'>) => (day === undefined ? source : idOfDay(day));
 
 /** Only a part that holds several days has to be read. */
 async function digestsByDay(
@@ -72,6 +72,17 @@ export async function partitionsOf(
     parts,
     dateField,
   }));
+}
+
+/** The files and days that a version counts as loaded but holds no rows of, such as a file that an upsert overtook. */
+export async function emptiedPartitions(store: BlobStore, manifest: Manifest, held: Partition[]): Promise<Source[]> {
+  const emptied = new Map<string, Source>();
+  for (const { id: source, day } of (await readLedger(store, manifest.ledger)).values()) {
+    const id = idOfSegment({ source, day });
+    emptied.set(id, { id, day, fingerprint: 'no rows' });
+  }
+  for (const { id } of held) emptied.delete(id);
+  return [...emptied.values()];
 }
 
 export async function* readPartition(

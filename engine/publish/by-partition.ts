@@ -1,13 +1,14 @@
 import { Fault } from '../../core/fault.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
 import { partitionObstacle, passesThrough } from '../../core/recipe/check-publish.ts';
 import { addReport, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { daysIn, includesDay } from '../library/days.ts';
 import { sha256 } from '../library/digest.ts';
-import { readLedger } from '../library/ledger.ts';
+import { readLedger, type Source } from '../library/ledger.ts';
 import type { Load } from '../library/load.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
-import { type Partition, partitionsOf } from '../library/partitions.ts';
+import { emptiedPartitions, type Partition, partitionsOf } from '../library/partitions.ts';
 import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
@@ -18,6 +19,8 @@ import { partsOfPartitions } from './partition-tables.ts';
 interface State {
   /** The partitions to publish, with the positions of their parts in the base. */
   wanted?: (Omit<Partition, 'parts'> & { parts: number[] })[];
+  /** Those that were published and now have no rows. */
+  emptied?: Source[];
   gathering: object;
   next: number;
   current: { plan: object };
@@ -28,20 +31,24 @@ interface State {
 const identityOf = ({ key, segments }: Part) => key + JSON.stringify(segments);
 
 /** A partition counts as changed when its rows have, or anything else that the steps read. */
-async function wantedPartitions(run: LensRun, writer: VersionWriter): Promise<Partition[]> {
+async function wantedPartitions(run: LensRun, writer: VersionWriter) {
   const { store, plan, steps, checked, load } = run;
   const { dateColumn } = load.rules;
   const isBaseColumn = passesThrough(dateColumn, checked);
   const range = daysIn(isBaseColumn ? load.dateRange : undefined);
   const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
-  const partitions = await partitionsOf(
-    store,
-    await readManifest(store, run.base),
-    isBaseColumn ? dateColumn : undefined,
-  );
-  return partitions
-    .map((partition) => ({ ...partition, fingerprint: sha256(signature + partition.fingerprint) }))
-    .filter((partition) => (!isBaseColumn || includesDay(range, partition.day!)) && writer.wants(partition));
+  const manifest = await readManifest(store, run.base);
+  const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined);
+  const isWanted = (source: Source) => (!isBaseColumn || includesDay(range, source.day!)) && writer.wants(source);
+  const emptied =
+    modeOf(load.rules) === 'add-new-and-replace-modified' ? await emptiedPartitions(store, manifest, partitions) : [];
+  const published = await readLedger(store, emptied.length > 0 ? (writer.base?.ledger ?? []) : []);
+  return {
+    filled: partitions
+      .map((partition) => ({ ...partition, fingerprint: sha256(signature + partition.fingerprint) }))
+      .filter(isWanted),
+    emptied: emptied.filter((source) => published.has(source.id) && isWanted(source)),
+  };
 }
 
 /** Partitions would double the rows that a drop-and-replace left, so the first run after one replaces them all. */
@@ -71,10 +78,14 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
   const schema = run.base.columns;
   const parts = await readParts(store, await readManifest(store, run.base));
   const positions = new Map(parts.map((part, at) => [identityOf(part), at]));
-  state.wanted ??= (await wantedPartitions({ ...run, load }, writer)).map((partition) => ({
-    ...partition,
-    parts: partition.parts.map((part) => positions.get(identityOf(part))!),
-  }));
+  if (!state.wanted) {
+    const { filled, emptied } = await wantedPartitions({ ...run, load }, writer);
+    state.emptied = emptied;
+    state.wanted = filled.map((partition) => ({
+      ...partition,
+      parts: partition.parts.map((part) => positions.get(identityOf(part))!),
+    }));
+  }
   const partitions = state.wanted.map((partition) => ({
     ...partition,
     parts: partition.parts.map((at) => parts[at]!),
@@ -98,6 +109,10 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
     workspace.unpin();
     state.current = { plan: {} };
     for (const [at, report] of done.reports.entries()) addRun(state.reports[at]!, report);
+  }
+  for (const source of state.emptied!) {
+    writer.begin(source);
+    await writer.end();
   }
   const partsRead = new Set(state.wanted.flatMap((partition) => partition.parts)).size;
   return { ...(await writer.finish()), reports: state.reports, partsRead, partsReused: 0 };

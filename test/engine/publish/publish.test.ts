@@ -167,6 +167,22 @@ describe.each([
     expect((await run([{ type: 'filter', keep: 'shop = 0' }, named, lens()], modified)).rows).toHaveLength(22);
   });
 
+  test.each([
+    ['a file', (at, rows) => ({ id: `${at}.csv`, rows })],
+    ['a day', fileOf],
+  ])('%s that has no rows left in the base loses its published rows', async (_, sourceOf) => {
+    const { orders, run } = await library(budgets);
+    const modified = { mode: 'add-new-and-replace-modified' };
+    const upsert = { ...modified, write: 'upsert', identifiers: ['amount'] };
+    await orders.load([sourceOf(1, sales(1, 2)), sourceOf(2, sales(2, 2))], upsert);
+    await run([lens()], modified);
+    await orders.load([sourceOf(3, sales(1, 2))], upsert);
+    expect((await run([lens()], modified)).rows).toEqual([...sales(2, 2), ...sales(1, 2)]);
+    await orders.load([sourceOf(2, [])], upsert);
+    expect((await run([lens()], modified)).rows).toEqual(sales(1, 2));
+    expect((await run([lens()], modified)).idle).toBe(true);
+  });
+
   test('days that lie scattered over the parts are grouped day by day, reading each part about once', async () => {
     const { orders, run, plain } = await library(budgets);
     const steps = [
