@@ -144,15 +144,19 @@ test('a long publish goes on across invocations and a hard kill, and loses and d
     { type: 'group', aggregates: { rows: 'count()', inPlace: 'sum(shop = place)' } },
     lens('out'),
   ];
-  const job = { preferences: { cpuLimit: '100ms', logLevel: 'debug' } };
+  const job = { preferences: { cpuLimit: '10ms', logLevel: 'debug' } };
   const tenant = await workspace({ lenses: [{ lens: 'sorted' }, { lens: 'out' }] }, { steps, job });
   const lines = Array.from({ length: count }, (_, at) => `${1 + ((at * 7919) % count)},note ${at % 10}\n`);
   await tenant.upload('orders', `shop,note\n${lines.join('')}`);
   const { id } = await tenant.launch('sales');
   await until(async () => (await tenant.get(`/runs/${id}/log`)).includes('Saved a checkpoint'));
-  await server.restart();
   expect(await statusOf(tenant, '/datasets/sorted')).toBe(404);
-  expect((await tenant.finished(id)).state).toBe('success');
+  await server.kill();
+  const killedAt = Date.now();
+  await server.restart();
+  const { state, finishedAt } = await tenant.finished(id);
+  expect(state).toBe('success');
+  expect(Date.parse(finishedAt)).toBeGreaterThan(killedAt);
   expect(await tenant.rows('out')).toEqual([[count, count]]);
   expect(await tenant.get('/datasets/sorted')).toMatchObject({ version: 1, rowCount: count });
 }, 120_000);
