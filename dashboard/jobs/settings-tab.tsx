@@ -1,8 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { flawPath } from '../../core/fault.ts';
 import type { Job } from '../../core/model/job.ts';
 import { May } from '../access/rights.tsx';
 import { queryClient, useAll, useGet } from '../api/queries.ts';
-import { ask } from '../api/request.ts';
+import { ask, listAll } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { Scope } from '../forms/draft.tsx';
@@ -21,6 +22,12 @@ interface Edit {
   definition: Job;
   revision?: string;
   liveVersion: number;
+}
+
+/** The list is asked first, since the browser would log a 404 for every job that has no draft. */
+async function findDraft(name: string): Promise<JobDraft | null> {
+  const drafts = await listAll<{ job: string }>(['drafts']);
+  return drafts.some(({ job }) => job === name) ? ask('GET', ['jobs', name, 'draft']) : null;
 }
 
 function unlessFlawed(draft: JobDraft, dialog: React.ReactNode) {
@@ -65,14 +72,13 @@ function DraftNotice({ draft }: { draft: JobDraft }) {
 
 export default function SettingsTab({ job: { name, version } }: { job: JobStatus }) {
   const live = useGet<Job>(['jobs', name]);
-  const hasDraft = useAll<{ job: string }>(['drafts']).data?.some(({ job }) => job === name);
-  const found = useGet<JobDraft>(['jobs', name, 'draft'], {}, { enabled: hasDraft === true }).data;
-  const draft = hasDraft ? found : undefined;
-  if (hasDraft === undefined || (hasDraft && !draft)) return <Skeleton />;
+  const found = useQuery({ queryKey: ['jobs', name, 'draft'], queryFn: () => findDraft(name) });
+  const draft = found.data;
+  if (draft === undefined) return <Loaded query={found}>{() => null}</Loaded>;
 
   async function saveDraft({ liveVersion, ...body }: Edit) {
     const saved = await ask<JobDraft>('PUT', ['jobs', name, 'draft'], { body });
-    queryClient.setQueryData(['jobs', name, 'draft', {}], saved);
+    
     return body.revision ? saved : { ...saved, basedOn: liveVersion };
   }
   const faults = draft?.flaws.map(({ path, message }) => ({

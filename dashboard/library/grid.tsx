@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the rows of a table are not controls
 import { useQueries } from '@tanstack/react-query';
 import { useVirtualizer, type VirtualItem } from '@tanstack/react-virtual';
-import { memo, useLayoutEffect, useRef, useState } from 'react';
+import { memo, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
 import { flushSync } from 'react-dom';
 import type { JsonCell } from '../../core/columns/cell.ts';
 import type { Field, Schema } from '../../core/columns/column.ts';
@@ -58,33 +58,36 @@ function widthOf(field: Field, cells: (JsonCell | undefined)[]): number {
   return Math.min(380, 28 + Math.ceil(characters * characterWidth));
 }
 
+function onResize(listener: () => void) {
+  addEventListener('resize', listener);
+  return () => removeEventListener('resize', listener);
+}
+const useWindowHeight = () => useSyncExternalStore(onResize, () => innerHeight);
+
 interface RowProps {
   row: number;
   top: number;
   cells: JsonCell[] | undefined;
   columns: Schema;
   places: VirtualItem[];
-  numberWidth: number;
+
   isMarked: boolean;
 }
 
-const Row = memo(({ row, top, cells, columns, places, numberWidth, isMarked }: RowProps) => (
+const Row = memo(({ row, top, cells, columns, places, isMarked }: RowProps) => (
   <div
     role="row"
     aria-rowindex={row + 2}
     className={isMarked ? 'marked' : undefined}
     style={{ top, height: rowHeight }}
   >
-    <div role="rowheader" className="row-number" style={{ width: numberWidth }}>
-      {count(row + 1)}
-    </div>
     {places.map(({ index, start, size }) => {
       const field = columns[index]!;
       return (
         <div
           key={index}
           role="cell"
-          aria-colindex={index + 2}
+          aria-colindex={index + 1}
           className={alignmentOf(field)}
           style={{ left: start, width: size }}
           title={cellText(cells?.[index], field)}
@@ -138,13 +141,13 @@ export function Grid({ dataset, firstRows, target }: Props) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a new target moves the grid
   useLayoutEffect(() => target && goTo(target.row * rowHeight), [target]);
 
+  const viewHeight = useWindowHeight();
   const offset = position.scrollTop + position.shift;
   const first = Math.max(0, Math.floor(offset / rowHeight) - spareRows);
-  const last = Math.min(
-    rowCount - 1,
-    Math.ceil((offset + Math.max(innerHeight, screen.height)) / rowHeight) + spareRows,
-  );
+  const last = Math.min(rowCount - 1, Math.ceil((offset + viewHeight) / rowHeight) + spareRows / 2);
   const { rowAt, failed } = useRows(dataset, first, last);
+  const rows = Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  const topOf = (row: number) => (row + 1) * rowHeight - position.shift;
   const places = across.getVirtualItems();
   return (
     <>
@@ -164,18 +167,16 @@ export function Grid({ dataset, firstRows, target }: Props) {
           role="table"
           aria-label={dataset.name}
           aria-rowcount={rowCount + 1}
-          aria-colcount={columns.length + 1}
+          aria-colcount={columns.length}
           style={{ width: across.getTotalSize(), height }}
         >
           <div role="row" aria-rowindex={1} className="grid-head" style={{ height: rowHeight }}>
-            <div role="columnheader" className="row-number" style={{ width: numberWidth }}>
-              <span className="unseen">Row</span>
-            </div>
+            <div className="gutter" style={{ width: numberWidth }} aria-hidden="true" />
             {places.map(({ index, start, size }) => (
               <div
                 key={index}
                 role="columnheader"
-                aria-colindex={index + 2}
+                aria-colindex={index + 1}
                 className={alignmentOf(columns[index]!)}
                 style={{ left: start, width: size }}
               >
@@ -183,11 +184,19 @@ export function Grid({ dataset, firstRows, target }: Props) {
               </div>
             ))}
           </div>
-          {Array.from({ length: last - first + 1 }, (_, at) => first + at).map((row) => (
+          {/* One sticky box for all the numbers: a box for each would be a layer for each. */}
+          <div className="gutter" style={{ width: numberWidth, height: height - rowHeight }} aria-hidden="true">
+            {rows.map((row) => (
+              <span key={row} style={{ top: topOf(row) - rowHeight }}>
+                {count(row + 1)}
+              </span>
+            ))}
+          </div>
+          {rows.map((row) => (
             <Row
               key={row}
-              {...{ row, columns, places, numberWidth }}
-              top={(row + 1) * rowHeight - position.shift}
+              {...{ row, columns, places }}
+              top={topOf(row)}
               cells={rowAt(row)}
               isMarked={row === target?.row}
             />

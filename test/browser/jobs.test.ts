@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest';
 import { fillWorkspace } from './busy-workspace.ts';
-import { cellsOf, choose, field, follow, portalForFile, press, sees } from './portal.ts';
+import { cellsOf, choose, field, follow, portalForFile, press, sees, stateOf } from './portal.ts';
 
 const { server, signIn } = portalForFile();
 
 const pause = (delay, rest = {}) => ({ steps: { pause: { type: 'wait', delay } }, ...rest });
 const jobNames = (page) => page.getByRole('table', { name: 'Jobs' }).locator('.row-link').allTextContents();
-const stateOf = (page) => page.locator('.page-title .badge').first().textContent();
 
 test('filters live in the address, and bulk actions reach just the chosen jobs', async () => {
   const tenant = await server.tenant();

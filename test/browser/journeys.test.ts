@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cellsOf, choose, csv, field, follow, portalForFile, press, sees } from './portal.ts';
+import { cellsOf, choose, csv, field, follow, portalForFile, press, sees, stateOf } from './portal.ts';
 
 const { server, open, signIn } = portalForFile();
 
@@ -32,8 +32,6 @@ async function addToQueue(page) {
   await press(page, 'Add to Queue');
   await follow(page, 'View run');
 }
-
-const stateOf = (page) => page.locator('.page-title .badge').first().textContent();
 
 test('a new user uploads a messy file, automates it and sees the run', async () => {
   const { key } = await server.tenant();

@@ -3,14 +3,17 @@ import { cellsOf, choose, field, follow, portalForFile, press, sees } from './po
 
 const { server, signIn } = portalForFile();
 
-/** The cells of the rows that can be seen whole. */
+/** The number and the cells of each of the rows that can be seen whole. */
 const rowsInView = (page) =>
   page.getByRole('region', { name: 'Rows' }).evaluate((grid) => {
     const top = grid.querySelector('.grid-head').getBoundingClientRect().bottom;
     const bottom = grid.getBoundingClientRect().top + grid.clientHeight;
+    const numbers = [...grid.querySelectorAll('.gutter span')];
+    const numberOf = (row) =>
+      numbers.find((each) => each.getBoundingClientRect().top === row.getBoundingClientRect().top);
     return [...grid.querySelectorAll('[role=row]')]
       .filter((row) => row.getBoundingClientRect().top >= top - 1 && row.getBoundingClientRect().bottom <= bottom + 1)
-      .map((row) => [...row.children].map((cell) => cell.textContent));
+      .map((row) => [numberOf(row), ...row.children].map((cell) => cell.textContent));
   });
 
 test('the grid reaches every row of a dataset taller than a browser can lay out, and the wheel skips none', async () => {

@@ -65,6 +65,8 @@ export const choose = (page, name) => page.getByRole('menuitem', { name }).click
 export const field = (scope, label) => scope.getByLabel(label, { exact: true });
 export const sees = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
 
+export const stateOf = (page) => page.locator('.page-title .badge').first().textContent();
+
 export const csv = (name, text) => ({ name, mimeType: 'text/csv', buffer: Buffer.from(text) });
 
 /** The text of the cells of each row that has any. */
