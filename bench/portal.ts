@@ -122,15 +122,16 @@ async function scrollGrid(page, tenant) {
     jumps.push(performance.now() - start);
   }
   const devtools = await page.context().newCDPSession(page);
-await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
-const busyMs = async () => (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
-const before = await busyMs();
-const frames = await page.getByRole('region', { name: 'Rows' }).evaluate(flick);
-const busy = (await busyMs()) - before;
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busyMs = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+  const before = await busyMs();
+  const frames = await page.getByRole('region', { name: 'Rows' }).evaluate(flick);
+  const busy = (await busyMs()) - before;
   return [
     under(20, 'ms', 'A frame while the grid scrolls five million rows, 95th percentile', atShare(frames, 0.95)),
     under(16, 'ms', "The page's CPU time for such a frame, on average", busy / frames.length),
-under(300, 'ms', 'A jump to any of those rows, until it shows', atShare(jumps, 0.5)),
+    under(300, 'ms', 'A jump to any of those rows, until it shows', atShare(jumps, 0.5)),
   ];
 }
 

@@ -18,7 +18,7 @@ function isTouched([area, name]: readonly unknown[], { runs, jobs, datasets }: C
   if (area === 'runs') return among(runs);
   if (area === 'jobs') return among(jobs);
   if (area === 'datasets') return among(datasets);
-  return ['usage', 'alerts',  'deliveries', 'mailbox'].includes(area as string) && jobs.length > 0;
+  return ['usage', 'alerts', 'deliveries', 'mailbox'].includes(area as string) && jobs.length > 0;
 }
 
 /** Refreshes take turns, so a busy workspace cannot make the portal ask faster than it is answered. */

@@ -127,7 +127,7 @@ export function PublishFields({ step }: { step: PublishStep }) {
       <SelectField
         at="projectVersion"
         label="Project version"
-        unset="As it is when the job is saved"
+        unset="Pinned on save"
         options={optionsOf({ latest: 'Always the latest' })}
       />
       <CheckField at="failOnSchemaChange" label="Fail when an input's columns change" />

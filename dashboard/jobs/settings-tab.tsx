@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { flawPath } from '../../core/fault.ts';
 import type { Job } from '../../core/model/job.ts';
 import { May } from '../access/rights.tsx';
-import { queryClient, useAll, useGet } from '../api/queries.ts';
+import { useGet } from '../api/queries.ts';
 import { ask, listAll } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
@@ -11,7 +11,7 @@ import { PageForm } from '../forms/page-form.tsx';
 import { FormOrYaml } from '../forms/yaml-field.tsx';
 import { Button } from '../ui/button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
-import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
+import { Loaded, Notice } from '../ui/feedback.tsx';
 import { Time } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { DeployDialog, type JobDraft, TestDialog } from './deploy-dialogs.tsx';
@@ -78,7 +78,7 @@ export default function SettingsTab({ job: { name, version } }: { job: JobStatus
 
   async function saveDraft({ liveVersion, ...body }: Edit) {
     const saved = await ask<JobDraft>('PUT', ['jobs', name, 'draft'], { body });
-    
+
     return body.revision ? saved : { ...saved, basedOn: liveVersion };
   }
   const faults = draft?.flaws.map(({ path, message }) => ({

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
-import { useAction } from '../api/queries.ts';
+import { forGood, useAction } from '../api/queries.ts';
 import { download, send } from '../api/request.ts';
 import { count, counted } from '../text/numbers.ts';
 import { Button } from '../ui/button.tsx';
@@ -46,9 +46,10 @@ export const RejectTable = ({ rejects }: { rejects: Reject[] }) => (
   />
 );
 
-export function RejectsTab({ dataset: { name, version }, total }: { dataset: DatasetView; total: number }) {
+export function RejectsTab({ dataset: { name, version, createdAt }, total }: { dataset: DatasetView; total: number }) {
   const rejects = useQuery({
-    queryKey: ['datasets', name, 'rejects', version],
+    ...forGood,
+    queryKey: ['rejects', name, version, createdAt],
     queryFn: () => firstRejects(name, version),
   });
   const save = useAction(() => download(['datasets', name, 'rejects'], { version }, `${name}-rejects-${version}.csv`));

@@ -22,9 +22,9 @@ function toneOf({ used, limit, overLimitAt }: UsageWindow) {
   return used >= limit ? 'bad' : used >= warningShare * limit || overLimitAt ? 'warn' : undefined;
 }
 
-/** Without a limit, the track stands for all that is expected in the window. */
+/** The track stands for the limit, so without one it stays empty. */
 export function UsageTrack({ usage }: { usage: UsageWindow | undefined }) {
-  const whole = usage?.limit ?? usage?.expected ?? 0;
+  const whole = usage?.limit ?? 0;
   return (
     <span className="track" data-tone={usage && toneOf(usage)}>
       <i className="expected" style={{ width: percent(usage?.expected ?? 0, whole) }} />
@@ -63,7 +63,7 @@ export function Meters() {
                     <span className="grow">{label}</span>
                     {usage && (
                       <small className="wide">
-                        {usage.overLimitAt ? 'Heading over the limit' : `${count(usage.expected)} forecast`}
+                        {usage.overLimitAt ? 'Heading over the limit' : `Forecast ${count(usage.expected)}`}
                       </small>
                     )}
                   </span>

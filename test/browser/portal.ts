@@ -20,8 +20,8 @@ async function keepScreenshots(browser, name) {
 }
 
 /** A server and a browser for a test file. A test fails if any of its pages wrote to the console. */
-export function portalForFile() {
-  const server = serverForFile();
+export function portalForFile(serverOptions) {
+  const server = serverForFile(serverOptions);
   const complaints = [];
   let browser;
   beforeAll(async () => {
