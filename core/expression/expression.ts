@@ -1,3 +1,4 @@
+import { isBlank } from '../columns/blank.ts';
 import { nullColumn, repeat } from '../columns/build.ts';
 import type { CellType } from '../columns/cast.ts';
 import { cellToJson, columnLength, type JsonCell } from '../columns/cell.ts';
@@ -46,13 +47,29 @@ export interface CompiledExpression extends ExpressionCheck {
 
 export const maxExamples = 5;
 
-function analyse(source: string | Node, scope: ExpressionScope): { check: ExpressionCheck; typed?: Typed } {
+interface Analysis {
+  check: ExpressionCheck;
+  typed?: Typed;
+  /** The columns that stand for plain null. */
+  nulls?: string[];
+}
+
+/** Where a column without values does not fit as text, it is read as null, which fits everywhere. */
+function analyse(source: string | Node, scope: ExpressionScope): Analysis {
+  const asWritten = analyseWith([], source, scope);
+  if (asWritten.check.faults.length === 0) return asWritten;
+  const nulls = scope.schema.filter(isBlank).map(({ name }) => name);
+  return nulls.length > 0 ? { ...analyseWith(nulls, source, scope), nulls } : asWritten;
+}
+
+function analyseWith(nulls: string[], source: string | Node, scope: ExpressionScope): Analysis {
   const { schema, variable, variableType, isCondition } = scope;
   const { tree, fault } = typeof source === 'string' ? parseExpression(source) : { tree: source, fault: undefined };
   if (!tree)
     return { check: { type: { type: 'text' }, faults: [fault!], columns: [], variables: [], readsClock: false } };
   const names = schema.map(({ name }) => name);
   const lookUp = (name: string): Binding | undefined => {
+    if (nulls.includes(name)) return { type: 'null', value: null };
     const column = names.indexOf(name);
     if (column >= 0) return { type: scalarTypeOf(schema[column]!), column };
     const value = variable?.(name);
@@ -92,7 +109,7 @@ export function compileExpression(
   source: string | Node,
   scope: Omit<ExpressionScope, 'variableType'> & Clock,
 ): CompiledExpression {
-  const { check, typed } = analyse(source, scope);
+  const { check, typed, nulls } = analyse(source, scope);
   const { faults, type } = check;
   if (!typed || faults.length > 0)
     throw new Fault('invalid-expression', `At character ${faults[0]!.start + 1}: ${faults[0]!.message}`, {
@@ -100,7 +117,7 @@ export function compileExpression(
     });
   const evaluateRoot = compileColumn(typed, scalarTypeOf(type), {
     ...scope,
-    variable: (name) => scope.variable?.(name),
+    variable: (name) => (nulls?.includes(name) ? null : scope.variable?.(name)),
   });
   const evaluate = (batch: Batch, failures?: CellFailures) => {
     if (batch.rowCount === 0) return nullColumn(type, 0);

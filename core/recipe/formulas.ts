@@ -1,9 +1,11 @@
+import { isBlank } from '../columns/blank.ts';
 import type { CellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
 import { parseExpression } from '../expression/parse.ts';
 import { type CallNode, childrenOf, type Node } from '../expression/tree.ts';
 import type { Flaw } from '../fault.ts';
 import { type AggregateName, aggregateNamed, aggregateRules } from './aggregates.ts';
+import { call as callOf } from './derived.ts';
 import type { StepScope } from './step-scope.ts';
 
 /** A call that looks at many rows, such as `sum(x)` or `lag(x, 2)`. */
@@ -52,6 +54,12 @@ export const someNode = (node: Node, test: (node: Node) => boolean): Node | unde
     ? node
     : childrenOf(node).reduce<Node | undefined>((found, child) => found ?? someNode(child, test), undefined);
 
+/** A column without values is text only for want of evidence, so it can be summed. */
+function asNumberIfBlank(node: Node | undefined, { input }: StepScope): Node | undefined {
+  const isOfBlank = node?.kind === 'name' && input?.some((field) => field.name === node.name && isBlank(field));
+  return isOfBlank ? { ...callOf('to_number', node), start: node.start, end: node.end } : node;
+}
+
 /** `isComplete` is false if a formula is flawed or the input is not known. `formulaFields` checks the rest. */
 export function splitFormulas<Name extends string>(
   sources: Record<string, string>,
@@ -69,7 +77,7 @@ export function splitFormulas<Name extends string>(
   };
 
   const addCall = (call: CallNode, { gives, takes, ...claimed }: Claim<Name>, source: string, path: Flaw['path']) => {
-    const [tree] = call.args;
+    const tree = takes ? asNumberIfBlank(call.args[0], scope) : call.args[0];
     let argument: number | undefined;
     if (tree) {
       const nested = someNode(
@@ -83,7 +91,7 @@ export function splitFormulas<Name extends string>(
         scope.flaw(path, `${call.name}() needs numbers, and this is of type ${type.type}.`, tree);
         incomplete();
       }
-      const text = source.slice(tree.start, tree.end);
+      const text = `${type?.type} ${source.slice(tree.start, tree.end)}`;
       argument = argumentTexts.includes(text) ? argumentTexts.indexOf(text) : argumentTexts.push(text) - 1;
       formulas.arguments[argument] = { tree, type: type ?? incomplete() };
     }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { typeBesideBlank } from '../columns/blank.ts';
 import { type CellType, commonCellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
 import { name } from '../model/name.ts';
-import { typeBesideBlank } from './blank-columns.ts';
 import { byColumn, columnName, columnNames } from './fields.ts';
 import type { StepScope } from './step-scope.ts';
 

@@ -1,7 +1,7 @@
+import { inputSchemaOf } from '../../core/columns/blank.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import type { VersionContent } from '../../core/model/version.ts';
-import { inputSchemaOf } from '../../core/recipe/blank-columns.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';

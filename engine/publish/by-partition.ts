@@ -75,7 +75,7 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
   });
   const load = await loadOf(run);
   const writer = await run.openWriter(load);
-  const schema = run.base.columns;
+  const { schema } = plan.tables.get(plan.project.base)!;
   const parts = await readParts(store, await readManifest(store, run.base));
   const positions = new Map(parts.map((part, at) => [identityOf(part), at]));
   if (!state.wanted) {

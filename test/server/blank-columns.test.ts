@@ -67,3 +67,40 @@ test('a column that a later file leaves blank keeps its type, and trips neither 
   const retyped = await tenant.upload('sales', 'id,day,amount\n4,soon,n.a.x\n');
   expect(retyped.columns.map(({ type }) => type)).toEqual(['integer', 'text', 'text']);
 });
+
+test('a project over a file with only a header saves, and publishes its columns', async () => {
+  const tenant = await workspace();
+  await define(tenant, 'none', [
+    { type: 'filter', keep: "amount > 0 and year(day) = 2027 and id <> 'x'" },
+    { type: 'compute', column: 'due', expression: 'amount * id' },
+    { type: 'lookup', dataset: 'sales', on: { id: 'id' } },
+    { type: 'group', aggregates: { rows: 'count()', due: 'sum(due)', total: 'sum(amount)', least: 'min(amount)' } },
+  ]);
+  expect(await published(tenant)).toEqual([[0, null, null, null]]);
+});
+
+test('a column that has never had a value is null in arithmetic, comparisons and aggregates', async () => {
+  const tenant = await workspace();
+  await tenant.upload('priced', 'shop,price,discount\n2,2.50,\n1,4.00,\n');
+  await define(tenant, 'priced', [
+    { type: 'sort', by: ['shop'] },
+    { type: 'lookup', dataset: 'sales', on: { shop: 'id' } },
+    { type: 'filter', keep: 'discount is null or discount < 1' },
+    { type: 'compute', column: 'net', expression: 'price - coalesce(discount, 0)' },
+    { type: 'window', order: ['shop'], columns: { running: 'sum(discount)', less: 'net - discount' } },
+    { type: 'group', by: ['shop', 'running', 'less'], aggregates: { net: 'sum(net)', off: 'avg(discount * price)' } },
+  ]);
+  expect(await published(tenant)).toEqual([
+    [1, null, null, 4, null],
+    [2, null, null, 2.5, null],
+  ]);
+});
+
+test('such a column is the same in a preview, and in a publish that runs file by file', async () => {
+  const tenant = await workspace();
+  await tenant.upload('priced', 'price,discount\n2.50,\n');
+  const net = { type: 'compute', column: 'net', expression: 'price - coalesce(discount, 0)' };
+  await define(tenant, 'priced', [net], { mode: 'add-new-only' });
+  expect(await published(tenant)).toEqual([[2.5, null, 2.5]]);
+  expect((await tenant.post('/previews/project', { project: 'p' })).rows).toEqual([[2.5, null, 2.5]]);
+});

@@ -1,7 +1,7 @@
+import { typeBesideBlank } from '../../columns/blank.ts';
 import { commonCellType } from '../../columns/cast.ts';
 import type { Schema } from '../../columns/column.ts';
 import { name } from '../../model/name.ts';
-import { typeBesideBlank } from '../blank-columns.ts';
 import { byColumn, columnName, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';

@@ -1,9 +1,9 @@
 import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
+import { inputSchemaOf } from '../../../core/columns/blank.ts';
 import { Fault, invalidDefinition, notFound } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
-import { inputSchemaOf } from '../../../core/recipe/blank-columns.ts';
 import { checkRecipe } from '../../../core/recipe/check-recipe.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
 import { db, rowsOf } from '../database.ts';
