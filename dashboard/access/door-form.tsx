@@ -53,6 +53,11 @@ export function DoorForm<Document>({ submitLabel, onSubmit, done, children }: Pr
 
 export const EmailField = () => <TextField at="email" label="Email" type="email" autoComplete="username" required />;
 
+/** Tells a password manager whose password it is, in a form that does not ask. */
+export const AccountHint = ({ email = '' }) => (
+  <input type="email" autoComplete="username" value={email} readOnly hidden />
+);
+
 export const PasswordField = ({ at = 'password', label = 'Password' }) => (
   <TextField at={at} label={label} type="password" autoComplete="current-password" required />
 );

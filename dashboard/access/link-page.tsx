@@ -5,7 +5,7 @@ import { linkToken, setSession } from '../api/session.ts';
 import { TextField } from '../forms/fields.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { useAccount } from './account.ts';
-import { Door, DoorForm, NewPasswordField, PasswordField } from './door-form.tsx';
+import { AccountHint, Door, DoorForm, NewPasswordField, PasswordField } from './door-form.tsx';
 
 interface Invitation {
   email: string;
@@ -42,6 +42,7 @@ function Join({ token }: { token: string }) {
     <Door title={`Join ${tenant.name}`}>
       <p className="muted">You are invited as {email}.</p>
       <DoorForm submitLabel="Join" onSubmit={join}>
+        <AccountHint email={email} />
         {!hasAccount && <TextField at="name" label="Your name" autoComplete="name" />}
         {hasAccount ? user?.email !== email && <PasswordField /> : <NewPasswordField />}
       </DoorForm>
@@ -62,6 +63,7 @@ export default function LinkPage() {
         done="Your password is set."
         onSubmit={(given) => post(['auth', 'reset-password'], { ...given, token })}
       >
+        <AccountHint />
         <NewPasswordField />
       </DoorForm>
       {toSignIn}

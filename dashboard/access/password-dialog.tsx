@@ -1,7 +1,8 @@
 import { post } from '../api/request.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { NewPasswordField, PasswordField } from './door-form.tsx';
+import { useAccount } from './account.ts';
+import { AccountHint, NewPasswordField, PasswordField } from './door-form.tsx';
 
 async function change(given: object) {
   await post(['auth', 'change-password'], given);
@@ -11,6 +12,7 @@ async function change(given: object) {
 export default function PasswordDialog() {
   return (
     <FormDialog title="Change your password" submitLabel="Change it" onSubmit={change}>
+      <AccountHint email={useAccount().data?.user?.email} />
       <PasswordField at="current" label="Current password" />
       <NewPasswordField />
     </FormDialog>

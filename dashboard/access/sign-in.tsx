@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { queryClient } from '../api/queries.ts';
 import { type ApiError, ask, post, send } from '../api/request.ts';
 import { credentials, setSession } from '../api/session.ts';
-import { TextField } from '../forms/fields.tsx';
+import { SecretField, TextField } from '../forms/fields.tsx';
 import { inWords } from '../text/labels.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
@@ -78,7 +78,7 @@ const ways = {
     link: 'Use an API key',
     form: (
       <DoorForm key="key" submitLabel="Sign in" onSubmit={signInWithKey}>
-        <TextField at="key" label="API key" type="password" required hint="A workspace's key, or the operator's." />
+        <SecretField at="key" label="API key" required hint="A workspace's key, or the operator's." />
       </DoorForm>
     ),
   },

@@ -124,7 +124,8 @@ export const WordsField = (props: FieldProps & InputProps) => <SpelledField {...
 export const InstantField = (props: FieldProps) => (
   <SpelledField type="datetime-local" {...props} spelling={asLocalInstant} />
 );
-export const SecretField = (props: FieldProps) => <TextField type="password" autoComplete="new-password" {...props} />;
+/** Not a password box, which a browser would offer to save as the sign-in of this site. */
+export const SecretField = (props: FieldProps & InputProps) => <TextField className="secret" {...props} />;
 
 export const ZoneField = (props: FieldProps & InputProps) => (
   <TextField suggestions={['UTC', ...Intl.supportedValuesOf('timeZone')]} {...props} />
