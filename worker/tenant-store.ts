@@ -1,4 +1,5 @@
 import type { BlobStore } from '../engine/blob-store.ts';
+import { answerTimeoutMs, within } from './connectors/patience.ts';
 
 /** Every key of a tenant lies under this. */
 export const tenantPrefix = (tenantId: string) => `tenants/${tenantId}/`;
@@ -9,13 +10,15 @@ const keysPerDelete = 1000;
 
 export function tenantStore(bucket: R2Bucket, tenantId: string): BlobStore {
   const root = tenantPrefix(tenantId);
+  const read: BlobStore['get'] = async (key, range) => {
+    const object = await bucket.get(root + key, { range });
+    return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
+  };
+  // A task's heartbeat goes on while it awaits, so a call that never ends would hold its lease for good.
   return {
-    async get(key, range) {
-      const object = await bucket.get(root + key, { range });
-      return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
-    },
+    get: (key, range) => within(answerTimeoutMs, read(key, range)),
     async put(key, bytes) {
-      await bucket.put(root + key, bytes);
+      await within(answerTimeoutMs, bucket.put(root + key, bytes));
     },
     async delete(keys) {
       for (let at = 0; at < keys.length; at += keysPerDelete) {

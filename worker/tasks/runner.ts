@@ -5,8 +5,8 @@ import { tenantClient } from '../tenant-client.ts';
 import { Attempt } from './attempt.ts';
 
 /**
- * One lane of one tenant, or an always-up job's own runner. A lane works in its alarm, which gives each task its own 15 minutes and CPU allowance. It
- * stores nothing: a message that an eviction loses is sent again by the tenant.
+ * One lane of one tenant, or an always-up job's own runner. A lane works in its alarm, which gives each task its own
+ * 15 minutes and CPU allowance. It stores nothing: a message that an eviction loses is sent again by the tenant.
  */
 export class Runner extends DurableObject<Env> {
   readonly #offered: TaskMessage[] = [];
