@@ -5,6 +5,7 @@ import { extname, join, resolve } from 'node:path';
 import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
 import { lockFolder, secretIn } from './data-folder.ts';
+import { speedUpBucket } from './faster-bucket.ts';
 import { migrateDatabase } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
@@ -79,6 +80,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
   };
 
   endRuntimeWithThisProcess();
+  speedUpBucket();
   const runtime = new Miniflare({
     host,
     port,
