@@ -100,27 +100,37 @@ function addDigits(text: string, hasPoint: boolean, seed: number, into: Int32Arr
   addBytes(digits, 0, end, seed, into, at);
 }
 
-const double = new Float64Array(1);
-const words = new Int32Array(double.buffer);
+const longFrom = 1e15;
 
-function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
-  const { type, values } = column;
-  const times = type === 'date' ? dayMs : 1;
-  const unit = powerOfTen(column.scale);
-  // Up to 15 digits, distinct decimals have distinct doubles.
-  const longFrom = type === 'integer' || type === 'decimal' ? 1e15 : Number.NaN;
+/** Adds the values below `bound`, as they are without their scale, and says whether any other is left. */
+function addDoubles(values: Float64Array, times: number, unit: number, bound: number, seed: number, rows: Int32Array) {
+  const double = new Float64Array(1);
+  const words = new Int32Array(double.buffer);
+  let isAnyLeft = false;
   for (let row = 0; row < values.length; row++) {
     const value = values[row]!;
-    if (Number.isNaN(value)) continue;
-    if (Math.abs(value) >= longFrom) {
-      addDigits(cellToText(column, row)!, column.scale > 0, seed, rows, 2 * row);
+    if (!(Math.abs(value) <= bound)) {
+      isAnyLeft = true;
       continue;
     }
     double[0] = (unit === 1 ? value * times : value / unit) + 0;
-    const a = scramble(words[1]! ^ seed) ^ words[0]!;
-    const b = scramble(a) + words[1]!;
-    rows[2 * row] = rows[2 * row]! + b;
-    rows[2 * row + 1] = rows[2 * row + 1]! + scramble(a + Math.imul(b, baseB));
+    const high = words[1]!;
+    const a = Math.imul(high ^ (high >>> 15) ^ seed, 0x21f0aaad) ^ words[0]!;
+    const b = Math.imul(a ^ (a >>> 16), 0x735a2d97) + high;
+    const c = Math.imul(b ^ (b >>> 15) ^ seed, 0x21f0aaad);
+    rows[2 * row] = rows[2 * row]! + (c ^ (c >>> 15));
+    rows[2 * row + 1] = rows[2 * row + 1]! + Math.imul(a + (c >>> 13), 0x735a2d97);
+  }
+  return isAnyLeft;
+}
+
+function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
+  const { type, values, scale } = column;
+  // Up to 15 digits, distinct decimals have distinct doubles.
+  const bound = type === 'integer' || type === 'decimal' ? longFrom - 1 : Number.POSITIVE_INFINITY;
+  if (!addDoubles(values, type === 'date' ? dayMs : 1, powerOfTen(scale), bound, seed, rows)) return;
+  for (let row = 0; row < values.length; row++) {
+    if (Math.abs(values[row]!) > bound) addDigits(cellToText(column, row)!, scale > 0, seed, rows, 2 * row);
   }
 }
 

@@ -24,7 +24,14 @@ export function bitmap(values: Float64Array | Int32Array, least: number): Uint8A
 }
 
 export function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uint8Array {
-  return bytesOf(new integerArrays[width](values));
+  return bytesOf(new integerArrays[width](values instanceof Float64Array ? truncated(values) : values));
+}
+
+/** Several times as fast as the runtime's own conversion from doubles. NaN becomes zero. */
+function truncated(values: Float64Array): Int32Array {
+  const whole = new Int32Array(values.length);
+  for (let row = 0; row < values.length; row++) whole[row] = values[row]!;
+  return whole;
 }
 
 export function longs(values: Float64Array): Uint8Array {
@@ -86,15 +93,33 @@ function numericValues(column: NumericColumn, min: number, max: number) {
 
 const allNull = (nulls: number): Encoded => ({ arrowType: arrow.nullType(), nulls, width: 0, buffers: {} });
 
-function encodeNumeric(column: NumericColumn): Encoded {
-  const cells = column.values;
-  let [nulls, min, max] = [0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+/** The least value, the greatest and the number of nulls. A function of its own keeps all three unboxed. */
+function summarise(cells: Float64Array, into: Float64Array) {
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
+  let nulls = 0;
   for (let row = 0; row < cells.length; row++) {
     const value = cells[row]!;
+    if (value >= min && value <= max) continue;
     if (value < min) min = value;
     if (value > max) max = value;
     if (Number.isNaN(value)) nulls++;
   }
+  into[0] = min;
+  into[1] = max;
+  into[2] = nulls;
+  return into;
+}
+
+function countNulls(codes: Int32Array): number {
+  let nulls = 0;
+  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
+  return nulls;
+}
+
+function encodeNumeric(column: NumericColumn): Encoded {
+  const cells = column.values;
+  const [min = 0, max = 0, nulls = 0] = summarise(cells, new Float64Array(3));
   if (nulls === cells.length) return allNull(nulls);
   const { values, ...form } = numericValues(column, min, max);
   const validity = nulls > 0 ? bitmap(cells, Number.NEGATIVE_INFINITY) : undefined;
@@ -104,8 +129,7 @@ function encodeNumeric(column: NumericColumn): Encoded {
 }
 
 function encodeText({ codes, dictionary }: TextColumn): Encoded {
-  let nulls = 0;
-  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
+  const nulls = countNulls(codes);
   if (nulls === codes.length) return allNull(nulls);
   const { offsets, bytes } = dictionary.utf8;
   const entries = { offsets: bytesOf(offsets), text: bytes.subarray(0, offsets.at(-1)) };
