@@ -60,7 +60,7 @@ test('a chain of 50 reloads lasts three days, survives restarts, starts each tas
       status: 'FAILED',
       log: expect.stringContaining('Table not found'),
     });
-    expect(sim.alerts.list({ limit: 10 }).items.map(({ kind }) => kind)).toEqual(['errors', 'chain', 'chain']);
+    expect(sim.alerts.list({ limit: 10 }).items.map(({ kind }) => kind)).toEqual(['errors', 'chain', 'chain', 'usage']);
     expect(sim.tenant.usage().monthly.used).toBe(1);
 
     const requests = cloud.requests.length;

@@ -1,8 +1,11 @@
 import { backoffMs } from '../../core/runs/backoff.ts';
 import type { TaskMessage } from '../../core/runs/task.ts';
+import { within } from '../connectors/patience.ts';
 import type { Env } from '../env.ts';
 
 const messagesPerSend = 100;
+/** Locally the queue delivers one batch at a time, so one runner that does not answer would hold up every task. */
+const handOverMs = 5000;
 
 export const standbyOf = (env: Env, { tenantId, standby }: Pick<TaskMessage, 'tenantId' | 'standby'>) =>
   env.RUNNERS.getByName(`${tenantId}/up/${standby}`);
@@ -27,7 +30,7 @@ export async function dispatch(env: Env, messages: TaskMessage[]) {
 async function handOver(env: Env, message: Message<TaskMessage>) {
   const { tenantId, lane } = message.body;
   try {
-    await env.RUNNERS.getByName(`${tenantId}/${lane}`).accept(message.body);
+    await within(handOverMs, env.RUNNERS.getByName(`${tenantId}/${lane}`).accept(message.body));
     message.ack();
   } catch (error) {
     console.warn({ message: 'A runner did not take its task.', ...message.body, error: String(error) });
