@@ -33,7 +33,7 @@ const sending = 'this.body.pipeTo(identity2.writable)';
  */
 export function speedUpBucket() {
   const { getServices } = R2_PLUGIN;
-  R2_PLUGIN.getServices = async (options) => {
+  R2_PLUGIN.getServices = async (options: Parameters<typeof getServices>[0]) => {
     const result = await getServices(options);
     for (const service of Array.isArray(result) ? result : []) {
       const modules =
