@@ -1,29 +1,13 @@
 import { openAsBlob, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve, sep } from 'node:path';
 import YAML from 'yaml';
-import { z } from 'zod';
 import { Fault } from '../core/fault.ts';
-import { job } from '../core/model/job.ts';
+import { type DefinitionsFile, definitionsFile } from '../core/model/definitions-file.ts';
 import { parse } from '../core/model/parse.ts';
 import { referencesOf } from '../core/runs/references.ts';
 import { type Client, pathOf } from './client.ts';
 
-const named = z.record(z.string(), z.looseObject({})).default({});
-
-const definitionsFile = z.strictObject({
-  /** Local files to upload; the other fields are parse options. */
-  datasets: z.record(z.string(), z.looseObject({ file: z.string() })).default({}),
-  /** Inbox paths, each with the local file or folder to put there. */
-  inbox: z.record(z.string(), z.string()).default({}),
-  calendars: named,
-  environments: named,
-  connections: named,
-  events: named,
-  projects: named,
-  jobs: z.record(z.string(), job).default({}),
-});
-
-export type Definitions = z.infer<typeof definitionsFile> & { file: string };
+export type Definitions = DefinitionsFile & { file: string };
 
 async function naming<Result>(what: string, act: () => Result | Promise<Result>): Promise<Result> {
   try {
@@ -37,7 +21,7 @@ export const readDefinitions = (file: string): Promise<Definitions> =>
   naming(file, () => ({ ...parse(definitionsFile, YAML.parse(readFileSync(file, 'utf8'))), file }));
 
 /** Each job comes after those that it names. */
-function inDependencyOrder(jobs: Definitions['jobs']): string[] {
+function inDependencyOrder(jobs: Definitions['jobs'] = {}): string[] {
   const seen = new Set<string>();
   const visit = (name: string): string[] => {
     if (seen.has(name) || !Object.hasOwn(jobs, name)) return [];
@@ -61,7 +45,7 @@ function filesAt(path: string, local: string): [string, string][] {
 export async function applyDefinitions(client: Client, definitions: Definitions) {
   const local = (path: string) => resolve(dirname(definitions.file), path);
   const at = (section: string, name: string) => `${definitions.file}: ${section}.${name}`;
-  for (const [name, { file, ...options }] of Object.entries(definitions.datasets)) {
+  for (const [name, { file, ...options }] of Object.entries(definitions.datasets ?? {})) {
     const settings = Object.entries(options).map(([key, value]) => [
       key,
       typeof value === 'object' ? JSON.stringify(value) : String(value),
@@ -72,15 +56,17 @@ export async function applyDefinitions(client: Client, definitions: Definitions)
       await client.json('POST', `${pathOf('datasets', name, 'versions')}?${query}`, await openAsBlob(local(file)));
     });
   }
-  for (const [name, source] of Object.entries(definitions.inbox)) {
+  for (const [name, source] of Object.entries(definitions.inbox ?? {})) {
     await naming(at('inbox', name), async () => {
       for (const [path, file] of filesAt(name, local(source)))
         await client.json('PUT', pathOf('files', 'inbox', ...path.split('/')), await openAsBlob(file));
     });
   }
   for (const section of ['calendars', 'environments', 'connections', 'events', 'projects', 'jobs'] as const) {
-    for (const name of section === 'jobs' ? inDependencyOrder(definitions.jobs) : Object.keys(definitions[section])) {
-      await naming(at(section, name), () => client.json('PUT', pathOf(section, name), definitions[section][name]));
+    for (const name of section === 'jobs'
+      ? inDependencyOrder(definitions.jobs)
+      : Object.keys(definitions[section] ?? {})) {
+      await naming(at(section, name), () => client.json('PUT', pathOf(section, name), definitions[section]![name]));
     }
   }
 }

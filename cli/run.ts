@@ -8,7 +8,7 @@ import { Client, pathOf } from './client.ts';
 import { applyDefinitions, type Definitions, readDefinitions } from './definitions-file.ts';
 import { startServer } from './server.ts';
 
-function chooseJob({ jobs, file }: Definitions, wanted: string | undefined): string {
+function chooseJob({ jobs = {}, file }: Definitions, wanted: string | undefined): string {
   const names = Object.keys(jobs);
   const name = wanted ?? (names.length === 1 ? names[0] : undefined);
   if (name !== undefined && names.includes(name)) return name;

@@ -10,7 +10,7 @@ async function makeDemo(url: string, operatorKey: string, data: string): Promise
   const client = new Client(url, key);
   const definitions = await readDefinitions(packageFile('examples/nightly-sales/millrace.yaml'));
   await applyDefinitions(client, definitions);
-  const { id } = await client.launch(Object.keys(definitions.jobs)[0]!);
+  const { id } = await client.launch(Object.keys(definitions.jobs!)[0]!);
   await client.json('GET', `${pathOf('runs', id)}?wait=60`);
   return writeKey(data, 'demo.key', key);
 }
