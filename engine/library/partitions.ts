@@ -1,10 +1,10 @@
-import { dayText } from '../../core/calendar/day.ts';
+import { dayNumber, dayText } from '../../core/calendar/day.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { noDay } from './days.ts';
 import { type Digest, digestOfRows, joinDigests, noRows, rowDigests } from './digest.ts';
-import { readLedger, type Source } from './ledger.ts';
+import type { Source } from './ledger.ts';
 import { daysOfPart, type Manifest, readParts } from './manifest.ts';
 import { type Part, type Segment, storedColumn } from './part.ts';
 import { readPart } from './read-part.ts';
@@ -20,6 +20,9 @@ export interface Partition extends Source {
 }
 
 const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
+/** Undefined for a partition that is a file. */
+export const dayOfPartition = (id: string) =>
+  id === idOfDay(noDay) ? noDay : /^\d{4}-\d\d-\d\d$/.test(id) ? dayNumber(id) : undefined;
 const idOfSegment = ({ source, day }: Pick<Segment, 'source' | 'day'>) => (day === undefined ? source : idOfDay(day));
 
 /** Only a part that holds several days has to be read. */
@@ -72,17 +75,6 @@ export async function partitionsOf(
     parts,
     dateField,
   }));
-}
-
-/** The files and days that a version counts as loaded but holds no rows of, such as a file that an upsert overtook. */
-export async function emptiedPartitions(store: BlobStore, manifest: Manifest, held: Partition[]): Promise<Source[]> {
-  const emptied = new Map<string, Source>();
-  for (const { id: source, day } of (await readLedger(store, manifest.ledger)).values()) {
-    const id = idOfSegment({ source, day });
-    emptied.set(id, { id, day, fingerprint: 'no rows' });
-  }
-  for (const { id } of held) emptied.delete(id);
-  return [...emptied.values()];
 }
 
 export async function* readPartition(

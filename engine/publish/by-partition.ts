@@ -8,7 +8,7 @@ import { readLedger, type Source } from '../library/ledger.ts';
 import type { Load } from '../library/load.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
-import { emptiedPartitions, type Partition, partitionsOf } from '../library/partitions.ts';
+import { dayOfPartition, type Partition, partitionsOf } from '../library/partitions.ts';
 import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
@@ -19,7 +19,7 @@ import { partsOfPartitions } from './partition-tables.ts';
 interface State {
   /** The partitions to publish, with the positions of their parts in the base. */
   wanted?: (Omit<Partition, 'parts'> & { parts: number[] })[];
-  /** Those that were published and now have no rows. */
+  /** Those that were published and have left the base. */
   emptied?: Source[];
   gathering: object;
   next: number;
@@ -39,15 +39,22 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter) {
   const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
   const manifest = await readManifest(store, run.base);
   const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined);
-  const isWanted = (source: Source) => (!isBaseColumn || includesDay(range, source.day!)) && writer.wants(source);
-  const emptied =
-    modeOf(load.rules) === 'add-new-and-replace-modified' ? await emptiedPartitions(store, manifest, partitions) : [];
-  const published = await readLedger(store, emptied.length > 0 ? (writer.base?.ledger ?? []) : []);
+  const isWanted = (source: Source) =>
+    (source.day === undefined || includesDay(range, source.day)) && writer.wants(source);
+  // Imports and other projects may load the same dataset, and their rows are not this publish's to remove.
+  const mark = `${sha256(plan.project.base)} `;
+  const replaces = modeOf(load.rules) === 'add-new-and-replace-modified';
+  const published = await readLedger(store, (replaces && writer.base?.ledger) || []);
+  const mayLackDay = !load.dateRange || dateColumn !== undefined;
+  for (const { id } of partitions) published.delete(id);
   return {
     filled: partitions
-      .map((partition) => ({ ...partition, fingerprint: sha256(signature + partition.fingerprint) }))
+      .map((partition) => ({ ...partition, fingerprint: mark + sha256(signature + partition.fingerprint) }))
       .filter(isWanted),
-    emptied: emptied.filter((source) => published.has(source.id) && isWanted(source)),
+    emptied: [...published.values()]
+      .filter(({ fingerprint }) => fingerprint.startsWith(mark))
+      .map(({ id }) => ({ id, day: dayOfPartition(id), fingerprint: `${mark}no rows` }))
+      .filter((source) => (source.day !== undefined || mayLackDay) && isWanted(source)),
   };
 }
 

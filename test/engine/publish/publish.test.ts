@@ -183,6 +183,40 @@ describe.each([
     expect((await run([lens()], modified)).idle).toBe(true);
   });
 
+  test.each([
+    ['a file', (at) => ({ id: `${at}.csv`, rows: sales(at, 2) }), {}],
+    ['a day of the path', (at) => fileOf(at, sales(at, 2)), {}],
+    ['a day of a column', (at) => ({ id: `${at}.csv`, rows: sales(at, 2) }), { dateColumn: 'day' }],
+  ])('%s that leaves the base loses its published rows, and gets them back', async (_, sourceOf, dated) => {
+    const { orders, run } = await library(budgets);
+    const modified = { mode: 'add-new-and-replace-modified', ...dated };
+    for (const held of [[1, 2, 3], [2], [2, 1]]) {
+      await orders.load(held.map(sourceOf));
+      expect((await run([lens()], modified)).rows).toEqual(held.flatMap((at) => sales(at, 2)));
+      expect((await run([lens()], modified)).idle).toBe(true);
+    }
+  });
+
+  test.each([undefined, 'day'])('a day that leaves the base stays if it is out of range (%s)', async (dateColumn) => {
+    const { orders, run } = await library(budgets);
+    const modified = { mode: 'add-new-and-replace-modified', dateColumn };
+    await orders.load([1, 2, 3].map((at) => fileOf(at, sales(at, 1))));
+    await run([lens()], modified);
+    await orders.load([fileOf(3, sales(3, 1))]);
+    const { rows } = await run([lens()], { ...modified, dateRange: { from: day(2), to: day(3) } });
+    expect(rows).toEqual([...sales(1, 1), ...sales(3, 1)]);
+  });
+
+  test('rows that an import put into the dataset are no partition that has left the base', async () => {
+    const { store, orders, targets, run } = await library(budgets);
+    const imported = memoryDataset('day:date shop:integer amount:integer', { store });
+    await imported.load([fileOf(9, sales(9, 1))]);
+    targets.set('out', imported.version);
+    await orders.load([fileOf(1, sales(1, 1))]);
+    const { rows } = await run([lens()], { mode: 'add-new-and-replace-modified' });
+    expect(rows).toEqual([...sales(9, 1), ...sales(1, 1)]);
+  });
+
   test('days that lie scattered over the parts are grouped day by day, reading each part about once', async () => {
     const { orders, run, plain } = await library(budgets);
     const steps = [
