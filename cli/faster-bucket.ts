@@ -1,35 +1,62 @@
+import assert from 'node:assert';
 import { R2_PLUGIN } from 'miniflare';
 
-/** Source that runs inside the simulator. Larger bodies go on streaming. */
+/** Source that runs inside the simulator. Larger bodies go on streaming. We send R2 no checksums, so MD5 is all it needs. */
 const inOnePiece = `
 const mostWholeBytes = 16 << 20;
-const wholeOf = async (body) => new Uint8Array(await new Response(body).arrayBuffer());
-function receiveWhole(body, size) {
-  if (size === 0 || size > mostWholeBytes) return body;
-  return new ReadableStream({
-    async start(controller) {
-      controller.enqueue(await wholeOf(body));
-      controller.close();
-    },
-  });
+async function* piecesOf(body, size, pieceBytes = 1 << 20) {
+  const reader = body.getReader({ mode: 'byob' });
+  try {
+    for (let left = size; left > 0; left -= pieceBytes) {
+      const length = Math.min(left, pieceBytes);
+      const { value } = await reader.readAtLeast(length, new Uint8Array(length));
+      if (value?.length !== length) throw new Error('The body ended early.');
+      yield value;
+    }
+    await reader.read(new Uint8Array(1));
+  } finally {
+    reader.cancel().catch(() => {});
+  }
 }
-async function sendWhole(body, size, writable) {
-  if (size === 0 || size > mostWholeBytes) return body.pipeTo(writable);
+async function digested(body, size, digesting) {
+  if (size > mostWholeBytes) return ReadableStream.from(piecesOf(body, size)).pipeThrough(digesting);
+  const [bytes = new Uint8Array(0)] = await Array.fromAsync(piecesOf(body, size, size));
+  digesting.digests.resolve(new Map([['MD5', Buffer3.from(await crypto.subtle.digest('MD5', bytes))]]));
+  return bytes;
+}
+async function passOn(body, size, writable) {
   const writer = writable.getWriter();
   try {
-    await writer.write(await wholeOf(body));
-    await writer.close();
-  } catch (error) {
-    await writer.abort(error);
+    for await (const piece of piecesOf(body, size)) await writer.write(piece);
+  } finally {
+    writer.releaseLock();
   }
-}`;
+}
+const sendAll = (body, size, writable) =>
+  passOn(body, size, writable).then(() => writable.close(), (error) => writable.abort(error));`;
 
-const storing = 'value.pipeThrough(digesting)';
-const sending = 'this.body.pipeTo(identity2.writable)';
+const replacements = [
+  ['value.pipeThrough(digesting)', 'await digested(value, valueSize, digesting)'],
+  ['this.body.pipeTo(identity2.writable)', 'sendAll(this.body, size, identity2.writable)'],
+  ['identity2 = new TransformStream()', 'identity2 = new IdentityTransformStream()'],
+  [
+    'value.pipeTo(identity2.writable, { preventClose: !0 }), this',
+    'passOn(value, range.end - range.start + 1, identity2.writable), this',
+  ],
+] as const;
+
+function patched(source: string): string {
+  let result = source;
+  for (const [slow, fast] of replacements) {
+    assert(result.includes(slow), `Miniflare's R2 no longer has "${slow}".`);
+    result = result.replaceAll(slow, fast);
+  }
+  return result + inOnePiece;
+}
 
 /**
  * Miniflare's R2 moves every object through a script, 4 KB at a time, which takes longer than parsing a file does.
- * This hands it the same bytes in one piece; what it stores is unchanged. Miniflare is pinned to one version.
+ * This hands it the same bytes in large pieces; what it stores is unchanged. Miniflare is pinned to one version.
  */
 export function speedUpBucket() {
   const { getServices } = R2_PLUGIN;
@@ -39,12 +66,8 @@ export function speedUpBucket() {
       const modules =
         'worker' in service && service.worker && 'modules' in service.worker ? service.worker.modules : [];
       for (const module of modules ?? []) {
-        if ('esModule' in module && module.esModule?.includes(storing)) {
-          module.esModule =
-            module.esModule
-              .replaceAll(storing, 'receiveWhole(value, valueSize).pipeThrough(digesting)')
-              .replace(sending, 'sendWhole(this.body, size, identity2.writable)') + inOnePiece;
-        }
+        if ('esModule' in module && module.esModule?.includes('class extends MiniflareDurableObject'))
+          module.esModule = patched(module.esModule);
       }
     }
     return result;
