@@ -1,8 +1,23 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+
+/**
+ * The content security policy refuses a style element. CodeMirror's style loader can use a constructed sheet, which is
+ * allowed, but chooses that only in a shadow root.
+ */
+const constructedSheets: Plugin = {
+  name: 'constructed-sheets',
+  transform: {
+    filter: { id: /style-mod\.js$/ },
+    handler(code) {
+      if (!code.includes('!root.head && ')) this.error('style-mod has changed how it chooses a constructed sheet.');
+      return code.replace('!root.head && ', '');
+    },
+  },
+};
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), constructedSheets],
   build: {
     outDir: '../dist/portal',
     emptyOutDir: true,

@@ -48,7 +48,9 @@ export function useShortcuts() {
     function onKey(event: KeyboardEvent) {
       const { key, metaKey, ctrlKey, altKey, target } = event;
       if (document.querySelector('dialog')) return;
-      const isTyping = (target as Element).closest('input:not([type=checkbox]), textarea, select, [role=menu]');
+      const isTyping = (target as Element).closest(
+        'input:not([type=checkbox]), textarea, select, [role=menu], .code-box',
+      );
       const place = previous === 'g' && places.find((each) => each.key === key);
       const plain = place ? () => navigate({ to: place.to }) : singleKeys.get(key);
       const act = metaKey || ctrlKey ? key === 'k' && showPalette : !isTyping && !altKey && plain;

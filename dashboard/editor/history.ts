@@ -1,0 +1,66 @@
+import { useCallback, useEffect, useEffectEvent, useState } from 'react';
+
+const depth = 200;
+/** Changes of one group that come this close together are undone as one. */
+const groupMs = 1500;
+
+interface Timeline<Value> {
+  past: Value[];
+  value: Value;
+  future: Value[];
+  last?: { group: string; at: number };
+}
+
+/** A value with undo and redo. Give `set` a `group`, such as a field's name, so that typing is not undone key by key. */
+export function useHistory<Value extends object>(initial: Value | (() => Value)) {
+  const [timeline, setTimeline] = useState<Timeline<Value>>(() => ({
+    past: [],
+    value: typeof initial === 'function' ? initial() : initial,
+    future: [],
+  }));
+  const set = useCallback((change: Value | ((old: Value) => Value), group?: string) => {
+    const at = Date.now();
+    setTimeline((old) => {
+      const value = typeof change === 'function' ? change(old.value) : change;
+      if (JSON.stringify(value) === JSON.stringify(old.value)) return old;
+      const joins = group !== undefined && old.last?.group === group && at - old.last.at < groupMs;
+      const past = joins ? old.past : [...old.past.slice(1 - depth), old.value];
+      return { past, value, future: [], last: group === undefined ? undefined : { group, at } };
+    });
+  }, []);
+  const undo = useCallback(() => {
+    setTimeline((old) => {
+      const { past, value, future } = old;
+      return past.length > 0 ? { past: past.slice(0, -1), value: past.at(-1)!, future: [value, ...future] } : old;
+    });
+  }, []);
+  const redo = useCallback(() => {
+    setTimeline((old) => {
+      const { past, value, future } = old;
+      return future.length > 0 ? { past: [...past, value], value: future[0]!, future: future.slice(1) } : old;
+    });
+  }, []);
+  /** Starts afresh, with nothing to undo. */
+  const reset = useCallback((value: Value) => setTimeline({ past: [], value, future: [] }), []);
+  const { past, value, future } = timeline;
+  return { value, set, undo, redo, reset, canUndo: past.length > 0, canRedo: future.length > 0 };
+}
+
+/** Ctrl Z, Ctrl Shift Z or Ctrl Y, and Ctrl S. A text box keeps its own undo. */
+export function useEditorKeys({ undo, redo, save }: { undo(): void; redo(): void; save?(): void }) {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector('dialog')) return;
+    const isTyping = (event.target as Element).closest('input:not([type=checkbox], [type=radio]), textarea, .code-box');
+    const key = event.key.toLowerCase();
+    const travel = key === 'y' || (key === 'z' && event.shiftKey) ? redo : key === 'z' && undo;
+    const act = key === 's' ? save : !isTyping && travel;
+    if (!act) return;
+    event.preventDefault();
+    act();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event);
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, []);
+}
