@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { duration } from './duration.ts';
 import { readiness } from './event.ts';
+import { hinted } from './field-hints.ts';
 import { name } from './name.ts';
 import { schedule } from './schedule.ts';
 import { pathPattern, sqlQuery, tableName } from './source.ts';
@@ -16,7 +17,7 @@ export const variableName = z
   .refine((text) => !systemVariables.includes(text), 'This name belongs to a system variable.');
 
 /** YAML turns `value: 1` and `when: true` into a number and a boolean; they mean the same as the text. */
-export const formula = z.union([z.string().min(1), z.number(), z.boolean()]);
+export const formula = hinted(z.union([z.string().min(1), z.number(), z.boolean()]), { widget: 'expression' });
 export type Formula = z.infer<typeof formula>;
 
 export const branchStep = z.strictObject({

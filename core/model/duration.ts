@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hinted } from './field-hints.ts';
 
 const unitMs = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const spelling = /^(\d{1,9}(?:\.\d+)?)(ms|s|m|h|d)$/;
@@ -11,8 +12,7 @@ export function durationMs(text: string): number {
 
 /** A duration such as `30s`, kept as it was written. */
 export const duration = (least = '0s', most = '3660d') =>
-  z
-    .string()
+  hinted(z.string(), { widget: 'duration' })
     .regex(spelling, { error: 'Write a duration as 500ms, 30s, 5m, 2h or 7d.', abort: true })
     .refine((text) => durationMs(text) >= durationMs(least), `The shortest duration allowed here is ${least}.`)
     .refine((text) => durationMs(text) <= durationMs(most), `The longest duration allowed here is ${most}.`);

@@ -1,25 +1,29 @@
 import { z } from 'zod';
+import { hinted } from '../model/field-hints.ts';
 
-export const columnName = z.string().min(1).max(500);
-export const columnNames = z.array(columnName).max(2000);
-export const expressionText = z.string().min(1).max(20_000);
+export const columnName = hinted(z.string().min(1).max(500), { widget: 'column' });
+export const columnNames = hinted(z.array(columnName).max(2000), { widget: 'columns' });
+export const expressionText = hinted(z.string().min(1).max(20_000), { widget: 'expression' });
 
 /** Texts by text. The object is passed through whole, because `z.record` drops a key named `__proto__`. */
 export const pairsOf = (key: z.ZodString, value: z.ZodString, most: number, keyNoun: string) =>
-  z
-    .custom<Record<string, string>>((input) => typeof input === 'object' && input !== null && !Array.isArray(input), {
-      error: `Write this as pairs of a ${keyNoun} and a text.`,
-    })
-    .superRefine((pairs, context) => {
-      const entries = Object.entries(pairs);
-      if (entries.length > most) {
-        context.addIssue({ code: 'custom', message: `At most ${most.toLocaleString('en')} ${keyNoun}s fit here.` });
-      }
-      for (const [name, text] of entries) {
-        const issue = key.safeParse(name).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
-        if (issue) context.addIssue({ code: 'custom', path: [name], message: issue.message });
-      }
-    });
+  hinted(
+    z
+      .custom<Record<string, string>>((input) => typeof input === 'object' && input !== null && !Array.isArray(input), {
+        error: `Write this as pairs of a ${keyNoun} and a text.`,
+      })
+      .superRefine((pairs, context) => {
+        const entries = Object.entries(pairs);
+        if (entries.length > most) {
+          context.addIssue({ code: 'custom', message: `At most ${most.toLocaleString('en')} ${keyNoun}s fit here.` });
+        }
+        for (const [name, text] of entries) {
+          const issue = key.safeParse(name).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
+          if (issue) context.addIssue({ code: 'custom', path: [name], message: issue.message });
+        }
+      }),
+    { pairs: { key, value } },
+  );
 
 export const byColumn = (value: z.ZodString) => pairsOf(columnName, value, 2000, 'column name');
 

@@ -42,7 +42,7 @@ export function Labelled({
 
 type InputProps = Pick<
   ComponentProps<'input'>,
-  'type' | 'placeholder' | 'required' | 'className' | 'min' | 'max' | 'autoComplete'
+  'type' | 'placeholder' | 'required' | 'className' | 'min' | 'max' | 'step' | 'autoComplete'
 > & {
   suggestions?: string[];
 };
