@@ -5,7 +5,7 @@ import type { ImportStep } from '../../../core/model/import-step.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
 import { db } from '../database.ts';
 import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
-import { turnHolder } from '../tasks/admit.ts';
+import { turnHolder } from '../tasks/turns.ts';
 import type { Transaction } from '../transaction.ts';
 import { refuseIfUsed } from '../uses.ts';
 import { lineageOf } from './lineage.ts';

@@ -1,8 +1,8 @@
 import { type Run, type RunView, viewRun } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { settingsOf } from '../settings.ts';
-import { turnHolder } from '../tasks/admit.ts';
 import { heldTaskOf } from '../tasks/store.ts';
+import { busyDatasetOf } from '../tasks/turns.ts';
 import type { Transaction } from '../transaction.ts';
 import { liveRunsOf } from './store.ts';
 
@@ -21,7 +21,7 @@ function waitOf(tx: Transaction, run: Run): Cause | undefined {
   if (run.waitsFor === 'job')
     return { code: 'job-busy', message: `Waiting for the run ${liveRunsOf(run.job, 1)[0]?.id} of the same job.` };
   const held = heldTaskOf(run.id);
-  const dataset = held?.writes.find((name) => (turnHolder(name) ?? held.id) !== held.id);
+  const dataset = held && busyDatasetOf(held);
   if (dataset)
     return {
       code: 'dataset-busy',

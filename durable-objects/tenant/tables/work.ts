@@ -45,11 +45,11 @@ export interface TaskRecord {
 }
 
 /**
- * held: waits for a slot, a lane or its turn at a dataset. offered: a queue message is out. leased: a runner has it.
- * sleeping: snoozed, or backing off. split: waits for its segments. Every state but `held` and `split` has a timer
- * that moves the task on.
+ * held: waits for a slot or a lane. in-line: waits for its turn at a dataset. offered: a queue message is out.
+ * leased: a runner has it. sleeping: snoozed, or backing off. split: waits for its segments. Every state but `held`,
+ * `in-line` and `split` has a timer that moves the task on.
  */
-export type TaskState = 'held' | 'offered' | 'leased' | 'sleeping' | 'split' | 'settled';
+export type TaskState = 'held' | 'in-line' | 'offered' | 'leased' | 'sleeping' | 'split' | 'settled';
 
 export const tasks = sqliteTable(
   'tasks',
@@ -71,7 +71,7 @@ export const tasks = sqliteTable(
   (table) => [
     index('tasks_by_state').on(table.state, table.heavy, table.id),
     index('tasks_by_run').on(table.runId, table.step),
-    index('tasks_by_signal').on(table.wakeOn),
+    index('tasks_by_signal').on(table.wakeOn, table.id),
   ],
 );
 export type Task = typeof tasks.$inferSelect;

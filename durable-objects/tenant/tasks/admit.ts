@@ -12,7 +12,8 @@ import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
 import { preparePublish } from './publish.ts';
 import { conclude } from './report.ts';
-import { isSegment, taskRows, turnRows } from './store.ts';
+import { isSegment, taskRows } from './store.ts';
+import { busyDatasetOf, putInLine, takeTurns } from './turns.ts';
 
 const heavyTasksPerRun = 4;
 /** They share its memory. Further ones run serverless. */
@@ -52,7 +53,6 @@ const slotHolders = (active: Outline[]) =>
   new Set(active.flatMap(({ heavy, runId, standby }) => (heavy && runId && !standby ? [runId] : [])));
 
 export const hasFreeSlot = (tx: Transaction) => slotHolders(activeTasks.all()).size < settingsOf(tx).slots;
-export const turnHolder = (dataset: string) => turnRows.get({ dataset })?.taskId;
 
 /** The queue may lose the message, so the task is offered again until it is claimed. */
 export function offer(tx: Transaction, task: Task) {
@@ -96,13 +96,13 @@ function standbyOf({ standby, heavy }: Outline, active: Outline[]): string | nul
 
 /** Segments are few already: no more exist at a time than their step has workers. */
 function mayStart(tx: Transaction, task: Outline, active: Outline[]): boolean {
-  const { id, runId, writes } = task;
+  const { runId } = task;
   const siblings = active.filter((other) => other.heavy && other.runId === runId);
   const holders = slotHolders(active);
   const hasSlot =
     runId === null || holders.has(runId) || holders.size < settingsOf(tx).slots || standbyOf(task, active) !== null;
   const hasRoom = isSegment(task) || siblings.filter((other) => !isSegment(other)).length < heavyTasksPerRun;
-  return hasSlot && hasRoom && writes.every((dataset) => (turnHolder(dataset) ?? id) === id);
+  return hasSlot && hasRoom;
 }
 
 export function admitTasks(tx: Transaction) {
@@ -112,14 +112,24 @@ export function admitTasks(tx: Transaction) {
     tx.effort++;
     const task = taskRows.get({ id })!;
     if (!prepare(tx, task)) return;
-    for (const dataset of task.writes) turnRows.put({ dataset, taskId: id });
+    takeTurns(task);
     const taken = new Set(active.map(({ lane }) => lane));
     for (task.lane = 0; taken.has(task.lane); ) task.lane++;
     task.standby = standbyOf(task, active);
     offer(tx, task);
     active.push(task);
   };
-  for (const held of heldHeavy.all({ limit: -1 })) if (!tx.isSpent && mayStart(tx, held, active)) start(held.id);
+  // A task that joins a line, or is settled without a runner, may call another out of its line.
+  while (tx.needsAdmission && !tx.isSpent) {
+    tx.needsAdmission = false;
+    for (const held of heldHeavy.all({ limit: -1 })) {
+      const busy = busyDatasetOf(held);
+      if (busy !== undefined) putInLine(tx, held, busy);
+      else if (!tx.isSpent && mayStart(tx, held, active)) start(held.id);
+    }
+  }
+  // Queued runs are still to be looked at.
+  tx.needsAdmission = true;
   for (const held of heldLight.all({ limit: Math.max(0, lightTasks - active.filter(({ heavy }) => !heavy).length) }))
     start(held.id);
 }

@@ -19,7 +19,8 @@ import { offer } from './admit.ts';
 import { type Attempt, leasedTask, logForTask } from './lease.ts';
 import { completePublish } from './publish.ts';
 import { acceptSegment, splitTask } from './segments.ts';
-import { releaseTurns, removeTask, taskRows, wakeTask } from './store.ts';
+import { removeTask, taskRows, wakeTask } from './store.ts';
+import { releaseTurns } from './turns.ts';
 
 type Unaddressed<Event> = Event extends { type: 'done' | 'failed' } ? Omit<Event, 'address'> : never;
 type Conclusion = Unaddressed<GraphEvent>;

@@ -1,15 +1,15 @@
-import { and, eq, isNull } from 'drizzle-orm';
+import { and, eq, inArray, isNull } from 'drizzle-orm';
 import { needsOf } from '../../../core/runs/task.ts';
 import { defaultPreferences } from '../../../core/workflow/preferences.ts';
 import { planCleanUp } from '../catalogue/retention.ts';
 import { db, param, rowsOf } from '../database.ts';
 import { meterAttempt } from '../meters.ts';
-import { type Task, type TaskRecord, tasks, turns } from '../tables/work.ts';
+import { type Task, type TaskRecord, tasks } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
+import { releaseTurns } from './turns.ts';
 
 export const taskRows = rowsOf(tasks, 'id');
-export const turnRows = rowsOf(turns, 'dataset');
 
 const isStep = eq(tasks.step, param('step'));
 const ofStep = db
@@ -25,7 +25,7 @@ const ofChore = db
 const heldOfRun = db
   .select()
   .from(tasks)
-  .where(and(eq(tasks.runId, param('runId')), eq(tasks.state, 'held')))
+  .where(and(eq(tasks.runId, param('runId')), inArray(tasks.state, ['held', 'in-line'])))
   .limit(1)
   .prepare();
 
@@ -73,18 +73,13 @@ export function addTask(tx: Transaction, { step, standby, ...given }: NewTask): 
   return id;
 }
 
-export function releaseTurns(tx: Transaction, task: Task) {
-  for (const dataset of task.writes) if (turnRows.get({ dataset })?.taskId === task.id) turnRows.remove({ dataset });
-  tx.needsAdmission = true;
-}
-
 /** Whatever a runner reports of it from now on is refused. */
 export function removeTask(tx: Transaction, task: Task) {
   meterAttempt(tx, task);
-  releaseTurns(tx, task);
   // It may leave scratch space, cached results or parts of no version behind.
   if (task.heavy && task.record.work.kind !== 'clean-up') planCleanUp(tx);
   taskRows.remove(task);
+  releaseTurns(tx, task);
   if (task.state === 'split')
     for (const segment of ofStep.all({ runId: task.runId, step: segmentsOf(task.id) })) removeTask(tx, segment);
   setTimer('task', task.id, null);
