@@ -2,61 +2,9 @@ import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { startServer } from '../test/support/server.ts';
-import { startWorkflows } from './support/cloudflare-workflows.ts';
+import { counting, increment } from './support/counting.ts';
 import { millisecondsOf, runtimeCpuMs } from './support/figures.ts';
-import { race } from './support/race.ts';
-
-const peer = 'Cloudflare Workflows';
-const increment = (rest) => ({ type: 'expression', assignments: [{ variable: 'n', value: 'n + 1' }], ...rest });
-const chainOf = (length) => ({
-  variables: { n: 0 },
-  preferences: { concurrent: true },
-  steps: Object.fromEntries(
-    Array.from({ length }, (_, at) => [`s${at}`, increment({ after: at > 0 ? [`s${at - 1}`] : [] })]),
-  ),
-});
-
-async function sideBySide(rounds, ours, theirs) {
-  await race(ours, theirs, 2);
-  return race(ours, theirs, rounds);
-}
-
-const counting = (tenant, job, to) => async () => assert.equal((await tenant.run(job)).variables.n, to);
-
-async function chain(tenant, workflows) {
-  await tenant.put('/jobs/chain', chainOf(100));
-  const [ours, theirs] = await sideBySide(21, counting(tenant, 'chain', 100), async () =>
-    assert.equal(await workflows.count(100), 100),
-  );
-  return {
-    work: '100-step chain, launch to result',
-    ours,
-    peer,
-    theirs,
-    unit: 'ms',
-    target: '5x',
-    met: ours * 5 <= theirs,
-  };
-}
-
-async function burst(tenant, workflows) {
-  await tenant.put('/jobs/one', chainOf(1));
-  const many = (work) => () => pLimit(50).map(Array.from({ length: 200 }), work);
-  const [ours, theirs] = await sideBySide(
-    3,
-    many(counting(tenant, 'one', 1)),
-    many(async () => assert.equal(await workflows.count(1), 1)),
-  );
-  return {
-    work: '200 one-step runs, 50 in flight, each awaited',
-    ours,
-    peer,
-    theirs,
-    unit: 'ms',
-    target: '3x',
-    met: ours * 3 <= theirs,
-  };
-}
+import { warmRace } from './support/race.ts';
 
 async function loops(tenant) {
   for (const to of [10_000, 100_000]) {
@@ -65,7 +13,7 @@ async function loops(tenant) {
       steps: { loop: { type: 'while', when: `n < ${to}`, steps: { add: increment() } } },
     });
   }
-  const [short, long] = await sideBySide(3, counting(tenant, 'to10000', 10_000), counting(tenant, 'to100000', 100_000));
+  const [short, long] = await warmRace(counting(tenant, 'to10000', 10_000), counting(tenant, 'to100000', 100_000), 3);
   const waits = [];
   let isOver = false;
   const running = counting(tenant, 'to100000', 100_000)().finally(() => {
@@ -124,12 +72,11 @@ async function openWaits(server, tenant) {
 }
 
 export default async function () {
-  const [server, workflows] = await Promise.all([startServer(), startWorkflows()]);
+  const server = await startServer();
   try {
     const tenant = await server.tenant();
-    const rows = [await chain(tenant, workflows), await burst(tenant, workflows)];
-    return [...rows, ...(await loops(tenant)), await openWaits(server, tenant)];
+    return [...(await loops(tenant)), await openWaits(server, tenant)];
   } finally {
-    await Promise.all([server.stop(), workflows.stop()]);
+    await server.stop();
   }
 }

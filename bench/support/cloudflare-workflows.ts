@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Miniflare } from 'miniflare';
 
-// One request starts an instance and waits for its end, which spares the peer a round trip that Millrace makes.
+// One request starts an instance and waits for its end.
 const script = `
   import { WorkflowEntrypoint } from 'cloudflare:workers';
   export class Chain extends WorkflowEntrypoint {
@@ -37,10 +37,8 @@ export async function startWorkflows() {
     workflows,
     defaultPersistRoot: folder,
   });
-  const url = await runtime.ready;
   return {
-    count: async (steps) =>
-      (await fetch(url, { method: 'POST', headers: { connection: 'close' }, body: JSON.stringify({ steps }) })).json(),
+    url: await runtime.ready,
     async stop() {
       await runtime.dispose();
       rmSync(folder, { recursive: true, force: true });

@@ -11,3 +11,8 @@ export async function race(ours: () => unknown, theirs: () => unknown, rounds = 
   }
   return times.map((side) => side.sort((a, b) => a - b)[rounds >> 1]!) as [number, number];
 }
+
+export async function warmRace(ours: () => unknown, theirs: () => unknown, rounds: number) {
+  await race(ours, theirs, 2);
+  return race(ours, theirs, rounds);
+}

@@ -48,7 +48,10 @@ export function apiClient(url, key) {
     ...{ url, key, raw, send, get, put, post, patch, delete: remove, finished },
     launch: (job, body) => post(`/jobs/${job}/runs`, body),
     /** Adds the job to the queue and gives the run once it has ended. */
-    run: async (job, body) => finished((await post(`/jobs/${job}/runs`, body)).id),
+    async run(job, body) {
+      const run = await post(`/jobs/${job}/runs`, body);
+      return run.finishedAt ? run : finished(run.id);
+    },
     /** A job's runs, oldest first, once at least `count` of them have ended. */
     runsOf: (job, count = 0) =>
       until(async () => {
