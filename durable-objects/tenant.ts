@@ -52,6 +52,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   #exists: boolean;
   #messages: TaskMessage[] = [];
   #registeredDueAt: number | undefined;
+  #gathering: Promise<void> | undefined;
   #outbound: Promise<unknown> = Promise.resolve();
 
   constructor(state: DurableObjectState, env: Env, ports: TenantPorts) {
@@ -67,7 +68,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   async create(...args: unknown[]): Promise<void> {
     await migrate(drizzle(this.ctx.storage), migrations);
     this.#exists = true;
-    this.call('tenant', 'create', args);
+    this.#transact('tenant', 'create', args);
   }
 
   /** Returns once no write to history is under way. */
@@ -79,7 +80,17 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     await this.ctx.storage.deleteAll();
   }
 
-  call(area: string, name: string, args: unknown[], pass?: Pass): Reply {
+  /** Changes that arrive together run in one turn, so that they share one write to disk. */
+  async call(area: string, name: string, args: unknown[], pass?: Pass): Promise<Reply> {
+    if (pass?.action) {
+      this.#gathering ??= scheduler.wait(0);
+      await this.#gathering;
+      this.#gathering = undefined;
+    }
+    return this.#transact(area, name, args, pass);
+  }
+
+  #transact(area: string, name: string, args: unknown[], pass?: Pass): Reply {
     // To a runner, no answer means that its task is over.
     if (!this.#exists) return area === 'tasks' && !pass ? { value: undefined } : asReply(lapsedKey());
     const operation = (operations as unknown as Record<string, Record<string, Operation>>)[area]![name]!;
@@ -97,7 +108,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
 
   /** One of the methods below, for a caller who is checked first. */
   async callMethod(method: string, args: unknown[], pass: Pass): Promise<Reply> {
-    const checked = this.call('access', 'caller', [], pass);
+    const checked = this.#transact('access', 'caller', [], pass);
     if ('fault' in checked) return checked;
     const methods = this as unknown as Record<string, (...args: unknown[]) => unknown>;
     return { caller: checked.caller, value: await methods[method]!(...args) };

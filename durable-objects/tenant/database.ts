@@ -37,15 +37,26 @@ export function rowsOf<Table extends SQLiteTable, Key extends keyof InferSelectM
   const remove = db.delete(anyTable).where(isRow).prepare();
   const insert = () => db.insert(anyTable).values(Object.fromEntries(names.map((name) => [name, param(name)])));
   const others = names.filter((name) => !keys.includes(name as Key));
-  const set = Object.fromEntries(others.map((name) => [name, sql`excluded.${sql.identifier(columns[name]!.name)}`]));
-  const upsert = (
-    others.length > 0
-      ? insert().onConflictDoUpdate({ target: keys.map((key) => columns[key]!), set })
-      : insert().onConflictDoNothing()
-  ).prepare();
+  const upsertOf = (changed: string[]) => {
+    const set = Object.fromEntries(changed.map((name) => [name, sql`excluded.${sql.identifier(columns[name]!.name)}`]));
+    return (
+      changed.length > 0
+        ? insert().onConflictDoUpdate({ target: keys.map((key) => columns[key]!), set })
+        : insert().onConflictDoNothing()
+    ).prepare();
+  };
+  const upsert = upsertOf(others);
+  const narrowUpserts = new Map<string, typeof upsert>();
   return {
     get: (key: Pick<Row, Key>) => select.get(key) as Row | undefined,
     put: (row: Row) => void upsert.run(row),
+    /** Leaves alone the indexes of columns that are as `stored` has them. JSON may have been changed in place. */
+    putChanges(row: Row, stored: Row) {
+      const changed = others.filter((name) => row[name] !== stored[name] || columns[name]!.dataType === 'json');
+      const key = changed.join();
+      if (!narrowUpserts.has(key)) narrowUpserts.set(key, upsertOf(changed));
+      narrowUpserts.get(key)!.run(row);
+    },
     remove: (key: Pick<Row, Key>) => void remove.run(key),
   };
 }

@@ -228,9 +228,9 @@ CREATE TABLE `runs` (
 	`record` text NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `runs_by_job` ON `runs` (`job`,`stage`,`id`);--> statement-breakpoint
-CREATE INDEX `runs_by_stage` ON `runs` (`stage`,`id`);--> statement-breakpoint
-CREATE INDEX `runs_by_parent` ON `runs` (`parent_step`);--> statement-breakpoint
+CREATE INDEX `runs_by_job` ON `runs` (`job`,`stage`,`id`) WHERE stage is not null;--> statement-breakpoint
+CREATE INDEX `runs_by_stage` ON `runs` (`stage`,`id`) WHERE stage is not null;--> statement-breakpoint
+CREATE INDEX `runs_by_parent` ON `runs` (`parent_step`) WHERE parent_step is not null;--> statement-breakpoint
 CREATE TABLE `sequels` (
 	`run_id` text PRIMARY KEY NOT NULL,
 	`at` integer NOT NULL,

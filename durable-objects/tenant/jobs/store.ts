@@ -19,20 +19,25 @@ const triggersByJob = db
   .prepare();
 export const triggersOf = (job: string) => triggersByJob.all({ job });
 
-type OpenJobs = Map<string, { row: JobRow | undefined; changed: boolean }>;
+type OpenJobs = Map<string, { row: JobRow | undefined; stored?: JobRow; changed: boolean }>;
 const noJobs = (): OpenJobs => new Map();
 
 function saveJobs(open: OpenJobs) {
-  for (const [name, { row, changed }] of open) {
-    if (changed && row) jobRows.put(row);
-    else if (changed) jobRows.remove({ name });
+  for (const [name, { row, stored, changed }] of open) {
+    if (!changed) continue;
+    if (!row) jobRows.remove({ name });
+    else if (stored) jobRows.putChanges(row, stored);
+    else jobRows.put(row);
   }
 }
 
 /** One copy a transaction, written once at its end: a run that starts and ends changes its job several times. */
 export function findJob(tx: Transaction, name: string): JobRow | undefined {
   const open = tx.scoped(noJobs, saveJobs);
-  if (!open.has(name)) open.set(name, { row: jobRows.get({ name }), changed: false });
+  if (!open.has(name)) {
+    const stored = jobRows.get({ name });
+    open.set(name, { row: stored && { ...stored }, stored, changed: false });
+  }
   return open.get(name)!.row;
 }
 
@@ -43,7 +48,8 @@ export function getJob(tx: Transaction, name: string): JobRow {
 }
 
 function changeJob(tx: Transaction, name: string, row: JobRow | undefined) {
-  tx.scoped(noJobs, saveJobs).set(name, { row, changed: true });
+  const open = tx.scoped(noJobs, saveJobs);
+  open.set(name, { ...open.get(name), row, changed: true });
   tx.effects.changed.push(['jobs', name]);
 }
 

@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
@@ -18,9 +19,9 @@ export const runs = sqliteTable(
     record: text('record').notNull(),
   },
   (table) => [
-    index('runs_by_job').on(table.job, table.stage, table.id),
-    index('runs_by_stage').on(table.stage, table.id),
-    index('runs_by_parent').on(table.parentStep),
+    index('runs_by_job').on(table.job, table.stage, table.id).where(sql`stage is not null`),
+    index('runs_by_stage').on(table.stage, table.id).where(sql`stage is not null`),
+    index('runs_by_parent').on(table.parentStep).where(sql`parent_step is not null`),
   ],
 );
 
