@@ -50,10 +50,10 @@ export async function applyDefinitions(client: Client, definitions: Definitions)
       key,
       typeof value === 'object' ? JSON.stringify(value) : String(value),
     ]);
-    const query = new URLSearchParams({ filename: basename(file), ...Object.fromEntries(settings) });
+    const query = new URLSearchParams({ filename: basename(file!), ...Object.fromEntries(settings) });
     await naming(at('datasets', name), async () => {
-      statSync(local(file));
-      await client.json('POST', `${pathOf('datasets', name, 'versions')}?${query}`, await openAsBlob(local(file)));
+      statSync(local(file!));
+      await client.json('POST', `${pathOf('datasets', name, 'versions')}?${query}`, await openAsBlob(local(file!)));
     });
   }
   for (const [name, source] of Object.entries(definitions.inbox ?? {})) {

@@ -1,37 +1,67 @@
 import { z } from 'zod';
+import { serviceAccount } from './access.ts';
 import { holidayCalendar } from './calendar.ts';
 import { connection } from './connection.ts';
+import { datasetChanges } from './dataset.ts';
 import { eventDefinition } from './event.ts';
 import { job } from './job.ts';
-import { loadRules } from './load-rules.ts';
-import { description, name } from './name.ts';
+import { checkWriteRules, loadRules } from './load-rules.ts';
+import { name } from './name.ts';
+import { usageNotifications } from './notification.ts';
 import { parseOptions } from './parse-options.ts';
 import { environment } from './preferences.ts';
 import { project } from './project.ts';
+import { timeZone } from './schedule.ts';
+import { deactivation } from './tenant.ts';
+
+export const mostFileBytes = 10_000_000;
 
 const localPath = z.string().min(1);
 
-const localDataset = z.strictObject({
-  file: localPath,
-  description: description.optional(),
-  ...loadRules.shape,
-  ...parseOptions.shape,
-});
+const dataset = z
+  .strictObject({ file: localPath.optional(), ...datasetChanges.shape, ...loadRules.shape, ...parseOptions.shape })
+  .superRefine(checkWriteRules)
+  .refine(({ file, ...rest }) => file !== undefined || Object.keys(rest).every((key) => key in datasetChanges.shape), {
+    path: ['file'],
+    error: 'Name the file that these options are for.',
+  });
+
+const deactivated = z.strictObject({ job: name, trigger: z.int().min(0).optional(), ...deactivation.shape });
 
 const named = <Definition extends z.ZodType>(definition: Definition, summary: string) =>
   z.record(name, definition).optional().describe(summary);
 
 export const definitionsFile = z.strictObject({
-  datasets: named(localDataset, 'Local files to upload, relative to this file, each with its parse options.'),
+  $schema: z.string().optional().describe('For editors: where the JSON Schema of this file is.'),
+  timeZone: timeZone.optional().describe("The workspace's zone, for guardrails and schedules that name none."),
+  datasets: named(dataset, 'Local files to upload, with their parse options; descriptions and retention.'),
   inbox: z
     .record(z.string(), localPath)
     .optional()
     .describe('Paths in the inbox, each with the local file or folder to put there.'),
+  connections: named(connection, 'Outside systems to import from, export to, call or notify.'),
+  serviceAccounts: named(serviceAccount, 'The rights that jobs run with.'),
   calendars: named(holidayCalendar, 'Holidays and working days, for schedules and deadlines.'),
   environments: named(environment, 'Sets of preferences that jobs and steps share.'),
-  connections: named(connection, 'Outside systems to import from, export to, call or notify.'),
   events: named(eventDefinition, 'Files to watch for, which can trigger jobs.'),
   projects: named(project, 'Steps that prepare data.'),
   jobs: named(job, 'Steps to run, and the triggers that start them.'),
+  deactivated: z
+    .array(deactivated)
+    .optional()
+    .describe('Jobs to deactivate, or single triggers by their position from 0. Applying never reactivates.'),
+  usageNotifications: usageNotifications.optional().describe('Who is warned when a guardrail is nearly used.'),
 });
 export type DefinitionsFile = z.infer<typeof definitionsFile>;
+
+/** The sections whose entries `PUT` takes. Each may name things of those before it. */
+export const namedSections = [
+  'connections',
+  'serviceAccounts',
+  'calendars',
+  'environments',
+  'events',
+  'projects',
+  'jobs',
+] as const;
+export type NamedSection = (typeof namedSections)[number];

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../json.ts';
 import type { CallStep, QlikReloadStep } from '../model/call-step.ts';
 import type { StoredConnection } from '../model/connection.ts';
 import type { FileWait, RecordsWait } from '../model/control-steps.ts';
-import type { StagedFile } from '../model/dataset.ts';
+import type { DatasetSettings, StagedFile } from '../model/dataset.ts';
 import type { DayRange } from '../model/date-range.ts';
 import type { Channel } from '../model/delivery.ts';
 import type { EventDefinition } from '../model/event.ts';
@@ -26,7 +26,14 @@ import type { Run } from './run.ts';
 export type Work =
   /** The tenant fills in `step.from` before the task is offered. */
   | ({ kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange } } & LoadSettings)
-  | { kind: 'upload'; dataset: string; file: StagedFile; parse: ParseOptions; rules: LoadRules; description?: string }
+  | {
+      kind: 'upload';
+      dataset: string;
+      file: StagedFile;
+      parse: ParseOptions;
+      rules: LoadRules;
+      settings: DatasetSettings;
+    }
   | { kind: 'restore'; source: Version }
   | { kind: 'clean-up' }
   /** The tenant fills in `project` before the task is offered. */

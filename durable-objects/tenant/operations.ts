@@ -1,6 +1,7 @@
 import { requireWork } from '../../core/access/rights.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import type { Environment } from '../../core/model/preferences.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
@@ -25,6 +26,7 @@ import { planStandby } from './jobs/standbys.ts';
 import { timeUsage } from './meters.ts';
 import { deliveryOperations } from './notifications/delivery-log.ts';
 import { usageNotificationOperations } from './notifications/usage-warning.ts';
+import { rehearse } from './rehearsal.ts';
 import { backfillOperations } from './runs/backfills.ts';
 import { currentCounters } from './runs/charge.ts';
 import { runOperations } from './runs/operations.ts';
@@ -73,6 +75,7 @@ export const operations = {
     forecast,
     timeUsage,
   },
+  definitions: { rehearse: (tx: Transaction, file: DefinitionsFile): never => rehearse(tx, file, operations) },
   jobs: jobOperations,
   drafts: draftOperations,
   deployments: deployOperations,

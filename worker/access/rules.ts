@@ -51,6 +51,7 @@ export const rules: Record<string, Rule> = {
   'POST /tenant/reactivate': administer,
   'POST /tenant/transfer': own,
   'GET /tenant/definitions': download,
+  'POST /tenant/definitions/check': { role: 'editor', audit: false },
   'GET /tenant/export': { ...own, audit: 'download', check: 'first' },
   'POST /tenant/erase': own,
   'GET /storage': read,

@@ -26,8 +26,12 @@ export async function textOf(c: ApiContext, mostBytes = mostBodyBytes): Promise<
 }
 
 /** A JSON body, or a YAML one if its content type says so. No body is an empty object. */
-export async function bodyOf<Schema extends z.ZodType>(c: ApiContext, schema: Schema): Promise<z.output<Schema>> {
-  const text = await textOf(c);
+export async function bodyOf<Schema extends z.ZodType>(
+  c: ApiContext,
+  schema: Schema,
+  mostBytes?: number,
+): Promise<z.output<Schema>> {
+  const text = await textOf(c, mostBytes);
   const format = c.req.header('content-type')?.includes('yaml') ? 'YAML' : 'JSON';
   let body: unknown;
   try {

@@ -8,7 +8,9 @@ import { builtInConnector } from '../connectors/built-in.ts';
 import type { FileEntry } from '../connectors/connector.ts';
 import { fileName, filePath } from '../connectors/file-path.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
+import { stagedSource } from '../staged-files.ts';
 import { type ApiContext, queryOf, router } from './context.ts';
+import { uploadOf } from './uploads.ts';
 
 const listQuery = pageQuery.extend({
   prefix: z.string().max(900).default(''),
@@ -28,23 +30,38 @@ const view = ({ path, size, etag, modifiedAt }: FileEntry) => ({
   modifiedAt: new Date(modifiedAt!).toISOString(),
 });
 
+const stagedQuery = z.object({ upload: z.string(), size: z.coerce.number().int().min(0) });
+
+/** The file is the request's body, or the parts of the upload that it names. */
+async function contentOf(c: ApiContext) {
+  if (c.req.query('upload') === undefined)
+    return { length: c.req.header('content-length'), chunks: chunksOf(c.req.raw.body) };
+  const { upload: id, size } = queryOf(c, stagedQuery);
+  const upload = uploadOf(c, id);
+  const chunks = stagedSource(c.env.BUCKET, c.var.tenant.id, await upload.assemble(size)).stream();
+  return { length: String(size), chunks, upload };
+}
+
 async function receive(c: ApiContext, path: string): Promise<{ file: FileEntry; isNew: boolean }> {
   const files = filesOf(c);
   const replaced = async () => (await files.stat(path))?.size ?? 0;
-  await requireRoomForFile(c.env, c.var.tenant, c.req.header('content-length'), replaced);
+  const { length, chunks, upload } = await contentOf(c);
+  await requireRoomForFile(c.env, c.var.tenant, length, replaced);
   const writer = await files.create(path);
   const before = files.stat(path);
   try {
     let size = 0;
-    for await (const chunk of chunksOf(c.req.raw.body)) {
+    for await (const chunk of chunks) {
       size += chunk.length;
       await writer.write(chunk);
     }
-    if (size !== Number(c.req.header('content-length') ?? size)) {
+    if (size !== Number(length ?? size)) {
       throw new Fault('truncated-upload', 'The upload ended early, and nothing was stored.', { status: 400 });
     }
     const isNew = !(await before);
-    return { file: await writer.commit(), isNew };
+    const file = await writer.commit();
+    if (upload) c.executionCtx.waitUntil(upload.discard());
+    return { file, isNew };
   } catch (error) {
     await writer.abort();
     throw error;

@@ -3,6 +3,7 @@ import YAML from 'yaml';
 import { z } from 'zod';
 import { maskSecrets } from '../../core/access/masking.ts';
 import { Fault } from '../../core/fault.ts';
+import { definitionsFile, mostFileBytes } from '../../core/model/definitions-file.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
 import { fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
@@ -11,30 +12,12 @@ import { builtInFiles } from '../access/storage.ts';
 import { eraseTenant } from '../directory/erase.ts';
 import { listAudit } from '../history/audit.ts';
 import { listRuns } from '../history/read.ts';
-import { masked } from '../secrets/connection-secrets.ts';
-import type { TenantClient } from '../tenant-client.ts';
+import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { bodyOf, definitionResponse } from './body.ts';
 import { type ApiContext, router, storeOf } from './context.ts';
+import { flawView } from './problem.ts';
 
 type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
-
-async function byName<Item extends { name: string }>(list: List<Item>, pick: (item: Item) => unknown) {
-  const entries: [string, unknown][] = [];
-  for await (const item of everyItem(list)) entries.push([item.name, await pick(item)]);
-  return Object.fromEntries(entries);
-}
-
-const asSaved = ({ definition }: { definition: unknown }) => definition;
-
-/** In the shape of a definitions file. */
-const definitionsOf = async ({ calendars, environments, connections, events, projects, jobs }: TenantClient) => ({
-  calendars: await byName(calendars.list, asSaved),
-  environments: await byName(environments.list, ({ definition }) => maskSecrets(definition)),
-  connections: await byName(connections.list, ({ definition }) => maskSecrets(masked(definition))),
-  events: await byName(events.list, asSaved),
-  projects: await byName(projects.list, async ({ name }) => (await projects.get(name)).definition),
-  jobs: await byName(jobs.list, async ({ name }) => maskSecrets(await jobs.get(name))),
-});
 
 async function* jsonLines(list: List<unknown>) {
   for await (const item of everyItem(list)) yield `${JSON.stringify(item)}\n`;
@@ -43,11 +26,12 @@ async function* jsonLines(list: List<unknown>) {
 async function* entriesOf(c: ApiContext) {
   const { tenant } = c.var;
   const store = storeOf(c);
+  const saved = await savedDefinitions(tenant);
   const datasets: [string, { file: string }][] = [];
   for await (const { name: dataset } of everyItem(tenant.datasets.list)) {
     const version = await tenant.datasets.version(dataset);
     const name = `datasets/${dataset}.parquet`;
-    datasets.push([dataset, { file: name }]);
+    datasets.push([dataset, { file: name, ...saved.datasets?.[dataset] }]);
     const rows = scanRows(store, await readManifest(store, version));
     yield { name, input: fileBytes(writerFor(version.columns, {}, name), rows) };
   }
@@ -58,7 +42,7 @@ async function* entriesOf(c: ApiContext) {
     if (connection === 'inbox') inbox = { '': 'inbox' };
     yield { name: `${connection}/${file.path}`, input: found.body, lastModified: file.modifiedAt };
   }
-  const definitions = { datasets: Object.fromEntries(datasets), inbox, ...(await definitionsOf(tenant)) };
+  const definitions = { ...saved, datasets: Object.fromEntries(datasets), inbox };
   yield { name: 'millrace.yaml', input: YAML.stringify(definitions, { aliasDuplicateObjects: false }) };
   const workspace = {
     ...(await tenant.tenant.describe()),
@@ -73,7 +57,15 @@ async function* entriesOf(c: ApiContext) {
 
 /** Taking everything out, and leaving. */
 export const tenantExportRoutes = router()
-  .get('/definitions', async (c) => definitionResponse(c, await definitionsOf(c.var.tenant)))
+  .get('/definitions', async (c) => definitionResponse(c, await savedDefinitions(c.var.tenant)))
+  .post('/definitions/check', async (c) => {
+    const file = await bodyOf(c, definitionsFile, mostFileBytes);
+    const flaws = await c.var.tenant.definitions.rehearse(file).catch((error) => {
+      if (error instanceof Fault && error.code === 'rehearsed') return error.details.flaws!;
+      throw error;
+    });
+    return c.json({ valid: flaws.length === 0, errors: flaws.map(flawView) });
+  })
   .get('/export', (c) =>
     c.body(makeZip(entriesOf(c)), 200, {
       'content-type': 'application/zip',

@@ -18,6 +18,7 @@ const uploadFields = {
   allowEmpty: z.stringbool().optional(),
   description: description.optional(),
   filename: filename.default('upload'),
+  tag: z.string().max(200).optional(),
   upload: z.string().optional(),
   size: z.coerce.number().int().min(0).optional(),
 };
@@ -44,7 +45,7 @@ function interrupted(error: unknown): never {
 
 async function importUpload(c: ApiContext): Promise<Response> {
   const dataset = newName(c);
-  const { filename, upload: id, size, description, ...rules } = parse(uploadQuery, c.req.query());
+  const { filename, upload: id, size, description, tag, ...rules } = parse(uploadQuery, c.req.query());
   const options = parseOptionsOf(c, uploadFields);
   if (c.req.header('content-type')?.startsWith('multipart/form-data')) {
     throw new Fault(
@@ -63,7 +64,7 @@ async function importUpload(c: ApiContext): Promise<Response> {
       file,
       parse: options,
       rules,
-      description,
+      settings: { uploadTag: tag, ...(description !== undefined && { description }) },
     });
     isSpent = true;
     return response;

@@ -1,0 +1,63 @@
+import { maskSecrets } from '../access/masking.ts';
+import type { Flaw } from '../fault.ts';
+import { mask } from '../model/connection.ts';
+
+// In a definitions file `${env:NAME}` stands for an environment variable of whoever applies it. One more `$` in front
+// makes it plain text.
+
+type Path = Flaw['path'];
+
+const placeholder = /\$(\$*)\{env:(\w+)\}/g;
+
+/** Own fields only: the keys are users' text. */
+export const valueAt = (value: unknown, path: Path): unknown =>
+  path.reduce((inner, key) => (Object.hasOwn(Object(inner), key) ? (inner as never)[key] : undefined), value);
+
+/** A copy of a tree in which `change` has had each value that is not a list or a map. */
+export function mapLeaves(value: unknown, change: (leaf: unknown, path: Path) => unknown, path: Path = []): unknown {
+  if (Array.isArray(value)) return value.map((item, at) => mapLeaves(item, change, [...path, at]));
+  if (typeof value !== 'object' || value === null) return change(value, path);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, change, [...path, key])]),
+  );
+}
+
+export const fillPlaceholders = (text: string, variable: (name: string) => string) =>
+  text.replace(placeholder, (whole, escapes, name) => (escapes ? whole.slice(1) : variable(name)));
+
+/** Whether a saved definition, as `GET` gives it, holds a secret at a path. */
+export function secretsOf(section: string, saved: object): (path: Path) => boolean {
+  const shown = ['connections', 'environments', 'jobs'].includes(section) ? maskSecrets(saved) : saved;
+  return (path) => {
+    const text = valueAt(shown, path);
+    return text !== valueAt(saved, path) || (section === 'connections' && text === mask);
+  };
+}
+
+/** The prefix keeps whoever names a job from choosing which of the reader's variables is sent. */
+function newVariable(path: Path, taken: Set<string>): string {
+  const words = path.join(' ').replace(/([a-z])([A-Z])/g, '$1 $2');
+  const stem = ['MILLRACE_SECRET', ...(words.toUpperCase().match(/[A-Z0-9]+/g) ?? [])].join('_');
+  let name = stem;
+  for (let count = 2; taken.has(name); count++) name = `${stem}_${count}`;
+  taken.add(name);
+  return name;
+}
+
+/** Saved definitions as a file holds them: a placeholder for each secret, and no other. */
+export function withPlaceholders<File extends object>(saved: File): File {
+  const taken = new Set<string>();
+  const tests = new Map<unknown, (path: Path) => boolean>();
+  return mapLeaves(saved, (leaf, [section, name, ...path]) => {
+    if (typeof leaf !== 'string') return leaf;
+    const definition = path.length > 0 && valueAt(saved, [section!, name!]);
+    if (definition && !tests.has(definition)) tests.set(definition, secretsOf(String(section), definition));
+    return tests.get(definition)?.(path)
+      ? `\${env:${newVariable([name!, ...path], taken)}}`
+      : leaf.replace(placeholder, '$$$&');
+  }) as File;
+}
+
+export const variablesIn = (text: string) => [
+  ...new Set([...text.matchAll(placeholder)].flatMap(([, escapes, name]) => (escapes ? [] : [name!]))),
+];

@@ -1,0 +1,81 @@
+import { withPlaceholders } from '../core/definitions/placeholders.ts';
+import type { DatasetView } from '../core/model/dataset.ts';
+import type { DefinitionsFile } from '../core/model/definitions-file.ts';
+import type { Job } from '../core/model/job.ts';
+import { allSteps } from '../core/model/step.ts';
+import { isSchedule } from '../core/model/trigger.ts';
+import { everyItem, type Page, type PageRequest } from '../core/page.ts';
+import { referencesOf } from '../core/runs/references.ts';
+import { masked } from './secrets/connection-secrets.ts';
+import type { TenantClient } from './tenant-client.ts';
+
+export async function byName<Item extends { name: string }, Picked>(
+  list: (request: PageRequest) => Promise<Page<Item>>,
+  pick: (item: Item) => Picked | Promise<Picked>,
+): Promise<Record<string, Picked>> {
+  const entries: [string, Picked][] = [];
+  for await (const item of everyItem(list)) entries.push([item.name, await pick(item)]);
+  return Object.fromEntries(entries);
+}
+
+export const asSaved = <Definition>({ definition }: { definition: Definition }) => definition;
+
+/** A step that repeats a manual import would find none to repeat in another tenant. */
+function withSourcesWritten(job: Job, datasets: Record<string, DatasetView>): Job {
+  for (const [step] of allSteps(job.steps)) {
+    if (step.type !== 'import' || step.from || step.stream) continue;
+    const manual = datasets[step.sourceOf ?? step.dataset]?.manual;
+    if (manual)
+      Object.assign(step, { from: manual.from, sourceOf: undefined, parse: { ...manual.parse, ...step.parse } });
+  }
+  return job;
+}
+
+/** Another tenant would refuse a schedule that will never fire again, so it is left out, and later triggers move up. */
+async function jobOf(tenant: TenantClient, name: string) {
+  const [job, status] = await Promise.all([tenant.jobs.get(name), tenant.jobs.status(name)]);
+  const live: typeof status.triggers = [];
+  for (const each of status.triggers) {
+    const trigger = job.triggers![each.position]!;
+    const isSpent = isSchedule(trigger) && !each.nextAt && !(await tenant.jobs.previewSchedule(trigger)).next[0];
+    if (!isSpent) live.push(each);
+  }
+  if (job.triggers) job.triggers = live.map(({ position }) => job.triggers![position]!);
+  const deactivated = [
+    ...(status.deactivation ? [{ job: name, ...status.deactivation }] : []),
+    ...live.flatMap(({ deactivation }, trigger) => (deactivation ? [{ job: name, trigger, ...deactivation }] : [])),
+  ];
+  return { job, deactivated };
+}
+
+/** All that decides how a tenant's jobs behave, as a definitions file that another tenant takes. */
+export async function savedDefinitions(tenant: TenantClient): Promise<DefinitionsFile> {
+  const datasets = await byName(tenant.datasets.list, (dataset) => dataset);
+  const environments = await byName(tenant.environments.list, asSaved);
+  const jobs = Object.entries(await byName(tenant.jobs.list, ({ name }) => jobOf(tenant, name)));
+  const accountsInUse = new Set([
+    ...Object.values(environments).map(({ preferences }) => preferences.serviceAccount),
+    ...jobs.flatMap(([, { job }]) =>
+      [...referencesOf(job)].flatMap(({ noun, name }) => (noun === 'service account' ? [name] : [])),
+    ),
+  ]);
+  const accounts = Object.entries(await byName(tenant.serviceAccounts.list, asSaved));
+  const file: DefinitionsFile = {
+    timeZone: (await tenant.tenant.describe()).timeZone,
+    datasets: Object.fromEntries(
+      Object.values(datasets).flatMap(({ name, description, retention }) =>
+        description || retention ? [[name, { description, retention }]] : [],
+      ),
+    ),
+    connections: await byName(tenant.connections.list, ({ definition }) => masked(definition)),
+    serviceAccounts: Object.fromEntries(accounts.filter(([name]) => accountsInUse.has(name))),
+    calendars: await byName(tenant.calendars.list, asSaved),
+    environments,
+    events: await byName(tenant.events.list, asSaved),
+    projects: await byName(tenant.projects.list, async ({ name }) => (await tenant.projects.get(name)).definition),
+    jobs: Object.fromEntries(jobs.map(([name, { job }]) => [name, withSourcesWritten(job, datasets)])),
+    deactivated: jobs.flatMap(([, { deactivated }]) => deactivated),
+    usageNotifications: await tenant.usageNotifications.get(),
+  };
+  return withPlaceholders(Object.fromEntries(Object.entries(file).filter(([, part]) => Object.keys(part).length > 0)));
+}
