@@ -85,7 +85,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     host,
     port,
     inspectorPort,
-    cf: false,
+    cf: {},
     log: new Log(LogLevel.WARN),
     defaultPersistRoot: join(folder, 'state'),
     workers: [portal, worker],

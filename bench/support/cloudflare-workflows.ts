@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Miniflare } from 'miniflare';
 
-// One request starts an instance and waits for its end.
+// One request starts an instance and waits for its end. Like ours, its answer is not compressed.
 const script = `
   import { WorkflowEntrypoint } from 'cloudflare:workers';
   export class Chain extends WorkflowEntrypoint {
@@ -18,7 +18,7 @@ const script = `
       const instance = await env.CHAIN.create({ params: await request.json() });
       for (;;) {
         const { status, output } = await instance.status();
-        if (status === 'complete' || status === 'errored') return Response.json(output);
+        if (status === 'complete' || status === 'errored') return Response.json(output, { headers: { 'content-encoding': 'identity' } });
         await scheduler.wait(5);
       }
     },
@@ -30,7 +30,7 @@ export async function startWorkflows() {
   const workflows = { CHAIN: { name: 'chain', className: 'Chain' } };
   const runtime = new Miniflare({
     name: 'peer',
-    cf: false,
+    cf: {},
     modules: true,
     compatibilityDate: '2026-04-26',
     script,

@@ -36,4 +36,6 @@ export const safeguards = createMiddleware<ApiEnv>(async (c, next) => {
   if (c.res.webSocket) return;
   for (const [name, value] of headers) c.res.headers.set(name, value);
   if (c.req.url.startsWith('https:')) c.res.headers.set('strict-transport-security', 'max-age=31536000');
+  // Plain HTTP is loopback, where compressing takes longer than sending. This keeps the local runtime from doing it.
+  else if (!c.res.headers.has('content-encoding')) c.res.headers.set('content-encoding', 'identity');
 });

@@ -10,8 +10,8 @@ import { unsupportedFile } from '../containers/faults.ts';
 import { hasSignature, readExactly } from '../containers/sources.ts';
 import { type NativeRows, nativeReader } from '../native-reader.ts';
 import { cellToJsonText, clockText, millisecondsOf, textOrHex } from '../native-values.ts';
+import { type FlatBuffers, flatColumn } from './flat-column.ts';
 import { describeMessage, fileSignature, headLength, messageTypes } from './messages.ts';
-
 import { verifyBuffers, verifyHead } from './verify.ts';
 
 const greatestMessageBytes = 32 << 20;
@@ -150,7 +150,11 @@ async function openArrow(source: ByteSource): Promise<NativeRows> {
       for (let start = from; start < rowCount; start += step) {
         const length = Math.min(step, rowCount - start);
         const cellsOf = (index: number) => Array.from({ length }, (_, row) => columns[index]!.at(start + row) ?? null);
-        yield { rowCount: length, columns: conversions.map(({ convert }, index) => convert(cellsOf(index))) };
+        const columnAt = ({ type, convert }: Conversion, index: number) => {
+          const flat = flatColumn(columns[index]!.data[0] as unknown as FlatBuffers, start, start + length);
+          return flat?.type === type ? flat : convert(cellsOf(index));
+        };
+        yield { rowCount: length, columns: conversions.map(columnAt) };
       }
     }
   }

@@ -57,7 +57,10 @@ interface Buffers {
 export function verifyBuffers(batch: Buffers, mostValues: number): void {
   const { length, type, values, offsets, sizes, children, dictionary } = batch;
   const end = children?.[0]?.length ?? values?.length ?? 0;
-  const isWithin = (list: Buffers['offsets']) => Array.prototype.every.call(list ?? [], (at) => at >= 0 && at <= end);
+  const isWithin = (list: Buffers['offsets']) => {
+    for (let at = 0; list && at < list.length; at++) if (!(list[at]! >= 0 && list[at]! <= end)) return false;
+    return true;
+  };
   const isSound = length * (type.stride ?? 1) <= mostValues && isWithin(offsets) && isWithin(sizes);
   if (!isSound) throw new Error('a column is longer than its data');
   for (const inner of [...(children ?? []), ...(dictionary?.data ?? [])]) verifyBuffers(inner, mostValues);

@@ -1,0 +1,72 @@
+import { isUtf8 } from 'node:buffer';
+import * as arrow from '@uwdata/flechette';
+import type { Column, NumericColumn, TextColumn } from '../../../core/columns/column.ts';
+import { compact } from '../../../core/columns/compact.ts';
+import { Dictionary } from '../../../core/columns/dictionary.ts';
+import { hasLongValue } from '../../../core/columns/exact.ts';
+import { doublesOfLongs, timestampColumn } from '../native-values.ts';
+
+const { Type, DateUnit, Precision } = arrow;
+
+export interface FlatBuffers {
+  type: arrow.DataType;
+  nullCount: number;
+  validity: Uint8Array;
+  values: Uint8Array | Int32Array | Float64Array | BigInt64Array;
+  offsets: Int32Array;
+}
+
+function texts({ values, offsets }: FlatBuffers, start: number, end: number): TextColumn | undefined {
+  const bytes = values as Uint8Array;
+  const own = offsets.subarray(start, end + 1);
+  const codes = new Int32Array(end - start);
+  if (own.length !== codes.length + 1 || !isUtf8(bytes.subarray(own[0], own.at(-1)))) return undefined;
+  for (let row = 0; row < codes.length; row++) {
+    if (own[row]! > own[row + 1]! || (bytes[own[row]!]! & 0xc0) === 0x80) return undefined;
+    codes[row] = row;
+  }
+  return { type: 'text', codes, dictionary: new Dictionary({ bytes, offsets: own }) };
+}
+
+function doublesOf128Bits({ buffer, byteOffset, byteLength }: FlatBuffers['values'], start: number, end: number) {
+  const words = new Int32Array(buffer, byteOffset, byteLength / 4).subarray(4 * start, 4 * end);
+  return new Float64Array(words.length / 4).map((_, row) => {
+    const sign = words[4 * row + 1]! >> 31;
+    const fits = words[4 * row + 2] === sign && words[4 * row + 3] === sign;
+    return fits ? words[4 * row + 1]! * 2 ** 32 + (words[4 * row]! >>> 0) : Infinity;
+  });
+}
+
+function numbers({ type, values }: FlatBuffers, start: number, end: number): NumericColumn | undefined {
+  const longs = () => values.subarray(start, end) as BigInt64Array;
+  const doubles = () => new Float64Array(values.subarray(start, end) as Float64Array);
+  const ifShort = (column: NumericColumn) => (hasLongValue(column.values) ? undefined : column);
+  switch (type.typeId) {
+    case Type.Float:
+      return type.precision === Precision.HALF ? undefined : { type: 'number', scale: 0, values: doubles() };
+    case Type.Date:
+      return type.unit === DateUnit.DAY ? { type: 'date', scale: 0, values: doubles() } : undefined;
+    case Type.Timestamp:
+      return timestampColumn(longs(), 1000 ** type.unit);
+    case Type.Int:
+      if (type.bitWidth < 64) return { type: 'integer', scale: 0, values: doubles() };
+      return type.signed ? ifShort({ type: 'integer', scale: 0, values: doublesOfLongs(longs()) }) : undefined;
+    case Type.Decimal:
+      if (type.bitWidth !== 128) return undefined;
+      return ifShort({ type: 'decimal', scale: type.scale, values: doublesOf128Bits(values, start, end) });
+    default:
+      return undefined;
+  }
+}
+
+/** Rows of the common types straight from their buffers. Undefined where they must be read cell by cell. */
+export function flatColumn(buffers: FlatBuffers, start: number, end: number): Column | undefined {
+  const column = (buffers.type.typeId === Type.Utf8 ? texts : numbers)(buffers, start, end);
+  if (!column) return undefined;
+  const [cells, blank] = column.type === 'text' ? [column.codes, -1] : [column.values, Number.NaN];
+  if (cells.length !== end - start) return undefined;
+  const { nullCount, validity } = buffers;
+  for (let row = start; nullCount > 0 && row < end; row++)
+    if (!(validity[row >> 3]! & (1 << (row & 7)))) cells[row - start] = blank;
+  return compact(column);
+}
