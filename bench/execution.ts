@@ -90,6 +90,28 @@ async function besideLongImport(tenant, web) {
   });
 }
 
+/** One request after another, so that a stall counts once, as it does for one caller. */
+async function apiBesideImport(server) {
+  const tenant = await server.tenant();
+  await tenant.put('/files/inbox/large.csv', ordersCsv(3_000_000));
+  const load = { type: 'import', dataset: 'large', from: { connection: 'inbox', path: 'large.csv' } };
+  await tenant.put('/jobs/large', { steps: { load } });
+  async function p99During(work) {
+    let isOver = false;
+    const working = work.finally(() => {
+      isOver = true;
+    });
+    const times = [];
+    for (; !isOver; await pause(5)) times.push(await millisecondsOf(() => tenant.get('/jobs')));
+    await working;
+    return quantile(times, 0.99);
+  }
+  const theirs = await p99During(pause(2000));
+  const ours = await p99During(succeeds(tenant, 'large'));
+  const work = 'API p99 during an import of 3 million rows';
+  return { work, ours, peer: 'itself, idle', theirs, unit: 'ms', target: 'within 50 ms', met: ours <= theirs + 50 };
+}
+
 export default async function () {
   const web = await webServer();
   const server = await startServer({ allowHosts: [`127.0.0.1:${web.port}`] });
@@ -100,7 +122,12 @@ export default async function () {
       const call = { type: 'call', connection: 'web', url: 'start' };
       await tenant.put(`/jobs/${executionMode}`, { preferences: { executionMode }, steps: { call } });
     }
-    return [await segments(tenant, web), await alwaysUp(tenant, web), ...(await besideLongImport(tenant, web))];
+    return [
+      await segments(tenant, web),
+      await alwaysUp(tenant, web),
+      ...(await besideLongImport(tenant, web)),
+      await apiBesideImport(server),
+    ];
   } finally {
     web.close();
     await server.stop();

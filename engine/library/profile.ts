@@ -1,141 +1,64 @@
-import { isTemporalType } from '../../core/columns/cast.ts';
-import { cellToJson, type JsonCell } from '../../core/columns/cell.ts';
-import type { Column, Field, NumericColumn, TextColumn } from '../../core/columns/column.ts';
-import { powerOfTen } from '../../core/columns/exact.ts';
+import type { Column, Field, NumericColumn } from '../../core/columns/column.ts';
 import type { ColumnProfile } from '../../core/model/dataset.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { type Manifest, readParts } from './manifest.ts';
 import { scanParts } from './scan.ts';
+import { Tally } from './tally.ts';
 
-const mostDistinct = 20_000;
-const mostCountedCharacters = 1 << 20;
-const columnsAtOnce = 12;
-const bins = 20;
+const fullTalliesAtOnce = 12;
 
-type Key = string | number | bigint;
+type Tallied = { field: Field; tally: Tally };
 
-export class Tally {
-  nulls = 0;
-  #count = 0;
-  #sum = 0;
-  #min: Key | undefined;
-  #max: Key | undefined;
-  #counts: Map<Key, number> | undefined = new Map();
-  #distinct = 0;
-  #characters = 0;
-  readonly #histogram = new Array<number>(bins).fill(0);
-  readonly #field: Field;
+const tallied = (field: Field): Tallied => ({ field, tally: new Tally(field) });
+const fullnessOf = ({ tally }: Tallied) => tally.fullness ?? 0;
 
-  /** Text is a slice of its part's whole dictionary, which `kept` lets go of by copying. */
-  constructor(
-    field: Field,
-    private readonly kept: (text: string) => string = (text) => structuredClone(text),
-  ) {
-    this.#field = field;
+/** Stops the largest counts until the rest fit in memory, and gives the columns that it stopped. */
+function makeRoom(columns: Tallied[]): Tallied[] {
+  let excess = columns.reduce((sum, column) => sum + fullnessOf(column), 0) - fullTalliesAtOnce;
+  const stopped: Tallied[] = [];
+  for (const column of excess > 0 ? columns.toSorted((a, b) => fullnessOf(b) - fullnessOf(a)) : []) {
+    if (excess <= 0) break;
+    excess -= fullnessOf(column);
+    column.tally.stopCounting();
+    stopped.push(column);
   }
-
-  get hasSpread(): boolean {
-    const spread = Number(this.#max) - Number(this.#min);
-    return this.#field.type !== 'text' && this.#field.type !== 'boolean' && spread > 0 && Number.isFinite(spread);
-  }
-
-  add(column: Column): void {
-    if (column.type === 'text') this.#addText(column);
-    else this.#addNumeric(column);
-  }
-
-  /** A second pass, once the bounds are known. */
-  addToHistogram({ values }: NumericColumn): void {
-    const min = Number(this.#min);
-    const perUnit = bins / (Number(this.#max) - min);
-    for (const value of values)
-      if (!Number.isNaN(value)) this.#histogram[Math.min(bins - 1, Math.floor((value - min) * perUnit))]!++;
-  }
-
-  result(): ColumnProfile {
-    const { type, scale = 0 } = this.#field;
-    const commonest = [...(this.#counts ?? [])].sort((a, b) => b[1] - a[1]).slice(0, 10);
-    const hasMean = type !== 'text' && type !== 'boolean' && !isTemporalType(type) && this.#count > 0;
-    return {
-      ...this.#field,
-      nulls: this.nulls,
-      distinct: this.#distinct,
-      distinctIsExact: this.#counts !== undefined,
-      top: commonest.map(([key, count]) => ({ value: this.#cell(key), count })),
-      min: this.#cell(this.#min),
-      max: this.#cell(this.#max),
-      mean: hasMean ? this.#sum / this.#count / powerOfTen(scale) : undefined,
-      histogram: this.hasSpread ? this.#histogram : undefined,
-    };
-  }
-
-  #cell(key: Key | undefined): JsonCell {
-    const { type, scale = 0 } = this.#field;
-    if (key === undefined) return null;
-    if (type === 'text') return key as string;
-    const exact = typeof key === 'bigint' ? [key] : undefined;
-    return cellToJson({ type, scale, values: Float64Array.of(Number(key)), exact }, 0);
-  }
-
-  #note(key: Key, times: number): void {
-    if (!(key >= this.#min!)) this.#min = key;
-    if (!(key <= this.#max!)) this.#max = key;
-    const counts = this.#counts;
-    if (!counts) return;
-    const known = counts.get(key);
-    counts.set(known === undefined && typeof key === 'string' ? this.kept(key) : key, (known ?? 0) + times);
-    if (known === undefined && typeof key === 'string') this.#characters += key.length;
-    this.#distinct = counts.size;
-    if (counts.size > mostDistinct || this.#characters > mostCountedCharacters) this.#counts = undefined;
-  }
-
-  #addText({ codes, dictionary }: TextColumn): void {
-    const uses = new Int32Array(dictionary.size + 1);
-    for (let row = 0; row < codes.length; row++) uses[codes[row]! + 1]!++;
-    this.nulls += uses[0]!;
-    for (const [code, text] of dictionary.strings.entries()) if (uses[code + 1]! > 0) this.#note(text, uses[code + 1]!);
-  }
-
-  #addNumeric({ values, exact }: NumericColumn): void {
-    for (let row = 0; row < values.length; row++) {
-      const value = values[row]!;
-      if (Number.isNaN(value)) this.nulls++;
-      else {
-        this.#count++;
-        this.#sum += value;
-        this.#note(exact && !Number.isSafeInteger(value) ? exact[row]! : value, 1);
-      }
-    }
-  }
+  return stopped;
 }
 
-/** Reads every row, a few columns at a time, so that memory does not grow with the dataset. */
+/**
+ * Reads every row twice, however many columns there are. Those with too many values to be counted beside the others
+ * are counted again a few at a time, which mostly ends early, at the limit of distinct values.
+ */
 export async function profileColumns(
   store: BlobStore,
   manifest: Manifest,
   fields: Field[],
   breathe: () => Promise<void>,
-) {
+): Promise<ColumnProfile[]> {
   const parts = await readParts(store, manifest);
-  const profiles: ColumnProfile[] = [];
-  for (let start = 0; start < fields.length; start += columnsAtOnce) {
-    const group = fields.slice(start, start + columnsAtOnce).map((field) => ({ field, tally: new Tally(field) }));
-    const scan = async (chosen: typeof group, use: (tally: Tally, column: Column) => void) => {
-      for await (const { batch } of scanParts(
-        store,
-        parts,
-        chosen.map(({ field }) => field),
-      )) {
-        for (const [index, { tally }] of chosen.entries()) use(tally, batch.columns[index]!);
-        await breathe();
-      }
-    };
-    await scan(group, (tally, column) => tally.add(column));
-    await scan(
-      group.filter(({ tally }) => tally.hasSpread),
-      (tally, column) => tally.addToHistogram(column as NumericColumn),
-    );
-    profiles.push(...group.map(({ tally }) => tally.result()));
+  async function* scan(chosen: Tallied[], use = (tally: Tally, column: Column) => tally.add(column)) {
+    const wanted = chosen.map(({ field }) => field);
+    for await (const { batch } of scanParts(store, chosen.length > 0 ? parts : [], wanted)) {
+      for (const [index, { tally }] of chosen.entries()) use(tally, batch.columns[index]!);
+      yield;
+      await breathe();
+    }
   }
-  return profiles;
+
+  const all = fields.map(tallied);
+  const stopped: Tallied[] = [];
+  for await (const _ of scan(all)) stopped.push(...makeRoom(all));
+  const spread = all.filter(({ tally }) => tally.hasSpread);
+  for await (const _ of scan(spread, (tally, column) => tally.addToHistogram(column as NumericColumn)));
+  const profiles = new Map(all.splice(0).map(({ field, tally }) => [field, tally.result()]));
+
+  while (stopped.length > 0) {
+    const group = stopped.splice(0, fullTalliesAtOnce).map(({ field }) => tallied(field));
+    for await (const _ of scan(group)) if (group.every(({ tally }) => tally.fullness === undefined)) break;
+    for (const { field, tally } of group) {
+      const { distinct, distinctIsExact, top } = tally.result();
+      Object.assign(profiles.get(field)!, { distinct, distinctIsExact, top });
+    }
+  }
+  return [...profiles.values()];
 }

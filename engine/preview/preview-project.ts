@@ -9,7 +9,7 @@ import {
   type StepPreview,
 } from '../../core/model/preview.ts';
 import { describeReport, type StepReport } from '../../core/recipe/step-report.ts';
-import { Tally } from '../library/profile.ts';
+import { Tally } from '../library/tally.ts';
 import type { Rows } from '../plan/rows.ts';
 import { hold, nothingHeld, tightened } from '../spill/held.ts';
 import type { WorkspaceOptions } from '../spill/workspace.ts';

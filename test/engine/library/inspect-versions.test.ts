@@ -90,6 +90,15 @@ describe('a profile', () => {
     expect(blank).toMatchObject({ nulls: 4, distinct: 0, min: null, top: [] });
   });
 
+  it('counts exactly in more columns than it can hold the values of at once', async () => {
+    const sizes = Array.from({ length: 30 }, (_, column) => (column === 7 ? 21_000 : 15_000 + column));
+    const rows = Array.from({ length: 21_000 }, (_, row) => sizes.map((size) => row % size));
+    const columns = await profile(sizes.map((_, column) => `c${column}:integer`).join(' '), rows, 1 << 20);
+    expect(columns.map(({ distinct, distinctIsExact }) => distinctIsExact && distinct)).toEqual(sizes.with(7, false));
+    expect(columns.map(({ max }) => max + 1)).toEqual(sizes);
+    expect(columns[29].top[0]).toEqual({ value: 0, count: 2 });
+  });
+
   it('says so when it has stopped counting values', async () => {
     const [id] = await profile(
       'id:integer',
