@@ -106,6 +106,7 @@ async function readOn(
         breathe,
         openSibling: file.openSibling,
       })) {
+        await breathe();
         await store(writer, progress, chunk, rowLimit - progress.rowsRead);
         const { lessons, cursor, guesses, messages } = chunk;
         Object.assign(progress, { lessons, cursor, guesses, messages });
