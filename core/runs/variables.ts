@@ -1,3 +1,4 @@
+import { didYouMean } from '../expression/suggest.ts';
 import { valueFromJson } from '../expression/value.ts';
 import { Fault, invalidDefinition } from '../fault.ts';
 import type { Json } from '../json.ts';
@@ -24,4 +25,17 @@ export function startingVariables(job: Job, given: Variables = {}): Variables {
       }
     }),
   );
+}
+
+/** What a launch gives. Scripts may read variables that the job lacks, but a slip must not leave a default in force. */
+export function launchVariables(job: Job, json: Record<string, Json> = {}): Variables {
+  const declared = Object.keys({ ...job.variableTypes, ...job.variables });
+  const leftOut = declared.filter((name) => !Object.hasOwn(json, name));
+  for (const name of Object.keys(json).filter((each) => !declared.includes(each))) {
+    const hint = didYouMean(name, leftOut);
+    if (hint) throw invalidDefinition([{ path: ['variables', name], message: `The job has no such variable.${hint}` }]);
+  }
+  const given = variablesFromJson(json);
+  startingVariables(job, given);
+  return given;
 }

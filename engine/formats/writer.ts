@@ -8,8 +8,10 @@ export interface Writer {
   write(batch: Batch): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
   /** Called once, also when there were no batches. */
   finish(): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
-  /** Between batches: small JSON from which a new writer continues these bytes. Absent where the format cannot. */
-  checkpoint?(): Json;
+  /** The rows that it holds back, if it ever does. Take them before a checkpoint. */
+  flush?(): Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+  /** Between batches: JSON from which a new writer continues these bytes. */
+  checkpoint(): Json;
   /** What the user should know about the whole file, such as how many cells were guarded. */
   messages(): string[];
 }

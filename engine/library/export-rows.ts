@@ -31,7 +31,8 @@ function gzipped(inner: Writer, resumed?: GzipState): Writer {
       yield deflateRawSync(new Uint8Array());
       yield new Uint8Array(Uint32Array.of(crc, size).buffer);
     },
-    checkpoint: inner.checkpoint && (() => ({ inner: inner.checkpoint!(), crc, size })),
+    flush: () => deflated(inner.flush?.() ?? []),
+    checkpoint: () => ({ inner: inner.checkpoint(), crc, size }),
     messages: () => inner.messages(),
   };
 }

@@ -62,6 +62,16 @@ test('a launch takes variables and a range, and its snapshot and log outlive edi
   expect(await tenant.get(`/runs/${run.id}/log`)).toContain('[note] Set text to north');
 });
 
+test("a launch that misspells one of the job's variables is refused", async () => {
+  const tenant = await tenantWith({ ...quick, variables: { region: 'north' } });
+  const { status, body } = await tenant.send('POST', '/jobs/job/runs', { variables: { Regoin: 'south' } });
+  expect([status, body.detail]).toEqual([
+    422,
+    'variables.Regoin: The job has no such variable. Did you mean "region"?',
+  ]);
+  expect((await tenant.run('job', { variables: { note: 'more' } })).variables).toMatchObject({ note: 'more' });
+});
+
 test('a second launch gets 409; a cancel ends the run, and a retry takes it up', async () => {
   const tenant = await tenantWith({
     steps: {

@@ -51,7 +51,9 @@ export async function writeTable(path, schema, groups, options = {}, resumes = f
   for (const rows of groups) {
     for await (const piece of writer.write(Array.isArray(rows) ? batchFromRows(schema, rows) : rows))
       pieces.push(piece);
-    if (resumes) writer = openWriter(schema, options, path, JSON.parse(JSON.stringify(writer.checkpoint())));
+    if (!resumes) continue;
+    for await (const piece of writer.flush?.() ?? []) pieces.push(piece);
+    writer = openWriter(schema, options, path, JSON.parse(JSON.stringify(writer.checkpoint())));
   }
   for await (const piece of writer.finish()) pieces.push(piece);
   return { bytes: Buffer.concat(pieces), messages: writer.messages() };

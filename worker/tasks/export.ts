@@ -9,13 +9,15 @@ import { sha256 } from '../../engine/library/digest.ts';
 import { contentTypeOf, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { scanRows } from '../../engine/library/scan.ts';
+import { readJson, writeScratch } from '../../engine/library/storage.ts';
 import type { DatabaseConnector, FileConnector } from '../connectors/connector.ts';
 import { holding } from '../connectors/open-connector.ts';
 import { withConnectionTo } from './connection-rights.ts';
 import { clockOf, type Performer, render, type TaskContext } from './context.ts';
-import { workBytes } from './library-context.ts';
+import { workBytes, writeContextOf } from './library-context.ts';
 
-type Checkpoint = { offset: number; format: Json; file: JsonObject };
+/** `format` is the key of a scratch blob, since a footer grows with the file. */
+type Checkpoint = { offset: number; format: string; file: JsonObject };
 
 async function* rowsOf({ source }: WorkOf<'export'>, { store, breathe }: TaskContext, offset = 0) {
   for await (const batch of scanRows(store, await readManifest(store, source), { offset })) {
@@ -48,7 +50,12 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
   );
   const path = exportName({ ...target, path: dated }, now);
   const resumed = context.checkpoint as Checkpoint | undefined;
-  const writer = writerFor(source.columns, target, path, resumed?.format);
+  const writer = writerFor(
+    source.columns,
+    target,
+    path,
+    resumed && (await readJson<Json>(context.store, resumed.format)),
+  );
   const file = await files.create(path, { contentType: contentTypeOf(target, path), resume: resumed?.file });
   let offset = resumed?.offset ?? 0;
   let bytes = 0;
@@ -57,8 +64,10 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
       for await (const piece of writer.write(batch)) await file.write(piece);
       offset += batch.rowCount;
       bytes += batchBytes(batch);
-      if (bytes >= workBytes && writer.checkpoint) {
-        const checkpoint: Checkpoint = { offset, format: writer.checkpoint(), file: await file.suspend() };
+      if (bytes >= workBytes) {
+        for await (const piece of writer.flush?.() ?? []) await file.write(piece);
+        const format = await writeScratch(writeContextOf(context), writer.checkpoint());
+        const checkpoint: Checkpoint = { offset, format, file: await file.suspend() };
         context.log('info', `${offset.toLocaleString('en')} rows exported so far.`);
         return { type: 'snooze', delayMs: 0, checkpoint };
       }

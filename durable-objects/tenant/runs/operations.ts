@@ -2,7 +2,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
 import type { Run } from '../../../core/runs/run.ts';
-import { startingVariables, variablesFromJson } from '../../../core/runs/variables.ts';
+import { launchVariables } from '../../../core/runs/variables.ts';
 import { definitionOf, getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { verifyCallback } from './callbacks.ts';
@@ -35,8 +35,7 @@ function launch(tx: Transaction, name: string, given: Launch | TestLaunch, calle
     return answer(tx, requestTest(tx, name, given, { trigger: caller.trigger, causeKey: causeKeyOf(caller) }));
   const { dateRange, variables } = given;
   const job = getJob(tx, name);
-  const givenVariables = variablesFromJson(variables);
-  startingVariables(definitionOf(job), givenVariables);
+  const givenVariables = launchVariables(definitionOf(job), variables);
   return answer(
     tx,
     requestRun(tx, job, {

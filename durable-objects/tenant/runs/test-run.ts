@@ -2,7 +2,7 @@ import { Fault, invalidDefinition } from '../../../core/fault.ts';
 import { typeOfJob } from '../../../core/model/job.ts';
 import type { TestLaunch } from '../../../core/model/launch.ts';
 import { allFlaws } from '../../../core/runs/deploy.ts';
-import { startingVariables, variablesFromJson } from '../../../core/runs/variables.ts';
+import { launchVariables } from '../../../core/runs/variables.ts';
 import { requireRightsForJob } from '../access/delegation.ts';
 import { draftRows } from '../jobs/drafts.ts';
 import { examineJob } from '../jobs/examine.ts';
@@ -39,7 +39,6 @@ export function requestTest(
   }
   const { job, definition } = testedJob(tx, name);
   requireRightsForJob(tx, definition);
-  const givenVariables = variablesFromJson(variables);
-  startingVariables(definition, givenVariables);
+  const givenVariables = launchVariables(definition, variables);
   return requestRun(tx, job, { ...caller, dateRange, givenVariables, test, forced: true, pinned: true });
 }

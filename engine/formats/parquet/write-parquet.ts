@@ -94,17 +94,21 @@ function reverse(bytes: Uint8Array, first: number, last: number): void {
   }
 }
 
+type Checkpoint = { offset: number; groups: string };
+
 /** hyparquet-writer frames and compresses the pages; they are filled here, as its own way takes an object a cell. */
 class ParquetWriter implements Writer {
   readonly #elements: SchemaElement[];
   readonly #out = new ByteWriter();
-  readonly #groups: RowGroup[] = [];
+  readonly #groups: RowGroup[];
   #pending: Batch[] = [];
   #pendingSize = { rows: 0, bytes: 0 };
 
-  constructor(schema: Schema) {
+  constructor(schema: Schema, resumed?: Checkpoint) {
     this.#elements = schema.map(elementOf);
-    this.#out.appendUint32(signature);
+    this.#groups = JSON.parse(resumed?.groups ?? '[]', (_, value) => (value?.long ? BigInt(value.long) : value));
+    if (resumed) this.#out.offset = resumed.offset;
+    else this.#out.appendUint32(signature);
   }
 
   *write(batch: Batch): Generator<Uint8Array> {
@@ -114,13 +118,12 @@ class ParquetWriter implements Writer {
       this.#pending.push(rows);
       this.#pendingSize.rows += rows.rowCount;
       this.#pendingSize.bytes += batchBytes(rows);
-      if (this.#pendingSize.rows >= groupLimit.rows || this.#pendingSize.bytes >= groupLimit.bytes)
-        yield* this.#flush();
+      if (this.#pendingSize.rows >= groupLimit.rows || this.#pendingSize.bytes >= groupLimit.bytes) yield* this.flush();
     }
   }
 
   *finish(): Generator<Uint8Array> {
-    if (this.#pending.length > 0) yield* this.#flush();
+    yield* this.flush();
     writeMetadata(this.#out, {
       version: 1,
       created_by: 'Millrace',
@@ -137,7 +140,17 @@ class ParquetWriter implements Writer {
     return [];
   }
 
-  *#flush(): Generator<Uint8Array> {
+  checkpoint(): Checkpoint {
+    const groups = JSON.stringify(this.#groups, (_, value) =>
+      typeof value === 'bigint' ? { long: `${value}` } : value,
+    );
+    return { offset: this.#out.offset, groups };
+  }
+
+  *flush(): Generator<Uint8Array> {
+    // Before the first group, the signature is still to be given.
+    if (this.#out.index > 0) yield this.#take();
+    if (this.#pending.length === 0) return;
     const { rowCount, columns } = concatBatches(this.#pending);
     this.#pending = [];
     this.#pendingSize = { rows: 0, bytes: 0 };
@@ -194,4 +207,5 @@ class ParquetWriter implements Writer {
   }
 }
 
-export const writeParquet: OpenWriter = (schema) => new ParquetWriter(schema);
+export const writeParquet: OpenWriter = (schema, _, checkpoint) =>
+  new ParquetWriter(schema, checkpoint as Checkpoint | undefined);

@@ -38,6 +38,14 @@ describe('DuckDB opens what is written, with the same values', () => {
     );
   });
 
+  test('Parquet whose every batch follows a restart', async () => {
+    const [whole, resumed] = [
+      await saved('whole.parquet', schema, groups),
+      await saved('resumed.parquet', schema, [[], ...groups], {}, true),
+    ];
+    expect(await duckdb(`from '${resumed}'`)).toEqual(await duckdb(`from '${whole}'`));
+  });
+
   test('Parquet of several row groups, of nulls alone, and of no rows', async () => {
     const fields = [schema[0], schema[1], schema[4]];
     const many = Array.from({ length: 140_000 }, (_, n) => [n % 9 ? `v${n % 70_000}` : null, n, n % 3 === 0]);
