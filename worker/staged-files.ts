@@ -1,3 +1,4 @@
+import { mostParts } from '../core/api/routes/uploads.ts';
 import { Fault } from '../core/fault.ts';
 import type { StagedFile } from '../core/model/dataset.ts';
 import type { ByteSource } from '../engine/byte-source.ts';
@@ -8,7 +9,6 @@ import { bucketRanges, rangedSource } from './connectors/ranged-source.ts';
 import { deleteUnder, tenantPrefix } from './tenant-store.ts';
 
 export const stagedPrefix = 'uploads/';
-export const mostParts = 10_000;
 export const mostPartBytes = 2 ** 32;
 
 const cutBytes = 8 << 20;

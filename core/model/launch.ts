@@ -5,7 +5,7 @@ import { processModes } from './load-rules.ts';
 
 export const defaultPreviewLimit = 100;
 
-const testOptions = z.strictObject({
+export const testOptions = z.strictObject({
   /** The rows that each import reads, and that each publish takes from its base. */
   recordLimit: z.int().min(1).optional(),
   fileLimit: z.int().min(1).optional(),

@@ -23,8 +23,19 @@ export const isFinal = (state: RunState) => state !== 'queued' && state !== 'run
 export const runKinds = ['production', 'test', 'deploy'] as const;
 export type RunKind = (typeof runKinds)[number];
 
-export type RunTrigger =
-  'api' | 'portal' | 'retry' | 'schedule' | 'event' | 'job' | 'dataset' | 'parent' | 'backfill' | 'refresh';
+export const runTriggers = [
+  'api',
+  'portal',
+  'retry',
+  'schedule',
+  'event',
+  'job',
+  'dataset',
+  'parent',
+  'backfill',
+  'refresh',
+] as const;
+export type RunTrigger = (typeof runTriggers)[number];
 
 /** A run as it is stored: in the tenant while it lives, then in history. */
 export interface Run {

@@ -4,7 +4,17 @@ import type { Work } from '../runs/task.ts';
 import type { ChainLinks } from './chain.ts';
 import type { Graph } from './graph.ts';
 
-export type StepStatus = 'pending' | 'running' | 'waiting' | 'success' | 'error' | 'skipped' | 'blocked' | 'cancelled';
+export const stepStatuses = [
+  'pending',
+  'running',
+  'waiting',
+  'success',
+  'error',
+  'skipped',
+  'blocked',
+  'cancelled',
+] as const;
+export type StepStatus = (typeof stepStatuses)[number];
 
 /** A code for programs and the same thing in plain words. */
 export interface Cause {

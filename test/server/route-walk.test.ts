@@ -138,11 +138,13 @@ test("another tenant's owner sees and changes nothing", async () => {
   };
   const before = await look();
   const stranger = await server.tenant();
-  for (const route of tenants.filter((each) => each.startsWith('GET') && each !== 'GET /audit')) {
-    const { status, body } = await ask(stranger, route);
-    if (/:(name|id|path)/.test(route)) expect([400, 404, 422], route).toContain(status);
-    else expect(JSON.stringify(body), route).not.toContain(marker);
-  }
+  const reads = tenants.filter((route) => route.startsWith('GET'));
+  const isOfOneThing = (route) => /:(name|id|path)/.test(route);
+  // These come first, since the stranger's own audit log will hold the names that they try.
+  for (const route of reads.filter((each) => !isOfOneThing(each)))
+    expect(JSON.stringify((await ask(stranger, route)).body), route).not.toContain(marker);
+  for (const route of reads.filter(isOfOneThing))
+    expect([400, 404, 422], route).toContain((await ask(stranger, route)).status);
   await statusesOf(stranger, tenants);
   const actors = (await stranger.get('/audit')).items.map(({ key }) => key);
   expect(actors).not.toContain((await owner.get('/me')).key);

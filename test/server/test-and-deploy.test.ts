@@ -102,5 +102,5 @@ test('limits belong to test runs, and versions and preferences are served', asyn
   expect((await tenant.get('/jobs/j/versions')).items.map(({ version }) => version)).toEqual([3, 2, 1]);
   expect((await tenant.get('/jobs/j/versions/2')).definition.preferences).toEqual({ retries: 1 });
   expect((await tenant.get(`/runs/${run.id}/preferences`)).steps).toHaveLength(2);
-  expect((await tenant.send('GET', '/jobs/j/versions/x')).status).toBe(422);
+  expect((await tenant.send('GET', '/jobs/j/versions/x')).body.code).toBe('invalid-version');
 });

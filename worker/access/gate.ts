@@ -1,6 +1,7 @@
 import type { Next } from 'hono';
 import { matchedRoutes } from 'hono/route';
 import type { Need } from '../../core/access/rights.ts';
+import { basePath } from '../../core/api/route.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Action, AuditKind } from '../../core/model/audit.ts';
 import { newId } from '../../durable-objects/ids.ts';
@@ -16,8 +17,6 @@ export interface Identity {
   key: string;
   expiresAt?: number;
 }
-
-export const basePath = '/api/v1';
 
 const unknownRoute: Rule = { role: 'viewer', job: 'any', audit: false, check: 'in-call' };
 

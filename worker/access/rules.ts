@@ -150,7 +150,7 @@ export const rules: Record<string, Rule> = {
   'POST /previews/clusters': ask,
   'GET /functions': read,
   'GET /projects/:name/versions': read,
-  'GET /projects/:name/versions/:version{[0-9]+}': read,
+  'GET /projects/:name/versions/:version': read,
 
   ...definitions('/environments', edit),
   ...definitions('/calendars', edit),

@@ -1,88 +1,80 @@
+import { basePath } from '../../core/api/route.ts';
 import { Fault } from '../../core/fault.ts';
-import { holidayCalendar } from '../../core/model/calendar.ts';
-import { environment } from '../../core/model/preferences.ts';
-import { basePath } from '../access/gate.ts';
 import { safeguards } from '../access/safeguards.ts';
-import { asTenant } from './authenticate.ts';
-import { backfillRoutes } from './backfills.ts';
-import { callbackRoutes } from './callbacks.ts';
-import { connectionRoutes } from './connections.ts';
+import { asBrowser, asOperator, asTenant } from './authenticate.ts';
+import { backfillHandlers } from './backfills.ts';
+import { callbackHandlers } from './callbacks.ts';
+import { connectionHandlers } from './connections.ts';
 import { router } from './context.ts';
-import { datasetRowRoutes } from './dataset-rows.ts';
-import { datasetRoutes, storageRoutes } from './datasets.ts';
-import { listedDefinitionRoutes } from './definitions.ts';
-import { deploymentRoutes } from './deployments.ts';
-import { eventRoutes } from './events.ts';
-import { filePreviewRoutes } from './file-preview.ts';
-import { fileRoutes } from './files.ts';
-import { functionRoutes } from './functions.ts';
-import { ingestRoutes } from './ingest.ts';
-import { jobRoutes } from './jobs.ts';
-import { keyRoutes, tokenRoutes } from './keys.ts';
-import { liveSocketRoutes, liveTicketRoutes } from './live.ts';
-import { mailboxRoutes, operatorMailboxRoutes } from './mailbox.ts';
-import { peopleRoutes } from './members.ts';
-import { notificationRoutes } from './notifications.ts';
+import { datasetRowHandlers } from './dataset-rows.ts';
+import { datasetHandlers } from './datasets.ts';
+import { deploymentHandlers } from './deployments.ts';
+import { eventHandlers } from './events.ts';
+import { filePreviewHandlers } from './file-preview.ts';
+import { fileHandlers } from './files.ts';
+import { functionHandlers } from './functions.ts';
+import { type Handlers, mount } from './handlers.ts';
+import { ingestHandlers } from './ingest.ts';
+import { jobHandlers } from './jobs.ts';
+import { keyHandlers } from './keys.ts';
+import { liveHandlers } from './live.ts';
+import { memberHandlers } from './members.ts';
+import { notificationHandlers } from './notifications.ts';
 import { problemResponse } from './problem.ts';
-import { projectDraftRoutes } from './project-drafts.ts';
-import { projectPreviewRoutes } from './project-previews.ts';
-import { projectRoutes } from './projects.ts';
-import { qlikWebhookRoutes } from './qlik-webhook.ts';
-import { runDiffRoutes } from './run-diff.ts';
-import { runRoutes } from './runs.ts';
-import { signInRoutes } from './sign-in.ts';
-import { tenantExportRoutes } from './tenant-export.ts';
-import { tenantRoutes } from './tenants.ts';
-import { uploadRoutes } from './uploads.ts';
-import { workspaceRoutes } from './workspace.ts';
+import { projectDraftHandlers } from './project-drafts.ts';
+import { projectPreviewHandlers } from './project-previews.ts';
+import { projectHandlers } from './projects.ts';
+import { qlikWebhookHandlers } from './qlik-webhook.ts';
+import { runDiffHandlers } from './run-diff.ts';
+import { runHandlers } from './runs.ts';
+import { signInHandlers } from './sign-in.ts';
+import { tenantExportHandlers } from './tenant-export.ts';
+import { tenantHandlers } from './tenants.ts';
+import { uploadHandlers } from './uploads.ts';
+import { workspaceHandlers } from './workspace.ts';
+
+/** One for each route in core/api/routes.ts. */
+const handlers: Required<Handlers> = {
+  'GET /health': () => ({ status: 'ok' }),
+  ...backfillHandlers,
+  ...callbackHandlers,
+  ...connectionHandlers,
+  ...datasetRowHandlers,
+  ...datasetHandlers,
+  ...deploymentHandlers,
+  ...eventHandlers,
+  ...filePreviewHandlers,
+  ...fileHandlers,
+  ...functionHandlers,
+  ...ingestHandlers,
+  ...jobHandlers,
+  ...keyHandlers,
+  ...liveHandlers,
+  ...memberHandlers,
+  ...notificationHandlers,
+  ...projectDraftHandlers,
+  ...projectPreviewHandlers,
+  ...projectHandlers,
+  ...qlikWebhookHandlers,
+  ...runDiffHandlers,
+  ...runHandlers,
+  ...signInHandlers,
+  ...tenantExportHandlers,
+  ...tenantHandlers,
+  ...uploadHandlers,
+  ...workspaceHandlers,
+};
 
 export const api = router().basePath(basePath);
 
 api.use(safeguards);
-api.get('/health', (c) => c.json({ status: 'ok' }));
-api.route('/tenants', tenantRoutes);
-api.route('/operator/mailbox', operatorMailboxRoutes);
-api.route('/auth', signInRoutes);
-api.route('/tokens', tokenRoutes);
-api.route('/callbacks', callbackRoutes);
-api.route('/webhooks/qlik', qlikWebhookRoutes);
-api.route('/live', liveSocketRoutes);
+mount(api, handlers, 'anybody');
+mount(api, handlers, 'browser', asBrowser);
+mount(api, handlers, 'operator', asOperator);
 
-// Every route below needs a tenant's key or session, and a line in access/rules.ts.
+// Every other route needs a tenant's key or session, and a line in access/rules.ts.
 api.use(asTenant);
-api.route('/', peopleRoutes);
-api.route('/tenant', tenantExportRoutes);
-api.route('/keys', keyRoutes);
-api.route('/', workspaceRoutes);
-api.route('/', runRoutes);
-api.route('/', uploadRoutes);
-api.route('/datasets', datasetRoutes);
-api.route('/datasets', datasetRowRoutes);
-api.route('/previews', filePreviewRoutes);
-api.route('/', backfillRoutes);
-api.route('/', runDiffRoutes);
-api.route('/', deploymentRoutes);
-api.route('/storage', storageRoutes);
-api.route('/live', liveTicketRoutes);
-api.route('/jobs', jobRoutes);
-api.route('/projects', projectRoutes);
-api.route('/', projectDraftRoutes);
-api.route('/previews', projectPreviewRoutes);
-api.route('/functions', functionRoutes);
-api.route('/events', eventRoutes);
-api.route('/connections', connectionRoutes);
-api.route('/files', fileRoutes);
-api.route('/', notificationRoutes);
-api.route('/mailbox', mailboxRoutes);
-api.route('/ingest', ingestRoutes);
-api.route(
-  '/environments',
-  listedDefinitionRoutes(environment, ({ environments }) => environments),
-);
-api.route(
-  '/calendars',
-  listedDefinitionRoutes(holidayCalendar, ({ calendars }) => calendars),
-);
+mount(api, handlers, undefined);
 
 api.notFound((c) =>
   problemResponse(new Fault('no-such-route', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 })),

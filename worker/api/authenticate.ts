@@ -4,7 +4,7 @@ import { Fault } from '../../core/fault.ts';
 import { type Identity, passGate } from '../access/gate.ts';
 import { identityOfToken } from '../access/tokens.ts';
 import { identityOfKey, isOperatorKey, keyPrefix } from '../directory/keys.ts';
-import { passAsPerson } from '../sign-in/sessions.ts';
+import { passAsPerson, requireOwnPage } from '../sign-in/sessions.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
 
 const unknownKey = () => new Fault('unauthorized', 'Send a valid key as "Authorization: Bearer KEY".', { status: 401 });
@@ -22,6 +22,11 @@ export const asOperator = createMiddleware<ApiEnv>(async (c, next) => {
   const bearer = bearerOf(c);
   if (isOperatorKey(c.env, bearer)) return next();
   throw (await identityOfBearer(c, bearer)) ? forbidden('Only the operator may do this.') : unknownKey();
+});
+
+export const asBrowser = createMiddleware<ApiEnv>((c, next) => {
+  if (c.req.method === 'POST') requireOwnPage(c, 'millrace-client');
+  return next();
 });
 
 export const asTenant = createMiddleware<ApiEnv>(async (c, next) => {

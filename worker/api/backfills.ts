@@ -1,16 +1,16 @@
 import { dayNumber, dayText } from '../../core/calendar/day.ts';
 import { Fault } from '../../core/fault.ts';
-import { backfillRequest, mostBackfillRuns, rangesOf } from '../../core/runs/backfill.ts';
+import { mostBackfillRuns, rangesOf } from '../../core/runs/backfill.ts';
 import type { Span } from '../../engine/library/days.ts';
 import { daysHeld } from '../../engine/library/days-held.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
-import { bodyOf } from './body.ts';
-import { type ApiContext, router, storeOf } from './context.ts';
+import { type ApiContext, storeOf } from './context.ts';
+import type { Handlers, Input } from './handlers.ts';
 
 /** A day is missing when any dataset that the job fills has no rows on it. */
-async function planBackfill(c: ApiContext, job: string) {
-  const { from, to, daysPerRun = 1, only = 'missing' } = await bodyOf(c, backfillRequest);
-  const { targets, countsPerRun, remaining } = await c.var.tenant.backfills.outlook(job);
+async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{name}/backfills'>) {
+  const { from, to, daysPerRun = 1, only = 'missing' } = body;
+  const { targets, countsPerRun, remaining } = await c.var.tenant.backfills.outlook(params.name);
   const store = storeOf(c);
   const span: Span = [dayNumber(from), dayNumber(to)];
   const held: Set<number>[] = [];
@@ -30,14 +30,12 @@ async function planBackfill(c: ApiContext, job: string) {
   return { missing: missing.map(dayText), ranges, runs: ranges.length, cost, remaining, fits };
 }
 
-export const backfillRoutes = router()
-  .post('/jobs/:name/backfills/preview', async (c) => Response.json(await planBackfill(c, c.req.param('name'))))
-  .post('/jobs/:name/backfills', async (c) => {
-    const job = c.req.param('name');
-    const { ranges } = await planBackfill(c, job);
-    return Response.json(await c.var.tenant.backfills.start(job, ranges), { status: 202 });
-  })
-  .get('/jobs/:name/backfills', async (c) => Response.json(await c.var.tenant.backfills.list(c.req.param('name'))))
-  .get('/backfills/:id', async (c) => Response.json(await c.var.tenant.backfills.get(c.req.param('id'))))
-  .post('/backfills/:id/cancel', async (c) => Response.json(await c.var.tenant.backfills.cancel(c.req.param('id'))))
-  .post('/backfills/:id/resume', async (c) => Response.json(await c.var.tenant.backfills.resume(c.req.param('id'))));
+export const backfillHandlers = {
+  'POST /jobs/{name}/backfills/preview': planBackfill,
+  'POST /jobs/{name}/backfills': async (c, input) =>
+    c.var.tenant.backfills.start(input.params.name, (await planBackfill(c, input)).ranges),
+  'GET /jobs/{name}/backfills': (c, { params }) => c.var.tenant.backfills.list(params.name),
+  'GET /backfills/{id}': (c, { params }) => c.var.tenant.backfills.get(params.id),
+  'POST /backfills/{id}/cancel': (c, { params }) => c.var.tenant.backfills.cancel(params.id),
+  'POST /backfills/{id}/resume': (c, { params }) => c.var.tenant.backfills.resume(params.id),
+} satisfies Handlers;

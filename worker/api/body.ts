@@ -42,10 +42,7 @@ export async function bodyOf<Schema extends z.ZodType>(
   return parse(schema, body);
 }
 
-/** A definition in the form that `PUT` takes: JSON, or YAML with `?format=yaml`. */
-export function definitionResponse(c: ApiContext, definition: object) {
-  if (c.req.query('format') !== 'yaml') return c.json(definition);
-  return c.body(YAML.stringify(definition, { aliasDuplicateObjects: false }), 200, {
+export const yamlResponse = (c: ApiContext, definition: unknown) =>
+  c.body(YAML.stringify(definition, { aliasDuplicateObjects: false }), 200, {
     'content-type': 'application/yaml; charset=utf-8',
   });
-}

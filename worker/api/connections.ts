@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { Fault } from '../../core/fault.ts';
 import {
   type Connection,
@@ -9,16 +8,16 @@ import {
   isChannel,
   type StoredConnection,
 } from '../../core/model/connection.ts';
-import { pageQuery } from '../../core/model/filters.ts';
 import { parse } from '../../core/model/parse.ts';
+import { instantText } from '../../core/workflow/view.ts';
 import { withConnector } from '../connectors/open-connector.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
 import { sendTestMessage } from '../notifications/test-message.ts';
 import { throwUnlessOk } from '../remote/answer.ts';
 import { qlik, qlikClient } from '../remote/qlik-client.ts';
 import { masked, seal, unseal } from '../secrets/connection-secrets.ts';
-import { bodyOf, definitionResponse } from './body.ts';
-import { type ApiContext, newName, queryOf, router } from './context.ts';
+import type { ApiContext } from './context.ts';
+import { created, type Handlers } from './handlers.ts';
 
 const contextOf = (c: ApiContext) => connectorContext(c.env, c.var.tenant.id);
 
@@ -40,44 +39,31 @@ async function testQlik(c: ApiContext, name: string, stored: StoredConnection) {
   return `Signed in to ${qlik}.`;
 }
 
-export const connectionRoutes = router()
-  .get('/', async (c) => {
-    const { items, nextCursor } = await c.var.tenant.connections.list(queryOf(c, pageQuery));
+export const connectionHandlers = {
+  async 'GET /connections'(c, { query }) {
+    const { items, nextCursor } = await c.var.tenant.connections.list(query);
     const shown = items.map((item) => {
       return { ...item, definition: masked(item.definition), rights: connectionRights(item.definition) };
     });
-    return c.json({ items: shown, nextCursor });
-  })
-  .get('/:name', async (c) =>
-    definitionResponse(c, masked(await c.var.tenant.connections.get(refuseBuiltIn(c.req.param('name'))))),
-  )
-  .put('/:name', async (c) => {
-    const name = newName(c);
-    const stored = await sealed(c, name, await bodyOf(c, connection));
-    const { created } = await c.var.tenant.connections.put(name, stored);
-    return c.json(masked(stored), created ? 201 : 200);
-  })
-  .delete('/:name', async (c) => {
-    await c.var.tenant.connections.remove(refuseBuiltIn(c.req.param('name')));
-    return c.body(null, 204);
-  })
-  .post('/:name/test', async (c) => {
-    const name = newName(c);
-    const draft = await bodyOf(c, z.looseObject({}));
+    return { items: shown, nextCursor };
+  },
+  'GET /connections/{name}': async (c, { params }) =>
+    masked(await c.var.tenant.connections.get(refuseBuiltIn(params.name))),
+  async 'PUT /connections/{name}'(c, { params: { name }, body }) {
+    const stored = await sealed(c, name, body);
+    created(c, (await c.var.tenant.connections.put(name, stored)).created);
+    return masked(stored);
+  },
+  'DELETE /connections/{name}': (c, { params }) => c.var.tenant.connections.remove(refuseBuiltIn(params.name)),
+  async 'POST /connections/{name}/test'(c, { params: { name }, body: draft }) {
     const stored =
       Object.keys(draft).length > 0 ? await sealed(c, name, parse(connection, draft)) : await saved(c, name);
-    if (stored?.type === 'qlik') return c.json({ message: await testQlik(c, name, stored) });
-    if (stored && isChannel(stored))
-      return c.json({ message: await sendTestMessage(c.env, c.var.tenant, name, stored) });
-    return c.json({ message: await withConnector(name, stored, contextOf(c), (connector) => connector.test()) });
-  })
-  .get('/:name/browse', async (c) => {
-    const name = c.req.param('name');
-    const { path } = queryOf(c, z.object({ path: z.string().max(900).default('') }));
+    if (stored?.type === 'qlik') return { message: await testQlik(c, name, stored) };
+    if (stored && isChannel(stored)) return { message: await sendTestMessage(c.env, c.var.tenant, name, stored) };
+    return { message: await withConnector(name, stored, contextOf(c), (connector) => connector.test()) };
+  },
+  async 'GET /connections/{name}/browse'(c, { params: { name }, query: { path } }) {
     const found = await withConnector(name, await saved(c, name), contextOf(c), (connector) => connector.browse(path));
-    const items = found.map((item) => ({
-      ...item,
-      modifiedAt: item.modifiedAt && new Date(item.modifiedAt).toISOString(),
-    }));
-    return c.json({ items, nextCursor: null });
-  });
+    return { items: found.map((item) => ({ ...item, modifiedAt: instantText(item.modifiedAt) })), nextCursor: null };
+  },
+} satisfies Handlers;

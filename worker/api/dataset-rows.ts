@@ -1,20 +1,16 @@
-import { z } from 'zod';
 import { batchToRows } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { compactBatch } from '../../core/columns/compact.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
-import { formatOptionsFromQuery } from '../../core/model/format-options.ts';
+import type { FormatOptions } from '../../core/model/format-options.ts';
 import { writeFormatOf } from '../../engine/formats/write-file.ts';
 import { contentTypeOf, fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest, rejectsSchema } from '../../engine/library/manifest.ts';
 import { batchesOf, scanRows } from '../../engine/library/scan.ts';
-import { type ApiContext, queryOf, router, storeOf } from './context.ts';
-import { askedVersion, streamedResponse } from './library-access.ts';
+import { storeOf } from './context.ts';
+import type { Handlers } from './handlers.ts';
+import { streamedResponse } from './library-access.ts';
 
-const windowQuery = z.object({
-  offset: z.coerce.number().int().min(0).default(0),
-  limit: z.coerce.number().int().min(0).max(10_000).default(100),
-});
 const cellsPerPiece = 50_000;
 
 async function* rowsJson(head: object, batches: AsyncIterable<Batch>): AsyncGenerator<Uint8Array> {
@@ -34,9 +30,7 @@ async function* rowsJson(head: object, batches: AsyncIterable<Batch>): AsyncGene
 export const rowsResponse = (head: object, batches: AsyncIterable<Batch>) =>
   streamedResponse(rowsJson(head, batches), { 'content-type': 'application/json' });
 
-function download(c: ApiContext, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {
-  const { version: _, ...query } = c.req.query();
-  const options = formatOptionsFromQuery(query);
+function download(options: FormatOptions, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {
   const name = `${stem}.${writeFormatOf(options, '')}`;
   return streamedResponse(fileBytes(writerFor(schema, options, name), batches), {
     'content-type': contentTypeOf(options, name),
@@ -44,23 +38,21 @@ function download(c: ApiContext, stem: string, schema: Schema, batches: AsyncIte
   });
 }
 
-export const datasetRowRoutes = router()
-  .get('/:name/rows', async (c) => {
-    const window = queryOf(c, windowQuery);
-    const found = await askedVersion(c);
+export const datasetRowHandlers = {
+  async 'GET /datasets/{name}/rows'(c, { params, query: { offset, limit, ...asked } }) {
+    const found = await c.var.tenant.datasets.version(params.name, asked.version);
     const { version, columns, rowCount } = found;
-    return rowsResponse(
-      { version, columns, rowCount },
-      scanRows(storeOf(c), await readManifest(storeOf(c), found), window),
-    );
-  })
-  .get('/:name/download', async (c) => {
-    const found = await askedVersion(c);
-    return download(c, found.dataset, found.columns, scanRows(storeOf(c), await readManifest(storeOf(c), found)));
-  })
-  .get('/:name/rejects', async (c) => {
-    const found = await askedVersion(c);
+    const rows = scanRows(storeOf(c), await readManifest(storeOf(c), found), { offset, limit });
+    return rowsResponse({ version, columns, rowCount }, rows);
+  },
+  async 'GET /datasets/{name}/download'(c, { params, query, options }) {
+    const found = await c.var.tenant.datasets.version(params.name, query.version);
+    return download(options, found.dataset, found.columns, scanRows(storeOf(c), await readManifest(storeOf(c), found)));
+  },
+  async 'GET /datasets/{name}/rejects'(c, { params, query, options }) {
+    const found = await c.var.tenant.datasets.version(params.name, query.version);
     const { rejects } = await readManifest(storeOf(c), found);
     const stem = `${found.dataset}-rejects-${found.version}`;
-    return download(c, stem, rejectsSchema, batchesOf(storeOf(c), rejects, rejectsSchema));
-  });
+    return download(options, stem, rejectsSchema, batchesOf(storeOf(c), rejects, rejectsSchema));
+  },
+} satisfies Handlers;

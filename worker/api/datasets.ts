@@ -1,6 +1,6 @@
-import { z } from 'zod';
-import { datasetChanges, manualImport, viewVersion } from '../../core/model/dataset.ts';
-import { pageQuery } from '../../core/model/filters.ts';
+import type { Answer } from '../../core/api/answers.ts';
+import type { Comparing } from '../../core/api/routes/datasets.ts';
+import { viewVersion } from '../../core/model/dataset.ts';
 import type { Version } from '../../core/model/version.ts';
 import type { Work } from '../../core/runs/task.ts';
 import { compareVersions } from '../../engine/library/compare.ts';
@@ -10,31 +10,24 @@ import { jsonBytes } from '../../engine/library/storage.ts';
 import { profileKey } from '../cached-views.ts';
 import { streamBuffer } from '../streams/stream-buffer.ts';
 import { runChore } from '../tasks/chore.ts';
-import { bodyOf } from './body.ts';
-import { type ApiContext, newName, queryOf, router, storeOf } from './context.ts';
-import { askedVersion, breathe, columnList, versionNumber, withScratch } from './library-access.ts';
-
-const compareQuery = z.object({
-  from: versionNumber,
-  to: versionNumber,
-  identifiers: columnList,
-  examples: z.coerce.number().int().min(0).max(1000).optional(),
-});
+import { type ApiContext, storeOf } from './context.ts';
+import { created, type Handlers } from './handlers.ts';
+import { breathe, withScratch } from './library-access.ts';
 
 /** Answers 201 with the version that the work made, or 200 with the latest if there was nothing new to load. */
-export async function versionResponse(c: ApiContext, dataset: string, work: Work): Promise<Response> {
+export async function loadVersion(c: ApiContext, dataset: string, work: Work): Promise<Answer<'LoadedVersion'>> {
   const {
     result,
     versions: [made],
   } = await runChore(c.var.tenant, work);
-  const { counts, messages, guesses } = result ?? {};
+  const { counts, messages, guesses } = (result ?? {}) as Partial<Answer<'LoadedVersion'>>;
   const version = made ?? (await c.var.tenant.datasets.version(dataset));
-  return Response.json({ ...viewVersion(version), counts, messages, guesses }, { status: made ? 201 : 200 });
+  created(c, made !== undefined);
+  return { ...viewVersion(version), counts, messages, guesses };
 }
 
-/** Compares `to` with `?from`, or else with the version before it. A first version is compared with nothing. */
-export async function comparisonResponse(c: ApiContext, to: Version): Promise<Response> {
-  const { from = to.version - 1, identifiers, examples } = queryOf(c, compareQuery);
+/** Compares `to` with `from`, or else with the version before it. A first version is compared with nothing. */
+export async function compare(c: ApiContext, to: Version, { from = to.version - 1, identifiers, examples }: Comparing) {
   const store = storeOf(c);
   const after = await readManifest(store, to);
   const before =
@@ -44,12 +37,11 @@ export async function comparisonResponse(c: ApiContext, to: Version): Promise<Re
   const comparison = await withScratch(c, (context) =>
     compareVersions(context, before, after, { identifiers, examples }),
   );
-  return Response.json({ dataset: to.dataset, from: from || null, to: to.version, ...comparison });
+  return { dataset: to.dataset, from: from || null, to: to.version, ...comparison };
 }
 
-async function profileResponse(c: ApiContext): Promise<Response> {
+async function profileResponse(c: ApiContext, found: Version): Promise<Response> {
   const store = storeOf(c);
-  const found = await askedVersion(c);
   const key = profileKey(found);
   let bytes = await store.get(key);
   if (!bytes) {
@@ -60,47 +52,26 @@ async function profileResponse(c: ApiContext): Promise<Response> {
   return new Response(bytes, { headers: { 'content-type': 'application/json' } });
 }
 
-const versionQuery = z.object({ version: versionNumber });
-
-export const datasetRoutes = router()
-  .get('/', async (c) => Response.json(await c.var.tenant.datasets.list(queryOf(c, pageQuery))))
-  .get('/:name', async (c) =>
-    Response.json(await c.var.tenant.datasets.get(c.req.param('name'), queryOf(c, versionQuery).version)),
-  )
-  .patch('/:name', async (c) =>
-    Response.json(await c.var.tenant.datasets.change(c.req.param('name'), await bodyOf(c, datasetChanges))),
-  )
-  .delete('/:name', async (c) => {
-    const dataset = c.req.param('name');
-    await c.var.tenant.datasets.remove(dataset);
-    await streamBuffer(c.env.BUCKET, c.var.tenant.id, dataset).discard();
-    return c.body(null, 204);
-  })
-  .get('/:name/versions', async (c) =>
-    Response.json(await c.var.tenant.datasets.versions(c.req.param('name'), queryOf(c, pageQuery))),
-  )
-  .get('/:name/lineage', async (c) =>
-    Response.json(await c.var.tenant.datasets.lineage(c.req.param('name'), queryOf(c, versionQuery).version)),
-  )
-  .get('/:name/profile', profileResponse)
-  .get('/:name/compare', async (c) =>
-    comparisonResponse(c, await c.var.tenant.datasets.version(c.req.param('name'), queryOf(c, compareQuery).to)),
-  )
-  .post('/:name/restore', async (c) => {
-    const { version } = await bodyOf(c, z.strictObject({ version: z.int().min(1) }));
-    const source = await c.var.tenant.datasets.version(c.req.param('name'), version);
-    return versionResponse(c, source.dataset, { kind: 'restore', source });
-  })
-  .post('/:name/imports', async (c) => {
-    const dataset = newName(c);
-    const { dateRange, ...rest } = await bodyOf(c, manualImport);
-    return versionResponse(c, dataset, {
-      kind: 'import',
-      step: { type: 'import', dataset, ...rest },
-      manual: { dateRange },
-    });
-  });
-
-export const storageRoutes = router().post('/clean-up', async (c) =>
-  Response.json((await runChore(c.var.tenant, { kind: 'clean-up' })).result),
-);
+export const datasetHandlers = {
+  'GET /datasets': (c, { query }) => c.var.tenant.datasets.list(query),
+  'GET /datasets/{name}': (c, { params, query }) => c.var.tenant.datasets.get(params.name, query.version),
+  'PATCH /datasets/{name}': (c, { params, body }) => c.var.tenant.datasets.change(params.name, body),
+  async 'DELETE /datasets/{name}'(c, { params }) {
+    await c.var.tenant.datasets.remove(params.name);
+    await streamBuffer(c.env.BUCKET, c.var.tenant.id, params.name).discard();
+  },
+  'GET /datasets/{name}/versions': (c, { params, query }) => c.var.tenant.datasets.versions(params.name, query),
+  'GET /datasets/{name}/lineage': (c, { params, query }) => c.var.tenant.datasets.lineage(params.name, query.version),
+  'GET /datasets/{name}/profile': async (c, { params, query }) =>
+    profileResponse(c, await c.var.tenant.datasets.version(params.name, query.version)),
+  'GET /datasets/{name}/compare': async (c, { params, query }) =>
+    compare(c, await c.var.tenant.datasets.version(params.name, query.to), query),
+  async 'POST /datasets/{name}/restore'(c, { params, body }) {
+    const source = await c.var.tenant.datasets.version(params.name, body.version);
+    return loadVersion(c, source.dataset, { kind: 'restore', source });
+  },
+  'POST /datasets/{name}/imports': (c, { params: { name: dataset }, body: { dateRange, ...rest } }) =>
+    loadVersion(c, dataset, { kind: 'import', step: { type: 'import', dataset, ...rest }, manual: { dateRange } }),
+  'POST /storage/clean-up': async (c) =>
+    (await runChore(c.var.tenant, { kind: 'clean-up' })).result as Answer<'CleanUp'>,
+} satisfies Handlers;

@@ -1,41 +1,35 @@
-import type { z } from 'zod';
-import { pageQuery } from '../../core/model/filters.ts';
-import type { PageRequest } from '../../core/page.ts';
+import type { RouteKey } from '../../core/api/routes.ts';
+import type { AnswerOf, BodyOf, QueryOf } from '../../core/api/shapes.ts';
 import type { TenantClient } from '../tenant-client.ts';
-import { bodyOf, definitionResponse } from './body.ts';
-import { type ApiContext, newName, queryOf, router } from './context.ts';
+import type { ApiContext } from './context.ts';
+import { created, type Handlers } from './handlers.ts';
 
-interface Definitions<Definition> {
-  get(name: string): Promise<Definition>;
-  put(name: string, definition: Definition): Promise<{ created: boolean }>;
+type Keys<Path extends string> = RouteKey & (`GET ${Path}` | `${'GET' | 'PUT' | 'DELETE'} ${Path}/{name}`);
+
+interface Definitions<Path extends string> {
+  list(query: QueryOf<RouteKey & `GET ${Path}`>): Promise<AnswerOf<RouteKey & `GET ${Path}`>>;
+  get(name: string): Promise<AnswerOf<RouteKey & `GET ${Path}/{name}`>>;
+  put(name: string, definition: BodyOf<RouteKey & `PUT ${Path}/{name}`>): Promise<{ created: boolean }>;
   remove(name: string): Promise<void>;
 }
 
-/** `PUT`, `GET` and `DELETE` by name. A `PUT` answers with the definition, which its `GET` gives too. */
-export const definitionRoutes = <Definition extends object>(
-  schema: z.ZodType<Definition>,
-  areaOf: (tenant: TenantClient, c: ApiContext) => Definitions<Definition>,
-) =>
-  router()
-    .get('/:name', async (c) => definitionResponse(c, await areaOf(c.var.tenant, c).get(c.req.param('name'))))
-    .put('/:name', async (c) => {
-      const name = newName(c);
-      const definition = await bodyOf(c, schema);
-      const { created } = await areaOf(c.var.tenant, c).put(name, definition);
-      return Response.json(definition, { status: created ? 201 : 200 });
-    })
-    .delete('/:name', async (c) => {
-      await areaOf(c.var.tenant, c).remove(c.req.param('name'));
-      return c.body(null, 204);
-    });
-
-export const listedDefinitionRoutes = <Definition extends object>(
-  schema: z.ZodType<Definition>,
-  areaOf: (
-    tenant: TenantClient,
-    c: ApiContext,
-  ) => Definitions<Definition> & { list(request: PageRequest): Promise<object> },
-) =>
-  definitionRoutes(schema, areaOf).get('/', async (c) =>
-    c.json(await areaOf(c.var.tenant, c).list(queryOf(c, pageQuery))),
-  );
+/** Lists, gets, puts and deletes by name. A `PUT` answers with the definition, which its `GET` gives too. */
+export function definitionHandlers<Path extends string>(
+  path: Path,
+  areaOf: (tenant: TenantClient, c: ApiContext) => Definitions<NoInfer<Path>>,
+) {
+  const area = (c: ApiContext) => areaOf(c.var.tenant, c);
+  const handlers: Record<
+    string,
+    (c: ApiContext, input: { params: { name: string }; query: never; body: never }) => unknown
+  > = {
+    [`GET ${path}`]: (c, { query }) => area(c).list(query),
+    [`GET ${path}/{name}`]: (c, { params }) => area(c).get(params.name),
+    async [`PUT ${path}/{name}`](c, { params, body }) {
+      created(c, (await area(c).put(params.name, body)).created);
+      return body;
+    },
+    [`DELETE ${path}/{name}`]: (c, { params }) => area(c).remove(params.name),
+  };
+  return handlers as unknown as Required<Pick<Handlers, Keys<Path>>>;
+}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { requireConnection } from '../../core/access/rights.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
-import { type EventDefinition, eventDefinition } from '../../core/model/event.ts';
+import type { EventDefinition } from '../../core/model/event.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
 import { within } from '../connectors/patience.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
@@ -9,7 +9,7 @@ import { baselineKey, eventFolder, writeSightings } from '../connectors/watch/ev
 import { look } from '../connectors/watch/look.ts';
 import { deleteUnder, tenantPrefix } from '../tenant-store.ts';
 import type { ApiContext } from './context.ts';
-import { listedDefinitionRoutes } from './definitions.ts';
+import { definitionHandlers } from './definitions.ts';
 
 const baselineWaitMs = 5000;
 
@@ -33,7 +33,7 @@ async function noteBaseline(c: ApiContext, name: string, event: EventDefinition)
   await (seen ? writeSightings(context.store, key, seen.sightings) : context.store.delete([key]));
 }
 
-export const eventRoutes = listedDefinitionRoutes(eventDefinition, (tenant, c) => ({
+export const eventHandlers = definitionHandlers('/events', (tenant, c) => ({
   get: (name) => tenant.events.get(name),
   list: (request) => tenant.events.list(request),
   async put(name, event) {

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { batchToRows } from '../../core/columns/cell.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
@@ -18,22 +17,12 @@ import { connectorContext } from '../connectors/task-connection.ts';
 import { stagedSource } from '../staged-files.ts';
 import { requireRight } from '../tasks/connection-rights.ts';
 import { importFileOf, missingFile } from '../tasks/import/source-files.ts';
-import { type ApiContext, queryOf, router } from './context.ts';
+import type { ApiContext } from './context.ts';
+import type { Handlers } from './handlers.ts';
 import { withScratch } from './library-access.ts';
-import { filename, parseOptionsOf, uploadOf } from './uploads.ts';
+import { uploadOf } from './uploads.ts';
 
 const mostBodyBytes = 16 << 20;
-
-const text = z.string().optional();
-const previewQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
-  filename: filename.default('upload'),
-  upload: text,
-  connection: text,
-  path: text,
-  table: text,
-  query: text,
-});
 
 async function previewTable(database: DatabaseConnector, from: Source, limit: number): Promise<FilePreview> {
   const preview: FilePreview = { columns: [], rows: [], rejects: [], guesses: {}, messages: [] };
@@ -71,13 +60,11 @@ async function sentFile(c: ApiContext, name: string, upload?: string) {
   );
 }
 
-export const filePreviewRoutes = router().post('/file', async (c) => {
-  const { limit, filename, upload, ...place } = queryOf(c, previewQuery);
-  const options = parseOptionsOf(c, previewQuery.shape);
-  const preview = await withScratch(c, async (context) => {
-    if (place.connection !== undefined) return previewSource(c, context, parse(source, place), options, limit);
-    const file = await sentFile(c, filename, upload);
-    return previewFile(context, { open: () => file }, options, limit);
-  });
-  return Response.json(preview);
-});
+export const filePreviewHandlers = {
+  'POST /previews/file': (c, { query: { limit, filename, upload, ...place }, options }) =>
+    withScratch(c, async (context) => {
+      if (place.connection !== undefined) return previewSource(c, context, parse(source, place), options, limit);
+      const file = await sentFile(c, filename, upload);
+      return previewFile(context, { open: () => file }, options, limit);
+    }),
+} satisfies Handlers;

@@ -1,7 +1,7 @@
 import { isOperator, kindLabels, usageOf } from '../../core/expression/signature.ts';
 import { families } from '../../core/expression/table.ts';
 import { aggregateRules } from '../../core/recipe/aggregates.ts';
-import { router } from './context.ts';
+import type { Handlers } from './handlers.ts';
 
 const functions = () =>
   families.flatMap(({ title, overloads }) =>
@@ -22,6 +22,6 @@ const aggregates = () =>
   Object.entries(aggregateRules).map(([name, { aliases = [], takes }]) => ({ name, aliases, takes }));
 
 /** For editors. The table is small and fixed, so it comes as one page. */
-export const functionRoutes = router().get('/', (c) =>
-  c.json({ items: functions(), nextCursor: null, aggregates: aggregates() }),
-);
+export const functionHandlers = {
+  'GET /functions': () => ({ items: functions(), nextCursor: null, aggregates: aggregates() }),
+} satisfies Handlers;

@@ -1,7 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import { readUpTo } from '../connectors/body.ts';
 import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
-import { router } from './context.ts';
+import type { Handlers } from './handlers.ts';
 
 const mostBytes = 4 << 20;
 
@@ -27,22 +27,23 @@ function recordsOf(bytes: Uint8Array): string[] {
   });
 }
 
-export const ingestRoutes = router().post('/:dataset', async (c) => {
-  const { tenant } = c.var;
-  const dataset = c.req.param('dataset');
-  const bytes = await readUpTo(c.req.raw.body, mostBytes);
-  if (bytes.length > mostBytes) {
-    throw new Fault('too-large', `One request holds at most ${mostBytes >> 20} MB. Send several.`, { status: 413 });
-  }
-  if (!(await tenant.streams.exists(dataset))) {
-    throw new Fault('not-found', `No job has a streaming import into "${dataset}".`, { status: 404 });
-  }
-  const records = recordsOf(bytes);
-  if (records.length > 0) {
-    const buffer = streamBuffer(c.env.BUCKET, tenant.id, dataset);
-    await buffer.add(Buffer.from(`${records.join('\n')}\n`), c.req.header('idempotency-key'));
-    // The records are stored, so this must not fail the request: the import also looks by itself.
-    await tenant.tasks.signal(streamSignal(dataset)).catch(() => {});
-  }
-  return c.json({ accepted: records.length }, 202);
-});
+export const ingestHandlers = {
+  async 'POST /ingest/{dataset}'(c, { params: { dataset } }) {
+    const { tenant } = c.var;
+    const bytes = await readUpTo(c.req.raw.body, mostBytes);
+    if (bytes.length > mostBytes) {
+      throw new Fault('too-large', `One request holds at most ${mostBytes >> 20} MB. Send several.`, { status: 413 });
+    }
+    if (!(await tenant.streams.exists(dataset))) {
+      throw new Fault('not-found', `No job has a streaming import into "${dataset}".`, { status: 404 });
+    }
+    const records = recordsOf(bytes);
+    if (records.length > 0) {
+      const buffer = streamBuffer(c.env.BUCKET, tenant.id, dataset);
+      await buffer.add(Buffer.from(`${records.join('\n')}\n`), c.req.header('idempotency-key'));
+      // The records are stored, so this must not fail the request: the import also looks by itself.
+      await tenant.tasks.signal(streamSignal(dataset)).catch(() => {});
+    }
+    return { accepted: records.length };
+  },
+} satisfies Handlers;

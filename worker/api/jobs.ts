@@ -1,39 +1,27 @@
-import { z } from 'zod';
-import { jobFilter } from '../../core/model/filters.ts';
-import { job } from '../../core/model/job.ts';
-import { launch } from '../../core/model/launch.ts';
-import { deactivation } from '../../core/model/tenant.ts';
-import { bodyOf } from './body.ts';
-import { queryOf } from './context.ts';
-import { definitionRoutes } from './definitions.ts';
+import { definitionHandlers } from './definitions.ts';
+import type { Handlers } from './handlers.ts';
 import { acceptedRun, callerOf } from './runs.ts';
 
-const whichTrigger = z.strictObject({ trigger: z.int().min(0).optional() });
-const whichDefinition = z.object({ draft: z.stringbool().default(false) });
-
-export const jobRoutes = definitionRoutes(job, ({ jobs }) => jobs)
-  .get('/', async (c) => c.json(await c.var.tenant.jobs.list(queryOf(c, jobFilter))))
-  .get('/:name/status', async (c) => c.json(await c.var.tenant.jobs.status(c.req.param('name'))))
-  .get('/:name/preferences', async (c) =>
-    Response.json(await c.var.tenant.jobs.preferences(c.req.param('name'), queryOf(c, whichDefinition).draft)),
-  )
-  .get('/:name/runners', async (c) =>
-    c.json({ items: await c.var.tenant.jobs.runners(c.req.param('name')), nextCursor: null }),
-  )
-  .post('/:name/runs', async (c) =>
-    acceptedRun(c, await c.var.tenant.runs.launch(c.req.param('name'), await bodyOf(c, launch), callerOf(c))),
-  )
-  .post('/:name/deactivate', async (c) => {
-    const { trigger, ...given } = await bodyOf(c, deactivation.extend(whichTrigger.shape));
-    await c.var.tenant.jobs.setActivity(c.req.param('name'), trigger, given);
-    return c.json(await c.var.tenant.jobs.status(c.req.param('name')));
-  })
-  .post('/:name/reactivate', async (c) => {
-    const { trigger } = await bodyOf(c, whichTrigger);
-    await c.var.tenant.jobs.setActivity(c.req.param('name'), trigger, undefined);
-    return c.json(await c.var.tenant.jobs.status(c.req.param('name')));
-  })
-  .post('/:name/accept-schema', async (c) => {
-    await c.var.tenant.jobs.acceptSchemas(c.req.param('name'));
-    return c.body(null, 204);
-  });
+export const jobHandlers = {
+  ...definitionHandlers('/jobs', ({ jobs }) => jobs),
+  ...definitionHandlers('/environments', ({ environments }) => environments),
+  ...definitionHandlers('/calendars', ({ calendars }) => calendars),
+  'GET /jobs/{name}/status': (c, { params }) => c.var.tenant.jobs.status(params.name),
+  'GET /jobs/{name}/preferences': (c, { params, query }) => c.var.tenant.jobs.preferences(params.name, query.draft),
+  'GET /jobs/{name}/runners': async (c, { params }) => ({
+    items: await c.var.tenant.jobs.runners(params.name),
+    nextCursor: null,
+  }),
+  'POST /jobs/{name}/runs': async (c, { params, body }) =>
+    acceptedRun(c, await c.var.tenant.runs.launch(params.name, body, callerOf(c))),
+  async 'POST /jobs/{name}/deactivate'(c, { params, body: { trigger, ...given } }) {
+    await c.var.tenant.jobs.setActivity(params.name, trigger, given);
+    return c.var.tenant.jobs.status(params.name);
+  },
+  async 'POST /jobs/{name}/reactivate'(c, { params, body }) {
+    await c.var.tenant.jobs.setActivity(params.name, body.trigger, undefined);
+    return c.var.tenant.jobs.status(params.name);
+  },
+  'POST /jobs/{name}/accept-schema': (c, { params }) => c.var.tenant.jobs.acceptSchemas(params.name),
+  'POST /schedules/preview': (c, { body }) => c.var.tenant.jobs.previewSchedule(body.trigger, body.after, body.count),
+} satisfies Handlers;

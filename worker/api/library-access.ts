@@ -1,18 +1,7 @@
-import { z } from 'zod';
 import type { WriteContext } from '../../engine/library/write-context.ts';
 import { writeContextOf } from '../tasks/library-context.ts';
 import { deleteUnder, scratchPrefix, tenantPrefix } from '../tenant-store.ts';
-import { type ApiContext, queryOf, storeOf } from './context.ts';
-
-export const versionNumber = z.coerce.number().int().min(1).optional();
-export const columnList = z
-  .string()
-  .transform((text) => text.split(','))
-  .optional();
-
-/** The version that the route's `:name` and `?version` stand for. */
-export const askedVersion = (c: ApiContext) =>
-  c.var.tenant.datasets.version(c.req.param('name')!, queryOf(c, z.object({ version: versionNumber })).version);
+import { type ApiContext, storeOf } from './context.ts';
 
 export const breathe = () => scheduler.wait(0);
 

@@ -1,11 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import { existingTenant } from '../directory/tenants.ts';
-import { router } from './context.ts';
-
-export const liveTicketRoutes = router().post('/tickets', async (c) => {
-  const { tenant } = c.var;
-  return c.json({ ticket: `${tenant.id}.${await tenant.object().issueTicket()}` }, 201);
-});
+import type { ApiContext } from './context.ts';
+import type { Handlers } from './handlers.ts';
 
 const badTicket = () =>
   new Fault(
@@ -15,7 +11,7 @@ const badTicket = () =>
   );
 
 /** The ticket is the only credential. It comes as a subprotocol, which unlike the URL is kept in no log. */
-export const liveSocketRoutes = router().get('/', async (c) => {
+async function openSocket(c: ApiContext) {
   const [, tenantId, ticket] =
     /^millrace, *([\w-]+)\.([\w-]+)$/.exec(c.req.header('sec-websocket-protocol') ?? '') ?? [];
   if (!tenantId || !ticket || c.req.header('upgrade')?.toLowerCase() !== 'websocket') throw badTicket();
@@ -25,4 +21,12 @@ export const liveSocketRoutes = router().get('/', async (c) => {
   throw response.status === 429
     ? new Fault('too-many-sockets', 'The workspace has as many live sockets as it may.', { status: 429 })
     : badTicket();
-});
+}
+
+export const liveHandlers = {
+  'GET /live': openSocket,
+  async 'POST /live/tickets'(c) {
+    const { tenant } = c.var;
+    return { ticket: `${tenant.id}.${await tenant.object().issueTicket()}` };
+  },
+} satisfies Handlers;

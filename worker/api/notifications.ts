@@ -1,12 +1,17 @@
-import { deliveryFilter } from '../../core/model/delivery.ts';
-import { usageNotifications } from '../../core/model/notification.ts';
-import { bodyOf } from './body.ts';
-import { queryOf, router } from './context.ts';
+import { mailTransportOf } from '../notifications/mail.ts';
+import { readMailbox } from '../notifications/mailbox.ts';
+import type { Handlers } from './handlers.ts';
 
-export const notificationRoutes = router()
-  .get('/deliveries', async (c) => c.json(await c.var.tenant.deliveries.list(queryOf(c, deliveryFilter))))
-  .post('/deliveries/:id/retry', async (c) => c.json(await c.var.tenant.deliveries.retry(c.req.param('id')), 202))
-  .get('/usage/notifications', async (c) => c.json(await c.var.tenant.usageNotifications.get()))
-  .put('/usage/notifications', async (c) =>
-    c.json(await c.var.tenant.usageNotifications.put(await bodyOf(c, usageNotifications))),
-  );
+const mailOf = async (...asked: Parameters<typeof readMailbox>) => ({
+  transport: mailTransportOf(asked[0]),
+  ...(await readMailbox(...asked)),
+});
+
+export const notificationHandlers = {
+  'GET /deliveries': (c, { query }) => c.var.tenant.deliveries.list(query),
+  'POST /deliveries/{id}/retry': (c, { params }) => c.var.tenant.deliveries.retry(params.id),
+  'GET /usage/notifications': (c) => c.var.tenant.usageNotifications.get(),
+  'PUT /usage/notifications': (c, { body }) => c.var.tenant.usageNotifications.put(body),
+  'GET /mailbox': (c, { query }) => mailOf(c.env, { tenantId: c.var.tenant.id }, query),
+  'GET /operator/mailbox': (c, { query }) => mailOf(c.env, 'all', query),
+} satisfies Handlers;

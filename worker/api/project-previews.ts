@@ -1,7 +1,7 @@
 import { valueFromJson } from '../../core/expression/value.ts';
 import { invalidDefinition } from '../../core/fault.ts';
 import { parse } from '../../core/model/parse.ts';
-import { clustersRequest, type ProjectPoint, previewRequest } from '../../core/model/preview.ts';
+import type { ProjectPoint } from '../../core/model/preview.ts';
 import { type Project, project } from '../../core/model/project.ts';
 import { recipeInputs } from '../../core/recipe/outline.ts';
 import { findClusters } from '../../engine/preview/find-clusters.ts';
@@ -9,8 +9,8 @@ import { previewProject } from '../../engine/preview/preview-project.ts';
 import type { Trial } from '../../engine/preview/sampled-run.ts';
 import type { WorkspaceOptions } from '../../engine/spill/workspace.ts';
 import type { TenantClient } from '../tenant-client.ts';
-import { bodyOf } from './body.ts';
-import { type ApiContext, router } from './context.ts';
+import type { ApiContext } from './context.ts';
+import type { Handlers } from './handlers.ts';
 import { withScratch } from './library-access.ts';
 
 const refusal = (path: string[], message: string) => invalidDefinition([{ path, message }]);
@@ -50,15 +50,16 @@ async function trialOf(tenant: TenantClient, point: ProjectPoint): Promise<Trial
   return { project, inputs, variable, timeZone, now: Date.now(), sampleRows: point.sampleRows };
 }
 
-async function answer<Request extends ProjectPoint>(
+async function answer<Request extends ProjectPoint, Result>(
   c: ApiContext,
   request: Request,
-  work: (trial: Trial, request: Request, options: WorkspaceOptions) => Promise<object>,
+  work: (trial: Trial, request: Request, options: WorkspaceOptions) => Promise<Result>,
 ) {
   const trial = await trialOf(c.var.tenant, request);
-  return Response.json(await withScratch(c, (options) => work(trial, request, options)));
+  return withScratch(c, (options) => work(trial, request, options));
 }
 
-export const projectPreviewRoutes = router()
-  .post('/project', async (c) => answer(c, await bodyOf(c, previewRequest), previewProject))
-  .post('/clusters', async (c) => answer(c, await bodyOf(c, clustersRequest), findClusters));
+export const projectPreviewHandlers = {
+  'POST /previews/project': (c, { body }) => answer(c, body, previewProject),
+  'POST /previews/clusters': (c, { body }) => answer(c, body, findClusters),
+} satisfies Handlers;

@@ -6,7 +6,7 @@ import { existingTenant } from '../directory/tenants.ts';
 import { reloadSignal } from '../remote/qlik-service.ts';
 import { unseal } from '../secrets/connection-secrets.ts';
 import { textOf } from './body.ts';
-import { router } from './context.ts';
+import type { Handlers } from './handlers.ts';
 
 const reloadFinished = z.object({
   type: z.literal('com.qlik.v1.reload.finished'),
@@ -19,23 +19,24 @@ function isSigned(body: string, secret: string, signature = ''): boolean {
 }
 
 /** The event only brings the next poll forward, and the poll decides. So a repeated or replayed event does no harm. */
-export const qlikWebhookRoutes = router().post('/:tenant/:connection', async (c) => {
-  const name = c.req.param('connection');
-  const body = await textOf(c);
-  const tenant = await existingTenant(c.env, c.req.param('tenant'));
-  const stored = await tenant.connections.find(name);
-  const connection =
-    stored && (await unseal(name, stored, { tenantId: tenant.id, encryptionKey: c.env.ENCRYPTION_KEY }));
-  if (
-    connection?.type !== 'qlik' ||
-    !connection.webhookSecret ||
-    !isSigned(body, connection.webhookSecret, c.req.header('qlik-signature'))
-  ) {
-    throw new Fault('bad-signature', "The Qlik-Signature does not match the connection's webhookSecret.", {
-      status: 403,
-    });
-  }
-  const event = reloadFinished.safeParse(jsonOrText(body));
-  if (event.success) await tenant.tasks.signal(reloadSignal(name, event.data.data.id));
-  return c.body(null, 204);
-});
+export const qlikWebhookHandlers = {
+  async 'POST /webhooks/qlik/{tenant}/{connection}'(c, { params }) {
+    const name = params.connection;
+    const body = await textOf(c);
+    const tenant = await existingTenant(c.env, params.tenant);
+    const stored = await tenant.connections.find(name);
+    const connection =
+      stored && (await unseal(name, stored, { tenantId: tenant.id, encryptionKey: c.env.ENCRYPTION_KEY }));
+    if (
+      connection?.type !== 'qlik' ||
+      !connection.webhookSecret ||
+      !isSigned(body, connection.webhookSecret, c.req.header('qlik-signature'))
+    ) {
+      throw new Fault('bad-signature', "The Qlik-Signature does not match the connection's webhookSecret.", {
+        status: 403,
+      });
+    }
+    const event = reloadFinished.safeParse(jsonOrText(body));
+    if (event.success) await tenant.tasks.signal(reloadSignal(name, event.data.data.id));
+  },
+} satisfies Handlers;

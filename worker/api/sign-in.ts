@@ -1,24 +1,18 @@
 import { z } from 'zod';
 import { forbidden } from '../../core/access/rights.ts';
 import { Fault, type FaultDetails } from '../../core/fault.ts';
-import { emailAddress } from '../../core/model/access.ts';
 import { parse } from '../../core/model/parse.ts';
-import { newPassword, type SessionView } from '../../core/model/sign-in.ts';
-import { tenantSettings } from '../../core/model/tenant.ts';
+import { newPassword } from '../../core/model/sign-in.ts';
 import { markJoined, tenantsOf } from '../directory/memberships.ts';
 import { createTenantOf } from '../directory/tenants.ts';
 import { invitationOf } from '../sign-in/invitations.ts';
 import { confirmAddress, findUser, hasProvider, isSignUpOpen, reserveAddress } from '../sign-in/people.ts';
-import { currentSession, library, libraryWithProvider, requireOwnPage, signedOut } from '../sign-in/sessions.ts';
+import { currentSession, library, libraryWithProvider, signedOut } from '../sign-in/sessions.ts';
 import { forgive, throttle } from '../sign-in/throttle.ts';
-import { bodyOf } from './body.ts';
-import { type ApiContext, router } from './context.ts';
+import type { ApiContext } from './context.ts';
+import type { Handlers, Input } from './handlers.ts';
 
 const mostOwnTenants = 10;
-
-const text = z.string().max(1000);
-const justEmail = z.strictObject({ email: emailAddress });
-const joining = z.strictObject({ token: text, name: z.string().trim().max(120).optional(), password: text.optional() });
 
 const faults: Record<string, [code: string, message: string, status: FaultDetails['status']]> = {
   INVALID_EMAIL_OR_PASSWORD: ['wrong-password', 'The address or the password is wrong.', 401],
@@ -58,17 +52,14 @@ async function signIn(c: ApiContext, body: { email: string; password: string }) 
 }
 
 /** The work is done after the answer, whose status and timing thus do not tell whether the address has an account. */
-async function offerPassword(c: ApiContext, prepare?: (email: string) => Promise<void>) {
-  const { email } = await bodyOf(c, justEmail);
+async function offerPassword(c: ApiContext, email: string, prepare?: () => Promise<void>) {
   await throttle(c.env, { [`mail ${email}`]: 5, [`mail from ${addressOf(c)}`]: 100 });
-  await prepare?.(email);
+  await prepare?.();
   const { api } = await library(c.env);
   c.executionCtx.waitUntil(api.requestPasswordReset({ body: { email } }));
-  return c.body(null, 204);
 }
 
-async function join(c: ApiContext) {
-  const { token, name, password } = await bodyOf(c, joining);
+async function join(c: ApiContext, { body: { token, name, password } }: Input<'POST /auth/join'>) {
   const { email, tenant, mailed } = await invitationOf(c.env, token);
   if (password === undefined) {
     if ((await currentSession(c))?.user.email !== email) throw signedOut();
@@ -79,7 +70,7 @@ async function join(c: ApiContext) {
   }
   if (mailed) await confirmAddress(c.env, email);
   await markJoined(c.env, tenant.id, email);
-  return c.json({ tenant });
+  return { tenant };
 }
 
 async function signedInUser(c: ApiContext) {
@@ -97,63 +88,51 @@ function withProvider(c: ApiContext) {
   return libraryWithProvider(c.env);
 }
 
-export const signInRoutes = router()
-  .use((c, next) => {
-    if (c.req.method === 'POST') requireOwnPage(c, 'millrace-client');
-    return next();
-  })
-  .get('/session', async (c) => {
+export const signInHandlers = {
+  async 'GET /auth/session'(c) {
     const user = (await currentSession(c))?.user;
-    return c.json({
+    return {
       user: user ? { email: user.email, name: user.name } : null,
       tenants: user ? (await tenantsOf(c.env, user)).map(({ id, name }) => ({ id, name })) : [],
       signUp: isSignUpOpen(c.env),
       oidc: hasProvider(c.env),
-    } satisfies SessionView);
-  })
-  .post('/sign-in', async (c) => {
-    await signIn(c, await bodyOf(c, justEmail.extend({ password: text })));
-    return c.body(null, 204);
-  })
-  .post('/sign-out', async (c) => {
+    };
+  },
+  'POST /auth/sign-in': (c, { body }) => signIn(c, body),
+  async 'POST /auth/sign-out'(c) {
     await withCookies(c, (await library(c.env)).api.signOut(asked(c)));
-    return c.body(null, 204);
-  })
-  .post('/forgot-password', (c) => offerPassword(c))
-  .post('/reset-password', async (c) => {
-    const { token, password } = await bodyOf(c, z.strictObject({ token: text, password: newPassword }));
+  },
+  'POST /auth/forgot-password': (c, { body }) => offerPassword(c, body.email),
+  async 'POST /auth/reset-password'(c, { body: { token, password } }) {
     await (await library(c.env)).api.resetPassword({ body: { token, newPassword: password } }).catch(throwAsFault);
-    return c.body(null, 204);
-  })
-  .post('/change-password', async (c) => {
+  },
+  async 'POST /auth/change-password'(c, { body: { current, password } }) {
     const { email } = await signedInUser(c);
-    const { current, password } = await bodyOf(c, z.strictObject({ current: text, password: newPassword }));
     const body = { currentPassword: current, newPassword: password, revokeOtherSessions: true };
     const { api } = await library(c.env);
     await guessing(c, email, () => withCookies(c, api.changePassword({ ...asked(c), body })));
-    return c.body(null, 204);
-  })
-  .post('/invitation', async (c) => {
-    const { email, tenant } = await invitationOf(c.env, (await bodyOf(c, joining.pick({ token: true }))).token);
-    return c.json({ email, tenant, hasAccount: (await findUser(c.env, { email })) !== undefined });
-  })
-  .post('/join', join)
-  .post('/sign-up', (c) => {
+  },
+  async 'POST /auth/invitation'(c, { body }) {
+    const { email, tenant } = await invitationOf(c.env, body.token);
+    return { email, tenant, hasAccount: (await findUser(c.env, { email })) !== undefined };
+  },
+  'POST /auth/join': join,
+  'POST /auth/sign-up'(c, { body: { email } }) {
     requireOpenSignUp(c);
-    return offerPassword(c, (email) => reserveAddress(c.env, email));
-  })
-  .post('/tenants', async (c) => {
+    return offerPassword(c, email, () => reserveAddress(c.env, email));
+  },
+  async 'POST /auth/tenants'(c, { body: settings }) {
     requireOpenSignUp(c);
     const user = await signedInUser(c);
-    const settings = await bodyOf(c, tenantSettings.pick({ name: true, timeZone: true }));
     if ((await tenantsOf(c.env, user)).length >= mostOwnTenants)
       throw forbidden(`You are in ${mostOwnTenants} workspaces. Ask the operator for another.`);
-    return c.json({ id: await createTenantOf(c.env, settings, user.email) }, 201);
-  })
-  .post('/oidc', async (c) => {
+    return { id: await createTenantOf(c.env, settings, user.email) };
+  },
+  async 'POST /auth/oidc'(c) {
     await throttle(c.env, { [`provider from ${addressOf(c)}`]: 1000 });
     const body = { provider: 'oidc', callbackURL: '/', errorCallbackURL: '/', disableRedirect: true };
     const { url } = await withCookies(c, (await withProvider(c)).api.signInSocial({ ...asked(c), body }));
-    return c.json({ url });
-  })
-  .get('/callback/oidc', async (c) => (await withProvider(c)).handler(c.req.raw));
+    return { url };
+  },
+  'GET /auth/callback/oidc': async (c) => (await withProvider(c)).handler(c.req.raw),
+} satisfies Handlers;

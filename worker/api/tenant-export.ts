@@ -1,9 +1,7 @@
 import { makeZip } from 'client-zip';
 import YAML from 'yaml';
-import { z } from 'zod';
 import { maskSecrets } from '../../core/access/masking.ts';
-import { Fault } from '../../core/fault.ts';
-import { definitionsFile, mostFileBytes } from '../../core/model/definitions-file.ts';
+import { Fault, type Flaw } from '../../core/fault.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
 import { fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
@@ -13,8 +11,8 @@ import { eraseTenant } from '../directory/erase.ts';
 import { listAudit } from '../history/audit.ts';
 import { listRuns } from '../history/read.ts';
 import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
-import { bodyOf, definitionResponse } from './body.ts';
-import { type ApiContext, router, storeOf } from './context.ts';
+import { type ApiContext, storeOf } from './context.ts';
+import type { Handlers } from './handlers.ts';
 import { flawView } from './problem.ts';
 
 type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
@@ -56,27 +54,24 @@ async function* entriesOf(c: ApiContext) {
 }
 
 /** Taking everything out, and leaving. */
-export const tenantExportRoutes = router()
-  .get('/definitions', async (c) => definitionResponse(c, await savedDefinitions(c.var.tenant)))
-  .post('/definitions/check', async (c) => {
-    const file = await bodyOf(c, definitionsFile, mostFileBytes);
-    const flaws = await c.var.tenant.definitions.rehearse(file).catch((error) => {
+export const tenantExportHandlers = {
+  'GET /tenant/definitions': (c) => savedDefinitions(c.var.tenant),
+  async 'POST /tenant/definitions/check'(c, { body }) {
+    const flaws: Flaw[] = await c.var.tenant.definitions.rehearse(body).catch((error) => {
       if (error instanceof Fault && error.code === 'rehearsed') return error.details.flaws!;
       throw error;
     });
-    return c.json({ valid: flaws.length === 0, errors: flaws.map(flawView) });
-  })
-  .get('/export', (c) =>
+    return { valid: flaws.length === 0, errors: flaws.map(flawView) };
+  },
+  'GET /tenant/export': (c) =>
     c.body(makeZip(entriesOf(c)), 200, {
       'content-type': 'application/zip',
       'content-disposition': 'attachment; filename="millrace-workspace.zip"',
     }),
-  )
-  .post('/erase', async (c) => {
+  async 'POST /tenant/erase'(c, { body: { name } }) {
     const { tenant } = c.var;
-    const { name } = await bodyOf(c, z.strictObject({ name: z.string() }));
     if (name !== (await tenant.tenant.describe()).name)
       throw new Fault('not-confirmed', "To erase the workspace for good, give the workspace's name exactly.");
     await eraseTenant(c.env, tenant.id, (await tenant.access.caller()).name);
-    return c.body(null, 204);
-  });
+  },
+} satisfies Handlers;

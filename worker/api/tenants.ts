@@ -1,5 +1,3 @@
-import { pageQuery } from '../../core/model/filters.ts';
-import { tenantSettings } from '../../core/model/tenant.ts';
 import { actionOf } from '../access/gate.ts';
 import { measureStorage } from '../access/storage.ts';
 import { Visit } from '../access/visit.ts';
@@ -7,37 +5,32 @@ import { eraseTenant } from '../directory/erase.ts';
 import { newKey, registerKey } from '../directory/keys.ts';
 import { createTenant, existingTenant, listTenants, renameTenant } from '../directory/tenants.ts';
 import { reseal } from '../secrets/rotation.ts';
-import { asOperator } from './authenticate.ts';
-import { bodyOf } from './body.ts';
-import { type ApiContext, queryOf, router } from './context.ts';
-
-const tenantOf = (c: ApiContext) => existingTenant(c.env, c.req.param('id')!);
+import type { ApiContext } from './context.ts';
+import type { Handlers } from './handlers.ts';
 
 /** What the operator changes is in the tenant's own audit log. */
-const audited = async (c: ApiContext) =>
-  new Visit(c.env, (await tenantOf(c)).id, { need: { role: 'owner' }, action: actionOf(c, 'change') }).tenant;
+const audited = async (c: ApiContext, id: string) =>
+  new Visit(c.env, (await existingTenant(c.env, id)).id, { need: { role: 'owner' }, action: actionOf(c, 'change') })
+    .tenant;
 
-export const tenantRoutes = router()
-  .use(asOperator)
-  .post('/', async (c) => c.json(await createTenant(c.env, await bodyOf(c, tenantSettings)), 201))
-  .get('/', async (c) => c.json(await listTenants(c.env, queryOf(c, pageQuery))))
-  .post('/reseal', async (c) => c.json(await reseal(c.env, queryOf(c, pageQuery))))
-  .get('/:id', async (c) => c.json(await (await tenantOf(c)).tenant.describe()))
-  .get('/:id/storage', async (c) => c.json(await measureStorage(c.env, await tenantOf(c))))
-  .patch('/:id', async (c) => {
-    const changes = await bodyOf(c, tenantSettings.partial());
-    const tenant = await audited(c);
+export const tenantHandlers = {
+  'POST /tenants': (c, { body }) => createTenant(c.env, body),
+  'GET /tenants': (c, { query }) => listTenants(c.env, query),
+  'POST /tenants/reseal': (c, { query }) => reseal(c.env, query),
+  'GET /tenants/{id}': async (c, { params }) => (await existingTenant(c.env, params.id)).tenant.describe(),
+  'GET /tenants/{id}/storage': async (c, { params }) => measureStorage(c.env, await existingTenant(c.env, params.id)),
+  async 'PATCH /tenants/{id}'(c, { params, body: changes }) {
+    const tenant = await audited(c, params.id);
     if (changes.name) await renameTenant(c.env, tenant.id, changes.name);
-    return c.json(await tenant.tenant.change(changes));
-  })
-  .post('/:id/keys', async (c) => {
-    const tenant = await audited(c);
+    return tenant.tenant.change(changes);
+  },
+  async 'POST /tenants/{id}/keys'(c, { params }) {
+    const tenant = await audited(c, params.id);
     const { id, secret, hash } = newKey();
     await tenant.keys.createOwners(id);
     await registerKey(c.env, tenant.id, hash);
-    return c.json({ id, secret }, 201);
-  })
-  .delete('/:id', async (c) => {
-    await eraseTenant(c.env, (await tenantOf(c)).id, 'the operator');
-    return c.body(null, 204);
-  });
+    return { id, secret };
+  },
+  'DELETE /tenants/{id}': async (c, { params }) =>
+    eraseTenant(c.env, (await existingTenant(c.env, params.id)).id, 'the operator'),
+} satisfies Handlers;

@@ -1,4 +1,5 @@
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { AuditEntry } from '../../core/model/audit.ts';
 
 export const runs = sqliteTable(
   'runs',
@@ -41,8 +42,8 @@ export const auditEntries = sqliteTable(
     at: integer('at').notNull(),
     actor: text('actor').notNull(),
     key: text('key'),
-    kind: text('kind').notNull(),
-    outcome: text('outcome').notNull(),
+    kind: text('kind').$type<AuditEntry['kind']>().notNull(),
+    outcome: text('outcome').$type<AuditEntry['outcome']>().notNull(),
     method: text('method').notNull(),
     path: text('path').notNull(),
     address: text('address'),

@@ -1,6 +1,7 @@
 import { router } from '../../../worker/api/context.ts';
-import { fileRoutes } from '../../../worker/api/files.ts';
-import { jobRoutes } from '../../../worker/api/jobs.ts';
+import { fileHandlers } from '../../../worker/api/files.ts';
+import { mount } from '../../../worker/api/handlers.ts';
+import { jobHandlers } from '../../../worker/api/jobs.ts';
 import real from '../../../worker/index.ts';
 import { tenantClient } from '../../../worker/tenant-client.ts';
 
@@ -12,9 +13,8 @@ const unguarded = router()
   .use((c, next) => {
     c.set('tenant', tenantClient(c.env, c.req.header('millrace-tenant')));
     return next();
-  })
-  .route('/jobs', jobRoutes)
-  .route('/files', fileRoutes);
+  });
+mount(unguarded, { ...jobHandlers, ...fileHandlers }, undefined);
 
 /** The real Worker and, for comparison only, some of its routes again with no check and no audit. */
 export default {

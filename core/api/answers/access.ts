@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { member, serviceAccount } from '../../model/access.ts';
+import { auditKinds, auditOutcomes } from '../../model/audit.ts';
+import { flag, instant, listed, text, texts } from './fields.ts';
+
+const Key = z.object({
+  id: text,
+  name: text,
+  holder: text.describe("A member's address, or a service account's name."),
+  role: member.shape.role,
+  jobs: texts.optional(),
+  createdAt: instant,
+  expiresAt: instant.optional(),
+  lastUsedAt: instant.optional(),
+});
+
+const secret = text.describe('What to send as the bearer. It is not shown again.');
+const tenant = z.object({ id: text, name: text });
+
+export const accessAnswers = {
+  Caller: z.object({
+    name: text,
+    ...member.shape,
+    key: text,
+    jobs: texts.optional(),
+    expiresAt: instant.optional(),
+    tenant: text,
+  }),
+  Key,
+  NewKey: Key.extend({ secret }),
+  OwnerKey: z.object({ id: text, secret }),
+  Token: z.object({ token: text, expiresAt: instant }),
+  Member: member,
+  ListedMember: listed(member).extend({ joined: flag }),
+  Invitation: z.object({
+    link: text.optional().describe('Only where the service sends no mail, for the inviter to pass on.'),
+    expiresAt: instant,
+    mailed: flag,
+  }),
+  TransferredJobs: z.object({ jobs: texts }),
+  ServiceAccount: serviceAccount,
+  ListedServiceAccount: listed(serviceAccount),
+  AuditEntry: z.object({
+    id: text,
+    at: instant,
+    actor: text,
+    key: text.nullable(),
+    kind: z.enum(auditKinds),
+    outcome: z.enum(auditOutcomes),
+    method: text,
+    path: text,
+    address: text.nullable(),
+    details: z.unknown(),
+  }),
+  Session: z.object({
+    user: z.object({ email: text, name: text }).nullable(),
+    tenants: z.array(tenant),
+    signUp: flag,
+    oidc: flag,
+  }),
+  OpenInvitation: z.object({ email: text, tenant, hasAccount: flag }),
+  Joined: z.object({ tenant }),
+  OwnTenant: z.object({ id: text }),
+  ProviderLink: z.object({ url: text.optional() }),
+};

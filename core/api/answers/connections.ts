@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { connection } from '../../model/connection.ts';
+import { eventDefinition } from '../../model/event.ts';
+import { count, flag, instant, listed, text } from './fields.ts';
+
+export const connectionAnswers = {
+  Connection: connection,
+  ListedConnection: listed(connection).extend({
+    rights: z.object({ holds: z.enum(['files', 'tables', 'nothing']), import: flag, export: flag, createTables: flag }),
+  }),
+  ConnectionTest: z.object({ message: text }),
+  BrowseItem: z.object({
+    type: z.enum(['folder', 'file', 'schema', 'table', 'view']),
+    name: text,
+    path: text.describe("What to browse next, or to put in a source's `path` or `table`."),
+    size: count.optional(),
+    modifiedAt: instant.optional(),
+  }),
+  File: z.object({ path: text, size: count, etag: text.optional(), modifiedAt: instant }),
+  Event: eventDefinition,
+  ListedEvent: listed(eventDefinition),
+};

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { datasetChanges } from '../../model/dataset.ts';
+import { parseOptions } from '../../model/parse-options.ts';
+import { source } from '../../model/source.ts';
+import { anyFields, cell, column, columns, count, day, flag, instant, row, rows, text, texts } from './fields.ts';
+
+const Version = z.object({
+  dataset: text,
+  version: count,
+  columns,
+  blankColumns: texts.optional().describe('The text columns that hold no value.'),
+  rowCount: count,
+  byteSize: count,
+  contentHash: text.describe('Equal for versions with the same columns and rows.'),
+  firstDay: day.optional(),
+  lastDay: day.optional(),
+  origin: anyFields.describe('The source and parse options, or the project, lens and inputs.'),
+  createdAt: instant,
+  runId: text.optional(),
+});
+
+export const ColumnProfile = column.extend({
+  nulls: count,
+  distinct: count.describe('A lower bound, unless `distinctIsExact`.'),
+  distinctIsExact: flag,
+  top: z.array(z.object({ value: cell, count })).describe('Empty when there are too many values to count.'),
+  min: cell,
+  max: cell,
+  mean: z.number().optional(),
+  histogram: z.array(count).optional().describe('Rows in each of equal steps from `min` to `max`.'),
+});
+
+const feeds = z.array(
+  z.object({ job: text, step: text, to: text, source: source.optional(), project: text.optional(), inputs: texts }),
+);
+
+const UploadPart = z.object({ part: count, size: count, etag: text });
+
+export const datasetAnswers = {
+  Dataset: Version.extend({
+    name: text,
+    latest: count,
+    ...datasetChanges.shape,
+    uploadTag: text.optional().describe('The `tag` of the latest upload.'),
+    manual: z.object({ from: source, parse: parseOptions.optional() }).optional(),
+  }),
+  Version,
+  LoadedVersion: Version.extend({
+    counts: z.record(text, count).optional().describe('Rows `read`, `loaded`, `rejected`, `replaced` and so on.'),
+    messages: texts.optional(),
+    guesses: parseOptions.optional(),
+  }),
+  Rows: z.object({ version: count, columns, rowCount: count, rows }),
+  ColumnProfile,
+  Profile: z.object({ rowCount: count, columns: z.array(ColumnProfile) }),
+  Comparison: z.object({
+    dataset: text,
+    from: count.nullable(),
+    to: count,
+    schema: texts.describe('The changes of columns, in plain words.'),
+    columns,
+    added: count,
+    removed: count,
+    changed: count.describe('Zero without identifiers: a changed row then counts as removed and added.'),
+    unchanged: count,
+    examples: z.object({ added: rows, removed: rows, changed: z.array(z.object({ before: row, after: row })) }),
+  }),
+  Lineage: z.object({
+    trace: z
+      .array(z.object({ dataset: text, version: count, runId: text.optional(), origin: anyFields.optional() }))
+      .describe('The version, then those that it was made from, and so on.'),
+    upstream: feeds,
+    downstream: feeds,
+  }),
+  FilePreview: z.object({
+    columns,
+    rows,
+    rejects: z.array(z.object({ line: count, cause: text, raw: text })),
+    guesses: parseOptions,
+    messages: texts,
+    path: text.optional().describe('The first file that the pattern matches.'),
+    fileCount: count.optional(),
+  }),
+  Upload: z.object({ id: text, filename: text, parts: z.array(UploadPart) }),
+  UploadPart,
+  Ingested: z.object({ accepted: count }),
+};

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { holidayCalendar } from '../../model/calendar.ts';
+import { job, jobTypes } from '../../model/job.ts';
+import { environment } from '../../model/preferences.ts';
+import { deactivation } from '../../model/tenant.ts';
+import { runStates } from '../../runs/run.ts';
+import { cause, count, flag, flaw, instant, keys, listed, text, texts } from './fields.ts';
+
+export const runState = z.enum(runStates);
+
+export const pins = z
+  .object({ projects: z.record(text, count), datasets: z.record(text, count) })
+  .describe('The versions that the job holds on to, by name.');
+
+const JobSummary = z.object({
+  name: text,
+  type: z.enum(jobTypes),
+  description: text.optional(),
+  owner: text.optional(),
+  version: count,
+  active: flag,
+  deactivation: deactivation.optional(),
+  triggerCount: count,
+  firstTrigger: text.optional(),
+  nextRunAt: instant.optional(),
+  lastState: runState.optional(),
+  lastFinishedAt: instant.optional(),
+  liveRun: z.object({ id: text, state: z.enum(['queued', 'running']) }).optional(),
+  recentRuns: z.array(z.object({ id: text, state: runState })).describe('Newest first.'),
+});
+
+const triggerStatus = z.object({
+  position: count,
+  text,
+  active: flag,
+  deactivation: deactivation.optional(),
+  nextAt: instant.optional(),
+  fired: flag.optional().describe('It has fired, and the job waits for its other triggers.'),
+});
+
+const valueAndOrigin = z.object({ value: z.unknown(), origin: text });
+const effective = z.record(
+  text,
+  valueAndOrigin.extend({ overridden: z.array(valueAndOrigin).describe('The values that lose, strongest first.') }),
+);
+
+const JobDraftSummary = z.object({
+  job: text,
+  revision: text,
+  basedOn: count.nullable(),
+  liveVersion: count.nullable(),
+  savedAt: instant.optional(),
+});
+
+const JobVersionSummary = z.object({ version: count, live: flag, deployedAt: instant.optional(), pins });
+
+export const jobAnswers = {
+  Job: job,
+  JobSummary,
+  JobStatus: JobSummary.extend({
+    why: z.array(cause).describe('Why it is not running, the weightiest cause first.'),
+    pins,
+    triggers: z.array(triggerStatus),
+  }),
+  EffectivePreferences: z.object({ job: effective, steps: z.array(z.object({ path: texts, preferences: effective })) }),
+  Runner: z.object({
+    id: text,
+    version: count,
+    state: text.describe('`up`, or `draining` while it ends the tasks of an earlier version.'),
+    upSince: instant.optional(),
+    pendingTasks: count,
+  }),
+  SchedulePreview: z.object({ next: z.array(instant), text }),
+  JobDraftSummary,
+  JobDraft: JobDraftSummary.extend({
+    definition: job,
+    flaws: z.array(flaw.omit({ keys: true }).extend({ path: keys })),
+    warnings: texts,
+  }),
+  JobVersionSummary,
+  JobVersion: JobVersionSummary.extend({ definition: job }),
+  Environment: environment,
+  ListedEnvironment: listed(environment),
+  Calendar: holidayCalendar,
+  ListedCalendar: listed(holidayCalendar),
+};

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { project } from '../../model/project.ts';
+import { ColumnProfile } from './datasets.ts';
+import { anyFields, column, columns, count, flag, flaw, instant, page, rows, text, texts } from './fields.ts';
+
+const input = z.object({ dataset: text, version: count });
+
+const sampling = z.object({
+  sampled: flag.describe('Some input was read only in part, so every figure is that of a sample.'),
+  inputs: z.array(input.extend({ rowCount: count, rowsUsed: count.optional() })),
+});
+
+const stepReport = z.object({
+  step: count,
+  counts: z.record(text, count),
+  examples: texts,
+  warnings: texts,
+  notes: texts,
+  matchRate: z.number().optional(),
+});
+
+const functionEntry = z.object({
+  name: text,
+  aliases: texts,
+  family: text,
+  isOperator: flag,
+  usage: text,
+  parameters: z.array(z.object({ name: text, type: text, isOptional: flag, repeats: flag })),
+  returns: text,
+  summary: text,
+  example: z.object({ expression: text, result: text.nullable() }),
+});
+
+export const projectAnswers = {
+  Project: project,
+  ProjectSummary: z.object({ name: text, version: count, base: text, description: text.optional(), stepCount: count }),
+  ProjectVersion: z.object({
+    version: count,
+    createdAt: instant,
+    stepsOf: count.optional(),
+    runId: text.optional(),
+    inputs: z.array(input).optional(),
+  }),
+  ProjectDraftSummary: z.object({ name: text, basedOn: count.nullable(), updatedAt: instant }),
+  ProjectDraft: z.object({
+    definition: anyFields,
+    etag: text,
+    isDraft: flag.describe('False when there are no changes since the last save.'),
+    basedOn: count.nullable(),
+    savedVersion: count.nullable(),
+    updatedAt: instant.optional(),
+  }),
+  ProjectCheck: z.object({
+    valid: flag,
+    errors: z.array(flaw),
+    schemas: z.array(columns.nullable()).describe("The base's columns, then those after each step."),
+    missingDatasets: texts,
+  }),
+  ProjectPreview: sampling.extend({
+    columns,
+    rows,
+    rowCount: count.describe('A lower bound, unless `rowCountIsExact`.'),
+    rowCountIsExact: flag,
+    profiles: z.array(ColumnProfile).optional(),
+    profiledRows: count.optional(),
+    reports: z.array(stepReport),
+  }),
+  ClusterProposals: sampling.extend({
+    clusters: z.array(z.object({ value: text, rowCount: count, values: z.array(z.object({ value: text, count })) })),
+    clusterCount: count,
+    valueCount: count,
+    hasMoreValues: flag,
+  }),
+  Functions: page(functionEntry).extend({
+    aggregates: z.array(z.object({ name: text, aliases: texts, takes: z.array(column.shape.type).optional() })),
+  }),
+};

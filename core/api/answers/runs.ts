@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { job, jobTypes } from '../../model/job.ts';
+import { testOptions } from '../../model/launch.ts';
+import { jobAlertKinds } from '../../model/notification.ts';
+import { preferences } from '../../model/preferences.ts';
+import { runKinds, runTriggers } from '../../runs/run.ts';
+import { stepStatuses } from '../../workflow/state.ts';
+import type { StepView } from '../../workflow/view.ts';
+import { columns, count, day, dayRange, flag, instant, jsonObject, rows, text, texts } from './fields.ts';
+import { pins, runState } from './jobs.ts';
+
+export const alertKind = z.enum([...jobAlertKinds, 'usage']);
+
+const why = {
+  reason: text.optional().describe('A code, such as `timeout`, `unchanged` or `schema-changed`.'),
+  message: text.optional().describe('The reason in plain words.'),
+};
+
+const RunStep: z.ZodType<StepView> = z.object({
+  state: z.enum(stepStatuses),
+  ...why,
+  startedAt: instant.optional(),
+  finishedAt: instant.optional(),
+  result: jsonObject.optional(),
+  get tasks() {
+    return z.record(text, RunStep).optional();
+  },
+  get iterations() {
+    return z.array(z.object({ iteration: count, variables: jsonObject, steps: z.record(text, RunStep) })).optional();
+  },
+});
+
+const TestResult = z.object({ dataset: text, columns, rowCount: count });
+const left = count.nullable();
+
+export const runAnswers = {
+  Run: z.object({
+    id: text,
+    job: text,
+    type: z.enum(jobTypes),
+    kind: z.enum(runKinds),
+    state: runState,
+    ...why,
+    trigger: z.enum(runTriggers),
+    counted: flag.describe('It counts against the guardrails.'),
+    queuedAt: instant,
+    scheduledFor: instant.optional(),
+    startedAt: instant.optional(),
+    finishedAt: instant.optional(),
+    dateRange: dayRange.optional(),
+    parentRun: text.optional(),
+    retryOf: text.optional(),
+    files: texts.optional().describe('The files that triggered it.'),
+    test: testOptions.extend({ id: text }).optional(),
+    steps: z.record(text, RunStep),
+    variables: jsonObject,
+    abridged: flag.optional(),
+  }),
+  RunStep,
+  Snapshot: z.object({
+    version: count,
+    definition: job,
+    pins,
+    timeZone: text.optional(),
+    environments: z.record(text, preferences),
+    dateRange: dayRange.optional(),
+    variables: jsonObject,
+  }),
+  TestResult,
+  TestRows: TestResult.extend({ rows }),
+  Alert: z.object({
+    id: text,
+    kind: alertKind,
+    job: text.optional(),
+    runId: text.optional(),
+    message: text,
+    at: instant,
+  }),
+  BackfillPlan: z.object({
+    missing: z.array(day),
+    ranges: z.array(dayRange),
+    runs: count,
+    cost: count.describe('In guardrail counts, with the jobs that each run starts.'),
+    remaining: z.object({ daily: left, weekly: left, monthly: left }),
+    fits: flag,
+  }),
+  Backfill: z.object({
+    id: text,
+    job: text,
+    state: z.enum(['running', 'done', 'stopped', 'cancelled']),
+    ...why,
+    runs: count,
+    done: count,
+    next: dayRange.optional(),
+    runId: text.optional(),
+    createdAt: instant,
+  }),
+};

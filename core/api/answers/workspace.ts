@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { definitionsFile } from '../../model/definitions-file.ts';
+import { deliveryStates } from '../../model/delivery.ts';
+import { usageNotifications } from '../../model/notification.ts';
+import { deactivation, tenantSettings } from '../../model/tenant.ts';
+import { cause, count, flag, flaw, instant, page, text, texts } from './fields.ts';
+import { alertKind } from './runs.ts';
+
+const byPeriod = <Window extends z.ZodType>(window: Window) =>
+  z.object({ daily: window, weekly: window, monthly: window });
+const usage = z.object({ used: count, limit: count.nullable(), resetsAt: instant });
+const time = { taskMs: count, upMs: count };
+
+const mail = z.object({
+  id: text,
+  at: instant,
+  to: text,
+  subject: text,
+  paragraphs: texts,
+  excerpt: text.optional(),
+  link: z.object({ label: text, url: text }).optional(),
+});
+
+export const workspaceAnswers = {
+  Tenant: z.object({
+    id: text,
+    name: text,
+    timeZone: text,
+    guardrails: tenantSettings.shape.guardrails.unwrap(),
+    slots: count,
+    limits: tenantSettings.shape.limits,
+    active: flag,
+    deactivation: deactivation.optional(),
+  }),
+  TenantSummary: z.object({ id: text, name: text, createdAt: instant }),
+  NewTenant: z.object({ id: text, apiKey: text.describe("An owner's key. It is not shown again.") }),
+  DefinitionsFile: definitionsFile,
+  DefinitionsCheck: z.object({ valid: flag, errors: z.array(flaw) }),
+  Usage: byPeriod(usage),
+  Forecast: byPeriod(usage.extend({ expected: count, overLimitAt: instant.optional() })).extend({
+    isComplete: flag.describe('False when there were too many ticks to look at, and the figures are lower bounds.'),
+  }),
+  TimeUsage: z.object({ month: text, ...time, jobs: z.array(z.object({ job: text, ...time })) }),
+  Storage: z.object({ datasets: count, files: count, used: count, limit: count.nullable() }),
+  CleanUp: z.object({ removed: count, removedBytes: count }),
+  Ticket: z.object({ ticket: text }),
+  Delivery: z.object({
+    id: text,
+    kind: z.enum([...alertKind.options, 'test']),
+    job: text.optional(),
+    runId: text.optional(),
+    channel: z.enum(['email', 'slack', 'teams', 'webhook']),
+    to: text.describe('An address, or the name of a connection.'),
+    subject: text,
+    state: z.enum(deliveryStates),
+    reason: text.optional(),
+    message: text,
+    createdAt: instant,
+    nextAttemptAt: instant.optional(),
+    attempts: z.array(cause.extend({ at: instant })),
+  }),
+  UsageNotifications: usageNotifications,
+  Mailbox: page(mail).extend({ transport: z.enum(['smtp', 'cloudflare', 'mailbox']) }),
+  Resealed: z.object({
+    resealed: count,
+    unreadable: z.array(z.object({ tenant: text, connection: text })),
+    nextCursor: text.nullable(),
+  }),
+  Health: z.object({ status: text }),
+  Problem: z.object({
+    title: text.optional(),
+    status: count,
+    code: text.describe('A stable word for programs.'),
+    detail: text.describe('The cause, in plain words.'),
+    path: text.optional().describe('That of the first of the `errors`.'),
+    errors: z.array(flaw).optional(),
+  }),
+};

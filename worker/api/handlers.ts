@@ -1,0 +1,72 @@
+import type { Hono, MiddlewareHandler } from 'hono';
+import type { z } from 'zod';
+import { orYaml, type Route, routerKey, statusesOf } from '../../core/api/route.ts';
+import { type Api, type RouteKey, routes } from '../../core/api/routes.ts';
+import type { AnswerOf, BodyOf, OptionsOf, ParamsOf, QueryOf } from '../../core/api/shapes.ts';
+import { Fault } from '../../core/fault.ts';
+import { parse } from '../../core/model/parse.ts';
+import { bodyOf, yamlResponse } from './body.ts';
+import type { ApiContext, ApiEnv } from './context.ts';
+
+/** A request, as its route's schemas have read it. */
+export interface Input<Key extends RouteKey> {
+  params: ParamsOf<Key>;
+  query: QueryOf<Key>;
+  options: OptionsOf<Key>;
+  body: BodyOf<Key>;
+}
+
+type Output<Key extends RouteKey> = Api[Key] extends { file: string } | { ownResponse: true }
+  ? Response
+  : AnswerOf<Key>;
+
+export type Handlers = {
+  [Key in RouteKey]?: (c: ApiContext, input: Input<Key>) => Output<Key> | Promise<Output<Key>>;
+};
+
+/** For a route that answers 200 or 201. */
+export const created = (c: ApiContext, isNew: boolean) => c.status(isNew ? 201 : 200);
+
+function paramsOf(c: ApiContext, schemas: Record<string, z.ZodType> = {}) {
+  const params: Record<string, unknown> = c.req.param();
+  for (const part in schemas) {
+    const { data, error } = schemas[part]!.safeParse(params[part]);
+    if (error)
+      throw new Fault(`invalid-${part}`, `The ${part} in the path: ${error.issues[0]!.message}`, { status: 400 });
+    params[part] = data;
+  }
+  return params;
+}
+
+const otherParameters = (c: ApiContext, own: object) =>
+  Object.fromEntries(Object.entries(c.req.query()).filter(([key]) => !Object.hasOwn(own, key)));
+
+function serve(route: Route, handler: (c: ApiContext, input: object) => unknown) {
+  const [usualStatus] = statusesOf(route);
+  return async (c: ApiContext) => {
+    const params = paramsOf(c, route.params);
+    const query = route.query && parse(route.query, c.req.query());
+    const options = route.options?.fromQuery(otherParameters(c, route.query!.shape));
+    const body = route.body && (await bodyOf(c, route.body, route.mostBytes));
+    c.status(usualStatus!);
+    const answer = await handler(c, { params, query, options, body });
+    if (answer instanceof Response) return answer;
+    if (usualStatus === 204) return c.body(null);
+    return route.query === orYaml && query!.format === 'yaml' ? yamlResponse(c, answer) : c.json(answer);
+  };
+}
+
+/** Adds to the router those of the routes that are for `caller`, each behind the guards. */
+export function mount(
+  router: Hono<ApiEnv>,
+  handlers: Handlers,
+  caller: Route['caller'],
+  ...guards: MiddlewareHandler<ApiEnv>[]
+) {
+  for (const [key, handler] of Object.entries(handlers)) {
+    const route: Route = routes[key as RouteKey];
+    if (route.caller !== caller) continue;
+    const [method, path] = routerKey(key).split(' ') as [string, string];
+    router.on([method], [path], ...guards, serve(route, handler as never));
+  }
+}
