@@ -56,7 +56,8 @@ async function manyTenants(server) {
   await dueTogether(500, 1, (at, job) => tenants[at].put('/jobs/job', job));
   const runs = await inParallel(500, (at) => allRuns(tenants[at]));
   assert.ok(runs.every((each) => each.length === 1));
-  await pause(25_000);
+  // The sweep, which comes each minute here, looks once at a tenant that has worked. Then the objects are evicted.
+  await pause(75_000);
   const before = runtimeCpuMs(server);
   await pause(10_000);
   const ours = runtimeCpuMs(server) - before;
