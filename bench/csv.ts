@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import Papa from 'papaparse';
 import { inferSchema, initParser } from 'udsv';
 import { batchToRows, columnToJson } from '../core/columns/cell.ts';
@@ -10,13 +8,9 @@ import { openWriter } from '../engine/formats/write-file.ts';
 import { firstLessons } from '../engine/typing/lessons.ts';
 import { memoryStore } from '../test/support/memory-storage.ts';
 import { csvOf, shapes } from './support/delimited-shapes.ts';
+import { race } from './support/race.ts';
 
-const rounds = 3;
 const wanted = 3;
-
-// Without this, each side would be timed while the other's garbage is collected.
-setFlagsFromString('--expose-gc');
-const collectGarbage: () => void = runInNewContext('gc');
 
 async function read(bytes: Uint8Array): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
@@ -47,20 +41,6 @@ async function write(chunks: Chunk[]): Promise<Uint8Array[]> {
   for (const { batch } of chunks) for await (const piece of writer.write(batch)) pieces.push(piece);
   for await (const piece of writer.finish()) pieces.push(piece);
   return pieces;
-}
-
-/** Median milliseconds of two ways to do one thing, taken in turn. Checking their results has warmed both up. */
-async function race(ours: () => unknown, theirs: () => unknown): Promise<[number, number]> {
-  const times: number[][] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    for (const [side, work] of [ours, theirs].entries()) {
-      collectGarbage();
-      const start = performance.now();
-      await work();
-      times[side]!.push(performance.now() - start);
-    }
-  }
-  return times.map((side) => Math.round(side.sort((a, b) => a - b)[rounds >> 1]!)) as [number, number];
 }
 
 function assertSameCells(chunks: Chunk[], theirs: unknown[][]): void {

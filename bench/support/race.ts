@@ -1,9 +1,16 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
+// Without this, each side would be timed while the other's garbage is collected.
+setFlagsFromString('--expose-gc');
+const collectGarbage: () => void = runInNewContext('gc');
+
 /** Median milliseconds of two ways to do one thing, taken in turn. Run both once beforehand, to check and warm them. */
 export async function race(ours: () => unknown, theirs: () => unknown, rounds = 3): Promise<[number, number]> {
   const times: number[][] = [[], []];
   for (let round = 0; round < rounds; round++) {
     for (const [side, work] of [ours, theirs].entries()) {
-      globalThis.gc?.();
+      collectGarbage();
       const start = performance.now();
       await work();
       times[side]!.push(performance.now() - start);
