@@ -1,43 +1,47 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { CommanderError } from 'commander';
 import { Fault } from '../core/fault.ts';
-import { run } from './run.ts';
-import { serve } from './serve.ts';
+import { FileFault } from './definitions/file-fault.ts';
+import { endWith, type Outcome, outcomeOf } from './exit-codes.ts';
+import { asFileFault } from './local-files.ts';
+import { program } from './program.ts';
+import { complain, conclude, output, showStatus } from './terminal.ts';
 
-function port(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
-    throw new InvalidArgumentError('A port is a number up to 65535.');
-  return Number(text);
+/** Exits only once all output has gone: a pipe takes it a piece at a time. */
+async function leave(outcome: Outcome) {
+  showStatus('');
+  endWith(outcome);
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit();
 }
 
-const allowHost = () =>
-  new Option(
-    '--allow-host <host[:port]>',
-    'let connections and calls reach a private or loopback address (repeatable)',
-  ).argParser((host: string, hosts: string[] = []) => [...hosts, host]);
+function report(error: unknown) {
+  const { code, message, stack } = error as Fault;
+  const errors = error instanceof FileFault ? error.flaws : undefined;
+  if (output.isJson)
+    conclude({ error: { code: error instanceof Fault ? code : 'internal-error', detail: message, errors } });
+  complain(error instanceof Fault ? message : (stack ?? String(error)));
+}
 
-const program = new Command('millrace').description("Keeps analysts' data fresh.");
-
-program
-  .command('serve')
-  .description('run the service on this machine, with all state in one folder')
-  .option('--port <number>', 'the port on 127.0.0.1; 0 takes any free one', port, 8787)
-  .option('--data <folder>', 'where the state is kept', '.millrace')
-  .addOption(allowHost())
-  .option('--demo', 'make a demo workspace on the first start, and print a link that signs you in')
-  .option('--inspector-port <number>', "open the runtime's inspector, for profiling", port)
-  .action(serve);
-
-program
-  .command('run')
-  .description('apply a definitions file to a throw-away server, run a job, and write its exports to ./exports')
-  .argument('<file>', 'a definitions file, in YAML or JSON')
-  .argument('[job]', 'needed if the file has several')
-  .addOption(allowHost())
-  .action(run);
+// Whoever reads the output has had enough, as `head` does.
+process.stdout.on('error', (error) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+process.on('SIGINT', () => {
+  showStatus('');
+  endWith('interrupted');
+  process.exit();
+});
 
 try {
   await program.parseAsync();
-} catch (error) {
-  console.error(error instanceof Fault ? error.message : error);
-  process.exit(2);
+} catch (thrown) {
+  if (thrown instanceof CommanderError) {
+    output.isJson = thrown.exitCode !== 0 && process.argv.includes('--json');
+    conclude({ error: { code: 'invalid-option', detail: thrown.message.replace(/^error: /, '') } });
+    await leave(thrown.exitCode === 0 ? 'done' : 'refused');
+  }
+  const error = asFileFault(thrown);
+  report(error);
+  await leave(outcomeOf(error));
 }

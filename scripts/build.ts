@@ -39,16 +39,21 @@ const parts = {
     );
   },
 
-  cli: () =>
-    build({
+  /** All but the runtime is bundled: installs stay small, and a command starts without a walk through node_modules. */
+  async cli() {
+    rmSync('dist/cli', { recursive: true, force: true });
+    await build({
       entryPoints: ['cli/main.ts'],
       outdir: 'dist/cli',
       bundle: true,
-      packages: 'external',
+      splitting: true,
+      external: ['miniflare'],
       platform: 'node',
       format: 'esm',
       target: 'node20',
-    }),
+      banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    });
+  },
 };
 
 const wanted = process.argv.slice(2);

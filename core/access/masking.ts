@@ -1,6 +1,33 @@
-import { mask } from '../model/connection.ts';
+import { type Connection, mask } from '../model/connection.ts';
 
-// Real secrets belong in connections. This is for those that somebody has typed into a job all the same.
+const secretFields = new Set([
+  'password',
+  'privateKey',
+  'passphrase',
+  'secretAccessKey',
+  'sessionToken',
+  'token',
+  'apiKey',
+  'clientSecret',
+  'webhookSecret',
+  'webhookUrl',
+  'signingSecret',
+  'previousSigningSecret',
+  'secretHeaders',
+  'secretParameters',
+]);
+
+export function mapSecrets(connection: Connection, change: (secret: string, path: string[]) => string): Connection {
+  const changed = Object.entries(connection).map(([field, value]) => {
+    if (!secretFields.has(field) || value === undefined) return [field, value];
+    if (typeof value === 'string') return [field, change(value, [field])];
+    const entries = Object.entries(value as unknown as Record<string, string>);
+    return [field, Object.fromEntries(entries.map(([name, secret]) => [name, change(secret, [field, name])]))];
+  });
+  return Object.fromEntries(changed);
+}
+
+// Real secrets belong in connections. The rest is for those that somebody has typed into a job all the same.
 
 const secretName =
   /passw(?:or)?d|passphrase|secret|token(?!s)|authorization|cookie|credential|signature|(?:api|access|private|subscription|functions)[-_]?key|^(?:sig|pwd|auth)$/i;

@@ -25,9 +25,12 @@ export function mapLeaves(value: unknown, change: (leaf: unknown, path: Path) =>
 export const fillPlaceholders = (text: string, variable: (name: string) => string) =>
   text.replace(placeholder, (whole, escapes, name) => (escapes ? whole.slice(1) : variable(name)));
 
+export const withoutSecrets = (section: string, definition: object | undefined) =>
+  ['connections', 'environments', 'jobs'].includes(section) ? maskSecrets(definition) : definition;
+
 /** Whether a saved definition, as `GET` gives it, holds a secret at a path. */
 export function secretsOf(section: string, saved: object): (path: Path) => boolean {
-  const shown = ['connections', 'environments', 'jobs'].includes(section) ? maskSecrets(saved) : saved;
+  const shown = withoutSecrets(section, saved);
   return (path) => {
     const text = valueAt(shown, path);
     return text !== valueAt(saved, path) || (section === 'connections' && text === mask);

@@ -1,3 +1,4 @@
+import { mapSecrets } from '../../core/access/masking.ts';
 import { type Flaw, invalidDefinition } from '../../core/fault.ts';
 import { type Connection, isChannel, mask, type StoredConnection } from '../../core/model/connection.ts';
 import { decrypt, encrypt } from './cipher.ts';
@@ -5,33 +6,6 @@ import { decrypt, encrypt } from './cipher.ts';
 export interface Keys {
   tenantId: string;
   encryptionKey: string;
-}
-
-const secretFields = new Set([
-  'password',
-  'privateKey',
-  'passphrase',
-  'secretAccessKey',
-  'sessionToken',
-  'token',
-  'apiKey',
-  'clientSecret',
-  'webhookSecret',
-  'webhookUrl',
-  'signingSecret',
-  'previousSigningSecret',
-  'secretHeaders',
-  'secretParameters',
-]);
-
-function mapSecrets(connection: Connection, change: (secret: string, path: string[]) => string): Connection {
-  const changed = Object.entries(connection).map(([field, value]) => {
-    if (!secretFields.has(field) || value === undefined) return [field, value];
-    if (typeof value === 'string') return [field, change(value, [field])];
-    const entries = Object.entries(value as unknown as Record<string, string>);
-    return [field, Object.fromEntries(entries.map(([name, secret]) => [name, change(secret, [field, name])]))];
-  });
-  return Object.fromEntries(changed);
 }
 
 /** Who gets to see the credentials. */

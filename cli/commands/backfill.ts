@@ -1,0 +1,89 @@
+import { Fault } from '../../core/fault.ts';
+import type { DayRange } from '../../core/model/date-range.ts';
+import { isFinal, type RunView } from '../../core/runs/run.ts';
+import { type Client, pathOf } from '../client.ts';
+import { endWith } from '../exit-codes.ts';
+import { connect, type ServerChoice } from '../logins.ts';
+import { bar } from '../progress.ts';
+import { conclude, counted, say, showStatus } from '../terminal.ts';
+
+interface Options extends ServerChoice {
+  from?: string;
+  to?: string;
+  daysPerRun?: number;
+  all?: boolean;
+  dryRun?: boolean;
+  overLimit?: boolean;
+  resume?: boolean;
+  cancel?: boolean;
+  detach?: boolean;
+}
+
+interface Preview {
+  missing: string[];
+  ranges: DayRange[];
+  cost: number;
+  remaining: Record<string, number | null>;
+  fits: boolean;
+}
+
+interface Backfill {
+  id: string;
+  job: string;
+  state: 'running' | 'done' | 'stopped' | 'cancelled';
+  message?: string;
+  runs: number;
+  done: number;
+  next?: DayRange;
+  runId?: string;
+}
+
+const rangeText = ({ from, to }: DayRange) => (from === to ? from : `${from} to ${to}`);
+
+async function followBackfill(client: Client, started: Backfill, detach?: boolean) {
+  if (detach) return conclude(started, started.id);
+  let now = started;
+  while (now.state === 'running') {
+    showStatus(`${bar(now.done, now.runs)} ${now.done} of ${counted(now.runs, 'run')}  ${rangeText(now.next!)}`);
+    const { state } = await client.get<RunView>(pathOf('runs', now.runId!), { wait: 30 });
+    if (isFinal(state)) now = await client.get(pathOf('backfills', now.id));
+  }
+  const progress = `${now.done} of ${counted(now.runs, 'run')}`;
+  const stopped = () => [
+    `The backfill stopped at ${rangeText(now.next!)}, after ${progress}. ${now.message ?? ''}`,
+    `Its log: millrace logs ${now.runId}`,
+    `To go on: millrace backfill "${now.job}" --resume`,
+  ];
+  conclude(now, ...(now.state === 'stopped' ? stopped() : [`The backfill is ${now.state}: ${progress}.`]));
+  endWith(now.state === 'done' ? 'done' : 'negative');
+}
+
+async function steer(client: Client, job: string, { cancel, detach }: Options) {
+  const [newest] = (await client.get<{ items: Backfill[] }>(pathOf('jobs', job, 'backfills'))).items;
+  if (!newest) throw new Fault('not-found', `The job "${job}" has no backfill.`, { status: 404 });
+  const path = pathOf('backfills', newest.id, cancel ? 'cancel' : 'resume');
+  if (cancel) return conclude(await client.post(path), 'The backfill is cancelled.');
+  return followBackfill(client, newest.state === 'running' ? newest : await client.post(path), detach);
+}
+
+export async function backfill(job: string, options: Options) {
+  const client = connect(options);
+  if (options.resume || options.cancel) return steer(client, job, options);
+  const { from, to, daysPerRun, all, dryRun, overLimit, detach } = options;
+  if (!from || !to) throw new Fault('invalid-option', 'Give the first and last day with --from and --to.');
+  const request = { from, to, daysPerRun, only: all ? 'all' : 'missing' };
+  const preview = await client.post<Preview>(pathOf('jobs', job, 'backfills', 'preview'), request);
+  const { missing, ranges, cost, remaining, fits } = preview;
+  const summary = `${counted(missing.length, 'day')} missing: ${counted(ranges.length, 'run')}, for ${counted(cost, 'guardrail count')}.`;
+  const left = Math.min(...Object.values(remaining).map((count) => count ?? Infinity));
+  const excess = `The guardrails leave ${left}, so it would stop part-way.`;
+  if (dryRun || ranges.length === 0)
+    return conclude(preview, ...ranges.map(rangeText), summary, ...(fits ? [] : [excess]));
+  if (!fits && !overLimit)
+    throw new Fault(
+      'over-limit',
+      `${summary} ${excess} Raise --days-per-run, or add --over-limit to start all the same.`,
+    );
+  if (!detach) say(summary);
+  await followBackfill(client, await client.post(pathOf('jobs', job, 'backfills'), request), detach);
+}

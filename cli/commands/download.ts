@@ -1,0 +1,46 @@
+import { statSync } from 'node:fs';
+import { extname, join, posix } from 'node:path';
+import { Fault } from '../../core/fault.ts';
+import { writeFormats } from '../../core/model/format-options.ts';
+import { pathOf, type Query } from '../client.ts';
+import { connect, type ServerChoice } from '../logins.ts';
+import { receive } from '../receiving.ts';
+import { conclude, output, sizeText } from '../terminal.ts';
+
+interface Options extends ServerChoice {
+  output?: string;
+  format?: string;
+  version?: number;
+  rejects?: boolean;
+  set?: Query;
+}
+
+function formatOf(file = ''): string {
+  const extension = extname(file.replace(/\.gz$/i, '')).slice(1).toLowerCase();
+  if (extension === '' || extension === 'txt') return 'csv';
+  const format = extension === 'jsonl' ? 'ndjson' : writeFormats.find((each) => each === extension);
+  if (format) return format;
+  throw new Fault('invalid-option', `".${extension}" is not one of ${writeFormats.join(', ')}. Choose with --format.`);
+}
+
+export async function download(source: string, { server, output: to, set, rejects, ...flags }: Options) {
+  if (to === '-' && output.isJson) throw new Fault('invalid-option', '--json and "-o -" both need standard output.');
+  const client = connect({ server });
+  const isFolder = to !== undefined && (to.endsWith('/') || statSync(to, { throwIfNoEntry: false })?.isDirectory());
+  const targetFor = (name: string) => (to === undefined ? name : isFolder ? join(to, name) : to);
+  const [, connection, path] = /^(inbox|exports):(.+)$/s.exec(source) ?? [];
+  let file: string;
+  let size: number;
+  if (connection && path) {
+    if (set || rejects || Object.keys(flags).length > 0)
+      throw new Fault('invalid-option', 'A file comes as it is. Formats and versions are for datasets.');
+    file = targetFor(posix.basename(path));
+    size = await receive(client, pathOf('files', connection, ...path.split('/')), file);
+  } else {
+    const format = flags.format ?? formatOf(isFolder ? undefined : to);
+    file = targetFor(`${source}${rejects ? '-rejects' : ''}.${format}`);
+    const route = pathOf('datasets', source, rejects ? 'rejects' : 'download');
+    size = await receive(client, route, file, { ...flags, format, ...set }, { gzip: /\.gz$/i.test(file) });
+  }
+  if (file !== '-') conclude({ file, size }, `Wrote ${file} (${sizeText(size)}).`);
+}

@@ -1,0 +1,80 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import { variablesIn } from '../../core/definitions/placeholders.ts';
+import { Fault } from '../../core/fault.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { allSteps } from '../../core/model/step.ts';
+import { referencesOf } from '../../core/runs/references.ts';
+import { type Client, pathOf } from '../client.ts';
+import { SavedDefinitions } from '../definitions/saved.ts';
+import { connect, type ServerChoice } from '../logins.ts';
+import { receive } from '../receiving.ts';
+import { conclude, counted, note, output, say } from '../terminal.ts';
+
+/** The datasets that no job fills, so that no run could make them again. */
+async function addData(client: Client, file: DefinitionsFile, folder: string): Promise<DefinitionsFile> {
+  const references = Object.values(file.jobs ?? {}).flatMap((job) => [...referencesOf(job)]);
+  const filled = references.filter(({ noun, role }) => noun === 'dataset' && role === 'writes').map(({ name }) => name);
+  const datasets = new Map(Object.entries(file.datasets ?? {}));
+  const taken = new Set<string>();
+  for (const { name } of await client.list<{ name: string }>('/datasets')) {
+    if (filled.includes(name)) continue;
+    // Some file systems do not tell letter cases apart.
+    let stem = name.replace(/[\\/]/g, '_');
+    while (taken.has(stem.toLowerCase())) stem += '_';
+    taken.add(stem.toLowerCase());
+    const path = `datasets/${stem}.parquet`;
+    await receive(client, pathOf('datasets', name, 'download'), join(folder, path), { format: 'parquet' });
+    say(`Wrote ${join(folder, path)}`);
+    datasets.set(name, { file: path, ...datasets.get(name) });
+  }
+  return datasets.size > 0 ? { ...file, datasets: Object.fromEntries(datasets) } : file;
+}
+
+/** A file has no history, so a job that holds on to an old version will behave otherwise elsewhere. */
+async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile) {
+  const saved = new SavedDefinitions(client);
+  const checks = Object.entries(jobs).map(async ([job, { steps }]) => {
+    const publishes = [...allSteps(steps)].flatMap(([step]) => (step.type === 'publish' ? [step] : []));
+    if (publishes.length === 0) return;
+    const versions = publishes.flatMap((step) => [step.projectVersion, ...Object.values(step.inputs ?? {})]);
+    if (versions.some((version) => typeof version === 'number'))
+      note(`The job "${job}" names a version by its number, which means something else in another workspace.`);
+    const { pins } = (await saved.status(job))!;
+    for (const noun of ['project', 'dataset'] as const) {
+      for (const [name, pinned] of Object.entries(pins[`${noun}s`])) {
+        const all = await saved.list<{ name: string; version: number }>(`/${noun}s`);
+        if (all.find((each) => each.name === name)?.version !== pinned)
+          note(`The job "${job}" runs on version ${pinned} of the ${noun} "${name}". Applied, it takes the latest.`);
+      }
+    }
+  });
+  await Promise.all(checks);
+}
+
+export async function exportDefinitions({
+  output: to,
+  data,
+  ...choice
+}: ServerChoice & { output?: string; data?: boolean }) {
+  if (data && to === undefined) throw new Fault('invalid-option', '--data writes beside the file: name one with -o.');
+  const client = connect(choice);
+  let file = await client.get<DefinitionsFile>('/tenant/definitions');
+  await noteOldPins(client, file);
+  if (data) file = await addData(client, file, dirname(to!));
+  const json = `${JSON.stringify(file, null, 2)}\n`;
+  const secrets = variablesIn(json);
+  const heading = secrets.length > 0 ? ['Secrets come from these environment variables:', ...secrets] : [];
+  const yaml =
+    heading.map((line) => `# ${line}\n`).join('') + stringify(file, { aliasDuplicateObjects: false, lineWidth: 0 });
+  if (to === undefined) return void process.stdout.write(output.isJson ? json : yaml);
+  mkdirSync(dirname(to), { recursive: true });
+  writeFileSync(to, /\.json$/i.test(to) ? json : yaml);
+  const advice = `To apply it to another workspace, set ${counted(secrets.length, 'environment variable')}:`;
+  conclude(
+    { file: to, secrets },
+    `Wrote ${to}`,
+    ...(secrets.length > 0 ? [advice, ...secrets.map((name) => `  ${name}`)] : []),
+  );
+}

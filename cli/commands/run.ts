@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { Fault } from '../../core/fault.ts';
+import { jsonOrText } from '../../core/json.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { approver } from '../approvals.ts';
+import { type Client, pathOf } from '../client.ts';
+import { headingOf } from '../definitions/change.ts';
+import { Plan } from '../definitions/plan.ts';
+import { resolveDefinitions } from '../definitions/resolve.ts';
+import { SavedDefinitions } from '../definitions/saved.ts';
+import { readSource } from '../definitions/source.ts';
+import { endWith } from '../exit-codes.ts';
+import { follow } from '../follow.ts';
+import { downloadExports } from '../run-exports.ts';
+import { conclude, note, say } from '../terminal.ts';
+import { type PlaceChoice, serverUnlessLocal, withThrowAway } from '../throw-away.ts';
+
+interface Options extends PlaceChoice {
+  var?: Record<string, string>;
+  from?: string;
+  to?: string;
+  test?: boolean;
+  approve?: boolean;
+  detach?: boolean;
+  exports: boolean;
+}
+
+function chooseJob(file: string, { jobs = {} }: DefinitionsFile, wanted: string | undefined): string {
+  const names = Object.keys(jobs);
+  const name = wanted ?? (names.length === 1 ? names[0] : undefined);
+  if (name !== undefined && names.includes(name)) return name;
+  const advice = wanted === undefined ? 'Name the job to run.' : `There is no job "${wanted}".`;
+  throw new Fault(
+    'no-job',
+    names.length === 0 ? `${file} has no jobs.` : `${advice} ${file} has: ${names.join(', ')}.`,
+  );
+}
+
+/** A value that reads as JSON is that, unless reading it so would lose something, as of 1.50 or 1e3. */
+function valueOfVariable(text: string) {
+  const value = text === '' ? text : jsonOrText(text);
+  return typeof value === 'number' && String(value) !== text ? text : value;
+}
+
+async function launchAndFollow(client: Client, job: string, options: Options) {
+  const { from = options.to, to = from, test, approve, detach } = options;
+  const variables = Object.entries(options.var ?? {}).map(([name, text]) => [name, valueOfVariable(text)]);
+  const queued = await client.launch(pathOf('jobs', job, 'runs'), {
+    kind: test ? 'test' : undefined,
+    dateRange: from === undefined ? undefined : { from, to },
+    variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+  });
+  if (detach) return conclude(queued, queued.id);
+  if (!client.isThrowAway) say(`Run ${queued.id} of "${job}": ${client.url}/runs/${queued.id}`);
+  const run = await follow(client, queued.id, { onLive: approver(client, approve) });
+  const exports = options.exports
+    ? await downloadExports(client, run).catch((error) => {
+        if (!(error instanceof Fault) || error.details.status !== 403) throw error;
+        note('This key may not read exports, so none was fetched.');
+        return [];
+      })
+    : [];
+  conclude({ ...run, exports });
+  endWith(run.state === 'success' ? 'done' : 'negative');
+}
+
+export async function run(fileOrJob: string, wanted: string | undefined, options: Options) {
+  const server = serverUnlessLocal(options);
+  if (server && options.allowHost)
+    throw new Fault('invalid-option', '--allow-host is for a throw-away server: add --local.');
+  if (!server && options.detach) throw new Fault('invalid-option', '--detach needs a server that stays. Log in first.');
+  const isJob = wanted === undefined && !/[\\/]|^\.|\.(ya?ml|json)$/i.test(fileOrJob);
+  // A name on a server means its job, also where a folder has that name: only a path applies anything there.
+  if (server && isJob) return launchAndFollow(server, fileOrJob, options);
+  if (isJob && !existsSync(fileOrJob))
+    throw new Fault('local-file', `${fileOrJob}: There is no such file. To run a job of a server, log in first.`);
+
+  const source = readSource(fileOrJob);
+  const saved = server && new SavedDefinitions(server);
+  const file = await resolveDefinitions(source, saved, true);
+  const job = chooseJob(source.file, file, wanted);
+  if (saved) {
+    await (await Plan.of(source, file, saved)).apply((change) => say(headingOf(change)));
+    return launchAndFollow(server, job, options);
+  }
+  await withThrowAway(options, async (client) => {
+    await (await Plan.of(source, file, new SavedDefinitions(client))).apply();
+    await launchAndFollow(client, job, options);
+  });
+}

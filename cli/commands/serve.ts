@@ -1,0 +1,32 @@
+import type { RunView } from '../../core/runs/run.ts';
+import { Client, pathOf } from '../client.ts';
+import { readKey, writeKey } from '../data-folder.ts';
+import { packageFile } from '../package-files.ts';
+import { type ServerOptions, startServer } from '../server.ts';
+import { conclude } from '../terminal.ts';
+
+/** The key is written last: a first start that is cut short makes the workspace afresh. */
+async function makeDemo(url: string, operatorKey: string, data: string): Promise<string> {
+  const { planFor } = await import('./definitions.ts');
+  const key = await new Client(url, operatorKey).createTenant('Demo');
+  const client = new Client(url, key);
+  const plan = await planFor(client, packageFile('examples/nightly-sales'), { forSaving: true });
+  await plan.apply();
+  const { id } = await client.launch(pathOf('jobs', Object.keys(plan.file.jobs!)[0]!, 'runs'));
+  await client.get<RunView>(pathOf('runs', id), { wait: 60 });
+  return writeKey(data, 'demo.key', key);
+}
+
+export async function serve(options: ServerOptions & { demo?: boolean }) {
+  const { data, demo } = options;
+  const { url, operatorKey, sweep } = await startServer(options);
+  // The service refuses to work on a weak secret, and says why.
+  await new Client(url, operatorKey).get('/health');
+  await sweep();
+  const link = demo && `${url}/#key=${readKey(data, 'demo.key') ?? (await makeDemo(url, operatorKey, data))}`;
+  conclude(
+    { url, data, link },
+    `Millrace is serving ${url}, with its state and the operator's key in ${data}`,
+    ...(link ? [`\n  Sign in to the demo workspace: ${link}\n`] : []),
+  );
+}

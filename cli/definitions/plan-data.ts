@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { pathOf } from '../client.ts';
+import { etagOf, filesFor, localFile, md5 } from '../local-files.ts';
+import { sendToDataset, sendToInbox } from '../sending.ts';
+import { note, sizeText } from '../terminal.ts';
+import type { Change } from './change.ts';
+import type { SavedDefinitions } from './saved.ts';
+import type { Source } from './source.ts';
+
+/** A file goes up again only when it or its options have changed, so what jobs have added to its dataset stays. */
+export async function planUploads(source: Source, { datasets = {} }: DefinitionsFile, saved: SavedDefinitions) {
+  const changes: Change[] = [];
+  for (const [name, { file: path, description: _, retention: __, ...options }] of Object.entries(datasets)) {
+    if (path === undefined) continue;
+    const file = await source.about(['datasets', name, 'file'], () => localFile(source.local(path)));
+    const tag = md5(JSON.stringify([await etagOf(file), options]));
+    const before = await saved.at<DatasetView>(pathOf('datasets', name));
+    if (before?.uploadTag === tag) continue;
+    changes.push({
+      section: 'datasets',
+      name,
+      action: before ? 'change' : 'add',
+      why: `${path}, ${sizeText(file.size)}`,
+      async make() {
+        const { messages = [] } = await sendToDataset(saved.client, file, name, { ...options, tag });
+        for (const message of messages) note(`${file.path}: ${message}`);
+      },
+    });
+  }
+  return changes;
+}
+
+/** A file that is there is never replaced: it may be a later delivery, and the inbox keeps no versions. */
+export async function planInbox(source: Source, { inbox = {} }: DefinitionsFile, saved: SavedDefinitions) {
+  const changes: Change[] = [];
+  for (const [place, local] of Object.entries(inbox)) {
+    const at = ['inbox', place];
+    const files = await source.about(at, () => filesFor(place, source.local(local)));
+    const held = await saved.list<{ path: string; size: number; etag: string }>('/files/inbox', place);
+    const heldAt = new Map(held.map((entry) => [entry.path, entry]));
+    for (const [name, file] of files) {
+      const before = heldAt.get(name);
+      const make = () => sendToInbox(saved.client, file, name);
+      if (!before) changes.push({ section: 'inbox', name, action: 'add', why: sizeText(file.size), at, make });
+      else if (before.size !== file.size || before.etag !== (await etagOf(file)))
+        note(`inbox:${name} differs from ${file.path}, and stays as it is. To replace it, use millrace upload.`);
+    }
+  }
+  return changes;
+}
+
+export async function planDatasetSettings({ datasets = {} }: DefinitionsFile, saved: SavedDefinitions) {
+  const changes: Change[] = [];
+  for (const [name, { file, description, retention }] of Object.entries(datasets)) {
+    const dataset = await saved.at<DatasetView>(pathOf('datasets', name));
+    const before = { description: dataset?.description, retention: dataset?.retention };
+    const after = { description: description ?? before.description, retention: retention ?? before.retention };
+    if (isDeepStrictEqual(before, after)) continue;
+    const make = () => saved.client.json('PATCH', pathOf('datasets', name), { body: after });
+    if (dataset || file)
+      changes.push({ section: 'datasets', name, action: 'change', why: 'settings', before, after, make });
+    else if (!saved.client.isThrowAway)
+      note(`There is no dataset "${name}" yet. Apply again once there is, to give it its settings.`);
+  }
+  return changes;
+}

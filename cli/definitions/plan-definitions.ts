@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mapSecrets } from '../../core/access/masking.ts';
+import { withoutSecrets } from '../../core/definitions/placeholders.ts';
+import { inSavingOrder } from '../../core/definitions/saving-order.ts';
+import { type Connection, mask } from '../../core/model/connection.ts';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import { type DefinitionsFile, definitionsFile, namedSections } from '../../core/model/definitions-file.ts';
+import { pathOf } from '../client.ts';
+import type { Change } from './change.ts';
+import { routeOf, type SavedDefinitions } from './saved.ts';
+
+/** As `GET` would give it back. */
+const asRead = (section: string, definition: object) =>
+  section === 'connections' ? mapSecrets(definition as Connection, () => mask) : definition;
+
+/** The order of steps and aggregates counts and that of fields does not, so fields are put in the schema's. */
+function inSchemaOrder(section: (typeof namedSections)[number], definition: object): object {
+  return definitionsFile.shape[section].safeParse({ any: definition }).data?.any ?? definition;
+}
+
+/** A job keeps the versions that it was saved with. Those that the file defines must be the file's. */
+async function stalePin(job: string, file: DefinitionsFile, saved: SavedDefinitions, earlier: Change[]) {
+  const { pins } = (await saved.status(job))!;
+  const isChanging = (section: string, name: string) =>
+    earlier.some((change) => change.section === section && change.name === name);
+  for (const [name, pinned] of Object.entries(pins.projects)) {
+    if (!Object.hasOwn(file.projects ?? {}, name)) continue;
+    const projects = await saved.list<{ name: string; version: number }>('/projects');
+    if (isChanging('projects', name) || projects.find((each) => each.name === name)?.version !== pinned)
+      return `takes the new version of the project "${name}"`;
+  }
+  for (const [name, pinned] of Object.entries(pins.datasets)) {
+    if (file.datasets?.[name]?.file === undefined) continue;
+    if (isChanging('datasets', name) || (await saved.at<DatasetView>(pathOf('datasets', name)))?.latest !== pinned)
+      return `takes the new version of the dataset "${name}"`;
+  }
+}
+
+/** What is unchanged is not saved again: saving a job moves its pins and accepts changed schemas. */
+export async function planDefinitions(file: DefinitionsFile, saved: SavedDefinitions, uploads: Change[]) {
+  const entries = inSavingOrder(file);
+  const befores = await Promise.all(entries.map(({ section, name }) => saved.find(section, name)));
+  await Promise.all(entries.map(({ section, name }, at) => section === 'jobs' && befores[at] && saved.status(name)));
+  const changes: Change[] = [];
+  for (const [at, { section, name, definition }] of entries.entries()) {
+    const make = () => saved.client.json('PUT', routeOf(section, name), { body: definition });
+    const before = befores[at] && inSchemaOrder(section, befores[at]);
+    const after = asRead(section, definition);
+    if (JSON.stringify(before) !== JSON.stringify(after)) {
+      const shown = { before: withoutSecrets(section, before), after: withoutSecrets(section, after) };
+      const why = JSON.stringify(shown.before) === JSON.stringify(shown.after) ? 'a secret differs' : undefined;
+      changes.push({ section, name, action: before ? 'change' : 'add', why, ...shown, make });
+    } else if (!isDeepStrictEqual(after, definition)) {
+      changes.push({ section, name, action: 'resend', why: 'its secrets are sent again', make });
+    } else if (section === 'jobs') {
+      const why = await stalePin(name, file, saved, [...uploads, ...changes]);
+      if (why) changes.push({ section, name, action: 'change', why, make });
+    }
+  }
+  return changes;
+}
+
+/** Only in the sections that the file has, and never a service account, which would take its keys with it. */
+export async function planRemovals(file: DefinitionsFile, saved: SavedDefinitions): Promise<Change[]> {
+  const surplus: Record<string, object> = {};
+  for (const section of namedSections.filter((each) => file[each] && each !== 'serviceAccounts')) {
+    const names = (await saved.list<{ name: string }>(routeOf(section))).map(({ name }) => name);
+    const others = names.filter((name) => !Object.hasOwn(file[section]!, name));
+    surplus[section] = Object.fromEntries(
+      await Promise.all(others.map(async (name) => [name, await saved.find(section, name)])),
+    );
+  }
+  return inSavingOrder(surplus)
+    .reverse()
+    .map(({ section, name, definition }) => ({
+      section,
+      name,
+      action: 'remove',
+      before: withoutSecrets(section, definition),
+      make: () => saved.client.json('DELETE', routeOf(section, name)),
+    }));
+}

@@ -1,0 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { pathOf } from '../client.ts';
+import type { Change } from './change.ts';
+import type { SavedDefinitions } from './saved.ts';
+
+export async function planTimeZone({ timeZone: after }: DefinitionsFile, saved: SavedDefinitions): Promise<Change[]> {
+  const before = after && (await saved.at<{ timeZone: string }>('/tenant'))!.timeZone;
+  const make = () => saved.client.json('PATCH', '/tenant', { body: { timeZone: after } });
+  return before === after ? [] : [{ section: 'timeZone', action: 'change', before, after, make }];
+}
+
+export async function planUsageNotifications(file: DefinitionsFile, saved: SavedDefinitions): Promise<Change[]> {
+  const after = file.usageNotifications;
+  const before = after && (await saved.at('/usage/notifications'));
+  const make = () => saved.client.json('PUT', '/usage/notifications', { body: after });
+  return isDeepStrictEqual(before, after)
+    ? []
+    : [{ section: 'usageNotifications', action: 'change', before, after, make }];
+}
+
+export async function planDeactivations(file: DefinitionsFile, saved: SavedDefinitions, earlier: Change[]) {
+  const changes: Change[] = [];
+  for (const [at, { job, trigger, ...after }] of (file.deactivated ?? []).entries()) {
+    if (after.until && Date.parse(after.until) <= Date.now()) continue;
+    const status = await saved.status(job);
+    const before = (trigger === undefined ? status : status?.triggers[trigger])?.deactivation;
+    const mayHaveMoved =
+      trigger !== undefined && earlier.some(({ section, name }) => section === 'jobs' && name === job);
+    if (isDeepStrictEqual(before, after) && !mayHaveMoved) continue;
+    changes.push({
+      section: 'deactivated',
+      name: job,
+      action: before ? 'change' : 'add',
+      why: trigger === undefined ? undefined : `trigger ${trigger}`,
+      at: ['deactivated', at],
+      make: () => saved.client.post(pathOf('jobs', job, 'deactivate'), { trigger, ...after }),
+    });
+  }
+  return changes;
+}

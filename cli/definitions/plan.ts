@@ -1,0 +1,85 @@
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { type FlawView, flawsOf } from '../client.ts';
+import type { Change } from './change.ts';
+import { planDatasetSettings, planInbox, planUploads } from './plan-data.ts';
+import { planDefinitions, planRemovals } from './plan-definitions.ts';
+import { planDeactivations, planTimeZone, planUsageNotifications } from './plan-settings.ts';
+import type { SavedDefinitions } from './saved.ts';
+import type { Source } from './source.ts';
+
+/** What it takes to make a server agree with a file. */
+export class Plan {
+  readonly source: Source;
+  readonly file: DefinitionsFile;
+  /** The datasets whose files have yet to go up. */
+  uploads: Change[] = [];
+  readonly #saved: SavedDefinitions;
+  #rest: Change[] = [];
+
+  private constructor(source: Source, file: DefinitionsFile, saved: SavedDefinitions) {
+    this.source = source;
+    this.file = file;
+    this.#saved = saved;
+  }
+
+  static async of(source: Source, file: DefinitionsFile, saved: SavedDefinitions, { prune = false } = {}) {
+    const plan = new Plan(source, file, saved);
+    plan.uploads = await planUploads(source, file, saved);
+    const definitions = await planDefinitions(file, saved, plan.uploads);
+    // Files go into the inbox before Events and jobs are made, so that a first apply starts nothing.
+    plan.#rest = [
+      ...(await planDatasetSettings(file, saved)),
+      ...(await planInbox(source, file, saved)),
+      ...(await planTimeZone(file, saved)),
+      ...definitions,
+      ...(await planDeactivations(file, saved, definitions)),
+      ...(await planUsageNotifications(file, saved)),
+      ...(prune ? await planRemovals(file, saved) : []),
+    ];
+    return plan;
+  }
+
+  get changes() {
+    return [...this.uploads, ...this.#rest];
+  }
+
+  /** Has the server try all the changes together and undo them. It cannot know the columns of files yet to go up. */
+  async check() {
+    const body: Record<string, object> = {};
+    for (const { section, name, action } of [
+      ...this.uploads,
+      ...this.#rest.filter(({ section }) => section !== 'datasets'),
+    ]) {
+      const part = this.file[section] as Record<string, object>;
+      if (section === 'inbox' || action === 'remove') continue;
+      if (name === undefined || section === 'deactivated') body[section] = part;
+      else body[section] = Object.assign(body[section] ?? {}, { [name]: part[name] });
+    }
+    if (Object.keys(body).every((section) => section === 'datasets')) return;
+    const { errors } = await this.#saved.client.json<{ errors: FlawView[] }>('POST', '/tenant/definitions/check', {
+      body,
+      repeatable: true,
+    });
+    if (errors.length > 0) throw this.source.refuse(flawsOf(errors));
+  }
+
+  /** Uploads the datasets, and checks everything against their columns. */
+  async upload(onMade?: (change: Change) => void) {
+    if (this.uploads.length > 0 && !this.#saved.client.isThrowAway) await this.check();
+    await this.#make(this.uploads.splice(0), onMade);
+    await this.check();
+  }
+
+  async apply(onMade?: (change: Change) => void) {
+    await this.upload(onMade);
+    await this.#make(this.#rest.splice(0), onMade);
+  }
+
+  async #make(changes: Change[], onMade?: (change: Change) => void) {
+    for (const change of changes) {
+      const { section, name, at = name === undefined ? [section] : [section, name] } = change;
+      await this.source.about(at, change.make);
+      onMade?.(change);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { fillPlaceholders, mapLeaves, secretsOf, valueAt } from '../../core/definitions/placeholders.ts';
+import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
+import { jsonOrText } from '../../core/json.ts';
+import { mask } from '../../core/model/connection.ts';
+import { type DefinitionsFile, definitionsFile } from '../../core/model/definitions-file.ts';
+import { parse } from '../../core/model/parse.ts';
+import { note } from '../terminal.ts';
+import type { SavedDefinitions } from './saved.ts';
+import type { Source } from './source.ts';
+
+type Path = Flaw['path'];
+
+/** A secret whose variable is not set keeps the value that the server has for it. */
+async function keptSecret(saved: SavedDefinitions | undefined, [section, name, ...path]: Path) {
+  const definition = path.length > 0 && (await saved?.find(String(section), String(name)));
+  return definition && secretsOf(String(section), definition)(path) ? valueAt(definition, path) : undefined;
+}
+
+function flawsIn(content: unknown): Flaw[] {
+  try {
+    parse(definitionsFile, content);
+    return [];
+  } catch (error) {
+    if (error instanceof Fault) return error.details.flaws!;
+    throw error;
+  }
+}
+
+/** Fills in environment variables and checks the shape. Unless it is `forSaving`, a missing secret is only noted. */
+export async function resolveDefinitions(
+  source: Source,
+  saved: SavedDefinitions | undefined,
+  forSaving: boolean,
+): Promise<DefinitionsFile> {
+  const filled = new Map<string, unknown>();
+  const unset: { path: Path; name: string; isWhole: boolean }[] = [];
+  mapLeaves(source.content, (leaf, path) => {
+    if (typeof leaf !== 'string' || !leaf.includes('{env:')) return;
+    const text = fillPlaceholders(leaf, (name) => {
+      // CI systems give an empty text for a secret that they lack.
+      if (!process.env[name]) unset.push({ path, name, isWhole: leaf === `\${env:${name}}` });
+      return process.env[name] || mask;
+    });
+    filled.set(flawPath(path), text);
+  });
+  const missing: Flaw[] = [];
+  for (const { path, name, isWhole } of unset) {
+    const kept = isWhole ? await keptSecret(saved, path) : undefined;
+    if (kept === undefined) missing.push({ path, message: `The environment variable ${name} is not set.` });
+    else {
+      filled.set(flawPath(path), kept);
+      if (forSaving) note(`${name} is not set, so ${flawPath(path)} keeps the secret that it has.`);
+    }
+  }
+
+  const content = () => mapLeaves(source.content, (leaf, path) => filled.get(flawPath(path)) ?? leaf);
+  // A variable is text, unless its field takes none, as a port does not.
+  for (const { path } of filled.size > 0 ? flawsIn(content()) : []) {
+    const value = jsonOrText(String(filled.get(flawPath(path))));
+    if (typeof value === 'number' || typeof value === 'boolean') filled.set(flawPath(path), value);
+  }
+  const missingAt = new Map(missing.map((flaw) => [flawPath(flaw.path), flaw]));
+  const flaws = flawsIn(content()).map((flaw) => missingAt.get(flawPath(flaw.path)) ?? flaw);
+  if (flaws.length > 0 || (forSaving && missing.length > 0))
+    throw source.refuse([...new Set([...flaws, ...(forSaving ? missing : [])])]);
+  for (const { path, message } of missing) note(`${message} Applying needs it for ${flawPath(path)}.`);
+  return parse(definitionsFile, content());
+}

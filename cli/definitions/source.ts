@@ -1,0 +1,114 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import { mapLeaves } from '../../core/definitions/placeholders.ts';
+import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
+import { mostFileBytes } from '../../core/model/definitions-file.ts';
+import { asFileFault } from '../local-files.ts';
+import { FileFault, type FileFlaw } from './file-fault.ts';
+
+/** A definitions file as it was written, which can say where each of its values stands. */
+export interface Source {
+  file: string;
+  content: Record<string, unknown>;
+  /** Where a path that the file names is. */
+  local(path: string): string;
+  refuse(flaws: Flaw[]): FileFault;
+  /** Gives the place of `at` to whatever `act` finds wrong. */
+  about<Result>(at: Flaw['path'], act: () => Result | Promise<Result>): Promise<Result>;
+}
+
+function textOf(file: string): string {
+  if (statSync(file).size > mostFileBytes)
+    throw new Fault('too-large', `${file}: A definitions file has at most ${mostFileBytes / 1e6} MB.`);
+  if (statSync(file).isDirectory()) throw new Fault('local-file', `${file}: This is a folder.`);
+  const bytes = readFileSync(file);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new Fault('not-utf-8', `${file}: The file is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+const syntaxAdvice: Record<string, string> = {
+  DUPLICATE_KEY: 'This name is used twice.',
+  MULTIPLE_DOCS: 'A file holds one document: remove this "---".',
+  TAB_AS_INDENT: 'Indent with spaces, not tabs.',
+};
+
+/** An integer that a double cannot hold stays text, as it does in the API. */
+const exactly = (leaf: unknown) =>
+  typeof leaf !== 'bigint' ? leaf : Number.isSafeInteger(Number(leaf)) ? Number(leaf) : String(leaf);
+
+export function readSource(given: string): Source {
+  const isFolder = statSync(given).isDirectory();
+  const file = isFolder ? join(given, 'millrace.yaml') : given;
+  const text = textOf(file);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, intAsBigInt: true, merge: true, prettyErrors: false });
+  const placeOf = (offset: number) => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line, column: col };
+  };
+
+  /** The deepest part of the path that is written: a field's name or, for a fault in an expression, its character. */
+  function offsetOf({ path, start }: Flaw): number {
+    let node: unknown = document.contents;
+    let offset = 0;
+    for (const key of path) {
+      if (isAlias(node)) node = node.resolve(document);
+      const pair = isMap(node) && node.items.find((each) => isScalar(each.key) && String(each.key.value) === `${key}`);
+      node = pair ? pair.value : isSeq(node) ? node.items[key as number] : undefined;
+      const marked = pair ? pair.key : node;
+      if (!isNode(marked)) return offset;
+      offset = marked.range![0];
+    }
+    if (start === undefined || !isScalar(node)) return offset;
+    const [from, to] = (node as Node).range!;
+    const opening = text.slice(from, to).indexOf(String(node.value).trimEnd());
+    return opening < 0 ? from : from + opening + start;
+  }
+
+  const refuse = (flaws: Flaw[]) =>
+    new FileFault(
+      flaws
+        .map((flaw): FileFlaw => ({ ...placeOf(offsetOf(flaw)), path: flawPath(flaw.path), message: flaw.message }))
+        .sort((a, b) => a.line - b.line || a.column - b.column),
+    );
+
+  // Later errors mostly follow from the first.
+  const [error] = [...document.errors, ...document.warnings];
+  if (error)
+    throw new FileFault([{ ...placeOf(error.pos[0]), message: syntaxAdvice[error.code] ?? `${error.message}.` }]);
+  let content: unknown;
+  try {
+    content = mapLeaves(document.toJS({ maxAliasCount: 10_000 }), exactly);
+  } catch (cause) {
+    const message = cause instanceof RangeError ? 'It nests too deep, or holds itself' : (cause as Error).message;
+    throw refuse([{ path: [], message: `${message}.` }]);
+  }
+  if (!isMap(document.contents)) {
+    const message = `${content === null ? 'The file is empty. ' : ''}A definitions file has sections, such as "jobs:".`;
+    throw refuse([{ path: [], message }]);
+  }
+
+  return {
+    file,
+    // A section whose entries are all commented out is an empty one.
+    content: Object.fromEntries(Object.entries(content as object).filter(([, section]) => section !== null)),
+    local: (path) => (isAbsolute(path) ? path : join(dirname(file), path.replaceAll('\\', '/'))),
+    refuse,
+    async about(at, act) {
+      try {
+        return await act();
+      } catch (thrown) {
+        const fault = asFileFault(thrown);
+        if (!(fault instanceof Fault) || fault.details.passing) throw fault;
+        const { flaws = [{ path: [], message: fault.message }], status } = fault.details;
+        const placed = refuse(flaws.map((flaw) => ({ ...flaw, path: [...at, ...flaw.path] })));
+        if (status === 401 || status === 403) placed.details.status = status;
+        throw placed;
+      }
+    },
+  };
+}

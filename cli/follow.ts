@@ -1,0 +1,46 @@
+import { linesOfStep } from '../core/runs/log-line.ts';
+import { isFinal, type RunView } from '../core/runs/run.ts';
+import { type Client, pathOf } from './client.ts';
+import { bar } from './progress.ts';
+import { labelledSteps } from './runs-view.ts';
+import { durationText, say, showStatus } from './terminal.ts';
+
+export interface Watcher {
+  /** Keeps one step's lines. */
+  step?: string;
+  onText?(text: string): void;
+  /** Called with each look at a run that has not ended. */
+  onLive?(run: RunView): Promise<void>;
+}
+
+const [shortestWait, longestWait] = [0.2, 3];
+const levelColours = { WARNING: 'yellow', ERROR: 'red', CRITICAL: 'red' } as const;
+
+export function printLog(text: string) {
+  for (const line of text.split('\n').slice(0, -1)) {
+    const [, time = '', level = '', message] = /^(?:(\S+ )(\w+))?(.*)$/s.exec(line)!;
+    say([['dim', time], [levelColours[level as 'ERROR'], level], message!]);
+  }
+}
+
+function statusOf(run: RunView): string {
+  const steps = [...labelledSteps(run.steps)];
+  const ended = steps.filter(([, { state }]) => !['pending', 'running', 'waiting'].includes(state)).length;
+  const running = steps.filter(([, { state }]) => state === 'running').map(([label]) => label);
+  const age = durationText(Math.max(0, Date.now() - Date.parse(run.queuedAt)));
+  return `${bar(ended, steps.length)} ${age}  ${run.message ?? (running.join(', ') || run.state)}`;
+}
+
+/** Passes on the log as it grows, until the run ends. A quiet run is asked less often; its end is heard at once. */
+export async function follow(client: Client, id: string, { step, onText = printLog, onLive }: Watcher = {}) {
+  for (let offset = 0, wait = shortestWait; ; ) {
+    const run = await client.get<RunView>(pathOf('runs', id), { wait });
+    const text = await client.text('GET', pathOf('runs', id, 'log'), { query: { offset } });
+    offset += text.length;
+    wait = text ? shortestWait : Math.min(longestWait, wait * 1.2);
+    onText(step === undefined ? text : linesOfStep(text, step));
+    showStatus(isFinal(run.state) ? '' : statusOf(run));
+    if (isFinal(run.state)) return run;
+    await onLive?.(run);
+  }
+}

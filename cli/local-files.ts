@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join, posix, sep } from 'node:path';
+import { Fault } from '../core/fault.ts';
+
+export interface LocalFile {
+  path: string;
+  size: number;
+  modifiedAt: number;
+}
+
+const causes: Record<string, string> = {
+  ENOENT: 'There is no such file or folder',
+  ENOTDIR: 'There is no such file or folder',
+  EISDIR: 'This is a folder',
+  EEXIST: 'This is a file, where a folder is needed',
+  EACCES: 'You have no right to it',
+  ENOSPC: 'The disk is full',
+};
+
+/** What the file system refuses is the user's to mend. */
+export function asFileFault(error: unknown): unknown {
+  const { code = '', syscall, path, dest = path, message } = error as NodeJS.ErrnoException & { dest?: string };
+  if (syscall === undefined) return error;
+  return new Fault('local-file', `${dest ? `${dest}: ` : ''}${causes[code] ?? message}.`);
+}
+
+export function localFile(path: string): LocalFile {
+  const found = statSync(path);
+  if (found.isDirectory()) throw new Fault('local-file', `${path}: This is a folder.`);
+  return { path, size: found.size, modifiedAt: found.mtimeMs };
+}
+
+/** A file, or each one under a folder, with the path that it is to have in the inbox. */
+export function filesFor(target: string, local: string): [string, LocalFile][] {
+  if (!statSync(local).isDirectory()) return [[posix.join('/', target).slice(1), localFile(local)]];
+  return readdirSync(local, { recursive: true, encoding: 'utf8' })
+    .filter((file) => statSync(join(local, file)).isFile())
+    .sort()
+    .flatMap((file) => filesFor(posix.join(target, ...file.split(sep)), join(local, file)));
+}
+
+const leastPartBytes = 8 << 20;
+const mostParts = 10_000;
+
+export const partBytesOf = ({ size }: LocalFile) => Math.max(leastPartBytes, Math.ceil(size / mostParts));
+export const partCountOf = (file: LocalFile) => Math.max(1, Math.ceil(file.size / partBytesOf(file)));
+
+/** Parts count from 1. A file that is being written would go up as a mixture of old and new. */
+export async function readPart(file: LocalFile, part: number): Promise<Buffer> {
+  const start = (part - 1) * partBytesOf(file);
+  const bytes = Buffer.allocUnsafe(Math.min(partBytesOf(file), file.size - start));
+  const handle = await open(file.path);
+  try {
+    const { bytesRead } = await handle.read(bytes, 0, bytes.length, start);
+    const { size, mtimeMs } = await handle.stat();
+    if (bytesRead === bytes.length && size === file.size && mtimeMs === file.modifiedAt) return bytes;
+    throw new Fault('file-changed', `${file.path} changed while it was being read. Send it again when it is complete.`);
+  } finally {
+    await handle.close();
+  }
+}
+
+export const md5 = (bytes: Uint8Array | string) => createHash('md5').update(bytes).digest('hex');
+
+/** The etag that the file would have in the inbox, which stores it in parts of the same size. */
+export async function etagOf(file: LocalFile): Promise<string> {
+  const digests: string[] = [];
+  for (let part = 1; part <= partCountOf(file); part++) digests.push(md5(await readPart(file, part)));
+  return digests.length === 1 ? digests[0]! : `${md5(Buffer.from(digests.join(''), 'hex'))}-${digests.length}`;
+}

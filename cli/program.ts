@@ -1,0 +1,169 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { output } from './terminal.ts';
+
+const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+};
+const port = wholeNumber(0, 65_535);
+
+function pairs(text: string, earlier: Record<string, string> = {}) {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...earlier, [name]: value! };
+}
+
+const allowHost = () =>
+  new Option(
+    '--allow-host <host[:port]>',
+    'let connections and calls reach a private or loopback address (repeatable)',
+  ).argParser((host: string, hosts: string[] = []) => [...hosts, host]);
+const local = () => new Option('--local', 'use a throw-away server, whatever server is set').conflicts('server');
+const definitionsFile = ['[file]', 'a definitions file, or a folder with a millrace.yaml', 'millrace.yaml'] as const;
+const prune = [
+  '--prune',
+  "also remove what the file lacks, in those of the file's sections that hold definitions",
+] as const;
+const someRun = ['<run>', "a run's id, or a job's name for its newest run"] as const;
+const detach = ['--detach', 'print its id and exit, without waiting'] as const;
+
+export const program = new Command('millrace')
+  .description("Keeps analysts' data fresh.")
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .exitOverride()
+  .hook('preAction', (_, command) => {
+    output.isJson = command.opts().json === true;
+  });
+
+const command = (name: string, description: string) => program.command(name).description(description);
+
+// Each command's code is loaded when it is used, so that none pays for the start of another.
+
+command('serve', 'run the service on this machine, with all state in one folder')
+  .option('--port <number>', 'the port on 127.0.0.1; 0 takes any free one', port, 8787)
+  .option('--data <folder>', 'where the state is kept', '.millrace')
+  .addOption(allowHost())
+  .option('--demo', 'make a demo workspace on the first start, and print a link that signs you in')
+  .option('--inspector-port <number>', "open the runtime's inspector, for profiling", port)
+  .action(async (options) => (await import('./commands/serve.ts')).serve(options));
+
+command('login', 'keep a key, typed or read from standard input, and make its server the one that is set')
+  .argument('[url]', 'by default the server that is set, or else http://127.0.0.1:8787')
+  .option('--create <workspace>', "the key is the operator's: make a workspace, and log in as its owner")
+  .action(async (url, options) => (await import('./commands/login.ts')).login(url, options));
+
+command('logout', "forget a server's key").action(async (options) =>
+  (await import('./commands/login.ts')).logout(options),
+);
+
+command(
+  'run',
+  'apply a definitions file, run a job and write its exports to ./exports; with no server set, on a throw-away one',
+)
+  .argument('<file>', "a definitions file or its folder; or, with a server set, the name of one of the server's jobs")
+  .argument('[job]', 'needed if the file has several')
+  .option('--var <name=value>', 'set a variable of the job, to text or JSON (repeatable)', pairs)
+  .option('--from <day>', 'the first day of the date range, as 2027-01-03')
+  .option('--to <day>', 'its last day; either alone means one day')
+  .option('--test', 'make it a test run, which changes no dataset')
+  .option('--approve', 'approve each step that asks')
+  .option('--no-exports', 'leave the exports on the server')
+  .option(...detach)
+  .addOption(local())
+  .addOption(allowHost())
+  .action(async (file, job, options) => (await import('./commands/run.ts')).run(file, job, options));
+
+command('validate', 'check a definitions file against the server that is set, or else by itself, and change nothing')
+  .argument(...definitionsFile)
+  .addOption(local())
+  .action(async (file, options) => (await import('./commands/definitions.ts')).validate(file, options));
+
+command('diff', 'show what apply would change')
+  .argument(...definitionsFile)
+  .option(...prune)
+  .action(async (file, options) => (await import('./commands/definitions.ts')).diff(file, options));
+
+command('apply', 'check a definitions file, and save what differs')
+  .argument(...definitionsFile)
+  .option(...prune)
+  .action(async (file, options) => (await import('./commands/definitions.ts')).apply(file, options));
+
+command('export', "write the workspace's definitions as a file that apply takes, without their secrets")
+  .option('-o, --output <file>', 'YAML, or JSON if it ends in .json; by default standard output')
+  .option('--data', 'also write the datasets that no job fills beside it, as Parquet')
+  .action(async (options) => (await import('./commands/export.ts')).exportDefinitions(options));
+
+command('upload', 'load files as datasets, or put them in the inbox; a large one goes on from where it broke off')
+  .argument('<files...>', 'files; folders too, for the inbox; - is standard input')
+  .option('--to <target>', "a dataset, inbox:PATH or inbox:FOLDER/; by default the dataset with the file's name")
+  .option('--mode <mode>', 'the process mode; by default the file replaces all rows')
+  .option('--write <strategy>', 'upsert, insert-when-not-matched or insert-all')
+  .option('--identifiers <columns>', 'the columns that tell one row from another, with commas')
+  .option('--encoding <label>', 'such as windows-1252; by default UTF-8')
+  .option('--sheet <sheet>', "a workbook's sheet, by name or position")
+  .option('--set <name=value>', 'any other parse option, such as dateFormat=dd/MM/yyyy (repeatable)', pairs)
+  .action(async (files, options) => (await import('./commands/upload.ts')).upload(files, options));
+
+command('download', 'write a dataset, or a file of the inbox or the exports, to a local file')
+  .argument('<source>', 'a dataset, inbox:PATH or exports:PATH')
+  .option('-o, --output <file>', 'a file, whose ending gives the format, or a folder; - is standard output')
+  .option('--format <format>', 'csv, tsv, json, ndjson, xlsx, parquet or arrow')
+  .option('--version <number>', 'by default the latest', wholeNumber(1, 1e9))
+  .option('--rejects', 'the rows that could not be read, with the causes')
+  .option('--set <name=value>', 'any other format option, such as separator=; (repeatable)', pairs)
+  .action(async (source, options) => (await import('./commands/download.ts')).download(source, options));
+
+command('runs', 'list runs, newest first')
+  .argument('[job]', 'only those of this job')
+  .option('--state <states>', 'such as error,over-limit')
+  .option('--kind <kinds>', 'production, test or deploy')
+  .option('--since <time>', 'started from this day (in UTC) or instant on')
+  .option('--limit <number>', 'how many at most', wholeNumber(1, 100_000), 20)
+  .action(async (job, options) => (await import('./commands/runs.ts')).runs(job, options));
+
+command('logs', "print a run's log; with --json, one object a line")
+  .argument(...someRun)
+  .option('-f, --follow', 'go on until the run ends, and exit as run does')
+  .option('--step <name>', "only this step's lines")
+  .action(async (run, options) => (await import('./commands/runs.ts')).logs(run, options));
+
+command('retry', 'start a run that resumes at the failed steps, and follow it')
+  .argument(...someRun)
+  .option(...detach)
+  .action(async (run, options) => (await import('./commands/runs.ts')).retry(run, options));
+
+command('cancel', 'stop a run')
+  .argument(...someRun)
+  .action(async (run, options) => (await import('./commands/runs.ts')).cancel(run, options));
+
+for (const verdict of ['approve', 'reject'] as const) {
+  command(verdict, `${verdict} a step that waits for approval`)
+    .argument(...someRun)
+    .argument('[step]', 'needed if several wait')
+    .option('--comment <text>', "goes into the run's log")
+    .action(async (run, step, options) => (await import('./commands/runs.ts')).settle(verdict, run, step, options));
+}
+
+const steering = (flag: string, description: string) =>
+  new Option(flag, description).conflicts(['from', 'to', 'daysPerRun', 'all', 'dryRun']);
+
+command('backfill', 'run a job for each day of a range on which its datasets have no rows')
+  .argument('<job>', "the job's name")
+  .option('--from <day>', 'the first day, as 2027-01-03')
+  .option('--to <day>', 'the last day')
+  .option('--days-per-run <number>', 'how many days one run loads; by default 1', wholeNumber(1, 366))
+  .option('--all', 'load the days that have rows again too')
+  .option('--dry-run', 'show the runs and their cost, and start none')
+  .option('--over-limit', 'start even if the guardrails will stop it part-way')
+  .addOption(steering('--resume', "go on with the job's last backfill, or follow it"))
+  .addOption(steering('--cancel', "end the job's last backfill").conflicts('resume'))
+  .option(...detach)
+  .action(async (job, options) => (await import('./commands/backfill.ts')).backfill(job, options));
+
+for (const each of program.commands) {
+  if (!['serve', 'login'].includes(each.name()))
+    each.option('--server <url>', 'the server to use, before MILLRACE_URL and the last login');
+  each.option('--json', 'print the result, or the error, as JSON on standard output');
+}

@@ -1,0 +1,40 @@
+import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import type { Client, Query } from './client.ts';
+import { showing, transferText } from './progress.ts';
+
+/** A file shows under its name only when it is whole. `-` is standard output. Gives the number of bytes received. */
+export async function receive(client: Client, path: string, target: string, query?: Query, { gzip = false } = {}) {
+  const response = await client.send('GET', path, { query });
+  const total = Number(response.headers['content-length']) || undefined;
+  let size = 0;
+  async function* counting() {
+    try {
+      for await (const chunk of response) {
+        size += chunk.length;
+        yield chunk;
+      }
+    } catch (error) {
+      if (response.errored === error) client.brokeOff(error as Error);
+      throw error;
+    }
+  }
+  if (target === '-') {
+    await pipeline(counting, process.stdout, { end: false });
+    return size;
+  }
+  mkdirSync(dirname(target), { recursive: true });
+  // A device or a pipe is written as it is: a rename would replace it.
+  const isPlain = statSync(target, { throwIfNoEntry: false })?.isFile() ?? true;
+  const partial = isPlain ? `${target}.${process.pid}.partial` : target;
+  const discard = () => isPlain && rmSync(partial, { force: true });
+  process.on('exit', discard);
+  const file = createWriteStream(partial, { highWaterMark: 1 << 20 });
+  const writing = gzip ? pipeline(counting, createGzip(), file) : pipeline(counting, file);
+  await showing((ms) => transferText(basename(target), ms, size, total), writing);
+  renameSync(partial, target);
+  process.off('exit', discard);
+  return size;
+}

@@ -1,0 +1,49 @@
+import { join, posix } from 'node:path';
+import type { Job } from '../core/model/job.ts';
+import { activeLenses } from '../core/model/publish-step.ts';
+import { allSteps } from '../core/model/step.ts';
+import type { RunView } from '../core/runs/run.ts';
+import { type Client, pathOf } from './client.ts';
+import { receive } from './receiving.ts';
+import { say } from './terminal.ts';
+
+/** How the paths begin that a job and its children export to: up to the first part that a run fills in. */
+async function exportPrefixes(client: Client, job: string): Promise<Set<string>> {
+  const family = new Set([job]);
+  const prefixes = new Set<string>();
+  for (const name of family) {
+    for (const [step] of allSteps((await client.get<Job>(pathOf('jobs', name))).steps)) {
+      if (step.type === 'job') family.add(step.job);
+      for (const { export: target } of step.type === 'publish' ? activeLenses(step) : []) {
+        if (target?.connection !== 'exports' || target.path === undefined) continue;
+        const fixed = posix
+          .join('/', target.path)
+          .slice(1)
+          .replace(/\$?\{.*/s, '');
+        prefixes.add(target.uniqueName ? fixed.replace(/\.[^/]*$/, '') : fixed);
+      }
+    }
+  }
+  return prefixes;
+}
+
+/** Writes what a run has put in `exports` under ./exports, and gives the files. */
+export async function downloadExports(client: Client, { job, startedAt }: RunView): Promise<string[]> {
+  if (!startedAt) return [];
+  const paths = new Set<string>();
+  for (const prefix of client.isThrowAway ? [''] : await exportPrefixes(client, job)) {
+    for (const { path, modifiedAt } of await client.list<{ path: string; modifiedAt: string }>('/files/exports', {
+      prefix,
+    }))
+      if (modifiedAt >= startedAt) paths.add(path);
+  }
+  const files: string[] = [];
+  for (const path of paths) {
+    // Rooted first, so that no name leads out of the folder.
+    const file = join('exports', join('/', path));
+    await receive(client, pathOf('files', 'exports', ...path.split('/')), file);
+    say(`Wrote ${file}`);
+    files.push(file);
+  }
+  return files;
+}

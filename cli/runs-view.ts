@@ -1,0 +1,46 @@
+import type { RunState, RunView } from '../core/runs/run.ts';
+import type { StepView } from '../core/workflow/view.ts';
+import { type Client, pathOf } from './client.ts';
+
+export const colourOf = (state: RunState) =>
+  (
+    ({
+      success: 'green',
+      running: 'cyan',
+      error: 'red',
+      'over-limit': 'red',
+      'completed-with-errors': 'yellow',
+    }) as const
+  )[state as 'success'];
+
+/** Every step, those of chains and loops too, under the name that the log gives it. */
+export function* labelledSteps(steps: Record<string, StepView>, prefix = ''): Generator<[string, StepView]> {
+  for (const [name, step] of Object.entries(steps)) {
+    yield [prefix + name, step];
+    yield* labelledSteps(step.tasks ?? {}, `${prefix}${name}/`);
+    for (const { iteration, steps } of step.iterations ?? [])
+      yield* labelledSteps(steps, `${prefix}${name}[${iteration}]/`);
+  }
+}
+
+export interface Approval {
+  run: string;
+  step: string;
+  message: string;
+}
+
+/** What a run, or a child of it, is waiting for somebody to decide. */
+export async function openApprovals(client: Client, run: RunView): Promise<Approval[]> {
+  const open: Approval[] = [];
+  for (const [step, { state, reason, message = '', result }] of labelledSteps(run.steps)) {
+    if (state !== 'waiting') continue;
+    if (reason === 'approval') open.push({ run: run.id, step, message });
+    // A key that is limited to one job cannot see its children.
+    const child = reason === 'child' && (await client.find<RunView>(pathOf('runs', String(result?.runId))));
+    if (child) open.push(...(await openApprovals(client, child)));
+  }
+  return open;
+}
+
+export const decide = (client: Client, { run, step }: Approval, verdict: 'approve' | 'reject', comment?: string) =>
+  client.post<RunView>(pathOf('runs', run, verdict), { step, comment });

@@ -1,0 +1,74 @@
+import { styleText } from 'node:util';
+
+type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
+type Stream = typeof process.stdout | typeof process.stderr;
+
+/** What `--json` changes: standard output then holds the one result, and all else goes to standard error. */
+export const output = { isJson: false };
+
+const prose = () => (output.isJson ? process.stderr : process.stdout);
+export const isTerminal = (stream: Stream) => stream.isTTY && process.env.TERM !== 'dumb';
+
+/** Logs, names and cells are users' text, which must not steer the terminal. */
+const plain = (text: string) => text.replace(/(?![\n\t])\p{Cc}/gu, '\ufffd');
+
+/** Text, or pieces of it that may each have a colour. */
+export type Line = string | (string | [Colour | undefined, string])[];
+
+let status = '';
+
+function drawStatus() {
+  process.stderr.write(`\r${[...status].slice(0, (process.stderr.columns || 80) - 1).join('')}\x1b[K`);
+}
+
+/** A line below all other output that is redrawn in place, on a terminal alone. Empty text removes it. */
+export function showStatus(text: string) {
+  const next = plain(text).replace(/\s/g, ' ');
+  if (!isTerminal(process.stderr) || next === status) return;
+  status = next;
+  drawStatus();
+}
+
+function write(stream: Stream, line: Line) {
+  const hasColours = stream.isTTY && stream.hasColors();
+  const pieces = [line].flat().map((piece) => {
+    const [colour, text] = typeof piece === 'string' ? [undefined, piece] : piece;
+    return colour && hasColours ? styleText(colour, plain(text)) : plain(text);
+  });
+  if (status) process.stderr.write('\r\x1b[K');
+  stream.write(`${pieces.join('')}\n`);
+  if (status) drawStatus();
+}
+
+export const say = (line: Line) => write(prose(), line);
+export const complain = (line: Line) => write(process.stderr, line);
+export const note = (text: string) => complain([['yellow', 'Note: '], text]);
+
+/** The command's result: as JSON, or else as these lines. */
+export function conclude(result: unknown, ...lines: Line[]) {
+  showStatus('');
+  if (output.isJson) process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  else for (const line of lines) say(line);
+}
+
+export function table(rows: (readonly [Colour | undefined, string])[][]): Line[] {
+  const widths = rows[0]!.map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]![1].length), 0));
+  return rows.map((row) =>
+    row.map(([colour, text], at) => [colour, at === row.length - 1 ? text : text.padEnd(widths[at]! + 2)]),
+  );
+}
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+export function sizeText(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
+}
+
+export function durationText(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  if (seconds < 3600) return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+  return `${Math.floor(seconds / 3600)}h ${Math.floor(seconds / 60) % 60}m`;
+}

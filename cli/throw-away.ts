@@ -1,0 +1,30 @@
+import { Client } from './client.ts';
+import { chosenServer, connect, type ServerChoice } from './logins.ts';
+import { busyWith } from './progress.ts';
+import { scratchFolder } from './scratch-folder.ts';
+
+export interface PlaceChoice extends ServerChoice {
+  local?: boolean;
+  allowHost?: string[];
+}
+
+/** The server that is set, unless a throw-away one is asked for. */
+export const serverUnlessLocal = (choice: PlaceChoice) =>
+  choice.local || chosenServer(choice) === undefined ? undefined : connect(choice);
+
+/** Lends `use` a new workspace on a server of its own, in which no schedule or trigger fires. */
+export async function withThrowAway<Result>({ allowHost }: PlaceChoice, use: (client: Client) => Promise<Result>) {
+  const { startServer } = await import('./server.ts');
+  const server = await busyWith(
+    'Starting a throw-away server',
+    startServer({ port: 0, data: scratchFolder(), allowHost }),
+  );
+  try {
+    const key = await new Client(server.url, server.operatorKey).createTenant('Local run');
+    const client = new Client(server.url, key, { isThrowAway: true });
+    await client.post('/tenant/deactivate');
+    return await use(client);
+  } finally {
+    await server.stop();
+  }
+}
