@@ -35,6 +35,8 @@ export const program = new Command('millrace')
   .exitOverride()
   .hook('preAction', (_, command) => {
     output.isJson = command.opts().json === true;
+    // Some commands pass their other options on to the server.
+    delete command.opts().json;
   });
 
 const command = (name: string, description: string) => program.command(name).description(description);

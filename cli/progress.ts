@@ -14,6 +14,7 @@ export function bar(done: number, total: number): string {
 export async function showing<Result>(describe: (elapsedMs: number) => string, work: Promise<Result>): Promise<Result> {
   const start = performance.now();
   const timer = setInterval(() => showStatus(describe(performance.now() - start)), redrawMs);
+  showStatus(describe(1));
   try {
     return await work;
   } finally {

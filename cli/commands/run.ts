@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Fault } from '../../core/fault.ts';
 import { jsonOrText } from '../../core/json.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import type { RunView } from '../../core/runs/run.ts';
 import { approver } from '../approvals.ts';
 import { type Client, pathOf } from '../client.ts';
 import { headingOf } from '../definitions/change.ts';
@@ -42,15 +43,35 @@ function valueOfVariable(text: string) {
   return typeof value === 'number' && String(value) !== text ? text : value;
 }
 
+/** A file that has just been applied may have started the job itself, so a run that is in the way is waited for. */
+async function launchInTurn(client: Client, job: string, request: object): Promise<RunView> {
+  for (;;) {
+    try {
+      return await client.launch(pathOf('jobs', job, 'runs'), request);
+    } catch (error) {
+      if (!(error instanceof Fault) || error.code !== 'already-running') throw error;
+      const status = client.get<{ liveRun?: { id: string } }>(pathOf('jobs', job, 'status'));
+      const { liveRun } = await status.catch(() => Promise.reject(error));
+      if (!liveRun) continue;
+      note(`${error.message} Waiting for it.`);
+      await follow(client, liveRun.id, { onText() {} });
+    }
+  }
+}
+
 async function launchAndFollow(client: Client, job: string, options: Options) {
   const { from = options.to, to = from, test, approve, detach } = options;
   const variables = Object.entries(options.var ?? {}).map(([name, text]) => [name, valueOfVariable(text)]);
-  const queued = await client.launch(pathOf('jobs', job, 'runs'), {
+  const request = {
     kind: test ? 'test' : undefined,
     dateRange: from === undefined ? undefined : { from, to },
     variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
-  });
-  if (detach) return conclude(queued, queued.id);
+  };
+  if (detach) {
+    const queued = await client.launch(pathOf('jobs', job, 'runs'), request);
+    return conclude(queued, queued.id);
+  }
+  const queued = await launchInTurn(client, job, request);
   if (!client.isThrowAway) say(`Run ${queued.id} of "${job}": ${client.url}/runs/${queued.id}`);
   const run = await follow(client, queued.id, { onLive: approver(client, approve) });
   const exports = options.exports

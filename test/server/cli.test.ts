@@ -1,31 +1,18 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { apiClient, until } from '../support/api-client.ts';
+import { commandFor, hasTerminal } from '../support/command.ts';
 import { cliPath } from '../support/server.ts';
 
-function newFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'millrace-cli-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
-
-const millrace = (cwd, ...args) =>
-  promisify(execFile)(process.execPath, [cliPath, ...args], { cwd }).then(
-    (done) => ({ ...done, code: 0 }),
-    (failed) => failed,
-  );
-
 test('run applies a file, shows the log and writes the exports', async () => {
-  const folder = newFolder();
-  const { code, stdout } = await millrace(folder, 'run', resolve('examples/nightly-sales/millrace.yaml'));
+  const cli = commandFor();
+  const { code, stdout } = await cli.run('run', resolve('examples/nightly-sales/millrace.yaml'));
   expect([code, stdout]).toEqual([0, expect.stringContaining('Ended as success')]);
-  const lines = readFileSync(join(folder, 'exports/revenue.csv'), 'utf8').trim().split(/\r?\n/);
+  const lines = cli.read('exports/revenue.csv').trim().split(/\r?\n/);
   const orders = Array.from({ length: 7 }, (_, at) =>
     readFileSync(`examples/nightly-sales/orders/2026-12-${21 + at}.csv`, 'utf8'),
   ).join('');
@@ -35,29 +22,43 @@ test('run applies a file, shows the log and writes the exports', async () => {
   );
 });
 
-test('run exits with 1 when the job fails, and with 2, naming the field, when the file is wrong', async () => {
-  const folder = newFolder();
-  const write = (value) =>
-    writeFileSync(
-      join(folder, 'jobs.json'),
-      JSON.stringify({
-        jobs: { job: { steps: { a: { type: 'expression', assignments: [{ variable: 'n', value }] } } } },
-      }),
-    );
-  write('1 / 0');
-  expect(await millrace(folder, 'run', 'jobs.json', 'job')).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('Ended as error'),
-  });
-  write('1 +');
-  expect(await millrace(folder, 'run', 'jobs.json')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('jobs.json: jobs.job: steps.a.assignments[0].value'),
-  });
+const assigning = (value) => `jobs:
+  job:
+    steps:
+      a: { type: expression, assignments: [{ variable: n, value: "${value}" }] }
+`;
+
+test('run exits with 1 when the job fails, and validate with 2, at the very character, when the file is wrong', async () => {
+  const cli = commandFor();
+  cli.write('millrace.yaml', assigning('1 / 0'));
+  const failed = await cli.run('run', 'millrace.yaml', 'job', '--json');
+  expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining('Ended as error') });
+  expect(JSON.parse(failed.stdout)).toMatchObject({ job: 'job', state: 'error', exports: [] });
+
+  const text = assigning('1 + nothing');
+  cli.write('millrace.yaml', text);
+  const place = `millrace.yaml:4:${text.split('\n')[3].indexOf('nothing') + 1}: jobs.job.steps.a.assignments[0].value`;
+  expect(await cli.run('validate')).toMatchObject({ code: 2, stderr: expect.stringContaining(place) });
+});
+
+const asking = 'jobs: { job: { steps: { review: { type: wait, approval: true } } } }';
+
+test('an approval that nobody could give ends a throw-away run', async () => {
+  const cli = commandFor();
+  cli.write('a.yaml', asking);
+  expect(await cli.run('run', 'a.yaml')).toMatchObject({ code: 1, stderr: expect.stringContaining('--approve') });
+});
+
+test.runIf(hasTerminal)('on a terminal, a throw-away run asks for its approval', async () => {
+  const cli = commandFor();
+  cli.write('a.yaml', asking);
+  const { code, stdout } = await cli.onTerminal(['run', 'a.yaml'], { 'Approve "review"?': 'y\n' });
+  expect([code, stdout]).toEqual([0, expect.stringContaining('Approved.')]);
 });
 
 test('serve makes the demo once, shares its folder with no other, and leaves no runtime behind when it is killed', async () => {
-  const data = newFolder();
+  const cli = commandFor();
+  const data = cli.folder;
   async function serve() {
     const child = spawn(process.execPath, [cliPath, 'serve', '--demo', '--port', '0', '--data', data], {
       stdio: ['ignore', 'pipe', 'inherit'],
@@ -72,7 +73,7 @@ test('serve makes the demo once, shares its folder with no other, and leaves no 
 
   const first = await serve();
   expect((await first.client.get('/datasets/revenue-by-segment')).rowCount).toBeGreaterThan(0);
-  expect(await millrace(data, 'serve', '--port', '0', '--data', data)).toMatchObject({
+  expect(await cli.run('serve', '--port', '0', '--data', data)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('is using'),
   });

@@ -8,9 +8,8 @@ import { promisify } from 'node:util';
 import { strFromU8, unzipSync } from 'fflate';
 import { Miniflare } from 'miniflare';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Client } from '../../cli/client.ts';
-import { applyDefinitions, readDefinitions } from '../../cli/definitions-file.ts';
 import { apiClient } from '../support/api-client.ts';
+import { commandFor } from '../support/command.ts';
 import { webServer } from '../support/loopback.ts';
 import { clientWithKey, quickJob, statusOf } from '../support/people.ts';
 import { cliPath } from '../support/server.ts';
@@ -141,10 +140,9 @@ describe('leaving', () => {
       mkdirSync(dirname(join(unpacked, name)), { recursive: true });
       writeFileSync(join(unpacked, name), bytes);
     }
-    const definitions = await readDefinitions(join(unpacked, 'millrace.yaml'));
-    definitions.connections.web.token = 'entered-again';
     const next = await server.tenant();
-    await applyDefinitions(new Client(server.url, next.key), definitions);
+    const secrets = { MILLRACE_SECRET_WEB_TOKEN: 'entered-again', MILLRACE_SECRET_COPY_VARIABLES_API_KEY: 'this too' };
+    expect(await commandFor(next, secrets).run('apply', unpacked)).toMatchObject({ code: 0 });
     await next.run('copy');
     expect((await next.get('/datasets/orders')).columns).toEqual((await t.get('/datasets/orders')).columns);
     for (const path of ['/files/exports/copied.csv', '/files/inbox/März/a.csv'])

@@ -1,0 +1,222 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { commandFor } from '../support/command.ts';
+import { webServer } from '../support/loopback.ts';
+import { clientAs, quickJob } from '../support/people.ts';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile({ allowHosts: ['127.0.0.1'] });
+
+const exported = { lens: 'all', export: { connection: 'exports', path: 'all.csv' } };
+const shop = (keep = 'n > 1') => ({
+  datasets: { numbers: { file: 'numbers.csv', retention: { versions: 5 } } },
+  inbox: { drop: 'drop' },
+  projects: {
+    large: {
+      base: 'numbers',
+      steps: [
+        { type: 'filter', keep },
+        { type: 'lens', name: 'all' },
+      ],
+    },
+  },
+  jobs: {
+    parent: { steps: { child: { type: 'job', job: 'publish' } } },
+    publish: { steps: { publish: { type: 'publish', project: 'large', lenses: [exported] } } },
+  },
+});
+const summary = ({ changes }) => changes.map(({ action, section, name }) => `${action} ${section} ${name}`);
+
+async function withShop() {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  cli.write('numbers.csv', 'n\n1\n2\n3\n');
+  cli.write('drop/a.csv', 'a\n1\n');
+  cli.write('millrace.yaml', shop());
+  return { t, cli };
+}
+
+test('apply makes what diff shows and no more, and a changed project reaches the job that pins it', async () => {
+  const { t, cli } = await withShop();
+  const shown = await cli.json('diff');
+  expect(shown.code).toBe(1);
+  expect(summary(await cli.json('apply'))).toEqual(summary(shown));
+  expect(await cli.json('diff')).toEqual({ code: 0, changes: [] });
+  expect(await t.get('/datasets/numbers')).toMatchObject({ version: 1, retention: { versions: 5 } });
+
+  await t.put('/files/inbox/drop/a.csv', 'a\ncorrected\n');
+  await t.put('/files/exports/other.csv', 'not of this run');
+  cli.write('millrace.yaml', shop('n > 2'));
+  expect((await cli.run('diff')).stdout).toMatch(
+    /- +keep: n > 1\n +\+ +keep: n > 2[^~]+~ jobs publish \(takes the new/,
+  );
+  expect(await cli.json('run', '.', 'parent')).toMatchObject({ code: 0, exports: ['exports/all.csv'] });
+  expect(cli.read('exports/all.csv').trim().split(/\s+/)).toEqual(['n', '3']);
+  expect(await t.get('/files/inbox/drop/a.csv')).toContain('corrected');
+  expect((await t.get('/datasets/numbers')).version).toBe(1);
+
+  await t.put('/calendars/kept', {});
+  cli.write('millrace.yaml', { projects: {}, jobs: {} });
+  expect(summary(await cli.json('apply'))).toEqual([]);
+  expect(summary(await cli.json('apply', '--prune'))).toEqual([
+    'remove jobs parent',
+    'remove jobs publish',
+    'remove projects large',
+  ]);
+  await t.get('/calendars/kept');
+});
+
+test('a file with faults changes nothing, and each fault has its line', async () => {
+  const { t, cli } = await withShop();
+  const jobs = {
+    good: quickJob,
+    late: { ...quickJob, triggers: [{ once: '2001-01-01T00:00:00Z' }] },
+    lost: { ...quickJob, environment: 'absent' },
+  };
+  cli.write('millrace.yaml', { ...shop(), jobs });
+  const { code, error } = await cli.json('apply');
+  const lines = cli.read('millrace.yaml').split('\n');
+  expect([code, error.errors.map(({ line }) => lines[line - 1].trim())]).toEqual([
+    2,
+    ['"once": "2001-01-01T00:00:00Z"', '"environment": "absent"'],
+  ]);
+  for (const list of ['jobs', 'projects', 'datasets', 'files/inbox'])
+    expect((await t.get(`/${list}`)).items).toEqual([]);
+
+  cli.write('millrace.yaml', shop('m > 1'));
+  expect((await cli.json('apply')).error.errors).toMatchObject([{ path: 'projects.large.steps[0].keep' }]);
+  expect((await t.get('/jobs')).items).toEqual([]);
+
+  cli.write('numbers.csv', 'm\n5\n');
+  expect((await cli.run('validate')).code).toBe(0);
+  expect((await t.get('/datasets/numbers')).version).toBe(1);
+  expect((await cli.run('apply')).code).toBe(0);
+});
+
+test('a role that may not save all of a file saves none of it', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(await clientAs(t, 'editor'));
+  cli.write('millrace.yaml', { calendars: { bank: {} }, usageNotifications: { recipients: [] } });
+  expect((await cli.run('apply')).code).toBe(3);
+  expect((await t.get('/calendars')).items).toEqual([]);
+});
+
+test.each([
+  ['jobs:\n  a: {}\n  a: {}\n', ':3:3: This name is used twice.'],
+  ['jobs:\n\ta: {}\n', ':2:1: Indent with spaces'],
+  ['# nothing\n', ':1:1: The file is empty.'],
+  [
+    '\ufeffjobs:\r\ncalendars:\r\n  bank:\r\n    holiday: []\r\n',
+    ':4:5: calendars.bank.holiday: This field is not known',
+  ],
+  ['datasets:\n  a: { file: absent.csv }\n', ':2:8: datasets.a.file: absent.csv: There is no such file'],
+  ['jobs: &self\n  a: *self\n', 'holds itself'],
+  [Buffer.from('# caf\xe9\n', 'latin1'), 'not UTF-8'],
+])('a file that cannot be used is refused with the cause: %j', async (text, cause) => {
+  const cli = commandFor(await server.tenant());
+  cli.write('millrace.yaml', text);
+  expect(await cli.run('diff')).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) });
+});
+
+test('variables fill texts and numbers, long integers stay exact, and diff shows no secret', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t, { PORT: '5433', PASSWORD: '123456', HOST: 'db' });
+  cli.write(
+    'millrace.yaml',
+    `connections:
+  db: { type: postgres, host: "\${env:HOST}.example.com", port: "\${env:PORT}", database: d, user: u, password: "\${env:PASSWORD}" }
+jobs:
+  job: { variables: { id: 12345678901234567891 }, steps: ${JSON.stringify(quickJob.steps)} }
+`,
+  );
+  expect(JSON.stringify([await cli.run('diff'), await cli.json('diff'), await cli.json('apply')])).not.toMatch(
+    /123456\b/,
+  );
+  expect(await t.get('/connections/db')).toMatchObject({ host: 'db.example.com', port: 5433 });
+  expect((await t.get('/jobs/job')).variables.id).toBe('12345678901234567891');
+  expect((await cli.run('diff')).code).toBe(0);
+  cli.env.HOST = '';
+  expect((await cli.run('apply')).stderr).toMatch(
+    /:2:\d+: connections.db.host: The environment variable HOST is not set/,
+  );
+});
+
+test('an export, applied to another tenant, behaves the same there', async () => {
+  const web = await webServer();
+  onTestFinished(web.close);
+  web.routes.set('*', (response) => response.end('code,n\n007,1\n008,2\n'));
+  const from = await server.tenant({ timeZone: 'Asia/Tokyo' });
+  await from.put('/connections/web', { type: 'http', url: web.url, token: 'the-token' });
+  await from.post('/datasets/sales/imports', { from: { connection: 'web', path: 'sales.csv' } });
+  await from.upload('prices', 'code,price\n007,1.50\n008,2.25\n');
+  await from.patch('/datasets/prices', { retention: { age: '900d' } });
+  await from.put('/service-accounts/loader', { role: 'editor' });
+  await from.put('/environments/robot', { preferences: { serviceAccount: 'loader' } });
+  await from.put('/calendars/bank', { holidays: ['12-25'] });
+  await from.put('/usage/notifications', { recipients: [{ email: 'a@example.com' }] });
+  const lookup = { type: 'lookup', dataset: 'prices', on: { code: 'code' } };
+  await from.put('/projects/priced', { base: 'sales', steps: [lookup, { type: 'lens', name: 'all' }] });
+  const soon = { once: new Date(Date.now() + 1500).toISOString() };
+  await from.put('/jobs/spent', {
+    ...quickJob,
+    triggers: [soon, { daily: { at: '07:00' } }, { hourly: { minute: 1 } }],
+  });
+  await from.post('/jobs/spent/deactivate', { trigger: 2, reason: 'Too often' });
+  await from.put('/jobs/nightly', {
+    description: 'Costs ${env:HOME} nothing',
+    environment: 'robot',
+    triggers: [{ monthly: { on: { workingDay: 3 }, at: '07:00' }, calendar: 'bank' }],
+    steps: {
+      load: { type: 'import', dataset: 'sales' },
+      publish: {
+        type: 'publish',
+        after: ['load'],
+        project: 'priced',
+        inputs: { prices: 'current' },
+        lenses: [exported],
+      },
+      tell: { type: 'call', after: ['publish'], url: `${web.url}/done`, headers: { 'x-api-key': 'typed-in' } },
+    },
+  });
+  await from.runsOf('spent', 1);
+
+  const cli = commandFor(from);
+  const { secrets } = await cli.json('export', '-o', 'out/millrace.yaml', '--data');
+  expect(secrets).toEqual(['MILLRACE_SECRET_WEB_TOKEN', 'MILLRACE_SECRET_NIGHTLY_STEPS_TELL_HEADERS_X_API_KEY']);
+  expect(cli.read('out/millrace.yaml')).not.toMatch(/the-token|typed-in/);
+
+  async function behaviourOf(t) {
+    web.requests.length = 0;
+    const { state } = await t.run('nightly');
+    const liveTriggers = async (job) =>
+      (await t.get(`/jobs/${job}/status`)).triggers
+        .filter(({ nextAt, active }) => nextAt || !active)
+        .map(({ position: _, ...trigger }) => trigger);
+    return {
+      state,
+      requests: [
+        ...new Set(web.requests.map(({ path, headers }) => `${path} ${headers.authorization ?? headers['x-api-key']}`)),
+      ],
+      file: await t.get('/files/exports/all.csv'),
+      columns: (await t.get('/datasets/all')).columns,
+      triggers: [await liveTriggers('nightly'), await liveTriggers('spent')],
+      description: (await t.get('/jobs/nightly')).description,
+      retention: (await t.get('/datasets/prices')).retention,
+      warned: await t.get('/usage/notifications'),
+    };
+  }
+  const original = await behaviourOf(from);
+  expect(original).toMatchObject({ state: 'success', requests: ['/sales.csv Bearer the-token', '/done typed-in'] });
+
+  // Where the secrets are saved already, they stay.
+  expect((await cli.run('apply', 'out')).code).toBe(0);
+  expect(await behaviourOf(from)).toEqual(original);
+
+  const to = await server.tenant();
+  cli.env.MILLRACE_KEY = to.key;
+  expect((await cli.json('apply', 'out')).error.errors).toHaveLength(2);
+  Object.assign(cli.env, { [secrets[0]]: 'the-token', [secrets[1]]: 'typed-in' });
+  expect(await cli.run('apply', 'out')).toMatchObject({ code: 0 });
+  expect(await behaviourOf(to)).toEqual(original);
+  expect(await to.get('/tenant/definitions')).toEqual(await from.get('/tenant/definitions'));
+  expect((await cli.run('diff', 'out')).code).toBe(0);
+});

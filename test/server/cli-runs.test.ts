@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { until } from '../support/api-client.ts';
+import { commandFor } from '../support/command.ts';
+import { clientWithKey, quickJob } from '../support/people.ts';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+
+const review = { type: 'wait', approval: { message: 'Look \u001b[2J at\n${what}' } };
+
+test('a followed log outlasts a restart, has each line once, and cannot steer the terminal', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  await t.put('/jobs/close', { variables: { what: '' }, steps: { review } });
+  const id = (await cli.run('run', 'close', '--detach', '--var', 'what=1.50')).stdout.trim();
+  const following = cli.start('logs', id, '--follow');
+  await until(() => following.seen.stderr.includes(`millrace approve ${id}`));
+  await server.restart();
+  expect((await cli.run('approve', 'close', '--comment', 'Fine')).code).toBe(0);
+  const log = await t.get(`/runs/${id}/log`);
+  expect(await following.ended).toMatchObject({ code: 0, stdout: log.replace('\u001b', '\ufffd') });
+
+  const entries = (await cli.run('logs', 'close', '--step', 'review', '--json')).stdout.trim().split('\n');
+  expect(entries.map((line) => JSON.parse(line))).toMatchObject([
+    { level: 'info', message: '[review] Waiting for approval: Look \u001b[2J at\n1.50' },
+    { level: 'notice', message: '[review] Approved: Fine' },
+  ]);
+});
+
+test('runs are listed, rejected, retried and cancelled, and a launch waits for its turn', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  const each = { type: 'for-each', items: ['a'], variable: 'what', steps: { review } };
+  await t.put('/jobs/child', { steps: { each } });
+  await t.put('/jobs/parent', { steps: { call: { type: 'job', job: 'child' } } });
+  await t.launch('parent');
+  expect((await cli.run('reject', 'parent')).stdout).toContain('Rejected "each[1]/review"');
+  expect((await cli.run('logs', 'parent', '-f')).code).toBe(1);
+
+  const retried = await cli.json('retry', 'parent', '--detach');
+  const next = cli.start('run', 'parent', '--approve');
+  await until(() => next.seen.stderr.includes(retried.id));
+  await cli.run('cancel', retried.id);
+  expect((await next.ended).code).toBe(0);
+
+  const { stdout } = await cli.run('runs', 'parent');
+  expect(stdout.match(/parent +\w+/g).map((row) => row.split(/ +/)[1])).toEqual(['success', 'cancelled', 'error']);
+  expect((await cli.json('runs', '--state', 'cancelled', '--limit', '1')).items).toMatchObject([
+    { state: 'cancelled' },
+  ]);
+  expect([(await cli.run('runs', 'absent')).code, (await cli.run('logs', 'absent')).code]).toEqual([4, 4]);
+});
+
+test('a key for one job is enough to run it', async () => {
+  const t = await server.tenant();
+  await t.put('/jobs/quick', quickJob);
+  const cli = commandFor(await clientWithKey(t, { jobs: ['quick'] }));
+  expect(await cli.json('run', 'quick', '--from', '2027-01-01')).toMatchObject({
+    code: 0,
+    dateRange: { from: '2027-01-01', to: '2027-01-01' },
+  });
+  expect((await cli.run('runs')).code).toBe(3);
+});
+
+test('a backfill is previewed, kept within the guardrails, and resumed after a bad day', async () => {
+  const t = await server.tenant({ guardrails: { daily: 5 } });
+  const cli = commandFor(t);
+  const from = { connection: 'inbox', path: '{date}.csv' };
+  await t.put('/jobs/load', { steps: { load: { type: 'import', dataset: 'days', from, mode: 'replace-date-range' } } });
+  for (const day of [1, 2, 3]) await t.put(`/files/inbox/2026-12-0${day}.csv`, day === 2 ? '' : `n\n${day}\n`);
+  const backfill = (to, ...rest) => cli.json('backfill', 'load', '--from', '2026-12-01', '--to', to, ...rest);
+
+  expect(await backfill('2026-12-09')).toMatchObject({ code: 2, error: { code: 'over-limit' } });
+  expect(await backfill('2026-12-03', '--dry-run')).toMatchObject({ code: 0, runs: 3 });
+  expect((await t.get('/runs')).items).toEqual([]);
+  expect(await backfill('2026-12-03')).toMatchObject({ code: 1, state: 'stopped', done: 1 });
+  await t.put('/files/inbox/2026-12-02.csv', 'n\n2\n');
+  expect(await cli.json('backfill', 'load', '--resume')).toMatchObject({ code: 0, state: 'done', done: 3 });
+  expect(await t.rows('days')).toEqual([[1], [2], [3]]);
+});

@@ -1,0 +1,126 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, onTestFinished, test } from 'vitest';
+import { until } from '../support/api-client.ts';
+import { commandFor, hasTerminal } from '../support/command.ts';
+import { afterBytes, faultyLink, webServer } from '../support/loopback.ts';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+
+const table = (rows) => `id,text\n${Array.from({ length: rows }, (_, at) => `${at},${'x'.repeat(1000)}\n`).join('')}`;
+
+async function throughLink() {
+  const t = await server.tenant();
+  const link = await faultyLink(Number(new URL(server.url).port));
+  onTestFinished(link.close);
+  return { t, link, cli: commandFor({ url: link.url, key: t.key }) };
+}
+
+test('a login is kept for its owner alone, and its key goes to no other server', async () => {
+  const cli = commandFor();
+  expect((await cli.run('runs')).code).toBe(3);
+  expect((await cli.feed('mr_wrong', 'login', server.url)).code).toBe(3);
+  expect((await cli.feed(server.operator.key, 'login', server.url)).stderr).toContain('--create');
+  const made = await cli.feed(`${server.operator.key}\r\n`, 'login', `${server.url}/runs/`, '--create', 'Mill');
+  expect(made.stdout).toContain(`Logged in to "Mill" at ${server.url}, with the role owner.`);
+  expect(statSync(join(cli.folder, 'config/millrace/logins.json')).mode & 0o777).toBe(0o600);
+  expect(await cli.json('runs')).toEqual({ code: 0, items: [] });
+
+  const other = await webServer();
+  expect([(await cli.run('runs', '--server', other.url)).code, other.requests]).toEqual([3, []]);
+  other.close();
+  expect((await cli.feed('mr_any', 'login', other.url)).code).toBe(5);
+  await cli.run('logout');
+  expect((await cli.run('runs')).code).toBe(3);
+});
+
+test('files go up with their options and come down in the format of their name', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  cli.write('März sales.csv', Buffer.from('id;day;town\n1;01/02/2027;K\xf6ln\n', 'latin1'));
+  await cli.run('upload', 'März sales.csv', '--encoding', 'windows-1252', '--set', 'dateFormat=dd/MM/yyyy');
+  await cli.feed('id,town\n2,Bonn\n', 'upload', '-', '--to', 'März sales', '--write', 'upsert', '--identifiers', 'id');
+  expect(await t.rows('März sales')).toEqual([
+    [1, '2027-02-01', 'Köln'],
+    [2, null, 'Bonn'],
+  ]);
+  await cli.run('download', 'März sales', '--version', '1', '-o', 'out/a.json.gz');
+  expect(JSON.parse(gunzipSync(readFileSync(join(cli.folder, 'out/a.json.gz'))))).toEqual([
+    { id: 1, day: '2027-02-01', town: 'Köln' },
+  ]);
+  expect((await cli.run('download', 'März sales', '-o', '-', '--set', 'separator=|')).stdout).toContain('2||Bonn');
+
+  cli.write('drop/a #1.csv', 'one');
+  cli.write('drop/deep/b.csv', '');
+  expect((await cli.json('upload', 'drop', '--to', 'inbox:in/')).items).toMatchObject([
+    { path: 'in/a #1.csv' },
+    { path: 'in/deep/b.csv' },
+  ]);
+  await cli.run('download', 'inbox:in/a #1.csv');
+  expect(cli.read('a #1.csv')).toBe('one');
+
+  expect(await cli.json('download', 'absent')).toMatchObject({ code: 4, error: { code: 'not-found' } });
+  expect(await cli.json('upload', 'drop/a #1.csv', 'März sales.csv', '--to', 'one')).toMatchObject({ code: 2 });
+  expect(await cli.json('upload', '--unknown')).toMatchObject({ code: 2, error: { code: 'invalid-option' } });
+});
+
+test('a killed upload goes on with the parts that are missing or have changed, over a link that drops', async () => {
+  const { t, link, cli } = await throughLink();
+  cli.write('big.csv', table(45_000));
+  // Four parts go at once, so the sixth starts only when two have arrived whole.
+  const { child, ended } = cli.start('upload', 'big.csv');
+  link.cut = (bytes) => bytes.includes('/parts/6 ') && child.kill('SIGKILL');
+  await ended;
+  const [record] = readdirSync(join(cli.folder, 'config/millrace/uploads'));
+  const upload = `/uploads/${cli.read(`config/millrace/uploads/${record}`)}`;
+  const { parts } = await t.get(upload);
+  expect(parts.length).toBeGreaterThanOrEqual(2);
+
+  const bytes = Buffer.from(table(45_000));
+  bytes[bytes.indexOf('x', (parts[0].part - 1) * 2 ** 23)] = 'y'.charCodeAt(0);
+  cli.write('big.csv', bytes);
+  let heads = '';
+  const drop = afterBytes(4e6, 'up');
+  link.cuts = 0;
+  link.cut = (chunk, direction) => {
+    heads += /\/parts\/\d+ /.exec(chunk.toString('latin1', 0, 100)) ?? '';
+    return link.cuts === 0 && drop(chunk, direction);
+  };
+  expect(await cli.run('upload', 'big.csv')).toMatchObject({ code: 0, stderr: expect.stringContaining('sent before') });
+  expect([link.cuts, heads.includes(`/${parts[0].part} `), heads.includes(`/${parts[1].part} `)]).toEqual([
+    1,
+    true,
+    false,
+  ]);
+  await cli.run('download', 'big', '-o', 'back.csv', '--set', 'lineEnd=lf');
+  expect(cli.read('back.csv') === bytes.toString()).toBe(true);
+  await until(async () => (await t.send('GET', upload)).status === 404);
+});
+
+test('a large file reaches the inbox in parts and is known again, and a cut download leaves the old file', async () => {
+  const { link, cli } = await throughLink();
+  cli.write('big.csv', table(35_000));
+  cli.write('millrace.yaml', { inbox: { 'big.csv': 'big.csv' } });
+  expect((await cli.run('apply')).code).toBe(0);
+  expect(await cli.run('diff')).toMatchObject({ code: 0, stderr: '' });
+
+  cli.write('out/big.csv', 'old');
+  link.cut = afterBytes(1e6, 'down');
+  expect((await cli.run('download', 'inbox:big.csv', '-o', 'out')).code).toBe(5);
+  expect([readdirSync(join(cli.folder, 'out')), cli.read('out/big.csv')]).toEqual([['big.csv'], 'old']);
+  link.cut = () => false;
+  await cli.run('download', 'inbox:big.csv', '-o', 'out');
+  expect(cli.read('out/big.csv') === cli.read('big.csv')).toBe(true);
+});
+
+test.runIf(hasTerminal)('on a terminal the key is hidden, and a transfer shows a bar', async () => {
+  const t = await server.tenant();
+  const cli = commandFor();
+  const login = await cli.onTerminal(['login', server.url], { 'Key for': `${t.key}\n` });
+  expect([login.code, login.stdout.includes(t.key)]).toEqual([0, false]);
+  cli.write('a.csv', table(9000));
+  expect((await cli.onTerminal(['upload', 'a.csv'])).stdout).toMatch(/a\.csv [█░]{20} +\d+% of 9\.1 MB/);
+  expect((await cli.run('upload', 'a.csv')).stderr).toBe('');
+});
