@@ -6,7 +6,7 @@ import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
 import { lockFolder, secretIn } from './data-folder.ts';
 import { speedUpBucket } from './faster-bucket.ts';
-import { migrateDatabase } from './migrate.ts';
+import { migrator, runMigrator } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
 import { packageFile } from './package-files.ts';
@@ -88,9 +88,10 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     cf: {},
     log: new Log(LogLevel.WARN),
     defaultPersistRoot: join(folder, 'state'),
-    workers: [portal, worker],
+    workers: [portal, worker, migrator(configured.d1Databases)],
   });
-  await migrateDatabase(await runtime.getD1Database('DB', worker.name));
+  await runtime.ready;
+  await runMigrator(url);
 
   // Cron Triggers do not fire by themselves here.
   const sweep = async () =>

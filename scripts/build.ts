@@ -47,7 +47,7 @@ const parts = {
       outdir: 'dist/cli',
       bundle: true,
       splitting: true,
-      external: ['miniflare'],
+      alias: { miniflare: './cli/load-miniflare.ts' },
       platform: 'node',
       format: 'esm',
       target: 'node20',
