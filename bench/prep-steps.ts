@@ -7,7 +7,7 @@ const withCustomers = (kind: string) =>
   `SELECT orders.*, segment, town FROM orders ${kind} JOIN customers ON customer_id = customers.id`;
 const byCustomer = 'PARTITION BY customer_id ORDER BY id';
 
-const cases = {
+export const cases = {
   filter: [
     { type: 'filter', keep: "status = 'shipped' and price > 100" },
     (orders) => orders.filter('d.status === "shipped" && d.price > 100'),

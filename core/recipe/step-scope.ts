@@ -42,10 +42,16 @@ export class StepScope {
 
   /** The named columns, each once; undefined unless all of them are there. */
   columns(names: string[], path: Flaw['path']): Field[] | undefined {
+    for (const name of names) this.columnsRead.add(name);
+    return this.columnsPassedOn(names, path);
+  }
+
+  /** The same for columns that the step only picks, which are read if a later step reads them. */
+  columnsPassedOn(names: string[], path: Flaw['path']): Field[] | undefined {
     const fields = names.map((name, at) =>
       names.indexOf(name) < at
         ? this.flaw([...path, at], `Column "${name}" is listed twice.`)
-        : this.column(name, [...path, at]),
+        : this.columnOf(this.input, name, [...path, at]),
     );
     return fields.every((field) => field !== undefined) ? fields : undefined;
   }

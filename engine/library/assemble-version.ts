@@ -42,7 +42,7 @@ export async function assemblePages(
 function hashOf({ schema, pages }: Pick<Manifest, 'schema' | 'pages'>, order: 'in order' | 'in any order'): string {
   const { rowCount, lanes } = joinDigests(pages);
   const columns = schema.map(({ name, type, scale = 0 }) => [name, type, scale]);
-  return sha256(JSON.stringify([columns, rowCount, order === 'in order' ? lanes : lanes.slice(2)]));
+  return sha256(JSON.stringify([columns, rowCount, order === 'in order' ? lanes.slice(0, 2) : lanes.slice(2)]));
 }
 
 export const holdSameRows = (a: Manifest, b: Manifest) => hashOf(a, 'in any order') === hashOf(b, 'in any order');

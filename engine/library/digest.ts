@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { dayMs } from '../../core/calendar/day.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
-import { powerOfTen } from '../../core/columns/exact.ts';
+import { isExactType, powerOfTen } from '../../core/columns/exact.ts';
 import { viewOf } from '../formats/containers/sources.ts';
 
 /**
  * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on
- * where parts were cut. Nor does it change when a column widens or a column of nulls is added. Manifests store
+ * where parts were cut, and from those of their columns. Nor does it change when a column widens or a column of nulls is added. Manifests store
  * digests: the arithmetic here must never change.
  */
 export type Digest = {
@@ -15,6 +15,9 @@ export type Digest = {
   /** Two polynomial hashes of the rows in order, then two sums that ignore the order. */
   lanes: [number, number, number, number];
 };
+
+/** The two polynomial hashes of one column's cells, whatever its name. */
+export type ColumnDigest = [number, number];
 
 export const noRows: Digest = { rowCount: 0, lanes: [0, 0, 0, 0] };
 
@@ -53,108 +56,146 @@ function scramble(word: number): number {
 
 const encoder = new TextEncoder();
 
-/** Adds two hash words of some bytes to `into[at]` and `into[at + 1]`. */
-function addBytes(bytes: DataView, start: number, end: number, seed: number, into: Int32Array, at: number) {
-  let a = seed;
-  let b = ~seed;
+/** Puts two hash words of some bytes into `into[at]` and `into[at + 1]`. */
+function hashBytes(bytes: DataView, start: number, end: number, into: Int32Array, at: number) {
+  let a = 0x3c6ef372;
+  let b = 0x1b873593;
   let index = start;
   for (; index + 4 <= end; index += 4) {
     const word = bytes.getInt32(index, true);
-    a = Math.imul(a ^ (a >>> 15) ^ word, baseA);
-    b = Math.imul((b ^ (b >>> 13)) + word + (a >>> 16), baseB);
+    a = Math.imul(a ^ (a >>> 15) ^ word, 0x2c1b3c6d);
+    b = Math.imul(((b ^ (b >>> 13)) + word + (a >>> 16)) | 0, 0x297a2d39);
   }
   let rest = 0;
   for (; index < end; index++) rest = (rest << 8) | bytes.getUint8(index);
-  into[at] = into[at]! + scramble(scramble(a + end - start) ^ rest);
-  into[at + 1] = into[at + 1]! + scramble(scramble(b ^ (end - start)) + rest);
+  into[at] = scramble(scramble((a + end - start) | 0) ^ rest);
+  into[at + 1] = scramble((scramble(b ^ (end - start)) + rest) | 0);
 }
 
-function addString(text: string, seed: number, into: Int32Array, at: number) {
-  const bytes = encoder.encode(text);
-  addBytes(viewOf(bytes), 0, bytes.length, seed, into, at);
+/** The two odd numbers that a column's name multiplies its cells' words by. */
+function weightsOf(name: string): Int32Array {
+  const bytes = encoder.encode(name);
+  const weights = new Int32Array(2);
+  hashBytes(viewOf(bytes), 0, bytes.length, weights, 0);
+  return weights.map((weight) => weight | 1);
 }
 
-function addText({ codes, dictionary }: TextColumn, seed: number, rows: Int32Array) {
+// Each function that hashes cells gives two words for each, which are zero for a null.
+
+function hashTexts({ codes, dictionary }: TextColumn, cells: Int32Array) {
   const { offsets } = dictionary.utf8;
   const bytes = viewOf(dictionary.utf8.bytes);
-  // The first pair stays zero and stands for null.
   const entries = new Int32Array(2 * dictionary.size + 2);
   for (let entry = 0; entry < dictionary.size; entry++) {
-    addBytes(bytes, offsets[entry]!, offsets[entry + 1]!, seed, entries, 2 * entry + 2);
+    hashBytes(bytes, offsets[entry]!, offsets[entry + 1]!, entries, 2 * entry + 2);
   }
   for (let row = 0; row < codes.length; row++) {
-    const at = 2 * codes[row]! + 2;
-    rows[2 * row] = rows[2 * row]! + entries[at]!;
-    rows[2 * row + 1] = rows[2 * row + 1]! + entries[at + 1]!;
+    const at = (codes[row]! + 1) << 1;
+    cells[row << 1] = entries[at]!;
+    cells[(row << 1) | 1] = entries[at | 1]!;
   }
 }
 
 const digits = new DataView(new ArrayBuffer(128));
 
 /** Without the zeros that end a fraction, which a wider scale would add to. */
-function addDigits(text: string, hasPoint: boolean, seed: number, into: Int32Array, at: number) {
+function hashDigits(text: string, hasPoint: boolean, into: Int32Array, at: number) {
   let end = text.length;
   while (hasPoint && text[end - 1] === '0') end--;
   if (text[end - 1] === '.') end--;
   for (let index = 0; index < end; index++) digits.setUint8(index, text.charCodeAt(index));
-  addBytes(digits, 0, end, seed, into, at);
+  hashBytes(digits, 0, end, into, at);
 }
 
-const longFrom = 1e15;
-
-/** Adds the values below `bound`, as they are without their scale, and says whether any other is left. */
-function addDoubles(values: Float64Array, times: number, unit: number, bound: number, seed: number, rows: Int32Array) {
-  const double = new Float64Array(1);
-  const words = new Int32Array(double.buffer);
-  let isAnyLeft = false;
+/** The values as they are without their scale, and with one zero. Gives the size of the largest. */
+function unscale(values: Float64Array, times: number, unit: number, doubles: Float64Array): number {
+  let largest = 0;
   for (let row = 0; row < values.length; row++) {
     const value = values[row]!;
-    if (!(Math.abs(value) <= bound)) {
-      isAnyLeft = true;
-      continue;
-    }
-    double[0] = (unit === 1 ? value * times : value / unit) + 0;
-    const high = words[1]!;
-    const a = Math.imul(high ^ (high >>> 15) ^ seed, 0x21f0aaad) ^ words[0]!;
-    const b = Math.imul(a ^ (a >>> 16), 0x735a2d97) + high;
-    const c = Math.imul(b ^ (b >>> 15) ^ seed, 0x21f0aaad);
-    rows[2 * row] = rows[2 * row]! + (c ^ (c >>> 15));
-    rows[2 * row + 1] = rows[2 * row + 1]! + Math.imul(a + (c >>> 13), 0x735a2d97);
+    if (Math.abs(value) > largest) largest = Math.abs(value);
+    doubles[row] = (value * times) / unit + 0;
   }
-  return isAnyLeft;
+  return largest;
 }
 
-function addNumeric(column: NumericColumn, seed: number, rows: Int32Array) {
+/** Turns the halves of doubles into their hash words, in place. */
+function hashDoubles(cells: Int32Array) {
+  for (let at = 0; at < cells.length; at += 2) {
+    const high = cells[at + 1]!;
+    const a = Math.imul(high ^ (high >>> 15) ^ 0x3c6ef372, 0x21f0aaad) ^ cells[at]!;
+    const b = (Math.imul(a ^ (a >>> 16), 0x735a2d97) + high) | 0;
+    const c = Math.imul(b ^ (b >>> 15), 0x21f0aaad);
+    const d = Math.imul((a + (c >>> 13)) | 0, 0x735a2d97);
+    // All ones, but zero for NaN.
+    const isValue = ((high & 0x7fffffff) - 0x7ff00001) >> 31;
+    cells[at] = (c ^ (c >>> 15)) & isValue;
+    cells[at + 1] = (d ^ (d >>> 16)) & isValue;
+  }
+}
+
+/** Up to 15 digits, distinct decimals have distinct doubles. */
+const longFrom = 1e15;
+
+function hashNumbers(column: NumericColumn, cells: Int32Array) {
   const { type, values, scale } = column;
-  // Up to 15 digits, distinct decimals have distinct doubles.
-  const bound = type === 'integer' || type === 'decimal' ? longFrom - 1 : Number.POSITIVE_INFINITY;
-  if (!addDoubles(values, type === 'date' ? dayMs : 1, powerOfTen(scale), bound, seed, rows)) return;
+  const largest = unscale(values, type === 'date' ? dayMs : 1, powerOfTen(scale), new Float64Array(cells.buffer));
+  hashDoubles(cells);
+  if (!isExactType(type) || largest < longFrom) return;
   for (let row = 0; row < values.length; row++) {
-    if (Math.abs(values[row]!) > bound) addDigits(cellToText(column, row)!, scale > 0, seed, rows, 2 * row);
+    if (Math.abs(values[row]!) >= longFrom) hashDigits(cellToText(column, row)!, scale > 0, cells, 2 * row);
   }
 }
 
-/** Two words for each row. */
-export function rowDigests(schema: Schema, batch: Batch): Int32Array {
+function addCells(cells: Int32Array, weights: Int32Array, rows: Int32Array): ColumnDigest {
+  const [weightA, weightB, timesA, timesB] = [weights[0]! | 0, weights[1]! | 0, baseA | 0, baseB | 0];
+  let orderedA = 0;
+  let orderedB = 0;
+  for (let at = 0; at < cells.length; at += 2) {
+    const a = cells[at]!;
+    const b = cells[at + 1]!;
+    orderedA = (Math.imul(orderedA, timesA) + a) | 0;
+    orderedB = (Math.imul(orderedB, timesB) + b) | 0;
+    rows[at] = (rows[at]! + Math.imul(a, weightA)) | 0;
+    rows[at + 1] = (rows[at + 1]! + Math.imul(b, weightB)) | 0;
+  }
+  return [orderedA, orderedB];
+}
+
+/** Two words for each row. Each column's own digest is added to `ofColumns`. */
+export function rowDigests(schema: Schema, batch: Batch, ofColumns: ColumnDigest[] = []): Int32Array {
   const rows = new Int32Array(2 * batch.rowCount);
+  const cells = new Int32Array(rows.length);
   for (const [index, column] of batch.columns.entries()) {
-    const seed = new Int32Array(2);
-    addString(schema[index]!.name, 1, seed, 0);
-    if (column.type === 'text') addText(column, seed[0]!, rows);
-    else addNumeric(column, seed[0]!, rows);
+    if (column.type === 'text') hashTexts(column, cells);
+    else hashNumbers(column, cells);
+    ofColumns.push(addCells(cells, weightsOf(schema[index]!.name), rows));
   }
   return rows;
 }
 
 export function digestOfRows(rows: Int32Array, start: number, end: number): Digest {
-  let [orderedA, orderedB, sumA, sumB] = noRows.lanes;
-  for (let row = start; row < end; row++) {
-    const a = scramble(rows[2 * row]! + baseB);
-    const b = scramble(rows[2 * row + 1]! ^ a);
-    orderedA = (Math.imul(orderedA, baseA) + a) | 0;
-    orderedB = (Math.imul(orderedB, baseB) + b) | 0;
-    sumA = (sumA + a) | 0;
-    sumB = (sumB + b) | 0;
+  const [timesA, timesB] = [baseA | 0, baseB | 0];
+  let orderedA = 0;
+  let orderedB = 0;
+  let sumA = 0;
+  let sumB = 0;
+  for (let at = 2 * start; at < 2 * end; at += 2) {
+    orderedA = (Math.imul(orderedA, timesA) + rows[at]!) | 0;
+    orderedB = (Math.imul(orderedB, timesB) + rows[at + 1]!) | 0;
+    const mixed = scramble(rows[at]! ^ 0x3c6ef372);
+    sumA = (sumA + mixed) | 0;
+    sumB = (sumB + scramble(rows[at + 1]! ^ mixed)) | 0;
   }
   return { rowCount: end - start, lanes: [orderedA, orderedB, sumA, sumB] };
+}
+
+/**
+ * The digest of rows that were not read. Its ordered lanes are those that the rows give. The other two cannot be had
+ * from columns, so they repeat the first two: such rows then count as the same only in the same order.
+ */
+export function digestOfColumns(columns: { name: string; digest: ColumnDigest }[], rowCount: number): Digest {
+  const [a, b] = [0, 1].map((lane) =>
+    columns.reduce((sum, { name, digest }) => (sum + Math.imul(digest[lane]!, weightsOf(name)[lane]!)) | 0, 0),
+  ) as ColumnDigest;
+  return { rowCount, lanes: [a, b, a, b] };
 }

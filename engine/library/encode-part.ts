@@ -4,7 +4,7 @@ import { allUnits, maxDecimalDigits } from '../../core/columns/exact.ts';
 import type { BufferName, StoredColumn } from './part.ts';
 
 type Buffers = { [Name in BufferName]?: Uint8Array };
-type Encoded = Omit<StoredColumn, keyof Field | 'buffers'> & { arrowType: arrow.DataType; buffers: Buffers };
+type Encoded = Omit<StoredColumn, keyof Field | 'buffers' | 'digest'> & { arrowType: arrow.DataType; buffers: Buffers };
 
 const none = new Uint8Array(0);
 const bytesOf = (view: ArrayBufferView) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
@@ -175,7 +175,10 @@ class PlacingSink {
 }
 
 /** An Arrow IPC file in the narrowest types that hold the values. Text must use all its entries, in their order. */
-export function encodePart(schema: Schema, batch: Batch): { bytes: Uint8Array; columns: StoredColumn[] } {
+export function encodePart(
+  schema: Schema,
+  batch: Batch,
+): { bytes: Uint8Array; columns: Omit<StoredColumn, 'digest'>[] } {
   const encoded = batch.columns.map((column) => (column.type === 'text' ? encodeText(column) : encodeNumeric(column)));
   const table = arrow.tableFromColumns(
     encoded.map((column, index): [string, arrow.Column<unknown>] => [

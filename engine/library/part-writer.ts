@@ -4,7 +4,8 @@ import { mergeText } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
-import { digestOfRows, rowDigests, sha256 } from './digest.ts';
+import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
+import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
 import { type Part, type Provenance, rowCountOf } from './part.ts';
 import { jsonBytes, objectKey } from './storage.ts';
@@ -34,6 +35,15 @@ function joinColumns(columns: Column[]): Column {
   const first = columns[0]!;
   if (first.type !== 'text') return concatColumns(columns);
   return columns.length === 1 && isTight(first) ? first : mergeText(columns as TextColumn[]);
+}
+
+function encoded(schema: Schema, pieces: Batch[]) {
+  const rowCount = rowCountOf(pieces);
+  const batch = { rowCount, columns: schema.map((_, at) => joinColumns(pieces.map(({ columns }) => columns[at]!))) };
+  const ofColumns: ColumnDigest[] = [];
+  const digests = rowDigests(schema, batch, ofColumns);
+  const { bytes, columns } = encodePart(schema, batch);
+  return { rowCount, bytes, digests, columns: columns.map((column, at) => ({ ...column, digest: ofColumns[at]! })) };
 }
 
 /** Gathers rows into parts, and uploads each while the next is being filled. */
@@ -87,16 +97,45 @@ export class PartWriter {
     if (this.#heldBytes >= this.#partBytes / 16) await this.cut();
   }
 
+  /** Adds a part of its own, of which only the new columns are stored. */
+  async addBorrowing(schema: Schema, { lender, borrowed, ownFields, own }: Borrowing, provenance: Provenance) {
+    await this.cut();
+    const { rowCount } = lender;
+    const made = own.columns.length > 0 ? encoded(ownFields, [own]) : undefined;
+    const byName = new Map([...borrowed, ...(made?.columns ?? [])].map((column) => [column.name, column]));
+    const columns = schema.flatMap(({ name }) => byName.get(name) ?? []);
+    const hash = sha256(JSON.stringify([rowCount, columns, made && sha256(made.bytes)]));
+    const byteSize = (made?.bytes.length ?? 0) + storedBytesOf(borrowed);
+    const segments = [{ ...provenance, ...digestOfColumns(columns, rowCount) }];
+    await this.#keep({ hash, rowCount, byteSize, columns, segments, lentKeys: lentKeysOf(borrowed) }, made?.bytes);
+  }
+
   async cut(): Promise<void> {
     if (this.#pieces.length === 0) return;
-    const { part, bytes, columns } = this.#seal();
+    const { bytes, columns, digests, rowCount } = encoded(this.#schema, this.#pieces.splice(0));
+    let end = 0;
+    const segments = this.#runs.splice(0).map((run) => {
+      end += run.rowCount;
+      return { ...run, ...digestOfRows(digests, end - run.rowCount, end) };
+    });
+    this.#heldBytes = 0;
+    await this.#keep({ hash: sha256(bytes), rowCount, byteSize: bytes.length, columns, segments }, bytes);
+  }
+
+  async #keep(given: Omit<Part, 'key'>, bytes?: Uint8Array): Promise<void> {
+    const { hash, columns } = given;
+    const part: Part = { key: this.#stored.get(hash) ?? objectKey(this.#generation, hash, 'arrow'), ...given };
+    if (columns.length > widestInline) {
+      part.columns = columns.filter(({ type }, index) => index < firstInline || isTemporalType(type));
+      part.columnsKey = `${part.key}.json`;
+    }
     this.#parts.push(part);
-    if (this.#stored.has(part.hash)) return;
-    this.#stored.set(part.hash, part.key);
+    if (this.#stored.has(hash)) return;
+    this.#stored.set(hash, part.key);
     if (this.#uploads.length >= uploadsAtOnce) await this.#uploads.shift();
     const { store } = this.#context;
     const upload = Promise.all([
-      store.put(part.key, bytes),
+      bytes && store.put(part.key, bytes),
       part.columnsKey && store.put(part.columnsKey, jsonBytes(columns)),
     ]);
     // A failure surfaces when the upload is awaited, which `take` always does.
@@ -109,29 +148,5 @@ export class PartWriter {
     await this.cut();
     await Promise.all(this.#uploads.splice(0));
     return this.#parts.splice(0);
-  }
-
-  #seal() {
-    const pieces = this.#pieces.splice(0);
-    const batch = {
-      rowCount: rowCountOf(pieces),
-      columns: this.#schema.map((_, index) => joinColumns(pieces.map(({ columns }) => columns[index]!))),
-    };
-    const digests = rowDigests(this.#schema, batch);
-    let end = 0;
-    const segments = this.#runs.splice(0).map((run) => {
-      end += run.rowCount;
-      return { ...run, ...digestOfRows(digests, end - run.rowCount, end) };
-    });
-    this.#heldBytes = 0;
-    const { bytes, columns } = encodePart(this.#schema, batch);
-    const hash = sha256(bytes);
-    const key = this.#stored.get(hash) ?? objectKey(this.#generation, hash, 'arrow');
-    const part: Part = { key, hash, rowCount: batch.rowCount, byteSize: bytes.length, columns, segments };
-    if (columns.length > widestInline) {
-      part.columns = columns.filter(({ type }, index) => index < firstInline || isTemporalType(type));
-      part.columnsKey = `${key}.json`;
-    }
-    return { part, bytes, columns };
   }
 }

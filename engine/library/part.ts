@@ -1,5 +1,5 @@
 import type { Field } from '../../core/columns/column.ts';
-import type { Digest } from './digest.ts';
+import type { ColumnDigest, Digest } from './digest.ts';
 
 export type ByteRange = [offset: number, length: number];
 
@@ -13,6 +13,9 @@ export type StoredColumn = Field & {
   width: number;
   /** A timestamp counts microseconds instead of milliseconds. */
   micros?: true;
+  digest: ColumnDigest;
+  /** Set where the column is borrowed: the object of another part, which holds its buffers. */
+  key?: string;
   /** Where the Arrow buffers lie in the part. An empty one is left out. */
   buffers: { [Name in BufferName]?: ByteRange };
 };
@@ -29,16 +32,18 @@ export type Provenance = {
 /** Consecutive rows of a part with one provenance. Small sources share a part, so that they cost no object each. */
 export type Segment = Provenance & Digest;
 
-/** An immutable Arrow IPC file with one record batch. */
+/** An immutable Arrow IPC file with one record batch, beside any columns that it borrows. With only those, no file. */
 export type Part = {
   key: string;
-  /** Of the bytes. Equal hashes mean equal rows, whatever the keys. */
+  /** Equal hashes mean equal rows, whatever the keys. */
   hash: string;
   rowCount: number;
   byteSize: number;
   columns: StoredColumn[];
   /** Set for a wide part, whose `columns` are only its first and its dates: the key of the whole list. */
   columnsKey?: string;
+  /** The objects that it borrows columns from. */
+  lentKeys?: string[];
   segments: Segment[];
 };
 

@@ -69,7 +69,7 @@ export async function partitionsOf(
   }
   return [...found].map(([id, { day, digest, parts }]) => ({
     id,
-    fingerprint: [digest.rowCount, ...digest.lanes].join(' '),
+    fingerprint: [digest.rowCount, ...digest.lanes.slice(0, 2)].join(' '),
     day,
     rowCount: digest.rowCount,
     parts,

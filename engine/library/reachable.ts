@@ -13,7 +13,8 @@ export async function markReachable(store: BlobStore, manifestKeys: string[], ke
     for (const page of manifest.pages) {
       if ('key' in page && keys.has(page.key)) continue;
       if ('key' in page) keys.add(page.key);
-      for (const { key, columnsKey = key } of await unshelve(store, page)) keys.add(key).add(columnsKey);
+      for (const { key, columnsKey = key, lentKeys = [] } of await unshelve(store, page))
+        for (const used of [key, columnsKey, ...lentKeys]) keys.add(used);
     }
   }
 }

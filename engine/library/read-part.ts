@@ -5,7 +5,7 @@ import { Dictionary } from '../../core/columns/dictionary.ts';
 import { exactColumn } from '../../core/columns/exact.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { integerArrays } from './encode-part.ts';
-import type { BufferName, ByteRange, Part, StoredColumn } from './part.ts';
+import { type BufferName, type ByteRange, type Part, type StoredColumn, storedColumn } from './part.ts';
 import { readJson, readStored } from './storage.ts';
 
 /** Reading across a gap this small costs less than another request. */
@@ -89,20 +89,28 @@ async function fetchRanges(store: BlobStore, key: string, ranges: ByteRange[]) {
   };
 }
 
+export const readColumns = async (store: BlobStore, { columns, columnsKey }: Part) =>
+  columnsKey ? readJson<StoredColumn[]>(store, columnsKey) : columns;
+
 /** Fetches only the bytes of `fields`, and gives a function that makes the batch, which is several times larger. */
 export async function fetchPart(store: BlobStore, part: Part, fields: Schema): Promise<() => Batch> {
   const { rowCount } = part;
-  const columns = part.columnsKey ? await readJson<StoredColumn[]>(store, part.columnsKey) : part.columns;
+  // A wide part lists its first columns and its dates itself.
+  const isListed = fields.every(({ name }) => storedColumn(part, name));
+  const columns = isListed ? part.columns : await readColumns(store, part);
   const byName = new Map(columns.map((column) => [column.name, column]));
   const wanted = fields.map(({ name }) => byName.get(name));
-  const ranges = wanted.flatMap((stored) => Object.values(stored?.buffers ?? {}));
-  const bytesAt = await fetchRanges(store, part.key, ranges);
+  const fetching = [undefined, ...(part.lentKeys ?? [])].map(async (key) => {
+    const ranges = wanted.flatMap((stored) => (stored && stored.key === key ? Object.values(stored.buffers) : []));
+    return [key, await fetchRanges(store, key ?? part.key, ranges)] as const;
+  });
+  const objects = new Map(await Promise.all(fetching));
   return () => ({
     rowCount,
     columns: fields.map((field, index) => {
       const stored = wanted[index];
       if (!stored || stored.nulls === rowCount) return nullColumn(field, rowCount);
-      const buffer: Lookup = (name) => stored.buffers[name] && bytesAt(stored.buffers[name]);
+      const buffer: Lookup = (name) => stored.buffers[name] && objects.get(stored.key)!(stored.buffers[name]);
       return castColumn(decode(stored, rowCount, buffer), field);
     }),
   });

@@ -7,6 +7,7 @@ import { modeOf } from '../../core/model/load-rules.ts';
 import { perimeterObstacle } from '../../core/model/perimeter.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
+import type { Borrowing } from './borrowing.ts';
 import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
 import { daysToRead, type Ledger, readLedger, type Source, withinPerimeter } from './ledger.ts';
@@ -112,6 +113,14 @@ export class VersionWriter {
     counts.read += given.rowCount;
     counts.outOfRange += given.rowCount - batch.rowCount;
     await this.#rows.add(fields, batch, { source: id, day });
+  }
+
+  /** Only for a load that takes all rows as they come, and once `add` has been given their schema. */
+  async addBorrowing(rows: Borrowing): Promise<void> {
+    const { id, day } = this.#state.current!;
+    this.#columns.admitBorrowing(rows, id);
+    this.#state.counts.read += rows.lender.rowCount;
+    await this.#rows.addBorrowing(this.#columns.schema, rows, { source: id, day });
   }
 
   /** `place` names the file where that is not the source itself, as inside an archive. */

@@ -2,10 +2,11 @@ import { nullColumn } from '../../core/columns/build.ts';
 import { type CellType, castColumn, commonCellType, sameType } from '../../core/columns/cast.ts';
 import { columnLength, isNullAt } from '../../core/columns/cell.ts';
 import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
-import { maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
+import { isExactType, maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
 import { foldedName } from '../typing/lessons.ts';
+import type { Borrowing } from './borrowing.ts';
 
 /** What is known about a column's values, which decides what it can widen to. */
 export type ColumnFacts = {
@@ -78,7 +79,7 @@ export class WideningSchema {
     for (const [index, field] of schema.entries()) {
       const position = this.#positions.get(field.name) ?? this.#place(field, names, given);
       given.set(position, batch.columns[index]!);
-      this.#widen(this.facts[position]!, batch.columns[index]!, source);
+      this.#widenFor(this.facts[position]!, batch.columns[index]!, source);
     }
     if (this.facts.some(({ field }, index) => field !== this.schema[index]))
       this.schema = this.facts.map(({ field }) => field);
@@ -88,6 +89,18 @@ export class WideningSchema {
     });
     const missing = this.schema.filter((_, position) => !given.has(position)).map(({ name }) => name);
     return { batch: { rowCount: batch.rowCount, columns }, missing };
+  }
+
+  /** Takes note of the values in columns that it has already, and in the same types. */
+  admitBorrowing({ borrowed, ownFields, own }: Borrowing, source: string): void {
+    const factsOf = (name: string) => this.facts[this.#positions.get(name)!]!;
+    for (const [at, { name }] of ownFields.entries()) this.#widenFor(factsOf(name), own.columns[at]!, source);
+    for (const { name, type, scale = 0, min = 0, max = 0 } of borrowed) {
+      const facts = factsOf(name);
+      const size = Math.max(-min, max) / powerOfTen(scale);
+      const isLong = size * powerOfTen(facts.field.scale ?? 0) > Number.MAX_SAFE_INTEGER;
+      this.#widen(facts, facts.field, isLong && isExactType(type) && isExactType(facts.field.type) ? size : 0, source);
+    }
   }
 
   /** A heading that was retyped in another letter case is the same column; any other is a new one. */
@@ -106,10 +119,13 @@ export class WideningSchema {
     return this.facts.push({ field: fieldOf(field.name, field) }) - 1;
   }
 
-  #widen(facts: ColumnFacts, column: Column, source: string): void {
-    if (!holdsValue(column)) return;
+  #widenFor(facts: ColumnFacts, column: Column, source: string): void {
+    if (holdsValue(column)) this.#widen(facts, column, longestOf(column), source);
+  }
+
+  #widen(facts: ColumnFacts, column: CellType, ownLongest: number, source: string): void {
     const { field } = facts;
-    const longest = Math.max(facts.longest ?? 0, longestOf(column));
+    const longest = Math.max(facts.longest ?? 0, ownLongest);
     const type = facts.filledBy ? losslessType(field, column, longest) : column;
     if (!type && facts.filledBy === 'kept rows') {
       throw new Fault(

@@ -26,6 +26,8 @@ export interface Plan {
   tables: Map<string, Table>;
   /** What the steps start from instead of the base's table, and how many of them it has been through. */
   start?: { table: Table; stepsDone: number };
+  /** The columns of the result that are asked for, if not all. */
+  wanted?: Schema;
   variable?: ValueOf;
   now: number;
   timeZone: string;
@@ -60,9 +62,17 @@ export function checkFrom(from: number, steps: RecipeStep[], input: Schema, surr
   throw named(new Fault('step-broken', flaws.map(({ message }) => message).join(' '), { flaws }), steps[at]!, at);
 }
 
+/** The table that a plan starts from, and the steps that it still has to go through. */
+export function checkPlan(plan: Plan) {
+  const { table: base, stepsDone } = plan.start ?? { table: plan.tables.get(plan.project.base)!, stepsDone: 0 };
+  const steps = plan.project.steps.slice(0, plan.stepCount);
+  const checked = checkFrom(stepsDone, steps, base.schema, surroundingsOfPlan(plan));
+  return { base, stepsDone, steps: steps.slice(stepsDone), checked };
+}
+
 /** The columns that must reach each step, and last those of the result. Steps after an unknown schema get none. */
-function columnsNeeded(input: Schema, checked: CheckedStep[]): (Schema | undefined)[] {
-  const needed = [checked.length > 0 ? checked.at(-1)!.output : input];
+function columnsNeeded(input: Schema, checked: CheckedStep[], wanted?: Schema): (Schema | undefined)[] {
+  const needed = [wanted ?? (checked.length > 0 ? checked.at(-1)!.output : input)];
   for (const { scope } of checked.toReversed()) {
     const later = new Set(needed[0]?.map(({ name }) => name));
     needed.unshift(scope.input?.filter(({ name }) => later.has(name) || scope.columnsRead.has(name)));
@@ -114,7 +124,6 @@ const namingKernels = (rows: Rows, step: RecipeStep, at: number): Rows => ({
 export async function openPlan(plan: Plan, slot: object, workspace: Workspace): Promise<Rows> {
   const { project, tables, now, timeZone } = plan;
   const steps = project.steps.slice(0, plan.stepCount);
-  const { table: base, stepsDone } = plan.start ?? { table: tables.get(project.base)!, stepsDone: 0 };
   const state = stateOf<PlanState>(slot, {
     source: startPartWise(),
     reports: steps.map(emptyReport),
@@ -125,9 +134,8 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
     compileExpression(source, { schema, variable: surroundings.variable, now, timeZone, ...options });
   const inputRows = [...tables.values()].reduce((sum, table) => sum + rowCountOf(table), 0);
 
-  let first = stepsDone;
-  let checked = checkFrom(first, steps, base.schema, surroundings);
-  let needed = columnsNeeded(base.schema, checked);
+  let { base, stepsDone: first, checked } = checkPlan(plan);
+  let needed = columnsNeeded(base.schema, checked, plan.wanted);
   const signature = plan.cache && base.parts.length > 1 && signatureOf(plan, steps.slice(first), checked);
   let rows = partWiseRows({
     parts: base.parts,

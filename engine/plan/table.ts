@@ -4,8 +4,8 @@ import { sliceBatch } from '../../core/columns/select.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
-import type { Part } from '../library/part.ts';
-import { fetchPart } from '../library/read-part.ts';
+import type { Part, StoredColumn } from '../library/part.ts';
+import { fetchPart, readColumns } from '../library/read-part.ts';
 
 /** Consecutive rows of a table. */
 export interface TablePart {
@@ -14,6 +14,8 @@ export interface TablePart {
   rowCount: number;
   /** What is known of the columns without reading them. */
   columns: Pick<Part['columns'][number], 'name' | 'type' | 'scale' | 'nulls' | 'min' | 'max'>[];
+  /** Set where the rows are exactly those of a part in the library. */
+  stored?: { part: Part; columns(): Promise<StoredColumn[]> };
   /** Fetches the bytes of some of the table's fields; the function decodes them. */
   fetch(fields: Schema): Promise<() => Batch>;
 }
@@ -30,6 +32,7 @@ export const tablePartOf = (store: BlobStore, part: Part): TablePart => ({
   id: part.hash,
   rowCount: part.rowCount,
   columns: part.columns,
+  stored: { part, columns: () => readColumns(store, part) },
   fetch: (fields) => fetchPart(store, part, fields),
 });
 

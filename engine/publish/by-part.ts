@@ -2,10 +2,11 @@ import { Fault } from '../../core/fault.ts';
 import { emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { sha256 } from '../library/digest.ts';
 import { startPartWise } from '../plan/part-wise.ts';
-import { openPlan, type PlanState } from '../plan/plan.ts';
+import type { PlanState } from '../plan/plan.ts';
 import { pack, unpack } from '../spill/pack.ts';
 import { stateOf } from '../spill/workspace.ts';
-import { addColumns, type LensOutcome, type LensRun, replacingSource } from './lens-run.ts';
+import { openLens } from './lens-rows.ts';
+import { addColumns, addPiece, type LensOutcome, type LensRun, replacingSource } from './lens-run.ts';
 
 /** The reports as they stood after the base's first `partCount` parts, which `fingerprint` stands for. */
 interface Milestone {
@@ -67,14 +68,15 @@ export async function publishByPart(run: LensRun, signature: string): Promise<Le
 
   const afterPart = (at: number) => {
     // A join that spills holds rows back, so that they can no longer be told apart by part.
-    if (!through) return;
+    if (!isPartWise) return;
     state.milestones.push({
       partCount: at + 1,
       fingerprint: fingerprints[at]!,
       reports: structuredClone(state.plan.reports),
     });
   };
-  const { schema, batches, through } = await openPlan({ ...plan, cache: undefined, afterPart }, state.plan, workspace);
+  const partPlan = { ...plan, cache: undefined, afterPart };
+  const { schema, pieces, isPartWise } = await openLens(partPlan, run.mayBorrow, state, workspace);
 
   // No earlier source has this fingerprint, so whatever it held before is replaced.
   const fingerprint = sha256(chain + load.base?.manifestKey);
@@ -87,9 +89,9 @@ export async function publishByPart(run: LensRun, signature: string): Promise<Le
   };
   await moveTo(kept);
   await addColumns(writer, schema);
-  for await (const batch of batches()) {
-    if (through) await moveTo(state.plan.source.next - 1);
-    await writer.add(schema, batch);
+  for await (const piece of pieces()) {
+    if (isPartWise) await moveTo(state.plan.source.next - 1);
+    await addPiece(writer, schema, piece);
   }
   await moveTo(sourceCount - 1);
   await writer.end();

@@ -107,7 +107,7 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
   for (; state.next < partitions.length; state.next++) {
     const { id, fingerprint, day } = partitions[state.next]!;
     const done = await writeSource(
-      planOver(tables[state.next]!),
+      { plan: planOver(tables[state.next]!), mayBorrow: false },
       { id, fingerprint, day },
       writer,
       state.current,

@@ -1,17 +1,19 @@
 import { batchFromRows } from '../../core/columns/build.ts';
-import type { Schema } from '../../core/columns/column.ts';
+import type { Batch, Schema } from '../../core/columns/column.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
 import type { StepReport } from '../../core/recipe/step-report.ts';
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
 import type { BlobStore } from '../blob-store.ts';
+import type { Borrowing } from '../library/borrowing.ts';
 import type { LoadResult } from '../library/finish-load.ts';
 import type { Source } from '../library/ledger.ts';
 import type { Load } from '../library/load.ts';
 import type { VersionWriter } from '../library/version-writer.ts';
-import { openPlan, type Plan, type PlanState } from '../plan/plan.ts';
+import type { Plan, PlanState } from '../plan/plan.ts';
 import type { Workspace } from '../spill/workspace.ts';
+import { openLens } from './lens-rows.ts';
 
 /** What a way of publishing has to work with. It is called again after each pause. */
 export interface LensRun {
@@ -22,6 +24,8 @@ export interface LensRun {
   checked: CheckedStep[];
   base: VersionContent;
   load: Load;
+  /** Whether the new parts may point to columns of the base. */
+  mayBorrow: boolean;
   state: object;
   workspace: Workspace;
   /** Its progress is kept across pauses. */
@@ -48,19 +52,22 @@ export const wholeSource = ({ rules }: Pick<Load, 'rules'>): Source => ({
 /** Gives the version its columns even if no row follows. */
 export const addColumns = (writer: VersionWriter, schema: Schema) => writer.add(schema, batchFromRows(schema, []));
 
+export const addPiece = (writer: VersionWriter, schema: Schema, piece: Batch | Borrowing) =>
+  'lender' in piece ? writer.addBorrowing(piece) : writer.add(schema, piece);
+
 /** Writes all that a plan gives as one source. */
 export async function writeSource(
-  plan: Plan,
+  { plan, mayBorrow }: Pick<LensRun, 'plan' | 'mayBorrow'>,
   source: Source,
   writer: VersionWriter,
   state: { plan: object; hasBegun?: boolean },
   workspace: Workspace,
 ): Promise<PlanState> {
-  const { schema, batches } = await openPlan(plan, state.plan, workspace);
+  const { schema, pieces } = await openLens(plan, mayBorrow, state, workspace);
   if (!state.hasBegun) writer.begin(source);
   state.hasBegun = true;
   await addColumns(writer, schema);
-  for await (const batch of batches()) await writer.add(schema, batch);
+  for await (const piece of pieces()) await addPiece(writer, schema, piece);
   await writer.end();
   return state.plan as PlanState;
 }

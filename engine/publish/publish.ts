@@ -55,6 +55,9 @@ export function loadOf({ targets, dateRange, perimeter }: Publication, { dataset
   return { dataset, base: targets.get(dataset), rules, dateRange: range, perimeter };
 }
 
+export const mayBorrow = (publication: Publication, lens: ActiveLens) =>
+  !publication.flushCaches && isPlain(loadOf(publication, lens));
+
 export async function tablesOf(store: BlobStore, { inputs }: Publication): Promise<Map<string, Table>> {
   const opened = [...inputs].map(
     async ([dataset, version]) => [dataset, await tableOfVersion(store, version)] as const,
@@ -122,6 +125,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
         steps: allSteps.slice(0, stepCount),
         checked: checked.slice(0, stepCount),
         load: loadOf(publication, lens),
+        mayBorrow: mayBorrow(publication, lens),
         state: state.lens,
         async openWriter(load) {
           writer = await VersionWriter.open(context, load, state.writer);

@@ -14,7 +14,7 @@ import { rowsOfTable } from '../plan/table.ts';
 import { resumable, stateOf, type WorkspaceOptions } from '../spill/workspace.ts';
 import { addRun } from './by-partition.ts';
 import { wholeSource, writeSource } from './lens-run.ts';
-import { loadOf, type Publication, type PublishedLens, tablesOf } from './publish.ts';
+import { loadOf, mayBorrow, type Publication, type PublishedLens, tablesOf } from './publish.ts';
 
 /** What one lens made of one segment of the base. */
 export type LensSegment = { state: LoadState; reports: StepReport[]; partsRead: number };
@@ -75,7 +75,13 @@ export function publishSegment(
       for (const lens of lenses.slice(state.done.length)) {
         writer = await VersionWriter.open(context, loadOf(publication, lens), state.writer);
         const plan = { ...publication, tables, stepCount: stepsToLens(project, lens.lens), start: from };
-        const { reports, source } = await writeSource(plan, wholeSource(lens), writer, state.current, workspace);
+        const { reports, source } = await writeSource(
+          { plan, mayBorrow: mayBorrow(publication, lens) },
+          wholeSource(lens),
+          writer,
+          state.current,
+          workspace,
+        );
         state.done.push({ state: await writer.handOver(), reports, partsRead: source.partsRead });
         Object.assign(state, { current: { plan: {} }, writer: undefined });
         workspace.unpin();

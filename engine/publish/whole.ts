@@ -2,9 +2,10 @@ import { stateOf } from '../spill/workspace.ts';
 import { type LensOutcome, type LensRun, wholeSource, writeSource } from './lens-run.ts';
 
 /** The plain run. */
-export async function publishWhole({ plan, load, openWriter, state, workspace }: LensRun): Promise<LensOutcome> {
+export async function publishWhole(run: LensRun): Promise<LensOutcome> {
+  const { load, openWriter, state, workspace } = run;
   const writer = await openWriter(load);
-  const done = await writeSource(plan, wholeSource(load), writer, stateOf(state, { plan: {} }), workspace);
+  const done = await writeSource(run, wholeSource(load), writer, stateOf(state, { plan: {} }), workspace);
   const { partsRead, partsReused } = done.source;
   return { ...(await writer.finish()), reports: done.reports, partsRead, partsReused };
 }
