@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { customersCsv, duckDbOrders, ordersCsv, revenue, revenueOf } from './support/orders.ts';
 import { against, median, succeed, timed, withPeers } from './support/prep-bench.ts';
 
-const rowCount = 5_000_000;
-const newRows = rowCount / 100;
 const warmUps = 2;
 const rounds = 5;
 
-/** Each round, both sides add a file of new orders to what they have stored, and work out the answer over all. */
-export default () =>
+/**
+ * Each round, both sides add a CSV file of new orders to what they have stored, and give the answer over all. DuckDB
+ * queries its whole table again; we run a job that imports from the inbox and reuses the unchanged parts' aggregates.
+ */
+const raceRefresh = (rowCount: number, target: number) =>
   withPeers(async ({ server, duckDb, save }) => {
     const tenant = await server.tenant();
     const customers = customersCsv();
@@ -36,7 +37,7 @@ export default () =>
 
     const times = { ours: [], theirs: [] };
     for (let round = 0; round < warmUps + rounds; round++) {
-      const insert = await deliver(newRows);
+      const insert = await deliver(rowCount / 100);
       const [ours] = await timed(() => succeed(tenant, 'refresh'));
       const [theirs, rows] = await timed(() => duckDb.run(insert).then(() => duckDb.rows(revenue.sql)));
       assert.deepEqual(revenueOf(await tenant.rows('revenue')), revenueOf(rows));
@@ -44,13 +45,8 @@ export default () =>
       times.ours.push(ours);
       times.theirs.push(theirs);
     }
-    return [
-      against(
-        'A refresh after 1% new rows on 5 million',
-        median(times.ours),
-        'DuckDB, one thread',
-        median(times.theirs),
-        2,
-      ),
-    ];
+    const work = `A refresh after 1% new rows on ${rowCount / 1e6} million`;
+    return against(work, median(times.ours), 'DuckDB, one thread', median(times.theirs), target);
   });
+
+export default async () => [await raceRefresh(5_000_000, 2), await raceRefresh(20_000_000, 5)];

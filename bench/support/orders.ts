@@ -5,13 +5,13 @@ const days = Array.from({ length: 730 }, (_, day) => new Date(Date.UTC(2025, 0, 
 
 export const customerCount = 50_000;
 
-function scrambled(row: number, column: number, range: number): number {
+export function scrambled(row: number, column: number, range: number): number {
   const once = Math.imul((row * 8 + column) ^ (row >>> 13), 0x9e3779b1);
   const twice = Math.imul(once ^ (once >>> 15), 0x85ebca6b);
   return ((twice ^ (twice >>> 13)) >>> 0) % range;
 }
 
-function csvOf(header: string, from: number, count: number, line: (row: number) => string): Buffer {
+export function csvOf(header: string, from: number, count: number, line: (row: number) => string): Buffer {
   const pieces = [Buffer.from(`${header}\n`)];
   for (let start = from; start < from + count; start += 10_000) {
     const lines = Array.from({ length: Math.min(10_000, from + count - start) }, (_, at) => line(start + at));

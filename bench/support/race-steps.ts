@@ -5,27 +5,31 @@ import { against, median, succeed, timed, withPeers } from './prep-bench.ts';
 
 const rounds = 3;
 
-async function totalsOf(tenant, dataset: string, column: string) {
-  const totals = { type: 'group', aggregates: { rows: 'count()', sum: `sum(${column})` } };
-  await tenant.put('/projects/totals', { base: dataset, steps: [totals, { type: 'lens', name: 'totals' }] });
-  await tenant.put('/jobs/totals', {
-    steps: { publish: { type: 'publish', project: 'totals', lenses: [{ lens: 'totals' }] } },
-  });
-  await succeed(tenant, 'totals');
-  return (await tenant.rows('totals'))[0];
+/** Our rows, downloaded, must be those of DuckDB's table `result`, cell for cell; a sample's only as many. */
+async function assertSameRows({ duckDb, save }, tenant, dataset: string, isSample: boolean) {
+  const download = await tenant.raw('GET', `/datasets/${dataset}/download?format=parquet`);
+  const path = save('ours.parquet', new Uint8Array(await download.arrayBuffer()));
+  await duckDb.run(`CREATE OR REPLACE TABLE ours AS FROM result LIMIT 0; INSERT INTO ours BY NAME FROM '${path}'`);
+  const columns = await duckDb.rows('DESCRIBE result');
+  const cells = columns.map(([name, type]) => (type === 'DOUBLE' ? `round("${name}", 6)` : `"${name}"`));
+  const digestOf = (table: string) => duckDb.rows(`SELECT count(*), sum(hash(${isSample ? 0 : cells})) FROM ${table}`);
+  assert.deepEqual(await digestOf('ours'), await digestOf('result'), dataset);
 }
 
 /**
- * Each case is a step, the same in Arquero and in SQL, and a numeric column whose sum all three must agree on. The first
- * of `files` is the base.
+ * Each case is a step, the same in Arquero and in SQL, and a numeric column by whose sum Arquero's result is checked.
+ * The first of `files` is the base.
  *
- * Every side goes from a stored table to a stored table: Arquero from an Arrow file to an Arrow file, DuckDB within its
- * database file. Each of our rounds publishes to a new dataset, which has no cache. STEPS=sort,join picks cases.
+ * Every side goes from a stored table to a stored table. Arquero reads an Arrow file and writes one, in this process.
+ * DuckDB makes a table in its database file. We launch a job over HTTP and wait for its end; it reads and writes the
+ * local R2 simulator, and stores only the columns that the step changes where it keeps every row. Each of our rounds
+ * publishes to a new dataset, which has no cache. STEPS=sort,join picks cases.
  */
 export const raceSteps = (
   cases: Record<string, unknown[]>,
   files: Record<string, Buffer>,
   baseSql: (path: string) => string,
+  title = 'A million rows',
 ) =>
   withPeers(async ({ server, duckDb, save }) => {
     const tenant = await server.tenant();
@@ -46,7 +50,7 @@ export const raceSteps = (
       const times = [[], [], []];
       let [dataset, theirs] = [];
       for (let round = 0; round < rounds; round++) {
-        dataset = `result ${results.length} ${round}`;
+        dataset = `result-${results.length}-${round}`;
         const publish = { type: 'publish', project: 'step', lenses: [{ lens: 'out', dataset }] };
         await tenant.put('/jobs/step', { steps: { publish } });
         const sides = [
@@ -59,16 +63,12 @@ export const raceSteps = (
         ];
         for (const [side, work] of sides.entries()) times[side].push((await timed(work))[0]);
       }
-      const [expected] = await duckDb.rows(`SELECT count(*)::INTEGER, sum(${column})::DOUBLE FROM result`);
-      const totals = Object.values(theirs.rollup({ rows: op.count(), sum: op.sum(column) }).object());
-      for (const [rows, sum] of [await totalsOf(tenant, dataset, column), totals]) {
-        assert.ok(
-          rows === expected[0] && Math.abs(sum / expected[1] - 1) < 1e-9,
-          `${name}: ${[rows, sum]} is not ${expected}`,
-        );
-      }
+      await assertSameRows({ duckDb, save }, tenant, dataset, step.type === 'sample');
+      const [[rows, sum]] = await duckDb.rows(`SELECT count(*)::INTEGER, sum(${column})::DOUBLE FROM result`);
+      const totals = theirs.rollup({ rows: op.count(), sum: op.sum(column) }).object();
+      assert.ok(totals.rows === rows && Math.abs(totals.sum / sum - 1) < 1e-9, `Arquero differs in ${name}`);
       const [ours, withArquero, withDuckDb] = times.map(median);
-      const work = `A million rows: ${name}`;
+      const work = `${title}: ${name}`;
       results.push(
         against(work, ours, 'Arquero', withArquero, 2),
         against(work, ours, 'DuckDB, one thread', withDuckDb),

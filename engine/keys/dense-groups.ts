@@ -1,5 +1,6 @@
-import type { Column, TextColumn } from '../../core/columns/column.ts';
+import type { Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
 import { compact } from '../../core/columns/compact.ts';
+import { hasFractions, mayHoldFractions, rangeOf } from '../../core/columns/range.ts';
 import type { Groups } from './key-index.ts';
 import { ascendingRows } from './radix-sort.ts';
 
@@ -9,39 +10,44 @@ interface Digit {
   append(cells: Int32Array): void;
 }
 
-function textDigit(column: TextColumn): Digit {
-  const { codes, dictionary } = column.dictionary.size > column.codes.length ? compact(column) : column;
-  // A dictionary may hold one text twice.
-  const distinct = compact({ type: 'text', codes: ascendingRows(dictionary.size), dictionary });
-  const digits = distinct.codes;
-  const range = distinct.dictionary.size + 1;
-  return {
-    range,
-    append(cells) {
-      for (let row = 0; row < cells.length; row++) {
-        cells[row] = cells[row]! * range + (codes[row]! < 0 ? 0 : digits[codes[row]!]! + 1);
-      }
-    },
-  };
+function appendCodes(cells: Int32Array, range: number, codes: Int32Array, digits: Int32Array) {
+  for (let row = 0; row < cells.length; row++)
+    cells[row] = (Math.imul(cells[row]!, range) + digits[codes[row]! + 1]!) | 0;
 }
 
-function numberDigit(values: Float64Array): Digit | undefined {
-  let least = 0x7fffffff;
-  let most = -0x7fffffff;
-  for (let row = 0; row < values.length; row++) {
-    const whole = values[row]! | 0;
-    if (whole === values[row]) {
-      if (whole < least) least = whole;
-      if (whole > most) most = whole;
-    } else if (!Number.isNaN(values[row])) return undefined;
+function textDigit(column: TextColumn): Digit {
+  const { codes, dictionary } = column.dictionary.size > column.codes.length ? compact(column) : column;
+  // A dictionary may hold one text twice. Null comes first here, and so each code's digit is at the code plus one.
+  const distinct = compact({ type: 'text', codes: ascendingRows(dictionary.size + 1, -1), dictionary });
+  const digits = distinct.codes;
+  digits[0] = distinct.dictionary.size;
+  const range = distinct.dictionary.size + 1;
+  return { range, append: (cells) => appendCodes(cells, range, codes, digits) };
+}
+
+function appendNumbers(cells: Int32Array, range: number, values: Float64Array, ofNull: number) {
+  for (let row = 0; row < cells.length; row++)
+    cells[row] = (Math.imul(cells[row]!, range) + ((values[row]! - ofNull) | 0)) | 0;
+}
+
+function numberDigit({ type, values }: NumericColumn): Digit | undefined {
+  const { least, most } = rangeOf(values);
+  if (least > most) return { range: 1, append() {} };
+  if (Math.max(-least, most) > 2 ** 52 || (mayHoldFractions(type) && hasFractions(values))) return undefined;
+  const range = most - least + 2;
+  return { range, append: (cells) => appendNumbers(cells, range, values, least - 1) };
+}
+
+function numberCells(cells: Int32Array, cellCount: number): Groups {
+  const groupOfCell = new Int32Array(cellCount);
+  let count = 0;
+  for (let row = 0; row < cells.length; row++) {
+    const cell = cells[row]!;
+    let group = groupOfCell[cell]!;
+    if (group === 0) groupOfCell[cell] = group = ++count;
+    cells[row] = group - 1;
   }
-  const range = Math.max(0, most - least + 1) + 1;
-  return {
-    range,
-    append(cells) {
-      for (let row = 0; row < cells.length; row++) cells[row] = cells[row]! * range + ((values[row]! - least + 1) | 0);
-    },
-  };
+  return { ids: cells, count };
 }
 
 /** Groups without hashing, if the keys can take so few values together that a table can have a cell for each. */
@@ -51,19 +57,12 @@ export function denseGroups(keys: Column[], rowCount: number): Groups | undefine
   let cellCount = 1;
   for (const key of keys) {
     const isTooVaried = key.type === 'text' && key.dictionary.size * 2 > rowCount && keys.length > 1;
-    const digit = key.type === 'text' ? !isTooVaried && textDigit(key) : numberDigit(key.values);
+    const digit = key.type === 'text' ? !isTooVaried && textDigit(key) : numberDigit(key);
     if (!digit || cellCount * digit.range > mostCells) return undefined;
     cellCount *= digit.range;
     digits.push(digit);
   }
   const ids = new Int32Array(rowCount);
   for (const { append } of digits) append(ids);
-  const groupOfCell = new Int32Array(cellCount);
-  let count = 0;
-  for (let row = 0; row < rowCount; row++) {
-    const cell = ids[row]!;
-    if (groupOfCell[cell] === 0) groupOfCell[cell] = ++count;
-    ids[row] = groupOfCell[cell]! - 1;
-  }
-  return { ids, count };
+  return numberCells(ids, cellCount);
 }

@@ -1,10 +1,5 @@
+import { hashBytes, viewOf } from '../../core/columns/bytes.ts';
 import type { Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
-
-export function hashBytes(bytes: Uint8Array, start: number, end: number): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
-  return hash;
-}
 
 /** Folds one word into a hash so that both its high and its low bits depend on every bit of the word. */
 export function mix(hash: number, word: number): number {
@@ -17,7 +12,8 @@ export function mix(hash: number, word: number): number {
 export const halvesOf = (values: Float64Array) => new Int32Array(values.buffer, values.byteOffset, values.length * 2);
 
 function mixText(hashes: Int32Array, { codes, dictionary }: TextColumn) {
-  const { bytes, offsets } = dictionary.utf8;
+  const { offsets } = dictionary.utf8;
+  const bytes = viewOf(dictionary.utf8.bytes);
   const byCode = new Int32Array(dictionary.size);
   for (let row = 0; row < codes.length; row++) {
     const code = codes[row]!;

@@ -23,6 +23,15 @@ export interface KeyIndexState {
   longs: bigint[];
 }
 
+function directIds(direct: Int32Array, values: Float64Array): Int32Array {
+  const ids = new Int32Array(values.length);
+  for (let row = 0; row < values.length; row++) {
+    const whole = values[row]! | 0;
+    ids[row] = whole === values[row] && whole >= 0 && whole < direct.length ? direct[whole]! - 1 : -1;
+  }
+  return ids;
+}
+
 /**
  * Gives each distinct key an id, counting from 0 in order of first sight, across any number of batches. Keys are
  * compared exactly, and nulls are equal. Every call must bring columns of the same types and scales.
@@ -67,6 +76,9 @@ export class KeyIndex {
   }
 
   #idsOf(columns: Column[], rowCount: number, adding: boolean): Int32Array {
+    const [only] = columns;
+    const isAllDirect = this.#state.slots.size === 0 && columns.length === 1 && only!.type !== 'text';
+    if (isAllDirect && !adding) return directIds(this.#state.direct, (only as NumericColumn).values);
     const width = columns.reduce((sum, { type }) => sum + (type === 'text' ? 1 : 2), 0);
     const words = new Int32Array(rowCount * width);
     let at = 0;

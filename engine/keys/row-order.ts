@@ -1,5 +1,6 @@
 import type { Batch, Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
 import { compact } from '../../core/columns/compact.ts';
+import { hasFractions, mayHoldFractions, rangeOf } from '../../core/columns/range.ts';
 import { halvesOf } from './hash-rows.ts';
 import { ascendingRows, orderByWords, type SortWord } from './radix-sort.ts';
 import { textRanks } from './text-ranks.ts';
@@ -25,23 +26,24 @@ function textWord(column: TextColumn, descending: boolean): SortWord {
 }
 
 /** Undefined unless the values are whole and lie within 2^32 of each other. */
-function narrowWord(numbers: Float64Array, descending: boolean): SortWord | undefined {
-  let least = Number.POSITIVE_INFINITY;
-  let most = Number.NEGATIVE_INFINITY;
-  for (let row = 0; row < numbers.length; row++) {
-    const value = numbers[row]!;
-    if (value < least) least = value;
-    if (value > most) most = value;
-    if (Math.floor(value) < value) return undefined;
-  }
+function narrowWord({ type, values: numbers }: NumericColumn, descending: boolean): SortWord | undefined {
+  if (mayHoldFractions(type) && hasFractions(numbers)) return undefined;
+  const { least, most } = rangeOf(numbers);
   const last = least > most ? 0 : most - least + 1;
   if (!(last < 2 ** 32)) return undefined;
+  const values = distancesFrom(numbers, Float64Array.of(descending ? most : least, last));
+  return { values, bits: bitsFor(last) };
+}
+
+/** The numbers come in an array, from which they are read as doubles whatever their size. */
+function distancesFrom(numbers: Float64Array, originAndNull: Float64Array): Uint32Array {
+  const [origin, ofNull] = [originAndNull[0]!, originAndNull[1]!];
   const values = new Uint32Array(numbers.length);
   for (let row = 0; row < numbers.length; row++) {
-    const value = numbers[row]!;
-    values[row] = Number.isNaN(value) ? last : descending ? most - value : value - least;
+    const distance = Math.abs(numbers[row]! - origin);
+    values[row] = Number.isNaN(distance) ? ofNull : distance;
   }
-  return { values, bits: bitsFor(last) };
+  return values;
 }
 
 function floatWords(numbers: Float64Array, descending: boolean): SortWord[] {
@@ -63,8 +65,9 @@ function floatWords(numbers: Float64Array, descending: boolean): SortWord[] {
   return [high, low].map((values) => ({ values, bits: 32 }));
 }
 
-function numberWords({ values, exact }: NumericColumn, descending: boolean): SortWord[] {
-  const narrow = narrowWord(values, descending);
+function numberWords(column: NumericColumn, descending: boolean): SortWord[] {
+  const { values, exact } = column;
+  const narrow = narrowWord(column, descending);
   const words = narrow ? [narrow] : floatWords(values, descending);
   // Long values that round to one double differ by what the rounding lost, which may itself be too long for one.
   for (let rest = exact, nearest = values; rest; ) {

@@ -1,6 +1,6 @@
+import { copyBytes, hashBytes, sameBytes, viewOf } from '../../core/columns/bytes.ts';
 import type { TextColumn } from '../../core/columns/column.ts';
 import type { Dictionary } from '../../core/columns/dictionary.ts';
-import { hashBytes } from './hash-rows.ts';
 import { emptySlots, fillSlot, grown, type Slots } from './slots.ts';
 
 export interface TextTable {
@@ -18,41 +18,15 @@ export const emptyTextTable = (): TextTable => ({
 export const textTableBytes = ({ slots, bytes, offsets }: TextTable) =>
   slots.pairs.byteLength + bytes.byteLength + offsets.byteLength;
 
-function idOf(table: TextTable, source: Uint8Array, start: number, end: number, adding: boolean): number {
-  const plain = hashBytes(source, start, end);
-  const hash = plain ^ (plain >>> 15);
-  const length = end - start;
-  const { pairs } = table.slots;
-  const mask = pairs.length - 2;
-  let slot = (hash << 1) & mask;
-  for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
-    if (pairs[slot] !== hash) continue;
-    const { bytes, offsets } = table;
-    const id = pairs[slot + 1]! - 1;
-    const known = offsets[id]!;
-    if (offsets[id + 1]! - known !== length) continue;
-    let same = 0;
-    while (same < length && bytes[known + same] === source[start + same]) same++;
-    if (same === length) return id;
-  }
-  if (!adding) return -1;
-  const id = table.slots.size;
-  fillSlot(table.slots, slot, hash, id);
-  const tail = table.offsets[id]!;
-  if (tail + length > table.bytes.length) table.bytes = grown(table.bytes, tail + length);
-  if (id + 2 > table.offsets.length) table.offsets = grown(table.offsets, id + 2);
-  const { bytes, offsets } = table;
-  for (let at = 0; at < length; at++) bytes[tail + at] = source[start + at]!;
-  offsets[id + 1] = tail + length;
-  return id;
-}
-
 /** Numbers distinct texts, across any dictionaries, without making strings. */
 export class TextIds {
   /** For the dictionary met last, each code's id plus two; zero where it has not been looked up. */
   #recent: { dictionary: Dictionary; adding: boolean; ids: Int32Array } | undefined;
+  #view: DataView;
 
-  constructor(private readonly table: TextTable) {}
+  constructor(private readonly table: TextTable) {
+    this.#view = viewOf(table.bytes);
+  }
 
   /** Writes each row's id to `words[at + row * stride]`: -2 for null, and -1 for a new text unless `adding`. */
   write({ codes, dictionary }: TextColumn, adding: boolean, words: Int32Array, at: number, stride: number) {
@@ -60,12 +34,39 @@ export class TextIds {
       this.#recent = { dictionary, adding, ids: new Int32Array(dictionary.size) };
     }
     const { ids } = this.#recent;
-    const { bytes, offsets } = dictionary.utf8;
+    const { offsets } = dictionary.utf8;
+    const bytes = viewOf(dictionary.utf8.bytes);
     for (let row = 0, to = at; row < codes.length; row++, to += stride) {
       const code = codes[row]!;
-      if (code >= 0 && ids[code] === 0)
-        ids[code] = idOf(this.table, bytes, offsets[code]!, offsets[code + 1]!, adding) + 2;
+      if (code >= 0 && ids[code] === 0) ids[code] = this.#idOf(bytes, offsets[code]!, offsets[code + 1]!, adding) + 2;
       words[to] = code < 0 ? -2 : ids[code]! - 2;
     }
+  }
+
+  #idOf(source: DataView, start: number, end: number, adding: boolean): number {
+    const { table } = this;
+    const hash = hashBytes(source, start, end);
+    const length = end - start;
+    const { pairs } = table.slots;
+    const mask = pairs.length - 2;
+    let slot = (hash << 1) & mask;
+    for (; pairs[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (pairs[slot] !== hash) continue;
+      const id = pairs[slot + 1]! - 1;
+      const known = table.offsets[id]!;
+      if (table.offsets[id + 1]! - known === length && sameBytes(this.#view, known, source, start, length)) return id;
+    }
+    if (!adding) return -1;
+    const id = table.slots.size;
+    fillSlot(table.slots, slot, hash, id);
+    const tail = table.offsets[id]!;
+    if (tail + length > table.bytes.length) {
+      table.bytes = grown(table.bytes, tail + length);
+      this.#view = viewOf(table.bytes);
+    }
+    if (id + 2 > table.offsets.length) table.offsets = grown(table.offsets, id + 2);
+    copyBytes(source, start, end, this.#view, tail);
+    table.offsets[id + 1] = tail + length;
+    return id;
   }
 }

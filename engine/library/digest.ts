@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { dayMs } from '../../core/calendar/day.ts';
+import { viewOf } from '../../core/columns/bytes.ts';
 import { cellToText } from '../../core/columns/cell.ts';
-import type { Batch, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
+import type { Batch, NumericColumn, Schema } from '../../core/columns/column.ts';
+import type { Dictionary } from '../../core/columns/dictionary.ts';
 import { isExactType, powerOfTen } from '../../core/columns/exact.ts';
-import { viewOf } from '../formats/containers/sources.ts';
+import { ascendingRows } from '../keys/radix-sort.ts';
 
 /**
  * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on
@@ -80,20 +82,64 @@ function weightsOf(name: string): Int32Array {
   return weights.map((weight) => weight | 1);
 }
 
-// Each function that hashes cells gives two words for each, which are zero for a null.
+// A cell has two hash words, which are zero for a null. The functions that add a column give its digest, and add its
+// cells' words, times its weights, to those of the rows.
 
-function hashTexts({ codes, dictionary }: TextColumn, cells: Int32Array) {
-  const { offsets } = dictionary.utf8;
-  const bytes = viewOf(dictionary.utf8.bytes);
-  const entries = new Int32Array(2 * dictionary.size + 2);
-  for (let entry = 0; entry < dictionary.size; entry++) {
-    hashBytes(bytes, offsets[entry]!, offsets[entry + 1]!, entries, 2 * entry + 2);
+/** `entries` has the words of null, then those of each code. */
+function addCoded(codes: Int32Array, entries: Int32Array, weights: Int32Array, rows: Int32Array): ColumnDigest {
+  const [weightA, weightB, timesA, timesB] = [weights[0]! | 0, weights[1]! | 0, baseA | 0, baseB | 0];
+  let orderedA = 0;
+  let orderedB = 0;
+  for (let row = 0, at = 0; row < codes.length; row++, at += 2) {
+    const entry = (codes[row]! + 1) << 1;
+    const a = entries[entry]!;
+    const b = entries[entry | 1]!;
+    orderedA = (Math.imul(orderedA, timesA) + a) | 0;
+    orderedB = (Math.imul(orderedB, timesB) + b) | 0;
+    rows[at] = (rows[at]! + Math.imul(a, weightA)) | 0;
+    rows[at | 1] = (rows[at | 1]! + Math.imul(b, weightB)) | 0;
   }
-  for (let row = 0; row < codes.length; row++) {
-    const at = (codes[row]! + 1) << 1;
-    cells[row << 1] = entries[at]!;
-    cells[(row << 1) | 1] = entries[at | 1]!;
+  return [orderedA, orderedB];
+}
+
+function hashEntries({ utf8: { bytes, offsets }, size }: Dictionary): Int32Array {
+  const view = viewOf(bytes);
+  const entries = new Int32Array(2 * size + 2);
+  for (let entry = 0; entry < size; entry++)
+    hashBytes(view, offsets[entry]!, offsets[entry + 1]!, entries, 2 * entry + 2);
+  return entries;
+}
+
+/** Takes the values up to `bound`, as they are without their scale. A third number says whether any other is left. */
+function addDoubles(values: Float64Array, scaling: Float64Array, weights: Int32Array, rows: Int32Array) {
+  const [times, unit, bound] = [+scaling[0]!, +scaling[1]!, +scaling[2]!];
+  const [weightA, weightB, timesA, timesB] = [weights[0]! | 0, weights[1]! | 0, baseA | 0, baseB | 0];
+  const double = new Float64Array(1);
+  const halves = new Int32Array(double.buffer);
+  let orderedA = 0;
+  let orderedB = 0;
+  let left = 0;
+  for (let row = 0, at = 0; row < values.length; row++, at += 2) {
+    const value = values[row]!;
+    orderedA = Math.imul(orderedA, timesA);
+    orderedB = Math.imul(orderedB, timesB);
+    if (!(Math.abs(value) <= bound)) {
+      if (!Number.isNaN(value)) left = 1;
+      continue;
+    }
+    double[0] = (value * times) / unit + 0;
+    const high = halves[1]!;
+    const once = Math.imul(high ^ (high >>> 15) ^ 0x3c6ef372, 0x21f0aaad) ^ halves[0]!;
+    const twice = (Math.imul(once ^ (once >>> 16), 0x735a2d97) + high) | 0;
+    const thrice = Math.imul(twice ^ (twice >>> 15), 0x21f0aaad);
+    const a = thrice ^ (thrice >>> 15);
+    const b = (once + (thrice >>> 13)) | 0;
+    orderedA = (orderedA + a) | 0;
+    orderedB = (orderedB + b) | 0;
+    rows[at] = (rows[at]! + Math.imul(a, weightA)) | 0;
+    rows[at | 1] = (rows[at | 1]! + Math.imul(b, weightB)) | 0;
   }
+  return [orderedA, orderedB, left] as const;
 }
 
 const digits = new DataView(new ArrayBuffer(128));
@@ -107,68 +153,31 @@ function hashDigits(text: string, hasPoint: boolean, into: Int32Array, at: numbe
   hashBytes(digits, 0, end, into, at);
 }
 
-/** The values as they are without their scale, and with one zero. Gives the size of the largest. */
-function unscale(values: Float64Array, times: number, unit: number, doubles: Float64Array): number {
-  let largest = 0;
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row]!;
-    if (Math.abs(value) > largest) largest = Math.abs(value);
-    doubles[row] = (value * times) / unit + 0;
-  }
-  return largest;
-}
-
-/** Turns the halves of doubles into their hash words, in place. */
-function hashDoubles(cells: Int32Array) {
-  for (let at = 0; at < cells.length; at += 2) {
-    const high = cells[at + 1]!;
-    const a = Math.imul(high ^ (high >>> 15) ^ 0x3c6ef372, 0x21f0aaad) ^ cells[at]!;
-    const b = (Math.imul(a ^ (a >>> 16), 0x735a2d97) + high) | 0;
-    const c = Math.imul(b ^ (b >>> 15), 0x21f0aaad);
-    const d = Math.imul((a + (c >>> 13)) | 0, 0x735a2d97);
-    // All ones, but zero for NaN.
-    const isValue = ((high & 0x7fffffff) - 0x7ff00001) >> 31;
-    cells[at] = (c ^ (c >>> 15)) & isValue;
-    cells[at + 1] = (d ^ (d >>> 16)) & isValue;
-  }
-}
-
-/** Up to 15 digits, distinct decimals have distinct doubles. */
-const longFrom = 1e15;
-
-function hashNumbers(column: NumericColumn, cells: Int32Array) {
+function addNumeric(column: NumericColumn, weights: Int32Array, rows: Int32Array): ColumnDigest {
   const { type, values, scale } = column;
-  const largest = unscale(values, type === 'date' ? dayMs : 1, powerOfTen(scale), new Float64Array(cells.buffer));
-  hashDoubles(cells);
-  if (!isExactType(type) || largest < longFrom) return;
+  // Up to 15 digits, distinct decimals have distinct doubles.
+  const bound = isExactType(type) ? 1e15 - 1 : Number.POSITIVE_INFINITY;
+  const scaling = Float64Array.of(type === 'date' ? dayMs : 1, powerOfTen(scale), bound);
+  const [a, b, left] = addDoubles(values, scaling, weights, rows);
+  if (!left) return [a, b];
+  const entries = new Int32Array(rows.length + 2);
   for (let row = 0; row < values.length; row++) {
-    if (Math.abs(values[row]!) >= longFrom) hashDigits(cellToText(column, row)!, scale > 0, cells, 2 * row);
+    if (Math.abs(values[row]!) > bound) hashDigits(cellToText(column, row)!, scale > 0, entries, 2 * row + 2);
   }
-}
-
-function addCells(cells: Int32Array, weights: Int32Array, rows: Int32Array): ColumnDigest {
-  const [weightA, weightB, timesA, timesB] = [weights[0]! | 0, weights[1]! | 0, baseA | 0, baseB | 0];
-  let orderedA = 0;
-  let orderedB = 0;
-  for (let at = 0; at < cells.length; at += 2) {
-    const a = cells[at]!;
-    const b = cells[at + 1]!;
-    orderedA = (Math.imul(orderedA, timesA) + a) | 0;
-    orderedB = (Math.imul(orderedB, timesB) + b) | 0;
-    rows[at] = (rows[at]! + Math.imul(a, weightA)) | 0;
-    rows[at + 1] = (rows[at + 1]! + Math.imul(b, weightB)) | 0;
-  }
-  return [orderedA, orderedB];
+  const long = addCoded(ascendingRows(values.length), entries, weights, rows);
+  return [(a + long[0]) | 0, (b + long[1]) | 0];
 }
 
 /** Two words for each row. Each column's own digest is added to `ofColumns`. */
 export function rowDigests(schema: Schema, batch: Batch, ofColumns: ColumnDigest[] = []): Int32Array {
   const rows = new Int32Array(2 * batch.rowCount);
-  const cells = new Int32Array(rows.length);
   for (const [index, column] of batch.columns.entries()) {
-    if (column.type === 'text') hashTexts(column, cells);
-    else hashNumbers(column, cells);
-    ofColumns.push(addCells(cells, weightsOf(schema[index]!.name), rows));
+    const weights = weightsOf(schema[index]!.name);
+    ofColumns.push(
+      column.type === 'text'
+        ? addCoded(column.codes, hashEntries(column.dictionary), weights, rows)
+        : addNumeric(column, weights, rows),
+    );
   }
   return rows;
 }

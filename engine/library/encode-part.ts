@@ -1,6 +1,7 @@
 import * as arrow from '@uwdata/flechette';
 import type { Batch, Field, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
 import { allUnits, maxDecimalDigits } from '../../core/columns/exact.ts';
+import { hasFractions, nullCount, rangeOf } from '../../core/columns/range.ts';
 import type { BufferName, StoredColumn } from './part.ts';
 
 type Buffers = { [Name in BufferName]?: Uint8Array };
@@ -19,15 +20,19 @@ function widthFor(min: number, max: number): 1 | 2 | 4 | 8 {
 /** A bit for each value that is at least `least`, which NaN never is. */
 export function bitmap(values: Float64Array | Int32Array, least: number): Uint8Array {
   const bits = new Uint8Array((values.length + 7) >> 3);
-  for (let row = 0; row < values.length; row++) if (values[row]! >= least) bits[row >> 3]! |= 1 << (row & 7);
+  // A loop that meets two kinds of array is several times slower, and so is one that branches on nulls.
+  const doubles = values instanceof Float64Array ? values : new Float64Array(values);
+  for (let row = 0; row < doubles.length; row++) bits[row >> 3]! |= +(doubles[row]! >= least) << (row & 7);
   return bits;
 }
 
+/** NaN becomes zero. */
 export function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uint8Array {
-  return bytesOf(new integerArrays[width](values instanceof Float64Array ? truncated(values) : values));
+  const whole = values instanceof Float64Array ? truncated(values) : values;
+  return bytesOf(width === 4 ? whole : new integerArrays[width](whole));
 }
 
-/** Several times as fast as the runtime's own conversion from doubles. NaN becomes zero. */
+/** Several times as fast as the runtime's own conversion from doubles. */
 function truncated(values: Float64Array): Int32Array {
   const whole = new Int32Array(values.length);
   for (let row = 0; row < values.length; row++) whole[row] = values[row]!;
@@ -66,8 +71,7 @@ function numericValues(column: NumericColumn, min: number, max: number) {
     case 'date':
       return { arrowType: arrow.dateDay(), width: 4, values: narrow(values, 4) };
     case 'timestamp': {
-      if (!values.some((ms) => ms > Math.floor(ms)))
-        return { arrowType: arrow.timestamp(), width: 8, values: longs(values) };
+      if (!hasFractions(values)) return { arrowType: arrow.timestamp(), width: 8, values: longs(values) };
       const arrowType = arrow.timestamp(arrow.TimeUnit.MICROSECOND);
       return { arrowType, width: 8, micros: true as const, values: microseconds(values, Math.max(-min, max)) };
     }
@@ -93,33 +97,9 @@ function numericValues(column: NumericColumn, min: number, max: number) {
 
 const allNull = (nulls: number): Encoded => ({ arrowType: arrow.nullType(), nulls, width: 0, buffers: {} });
 
-/** The least value, the greatest and the number of nulls. A function of its own keeps all three unboxed. */
-function summarise(cells: Float64Array, into: Float64Array) {
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
-  let nulls = 0;
-  for (let row = 0; row < cells.length; row++) {
-    const value = cells[row]!;
-    if (value >= min && value <= max) continue;
-    if (value < min) min = value;
-    if (value > max) max = value;
-    if (Number.isNaN(value)) nulls++;
-  }
-  into[0] = min;
-  into[1] = max;
-  into[2] = nulls;
-  return into;
-}
-
-function countNulls(codes: Int32Array): number {
-  let nulls = 0;
-  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
-  return nulls;
-}
-
 function encodeNumeric(column: NumericColumn): Encoded {
   const cells = column.values;
-  const [min = 0, max = 0, nulls = 0] = summarise(cells, new Float64Array(3));
+  const { least: min, most: max, nulls } = rangeOf(cells);
   if (nulls === cells.length) return allNull(nulls);
   const { values, ...form } = numericValues(column, min, max);
   const validity = nulls > 0 ? bitmap(cells, Number.NEGATIVE_INFINITY) : undefined;
@@ -128,8 +108,9 @@ function encodeNumeric(column: NumericColumn): Encoded {
   return { ...form, nulls, ...bounds, buffers: { validity, values } };
 }
 
-function encodeText({ codes, dictionary }: TextColumn): Encoded {
-  const nulls = countNulls(codes);
+function encodeText(column: TextColumn): Encoded {
+  const { codes, dictionary } = column;
+  const nulls = nullCount(column);
   if (nulls === codes.length) return allNull(nulls);
   const { offsets, bytes } = dictionary.utf8;
   const entries = { offsets: bytesOf(offsets), text: bytes.subarray(0, offsets.at(-1)) };
@@ -140,17 +121,14 @@ function encodeText({ codes, dictionary }: TextColumn): Encoded {
   return { arrowType, nulls, width, buffers: { validity, values: narrow(codes, width), ...entries } };
 }
 
-export function arrowColumn(
-  { arrowType: type, nulls: nullCount, buffers }: Encoded,
-  length: number,
-): arrow.Column<unknown> {
+export function arrowColumn({ arrowType: type, nulls, buffers }: Encoded, length: number): arrow.Column<unknown> {
   const { validity = none, values = none, offsets = none, text = none } = buffers;
   const column = (batch: object, extra = {}) =>
     new arrow.Column([Object.assign(new arrow.Batch(batch as ConstructorParameters<typeof arrow.Batch>[0]), extra)]);
   const strings = { length: offsets.length / 4 - 1, nullCount: 0, validity: none, offsets, values: text };
-  if (type.typeId === arrow.Type.Utf8) return column({ ...strings, type, nullCount, validity });
+  if (type.typeId === arrow.Type.Utf8) return column({ ...strings, type, nullCount: nulls, validity });
   const dictionary = type.typeId === arrow.Type.Dictionary ? column({ ...strings, type: type.dictionary }) : undefined;
-  return column({ length, nullCount, type, validity, values }, { dictionary });
+  return column({ length, nullCount: nulls, type, validity, values }, { dictionary });
 }
 
 /** Collects what the Arrow writer emits, and notes where each buffer lands. */
@@ -159,7 +137,8 @@ class PlacingSink {
   #size = 0;
 
   write(bytes: Uint8Array) {
-    this.pieces.set(bytes.buffer, [...(this.pieces.get(bytes.buffer) ?? []), { bytes, offset: this.#size }]);
+    if (!this.pieces.has(bytes.buffer)) this.pieces.set(bytes.buffer, []);
+    this.pieces.get(bytes.buffer)!.push({ bytes, offset: this.#size });
     this.#size += bytes.length;
   }
 

@@ -1,9 +1,9 @@
 import { isTemporalType } from '../../core/columns/cast.ts';
 import type { Batch, Column, Schema, TextColumn } from '../../core/columns/column.ts';
-import { mergeText } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
+import { gatherText } from '../spill/gather.ts';
 import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
 import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
@@ -34,7 +34,7 @@ function isTight({ codes, dictionary }: TextColumn): boolean {
 function joinColumns(columns: Column[]): Column {
   const first = columns[0]!;
   if (first.type !== 'text') return concatColumns(columns);
-  return columns.length === 1 && isTight(first) ? first : mergeText(columns as TextColumn[]);
+  return columns.length === 1 && isTight(first) ? first : gatherText(columns as TextColumn[]);
 }
 
 function encoded(schema: Schema, pieces: Batch[]) {

@@ -1,3 +1,4 @@
+import { copyBytes, viewOf } from '../../core/columns/bytes.ts';
 import type { Batch, Column, TextColumn } from '../../core/columns/column.ts';
 import { mergeText } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
@@ -10,8 +11,9 @@ const sampleRows = 256;
 
 /** No two of the first rows are alike, which text with fewer than some thousands of values hardly ever manages. */
 function seldomRepeats({ codes }: TextColumn): boolean {
-  const sample = codes.slice(0, sampleRows).filter((code) => code >= 0);
-  return sample.length > sampleRows / 2 && new Set(sample).size === sample.length;
+  const sample = codes.slice(0, sampleRows).sort();
+  for (let at = 1; at < sample.length; at++) if (sample[at] === sample[at - 1] && sample[at]! >= 0) return false;
+  return sample.length > sampleRows / 2 && sample.at(-sampleRows / 2 - 1)! >= 0;
 }
 
 /** An entry for each row that is not null; undefined if that would take much more room than the dictionaries do. */
@@ -24,8 +26,9 @@ function copyText(columns: TextColumn[]): TextColumn | undefined {
     for (let row = 0; row < codes.length; row++)
       if (codes[row]! >= 0) size += offsets[codes[row]! + 1]! - offsets[codes[row]!]!;
     rowCount += codes.length;
-    room += offsets.at(-1)! - offsets[0]!;
   }
+  for (const { utf8 } of new Set(columns.map(({ dictionary }) => dictionary)))
+    room += utf8.offsets.at(-1)! - utf8.offsets[0]!;
   if (size > 1.25 * room) return undefined;
   const copied = {
     codes: new Int32Array(rowCount),
@@ -43,16 +46,27 @@ function copyRows(
   { codes, offsets, bytes }: { codes: Int32Array; offsets: Int32Array; bytes: Uint8Array },
   place: { row: number; entry: number },
 ) {
-  const { bytes: from, offsets: starts } = column.dictionary.utf8;
+  const { codes: given, dictionary } = column;
+  const starts = dictionary.utf8.offsets;
+  const [from, to] = [viewOf(dictionary.utf8.bytes), viewOf(bytes)];
   let { row, entry } = place;
   let end = offsets[entry]!;
-  for (let at = 0; at < column.codes.length; at++) {
-    const code = column.codes[at]!;
+  // Entries that follow each other, as they do in rows that are still in their order, are copied as one run.
+  let [runStart, runEnd] = [0, 0];
+  for (let at = 0; at < given.length; at++) {
+    const code = given[at]!;
     codes[row++] = code < 0 ? -1 : entry;
     if (code < 0) continue;
-    for (let byte = starts[code]!, stop = starts[code + 1]!; byte < stop; byte++) bytes[end++] = from[byte]!;
+    const start = starts[code]!;
+    if (start !== runEnd) {
+      copyBytes(from, runStart, runEnd, to, end - (runEnd - runStart));
+      runStart = start;
+    }
+    runEnd = starts[code + 1]!;
+    end += runEnd - start;
     offsets[++entry] = end;
   }
+  copyBytes(from, runStart, runEnd, to, end - (runEnd - runStart));
   Object.assign(place, { row, entry });
 }
 

@@ -1,3 +1,5 @@
+import { hasFractions, rangeOf } from '../../core/columns/range.ts';
+
 // Whole numbers in the narrowest array that holds them; doubles as offsets from a base. Each loop here meets one kind
 // of array only, and `set` converts between kinds, because a loop that meets several is much slower.
 
@@ -14,18 +16,14 @@ function narrowingFor(least: number, most: number): Narrowing {
   if (least > most) return { kind: 0, base: 0 };
   const isSafe = Number.isSafeInteger(least - 1) && Number.isSafeInteger(most);
   const kind = isSafe ? narrowKinds.findIndex((Kind) => most - least + 1 < 256 ** Kind.BYTES_PER_ELEMENT) : -1;
-  return { kind, base: kind < 0 ? 0 : least - 1 };
+  // Without a base, reading needs no arithmetic.
+  const fitsAsItIs = least > 0 && most < 256 ** (2 ** kind);
+  return { kind, base: kind < 0 || fitsAsItIs ? 0 : least - 1 };
 }
 
 export function narrowingOfDoubles(numbers: Float64Array): Narrowing {
-  let least = Number.POSITIVE_INFINITY;
-  let most = Number.NEGATIVE_INFINITY;
-  for (let at = 0; at < numbers.length; at++) {
-    const value = numbers[at]!;
-    if (value < least) least = value;
-    if (value > most) most = value;
-    if (Math.floor(value) < value) return { kind: -1, base: 0 };
-  }
+  if (hasFractions(numbers)) return { kind: -1, base: 0 };
+  const { least, most } = rangeOf(numbers);
   return narrowingFor(least, most);
 }
 
@@ -42,7 +40,9 @@ export function narrowDoubles(from: Float64Array, to: Narrow, base: number) {
 
 export function widenDoubles(from: Narrow, base: number): Float64Array {
   const to = new Float64Array(from);
-  for (let at = 0; at < to.length; at++) to[at] = to[at] === 0 ? Number.NaN : to[at]! + base;
+  const shift = +base;
+  if (from.includes(0)) for (let at = 0; at < to.length; at++) to[at] = to[at] === 0 ? Number.NaN : to[at]! + shift;
+  else if (shift !== 0) for (let at = 0; at < to.length; at++) to[at]! += shift;
   return to;
 }
 

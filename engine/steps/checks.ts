@@ -1,5 +1,6 @@
 import { cellToJson, isNullAt } from '../../core/columns/cell.ts';
 import type { Batch, Column, NumericColumn } from '../../core/columns/column.ts';
+import { nullCount } from '../../core/columns/range.ts';
 import { checkExpression } from '../../core/expression/expression.ts';
 import { spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
@@ -29,13 +30,6 @@ const shownCells = (names: string[], columns: Column[], row: number) =>
     .join(', ');
 
 const listed = (names: string[]) => names.map((name) => `"${name}"`).join(', ');
-
-function nullCount(column: Column): number {
-  let count = 0;
-  if (column.type === 'text') for (let row = 0; row < column.codes.length; row++) count += column.codes[row]! >>> 31;
-  else for (let row = 0; row < column.values.length; row++) if (Number.isNaN(column.values[row])) count++;
-  return count;
-}
 
 /** The checks that a row passes or fails by itself. */
 function rowTests(check: Check, { schema }: Rows, { compile }: StepContext, fail: Failing): ((batch: Batch) => void)[] {

@@ -1,9 +1,10 @@
+import { viewOf } from '../../core/columns/bytes.ts';
 import type { Batch, TextColumn } from '../../core/columns/column.ts';
 import { withinRows } from '../../core/columns/compact.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
 import { take, takeBatch } from '../../core/columns/select.ts';
 import { patternOf } from '../../core/expression/functions/patterns.ts';
-import { bytesOf, indexOfBytes, viewOf } from '../../core/expression/kernels/entries.ts';
+import { bytesOf, indexOfBytes } from '../../core/expression/kernels/entries.ts';
 import { forward, gathered } from '../../core/expression/kernels/text-slice.ts';
 import { grown } from '../keys/slots.ts';
 import { columnsAt, mapRows, positionOf } from '../plan/rows.ts';

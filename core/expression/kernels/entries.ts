@@ -48,9 +48,6 @@ function constantOf(column: Column): string | number | null {
 
 export const byteCount = ({ offsets }: Utf8Entries) => offsets[offsets.length - 1]! - offsets[0]!;
 
-/** A view reads four bytes at a time wherever they start. */
-export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 export const widthOf = (lead: number) => (lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4);
 
 export function codePointAt(bytes: Uint8Array, at: number): number {
@@ -87,15 +84,4 @@ export function indexOfBytes(text: DataView, start: number, end: number, part: U
   }
   for (; at <= last; at++) if (isAt(text, at, part)) return at;
   return -1;
-}
-
-/** Copies a few bytes, for which a loop beats `set`, and gives the position after them. */
-export function copyBytes(from: DataView, start: number, end: number, to: DataView, position: number): number {
-  const shift = position - start;
-  if (end - start < 4) for (let at = start; at < end; at++) to.setUint8(at + shift, from.getUint8(at));
-  else {
-    for (let at = start; at < end - 4; at += 4) to.setInt32(at + shift, from.getInt32(at, true), true);
-    to.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
-  }
-  return end + shift;
 }

@@ -1,4 +1,5 @@
-import { bytesOf, codePointAt, onEntries, viewOf, widthOf } from './entries.ts';
+import { viewOf } from '../../columns/bytes.ts';
+import { bytesOf, codePointAt, onEntries, widthOf } from './entries.ts';
 
 /**
  * Changes letter case in place, so the offsets stay. It gives up on the few characters whose other case is of

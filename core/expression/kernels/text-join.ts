@@ -1,9 +1,9 @@
+import { copyBytes, viewOf } from '../../columns/bytes.ts';
 import type { TextColumn } from '../../columns/column.ts';
 import { Dictionary } from '../../columns/dictionary.ts';
 import type { Kernel } from '../entry.ts';
 import { maskOf } from '../frame.ts';
 import { maxBatchText, maxTextLength } from '../limits.ts';
-import { copyBytes, viewOf } from './entries.ts';
 
 /** Joins on bytes, row by row. Where the distinct rows are few it is faster to leave them to `run`. */
 export const joinKernel: Kernel = (args, { rowCount }, { entry }) => {

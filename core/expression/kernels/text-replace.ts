@@ -1,6 +1,7 @@
+import { copyBytes, viewOf } from '../../columns/bytes.ts';
 import type { Utf8Entries } from '../../columns/dictionary.ts';
 import { maxTextLength } from '../limits.ts';
-import { byteCount, bytesOf, codePointAt, copyBytes, indexOfBytes, onEntries, viewOf, widthOf } from './entries.ts';
+import { byteCount, bytesOf, codePointAt, indexOfBytes, onEntries, widthOf } from './entries.ts';
 import { isShort } from './text-slice.ts';
 
 /** `next` gives where the first match from `start` begins, or -1, and `end` where the match at `at` ends. */

@@ -1,5 +1,6 @@
+import { viewOf } from '../../columns/bytes.ts';
 import type { Utf8Entries } from '../../columns/dictionary.ts';
-import { bytesOf, indexOfBytes, isAt, onEntries, viewOf } from './entries.ts';
+import { bytesOf, indexOfBytes, isAt, onEntries } from './entries.ts';
 
 /** Tests for text that starts with the first part, ends with the last, and holds the others in order between. */
 function partsTest(texts: string[]) {

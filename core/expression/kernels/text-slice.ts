@@ -1,5 +1,6 @@
+import { copyBytes, viewOf } from '../../columns/bytes.ts';
 import type { Utf8Entries } from '../../columns/dictionary.ts';
-import { byteCount, bytesOf, codePointAt, copyBytes, indexOfBytes, onEntries, viewOf, widthOf } from './entries.ts';
+import { byteCount, bytesOf, codePointAt, indexOfBytes, onEntries, widthOf } from './entries.ts';
 
 /** Narrows `starts[entry]` and `ends[entry]` to the part of each entry that is kept. */
 type Narrow = (bytes: Uint8Array, starts: Int32Array, ends: Int32Array) => void;

@@ -10,13 +10,29 @@ function markNulls(ids: Int32Array, key: Column) {
   } else for (let row = 0; row < ids.length; row++) if (Number.isNaN(key.values[row])) ids[row] = -1;
 }
 
-/** Right rows in memory, by key. Key `id` has the rows `order[starts[id]..starts[id + 1])`. */
+/** Right rows in memory, by key. Unless `isOneEach`, key `id` has the rows `order[starts[id]..starts[id + 1])`. */
 export interface RightRows {
   batch: Batch;
   /** Each row's key; -1 where part of it is null. */
   ids: Int32Array;
   starts: Int32Array;
   order: Int32Array;
+  /** Each key has exactly one row here, the one at its id, as in most lookups. */
+  isOneEach: boolean;
+}
+
+function countsUp(ids: Int32Array): boolean {
+  for (let row = 0; row < ids.length; row++) if (ids[row] !== row) return false;
+  return true;
+}
+
+function rowsByKey(ids: Int32Array, keyCount: number) {
+  const starts = new Int32Array(keyCount + 2);
+  for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) starts[ids[row]! + 2]!++;
+  for (let id = 2; id < starts.length; id++) starts[id]! += starts[id - 1]!;
+  const order = new Int32Array(starts.at(-1)!);
+  for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) order[starts[ids[row]! + 1]!++] = row;
+  return { starts, order };
 }
 
 /** The right side of a join: how many rows each key has, and some or all of those rows. */
@@ -67,11 +83,7 @@ export class JoinTable {
       ids.set(run, at);
       at += run.length;
     }
-    const starts = new Int32Array(this.keyCount + 2);
-    for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) starts[ids[row]! + 2]!++;
-    for (let id = 2; id < starts.length; id++) starts[id]! += starts[id - 1]!;
-    const order = new Int32Array(starts.at(-1)!);
-    for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) order[starts[ids[row]! + 1]!++] = row;
-    return { batch, ids, starts, order };
+    const isOneEach = ids.length === this.keyCount && countsUp(ids);
+    return { batch, ids, isOneEach, ...rowsByKey(isOneEach ? new Int32Array(0) : ids, isOneEach ? 0 : this.keyCount) };
   }
 }

@@ -21,6 +21,18 @@ export interface Matching {
   numbered: boolean;
 }
 
+function rowsWithId(ids: Int32Array) {
+  const left = new Int32Array(ids.length);
+  const right = new Int32Array(ids.length);
+  let count = 0;
+  for (let row = 0; row < ids.length; row++) {
+    left[count] = row;
+    right[count] = ids[row]!;
+    count += ~ids[row]! >>> 31;
+  }
+  return { left: left.subarray(0, count), right: right.subarray(0, count) };
+}
+
 /** Matches prepared left batches with the right rows that are in memory. */
 export class Matcher {
   readonly table: JoinTable;
@@ -53,6 +65,16 @@ export class Matcher {
     const left = this.#givenBy(sides.left, batch);
     const bytesPerRow = 8 * sides.schema.length + 8;
     const capacity = Math.max(1, Math.min(mostBatchRows, Math.floor(batchBytes / bytesPerRow)));
+    if (this.#right.isOneEach) {
+      for (let start = 0; start < ids.length; start += capacity) {
+        const some = sliceBatch(left, start, start + capacity);
+        const found = ids.subarray(start, start + capacity);
+        const rows = (keepsLeft && isFirstPass) || !found.includes(-1) ? undefined : rowsWithId(found);
+        if (!rows) yield this.#beside(some, found);
+        else if (rows.left.length > 0) yield this.#beside(takeBatch(some, rows.left), rows.right);
+      }
+      return;
+    }
     const place = { row: 0, match: 0 };
     while (place.row < ids.length) {
       const [leftRows, rightRows] = this.#pair(ids, place, capacity, keepsLeft && isFirstPass);
@@ -131,12 +153,15 @@ export class Matcher {
   }
 
   #joined(left: Batch, leftRows: Int32Array, rightRows: Int32Array): Batch {
-    const { sides } = this.matching;
     const first = leftRows[0]!;
     let run = 0;
     while (run < leftRows.length && leftRows[run] === first + run) run++;
-    const { rowCount, columns } =
-      run === leftRows.length ? sliceBatch(left, first, first + run) : takeBatch(left, leftRows);
+    const rows = run === leftRows.length ? sliceBatch(left, first, first + run) : takeBatch(left, leftRows);
+    return this.#beside(rows, rightRows);
+  }
+
+  #beside({ rowCount, columns }: Batch, rightRows: Int32Array): Batch {
+    const { sides } = this.matching;
     const brought = this.#right.batch.columns.slice(0, sides.broughtCount).map((column) => take(column, rightRows));
     return { rowCount, columns: columns.toSpliced(sides.left.given.length, 0, ...brought) };
   }

@@ -74,7 +74,11 @@ test.each(Array.from({ length: 16 }, (_, seed) => seed))(
       const { content, counts, reports } = await run(dataset, version, steps, { workBytes: random.pick([1, 1e9]) });
       await keepOnly(dataset, content);
       expect(await dataset.rows({}, content), JSON.stringify(steps)).toEqual(rows);
-      expect([content.contentHash, counts, reports]).toEqual([copied.content.contentHash, copied.counts, copied.reports]);
+      expect([content.contentHash, counts, reports]).toEqual([
+        copied.content.contentHash,
+        copied.counts,
+        copied.reports,
+      ]);
       expect(await dataset.manifest(content)).toMatchObject({ blank, longest });
       version = content;
     }

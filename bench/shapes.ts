@@ -1,0 +1,88 @@
+import { op } from 'arquero';
+import { csvOf, scrambled } from './support/orders.ts';
+import { raceSteps } from './support/race-steps.ts';
+
+const words = ['invoice', 'was', 'sent', 'twice,', 'customer', 'said', '""never""', 'again', 'refund', 'on\nhold'];
+const places = ['東京', 'Москва', 'Αθήνα', 'القاهرة', 'Zürich', 'मुंबई', '서울', 'Łódź', '🏝️'];
+const pick = (items: string[], row: number, column: number) => items[scrambled(row, column, items.length)];
+const usualKey = (row: number) => `key ${scrambled(row, 0, 2000)}`;
+const sometimes = (row: number, column: number, cell: string | number) => (scrambled(row, column, 10) ? '' : cell);
+const fillers = Array.from({ length: 497 }, (_, at) => `c${at}`);
+
+/** Every shape has a unique `id`, a text `key` and an integer `amount`, then columns of its own. */
+function shapeOf(rowCount: number, key: (row: number) => string, names: string[], more: (row: number) => unknown[]) {
+  const line = (row: number) => [row + 1, key(row), 1 + scrambled(row, 1, 100_000), ...more(row)].join();
+  return { rowCount, cases, csv: () => csvOf(['id', 'key', 'amount', ...names].join(), 0, rowCount, line) };
+}
+
+const cases = {
+  filter: [
+    { type: 'filter', keep: 'amount > 50000' },
+    (table) => table.filter('d.amount > 50000'),
+    'FROM shape WHERE amount > 50000',
+    'id',
+  ],
+  compute: [
+    { type: 'compute', column: 'label', expression: 'upper(key)' },
+    (table) => table.derive({ label: 'op.upper(d.key)' }),
+    'SELECT *, upper(key) AS label FROM shape',
+    'id',
+  ],
+  group: [
+    { type: 'group', by: ['key'], aggregates: { total: 'sum(amount)', n: 'count()' } },
+    (table) => table.groupby('key').rollup({ total: op.sum('amount'), n: op.count() }),
+    'SELECT key, sum(amount) AS total, count(*) AS n FROM shape GROUP BY key',
+    'total',
+  ],
+  deduplicate: [
+    { type: 'deduplicate', by: ['key'] },
+    (table) => table.dedupe('key'),
+    'SELECT DISTINCT ON (key) * FROM shape ORDER BY id',
+    'id',
+  ],
+  sort: [{ type: 'sort', by: ['key'] }, (table) => table.orderby('key'), 'FROM shape ORDER BY key', 'id'],
+};
+
+export const shapes = {
+  '500 columns': shapeOf(10_000, usualKey, fillers, (row) =>
+    fillers.map((_, at) => (at % 4 ? scrambled(row * 64 + at, 2, 10_000) : `v${scrambled(row * 64 + at, 3, 50)}`)),
+  ),
+  'long quoted text': shapeOf(30_000, usualKey, ['note'], (row) => [
+    `"${Array.from({ length: 150 }, (_, at) => pick(words, row * 19 + at, at % 8)).join(' ')} ${row}"`,
+  ]),
+  'non-ASCII text': shapeOf(
+    300_000,
+    (row) => `${pick(places, row, 2)} ${pick(places, row, 3)} ${scrambled(row, 4, 500)}`,
+    ['place'],
+    (row) => [`${pick(places, row, 5)}-${row}`],
+  ),
+  'all-distinct keys': shapeOf(
+    300_000,
+    (row) => `k${scrambled(row, 2, 2 ** 32).toString(16)}-${row.toString(36)}`,
+    [],
+    () => [],
+  ),
+  'one key in nine rows of ten': shapeOf(
+    500_000,
+    (row) => (scrambled(row, 2, 10) ? 'the usual' : `key ${row}`),
+    ['weight'],
+    (row) => [scrambled(row, 3, 1000)],
+  ),
+  'nine nulls in ten': shapeOf(
+    500_000,
+    (row) => sometimes(row, 2, usualKey(row)),
+    ['a', 'b', 'c'],
+    (row) => [sometimes(row, 3, row), sometimes(row, 4, `note ${row}`), sometimes(row, 5, row / 4)],
+  ),
+};
+
+/** Five steps on each of the shapes that the other benches lack. SHAPE=nulls picks those with that in their name. */
+export default async function () {
+  const results = [];
+  for (const [name, { rowCount, csv }] of Object.entries(shapes)) {
+    if (!name.includes(process.env.SHAPE ?? '')) continue;
+    const title = `${rowCount.toLocaleString('en')} rows, ${name}`;
+    results.push(...(await raceSteps(cases, { shape: csv() }, (path) => `read_csv('${path}')`, title)));
+  }
+  return results;
+}

@@ -1,0 +1,39 @@
+import type { Column, ColumnType } from './column.ts';
+
+/** The least and the greatest value that is not null, and how many are null. Without values, least is above most. */
+export interface ValueRange {
+  least: number;
+  most: number;
+  nulls: number;
+}
+
+export function rangeOf(values: Float64Array): ValueRange {
+  let least = Number.POSITIVE_INFINITY;
+  let most = Number.NEGATIVE_INFINITY;
+  let nulls = 0;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row]!;
+    if (Number.isNaN(value)) nulls++;
+    else {
+      // One instruction each, where comparisons would branch.
+      least = Math.min(least, value);
+      most = Math.max(most, value);
+    }
+  }
+  return { least: least + 0, most: most + 0, nulls };
+}
+
+export const mayHoldFractions = (type: ColumnType) => type === 'number' || type === 'timestamp';
+
+export function hasFractions(values: Float64Array): boolean {
+  for (let row = 0; row < values.length; row++) if (Math.floor(values[row]!) < values[row]!) return true;
+  return false;
+}
+
+export function nullCount(column: Column): number {
+  if (column.type !== 'text') return rangeOf(column.values).nulls;
+  const { codes } = column;
+  let nulls = 0;
+  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
+  return nulls;
+}
