@@ -19,3 +19,11 @@ export function jsonOrText(text: string): Json {
     return text || null;
   }
 }
+
+/** Whether two values are the same as JSON, whatever the order of their members. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
+  const [ours, theirs] = [new Map(Object.entries(a)), new Map(Object.entries(b))];
+  return [...new Set([...ours.keys(), ...theirs.keys()])].every((key) => sameJson(ours.get(key), theirs.get(key)));
+}

@@ -25,6 +25,7 @@ const routeTree = root.addChildren([
   ...linkPaths.map((path) => createRoute({ getParentRoute: () => root, path })),
   page('/schedules', () => import('./jobs/schedules-page.tsx')),
   page('/jobs/$name', () => import('./jobs/job-page.tsx')),
+  page('/workflows/$name', () => import('./workflows/workflow-page.tsx')),
   page('/new-job', () => import('./jobs/new-job-page.tsx')),
   page('/runs', () => import('./runs/runs-page.tsx')),
   page('/runs/$id', () => import('./runs/run-page.tsx')),

@@ -9,6 +9,9 @@ import { preferences } from './preferences.ts';
 import { steps } from './step.ts';
 import { trigger } from './trigger.ts';
 
+const coordinate = z.number().min(-1e7).max(1e7);
+const layout = z.record(z.string().max(1000), z.tuple([coordinate, coordinate]));
+
 export const job = z.strictObject({
   description: description.optional(),
   owner: z.string().min(1).max(200).optional(),
@@ -24,6 +27,8 @@ export const job = z.strictObject({
   preferences: preferences.optional(),
   notifications: notifications.optional(),
   steps,
+  /** Where the canvas draws steps, as `[x, y]` by `step` or `loop/step`. It has no effect on a run. */
+  layout: layout.optional(),
 });
 export type Job = z.infer<typeof job>;
 

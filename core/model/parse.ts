@@ -30,7 +30,7 @@ function flawsOf(issue: z.core.$ZodIssue, prefix: Flaw['path']): Flaw[] {
 const deepestNesting = 64;
 
 /** Schemas recurse, so depth is checked before they see the input. */
-function nestsTooDeep(value: unknown, depth = 0): boolean {
+export function nestsTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth >= deepestNesting || Object.values(value).some((inner) => nestsTooDeep(inner, depth + 1));
 }

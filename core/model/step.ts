@@ -27,14 +27,14 @@ export const workflowLimits = {
   itemsLength: 900_000,
 };
 
-const stepName = z
+export const stepName = z
   .string()
   .regex(
     /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,79}$/u,
     'A step has a name of 1 to 80 letters, digits, spaces, "_" or "-".',
   );
 
-const common = {
+export const commonFields = {
   description: description.optional(),
   after: z.array(z.string()).max(workflowLimits.steps).optional(),
   skip: z.boolean().optional(),
@@ -44,21 +44,21 @@ const common = {
 };
 
 const simpleSteps = [
-  importStep.safeExtend(common),
-  publishStep.safeExtend(common),
-  branchStep.extend(common),
-  expressionStep.extend(common),
-  logicStep.extend(common),
-  waitStep.extend(common),
-  breakStep.extend(common),
-  childJobStep.extend(common),
-  callStep.safeExtend(common),
-  qlikReloadStep.safeExtend(common),
-  scriptStep.extend(common),
+  importStep.safeExtend(commonFields),
+  publishStep.safeExtend(commonFields),
+  branchStep.extend(commonFields),
+  expressionStep.extend(commonFields),
+  logicStep.extend(commonFields),
+  waitStep.extend(commonFields),
+  breakStep.extend(commonFields),
+  childJobStep.extend(commonFields),
+  callStep.safeExtend(commonFields),
+  qlikReloadStep.safeExtend(commonFields),
+  scriptStep.extend(commonFields),
 ] as const;
 
 const forEachHead = z.strictObject({
-  ...common,
+  ...commonFields,
   type: z.literal('for-each'),
   items: z.union([z.string().min(1), z.array(z.json())]),
   variable: variableName,
@@ -66,7 +66,7 @@ const forEachHead = z.strictObject({
 });
 
 const whileHead = z.strictObject({
-  ...common,
+  ...commonFields,
   type: z.literal('while'),
   when: formula,
   maxIterations: z.int().min(1).max(workflowLimits.iterations).optional(),
@@ -74,7 +74,7 @@ const whileHead = z.strictObject({
 
 const taskName = z.string().min(1).max(200);
 const chainHead = z.strictObject({
-  ...common,
+  ...commonFields,
   type: z.literal('chain'),
   first: z.union([z.string(), z.array(taskName), z.strictObject({ dataset: name })]).optional(),
   next: z.union([z.string(), z.array(z.tuple([taskName, taskName])), z.strictObject({ dataset: name })]).optional(),
@@ -88,7 +88,7 @@ export type Step = z.infer<(typeof simpleSteps)[number]> | ForEachStep | WhileSt
 export type Steps = { [name: string]: Step };
 export type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
 
-const step: z.ZodType<Step> = z.lazy(() =>
+export const step: z.ZodType<Step> = z.lazy(() =>
   z.discriminatedUnion('type', [
     ...simpleSteps,
     forEachHead.extend({ steps }),

@@ -12,13 +12,14 @@ import { expressionsOutside } from './step-expressions.ts';
 import { isPrivateLoop, takesCallback } from './variables.ts';
 
 /** The variables that are defined at a point, with their types. Shared between steps, so never changed. */
-type Known = ReadonlyMap<string, ValueType>;
+export type Known = ReadonlyMap<string, ValueType>;
 type Path = Flaw['path'];
 
 interface Place {
   flaws: Flaw[];
   path: Path;
   depth: number;
+  onScope?(path: Path, known: Known): void;
 }
 
 const systemTypes: [string, ValueType][] = [
@@ -28,7 +29,7 @@ const systemTypes: [string, ValueType][] = [
 ];
 
 /** Known after a script, which may set any variable. No variable can have this name. */
-const anyName = '*';
+export const anyName = '*';
 
 const withVariable = (known: Known, name: string, type: ValueType): Known =>
   known.get(name) === type ? known : new Map(known).set(name, type);
@@ -84,6 +85,7 @@ function checkStep(place: Place, step: Step, known: Known): Known {
     refuse(place, [], `Loops and chains nest at most ${workflowLimits.nesting} deep.`);
     return known;
   }
+  place.onScope?.(place.path, known);
   if (step.preferences?.timeout === null && mustEnd(step))
     refuse(place, ['preferences', 'timeout'], 'Only a script, a call and a streaming import can do without a timeout.');
   for (const { path, text, kind, seesResponse } of expressionsOutside(step)) {
@@ -94,13 +96,11 @@ function checkStep(place: Place, step: Step, known: Known): Known {
   const inside = { ...place, path: [...place.path, 'steps'], depth: place.depth + 1 };
   switch (step.type) {
     case 'expression':
-      return step.assignments.reduce(
-        (now, { variable, value, enabled }, row) =>
-          enabled === false
-            ? now
-            : withVariable(now, variable, typeAt(place, ['assignments', row, 'value'], value, now)),
-        known,
-      );
+      return step.assignments.reduce((now, { variable, value, enabled }, row) => {
+        place.onScope?.([...place.path, 'assignments', row], now);
+        if (enabled === false) return now;
+        return withVariable(now, variable, typeAt(place, ['assignments', row, 'value'], value, now));
+      }, known);
     case 'branch':
       step.conditions.forEach(({ tag, when }, row) => {
         if (tag === 'error' || tag === 'success')
@@ -171,8 +171,11 @@ function checkSteps(place: Place, steps: Steps, known: Known): Known {
 const membersOf = (steps: [Step, string[]][]) =>
   recordType(Object.fromEntries(steps.map(([, path]) => [path.at(-1), 'any'])));
 
-/** Everything that can be known to be wrong with a job's graph without looking at the tenant. */
-export function checkWorkflow({ steps, variables = {}, variableTypes = {} }: Job): Flaw[] {
+/**
+ * Everything that can be known to be wrong with a job's graph without looking at the tenant. `onScope` hears which
+ * variables each step, and each row of assignments, can read.
+ */
+export function checkWorkflow({ steps, variables = {}, variableTypes = {} }: Job, onScope?: Place['onScope']): Flaw[] {
   const all = [...allSteps(steps)];
   if (all.length > workflowLimits.steps) {
     return [{ path: ['steps'], message: `A job has at most ${workflowLimits.steps} steps.` }];
@@ -185,6 +188,6 @@ export function checkWorkflow({ steps, variables = {}, variableTypes = {} }: Job
     ...Object.entries(variableTypes),
   ]);
   const flaws: Flaw[] = [];
-  checkSteps({ flaws, path: ['steps'], depth: 0 }, steps, known);
+  checkSteps({ flaws, path: ['steps'], depth: 0, onScope }, steps, known);
   return flaws;
 }

@@ -1,4 +1,4 @@
-import { ArrowRightLeft, Mail, Pencil, Trash2, UserPlus, Users } from 'lucide-react';
+import { ArrowRightLeft, Crown, Mail, Pencil, Trash2, UserPlus, Users } from 'lucide-react';
 import type { Rights } from '../../core/model/access.ts';
 import { useAction, useAll } from '../api/queries.ts';
 import { create, post, put, remove } from '../api/request.ts';
@@ -70,6 +70,17 @@ const handOver = (name: string) =>
     </FormDialog>,
   );
 
+const transferWorkspace = (to: string) =>
+  showDialog(
+    <FormDialog
+      title={`Make ${to} the owner?`}
+      description="They become an owner of this workspace, and you an admin. Only an owner can give it back."
+      submitLabel="Transfer ownership"
+      danger
+      onSubmit={() => post(['tenant', 'transfer'], { to }).then(() => toast(`${to} now owns this workspace.`))}
+    />,
+  );
+
 const askToRemove = (name: string) =>
   showDialog(
     <FormDialog
@@ -131,6 +142,11 @@ export function MembersTab() {
                   <MenuItem icon={ArrowRightLeft} onSelect={() => handOver(member.name)}>
                     Hand over their jobs…
                   </MenuItem>
+                  {member.name !== me?.name && (
+                    <MenuItem icon={Crown} needs="owner" onSelect={() => transferWorkspace(member.name)}>
+                      Transfer ownership…
+                    </MenuItem>
+                  )}
                   <MenuRule />
                   <MenuItem icon={Trash2} danger onSelect={() => askToRemove(member.name)}>
                     Remove…

@@ -14,6 +14,8 @@ import { Fault } from '../../core/fault.ts';
 export interface Scope {
   columns?: Schema;
   variables?: Record<string, ValueType>;
+  /** Any other name is a variable too, as after a script. */
+  isOpen?: boolean;
 }
 
 /** What the sample result is worked out from. There is none while a variable that is read has no value here. */
@@ -51,7 +53,7 @@ function fits(type: ValueType, expected: ValueType): boolean {
   return canCast(cellTypeOf(type), cellTypeOf(expected));
 }
 
-function check(source: string, { scope: { columns, variables }, expected, template }: Question) {
+function check(source: string, { scope: { columns, variables, isOpen }, expected, template }: Question) {
   if (columns && !template) {
     const found = checkExpression(source, {
       schema: columns,
@@ -60,7 +62,8 @@ function check(source: string, { scope: { columns, variables }, expected, templa
     });
     return { faults: found.faults, type: scalarTypeOf(found.type), reads: found.variables };
   }
-  const found = (template ? checkTemplate : checkFormula)(source, own(variables), Object.keys(variables ?? {}));
+  const typeOf = (name: string) => own(variables)(name) ?? (isOpen ? 'any' : undefined);
+  const found = (template ? checkTemplate : checkFormula)(source, typeOf, Object.keys(variables ?? {}));
   if (!expected || fits(found.type, expected)) return found;
   const wanted = expected === 'boolean' ? 'true or false' : `of type ${typeName(expected)}`;
   const message = `The result must be ${wanted}, and this is of type ${typeName(found.type)}.`;

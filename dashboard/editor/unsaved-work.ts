@@ -34,3 +34,9 @@ export function useKeptWork(key: string, work: unknown) {
     }
   }, [key, text]);
 }
+
+/** What follows `start` in each key under which work is kept. */
+export const keptKeys = (start: string) =>
+  Object.keys(localStorage).flatMap((slot) =>
+    slot.startsWith(prefix + start) ? slot.slice((prefix + start).length) : [],
+  );

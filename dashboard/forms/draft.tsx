@@ -59,6 +59,7 @@ export function useField<Value>(at: At = []) {
   const path = base.concat(at);
   const inside = faults.filter(({ keys }) => path.every((key, depth) => keys[depth] === key));
   return {
+    path,
     value: valueAt(document, path) as Value | undefined,
     set: (value: Value | undefined) => update((old) => withValue(old, path, value, lasting)),
     fault: inside[0]?.message,

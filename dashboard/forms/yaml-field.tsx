@@ -46,7 +46,7 @@ export function YamlField({ at, placeholder, ...labelling }: FieldProps & { plac
   );
 }
 
-const Misfit = () => <Notice tone="warn">This definition does not fit the form. Go on in YAML.</Notice>;
+export const Misfit = () => <Notice tone="warn">This definition does not fit the form. Go on in YAML.</Notice>;
 
 /** A form, or the same document as YAML, which reaches every field that the API has. */
 export function FormOrYaml({ at = [], children }: { at?: FieldProps['at']; children: ReactNode }) {

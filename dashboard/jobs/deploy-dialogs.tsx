@@ -1,5 +1,5 @@
 import { useNavigate } from '@tanstack/react-router';
-import type { Flaw } from '../../core/fault.ts';
+import { sameJson } from '../../core/json.ts';
 import type { Job } from '../../core/model/job.ts';
 import type { RunView } from '../../core/runs/run.ts';
 import { useGet } from '../api/queries.ts';
@@ -11,25 +11,24 @@ import { Notice } from '../ui/feedback.tsx';
 import { RunLink } from '../ui/links.tsx';
 import { Badge } from '../ui/state.tsx';
 import { toast } from '../ui/toasts.tsx';
+import type { JobDraft } from './drafts.ts';
 import { RunOptions } from './execute-dialog.tsx';
 import { launchJob } from './launch.tsx';
 
-export interface JobDraft {
+export function TestDialog({
+  job,
+  definition,
+  onStart,
+}: {
   job: string;
-  definition: Job;
-  revision: string;
-  basedOn: number | null;
-  liveVersion: number | null;
-  savedAt: string;
-  flaws: Flaw[];
-  warnings: string[];
-}
-
-export function TestDialog({ job, definition }: { job: string; definition?: Job }) {
+  definition?: Job;
+  onStart?(runId: string): void;
+}) {
   const navigate = useNavigate();
   async function test(options: object) {
     const { id } = await launchJob(job, { ...options, kind: 'test' });
-    await navigate({ to: '/runs/$id', params: { id } });
+    if (onStart) onStart(id);
+    else await navigate({ to: '/runs/$id', params: { id } });
   }
   return (
     <FormDialog
@@ -63,15 +62,15 @@ export async function deploy(path: Path, body?: object) {
 }
 
 const partsOf = ({ steps, ...rest }: Job) =>
-  new Map([
-    ...Object.entries(steps).map(([name, step]) => [`The step ${name}`, JSON.stringify(step)] as const),
-    ...Object.entries(rest).map(([name, value]) => [inWords(name), JSON.stringify(value)] as const),
+  new Map<string, unknown>([
+    ...Object.entries(steps).map(([name, step]) => [`The step ${name}`, step] as const),
+    ...Object.entries(rest).map(([name, value]) => [inWords(name), value] as const),
   ]);
 
-function Changes({ live, draft }: { live: Job; draft: Job }) {
-  const [before, after] = [partsOf(live), partsOf(draft)];
+export function Changes(jobs: { before: Job; after: Job }) {
+  const [before, after] = [partsOf(jobs.before), partsOf(jobs.after)];
   const changed = [...new Set([...after.keys(), ...before.keys()])].filter(
-    (part) => before.get(part) !== after.get(part),
+    (part) => !sameJson(before.get(part), after.get(part)),
   );
   if (changed.length === 0)
     return (
@@ -102,7 +101,8 @@ export function DeployDialog({
 }: {
   draft: JobDraft;
 }) {
-  const live = useGet<Job>(['jobs', job]).data;
+  const live = useGet<Job>(['jobs', job], {}, { enabled: liveVersion !== null }).data;
+  const before = liveVersion === null ? { steps: {} } : live;
   const force = basedOn !== liveVersion;
   return (
     <FormDialog
@@ -114,7 +114,7 @@ export function DeployDialog({
       {force && (
         <Notice tone="warn">Version {liveVersion} went live after this draft was begun. Deploying replaces it.</Notice>
       )}
-      {live && <Changes live={live} draft={definition} />}
+      {before && <Changes before={before} after={definition} />}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
     </FormDialog>
   );

@@ -1,27 +1,19 @@
-import type { Environment } from '../../core/model/preferences.ts';
-import { useAll, useNames } from '../api/queries.ts';
-import type { Listed } from '../api/views.ts';
+import { useNames } from '../api/queries.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, Fields, TextField } from '../forms/fields.tsx';
-import { NameField } from '../forms/name-field.tsx';
 import { Section } from '../forms/page-form.tsx';
 import { YamlField } from '../forms/yaml-field.tsx';
 import { RecipientFields } from '../notifications/recipient-fields.tsx';
 import { DateRangeFields } from './date-range-fields.tsx';
-import { PreferenceFields } from './preference-fields.tsx';
-import { StepsFields } from './step-fields.tsx';
+import { EnvironmentAndPreferences } from './preference-fields.tsx';
 import { TriggerFields } from './trigger-fields.tsx';
 
+/** All of a job but its steps. */
 export function JobFields() {
-  const { value: chosen } = useField<string>('environment');
   const { value: dueBy } = useField<string>(['deadline', 'by']);
   const members = useNames('members');
-  const environment = useAll<Listed<Environment>>(['environments']).data?.find(({ name }) => name === chosen);
   return (
     <>
-      <Section title="Steps" about="What a run does. Loops, branches and waits are written in YAML.">
-        <StepsFields />
-      </Section>
       <Section title="Triggers" about="When it runs by itself. Add to Queue and the API always work.">
         <TriggerFields />
       </Section>
@@ -42,8 +34,7 @@ export function JobFields() {
       </Section>
       <Section title="Preferences" about="The job's value goes over its environment's, and that over the default.">
         <Fields>
-          <NameField at="environment" label="Environment" among="environments" unset="None" full />
-          <PreferenceFields environment={environment && { name: environment.name, ...environment.definition }} />
+          <EnvironmentAndPreferences />
         </Fields>
       </Section>
       <Section title="Details" about="For the people who find this job later.">

@@ -1,4 +1,5 @@
 import { Link, useParams } from '@tanstack/react-router';
+import { Workflow } from 'lucide-react';
 import { lazy, Suspense } from 'react';
 import type { Page as ListPage } from '../../core/page.ts';
 import type { RunView } from '../../core/runs/run.ts';
@@ -8,13 +9,16 @@ import type { JobStatus } from '../api/views.ts';
 import { RunList } from '../runs/run-list.tsx';
 import { jobTypeLabels } from '../text/labels.ts';
 import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
+import { CanvasLink } from '../ui/links.tsx';
 import { Facts, Page, useTabs } from '../ui/page.tsx';
 import { Badge } from '../ui/state.tsx';
 import { Backfills } from './backfills.tsx';
+import { useDrafts } from './drafts.ts';
 import { EffectivePreferences } from './effective-preferences.tsx';
 import { JobMenu } from './job-actions.tsx';
 import { AddToQueue } from './launch.tsx';
 import { RunCharts } from './run-charts.tsx';
+import { Runners } from './runners.tsx';
 import { TriggersTab } from './triggers-tab.tsx';
 import { Reasons, useJobStatus } from './why.tsx';
 
@@ -51,6 +55,7 @@ function RunsTab({ job }: { job: JobStatus }) {
           [job.liveRun ? 'Now' : 'Why it is not running', <Reasons key="why" job={job} />],
         ]}
       />
+      <Runners job={job.name} />
       <Backfills job={job.name} />
       <History name={job.name} />
     </>
@@ -69,16 +74,29 @@ export default function JobPage() {
   });
   const parent = <Link to="/schedules">Schedules</Link>;
   const job = status.data;
+  const hasDraft = useDrafts().some((draft) => draft.job === name);
+  const canvas = (
+    <CanvasLink name={name} className="button">
+      <Workflow /> Canvas
+    </CanvasLink>
+  );
   if (isMissing(status.error)) {
     return (
       <Page title={name} parent={parent}>
-        <Notice title="There is no job of this name">If it was deleted, its runs are kept below.</Notice>
+        {hasDraft ? (
+          <Notice tone="busy" title="This job is only a draft" action={canvas}>
+            It does not run until it is deployed.
+          </Notice>
+        ) : (
+          <Notice title="There is no job of this name">If it was deleted, its runs are kept below.</Notice>
+        )}
         <History name={name} />
       </Page>
     );
   }
   const actions = job && (
     <>
+      {canvas}
       <AddToQueue job={name} />
       <JobMenu job={job} />
     </>
@@ -87,7 +105,12 @@ export default function JobPage() {
     <Page
       title={name}
       parent={parent}
-      badges={job?.active === false && <Badge tone="warn">Deactivated</Badge>}
+      badges={
+        <>
+          {job?.active === false && <Badge tone="warn">Deactivated</Badge>}
+          {hasDraft && <Badge tone="busy">Has a draft</Badge>}
+        </>
+      }
       actions={actions}
       tabs={tabs}
     >

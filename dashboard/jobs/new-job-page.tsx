@@ -18,6 +18,7 @@ import { Page } from '../ui/page.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { JobFields } from './job-fields.tsx';
 import { firstSchedule } from './schedule-fields.tsx';
+import { StepsSection } from './step-fields.tsx';
 
 interface NewJob {
   name: string;
@@ -90,6 +91,7 @@ export default function NewJobPage() {
             </Section>
             <Scope at="definition">
               <FormOrYaml>
+                <StepsSection />
                 <JobFields />
               </FormOrYaml>
             </Scope>

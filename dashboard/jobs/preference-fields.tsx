@@ -1,8 +1,10 @@
-import type { Preferences } from '../../core/model/preferences.ts';
+import type { Environment, Preferences } from '../../core/model/preferences.ts';
 import { defaultPreferences, defaultTimeout } from '../../core/workflow/preferences.ts';
-import { useNames } from '../api/queries.ts';
+import { useAll, useNames } from '../api/queries.ts';
+import type { Listed } from '../api/views.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { More, NumberField, named, type Options, SelectField, TextField } from '../forms/fields.tsx';
+import { NameField } from '../forms/name-field.tsx';
 import { YamlField } from '../forms/yaml-field.tsx';
 import { valueText } from '../text/labels.ts';
 import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
@@ -15,7 +17,13 @@ const levels = named(['debug', 'info', 'notice', 'warning', 'error', 'critical']
 const defaults: Preferences = { ...defaultPreferences, timeout: defaultTimeout };
 
 /** Edits `preferences`. A field that is left unset shows the value that then holds, and where that comes from. */
-export function PreferenceFields({ environment }: { environment?: { name: string; preferences: Preferences } }) {
+export function PreferenceFields({
+  environment,
+  isForStep,
+}: {
+  environment?: { name: string; preferences: Preferences };
+  isForStep?: boolean;
+}) {
   const { perimeter, segmentation, executionMode, params } = useField<Preferences>('preferences').value ?? {};
   function fallback(key: keyof Preferences) {
     const inherited = environment?.preferences[key];
@@ -31,7 +39,7 @@ export function PreferenceFields({ environment }: { environment?: { name: string
       <TextField at="timeout" label="Timeout" placeholder={fallback('timeout')} />
       <NumberField at="retries" label="Automatic retries" min={0} placeholder={fallback('retries')} />
       {choice('logLevel', 'Log level', levels)}
-      {choice('concurrent', 'Let API launches overlap', switches)}
+      {!isForStep && choice('concurrent', 'Let API launches overlap', switches)}
       {choice('stopOnFailure', 'Stop all on a failure', switches)}
       {choice('flushCaches', 'Flush caches', switches)}
       {choice('serviceAccount', 'Run as', named(useNames('service-accounts')))}
@@ -42,15 +50,30 @@ export function PreferenceFields({ environment }: { environment?: { name: string
         <hr />
         <NumberField at="workers" label="Segments at once" min={1} placeholder={fallback('workers')} />
         <TextField at="cpuLimit" label="CPU limit of a task" placeholder={fallback('cpuLimit')} />
-        {choice('executionMode', 'Execution mode', [
-          ['serverless', 'Serverless'],
-          ['always-up', 'Always up'],
-        ])}
+        {(!isForStep || executionMode) &&
+          choice('executionMode', 'Execution mode', [
+            ['serverless', 'Serverless'],
+            ['always-up', 'Always up'],
+          ])}
       </More>
       <More label="For scripts" open={Boolean(params)}>
         <YamlField at="params" label="Params" placeholder="region: north" />
         <TextField at="languageVersion" label="Language version" type="date" />
       </More>
     </Scope>
+  );
+}
+
+export function EnvironmentAndPreferences({ isForStep }: { isForStep?: boolean }) {
+  const { value: chosen } = useField<string>('environment');
+  const environment = useAll<Listed<Environment>>(['environments']).data?.find(({ name }) => name === chosen);
+  return (
+    <>
+      <NameField at="environment" label="Environment" among="environments" unset="None" full />
+      <PreferenceFields
+        isForStep={isForStep}
+        environment={environment && { name: environment.name, ...environment.definition }}
+      />
+    </>
   );
 }

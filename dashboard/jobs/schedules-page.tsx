@@ -1,11 +1,12 @@
 import { Link } from '@tanstack/react-router';
-import { CalendarClock, Plus } from 'lucide-react';
+import { CalendarClock, Plus, Workflow } from 'lucide-react';
 import { useState } from 'react';
 import { May, useMay, useMe } from '../access/rights.tsx';
 import { useAll } from '../api/queries.ts';
 import type { JobSummary } from '../api/views.ts';
 import { includesText, jobTypeLabels, runStateLabels } from '../text/labels.ts';
 import { counted } from '../text/numbers.ts';
+import { Button } from '../ui/button.tsx';
 import { Empty, Loaded, NoMatch } from '../ui/feedback.tsx';
 import { ClearFilters, Filter, instantFrom, spanOptions, TextFilter, useParamsInUrl } from '../ui/filters.tsx';
 import { JobLink } from '../ui/links.tsx';
@@ -14,6 +15,7 @@ import { StateIcon, toneOf } from '../ui/state.tsx';
 import { Table } from '../ui/table.tsx';
 import { Blank, Time } from '../ui/time.tsx';
 import { Meters } from '../usage/meters.tsx';
+import { askForNewWorkflow, DraftList } from './draft-list.tsx';
 import { DueTimeline } from './due-timeline.tsx';
 import { BulkBar, JobMenu } from './job-actions.tsx';
 import { AddToQueue } from './launch.tsx';
@@ -124,6 +126,9 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
 
 const newJob = (
   <May needs="editor">
+    <Button icon={Workflow} onClick={askForNewWorkflow}>
+      New workflow
+    </Button>
     <Link to="/new-job" className="button primary">
       <Plus /> New job
     </Link>
@@ -167,6 +172,7 @@ export default function SchedulesPage() {
         <ClearFilters names={filterNames} />
         <span className="grow muted end wide">{jobs.data && counted(matching.length, 'job')}</span>
       </div>
+      {tab === 'jobs' && <DraftList sought={q} />}
       <Loaded query={jobs}>
         {() => {
           if (matching.length > 0)

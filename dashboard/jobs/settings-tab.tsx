@@ -3,7 +3,6 @@ import { flawPath } from '../../core/fault.ts';
 import type { Job } from '../../core/model/job.ts';
 import { May } from '../access/rights.tsx';
 import { useGet } from '../api/queries.ts';
-import { ask, listAll } from '../api/request.ts';
 import type { JobStatus } from '../api/views.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { Scope } from '../forms/draft.tsx';
@@ -14,20 +13,16 @@ import { showDialog } from '../ui/dialog.tsx';
 import { Loaded, Notice } from '../ui/feedback.tsx';
 import { Time } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { DeployDialog, type JobDraft, TestDialog } from './deploy-dialogs.tsx';
+import { DeployDialog, TestDialog } from './deploy-dialogs.tsx';
+import { deleteDraft, findDraft, type JobDraft, putDraft } from './drafts.ts';
 import { JobFields } from './job-fields.tsx';
+import { StepsSection } from './step-fields.tsx';
 
 /** The revision and the version are those at the first edit, so that nobody's later work is overwritten unseen. */
 interface Edit {
   definition: Job;
   revision?: string;
   liveVersion: number;
-}
-
-/** The list is asked first, since the browser would log a 404 for every job that has no draft. */
-async function findDraft(name: string): Promise<JobDraft | null> {
-  const drafts = await listAll<{ job: string }>(['drafts']);
-  return drafts.some(({ job }) => job === name) ? ask('GET', ['jobs', name, 'draft']) : null;
 }
 
 function unlessFlawed(draft: JobDraft, dialog: React.ReactNode) {
@@ -40,11 +35,8 @@ const askToTest = (draft: JobDraft) =>
 const askToDeploy = (draft: JobDraft) => unlessFlawed(draft, <DeployDialog draft={draft} />);
 
 function DraftNotice({ draft }: { draft: JobDraft }) {
-  const { job, revision, savedAt, flaws } = draft;
-  const discard = () =>
-    confirmDelete('the draft', 'The live job stays as it is.', () =>
-      ask('DELETE', ['jobs', job, 'draft'], { query: { revision } }),
-    );
+  const { savedAt, flaws } = draft;
+  const discard = () => confirmDelete('the draft', 'The live job stays as it is.', () => deleteDraft(draft));
   const actions = (
     <May needs="editor">
       <Button onClick={discard}>Delete the draft</Button>
@@ -76,11 +68,8 @@ export default function SettingsTab({ job: { name, version } }: { job: JobStatus
   const draft = found.data;
   if (draft === undefined) return <Loaded query={found}>{() => null}</Loaded>;
 
-  async function saveDraft({ liveVersion, ...body }: Edit) {
-    const saved = await ask<JobDraft>('PUT', ['jobs', name, 'draft'], { body });
-
-    return body.revision ? saved : { ...saved, basedOn: liveVersion };
-  }
+  const saveDraft = ({ liveVersion, ...edit }: Edit) =>
+    putDraft(name, { ...edit, basedOn: edit.revision ? undefined : liveVersion });
   const faults = draft?.flaws.map(({ path, message }) => ({
     path: flawPath(path),
     keys: ['definition', ...path],
@@ -103,6 +92,7 @@ export default function SettingsTab({ job: { name, version } }: { job: JobStatus
           >
             <Scope at="definition">
               <FormOrYaml>
+                <StepsSection job={name} />
                 <JobFields />
               </FormOrYaml>
             </Scope>

@@ -3,26 +3,22 @@ import type { Step, Steps } from '../../core/model/step.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, More, TextField, WordsField } from '../forms/fields.tsx';
 import { Entry } from '../forms/list-field.tsx';
+import { Section } from '../forms/page-form.tsx';
 import { YamlField } from '../forms/yaml-field.tsx';
 import { inWords } from '../text/labels.ts';
 import { Button } from '../ui/button.tsx';
+import { CanvasLink } from '../ui/links.tsx';
 import { Badge } from '../ui/state.tsx';
+import { addStep, removeSteps } from '../workflows/edits.ts';
+import { stepKinds } from '../workflows/step-kinds.ts';
 import { ImportFields } from './import-fields.tsx';
 import { PublishFields } from './publish-fields.tsx';
 
 const mostInForm = 20;
 
-const starters: [label: string, name: string, step: Step][] = [
-  ['Import', 'load', { type: 'import', dataset: '', from: { connection: 'inbox' } }],
-  ['Publish', 'publish', { type: 'publish', project: '' }],
-  [
-    'Script',
-    'script',
-    { type: 'script', code: 'export default async ({ params, variables }) => {\n  return {};\n};\n' },
-  ],
-  ['Approval', 'approve', { type: 'wait', approval: true }],
-  ['Call', 'call', { type: 'call', method: 'POST', url: 'https://' }],
-];
+const starters = ['Import', 'Publish', 'Script', 'Approval', 'HTTP call'].map(
+  (wanted) => stepKinds.find(({ label }) => label === wanted)!,
+);
 
 function formOf(step: Step) {
   if (step.type === 'import' && !step.stream) return <ImportFields step={step} />;
@@ -60,32 +56,17 @@ function StepFields({ step, hasOthers }: { step: Step; hasOthers: boolean }) {
   );
 }
 
-function withoutStep(steps: Steps, gone: string): Steps {
-  const rest = Object.entries(steps).filter(([name]) => name !== gone);
-  return Object.fromEntries(
-    rest.map(([name, step]) => {
-      const after = [
-        ...new Set(step.after?.flatMap((entry) => (entry.split('.')[0] === gone ? (steps[gone]!.after ?? []) : entry))),
-      ];
-      return [name, { ...step, after: after.length > 0 ? after : undefined }];
-    }),
-  );
-}
-
-export function StepsFields() {
+function StepsFields() {
   const { value: steps = {}, set } = useField<Steps>('steps');
   const names = Object.keys(steps);
   if (names.length > mostInForm) return <YamlField at="steps" label="Steps" />;
-  function add(stem: string, step: Step) {
-    let name = stem;
-    for (let number = 2; names.includes(name); number++) name = `${stem} ${number}`;
-    set({ ...steps, [name]: { ...step, after: names.length > 0 ? names.slice(-1) : undefined } });
-  }
+  const last = names.at(-1);
+  const spot = { parent: '', after: last ? { from: last, output: 'success' } : undefined };
   return (
     <>
       {Object.entries(steps).map(([name, step]) => (
         <Scope key={name} at={['steps', name]}>
-          <Entry removeLabel={`Remove the step ${name}`} onRemove={() => set(withoutStep(steps, name))}>
+          <Entry removeLabel={`Remove the step ${name}`} onRemove={() => set(removeSteps({ steps }, [name]).steps)}>
             <h3 className="line">
               {name} <Badge>{inWords(String(step.type))}</Badge>
             </h3>
@@ -94,8 +75,8 @@ export function StepsFields() {
         </Scope>
       ))}
       <div className="row">
-        {starters.map(([label, name, step]) => (
-          <Button key={label} icon={Plus} onClick={() => add(name, step)}>
+        {starters.map(({ label, stem, starter }) => (
+          <Button key={label} icon={Plus} onClick={() => set(addStep({ steps }, stem, starter, spot)[0].steps)}>
             {label}
           </Button>
         ))}
@@ -103,3 +84,15 @@ export function StepsFields() {
     </>
   );
 }
+
+/** `job` names one that exists. */
+export const StepsSection = ({ job }: { job?: string }) => (
+  <Section title="Steps" about="What a run does. Waits, branches, loops and error paths are drawn on the canvas.">
+    <StepsFields />
+    {job && (
+      <p>
+        <CanvasLink name={job}>Edit these steps on the canvas</CanvasLink>
+      </p>
+    )}
+  </Section>
+);

@@ -35,7 +35,7 @@ function Decision({ runId, step, verdict }: Props & { verdict: 'approve' | 'reje
   );
 }
 
-export function Approval(props: Props) {
+function Approval(props: Props) {
   const buttons = (
     <>
       <Button needs="operator" onClick={() => showDialog(<Decision {...props} verdict="reject" />)}>
@@ -52,3 +52,8 @@ export function Approval(props: Props) {
     </Notice>
   );
 }
+
+export const Approvals = ({ runId, steps }: { runId: string; steps: Labelled[] }) =>
+  steps
+    .filter(({ view }) => view.state === 'waiting' && view.reason === 'approval')
+    .map((step) => <Approval key={step.label} {...{ runId, step }} />);

@@ -27,6 +27,18 @@ export const shownState = ({ state, reason }: StepView) =>
 
 export const resultOf = (step: StepView) => (step.result ?? {}) as StepResult;
 
+/** A word or two on how a step went. */
+export function gistOf(view: StepView): string | undefined {
+  const { versions, tag, iterations } = resultOf(view);
+  if (view.tasks) return counted(Object.keys(view.tasks).length, 'task');
+  if (versions)
+    return counted(
+      versions.reduce((sum, { rowCount }) => sum + rowCount, 0),
+      'row',
+    );
+  return iterations === undefined ? tag : counted(iterations, 'pass', 'passes');
+}
+
 /** A step with the label by which the log and the API name it, such as `each[3]/load`. */
 export interface Labelled {
   label: string;

@@ -9,11 +9,11 @@ import { runKindLabels, runStateLabels, shortId, triggerLabels } from '../text/l
 import { Button, CopyButton } from '../ui/button.tsx';
 import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
 import { useParamsInUrl } from '../ui/filters.tsx';
-import { JobLink, Prose, RunLink } from '../ui/links.tsx';
+import { CanvasLink, JobLink, Prose, RunLink } from '../ui/links.tsx';
 import { Card, Facts, Page, useTabs } from '../ui/page.tsx';
 import { Badge, StateBadge, toneOf } from '../ui/state.tsx';
 import { Elapsed, Time } from '../ui/time.tsx';
-import { Approval } from './approval.tsx';
+import { Approvals } from './approval.tsx';
 import { flatSteps, rangeText } from './results.ts';
 import { RunActions, useRetry } from './run-actions.tsx';
 import { RunGraphs } from './run-graphs.tsx';
@@ -28,6 +28,7 @@ function Verdict({ run }: { run: RunView }) {
   const accept = useRetry(run, () => post(['jobs', run.job, 'accept-schema']));
   if (!run.message || run.reason === 'approval') return null;
   const hasFailed = run.state === 'error' || run.state === 'completed-with-errors';
+  const failed = flatSteps(run.steps).findLast(({ view }) => view.state === 'error');
   const title =
     run.reason === 'timeout'
       ? 'The run timed out'
@@ -40,11 +41,16 @@ function Verdict({ run }: { run: RunView }) {
         Accept the new columns and retry
       </Button>
     ) : (
-      hasFailed && (
+      hasFailed &&
+      (run.type === 'workflow' || run.type === 'chain' ? (
+        <CanvasLink name={run.job} run={run.id} step={failed?.label.replace(/\[\d+\]/g, '')} className="button">
+          Show on the canvas
+        </CanvasLink>
+      ) : (
         <Link to="/jobs/$name" params={{ name: run.job }} search={{ tab: 'settings' }} className="button">
           Edit the job
         </Link>
-      )
+      ))
     );
   return (
     <Notice tone={toneOf(run.state)} title={title} action={<May needs="editor">{action}</May>}>
@@ -67,11 +73,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
   return (
     <>
       <Verdict run={run} />
-      {steps.map(
-        (step) =>
-          step.view.state === 'waiting' &&
-          step.view.reason === 'approval' && <Approval key={step.label} runId={run.id} step={step} />,
-      )}
+      <Approvals runId={run.id} steps={steps} />
       <Facts
         inline
         facts={[

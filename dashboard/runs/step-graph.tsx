@@ -1,12 +1,11 @@
 import type { Steps } from '../../core/model/step.ts';
 import type { StepView } from '../../core/workflow/view.ts';
 import { inWords } from '../text/labels.ts';
-import { counted } from '../text/numbers.ts';
 import { Graph, NodeText } from '../ui/graph.tsx';
 import type { GraphEdge } from '../ui/graph-layout.ts';
 import { Card } from '../ui/page.tsx';
 import { StateIcon, toneOf } from '../ui/state.tsx';
-import { resultOf, shownState } from './results.ts';
+import { gistOf, shownState } from './results.ts';
 
 const edgesOf = (steps: Steps): GraphEdge[] =>
   Object.entries(steps).flatMap(([to, { after = [] }]) =>
@@ -15,17 +14,6 @@ const edgesOf = (steps: Steps): GraphEdge[] =>
       return { from, to, label: output === 'success' ? undefined : output, isError: output === 'error' };
     }),
   );
-
-function gist(view: StepView): string | undefined {
-  const { versions, tag, iterations } = resultOf(view);
-  if (view.tasks) return counted(Object.keys(view.tasks).length, 'task');
-  if (versions)
-    return counted(
-      versions.reduce((sum, { rowCount }) => sum + rowCount, 0),
-      'row',
-    );
-  return iterations === undefined ? tag : counted(iterations, 'pass', 'passes');
-}
 
 export interface GraphProps {
   /** What the labels of these steps start with. */
@@ -58,7 +46,7 @@ export function StepGraph({
         onClick={() => onSelect(prefix + name)}
       >
         <StateIcon state={shownState(view)} reason={view.reason} />
-        <NodeText name={name} detail={[inWords(definitions[name]!.type), gist(view)].filter(Boolean).join(' · ')} />
+        <NodeText name={name} detail={[inWords(definitions[name]!.type), gistOf(view)].filter(Boolean).join(' · ')} />
       </button>
     );
   };

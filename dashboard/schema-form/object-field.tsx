@@ -52,7 +52,8 @@ export function Members({ outline, place, except }: { outline: Outline<'object'>
     const isFixed = field.outline.kind === 'choice' && field.outline.values.length === 1 && !field.outline.isOptional;
     // A field that does not apply is still shown while it has a value, which could not be taken away otherwise.
     const isHidden = typeof hidden === 'function' ? hidden(value) && value[key] === undefined : hidden;
-    return key === except || isFixed || isHidden ? [] : { key, more, control: <SchemaField key={key} {...field} /> };
+    const isOmitted = key === except || (place === '' && tailoring.omit?.includes(key));
+    return isOmitted || isFixed || isHidden ? [] : { key, more, control: <SchemaField key={key} {...field} /> };
   });
   const folded = shown.filter(({ more }) => more);
   return (

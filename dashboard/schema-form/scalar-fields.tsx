@@ -1,4 +1,5 @@
 import { useContext } from 'react';
+import { parseJson } from '../../core/json.ts';
 import { useField } from '../forms/draft.tsx';
 import { Check, SelectField, SpelledField, TextField } from '../forms/fields.tsx';
 import { constantLabel, TailoringContext, tailoringAt, type WidgetProps } from './tailoring.ts';
@@ -56,7 +57,7 @@ export function ChoiceField({ at, label, hint, required, outline, place }: Widge
 
 function readJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return text;
   }

@@ -38,7 +38,8 @@ export function SchemaField({ at, place, label, outline, isAlternative }: Props)
   const tailoring = useContext(TailoringContext);
   const own = tailoringAt(tailoring, place);
   const { value } = useField(at);
-  const widget = own.widget === undefined ? outline.widget : own.widget;
+  const widget =
+    (isAlternative && own.alternatives?.[outline.kind]) || (own.widget === undefined ? outline.widget : own.widget);
   const Tailored = typeof widget === 'string' ? (tailoring.widgets?.[widget] ?? builtIn[widget]) : widget;
   // A value of another type, as YAML or the API can leave it, is shown as it is until somebody mends it.
   const isForeign = value !== undefined && outline.kind !== 'choice' && misfit(outline, value) === Infinity;
@@ -49,7 +50,7 @@ export function SchemaField({ at, place, label, outline, isAlternative }: Props)
       label={isAlternative ? label : (own.label ?? label)}
       hint={isAlternative ? undefined : (own.hint ?? outline.description)}
       placeholder={own.placeholder ?? (own.byDefault ?? outline.byDefault)?.toString()}
-      required={!outline.isOptional}
+      required={own.required ?? !outline.isOptional}
     />
   );
 }

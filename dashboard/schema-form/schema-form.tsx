@@ -3,17 +3,21 @@ import type { z } from 'zod';
 import type { FieldFault } from '../api/request.ts';
 import { Draft } from '../forms/draft.tsx';
 import { Fields } from '../forms/fields.tsx';
-import { outlineOf } from './outline.ts';
+import { type Outline, outlineOf } from './outline.ts';
 import { SchemaField } from './schema-field.tsx';
 import { type Tailoring, TailoringContext } from './tailoring.ts';
 
 /** The fields of a schema, for the current place of a `Draft`. */
-export function SchemaFields({ schema, ...tailoring }: Tailoring & { schema: z.core.$ZodType }) {
+export const SchemaFields = ({ schema, ...tailoring }: Tailoring & { schema: z.core.$ZodType }) => (
+  <OutlineFields outline={outlineOf(schema)} {...tailoring} />
+);
+
+export function OutlineFields({ outline, ...tailoring }: Tailoring & { outline: Outline }) {
   return (
     <TailoringContext value={tailoring}>
       <div className="schema-form">
         <Fields>
-          <SchemaField at={[]} place="" label="" outline={outlineOf(schema)} />
+          <SchemaField at={[]} place="" label="" outline={outline} />
         </Fields>
       </div>
     </TailoringContext>

@@ -23,6 +23,10 @@ export interface FieldTailoring {
   placeholder?: string;
   /** A control, the name of one in `widgets`, or null for the plain one. */
   widget?: Widget | string | null;
+  /** Controls for the alternatives of a union, by their kind. */
+  alternatives?: Partial<Record<Outline['kind'], Widget>>;
+  /** It stays in the value while it is empty, though the schema would let it go. */
+  required?: boolean;
   /** Words for the values of a choice or the alternatives of a union; `unset` is for leaving it out. */
   options?: Record<string, string>;
   /** What one entry of a list or of pairs is called. */
@@ -43,6 +47,8 @@ export interface Tailoring {
   fields?: Record<string, FieldTailoring>;
   /** By the `widget` of a schema's hint: see core/model/field-hints.ts. */
   widgets?: Record<string, Widget>;
+  /** Fields of the outermost object that are left out of the form, and kept in the value. */
+  omit?: readonly string[];
 }
 
 export const TailoringContext = createContext<Tailoring>({});

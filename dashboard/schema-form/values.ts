@@ -39,7 +39,7 @@ export function misfit(outline: Outline, value: unknown): number {
     case 'text':
       return unless(typeof value === 'string');
     case 'number':
-      return unless(typeof value === 'number');
+      return unless(Number.isFinite(value));
     case 'boolean':
       return unless(typeof value === 'boolean');
     case 'choice':

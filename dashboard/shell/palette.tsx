@@ -1,8 +1,9 @@
 import { useNavigate } from '@tanstack/react-router';
-import { CalendarClock, Database, History, type LucideIcon, Play, Plus, WandSparkles } from 'lucide-react';
+import { CalendarClock, Database, History, type LucideIcon, PencilRuler, Play, Plus, WandSparkles } from 'lucide-react';
 import { useState } from 'react';
 import { useMay } from '../access/rights.tsx';
 import { useNames } from '../api/queries.ts';
+import { useDrafts } from '../jobs/drafts.ts';
 import { useLaunch } from '../jobs/launch.tsx';
 import { includesText } from '../text/labels.ts';
 import { closeDialog, Modal } from '../ui/dialog.tsx';
@@ -23,6 +24,7 @@ function useCommands(sought: string): Command[] {
   const navigate = useNavigate();
   const launch = useLaunch();
   const [jobs, datasets, projects] = [useNames('jobs'), useNames('datasets'), useNames('projects')];
+  const drafts = useDrafts().map(({ job }) => job);
   const pages = (names: string[], kind: string, icon: LucideIcon, to: string) =>
     names.map((name) => ({ label: name, kind, icon, run: () => navigate({ to, params: { name } }) }));
   const [mayRun, mayEdit] = [useMay('operator'), useMay('editor')];
@@ -33,6 +35,7 @@ function useCommands(sought: string): Command[] {
       : []),
     ...places.map(({ to, label, icon }) => ({ label, kind: 'Page', icon, run: () => navigate({ to }) })),
     ...pages(jobs, 'Job', CalendarClock, '/jobs/$name'),
+    ...pages(drafts, 'Draft', PencilRuler, '/workflows/$name'),
     ...pages(datasets, 'Dataset', Database, '/library/$name'),
     ...pages(projects, 'Project', WandSparkles, '/projects/$name'),
     ...(mayEdit ? [{ label: 'New job', kind: 'Command', icon: Plus, run: () => navigate({ to: '/new-job' }) }] : []),

@@ -15,7 +15,11 @@ export function showShortcuts() {
     ['Next and previous row', 'J, K'],
     ...places.map(({ label, key }) => [`Go to ${label}`, `G then ${key.toUpperCase()}`]),
   ];
-  showDialog(
+  showDialog(<ShortcutsDialog shortcuts={shortcuts} />);
+}
+
+export function ShortcutsDialog({ shortcuts }: { shortcuts: string[][] }) {
+  return (
     <Dialog title="Keyboard shortcuts">
       <ul className="dialog-body shortcuts">
         {shortcuts.map(([what, keys]) => (
@@ -25,7 +29,7 @@ export function showShortcuts() {
           </li>
         ))}
       </ul>
-    </Dialog>,
+    </Dialog>
   );
 }
 

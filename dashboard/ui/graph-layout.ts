@@ -3,18 +3,24 @@ export interface GraphEdge {
   to: string;
   label?: string;
   isError?: boolean;
+  /** How far below its source's line it would like its target. */
+  drop?: number;
 }
 
-export const nodeSize = { width: 172, height: 48 };
-const gap = { x: 48, y: 16 };
-const laneHeight = 10;
+export interface Shape {
+  width: number;
+  height: number;
+  /** How far below its top the edges meet it. */
+  line: number;
+}
+
+const lane: Shape = { width: 0, height: 10, line: 5 };
 
 /** A node, or the place where an edge crosses a column on its way. */
-interface Slot {
-  id?: string;
-  parents: Slot[];
+interface Slot extends Shape {
+  parents: { slot: Slot; drop: number }[];
   x: number;
-  /** Of its middle. */
+  /** Of its line. */
   y: number;
 }
 
@@ -38,68 +44,89 @@ function columnsOf(ids: string[], edges: GraphEdge[]): Map<string, number> {
   return columns;
 }
 
-const heightOf = (slot: Slot) => (slot.id === undefined ? laneHeight : nodeSize.height);
-
-/** Puts each slot as near to the middle of its parents as its neighbours allow. */
-function stack(column: Slot[]) {
-  const wanted = new Map(
-    column.map((slot) => [slot, slot.parents.reduce((sum, { y }) => sum + y / slot.parents.length, 0)]),
-  );
-  let floor = -Infinity;
-  let drift = 0;
-  for (const slot of column.sort((a, b) => wanted.get(a)! - wanted.get(b)!)) {
-    slot.y = Math.max(wanted.get(slot)!, floor + heightOf(slot) / 2);
-    floor = slot.y + heightOf(slot) / 2 + gap.y;
-    drift += (slot.y - wanted.get(slot)!) / column.length;
+/** Puts each slot as near to the middle of its parents as it can be: slots that crowd each other give way as a block. */
+function stack(column: Slot[], gap: number) {
+  const wantedBy = ({ parents }: Slot) =>
+    parents.reduce((sum, { slot, drop }) => sum + slot.y + drop, 0) / (parents.length || 1);
+  const blocks: { top: number; slots: Slot[] }[] = [];
+  let packed = 0;
+  for (const [slot, wanted] of column.map((each) => [each, wantedBy(each)] as const).sort((a, b) => a[1] - b[1])) {
+    slot.y = packed + slot.line;
+    packed += slot.height + gap;
+    let block = { top: wanted - slot.y, slots: [slot] };
+    while (blocks.length > 0 && blocks.at(-1)!.top > block.top) {
+      const above = blocks.pop()!;
+      const slots = [...above.slots, ...block.slots];
+      block = { top: (above.top * above.slots.length + block.top * block.slots.length) / slots.length, slots };
+    }
+    blocks.push(block);
   }
-  for (const slot of column) slot.y -= drift;
+  for (const { top, slots } of blocks) for (const slot of slots) slot.y += Math.round(top);
 }
 
-function pathThrough([first, ...rest]: Slot[]): string {
-  let path = `M${first!.x + nodeSize.width},${first!.y}`;
-  let { y } = first!;
-  for (const slot of rest) {
-    const bend = slot.x - gap.x / 2;
-    path += `C${bend},${y} ${bend},${slot.y} ${slot.x - 4},${slot.y}${slot.id === undefined ? `H${slot.x + nodeSize.width}` : ''}`;
-    y = slot.y;
-  }
-  return path;
+/** A straight stretch of an edge, where it passes a column. */
+export interface Stretch {
+  from: number;
+  to: number;
+  y: number;
 }
 
 /** Lays a graph out from left to right. */
-export function layOut(ids: string[], given: GraphEdge[]) {
+export function layOut<Edge extends GraphEdge>(
+  ids: string[],
+  given: Edge[],
+  shapeOf: (id: string) => Shape,
+  gap: { x: number; y: number },
+) {
   const known = new Set(ids);
   const edges = given.filter(({ from, to }) => known.has(from) && known.has(to));
   const columnOf = columnsOf(ids, edges);
   const columns: Slot[][] = [];
-  function addSlot(column: number, id?: string): Slot {
-    const slot = { id, parents: [], x: column * (nodeSize.width + gap.x), y: 0 };
+  function addSlot(column: number, { width, height, line }: Shape): Slot {
+    const slot = { width, height, line, parents: [], x: 0, y: 0 };
     columns[column] ??= [];
     columns[column].push(slot);
     return slot;
   }
-  const nodes = new Map(ids.map((id) => [id, addSlot(columnOf.get(id)!, id)]));
+  const nodes = new Map(ids.map((id) => [id, addSlot(columnOf.get(id)!, shapeOf(id))]));
   const routes = edges.map((edge) => {
     const slots = [nodes.get(edge.from)!];
     for (let column = columnOf.get(edge.from)! + 1; column < columnOf.get(edge.to)!; column++)
-      slots.push(addSlot(column));
+      slots.push(addSlot(column, lane));
     slots.push(nodes.get(edge.to)!);
-    for (let at = 1; at < slots.length; at++) slots[at]!.parents.push(slots[at - 1]!);
+    for (let at = 1; at < slots.length; at++)
+      slots[at]!.parents.push({ slot: slots[at - 1]!, drop: at === 1 ? (edge.drop ?? 0) : 0 });
     return { edge, slots };
   });
-  columns.forEach(stack);
+  let x = 0;
+  for (const column of columns.filter(Boolean)) {
+    stack(column, gap.y);
+    const width = Math.max(...column.map((slot) => slot.width));
+    for (const slot of column) Object.assign(slot, { x, width: slot.width || width });
+    x += width + gap.x;
+  }
 
   const all = columns.flat();
-  const top = all.reduce((least, slot) => Math.min(least, slot.y - heightOf(slot) / 2), Infinity);
+  const top = all.reduce((least, { y, line }) => Math.min(least, y - line), Infinity);
   for (const slot of all) slot.y -= top;
   return {
-    width: columns.length * (nodeSize.width + gap.x) - gap.x,
-    height: all.reduce((most, slot) => Math.max(most, slot.y + heightOf(slot) / 2), 0),
-    nodes: [...nodes].map(([id, { x, y }]) => ({ id, left: x, top: y - nodeSize.height / 2 })),
+    width: Math.max(0, x - gap.x),
+    height: all.reduce((most, { y, line, height }) => Math.max(most, y - line + height), 0),
+    nodes: [...nodes].map(([id, { x, y, line }]) => ({ id, left: x, top: y - line })),
     edges: routes.map(({ edge, slots }) => ({
       ...edge,
-      path: pathThrough(slots),
-      labelAt: { x: slots[1]!.x - 6, y: slots[1]!.y - 6 },
+      /** Through its source, the columns between, and its target. */
+      stretches: slots.map(({ x, width, y }): Stretch => ({ from: x, to: x + width, y })),
     })),
   };
+}
+
+/** From the end of the first stretch to the start of the last. */
+export function pathThrough(stretches: Stretch[]): string {
+  const bends = stretches.slice(1).map(({ from, to, y }, at) => {
+    const before = stretches[at]!;
+    const reach = Math.max(Math.abs(from - before.to) / 2, from < before.to ? 40 : 0);
+    return `C${before.to + reach},${before.y} ${from - reach},${y} ${from},${y}${at < stretches.length - 2 ? `H${to}` : ''}`;
+  });
+  return `M${stretches[0]!.to},${stretches[0]!.y}${bends.join('')}`;
 }

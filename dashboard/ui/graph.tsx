@@ -1,43 +1,48 @@
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
-import { type GraphEdge, layOut, nodeSize } from './graph-layout.ts';
+import { type GraphEdge, layOut, pathThrough, type Shape } from './graph-layout.ts';
 import { Scroller } from './page.tsx';
+
+const plainNode: Shape = { width: 172, height: 48, line: 24 };
 
 interface Props {
   label: string;
   ids: string[];
   edges: GraphEdge[];
+  shape?: Shape;
   /** An element of the class `node`. */
   renderNode(id: string): ReactNode;
 }
 
-export function Graph({ label, ids, edges, renderNode }: Props) {
+export function Graph({ label, ids, edges, shape = plainNode, renderNode }: Props) {
   const arrow = useId();
   const box = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     const place = box.current!.querySelector('.current')?.parentElement;
     if (!place) return;
     const { clientWidth, clientHeight } = box.current!;
-    box.current!.scrollTo(place.offsetLeft - (clientWidth - nodeSize.width) / 2, place.offsetTop - clientHeight / 2);
+    box.current!.scrollTo(place.offsetLeft - (clientWidth - place.offsetWidth) / 2, place.offsetTop - clientHeight / 2);
   }, []);
-  const { width, height, ...layout } = layOut(ids, edges);
+  const { width, height, ...layout } = layOut(ids, edges, () => shape, { x: shape.height, y: shape.height / 3 });
   return (
     <Scroller ref={box} label={label} className="graph">
       <div style={{ width, height }}>
         <svg width={width} height={height} aria-hidden="true">
-          <marker id={arrow} viewBox="0 0 6 6" refX="3" refY="3" markerWidth="5" markerHeight="5" orient="auto">
+          <marker id={arrow} viewBox="0 0 6 6" refX="6" refY="3" markerWidth="5" markerHeight="5" orient="auto">
             <polygon points="0,0 6,3 0,6" />
           </marker>
           {layout.edges.map((edge) => (
             <g key={`${edge.from}/${edge.to}/${edge.label}`} className={edge.isError ? 'error-edge' : undefined}>
-              <path d={edge.path} markerEnd={`url(#${arrow})`} />
+              <path d={pathThrough(edge.stretches)} markerEnd={`url(#${arrow})`} />
               {edge.label && (
-                <text {...edge.labelAt}>{edge.label.length > 7 ? `${edge.label.slice(0, 6)}…` : edge.label}</text>
+                <text x={edge.stretches[1]!.from - 6} y={edge.stretches[1]!.y - 6}>
+                  {edge.label.length > 7 ? `${edge.label.slice(0, 6)}…` : edge.label}
+                </text>
               )}
             </g>
           ))}
         </svg>
         {layout.nodes.map(({ id, left, top }) => (
-          <div key={id} className="node-place" style={{ left, top, ...nodeSize }}>
+          <div key={id} className="node-place" style={{ left, top, width: shape.width, height: shape.height }}>
             {renderNode(id)}
           </div>
         ))}

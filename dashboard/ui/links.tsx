@@ -15,6 +15,18 @@ export const JobLink = ({ name, className, children = name }: Props) => (
   </Link>
 );
 
+export const CanvasLink = ({
+  name,
+  className,
+  run,
+  step,
+  children = name,
+}: Props & { run?: string; step?: string }) => (
+  <Link to="/workflows/$name" params={{ name }} search={{ run, step }} className={className}>
+    {children}
+  </Link>
+);
+
 export const ProjectLink = ({ name, className, lens, children = name }: Props & { lens?: string }) => (
   <Link to="/projects/$name" params={{ name }} search={{ lens }} className={className}>
     {children}

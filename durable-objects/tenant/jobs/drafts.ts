@@ -43,13 +43,13 @@ const viewDraft = (tx: Transaction, draft: Draft) => ({
 });
 
 /** A draft has a job's shape, but may name things that do not exist and hold faulty expressions. */
-function saveDraft(tx: Transaction, job: string, { definition, revision }: DraftChange) {
+function saveDraft(tx: Transaction, job: string, { definition, revision, basedOn }: DraftChange) {
   if (revision === undefined && draftRows.get({ job })) {
     const message = `The job "${job}" already has a draft. Read it, and save with its revision.`;
     throw new Fault('draft-changed', message, { status: 409 });
   }
-  const basedOn = revision === undefined ? liveVersionOf(tx, job) : getDraft(job, revision).basedOn;
-  const draft = { job, definition, revision: tx.world.newId(), basedOn, savedAt: tx.now };
+  const begunAt = revision === undefined ? liveVersionOf(tx, job) : getDraft(job, revision).basedOn;
+  const draft = { job, definition, revision: tx.world.newId(), basedOn: basedOn ?? begunAt, savedAt: tx.now };
   draftRows.put(draft);
   return viewDraft(tx, draft);
 }

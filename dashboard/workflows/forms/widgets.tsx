@@ -1,0 +1,110 @@
+import { useContext } from 'react';
+import type { Formula } from '../../../core/model/control-steps.ts';
+import { anyName } from '../../../core/workflow/check.ts';
+import { useAll, useNames } from '../../api/queries.ts';
+import { CodeEditor } from '../../editor/code-editor.tsx';
+import { ExpressionEditor } from '../../editor/expression-editor.tsx';
+import { Scope, useField } from '../../forms/draft.tsx';
+import { named, Select, TextField } from '../../forms/fields.tsx';
+import { YamlField } from '../../forms/yaml-field.tsx';
+import { ScheduleFields } from '../../jobs/schedule-fields.tsx';
+import { Members } from '../../schema-form/object-field.tsx';
+import type { Outline } from '../../schema-form/outline.ts';
+import { boxOf } from '../../schema-form/scalar-fields.tsx';
+import type { Widget, WidgetProps } from '../../schema-form/tailoring.ts';
+import { type ListedConnection, useConnections } from '../../settings/connection-choices.ts';
+import { StepContext } from './step-context.ts';
+
+const answered = /^(task\.)*(poll|callback|log|cancel|lookup(?=\.found))\./;
+
+const expression =
+  (question: { template?: boolean; expected?: 'boolean' }): Widget =>
+  ({ at, label, hint, placeholder, required }) => {
+    const { variablesAt, sampleAt, readOnly } = useContext(StepContext);
+    const { value = '', set, fault, path } = useField<Formula>(at);
+    const known = variablesAt(path);
+    const { [anyName]: isOpen, ...variables } = Object.fromEntries(known ?? []);
+    if (answered.test(path.join('.'))) variables.response = 'any';
+    return (
+      <ExpressionEditor
+        {...{ label, hint, placeholder, fault, readOnly, ...question }}
+        value={String(value)}
+        onChange={(text) => set(text || required ? text : undefined)}
+        scope={{ variables, isOpen: Boolean(isOpen) || !known }}
+        sample={sampleAt(path)}
+      />
+    );
+  };
+
+export const FormulaField = expression({});
+export const ConditionField = expression({ expected: 'boolean' });
+/** Text with `${…}` in it. */
+export const TemplateField = expression({ template: true });
+
+export function ScriptField({ at, label, hint }: WidgetProps) {
+  const { readOnly } = useContext(StepContext);
+  const { value = '', set, fault } = useField<string>(at);
+  const diagnostics = fault ? [{ message: fault }] : undefined;
+  return <CodeEditor language="javascript" {...{ label, hint, value, readOnly, diagnostics }} onChange={set} />;
+}
+
+/** The dataset need not exist yet. */
+export const DatasetField = (props: WidgetProps) => (
+  <TextField {...boxOf(props)} full suggestions={useNames('datasets')} />
+);
+
+const oneOf =
+  (useOptions: () => string[], none: string): Widget =>
+  ({ at, label, hint, required }) => {
+    const { value, set, fault } = useField<string>(at);
+    const options = named(useOptions());
+    return (
+      <Select
+        {...{ label, fault }}
+        full
+        hint={options.length === 0 ? none : hint}
+        options={required ? options : [[undefined, 'None'], ...options]}
+        value={value || undefined}
+        onChange={set}
+      />
+    );
+  };
+
+const useConnectionsOf = (type: string) =>
+  useAll<ListedConnection>(['connections']).data?.flatMap(({ name, definition }) =>
+    definition.type === type ? name : [],
+  ) ?? [];
+
+function useSources(holdTables: boolean) {
+  const { names, holdsTables } = useConnections('import');
+  return names.filter((name) => holdsTables(name) === holdTables);
+}
+
+const advice = (kind: string) => `There is no ${kind} connection yet. Add one on the Connections page.`;
+export const JobField = oneOf(() => useNames('jobs'), 'There is no live job yet.');
+export const HttpConnectionField = oneOf(
+  () => useConnectionsOf('http'),
+  'An HTTP connection would keep secrets out of the job.',
+);
+export const QlikConnectionField = oneOf(() => useConnectionsOf('qlik'), advice('Qlik'));
+export const FolderConnectionField = oneOf(() => useSources(false), advice('file'));
+export const DatabaseField = oneOf(() => useSources(true), advice('database'));
+
+export const LinesField = (props: WidgetProps) => <TextField {...boxOf(props)} full lines={4} className="mono" />;
+export const StepsAsYaml = ({ at, label }: WidgetProps) => <YamlField {...{ at, label }} />;
+
+export const CalendarField = ({ at }: WidgetProps) => (
+  <Scope at={at}>
+    <ScheduleFields />
+  </Scope>
+);
+
+/** The fields of an object that is always there. Where `true` stands for it, it becomes one at the first edit. */
+export function InlineFields({ at, outline, place }: WidgetProps) {
+  const object = outline.kind === 'either' ? outline.options.find(({ kind }) => kind === 'object') : outline;
+  return (
+    <Scope at={at} lasts>
+      <Members outline={object as Outline<'object'>} place={place} />
+    </Scope>
+  );
+}
