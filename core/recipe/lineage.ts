@@ -10,7 +10,7 @@ const columnSteps = new Set<RecipeStep['type']>([
 ]);
 
 /** Whether a step gives each row that it gets exactly once, and in its place. */
-const keepsEveryRow = (step: RecipeStep) =>
+export const keepsEveryRow = (step: RecipeStep) =>
   step.muted === true || (step.type === 'split' ? step.into !== 'rows' : columnSteps.has(step.type));
 
 /** The fields of a step's output that have the cells of a field of its input, each with that field. */

@@ -5,6 +5,7 @@ import { type Node, spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Project } from '../../core/model/project.ts';
 import { type CheckedStep, checkSteps } from '../../core/recipe/check-recipe.ts';
+import { keepsEveryRow } from '../../core/recipe/lineage.ts';
 import { addCount, addExample, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { isRowWise, type RecipeStep, stepLabel } from '../../core/recipe/step-rules.ts';
 import type { Surroundings } from '../../core/recipe/step-scope.ts';
@@ -134,7 +135,9 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
     compileExpression(source, { schema, variable: surroundings.variable, now, timeZone, ...options });
   const inputRows = [...tables.values()].reduce((sum, table) => sum + rowCountOf(table), 0);
 
-  let { base, stepsDone: first, checked } = checkPlan(plan);
+  const { base, stepsDone, ...start } = checkPlan(plan);
+  let first = stepsDone;
+  let { checked } = start;
   let needed = columnsNeeded(base.schema, checked, plan.wanted);
   const signature = plan.cache && base.parts.length > 1 && signatureOf(plan, steps.slice(first), checked);
   let rows = partWiseRows({
@@ -158,6 +161,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
       workspace,
       report,
       inputRows,
+      rowCount: steps.slice(stepsDone, at).every(keepsEveryRow) ? rowCountOf(base) : undefined,
       lastRowCount: plan.lastRowCount,
       earlier: steps.slice(first, at).filter(({ muted }) => !muted),
       later: steps.slice(at + 1).filter(({ muted }) => !muted),

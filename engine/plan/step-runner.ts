@@ -22,6 +22,8 @@ export interface StepContext {
   table(dataset: string): Table;
   /** The rows of all the datasets that the plan reads. */
   inputRows: number;
+  /** How many rows will reach the step, if that is known before they are read. */
+  rowCount?: number;
   /** Of the dataset that is being published; undefined in a preview and before its first version. */
   lastRowCount?: number;
   /** The steps of the plan before and after this one, without muted ones. */

@@ -1,7 +1,9 @@
-import type { Batch, NumericColumn } from '../../core/columns/column.ts';
+import type { NumericColumn } from '../../core/columns/column.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { mix } from '../keys/hash-rows.ts';
+import { rowsWhere } from '../library/row-days.ts';
 import type { Rows } from '../plan/rows.ts';
+import { mostBatchRows } from '../plan/scan.ts';
 import type { StepContext, StepRunner } from '../plan/step-runner.ts';
 import { integerColumn, withoutOrdinals } from '../spill/ordinals.ts';
 import { addToPile, closePile, drainPile, emptyPile } from '../spill/pile.ts';
@@ -9,13 +11,6 @@ import { type Batches, stateOf } from '../spill/workspace.ts';
 
 /** A number below 2^32 that depends only on the seed and a row's place, and so on no budget or batch size. */
 const drawAt = (key: number, place: number) => mix(mix(key, place), key) >>> 0;
-
-function rowsWhere({ rowCount }: Batch, test: (row: number) => boolean): Int32Array {
-  const rows = new Int32Array(rowCount);
-  let count = 0;
-  for (let row = 0; row < rowCount; row++) if (test(row)) rows[count++] = row;
-  return rows.subarray(0, count);
-}
 
 async function* firstRows(input: Rows, count: number, { state, earlier }: StepContext): Batches {
   const progress = stateOf(state, { left: count });
@@ -37,55 +32,100 @@ async function* shareOfRows(input: Rows, share: number, key: number, { state }: 
     progress.seen += batch.rowCount;
     yield takeBatch(
       batch,
-      rowsWhere(batch, (row) => drawAt(key, seen + row) < bound),
+      rowsWhere(batch.rowCount, (row) => drawAt(key, seen + row) < bound),
     );
   }
 }
 
 const lotBits = 12;
 
+const lotAt = (key: number, place: number) => drawAt(key, place) >>> (32 - lotBits);
+
+interface Lottery {
+  seen: number;
+  /** How many rows hold each lot. */
+  holders: Float64Array;
+  lastLot: number;
+  /** How many rows hold a lot up to the last. */
+  inPlay: number;
+}
+
+/** Of the next `rowCount` rows after `seen`, those whose lot can still win, and their lots. */
+function drawLots(key: number, seen: number, rowCount: number, lastLot: number) {
+  const rows = new Int32Array(rowCount);
+  const lots = new Int32Array(rowCount);
+  let count = 0;
+  for (let row = 0; row < rowCount; row++) {
+    rows[count] = row;
+    lots[count] = lotAt(key, seen + row);
+    count += +(lots[count]! <= lastLot);
+  }
+  return { rows: rows.subarray(0, count), lots: lots.subarray(0, count) };
+}
+
+function enter(lottery: Lottery, key: number, rowCount: number, winners: number) {
+  const { holders } = lottery;
+  const drawn = drawLots(key, lottery.seen, rowCount, lottery.lastLot);
+  for (let at = 0; at < drawn.lots.length; at++) holders[drawn.lots[at]!]!++;
+  lottery.seen += rowCount;
+  lottery.inPlay += drawn.lots.length;
+  while (lottery.inPlay - holders[lottery.lastLot]! >= winners) lottery.inPlay -= holders[lottery.lastLot--]!;
+  return drawn;
+}
+
 /**
- * Each row draws a lot, and the lowest lots win. Only rows whose lot can still win are set aside. The last winning lot
- * has more rows than are needed, and a second draw picks among them.
+ * Each row draws a lot, and the lowest lots win. The last winning lot has more rows than are needed, and a second draw
+ * picks among them. If the number of rows is known, the lots are drawn before any is read. Else the rows whose lot can
+ * still win are set aside until all have come.
  */
-async function* countOfRows(input: Rows, count: number, key: number, { state: slot, workspace }: StepContext): Batches {
-  const state = stateOf(slot, {
-    seen: 0,
-    holders: new Float64Array(2 ** lotBits),
-    lastLot: 2 ** lotBits - 1,
-    /** How many rows hold a lot up to the last. */
-    inPlay: 0,
+async function* countOfRows(input: Rows, count: number, key: number, context: StepContext): Batches {
+  const { workspace, rowCount: total } = context;
+  const state = stateOf(context.state, {
+    ...{ seen: 0, holders: new Float64Array(2 ** lotBits), lastLot: 2 ** lotBits - 1, inPlay: 0 },
     candidates: emptyPile(),
     filled: false,
+    given: 0,
   });
-  const { holders, candidates } = state;
-  if (!state.filled) {
-    for await (const batch of input.batches()) {
-      const { seen, lastLot } = state;
-      const lotAt = (row: number) => drawAt(key, seen + row) >>> (32 - lotBits);
-      const rows = rowsWhere(batch, (row) => lotAt(row) <= lastLot);
-      const lots = new Float64Array(rows).map(lotAt);
-      for (let at = 0; at < lots.length; at++) holders[lots[at]!]!++;
-      state.seen += batch.rowCount;
-      state.inPlay += rows.length;
-      while (state.inPlay - holders[state.lastLot]! >= count) state.inPlay -= holders[state.lastLot--]!;
-      const { rowCount, columns } = takeBatch(batch, rows);
-      await addToPile(candidates, { rowCount, columns: [...columns, integerColumn(lots)] }, workspace);
-    }
-    await closePile(candidates, workspace);
-    state.filled = true;
-  }
-  const { lastLot } = state;
   const staysInDraw = () => {
-    const left = holders[lastLot]!--;
+    const left = state.holders[state.lastLot]!--;
     const stays = (drawAt(~key, left) / 2 ** 32) * left >= state.inPlay - count;
     if (!stays) state.inPlay--;
     return stays;
   };
-  for await (const batch of drainPile(candidates, workspace)) {
-    const lots = (batch.columns.at(-1) as NumericColumn).values;
-    const rows = rowsWhere(batch, (row) => lots[row]! < lastLot || (lots[row] === lastLot && staysInDraw()));
-    yield takeBatch(withoutOrdinals(batch), rows);
+  const winners = (lots: Int32Array) =>
+    rowsWhere(lots.length, (at) => lots[at]! < state.lastLot || (lots[at] === state.lastLot && staysInDraw()));
+
+  if (total !== undefined) {
+    while (state.seen < total) {
+      enter(state, key, Math.min(mostBatchRows, total - state.seen), count);
+      await workspace.breathe();
+    }
+    for await (const batch of input.batches()) {
+      const { rows, lots } = drawLots(key, state.given, batch.rowCount, state.lastLot);
+      state.given += batch.rowCount;
+      yield takeBatch(
+        batch,
+        winners(lots).map((at) => rows[at]!),
+      );
+    }
+    return;
+  }
+  if (!state.filled) {
+    for await (const batch of input.batches()) {
+      const { rows, lots } = enter(state, key, batch.rowCount, count);
+      const { rowCount, columns } = takeBatch(batch, rows);
+      await addToPile(
+        state.candidates,
+        { rowCount, columns: [...columns, integerColumn(new Float64Array(lots))] },
+        workspace,
+      );
+    }
+    await closePile(state.candidates, workspace);
+    state.filled = true;
+  }
+  for await (const batch of drainPile(state.candidates, workspace)) {
+    const lots = new Int32Array((batch.columns.at(-1) as NumericColumn).values);
+    yield takeBatch(withoutOrdinals(batch), winners(lots));
   }
 }
 

@@ -4,6 +4,7 @@ import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
 import { replaceClassKernel } from '../kernels/text-replace.ts';
 import { likeKernel } from '../kernels/text-search.ts';
+import { nativePattern } from './native-patterns.ts';
 
 const maxPatternLength = 2000;
 const maxProgramSize = 10_000;
@@ -62,24 +63,54 @@ function like(flag: ' ' | 'i'): (text: string, pattern: string, mark?: string) =
   };
 }
 
-function groupOf(compiled: RE2JS, group = Math.min(1, compiled.groupCount())): number {
-  return group >= 0 && group <= compiled.groupCount() ? group : fail(`The pattern has no group ${group}.`);
+function groupOf(groupCount: number, group = Math.min(1, groupCount)): number {
+  return group >= 0 && group <= groupCount ? group : fail(`The pattern has no group ${group}.`);
 }
 
-/** The start and end of a match, then those of each group; -1 for a group that took no part. */
-type Match = number[];
+const nativeOf = memoize(cachedPatterns, (source: string) => nativePattern(source, patternOf(source).programSize()));
+
+/** The runtime's own form of a pattern, ready to search, if it is safe for this text. */
+function nativeFor(text: string, pattern: string): RegExp | undefined {
+  const native = nativeOf(pattern);
+  if (!native || text.length > native.longestText) return undefined;
+  native.regex.lastIndex = 0;
+  return native.regex;
+}
+
+/** What matched and then each group, undefined if it took no part; `index` is where it starts. */
+type Match = (string | undefined)[] & { index: number };
+
+function matchAt(text: string, bounds: number[]): Match {
+  const groups: (string | undefined)[] = [];
+  for (let at = 0; at < bounds.length; at += 2)
+    groups.push(bounds[at]! >= 0 ? text.slice(bounds[at], bounds[at + 1]) : undefined);
+  return Object.assign(groups, { index: bounds[0]! });
+}
 
 // RE2JS's matcher finds a match and then searches again for its groups; the engine below it does both at once.
-const firstMatch = (compiled: RE2JS, text: string): Match | null => compiled.re2().findSubmatchIndex(text);
-const allMatches = (compiled: RE2JS, text: string): Match[] => compiled.re2().findAllSubmatchIndex(text, -1) ?? [];
+const engineFor = (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).re2();
 
-const captured = (text: string, match: Match, group: number) =>
-  match[2 * group]! >= 0 ? text.slice(match[2 * group], match[2 * group + 1]) : null;
+function firstMatch(text: string, pattern: string): Match | null {
+  const native = nativeFor(text, pattern);
+  if (native) return native.exec(text);
+  const bounds = engineFor(text, pattern).findSubmatchIndex(text);
+  return bounds && matchAt(text, bounds);
+}
+
+function allMatches(text: string, pattern: string): Match[] {
+  const native = nativeFor(text, pattern);
+  const found: Match[] = [];
+  let match = native?.exec(text);
+  // The two go on differently after a match of nothing.
+  for (; match && match[0] !== ''; match = native!.exec(text)) found.push(match);
+  if (match === null) return found;
+  const all: number[][] = engineFor(text, pattern).findAllSubmatchIndex(text, -1) ?? [];
+  return all.map((bounds) => matchAt(text, bounds));
+}
 
 function extractAll(text: string, pattern: string, group?: number): (string | null)[] {
-  const compiled = sizedFor(text, patternOf(pattern));
-  const index = groupOf(compiled, group);
-  return allMatches(compiled, text).map((match) => captured(text, match, index));
+  const index = groupOf(patternOf(pattern).groupCount(), group);
+  return allMatches(text, pattern).map((match) => match[index] ?? null);
 }
 
 /** Even places hold text, and odd ones the digit of a group, or the sign that a doubled sign stands for. */
@@ -88,24 +119,23 @@ const replacementParts = memoize(cachedPatterns, (replacement: string) =>
 );
 
 export function replacePattern(text: string, pattern: string, replacement: string): string {
-  const compiled = sizedFor(text, patternOf(pattern));
   const parts = replacementParts(replacement);
   let result = '';
   let end = 0;
-  for (const match of allMatches(compiled, text)) {
-    result += text.slice(end, match[0]);
-    for (const [at, part] of parts.entries())
-      result +=
-        at % 2 === 0 || part === '$' || part === '\\'
-          ? part
-          : (captured(text, match, groupOf(compiled, Number(part))) ?? '');
-    end = match[1]!;
+  for (const match of allMatches(text, pattern)) {
+    result += text.slice(end, match.index);
+    for (let at = 0; at < parts.length; at++) {
+      const part = parts[at]!;
+      result += at % 2 === 0 || part === '$' || part === '\\' ? part : (match[groupOf(match.length - 1, +part)] ?? '');
+    }
+    end = match.index + match[0]!.length;
     limitLength(result.length);
   }
   return result + text.slice(end);
 }
 
-const matches = (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).test(text);
+const matches = (text: string, pattern: string) =>
+  (nativeFor(text, pattern) ?? sizedFor(text, patternOf(pattern))).test(text);
 
 const effort = 40;
 const regex = { vet: { pattern: patternOf }, effort };
@@ -149,9 +179,8 @@ export const patterns: Entry[] = [
     example: ["regex_extract('AB-123', '-(\\d+)')", '123'],
     ...regex,
     run: (text: string, pattern: string, group?: number) => {
-      const compiled = sizedFor(text, patternOf(pattern));
-      const match = firstMatch(compiled, text);
-      return match && captured(text, match, groupOf(compiled, group));
+      const match = firstMatch(text, pattern);
+      return match?.[groupOf(match.length - 1, group)] ?? null;
     },
   },
   {

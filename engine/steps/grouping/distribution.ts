@@ -52,10 +52,12 @@ function readGroup(state: State, size: number): boolean {
   const { reading, values, times } = state;
   const lowPlace = Math.ceil(size / 2);
   const highPlace = Math.floor(size / 2) + 1;
+  const doubles = values.type === 'text' || values.exact ? undefined : values.values;
   for (; reading.seen < size; state.next++) {
     if (state.next >= times.length) return false;
     const row = carried + state.next;
-    if (reading.previous < 0 || compareCells(values, row, values, reading.previous) !== 0) {
+    const { previous } = reading;
+    if (previous < 0 || (doubles ? doubles[row] !== doubles[previous] : compareCells(values, row, values, previous))) {
       reading.distinct++;
       reading.run = 0;
     }
@@ -121,8 +123,8 @@ function takeFinished(state: State, sizeAt: number): Batch {
 }
 
 /**
- * Adds each group's distinct count, mode and median, in constant memory. `groups` come sorted by key, with their count
- * of values at `sizeAt`. `tallies` end in a value and how often it came up, and are sorted by key and value.
+ * Adds each group's distinct count, mode and median, in constant memory. `groups` have their count of values at
+ * `sizeAt`. `tallies` end in a value and how often it came up, and come in the order of the groups and then by value.
  */
 export async function* withDistribution(
   groups: Batches,

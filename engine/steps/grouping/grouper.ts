@@ -10,6 +10,7 @@ import { withOrdinals } from '../../spill/ordinals.ts';
 import { Sorter } from '../../spill/sorter.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
 import { distributionNames, withDistribution } from './distribution.ts';
+import { HeldValues } from './held-values.ts';
 import { count, isMergeable, type Mergeable, mergeableOf } from './mergeable.ts';
 import { tally } from './tally.ts';
 
@@ -36,6 +37,8 @@ interface State {
   byKey: object;
   byOrdinal: object;
   tallies: { sorter: object; reader: object }[];
+  /** Null once the tallied values go to the sorters. */
+  held: object | null;
 }
 
 /**
@@ -51,6 +54,7 @@ export class Grouper {
   readonly #tallied: number[];
   readonly #fold: Fold;
   readonly #sorters: Sorter[];
+  #held: HeldValues | undefined;
 
   constructor(
     private readonly grouping: Grouping,
@@ -68,7 +72,17 @@ export class Grouper {
     });
     this.#tallied = [...new Set(aggregations.flatMap(({ name, argument }) => (isMergeable(name) ? [] : argument!)))];
     const tallies = this.#tallied.map(() => ({ sorter: {}, reader: {} }));
-    this.#state = stateOf<State>(state, { fold: {}, isEmpty: true, nextOrdinal: 0, byKey: {}, byOrdinal: {}, tallies });
+    this.#state = stateOf<State>(state, {
+      fold: {},
+      isEmpty: true,
+      nextOrdinal: 0,
+      byKey: {},
+      byOrdinal: {},
+      tallies,
+      held: tallies.length > 0 ? {} : null,
+    });
+    const talliedTypes = this.#tallied.map((argument) => argumentTypes[argument]!);
+    if (this.#state.held) this.#held = new HeldValues(this.#keys, talliedTypes, this.#state.held, workspace);
     const combine = (batch: Batch, groups: Groups, picked: Int32Array) =>
       this.#reduce(batch, picked, ({ mergeable, at }) =>
         mergeable.merge(batch.columns.slice(at, at + mergeable.width), groups),
@@ -93,7 +107,20 @@ export class Grouper {
 
   async add({ tallyOf, ...batch }: Partial) {
     this.#state.isEmpty = false;
-    await (tallyOf === undefined ? this.#fold : this.#sorters[tallyOf]!).add(batch);
+    if (tallyOf === undefined) {
+      this.#held?.addGroups(batch);
+      await this.#fold.add(batch);
+    } else if (!this.#held?.add(tallyOf, batch)) {
+      await this.#stopHolding();
+      await this.#sorters[tallyOf]!.add(batch);
+    }
+    if (this.#held?.isFull) await this.#stopHolding();
+  }
+
+  async #stopHolding() {
+    for (const [list, tally] of this.#held?.tallies() ?? []) await this.#sorters[list]!.add(tally);
+    this.#held = undefined;
+    this.#state.held = null;
   }
 
   /** Keys, then a column for each aggregation. The state is complete at every batch given, too. */
@@ -136,15 +163,17 @@ export class Grouper {
     }
   }
 
-  /** Groups are sorted by key to meet their sorted values, and then put back in their order. */
+  /** Unless the values are held, groups are sorted by key to meet their sorted values, and then put back in their order. */
   #distributed(width: number): Batches {
     const { byKey, byOrdinal, tallies } = this.#state;
     const { aggregations, argumentTypes } = this.grouping;
     const keyOrder = this.#keys.map((index) => ({ index }));
+    const held = this.#held;
+    const numbered = this.#finished(true);
     const described = this.#tallied.reduce(
       (groups, tallied, at) => {
         const counted = aggregations.findIndex(({ name, argument }) => argument === tallied && !isMergeable(name));
-        const sorted = this.#sorters[at]!.sorted();
+        const sorted = held?.sorted(at) ?? this.#sorters[at]!.sorted();
         return withDistribution(
           groups,
           keyOrder.length + counted,
@@ -153,8 +182,8 @@ export class Grouper {
           tallies[at]!.reader,
         );
       },
-      new Sorter(keyOrder, byKey, this.workspace).sorted(this.#finished(true)),
+      held ? numbered : new Sorter(keyOrder, byKey, this.workspace).sorted(numbered),
     );
-    return new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
+    return held ? described : new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
   }
 }

@@ -176,6 +176,15 @@ describe('sample', () => {
     expect(Math.abs((await sampled({ share: 0.25 }, base)).length - 10_000)).toBeLessThan(350);
   });
 
+  test('a count picks the same rows when their number is not known beforehand', async () => {
+    const base = numbered(9000, 700);
+    const steps = [
+      { type: 'filter', keep: 'true' },
+      { type: 'sample', rows: 500 },
+    ];
+    expect((await runSteps(steps, { base })).rows.flat()).toEqual(await sampled({ rows: 500 }, base));
+  });
+
   test('the first rows need only the first parts', async () => {
     const base = numbered(1000, 10);
     expect(await sampled({ first: 3 }, base)).toEqual([0, 1, 2]);

@@ -110,3 +110,21 @@ test('concatenate refuses to make a cell of more than a million characters', asy
     code: 'cell-too-long',
   });
 });
+
+test.each([
+  ['held in memory', {}],
+  ['held at first, then sorted', { memoryBytes: 1 << 20, workBytes: 1 }],
+])('medians, modes and distinct counts of one large group among small ones, %s', async (_, options) => {
+  const rows = Array.from({ length: 160_000 }, (_, row) => [
+    row % 10 ? 0 : 1 + (row % 70),
+    row % 997 ? (row * 7919) % 150_001 : null,
+  ]);
+  const aggregates = { middle: 'median(n)', usual: 'mode(n)', kinds: 'count_distinct(n)' };
+  const base = tableOf('key:integer n:integer', rows, 30_000);
+  const expected = [...new Set(rows.map(([key]) => key))].map((key) => {
+    const values = rows.flatMap(([own, n]) => (own === key && n !== null ? [n] : [])).sort((a, b) => a - b);
+    const middle = (values[(values.length - 1) >> 1] + values[values.length >> 1]) / 2;
+    return [key, middle, values.find((n, at) => n === values[at + 1]) ?? values[0], new Set(values).size];
+  });
+  expect((await runSteps([{ type: 'group', by: ['key'], aggregates }], { base }, options)).rows).toEqual(expected);
+});

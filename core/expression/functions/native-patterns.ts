@@ -1,0 +1,44 @@
+// The runtime's own RegExp is many times as fast as RE2JS, but backtracks. It gets a pattern only where both read it
+// alike, and a text only if that is so short that even the worst backtracking is quick. No repeat here holds a choice,
+// so that worst case is a polynomial that can be read off the pattern.
+
+const spaces = '\\t\\n\\f\\r ';
+const rewritten: Record<string, string> = { '.': '[^\\n]', '\\s': `[${spaces}]`, '\\S': `[^${spaces}]` };
+
+const punctuation = /\\[!-/:-@[-`{-~]/;
+const member = `(?:[^\\\\[\\]^-]|${punctuation.source})`;
+const set = `\\[\\^?(?:${member}(?:-${member})?|\\\\[dws])+-?\\]`;
+const atom = `[^\\\\^$|?*+()[\\]{}]|\\\\[dwsDWS]|${punctuation.source}|${set}`;
+const count = '(?:0|[1-9]\\d*)';
+const repeat = `(?:[?*+]|\\{${count}(?:,${count}?)?\\})\\??`;
+const token = new RegExp(`(${atom})(${repeat})?|\\(\\?:|\\((?!\\?)|[)|^$]|\\\\b`, 'guy');
+
+const mostSteps = 1_000_000;
+
+function spelled(atom: string): string {
+  if (Object.hasOwn(rewritten, atom)) return rewritten[atom]!;
+  return atom.replace(/\\./gu, (pair) =>
+    pair === '\\s' ? spaces : punctuation.test(pair) ? `\\x${pair.charCodeAt(1).toString(16)}` : pair,
+  );
+}
+
+export interface NativePattern {
+  /** Global, so its `lastIndex` must be set before use. */
+  regex: RegExp;
+  longestText: number;
+}
+
+/** `source` must be a valid RE2 pattern, whose program has `size` steps. */
+export function nativePattern(source: string, size: number): NativePattern | null {
+  const tokens = [...source.matchAll(token)];
+  if (tokens.map(([text]) => text).join('') !== source) return null;
+  // The start of a match, and the end of each repeat, may lie anywhere; but they keep their order.
+  let places = 1;
+  let texts = mostSteps / size;
+  for (const [text, , repeat] of tokens) {
+    if (text === '|' || repeat?.[0] === '?') texts /= 2;
+    else if (repeat && !/^\{\d+\}/.test(repeat)) texts *= ++places;
+  }
+  const spelling = tokens.map(([text, atom, repeat = '']) => (atom ? spelled(atom) + repeat : text));
+  return { regex: new RegExp(spelling.join(''), 'gu'), longestText: texts ** (1 / places) - places };
+}

@@ -1,0 +1,47 @@
+import { RE2JS } from 're2js';
+import { expect, test } from 'vitest';
+import { nativePattern } from '../../../core/expression/functions/native-patterns.ts';
+import { replacePattern } from '../../../core/expression/functions/patterns.ts';
+import { seeded } from '../../engine/plan/random-recipes.ts';
+
+const pieces =
+  String.raw`a b é 😀 1 - / . \. \- \/ \\ \w \W \d \s \S \b ^ $ | ( ) (?: (a) (\w+) (b|) + * ? +? *? {2} {1,2} {0,} {01} { ]
+  [ab] [^a] [a-c1] [\w-] [\w-.] [\s\]] [^\s-] [+-/] [😀é] [[:alpha:]] [:a:] (?i) \pL \n`.split(/\s+/);
+const characters = [...'aab1é😀-./\\] \n\r\v\u00a0\u2028A:'];
+const nativeOf = (source) => nativePattern(source, RE2JS.compile(source).programSize());
+
+test('a pattern that the runtime may match gives the matches and groups of RE2', () => {
+  const { pick, below } = seeded(1);
+  const some = (items, most) => Array.from({ length: 1 + below(most) }, () => pick(items)).join('');
+  let accepted = 0;
+  for (let round = 0; round < 6000; round++) {
+    const source = some(pieces, 5);
+    let compiled;
+    try {
+      compiled = RE2JS.compile(source);
+    } catch {
+      continue;
+    }
+    const native = nativeOf(source);
+    if (!native) continue;
+    accepted++;
+    for (let again = 0; again < 8; again++) {
+      const text = some(characters, 8);
+      const bounds = compiled.re2().findSubmatchIndex(text);
+      const found = new RegExp(native.regex, 'du').exec(text);
+      const ours = found && [...found.indices].flatMap((pair) => pair ?? [-1, -1]);
+      expect(ours, JSON.stringify([source, text])).toEqual(bounds && [...bounds]);
+      // The named group keeps the same pattern from the runtime.
+      expect(replacePattern(text, source, '<$0>')).toBe(replacePattern(text, `(?P<all>${source})`, '<$0>'));
+    }
+  }
+  expect(accepted).toBeGreaterThan(1500);
+});
+
+test('a pattern that could backtrack for long is left to RE2, altogether or for longer texts', () => {
+  for (const source of ['(a+)+b', '(a|a)*b', '(?:a?){30}']) expect(nativeOf(source)).toBeNull();
+  expect(nativeOf(`${'a?'.repeat(30)}${'a'.repeat(30)}`).longestText).toBeLessThan(1);
+  expect(nativeOf(`${'.*'.repeat(12)}x`).longestText).toBeLessThan(10);
+  expect(nativeOf('(\\d+)@').longestText).toBeGreaterThan(300);
+  expect(nativeOf('(\\d+)@').longestText).toBeLessThan(1000);
+});
