@@ -21,6 +21,7 @@ export default defineConfig({
   build: {
     outDir: '../dist/portal',
     emptyOutDir: true,
+    license: { fileName: 'third-party-notices.md' },
     // The content security policy allows no data: URLs.
     assetsInlineLimit: 0,
     // What the first page may weigh is measured, compressed, by bench/portal.ts.

@@ -54,6 +54,8 @@ const parts = {
       banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     });
   },
+
+  notices: async () => (await import('./notices.ts')).writeNotices(),
 };
 
 const wanted = process.argv.slice(2);

@@ -1,0 +1,52 @@
+// Writes docs/cli.md from the commands themselves: npm run references
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import type { Argument, Command, Option } from 'commander';
+import { exitCodes } from '../cli/exit-codes.ts';
+import { program } from '../cli/program.ts';
+
+export const referenceFile = new URL('../docs/cli.md', import.meta.url);
+
+const everywhere = ['--server', '--json'];
+const sentence = (text: string) => text[0]!.toUpperCase() + text.slice(1);
+const table = (heading: string, rows: string[]) => [heading, '|---|---|', ...rows].join('\n');
+
+function row(term: string, { description, defaultValue }: Argument | Option): string {
+  const fallback = defaultValue === undefined ? '' : `; by default \`${defaultValue}\``;
+  return `| \`${term}\` | ${sentence(description)}${fallback} |`;
+}
+
+function section(command: Command): string {
+  const rows = [
+    ...command.registeredArguments.map((argument) => row(argument.name(), argument)),
+    ...command.options.filter(({ long }) => !everywhere.includes(long!)).map((option) => row(option.flags, option)),
+  ];
+  const usage = `\`millrace ${command.name()} ${command.usage()}\`: ${command.description()}.`;
+  return [`## ${command.name()}`, usage, ...(rows.length > 0 ? [table('| Takes | Means |', rows)] : [])].join('\n\n');
+}
+
+export function commandReference(): string {
+  const shared = program.commands.at(-1)!.options.filter(({ long }) => everywhere.includes(long!));
+  return `<!-- Generated from cli/program.ts by: npm run references -->
+
+# Commands
+
+[Running Millrace](running.md) says how they work together.
+
+${program.commands.map((command) => `[${command.name()}](#${command.name()})`).join(' · ')}
+
+${table(
+  '| Commands take | Means |',
+  shared.map((option) => row(option.flags, option)),
+)}
+
+${table(
+  '| Exit code | Means |',
+  Object.values(exitCodes).map(([code, meaning]) => `| ${code} | ${meaning} |`),
+)}
+
+${program.commands.map(section).join('\n\n')}
+`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(referenceFile, commandReference());

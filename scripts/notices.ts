@@ -1,0 +1,24 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const bundles = () => [
+  'dist/worker/index.js',
+  'dist/script-process.js',
+  ...readdirSync('dist/cli').map((file) => join('dist/cli', file)),
+];
+
+function noticeOf(folder: string): string {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  return [`## ${name} - ${version}${license ? ` (${license})` : ''}`, ...texts].join('\n\n');
+}
+
+/** The licences of bundled packages go wherever their code does. esbuild marks each file with its path. */
+export function writeNotices() {
+  const marks = bundles().flatMap((file) => [
+    ...readFileSync(file, 'utf8').matchAll(/^\/\/ \S*?(node_modules\/(?:\S*\/node_modules\/)?(?:@[^/]+\/)?[^/]+)\//gm),
+  ]);
+  const folders = [...new Set(marks.map(([, folder]) => folder!))].sort();
+  writeFileSync('dist/third-party-notices.md', `# Bundled packages\n\n${folders.map(noticeOf).join('\n\n')}\n`);
+}

@@ -1,0 +1,36 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
+import { inBackground, sh } from './shell.ts';
+
+function patched(text, diff) {
+  return diff.split('@@\n').reduce((result, hunk) => {
+    const side = (mark) => hunk.replace(new RegExp(`^\\${mark}.*\n`, 'gm'), '').replace(/^./gm, '');
+    expect(result).toContain(side('+'));
+    return result.replace(side('+'), side('-'));
+  }, text);
+}
+
+const patternOf = (line) => new RegExp(line.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/ ?… ?/g, '.*'));
+
+/**
+ * Does what a page's code blocks say, as its reader would, and gives the number of scripts that it ran. `file=NAME` saves
+ * or patches a file. `sh` runs, perhaps as `background` or with `exit=N`. `text` lists lines of its output, where … is anything.
+ */
+export async function followPage(page, cwd, env) {
+  let [output, scripts] = ['', 0];
+  for (const [, language, how = '', body] of page.matchAll(/^```(\w+)(?: (.+))?\n([\s\S]*?)^```$/gm)) {
+    if (how.startsWith('file=')) {
+      const file = join(cwd, how.slice(5));
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, language === 'diff' ? patched(readFileSync(file, 'utf8'), body) : body);
+    } else if (language === 'sh') {
+      output = await (how === 'background' ? inBackground(body, cwd, env) : sh(body, cwd, env, Number(how.slice(5))));
+      scripts++;
+    } else {
+      expect(language).toBe('text');
+      for (const line of body.trimEnd().split('\n')) expect(output).toMatch(patternOf(line));
+    }
+  }
+  return scripts;
+}
