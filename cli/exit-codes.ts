@@ -2,7 +2,10 @@ import { Fault } from '../core/fault.ts';
 
 export const exitCodes = {
   done: [0, 'It was done. A run that was followed is a Success'],
-  negative: [1, 'A run or backfill that was followed ended any other way, or `diff` found differences'],
+  negative: [
+    1,
+    'A run or backfill that was followed ended any other way, an upload rejected rows, or `diff` found differences',
+  ],
   refused: [2, 'The command, a file or a definition is wrong, or conflicts with what is there'],
   denied: [3, 'You are not logged in, the key is not valid, or its role does not allow this'],
   missing: [4, 'The server has no such job, run, dataset or file'],

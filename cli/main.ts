@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { CommanderError } from 'commander';
 import { Fault } from '../core/fault.ts';
 import { FileFault } from './definitions/file-fault.ts';
@@ -27,11 +28,13 @@ process.stdout.on('error', (error) => {
   if (error.code !== 'EPIPE') throw error;
   process.exit();
 });
-process.on('SIGINT', () => {
-  showStatus('');
-  endWith('interrupted');
-  process.exit();
-});
+// Exiting lets temporary files be removed.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => {
+    showStatus('');
+    process.exit(128 + constants.signals[signal]);
+  });
+}
 
 try {
   await program.parseAsync();

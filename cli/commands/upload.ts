@@ -3,6 +3,7 @@ import { basename, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Fault } from '../../core/fault.ts';
 import type { Client, Query } from '../client.ts';
+import { endWith } from '../exit-codes.ts';
 import { filesFor, type LocalFile, localFile } from '../local-files.ts';
 import { connect, type ServerChoice } from '../logins.ts';
 import { scratchFolder } from '../scratch-folder.ts';
@@ -58,6 +59,7 @@ async function toDatasets(client: Client, paths: string[], to: string | undefine
       `"${dataset}" is at version ${version}, with ${counted(rowCount, 'row')} and ${counted(columns.length, 'column')}.`,
     );
     for (const message of messages) note(message);
+    if (loaded.counts?.rejected) endWith('negative');
     versions.push(loaded);
   }
   return versions;

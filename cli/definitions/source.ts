@@ -21,10 +21,10 @@ export interface Source {
 function textOf(file: string): string {
   if (statSync(file).size > mostFileBytes)
     throw new Fault('too-large', `${file}: A definitions file has at most ${mostFileBytes / 1e6} MB.`);
-  if (statSync(file).isDirectory()) throw new Fault('local-file', `${file}: This is a folder.`);
   const bytes = readFileSync(file);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    // YAML counts a lone CR as a line end, and its parser does not.
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, '\n');
   } catch {
     throw new Fault('not-utf-8', `${file}: The file is not UTF-8 text. Save it as UTF-8.`);
   }
@@ -35,6 +35,13 @@ const syntaxAdvice: Record<string, string> = {
   MULTIPLE_DOCS: 'A file holds one document: remove this "---".',
   TAB_AS_INDENT: 'Indent with spaces, not tabs.',
 };
+
+/** What comes along when a file is pasted from a page or a chat, and gives errors that point elsewhere. */
+const pasted: [RegExp, string][] = [
+  [/^```/m, 'Remove the ``` lines, which belong to Markdown.'],
+  [/\u00a0(?<=^ {0,99}.|:.)/m, 'This is a no-break space. Replace it with an ordinary one.'],
+  [/^\/\//m, 'A comment begins with #, not with //.'],
+];
 
 /** An integer that a double cannot hold stays text, as it does in the API. */
 const exactly = (leaf: unknown) =>
@@ -69,17 +76,25 @@ export function readSource(given: string): Source {
     return opening < 0 ? from : from + opening + start;
   }
 
+  function withLikelyCause(flaws: FileFlaw[]): FileFault {
+    const suspects = pasted.flatMap(([mark, message]) => {
+      const at = text.search(mark);
+      return at < 0 ? [] : [{ ...placeOf(at), message }];
+    });
+    // A script may hold such lines rightly, so they count only beside a flaw.
+    const causes = suspects.filter(({ line }) => flaws.some((flaw) => Math.abs(flaw.line - line) <= 1));
+    return new FileFault([...causes, ...flaws].sort((a, b) => a.line - b.line));
+  }
+
   const refuse = (flaws: Flaw[]) =>
-    new FileFault(
-      flaws
-        .map((flaw): FileFlaw => ({ ...placeOf(offsetOf(flaw)), path: flawPath(flaw.path), message: flaw.message }))
-        .sort((a, b) => a.line - b.line || a.column - b.column),
+    withLikelyCause(
+      flaws.map((flaw) => ({ ...placeOf(offsetOf(flaw)), path: flawPath(flaw.path), message: flaw.message })),
     );
 
   // Later errors mostly follow from the first.
   const [error] = [...document.errors, ...document.warnings];
   if (error)
-    throw new FileFault([{ ...placeOf(error.pos[0]), message: syntaxAdvice[error.code] ?? `${error.message}.` }]);
+    throw withLikelyCause([{ ...placeOf(error.pos[0]), message: syntaxAdvice[error.code] ?? `${error.message}.` }]);
   let content: unknown;
   try {
     content = mapLeaves(document.toJS({ maxAliasCount: 10_000 }), exactly);

@@ -40,8 +40,10 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
   if (nestsTooDeep(input))
     throw invalidDefinition([{ path: [], message: `The input nests more than ${deepestNesting} levels deep.` }]);
   const parsed = schema.safeParse(input, {
-    error: (issue) =>
-      issue.code === 'invalid_type' && issue.input === undefined ? 'This field is required.' : undefined,
+    error({ code, input }) {
+      if (code !== 'invalid_type' || input != null) return undefined;
+      return input === null ? 'This field is empty. Give it a value, or leave it out.' : 'This field is required.';
+    },
   });
   if (parsed.success) return parsed.data;
   throw invalidDefinition(parsed.error.issues.flatMap((issue) => flawsOf(issue, [])));

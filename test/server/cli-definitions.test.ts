@@ -109,6 +109,9 @@ test.each([
     ':4:5: calendars.bank.holiday: This field is not known',
   ],
   ['datasets:\n  a: { file: absent.csv }\n', ':2:8: datasets.a.file: absent.csv: There is no such file'],
+  ['# Old line ends\rcalendars:\r  bank:\r    description:\r', ':4:5: calendars.bank.description: This field is empty'],
+  ['```yaml\njobs: {}\n```\n', ':1:1: Remove the ``` lines'],
+  ['calendars:\n\u00a0\u00a0bank: {}\n', ':2:1: This is a no-break space'],
   ['jobs: &self\n  a: *self\n', 'holds itself'],
   [Buffer.from('# caf\xe9\n', 'latin1'), 'not UTF-8'],
 ])('a file that cannot be used is refused with the cause: %j', async (text, cause) => {

@@ -52,6 +52,10 @@ test('files go up with their options and come down in the format of their name',
   ]);
   expect((await cli.run('download', 'März sales', '-o', '-', '--set', 'separator=|')).stdout).toContain('2||Bonn');
 
+  const partly = await cli.feed('n\n1\nx\n', 'upload', '-', '--to', 'numbers', '--set', 'columnTypes=n:integer');
+  expect([partly.code, await t.rows('numbers')]).toEqual([1, [[1]]]);
+  expect((await cli.run('download', 'numbers', '--rejects', '-o', '-')).stdout).toContain('x');
+
   cli.write('drop/a #1.csv', 'one');
   cli.write('drop/deep/b.csv', '');
   expect((await cli.json('upload', 'drop', '--to', 'inbox:in/')).items).toMatchObject([

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
@@ -47,6 +47,16 @@ test('an approval that nobody could give ends a throw-away run', async () => {
   const cli = commandFor();
   cli.write('a.yaml', asking);
   expect(await cli.run('run', 'a.yaml')).toMatchObject({ code: 1, stderr: expect.stringContaining('--approve') });
+});
+
+test('Ctrl-C ends a throw-away run, and leaves no files behind', async () => {
+  const cli = commandFor();
+  cli.env.TMPDIR = cli.folder;
+  cli.write('a.yaml', 'jobs: { job: { steps: { pause: { type: wait, delay: 1h } } } }');
+  const { child, seen, ended } = cli.start('run', 'a.yaml');
+  await until(() => seen.stdout.includes('Waiting until'));
+  child.kill('SIGINT');
+  expect([(await ended).code, readdirSync(cli.folder)]).toEqual([130, ['a.yaml']]);
 });
 
 test.runIf(hasTerminal)('on a terminal, a throw-away run asks for its approval', async () => {
