@@ -16,6 +16,8 @@ export interface Scope {
   variables?: Record<string, ValueType>;
   /** Any other name is a variable too, as after a script. */
   isOpen?: boolean;
+  /** Functions that only this place has, such as aggregates. */
+  functions?: { group: string; usage: string; summary: string }[];
 }
 
 /** What the sample result is worked out from. There is none while a variable that is read has no value here. */

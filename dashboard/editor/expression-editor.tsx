@@ -14,6 +14,8 @@ interface Props extends Question {
   onChange(value: string): void;
   /** From elsewhere, such as the server. It shows while the checker finds nothing. */
   fault?: string;
+  /** In place of its own check and sample result, where more than the expression decides what is right. */
+  faults?: Diagnostic[];
   hint?: ReactNode;
   placeholder?: string;
   readOnly?: boolean;
@@ -39,7 +41,17 @@ function Result({ verdict: { type, results = [], failure } }: { verdict: Verdict
   );
 }
 
-export function ExpressionEditor({ label, scope, expected, template = false, sample, fault, hint, ...box }: Props) {
+export function ExpressionEditor({
+  label,
+  scope,
+  expected,
+  template = false,
+  sample,
+  fault,
+  faults,
+  hint,
+  ...box
+}: Props) {
   const view = useView();
   const note = useId();
   const [call, setCall] = useState<string>();
@@ -54,13 +66,14 @@ export function ExpressionEditor({ label, scope, expected, template = false, sam
       if (!template && (selectionSet || docChanged)) setCall(openCall(state.sliceDoc(0, state.selection.main.head)));
     }),
   ]);
-  const verdict = judge(box.value, { scope, expected, template, sample });
-  const diagnostics: Diagnostic[] = verdict.faults.length === 0 && fault ? [{ message: fault }] : verdict.faults;
+  const verdict = faults ? undefined : judge(box.value, { scope, expected, template, sample });
+  const found = faults ?? verdict!.faults;
+  const diagnostics: Diagnostic[] = found.length === 0 && fault ? [{ message: fault }] : found;
   const hasResult = template
-    ? box.value.includes('${') && (verdict.results || verdict.failure)
+    ? box.value.includes('${') && (verdict?.results || verdict?.failure)
     : box.value.trim() !== '';
   const overload = call ? overloadsOf(call)?.[0] : undefined;
-  const help = overload && wordOf(overload);
+  const help = scope.functions?.find(({ usage }) => usage.startsWith(`${call}(`)) ?? (overload && wordOf(overload));
   return (
     <div className="field full code-field">
       <div className="code-head">
@@ -79,13 +92,13 @@ export function ExpressionEditor({ label, scope, expected, template = false, sam
       <div id={note} aria-live="polite">
         {diagnostics.length > 0 ? (
           <DiagnosticList {...{ view, diagnostics }} />
-        ) : hasResult ? (
+        ) : verdict && hasResult ? (
           <Result verdict={verdict} />
         ) : (
           hint && <p className="field-hint">{hint}</p>
         )}
       </div>
-      {help?.kind === 'function' && (
+      {help?.usage?.includes('(') && (
         <p className="field-hint">
           <code>{help.usage}</code> {help.summary}
         </p>

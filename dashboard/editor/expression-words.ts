@@ -55,7 +55,7 @@ function variableWords(members: Record<string, ValueType>, around: string[] = []
   });
 }
 
-export const wordsIn = ({ columns = [], variables = {} }: Scope): Word[] => [
+export const wordsIn = ({ columns = [], variables = {}, functions = [] }: Scope): Word[] => [
   ...columns.map(
     (field): Word => ({
       kind: 'column',
@@ -66,4 +66,8 @@ export const wordsIn = ({ columns = [], variables = {} }: Scope): Word[] => [
     }),
   ),
   ...variableWords(variables),
+  ...functions.map((each): Word => {
+    const name = each.usage.split('(')[0]!;
+    return { ...each, kind: 'function', name, text: name, type: '', takesArguments: !each.usage.endsWith('()') };
+  }),
 ];

@@ -18,6 +18,9 @@ function keep(slot: string, text: string | undefined) {
   localStorage.setItem(slot, text);
 }
 
+/** For work that is saved or thrown away after its editor has closed. */
+export const forgetWork = (key: string) => keep(prefix + key, undefined);
+
 /**
  * Keeps `work` in the browser; give undefined once it is saved. Let it hold the revision that it started from, so that
  * a save after a reload still meets its conflict. Where the browser has no room, it asks before the page is left.

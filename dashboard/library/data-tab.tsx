@@ -4,13 +4,14 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import { byteSize, counted } from '../text/numbers.ts';
 import { Loaded } from '../ui/feedback.tsx';
 import { Time } from '../ui/time.tsx';
-import { Grid, pageQuery } from './grid.tsx';
+import { Grid, pageQuery, rowsOfDataset } from './grid.tsx';
 import { originText } from './origin.ts';
 
 export function DataTab({ dataset }: { dataset: DatasetView }) {
   const { rowCount, columns, byteSize: bytes, createdAt } = dataset;
   const [target, setTarget] = useState<{ row: number }>();
-  const firstRows = useQuery(pageQuery(dataset, 0));
+  const source = rowsOfDataset(dataset);
+  const firstRows = useQuery(pageQuery(source, 0));
   return (
     <>
       <form
@@ -30,7 +31,7 @@ export function DataTab({ dataset }: { dataset: DatasetView }) {
         </p>
         <input name="row" inputMode="numeric" aria-label="Go to row" placeholder="Go to row" autoComplete="off" />
       </form>
-      <Loaded query={firstRows}>{(rows) => <Grid dataset={dataset} firstRows={rows} target={target} />}</Loaded>
+      <Loaded query={firstRows}>{(rows) => <Grid source={source} firstRows={rows} target={target} />}</Loaded>
     </>
   );
 }

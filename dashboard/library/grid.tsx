@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the rows of a table are not controls
 import { useQueries } from '@tanstack/react-query';
 import { useVirtualizer, type VirtualItem } from '@tanstack/react-virtual';
-import { memo, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
+import { memo, type ReactNode, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react';
 import { flushSync } from 'react-dom';
 import type { JsonCell } from '../../core/columns/cell.ts';
 import type { Field, Schema } from '../../core/columns/column.ts';
@@ -22,31 +22,49 @@ const characterWidth = 8.6;
 /** A page that the bar is only dragged past is never asked for. */
 const dwellMs = 50;
 
-export function pageQuery({ name, version, contentHash, columns }: DatasetView, page: number) {
+/** Rows that are fetched a page at a time. */
+export interface RowSource {
+  name: string;
+  columns: Schema;
+  rowCount: number;
+  /** Tells these rows from any others. */
+  key: unknown[];
+  fetch(offset: number, limit: number, signal: AbortSignal): Promise<Rows>;
+}
+
+export const rowsOfDataset = ({ name, version, contentHash, columns, rowCount }: DatasetView): RowSource => ({
+  ...{ name, columns, rowCount },
+  key: [name, version, contentHash],
+  fetch: (offset, limit, signal) =>
+    ask('GET', ['datasets', name, 'rows'], { query: { version, offset, limit }, signal }),
+});
+
+export function pageQuery({ key, columns, fetch }: RowSource, page: number) {
   const limit = Math.max(20, Math.min(500, Math.floor(10_000 / columns.length)));
   return {
     ...forGood,
     limit,
-    queryKey: ['rows', name, version, contentHash, page],
+    queryKey: ['rows', ...key, page],
     gcTime: 30_000,
     async queryFn({ signal }: { signal: AbortSignal }) {
       if (page > 0) await new Promise((resolve) => setTimeout(resolve, dwellMs));
-      return (
-        await ask<Rows>('GET', ['datasets', name, 'rows'], { query: { version, offset: page * limit, limit }, signal })
-      ).rows;
+      return (await fetch(page * limit, limit, signal)).rows;
     },
   };
 }
 
-function useRows(dataset: DatasetView, first: number, last: number) {
-  const { limit } = pageQuery(dataset, 0);
+function useRows(source: RowSource, firstRows: JsonCell[][], first: number, last: number) {
+  const { limit } = pageQuery(source, 0);
   const firstPage = Math.floor(Math.max(0, first - limit / 2) / limit);
-  const lastPage = Math.floor(Math.min(dataset.rowCount - 1, last + limit / 2) / limit);
+  const lastPage = Math.floor(Math.min(source.rowCount - 1, last + limit / 2) / limit);
   const pages = useQueries({
-    queries: Array.from({ length: lastPage - firstPage + 1 }, (_, at) => pageQuery(dataset, firstPage + at)),
+    queries: Array.from({ length: lastPage - firstPage + 1 }, (_, at) => ({
+      ...pageQuery(source, firstPage + at),
+      enabled: firstRows.length < source.rowCount && (firstPage + at > 0 || last + spareRows >= firstRows.length),
+    })),
   });
   return {
-    rowAt: (row: number) => pages[Math.floor(row / limit) - firstPage]?.data?.[row % limit],
+    rowAt: (row: number) => firstRows[row] ?? pages[Math.floor(row / limit) - firstPage]?.data?.[row % limit],
     failed: pages.find(({ error }) => error),
   };
 }
@@ -70,11 +88,11 @@ interface RowProps {
   cells: JsonCell[] | undefined;
   columns: Schema;
   places: VirtualItem[];
-
+  tinted?: string[];
   isMarked: boolean;
 }
 
-const Row = memo(({ row, top, cells, columns, places, isMarked }: RowProps) => (
+const Row = memo(({ row, top, cells, columns, places, tinted, isMarked }: RowProps) => (
   <div
     role="row"
     aria-rowindex={row + 2}
@@ -89,6 +107,7 @@ const Row = memo(({ row, top, cells, columns, places, isMarked }: RowProps) => (
           role="cell"
           aria-colindex={index + 1}
           className={alignmentOf(field)}
+          data-tinted={tinted?.includes(field.name) || undefined}
           style={{ left: start, width: size }}
           title={cellText(cells?.[index], field)}
         >
@@ -100,15 +119,20 @@ const Row = memo(({ row, top, cells, columns, places, isMarked }: RowProps) => (
 ));
 
 interface Props {
-  dataset: DatasetView;
+  source: RowSource;
   /** The columns' widths are taken from these. */
   firstRows: JsonCell[][];
   /** A row to bring into view, counted from 0. A new object goes there again. */
   target?: { row: number };
+  /** In place of the columns' names alone. */
+  head?: { height: number; leastWidth: number; show(field: Field, at: number): ReactNode };
+  /** Columns to pick out. The first of them is brought into view. */
+  tinted?: string[];
 }
 
-export function Grid({ dataset, firstRows, target }: Props) {
-  const { columns, rowCount } = dataset;
+export function Grid({ source, firstRows, target, head, tinted }: Props) {
+  const { columns, rowCount } = source;
+  const headHeight = head?.height ?? rowHeight;
   const box = useRef<HTMLElement>(null);
   const [position, setPosition] = useState({ scrollTop: 0, shift: 0 });
   const numberWidth = 30 + count(rowCount).length * 7;
@@ -117,14 +141,24 @@ export function Grid({ dataset, firstRows, target }: Props) {
     count: columns.length,
     getScrollElement: () => box.current,
     estimateSize: (at) =>
-      widthOf(
-        columns[at]!,
-        firstRows.map((row) => row[at]),
+      Math.max(
+        head?.leastWidth ?? 0,
+        widthOf(
+          columns[at]!,
+          firstRows.map((row) => row[at]),
+        ),
       ),
     paddingStart: numberWidth,
+    scrollPaddingStart: numberWidth,
     overscan: 3,
   });
-  const contentHeight = (rowCount + 1) * rowHeight;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the widths come from the rows
+  useLayoutEffect(() => across.measure(), [across, columns, firstRows]);
+  const sought = columns.findIndex(({ name }) => tinted?.includes(name));
+  useEffect(() => {
+    if (sought >= 0) across.scrollToIndex(sought);
+  }, [across, sought]);
+  const contentHeight = headHeight + rowCount * rowHeight;
   const height = Math.min(contentHeight, mostHeight);
   const ranges = () => ({
     bar: height - box.current!.clientHeight,
@@ -143,11 +177,11 @@ export function Grid({ dataset, firstRows, target }: Props) {
 
   const viewHeight = useWindowHeight();
   const offset = position.scrollTop + position.shift;
-  const first = Math.max(0, Math.floor(offset / rowHeight) - spareRows);
+  const first = Math.max(0, Math.min(rowCount, Math.floor(offset / rowHeight)) - spareRows);
   const last = Math.min(rowCount - 1, Math.ceil((offset + viewHeight) / rowHeight) + spareRows / 2);
-  const { rowAt, failed } = useRows(dataset, first, last);
+  const { rowAt, failed } = useRows(source, firstRows, first, last);
   const rows = Array.from({ length: last - first + 1 }, (_, at) => first + at);
-  const topOf = (row: number) => (row + 1) * rowHeight - position.shift;
+  const topOf = (row: number) => headHeight + row * rowHeight - position.shift;
   const places = across.getVirtualItems();
   return (
     <>
@@ -165,29 +199,30 @@ export function Grid({ dataset, firstRows, target }: Props) {
       >
         <div
           role="table"
-          aria-label={dataset.name}
+          aria-label={source.name}
           aria-rowcount={rowCount + 1}
           aria-colcount={columns.length}
           style={{ width: across.getTotalSize(), height }}
         >
-          <div role="row" aria-rowindex={1} className="grid-head" style={{ height: rowHeight }}>
+          <div role="row" aria-rowindex={1} className="grid-head" style={{ height: headHeight }}>
             <div className="gutter" style={{ width: numberWidth }} aria-hidden="true" />
             {places.map(({ index, start, size }) => (
               <div
                 key={index}
                 role="columnheader"
                 aria-colindex={index + 1}
-                className={alignmentOf(columns[index]!)}
+                className={head ? 'own-head' : alignmentOf(columns[index]!)}
+                data-tinted={tinted?.includes(columns[index]!.name) || undefined}
                 style={{ left: start, width: size }}
               >
-                <ColumnName field={columns[index]!} />
+                {head ? head.show(columns[index]!, index) : <ColumnName field={columns[index]!} />}
               </div>
             ))}
           </div>
           {/* One sticky box for all the numbers: a box for each would be a layer for each. */}
-          <div className="gutter" style={{ width: numberWidth, height: height - rowHeight }} aria-hidden="true">
+          <div className="gutter" style={{ width: numberWidth, height: height - headHeight }} aria-hidden="true">
             {rows.map((row) => (
-              <span key={row} style={{ top: topOf(row) - rowHeight }}>
+              <span key={row} style={{ top: topOf(row) - headHeight }}>
                 {count(row + 1)}
               </span>
             ))}
@@ -195,7 +230,7 @@ export function Grid({ dataset, firstRows, target }: Props) {
           {rows.map((row) => (
             <Row
               key={row}
-              {...{ row, columns, places }}
+              {...{ row, columns, places, tinted }}
               top={topOf(row)}
               cells={rowAt(row)}
               isMarked={row === target?.row}

@@ -1,4 +1,4 @@
-import { Ellipsis, type LucideIcon } from 'lucide-react';
+import { ChevronRight, Ellipsis, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import type { Role } from '../../core/model/access.ts';
@@ -62,6 +62,21 @@ export function MenuItem({ icon: Icon, danger, needs, onSelect, children }: Item
   );
   return needs ? <May needs={needs}>{item}</May> : item;
 }
+
+export const SubMenu = ({ icon: Icon, label, children }: { icon: LucideIcon; label: string; children: ReactNode }) => (
+  <DropdownMenu.Sub>
+    <DropdownMenu.SubTrigger className="menu-item">
+      <Icon />
+      <span className="grow">{label}</span>
+      <ChevronRight />
+    </DropdownMenu.SubTrigger>
+    <DropdownMenu.Portal>
+      <DropdownMenu.SubContent className="floating menu" sideOffset={4} alignOffset={-4} collisionPadding={8}>
+        {children}
+      </DropdownMenu.SubContent>
+    </DropdownMenu.Portal>
+  </DropdownMenu.Sub>
+);
 
 export const MenuLabel = ({ children }: { children: ReactNode }) => (
   <DropdownMenu.Label className="menu-label">{children}</DropdownMenu.Label>
