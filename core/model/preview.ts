@@ -44,6 +44,9 @@ export const clustersRequest = z.strictObject({
 });
 export type ClustersRequest = z.infer<typeof clustersRequest>;
 
+export const keysRequest = z.strictObject({ ...projectPoint, dataset: name });
+export type KeysRequest = z.infer<typeof keysRequest>;
+
 export type ProjectPoint = Pick<PreviewRequest, keyof typeof projectPoint>;
 
 export interface Sampling {
@@ -72,6 +75,21 @@ export interface ProjectPreview extends Sampling {
   profiledRows?: number;
   /** Of the steps that have something to say. */
   reports: StepPreview[];
+}
+
+export interface KeySuggestion {
+  /** A column of the project's rows, and the one of the dataset that it may equal. */
+  here: string;
+  there: string;
+  /** `loose` where that matches more rows. */
+  match: 'exact' | 'loose';
+  matchRate: number;
+  /** How many keys have several rows in the dataset. */
+  repeatedKeys: number;
+}
+
+export interface KeySuggestions {
+  keys: KeySuggestion[];
 }
 
 export interface ClusterProposals extends Sampling {

@@ -148,6 +148,7 @@ export const rules: Record<string, Rule> = {
   'POST /projects/check': ask,
   'POST /previews/project': ask,
   'POST /previews/clusters': ask,
+  'POST /previews/keys': ask,
   'GET /functions': read,
   'GET /projects/:name/versions': read,
   'GET /projects/:name/versions/:version': read,

@@ -7,6 +7,7 @@ import { recipeInputs } from '../../core/recipe/outline.ts';
 import { findClusters } from '../../engine/preview/find-clusters.ts';
 import { previewProject } from '../../engine/preview/preview-project.ts';
 import type { Trial } from '../../engine/preview/sampled-run.ts';
+import { suggestKeys } from '../../engine/preview/suggest-keys.ts';
 import type { WorkspaceOptions } from '../../engine/spill/workspace.ts';
 import type { TenantClient } from '../tenant-client.ts';
 import type { ApiContext } from './context.ts';
@@ -38,13 +39,14 @@ function upTo({ step, lens }: ProjectPoint, definition: Record<string, unknown>)
   return parse(project, { ...definition, steps: steps.slice(0, lens === undefined ? step : toLens) });
 }
 
-async function trialOf(tenant: TenantClient, point: ProjectPoint): Promise<Trial> {
+async function trialOf(tenant: TenantClient, point: ProjectPoint & { dataset?: string }): Promise<Trial> {
   const project = upTo(point, await definitionOf(tenant, point));
   const pins = new Map(Object.entries(point.inputs ?? {}));
   const variables = new Map(Object.entries(point.variables ?? {}));
+  const datasets = new Set(recipeInputs(project).concat(point.dataset ?? []));
   const [{ timeZone }, inputs] = await Promise.all([
     tenant.tenant.describe(),
-    Promise.all(recipeInputs(project).map((dataset) => tenant.datasets.version(dataset, pins.get(dataset)))),
+    Promise.all([...datasets].map((dataset) => tenant.datasets.version(dataset, pins.get(dataset)))),
   ]);
   const variable = (name: string) => (variables.has(name) ? valueFromJson(variables.get(name)) : undefined);
   return { project, inputs, variable, timeZone, now: Date.now(), sampleRows: point.sampleRows };
@@ -62,4 +64,5 @@ async function answer<Request extends ProjectPoint, Result>(
 export const projectPreviewHandlers = {
   'POST /previews/project': (c, { body }) => answer(c, body, previewProject),
   'POST /previews/clusters': (c, { body }) => answer(c, body, findClusters),
+  'POST /previews/keys': (c, { body }) => answer(c, body, suggestKeys),
 } satisfies Handlers;

@@ -71,6 +71,17 @@ export const projectAnswers = {
     valueCount: count,
     hasMoreValues: flag,
   }),
+  KeySuggestions: z.object({
+    keys: z.array(
+      z.object({
+        here: text,
+        there: text,
+        match: z.enum(['exact', 'loose']),
+        matchRate: z.number(),
+        repeatedKeys: count,
+      }),
+    ),
+  }),
   Functions: page(functionEntry).extend({
     aggregates: z.array(z.object({ name: text, aliases: texts, takes: z.array(column.shape.type).optional() })),
   }),

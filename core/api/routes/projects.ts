@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pageQuery } from '../../model/filters.ts';
 import { name } from '../../model/name.ts';
-import { clustersRequest, previewRequest } from '../../model/preview.ts';
+import { clustersRequest, keysRequest, previewRequest } from '../../model/preview.ts';
 import { project } from '../../model/project.ts';
 import { anyObject, counted, definitionRoutes, orYaml, type Routes } from '../route.ts';
 
@@ -40,5 +40,6 @@ export const projectRoutes = {
     body: clustersRequest,
     answer: 'ClusterProposals',
   },
+  'POST /previews/keys': { summary: 'Suggest the keys of a lookup', body: keysRequest, answer: 'KeySuggestions' },
   'GET /functions': { summary: 'List the functions of the expression language', answer: 'Functions' },
 } as const satisfies Routes;
