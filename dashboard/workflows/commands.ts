@@ -1,6 +1,7 @@
 import { useCallback, useMemo, useState } from 'react';
 import type { Job } from '../../core/model/job.ts';
 import type { Steps } from '../../core/model/step.ts';
+import { writeYaml } from '../editor/yaml-text.ts';
 import { toast } from '../ui/toasts.tsx';
 import { addStep, excerptOf, insertSteps, moveSteps, type Point, removeSteps, type Spot, withLayout } from './edits.ts';
 import { pastedSteps } from './pasting.ts';
@@ -9,7 +10,6 @@ import type { StepKind } from './step-kinds.ts';
 import { isLoop, outermost, parentOf, stepAt } from './step-tree.ts';
 import { connect, disconnect, mainOutput, obstacleTo, type Wire } from './wires.ts';
 import type { ChangeJob } from './work.ts';
-import { writeYaml } from './yaml-text.ts';
 
 /** `point` is where a new step's corner goes, from the canvas's origin. */
 export type Offer = Spot & { point?: Point };

@@ -1,6 +1,7 @@
 import { Download, Keyboard, RotateCcw, Trash2, Upload } from 'lucide-react';
 import { useRef } from 'react';
 import { saveFile } from '../api/request.ts';
+import { writeYaml } from '../editor/yaml-text.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { deleteDraft } from '../jobs/drafts.ts';
 import { isRecord } from '../schema-form/values.ts';
@@ -11,7 +12,7 @@ import { toast } from '../ui/toasts.tsx';
 import { canvasShortcuts } from './canvas-keys.ts';
 import type { StoredJob } from './stored-job.ts';
 import type { Work } from './work.ts';
-import { readYaml, writeYaml } from './yaml-text.ts';
+import { readYaml } from './yaml-text.ts';
 
 /** The most that the service takes in one request. */
 const mostBytes = 1_000_000;

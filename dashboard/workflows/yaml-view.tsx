@@ -1,11 +1,11 @@
 import { useMemo } from 'react';
 import { CodeEditor } from '../editor/code-editor.tsx';
+import { placeFlaws, writeYaml } from '../editor/yaml-text.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import type { StepFault } from './review.ts';
 import { pathOf } from './step-tree.ts';
 import type { Work } from './work.ts';
-import { placeFlaws, writeYaml } from './yaml-text.ts';
 
 const mostMarked = 50;
 
