@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fault } from '../core/fault.ts';
 
@@ -15,28 +15,17 @@ export function writeKey(folder: string, name: string, key: string): string {
 export const secretIn = (folder: string, name: string) =>
   readKey(folder, name) || writeKey(folder, name, randomBytes(32).toString('base64url'));
 
-function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A killed process that nobody has reaped still answers to its id.
-    return !(existsSync(`/proc/${pid}/stat`) && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')));
-  } catch {
-    return false;
-  }
-}
+/** Rises with each release that stores something that the one before would misread. */
+export const dataFormat = 1;
 
-/** Two servers on one folder would each run every schedule. Gives the function that lets go of it. */
-export function lockFolder(folder: string): () => void {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const lock = join(folder, 'server.pid');
-  const holder = Number(readKey(folder, 'server.pid'));
-  if (holder && holder !== process.pid && isRunning(holder)) {
+/** Records this release's format, unless the folder has a later one, which this release could only damage. */
+export function claimFormat(folder: string) {
+  const found = Number(readKey(folder, 'format') ?? 0);
+  if (!(found <= dataFormat)) {
     throw new Fault(
-      'folder-in-use',
-      `The server with process id ${holder} is using ${folder}. If it is not, delete ${lock}.`,
+      'newer-format',
+      `${folder} holds data in format ${readKey(folder, 'format')}, and this release of Millrace reads formats up to ${dataFormat}. Use a newer release, or another folder.`,
     );
   }
-  rmSync(lock, { force: true });
-  writeFileSync(lock, String(process.pid), { flag: 'wx' });
-  return () => rmSync(lock, { force: true });
+  if (found < dataFormat) writeKey(folder, 'format', `${dataFormat}\n`);
 }

@@ -9,7 +9,7 @@ const killWhenInputEnds = "process.stdin.on('end', () => process.kill(Number(pro
  * A killed CLI cannot stop the runtime that it started, which would go on serving and hold the data folder.
  * So each runtime gets a watcher on a pipe from this process: however this process ends, the pipe closes.
  */
-export function endRuntimeWithThisProcess() {
+export function endRuntimeWithThisProcess(onRuntime: (pid: number) => void) {
   subscribe('child_process', (message) => {
     const runtime = (message as { process: ChildProcess }).process;
     runtime.once('spawn', () => {
@@ -17,6 +17,7 @@ export function endRuntimeWithThisProcess() {
       const watcher = spawn(process.execPath, ['-e', killWhenInputEnds, String(runtime.pid)], {
         stdio: ['pipe', 'ignore', 'ignore'],
       });
+      onRuntime(runtime.pid!);
       watcher.unref();
       (watcher.stdin as Socket).unref();
       runtime.once('exit', () => watcher.kill());

@@ -4,8 +4,9 @@ import { type AddressInfo, createServer } from 'node:net';
 import { extname, join, resolve } from 'node:path';
 import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
-import { lockFolder, secretIn } from './data-folder.ts';
+import { claimFormat, secretIn } from './data-folder.ts';
 import { speedUpBucket } from './faster-bucket.ts';
+import { lockFolder } from './folder-lock.ts';
 import { migrator, runMigrator } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
@@ -48,7 +49,8 @@ export function workerModules(folder: string) {
 /** Runs the bundle that `wrangler deploy` would upload, with the bindings of wrangler.toml and all state in one folder. */
 export async function startServer({ port: wanted, data, allowHost = [], inspectorPort }: ServerOptions) {
   const folder = resolve(data);
-  const unlock = lockFolder(folder);
+  const lock = await lockFolder(folder);
+  claimFormat(folder);
   const port = await freePort(wanted);
   const url = `http://${host}:${port}`;
   const operatorKey = secretIn(folder, 'operator.key');
@@ -79,7 +81,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     assets: { directory: packageFile('dist/portal'), assetConfig: assets.assetConfig },
   };
 
-  endRuntimeWithThisProcess();
+  endRuntimeWithThisProcess(lock.shareWith);
   speedUpBucket();
   const runtime = new Miniflare({
     host,
@@ -108,7 +110,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
       clearInterval(sweeper);
       await runtime.dispose();
       await scripts.stop();
-      unlock();
+      lock.release();
     },
   };
 }

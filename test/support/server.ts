@@ -9,14 +9,19 @@ import { apiClient } from './api-client.ts';
 
 export const cliPath = fileURLToPath(new URL('../../bin/millrace.js', import.meta.url));
 
-/** Starts `millrace serve`, as built in dist/, on a free port and a new folder. */
-export async function startServer({ allowHosts = [], env = {}, args = [] } = {}) {
-  const data = mkdtempSync(join(tmpdir(), 'millrace-test-'));
+/** Starts `millrace serve`, as built in dist/, on a free port and by default a new folder. `stop` removes the folder. */
+export async function startServer({
+  allowHosts = [],
+  env = {},
+  args = [],
+  data = mkdtempSync(join(tmpdir(), 'millrace-test-')),
+  cli = cliPath,
+} = {}) {
   let child;
 
   async function start(port) {
     const flags = ['--port', port, '--data', data, ...allowHosts.flatMap((host) => ['--allow-host', host]), ...args];
-    child = spawn(process.execPath, [cliPath, 'serve', ...flags], {
+    child = spawn(process.execPath, [cli, 'serve', ...flags], {
       env: { ...process.env, ...env },
       stdio: ['ignore', 'pipe', 'inherit'],
       detached: true,
@@ -55,8 +60,9 @@ export async function startServer({ allowHosts = [], env = {}, args = [] } = {})
       const { id, apiKey } = await operator.post('/tenants', { name: 'Test', ...settings });
       return { ...apiClient(url, apiKey), id };
     },
-    async restart() {
+    async restart(otherCli = cli) {
       await kill();
+      cli = otherCli;
       await start(new URL(url).port);
     },
     async stop() {
