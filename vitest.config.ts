@@ -7,7 +7,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['test/{core,engine,worker}/**/*.test.ts'] } },
+      { extends: true, test: { name: 'unit', include: ['test/{core,engine,worker,simulation}/**/*.test.ts'] } },
       {
         extends: true,
         plugins: [
@@ -23,8 +23,6 @@ export default defineConfig({
         ],
         test: {
           name: 'tenant',
-          // Multiplies the number of seeds.
-          provide: { simulationScale: Number(process.env.SIMULATION_SCALE ?? 1) },
           include: ['test/tenant/**/*.test.ts'],
           deps: {
             optimizer: {

@@ -38,6 +38,8 @@ export type Reply =
 
 const asReply = ({ code, message, details }: Fault): Reply => ({ fault: { code, message, details } });
 
+const registerAgainMs = 10_000;
+
 type Operation = (tx: Transaction, ...args: unknown[]) => unknown;
 
 /** The RPC surface and the alarm. Each call is one transaction, then the alarm, then the queue messages. */
@@ -223,12 +225,17 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
 
   #register(): Promise<void> {
     return this.#inOrder(async () => {
-      const [tenantId, dueAt] = this.#kernel.transact(
-        (tx) => [settingsOf(tx).id, earliestTimer()?.dueAt ?? null] as const,
-      );
+      const [tenantId, dueAt] = this.#kernel.transact((tx) => {
+        // A write that gets no answer may still have happened, so until it has one the directory counts as untold.
+        writeFact('registeredDueAt', null);
+        return [settingsOf(tx).id, earliestTimer()?.dueAt ?? null] as const;
+      });
       try {
         await this.#ports.register(tenantId, dueAt);
         this.#kernel.transact(() => writeFact('registeredDueAt', dueAt));
+      } catch (error) {
+        setTimeout(() => this.#follow(), registerAgainMs);
+        throw error;
       } finally {
         this.#registeredDueAt = undefined;
       }

@@ -1,4 +1,5 @@
 import { dayMs } from '../../core/calendar/day.ts';
+import { Fault } from '../../core/fault.ts';
 import { sha256 } from '../../engine/library/digest.ts';
 import { deleteUnder, tenantPrefix } from '../tenant-store.ts';
 
@@ -69,7 +70,12 @@ export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string
     },
 
     async read(ids: string[]): Promise<Uint8Array> {
-      const bodies = ids.map(async (id) => new Uint8Array(await (await bucket.get(pending + id))!.arrayBuffer()));
+      const bodies = ids.map(async (id) => {
+        const object = await bucket.get(pending + id);
+        // To an attempt that has lost its lease and does not know it yet.
+        if (!object) throw new Fault('request-gone', 'Another attempt has loaded this request.', { passing: true });
+        return new Uint8Array(await object.arrayBuffer());
+      });
       return Buffer.concat(await Promise.all(bodies));
     },
   };

@@ -3,43 +3,7 @@ import { expect, it } from 'vitest';
 import { dayNumber } from '../../../core/calendar/day.ts';
 import { processModes, writeStrategies } from '../../../core/model/load-rules.ts';
 import { memoryDataset } from '../../support/library.ts';
-
-const days = ['2027-01-01', '2027-01-02', '2027-01-03', '2027-01-04'];
-const everyDay = [...days, null];
-
-/** The rules, as plainly as they can be put: a list of rows, and for each file and day the content that was loaded. */
-class Model {
-  rows = [];
-  loaded = new Map();
-
-  load(files, { mode, write, dateRange }, byPath) {
-    const inRange = (day) => !dateRange || (day !== null && day >= dateRange.from && day <= dateRange.to);
-    const remove = (gone) => {
-      this.rows = this.rows.filter((row) => !gone(row));
-    };
-    if (mode === 'drop-and-replace' || mode === 'replace-date-range') {
-      const gone = (day) => mode === 'drop-and-replace' || inRange(day);
-      remove((row) => gone(row.cells[0]));
-      for (const key of this.loaded.keys()) if (gone(JSON.parse(key)[1])) this.loaded.delete(key);
-    }
-    let incoming = [];
-    for (const { id, rows, pathDay } of files) {
-      const content = JSON.stringify(rows);
-      const taken = (byPath ? [pathDay] : everyDay).filter(inRange).filter((day) => {
-        const before = this.loaded.get(JSON.stringify([id, day]));
-        return mode === 'add-new-only' ? !before : mode !== 'add-new-and-replace-modified' || before !== content;
-      });
-      if (mode === 'add-new-and-replace-modified') remove((row) => row.id === id && taken.includes(row.cells[0]));
-      for (const day of taken) this.loaded.set(JSON.stringify([id, day]), content);
-      incoming = incoming.concat(rows.filter((cells) => taken.includes(cells[0])).map((cells) => ({ id, cells })));
-    }
-    const same = (a) => (b) => a.cells[1] === b.cells[1] && a.cells[2] === b.cells[2];
-    for (const row of incoming) {
-      if (write === 'upsert') remove(same(row));
-      if (write !== 'insert-when-not-matched' || !this.rows.some(same(row))) this.rows.push(row);
-    }
-  }
-}
+import { days, everyDay, WriteModel } from '../../support/write-model.ts';
 
 const row = fc.tuple(
   fc.constantFrom(...everyDay),
@@ -67,7 +31,7 @@ it.each([
   async (_, byPath, memoryBudget) => {
     const sequence = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 10 }), async (steps) => {
       const dataset = memoryDataset('day:date shop:integer sku amount:integer', { memoryBudget });
-      const model = new Model();
+      const model = new WriteModel();
       const inbox = new Map();
       for (const { changes, range, mode, write, pausing } of steps) {
         for (const [number, rows] of changes) {

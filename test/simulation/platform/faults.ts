@@ -1,0 +1,54 @@
+/** How often each fault strikes, of the times that it could. */
+const rates = {
+  'message lost': 0.12,
+  'message repeated': 0.12,
+  'message late': 0.12,
+  'alarm lost': 0.1,
+  'R2 refused': 0.025,
+  'R2 unanswered': 0.025,
+  'R2 late': 0.01,
+  'D1 refused': 0.15,
+  'D1 unanswered': 0.15,
+  'D1 late': 0.05,
+  'call refused': 0.02,
+  'call unanswered': 0.03,
+  'call late': 0.02,
+  'HTTP refused': 0.1,
+  'HTTP unanswered': 0.1,
+  'HTTP late': 0.05,
+  eviction: 0.012,
+  stall: 0.02,
+  'clock forward': 0.004,
+  'clock back': 0.004,
+};
+
+/** Fewer than the 20 retries that a job can ask for, so such a job has no reason to give up. */
+const mostFaults = 16;
+
+export class InjectedFault extends Error {
+  retryable = true;
+}
+
+/** Each seed has its own mix: with every kind on at once, the common faults would crowd out the rare. */
+export class Faults {
+  isOn = false;
+  struck = [];
+  #random;
+  #rates;
+
+  constructor(random) {
+    this.#random = random;
+    this.#rates = new Map(Object.entries(rates).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 1, 3])]));
+  }
+
+  strikes(kind) {
+    if (!this.isOn || this.struck.length >= mostFaults || !this.#random.chance(this.#rates.get(kind))) return false;
+    this.struck.push(kind);
+    return true;
+  }
+
+  /** How long something takes that is late: often past a lease, at times past a call's patience. */
+  lateMs() {
+    return this.#random.below(this.#random.pick([4000, 40_000, 40_000, 200_000]));
+  }
+}

@@ -1,0 +1,143 @@
+import assert from 'node:assert/strict';
+import { dayMs } from '../../core/calendar/day.ts';
+import { batchToRows } from '../../core/columns/cell.ts';
+import { job as jobSchema } from '../../core/model/job.ts';
+import { parse } from '../../core/model/parse.ts';
+import { isFinal } from '../../core/runs/run.ts';
+import { readManifest } from '../../engine/library/manifest.ts';
+import { scanRows } from '../../engine/library/scan.ts';
+import { archivedRun } from '../../worker/history/read.ts';
+import { seal } from '../../worker/secrets/connection-secrets.ts';
+import { runChore } from '../../worker/tasks/chore.ts';
+import { tenantClient } from '../../worker/tenant-client.ts';
+import { tenantPrefix } from '../../worker/tenant-store.ts';
+import { auditAtRest, isAtRest } from './invariants.ts';
+import { InjectedFault } from './platform/faults.ts';
+
+const tenantId = 'tenant';
+const root = tenantPrefix(tenantId);
+const sealed = new Map();
+
+/** Does what the API does for its callers, and like a good caller repeats whatever got no answer. */
+export class User {
+  #world;
+  #keys = 0;
+
+  constructor(world) {
+    this.#world = world;
+    this.tenant = tenantClient(world.env, tenantId);
+    this.pause = world.timeline.pause;
+  }
+
+  async insist(act) {
+    for (; ; await this.pause(500)) {
+      try {
+        return await act();
+      } catch (error) {
+        if (!(error instanceof InjectedFault || error.cause instanceof InjectedFault)) throw error;
+      }
+    }
+  }
+
+  /** Undefined if it is refused because of the state that things are in. */
+  attempt = (act) =>
+    this.insist(act).catch((error) => (error.details?.status === 409 ? undefined : Promise.reject(error)));
+
+  /** Beside whatever else the user does. */
+  later(delayMs, act) {
+    const { timeline, fail } = this.#world;
+    return new Promise((resolve) => timeline.after(delayMs, () => act().catch(fail).then(resolve), timeline.outside));
+  }
+
+  async open({ jobsInTurn, ...settings }) {
+    this.settings = { ...settings, jobsInTurn };
+    this.#world.d1.run("insert into tenants (id, name, created_at) values (?, 'Simulated', 0)", [tenantId]);
+    await this.tenant.object().create(tenantId, 'secret', { name: 'Simulated', ...settings });
+  }
+
+  async connect(name, connection) {
+    const keys = { tenantId, encryptionKey: this.#world.env.ENCRYPTION_KEY };
+    if (!sealed.has(name)) sealed.set(name, await seal(name, connection, undefined, keys));
+    await this.tenant.connections.put(name, sealed.get(name));
+  }
+
+  save(name, definition) {
+    const job = parse(jobSchema, { ...definition, preferences: { retries: 20, ...definition.preferences } });
+    return this.insist(() => this.tenant.jobs.put(name, job));
+  }
+
+  caller = (idempotencyKey = `key${++this.#keys}`) => ({ trigger: 'api', idempotencyKey });
+
+  /** Undefined if the job is busy. */
+  async tryLaunch(job, given = {}, caller = this.caller()) {
+    return (await this.attempt(() => this.tenant.runs.launch(job, given, caller)))?.id;
+  }
+
+  async launch(job, given) {
+    return (await this.tryLaunch(job, given)) ?? assert.fail('a repeated launch was taken for a new one');
+  }
+
+  async retry(id) {
+    const [run, caller] = [await this.record(id), this.caller()];
+    return (await this.attempt(() => this.tenant.runs.retry(run, 'current', caller)))?.id;
+  }
+
+  record = (id) =>
+    this.insist(
+      async () => (await this.tenant.runs.find(id)) ?? (await archivedRun(this.#world.env, tenantId, id)).run,
+    );
+
+  async ended(id) {
+    for (;;) {
+      const view = await this.insist(() => this.tenant.object().awaitRun(id, 300_000));
+      if (!view || isFinal(view.state)) return this.record(id);
+    }
+  }
+
+  callBack(url, delayMs) {
+    const [run, token] = url.split('/').slice(-2);
+    return this.later(delayMs, () => this.attempt(() => this.tenant.runs.callback(run, token, { body: {} })));
+  }
+
+  /** Tells no Event. */
+  placeFile = (path, text) => this.insist(() => this.#world.env.BUCKET.put(`${root}inbox/${path}`, text));
+
+  putFile = (path, text) =>
+    this.insist(async () => this.tenant.events.fileArrived({ path, etag: (await this.placeFile(path, text)).etag }));
+
+  removeFile = (path) => this.insist(() => this.#world.env.BUCKET.delete(`${root}inbox/${path}`));
+
+  importByHand = (dataset, path) =>
+    runChore(this.tenant, { kind: 'import', step: { type: 'import', dataset, from: { connection: 'inbox', path } } });
+
+  /** The checks read past the network, so that they take no simulated time. */
+  stored = (key) => this.#world.env.BUCKET.objects.get(root + key)?.bytes;
+
+  async rowsOf(version) {
+    if (!version) return [];
+    const get = async (key, range) => this.stored(key)?.slice(range?.offset, range && range.offset + range.length);
+    const rows = [];
+    for await (const batch of scanRows({ get }, await readManifest({ get }, version), {}))
+      rows.push(...batchToRows(batch));
+    return rows;
+  }
+
+  latestRows(dataset) {
+    const query = 'select record from versions where dataset = ? order by version desc limit 1';
+    return this.rowsOf(JSON.parse(this.#world.tenantDatabase.run(query, [dataset])[0]?.[0] ?? null));
+  }
+
+  async until(what, isTrue) {
+    for (let delayMs = 1000; !(await isTrue()); delayMs *= 1.5) {
+      assert.ok(delayMs < dayMs / 4, `It never came true that ${what}.`);
+      await this.pause(delayMs);
+    }
+  }
+
+  /** Stops the faults, and requires that all work then ends. */
+  async comeToRest() {
+    this.#world.stopFaults();
+    await this.until('all came to rest', () => isAtRest(this.#world.tenantDatabase));
+    return auditAtRest(this.#world);
+  }
+}
