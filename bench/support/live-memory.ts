@@ -34,7 +34,7 @@ export async function inspectorOf(port) {
 }
 
 /** Heap plus array buffers. The runtime never answers `collectGarbage`, but a snapshot collects too. */
-async function liveMegabytes({ ask }) {
+export async function liveMegabytes({ ask }) {
   const [, { usedSize, backingStorageSize }] = await Promise.all([
     ask('HeapProfiler.takeHeapSnapshot'),
     ask('Runtime.getHeapUsage'),

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
+import { quantile, runtimeCpuMs } from '../../bench/support/figures.ts';
+import { freePort, inspectorOf, liveMegabytes } from '../../bench/support/live-memory.ts';
+import { webServer } from '../support/loopback.ts';
+import { seededRandom } from '../support/seeded-random.ts';
+import { startServer } from '../support/server.ts';
+import { auditLoad, totalOf } from './support/audit-load.ts';
+import { flood, poison } from './support/bad-neighbours.ts';
+import { MixedLoad } from './support/mixed-load.ts';
+
+// Linux only. Tenants act at a steady rate whatever the answers take, and one of them times a small import throughout.
+const [tenants = 200, minutes = 30, actsPerSecond = 2] = process.argv.slice(3).map(Number);
+const periods = 15;
+const periodMs = (minutes * 60_000) / periods;
+const neighbours = new Map([
+  [3, ['flood', () => flood(server, { connections: 64, refusals: 1000 })]],
+  [5, ['poison', () => poison(server, web)]],
+]);
+const mostGrowth = 1.1;
+const starvedMs = 30_000;
+
+const random = seededRandom('load');
+const web = await webServer();
+web.routes.set('*', (response) => response.end('{}'));
+const inspectorPort = await freePort();
+const server = await startServer({
+  allowHosts: [`127.0.0.1:${web.port}`],
+  args: ['--inspector-port', String(inspectorPort)],
+});
+const runtimePid = execFileSync('pgrep', ['-P', String(server.pid()), 'workerd'], { encoding: 'utf8' }).trim();
+const residentMegabytes = (pid) => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1000;
+
+const loads = [];
+for (let at = 0; at < tenants; at++)
+  loads.push(
+    await new MixedLoad(await server.tenant(), { random, mostRows: 50, tickSeconds: 300, webUrl: web.url }).define(),
+  );
+const [probe] = loads;
+const inspector = await inspectorOf(inspectorPort);
+await inspector.ask('HeapProfiler.enable');
+
+async function timeImports(during) {
+  const times = [];
+  let isOver = false;
+  void during.then(() => {
+    isOver = true;
+  });
+  for (; !isOver; await pause(4000)) {
+    const began = Date.now();
+    await probe.api.get(`/runs/${await probe.append()}?wait=300`);
+    times.push(Date.now() - began);
+  }
+  return { importMedianMs: quantile(times, 0.5), importWorstMs: Math.max(...times) };
+}
+
+const underWay = [];
+const acting = setInterval(() => underWay.push(random.pick(loads).act()), 1000 / actsPerSecond);
+const samples = [];
+for (let period = 1, start = Date.now(); period <= periods; period++) {
+  const [began, cpuBefore] = [Date.now(), runtimeCpuMs(server)];
+  const [neighbour = '', misbehave] = neighbours.get(period) ?? [];
+  const trouble = await misbehave?.();
+  const periodEnd = pause(Math.max(start + period * periodMs - Date.now(), trouble ? periodMs / 2 : 0));
+  const times = await timeImports(Promise.all([periodEnd, trouble?.refused]).then(trouble?.end));
+  samples.push({
+    minute: Math.round((Date.now() - start) / 60_000),
+    neighbour,
+    ...trouble?.answers,
+    ...times,
+    cores: Number(((runtimeCpuMs(server) - cpuBefore) / (Date.now() - began)).toFixed(2)),
+    runtimeMB: Math.round(residentMegabytes(runtimePid)),
+    cliMB: Math.round(residentMegabytes(server.pid())),
+  });
+  // A heap snapshot itself makes the process grow, so there are only two, outside the periods that are compared.
+  if (period === 2 || period === periods) samples.at(-1).heapMB = Math.round(await liveMegabytes(inspector));
+  console.log(JSON.stringify(samples.at(-1)));
+}
+clearInterval(acting);
+await Promise.all(underWay);
+inspector.close();
+
+const counts = [];
+for (const load of loads) counts.push(await auditLoad(load, web.requests));
+console.log({ tenants, minutes, acts: underWay.length, ...totalOf(counts) });
+await server.stop();
+web.close();
+
+for (const { minute, importWorstMs } of samples) assert.ok(importWorstMs < starvedMs, `starved in minute ${minute}`);
+assert.ok(samples.at(-1).heapMB <= samples[1].heapMB * mostGrowth, 'the heap grew');
+for (const measure of ['runtimeMB', 'cliMB']) {
+  const [middle, last] = [samples.slice(5, 10), samples.slice(10)].map((third) =>
+    quantile(
+      third.map((sample) => sample[measure]),
+      0.5,
+    ),
+  );
+  assert.ok(last <= middle * mostGrowth, `${measure} grew from ${middle} in the middle third to ${last} in the last`);
+}

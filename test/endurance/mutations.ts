@@ -1,0 +1,13 @@
+import { mutations } from '../simulation/mutations.ts';
+import { simulate } from '../simulation/simulate.ts';
+
+const [count = 5000] = process.argv.slice(3).map(Number);
+for (const [name, mutation] of Object.entries(mutations)) {
+  const [failure] = (await simulate({ count, mutation, mostFailures: 1 })).failures;
+  if (failure)
+    console.log(`Without ${name}, seed ${failure.seed} (${failure.scenario}): ${failure.error.split('\n')[0]}`);
+  else {
+    console.log(`Without ${name}, ${count} seeds still pass.`);
+    process.exitCode = 1;
+  }
+}

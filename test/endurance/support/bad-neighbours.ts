@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+
+const loading = (dataset) => ({ type: 'import', dataset, from: { connection: 'inbox', path: 'a.csv' }, mode: 'keep' });
+
+/**
+ * A tenant that launches writers of one dataset over many connections, as fast as they are answered, until it has been
+ * refused `refusals` times. Its backlog stays until `end`.
+ */
+export async function flood(server, { connections, refusals, limits }) {
+  const tenant = await server.tenant({ limits });
+  await tenant.put('/files/inbox/a.csv', 'n\n1\n');
+  await tenant.put('/jobs/flood', { preferences: { concurrent: true }, steps: { load: loading('flooded') } });
+  const answers = { accepted: 0, refused: 0 };
+  async function launchWithoutPause() {
+    while (answers.refused < refusals) {
+      const { status, headers, body } = await tenant.send('POST', '/jobs/flood/runs');
+      assert.ok(status === 202 || status === 429, `A flood was answered with ${status}: ${body.detail}`);
+      if (status === 429) assert.ok(Number(headers.get('retry-after')) >= 1, 'A 429 says when to come back.');
+      answers[status === 429 ? 'refused' : 'accepted']++;
+    }
+  }
+  return {
+    answers,
+    refused: Promise.all(Array.from({ length: connections }, launchWithoutPause)),
+    async end() {
+      await server.operator.patch(`/tenants/${tenant.id}`, { limits: { requestsPerMinute: null } });
+      await tenant.delete('/jobs/flood');
+    },
+  };
+}
+
+/** A tenant whose tasks never end well: calls that hang, calls that always fail, and a script that never yields. */
+export async function poison(server, web) {
+  web.routes.set('/hangs', () => {});
+  web.routes.set('/fails', (response) => response.writeHead(500).end());
+  const tenant = await server.tenant();
+  const many = (name, count, step) => Array.from({ length: count }, (_, at) => [`${name}${at}`, step]);
+  await tenant.put('/jobs/poison', {
+    steps: Object.fromEntries([
+      ['spins', { type: 'script', code: 'export default () => { for (;;); }', maxCpu: '3s' }],
+      ...many('fails', 10, { type: 'call', url: `${web.url}/fails` }),
+      ...many('hangs', 40, { type: 'call', url: `${web.url}/hangs` }),
+    ]),
+  });
+  const { id } = await tenant.launch('poison');
+  return { view: () => tenant.get(`/runs/${id}`), end: () => tenant.post(`/runs/${id}/cancel`) };
+}
