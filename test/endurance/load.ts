@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { quantile, runtimeCpuMs } from '../../bench/support/figures.ts';
 import { freePort, inspectorOf, liveMegabytes } from '../../bench/support/live-memory.ts';
 import { webServer } from '../support/loopback.ts';
@@ -82,8 +83,7 @@ clearInterval(acting);
 await Promise.all(underWay);
 inspector.close();
 
-const counts = [];
-for (const load of loads) counts.push(await auditLoad(load, web.requests));
+const counts = await pLimit(10).map(loads, (load) => auditLoad(load, web.requests));
 console.log({ tenants, minutes, acts: underWay.length, ...totalOf(counts) });
 await server.stop();
 web.close();

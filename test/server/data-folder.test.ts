@@ -27,7 +27,7 @@ test('a killed command leaves no process behind, not even one with a script that
     const found = liveProcesses().filter(({ parent }) => parent === server.pid());
     return found.filter(({ name }) => name.includes('workerd')).length >= 2 && found.map(({ pid }) => pid);
   });
-  process.kill(server.pid(), 'SIGKILL');
+  await server.kill({ alone: true });
   await until(() => !liveProcesses().some(({ pid }) => children.includes(pid)));
 });
 

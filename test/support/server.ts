@@ -40,11 +40,11 @@ export async function startServer({
     });
   }
 
-  /** A hard kill of the CLI and its runtime together. */
-  async function kill() {
+  /** A hard kill of the CLI and its runtime together, or of the CLI alone. */
+  async function kill({ alone = false } = {}) {
     if (child.exitCode !== null || child.signalCode !== null) return;
-    process.kill(-child.pid, 'SIGKILL');
-    await once(child, 'close');
+    process.kill(alone ? child.pid : -child.pid, 'SIGKILL');
+    await once(child, alone ? 'exit' : 'close');
   }
 
   const url = await start('0');

@@ -83,7 +83,7 @@ export async function crashTrial({ kills, tenants, seed, report = () => {} }) {
     let killedStarting = 0;
     for (let kill = 1; kill <= kills; kill++) {
       await Promise.race([callers, pause(random.below(longestLifeMs))]);
-      await server.kill();
+      await server.kill({ alone: random.chance(0.3) });
       if (kill < kills && random.chance(0.1)) {
         const starting = server.restart().catch(() => killedStarting++);
         await pause(random.below(startMs));
