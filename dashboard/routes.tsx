@@ -3,7 +3,7 @@ import { CircleAlert, Compass } from 'lucide-react';
 import type { ComponentType } from 'react';
 import { queryText } from './api/request.ts';
 import { Overview } from './overview/overview.tsx';
-import { Gate, linkPaths } from './shell/gate.tsx';
+import { Gate, linkPaths, referencePath } from './shell/gate.tsx';
 import { Button } from './ui/button.tsx';
 import { Empty, Skeleton } from './ui/feedback.tsx';
 import type { Params } from './ui/filters.tsx';
@@ -22,7 +22,7 @@ const page = <Path extends string>(path: Path, load: () => Promise<{ default: Co
 
 const routeTree = root.addChildren([
   createRoute({ getParentRoute: () => root, path: '/', component: Overview }),
-  ...linkPaths.map((path) => createRoute({ getParentRoute: () => root, path })),
+  ...[...linkPaths, referencePath].map((path) => createRoute({ getParentRoute: () => root, path })),
   page('/schedules', () => import('./jobs/schedules-page.tsx')),
   page('/jobs/$name', () => import('./jobs/job-page.tsx')),
   page('/workflows/$name', () => import('./workflows/workflow-page.tsx')),

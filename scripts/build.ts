@@ -6,7 +6,10 @@ const parts = {
   async portal() {
     const vite = await import('vite');
     await vite.build({ root: 'dashboard', logLevel: 'warn' });
+    (await import('./api/write-files.ts')).writeDescriptions();
   },
+
+  client: async () => (await import('./api/write-files.ts')).writeClient(),
 
   /** The local server runs what wrangler would upload, with the bindings that it reads from wrangler.toml. */
   async worker() {

@@ -67,7 +67,7 @@ export function KeysTab() {
       {(rows) =>
         rows.length === 0 ? (
           <Empty icon={KeyRound} title="You have no keys">
-            A key lets a script or an outside system use the API with your rights, or fewer.
+            A key lets a script or an outside system use the <a href="/reference">API</a> with your rights, or fewer.
           </Empty>
         ) : (
           <Card>

@@ -8,7 +8,9 @@ import { Shell } from './shell.tsx';
 const SignIn = lazy(() => import('../access/sign-in.tsx'));
 const LinkPage = lazy(() => import('../access/link-page.tsx'));
 const OperatorPage = lazy(() => import('../operator/operator-page.tsx'));
+const ReferencePage = lazy(() => import('../reference/reference-page.tsx'));
 
+export const referencePath = '/reference';
 export const linkPaths = ['/invitation', '/reset-password'] as const;
 
 /** The only key that is known and yet has nobody behind it is the operator's. */
@@ -20,10 +22,17 @@ function Workspace({ current }: { current: Session }) {
   return <Shell />;
 }
 
-/** Decides what a visitor sees: a mailed link's page, the sign-in, the operator's page or a workspace. */
+/** Decides what a visitor sees: the API reference, a mailed link's page, the sign-in, the operator's page or a workspace. */
 export function Gate() {
   const current = session.useValue();
   const isLink = useLocation({ select: ({ pathname }) => linkPaths.some((path) => path === pathname) });
+  const isReference = useLocation({ select: ({ pathname }) => pathname === referencePath });
+  if (isReference)
+    return (
+      <Suspense>
+        <ReferencePage />
+      </Suspense>
+    );
   if (!isLink && current && !('isOperator' in current && current.isOperator))
     return <Workspace key={JSON.stringify(current)} current={current} />;
   return <Suspense>{isLink ? <LinkPage /> : current ? <OperatorPage /> : <SignIn />}</Suspense>;

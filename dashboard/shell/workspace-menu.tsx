@@ -1,5 +1,5 @@
 import { useNavigate } from '@tanstack/react-router';
-import { ArrowRightLeft, ChevronDown, Keyboard, KeyRound, LogOut } from 'lucide-react';
+import { ArrowRightLeft, BookOpen, ChevronDown, Keyboard, KeyRound, LogOut } from 'lucide-react';
 import { lazy } from 'react';
 import { signOut, useAccount } from '../access/account.ts';
 import { roleLabels, useMe } from '../access/rights.tsx';
@@ -40,6 +40,9 @@ export function WorkspaceMenu() {
       <MenuRule />
       <MenuItem icon={Keyboard} onSelect={showShortcuts}>
         Keyboard shortcuts
+      </MenuItem>
+      <MenuItem icon={BookOpen} onSelect={() => window.open('/reference')}>
+        API reference
       </MenuItem>
       {account && (account.tenants.length > 1 || account.signUp) && (
         <MenuItem icon={ArrowRightLeft} onSelect={() => navigate({ to: '/' }).then(() => setSession(null))}>

@@ -16,7 +16,7 @@ export const connectionAnswers = {
     size: count.optional(),
     modifiedAt: instant.optional(),
   }),
-  File: z.object({ path: text, size: count, etag: text.optional(), modifiedAt: instant }),
-  Event: eventDefinition,
+  StoredFile: z.object({ path: text, size: count, etag: text.optional(), modifiedAt: instant }),
+  EventDefinition: eventDefinition,
   ListedEvent: listed(eventDefinition),
 };

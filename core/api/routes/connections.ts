@@ -24,7 +24,7 @@ export const connectionRoutes = {
     query: z.object({ path: z.string().max(900).default('') }),
     list: 'BrowseItem',
   },
-  ...definitionRoutes('/events', 'an Event', { body: eventDefinition, answer: 'Event', list: 'ListedEvent' }),
+  ...definitionRoutes('/events', 'an Event', { body: eventDefinition, answer: 'EventDefinition', list: 'ListedEvent' }),
 } as const satisfies Routes;
 
 export const fileRoutes = {
@@ -34,7 +34,7 @@ export const fileRoutes = {
       prefix: z.string().max(900).default(''),
       limit: pageQuery.shape.limit.unwrap().default(1000),
     }),
-    list: 'File',
+    list: 'StoredFile',
   },
   'GET /files/{connection}/{path}': { summary: 'Download a file', file: anyFile },
   'PUT /files/{connection}/{path}': {
@@ -43,7 +43,7 @@ export const fileRoutes = {
     query: z.object(staged).refine(...needsSize),
     bytes: anyBytes,
     status: [200, 201],
-    answer: 'File',
+    answer: 'StoredFile',
   },
   'DELETE /files/{connection}/{path}': { summary: 'Delete a file' },
 } as const satisfies Routes;

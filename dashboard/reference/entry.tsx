@@ -1,0 +1,27 @@
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+
+/** A line that opens, by a click or when the address points at it. Its content is made only then. */
+export function Entry({ id, summary, children }: { id: string; summary: ReactNode; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(false);
+  const element = useRef<HTMLDetailsElement>(null);
+  useEffect(() => {
+    function follow() {
+      if (location.hash !== `#${id}`) return;
+      setOpen(true);
+      requestAnimationFrame(() => element.current?.scrollIntoView());
+    }
+    follow();
+    addEventListener('hashchange', follow);
+    return () => removeEventListener('hashchange', follow);
+  }, [id]);
+  return (
+    <details id={id} ref={element} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight />
+        {summary}
+      </summary>
+      {isOpen && <div className="stack">{children}</div>}
+    </details>
+  );
+}

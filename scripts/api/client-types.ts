@@ -1,0 +1,64 @@
+import { type JsonSchema, typeText } from '../../core/api/json-schema.ts';
+import {
+  jsonIn,
+  type OpenApi,
+  type Operation,
+  objectOfParameters,
+  operationsOf,
+  successOf,
+} from '../../core/api/openapi.ts';
+
+const objectOf = (properties: Record<string, JsonSchema>, required = Object.keys(properties)): JsonSchema => ({
+  type: 'object',
+  properties,
+  required,
+  additionalProperties: false,
+});
+
+/** The parts of the path are fields of the request, beside `query`, `headers` and `body`. */
+function requestOf({ parameters, requestBody }: Operation): JsonSchema {
+  // The client gives definitions parsed, so it never asks for them as YAML.
+  const offered = parameters.filter(({ name, schema }) => !(name === 'format' && schema?.enum?.includes('yaml')));
+  const objectIn = (place: string) => objectOfParameters(offered.filter((each) => each.in === place));
+  const { properties, required } = objectIn('path');
+  const fields: Record<string, JsonSchema> = { ...properties, signal: { $ref: 'AbortSignal' } };
+  for (const [field, object] of Object.entries({ query: objectIn('query'), headers: objectIn('header') })) {
+    if (Object.keys(object.properties).length > 0) fields[field] = object;
+    if (object.required.length > 0) required.push(field);
+  }
+  if (requestBody) fields.body = jsonIn(requestBody.content) ?? { $ref: 'Bytes' };
+  if (requestBody?.required) required.push('body');
+  return objectOf(fields, required);
+}
+
+function answerOf(operation: Operation): JsonSchema {
+  const content = successOf(operation);
+  return jsonIn(content) ?? { $ref: content ? 'Response' : 'undefined' };
+}
+
+/** Plain TypeScript with no imports, to follow the declarations of client/client.ts. */
+export function clientTypes(document: OpenApi): string {
+  const types = Object.entries(document.components.schemas).map(
+    ([name, schema]) => `export type ${name} = ${typeText(schema)};`,
+  );
+  const routes = operationsOf(document).map((operation) => [
+    `${operation.method} ${operation.path}`,
+    { ...objectOf({ request: requestOf(operation), answer: answerOf(operation) }), description: operation.summary },
+  ]);
+  return [
+    ...types,
+    `export type Routes = ${typeText(objectOf(Object.fromEntries(routes)))};`,
+    '/** The API of one Millrace, for one key. */\nexport declare class Millrace extends Client<Routes> {}\n',
+  ].join('\n\n');
+}
+
+/** What the client must know at run time: the routes that give a file, and the parameters that are written as JSON. */
+export function clientFacts(document: OpenApi) {
+  const operations = operationsOf(document);
+  const givesFile = (operation: Operation) => successOf(operation) && !jsonIn(successOf(operation));
+  const jsonParameters = operations.flatMap(({ parameters }) => parameters.filter(({ content }) => content));
+  return {
+    fileRoutes: operations.filter(givesFile).map(({ method, path }) => `${method} ${path}`),
+    jsonParameters: [...new Set(jsonParameters.map(({ name }) => name))],
+  };
+}

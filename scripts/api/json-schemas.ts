@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { cell, column, flaw } from '../../core/api/answers/fields.ts';
+import { answers } from '../../core/api/answers.ts';
+import type { JsonSchema } from '../../core/api/json-schema.ts';
+import { connection } from '../../core/model/connection.ts';
+import { dateRange } from '../../core/model/date-range.ts';
+import { definitionsFile } from '../../core/model/definitions-file.ts';
+import { exportTarget } from '../../core/model/export.ts';
+import { type FieldHint, fieldHints } from '../../core/model/field-hints.ts';
+import { parseOptions } from '../../core/model/parse-options.ts';
+import { preferences } from '../../core/model/preferences.ts';
+import { schedule } from '../../core/model/schedule.ts';
+import { source } from '../../core/model/source.ts';
+import { step } from '../../core/model/step.ts';
+import { trigger } from '../../core/model/trigger.ts';
+import { recipeStep } from '../../core/recipe/step-rules.ts';
+
+const pascalCase = (words: string) => words.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
+
+/** Each alternative under its `type`, as in `ImportStep`. */
+const byType = (union: unknown, suffix: string) =>
+  Object.fromEntries(
+    (union as z.ZodUnion<z.ZodObject<{ type: z.ZodLiteral<string> }>[]>).options.map((option) => [
+      pascalCase(option.shape.type.value) + suffix,
+      option,
+    ]),
+  );
+
+/** These are written once and referred to. All else is written where it is used. */
+const named: Record<string, z.ZodType> = {
+  ...answers,
+  JobStep: step,
+  ...byType((step as z.ZodLazy).unwrap(), 'JobStep'),
+  ProjectStep: recipeStep,
+  ...byType(recipeStep, 'Step'),
+  ...byType(connection, 'Connection'),
+  Trigger: trigger,
+  Schedule: schedule,
+  DateRange: dateRange,
+  Preferences: preferences,
+  Source: source,
+  ParseOptions: parseOptions,
+  ExportTarget: exportTarget,
+  Column: column,
+  Cell: cell,
+  Flaw: flaw,
+};
+
+/** Each `z.json()` is a recursive definition of its own, and says no more than an empty schema. */
+const isAnyJson = (schema: z.core.$ZodType) =>
+  schema instanceof z.ZodLazy && schema !== step && (schema as z.ZodType).safeParse([null, { a: 1 }]).success;
+
+function tidy({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodType; jsonSchema: Record<string, unknown> }) {
+  if (isAnyJson(zodSchema)) for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
+  if ((fieldHints.get(zodSchema) as FieldHint | undefined)?.pairs)
+    Object.assign(jsonSchema, { type: 'object', additionalProperties: { type: 'string' } });
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  // A pattern says less well what its format says, and cannot be told to ignore letter case.
+  const checks = (zodSchema._zod.def.checks ?? []) as { _zod: { def: { pattern?: RegExp } } }[];
+  if (jsonSchema.format || checks.some((check) => check._zod.def.pattern?.ignoreCase)) delete jsonSchema.pattern;
+}
+
+/** Converts a schema as it is written by a caller, and gives the named schemas that it refers to under `home`. */
+export function toJsonSchema(schema: z.ZodType, target: 'draft-7' | 'draft-2020-12', home: string) {
+  const names = new Map(Object.entries(named).map(([id, each]) => [each as unknown, id]));
+  const metadata = {
+    get: (each: z.ZodType) =>
+      names.has(each) || each.description ? { id: names.get(each), description: each.description } : undefined,
+  } as unknown as typeof z.globalRegistry;
+  const converted = z.toJSONSchema(schema, { target, io: 'input', metadata, override: tidy, unrepresentable: 'any' });
+  const { $defs, definitions, ...root } = JSON.parse(JSON.stringify(converted), (key, value) => {
+    if (key.startsWith('__schema')) return undefined;
+    if (typeof value?.$ref !== 'string') return value;
+    const { $ref, ...rest } = value;
+    return $ref.includes('/__schema') ? rest : { $ref: $ref.replace(/^#\/[$\w]+/, home), ...rest };
+  });
+  const sorted = Object.entries<JsonSchema & { id?: string }>($defs ?? definitions ?? {})
+    .map(([name, { id: _, ...each }]) => [name, each] as const)
+    .sort(([a], [b]) => a.localeCompare(b));
+  return { root: root as JsonSchema, named: Object.fromEntries<JsonSchema>(sorted) };
+}
+
+/** In draft 7, which editors know best. */
+export function definitionsFileSchema() {
+  const { root, named } = toJsonSchema(z.strictObject(definitionsFile.shape), 'draft-7', '#/definitions');
+  return { title: 'Millrace definitions', ...root, definitions: named };
+}

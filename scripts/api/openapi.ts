@@ -1,0 +1,140 @@
+import { STATUS_CODES } from 'node:http';
+import { z } from 'zod';
+import { page } from '../../core/api/answers/fields.ts';
+import { answers } from '../../core/api/answers.ts';
+import type { JsonSchema } from '../../core/api/json-schema.ts';
+import type { Content, OpenApi, Operation, Parameter } from '../../core/api/openapi.ts';
+import { basePath, orYaml, type Route, routerKey, statusesOf } from '../../core/api/route.ts';
+import { subjects } from '../../core/api/routes.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { ruleOf } from '../../worker/access/rules.ts';
+import { toJsonSchema } from './json-schemas.ts';
+
+const introduction = [
+  'Send `Authorization: Bearer KEY`. The key decides the tenant, and the things of another tenant answer 404.',
+  'Things are addressed by name. `PUT` creates (201) or replaces (200), and `GET` gives a definition back in the form that `PUT` takes. A body is JSON, or YAML with that content type, and a field that is not known is refused. Answers may gain fields.',
+  'A list is `{items, nextCursor}`. An error is a `Problem`, and a 429 or 503 that is worth repeating has `Retry-After`.',
+  'Durations are written `500ms`, `30s`, `5m`, `2h` or `7d`, and instants in ISO form.',
+].join('\n\n');
+
+const securitySchemes = {
+  key: { type: 'http', scheme: 'bearer', description: "A tenant's API key, or a token that was traded for one." },
+  operator: { type: 'http', scheme: 'bearer', description: "The operator's key." },
+};
+
+/** `GET /jobs/{name}/status` is `getJobsByNameStatus`. */
+const operationId = (method: string, path: string) =>
+  method.toLowerCase() +
+  path.replace(/[/-](\{?)(\w)(\w*)\}?/g, (_, brace, first, rest) => `${brace && 'By'}${first.toUpperCase()}${rest}`);
+
+/** A flag or a list arrives as text, but is described as what it is read as. */
+function asRead(schema: z.ZodType): z.ZodType {
+  if (schema instanceof z.ZodOptional) return asRead(schema.unwrap() as z.ZodType);
+  if (schema instanceof z.ZodDefault) return asRead(schema.unwrap() as z.ZodType).default(schema.def.defaultValue);
+  const isConverted = schema instanceof z.ZodPipe && ['array', 'boolean'].includes(schema.out._zod.def.type);
+  return isConverted ? (schema.out as z.ZodType) : schema;
+}
+
+/** Gives the object that will hold a schema's JSON form. */
+type Describe = (schema: z.ZodType) => JsonSchema;
+
+function queryParameters(shape: z.ZodObject['shape'], describe: Describe, listsAreJson: boolean): Parameter[] {
+  return Object.entries<z.ZodType>(shape).map(([name, given]) => {
+    const read = asRead(given);
+    const isList = read.def.type === 'array' || read.def.type === 'record';
+    const schema = describe(read);
+    return {
+      name,
+      in: 'query',
+      required: !given.safeParse(undefined).success || undefined,
+      ...(isList && listsAreJson
+        ? { content: { 'application/json': { schema } } }
+        : { schema, explode: isList ? false : undefined }),
+    };
+  });
+}
+
+function parametersOf(method: string, path: string, route: Route, describe: Describe): Parameter[] {
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name = '']): Parameter => {
+    const description = name === 'path' ? 'It may hold slashes.' : undefined;
+    return { name, in: 'path', required: true, description, schema: describe(route.params?.[name] ?? z.string()) };
+  });
+  const inHeaders = Object.entries(route.headers ?? {}).map(
+    ([name, description]): Parameter => ({ name, in: 'header', description, schema: { type: 'string' } }),
+  );
+  if (route.caller === 'browser' && method === 'POST') {
+    const description = 'Any value. A page of another site cannot send it.';
+    inHeaders.push({ name: 'Millrace-Client', in: 'header', required: true, description, schema: { type: 'string' } });
+  }
+  return [
+    ...inPath,
+    ...queryParameters(route.query?.shape ?? {}, describe, false),
+    ...queryParameters(route.options?.schema.shape ?? {}, describe, true),
+    ...inHeaders,
+  ];
+}
+
+const asJson = (schema: JsonSchema, orAsYaml: boolean): Content => ({
+  'application/json': { schema },
+  ...(orAsYaml && { 'application/yaml': { schema } }),
+});
+
+function requestBodyOf({ body, bytes }: Route, describe: Describe): Operation['requestBody'] {
+  if (bytes) return { required: false, content: { [bytes]: {} } };
+  return body && { required: !body.safeParse({}).success, content: asJson(describe(body), true) };
+}
+
+function responsesOf(route: Route, describe: Describe): Operation['responses'] {
+  const answer = route.list ? page(answers[route.list]) : route.answer && answers[route.answer];
+  const content = answer
+    ? asJson(describe(answer), route.query === orYaml)
+    : route.file
+      ? { [route.file]: {} }
+      : undefined;
+  const problem = { 'application/problem+json': { schema: describe(answers.Problem) } };
+  return {
+    ...Object.fromEntries(statusesOf(route).map((status) => [status, { description: STATUS_CODES[status], content }])),
+    default: { description: 'An error', content: problem },
+  };
+}
+
+export function openApiDocument(): OpenApi {
+  // All schemas are converted in one go, so that they share the named ones.
+  const pending: [z.ZodType, JsonSchema][] = [];
+  const describe: Describe = (schema) => pending[pending.push([schema, {}]) - 1]![1];
+  const paths: OpenApi['paths'] = {};
+  for (const [subject, routes] of Object.entries(subjects)) {
+    for (const [key, route] of Object.entries<Route>(routes)) {
+      const [method, path] = key.split(' ') as [string, string];
+      paths[path] ??= {};
+      paths[path][method.toLowerCase()] = {
+        operationId: operationId(method, path),
+        summary: route.summary,
+        description: route.notes,
+        tags: [subject],
+        security: route.caller && (route.caller === 'operator' ? [{ operator: [] }] : []),
+        'x-role': route.caller ? undefined : ruleOf(method, routerKey(path)).role,
+        parameters: parametersOf(method, path, route, describe),
+        requestBody: requestBodyOf(route, describe),
+        responses: responsesOf(route, describe),
+      };
+    }
+  }
+  const all = z.object({ ...pending.map(([schema]) => schema) } as unknown as z.ZodRawShape);
+  const { root, named } = toJsonSchema(all, 'draft-2020-12', '#/components/schemas');
+  for (const [at, [, holder]] of pending.entries()) Object.assign(holder, root.properties![at]);
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'Millrace API',
+      version: manifest.version,
+      description: introduction,
+      license: { name: manifest.license, identifier: manifest.license },
+    },
+    servers: [{ url: basePath }],
+    tags: Object.keys(subjects).map((name) => ({ name })),
+    security: [{ key: [] }],
+    paths,
+    components: { schemas: named, securitySchemes },
+  };
+}

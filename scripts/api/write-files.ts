@@ -1,0 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+import { clientFacts, clientTypes } from './client-types.ts';
+import { definitionsFileSchema } from './json-schemas.ts';
+import { openApiDocument } from './openapi.ts';
+
+/** They are served as the portal's files are, so they cost the Worker nothing. */
+export function writeDescriptions() {
+  writeFileSync('dist/portal/openapi.json', JSON.stringify(openApiDocument()));
+  writeFileSync('dist/portal/definitions.schema.json', JSON.stringify(definitionsFileSchema()));
+}
+
+export async function writeClient() {
+  const document = openApiDocument();
+  await build({
+    stdin: { contents: "export { Client as Millrace, MillraceError } from './client.ts';", resolveDir: 'client' },
+    outfile: 'dist/client/client.js',
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    define: { facts: JSON.stringify(clientFacts(document)) },
+  });
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'client'], { stdio: 'inherit' });
+  appendFileSync('dist/client/client.d.ts', `\n${clientTypes(document)}`);
+}
