@@ -23,7 +23,16 @@ export interface ServerOptions {
 
 const host = '127.0.0.1';
 /** The operator's settings that come from the environment. */
-const passedOn = ['SMTP_URL', 'MAIL_FROM', 'SIGN_UP', 'OIDC_ISSUER', 'OIDC_CLIENT_ID', 'OIDC_CLIENT_SECRET'];
+const passedOn = [
+  'LOG_LEVEL',
+  'KEEP_RUNS_DAYS',
+  'SMTP_URL',
+  'MAIL_FROM',
+  'SIGN_UP',
+  'OIDC_ISSUER',
+  'OIDC_CLIENT_ID',
+  'OIDC_CLIENT_SECRET',
+];
 const sweepEveryMs = 60_000;
 const moduleTypes = new Map(Object.entries({ '.js': 'ESModule', '.sql': 'Text', '.wasm': 'CompiledWasm' } as const));
 

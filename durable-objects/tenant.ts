@@ -4,11 +4,12 @@ import { migrate } from 'drizzle-orm/durable-sqlite/migrator';
 import { Fault, type FaultDetails } from '../core/fault.ts';
 import type { Caller } from '../core/model/access.ts';
 import type { AuditEntry } from '../core/model/audit.ts';
-import { isFinal, type RunView, viewRun } from '../core/runs/run.ts';
+import { isFinal, type Run, type RunView, viewRun } from '../core/runs/run.ts';
 import type { KeepUp, TaskMessage } from '../core/runs/task.ts';
 import migrations from '../migrations/tenant/migrations.js';
 import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
+import { logEvent } from './service-log.ts';
 import { acknowledgeAudit, readAuditOutbox } from './tenant/access/audit.ts';
 import { lapsedKey, onBehalf, type Pass } from './tenant/access/pass.ts';
 import { Kernel } from './tenant/kernel.ts';
@@ -24,6 +25,8 @@ import { Watchers } from './watchers.ts';
 /** The world outside the object, which the worker supplies. */
 export interface TenantPorts {
   publicUrl: string;
+  /** Whether the end of each run goes to the operator's log. */
+  logsRuns: boolean;
   dispatch(messages: TaskMessage[]): Promise<void>;
   keepUp(runner: KeepUp): Promise<void>;
   archive(tenantId: string, entries: HistoryEntry[]): Promise<void>;
@@ -165,6 +168,17 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     await this.#register();
   }
 
+  /** From its next start, storage is as it was at that time or bookmark. Gives the bookmark of the present. */
+  async planRestore(point: number | string): Promise<string> {
+    const { storage } = this.ctx;
+    const bookmark = typeof point === 'string' ? point : await storage.getBookmarkForTime(point);
+    return storage.onNextSessionRestoreBookmark(bookmark);
+  }
+
+  restart() {
+    this.ctx.abort('The tenant is being restored.');
+  }
+
   issueTicket(): string {
     return this.#watchers.issueTicket();
   }
@@ -192,7 +206,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     try {
       // The next alarm cannot fire until this one returns, so it does not wait for history.
       if (this.#kernel.fireTimers().historyIsDue)
-        this.#inBackground('History could not be written.', Promise.all([this.flushAudit(), this.flushHistory()]));
+        this.#inBackground('history-write-failed', Promise.all([this.flushAudit(), this.flushHistory()]));
     } finally {
       this.#follow();
     }
@@ -202,9 +216,15 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     if (hasEndedAccess) this.#watchers.dismiss();
     this.#watchers.tell(changed);
     this.#messages.push(...messages);
-    for (const runner of keptUp) this.#inBackground('A runner could not be kept up.', this.#ports.keepUp(runner));
+    for (const runner of keptUp) this.#inBackground('keep-up-failed', this.#ports.keepUp(runner));
     for (const run of endedRuns) this.#runWaiters.settle(run.id, () => viewRun(run));
+    if (this.#ports.logsRuns) for (const run of endedRuns) this.#logEnd(run);
     for (const [id, result] of settledChores) this.#choreWaiters.settle(id, () => result);
+  }
+
+  #logEnd({ id, job, kind, state, cause, startedAt, finishedAt }: Run) {
+    const ms = startedAt && finishedAt! - startedAt;
+    logEvent('info', 'run-ended', { tenantId: this.ctx.id.name, runId: id, job, kind, state, reason: cause?.code, ms });
   }
 
   #follow() {
@@ -216,11 +236,11 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     if (timer) this.#clock.set(timer);
     if (timer && timer.dueAt < this.#registeredDueAt!) {
       this.#registeredDueAt = -Infinity;
-      this.#inBackground('The directory could not be told.', this.#register());
+      this.#inBackground('directory-write-failed', this.#register());
     }
     // A lost message costs only time: its task has a timer, and is offered again.
     if (this.#messages.length > 0)
-      this.#inBackground('Tasks could not be queued.', this.#ports.dispatch(this.#messages.splice(0)));
+      this.#inBackground('dispatch-failed', this.#ports.dispatch(this.#messages.splice(0)));
   }
 
   #register(): Promise<void> {
@@ -249,7 +269,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     return done;
   }
 
-  #inBackground(message: string, work: Promise<unknown>) {
-    this.ctx.waitUntil(work.catch((error) => console.error({ message, error: String(error) })));
+  #inBackground(event: string, work: Promise<unknown>) {
+    this.ctx.waitUntil(work.catch((error) => logEvent('error', event, { tenantId: this.ctx.id.name, error })));
   }
 }

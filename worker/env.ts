@@ -5,6 +5,7 @@ import type { Tenant } from './tenant.ts';
 export interface Env {
   TENANTS: DurableObjectNamespace<Tenant>;
   RUNNERS: DurableObjectNamespace<Runner>;
+  /** The directory. It holds history too, but for tenants made while there are databases bound as `HISTORY_…`. */
   DB: D1Database;
   BUCKET: R2Bucket;
   TASKS: Queue<TaskMessage>;
@@ -17,6 +18,10 @@ export interface Env {
   ENCRYPTION_KEY: string;
   /** Comma-separated HOST[:PORT]: the private addresses that connections and calls may reach. */
   ALLOWED_HOSTS?: string;
+  /** `info` logs each request and the end of each run, besides faults. */
+  LOG_LEVEL?: string;
+  /** Runs that ended longer ago leave history. Left out, they stay. */
+  KEEP_RUNS_DAYS?: string;
   /** Mail goes by SMTP if this is set, or else by the binding, or else to the local mailbox. */
   SMTP_URL?: string;
   EMAIL?: SendEmail;

@@ -22,6 +22,8 @@ interface Stub {
   create(id: string, secret: string, settings: TenantSettings, firstKey?: string): Promise<void>;
   erase(): Promise<void>;
   revive(): Promise<void>;
+  planRestore(point: number | string): Promise<string>;
+  restart(): Promise<void>;
   issueTicket(): Promise<string>;
   fetch(request: Request): Promise<Response>;
 }

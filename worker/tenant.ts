@@ -9,6 +9,7 @@ export class Tenant extends TenantObject<Env> {
   constructor(state: DurableObjectState, env: Env) {
     super(state, env, {
       publicUrl: env.PUBLIC_URL,
+      logsRuns: env.LOG_LEVEL === 'info',
       dispatch: (messages) => dispatch(env, messages),
       keepUp: (runner) => standbyOf(env, runner).keepUp(),
       archive: (tenantId, entries) => archiveRuns(env, tenantId, entries),

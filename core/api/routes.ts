@@ -2,7 +2,7 @@ import { accessRoutes, signInRoutes } from './routes/access.ts';
 import { callbackRoutes, connectionRoutes, fileRoutes } from './routes/connections.ts';
 import { datasetRoutes } from './routes/datasets.ts';
 import { deploymentRoutes, jobRoutes } from './routes/jobs.ts';
-import { operatorRoutes } from './routes/operator.ts';
+import { monitoringRoutes, operatorRoutes } from './routes/operator.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { backfillRoutes, runRoutes } from './routes/runs.ts';
 import { uploadRoutes } from './routes/uploads.ts';
@@ -24,6 +24,7 @@ export const subjects = {
   Workspace: workspaceRoutes,
   Access: accessRoutes,
   'Sign-in': signInRoutes,
+  Monitoring: monitoringRoutes,
   Operator: operatorRoutes,
 };
 

@@ -1,3 +1,4 @@
+import { logEvent } from '../service-log.ts';
 import { startCleanUp } from './catalogue/retention.ts';
 import { inTransaction } from './database.ts';
 import { checkDailyDeadline, checkRunDeadline } from './jobs/deadlines.ts';
@@ -7,6 +8,7 @@ import { deliverNext } from './notifications/deliver.ts';
 import { warnOfUsage } from './notifications/usage-warning.ts';
 import { tell } from './runs/drive.ts';
 import { admit } from './runs/start.ts';
+import { settingsOf } from './settings.ts';
 import { taskTimerFired } from './tasks/report.ts';
 import { dueTimers, setTimer, type Timer, type TimerKind, timerOf } from './timers.ts';
 import { type Effects, Transaction, type World } from './transaction.ts';
@@ -81,8 +83,10 @@ export class Kernel {
         return tx;
       }).effort;
     } catch (error) {
-      console.error({ message: 'A timer failed.', kind, subject, error: (error as Error).stack });
-      this.transact((tx) => setTimer(kind, subject, tx.now + failedTimerDelayMs));
+      this.transact((tx) => {
+        logEvent('error', 'timer-failed', { tenantId: settingsOf(tx).id, kind, subject, error });
+        setTimer(kind, subject, tx.now + failedTimerDelayMs);
+      });
       return 1;
     }
   }

@@ -39,6 +39,7 @@ import { addTask, taskRows } from './tasks/store.ts';
 import type { Transaction } from './transaction.ts';
 import { forecast, usage } from './usage.ts';
 import { jobsThat } from './uses.ts';
+import { vitals } from './vitals.ts';
 
 function describeTenant(tx: Transaction) {
   const { id, name, timeZone, guardrails, slots, limits, deactivation } = settingsOf(tx);
@@ -74,6 +75,7 @@ export const operations = {
     usage,
     forecast,
     timeUsage,
+    vitals,
   },
   definitions: { rehearse: (tx: Transaction, file: DefinitionsFile): never => rehearse(tx, file, operations) },
   jobs: jobOperations,

@@ -69,7 +69,7 @@ export async function passGate(c: ApiContext, { tenantId, key, expiresAt }: Iden
     if (c.finalized) await c.res.body?.cancel();
     // Hono would carry the headers of the answer that is being replaced over to the new one.
     c.res = undefined;
-    c.res = problemResponse(error);
+    c.res = problemResponse(error, c);
   }
   const { status } = c.res;
   if (status === 403 || (action && visit.caller && status >= 400 && status !== 429))

@@ -59,6 +59,7 @@ export const rules: Record<string, Rule> = {
   'GET /usage/forecast': read,
   'GET /usage/time': read,
   'GET /alerts': read,
+  'GET /metrics': read,
   'POST /live/tickets': ask,
   'GET /mailbox': inspect,
   'GET /deliveries': read,

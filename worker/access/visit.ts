@@ -1,5 +1,6 @@
 import type { Caller } from '../../core/model/access.ts';
 import type { Action } from '../../core/model/audit.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Pass } from '../../durable-objects/tenant/access/pass.ts';
 import type { Env } from '../env.ts';
 import { type Bearer, type TenantClient, tenantClient } from '../tenant-client.ts';
@@ -35,6 +36,6 @@ export class Visit implements Bearer {
   async auditRefusal(action: Action, status: number) {
     await tenantClient(this.#env, this.tenant.id)
       .access.auditRefusal({ ...this.#pass, action }, status)
-      .catch((error) => console.warn({ message: 'A refusal could not be audited.', error: String(error) }));
+      .catch((error) => logEvent('warn', 'audit-failed', { error }));
   }
 }

@@ -1,6 +1,7 @@
 import { basePath } from '../../core/api/route.ts';
 import { Fault } from '../../core/fault.ts';
 import { safeguards } from '../access/safeguards.ts';
+import { logRequest } from '../monitoring/request-log.ts';
 import { asBrowser, asOperator, asTenant } from './authenticate.ts';
 import { backfillHandlers } from './backfills.ts';
 import { callbackHandlers } from './callbacks.ts';
@@ -19,6 +20,7 @@ import { jobHandlers } from './jobs.ts';
 import { keyHandlers } from './keys.ts';
 import { liveHandlers } from './live.ts';
 import { memberHandlers } from './members.ts';
+import { monitoringHandlers } from './monitoring.ts';
 import { notificationHandlers } from './notifications.ts';
 import { problemResponse } from './problem.ts';
 import { projectDraftHandlers } from './project-drafts.ts';
@@ -35,7 +37,7 @@ import { workspaceHandlers } from './workspace.ts';
 
 /** One for each route in core/api/routes.ts. */
 const handlers: Required<Handlers> = {
-  'GET /health': () => ({ status: 'ok' }),
+  ...monitoringHandlers,
   ...backfillHandlers,
   ...callbackHandlers,
   ...connectionHandlers,
@@ -67,7 +69,7 @@ const handlers: Required<Handlers> = {
 
 export const api = router().basePath(basePath);
 
-api.use(safeguards);
+api.use(logRequest, safeguards);
 mount(api, handlers, 'anybody');
 mount(api, handlers, 'browser', asBrowser);
 mount(api, handlers, 'operator', asOperator);
@@ -77,6 +79,6 @@ api.use(asTenant);
 mount(api, handlers, undefined);
 
 api.notFound((c) =>
-  problemResponse(new Fault('no-such-route', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 })),
+  problemResponse(new Fault('no-such-route', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }), c),
 );
 api.onError(problemResponse);

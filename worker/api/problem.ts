@@ -1,5 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
+import { aboutRequest } from '../monitoring/request-log.ts';
+import type { ApiContext } from './context.ts';
 
 function asFault(error: unknown): Fault | undefined {
   if (error instanceof Fault) return error;
@@ -14,9 +17,9 @@ function asFault(error: unknown): Fault | undefined {
 export const flawView = ({ path, ...flaw }: Flaw) => ({ path: flawPath(path), keys: path, ...flaw });
 
 /** The one place where an error becomes a response. */
-export function problemResponse(error: unknown): Response {
+export function problemResponse(error: unknown, c: ApiContext): Response {
   const fault = asFault(error);
-  if (!fault) console.error({ message: 'A request failed.', error: (error as Error)?.stack ?? String(error) });
+  if (!fault) logEvent('error', 'request-failed', { ...aboutRequest(c), error });
   const { flaws, retryAfterMs, passing } = fault?.details ?? {};
   const status = fault ? (fault.details.status ?? (passing ? 502 : 422)) : 500;
   const errors = flaws?.map(flawView);

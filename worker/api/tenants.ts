@@ -3,6 +3,7 @@ import { measureStorage } from '../access/storage.ts';
 import { Visit } from '../access/visit.ts';
 import { eraseTenant } from '../directory/erase.ts';
 import { newKey, registerKey } from '../directory/keys.ts';
+import { restoreTenant } from '../directory/restore.ts';
 import { createTenant, existingTenant, listTenants, renameTenant } from '../directory/tenants.ts';
 import { reseal } from '../secrets/rotation.ts';
 import type { ApiContext } from './context.ts';
@@ -30,6 +31,10 @@ export const tenantHandlers = {
     await tenant.keys.createOwners(id);
     await registerKey(c.env, tenant.id, hash);
     return { id, secret };
+  },
+  async 'POST /tenants/{id}/restore'(c, { params, body }) {
+    const point = 'at' in body ? Date.parse(body.at) : body.bookmark;
+    return { undo: await restoreTenant(await existingTenant(c.env, params.id), point) };
   },
   'DELETE /tenants/{id}': async (c, { params }) =>
     eraseTenant(c.env, (await existingTenant(c.env, params.id)).id, 'the operator'),

@@ -1,5 +1,6 @@
 import { eq, lt } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { historyOf } from '../history/database.ts';
 import { tenantClient } from '../tenant-client.ts';
@@ -20,7 +21,7 @@ async function deleteRows(db: D1Database, id: string) {
 
 async function wipe(env: Env, id: string) {
   await tenantClient(env, id).object().erase();
-  for (const db of new Set([env.DB, historyOf(env, id)])) await deleteRows(db, id);
+  for (const db of new Set([env.DB, await historyOf(env, id)])) await deleteRows(db, id);
   await deleteUnder(env.BUCKET, tenantPrefix(id));
 }
 
@@ -28,7 +29,7 @@ async function wipe(env: Env, id: string) {
 export async function eraseTenant(env: Env, id: string, by: string) {
   await drizzle(env.DB).update(tenants).set({ name: '', dueAt: null, erasedAt: Date.now() }).where(eq(tenants.id, id));
   // Its own audit log goes with it.
-  console.warn({ message: 'A tenant is being erased.', tenantId: id, by });
+  logEvent('warn', 'tenant-erased', { tenantId: id, by });
   await wipe(env, id);
 }
 

@@ -1,6 +1,7 @@
-import { asc, lt } from 'drizzle-orm';
+import { asc, lt, min } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import pLimit from 'p-limit';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { forgetWhatHasLapsed } from '../sign-in/throttle.ts';
 import { tenantClient } from '../tenant-client.ts';
@@ -21,8 +22,17 @@ export async function sweep(env: Env) {
     tenantClient(env, id)
       .object()
       .revive()
-      .catch((error) => console.error({ message: 'A tenant could not be woken.', tenantId: id, error: String(error) })),
+      .catch((error) => logEvent('error', 'revival-failed', { tenantId: id, error })),
   );
   await forgetWhatHasLapsed(env);
   await finishErasures(env);
+}
+
+/** How long the first in line has been waiting for the sweep. */
+export async function sweepLagMs(env: Env): Promise<number> {
+  const earliest = await drizzle(env.DB)
+    .select({ dueAt: min(tenants.dueAt) })
+    .from(tenants)
+    .get();
+  return Math.max(0, Date.now() - (earliest?.dueAt ?? Infinity));
 }

@@ -6,6 +6,8 @@ export const tenants = sqliteTable(
     id: text('id').primaryKey(),
     name: text('name').notNull(),
     createdAt: integer('created_at').notNull(),
+    /** The binding of the database that holds its history. It never changes. */
+    history: text('history').notNull().default('DB'),
     /** Never later than the tenant's earliest timer; null while it has none. */
     dueAt: integer('due_at'),
     /** Set from an erasure until the sweep has made sure that nothing is left. */

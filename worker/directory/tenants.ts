@@ -1,13 +1,31 @@
-import { and, asc, eq, gt, isNull } from 'drizzle-orm';
+import { and, asc, count, eq, gt, isNull } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import { Fault } from '../../core/fault.ts';
 import type { TenantSettings } from '../../core/model/tenant.ts';
 import { type PageRequest, pageOf } from '../../core/page.ts';
 import { newId } from '../../durable-objects/ids.ts';
 import type { Env } from '../env.ts';
+import { databasesOf } from '../history/database.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { newKey, newSecret, registerKey } from './keys.ts';
 import { memberships, tenants } from './tables.ts';
+
+export async function tenantsByHistory(env: Env): Promise<Map<string, number>> {
+  const rows = await drizzle(env.DB)
+    .select({ history: tenants.history, count: count() })
+    .from(tenants)
+    .where(isNull(tenants.erasedAt))
+    .groupBy(tenants.history);
+  return new Map(rows.map(({ history, count }) => [history, count]));
+}
+
+/** Its history goes to the database with the fewest tenants, and to the directory's only while there is no other. */
+async function newTenantRow(env: Env, id: string, { name }: TenantSettings) {
+  const choices = [...databasesOf(env).keys()].filter((binding) => binding !== 'DB');
+  const loads = choices.length > 1 ? await tenantsByHistory(env) : new Map<string, number>();
+  const [history = 'DB'] = choices.sort((a, b) => (loads.get(a) ?? 0) - (loads.get(b) ?? 0));
+  return { id, name, history, createdAt: Date.now() };
+}
 
 /** The key is written last, so that it never leads to a tenant that is half made. */
 export async function createTenant(env: Env, settings: TenantSettings) {
@@ -15,8 +33,7 @@ export async function createTenant(env: Env, settings: TenantSettings) {
   const key = newKey();
   await tenantClient(env, id).object().create(id, newSecret(), settings, key.id);
   const db = drizzle(env.DB);
-  const createdAt = Date.now();
-  await db.batch([db.insert(tenants).values({ id, name: settings.name, createdAt }), registerKey(env, id, key.hash)]);
+  await db.batch([db.insert(tenants).values(await newTenantRow(env, id, settings)), registerKey(env, id, key.hash)]);
   return { id, apiKey: key.secret };
 }
 
@@ -28,7 +45,7 @@ export async function createTenantOf(env: Env, settings: TenantSettings, email: 
   await tenant.members.put(email, { role: 'owner' });
   const db = drizzle(env.DB);
   await db.batch([
-    db.insert(tenants).values({ id, name: settings.name, createdAt: Date.now() }),
+    db.insert(tenants).values(await newTenantRow(env, id, settings)),
     db.insert(memberships).values({ tenantId: id, email, joined: true }),
   ]);
   return id;
@@ -60,7 +77,7 @@ export async function listTenants(env: Env, request: PageRequest) {
     rows,
     request,
     ({ id }) => id,
-    ({ id, name, createdAt }) => ({ id, name, createdAt: new Date(createdAt).toISOString() }),
+    ({ id, name, history, createdAt }) => ({ id, name, history, createdAt: new Date(createdAt).toISOString() }),
   );
 }
 

@@ -2,6 +2,7 @@ import { type Run, type RunView, viewRun } from '../../core/runs/run.ts';
 import type { HistoryEntry } from '../../durable-objects/tenant/runs/history.ts';
 import type { Env } from '../env.ts';
 import { historyOf, largeRecordKey } from './database.ts';
+import { dropExpiredRuns } from './retention.ts';
 
 const mostListedLength = 16_000;
 const mostInlineLength = 100_000;
@@ -58,7 +59,7 @@ export async function archiveRuns(env: Env, tenantId: string, entries: HistoryEn
     if (text.length > mostInlineLength) await env.BUCKET.put(largeRecordKey(tenantId, entry.run.id), text);
     records.push([entry.run.id, text.length > mostInlineLength ? null : text]);
   }
-  const db = historyOf(env, tenantId);
+  const db = await historyOf(env, tenantId);
   const statements = (query: string, rows: unknown[]) =>
     [...asParameters(rows)].map((parameter) => db.prepare(query).bind(tenantId, parameter));
   await db.batch([
@@ -68,4 +69,5 @@ export async function archiveRuns(env: Env, tenantId: string, entries: HistoryEn
     ),
     ...statements(insertRecords, records),
   ]);
+  await dropExpiredRuns(env, db, tenantId);
 }

@@ -16,7 +16,7 @@ const upsert = `insert into audit_entries (tenant_id, id, at, actor, key, kind, 
     details = nullif(json_patch(coalesce(details, '{}'), coalesce(excluded.details, '{}')), '{}')`;
 
 export async function archiveAudit(env: Env, tenantId: string, entries: AuditEntry[]) {
-  const db = historyOf(env, tenantId);
+  const db = await historyOf(env, tenantId);
   await db.batch([...asParameters(entries)].map((parameter) => db.prepare(upsert).bind(tenantId, parameter)));
 }
 
@@ -37,7 +37,7 @@ export async function listAudit(env: Env, tenantId: string, filter: AuditFilter)
     before === undefined ? undefined : lte(auditEntries.at, before),
     cursor === undefined ? undefined : lt(auditEntries.id, cursor),
   ];
-  const rows = await drizzle(historyOf(env, tenantId))
+  const rows = await drizzle(await historyOf(env, tenantId))
     .select()
     .from(auditEntries)
     .where(and(...conditions))

@@ -10,7 +10,7 @@ import { historyOf, largeRecordKey } from './database.ts';
 import { runRecords, runs } from './tables.ts';
 
 export async function archivedRun(env: Env, tenantId: string, id: string): Promise<Required<HistoryEntry>> {
-  const row = await drizzle(historyOf(env, tenantId))
+  const row = await drizzle(await historyOf(env, tenantId))
     .select()
     .from(runRecords)
     .where(and(eq(runRecords.tenantId, tenantId), eq(runRecords.id, id)))
@@ -51,9 +51,10 @@ export async function listRuns(env: Env, tenantId: string, filter: RunFilter) {
     within(tenantId, runs.finishedAt, finishedAfter, finishedBefore),
     cursor === undefined ? undefined : lt(runs.id, cursor),
   ];
+  const db = drizzle(await historyOf(env, tenantId));
   const found = await Promise.all(
     (leader ? [...new Set(values)].map((value) => eq(leader, value)) : [undefined]).map((leading) =>
-      drizzle(historyOf(env, tenantId))
+      db
         .select({ id: runs.id, listed: runs.listed })
         .from(runs)
         .where(and(leading, ...conditions))

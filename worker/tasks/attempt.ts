@@ -1,6 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import { type Claim, type LogLine, leaseMs, type TaskOutcome } from '../../core/runs/task.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { type TenantClient, tenantClient } from '../tenant-client.ts';
 import { deleteUnder, scratchPrefix, tenantPrefix, tenantStore } from '../tenant-store.ts';
@@ -27,12 +28,11 @@ function outcomeOfThrow(error: unknown, claim: Claim): TaskOutcome {
       : { type: 'fail', cause };
   }
   const { tenantId, taskId, work } = claim;
-  console.error({
-    message: 'A task threw.',
+  logEvent('error', 'task-threw', {
     tenantId,
     taskId,
     kind: work.kind,
-    error: (error as Error)?.stack ?? String(error),
+    error,
   });
   return {
     type: 'retry',

@@ -1,5 +1,6 @@
 import { backoffMs } from '../../core/runs/backoff.ts';
 import type { TaskMessage } from '../../core/runs/task.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import { within } from '../connectors/patience.ts';
 import type { Env } from '../env.ts';
 
@@ -33,7 +34,7 @@ async function handOver(env: Env, message: Message<TaskMessage>) {
     await within(handOverMs, env.RUNNERS.getByName(`${tenantId}/${lane}`).accept(message.body));
     message.ack();
   } catch (error) {
-    console.warn({ message: 'A runner did not take its task.', ...message.body, error: String(error) });
+    logEvent('warn', 'hand-over-failed', { ...message.body, error });
     message.retry({ delaySeconds: Math.ceil(backoffMs(message.attempts, Math.random()) / 1000) });
   }
 }
@@ -44,6 +45,6 @@ async function handOver(env: Env, message: Message<TaskMessage>) {
  */
 export async function consume(batch: MessageBatch<TaskMessage>, env: Env) {
   if (batch.queue.endsWith('dead-letters')) {
-    for (const { body } of batch.messages) console.error({ message: 'A task message was given up on.', ...body });
+    for (const { body } of batch.messages) logEvent('error', 'dead-letter', { ...body });
   } else await Promise.all(batch.messages.map((message) => handOver(env, message)));
 }

@@ -1,5 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import { keepUpMs, type TaskMessage } from '../../core/runs/task.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { Attempt } from './attempt.ts';
@@ -43,7 +44,7 @@ export class Runner extends DurableObject<Env> {
       this.#attempt = claim && new Attempt(this.env, claim);
       await this.#attempt?.run();
     } catch (error) {
-      console.error({ message: 'A runner lost touch with its tenant.', ...message, error: String(error) });
+      logEvent('error', 'runner-lost-touch', { ...message, error });
     }
     this.#attempt = undefined;
   }

@@ -32,7 +32,12 @@ export const workspaceAnswers = {
     active: flag,
     deactivation: deactivation.optional(),
   }),
-  TenantSummary: z.object({ id: text, name: text, createdAt: instant }),
+  TenantSummary: z.object({
+    id: text,
+    name: text,
+    history: text.describe('The binding of the database that holds its history.'),
+    createdAt: instant,
+  }),
   NewTenant: z.object({ id: text, apiKey: text.describe("An owner's key. It is not shown again.") }),
   DefinitionsFile: definitionsFile,
   DefinitionsCheck: z.object({ valid: flag, errors: z.array(flaw) }),
@@ -66,7 +71,12 @@ export const workspaceAnswers = {
     unreadable: z.array(z.object({ tenant: text, connection: text })),
     nextCursor: text.nullable(),
   }),
-  Health: z.object({ status: text }),
+  Restored: z.object({ undo: text.describe('The bookmark of the state just before.') }),
+  Health: z.object({
+    status: z.enum(['ok', 'failing']),
+    checks: z.object({ databases: text, bucket: text, objects: text }).describe('Each is `ok`, or says what is wrong.'),
+  }),
+  ScrapeTargets: z.array(z.object({ targets: texts, labels: z.record(text, text) })),
   Problem: z.object({
     title: text.optional(),
     status: count,

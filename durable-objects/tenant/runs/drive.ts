@@ -4,6 +4,7 @@ import type { Run } from '../../../core/runs/run.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
+import { logEvent } from '../../service-log.ts';
 import { raiseAlert } from '../alerts.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { compileHere } from '../jobs/schedules.ts';
@@ -115,7 +116,7 @@ export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = fa
     next = advance(jobVersion(run.jobVersionId).graph, run.graph!, withCleanCause(run, event), surroundings(tx, run));
   } catch (error) {
     if (error instanceof Fault) throw error;
-    console.error({ message: 'The graph engine failed.', runId: run.id, error: (error as Error).stack });
+    logEvent('error', 'graph-engine-failed', { runId: run.id, error });
     return abort(tx, run, 'internal-error', 'The run met a fault in Millrace itself.');
   }
   if (event.type !== 'cancel' && isOversized(next.state)) {

@@ -21,6 +21,8 @@ function noteOnJob(tx: Transaction, job: JobRow, run: Run) {
   const { progress } = job;
   const { id, state, cause, queuedAt, forced } = run;
   progress.recent = [{ id, state }, ...progress.recent].slice(0, recentRunsKept);
+  progress.ended = { ...progress.ended, [state]: (progress.ended?.[state] ?? 0) + 1 };
+  progress.runMs = (progress.runMs ?? 0) + run.finishedAt! - (run.startedAt ?? run.finishedAt!);
   job.lastState = state;
   job.lastFinishedAt = run.finishedAt!;
   if (state === 'success' || cause?.code === 'unchanged')

@@ -28,6 +28,9 @@ export interface JobProgress {
   deactivation?: Deactivation;
   /** Newest first. */
   recent: { id: string; state: RunState }[];
+  /** For metrics: how many runs have ended in each state, and their time from start to end. */
+  ended?: Partial<Record<RunState, number>>;
+  runMs?: number;
   lastStartedAt?: number;
   /** Set while the job's last run is an error: the counted run that a launch would retry for free. */
   failedCharge?: string;

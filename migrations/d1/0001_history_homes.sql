@@ -1,0 +1,1 @@
+ALTER TABLE `tenants` ADD `history` text DEFAULT 'DB' NOT NULL;

@@ -1,0 +1,56 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { secretIn } from '../../cli/data-folder.ts';
+import { Stop, type Wrangler } from './wrangler.ts';
+
+/** The files are named as in a local data folder. */
+const keyFiles = { OPERATOR_KEY: 'operator.key', ENCRYPTION_KEY: 'encryption.key' };
+const optional = ['SMTP_URL', 'OIDC_CLIENT_SECRET'];
+
+/** Only wrangler's own word that there is no such Worker counts as "none". Any other failure leaves it unknown. */
+export function secretsOfWorker(wrangler: Wrangler, worker: string): string[] {
+  const { isDone, stdout, said } = wrangler.attempt('secret', 'list', '--format', 'json');
+  if (isDone) return JSON.parse(stdout).map(({ name }: { name: string }) => name);
+  if (said.includes(`Worker "${worker}" not found`)) return [];
+  throw new Stop(`It is not known which secrets the Worker has, so nothing was changed:\n\n${said}`);
+}
+
+function hasTenants(wrangler: Wrangler): boolean {
+  const answer = wrangler.run(
+    'd1',
+    'execute',
+    'DB',
+    '--remote',
+    '--json',
+    '--command',
+    'select 1 from tenants limit 1',
+  );
+  return JSON.parse(answer)[0].results.length > 0;
+}
+
+/**
+ * A value for each secret that the Worker lacks, and for no other. A new key is saved in `folder` before it is sent,
+ * since Cloudflare never gives one back.
+ */
+export function missingSecrets(wrangler: Wrangler, present: string[], folder: string): Record<string, string> {
+  const lacks = (name: string) => !present.includes(name);
+  const isAtHand = process.env.ENCRYPTION_KEY || existsSync(join(folder, keyFiles.ENCRYPTION_KEY));
+  if (lacks('ENCRYPTION_KEY') && !isAtHand && hasTenants(wrangler)) {
+    throw new Stop(
+      'The database has tenants, and the Worker has no ENCRYPTION_KEY. A new key could not read their credentials. Put the old one in the environment variable ENCRYPTION_KEY.',
+    );
+  }
+  const secrets: Record<string, string> = {};
+  for (const name of [...Object.keys(keyFiles), ...optional].filter(lacks)) {
+    const file = keyFiles[name as keyof typeof keyFiles];
+    if (process.env[name]) {
+      secrets[name] = process.env[name];
+      console.log(`${name} will be set from the environment.`);
+    } else if (file) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      secrets[name] = secretIn(folder, file);
+      console.log(`${name} will be set from ${join(folder, file)}. Keep a copy of that file somewhere safe.`);
+    }
+  }
+  return secrets;
+}

@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
+
+const program = fileURLToPath(new URL('../../node_modules/wrangler/bin/wrangler.js', import.meta.url));
+
+/** Ends a deployment with a message and no stack. */
+export class Stop extends Error {}
+
+/** Wrangler's commands, for one configuration. With no terminal to read from, it asks no questions. */
+export function wranglerFor(config: string) {
+  function attempt(...args: string[]) {
+    const { status, stdout, stderr } = spawnSync(process.execPath, [program, ...args, '--config', config], {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      encoding: 'utf8',
+      env: { ...process.env, WRANGLER_HIDE_BANNER: 'true' },
+    });
+    return { isDone: status === 0, stdout, said: stripVTControlCharacters(stdout + stderr).trim() };
+  }
+
+  function run(...args: string[]): string {
+    const { isDone, stdout, said } = attempt(...args);
+    if (!isDone) throw new Stop(`"wrangler ${args.join(' ')}" failed:\n\n${said}`);
+    return stdout;
+  }
+
+  return { attempt, run };
+}
+
+export type Wrangler = ReturnType<typeof wranglerFor>;

@@ -1,0 +1,24 @@
+import { dayMs } from '../../core/calendar/day.ts';
+import type { Env } from '../env.ts';
+import { largeRecordKey } from './database.ts';
+
+/** More than a batch adds, so a backlog shrinks. */
+const runsPerTurn = 500;
+
+const expired = `select id from runs indexed by runs_by_finish
+  where tenant_id = ?1 and finished_at < ?2 order by finished_at, id limit ${runsPerTurn}`;
+
+/** Goes with each write to a tenant's history, so that an idle tenant causes no work and does not grow either. */
+export async function dropExpiredRuns(env: Env, db: D1Database, tenantId: string) {
+  const days = Number(env.KEEP_RUNS_DAYS);
+  if (!(days > 0)) return;
+  const dropFrom = (table: string, returning = '') =>
+    db.prepare(`delete from ${table} where tenant_id = ?1 and id in (${expired}) ${returning}`).bind(tenantId, before);
+  const before = Date.now() - days * dayMs;
+  const [records] = await db.batch<{ id: string; isLarge: number }>([
+    dropFrom('run_records', 'returning id, entry is null as isLarge'),
+    dropFrom('runs'),
+  ]);
+  const large = records!.results.filter(({ isLarge }) => isLarge).map(({ id }) => largeRecordKey(tenantId, id));
+  if (large.length > 0) await env.BUCKET.delete(large);
+}

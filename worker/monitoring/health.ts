@@ -1,0 +1,59 @@
+import type { Answer } from '../../core/api/answers.ts';
+import { logEvent } from '../../durable-objects/service-log.ts';
+import journal from '../../migrations/d1/meta/_journal.json' with { type: 'json' };
+import { within } from '../connectors/patience.ts';
+import { tenantsByHistory } from '../directory/tenants.ts';
+import type { Env } from '../env.ts';
+import { databasesOf } from '../history/database.ts';
+import { tenantClient } from '../tenant-client.ts';
+
+const patienceMs = 5000;
+/** The route takes no key, so what it may cost is bounded here. */
+const keptMs = 10_000;
+
+const latestMigration = `${journal.entries.at(-1)!.tag}.sql`;
+
+/** Each gives what is wrong in words that anybody may read, or throws. */
+type Check = (env: Env) => Promise<string | undefined>;
+
+const checkDatabases: Check = async (env) => {
+  const databases = databasesOf(env);
+  for (const [name, db] of databases) {
+    const applied = await db
+      .prepare('select 1 from d1_migrations where name = ?')
+      .bind(latestMigration)
+      .first()
+      .catch((error) => (/no such table/.test(error.message) ? null : Promise.reject(error)));
+    if (!applied) return `${name} lacks the migration ${latestMigration}.`;
+  }
+  const unbound = [...(await tenantsByHistory(env)).keys()].find((name) => !databases.has(name));
+  return unbound && `${unbound} holds tenants' history, and is not bound.`;
+};
+
+const checks: Record<keyof Answer<'Health'>['checks'], Check> = {
+  databases: checkDatabases,
+  bucket: async (env) => void (await env.BUCKET.head('health')),
+  // An object that was never created answers this without storing anything.
+  objects: async (env) => void (await tenantClient(env, 'health').tasks.choreResult('')),
+};
+
+async function outcomeOf(env: Env, name: string, check: Check): Promise<string> {
+  try {
+    return (await within(patienceMs, check(env))) ?? 'ok';
+  } catch (error) {
+    logEvent('error', 'health-check-failed', { check: name, error });
+    return 'It does not answer. The log has the cause.';
+  }
+}
+
+let latest: { at: number; health: Answer<'Health'> } | undefined;
+
+export async function checkHealth(env: Env): Promise<Answer<'Health'>> {
+  if (latest && Date.now() - latest.at < keptMs) return latest.health;
+  const outcomes = await Promise.all(
+    Object.entries(checks).map(async ([name, check]) => [name, await outcomeOf(env, name, check)]),
+  );
+  const status = outcomes.every(([, outcome]) => outcome === 'ok') ? 'ok' : 'failing';
+  latest = { at: Date.now(), health: { status, checks: Object.fromEntries(outcomes) } };
+  return latest.health;
+}

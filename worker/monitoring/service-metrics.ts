@@ -1,0 +1,27 @@
+import { sweepLagMs } from '../directory/sweep.ts';
+import { tenantsByHistory } from '../directory/tenants.ts';
+import type { Env } from '../env.ts';
+import { databasesOf } from '../history/database.ts';
+import { metric, type Sample } from './exposition.ts';
+
+/** Asks only the databases, so it wakes no tenant. */
+export async function serviceMetrics(env: Env): Promise<string> {
+  const databases = [...databasesOf(env)];
+  const sizeOf = async (db: D1Database) => (await db.prepare('select 1').run()).meta.size_after;
+  const [tenants, lagMs, sizes] = await Promise.all([
+    tenantsByHistory(env),
+    sweepLagMs(env),
+    Promise.all(databases.map(async ([database, db]): Promise<Sample> => [{ database }, await sizeOf(db)])),
+  ]);
+  return [
+    metric(
+      'tenants',
+      'Tenants, by the database that holds their history.',
+      databases.map(([database]) => [{ database }, tenants.get(database) ?? 0]),
+    ),
+    metric('database_bytes', 'The size of each D1 database, which holds at most 10 GB.', sizes),
+    metric('sweep_lag_seconds', 'How long a tenant has waited for the sweep that revives lost alarms.', [
+      [{}, lagMs / 1000],
+    ]),
+  ].join('');
+}
