@@ -1,39 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Miniflare } from 'miniflare';
-import { migrateDatabase } from '../cli/migrate.ts';
-import { workerModules } from '../cli/server.ts';
 import { apiClient } from '../test/support/api-client.ts';
+import { bareRuntime } from '../test/support/bare-runtime.ts';
 import { joined } from '../test/support/cookie-client.ts';
 import { clientWithKey, quickJob } from '../test/support/people.ts';
-import { newSecret } from '../worker/directory/keys.ts';
 import { median } from './support/prep-bench.ts';
 
 const warmUps = 200;
 const rounds = 500;
-
-function startRuntime(folder: string, OPERATOR_KEY: string) {
-  const entry = 'bench/support/unguarded/index.ts';
-  execFileSync(process.execPath, [
-    'node_modules/wrangler/bin/wrangler.js',
-    'deploy',
-    entry,
-    '--dry-run',
-    '--outdir',
-    folder,
-  ]);
-  const { assets: _, ...configured } = JSON.parse(readFileSync('dist/bindings.json', 'utf8'));
-  return new Miniflare({
-    ...configured,
-    cf: false,
-    defaultPersistRoot: join(folder, 'state'),
-    modulesRoot: folder,
-    modules: workerModules(folder),
-    bindings: { PUBLIC_URL: 'http://127.0.0.1', OPERATOR_KEY, ENCRYPTION_KEY: newSecret() },
-  });
-}
 
 /** The two take turns, so that whatever else the machine does falls on both. */
 async function addedMs(guarded: () => Promise<unknown>, unguarded: () => Promise<unknown>) {
@@ -50,14 +22,11 @@ async function addedMs(guarded: () => Promise<unknown>, unguarded: () => Promise
 
 /** What the checks add: the same route of the same Worker, with them and without. */
 export default async function () {
-  const folder = mkdtempSync(join(tmpdir(), 'millrace-bench-'));
-  const operatorKey = newSecret();
-  const runtime = startRuntime(folder, operatorKey);
+  const bare = bareRuntime('bench/support/unguarded/index.ts');
   try {
-    const { origin } = await runtime.ready;
-    await migrateDatabase(await runtime.getD1Database('DB'), 'migrations/d1');
-    const { id, apiKey } = await apiClient(origin, operatorKey).post('/tenants', { name: 'Bench' });
-    const key = await clientWithKey(apiClient(origin, apiKey));
+    const { url: origin, tenant } = await bare.start();
+    const { id, ...owner } = await tenant();
+    const key = await clientWithKey(owner);
     const { token } = await key.post('/tokens', { key: key.keyId, secret: key.key });
     const cookie = (await joined(key, 'bench@example.com')).cookie();
     await key.put('/jobs/quick', quickJob);
@@ -84,7 +53,6 @@ export default async function () {
     }
     return rows;
   } finally {
-    await runtime.dispose();
-    rmSync(folder, { recursive: true, force: true });
+    await bare.stop();
   }
 }

@@ -11,7 +11,7 @@ import { parseOptions } from '../../core/model/parse-options.ts';
 import { preferences } from '../../core/model/preferences.ts';
 import { schedule } from '../../core/model/schedule.ts';
 import { source } from '../../core/model/source.ts';
-import { step } from '../../core/model/step.ts';
+import { step, steps } from '../../core/model/step.ts';
 import { trigger } from '../../core/model/trigger.ts';
 import { recipeStep } from '../../core/recipe/step-rules.ts';
 
@@ -29,8 +29,9 @@ const byType = (union: unknown, suffix: string) =>
 /** These are written once and referred to. All else is written where it is used. */
 const named: Record<string, z.ZodType> = {
   ...answers,
+  JobSteps: steps,
   JobStep: step,
-  ...byType((step as z.ZodLazy).unwrap(), 'JobStep'),
+  ...byType((step as z.ZodLazy)._zod.innerType, 'JobStep'),
   ProjectStep: recipeStep,
   ...byType(recipeStep, 'Step'),
   ...byType(connection, 'Connection'),
@@ -70,7 +71,10 @@ export function toJsonSchema(schema: z.ZodType, target: 'draft-7' | 'draft-2020-
   } as unknown as typeof z.globalRegistry;
   const converted = z.toJSONSchema(schema, { target, io: 'input', metadata, override: tidy, unrepresentable: 'any' });
   const { $defs, definitions, ...root } = JSON.parse(JSON.stringify(converted), (key, value) => {
-    if (key.startsWith('__schema')) return undefined;
+    if (key.startsWith('__schema')) {
+      if (Object.keys(value).length > 0) throw new Error(`A recursive schema needs a name: ${JSON.stringify(value)}`);
+      return undefined;
+    }
     if (typeof value?.$ref !== 'string') return value;
     const { $ref, ...rest } = value;
     return $ref.includes('/__schema') ? rest : { $ref: $ref.replace(/^#\/[$\w]+/, home), ...rest };

@@ -1,0 +1,72 @@
+import assert from 'node:assert/strict';
+import { setTimeout as pause } from 'node:timers/promises';
+import { bareRuntime } from '../../test/support/bare-runtime.ts';
+
+/** Longer than the timers that work leaves behind: the retry of a write to history, and a lease. */
+const echoMs = 17_000;
+
+/** Gives `use` a tenant of a Worker that counts what Cloudflare would bill. */
+export async function withMeter(use) {
+  const bare = bareRuntime('bench/support/metered/index.ts');
+  try {
+    const { url, runtime, ...server } = await bare.start();
+    const take = async () => (await fetch(`${url}/counts`)).json();
+    const sweep = async () => (await runtime.getWorker()).scheduled();
+    await take();
+    const tenant = await server.tenant();
+
+    /** What `work` alone causes. */
+    async function count(work) {
+      await take();
+      await work();
+      return take();
+    }
+
+    /** One run on its own, which shares no batch with another: its dearest case. The sweep that follows it counts. */
+    async function countRun(job, start) {
+      await pause(echoMs);
+      await sweep();
+      const counts = await count(async () => {
+        await start();
+        await pause(echoMs);
+        await sweep();
+      });
+      const [run] = (await tenant.get(`/runs?job=${job}`)).items;
+      assert.equal(run.state, 'success');
+      return { ...counts, run };
+    }
+
+    /** The job is due so long after the pause of `countRun` that the alarm that wakes its tenant early is counted. */
+    async function countScheduledRun(job, definition) {
+      const at = new Date(Date.now() + echoMs + 13_000);
+      const triggers = [{ cron: `${at.getUTCSeconds()} ${at.getUTCMinutes()} * * * ?` }];
+      await tenant.put(`/jobs/${job}`, { ...definition, triggers });
+      const counts = await countRun(job, () => pause(at - Date.now()));
+      assert.equal(counts.run.trigger, 'schedule');
+      return counts;
+    }
+
+    async function storedBytes() {
+      await Promise.all([tenant.get('/runs'), tenant.get('/audit')]);
+      const metrics = await server.operator.get('/operator/metrics');
+      const { objects } = await (await runtime.getR2Bucket('BUCKET')).list();
+      const library = objects.filter(({ key }) => !key.includes('/inbox/'));
+      return {
+        d1: Number(/database="DB"\} (\d{4,})/.exec(metrics)[1]),
+        r2: library.reduce((sum, { size }) => sum + size, 0),
+      };
+    }
+
+    /** The bytes that each of several calls of `work` leaves. */
+    async function growth(times, work) {
+      const before = await storedBytes();
+      for (let time = 0; time < times; time++) await work();
+      const after = await storedBytes();
+      return { d1Bytes: (after.d1 - before.d1) / times, r2Bytes: (after.r2 - before.r2) / times };
+    }
+
+    return await use({ tenant, count, countRun, countScheduledRun, growth });
+  } finally {
+    await bare.stop();
+  }
+}

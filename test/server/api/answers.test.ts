@@ -1,0 +1,224 @@
+import { beforeAll, expect, test } from 'vitest';
+import { apiClient, until } from '../../support/api-client.ts';
+import { cookieClient, mailedToken, password, tokenIn } from '../../support/cookie-client.ts';
+import { describedApi } from '../../support/described-api.ts';
+import { quickJob } from '../../support/people.ts';
+import { serverForFile } from '../../support/shared-server.ts';
+
+// Takes each route once or more, and holds what is sent and answered to the served OpenAPI document.
+
+const server = serverForFile({ env: { SIGN_UP: 'open' } });
+let described;
+
+beforeAll(async () => {
+  described = describedApi(await (await fetch(`${server.url}/openapi.json`)).json());
+});
+
+async function workspace() {
+  const t = await server.tenant({ guardrails: { daily: 1000 } });
+  return { t, ask: described.asker(t) };
+}
+
+const orders = 'id,day,town,total\n1,2027-01-01,Oslo,1.50\n2,2027-01-01,oslo,\n3,2027-01-02,Lima,4.25\n';
+const lens = { type: 'lens', name: 'all' };
+const load = { type: 'import', dataset: 'orders', from: { connection: 'inbox', path: '{date}.csv' } };
+
+test('datasets, uploads and files', async () => {
+  const { ask } = await workspace();
+  await ask('POST /previews/file?filename=a.csv&columnTypes=town:integer', orders);
+  await ask('POST /datasets/orders/versions?filename=a.csv&dateColumn=day&tag=first&description=Orders', orders);
+  const { id } = await ask('POST /uploads', { filename: 'b.csv' });
+  const changed = orders.replace('4.25', '5.00');
+  await ask(`PUT /uploads/${id}/parts/1`, changed);
+  await ask(`GET /uploads/${id}`);
+  await ask(`POST /datasets/orders/versions?upload=${id}&size=${changed.length}`);
+  await ask(`DELETE /uploads/${(await ask('POST /uploads', { filename: 'c.csv' })).id}`);
+  await ask('PATCH /datasets/orders', { retention: { versions: 10 } });
+  await ask('PUT /files/inbox/in/a.csv', orders);
+  await ask('PUT /files/inbox/in/a.csv', orders);
+  await ask('POST /previews/file?connection=inbox&path=in/*.csv');
+  const manual = { from: { connection: 'inbox', path: 'in/a.csv' }, parse: { separator: ',' }, mode: 'add-new-only' };
+  await ask('POST /datasets/manual/imports', manual, { status: 201 });
+  await ask('POST /datasets/manual/imports', manual, { status: 200 });
+  for (const view of [
+    'rows',
+    'versions',
+    'lineage',
+    'profile',
+    'compare?identifiers=id',
+    'rejects',
+    'download?format=json',
+  ])
+    await ask(`GET /datasets/orders/${view}`);
+  for (const path of ['datasets', 'datasets/orders?version=1', 'files/inbox', 'files/inbox/in/a.csv', 'storage'])
+    await ask(`GET /${path}`);
+  await ask('GET /connections/inbox/browse?path=in');
+  await ask('POST /connections/inbox/test');
+  await ask('POST /datasets/orders/restore', { version: 1 });
+  await ask('DELETE /files/inbox/in/a.csv');
+  await ask('DELETE /datasets/orders');
+  await ask('POST /storage/clean-up');
+  await ask('GET /datasets/orders', undefined, { status: 404 });
+});
+
+test('what is kept by name', async () => {
+  const { ask } = await workspace();
+  const definitions = {
+    calendars: { holidays: ['2027-12-25'] },
+    environments: { preferences: { timeout: '1h' } },
+    connections: { type: 'sftp', host: 'files.example.com', user: 'u', password: 'p' },
+    events: { connection: 'inbox', path: '*.csv' },
+    'service-accounts': { role: 'editor', connections: { use: [] } },
+    projects: { base: 'orders', steps: [lens] },
+    jobs: { ...quickJob, description: 'Daily', triggers: [{ daily: { at: '02:00' } }] },
+  };
+  for (const [kind, definition] of Object.entries(definitions)) {
+    for (const status of [201, 200]) await ask(`PUT /${kind}/one`, definition, { status });
+    for (const path of ['', '/one', '/one?format=yaml']) await ask(`GET /${kind}${path}`);
+  }
+  await ask('POST /jobs/one/deactivate', { trigger: 0, reason: 'Holidays' });
+  await ask('POST /tenant/definitions/check', await ask('GET /tenant/definitions'));
+  await ask('POST /jobs/one/reactivate', { trigger: 0 });
+  await ask('GET /usage/forecast');
+  await ask('POST /schedules/preview', { trigger: { cron: '0 2 * * *' }, after: '2027-01-01T00:00:00Z' });
+  const faulty = { steps: { a: { type: 'expression', assignments: [{ variable: 'n', value: '1 +' }] } } };
+  expect((await ask('PUT /jobs/one', faulty, { status: 422 })).errors).toHaveLength(1);
+  await ask('POST /tenant/definitions/check', { jobs: { faulty } });
+  await ask('PUT /jobs/faulty/draft', { definition: faulty });
+  await ask('DELETE /jobs/faulty/draft');
+  for (const kind of Object.keys(definitions)) await ask(`DELETE /${kind}/one`);
+});
+
+test('projects', async () => {
+  const { t, ask } = await workspace();
+  await t.upload('orders', orders);
+  const steps = [{ type: 'lookup', dataset: 'orders', on: { id: 'id' } }, lens];
+  await ask('POST /projects/check', { base: 'orders', steps: [{ type: 'filter', keep: 'absent > 1' }, lens] });
+  await ask('PUT /projects/p/draft', { base: 'orders', steps });
+  await ask('GET /project-drafts');
+  await ask('POST /projects/p/draft/save');
+  await ask('POST /previews/project', { project: 'p', sampleRows: 2 });
+  await ask('POST /previews/clusters', { project: 'p', column: 'town' });
+  await t.put('/jobs/j', { steps: { out: { type: 'publish', project: 'p', lenses: [{ lens: 'all' }] } } });
+  const run = await t.run('j');
+  await ask(`GET /runs/${run.id}`);
+  await ask('GET /datasets/all/lineage');
+  await ask('POST /jobs/j/accept-schema');
+  for (const view of ['draft', 'versions', 'versions/1']) await ask(`GET /projects/p/${view}`);
+  await ask('PUT /projects/p/draft', {});
+  await ask('DELETE /projects/p/draft');
+  await ask('GET /functions');
+});
+
+test('drafts, deployments, runs and backfills', async () => {
+  const { t, ask } = await workspace();
+  const ended = async (...request) => ask(`GET /runs/${(await ask(...request)).id}?wait=50`);
+  const dateRange = { from: '2027-01-01', to: '2027-01-01' };
+  await t.put('/files/inbox/2027-01-01.csv', orders);
+  const each = { type: 'for-each', items: [1], variable: 'item', ...quickJob };
+  const definition = { steps: { load: { ...load, mode: 'replace-date-range' }, each } };
+  await ask('PUT /jobs/j/draft', { definition });
+  await ask('GET /jobs/j/draft');
+  await ask('GET /drafts');
+  const trial = await ended('POST /jobs/j/runs', { kind: 'test', recordLimit: 2, dateRange });
+  for (const view of ['previews', 'previews/orders']) await ask(`GET /runs/${trial.id}/${view}`);
+  await ended('POST /jobs/j/deploy');
+  const run = await ended('POST /jobs/j/runs', { dateRange }, { 'idempotency-key': 'once' });
+  for (const view of ['log', 'snapshot', 'preferences', 'diff?step=load']) await ask(`GET /runs/${run.id}/${view}`);
+  await ended('POST /jobs/j/refresh', { dateRange });
+  await ended('POST /datasets/orders/refresh', { dateRange });
+  await ended('POST /jobs/j/versions/1/restore');
+  for (const view of ['status', 'preferences', 'versions', 'versions/1']) await ask(`GET /jobs/j/${view}`);
+  for (const path of ['runs?state=success,error', 'jobs', 'usage', 'usage/time', 'metrics']) await ask(`GET /${path}`);
+
+  const asking = { ask: { type: 'wait', approval: true } };
+  await t.put('/jobs/asks', { notifications: [{ on: 'errors', email: 'stranger@example.com' }], steps: asking });
+  const first = await t.launch('asks');
+  await ask('GET /jobs/asks/status');
+  await ask(`POST /runs/${first.id}/reject`, { step: 'ask', comment: 'No' });
+  await ask(`POST /runs/${(await ask(`POST /runs/${first.id}/retry`)).id}/approve`, { step: 'ask' });
+  await ask('GET /alerts');
+  const [refused] = (await ask('GET /deliveries')).items;
+  await t.put('/members/stranger@example.com', { role: 'viewer' });
+  await ask(`POST /deliveries/${refused.id}/retry`);
+  await until(async () => (await ask('GET /deliveries')).items[0].state !== 'pending');
+  await ask('GET /mailbox');
+
+  const days = { from: '2027-01-01', to: '2027-01-02' };
+  await ask('POST /jobs/j/backfills/preview', days);
+  const backfill = await ask('POST /jobs/asks/backfills', days);
+  await ask(`POST /runs/${backfill.runId}/cancel`);
+  await ask(`GET /backfills/${backfill.id}`);
+  await ask(`POST /backfills/${backfill.id}/resume`);
+  await ask(`POST /backfills/${backfill.id}/cancel`);
+  await ask('GET /jobs/asks/backfills');
+
+  const stream = { load: { type: 'import', dataset: 'clicks', stream: { every: '1s' } } };
+  await t.put('/jobs/up', { preferences: { executionMode: 'always-up' }, steps: stream });
+  await ask('GET /jobs/up/runners');
+  await ask('POST /ingest/clicks', '{"id":1}');
+  await t.delete('/jobs/up');
+});
+
+test('people and keys', async () => {
+  const { t, ask } = await workspace();
+  await t.put('/jobs/j', quickJob);
+  const key = await ask('POST /keys', { name: 'CI', jobs: ['j'], expiresAt: '2099-01-01T00:00:00Z' });
+  await ask('POST /tokens', { key: key.id, secret: key.secret });
+  await described.asker(apiClient(server.url, key.secret))('GET /me');
+  await ask('GET /keys');
+  await ask(`DELETE /keys/${key.id}`);
+
+  const [email, other] = ['first@example.com', 'second@example.com'];
+  const person = cookieClient(server.url);
+  const browse = described.asker({ send: (...request) => person.in(t, ...request) });
+  await ask(`PUT /members/${email}`, { role: 'owner' });
+  await ask(`PUT /members/${other}`, { role: 'editor' });
+  const token = tokenIn((await ask(`POST /members/${email}/invitation`)).link);
+  await browse('POST /auth/invitation', { token });
+  await browse('POST /auth/join', { token, password });
+  await browse('GET /auth/session');
+  await browse('POST /auth/tenants', { name: 'Own' });
+  await browse('POST /auth/change-password', { current: password, password: `${password}!` });
+  await browse('POST /tenant/transfer', { to: other });
+  await browse('POST /auth/sign-out');
+  await browse('POST /auth/sign-up', { email: 'third@example.com' });
+  await browse('POST /auth/reset-password', { token: await mailedToken(server, 'third@example.com'), password });
+  await browse('POST /auth/sign-in', { email: 'third@example.com', password });
+  await browse('POST /auth/forgot-password', { email });
+  for (const path of ['members', `members/${email}`, 'audit', 'mailbox']) await ask(`GET /${path}`);
+  await ask(`POST /members/${email}/transfer`, { to: other });
+  await ask(`DELETE /members/${email}`);
+});
+
+test('the workspace and its operator', async () => {
+  const { t, ask } = await workspace();
+  await ask('PATCH /tenant', { timeZone: 'Europe/Paris' });
+  await ask('POST /tenant/deactivate', { reason: 'Moving' });
+  await ask('POST /tenant/reactivate');
+  await ask('PUT /usage/notifications', { recipients: [] });
+  await ask('POST /live/tickets');
+  for (const path of ['tenant', 'tenant/export', 'usage/notifications', 'health']) await ask(`GET /${path}`);
+  await ask('POST /tenant/erase', { name: 'Test' });
+
+  const operate = described.asker(server.operator);
+  const { id } = await operate('POST /tenants', { name: 'Other' });
+  await operate(`PATCH /tenants/${id}`, { limits: { storageBytes: 1000 } });
+  await operate(`POST /tenants/${id}/keys`);
+  await operate('POST /tenants/reseal');
+  for (const path of ['', `/${id}`, `/${id}/storage`, `/${id}/metrics`]) await operate(`GET /tenants${path}`);
+  for (const path of ['mailbox', 'metrics', 'metrics/targets']) await operate(`GET /operator/${path}`);
+  await operate(`DELETE /tenants/${id}`);
+  await operate(`GET /tenants/${t.id}`, undefined, { status: 404 });
+});
+
+test('no route was left out, but those that need another party or Cloudflare itself', () => {
+  expect(described.unseen().sort()).toEqual([
+    'GET /auth/callback/oidc',
+    'GET /live',
+    'POST /auth/oidc',
+    'POST /callbacks/{tenant}/{run}/{token}',
+    'POST /tenants/{id}/restore',
+    'POST /webhooks/qlik/{tenant}/{connection}',
+  ]);
+});

@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { serverForFile } from '../../support/shared-server.ts';
+
+const server = serverForFile();
+const consumer = 'test/server/api/consumer';
+
+function output(...args) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8', timeout: 50_000 });
+  return { status, said: stdout + stderr };
+}
+
+test("the client's declarations take a right script and refuse each of its mistakes", () => {
+  expect(output('node_modules/typescript/bin/tsc', '-p', consumer)).toEqual({ status: 0, said: '' });
+});
+
+test('that script works against the server', () => {
+  const ran = output('--import', 'tsx', `${consumer}/script.ts`, server.url, server.operator.key);
+  expect(ran).toEqual({ status: 0, said: 'done\n' });
+});

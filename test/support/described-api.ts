@@ -1,0 +1,62 @@
+import Ajv from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
+import { expect } from 'vitest';
+import { operationsOf } from '../../core/api/openapi.ts';
+
+/** Published answers may gain fields. Here they may not, so that a field that is not described is noticed. */
+const closed = (document) =>
+  JSON.parse(JSON.stringify(document), (_, value) =>
+    value?.type === 'object' && value.properties ? { additionalProperties: false, ...value } : value,
+  );
+
+/** Holds requests and their answers to an OpenAPI document, and remembers which of its routes it has seen succeed. */
+export function describedApi(document) {
+  const strict = closed(document);
+  const ajv = addFormats(new Ajv({ strict: false })).addSchema({ components: strict.components }, 'api');
+  const operations = operationsOf(strict).map((operation) => {
+    const pattern = operation.path.replace('{path}', '.+').replace(/\{\w+\}/g, '[^/]+');
+    return { ...operation, key: `${operation.method} ${operation.path}`, pattern: new RegExp(`^${pattern}$`) };
+  });
+  const seen = new Set();
+
+  function hold(value, schema, what) {
+    const validate = ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/', '"api#/')));
+    expect(validate(value) ? [] : validate.errors, `${what}: ${JSON.stringify(value)}`).toEqual([]);
+  }
+
+  function check(method, target, sent, { status, headers, body }) {
+    const { pathname, searchParams } = new URL(target, 'http://api');
+    const { key, parameters, requestBody, responses } = operations.find(
+      (each) => each.method === method && each.pattern.test(pathname),
+    );
+    expect(
+      parameters.map(({ name }) => name),
+      key,
+    ).toEqual(expect.arrayContaining([...searchParams.keys()]));
+    const { content } = responses[status >= 400 ? 'default' : status] ?? expect.fail(`${key} gave ${status}.`);
+    const type = headers.get('content-type')?.split(';')[0];
+    if (!content) expect(body, key).toBe('');
+    else if (!content['*/*']) expect(Object.keys(content), key).toContain(type);
+    if (content?.[type]?.schema && type.endsWith('json')) hold(body, content[type].schema, `The answer to ${key}`);
+    if (status >= 400) return;
+    const bodySchema = requestBody?.content['application/json']?.schema;
+    if (bodySchema && (sent || requestBody.required)) hold(sent, bodySchema, `The body of ${key}`);
+    // An empty list says nothing of its items.
+    if (body?.items?.length !== 0) seen.add(key);
+  }
+
+  /** Takes anything with a `send`, and gives `ask('GET /jobs', body?, headers?)`. That expects success, or `status`. */
+  const asker =
+    (client) =>
+    async (request, sent?, { status = undefined, ...headers } = {}) => {
+      const [method, target] = request.split(' ');
+      const answer = await client.send(method, target, sent, headers);
+      expect(answer.status, `${request}: ${answer.body?.detail}`).toSatisfy((got) =>
+        status ? got === status : got < 300,
+      );
+      check(method, target, sent, answer);
+      return answer.body;
+    };
+
+  return { asker, unseen: () => operations.map(({ key }) => key).filter((key) => !seen.has(key)) };
+}
