@@ -10,7 +10,7 @@ const marked = (field: Field): Field => Object.defineProperty({ ...field }, 'isB
 export const isBlank = (field: Field) => Object.hasOwn(field, 'isBlank');
 
 /** A version's columns as a project sees them. */
-export function inputSchemaOf({ columns, blankColumns }: VersionContent): Schema {
+export function inputSchemaOf({ columns, blankColumns }: Pick<VersionContent, 'columns' | 'blankColumns'>): Schema {
   const blank = new Set(blankColumns);
   return columns.map((field) => (blank.has(field.name) ? marked(field) : field));
 }

@@ -1,5 +1,5 @@
 import { Link, useNavigate } from '@tanstack/react-router';
-import { CalendarClock, Download, GitMerge, Pencil, Plug, Trash2, Upload } from 'lucide-react';
+import { CalendarClock, Download, GitMerge, Pencil, Plug, Trash2, Upload, WandSparkles } from 'lucide-react';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { RunView } from '../../core/runs/run.ts';
 import { May } from '../access/rights.tsx';
@@ -9,6 +9,7 @@ import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { Fields, NumberField, TextField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
 import { announce } from '../jobs/launch.tsx';
+import { NewProjectDialog } from '../projects/new-project-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
 import { JobLink } from '../ui/links.tsx';
@@ -70,6 +71,9 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
           </MenuItem>
         ))}
       </Menu>
+      <Button icon={WandSparkles} needs="editor" onClick={() => showDialog(<NewProjectDialog base={name} />)}>
+        Prepare
+      </Button>
       {job ? (
         <JobLink name={job} className="button">
           <CalendarClock /> View its job

@@ -49,6 +49,28 @@ function Shape({ profile }: { profile: ColumnProfile }) {
   );
 }
 
+export const ProfileFacts = ({ profile, rowCount }: { profile: ColumnProfile; rowCount: number }) => (
+  <Facts
+    inline
+    facts={[
+      ['Distinct', `${count(profile.distinct)}${profile.distinctIsExact ? '' : '+'}`],
+      [
+        'Null',
+        profile.nulls > 0
+          ? `${count(profile.nulls)} (${Number(((100 * profile.nulls) / rowCount).toPrecision(2))}%)`
+          : 'None',
+      ],
+      [
+        'Mean',
+        profile.mean?.toLocaleString('en', {
+          maximumSignificantDigits: 6,
+          notation: Math.abs(profile.mean) > 1e9 ? 'scientific' : 'standard',
+        }),
+      ],
+    ]}
+  />
+);
+
 export function ProfileTab({ dataset: { name, version, rowCount } }: { dataset: DatasetView }) {
   const [{ q }] = useParamsInUrl();
   return (
@@ -66,25 +88,7 @@ export function ProfileTab({ dataset: { name, version, rowCount } }: { dataset: 
                   aside={<span className="muted">{profile.type}</span>}
                   padded
                 >
-                  <Facts
-                    inline
-                    facts={[
-                      ['Distinct', `${count(profile.distinct)}${profile.distinctIsExact ? '' : '+'}`],
-                      [
-                        'Null',
-                        profile.nulls > 0
-                          ? `${count(profile.nulls)} (${Number(((100 * profile.nulls) / rowCount).toPrecision(2))}%)`
-                          : 'None',
-                      ],
-                      [
-                        'Mean',
-                        profile.mean?.toLocaleString('en', {
-                          maximumSignificantDigits: 6,
-                          notation: Math.abs(profile.mean) > 1e9 ? 'scientific' : 'standard',
-                        }),
-                      ],
-                    ]}
-                  />
+                  <ProfileFacts {...{ profile, rowCount }} />
                   <Shape profile={profile} />
                 </Card>
               ))}

@@ -1,134 +1,157 @@
-import { Link, useNavigate, useParams } from '@tanstack/react-router';
-import { CalendarClock, Database, Trash2 } from 'lucide-react';
-import type { Project } from '../../core/model/project.ts';
-import { recipeInputs } from '../../core/recipe/outline.ts';
-import { May } from '../access/rights.tsx';
-import { useGet } from '../api/queries.ts';
-import { put, remove } from '../api/request.ts';
-import { confirmDelete } from '../forms/confirm-delete.tsx';
-import { PageForm } from '../forms/page-form.tsx';
-import { YamlField } from '../forms/yaml-field.tsx';
-import { inWords } from '../text/labels.ts';
-import { Loaded } from '../ui/feedback.tsx';
+import '../styles/project-editor.css';
+import { useQuery } from '@tanstack/react-query';
+import { Link, useParams } from '@tanstack/react-router';
+import { FileCode } from 'lucide-react';
+import { lazy, type ReactNode, Suspense, useMemo } from 'react';
+import type { DatasetView } from '../../core/model/dataset.ts';
+import { useMay, useMe } from '../access/rights.tsx';
+import { forGood, useAll, useGet, useTenant } from '../api/queries.ts';
+import { ask } from '../api/request.ts';
+import { Button } from '../ui/button.tsx';
+import { Empty, Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
 import { useParamsInUrl } from '../ui/filters.tsx';
-import { DatasetLink } from '../ui/links.tsx';
-import { MenuItem, MoreMenu } from '../ui/menu.tsx';
-import { Card, Page, useTabs } from '../ui/page.tsx';
+import { Page, useTabs } from '../ui/page.tsx';
 import { Badge } from '../ui/state.tsx';
-import { toast } from '../ui/toasts.tsx';
-import { StepPreview } from './step-preview.tsx';
+import { type Definition, isRecipe } from './definition.ts';
+import type { ProjectDraft } from './draft-sync.ts';
+import { type Datasets, type ProjectWork, useCheck, useProjectWork } from './project-work.ts';
+import { useSelection } from './selection.ts';
+import { VersionsTab } from './versions-tab.tsx';
+import { WorkActions } from './work-actions.tsx';
+import { WorkNotices } from './work-notices.tsx';
+import { Workbench } from './workbench.tsx';
 
-function spell(value: unknown): string {
-  if (Array.isArray(value)) return value.map(spell).join(', ');
-  if (typeof value !== 'object' || value === null) return String(value);
-  return Object.entries(value)
-    .map(([name, each]) => (each === true ? name : name === 'column' ? spell(each) : `${name} = ${spell(each)}`))
-    .join(', ');
+const YamlTab = lazy(() => import('./yaml-tab.tsx'));
+
+const projects = <Link to="/projects">Projects</Link>;
+
+interface Opened {
+  name: string;
+  tenant: string;
+  opened: ProjectDraft;
+  datasets: Datasets;
 }
 
-function Recipe({ project }: { project: Project }) {
-  const [{ lens, step: asked }, setParams] = useParamsInUrl();
-  const lensNumber = project.steps.findIndex((step) => step.type === 'lens' && step.name === lens) + 1;
-  const shown = Math.min(Number(asked) || lensNumber || Infinity, project.steps.length);
+interface ViewProps {
+  name: string;
+  definition: Definition;
+  datasets: Datasets;
+  savedVersion: number | null;
+  /** Without it the project can only be read. */
+  work?: ProjectWork;
+  saved?: Definition;
+  notice?: ReactNode;
+}
+
+function Standing({ work: { hasChanges, isStored, theirs, failure, known } }: { work: ProjectWork }) {
+  if (theirs) return <Badge tone="bad">Conflict</Badge>;
+  if (!hasChanges) return <Badge>Version {known.savedVersion}</Badge>;
+  return <Badge tone="warn">{isStored ? 'Draft kept' : failure ? 'Draft not sent' : 'Draft'}</Badge>;
+}
+
+function ProjectView({ name, definition, datasets, savedVersion, work, saved, notice }: ViewProps) {
+  const [tab, tabs] = useTabs({ steps: 'Steps', yaml: 'YAML', versions: savedVersion !== null && 'Versions' });
+  const check = useCheck(definition, datasets);
+  const recipe = isRecipe(definition) ? definition : undefined;
+  const [selected, select] = useSelection(recipe?.steps, tab === 'steps');
+  const views = {
+    steps: recipe ? (
+      <Workbench {...{ name, recipe, check, datasets, selected, select }} edit={work?.set} />
+    ) : (
+      <Empty icon={FileCode} title="This cannot be shown as steps">
+        A project has a base and a list of steps, each with a type. Mend it in the YAML tab, or undo.
+      </Empty>
+    ),
+    yaml: <YamlTab {...{ definition, work }} flaws={check.flaws} />,
+    versions: <VersionsTab name={name} savedVersion={savedVersion!} current={definition} />,
+  };
   return (
-    <>
-      {project.description && <p>{project.description}</p>}
-      <div className="with-aside">
-        <Card title="Steps">
-          <ol className="items recipe">
-            {project.steps.map((step, at) => {
-              const { type, muted, note, ...settings } = step;
-              return (
-                // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its number
-                <li key={at} className={at + 1 === shown ? 'current' : undefined}>
-                  <span className="step-number">{at + 1}</span>
-                  <button
-                    type="button"
-                    className="row-link"
-                    aria-pressed={at + 1 === shown}
-                    onClick={() => setParams({ step: String(at + 1) })}
-                  >
-                    {inWords(type)}
-                  </button>
-                  <div className="grow row">
-                    {Object.entries(settings).map(([name, value]) => (
-                      <span key={name}>
-                        <span className="muted">{inWords(name).toLowerCase()}</span> <code>{spell(value)}</code>
-                      </span>
-                    ))}
-                    {note && <span className="muted">{note}</span>}
-                  </div>
-                  {muted ? <Badge>Muted</Badge> : type === 'lens' && <Badge tone="busy">Publishing point</Badge>}
-                </li>
-              );
-            })}
-          </ol>
-        </Card>
-        <Card title="Inputs">
-          <ul className="items">
-            {recipeInputs(project).map((name) => (
-              <li key={name}>
-                <Database className="muted" />
-                <DatasetLink name={name} className="row-link grow clip" />
-                {name === project.base && <Badge>Base</Badge>}
-              </li>
-            ))}
-          </ul>
-        </Card>
-      </div>
-      <StepPreview project={project} step={shown} />
-    </>
+    <Page
+      title={name}
+      parent={projects}
+      badges={work && <Standing work={work} />}
+      actions={work && <WorkActions {...{ work, saved, datasets }} flaws={check.flaws} showStep={select} />}
+      tabs={tabs}
+      fill={tab !== 'versions'}
+    >
+      {notice}
+      {work && <WorkNotices work={work} />}
+      <Suspense fallback={<Skeleton />}>{views[tab]}</Suspense>
+    </Page>
   );
 }
+
+function SavedVersion({
+  name,
+  datasets,
+  version,
+  savedVersion,
+  restore,
+}: Opened & { version: number; savedVersion: number | null; restore?(definition: Definition): void }) {
+  const [, setParams] = useParamsInUrl();
+  const query = useGet<Definition>(['projects', name, 'versions', version]);
+  const definition = query.data;
+  if (!definition) return <Waiting name={name} query={query} />;
+  const leave = () => setParams({ version: undefined });
+  function restoreIt() {
+    restore!(definition!);
+    leave();
+  }
+  const action = (
+    <>
+      {restore && <Button onClick={restoreIt}>Restore into the draft</Button>}
+      <Button onClick={leave}>Back to the latest</Button>
+    </>
+  );
+  const notice = (restore || version !== savedVersion) && (
+    <Notice action={action}>This is version {version}, on today's data.</Notice>
+  );
+  return <ProjectView key={version} {...{ name, definition, datasets, savedVersion, notice }} />;
+}
+
+function Editor(props: Opened) {
+  const { name, opened, datasets } = props;
+  const [{ version }] = useParamsInUrl();
+  const saved = useGet<Definition>(['projects', name], {}, { enabled: opened.savedVersion !== null }).data;
+  const work = useProjectWork({ ...props, saved });
+  const { savedVersion } = work.known;
+  return version ? (
+    <SavedVersion {...props} {...{ savedVersion }} version={Number(version)} restore={work.set} />
+  ) : (
+    <ProjectView {...{ name, datasets, savedVersion, work, saved }} definition={work.definition} />
+  );
+}
+
+/** Those who may not edit see what was saved, and not somebody's draft. */
+function Reader(props: Opened) {
+  const { name, datasets, opened } = props;
+  const [{ version = opened.savedVersion }] = useParamsInUrl();
+  return version === null ? (
+    <ProjectView {...{ name, datasets }} definition={opened.definition} savedVersion={null} />
+  ) : (
+    <SavedVersion {...props} version={Number(version)} savedVersion={opened.savedVersion} />
+  );
+}
+
+const Waiting = ({ name, query }: { name: string; query: { error: Error | null; refetch(): unknown } }) => (
+  <Page title={name} parent={projects}>
+    <Loaded query={{ data: undefined, error: query.error, refetch: query.refetch }}>{() => null}</Loaded>
+  </Page>
+);
 
 export default function ProjectPage() {
   const { name } = useParams({ from: '/projects/$name' });
-  const navigate = useNavigate();
-  const query = useGet<Project>(['projects', name]);
-  const [tab, tabs] = useTabs({ steps: 'Steps', yaml: 'YAML' });
-  async function save(project: Project) {
-    await put(['projects', name], project);
-    toast(`Saved ${name}. A job keeps the version that it has until the job is saved again.`);
-  }
-  async function removeProject() {
-    await remove(['projects', name]);
-    await navigate({ to: '/projects' });
-  }
-  const actions = query.data && (
-    <May needs="editor">
-      <Link to="/new-job" search={{ project: name }} className="button primary">
-        <CalendarClock /> Automate
-      </Link>
-      <MoreMenu label={`More for ${name}`}>
-        <MenuItem
-          icon={Trash2}
-          danger
-          onSelect={() =>
-            confirmDelete(name, 'Its versions go too. The AnswerSets that it published stay.', removeProject)
-          }
-        >
-          Delete…
-        </MenuItem>
-      </MoreMenu>
-    </May>
-  );
-  return (
-    <Page title={name} parent={<Link to="/projects">Projects</Link>} actions={actions} tabs={tabs}>
-      <Loaded query={query}>
-        {(project) =>
-          tab === 'steps' ? (
-            <Recipe project={project} />
-          ) : (
-            <PageForm saved={project} needs="editor" actions={{ Save: save }}>
-              <YamlField
-                at={[]}
-                label="Definition"
-                hint="Steps and expressions are checked against the datasets' columns when you save."
-              />
-            </PageForm>
-          )
-        }
-      </Loaded>
-    </Page>
-  );
+  // Read once: from then on the editor follows the draft itself.
+  const draft = useQuery({
+    ...forGood,
+    gcTime: 0,
+    queryKey: ['opened-project', name],
+    queryFn: () => ask<ProjectDraft>('GET', ['projects', name, 'draft']),
+  });
+  const [library, tenant, me] = [useAll<DatasetView>(['datasets']), useTenant(), useMe()];
+  const datasets = useMemo(() => new Map(library.data?.map((dataset) => [dataset.name, dataset])), [library.data]);
+  const View = useMay('editor') ? Editor : Reader;
+  const awaited = [draft, library, tenant, me].find(({ data }) => !data);
+  if (awaited) return <Waiting name={name} query={awaited} />;
+  return <View {...{ name, datasets }} tenant={tenant.data!.id} opened={draft.data!} />;
 }

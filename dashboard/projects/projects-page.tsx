@@ -1,11 +1,6 @@
-import { useNavigate } from '@tanstack/react-router';
 import { Plus, WandSparkles } from 'lucide-react';
-import { useAll } from '../api/queries.ts';
-import { create } from '../api/request.ts';
+import { useAll, useNames } from '../api/queries.ts';
 import type { ProjectSummary } from '../api/views.ts';
-import { Fields, TextField } from '../forms/fields.tsx';
-import { FormDialog } from '../forms/form-dialog.tsx';
-import { NameField } from '../forms/name-field.tsx';
 import { includesText } from '../text/labels.ts';
 import { Button } from '../ui/button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
@@ -13,28 +8,9 @@ import { Empty, Loaded, NoMatch } from '../ui/feedback.tsx';
 import { TextFilter, useParamsInUrl } from '../ui/filters.tsx';
 import { DatasetLink, ProjectLink } from '../ui/links.tsx';
 import { Card, Page } from '../ui/page.tsx';
+import { Badge } from '../ui/state.tsx';
 import { Table } from '../ui/table.tsx';
-
-function NewProjectDialog() {
-  const navigate = useNavigate();
-  async function save({ name, base }: { name: string; base?: string }) {
-    await create(['projects', name], { base, steps: [{ type: 'lens', name }] });
-    await navigate({ to: '/projects/$name', params: { name }, search: { tab: 'yaml' } });
-  }
-  return (
-    <FormDialog
-      title="New project"
-      description="It starts with one lens, which publishes the base as it is."
-      submitLabel="Create"
-      onSubmit={save}
-    >
-      <Fields>
-        <TextField at="name" label="Name" required full />
-        <NameField at="base" label="Base dataset" among="datasets" full />
-      </Fields>
-    </FormDialog>
-  );
-}
+import { NewProjectDialog } from './new-project-dialog.tsx';
 
 const newProject = (
   <Button tone="primary" icon={Plus} needs="editor" onClick={() => showDialog(<NewProjectDialog />)}>
@@ -44,6 +20,7 @@ const newProject = (
 
 export default function ProjectsPage() {
   const [{ q }] = useParamsInUrl();
+  const drafts = new Set(useNames('project-drafts'));
   return (
     <Page title="Projects" actions={newProject}>
       <Loaded query={useAll<ProjectSummary>(['projects'])}>
@@ -71,7 +48,8 @@ export default function ProjectsPage() {
                         className: 'grow',
                         cell: ({ name, description }) => (
                           <>
-                            <ProjectLink name={name} className="row-link" />
+                            <ProjectLink name={name} className="row-link" />{' '}
+                            {drafts.has(name) && <Badge tone="warn">Draft</Badge>}
                             <div className="sub">{description}</div>
                           </>
                         ),

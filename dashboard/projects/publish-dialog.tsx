@@ -1,0 +1,90 @@
+import { useNavigate } from '@tanstack/react-router';
+import type { Job } from '../../core/model/job.ts';
+import { listAll, put } from '../api/request.ts';
+import type { JobSummary } from '../api/views.ts';
+import { Scope, useField } from '../forms/draft.tsx';
+import { CheckField, TextField } from '../forms/fields.tsx';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { Entry } from '../forms/list-field.tsx';
+import { launchJob } from '../jobs/launch.tsx';
+import { useFeedingJob } from '../library/feeding-job.ts';
+import { counted } from '../text/numbers.ts';
+import type { Datasets } from './project-work.ts';
+
+interface Choice {
+  lens: string;
+  dataset?: string;
+  enabled?: boolean;
+}
+
+const descriptionFor = (project: string) => `Publish now, in the editor of ${project}, rewrites and runs this job.`;
+
+/** Every run belongs to a job. One that somebody has given triggers or another description is theirs, and is left alone. */
+async function jobNameFor(project: string) {
+  const jobs = new Map((await listAll<JobSummary>(['jobs'])).map((job) => [job.name, job]));
+  for (let copy = 1; ; copy++) {
+    const name = `${project.slice(0, 100)} by hand${copy > 1 ? ` ${copy}` : ''}`;
+    const job = jobs.get(name);
+    if (!job || (job.description === descriptionFor(project) && job.triggerCount === 0)) return name;
+  }
+}
+
+function LensFields({ project, datasets }: { project: string; datasets: Datasets }) {
+  const { lens, dataset = lens, enabled = true } = useField<Choice>().value!;
+  const existing = datasets.get(dataset);
+  const job = useFeedingJob(dataset);
+  const also = job && !job.startsWith(`${project.slice(0, 100)} by hand`) ? ` The job ${job} writes it too.` : '';
+  const hint = existing
+    ? `Replaces its ${counted(existing.rowCount, 'row')}, which stay as version ${existing.version}.${also}`
+    : 'A new AnswerSet in the library.';
+  return (
+    <Entry removeLabel="">
+      <CheckField at="enabled" label={`Publish the lens ${lens}`} byDefault />
+      {enabled && <TextField at="dataset" label="AnswerSet name" placeholder={lens} hint={hint} full />}
+    </Entry>
+  );
+}
+
+interface Props {
+  project: string;
+  /** The saved version to publish. */
+  version: number;
+  lenses: string[];
+  datasets: Datasets;
+}
+
+export function PublishDialog({ project, version, lenses, datasets }: Props) {
+  const navigate = useNavigate();
+  async function publish({ lenses: chosen }: { lenses: Choice[] }) {
+    if (chosen.every(({ enabled }) => enabled === false)) throw new Error('Choose a lens to publish.');
+    const name = await jobNameFor(project);
+    const job: Job = {
+      description: descriptionFor(project),
+      steps: { publish: { type: 'publish', project, projectVersion: version, lenses: chosen } },
+    };
+    await put(['jobs', name], job);
+    const { id } = await launchJob(name);
+    await navigate({ to: '/runs/$id', params: { id } });
+  }
+  return (
+    <FormDialog
+      title={`Publish ${project} now`}
+      description={`Runs version ${version} once, on all the rows of the latest inputs. It counts as a run.`}
+      initial={{ lenses: lenses.slice(0, 20).map((lens): Choice => ({ lens })) }}
+      submitLabel="Publish"
+      onSubmit={publish}
+    >
+      {lenses.slice(0, 20).map((lens, at) => (
+        <Scope key={lens} at={['lenses', at]}>
+          <LensFields {...{ project, datasets }} />
+        </Scope>
+      ))}
+    </FormDialog>
+  );
+}
+
+/** The jobs that only Publish now uses, which would otherwise keep their project from being deleted. */
+export const jobsByHand = async (project: string) =>
+  (await listAll<JobSummary>(['jobs'])).filter(
+    (job) => job.description === descriptionFor(project) && job.triggerCount === 0,
+  );

@@ -1,0 +1,102 @@
+import { useState } from 'react';
+import type { Field } from '../../core/columns/column.ts';
+import { mostSteps } from '../../core/model/project.ts';
+import type { DraftCheck } from '../../core/recipe/check-draft.ts';
+import { toast } from '../ui/toasts.tsx';
+import { DataPane } from './data/data-pane.tsx';
+import { type Point, usePointPreview } from './data/preview.ts';
+import { type Definition, numberOf, type Recipe, type Step, upTo } from './definition.ts';
+import type { Datasets } from './project-work.ts';
+import { AddStep } from './steps/add-step.tsx';
+import { BaseForm, StepForm } from './steps/step-form.tsx';
+import { startStep } from './steps/step-kinds.ts';
+import { StepList } from './steps/step-list.tsx';
+
+interface Props {
+  name: string;
+  recipe: Recipe;
+  check: DraftCheck;
+  datasets: Datasets;
+  selected: number;
+  select(number: number): void;
+  /** Without it the project can only be read. */
+  edit?(change: (old: Definition) => Definition, group?: string): void;
+}
+
+export type AddStepOf = (type: string, fields?: Definition, column?: Field) => void;
+
+/** The steps, the form of the one that is selected, and the rows after it. */
+export function Workbench({ name, recipe, check, datasets, selected, select, edit }: Props) {
+  const { steps } = recipe;
+  const [readsAll, setReadsAll] = useState(false);
+  const [added, setAdded] = useState<{ number: number }>();
+  const pointAt = (count: number): Point => ({ project: upTo(recipe, count), datasets, readsAll });
+
+  const hindering = check.flaws.map(numberOf).filter((number) => number <= selected && !steps[number - 1]?.muted);
+  const flawed = hindering.length > 0 ? Math.min(...hindering) : undefined;
+  const wanted = pointAt(flawed === undefined ? selected : Math.max(0, flawed - 1));
+  // While a step is being typed into, the grid holds its last good rows instead of jumping back and forth.
+  const about = JSON.stringify([selected, added, steps[selected - 1]?.type, upTo(recipe, selected - 1)]);
+  const [lastGood, setLastGood] = useState<{ about: string; project: Recipe }>();
+  if (flawed === undefined && JSON.stringify(lastGood) !== JSON.stringify({ about, project: wanted.project }))
+    setLastGood({ about, project: wanted.project });
+  const isHeld = flawed === selected && selected > 0 && lastGood?.about === about;
+  const preview = usePointPreview(isHeld ? { ...wanted, project: lastGood.project } : wanted);
+
+  const changeSteps = (change: (old: Step[]) => Step[], group?: string) =>
+    edit!((old) => ({ ...old, steps: change(old.steps as Step[]) }), group);
+  const add: AddStepOf = (type, fields, column) => {
+    if (steps.length >= mostSteps) return toast(`A project may have ${mostSteps} steps.`, 'bad');
+    const columns = check.schemas[selected] ?? preview.data?.columns ?? [];
+    changeSteps((old) =>
+      old.toSpliced(selected, 0, { ...startStep(type, { name, steps, columns, column }), ...fields }),
+    );
+    select(selected + 1);
+    setAdded({ number: selected + 1 });
+  };
+  const show = (number: number) => {
+    select(number);
+    setAdded(undefined);
+  };
+  const flaws = check.flaws.filter((flaw) => numberOf(flaw) === selected);
+  return (
+    <div className="workbench">
+      <div className="recipe-pane">
+        <StepList
+          {...{ recipe, check, selected }}
+          select={show}
+          reports={preview.data?.reports ?? []}
+          change={edit && changeSteps}
+        >
+          {edit && <AddStep onChoose={add} />}
+        </StepList>
+        {selected === 0 ? (
+          <BaseForm {...{ recipe, flaws, edit }} />
+        ) : (
+          <StepForm
+            key={`${selected} ${steps[selected - 1]!.type}`}
+            {...{ recipe, flaws }}
+            number={selected}
+            before={pointAt(selected - 1)}
+            after={flawed === undefined ? wanted : undefined}
+            isReachable={flawed === undefined || flawed === selected}
+            schema={check.schemas[selected - 1] ?? undefined}
+            report={flawed === undefined ? preview.data?.reports.find(({ step }) => step === selected - 1) : undefined}
+            isNew={added?.number === selected}
+            change={
+              edit &&
+              ((change) => changeSteps((old) => old.with(selected - 1, change(old[selected - 1]!)), `step ${selected}`))
+            }
+          />
+        )}
+      </div>
+      <DataPane
+        {...{ preview, selected, flawed, isHeld, readsAll, setReadsAll }}
+        step={steps[selected - 1]}
+        before={check.schemas[selected - 1] ?? undefined}
+        add={edit && flawed === undefined ? add : undefined}
+        showStep={show}
+      />
+    </div>
+  );
+}

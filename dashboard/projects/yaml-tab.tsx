@@ -1,0 +1,40 @@
+import { useMemo } from 'react';
+import type { Flaw } from '../../core/fault.ts';
+import { CodeEditor } from '../editor/code-editor.tsx';
+import { placeFlaws, readFields, writeYaml } from '../editor/yaml-text.ts';
+import type { Definition } from './definition.ts';
+import type { ProjectWork } from './project-work.ts';
+
+const mostMarked = 8;
+
+/** Without `work` it can only be read. */
+export default function YamlTab({
+  definition,
+  flaws,
+  work,
+}: {
+  definition: Definition;
+  flaws: Flaw[];
+  work?: ProjectWork;
+}) {
+  const typed = work?.yaml;
+  const text = useMemo(() => typed ?? writeYaml(definition), [typed, definition]);
+  const diagnostics = useMemo(
+    () => readFields(text, 'project').faults ?? placeFlaws(text, flaws.slice(0, mostMarked)),
+    [text, flaws],
+  );
+  return (
+    <div className="project-yaml">
+      <CodeEditor
+        label="Definition"
+        language="yaml"
+        fills
+        value={text}
+        onChange={(next) => work?.type(next, readFields(next, 'project').fields)}
+        readOnly={!work}
+        diagnostics={diagnostics}
+        hint="Comments are not part of the project and are not saved. A step's note is."
+      />
+    </div>
+  );
+}
