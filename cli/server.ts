@@ -19,6 +19,8 @@ export interface ServerOptions {
   data: string;
   allowHost?: string[];
   inspectorPort?: number;
+  /** A server that nobody will open starts sooner without it. */
+  withPortal?: boolean;
 }
 
 const host = '127.0.0.1';
@@ -56,7 +58,13 @@ export function workerModules(folder: string) {
 }
 
 /** Runs the bundle that `wrangler deploy` would upload, with the bindings of wrangler.toml and all state in one folder. */
-export async function startServer({ port: wanted, data, allowHost = [], inspectorPort }: ServerOptions) {
+export async function startServer({
+  port: wanted,
+  data,
+  allowHost = [],
+  inspectorPort,
+  withPortal = true,
+}: ServerOptions) {
   const folder = resolve(data);
   const lock = await lockFolder(folder);
   claimFormat(folder);
@@ -99,7 +107,7 @@ export async function startServer({ port: wanted, data, allowHost = [], inspecto
     cf: {},
     log: new Log(LogLevel.WARN),
     defaultPersistRoot: join(folder, 'state'),
-    workers: [portal, worker, migrator(configured.d1Databases)],
+    workers: [...(withPortal ? [portal] : []), worker, migrator(configured.d1Databases)],
   });
   await runtime.ready;
   await runMigrator(url);

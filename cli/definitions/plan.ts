@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { type FlawView, flawsOf } from '../client.ts';
 import type { Change } from './change.ts';
@@ -7,6 +8,8 @@ import { planDeactivations, planTimeZone, planUsageNotifications } from './plan-
 import type { SavedDefinitions } from './saved.ts';
 import type { Source } from './source.ts';
 
+const filesAtOnce = 4;
+
 /** What it takes to make a server agree with a file. */
 export class Plan {
   readonly source: Source;
@@ -14,6 +17,7 @@ export class Plan {
   /** The datasets whose files have yet to go up. */
   uploads: Change[] = [];
   readonly #saved: SavedDefinitions;
+  #inbox: Change[] = [];
   #rest: Change[] = [];
 
   private constructor(source: Source, file: DefinitionsFile, saved: SavedDefinitions) {
@@ -26,10 +30,9 @@ export class Plan {
     const plan = new Plan(source, file, saved);
     plan.uploads = await planUploads(source, file, saved);
     const definitions = await planDefinitions(file, saved, plan.uploads);
-    // Files go into the inbox before Events and jobs are made, so that a first apply starts nothing.
+    plan.#inbox = await planInbox(source, file, saved);
     plan.#rest = [
       ...(await planDatasetSettings(file, saved)),
-      ...(await planInbox(source, file, saved)),
       ...(await planTimeZone(file, saved)),
       ...definitions,
       ...(await planDeactivations(file, saved, definitions)),
@@ -40,7 +43,7 @@ export class Plan {
   }
 
   get changes() {
-    return [...this.uploads, ...this.#rest];
+    return [...this.uploads, ...this.#inbox, ...this.#rest];
   }
 
   /** Has the server try all the changes together and undo them. It cannot know the columns of files yet to go up. */
@@ -51,7 +54,7 @@ export class Plan {
       ...this.#rest.filter(({ section }) => section !== 'datasets'),
     ]) {
       const part = this.file[section] as Record<string, object>;
-      if (section === 'inbox' || action === 'remove') continue;
+      if (action === 'remove') continue;
       if (name === undefined || section === 'deactivated') body[section] = part;
       else body[section] = Object.assign(body[section] ?? {}, { [name]: part[name] });
     }
@@ -72,6 +75,8 @@ export class Plan {
 
   async apply(onMade?: (change: Change) => void) {
     await this.upload(onMade);
+    // Files go into the inbox before Events and jobs are made, so that a first apply starts nothing.
+    await pLimit(filesAtOnce).map(this.#inbox.splice(0), (change) => this.#make([change], onMade));
     await this.#make(this.#rest.splice(0), onMade);
   }
 
