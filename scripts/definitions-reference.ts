@@ -1,0 +1,126 @@
+// Writes docs/definitions.md from the schema of definitions files: npm run references
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { type JsonSchema, referredName } from '../core/api/json-schema.ts';
+import { definitionsFileSchema } from './api/json-schemas.ts';
+
+export const referenceFile = new URL('../docs/definitions.md', import.meta.url);
+
+/** The page that says what the fields mean, by the name of their schema. */
+const pages: [RegExp, string][] = [
+  [/Connection$/, 'connections'],
+  [/^(Import|Source|ExportTarget)/, 'library'],
+  [/^Publish/, 'publishing'],
+  [/^(Call|QlikReload)/, 'calls'],
+  [/^Script/, 'scripts'],
+  [/JobStep$/, 'workflows'],
+  [/Step$|^Project$/, 'projects'],
+  [/^(Schedule|DateRange|.*Calendar)$/, 'schedules'],
+  [/^(Preferences|Environment)$/, 'preferences'],
+  [/^Event/, 'events'],
+  [/^ParseOptions/, 'files'],
+  [/^(Job|Trigger)$/, 'jobs'],
+  [/^ServiceAccount/, 'access'],
+];
+
+const code = (text: unknown) => `\`${String(text).replaceAll('|', '\\|') || '""'}\``;
+const choicesOf = ({ anyOf, oneOf }: JsonSchema) => anyOf ?? oneOf;
+const amount = (value: number) => value.toLocaleString('en');
+
+function numberText({ type, minimum, maximum }: JsonSchema): string {
+  const from = minimum === undefined ? '' : ` from ${amount(minimum)}`;
+  return `${type === 'integer' ? 'whole number' : 'number'}${from}${maximum === undefined ? '' : ` to ${amount(maximum)}`}`;
+}
+
+/** Each named schema that the text refers to is added to `used`. */
+function shapeText(schema: JsonSchema, used: Set<string>): string {
+  const { $ref, type, items, prefixItems, properties, required = [], additionalProperties: others } = schema;
+  const of = (inner: JsonSchema) => shapeText(inner, used);
+  const nested = (inner: JsonSchema) => (choicesOf(inner) || inner.enum ? `(${of(inner)})` : of(inner));
+  if ($ref) {
+    const name = referredName($ref);
+    used.add(name);
+    return `[${name}](#${name.toLowerCase()})`;
+  }
+  const words = 'const' in schema ? [schema.const] : schema.enum;
+  if (words) return words.map(code).join(', ');
+  const choices = choicesOf(schema) ?? (Array.isArray(type) && type.map((one) => ({ ...schema, type: one })));
+  if (choices) return [...new Set(choices.map(of))].join(' or ');
+  if (prefixItems || Array.isArray(items)) return `[${(prefixItems ?? (items as JsonSchema[])).map(of).join(', ')}]`;
+  if (type === 'array') return `list of ${nested(items || {})}`;
+  if (type === 'integer' || type === 'number') return numberText(schema);
+  if (type !== 'object')
+    return { string: 'text', boolean: 'true/false', null: '`null`' }[type as 'string'] ?? 'any value';
+  const fields = Object.entries(properties ?? {});
+  if (fields.length === 0) return `names, each with ${nested(typeof others === 'object' ? others : {})}`;
+  return `{ ${fields.map(([name, field]) => `${nameText(name, required)}: ${nested(field)}`).join('; ')} }`;
+}
+
+const nameText = (name: string, required: string[]) => (required.includes(name) ? `**${code(name)}**` : code(name));
+
+function fieldsTable({ properties = {}, required = [] }: JsonSchema, used: Set<string>, omitted: string[] = []) {
+  const rows = Object.entries(properties)
+    .filter(([name]) => !omitted.includes(name))
+    .map(
+      ([name, field]) =>
+        `| ${nameText(name, required)} | ${[shapeText(field, used), field.description].filter(Boolean).join('. ')} |`,
+    );
+  return rows.length > 0 ? ['| Field | Takes |', '|---|---|', ...rows].join('\n') : '';
+}
+
+export function definitionsReference(): string {
+  const { definitions, ...file } = definitionsFileSchema();
+  const used = new Set<string>();
+  const top = fieldsTable(file, used);
+  /** The fields that all alternatives of a union have alike are listed once, with the union. */
+  const shared = new Map<string, string[]>();
+
+  function body(name: string, schema: JsonSchema): string[] {
+    const choices = choicesOf(schema);
+    if (!choices) return [fieldsTable(schema, used, shared.get(name))];
+    const listed = ['One of:', choices.map((choice) => `- ${shapeText(choice, used)}`).join('\n')];
+    if (!choices.every(({ $ref }) => $ref)) return listed;
+    const names = choices.map(({ $ref }) => referredName($ref!));
+    const fieldOf = (each: string, field: string) => JSON.stringify(definitions[each]!.properties?.[field]);
+    const first = definitions[names[0]!]!;
+    const fields = Object.keys(first.properties ?? {});
+    const own = fields.filter((field) => names.some((each) => fieldOf(each, field) !== fieldOf(names[0]!, field)));
+    for (const each of names)
+      shared.set(
+        each,
+        fields.filter((field) => !own.includes(field)),
+      );
+    const common = fieldsTable(first, used, own);
+    return [
+      `One of ${choices.map((choice) => shapeText(choice, used)).join(', ')}.${common && ' Each also takes:'}`,
+      common,
+    ];
+  }
+
+  const sections: string[] = [];
+  for (const name of used) {
+    const page = pages.find(([pattern]) => pattern.test(name))?.[1];
+    const parts = [`## ${name}`, page && `See [${page}](${page}.md).`, ...body(name, definitions[name]!)];
+    sections.push(parts.filter(Boolean).join('\n\n'));
+  }
+  return `<!-- Generated from core/model/definitions-file.ts by: npm run references -->
+
+# Definitions
+
+Every field of a [definitions file](running.md#definitions-in-files). The API and the portal take the same shapes. A
+field in **bold** is required, and one that is not listed is refused. Durations are written \`500ms\`, \`30s\`, \`5m\`, \`2h\` or
+\`7d\`. A file has at most 10 MB, and each definition in it 1 MB.
+
+To have an editor complete a YAML file, begin it with this line; in JSON, give the same address as \`$schema\`.
+
+\`\`\`yaml
+# yaml-language-server: $schema=http://127.0.0.1:8787/definitions.schema.json
+\`\`\`
+
+${top}
+
+${sections.join('\n\n')}
+`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(referenceFile, definitionsReference());
