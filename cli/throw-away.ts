@@ -1,3 +1,4 @@
+import type { Fault } from '../core/fault.ts';
 import { Client } from './client.ts';
 import { chosenServer, connect, type ServerChoice } from './logins.ts';
 import { busyWith } from './progress.ts';
@@ -9,8 +10,15 @@ export interface PlaceChoice extends ServerChoice {
 }
 
 /** The server that is set, unless a throw-away one is asked for. */
-export const serverUnlessLocal = (choice: PlaceChoice) =>
-  choice.local || chosenServer(choice) === undefined ? undefined : connect(choice);
+export async function serverUnlessLocal(choice: PlaceChoice): Promise<Client | undefined> {
+  if (choice.local || chosenServer(choice) === undefined) return undefined;
+  const client = connect(choice);
+  await client.get('/me').catch((error: Fault) => {
+    if (error.code === 'unreachable') error.message += ' To use a throw-away server instead, add --local.';
+    throw error;
+  });
+  return client;
+}
 
 /** Lends `use` a new workspace on a server of its own, in which no schedule or trigger fires. */
 export async function withThrowAway<Result>({ allowHost }: PlaceChoice, use: (client: Client) => Promise<Result>) {

@@ -41,7 +41,7 @@ async function checkAlone(path: string) {
 }
 
 export async function validate(path: string, options: PlaceChoice) {
-  const server = serverUnlessLocal(options);
+  const server = await serverUnlessLocal(options);
   const { source, file } = await (server ? checkOnServer(server, path) : checkAlone(path));
   const definitions = inSavingOrder(file).length;
   conclude(

@@ -86,7 +86,7 @@ async function launchAndFollow(client: Client, job: string, options: Options) {
 }
 
 export async function run(fileOrJob: string, wanted: string | undefined, options: Options) {
-  const server = serverUnlessLocal(options);
+  const server = await serverUnlessLocal(options);
   if (server && options.allowHost)
     throw new Fault('invalid-option', '--allow-host is for a throw-away server: add --local.');
   if (!server && options.detach) throw new Fault('invalid-option', '--detach needs a server that stays. Log in first.');

@@ -18,13 +18,14 @@ export async function planUploads(source: Source, { datasets = {} }: Definitions
     const tag = md5(JSON.stringify([await etagOf(file), options]));
     const before = await saved.at<DatasetView>(pathOf('datasets', name));
     if (before?.uploadTag === tag) continue;
+    const query = { ...options, identifiers: options.identifiers?.join(), tag };
     changes.push({
       section: 'datasets',
       name,
       action: before ? 'change' : 'add',
       why: `${path}, ${sizeText(file.size)}`,
       async make() {
-        const { messages = [] } = await sendToDataset(saved.client, file, name, { ...options, tag });
+        const { messages = [] } = await sendToDataset(saved.client, file, name, query);
         for (const message of messages) note(`${file.path}: ${message}`);
       },
     });

@@ -92,6 +92,21 @@ test('a file with faults changes nothing, and each fault has its line', async ()
   expect((await cli.run('apply')).code).toBe(0);
 });
 
+test("a dataset's file is read with its options, and merged once for each change", async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  await t.upload('codes', 'code,n\n01,1\n02,2\n');
+  cli.write('codes.txt', '02\t-\n');
+  const options = { separator: '\t', headerRows: 0, columnNames: ['code', 'n'], nullWords: ['-'], quote: '' };
+  const rules = { write: 'upsert', identifiers: ['code'], allowEmpty: false, columnTypes: { code: 'text' } };
+  cli.write('millrace.yaml', { datasets: { codes: { file: 'codes.txt', ...options, ...rules } } });
+  expect([summary(await cli.json('apply')), summary(await cli.json('apply'))]).toEqual([['change datasets codes'], []]);
+  expect(await t.rows('codes')).toEqual([
+    ['01', 1],
+    ['02', null],
+  ]);
+});
+
 test('a role that may not save all of a file saves none of it', async () => {
   const t = await server.tenant();
   const cli = commandFor(await clientAs(t, 'editor'));
