@@ -13,13 +13,14 @@ const pages: [RegExp, string][] = [
   [/^Publish/, 'publishing'],
   [/^(Call|QlikReload)/, 'calls'],
   [/^Script/, 'scripts'],
-  [/JobStep$/, 'workflows'],
+  [/JobSteps?$/, 'workflows'],
   [/Step$|^Project$/, 'projects'],
   [/^(Schedule|DateRange|.*Calendar)$/, 'schedules'],
   [/^(Preferences|Environment)$/, 'preferences'],
   [/^Event/, 'events'],
-  [/^ParseOptions/, 'files'],
+  [/^(ParseOptions|Dataset)$/, 'files'],
   [/^(Job|Trigger)$/, 'jobs'],
+  [/^Usage/, 'notifications'],
   [/^ServiceAccount/, 'access'],
 ];
 
@@ -37,6 +38,8 @@ function shapeText(schema: JsonSchema, used: Set<string>): string {
   const { $ref, type, items, prefixItems, properties, required = [], additionalProperties: others } = schema;
   const of = (inner: JsonSchema) => shapeText(inner, used);
   const nested = (inner: JsonSchema) => (choicesOf(inner) || inner.enum ? `(${of(inner)})` : of(inner));
+  const { allOf } = schema as { allOf?: JsonSchema[] };
+  if (allOf) return allOf.map(of).join(' and ');
   if ($ref) {
     const name = referredName($ref);
     used.add(name);
@@ -68,8 +71,18 @@ function fieldsTable({ properties = {}, required = [] }: JsonSchema, used: Set<s
   return rows.length > 0 ? ['| Field | Takes |', '|---|---|', ...rows].join('\n') : '';
 }
 
+/** Single shapes come first, in the order of the alphabet; then each union, followed by its alternatives. */
+function placeOf(name: string): string {
+  const union = /Connection$|JobStep$/.exec(name)?.[0] ?? (name.endsWith('Step') ? 'ProjectStep' : undefined);
+  return union ? `~${union} ${name === union ? '' : name}` : name;
+}
+
 export function definitionsReference(): string {
   const { definitions, ...file } = definitionsFileSchema();
+  // The longest shape gets a section of its own.
+  const datasets = file.properties!.datasets!;
+  definitions.Dataset = datasets.additionalProperties as JsonSchema;
+  datasets.additionalProperties = { $ref: 'Dataset' };
   const used = new Set<string>();
   const top = fieldsTable(file, used);
   /** The fields that all alternatives of a union have alike are listed once, with the union. */
@@ -77,6 +90,7 @@ export function definitionsReference(): string {
 
   function body(name: string, schema: JsonSchema): string[] {
     const choices = choicesOf(schema);
+    if (!choices && !schema.properties) return [`An object: ${shapeText(schema, used)}.`];
     if (!choices) return [fieldsTable(schema, used, shared.get(name))];
     const listed = ['One of:', choices.map((choice) => `- ${shapeText(choice, used)}`).join('\n')];
     if (!choices.every(({ $ref }) => $ref)) return listed;
@@ -97,12 +111,13 @@ export function definitionsReference(): string {
     ];
   }
 
-  const sections: string[] = [];
+  const sections: [string, string][] = [];
   for (const name of used) {
     const page = pages.find(([pattern]) => pattern.test(name))?.[1];
     const parts = [`## ${name}`, page && `See [${page}](${page}.md).`, ...body(name, definitions[name]!)];
-    sections.push(parts.filter(Boolean).join('\n\n'));
+    sections.push([name, parts.filter(Boolean).join('\n\n')]);
   }
+  sections.sort(([a], [b]) => (placeOf(a) < placeOf(b) ? -1 : 1));
   return `<!-- Generated from core/model/definitions-file.ts by: npm run references -->
 
 # Definitions
@@ -119,7 +134,7 @@ To have an editor complete a YAML file, begin it with this line; in JSON, give t
 
 ${top}
 
-${sections.join('\n\n')}
+${sections.map(([, text]) => text).join('\n\n')}
 `;
 }
 
