@@ -2,48 +2,77 @@ import { copyBytes, hashBytes, sameBytes, viewOf } from './bytes.ts';
 import type { Batch, Column, TextColumn } from './column.ts';
 import { Dictionary, type Utf8Entries } from './dictionary.ts';
 
-/** Gives each distinct run of bytes one code, in order of first sight. */
+/** Gives each distinct run of bytes one code, in order of first sight. It points to the runs, and copies none. */
 class EntrySet {
-  #size = 0;
-  readonly #bytes: Uint8Array;
-  readonly #view: DataView;
-  readonly #offsets: Int32Array;
+  size = 0;
+  readonly #sources: DataView[] = [];
+  /** For each code: its source, start and end. */
+  readonly #places: Int32Array;
   /** Pairs of a hash and a code plus one; never more than half full. */
   readonly #slots: Int32Array;
 
-  constructor(capacity: number, byteCapacity: number) {
-    this.#bytes = new Uint8Array(byteCapacity);
-    this.#view = viewOf(this.#bytes);
-    this.#offsets = new Int32Array(capacity + 1);
+  constructor(capacity: number) {
+    this.#places = new Int32Array(3 * capacity);
     this.#slots = new Int32Array(4 << (32 - Math.clz32(capacity)));
   }
 
-  add(source: DataView, start: number, end: number): number {
-    const offsets = this.#offsets;
-    const slots = this.#slots;
-    const length = end - start;
-    const hash = hashBytes(source, start, end);
+  /** Puts the new code of each of `codes` into `recoding[code + 1]`. */
+  add({ bytes, offsets }: Utf8Entries, codes: Int32Array, recoding: Int32Array) {
+    const [sources, places, slots] = [this.#sources, this.#places, this.#slots];
+    const view = viewOf(bytes);
+    const source = sources.push(view) - 1;
     const mask = slots.length - 2;
-    let slot = (hash << 1) & mask;
-    for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (slots[slot] !== hash) continue;
-      const code = slots[slot + 1]! - 1;
-      const known = offsets[code]!;
-      if (offsets[code + 1]! - known === length && sameBytes(this.#view, known, source, start, length)) return code;
+    let { size } = this;
+    for (let at = 0; at < codes.length; at++) {
+      const given = codes[at]!;
+      const start = offsets[given]!;
+      const end = offsets[given + 1]!;
+      const hash = hashBytes(view, start, end);
+      let slot = (hash << 1) & mask;
+      for (; slots[slot + 1] !== 0; slot = (slot + 2) & mask) {
+        if (slots[slot] !== hash) continue;
+        const place = 3 * (slots[slot + 1]! - 1);
+        const known = places[place + 1]!;
+        const isAsLong = places[place + 2]! - known === end - start;
+        if (isAsLong && sameBytes(sources[places[place]!]!, known, view, start, end - start)) break;
+      }
+      if (slots[slot + 1] === 0) {
+        places[3 * size] = source;
+        places[3 * size + 1] = start;
+        places[3 * size + 2] = end;
+        slots[slot] = hash;
+        slots[slot + 1] = ++size;
+      }
+      recoding[given + 1] = slots[slot + 1]! - 1;
     }
-    const tail = offsets[this.#size]!;
-    copyBytes(source, start, end, this.#view, tail);
-    slots[slot] = hash;
-    slots[slot + 1] = ++this.#size;
-    offsets[this.#size] = tail + length;
-    return this.#size - 1;
+    this.size = size;
   }
 
-  finish(): Utf8Entries {
-    const offsets = this.#offsets.slice(0, this.#size + 1);
-    const size = offsets[this.#size]!;
-    return { bytes: size === this.#bytes.length ? this.#bytes : this.#bytes.slice(0, size), offsets };
+  copy(): Utf8Entries {
+    const [sources, places, size] = [this.#sources, this.#places, this.size];
+    const offsets = new Int32Array(size + 1);
+    for (let code = 0; code < size; code++)
+      offsets[code + 1] = offsets[code]! + places[3 * code + 2]! - places[3 * code + 1]!;
+    const bytes = new Uint8Array(offsets[size]!);
+    const view = viewOf(bytes);
+    for (let code = 0; code < size; code++) {
+      copyBytes(sources[places[3 * code]!]!, places[3 * code + 1]!, places[3 * code + 2]!, view, offsets[code]!);
+    }
+    return { bytes, offsets };
   }
+}
+
+/** Numbers the distinct texts of a dictionary from 0. Each code's number is at the code plus one, and null's is last. */
+export function distinctNumbers(dictionary: Dictionary): { numbers: Int32Array; count: number } {
+  const numbers = new Int32Array(dictionary.size + 1);
+  for (let code = 0; code < dictionary.size; code++) numbers[code + 1] = code;
+  numbers[0] = dictionary.size;
+  if (!dictionary.isDistinct) {
+    const entries = new EntrySet(dictionary.size);
+    entries.add(dictionary.utf8, numbers.subarray(1), numbers);
+    numbers[0] = entries.size;
+  }
+  return { numbers, count: numbers[0]! + 1 };
 }
 
 /** The entries of one dictionary that some columns use. */
@@ -70,24 +99,8 @@ function noteUsage(codes: Int32Array, usage: Usage): number {
   return count;
 }
 
-function usedBytes({ utf8: { offsets } }: Dictionary, { used, count }: Usage): number {
-  let size = 0;
-  for (let at = 0; at < count; at++) size += offsets[used[at]! + 1]! - offsets[used[at]!]!;
-  return size;
-}
-
-function addEntries({ utf8: { bytes, offsets } }: Dictionary, usage: Usage, upTo: number, entries: EntrySet) {
-  const { recoding, used } = usage;
-  const source = viewOf(bytes);
-  for (let at = usage.done; at < upTo; at++) {
-    const code = used[at]!;
-    recoding[code + 1] = entries.add(source, offsets[code]!, offsets[code + 1]!);
-  }
-  usage.done = upTo;
-}
-
-function recode(codes: Int32Array, recoding: Int32Array, into: Int32Array) {
-  for (let row = 0; row < codes.length; row++) into[row] = recoding[codes[row]! + 1]!;
+function recode(codes: Int32Array, recoding: Int32Array, into: Int32Array, start: number) {
+  for (let row = 0; row < codes.length; row++) into[start + row] = recoding[codes[row]! + 1]!;
 }
 
 /** Text columns end to end, over a new dictionary that holds each used text once, in order of first use. */
@@ -106,19 +119,18 @@ export function mergeText(columns: TextColumn[]): TextColumn {
     }
     return noteUsage(codes, usages.get(dictionary)!);
   });
-  const entries = new EntrySet(
-    [...usages.values()].reduce((sum, { count }) => sum + count, 0),
-    [...usages].reduce((sum, usage) => sum + usedBytes(...usage), 0),
-  );
+  const entries = new EntrySet([...usages.values()].reduce((sum, { count }) => sum + count, 0));
   const merged = new Int32Array(rowCount);
   let row = 0;
   for (const [at, { codes, dictionary }] of columns.entries()) {
     const usage = usages.get(dictionary)!;
-    addEntries(dictionary, usage, counts[at]!, entries);
-    recode(codes, usage.recoding, merged.subarray(row));
+    if (usage.done < counts[at]!)
+      entries.add(dictionary.utf8, usage.used.subarray(usage.done, counts[at]), usage.recoding);
+    usage.done = counts[at]!;
+    recode(codes, usage.recoding, merged, row);
     row += codes.length;
   }
-  return { type: 'text', codes: merged, dictionary: new Dictionary(entries.finish()) };
+  return { type: 'text', codes: merged, dictionary: new Dictionary(entries.copy(), true) };
 }
 
 /** Drops unused and repeated dictionary entries, after which equal text has equal codes. */

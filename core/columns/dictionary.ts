@@ -11,7 +11,7 @@ export interface Utf8Entries {
 /**
  * The texts of a column, as UTF-8 or as strings, whichever is asked for. Readers, hashes and writers work on
  * the bytes, so text that no expression touches never becomes a string. Entries may repeat: equal codes
- * mean equal text, but different codes do not mean different text.
+ * mean equal text, but different codes mean different text only if it `isDistinct`.
  */
 export class Dictionary {
   readonly size: number;
@@ -19,7 +19,10 @@ export class Dictionary {
   #strings: string[] | undefined;
   #stringBytes: number | undefined;
 
-  constructor(entries: Utf8Entries | string[]) {
+  constructor(
+    entries: Utf8Entries | string[],
+    readonly isDistinct = false,
+  ) {
     if (Array.isArray(entries)) {
       this.#strings = entries;
       this.size = entries.length;

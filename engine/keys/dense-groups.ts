@@ -1,8 +1,7 @@
 import type { Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
-import { compact } from '../../core/columns/compact.ts';
+import { distinctNumbers, withinRows } from '../../core/columns/compact.ts';
 import { hasFractions, mayHoldFractions, rangeOf } from '../../core/columns/range.ts';
 import type { Groups } from './key-index.ts';
-import { ascendingRows } from './radix-sort.ts';
 
 /** Appends a column to each row's cell, as a digit in base `range`. */
 interface Digit {
@@ -16,12 +15,8 @@ function appendCodes(cells: Int32Array, range: number, codes: Int32Array, digits
 }
 
 function textDigit(column: TextColumn): Digit {
-  const { codes, dictionary } = column.dictionary.size > column.codes.length ? compact(column) : column;
-  // A dictionary may hold one text twice. Null comes first here, and so each code's digit is at the code plus one.
-  const distinct = compact({ type: 'text', codes: ascendingRows(dictionary.size + 1, -1), dictionary });
-  const digits = distinct.codes;
-  digits[0] = distinct.dictionary.size;
-  const range = distinct.dictionary.size + 1;
+  const { codes, dictionary } = withinRows(column);
+  const { numbers: digits, count: range } = distinctNumbers(dictionary);
   return { range, append: (cells) => appendCodes(cells, range, codes, digits) };
 }
 

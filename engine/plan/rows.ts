@@ -43,8 +43,8 @@ export const columnsAt = ({ rowCount, columns }: Batch, positions: number[]): Ba
 
 /** The named columns, in that order. */
 export function selectColumns(input: Rows, names: string[]): Rows {
+  if (names.length === input.schema.length && names.every((name, at) => name === input.schema[at]!.name)) return input;
   const positions = names.map((name) => positionOf(input.schema, name));
-  if (positions.length === input.schema.length && positions.every((position, at) => position === at)) return input;
   const schema = positions.map((position) => input.schema[position]!);
   return mapRows(input, schema, (batch) => columnsAt(batch, positions));
 }

@@ -13,7 +13,7 @@ import {
   startPartitions,
   startSplit,
 } from './partitions.ts';
-import { addToPile, closePile, drainPile, emptyPile, type Pile } from './pile.ts';
+import { addToPile, closePile, drainPile, emptyPile, fanOutFor, type Pile } from './pile.ts';
 import { type Batches, stateOf, type Workspace } from './workspace.ts';
 
 export interface Folding {
@@ -59,7 +59,7 @@ export class Fold {
     if (state.held.bytes <= this.workspace.memoryBytes) return;
     hold(state.held, this.#reduce(takeHeld(state.held)));
     if (state.held.bytes <= this.workspace.memoryBytes * 0.7) return;
-    state.split = startSplit(this.folding.keys);
+    state.split = startSplit(this.folding.keys, fanOutFor(state.width));
     await addToSplit(state.split, withOrdinals(takeHeld(state.held), state), this.workspace);
   }
 

@@ -10,7 +10,8 @@ import { Dictionary } from '../../core/columns/dictionary.ts';
 const sampleRows = 256;
 
 /** No two of the first rows are alike, which text with fewer than some thousands of values hardly ever manages. */
-function seldomRepeats({ codes }: TextColumn): boolean {
+function seldomRepeats({ codes, dictionary }: TextColumn): boolean {
+  if (dictionary.size <= sampleRows / 2) return false;
   const sample = codes.slice(0, sampleRows).sort();
   for (let at = 1; at < sample.length; at++) if (sample[at] === sample[at - 1] && sample[at]! >= 0) return false;
   return sample.length > sampleRows / 2 && sample.at(-sampleRows / 2 - 1)! >= 0;

@@ -2,7 +2,7 @@ import type { Batch } from '../../core/columns/column.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { compareRows, type OrderKey, sortedRows } from '../keys/row-order.ts';
 import { gatherBatches } from './gather.ts';
-import { addToPile, closePile, emptyPile, fanOut, type Pile } from './pile.ts';
+import { addToPile, closePile, emptyPile, fanOut as mostRuns, type Pile } from './pile.ts';
 import type { Batches, Piece, Workspace } from './workspace.ts';
 
 /** A sorted run: the batches that are loaded, then the pieces that are not. */
@@ -18,6 +18,7 @@ export interface MergeState {
   /** With too many runs to merge at once, `count` neighbours from `at` on are first merged into one. */
   partial?: { at: number; count: number; into: Pile };
   nextPartial: number;
+  fanOut: number;
 }
 
 const runOf = ({ pieces }: Pile): Run => ({ loaded: [], pieces, pieceRows: 1 });
@@ -25,6 +26,7 @@ const runOf = ({ pieces }: Pile): Run => ({ loaded: [], pieces, pieceRows: 1 });
 export const startMerge = (piles: Pile[]): MergeState => ({
   runs: piles.filter(({ rowCount }) => rowCount > 0).map(runOf),
   nextPartial: 0,
+  fanOut: piles.reduce((least, pile) => Math.min(least, pile.fanOut), mostRuns),
 });
 
 // Topping up before a run is empty keeps the rounds large: each can then take half a piece from every run.
@@ -84,7 +86,7 @@ function sorted(batches: Batch[], keys: OrderKey[]): Batch {
 
 /** Merges sorted piles into one sorted stream. Rows that tie come in the order of their piles. */
 export async function* merge(state: MergeState, keys: OrderKey[], workspace: Workspace): Batches {
-  const { runs } = state;
+  const { runs, fanOut } = state;
   while (runs.length > fanOut) {
     if (!state.partial) {
       const at = state.nextPartial + 2 > runs.length ? 0 : state.nextPartial;

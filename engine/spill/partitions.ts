@@ -3,7 +3,7 @@ import { takeBatch } from '../../core/columns/select.ts';
 import { hashRows } from '../keys/hash-rows.ts';
 import { ascendingRows, sortPairs } from '../keys/radix-sort.ts';
 import { type Held, hold, nothingHeld, takeHeld } from './held.ts';
-import { drainPile, emptyPile, fanOut, type Pile } from './pile.ts';
+import { drainPile, emptyPile, fanOut, fanOutFor, type Pile } from './pile.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Rows on their way into piles by the hash of their keys. Each pile keeps their order. */
@@ -42,7 +42,7 @@ export async function closeSplit({ keys, depth, held, piles }: Split, workspace:
   sortPairs(targets, rows, 32 - Math.clz32(piles.length));
 
   // A piece stays small even when one key has all the rows, because readers load several pieces at once.
-  const mostRows = Math.ceil(batch.rowCount / 16);
+  const mostRows = Math.ceil((2 * batch.rowCount) / fanOutFor(batch.columns.length));
   const shares: { pile: Pile; batch: Batch }[] = [];
   let start = 0;
   for (const [at, pile] of piles.entries()) {

@@ -12,13 +12,18 @@ export interface Pile {
   bytes: number;
   /** Rows that are not yet in pieces. */
   held: Held;
+  /** How many piles with such pieces can be merged at once. */
+  fanOut: number;
 }
 
 /** How many piles are merged, or written side by side, at once. A piece is this share of the memory budget. */
 export const fanOut = 32;
 const readsAtOnce = 4;
 
-export const emptyPile = (): Pile => ({ pieces: [], rowCount: 0, bytes: 0, held: nothingHeld() });
+/** Each column of a piece has a fixed cost, so wide rows go into fewer and larger pieces. */
+export const fanOutFor = (columnCount: number) => (columnCount > 200 ? 8 : columnCount > 60 ? 16 : fanOut);
+
+export const emptyPile = (): Pile => ({ pieces: [], rowCount: 0, bytes: 0, held: nothingHeld(), fanOut });
 
 export async function addToPile(pile: Pile, batch: Batch, workspace: Workspace) {
   const before = pile.held.bytes;
@@ -32,7 +37,8 @@ export async function addToPile(pile: Pile, batch: Batch, workspace: Workspace) 
 export async function closePile(pile: Pile, workspace: Workspace) {
   const { batches, bytes } = pile.held;
   if (batches.length === 0) return;
-  const pieceBytes = workspace.memoryBytes / fanOut;
+  pile.fanOut = fanOutFor(batches[0]!.columns.length);
+  const pieceBytes = workspace.memoryBytes / pile.fanOut;
   const whole = bytes / batches.length < pieceBytes ? [gatherBatches(batches)] : batches;
   const slices = whole.flatMap((batch) => {
     const count = Math.ceil(batch.rowCount / rowsIn(batch, pieceBytes));
