@@ -12,8 +12,10 @@ import { publish, workBytes } from '../engine/publish/publish.ts';
 import { integerColumn } from '../engine/spill/ordinals.ts';
 import { schemaOf, writeContext } from '../test/support/library.ts';
 
-const rowCount = Number(process.env.ROWS ?? 20_000_000);
+const mostRows = Number(process.env.ROWS ?? 20_000_000);
 const limit = 64;
+/** Where the samples fall differs from run to run, and the peak with it, by about this share. */
+const noise = 0.15;
 
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
@@ -43,14 +45,14 @@ function diskStore(folder: string) {
 }
 
 /** `key` takes every value below the row count once, in a scattered order that depends on `stride`. */
-const keyAt = (row: number, stride: number) => (row * stride) % rowCount;
+const keyAt = (row: number, stride: number, rowCount: number) => (row * stride) % rowCount;
 
-async function generate(store, names: string, stride: number) {
+async function generate(store, names: string, stride: number, rowCount: number) {
   const writer = await VersionWriter.open(writeContext({ store }), { dataset: 'generated', rules: {} });
   writer.begin({ id: 'generated', fingerprint: '' });
   for (let start = 0; start < rowCount; start += 100_000) {
     const rows = Float64Array.from({ length: Math.min(100_000, rowCount - start) }, (_, at) => start + at);
-    const keys = rows.map((row) => keyAt(row, stride));
+    const keys = rows.map((row) => keyAt(row, stride, rowCount));
     const labels = textColumn(Array.from(keys, (key) => `label ${key % 5000}`));
     await writer.add(schemaOf(names), {
       rowCount: rows.length,
@@ -62,11 +64,11 @@ async function generate(store, names: string, stride: number) {
 }
 
 /** A step, and what must hold of each row of its result, given the row's place and its integer cells. */
-const cases = {
-  sort: [{ type: 'sort', by: ['key'] }, (at, [key, row]) => key === at && keyAt(row, 7_368_787) === key],
+const casesOf = (rowCount: number) => ({
+  sort: [{ type: 'sort', by: ['key'] }, (at, [key, row]) => key === at && keyAt(row, 7_368_787, rowCount) === key],
   join: [
     { type: 'join', dataset: 'right', on: { key: 'key' } },
-    (at, [key, row, other]) => row === at && keyAt(other, 1_299_709) === key,
+    (at, [key, row, other]) => row === at && keyAt(other, 1_299_709, rowCount) === key,
   ],
   group: [{ type: 'group', by: ['key'], aggregates: { row: 'median(row)' } }, (at, [, row]) => row === at],
   deduplicate: [{ type: 'deduplicate', by: ['key'] }, (at, [, row]) => row === at],
@@ -74,22 +76,22 @@ const cases = {
     { type: 'window', order: ['key'], columns: { rank: 'rank()' } },
     (at, [key, row, rank]) => row === at && rank === key + 1,
   ],
-};
+});
 
 /**
  * The publish task's own code and budgets, but in this process, where memory can be measured: live memory is sampled
  * after full collections, at pauses for breath and at writes. STEPS=sort,join picks cases.
  */
-export default async function () {
+async function peaksAt(rowCount: number) {
   const folder = await mkdtemp(join(tmpdir(), 'millrace-spill-'));
   try {
     const disk = diskStore(folder);
     const inputs = new Map([
-      ['left', await generate(disk, 'key:integer row:integer label', 7_368_787)],
-      ['right', await generate(disk, 'key:integer other:integer note', 1_299_709)],
+      ['left', await generate(disk, 'key:integer row:integer label', 7_368_787, rowCount)],
+      ['right', await generate(disk, 'key:integer other:integer note', 1_299_709, rowCount)],
     ]);
     const results = [];
-    for (const [name, [step, holds]] of Object.entries(cases)) {
+    for (const [name, [step, holds]] of Object.entries(casesOf(rowCount))) {
       if (!(process.env.STEPS ?? 'sort,join').split(',').includes(name)) continue;
       const idle = liveMegabytes();
       let [peak, calls] = [0, 0];
@@ -103,7 +105,7 @@ export default async function () {
       const options = {
         store: { ...disk, put },
         scratchPrefix: 'scratch/',
-        breathe: async () => sample(23),
+        breathe: async () => sample(rowCount < mostRows ? 3 : 23),
         workBytes,
       };
       const project = { base: 'left', steps: [step, { type: 'lens', name }] };
@@ -132,4 +134,13 @@ export default async function () {
   } finally {
     await rm(folder, { recursive: true });
   }
+}
+
+export default async function () {
+  const tenth = await peaksAt(mostRows / 10);
+  return (await peaksAt(mostRows)).flatMap((peak, at) => {
+    const theirs = tenth[at].ours;
+    const target = `the same, within ${100 * noise}%`;
+    return [peak, { ...peak, peer: 'A tenth of the rows', theirs, target, met: peak.ours <= theirs * (1 + noise) }];
+  });
 }

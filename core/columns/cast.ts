@@ -35,7 +35,9 @@ export function castColumn(column: Column, to: CellType, onFailure?: (row: numbe
   if (to.type === 'text') return toText(column as NumericColumn);
   const scale = to.scale ?? 0;
   const cast = column.type === 'text' ? readColumn(column, to.type, scale) : convert(column, to.type, scale);
-  for (let row = 0; onFailure && row < cast.values.length; row++) {
+  const cannotFail = column.type !== 'text' && to.type === 'number' && canCast(column, to);
+  if (!onFailure || cannotFail || !cast.values.includes(Number.NaN)) return cast;
+  for (let row = 0; row < cast.values.length; row++) {
     if (!Number.isNaN(cast.values[row]) || isNullAt(column, row)) continue;
     if (column.type !== 'text' || cellToText(column, row)!.trim() !== '') onFailure(row);
   }

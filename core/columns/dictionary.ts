@@ -87,11 +87,12 @@ const endsInHalfPair = (text: string) => text.length > 0 && (text.charCodeAt(tex
 const mend = (text: string) => (endsInHalfPair(text) ? `${text.slice(0, -1)}\ufffd` : text);
 
 function encodeEntries(strings: string[]): Utf8Entries {
-  // Half a surrogate pair at the end of one entry must not join the half that starts the next.
-  const joined = (strings.some(endsInHalfPair) ? strings.map(mend) : strings).join('');
-  const bytes = encoder.encode(joined);
-  const offsets = new Int32Array(strings.length + 1);
+  const joined = strings.join('');
+  let bytes = encoder.encode(joined);
   const isAscii = bytes.length === joined.length;
+  // Half a surrogate pair at the end of one entry must not join the half that starts the next.
+  if (!isAscii && strings.some(endsInHalfPair)) bytes = encoder.encode(strings.map(mend).join(''));
+  const offsets = new Int32Array(strings.length + 1);
   for (let entry = 0, at = 0; entry < strings.length; entry++) {
     let units = strings[entry]!.length;
     if (isAscii) at += units;

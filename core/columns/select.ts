@@ -2,6 +2,12 @@ import { columnLength } from './cell.ts';
 import type { Batch, Column, NumericColumn } from './column.ts';
 import { hasLongValue } from './exact.ts';
 
+export function ascendingRows(count: number, from = 0): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < count; row++) rows[row] = from + row;
+  return rows;
+}
+
 /** The rows at `indices`, in that order; -1 gives null. Text keeps its dictionary. */
 export function take(column: Column, indices: Int32Array): Column {
   const count = indices.length;

@@ -1,7 +1,7 @@
 import type { Column, NumericColumn, TextColumn } from '../columns/column.ts';
 import { Dictionary } from '../columns/dictionary.ts';
 import { allUnits } from '../columns/exact.ts';
-import { take } from '../columns/select.ts';
+import { ascendingRows, take } from '../columns/select.ts';
 import { Fault } from '../fault.ts';
 import { distinctRows } from './distinct.ts';
 import { causeOf } from './failure.ts';
@@ -134,7 +134,7 @@ export function lift(lifted: Lifted, args: Column[], frame: Frame): Column {
   const [only] = varying;
   if (varying.length === 1 && only?.type === 'text' && !lifted.seesNulls && only.dictionary.size <= rowCount) {
     const { size } = only.dictionary;
-    const entries = { ...only, codes: new Int32Array(size).map((_, code) => code) };
+    const entries = { ...only, codes: ascendingRows(size) };
     const perEntry = args.map((arg) => (arg === only ? entries : arg));
     return someRows(lifted, perEntry, frame, size, only.codes);
   }

@@ -1,13 +1,9 @@
+import { ascendingRows } from '../../core/columns/select.ts';
+
 /** Part of a sort key: one unsigned value for each row, of at most `bits` bits. */
 export interface SortWord {
   values: Uint32Array;
   bits: number;
-}
-
-export function ascendingRows(count: number, from = 0): Int32Array {
-  const rows = new Int32Array(count);
-  for (let row = 0; row < count; row++) rows[row] = from + row;
-  return rows;
 }
 
 function isAscending(keys: Uint32Array): boolean {

@@ -1,8 +1,9 @@
 import type { Batch, Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
 import { compact } from '../../core/columns/compact.ts';
 import { hasFractions, mayHoldFractions, rangeOf } from '../../core/columns/range.ts';
+import { ascendingRows } from '../../core/columns/select.ts';
 import { halvesOf } from './hash-rows.ts';
-import { ascendingRows, orderByWords, type SortWord } from './radix-sort.ts';
+import { orderByWords, type SortWord } from './radix-sort.ts';
 import { textRanks } from './text-ranks.ts';
 
 /** A column of a batch to sort by. Nulls come last in both directions. */

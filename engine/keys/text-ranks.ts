@@ -1,5 +1,6 @@
 import type { Utf8Entries } from '../../core/columns/dictionary.ts';
-import { ascendingRows, sortPairs } from './radix-sort.ts';
+import { ascendingRows } from '../../core/columns/select.ts';
+import { sortPairs } from './radix-sort.ts';
 
 /** Each entry's place in byte order, which is the order of code points. Equal entries share a rank. */
 export function textRanks({ bytes, offsets }: Utf8Entries): Int32Array {

@@ -5,7 +5,7 @@ import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, NumericColumn, Schema } from '../../core/columns/column.ts';
 import type { Dictionary } from '../../core/columns/dictionary.ts';
 import { isExactType, powerOfTen } from '../../core/columns/exact.ts';
-import { ascendingRows } from '../keys/radix-sort.ts';
+import { ascendingRows } from '../../core/columns/select.ts';
 
 /**
  * A fingerprint of rows that can be put together from the fingerprints of their pieces, so it does not depend on

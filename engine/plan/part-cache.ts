@@ -54,14 +54,15 @@ export class PartCache {
     this.#usable = new Map(entries.map((entry) => [entry.id, entry]));
   }
 
-  async fetch(id: string): Promise<(() => PartResult) | undefined> {
+  async fetch(id: string): Promise<{ open(): PartResult; isSmall: boolean } | undefined> {
     const entry = this.#usable.get(id);
     const bytes = entry && ('bytes' in entry ? entry.bytes : await this.options.store.get(entry.key));
     if (!bytes) return undefined;
-    return () => {
+    const open = () => {
       this.#keep(entry);
       return unpack<PartResult>(bytes);
     };
+    return { open, isSmall: 'bytes' in entry };
   }
 
   async put(id: string, result: PartResult) {

@@ -78,10 +78,11 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
     return reuse ? { reuse } : { decode: await part.fetch(fields) };
   });
   for await (const [[at, { id }], { reuse, decode }] of fetched) {
-    await workspace.pausePoint();
+    // Hundreds of small results take no time, unless each is followed by a breath.
+    await workspace.pausePoint(reuse?.isSmall);
     state.next = at + 1;
     if (reuse) {
-      const result = reuse();
+      const result = reuse.open();
       state.partsReused++;
       for (const [step, report] of result.reports.entries()) addReport(reports[step]!, report);
       workspace.spend(result.batches.reduce((sum, batch) => sum + batchBytes(batch), 1));

@@ -1,11 +1,10 @@
 import { batchFromRows } from '../../core/columns/build.ts';
 import type { Batch, Column, Schema } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
+import { ascendingRows, takeBatch } from '../../core/columns/select.ts';
 import { checkSteps } from '../../core/recipe/check-recipe.ts';
 import { type JoinFields, type JoinLayout, joinLayout, keepsUnmatchedRight } from '../../core/recipe/join-layout.ts';
 import { StepScope } from '../../core/recipe/step-scope.ts';
 import { KeyIndex } from '../keys/key-index.ts';
-import { ascendingRows } from '../keys/radix-sort.ts';
 import { openPlan, type Plan } from '../plan/plan.ts';
 import { positionOf } from '../plan/rows.ts';
 import { surroundingsOfPlan } from '../plan/signature.ts';

@@ -1,7 +1,7 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
+import { ascendingRows, takeBatch } from '../../core/columns/select.ts';
 import { hashRows } from '../keys/hash-rows.ts';
-import { ascendingRows, sortPairs } from '../keys/radix-sort.ts';
+import { sortPairs } from '../keys/radix-sort.ts';
 import { type Held, hold, nothingHeld, takeHeld } from './held.ts';
 import { drainPile, emptyPile, fanOut, fanOutFor, type Pile } from './pile.ts';
 import type { Workspace } from './workspace.ts';

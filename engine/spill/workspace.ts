@@ -61,11 +61,11 @@ export class Workspace {
     this.#spent += bytes;
   }
 
-  async pausePoint() {
+  async pausePoint(skipsBreath = false) {
     // The first point is always passed, so that every invocation gets somewhere.
     if (this.#hasAdvanced && this.#spent >= (this.#options.workBytes ?? Number.POSITIVE_INFINITY)) throw new Pause();
     this.#hasAdvanced = true;
-    await this.breathe();
+    if (!skipsBreath) await this.breathe();
   }
 
   /** What is left for tables that stay in memory while rows stream past. Packed pieces share this room. */

@@ -2,7 +2,7 @@ import { dayMs } from '../../calendar/day.ts';
 import type { NumericColumn } from '../../columns/column.ts';
 import type { Entry, Kernel } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
-import { addKernel, divideKernel, multiplyKernel, subtractKernel } from '../kernels/arithmetic.ts';
+import { addKernel, divideKernel, multiplyKernel, remainderKernel, subtractKernel } from '../kernels/arithmetic.ts';
 import { negateKernel } from '../kernels/maths.ts';
 import { decimalType, scaleOf, type Units } from '../scalar.ts';
 import type { ValueType } from '../value.ts';
@@ -121,6 +121,7 @@ export const arithmetic: Entry[] = [
     summary: 'The remainder, with the sign of `a`, as in SQL.',
     example: ['-7 % 3', '-1'],
     run: (a: Units, b: Units) => (b === 0 ? fail(divisionByZero) : remainder(a, b)),
+    kernel: remainderKernel,
   },
   {
     signature: '^(base: number, exponent: number): number',

@@ -26,6 +26,8 @@ export interface NativePattern {
   /** Global, so its `lastIndex` must be set before use. */
   regex: RegExp;
   longestText: number;
+  /** The two go on differently after a match of nothing. */
+  mayMatchNothing: boolean;
 }
 
 /** `source` must be a valid RE2 pattern, whose program has `size` steps. */
@@ -40,5 +42,7 @@ export function nativePattern(source: string, size: number): NativePattern | nul
     else if (repeat && !/^\{\d+\}/.test(repeat)) texts *= ++places;
   }
   const spelling = tokens.map(([text, atom, repeat = '']) => (atom ? spelled(atom) + repeat : text));
-  return { regex: new RegExp(spelling.join(''), 'gu'), longestText: texts ** (1 / places) - places };
+  const needsText = tokens.some(([, atom, repeat = '']) => atom && !/^(?:[?*]|\{0)/.test(repeat));
+  const mayMatchNothing = !needsText || tokens.some(([text]) => text === '|');
+  return { mayMatchNothing, regex: new RegExp(spelling.join(''), 'gu'), longestText: texts ** (1 / places) - places };
 }

@@ -4,6 +4,7 @@ import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
 import { replaceClassKernel } from '../kernels/text-replace.ts';
 import { likeKernel } from '../kernels/text-search.ts';
+import { maxTextLength } from '../limits.ts';
 import { nativePattern } from './native-patterns.ts';
 
 const maxPatternLength = 2000;
@@ -101,7 +102,6 @@ function allMatches(text: string, pattern: string): Match[] {
   const native = nativeFor(text, pattern);
   const found: Match[] = [];
   let match = native?.exec(text);
-  // The two go on differently after a match of nothing.
   for (; match && match[0] !== ''; match = native!.exec(text)) found.push(match);
   if (match === null) return found;
   const all: number[][] = engineFor(text, pattern).findAllSubmatchIndex(text, -1) ?? [];
@@ -118,7 +118,25 @@ const replacementParts = memoize(cachedPatterns, (replacement: string) =>
   replacement.split(/[$\\](\d|(?<=\$)\$|(?<=\\)\\)/),
 );
 
+/** Undefined where the runtime would not replace as `replacePattern` does. */
+function nativeReplacer(pattern: string, replacement: string) {
+  const native = nativeOf(pattern);
+  const parts = replacementParts(replacement);
+  const lacksGroup = parts.some((part, at) => at % 2 === 1 && +part > patternOf(pattern).groupCount());
+  if (!native || native.mayMatchNothing || lacksGroup) return undefined;
+  const spelled = (part: string, at: number) =>
+    at % 2 === 0 || Number.isNaN(+part) ? part.split('$').join('$$') : part === '0' ? '$&' : `$0${part}`;
+  const longestText = Math.min(native.longestText, maxTextLength / (replacement.length + 1));
+  return { regex: native.regex, template: parts.map(spelled).join(''), longestText };
+}
+
+let lastReplacer: { pattern: string; replacement: string; native: ReturnType<typeof nativeReplacer> } | undefined;
+
 export function replacePattern(text: string, pattern: string, replacement: string): string {
+  if (lastReplacer?.pattern !== pattern || lastReplacer.replacement !== replacement)
+    lastReplacer = { pattern, replacement, native: nativeReplacer(pattern, replacement) };
+  const { native } = lastReplacer;
+  if (native && text.length <= native.longestText) return text.replace(native.regex, native.template);
   const parts = replacementParts(replacement);
   let result = '';
   let end = 0;

@@ -45,6 +45,19 @@ const multiply: Loop = (a, maskA, b, maskB, out, most) => {
   return true;
 };
 
+/** Only for 32-bit whole numbers and nulls; `%` on other doubles is a slow call anyway. */
+const remainder: Loop = (a, maskA, b, maskB, out) => {
+  for (let row = 0; row < out.length; row++) {
+    const dividend = a[row & maskA]!;
+    const divisor = b[row & maskB]!;
+    if ((dividend | 0) === dividend && (divisor | 0) === divisor && divisor > 0)
+      out[row] = ((dividend | 0) % (divisor | 0)) | 0;
+    else if (Number.isNaN(dividend) || Number.isNaN(divisor)) out[row] = Number.NaN;
+    else return false;
+  }
+  return true;
+};
+
 /** Doubles are exact up to 2^53; a batch that goes past that is left to bigints. */
 const onDoubles =
   (loop: Loop): Kernel =>
@@ -60,6 +73,7 @@ const onDoubles =
 export const addKernel = onDoubles(add);
 export const subtractKernel = onDoubles(subtract);
 export const multiplyKernel = onDoubles(multiply);
+export const remainderKernel = onDoubles(remainder);
 
 export const divideKernel: Kernel = (args, frame) => {
   const [a, b] = args as [NumericColumn, NumericColumn];

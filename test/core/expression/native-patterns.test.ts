@@ -32,7 +32,11 @@ test('a pattern that the runtime may match gives the matches and groups of RE2',
       const ours = found && [...found.indices].flatMap((pair) => pair ?? [-1, -1]);
       expect(ours, JSON.stringify([source, text])).toEqual(bounds && [...bounds]);
       // The named group keeps the same pattern from the runtime.
-      expect(replacePattern(text, source, '<$0>')).toBe(replacePattern(text, `(?P<all>${source})`, '<$0>'));
+      const [first, second] = compiled.groupCount() > 0 ? ['$1', '$2'] : ['$0', '$0'];
+      const rest = String.raw`0<$0>$$ $& \\ $`;
+      expect(replacePattern(text, source, first + rest)).toBe(
+        replacePattern(text, `(?P<all>${source})`, second + rest),
+      );
     }
   }
   expect(accepted).toBeGreaterThan(1500);

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { cases } from './prep-steps.ts';
+import { customersCsv, ordersCsv, revenue } from './support/orders.ts';
+import { median, succeed, timed, withPeers } from './support/prep-bench.ts';
+
+const usualRows = 1_000_000;
+const mostTimes = 12;
+
+/** Some steps, and how many rows they give of so many. */
+const projects = {
+  'filter, compute, lookup, group': [revenue.project.steps.slice(0, -1), () => 8],
+  ...Object.fromEntries(['compute', 'sort', 'window'].map((name) => [name, [[cases[name][0]], (rows) => rows]])),
+  'group, medians': [[cases['group, medians'][0]], () => 2000],
+};
+
+/**
+ * A publish of ten times the rows beside the usual one, through the server and with no cache. `spill.ts` compares their
+ * memory. STEPS=sort,window picks cases.
+ */
+export default () =>
+  withPeers(async ({ server }) => {
+    const tenant = await server.tenant();
+    await tenant.upload('customers', customersCsv());
+    for (let file = 0; file < 10; file++) {
+      const [, bytes] = await timed(() => ordersCsv(usualRows, file * usualRows));
+      await tenant.put(`/files/inbox/orders/${file}.csv`, bytes);
+    }
+    const load = (dataset: string, path: string) => ({ type: 'import', dataset, from: { connection: 'inbox', path } });
+    await tenant.put('/jobs/load', {
+      steps: { usual: load('usual', 'orders/0.csv'), large: load('large', 'orders/*.csv') },
+    });
+    await succeed(tenant, 'load');
+
+    let published = 0;
+    async function timeOf(base: string, steps: object[], rowCount: number) {
+      await tenant.put('/projects/steps', { base, steps: [...steps, { type: 'lens', name: 'out' }] });
+      const lenses = [{ lens: 'out', dataset: `result-${published++}` }];
+      await tenant.put('/jobs/steps', { steps: { publish: { type: 'publish', project: 'steps', lenses } } });
+      const [ms, run] = await timed(() => succeed(tenant, 'steps'));
+      assert.equal(run.steps.publish.result.rowCount, rowCount);
+      return ms;
+    }
+
+    const results = [];
+    for (const [name, [steps, rowsOf]] of Object.entries(projects)) {
+      if (process.env.STEPS?.split(',').includes(steps.at(-1).type) === false) continue;
+      const times = [];
+      for (let round = 0; round < 3; round++) times.push(await timeOf('usual', steps, rowsOf(usualRows)));
+      const [ours, theirs] = [await timeOf('large', steps, rowsOf(10 * usualRows)), median(times)];
+      const [work, target] = [`Ten million rows: ${name}`, `at most ${mostTimes}x its time`];
+      results.push({ work, ours, peer: 'A million rows', theirs, unit: 'ms', target, met: ours <= mostTimes * theirs });
+    }
+    return results;
+  });
