@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import type { Answer } from '../core/api/answers.ts';
 import type { Job } from '../core/model/job.ts';
 import { activeLenses } from '../core/model/publish-step.ts';
 import { allSteps } from '../core/model/step.ts';
@@ -32,7 +33,7 @@ export async function downloadExports(client: Client, { job, startedAt }: RunVie
   if (!startedAt) return [];
   const paths = new Set<string>();
   for (const prefix of client.isThrowAway ? [''] : await exportPrefixes(client, job)) {
-    for (const { path, modifiedAt } of await client.list<{ path: string; modifiedAt: string }>('/files/exports', {
+    for (const { path, modifiedAt } of await client.list<Answer<'StoredFile'>>('/files/exports', {
       prefix,
     }))
       if (modifiedAt >= startedAt) paths.add(path);

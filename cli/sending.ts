@@ -1,19 +1,16 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import type { VersionView } from '../core/model/dataset.ts';
+import type { Answer } from '../core/api/answers.ts';
+import { Fault } from '../core/fault.ts';
 import { type Client, pathOf, type Query } from './client.ts';
 import { type LocalFile, md5, partBytesOf, partCountOf, readPart } from './local-files.ts';
 import { userFile, writeUserFile } from './logins.ts';
 import { busyWith, showing, transferText } from './progress.ts';
 import { note, sizeText } from './terminal.ts';
 
-interface Upload {
-  id: string;
-  parts: { part: number; etag: string }[];
-}
-
-export type Loaded = VersionView & { counts?: Record<string, number>; messages?: string[] };
+type Upload = Answer<'Upload'>;
+export type Loaded = Answer<'LoadedVersion'>;
 
 const partsAtOnce = 4;
 /** Well below what Cloudflare takes in one request. */
@@ -60,19 +57,28 @@ function inOneRequest<Result>(client: Client, method: string, path: string, file
   return showing((ms) => transferText(basename(file.path), ms, sent, file.size), sending);
 }
 
+/** An import goes on without its sender, and sending it again could add its rows twice. */
+function outcomeUnknown(error: unknown): never {
+  if (error instanceof Fault && error.code === 'unreachable' && !error.message.includes('ECONNREFUSED'))
+    error.message += ' The file may be loaded all the same: look at the dataset before you send it again.';
+  throw error;
+}
+
 export function sendToDataset(client: Client, file: LocalFile, dataset: string, options: Query): Promise<Loaded> {
   const path = pathOf('datasets', dataset, 'versions');
   if (file.size <= partBytesOf(file))
-    return inOneRequest(client, 'POST', path, file, { filename: basename(file.path), ...options });
+    return inOneRequest<Loaded>(client, 'POST', path, file, { filename: basename(file.path), ...options }).catch(
+      outcomeUnknown,
+    );
   return inParts(client, file, (query) =>
     busyWith(
       `Importing ${basename(file.path)}`,
-      client.json<Loaded>('POST', path, { query: { ...options, ...query } }),
+      client.json<Loaded>('POST', path, { query: { ...options, ...query } }).catch(outcomeUnknown),
     ),
   );
 }
 
-export function sendToInbox(client: Client, file: LocalFile, target: string): Promise<{ path: string; size: number }> {
+export function sendToInbox(client: Client, file: LocalFile, target: string): Promise<Answer<'StoredFile'>> {
   const path = pathOf('files', 'inbox', ...target.split('/'));
   if (partCountOf(file) <= mostWholeInboxParts) return inOneRequest(client, 'PUT', path, file);
   return inParts(client, file, (query) => busyWith(`Storing ${target}`, client.json('PUT', path, { query })));

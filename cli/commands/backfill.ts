@@ -1,3 +1,4 @@
+import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
 import type { DayRange } from '../../core/model/date-range.ts';
 import { isFinal, type RunView } from '../../core/runs/run.ts';
@@ -19,24 +20,7 @@ interface Options extends ServerChoice {
   detach?: boolean;
 }
 
-interface Preview {
-  missing: string[];
-  ranges: DayRange[];
-  cost: number;
-  remaining: Record<string, number | null>;
-  fits: boolean;
-}
-
-interface Backfill {
-  id: string;
-  job: string;
-  state: 'running' | 'done' | 'stopped' | 'cancelled';
-  message?: string;
-  runs: number;
-  done: number;
-  next?: DayRange;
-  runId?: string;
-}
+type Backfill = Answer<'Backfill'>;
 
 const rangeText = ({ from, to }: DayRange) => (from === to ? from : `${from} to ${to}`);
 
@@ -72,7 +56,7 @@ export async function backfill(job: string, options: Options) {
   const { from, to, daysPerRun, all, dryRun, overLimit, detach } = options;
   if (!from || !to) throw new Fault('invalid-option', 'Give the first and last day with --from and --to.');
   const request = { from, to, daysPerRun, only: all ? 'all' : 'missing' };
-  const preview = await client.post<Preview>(pathOf('jobs', job, 'backfills', 'preview'), request);
+  const preview = await client.post<Answer<'BackfillPlan'>>(pathOf('jobs', job, 'backfills', 'preview'), request);
   const { missing, ranges, cost, remaining, fits } = preview;
   const summary = `${counted(missing.length, 'day')} missing: ${counted(ranges.length, 'run')}, for ${counted(cost, 'guardrail count')}.`;
   const left = Math.min(...Object.values(remaining).map((count) => count ?? Infinity));

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
 import { ask, canAsk } from '../ask.ts';
 import { Client } from '../client.ts';
@@ -16,7 +17,7 @@ export async function login(address: string | undefined, { create }: { create?: 
   const given = checkedKey(await readKey(url));
   const key = create === undefined ? given : await new Client(url, given).createTenant(create);
   const client = new Client(url, key);
-  const me = await client.get<{ name: string; role: string; jobs?: string[] }>('/me').catch((error) => {
+  const me = await client.get<Answer<'Caller'>>('/me').catch((error) => {
     if (!(error instanceof Fault) || error.details.status !== 403) throw error;
     const advice = "This is the operator's key. Add --create NAME to make a workspace with it and log in to that.";
     throw new Fault(error.code, advice, error.details);

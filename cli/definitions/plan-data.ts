@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Answer } from '../../core/api/answers.ts';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { pathOf } from '../client.ts';
@@ -39,7 +40,7 @@ export async function planInbox(source: Source, { inbox = {} }: DefinitionsFile,
   for (const [place, local] of Object.entries(inbox)) {
     const at = ['inbox', place];
     const files = await source.about(at, () => filesFor(place, source.local(local)));
-    const held = await saved.list<{ path: string; size: number; etag: string }>('/files/inbox', place);
+    const held = await saved.list<Answer<'StoredFile'>>('/files/inbox', place);
     const heldAt = new Map(held.map((entry) => [entry.path, entry]));
     for (const [name, file] of files) {
       const before = heldAt.get(name);

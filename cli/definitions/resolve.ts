@@ -9,6 +9,7 @@ import type { SavedDefinitions } from './saved.ts';
 import type { Source } from './source.ts';
 
 type Path = Flaw['path'];
+const keyOf = (path: Path) => JSON.stringify(path);
 
 /** A secret whose variable is not set keeps the value that the server has for it. */
 async function keptSecret(saved: SavedDefinitions | undefined, [section, name, ...path]: Path) {
@@ -41,26 +42,26 @@ export async function resolveDefinitions(
       if (!process.env[name]) unset.push({ path, name, isWhole: leaf === `\${env:${name}}` });
       return process.env[name] || mask;
     });
-    filled.set(flawPath(path), text);
+    filled.set(keyOf(path), text);
   });
   const missing: Flaw[] = [];
   for (const { path, name, isWhole } of unset) {
     const kept = isWhole ? await keptSecret(saved, path) : undefined;
     if (kept === undefined) missing.push({ path, message: `The environment variable ${name} is not set.` });
     else {
-      filled.set(flawPath(path), kept);
+      filled.set(keyOf(path), kept);
       if (forSaving) note(`${name} is not set, so ${flawPath(path)} keeps the secret that it has.`);
     }
   }
 
-  const content = () => mapLeaves(source.content, (leaf, path) => filled.get(flawPath(path)) ?? leaf);
+  const content = () => mapLeaves(source.content, (leaf, path) => filled.get(keyOf(path)) ?? leaf);
   // A variable is text, unless its field takes none, as a port does not.
   for (const { path } of filled.size > 0 ? flawsIn(content()) : []) {
-    const value = jsonOrText(String(filled.get(flawPath(path))));
-    if (typeof value === 'number' || typeof value === 'boolean') filled.set(flawPath(path), value);
+    const value = jsonOrText(String(filled.get(keyOf(path))));
+    if (typeof value === 'number' || typeof value === 'boolean') filled.set(keyOf(path), value);
   }
-  const missingAt = new Map(missing.map((flaw) => [flawPath(flaw.path), flaw]));
-  const flaws = flawsIn(content()).map((flaw) => missingAt.get(flawPath(flaw.path)) ?? flaw);
+  const missingAt = new Map(missing.map((flaw) => [keyOf(flaw.path), flaw]));
+  const flaws = flawsIn(content()).map((flaw) => missingAt.get(keyOf(flaw.path)) ?? flaw);
   if (flaws.length > 0 || (forSaving && missing.length > 0))
     throw source.refuse([...new Set([...flaws, ...(forSaving ? missing : [])])]);
   for (const { path, message } of missing) note(`${message} Applying needs it for ${flawPath(path)}.`);

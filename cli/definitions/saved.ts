@@ -1,16 +1,11 @@
 import pLimit from 'p-limit';
+import type { Answer } from '../../core/api/answers.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import { namedSections } from '../../core/model/definitions-file.ts';
 import { type Client, pathOf } from '../client.ts';
 
 export const routeOf = (section: string, ...rest: string[]) =>
   pathOf(section === 'serviceAccounts' ? 'service-accounts' : section, ...rest);
-
-export interface JobStatus {
-  deactivation?: object;
-  pins: Record<'projects' | 'datasets', Record<string, number>>;
-  triggers: { deactivation?: object }[];
-}
 
 const requestsAtOnce = 8;
 
@@ -24,8 +19,8 @@ export class SavedDefinitions {
     this.client = client;
   }
 
-  at<Answer>(path: string): Promise<Answer | undefined> {
-    return this.#once(path, () => this.client.find<Answer>(path));
+  at<Value>(path: string): Promise<Value | undefined> {
+    return this.#once(path, () => this.client.find<Value>(path));
   }
 
   list<Item>(path: string, prefix?: string): Promise<Item[]> {
@@ -38,10 +33,10 @@ export class SavedDefinitions {
     return this.at<object>(routeOf(section, name));
   }
 
-  status = (job: string) => this.at<JobStatus>(pathOf('jobs', job, 'status'));
+  status = (job: string) => this.at<Answer<'JobStatus'>>(pathOf('jobs', job, 'status'));
 
-  #once<Answer>(key: string, ask: () => Promise<Answer>): Promise<Answer> {
+  #once<Value>(key: string, ask: () => Promise<Value>): Promise<Value> {
     if (!this.#asked.has(key)) this.#asked.set(key, this.#limit(ask));
-    return this.#asked.get(key) as Promise<Answer>;
+    return this.#asked.get(key) as Promise<Value>;
   }
 }
