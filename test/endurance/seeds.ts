@@ -1,6 +1,6 @@
 import { simulate } from '../simulation/simulate.ts';
 
 const [count = 100_000, first = 0] = process.argv.slice(3).map(Number);
-const report = ({ error, ...line }) => console.log(JSON.stringify(line), error ? `\n${error}\n` : '');
+const report = ({ error, covered: _, ...line }) => console.log(JSON.stringify(line), error ? `\n${error}\n` : '');
 const { failures } = await simulate({ first, count, report });
 process.exitCode = failures.length > 0 ? 1 : 0;

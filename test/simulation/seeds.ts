@@ -13,7 +13,7 @@ import { World } from './world.ts';
 const scenarios = { graph, triggers, imports, publishes, stream };
 const rota = 'graph triggers imports triggers graph triggers stream triggers graph publishes'.split(' ');
 const [first, count, mostFailures] = process.argv.slice(2).map(Number);
-const totals = { seeds: 0, failures: 0, strandings: 0, scenarios: {}, faults: {} };
+const totals = { seeds: 0, failures: 0, strandings: 0, scenarios: {}, faults: {}, covered: {} };
 const tally = (counts, name) => Object.assign(counts, { [name]: (counts[name] ?? 0) + 1 });
 
 let world;
@@ -46,6 +46,7 @@ for (let seed = first; seed < first + count && totals.failures < mostFailures; s
   }
   tally(totals.scenarios, name);
   for (const kind of faulty.faults.struck) tally(totals.faults, kind);
+  for (const what of faulty.covered) tally(totals.covered, what);
   totals.strandings += faulty.strandings;
   if (++totals.seeds % 500 === 0 && totals.seeds < count) report();
 }

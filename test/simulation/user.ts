@@ -87,6 +87,11 @@ export class User {
       async () => (await this.tenant.runs.find(id)) ?? (await archivedRun(this.#world.env, tenantId, id)).run,
     );
 
+  logOf = (id) =>
+    this.insist(
+      async () => (await this.tenant.runs.log(id, 0)) ?? (await archivedRun(this.#world.env, tenantId, id)).log,
+    );
+
   async ended(id) {
     for (;;) {
       const view = await this.insist(() => this.tenant.object().awaitRun(id, 300_000));

@@ -37,6 +37,8 @@ export class World {
   timeline = new Timeline(start);
   /** Times that only a request could wake the tenant. */
   strandings = 0;
+  /** What was seen to work. A scenario whose steps all failed would pass its checks too. */
+  covered = new Set();
   #errors = [];
 
   constructor(seed, isFaulty) {

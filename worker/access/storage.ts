@@ -50,8 +50,7 @@ export async function requireRoomForFile(
 export async function withinStorageLimit(context: TaskContext, perform: () => Promise<TaskOutcome>) {
   const { env, tenant, work, versions, checkpoint, hasStorageLimit } = context;
   if (!hasStorageLimit) return perform();
-  if (work.kind === 'export' && work.target.connection === 'exports' && checkpoint === undefined)
-    await requireRoom(env, tenant, 1);
+  if (work.kind === 'export' && work.target.connection === 'exports' && !checkpoint) await requireRoom(env, tenant, 1);
   const outcome = await perform();
   const written = ('versions' in outcome && outcome.versions) || [];
   const before = (dataset: string) => versions.find((version) => version.dataset === dataset)?.byteSize ?? 0;

@@ -49,7 +49,7 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
     context.run?.dateRange?.to ?? dayOf(now, timeZone),
   );
   const path = exportName({ ...target, path: dated }, now);
-  const resumed = context.checkpoint as Checkpoint | undefined;
+  const resumed = context.checkpoint as Checkpoint | null | undefined;
   const writer = writerFor(
     source.columns,
     target,
@@ -73,8 +73,8 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
       }
     }
     for await (const piece of writer.finish()) await file.write(piece);
-    // A cancel that came during the last rows must still keep the file from showing.
-    context.signal.throwIfAborted();
+    // The fence does not reach the target. An attempt that was cancelled or cut off must not replace a newer file.
+    await context.saveCheckpoint(context.checkpoint ?? null);
     const { size } = await file.commit();
     return exported(work, context, { path, size }, writer.messages());
   } catch (error) {

@@ -21,6 +21,7 @@ export async function flood(server, { connections, refusals, limits }) {
   }
   return {
     answers,
+    tenant,
     refused: Promise.all(Array.from({ length: connections }, launchWithoutPause)),
     async end() {
       await server.operator.patch(`/tenants/${tenant.id}`, { limits: { requestsPerMinute: null } });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { waitKinds } from '../../../core/model/control-steps.ts';
 import { viewRun } from '../../../core/runs/run.ts';
 import { importing, setting, statesOf } from '../../tenant/support/outcomes.ts';
 
@@ -154,6 +155,9 @@ export async function graph(world, random) {
   const { runs, versions } = await user.comeToRest();
   for (const { version, rowCount } of versions.filter(({ dataset }) => dataset.startsWith('good')))
     assert.equal(rowCount, version, 'a version did not build on the one before');
+  for (const [name, step] of Object.entries(steps))
+    if (view.steps[name].state === 'success' && !step.skip)
+      world.covered.add(step.type === 'wait' ? `wait ${waitKinds.find((kind) => kind in step)}` : step.type);
   // A start that is held up past its lease can reach Qlik after the next attempt has looked for it.
   const isHeldUp = (kind) => /stall|late|clock forward/.test(kind);
   return {

@@ -200,6 +200,7 @@ export async function triggers(world, random) {
   world.stopFaults();
   const end = await stopTriggers(world, workspace, asked);
   const { runs } = await user.comeToRest();
+  for (const { trigger } of runs) world.covered.add(`by ${trigger}`);
   assertOneRunPerCause(runs, workspace, asked, end);
   await assertCounts(world, runs, workspace);
   await assertEffects(world, runs, workspace);

@@ -35,10 +35,11 @@ function randomRules(random) {
 }
 
 /** With no retries a fault fails the run, which must then have changed nothing, and the user retries it. */
-async function runToSuccess(user, random, step, dateRange, cutBy) {
+async function runToSuccess(world, random, step, dateRange, cutBy) {
+  const { user, covered } = world;
   const segmentation = random.chance(0.3) ? cutBy : undefined;
   const cpuLimit = random.chance(0.4) ? '10ms' : undefined;
-  const preferences = { retries: random.pick([0, 20]), segmentation, workers: 2, cpuLimit };
+  const preferences = { retries: random.pick([0, 20]), segmentation, workers: 2, cpuLimit, logLevel: 'debug' };
   await user.save('write', { preferences, steps: { step } });
   const before = await user.latestRows('out');
   let run = await user.ended(await user.launch('write', { dateRange }));
@@ -47,6 +48,10 @@ async function runToSuccess(user, random, step, dateRange, cutBy) {
     if (run.state === 'error') assert.deepEqual(await user.latestRows('out'), before, 'a failed run changed rows');
     run = await user.ended(await user.retry(run.id));
   }
+  covered.add(`${step.type} ${step.mode} ${step.write}`);
+  const log = await user.logOf(run.id);
+  if (log.includes('Cut into')) covered.add(`${step.type} in segments`);
+  if (/read so far|Saved a checkpoint/.test(log)) covered.add(`${step.type} from a checkpoint`);
 }
 
 /** Days later, and again under faults: it must remove only what no version refers to. */
@@ -79,7 +84,7 @@ export async function imports(world, random) {
   const { user } = world;
   const model = new WriteModel();
   await inRounds(world, random, async (files, { rules, dateRange }) => {
-    await runToSuccess(user, random, { type: 'import', dataset: 'out', from, parse, ...rules }, dateRange, {
+    await runToSuccess(world, random, { type: 'import', dataset: 'out', from, parse, ...rules }, dateRange, {
       by: 'files',
     });
     model.load(files, { ...rules, dateRange }, false);
@@ -106,7 +111,7 @@ export async function publishes(world, random) {
       if (round === 0) await user.insist(() => user.tenant.projects.put('project', { base: 'base', steps }));
       const lenses = [{ lens: 'out', export: { connection: 'exports', path: `${round}.csv` } }];
       const step = { type: 'publish', project: 'project', lenses, ...rules };
-      await runToSuccess(user, random, step, dateRange, { by: 'rows', bucketSize: 4 });
+      await runToSuccess(world, random, step, dateRange, { by: 'rows', bucketSize: 4 });
       return [await user.latestRows('out'), new TextDecoder().decode(user.stored(`exports/${round}.csv`))];
     }),
   };

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { performExport } from '../../worker/tasks/export.ts';
+import { memoryDataset } from '../support/library.ts';
+
+test('an export whose lease has gone to another attempt writes no file, though no heartbeat has told it so', async () => {
+  const dataset = memoryDataset('n:integer');
+  await dataset.load([{ rows: [[1]] }]);
+  const written = [];
+  const put = async (key) => written.push(key) && { size: 0, uploaded: new Date(), checksums: { toJSON: () => ({}) } };
+  const exporting = (saveCheckpoint) =>
+    performExport(
+      { kind: 'export', source: dataset.version, target: { connection: 'exports', path: 'a.csv' } },
+      {
+        ...dataset.context,
+        ...{ tenantId: 'one', createdAt: 0, timeZone: 'UTC', connections: [], env: { BUCKET: { put } } },
+        signal: new AbortController().signal,
+        saveCheckpoint,
+        log() {},
+      },
+    );
+  await expect(exporting(() => Promise.reject(new Error('The lease is gone.')))).rejects.toThrow('lease is gone');
+  expect(written).toEqual([]);
+  await exporting(async () => {});
+  expect(written).toEqual(['tenants/one/exports/a.csv']);
+});
