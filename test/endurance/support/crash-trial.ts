@@ -9,7 +9,8 @@ import { auditLoad, totalOf } from './audit-load.ts';
 import { MixedLoad } from './mixed-load.ts';
 import { patientClient } from './patient-client.ts';
 
-const longestLifeMs = 2000;
+/** Most lives are short, so that kills fall into the recovery from the last; some let a slow machine catch up. */
+const longestLivesMs = [2000, 2000, 2000, 2000, 6000];
 const thinkingMs = 1200;
 
 /** A tenant that launches past its guardrail. */
@@ -82,7 +83,7 @@ export async function crashTrial({ kills, tenants, seed, report = () => {} }) {
     let startMs = 1000;
     let killedStarting = 0;
     for (let kill = 1; kill <= kills; kill++) {
-      await Promise.race([callers, pause(random.below(longestLifeMs))]);
+      await Promise.race([callers, pause(random.below(random.pick(longestLivesMs)))]);
       await server.kill({ alone: random.chance(0.3) });
       if (kill < kills && random.chance(0.1)) {
         const starting = server.restart().catch(() => killedStarting++);

@@ -76,8 +76,13 @@ export class MixedLoad {
   async define() {
     const first = this.#batch('arrived');
     await this.api.send('POST', '/datasets/arrived/versions?filename=first.csv', this.#csv(first));
+    // By default a task that is killed six times in a row fails its run, and these kills come thick enough for that.
+    await this.api.send('PUT', '/environments/patient', { preferences: { retries: 20 } });
     for (const [path, definition] of Object.entries(definitionsOf(this.settings)))
-      await this.api.send('PUT', `/${path}`, definition);
+      await this.api.send('PUT', `/${path}`, {
+        ...definition,
+        environment: path.startsWith('jobs/') ? 'patient' : undefined,
+      });
     // Versions that retention drops leave parts for clean-up to find.
     await this.api.send('PATCH', '/datasets/arrived', { retention: { versions: 3 } });
     this.streamRun = await this.launch('stream');
