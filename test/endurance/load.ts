@@ -39,6 +39,7 @@ for (let at = 0; at < tenants; at++)
   loads.push(
     await new MixedLoad(await server.tenant(), { random, mostRows: 50, tickSeconds: 300, webUrl: web.url }).define(),
   );
+console.log(`Made ${tenants} tenants.`);
 const [probe] = loads;
 const inspector = await inspectorOf(inspectorPort);
 await inspector.ask('HeapProfiler.enable');

@@ -4,6 +4,8 @@ import { simulate } from '../simulation/simulate.ts';
 const [count = 5000] = process.argv.slice(3).map(Number);
 for (const [name, mutation] of Object.entries(mutations)) {
   const [failure] = (await simulate({ count, mutation, mostFailures: 1 })).failures;
+  if (failure && (await simulate({ first: failure.seed, count: 1 })).failures.length > 0)
+    throw new Error(`Seed ${failure.seed} fails with every safeguard in place.`);
   if (failure)
     console.log(`Without ${name}, seed ${failure.seed} (${failure.scenario}): ${failure.error.split('\n')[0]}`);
   else {

@@ -14,18 +14,19 @@ import { tenantPrefix } from '../../worker/tenant-store.ts';
 import { auditAtRest, isAtRest } from './invariants.ts';
 import { InjectedFault } from './platform/faults.ts';
 
-const tenantId = 'tenant';
-const root = tenantPrefix(tenantId);
-const sealed = new Map();
+let tenantsMade = 0;
 
 /** Does what the API does for its callers, and like a good caller repeats whatever got no answer. */
 export class User {
   #world;
   #keys = 0;
+  /** New each time, so that what the Worker remembers of one seed plays no part in the next. */
+  #id = `tenant${++tenantsMade}`;
+  #root = tenantPrefix(this.#id);
 
   constructor(world) {
     this.#world = world;
-    this.tenant = tenantClient(world.env, tenantId);
+    this.tenant = tenantClient(world.env, this.#id);
     this.pause = world.timeline.pause;
   }
 
@@ -51,14 +52,13 @@ export class User {
 
   async open({ jobsInTurn, ...settings }) {
     this.settings = { ...settings, jobsInTurn };
-    this.#world.d1.run("insert into tenants (id, name, created_at) values (?, 'Simulated', 0)", [tenantId]);
-    await this.tenant.object().create(tenantId, 'secret', { name: 'Simulated', ...settings });
+    this.#world.d1.run("insert into tenants (id, name, created_at) values (?, 'Simulated', 0)", [this.#id]);
+    await this.tenant.object().create(this.#id, 'secret', { name: 'Simulated', ...settings });
   }
 
   async connect(name, connection) {
-    const keys = { tenantId, encryptionKey: this.#world.env.ENCRYPTION_KEY };
-    if (!sealed.has(name)) sealed.set(name, await seal(name, connection, undefined, keys));
-    await this.tenant.connections.put(name, sealed.get(name));
+    const keys = { tenantId: this.#id, encryptionKey: this.#world.env.ENCRYPTION_KEY };
+    await this.tenant.connections.put(name, await seal(name, connection, undefined, keys));
   }
 
   save(name, definition) {
@@ -84,12 +84,12 @@ export class User {
 
   record = (id) =>
     this.insist(
-      async () => (await this.tenant.runs.find(id)) ?? (await archivedRun(this.#world.env, tenantId, id)).run,
+      async () => (await this.tenant.runs.find(id)) ?? (await archivedRun(this.#world.env, this.#id, id)).run,
     );
 
   logOf = (id) =>
     this.insist(
-      async () => (await this.tenant.runs.log(id, 0)) ?? (await archivedRun(this.#world.env, tenantId, id)).log,
+      async () => (await this.tenant.runs.log(id, 0)) ?? (await archivedRun(this.#world.env, this.#id, id)).log,
     );
 
   async ended(id) {
@@ -105,18 +105,18 @@ export class User {
   }
 
   /** Tells no Event. */
-  placeFile = (path, text) => this.insist(() => this.#world.env.BUCKET.put(`${root}inbox/${path}`, text));
+  placeFile = (path, text) => this.insist(() => this.#world.env.BUCKET.put(`${this.#root}inbox/${path}`, text));
 
   putFile = (path, text) =>
     this.insist(async () => this.tenant.events.fileArrived({ path, etag: (await this.placeFile(path, text)).etag }));
 
-  removeFile = (path) => this.insist(() => this.#world.env.BUCKET.delete(`${root}inbox/${path}`));
+  removeFile = (path) => this.insist(() => this.#world.env.BUCKET.delete(`${this.#root}inbox/${path}`));
 
   importByHand = (dataset, path) =>
     runChore(this.tenant, { kind: 'import', step: { type: 'import', dataset, from: { connection: 'inbox', path } } });
 
   /** The checks read past the network, so that they take no simulated time. */
-  stored = (key) => this.#world.env.BUCKET.objects.get(root + key)?.bytes;
+  stored = (key) => this.#world.env.BUCKET.objects.get(this.#root + key)?.bytes;
 
   async rowsOf(version) {
     if (!version) return [];

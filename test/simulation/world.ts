@@ -60,7 +60,7 @@ export class World {
     Object.assign(this, { faults, env, isFaulty });
     this.user = new User(this);
     this.services = outsideServices(platform, (url, delayMs) => this.user.callBack(url, delayMs));
-    takeOverGlobals({ timeline, random, fetch: this.services.fetch, onError: (entry) => this.#logged(entry) });
+    takeOverGlobals({ timeline, random, fetch: this.services.fetch, onError: (line) => this.#logged(line) });
   }
 
   startFaults() {
@@ -77,8 +77,8 @@ export class World {
 
   fail = (error) => this.#errors.push(error);
 
-  #logged(entry) {
-    if (!causedByFault.test(entry.error)) this.fail(new Error(`The service logged: ${entry.message} ${entry.error}`));
+  #logged(line) {
+    if (!causedByFault.test(line)) this.fail(new Error(`The service logged: ${line}`));
   }
 
   /** The Cron Trigger. Most find nothing to do, and are left out. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { patientClient } from './patient-client.ts';
 
 const loading = (dataset) => ({ type: 'import', dataset, from: { connection: 'inbox', path: 'a.csv' }, mode: 'keep' });
 
@@ -10,10 +11,15 @@ export async function flood(server, { connections, refusals, limits }) {
   const tenant = await server.tenant({ limits });
   await tenant.put('/files/inbox/a.csv', 'n\n1\n');
   await tenant.put('/jobs/flood', { preferences: { concurrent: true }, steps: { load: loading('flooded') } });
-  const answers = { accepted: 0, refused: 0 };
+  const answers = { accepted: 0, refused: 0, dropped: 0 };
   async function launchWithoutPause() {
     while (answers.refused < refusals) {
-      const { status, headers, body } = await tenant.send('POST', '/jobs/flood/runs');
+      // The runtime closes a connection that seems idle for 5 s, which on a busy machine one with a request can.
+      const answer = await tenant.send('POST', '/jobs/flood/runs').catch(() => {
+        assert.ok(++answers.dropped < 1000, 'The server has stopped answering.');
+      });
+      if (!answer) continue;
+      const { status, headers, body } = answer;
       assert.ok(status === 202 || status === 429, `A flood was answered with ${status}: ${body.detail}`);
       if (status === 429) assert.ok(Number(headers.get('retry-after')) >= 1, 'A 429 says when to come back.');
       answers[status === 429 ? 'refused' : 'accepted']++;
@@ -24,8 +30,9 @@ export async function flood(server, { connections, refusals, limits }) {
     tenant,
     refused: Promise.all(Array.from({ length: connections }, launchWithoutPause)),
     async end() {
-      await server.operator.patch(`/tenants/${tenant.id}`, { limits: { requestsPerMinute: null } });
-      await tenant.delete('/jobs/flood');
+      const unlimited = { limits: { requestsPerMinute: null } };
+      await patientClient(server.operator).send('PATCH', `/tenants/${tenant.id}`, unlimited);
+      await patientClient(tenant).send('DELETE', '/jobs/flood');
     },
   };
 }
@@ -44,5 +51,5 @@ export async function poison(server, web) {
     ]),
   });
   const { id } = await tenant.launch('poison');
-  return { view: () => tenant.get(`/runs/${id}`), end: () => tenant.post(`/runs/${id}/cancel`) };
+  return { view: () => tenant.get(`/runs/${id}`), end: () => patientClient(tenant).send('POST', `/runs/${id}/cancel`) };
 }

@@ -15,6 +15,7 @@ export function takeOverGlobals({ timeline, random, fetch, onError }) {
   Math.random = random.next;
   console.error = onError;
   console.warn = () => {};
+  console.info = () => {};
   Object.assign(globalThis, {
     fetch,
     scheduler: { wait: timeline.pause },

@@ -7,8 +7,8 @@ class SimulatedObject {
   #alarm;
   #life;
 
-  constructor(platform, Class, storage) {
-    Object.assign(this, { ...platform, Class, storage });
+  constructor(platform, Class, storage, name) {
+    Object.assign(this, { ...platform, Class, storage, name });
   }
 
   #wake() {
@@ -17,6 +17,7 @@ class SimulatedObject {
     this.#life = life;
     life.instance ??= new this.Class(
       {
+        id: { name: this.name },
         storage: { ...this.storage, setAlarm: async (at) => life === this.#life && this.#setAlarm(at) },
         blockConcurrencyWhile: (act) => act(),
         waitUntil() {},
@@ -84,7 +85,7 @@ export function simulatedNamespace(platform, Class, storage) {
   const objects = new Map();
   return {
     getByName(name) {
-      if (!objects.has(name)) objects.set(name, new SimulatedObject(platform, Class, storage));
+      if (!objects.has(name)) objects.set(name, new SimulatedObject(platform, Class, storage, name));
       return objects.get(name).stub;
     },
   };
