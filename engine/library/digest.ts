@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dayMs } from '../../core/calendar/day.ts';
+import { memoize } from '../../core/calendar/memoize.ts';
 import { viewOf } from '../../core/columns/bytes.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, NumericColumn, Schema } from '../../core/columns/column.ts';
@@ -75,12 +76,12 @@ function hashBytes(bytes: DataView, start: number, end: number, into: Int32Array
 }
 
 /** The two odd numbers that a column's name multiplies its cells' words by. */
-function weightsOf(name: string): Int32Array {
+const weightsOf = memoize(4096, (name: string): Int32Array => {
   const bytes = encoder.encode(name);
   const weights = new Int32Array(2);
   hashBytes(viewOf(bytes), 0, bytes.length, weights, 0);
   return weights.map((weight) => weight | 1);
-}
+});
 
 // A cell has two hash words, which are zero for a null. The functions that add a column give its digest, and add its
 // cells' words, times its weights, to those of the rows.

@@ -111,7 +111,7 @@ export async function finishLoad(
   const blankColumns = columns.filter(({ field, filledBy }) => !filledBy && field.type === 'text');
   if (blankColumns.length > 0) content.blankColumns = blankColumns.map(({ field }) => field.name);
   // Rows that are loaded again move to the end. That alone is no news to those who wait for new content.
-  if (old && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
+  if (old && !load.orderMatters && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
 
   const messages = [...state.messages];
   if (counts.duplicates > 0) {

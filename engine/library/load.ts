@@ -14,6 +14,8 @@ export interface Load {
   rules: LoadRules;
   dateRange?: DayRange;
   perimeter?: Perimeter;
+  /** The same rows in another order are new content, as they are after a drop-and-replace. */
+  orderMatters?: boolean;
 }
 
 /** `read` is always `loaded + outOfRange + rejected + duplicates + matched`. */

@@ -67,6 +67,11 @@ export class PartWriter {
     this.#stored = new Map(stored.map(({ hash, key }) => [hash, key]));
   }
 
+  /** Each column of a part has a fixed cost, for its writer and every reader, so wide rows go into larger parts. */
+  get #isWide() {
+    return this.#schema.length > widestInline;
+  }
+
   /** Adds rows of one provenance, cutting a large batch into several parts. */
   async add(schema: Schema, batch: Batch, provenance: Provenance): Promise<void> {
     const bytes = batchBytes(batch);
@@ -89,12 +94,13 @@ export class PartWriter {
       if (last?.source === source && last.day === day) last.rowCount += rowCount;
       else this.#runs.push({ source, day, rowCount });
     }
-    if (this.#heldBytes >= this.#partBytes / 2 || this.#pieces.length >= mostPieces) await this.cut();
+    if (this.#heldBytes >= this.#partBytes / (this.#isWide ? 1 : 2) || this.#pieces.length >= mostPieces)
+      await this.cut();
   }
 
   /** Ends the part if it is worth an object of its own, so that an unchanged source gives unchanged parts. */
   async endSource(): Promise<void> {
-    if (this.#heldBytes >= this.#partBytes / 16) await this.cut();
+    if (this.#heldBytes >= this.#partBytes / (this.#isWide ? 2 : 16)) await this.cut();
   }
 
   /** Adds a part of its own, of which only the new columns are stored. */

@@ -64,7 +64,9 @@ export async function publishByPart(run: LensRun, signature: string): Promise<Le
   const state =
     'plan' in run.state ? (run.state as State) : stateOf(run.state, await startFromRecord(run, fingerprints));
   const { kept, sourceCount } = state;
-  const writer = await run.openWriter(kept > 0 ? { ...load, rules: { mode: 'add-new-and-replace-modified' } } : load);
+  const writer = await run.openWriter(
+    kept > 0 ? { ...load, rules: { mode: 'add-new-and-replace-modified' }, orderMatters: true } : load,
+  );
 
   const afterPart = (at: number) => {
     // A join that spills holds rows back, so that they can no longer be told apart by part.

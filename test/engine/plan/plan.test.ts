@@ -148,3 +148,15 @@ describe('thousands of rows, far past the memory budget, give the same rows acro
     expect(JSON.stringify(spilled.rows)).toBe(JSON.stringify((await runSteps([step], tables)).rows));
   });
 });
+
+test('wide rows are sorted and deduplicated through fewer and larger piles', async () => {
+  const names = Array.from({ length: 210 }, (_, at) => `c${at}:integer`);
+  const rows = Array.from({ length: 300 }, (_, row) => names.map((_, at) => (at === 0 ? (row * 37) % 150 : row)));
+  const base = tableOf(names.join(' '), rows, 10);
+  const steps = [
+    { type: 'deduplicate', by: ['c0'], keep: 'last' },
+    { type: 'sort', by: ['c0'] },
+  ];
+  const expected = rows.slice(150).sort(([a], [b]) => a - b);
+  expect((await runSteps(steps, { base }, { memoryBytes: 20_000 })).rows).toEqual(expected);
+});

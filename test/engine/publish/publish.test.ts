@@ -95,6 +95,8 @@ describe.each([
     await orders.load([fileOf(4)], { mode: 'keep' });
     await expectPlain({ partsRead: 1, partsReused: 3 });
     await expectPlain({ partsRead: 0, partsReused: 4 });
+    await orders.load([1, 2, 4, 3].map((at) => fileOf(at)));
+    await expectPlain({ partsRead: 2, partsReused: 2 });
     await orders.load([fileOf(1), fileOf(2), fileOf(3, sales(3, 40, 7))]);
     await expectPlain({ partsRead: 1, partsReused: 2 });
     await orders.load([fileOf(1), fileOf(2)]);
