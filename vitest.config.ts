@@ -43,6 +43,11 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: 'server', include: ['test/server/**/*.test.ts'] } },
+      {
+        extends: true,
+        // The inputs at a limit share this heap with the code that reads them.
+        test: { name: 'limits', include: ['test/limits/**/*.test.ts'], execArgv: ['--max-old-space-size=256'] },
+      },
     ],
   },
 });

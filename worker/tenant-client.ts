@@ -1,6 +1,7 @@
 import { Fault } from '../core/fault.ts';
 import type { Caller } from '../core/model/access.ts';
 import type { TenantSettings } from '../core/model/tenant.ts';
+import type { Page, PageRequest } from '../core/page.ts';
 import type { RunView } from '../core/runs/run.ts';
 import type { Pass } from '../durable-objects/tenant/access/pass.ts';
 import type { Operations } from '../durable-objects/tenant/operations.ts';
@@ -19,6 +20,7 @@ interface Stub {
   awaitChore(id: string, waitMs: number): Promise<ChoreResult | undefined>;
   flushHistory(): Promise<void>;
   flushAudit(): Promise<void>;
+  historyPage(tenantId: string, of: 'runs' | 'audit', page: PageRequest): Promise<Page<unknown>>;
   create(id: string, secret: string, settings: TenantSettings, firstKey?: string): Promise<void>;
   erase(): Promise<void>;
   revive(): Promise<void>;

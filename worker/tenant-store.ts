@@ -1,5 +1,7 @@
+import pLimit from 'p-limit';
 import type { BlobStore } from '../engine/blob-store.ts';
-import { answerTimeoutMs, within } from './connectors/patience.ts';
+import { patiently } from './bucket-patience.ts';
+import { answerTimeoutMs, callsAtOnce, within } from './connectors/patience.ts';
 
 /** Every key of a tenant lies under this. */
 export const tenantPrefix = (tenantId: string) => `tenants/${tenantId}/`;
@@ -14,11 +16,13 @@ export function tenantStore(bucket: R2Bucket, tenantId: string): BlobStore {
     const object = await bucket.get(root + key, { range });
     return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
   };
+  const inTurn = pLimit(callsAtOnce);
   // A task's heartbeat goes on while it awaits, so a call that never ends would hold its lease for good.
+  const ask = <Result>(call: () => Promise<Result>) => patiently(() => inTurn(() => within(answerTimeoutMs, call())));
   return {
-    get: (key, range) => within(answerTimeoutMs, read(key, range)),
+    get: (key, range) => ask(() => read(key, range)),
     async put(key, bytes) {
-      await within(answerTimeoutMs, bucket.put(root + key, bytes));
+      await ask(() => bucket.put(root + key, bytes));
     },
     async delete(keys) {
       for (let at = 0; at < keys.length; at += keysPerDelete) {

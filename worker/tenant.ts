@@ -1,8 +1,10 @@
+import type { PageRequest } from '../core/page.ts';
 import { TenantObject } from '../durable-objects/tenant.ts';
 import { registerDueTime } from './directory/tenants.ts';
 import type { Env } from './env.ts';
 import { archiveRuns } from './history/archive.ts';
-import { archiveAudit } from './history/audit.ts';
+import { archiveAudit, listAudit } from './history/audit.ts';
+import { listRuns } from './history/read.ts';
 import { dispatch, standbyOf } from './tasks/queue.ts';
 
 export class Tenant extends TenantObject<Env> {
@@ -16,5 +18,10 @@ export class Tenant extends TenantObject<Env> {
       archiveAudit: (tenantId, entries) => archiveAudit(env, tenantId, entries),
       register: (tenantId, dueAt) => registerDueTime(env, tenantId, dueAt),
     });
+  }
+
+  /** An invocation has 1,000 queries, so a reader of all history asks here, where each page is an invocation of its own. */
+  async historyPage(tenantId: string, of: 'runs' | 'audit', page: PageRequest): Promise<unknown> {
+    return (of === 'runs' ? listRuns : listAudit)(this.env, tenantId, page);
   }
 }

@@ -57,8 +57,8 @@ export async function backfill(job: string, options: Options) {
   if (!from || !to) throw new Fault('invalid-option', 'Give the first and last day with --from and --to.');
   const request = { from, to, daysPerRun, only: all ? 'all' : 'missing' };
   const preview = await client.post<Answer<'BackfillPlan'>>(pathOf('jobs', job, 'backfills', 'preview'), request);
-  const { missing, ranges, cost, remaining, fits } = preview;
-  const summary = `${counted(missing.length, 'day')} missing: ${counted(ranges.length, 'run')}, for ${counted(cost, 'guardrail count')}.`;
+  const { missing, ranges, cost, isComplete, remaining, fits } = preview;
+  const summary = `${counted(missing.length, 'day')} missing: ${counted(ranges.length, 'run')}, for ${isComplete ? '' : 'at least '}${counted(cost, 'guardrail count')}.`;
   const left = Math.min(...Object.values(remaining).map((count) => count ?? Infinity));
   const excess = `The guardrails leave ${left}, so it would stop part-way.`;
   if (dryRun || ranges.length === 0)

@@ -52,6 +52,8 @@ export interface Entry {
   readsClock?: (count: number) => boolean;
   /** The work for each unit of its arguments' weight: 1 if left out, and 0 if their size does not matter. */
   effort?: number;
+  /** Work that grows faster than the arguments do. Only a workflow is charged for it: its tenant waits meanwhile. */
+  surcharge?: (...args: never[]) => number;
 }
 
 /** An entry chosen for the types at one call. */

@@ -4,7 +4,7 @@ import { checkTree } from './check.ts';
 import type { Clock } from './entry.ts';
 import { causeOf, quoted } from './failure.ts';
 import { parseExpression } from './parse.ts';
-import { compileRow, Row, type RowFunction } from './row.ts';
+import { type Allowance, compileRow, Row, type RowFunction } from './row.ts';
 import type { ExpressionFault, Node } from './tree.ts';
 import type { Value, ValueType } from './value.ts';
 
@@ -57,5 +57,5 @@ export function runFormula(source: string, evaluate: RowFunction, row: Row): Val
   }
 }
 
-export const evaluateFormula = (source: string, lookUp: ValueOf, clock: Clock): Value =>
-  runFormula(source, compiled(source), new Row(lookUp, clock));
+export const evaluateFormula = (source: string, lookUp: ValueOf, clock: Clock, allowance?: Allowance): Value =>
+  runFormula(source, compiled(source), new Row(lookUp, clock, allowance));

@@ -19,19 +19,30 @@ import {
   valueOfCell,
 } from './value.ts';
 
+/** The work that the formulas of one workflow step may still do between them. */
+export interface Allowance {
+  left: number;
+}
+
 /** One evaluation of one row. Types are taken from the values as they come. */
 export class Row implements RunContext {
   readonly now: number;
   readonly timeZone: string;
   lookUp: (name: string) => Value | undefined;
-  #workLeft: number;
+  readonly paysSurcharges: boolean;
+  readonly #allowance: Allowance;
   #callers: Map<string, Caller> | undefined;
 
-  constructor(lookUp: (name: string) => Value | undefined, { now, timeZone }: Clock, work = maxWork) {
+  constructor(
+    lookUp: (name: string) => Value | undefined,
+    { now, timeZone }: Clock,
+    work: number | Allowance = maxWork,
+  ) {
     this.lookUp = lookUp;
     this.now = now;
     this.timeZone = timeZone;
-    this.#workLeft = work;
+    this.paysSurcharges = typeof work !== 'number';
+    this.#allowance = typeof work === 'number' ? { left: work } : work;
   }
 
   call(name: string, ...args: Value[]): Value {
@@ -41,11 +52,11 @@ export class Row implements RunContext {
   }
 
   spend(work: number) {
-    this.#workLeft -= work;
-    if (this.#workLeft < 0)
+    this.#allowance.left -= work;
+    if (this.#allowance.left < 0)
       throw new Fault(
         'too-much-work',
-        'The expression takes too many steps. Use shorter lists, or a project for this much data.',
+        'The expression takes too many steps. Use shorter lists or texts, or a project for this much data.',
       );
   }
 }
@@ -80,6 +91,7 @@ function invoke(site: Site, args: Value[], row: Row): Value {
     cells[at] = isScalarType(param) ? castValue(arg, param) : arg;
     if (effort > 0) work += effort * weigh(arg);
   }
+  if (entry.surcharge && row.paysSurcharges) work += entry.surcharge(...(cells as never[]));
   row.spend(work);
   const result = cellFunction(site, row)(...cells);
   const value = isScalarType(type) ? valueOfCell(soundCell(result, type), type) : ((result ?? null) as Value);

@@ -10,4 +10,4 @@ export const name = z
 
 export const description = z.string().max(4000);
 
-export const columnName = z.string().min(1).max(500);
+export const columnName = z.string().min(1).max(1000);

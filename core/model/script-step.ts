@@ -16,6 +16,8 @@ export const scriptLimits = {
   /** Batches read and written. */
   dataCalls: 10_000,
   rowLength: 2_000_000,
+  /** Cloudflare ends a task after 15 without a word, and the script would be run again as if its worker were lost. */
+  minutes: 14,
 };
 
 export const defaultMaxCpu = '30s';

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { maxSourceLength } from '../expression/limits.ts';
 import { hinted } from '../model/field-hints.ts';
 
-export const columnName = hinted(z.string().min(1).max(500), { widget: 'column' });
+export const columnName = hinted(z.string().min(1).max(1000), { widget: 'column' });
 export const columnNames = hinted(z.array(columnName).max(2000), { widget: 'columns' });
-export const expressionText = hinted(z.string().min(1).max(20_000), { widget: 'expression' });
+export const expressionText = hinted(z.string().min(1).max(maxSourceLength), { widget: 'expression' });
 
 /** Texts by text. The object is passed through whole, because `z.record` drops a key named `__proto__`. */
 export const pairsOf = (key: z.ZodString, value: z.ZodString, most: number, keyNoun: string) =>

@@ -1,3 +1,4 @@
+import { maxWork } from '../expression/limits.ts';
 import { valueFromJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
@@ -14,8 +15,9 @@ import { rootOf, type Turn } from './turn.ts';
 import { evaluate } from './variables.ts';
 import { acceptCallback, acceptDecision } from './waits.ts';
 
-/** Steps looked at in one call. The clock cannot bound a transaction, so this does. */
+/** One call looks at no further step after either. The clock cannot bound a transaction, so these do. */
 const stepsPerTurn = 2000;
+const workPerTurn = maxWork / 4;
 const earlyCallbacksKept = 20;
 
 function failingOnFault(turn: Turn, spot: Spot, act: () => void) {
@@ -124,24 +126,30 @@ function receive(turn: Turn, event: GraphEvent) {
   spot.step.cause = event.cause;
 }
 
-/** The whole graph engine. It changes nothing that it is given, and an ended state stays as it is. */
+/**
+ * The whole graph engine. It changes nothing that it is given, and an ended state stays as it is. `load` is the
+ * share of a full turn that it took.
+ */
 export function advance(
   graph: Graph,
   before: GraphState,
   event: GraphEvent,
   world: Surroundings,
-): { state: GraphState; commands: Command[] } {
-  if (before.outcome) return { state: before, commands: [] };
-  const turn: Turn = { graph, state: structuredClone(before), world, commands: [] };
+): { state: GraphState; commands: Command[]; load: number } {
+  if (before.outcome) return { state: before, commands: [], load: 0 };
+  const allowance = { left: maxWork };
+  const turn: Turn = { graph, state: structuredClone(before), world, commands: [], allowance, work: 0 };
   const { state } = turn;
   receive(turn, event);
   let looked = 0;
-  for (; looked < state.agenda.length && looked < stepsPerTurn && !state.outcome; looked++) {
+  for (; looked < state.agenda.length && looked < stepsPerTurn && turn.work < workPerTurn && !state.outcome; looked++) {
+    allowance.left = maxWork;
     const spot = locate(rootOf(turn), state.agenda[looked]!);
     if (spot) failingOnFault(turn, spot, () => look(turn, spot));
+    turn.work += Math.min(maxWork, maxWork - allowance.left);
   }
   state.agenda = state.outcome ? [] : state.agenda.slice(looked);
-  return { state, commands: turn.commands };
+  return { state, commands: turn.commands, load: Math.max(looked / stepsPerTurn, turn.work / workPerTurn) };
 }
 
 function earliestIn(frame: Frame): number {

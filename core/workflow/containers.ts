@@ -4,10 +4,11 @@ import { type ChainStep, type ForEachStep, type WhileStep, workflowLimits } from
 import { linkChain, type TableRows } from './chain.ts';
 import { fail, succeed } from './end-step.ts';
 import type { Graph } from './graph.ts';
+import { packItems, takeItem } from './packed-items.ts';
 import { resumeFrame } from './resume.ts';
 import { innerGraph, innerScopes, type Spot } from './spot.ts';
 import { type Body, type Frame, newFrame, outcomeOf, troubleIn, type Variables } from './state.ts';
-import { log, lookAt, routine, type Turn } from './turn.ts';
+import { log, lookAt, measure, routine, type Turn } from './turn.ts';
 import { evaluate } from './variables.ts';
 
 const troubledFramesKept = 100;
@@ -25,7 +26,7 @@ function itemsOf(turn: Turn, spot: Spot, { items }: ForEachStep): Value[] {
   const value = typeof items === 'string' ? evaluate(turn, spot, items) : valueFromJson(items);
   const list = valueToJson(value) === null ? [] : listItems(value);
   if (!list) throw new Fault('type-mismatch', `The items "${items}" are not a list.`);
-  if (list.length > workflowLimits.iterations || JSON.stringify(list).length > workflowLimits.itemsLength) {
+  if (list.length > workflowLimits.iterations || measure(turn, list) > workflowLimits.itemsLength) {
     const { iterations, itemsLength } = workflowLimits;
     throw new Fault(
       'too-many-iterations',
@@ -47,7 +48,7 @@ export function beginForEach(turn: Turn, spot: Spot, step: ForEachStep) {
     const isSame = JSON.stringify(item) === JSON.stringify(frame.variables[step.variable]);
     return isSame ? frame : newFrame(frame.index, spot.node.body!.names, { [step.variable]: item });
   });
-  spot.step.body = { ...body, items, itemsFrom, begun: Math.min(body.begun, items.length) };
+  spot.step.body = { ...body, items: packItems(items), itemsFrom, begun: Math.min(body.begun, items.length) };
 }
 
 export function beginChain(spot: Spot, step: ChainStep, first: TableRows, next: TableRows) {
@@ -68,7 +69,8 @@ function nextIteration(turn: Turn, spot: Spot, live: number): Variables | undefi
   const { step } = spot.node;
   const { begun, items } = spot.step.body!;
   if (step.type === 'for-each') {
-    return live < (step.concurrency ?? 1) && begun < items!.length ? { [step.variable]: items![begun]! } : undefined;
+    const isDue = live < (step.concurrency ?? 1) && begun < items!.count;
+    return isDue ? { [step.variable]: takeItem(items!, begun) } : undefined;
   }
   if (step.type !== 'while') return begun === 0 ? {} : undefined;
   if (live > 0 || !isTrue(turn, spot, step.when)) return undefined;
@@ -143,6 +145,6 @@ function endContainer(turn: Turn, spot: Spot, failed: Frame | undefined) {
   }
   if (failed) return fail(turn, spot, causeIn(failed)!);
   step.problem = body.frames.map(causeIn).find(Boolean) ?? body.pastTrouble;
-  if (!step.problem) body.items &&= [];
+  if (!step.problem) body.items &&= packItems([]);
   succeed(turn, spot);
 }

@@ -5,7 +5,7 @@ import { mayRunForEver, type Work } from '../runs/task.ts';
 import { decidingLayer, defaultTimeout, preference } from './preferences.ts';
 import { addressOf, labelOf, type Spot } from './spot.ts';
 import type { Cause } from './state.ts';
-import { layersAt, type Turn } from './turn.ts';
+import { layersAt, measure, type Turn } from './turn.ts';
 import { evaluate, visibleVariables } from './variables.ts';
 
 export function limitTo(spot: Spot, at: number, cause: Cause) {
@@ -36,7 +36,10 @@ export function takeEarlyCallback({ state }: Turn, label: string): JsonObject | 
 
 function delegation(turn: Turn, spot: Spot) {
   spot.step.delegated = true;
-  return { address: addressOf(spot), label: labelOf(spot), variables: visibleVariables(turn, spot) };
+  const variables = visibleVariables(turn, spot);
+  // Each task and child stores its own copy.
+  measure(turn, [variables, spot.node.step]);
+  return { address: addressOf(spot), label: labelOf(spot), variables };
 }
 
 export function startTask(turn: Turn, spot: Spot, work: Work) {

@@ -3,6 +3,7 @@ import type { JsonObject } from '../json.ts';
 import type { Work } from '../runs/task.ts';
 import type { ChainLinks } from './chain.ts';
 import type { Graph } from './graph.ts';
+import type { PackedItems } from './packed-items.ts';
 
 export const stepStatuses = [
   'pending',
@@ -64,7 +65,7 @@ export interface Body {
   /** Live frames, the latest ended one, and ended ones in which something went wrong. */
   frames: Frame[];
   begun: number;
-  items?: Value[];
+  items?: PackedItems;
   /** The expression that gave the items. */
   itemsFrom?: string;
   /** What went wrong in an iteration that is no longer kept, and that no retry can mend. */

@@ -1,3 +1,4 @@
+import type { Allowance } from '../expression/row.ts';
 import { type LogLevel, logLevels } from '../model/preferences.ts';
 import type { Graph } from './graph.ts';
 import { type Layer, layersOf, preference } from './preferences.ts';
@@ -11,6 +12,17 @@ export interface Turn {
   state: GraphState;
   world: Surroundings;
   commands: Command[];
+  /** Of the step that is being looked at. */
+  allowance: Allowance;
+  /** What the turn has done so far, in an expression's units. */
+  work: number;
+}
+
+/** The length of a value as JSON. Writing it out counts as work. */
+export function measure(turn: Turn, value: unknown): number {
+  const { length } = JSON.stringify(value);
+  turn.work += length / 2;
+  return length;
 }
 
 export const rootOf = ({ graph, state }: Turn): Scope => ({ graph, frame: state.root });

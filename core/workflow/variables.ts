@@ -14,7 +14,7 @@ import type { Job } from '../model/job.ts';
 import { type Step, workflowLimits } from '../model/step.ts';
 import { isChainTask, labelIn, type Scope, type Spot, spotIn } from './spot.ts';
 import type { Variables } from './state.ts';
-import type { Turn } from './turn.ts';
+import { measure, type Turn } from './turn.ts';
 
 const none = valueFromJson(null);
 
@@ -87,7 +87,7 @@ export function evaluate(turn: Turn, spot: Spot, formula: Formula, pending?: Map
   const text = String(formula);
   const { startedAt, timeZone } = turn.world.run;
   const read = (name: string) => (pending?.has(name) ? pending.get(name) : readVariable(turn, spot, name, text));
-  return evaluateFormula(text, read, { now: startedAt, timeZone });
+  return evaluateFormula(text, read, { now: startedAt, timeZone }, turn.allowance);
 }
 
 /** Everything that a step can see, frozen for work that goes on outside the engine. */
@@ -105,8 +105,8 @@ export function visibleVariables(turn: Turn, spot: Spot): Variables {
   );
 }
 
-export function checkVariableSize(name: string, value: Value) {
-  if (JSON.stringify(value).length > workflowLimits.variableLength) {
+export function checkVariableSize(name: string, value: Value, length = JSON.stringify(value).length) {
+  if (length > workflowLimits.variableLength) {
     const limit = workflowLimits.variableLength.toLocaleString('en');
     throw new Fault('variable-too-large', `The variable "${name}" is longer than the limit of ${limit} characters.`);
   }
@@ -128,8 +128,10 @@ function homeOf(spot: Spot, name: string): Scope {
 }
 
 /** All or nothing. A variable with a declared type keeps it. */
-export function assign({ world }: Turn, spot: Spot, values: Iterable<[string, Value]>) {
-  const entries = [...values].map(([name, value]) => [name, asDeclared(world.variableTypes, name, value)] as const);
-  for (const [name, value] of entries) checkVariableSize(name, value);
+export function assign(turn: Turn, spot: Spot, values: Iterable<[string, Value]>) {
+  const entries = [...values].map(
+    ([name, value]) => [name, asDeclared(turn.world.variableTypes, name, value)] as const,
+  );
+  for (const [name, value] of entries) checkVariableSize(name, value, measure(turn, value));
   for (const [name, value] of entries) homeOf(spot, name).frame.variables[name] = value;
 }

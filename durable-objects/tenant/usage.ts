@@ -1,8 +1,9 @@
 import { lt } from 'drizzle-orm';
 import { byPeriod, periods } from '../../core/runs/guardrails.ts';
+import { childRunsOf } from '../../core/workflow/child-runs.ts';
 import { db } from './database.ts';
 import { compileTrigger } from './jobs/schedules.ts';
-import { findJob, triggersOf } from './jobs/store.ts';
+import { definitionOf, findJob, triggersOf } from './jobs/store.ts';
 import { currentCounters } from './runs/charge.ts';
 import { settingsOf } from './settings.ts';
 import { jobs } from './tables/definitions.ts';
@@ -22,17 +23,25 @@ export function usage(tx: Transaction) {
   }));
 }
 
-/** One for the run, and one for each child and each active job that its success triggers. */
-export function countsPerRun(tx: Transaction, job: string, known = new Map<string, number>()): number {
-  if (!known.has(job)) {
-    const children = usesBy('job', job).flatMap(({ name, role }) => (role === 'runs' ? [name] : []));
-    const followers = jobsThat('listens', 'job', job).filter((name) => findJob(tx, name)!.inactiveUntil <= tx.now);
-    known.set(
-      job,
-      [...children, ...followers].reduce((sum, name) => sum + countsPerRun(tx, name, known), 1),
-    );
+type Cost = { counts: number; isComplete: boolean };
+
+/** One for the run, and one for each run of a child and each active job that its success triggers. */
+export function costOfRun(tx: Transaction, name: string, known = new Map<string, Cost>()): Cost {
+  if (!known.has(name)) {
+    const hasChildren = usesBy('job', name).some(({ role }) => role === 'runs');
+    const children = hasChildren ? childRunsOf(definitionOf(findJob(tx, name)!), tx.now, settingsOf(tx).timeZone) : [];
+    const followers = jobsThat('listens', 'job', name)
+      .filter((job) => findJob(tx, job)!.inactiveUntil <= tx.now)
+      .map((job) => ({ job, times: 1, isKnown: true }));
+    const cost = { counts: 1, isComplete: true };
+    for (const { job, times, isKnown } of [...children, ...followers]) {
+      const { counts, isComplete } = costOfRun(tx, job, known);
+      cost.counts += times * counts;
+      cost.isComplete &&= isKnown && isComplete;
+    }
+    known.set(name, cost);
   }
-  return known.get(job)!;
+  return known.get(name)!;
 }
 
 /** What the schedules will have used by the end of each window, and when they will pass a limit. */
@@ -40,7 +49,7 @@ export function forecast(tx: Transaction) {
   const counters = currentCounters(tx);
   const horizon = Math.max(...periods.map((period) => counters[period].resetsAt));
   const due = db.select({ name: jobs.name }).from(jobs).where(lt(jobs.nextRunAt, horizon)).all();
-  const known = new Map<string, number>();
+  const known = new Map<string, Cost>();
   const ticks: { at: number; counts: number }[] = [];
   let isComplete = true;
   for (const { name } of due) {
@@ -52,7 +61,9 @@ export function forecast(tx: Transaction) {
         instants.add(at);
       isComplete &&= at === undefined || at >= horizon;
     }
-    for (const at of instants) ticks.push({ at, counts: countsPerRun(tx, name, known) });
+    const cost = costOfRun(tx, name, known);
+    isComplete &&= cost.isComplete;
+    for (const at of instants) ticks.push({ at, counts: cost.counts });
   }
   ticks.sort((a, b) => a.at - b.at);
 

@@ -27,6 +27,13 @@ test("Cloudflare's binding gets a letter in which hostile text stays text", asyn
   expect(html).not.toContain('"onclick');
 });
 
+test("Cloudflare's binding gets a sender's name apart from the address", async () => {
+  const letters = [];
+  const env = withBinding(async (letter) => letters.push(letter));
+  await sendMail({ ...env, MAIL_FROM: '"Data, Acme" <data@example.com>' }, mail);
+  expect(letters[0].from).toEqual({ name: 'Data, Acme', email: 'data@example.com' });
+});
+
 test.each([
   ['E_RATE_LIMIT_EXCEEDED', true],
   ['E_SENDER_NOT_VERIFIED', false],

@@ -10,7 +10,7 @@ import type { Handlers, Input } from './handlers.ts';
 /** A day is missing when any dataset that the job fills has no rows on it. */
 async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{name}/backfills'>) {
   const { from, to, daysPerRun = 1, only = 'missing' } = body;
-  const { targets, countsPerRun, remaining } = await c.var.tenant.backfills.outlook(params.name);
+  const { targets, perRun, remaining } = await c.var.tenant.backfills.outlook(params.name);
   const store = storeOf(c);
   const span: Span = [dayNumber(from), dayNumber(to)];
   const held: Set<number>[] = [];
@@ -25,9 +25,17 @@ async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{
       `A backfill has at most ${mostBackfillRuns} runs, and this would have ${ranges.length}. Raise daysPerRun.`,
     );
   }
-  const cost = ranges.length * countsPerRun;
+  const cost = ranges.length * perRun.counts;
   const fits = Object.values(remaining).every((left) => left === null || cost <= left);
-  return { missing: missing.map(dayText), ranges, runs: ranges.length, cost, remaining, fits };
+  return {
+    missing: missing.map(dayText),
+    ranges,
+    runs: ranges.length,
+    cost,
+    isComplete: perRun.isComplete,
+    remaining,
+    fits,
+  };
 }
 
 export const backfillHandlers = {

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
 import { logEvent } from '../../durable-objects/service-log.ts';
+import { bucketPauseMs } from '../bucket-patience.ts';
 import { aboutRequest } from '../monitoring/request-log.ts';
 import type { ApiContext } from './context.ts';
 
@@ -9,6 +10,8 @@ function asFault(error: unknown): Fault | undefined {
   const { overloaded, retryable } = error as { overloaded?: boolean; retryable?: boolean };
   if (overloaded)
     return new Fault('overloaded', 'The workspace is handling too many requests.', { status: 429, retryAfterMs: 1000 });
+  const retryAfterMs = bucketPauseMs(error);
+  if (retryAfterMs) return new Fault('unavailable', 'Storage is busy. Try again.', { status: 503, retryAfterMs });
   return retryable
     ? new Fault('unavailable', 'The workspace is restarting. Try again.', { status: 503, retryAfterMs: 1000 })
     : undefined;

@@ -8,8 +8,6 @@ import { readManifest } from '../../engine/library/manifest.ts';
 import { scanRows } from '../../engine/library/scan.ts';
 import { builtInFiles } from '../access/storage.ts';
 import { eraseTenant } from '../directory/erase.ts';
-import { listAudit } from '../history/audit.ts';
-import { listRuns } from '../history/read.ts';
 import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
@@ -17,8 +15,17 @@ import { flawView } from './problem.ts';
 
 type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
 
+const chunkLength = 1 << 16;
+
 async function* jsonLines(list: List<unknown>) {
-  for await (const item of everyItem(list)) yield `${JSON.stringify(item)}\n`;
+  let lines = '';
+  for await (const item of everyItem(list)) {
+    lines += `${JSON.stringify(item)}\n`;
+    if (lines.length < chunkLength) continue;
+    yield lines;
+    lines = '';
+  }
+  if (lines) yield lines;
 }
 
 async function* entriesOf(c: ApiContext) {
@@ -49,8 +56,11 @@ async function* entriesOf(c: ApiContext) {
   };
   yield { name: 'workspace.json', input: JSON.stringify(workspace, null, 2) };
   await Promise.all([tenant.object().flushHistory(), tenant.object().flushAudit()]);
-  yield { name: 'runs.ndjson', input: jsonLines((page) => listRuns(c.env, tenant.id, page).then(maskSecrets)) };
-  yield { name: 'audit.ndjson', input: jsonLines((page) => listAudit(c.env, tenant.id, page)) };
+  yield {
+    name: 'runs.ndjson',
+    input: jsonLines((page) => tenant.object().historyPage(tenant.id, 'runs', page).then(maskSecrets)),
+  };
+  yield { name: 'audit.ndjson', input: jsonLines((page) => tenant.object().historyPage(tenant.id, 'audit', page)) };
 }
 
 /** Taking everything out, and leaving. */

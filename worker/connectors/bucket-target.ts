@@ -1,3 +1,4 @@
+import { patiently } from '../bucket-patience.ts';
 import type { FileEntry } from './connector.ts';
 import type { MultipartTarget } from './multipart-writer.ts';
 
@@ -18,9 +19,10 @@ export function bucketTarget(bucket: R2Bucket, key: string, path: string, conten
       const object = await bucket.head(key);
       return object ? bucketEntry(object, path) : undefined;
     },
-    putWhole: async (bytes) => bucketEntry((await bucket.put(key, bytes, options))!, path),
+    putWhole: async (bytes) => bucketEntry((await patiently(() => bucket.put(key, bytes, options)))!, path),
     begin: async () => (await bucket.createMultipartUpload(key, options)).uploadId,
-    putPart: async (uploadId, partNumber, bytes) => (await upload(uploadId).uploadPart(partNumber, bytes)).etag,
+    putPart: async (uploadId, partNumber, bytes) =>
+      (await patiently(() => upload(uploadId).uploadPart(partNumber, bytes))).etag,
     async complete(uploadId, etags) {
       const parts = etags.map((etag, at) => ({ etag, partNumber: at + 1 }));
       return bucketEntry(await upload(uploadId).complete(parts), path);

@@ -54,9 +54,13 @@ export async function multipartWriter(
   async function sendPending() {
     await sending;
     if (etags.length === mostParts) {
-      throw new Fault('file-too-large', `A file can hold at most ${(partBytes * mostParts) / 2 ** 30} GiB.`, {
-        status: 413,
-      });
+      throw new Fault(
+        'file-too-large',
+        `A file can hold at most ${Math.floor((partBytes * mostParts) / 2 ** 30)} GiB.`,
+        {
+          status: 413,
+        },
+      );
     }
     uploadId ??= await target.begin();
     sending = target.putPart(uploadId, etags.length + 1, takePending()).then((etag) => void etags.push(etag));

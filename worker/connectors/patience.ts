@@ -1,6 +1,8 @@
 /** How long the other side may stay silent. */
 export const answerTimeoutMs = 120_000;
 export const connectTimeoutMs = 20_000;
+/** Cloudflare lets an invocation await six answers. More would wait in its line, with their time running. */
+export const callsAtOnce = 6;
 
 export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
   let timer: ReturnType<typeof setTimeout> | undefined;

@@ -11,7 +11,10 @@ export const mailTransportOf = (env: Env): MailTransport =>
 const finalRefusal = /^E_(?:VALIDATION|FIELD|SENDER|RECIPIENT|TOO_MANY|CONTENT|HEADER)/;
 
 async function sendByCloudflare(letter: Letter, binding: SendEmail) {
-  await binding.send(letter).catch((error) => {
+  // The binding takes a sender's name only apart from the address.
+  const [, name, email] = /^\s*"?(.*?)"?\s*<(.+)>\s*$/.exec(letter.from) ?? [];
+  const from = name && email ? { name, email } : (email ?? letter.from);
+  await binding.send({ ...letter, from }).catch((error) => {
     throw new Fault('mail-refused', `Cloudflare refused the message: ${messageOf(error)}`, {
       passing: !finalRefusal.test(error?.code),
       status: 502,

@@ -31,6 +31,9 @@ export class Answers {
     this.#context = { ...context, signal: AbortSignal.any([context.signal, this.#broken.signal]) };
     this.#reader = new RowReader(context, step.reads ?? []);
     this.spool = new RowSpool(context, targetsOf(step));
+    const tooLong = `A script runs for at most ${scriptLimits.minutes} minutes at a time. For longer work, put it in a while loop.`;
+    const timer = setTimeout(() => this.#broken.abort(pastLimit(tooLong)), scriptLimits.minutes * 60_000);
+    this.signal.addEventListener('abort', () => clearTimeout(timer));
   }
 
   /** Aborted with what ends the script whether it catches errors or not: a cancel, a limit, or a fault of ours. */

@@ -1,6 +1,9 @@
+import pLimit from 'p-limit';
 import { dayMs } from '../../core/calendar/day.ts';
 import { Fault } from '../../core/fault.ts';
 import { sha256 } from '../../engine/library/digest.ts';
+import { patiently } from '../bucket-patience.ts';
+import { callsAtOnce } from '../connectors/patience.ts';
 import { deleteUnder, tenantPrefix } from '../tenant-store.ts';
 
 export const streamSignal = (dataset: string) => `stream:${dataset}/`;
@@ -19,12 +22,13 @@ let received = 0;
 export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string) {
   const root = `${tenantPrefix(tenantId)}streams/${sha256(dataset)}/`;
   const pending = `${root}pending/`;
+  const inTurn = pLimit(callsAtOnce);
   const keyHashOf = (id: string) => id.split('.')[2];
   const dayOf = (id: string) => Math.floor(Number.parseInt(id, 36) / dayMs);
   const usedKey = (day: number, hash: string) => `${root}keys/${day}/${hash}`;
 
   async function wasLoaded(id: string, hash: string) {
-    const marks = await Promise.all([0, 1].map((back) => bucket.head(usedKey(dayOf(id) - back, hash))));
+    const marks = await inTurn.map([0, 1], (back) => bucket.head(usedKey(dayOf(id) - back, hash)));
     return marks.some(Boolean);
   }
 
@@ -39,13 +43,13 @@ export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string
       const order = (received++ % 36 ** 4).toString(36).padStart(4, '0');
       const parts = [Date.now().toString(36).padStart(9, '0'), order + crypto.randomUUID().slice(0, 8)];
       if (idempotencyKey) parts.push(sha256(idempotencyKey).slice(0, 32));
-      await bucket.put(pending + parts.join('.'), bytes);
+      await patiently(() => bucket.put(pending + parts.join('.'), bytes));
     },
 
     /** Removes requests that a committed version holds. Safe to repeat. */
     async retire(ids: string[]) {
       const keyed = ids.filter(keyHashOf);
-      await Promise.all(keyed.map((id) => bucket.put(usedKey(dayOf(id), keyHashOf(id)!), '')));
+      await inTurn.map(keyed, (id) => patiently(() => bucket.put(usedKey(dayOf(id), keyHashOf(id)!), '')));
       await remove(ids);
       if (keyed.length === 0) return;
       const { objects } = await bucket.list({ prefix: `${root}keys/`, limit: 2 * keyed.length });
@@ -70,13 +74,13 @@ export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string
     },
 
     async read(ids: string[]): Promise<Uint8Array> {
-      const bodies = ids.map(async (id) => {
+      const bodies = inTurn.map(ids, async (id) => {
         const object = await bucket.get(pending + id);
         // To an attempt that has lost its lease and does not know it yet.
         if (!object) throw new Fault('request-gone', 'Another attempt has loaded this request.', { passing: true });
         return new Uint8Array(await object.arrayBuffer());
       });
-      return Buffer.concat(await Promise.all(bodies));
+      return Buffer.concat(await bodies);
     },
   };
 }

@@ -63,9 +63,12 @@ export const performScript: Performer<'script'> = async (work, context) => {
   if (work.flushCaches) await dropCachedViews(context, context.versions);
   const answers = new Answers(work.step, context);
   const { ask, signal, spool } = answers;
-  const ending = await runScript(context.env, requestOf(work, context), ask, { signal, alone: alone === true });
-  signal.throwIfAborted();
-  answers.close();
+  const ending = await runScript(context.env, requestOf(work, context), ask, { signal, alone: alone === true }).finally(
+    () => {
+      signal.throwIfAborted();
+      answers.close();
+    },
+  );
   if (ending.type === 'displaced') {
     context.log('warning', 'The process that ran this script had to be replaced, so the script starts again.');
     return { type: 'snooze', delayMs: 0, checkpoint: { alone: ending.isSuspect || alone !== undefined } };

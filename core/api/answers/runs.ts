@@ -81,6 +81,7 @@ export const runAnswers = {
     ranges: z.array(dayRange),
     runs: count,
     cost: count.describe('In guardrail counts, with the jobs that each run starts.'),
+    isComplete: flag.describe('False when a loop of unknown length starts jobs, and was counted as one pass.'),
     remaining: z.object({ daily: left, weekly: left, monthly: left }),
     fits: flag,
   }),

@@ -43,7 +43,9 @@ export const workspaceAnswers = {
   DefinitionsCheck: z.object({ valid: flag, errors: z.array(flaw) }),
   Usage: byPeriod(usage),
   Forecast: byPeriod(usage.extend({ expected: count, overLimitAt: instant.optional() })).extend({
-    isComplete: flag.describe('False when there were too many ticks to look at, and the figures are lower bounds.'),
+    isComplete: flag.describe(
+      'False when there were too many ticks to look at, or a loop of unknown length starts jobs, and the figures are lower bounds.',
+    ),
   }),
   TimeUsage: z.object({ month: text, ...time, jobs: z.array(z.object({ job: text, ...time })) }),
   Storage: z.object({ datasets: count, files: count, used: count, limit: count.nullable() }),

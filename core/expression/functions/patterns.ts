@@ -156,7 +156,14 @@ const matches = (text: string, pattern: string) =>
   (nativeFor(text, pattern) ?? sizedFor(text, patternOf(pattern))).test(text);
 
 const effort = 40;
-const regex = { vet: { pattern: patternOf }, effort };
+/** At worst each character of the text meets each step of the pattern, and compiling costs as much as a short text. */
+const matchingWork = (text: string, size: number) => ((text.length + 20) * size) / 2;
+const regex = {
+  vet: { pattern: patternOf },
+  effort,
+  surcharge: (text: string, pattern: string) => matchingWork(text, patternOf(pattern).programSize()),
+};
+const likeWork = { effort, surcharge: (text: string, pattern: string) => matchingWork(text, pattern.length) };
 
 export const patterns: Entry[] = [
   {
@@ -164,14 +171,14 @@ export const patterns: Entry[] = [
     summary: 'Whether all the text fits a pattern where `%` is any run and `_` any one character.',
     example: ["'orders_2027.csv' like 'orders%.csv'", 'true'],
     kernel: likeKernel,
-    effort,
+    ...likeWork,
     run: like(' '),
   },
   {
     signature: 'ilike(text, pattern: text, escape?: text): boolean',
     summary: 'As `like`, in any letter case.',
     example: ["'100% Wool' ilike '100!% wool' escape '!'", 'true'],
-    effort,
+    ...likeWork,
     run: like('i'),
   },
   {

@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
 import { Fault, notFound } from '../../../core/fault.ts';
 import { type DatasetSettings, type DatasetView, viewVersion } from '../../../core/model/dataset.ts';
 import type { ImportStep } from '../../../core/model/import-step.ts';
-import { type PageRequest, pageOf } from '../../../core/page.ts';
+import type { Page, PageRequest } from '../../../core/page.ts';
 import { db } from '../database.ts';
 import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
 import { turnHolder } from '../tasks/turns.ts';
@@ -39,21 +39,38 @@ export function withManualSource(step: ImportStep): ImportStep {
   return { description, ...step, from: manual.from, parse: { ...manual.parse, ...step.parse } };
 }
 
+/** An answer of the tenant's holds 32 MB, so a page of wide datasets ends early. */
+const columnsPerPage = 50_000;
+
+function pageOfWide<Row, Item extends Pick<DatasetView, 'columns'>>(
+  rows: Row[],
+  { limit }: PageRequest,
+  cursorOf: (row: Row) => string,
+  view: (row: Row) => Item,
+): Page<Item> {
+  const items: Item[] = [];
+  for (let columns = 0; items.length < Math.min(limit, rows.length) && columns < columnsPerPage; ) {
+    items.push(view(rows[items.length]!));
+    columns += items.at(-1)!.columns.length;
+  }
+  return { items, nextCursor: rows.length > items.length ? cursorOf(rows[items.length - 1]!) : null };
+}
+
 function listVersions(_: Transaction, name: string, request: PageRequest) {
   const before = Number(request.cursor) || getDataset(name).latest + 1;
   const where = and(eq(versions.dataset, name), lt(versions.version, before));
   const rows = db
-    .select()
+    .select({ version: versions.version })
     .from(versions)
     .where(where)
     .orderBy(desc(versions.version))
     .limit(request.limit + 1)
     .all();
-  return pageOf(
+  return pageOfWide(
     rows,
     request,
     ({ version }) => String(version),
-    ({ record }) => viewVersion(record),
+    ({ version }) => viewVersion(getVersion(name, version)),
   );
 }
 
@@ -66,7 +83,7 @@ function listDatasets(_: Transaction, request: PageRequest) {
     .orderBy(asc(datasets.name))
     .limit(request.limit + 1)
     .all();
-  return pageOf(
+  return pageOfWide(
     rows,
     request,
     ({ name }) => name,

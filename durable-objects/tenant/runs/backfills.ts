@@ -11,7 +11,7 @@ import { definitionOf, getJob } from '../jobs/store.ts';
 import { settingsOf } from '../settings.ts';
 import { backfills } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
-import { countsPerRun } from '../usage.ts';
+import { costOfRun } from '../usage.ts';
 import { usesBy } from '../uses.ts';
 import { cancelRun } from './cancel.ts';
 import { currentCounters } from './charge.ts';
@@ -102,7 +102,7 @@ function outlook(tx: Transaction, name: string) {
   const { guardrails } = settingsOf(tx);
   return {
     targets: [...new Set(imported.length > 0 ? imported : written)].map((dataset) => findVersion(dataset)),
-    countsPerRun: countsPerRun(tx, name),
+    perRun: costOfRun(tx, name),
     remaining: byPeriod((period) =>
       guardrails[period] == null ? null : Math.max(0, guardrails[period] - counters[period].used),
     ),

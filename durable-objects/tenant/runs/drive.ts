@@ -25,7 +25,7 @@ import { findRun, saveRun } from './store.ts';
 
 /** A row holds 2 MB. */
 const mostStateBytes = 1_700_000;
-/** A turn that used its whole allowance of steps weighs as much as this many starts. */
+/** A turn that used its whole allowance weighs as much as this many starts. */
 const effortOfFullTurn = 100;
 
 function surroundings(tx: Transaction, run: Run): Surroundings {
@@ -130,9 +130,9 @@ export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = fa
   run.graph = next.state;
   const isListenedTo = !run.test && jobsThat('listens', 'job', run.job).length > 0;
   for (const command of next.commands) obey(tx, run, command, isListenedTo);
-  const { outcome, agenda } = next.state;
+  tx.effort += Math.floor(next.load * effortOfFullTurn);
+  const { outcome } = next.state;
   if (outcome) return finishRun(tx, run, outcome.state, outcome.cause);
-  if (agenda.length > 0) tx.effort += effortOfFullTurn;
   setTimer('run', run.id, nextTickAt(next.state, tx.now));
   saveRun(tx, run, isFirst);
 }

@@ -4,7 +4,7 @@ import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
-import { json } from './columns.ts';
+import { json, longText } from './columns.ts';
 
 /** Live runs, and ended ones until history has them. */
 export const runs = sqliteTable(
@@ -16,7 +16,7 @@ export const runs = sqliteTable(
     stage: text('stage').$type<NonNullable<Run['waitsFor']> | 'running'>(),
     /** The parent's run id and step label. */
     parentStep: text('parent_step'),
-    record: text('record').notNull(),
+    record: longText('record').notNull(),
   },
   (table) => [
     index('runs_by_job').on(table.job, table.stage, table.id).where(sql`stage is not null`),

@@ -4,7 +4,7 @@ import type { LogLevel } from '../../../core/model/preferences.ts';
 import type { Version } from '../../../core/model/version.ts';
 import type { Claim, TaskRun, Work } from '../../../core/runs/task.ts';
 import type { Address, Cause } from '../../../core/workflow/state.ts';
-import { json } from './columns.ts';
+import { json, longJson } from './columns.ts';
 
 export const timers = sqliteTable(
   'timers',
@@ -66,7 +66,7 @@ export const tasks = sqliteTable(
     wakeOn: text('wake_on'),
     /** A signal came while the task was out, so what it saw may be stale. */
     poked: integer('poked', { mode: 'boolean' }).notNull(),
-    record: json<TaskRecord>('record'),
+    record: longJson<TaskRecord>('record'),
   },
   (table) => [
     index('tasks_by_state').on(table.state, table.heavy, table.id),

@@ -1,0 +1,54 @@
+import { evaluateFormula } from '../expression/formula.ts';
+import { maxWork } from '../expression/limits.ts';
+import { listItems } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import type { Job } from '../model/job.ts';
+import type { Step } from '../model/step.ts';
+import { startingVariables } from '../runs/variables.ts';
+import { linkChain, writtenRows } from './chain.ts';
+
+/** A child job, and how often one run starts it. `isKnown` is false where a loop of unknown length counts as one pass. */
+export interface ChildRuns {
+  job: string;
+  times: number;
+  isKnown: boolean;
+}
+
+/** What a job's definition and its starting variables tell of the runs that it starts. */
+export function childRunsOf(definition: Job, now: number, timeZone: string): ChildRuns[] {
+  const allowance = { left: maxWork / 10 };
+
+  function passesOf(step: Step): number | undefined {
+    if (step.type === 'chain') {
+      const [first, next] = [writtenRows(step, 'first'), writtenRows(step, 'next')];
+      return first && next && linkChain(step, first, next).tasks.length;
+    }
+    if (step.type !== 'for-each') return undefined;
+    if (typeof step.items !== 'string') return step.items.length;
+    const variables = new Map(Object.entries(startingVariables(definition)));
+    // An empty list is what a later step fills.
+    return (
+      listItems(evaluateFormula(step.items, (name) => variables.get(name), { now, timeZone }, allowance))?.length ||
+      undefined
+    );
+  }
+
+  function childrenIn(step: Step): ChildRuns[] {
+    if (step.skip) return [];
+    if (step.type === 'job') return [{ job: step.job, times: 1, isKnown: true }];
+    const inner = ('steps' in step ? Object.values(step.steps) : 'task' in step ? [step.task] : []).flatMap(childrenIn);
+    let passes: number | undefined;
+    try {
+      if (inner.length > 0) passes = passesOf(step);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+    }
+    return inner.map(({ job, times, isKnown }) => ({
+      job,
+      times: times * (passes ?? 1),
+      isKnown: isKnown && passes !== undefined,
+    }));
+  }
+
+  return Object.values(definition.steps).flatMap(childrenIn);
+}
