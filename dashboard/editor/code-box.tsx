@@ -42,6 +42,25 @@ function rangeOf({ start = 0, end = start }: Diagnostic, length: number) {
   return { from: Math.max(0, Math.min(start, to - 1)), to };
 }
 
+/** Typing over coloured text, Chrome keeps its colour with an inline style, which the content security policy reports. */
+const plainOvertyping = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const { inputType, data } = event;
+    const [range] = event.getTargetRanges();
+    if (inputType !== 'insertText' || !data || !range || range.collapsed || view.state.readOnly) return false;
+    // The editor may not have heard of the browser's selection yet, and a long one reaches past what is drawn.
+    const { main } = view.state.selection;
+    const from = main.empty ? view.posAtDOM(range.startContainer, range.startOffset) : main.from;
+    const to = main.empty ? view.posAtDOM(range.endContainer, range.endOffset) : main.to;
+    if (main.empty) view.dispatch({ selection: { anchor: from, head: to } });
+    const { state } = view;
+    const typed = () => state.update(state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    const isHandled = state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, typed));
+    if (!isHandled) view.dispatch(typed());
+    return true;
+  },
+});
+
 /** CodeMirror as a controlled input. */
 export function CodeBox(props: Props) {
   const { view, value, label, describedBy, diagnostics, placeholder, readOnly = false, className = '' } = props;
@@ -51,6 +70,7 @@ export function CodeBox(props: Props) {
   const create = useEffectEvent(() => {
     const extensions = [
       props.extensions,
+      plainOvertyping,
       history(),
       bracketMatching(),
       closeBrackets(),

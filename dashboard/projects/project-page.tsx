@@ -39,7 +39,6 @@ interface ViewProps {
   savedVersion: number | null;
   /** Without it the project can only be read. */
   work?: ProjectWork;
-  saved?: Definition;
   notice?: ReactNode;
 }
 
@@ -49,7 +48,7 @@ function Standing({ work: { hasChanges, isStored, theirs, failure, known } }: { 
   return <Badge tone="warn">{isStored ? 'Draft kept' : failure ? 'Draft not sent' : 'Draft'}</Badge>;
 }
 
-function ProjectView({ name, definition, datasets, savedVersion, work, saved, notice }: ViewProps) {
+function ProjectView({ name, definition, datasets, savedVersion, work, notice }: ViewProps) {
   const [tab, tabs] = useTabs({ steps: 'Steps', yaml: 'YAML', versions: savedVersion !== null && 'Versions' });
   const check = useCheck(definition, datasets);
   const recipe = isRecipe(definition) ? definition : undefined;
@@ -70,7 +69,7 @@ function ProjectView({ name, definition, datasets, savedVersion, work, saved, no
       title={name}
       parent={projects}
       badges={work && <Standing work={work} />}
-      actions={work && <WorkActions {...{ work, saved, datasets }} flaws={check.flaws} showStep={select} />}
+      actions={work && <WorkActions {...{ work, datasets }} flaws={check.flaws} showStep={select} />}
       tabs={tabs}
       fill={tab !== 'versions'}
     >
@@ -110,15 +109,14 @@ function SavedVersion({
 }
 
 function Editor(props: Opened) {
-  const { name, opened, datasets } = props;
+  const { name, datasets } = props;
   const [{ version }] = useParamsInUrl();
-  const saved = useGet<Definition>(['projects', name], {}, { enabled: opened.savedVersion !== null }).data;
-  const work = useProjectWork({ ...props, saved });
+  const work = useProjectWork(props);
   const { savedVersion } = work.known;
   return version ? (
     <SavedVersion {...props} {...{ savedVersion }} version={Number(version)} restore={work.set} />
   ) : (
-    <ProjectView {...{ name, datasets, savedVersion, work, saved }} definition={work.definition} />
+    <ProjectView {...{ name, datasets, savedVersion, work }} definition={work.definition} />
   );
 }
 

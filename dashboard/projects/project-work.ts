@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { inputSchemaOf } from '../../core/columns/blank.ts';
 import type { DatasetView } from '../../core/model/dataset.ts';
+import { useGet } from '../api/queries.ts';
 import { useHistory } from '../editor/history.ts';
 import { forgetWork, keptWork, useKeptWork } from '../editor/unsaved-work.ts';
 import { areSame, checkDefinition, type Definition } from './definition.ts';
@@ -24,15 +25,20 @@ interface Opening {
   name: string;
   tenant: string;
   opened: ProjectDraft;
-  saved: Definition | undefined;
 }
 
 /** One person's work on a project. It goes to the shared draft after a pause, and the browser keeps it until then. */
-export function useProjectWork({ name, tenant, opened, saved }: Opening) {
+export function useProjectWork({ name, tenant, opened }: Opening) {
   const key = `project.${tenant}.${name}`;
   const [kept] = useState(() => keptWork<KeptDraft>(key));
   const [sync] = useState(() => draftSync(name, opened, kept));
   const { known, theirs, sent, failure } = sync.state.useValue();
+  const { savedVersion } = known;
+  const saved = useGet<Definition>(
+    ['projects', name, 'versions', savedVersion!],
+    {},
+    { enabled: savedVersion !== null },
+  ).data;
   const history = useHistory(kept?.definition ?? opened.definition);
   const definition = history.value;
   // The text of the YAML view, for as long as it stands for this definition.
@@ -48,7 +54,7 @@ export function useProjectWork({ name, tenant, opened, saved }: Opening) {
 
   const isAbandoned = useRef(false);
   const store = useEffectEvent(async () => {
-    if (!isAbandoned.current) await sync.store(definition, known.basedOn === known.savedVersion ? saved : undefined);
+    if (!isAbandoned.current) await sync.store(definition, known.basedOn === savedVersion ? saved : undefined);
     return unreadYaml === undefined;
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: each change starts the pause again
@@ -76,8 +82,8 @@ export function useProjectWork({ name, tenant, opened, saved }: Opening) {
 
   return {
     ...history,
-    ...{ name, definition, known, theirs, failure, isStored, unreadYaml },
-    hasChanges: !areSame(known.isDraft ? saved : known.definition, definition) || (known.isDraft && !saved),
+    ...{ name, definition, saved, known, theirs, failure, isStored, unreadYaml },
+    hasChanges: !areSame(known.isDraft ? saved : known.definition, definition),
     yaml: yaml?.text,
     /** `meant` is undefined for a text that cannot be read. */
     type(text: string, meant: Definition | undefined) {

@@ -13,20 +13,19 @@ import { showDialog } from '../ui/dialog.tsx';
 import { MenuItem, MenuRule, MoreMenu } from '../ui/menu.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { compare } from './compare.tsx';
-import { type Definition, numberOf } from './definition.ts';
+import { numberOf } from './definition.ts';
 import type { Datasets, ProjectWork } from './project-work.ts';
 import { jobsByHand, PublishDialog } from './publish-dialog.tsx';
 
 interface Props {
   work: ProjectWork;
-  saved: Definition | undefined;
   flaws: Flaw[];
   datasets: Datasets;
   showStep(number: number): void;
 }
 
-export function WorkActions({ work, saved, flaws: [flaw], datasets, showStep }: Props) {
-  const { name, definition, hasChanges } = work;
+export function WorkActions({ work, flaws: [flaw], datasets, showStep }: Props) {
+  const { name, definition, saved, hasChanges } = work;
   const navigate = useNavigate();
 
   /** Saves what has changed, and goes on with the version that then holds the work. */

@@ -49,7 +49,7 @@ export function Workbench({ name, recipe, check, datasets, selected, select, edi
     if (steps.length >= mostSteps) return toast(`A project may have ${mostSteps} steps.`, 'bad');
     const columns = check.schemas[selected] ?? preview.data?.columns ?? [];
     changeSteps((old) =>
-      old.toSpliced(selected, 0, { ...startStep(type, { name, steps, columns, column }), ...fields }),
+      old.toSpliced(selected, 0, { ...startStep(type, { name, recipe, columns, column }), ...fields }),
     );
     select(selected + 1);
     setAdded({ number: selected + 1 });

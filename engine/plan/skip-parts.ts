@@ -20,7 +20,7 @@ function boundsOf(node: Node): CallNode[] {
 }
 
 /** A part's least and greatest value as a column; undefined where its statistics do not tell them exactly. */
-function rangeOf(part: TablePart, { name, type, scale = 0 }: Field): NumericColumn | undefined {
+export function rangeOf(part: TablePart, { name, type, scale = 0 }: Field): NumericColumn | undefined {
   const stored = part.columns.find((column) => column.name === name);
   if (type === 'text' || stored?.type !== type || stored.min === undefined) return undefined;
   const values = Float64Array.of(stored.min, stored.max!).map(

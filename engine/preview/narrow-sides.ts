@@ -8,6 +8,7 @@ import { KeyIndex } from '../keys/key-index.ts';
 import { openPlan, type Plan } from '../plan/plan.ts';
 import { positionOf } from '../plan/rows.ts';
 import { surroundingsOfPlan } from '../plan/signature.ts';
+import { rangeOf } from '../plan/skip-parts.ts';
 import { rowCountOf, type Table, type TablePart } from '../plan/table.ts';
 import { tightened } from '../spill/held.ts';
 import type { Workspace } from '../spill/workspace.ts';
@@ -24,24 +25,45 @@ const keyColumns = (
   batch: Batch,
 ): Column[] => keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
 
+/** The least and the greatest value; undefined for text. Nulls compare as neither. */
+function spanOf(column: Column): [number, number] | undefined {
+  if (column.type === 'text') return undefined;
+  let [least, greatest] = [Infinity, -Infinity];
+  for (const value of column.values) {
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
+  }
+  return [least, greatest];
+}
+
 /** The rows of the step's dataset whose keys reach the step; undefined if those keys are too many to hold. */
 async function narrowed(plan: Plan, at: number, step: JoinFields, workspace: Workspace): Promise<Table | undefined> {
   const steps = [...plan.project.steps.slice(0, at), { type: 'select' as const, columns: Object.keys(step.on!) }];
   const left = await openPlan({ ...plan, project: { ...plan.project, steps } }, {}, workspace);
   const layout = joinLayout(step, new StepScope(left.schema, surroundingsOfPlan(plan)))!;
   const wanted = new KeyIndex();
+  const spans: ReturnType<typeof spanOf>[] = [];
   let rowCount = 0;
   for await (const batch of left.batches()) {
-    wanted.add(keyColumns(step, layout, 'left', left.schema, batch), batch.rowCount);
+    const keys = keyColumns(step, layout, 'left', left.schema, batch);
+    wanted.add(keys, batch.rowCount);
+    spans.push(spanOf(keys[0]!));
     rowCount += batch.rowCount;
     if (rowCount > largeSide || wanted.byteSize > workspace.memoryBytes) return undefined;
   }
 
   const { schema, parts } = plan.tables.get(step.dataset)!;
   const keyFields = schema.filter(({ name }) => layout.keys.some(({ right }) => right === name));
+  // A sample is a few stretches, so where both sides are in the key's order most parts need not be read at all.
+  function mayMatch(part: TablePart) {
+    const { right, type } = layout.keys[0]!;
+    const range = rangeOf(part, { name: right, ...type })?.values;
+    return !range || spans.some((span) => !span || (span[0] <= range[1]! && span[1] >= range[0]!));
+  }
   const narrow = (part: TablePart): TablePart => ({
     ...part,
     async fetch(fields) {
+      if (!mayMatch(part)) return () => batchFromRows(fields, []);
       const keys = (await part.fetch(keyFields))();
       const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
       const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);

@@ -105,7 +105,7 @@ export async function suggestKeys(
     const { matchRate = 0, counts } = reports.find(({ step }) => step > steps.length) ?? {};
     return { here: here.name, there: there.name, match, matchRate, repeatedKeys: counts?.repeatedKeys ?? 0 };
   }
-  const rated = [];
+  const rated: { best: KeySuggestion; worth: number }[] = [];
   for (const { here, there, score } of likely) {
     const exact = await tried(here, there, 'exact');
     const mayGain = exact.matchRate < 1 && here.type === 'text' && there.type === 'text';
@@ -113,5 +113,7 @@ export async function suggestKeys(
     const best = loose.matchRate > exact.matchRate ? loose : exact;
     if (best.matchRate > 0) rated.push({ best, worth: score * best.matchRate });
   }
-  return { keys: rated.sort((a, b) => b.worth - a.worth).map(({ best }) => best) };
+  // Beside a likely pair, one such as two unrelated ids would only mislead by its high rate.
+  rated.sort((a, b) => b.worth - a.worth);
+  return { keys: rated.filter(({ worth }) => worth >= 0.7 * rated[0]!.worth).map(({ best }) => best) };
 }

@@ -108,23 +108,23 @@ test('a file is imported from a connection, prepared in a project, and published
   await field(page, 'Name').fill('totals');
   await field(page, 'Base dataset').selectOption('bags');
   await press(page, 'Create');
+  await follow(page, 'YAML');
   const recipe = (column) =>
     `base: bags\nsteps:\n  - { type: group, by: [sku], aggregates: { total: sum(${column}) } }\n  - { type: lens, name: by-sku }`;
   await field(page, 'Definition').fill(recipe('bgs'));
-  await press(page, 'Save');
-  await sees(page.getByRole('alert'), 'bgs');
+  await sees(page, 'Line 3: There is no column named "bgs".');
   await field(page, 'Definition').fill(recipe('bags'));
   await press(page, 'Save');
-  await sees(page, 'Saved totals.');
+  await sees(page, 'Saved as version 2.');
 
   await follow(page, 'Steps');
   await expect
-    .poll(() => cellsOf(page.getByRole('region', { name: 'Preview' })))
+    .poll(() => cellsOf(page.getByRole('table', { name: 'Preview' })))
     .toEqual([
       ['rye', '42'],
       ['spelt', '5'],
     ]);
-  await follow(page, 'Automate');
+  await press(page, 'Automate');
   await field(page, 'bags').selectOption('Current version, pinned on save');
   await sees(page, 'the job will run once and then skip');
   await field(page, 'Also export to').selectOption('exports');

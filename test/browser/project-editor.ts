@@ -27,7 +27,7 @@ export async function columnMenu(page, column, ...items) {
 }
 
 export async function tick(page, label, ...columns) {
-  await press(page, `${label}: choose`);
+  await page.getByRole('button', { name: `${label}: choose` }).click();
   for (const column of columns) await page.getByRole('listbox').getByText(column, { exact: true }).click();
   await page.keyboard.press('Escape');
 }

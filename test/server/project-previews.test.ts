@@ -108,6 +108,18 @@ test.each(['lookup', 'join'])('a %s finds its matches anywhere in a large datase
   expect((await preview('wanted', none)).rows).toEqual([]);
 });
 
+test('a lookup that skips parts of a large dataset by their keys misses no match', async () => {
+  const shifted = [
+    { type: 'compute', column: 'key', expression: '299999 - n' },
+    { type: 'lookup', dataset: 'big', on: { key: 'n' }, columns: ['g'] },
+  ];
+  expect((await preview('big', shifted)).reports).toMatchObject([{ matchRate: 1 }]);
+  for (const key of ['0', '299999', '150000.00']) {
+    await tenant.upload('one', `key\n${key}\n`);
+    expect((await preview('one', shifted.slice(1))).reports).toMatchObject([{ matchRate: 1 }]);
+  }
+});
+
 test('a join that explodes is cut short', async () => {
   const join = { type: 'join', dataset: 'big', on: { g: 'g' }, columns: [] };
   const answer = await preview('big', [{ type: 'select', columns: ['g'] }, join], { sampleRows: 40 });

@@ -19,7 +19,7 @@ function pickable({ picks, toggle, isSmall }: Picking, pick: Pick, rows: number)
     'data-picked': isOn || undefined,
     onClick: () => toggle(pick),
   };
-  return isSmall ? shared : { ...shared, type: 'button' as const, 'aria-pressed': isOn, 'aria-label': shared.title };
+  return isSmall ? shared : { ...shared, type: 'button' as const, 'aria-pressed': isOn };
 }
 
 export function Histogram({
@@ -62,7 +62,7 @@ export function ValueList({
             <i style={{ width: percent(rows, most) }} />
             <span className={`clip spelling ${value === null || value === '' ? 'null' : ''}`}>
               {cellText(value, field) || pick.label}
-            </span>
+            </span>{' '}
             <span className="figure">{count(rows)}</span>
           </Line>
         );
@@ -75,7 +75,7 @@ export function ValueList({
 export function ColumnShape({ profile, rowCount, ...picking }: Picking & { profile: ColumnProfile; rowCount: number }) {
   const { top, nulls, distinct, distinctIsExact } = profile;
   const bins = binPicks(profile);
-  const values = top[0] && (top[0].count > 1 || distinct <= 3) ? top.slice(0, 3) : [];
+  const values = top[0] && (top[0].count > 1 || distinct <= top.length) ? top.slice(0, 3) : [];
   return (
     <div className="column-shape" aria-hidden>
       <div className="null-bar">

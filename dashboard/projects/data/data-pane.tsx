@@ -112,9 +112,11 @@ export function DataPane({
   showStep,
 }: Props) {
   const whole = preview.data;
-  const [picked, setFacets] = useState<Facet[]>([]);
+  const [picking, setPicking] = useState({ selected, picked: [] as Facet[] });
+  if (picking.selected !== selected) setPicking({ selected, picked: [] });
+  const setFacets = (picked: Facet[]) => setPicking({ selected, picked });
   const [opened, open] = useState<string>();
-  const facets = picked.filter(({ field }) =>
+  const facets = picking.picked.filter(({ field }) =>
     whole?.columns.some(({ name, type }) => name === field.name && type === field.type),
   );
   const isNarrowed = facets.length > 0 && preview.isCurrent;
@@ -215,7 +217,7 @@ export function DataPane({
             <Grid
               {...{ source, tinted }}
               firstRows={data!.rows}
-              head={{ height: headHeight, leastWidth: 136, show: head }}
+              head={{ height: headHeight, leastWidth: 144, show: head }}
             />
             {source.rowCount === 0 && <p className="no-rows">No rows are left here.</p>}
             {openedProfile && (

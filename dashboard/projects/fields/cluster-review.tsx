@@ -177,7 +177,7 @@ function ReviewDialog({
       <div className="dialog-foot">
         <div className="row">
           <span className="grow muted">The step has {counted(Object.keys(merges).length, 'merge')}.</span>
-          <Button onClick={closeDialog}>Done</Button>
+          <Button onClick={closeDialog}>{approved.length > 0 ? 'Close without these' : 'Done'}</Button>
           <Button tone="primary" disabled={approved.length === 0} onClick={merge}>
             Merge {approved.length > 0 ? counted(approved.length, 'cluster') : 'the ticked'}
           </Button>

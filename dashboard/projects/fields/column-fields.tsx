@@ -62,9 +62,9 @@ export function ColumnsField({ among = 'ours', ...props }: WidgetProps & { among
         ))}
         <SearchList<Field>
           trigger={
-            <button type="button" className="chip-adder" aria-label={`${label}: choose`}>
+            <button type="button" className="chip-adder">
               <Plus />
-              {names.length === 0 && placeholder}
+              <span className="unseen">{label}: choose</span> {names.length === 0 && placeholder}
             </button>
           }
           align="end"

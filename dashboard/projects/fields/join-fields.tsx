@@ -13,7 +13,7 @@ import type { Step } from '../definition.ts';
 import { useStep } from '../steps/step-context.ts';
 
 /** Never rounded to all or to none. */
-export const rateText = (rate: number) => (rate > 0 && rate < 0.01 ? '<1%' : `${Math.floor(rate * 100 + 1e-9)}%`);
+const rateText = (rate: number) => (rate > 0 && rate < 0.01 ? '<1%' : `${Math.floor(rate * 100 + 1e-9)}%`);
 
 export function DatasetField({ at, label }: WidgetProps) {
   const { value, set, fault } = useField<string>(at);
@@ -24,7 +24,7 @@ export function DatasetField({ at, label }: WidgetProps) {
 
 /** The best suggestion is taken by itself for a dataset that has just been chosen. */
 export function KeysField(props: WidgetProps<'pairs'>) {
-  const { step, change, before, isReachable, theirColumns, readOnly } = useStep();
+  const { step, change, before, isReachable, theirColumns, readOnly, report } = useStep();
   const enabled = isReachable && !readOnly && theirColumns !== undefined;
   const { data, isFetching } = useAskAt<KeySuggestions>('keys', before, { dataset: step.dataset }, enabled);
   const on = JSON.stringify(step.on ?? {});
@@ -69,6 +69,7 @@ export function KeysField(props: WidgetProps<'pairs'>) {
         </fieldset>
       )}
       <PairsField {...props} />
+      {report?.matchRate !== undefined && <MatchReport report={report} />}
     </>
   );
 }
@@ -100,11 +101,11 @@ function Unmatched() {
   );
 }
 
-export function MatchReport({ report: { matchRate = 0, notes } }: { report: StepPreview }) {
+function MatchReport({ report: { matchRate = 0, notes } }: { report: StepPreview }) {
   const [isOpen, setOpen] = useState(false);
   const hasKeys = Object.keys(useStep().step.on ?? {}).length > 0;
   return (
-    <div className="match-report" data-tone={matchRate >= 0.95 ? 'good' : matchRate >= 0.5 ? 'warn' : 'bad'}>
+    <div className="match-report full" data-tone={matchRate >= 0.95 ? 'good' : matchRate >= 0.5 ? 'warn' : 'bad'}>
       <b>{rateText(matchRate)} of the rows match</b>
       <div className="match-bar">
         <i style={{ width: percent(matchRate, 1) }} />

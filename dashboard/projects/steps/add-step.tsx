@@ -16,6 +16,7 @@ function Kind(type: string) {
 export const AddStep = ({ onChoose }: { onChoose(type: string): void }) => (
   <SearchList<string>
     trigger={<Button icon={Plus}>Add a step</Button>}
+    className="step-types"
     label="Types of step"
     placeholder="Search the types of step"
     find={(search) =>

@@ -1,6 +1,7 @@
 import { createContext, useContext } from 'react';
 import type { JsonCell } from '../../../core/columns/cell.ts';
 import type { Schema } from '../../../core/columns/column.ts';
+import type { StepPreview } from '../../../core/model/preview.ts';
 import type { Point } from '../data/preview.ts';
 import type { Step } from '../definition.ts';
 
@@ -19,6 +20,7 @@ export interface StepPlace {
   isReachable: boolean;
   /** Undefined while this step or an earlier one has a fault. */
   after?: Point;
+  report?: StepPreview;
 }
 
 export const StepContext = createContext<StepPlace>(undefined as never);

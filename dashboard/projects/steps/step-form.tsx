@@ -11,17 +11,19 @@ import { Scroller } from '../../ui/page.tsx';
 import { Badge } from '../../ui/state.tsx';
 import { type Point, usePointPreview } from '../data/preview.ts';
 import { type Definition, isGap, type Recipe, type Step } from '../definition.ts';
-import { MatchReport } from '../fields/join-fields.tsx';
 import { schemaIn } from '../project-work.ts';
 import { StepContext } from './step-context.ts';
 import { kindOf, schemaOfType } from './step-kinds.ts';
 import { baseFields, formOf, tidied, widgets } from './step-tailoring.ts';
 
-/** A field that is merely empty is not marked as wrong. `depth` is where the form's value lies in the project. */
+/** `depth` is where the form's value lies in the project. */
 const faultsOf = (recipe: Recipe, flaws: Flaw[], depth: number) =>
-  flaws
-    .filter((flaw) => !isGap(recipe, flaw))
-    .map(({ path, ...flaw }) => ({ ...flaw, path: '', keys: path.slice(depth) }));
+  flaws.map((flaw) => ({
+    ...flaw,
+    path: '',
+    keys: flaw.path.slice(depth),
+    ...(isGap(recipe, flaw) && { message: 'This is needed.' }),
+  }));
 
 function Frame({
   title,
@@ -136,9 +138,11 @@ export function StepForm({
     [...controls].find((control) => isEmpty(control) && !control.closest('details'))?.focus();
   }, [isNew]);
 
-  const faults = faultsOf(recipe, flaws, 2);
+  // A step that was only just added is not scolded for its empty fields.
+  const gaps = flaws.filter((flaw) => isGap(recipe, flaw));
+  const faults = faultsOf(recipe, isNew ? flaws.filter((flaw) => !gaps.includes(flaw)) : flaws, 2);
   const place = {
-    ...{ step, change, before, after, isReachable },
+    ...{ step, change, before, after, isReachable, report },
     readOnly: !changeStep,
     columns: schema ?? known?.columns,
     rows: known?.rows,
@@ -147,7 +151,7 @@ export function StepForm({
   const title = (
     <>
       <Icon /> <span className="grow">{label}</span>
-      {step.muted ? <Badge>Muted</Badge> : flaws.length > faults.length && <Badge tone="warn">Not finished</Badge>}
+      {step.muted ? <Badge>Muted</Badge> : gaps.length > 0 && <Badge tone="warn">Not finished</Badge>}
     </>
   );
   return (
@@ -175,7 +179,6 @@ export function StepForm({
               There is no type of step named "{step.type}". Remove it, or mend it in the YAML tab.
             </Notice>
           )}
-          {report?.matchRate !== undefined && <MatchReport report={report} />}
         </StepContext>
         {report?.matchRate === undefined && report?.notes.map((note) => <Notice key={note}>{note}</Notice>)}
         {report?.warnings.map((warning) => (

@@ -36,12 +36,12 @@ import { outlineOf } from '../../schema-form/outline.ts';
 import { blankOf } from '../../schema-form/values.ts';
 import { inWords } from '../../text/labels.ts';
 import { counted } from '../../text/numbers.ts';
-import type { Step } from '../definition.ts';
+import type { Recipe, Step } from '../definition.ts';
 
 /** Where a step is being added: `column` is the one whose menu it came from. */
 interface Place {
   name: string;
-  steps: Step[];
+  recipe: Recipe;
   columns: Schema;
   column?: Field;
 }
@@ -144,7 +144,8 @@ const kinds: { [Type in RecipeStep['type']]?: StepKind<StepOfType<Type>> } = {
     summary: ({ checks }) => counted(checks.length, 'check') },
   lens: { label: 'Lens', icon: Aperture, group: 'Publish', about: 'Marks these rows to be published as an AnswerSet.',
     summary: ({ name }) => name,
-    start: ({ name, steps }) => ({ name: free(name, steps.map((step) => step.type === 'lens' && step.name)) }) },
+    // An AnswerSet of an input's name would take that input's place.
+    start: ({ name, recipe }) => ({ name: free(name, [recipe.base, ...recipe.steps.map((step) => step.name ?? step.dataset)]) }) },
 };
 
 const schemas = new Map(recipeStep.options.map((schema) => [schema.shape.type.value as string, schema]));
@@ -166,8 +167,13 @@ export const startStep = (type: string, place: Place): Step => ({
   ...kindOf(type).start?.(place),
 });
 
+const summaries = new WeakMap<Step, string | undefined>();
+
 /** Undefined for a step that is not whole. */
 export function summaryOf(step: Step): string | undefined {
-  const whole = recipeStep.safeParse(step).data;
-  return whole && (kindOf(step.type).summary?.(whole).trim() ?? '');
+  if (!summaries.has(step)) {
+    const whole = recipeStep.safeParse(step).data;
+    summaries.set(step, whole && kindOf(step.type).summary?.(whole).trim());
+  }
+  return summaries.get(step);
 }
