@@ -28,7 +28,7 @@ const requests = {
   'a pivot': { project: { base: 'orders', steps: [pivot] } },
 };
 
-/** Through the running server, with value counts and histograms. Previews are not cached, so each round does it all. */
+/** Through the running server, with value counts and histograms. Each round samples one row fewer, so no cache serves it. */
 export default async function () {
   const files = { orders: ordersCsv(1_000_000), tickets: ticketsCsv(1_000_000), customers: customersCsv() };
   const server = await startServer();
@@ -39,7 +39,9 @@ export default async function () {
     for (const [name, request] of Object.entries(requests)) {
       const times = [];
       for (let round = 0; round < rounds; round++) {
-        const [ms, { rows, profiles, columns }] = await timed(() => tenant.post('/previews/project', request));
+        const [ms, { rows, profiles, columns }] = await timed(() =>
+          tenant.post('/previews/project', { ...request, sampleRows: 45_000 - round }),
+        );
         assert.ok(rows.length > 0 && profiles.length === columns.length);
         times.push(ms);
       }

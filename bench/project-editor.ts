@@ -13,6 +13,10 @@ const earlierSteps = {
   'after a filter, a compute and a lookup': revenue.project.steps.slice(0, 3),
   'after those, a group and a sort': revenue.project.steps.slice(0, 5),
   'after a lookup in another million rows': [tickets],
+  'after such a lookup by keys from all over it': [
+    { type: 'compute', column: 'id', expression: 'id * 7919 % 1000000' },
+    tickets,
+  ],
 };
 
 /** Runs in the page: from the next key until the frame after the grid has a cell of this text. */

@@ -16,6 +16,8 @@ import { narrowSides } from './narrow-sides.ts';
 /** All the steps of `project` run, on its inputs or on samples of them. */
 export interface Trial extends Pick<Plan, 'project' | 'variable' | 'now' | 'timeZone'> {
   inputs: Version[];
+  /** Whose data it is. What is cached for one owner serves no other. */
+  owner: string;
   sampleRows?: number;
 }
 
@@ -76,7 +78,7 @@ function samplePlan(whole: Plan, sampleRows: number | undefined): { plan: Plan; 
 
 /** Runs a trial within one request, and hands its rows to `read`. */
 export async function runSampled<Result>(
-  { inputs, sampleRows, ...trial }: Trial,
+  { inputs, owner, sampleRows, ...trial }: Trial,
   options: WorkspaceOptions,
   read: (rows: Rows) => Promise<Result>,
 ): Promise<{ result: Result; reports: StepReport[]; sampling: Sampling }> {
@@ -89,7 +91,7 @@ export async function runSampled<Result>(
   const outcome = await resumable(
     { workBytes, ...options },
     undefined,
-    async (_, workspace) => read(await openPlan(await narrowSides(plan, workspace), state, workspace)),
+    async (_, workspace) => read(await openPlan(await narrowSides(plan, workspace, owner), state, workspace)),
     () => {
       const advice = 'Ask for fewer "sampleRows" or an earlier step, or run the project in a job.';
       throw new Fault('preview-too-large', `This is too much work for a preview. ${advice}`);

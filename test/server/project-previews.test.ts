@@ -120,6 +120,24 @@ test('a lookup that skips parts of a large dataset by their keys misses no match
   }
 });
 
+test('the matches of an earlier preview serve no other keys, variables, columns or version', async () => {
+  const found = async (expression, least, column = 'g') => {
+    const steps = [
+      { type: 'compute', column: 'key', expression },
+      { type: 'lookup', dataset: 'big', on: { key: 'n' }, columns: [column] },
+    ];
+    return (await tenant.post('/previews/project', { project: { base: 'seed', variables: { least }, steps } }))
+      .rows[0][1];
+  };
+  await tenant.upload('seed', 'key\n3\n');
+  expect([await found('key + least', 0), await found('key + least', 0), await found('key + least', 1)]).toEqual([
+    0, 0, 1,
+  ]);
+  expect([await found('key + least + 2', 0), await found('key + least', 0, 'f')]).toEqual([2, 6]);
+  await tenant.upload('seed', 'key\n4\n');
+  expect(await found('key + least', 0)).toBe(1);
+});
+
 test('a join that explodes is cut short', async () => {
   const join = { type: 'join', dataset: 'big', on: { g: 'g' }, columns: [] };
   const answer = await preview('big', [{ type: 'select', columns: ['g'] }, join], { sampleRows: 40 });

@@ -49,7 +49,7 @@ async function trialOf(tenant: TenantClient, point: ProjectPoint & { dataset?: s
     Promise.all([...datasets].map((dataset) => tenant.datasets.version(dataset, pins.get(dataset)))),
   ]);
   const variable = (name: string) => (variables.has(name) ? valueFromJson(variables.get(name)) : undefined);
-  return { project, inputs, variable, timeZone, now: Date.now(), sampleRows: point.sampleRows };
+  return { project, inputs, owner: tenant.id, variable, timeZone, now: Date.now(), sampleRows: point.sampleRows };
 }
 
 async function answer<Request extends ProjectPoint, Result>(
