@@ -41,12 +41,20 @@ function TypeText({ schema }: { schema: JsonSchema }) {
   );
 }
 
-function boundsOf({ minimum, maximum, maxLength, maxItems, format, default: fallback }: JsonSchema): string {
+function boundsOf({
+  minimum,
+  maximum,
+  maxLength,
+  maxItems,
+  format,
+  anyOf = [],
+  default: fallback,
+}: JsonSchema): string {
   const figure = (value: number) => value.toLocaleString('en');
   const range =
     maximum === undefined ? minimum && `from ${figure(minimum)}` : `${figure(minimum ?? 0)} to ${figure(maximum)}`;
   const bounds = [
-    format,
+    format ?? anyOf.flatMap((choice) => choice.format ?? []).join(' or '),
     range,
     maxLength && `up to ${figure(maxLength)} characters`,
     maxItems && `up to ${figure(maxItems)}`,

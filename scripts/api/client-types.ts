@@ -19,7 +19,9 @@ const objectOf = (properties: Record<string, JsonSchema>, required = Object.keys
 function requestOf({ parameters, requestBody }: Operation): JsonSchema {
   // The client gives definitions parsed, so it never asks for them as YAML.
   const offered = parameters.filter(({ name, schema }) => !(name === 'format' && schema?.enum?.includes('yaml')));
-  const objectIn = (place: string) => objectOfParameters(offered.filter((each) => each.in === place));
+  // Nor does its user need to know how a list is written.
+  const plain = offered.map((each) => (each.in === 'query' ? { ...each, description: undefined } : each));
+  const objectIn = (place: string) => objectOfParameters(plain.filter((each) => each.in === place));
   const { properties, required } = objectIn('path');
   const fields: Record<string, JsonSchema> = { ...properties, signal: { $ref: 'AbortSignal' } };
   for (const [field, object] of Object.entries({ query: objectIn('query'), headers: objectIn('header') })) {

@@ -46,6 +46,7 @@ function queryParameters(shape: z.ZodObject['shape'], describe: Describe, listsA
     return {
       name,
       in: 'query',
+      description: isList ? (listsAreJson ? 'Written as JSON.' : 'With commas between the values.') : undefined,
       required: !given.safeParse(undefined).success || undefined,
       ...(isList && listsAreJson
         ? { content: { 'application/json': { schema } } }

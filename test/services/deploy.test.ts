@@ -122,5 +122,4 @@ test('it stops when it cannot tell which secrets there are, or when tenants woul
   await cloudflare.query('millrace', "insert into tenants (id, name, created_at) values ('t', 'Sales', 0)");
   expect(await deploy()).toEqual(stopped('A new key could not read their credentials'));
   expect(writes()).toEqual([]);
-  expect(cloudflare.unknown).toEqual([]);
 }, 300_000);

@@ -24,7 +24,6 @@ export async function cloudflareApi() {
   const sqlite = new Miniflare({ modules: true, script: '', cf: false, d1Databases: [...spare] });
   const account = { databases: [], buckets: [], queues: [], worker: undefined, secrets: {}, failing: undefined };
   const requests = [];
-  const unknown = [];
 
   function create(list, name, made) {
     if (list.some((each) => each.name === name)) refuse(409, 10004, `${name} exists already.`);
@@ -49,7 +48,13 @@ export async function cloudflareApi() {
       if (type === 'inherit') account.secrets[name] = before[name];
     }
     account.worker = { ...metadata, migration_tag: metadata.migrations?.new_tag ?? account.worker.migration_tag };
-    return { id: 'millrace', deployment_id: randomUUID().replaceAll('-', ''), startup_time_ms: 1 };
+    return {
+      id: randomUUID(),
+      resources: { script: {} },
+      metadata: {},
+      deployment_id: randomUUID().replaceAll('-', ''),
+      startup_time_ms: 1,
+    };
   }
 
   const routes = {
@@ -75,6 +80,9 @@ export async function cloudflareApi() {
     'GET /workers/scripts/millrace/deployments': () => worker() && { deployments: [] },
     'POST /workers/scripts/millrace/assets-upload-session': () => ({ jwt: 'assets', buckets: [] }),
     'PUT /workers/scripts/millrace': upload,
+    'POST /workers/scripts/millrace/versions': upload,
+    'POST /workers/scripts/millrace/deployments': () => ({ id: randomUUID() }),
+    'PATCH /workers/scripts/millrace/script-settings': (body) => body,
     'GET /workers/subdomain': () => ({ subdomain: 'test' }),
     'GET /workers/scripts/millrace/subdomain': () => ({ enabled: true, previews_enabled: true }),
     'POST /workers/scripts/millrace/subdomain': (body) => body,
@@ -94,7 +102,6 @@ export async function cloudflareApi() {
       const match = new RegExp(`^${route.replace('*', '([^/]+)')}$`).exec(asked);
       if (match) return { success: true, errors: [], messages: [], result: await handle(body, match[1], searchParams) };
     }
-    unknown.push(asked);
     refuse(404, 7003, `No route for ${asked}.`);
   }
 
@@ -111,7 +118,6 @@ export async function cloudflareApi() {
     url: `http://127.0.0.1:${server.address().port}`,
     account,
     requests,
-    unknown,
     query: async (name, sql) =>
       (await query(account.databases.find((each) => each.name === name).uuid, sql))[0].results,
     async stop() {

@@ -16,16 +16,18 @@ const latestMigration = `${journal.entries.at(-1)!.tag}.sql`;
 /** Each gives what is wrong in words that anybody may read, or throws. */
 type Check = (env: Env) => Promise<string | undefined>;
 
+const isMigrated = (db: D1Database) =>
+  db
+    .prepare('select 1 from d1_migrations where name = ?')
+    .bind(latestMigration)
+    .first()
+    .catch((error) => (/no such table/.test(error.message) ? null : Promise.reject(error)));
+
 const checkDatabases: Check = async (env) => {
   const databases = databasesOf(env);
-  for (const [name, db] of databases) {
-    const applied = await db
-      .prepare('select 1 from d1_migrations where name = ?')
-      .bind(latestMigration)
-      .first()
-      .catch((error) => (/no such table/.test(error.message) ? null : Promise.reject(error)));
-    if (!applied) return `${name} lacks the migration ${latestMigration}.`;
-  }
+  const migrated = await Promise.all([...databases.values()].map(isMigrated));
+  const behind = [...databases.keys()].find((_, at) => !migrated[at]);
+  if (behind) return `${behind} lacks the migration ${latestMigration}.`;
   const unbound = [...(await tenantsByHistory(env)).keys()].find((name) => !databases.has(name));
   return unbound && `${unbound} holds tenants' history, and is not bound.`;
 };
