@@ -42,18 +42,6 @@ export const keyRequest = z.strictObject({
 });
 export type KeyRequest = z.infer<typeof keyRequest>;
 
-export interface KeyView {
-  id: string;
-  name: string;
-  /** A member's address, or a service account's name. */
-  holder: string;
-  role: Role;
-  jobs?: string[];
-  createdAt: string;
-  expiresAt?: string;
-  lastUsedAt?: string;
-}
-
 /** Who makes a request, and what the key that they sent leaves of their rights. */
 export interface Caller extends Rights {
   name: string;

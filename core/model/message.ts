@@ -11,9 +11,4 @@ export interface Mail extends Message {
   to: string;
 }
 
-export interface MailView extends Mail {
-  id: string;
-  at: string;
-}
-
 export type MailTransport = 'smtp' | 'cloudflare' | 'mailbox';

@@ -1,5 +1,6 @@
 import { KeyRound, Plus, Trash2 } from 'lucide-react';
-import type { KeyRequest, KeyView } from '../../core/model/access.ts';
+import type { Answer } from '../../core/api/answers.ts';
+import type { KeyRequest } from '../../core/model/access.ts';
 import { useAll, useNames } from '../api/queries.ts';
 import { post, remove } from '../api/request.ts';
 import { Fields, InstantField, optionsOf, SelectField, TextField, WordsField } from '../forms/fields.tsx';
@@ -16,7 +17,7 @@ import { Time } from '../ui/time.tsx';
 import { May, roleLabels, useMe } from './rights.tsx';
 
 async function createKey(given: KeyRequest) {
-  const { id, secret } = await post<KeyView & { secret: string }>(['keys'], given);
+  const { id, secret } = await post<Answer<'Key'> & { secret: string }>(['keys'], given);
   showSecret('Copy the key now', `It is not shown again. Its id, for trading it for a token, is ${id}.`, secret);
 }
 
@@ -48,7 +49,7 @@ export const newKeyButton = (
 
 export function KeysTab() {
   const ownKey = useMe().data?.key;
-  const askToRevoke = ({ id, name }: KeyView) =>
+  const askToRevoke = ({ id, name }: Answer<'Key'>) =>
     showDialog(
       <FormDialog
         title={`Revoke ${name}?`}
@@ -63,7 +64,7 @@ export function KeysTab() {
       />,
     );
   return (
-    <Loaded query={useAll<KeyView>(['keys'])}>
+    <Loaded query={useAll<Answer<'Key'>>(['keys'])}>
       {(rows) =>
         rows.length === 0 ? (
           <Empty icon={KeyRound} title="You have no keys">

@@ -1,89 +1,21 @@
-import type { JsonCell } from '../../core/columns/cell.ts';
-import type { Schema } from '../../core/columns/column.ts';
-import type { Job, JobType } from '../../core/model/job.ts';
-import type { Deactivation, Guardrails, Limits } from '../../core/model/tenant.ts';
-import type { Period } from '../../core/runs/guardrails.ts';
-import type { RunState } from '../../core/runs/run.ts';
-import type { Cause } from '../../core/workflow/state.ts';
+import type { Answer } from '../../core/api/answers.ts';
 
-// What the API answers, where core has no type for it.
+// Short names for the answers that many pages use.
 
-export interface Tenant {
-  id: string;
-  name: string;
-  timeZone: string;
-  guardrails: Guardrails;
-  limits?: Limits;
-  slots: number;
-  active: boolean;
-  deactivation?: Deactivation;
-}
+export type Tenant = Answer<'Tenant'>;
+export type UsageWindow = Forecast['daily'];
+export type Forecast = Answer<'Forecast'>;
 
-export interface UsageWindow {
-  used: number;
-  limit: number | null;
-  resetsAt: string;
-  expected: number;
-  overLimitAt?: string;
-}
-export type Forecast = Record<Period, UsageWindow> & { isComplete: boolean };
-
-export interface JobSummary {
-  name: string;
-  type: JobType;
-  description?: string;
-  owner?: string;
-  version: number;
-  active: boolean;
-  deactivation?: Deactivation;
-  triggerCount: number;
-  firstTrigger?: string;
-  nextRunAt?: string;
-  lastState?: RunState;
-  lastFinishedAt?: string;
-  liveRun?: { id: string; state: 'running' | 'queued' };
-  /** Newest first. */
-  recentRuns: { id: string; state: RunState }[];
-}
-
-export interface Pins {
-  projects: Record<string, number>;
-  datasets: Record<string, number>;
-}
-
-export interface JobStatus extends JobSummary {
-  why: Cause[];
-  pins: Pins;
-  triggers: { position: number; text: string; active: boolean; deactivation?: Deactivation; nextAt?: string }[];
-}
-
-export interface Snapshot {
-  version: number;
-  definition: Job;
-  pins: Pins;
-  timeZone?: string;
-}
-
-export interface ProjectSummary {
-  name: string;
-  version: number;
-  base: string;
-  description?: string;
-  stepCount: number;
-}
-
+export type JobSummary = Answer<'JobSummary'>;
+export type Pins = JobStatus['pins'];
+export type JobStatus = Answer<'JobStatus'>;
+export type Snapshot = Answer<'Snapshot'>;
+export type ProjectSummary = Answer<'ProjectSummary'>;
 export interface Listed<Definition> {
   name: string;
   updatedAt?: string;
   definition: Definition;
 }
 
-export interface Rows {
-  columns: Schema;
-  rows: JsonCell[][];
-}
-
-export interface SchedulePreview {
-  next: string[];
-  text: string;
-}
+export type Rows = Pick<Answer<'Rows'>, 'columns' | 'rows'>;
+export type SchedulePreview = Answer<'SchedulePreview'>;

@@ -1,5 +1,6 @@
 import { Send } from 'lucide-react';
-import type { DeliveryState, DeliveryView } from '../../core/model/delivery.ts';
+import type { Answer } from '../../core/api/answers.ts';
+import type { DeliveryState } from '../../core/model/delivery.ts';
 import { useAction, usePages } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { inWords } from '../text/labels.ts';
@@ -16,7 +17,7 @@ const tones: Record<DeliveryState, Tone> = { pending: 'busy', delivered: 'good',
 const pendingCheckMs = 3000;
 
 export function DeliveriesTab() {
-  const deliveries = usePages<DeliveryView>(
+  const deliveries = usePages<Answer<'Delivery'>>(
     ['deliveries'],
     {},
     (rows) => rows.some(({ state }) => state === 'pending') && pendingCheckMs,

@@ -1,6 +1,7 @@
 import { and, desc, eq, lt, lte, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
-import type { Mail, MailView } from '../../core/model/message.ts';
+import type { Answer } from '../../core/api/answers.ts';
+import type { Mail } from '../../core/model/message.ts';
 import { type Page, type PageRequest, pageOf } from '../../core/page.ts';
 import type { Env } from '../env.ts';
 import { mailbox } from './tables.ts';
@@ -41,5 +42,5 @@ export async function readMailbox(env: Env, whose: { tenantId: string } | 'all',
     request,
     ({ id }) => String(id),
     ({ id, at, mail }) => ({ id: String(id), at: new Date(at).toISOString(), ...mail }),
-  ) satisfies Page<MailView>;
+  ) satisfies Page<Answer<'Mail'>>;
 }

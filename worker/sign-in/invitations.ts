@@ -1,5 +1,5 @@
+import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
-import type { InvitationView } from '../../core/model/sign-in.ts';
 import { hashOfKey, newSecret } from '../directory/keys.ts';
 import { findInvitation, setInvitation } from '../directory/memberships.ts';
 import type { Env } from '../env.ts';
@@ -12,7 +12,7 @@ const invitationMs = 7 * 86_400_000;
 const mostInvitations = 500;
 
 /** Where mail is sent, only the address's owner sees the link, so following it proves the address. */
-export async function invite(env: Env, tenant: TenantClient, email: string): Promise<InvitationView> {
+export async function invite(env: Env, tenant: TenantClient, email: string): Promise<Answer<'Invitation'>> {
   const workspace = await tenant.members.invitable(email);
   await throttle(env, { [`invite ${tenant.id}`]: mostInvitations });
   const token = newSecret();

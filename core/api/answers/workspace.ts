@@ -11,7 +11,7 @@ const byPeriod = <Window extends z.ZodType>(window: Window) =>
 const usage = z.object({ used: count, limit: count.nullable(), resetsAt: instant });
 const time = { taskMs: count, upMs: count };
 
-const mail = z.object({
+const Mail = z.object({
   id: text,
   at: instant,
   to: text,
@@ -67,7 +67,8 @@ export const workspaceAnswers = {
     attempts: z.array(cause.extend({ at: instant })),
   }),
   UsageNotifications: usageNotifications,
-  Mailbox: page(mail).extend({ transport: z.enum(['smtp', 'cloudflare', 'mailbox']) }),
+  Mail,
+  Mailbox: page(Mail).extend({ transport: z.enum(['smtp', 'cloudflare', 'mailbox']) }),
   Resealed: z.object({
     resealed: count,
     unreadable: z.array(z.object({ tenant: text, connection: text })),

@@ -1,7 +1,8 @@
 import { and, asc, count, eq, gt, type SQL, sql } from 'drizzle-orm';
 import { covers, forbidden, isAtLeast, lowerOf } from '../../../core/access/rights.ts';
+import type { Answer } from '../../../core/api/answers.ts';
 import { Fault, invalidDefinition } from '../../../core/fault.ts';
-import type { KeyRequest, KeyView } from '../../../core/model/access.ts';
+import type { KeyRequest } from '../../../core/model/access.ts';
 import type { Action } from '../../../core/model/audit.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
 import { instantText } from '../../../core/workflow/view.ts';
@@ -27,7 +28,7 @@ function revoke(tx: Transaction, which: SQL) {
 
 export const revokeAllOf = (tx: Transaction, holder: string) => revoke(tx, heldBy(holder));
 
-const viewKey = ({ id, holder, record }: Credential): KeyView => ({
+const viewKey = ({ id, holder, record }: Credential): Answer<'Key'> => ({
   id,
   holder,
   ...record,

@@ -1,6 +1,7 @@
 import { and, desc, eq, lt } from 'drizzle-orm';
+import type { Answer } from '../../../core/api/answers.ts';
 import { Fault } from '../../../core/fault.ts';
-import type { DeliveryFilter, DeliveryView } from '../../../core/model/delivery.ts';
+import type { DeliveryFilter } from '../../../core/model/delivery.ts';
 import { subjectOf } from '../../../core/notifications/notice.ts';
 import { pageOf } from '../../../core/page.ts';
 import { instantText } from '../../../core/workflow/view.ts';
@@ -14,7 +15,7 @@ const viewDelivery = ({
   state,
   dueAt,
   record: { notice, channel, to, status, attempts },
-}: Delivery): DeliveryView => ({
+}: Delivery): Answer<'Delivery'> => ({
   id,
   kind: notice.kind,
   job: notice.job,
