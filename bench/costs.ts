@@ -6,6 +6,8 @@ import { billOf, listPrice, planPrice, workflowStepPrice } from './support/price
 const controlSteps = 20;
 const fileRows = 10_000;
 const grownRuns = 15;
+/** Also measures storage, which takes longer, and gives every figure of docs/operations.md. */
+const wantsAll = process.env.COSTS === 'all';
 
 /** What is assumed where the local runtime has nothing to count. */
 const assumed = { cpuMsPerRequest: 5, awakeSecondsPerRequest: 0.1, earlyWakeSeconds: 5, objectGb: 0.128 };
@@ -20,6 +22,7 @@ const launched = () =>
     await tenant.put('/jobs/steps', chainOf(controlSteps));
     await tenant.run('steps');
     const counts = await countRun('steps', () => tenant.run('steps'));
+    if (!wantsAll) return counts;
     const bytes = await growth(100, () => tenant.run('steps'));
     const list = () => tenant.get('/runs');
     // The first list also clears what the runs left behind.
@@ -47,6 +50,7 @@ const dataJob = () =>
     await runOnNewFile();
     await dropFile();
     const counts = await countScheduledRun('data', job);
+    if (!wantsAll) return counts;
     const bytes = await growth(grownRuns, runOnNewFile);
     const cleanUp = await count(() => tenant.post('/storage/clean-up'));
     return { ...counts, ...bytes, cleanUp: { ...cleanUp, r2Reads: (cleanUp.r2Reads / files) * keptVersions } };
@@ -105,11 +109,10 @@ const counted = [
 const figure = (work, ours, unit) => ({ work, ours, unit, target: 'none' });
 const perMillion = '$ a million';
 
-/** `npm run bench -- costs`. With COSTS=all it gives every figure of docs/operations.md. */
 export default async function () {
   const [api, schedule, data] = await Promise.all([launched(), scheduled(), dataJob()]);
   const theirs = controlSteps * workflowStepPrice * 1e6;
-  const rows = Object.entries({ 'launched and awaited': api, scheduled: schedule }).map(([how, counts]) => {
+  const rows = Object.entries({ launched: api, scheduled: schedule }).map(([how, counts]) => {
     const ours = listPrice(billed(counts)) * 1e6;
     const work = `Billed operations for a run of ${controlSteps} control steps, ${how}`;
     return {
@@ -125,7 +128,7 @@ export default async function () {
   rows.push(
     figure('Billed operations for a scheduled import, publish and export', listPrice(billed(data)) * 1e6, perMillion),
   );
-  if (process.env.COSTS !== 'all') return rows;
+  if (!wantsAll) return rows;
 
   for (const [what, counts] of Object.entries({ api, schedule, data, read: api.read, cleanUp: data.cleanUp }))
     for (const name of counted) if (counts[name]) rows.push(figure(`${what}: ${name}`, counts[name], ''));
