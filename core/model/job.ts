@@ -19,6 +19,8 @@ export const job = z.strictObject({
   triggerMode: z.enum(['any', 'all']).optional(),
   catchUp: z.enum(['one', 'all', 'none']).optional(),
   overlap: z.enum(['skip', 'queue', 'cancel-older']).optional(),
+  /** It does not count as feeding what it writes, so no refresh runs it. */
+  oneOff: z.boolean().optional(),
   dateRange: dateRange.optional(),
   deadline: deadline.optional(),
   variables: z.record(variableName, z.json()).optional(),

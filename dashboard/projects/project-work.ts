@@ -50,7 +50,7 @@ export function useProjectWork({ name, tenant, opened }: Opening) {
 
   const isStored = areSame(known.definition, definition);
   const work: KeptDraft = { etag: known.etag, definition, sent, yaml: unreadYaml };
-  useKeptWork(key, isStored && unreadYaml === undefined ? undefined : work);
+  useKeptWork(key, isStored && !theirs && unreadYaml === undefined ? undefined : work);
 
   const isAbandoned = useRef(false);
   const store = useEffectEvent(async () => {

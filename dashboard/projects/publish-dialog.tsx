@@ -29,11 +29,11 @@ async function jobNameFor(project: string) {
   }
 }
 
-function LensFields({ project, datasets }: { project: string; datasets: Datasets }) {
+function LensFields({ datasets }: { datasets: Datasets }) {
   const { lens, dataset = lens, enabled = true } = useField<Choice>().value!;
   const existing = datasets.get(dataset);
   const job = useFeedingJob(dataset);
-  const also = job && !job.startsWith(`${project.slice(0, 100)} by hand`) ? ` The job ${job} writes it too.` : '';
+  const also = job ? ` The job ${job} writes it too.` : '';
   const hint = existing
     ? `Replaces its ${counted(existing.rowCount, 'row')}, which stay as version ${existing.version}.${also}`
     : 'A new AnswerSet in the library.';
@@ -60,6 +60,7 @@ export function PublishDialog({ project, version, lenses, datasets }: Props) {
     const name = await jobNameFor(project);
     const job: Job = {
       description: descriptionFor(project),
+      oneOff: true,
       steps: { publish: { type: 'publish', project, projectVersion: version, lenses: chosen } },
     };
     await put(['jobs', name], job);
@@ -76,7 +77,7 @@ export function PublishDialog({ project, version, lenses, datasets }: Props) {
     >
       {lenses.slice(0, 20).map((lens, at) => (
         <Scope key={lens} at={['lenses', at]}>
-          <LensFields {...{ project, datasets }} />
+          <LensFields datasets={datasets} />
         </Scope>
       ))}
     </FormDialog>

@@ -190,6 +190,8 @@ test('a refresh runs what feeds a dataset in dependency order, each job once', (
     lensOver(sim, 'report', 'clean', { type: 'lookup', dataset: 'customers', on: { a: 'a' } });
     sim.save('reporting', { triggers: [{ dataset: 'clean' }], steps: { publish: publishing('report') } });
     sim.save('cleaning', { steps: { publish: publishing('clean') } });
+    for (const name of ['clean', 'report'])
+      sim.save(`${name} by hand`, { oneOff: true, steps: { publish: publishing(name) } });
     for (const name of ['orders', 'customers', 'unrelated'])
       sim.save(`load.${name}`, { steps: { load: importing(name) } });
     const { id } = sim.runs.refresh('dataset', 'report', {});

@@ -177,6 +177,13 @@ export function StepList({ recipe, check, reports, selected, select, change, chi
           );
         })}
       </ol>
+      {change && lastLens < 0 && (
+        <p className="field-hint">
+          {steps.length === 0
+            ? "Add a step here, or from a column's menu."
+            : 'When the rows are ready, add a lens to publish them.'}
+        </p>
+      )}
       {lastLens >= 0 && steps.some(({ muted }, at) => at > lastLens && !muted) && (
         <p className="field-hint">Steps after {lastLens + 1} are not published, since no lens follows them.</p>
       )}

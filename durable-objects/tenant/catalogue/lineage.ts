@@ -3,6 +3,7 @@ import { activeLenses } from '../../../core/model/publish-step.ts';
 import { targetsOf } from '../../../core/model/script-step.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
+import { keepersOf } from '../jobs/lineage.ts';
 import { definitionOf, getJob } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
@@ -31,7 +32,8 @@ function follow(tx: Transaction, dataset: string, role: 'writes' | 'reads'): Fee
   const reached = new Set([dataset]);
   for (const name of reached) {
     if (found.size >= mostLinks) break;
-    for (const feed of jobsThat(role, 'dataset', name).flatMap((job) => feedsOf(tx, job))) {
+    const jobs = role === 'writes' ? keepersOf(tx, name) : jobsThat(role, 'dataset', name);
+    for (const feed of jobs.flatMap((job) => feedsOf(tx, job))) {
       if (role === 'writes' ? feed.to !== name : !feed.inputs.includes(name)) continue;
       found.set(JSON.stringify(feed), feed);
       for (const next of role === 'writes' ? feed.inputs : [feed.to]) reached.add(next);

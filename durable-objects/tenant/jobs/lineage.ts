@@ -1,4 +1,6 @@
+import type { Transaction } from '../transaction.ts';
 import { jobsThat, type Use, usesBy } from '../uses.ts';
+import { definitionOf, getJob } from './store.ts';
 
 /** The way by which a job would start itself again, if its uses were these. */
 export function cycleThrough(job: string, uses: Use[]): string[] | undefined {
@@ -32,15 +34,17 @@ export function cycleThrough(job: string, uses: Use[]): string[] | undefined {
   return undefined;
 }
 
+/** The jobs that keep a dataset fresh. A one-off would undo their work with its own steps and mode. */
+export const keepersOf = (tx: Transaction, dataset: string) =>
+  jobsThat('writes', 'dataset', dataset).filter((job) => !definitionOf(getJob(tx, job)).oneOff);
+
 /** The jobs that write what this one reads, or whose success triggers it. */
-export const feedersOf = (job: string): string[] =>
+export const feedersOf = (tx: Transaction, job: string): string[] =>
   [
     ...new Set(
       usesBy('job', job).flatMap(({ noun, name, role }) => {
         if (noun === 'job') return role === 'listens' ? [name] : [];
-        return noun === 'dataset' && (role === 'reads' || role === 'listens')
-          ? jobsThat('writes', 'dataset', name)
-          : [];
+        return noun === 'dataset' && (role === 'reads' || role === 'listens') ? keepersOf(tx, name) : [];
       }),
     ),
   ].filter((name) => name !== job);

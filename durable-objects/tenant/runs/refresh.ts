@@ -1,10 +1,9 @@
 import { Fault } from '../../../core/fault.ts';
 import type { Steps } from '../../../core/model/step.ts';
 import { compileGraph, findCycle } from '../../../core/workflow/graph.ts';
-import { feedersOf } from '../jobs/lineage.ts';
+import { feedersOf, keepersOf } from '../jobs/lineage.ts';
 import { addJobVersion, getJob } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
-import { jobsThat } from '../uses.ts';
 import { type RunRequest, requestRun } from './request.ts';
 
 const mostJobs = 500;
@@ -17,11 +16,11 @@ export function refreshWithUpstream(
   name: string,
   asked: Pick<RunRequest, 'dateRange' | 'causeKey'>,
 ) {
-  const members = new Set(noun === 'job' ? [getJob(tx, name).name] : jobsThat('writes', 'dataset', name));
+  const members = new Set(noun === 'job' ? [getJob(tx, name).name] : keepersOf(tx, name));
   if (members.size === 0) throw new Fault('no-upstream', `No job writes the dataset "${name}".`, { status: 409 });
   const steps: Steps = {};
   for (const job of members) {
-    const feeders = feedersOf(job);
+    const feeders = feedersOf(tx, job);
     for (const feeder of feeders) members.add(feeder);
     if (members.size > mostJobs) throw new Fault('too-many-jobs', `A refresh covers at most ${mostJobs} jobs.`);
     steps[stepNameOf(job)] = { type: 'job', job, after: feeders.map(stepNameOf) };
