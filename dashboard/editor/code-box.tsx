@@ -44,16 +44,16 @@ function rangeOf({ start = 0, end = start }: Diagnostic, length: number) {
 
 /** Typing over coloured text, Chrome keeps its colour with an inline style, which the content security policy reports. */
 const plainOvertyping = EditorView.domEventHandlers({
-  beforeinput(event, view) {
-    const { inputType, data } = event;
-    const [range] = event.getTargetRanges();
-    if (inputType !== 'insertText' || !data || !range || range.collapsed || view.state.readOnly) return false;
-    // The editor may not have heard of the browser's selection yet, and a long one reaches past what is drawn.
-    const { main } = view.state.selection;
-    const from = main.empty ? view.posAtDOM(range.startContainer, range.startOffset) : main.from;
-    const to = main.empty ? view.posAtDOM(range.endContainer, range.endOffset) : main.to;
-    if (main.empty) view.dispatch({ selection: { anchor: from, head: to } });
+  beforeinput({ inputType, data }, view) {
+    const marked = getSelection();
+    if (inputType !== 'insertText' || !data || marked?.isCollapsed !== false || view.state.readOnly) return false;
+    // The editor may not have heard of the browser's selection yet.
+    if (view.state.selection.main.empty) {
+      const anchor = view.posAtDOM(marked.anchorNode!, marked.anchorOffset);
+      view.dispatch({ selection: { anchor, head: view.posAtDOM(marked.focusNode!, marked.focusOffset) } });
+    }
     const { state } = view;
+    const { from, to } = state.selection.main;
     const typed = () => state.update(state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
     const isHandled = state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, typed));
     if (!isHandled) view.dispatch(typed());
