@@ -4,7 +4,7 @@ import type { ProjectSummary } from '../api/views.ts';
 import { includesText } from '../text/labels.ts';
 import { Button } from '../ui/button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
-import { Empty, Loaded, NoMatch } from '../ui/feedback.tsx';
+import { Empty, Loaded, NoMatch, Notice } from '../ui/feedback.tsx';
 import { TextFilter, useParamsInUrl } from '../ui/filters.tsx';
 import { DatasetLink, ProjectLink } from '../ui/links.tsx';
 import { Card, Page } from '../ui/page.tsx';
@@ -21,9 +21,18 @@ const newProject = (
 export default function ProjectsPage() {
   const [{ q }] = useParamsInUrl();
   const drafts = new Set(useNames('project-drafts'));
+  const projects = useAll<ProjectSummary>(['projects']);
+  const unsaved = [...drafts].filter((draft) => projects.data?.every(({ name }) => name !== draft));
   return (
     <Page title="Projects" actions={newProject}>
-      <Loaded query={useAll<ProjectSummary>(['projects'])}>
+      {unsaved.map((name) => (
+        <Notice key={name}>
+          <p>
+            <ProjectLink name={name} /> is a draft that has not been saved.
+          </p>
+        </Notice>
+      ))}
+      <Loaded query={projects}>
         {(all) => {
           const rows = all.filter(({ name, description }) => includesText(`${name} ${description ?? ''}`, q));
           return all.length === 0 ? (

@@ -3,9 +3,8 @@ import type { Job } from '../../core/model/job.ts';
 import { listAll, put } from '../api/request.ts';
 import type { JobSummary } from '../api/views.ts';
 import { Scope, useField } from '../forms/draft.tsx';
-import { CheckField, TextField } from '../forms/fields.tsx';
+import { CheckField, Fields, TextField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
-import { Entry } from '../forms/list-field.tsx';
 import { launchJob } from '../jobs/launch.tsx';
 import { useFeedingJob } from '../library/feeding-job.ts';
 import { counted } from '../text/numbers.ts';
@@ -38,10 +37,10 @@ function LensFields({ datasets }: { datasets: Datasets }) {
     ? `Replaces its ${counted(existing.rowCount, 'row')}, which stay as version ${existing.version}.${also}`
     : 'A new AnswerSet in the library.';
   return (
-    <Entry removeLabel="">
+    <Fields>
       <CheckField at="enabled" label={`Publish the lens ${lens}`} byDefault />
       {enabled && <TextField at="dataset" label="AnswerSet name" placeholder={lens} hint={hint} full />}
-    </Entry>
+    </Fields>
   );
 }
 

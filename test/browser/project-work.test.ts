@@ -176,7 +176,6 @@ test.each(['light', 'dark'])(
     async function check(name) {
       await settled(page);
       faults.push(...(await seriousFaults(page)).map((fault) => `${name}: ${fault}`));
-      if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}-${colorScheme}-${name}.png` });
     }
     await formula(page).fill("if(nn > 1, 'a', null)");
     await press(page, 'Insert');

@@ -3,12 +3,16 @@ import { Check, Choices, SpelledField, TextField } from '../../forms/fields.tsx'
 import { Entries } from '../../schema-form/entry-fields.tsx';
 import { boxOf } from '../../schema-form/scalar-fields.tsx';
 import type { WidgetProps } from '../../schema-form/tailoring.ts';
+import { counted } from '../../text/numbers.ts';
 import { useStep } from '../steps/step-context.ts';
 
 export const DescriptionField = (props: WidgetProps) => <TextField {...boxOf(props)} full lines={2} />;
 
-/** The step reads the text as the type of its column. */
-export const CellField = (props: WidgetProps) => <TextField {...boxOf(props)} />;
+/** The step reads the text as the type of its column. Spaces alone would look like nothing, so they are counted. */
+export function CellField(props: WidgetProps) {
+  const text = String(useField(props.at).value);
+  return <TextField {...boxOf(props)} hint={/^ +$/.test(text) ? counted(text.length, 'space') : props.hint} />;
+}
 
 export function NullableCellField(props: WidgetProps) {
   const { value, set, fault } = useField<unknown>(props.at);

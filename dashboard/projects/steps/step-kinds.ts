@@ -124,7 +124,7 @@ const kinds: { [Type in RecipeStep['type']]?: StepKind<StepOfType<Type>> } = {
     start: (place) => ({ ...onColumns(place), direction: 'down' }) },
   cluster: { label: 'Cluster and edit', icon: Merge, group: 'Clean', about: 'Merges different spellings of one value.',
     summary: ({ column, merges }) => `${column}: ${counted(Object.keys(merges).length, 'merge')}`, start: onColumn },
-  lookup: { label: 'Look up', icon: Search, group: 'Combine', about: "Brings in another dataset's columns from the first match.",
+  lookup: { label: 'Look up', icon: Search, group: 'Combine', about: "Brings columns from another dataset's first match.",
     summary: ({ dataset, on }) => `${dataset} on ${pairs(on, '=')}` },
   join: { label: 'Join', icon: Combine, group: 'Combine', about: 'Gives a row for every match in another dataset.',
     summary: ({ dataset, on, kind = 'inner' }) => `${dataset}, ${kind}${on ? ` on ${pairs(on, '=')}` : ''}` },

@@ -147,6 +147,7 @@ const forms: Record<string, Partial<StepForm>> = {
     },
     fields: {
       column: textColumn,
+      separator: { widget: CellField },
       lengths: { widget: LengthsField },
       into: { widget: IntoField },
       keepOriginal: { label: 'Keep the original column', hidden: ({ into }) => into === 'rows' },
