@@ -43,9 +43,10 @@ export async function lastDayInFiles(
   for (; ; lessons = forSecondPass(lessons)) {
     let last = noDay;
     let objection: unknown;
-    for (const [index, { open, openSibling }] of files.entries()) {
+    for (const [index, file] of files.entries()) {
       const scratch = { store, prefix: `${scratchPrefix}unpacked-${index}` };
-      for await (const chunk of readFile(open(), { options, lessons, scratch, breathe, openSibling })) {
+      const openSibling = file.openSibling?.bind(file);
+      for await (const chunk of readFile(file.open(), { options, lessons, scratch, breathe, openSibling })) {
         lessons = chunk.lessons;
         try {
           if (chunk.batch.rowCount > 0)

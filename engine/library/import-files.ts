@@ -59,6 +59,18 @@ const filesAhead = 4;
 const bytesPerFile = 128 << 10;
 export const typeObjections = new Set(['incompatible-type', 'not-a-date-column']);
 
+/** A load holds nearly 2 KB for each file that it reads, until it ends. */
+const mostFilesRead = 25_000;
+
+export function checkFileCount(count: number) {
+  if (count <= mostFilesRead) return;
+  throw new Fault(
+    'too-many-files',
+    `This import would read ${count.toLocaleString('en')} files, and the limit is ${mostFilesRead.toLocaleString('en')}. ` +
+      'Load them in several runs with add-new-only, each with a date range or a narrower path.',
+  );
+}
+
 async function opened(file: ImportFile): Promise<ByteSource> {
   const source = file.open();
   if (source.size > smallFileBytes) return source;
@@ -104,7 +116,7 @@ async function readOn(
         chunkBytes,
         scratch,
         breathe,
-        openSibling: file.openSibling,
+        openSibling: file.openSibling?.bind(file),
       })) {
         await breathe();
         await store(writer, progress, chunk, rowLimit - progress.rowsRead);
@@ -141,6 +153,7 @@ export async function readFiles(
   const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
   const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.keptColumns));
   const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
+  checkFileCount(files.length);
 
   if (!(await readOn(context, writer, { ...request, files }, progress))) {
     const next = { ...progress, writer: await writer.checkpoint() };

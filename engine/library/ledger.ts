@@ -44,9 +44,10 @@ const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days)
 const perimeterMark = ' within ';
 
 /** Under another perimeter a source gives other rows, so it counts as changed. */
-export const withinPerimeter = (source: Source, signature: string): Source => ({
-  ...source,
-  fingerprint: source.fingerprint + perimeterMark + signature,
+export const withinPerimeter = ({ id, day, fingerprint }: Source, signature: string): Source => ({
+  id,
+  day,
+  fingerprint: fingerprint + perimeterMark + signature,
 });
 
 const loadedInPart = ({ id }: Source) =>

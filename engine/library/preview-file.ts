@@ -14,16 +14,16 @@ const previewBytes = 256 << 10;
 /** How the start of a file reads with these options. Later rows can still widen a column. */
 export async function previewFile(
   context: WriteContext,
-  { open, openSibling }: Pick<ImportFile, 'open' | 'openSibling'>,
+  file: Pick<ImportFile, 'open' | 'openSibling'>,
   options: ParseOptions,
   limit: number,
 ): Promise<FilePreview> {
   const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked` };
   const request = { options, lessons: firstLessons(), chunkBytes: previewBytes, scratch, breathe: context.breathe };
   let preview: FilePreview = { columns: [], rows: [], rejects: [], guesses: {}, messages: [] };
-  for await (const { schema, batch, rejects, guesses, messages, lessons } of readFile(open(), {
+  for await (const { schema, batch, rejects, guesses, messages, lessons } of readFile(file.open(), {
     ...request,
-    openSibling,
+    openSibling: file.openSibling?.bind(file),
   })) {
     preview = {
       columns: schema,

@@ -1,7 +1,6 @@
 import { ByteWriter } from 'hyparquet-writer';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
-import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { isNullAt } from '../../../core/columns/cell.ts';
 import type { Batch, Column, Field, Schema } from '../../../core/columns/column.ts';
@@ -14,11 +13,8 @@ import { batchBytes } from '../../../core/columns/size.ts';
 import { fixedValues } from '../arrow/fixed-values.ts';
 import { viewOf } from '../containers/sources.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
+import { FooterWriter, type RowGroup, type SavedFooter, type SchemaElement } from './write-footer.ts';
 
-// The writer brings its own copy of hyparquet, whose types differ from the reader's.
-type Footer = Parameters<typeof writeMetadata>[1];
-type SchemaElement = Footer['schema'][number];
-type RowGroup = Footer['row_groups'][number];
 type ColumnChunk = RowGroup['columns'][number];
 type PageHeader = Parameters<typeof writePageHeader>[1];
 
@@ -94,19 +90,19 @@ function reverse(bytes: Uint8Array, first: number, last: number): void {
   }
 }
 
-type Checkpoint = { offset: number; groups: string };
+type Checkpoint = { offset: number; footer: SavedFooter };
 
 /** hyparquet-writer frames and compresses the pages; they are filled here, as its own way takes an object a cell. */
 class ParquetWriter implements Writer {
   readonly #elements: SchemaElement[];
   readonly #out = new ByteWriter();
-  readonly #groups: RowGroup[];
+  readonly #footer: FooterWriter;
   #pending: Batch[] = [];
   #pendingSize = { rows: 0, bytes: 0 };
 
   constructor(schema: Schema, resumed?: Checkpoint) {
     this.#elements = schema.map(elementOf);
-    this.#groups = JSON.parse(resumed?.groups ?? '[]', (_, value) => (value?.long ? BigInt(value.long) : value));
+    this.#footer = new FooterWriter(this.#elements, resumed?.footer);
     if (resumed) this.#out.offset = resumed.offset;
     else this.#out.appendUint32(signature);
   }
@@ -124,14 +120,7 @@ class ParquetWriter implements Writer {
 
   *finish(): Generator<Uint8Array> {
     yield* this.flush();
-    writeMetadata(this.#out, {
-      version: 1,
-      created_by: 'Millrace',
-      schema: [{ name: 'schema', num_children: this.#elements.length }, ...this.#elements],
-      num_rows: this.#groups.reduce((sum, group) => sum + group.num_rows, 0n),
-      row_groups: this.#groups,
-      metadata_length: 0,
-    });
+    yield* this.#footer.pieces();
     this.#out.appendUint32(signature);
     yield this.#take();
   }
@@ -141,10 +130,7 @@ class ParquetWriter implements Writer {
   }
 
   checkpoint(): Checkpoint {
-    const groups = JSON.stringify(this.#groups, (_, value) =>
-      typeof value === 'bigint' ? { long: `${value}` } : value,
-    );
-    return { offset: this.#out.offset, groups };
+    return { offset: this.#out.offset, footer: this.#footer.save() };
   }
 
   *flush(): Generator<Uint8Array> {
@@ -160,7 +146,7 @@ class ParquetWriter implements Writer {
       yield this.#take();
     }
     const size = chunks.reduce((sum, { meta_data }) => sum + meta_data!.total_uncompressed_size, 0n);
-    this.#groups.push({ columns: chunks, num_rows: BigInt(rowCount), total_byte_size: size });
+    this.#footer.add({ columns: chunks, num_rows: BigInt(rowCount), total_byte_size: size });
   }
 
   #writeChunk({ name, type }: SchemaElement, column: Column, rowCount: number): ColumnChunk {

@@ -6,6 +6,7 @@ import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-patte
 import { bucketsBy, bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
 import {
+  checkFileCount,
   type FilesRead,
   finishImport,
   type ImportResult,
@@ -89,6 +90,7 @@ export function fromFiles(
     }
     const writer = await VersionWriter.open(writeContextOf(context), load);
     const wanted = (await findAll()).filter((file) => writer.wants(importFileOf(files, connection, file)));
+    checkFileCount(wanted.length);
     return bucketsBy(cutting, wanted, (file) => (by === 'days' ? file.day : file.path));
   }
 

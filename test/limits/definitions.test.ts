@@ -1,0 +1,188 @@
+import { expect, test } from 'vitest';
+import { dayText } from '../../core/calendar/day.ts';
+import { compileSchedule } from '../../core/calendar/schedule.ts';
+import { holidayCalendar } from '../../core/model/calendar.ts';
+import { dateRange } from '../../core/model/date-range.ts';
+import { job } from '../../core/model/job.ts';
+import { launch } from '../../core/model/launch.ts';
+import { name } from '../../core/model/name.ts';
+import { parse } from '../../core/model/parse.ts';
+import { parseOptions } from '../../core/model/parse-options.ts';
+import { preferences } from '../../core/model/preferences.ts';
+import { previewRequest } from '../../core/model/preview.ts';
+import { project } from '../../core/model/project.ts';
+import { schedule } from '../../core/model/schedule.ts';
+import { newPassword } from '../../core/model/sign-in.ts';
+import { bucketsOf } from '../../core/runs/buckets.ts';
+import { formula } from '../core/expression/evaluation.ts';
+import { play, set, task } from '../core/workflow/support.ts';
+import { testLimits, whole } from './support/boundary.ts';
+import { listOf, namedOf, textOf } from './support/sizes.ts';
+
+const as = (schema, make) => (size) => parse(schema, make(size));
+const asStep = (make) => as(job, (size) => ({ steps: { step: make(size) } }));
+const asRecipe = (make) => as(project, (size) => ({ base: 'a', steps: [make(size)].flat() }));
+const script = (fields) => ({ type: 'script', code: 'x', ...fields });
+const names = (count) => listOf(count, (at) => `n${at}`);
+const invalid = /^invalid/;
+
+testLimits([
+  ['a name', 120, as(name, textOf), /1 to 120/],
+  ['a password', 128, as(newPassword, textOf), /at most 128/],
+  ['a separator', 8, as(parseOptions, (n) => ({ separator: '|'.repeat(n) })), invalid],
+  ['header rows', 20, as(parseOptions, (headerRows) => ({ headerRows })), invalid],
+  ['retries', 20, as(preferences, (retries) => ({ retries })), invalid],
+  ['workers', 32, as(preferences, (workers) => ({ workers })), invalid],
+  ['a timeout in hours', 24, as(preferences, (n) => ({ timeout: `${n}h` })), invalid],
+  ['cpuLimit in seconds', 60, as(preferences, (n) => ({ cpuLimit: `${n}s` })), invalid],
+  [
+    'values of a perimeter',
+    10_000,
+    as(preferences, (n) => ({ perimeter: { column: 'a', values: listOf(n) } })),
+    invalid,
+  ],
+  ['params', 64_000, as(preferences, (n) => ({ params: { a: textOf(n - 8) } })), /64,000/],
+  ['previewLimit', 10_000, as(launch, (previewLimit) => ({ kind: 'test', previewLimit })), invalid],
+  ['sampleRows', 2e6, as(previewRequest, (sampleRows) => ({ project: 'a', sampleRows })), invalid],
+  ['rows shown', 1000, as(previewRequest, (limit) => ({ project: 'a', limit })), invalid],
+  ['an interval in days', 3660, as(schedule, (n) => ({ every: `${n}d` })), invalid],
+  ['a cron expression', 1000, as(schedule, (n) => ({ cron: '0 0 * * *'.padEnd(n) })), invalid],
+  [
+    'the year of a cron expression',
+    2199,
+    (year) => compileSchedule({ cron: `0 0 0 1 1 ? ${year}` }, { timeZone: 'UTC' }),
+    /2199/,
+  ],
+  ['a list of minutes', 100, as(schedule, (n) => ({ hourly: { minute: listOf(n, (at) => at % 60) } })), invalid],
+  ['holidays', 2000, as(holidayCalendar, (n) => ({ holidays: listOf(n, dayText) })), invalid],
+  ['yearly holidays', 100, as(holidayCalendar, (n) => ({ holidays: listOf(n, (at) => dayText(at).slice(5)) })), /100/],
+  ['a date range', 36_600, as(dateRange, (n) => ({ from: dayText(0), to: dayText(n - 1) })), /36600/],
+  [
+    'notifications',
+    100,
+    as(job, (n) => ({
+      steps: { a: task() },
+      notifications: listOf(n, (at) => ({ on: 'errors', email: `a${at}@example.com` })),
+    })),
+    invalid,
+  ],
+  [
+    'lenses',
+    20,
+    asStep((n) => ({ type: 'publish', project: 'a', lenses: names(n).map((lens) => ({ lens })) })),
+    invalid,
+  ],
+  [
+    'concurrency',
+    50,
+    asStep((concurrency) => ({ type: 'for-each', items: [], variable: 'x', concurrency, steps: { a: task() } })),
+    invalid,
+  ],
+  ["a script's code", 200_000, asStep((n) => script({ code: textOf(n) })), /200,000/],
+  ['maxCpu in seconds', 300, asStep((n) => script({ maxCpu: `${n}s` })), invalid],
+  ['datasets that a script reads', 100, asStep((n) => script({ reads: names(n) })), invalid],
+  ['datasets that a script writes', 10, asStep((n) => script({ writes: names(n) })), invalid],
+  ['steps of a project', 500, asRecipe((n) => names(n).map((name) => ({ type: 'lens', name }))), invalid],
+  ["a project's expression", 50_000, asRecipe((n) => ({ type: 'filter', keep: 'true'.padEnd(n) })), invalid],
+  ["a column's name in a project", 1000, asRecipe((n) => ({ type: 'drop', columns: [textOf(n)] })), invalid],
+  [
+    'columns from a split',
+    200,
+    asRecipe((n) => ({ type: 'split', column: 'a', separator: ',', into: names(n) })),
+    invalid,
+  ],
+  ['merges', 20_000, asRecipe((n) => ({ type: 'cluster', column: 'a', merges: namedOf(n, () => 'a') })), invalid],
+  ['a merged value', 1000, asRecipe((n) => ({ type: 'cluster', column: 'a', merges: { a: textOf(n) } })), invalid],
+  ['checks', 100, asRecipe((n) => ({ type: 'checks', checks: listOf(n, () => ({ notNull: ['a'] })) })), invalid],
+  [
+    'a sliding window',
+    10_000,
+    asRecipe((before) => ({ type: 'window', order: ['a'], over: { before }, columns: { b: 'sum(a)' } })),
+    invalid,
+  ],
+]);
+
+testLimits([
+  ['an expression', 50_000, (n) => formula('1'.padEnd(n)), /50,000/],
+  ['nesting in an expression', 200, (n) => formula(`${'abs('.repeat(n - 1)}1${')'.repeat(n - 1)}`), /more than 200/],
+  ['a text that a function makes', 1e6, (n) => formula(`repeat('x', ${n})`), /1,000,000/],
+  ['a list', 100_000, (n) => formula(`range(${n})`), /100,000/],
+  [
+    'texts of 1 MB in a list',
+    7,
+    (n) => formula(`map(range(${n}), x -> repeat('x', 1e6))`),
+    /too large|too many steps/,
+    9,
+  ],
+  ['a pattern', 2000, (n) => formula("regex_match('a', p)", { p: textOf(n) }), /2,000/],
+  ['texts in edit_distance', 1000, (n) => formula("edit_distance(t, 'a')", { t: textOf(n) }), /1,000/],
+  ['a year', 9999, (n) => formula(`date(${n}, 1, 1)`), /expression-failed/],
+]);
+
+function succeeds(steps, variables) {
+  const run = play({ steps, variables });
+  if (run.cause()) throw run.cause();
+}
+const loop = (items, steps) => ({ type: 'for-each', items, variable: 'x', steps });
+const idle = { type: 'logic' };
+const heavy = (count) => ({
+  type: 'expression',
+  assignments: listOf(count, () => ({ variable: 'y', value: 'len(map(range(100000), x -> x + x))' })),
+});
+
+testLimits([
+  [
+    'iterations of all loops',
+    100_000,
+    (n) => succeeds({ a: loop('range(60000)', { i: idle }), b: loop(`range(${n - 60_000})`, { i: idle }) }),
+    /100000 loop iterations/,
+  ],
+  [
+    'iterations of 100 steps',
+    10_000,
+    (n) =>
+      succeeds({
+        a: loop(
+          `range(${n})`,
+          namedOf(100, () => ({ ...idle, skip: true })),
+        ),
+      }),
+    /1000000 steps/,
+  ],
+  ["a loop's items as JSON", 900_000, (n) => succeeds({ a: loop([textOf(n - 4)], { i: idle }) }), /900000 characters/],
+  [
+    'tasks in a chain',
+    1000,
+    (n) => succeeds({ a: { type: 'chain', first: names(n), task: task() } }),
+    /at most 1000 tasks/,
+  ],
+  ['a variable', 256_000, (n) => succeeds({ a: set('v', `repeat('x', ${n - 2})`) }), /^variable-too-large/],
+  ['passes over 100,000 items in one step', 3, (n) => succeeds({ a: heavy(n) }), /^too-much-work/, 6],
+  [
+    'the size of a pattern that searches the longest variable',
+    50,
+    (n) => succeeds({ a: set('y', `regex_match(v, '[a-z]{${n}}!')`) }, { v: textOf(255_000) }),
+    /^too-much-work/,
+    100,
+  ],
+  [
+    'segments of one file each',
+    999,
+    (n) => whole(bucketsOf({ segmentation: { by: 'files' }, workers: 4 }, listOf(n)).length === n),
+    /cut short/,
+  ],
+]);
+
+test("a loop's state shrinks as its items are used up", () => {
+  const run = play({
+    steps: {
+      each: loop(
+        listOf(320, (at) => textOf(1000) + at),
+        { call: task() },
+      ),
+    },
+  });
+  const before = run.size();
+  for (let done = 0; done < 300; done++) run.done(run.open()[0]);
+  expect(run.size()).toBeLessThan(before / 8);
+});

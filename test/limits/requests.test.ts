@@ -1,0 +1,141 @@
+import { afterAll } from 'vitest';
+import { webServer } from '../support/loopback.ts';
+import { logOf, runScript, script } from '../support/scripts.ts';
+import { runImport, succeeding } from '../support/transfers.ts';
+import { testLimits, whole } from './support/boundary.ts';
+import { meteredServer } from './support/metered-server.ts';
+import { listOf, textOf } from './support/sizes.ts';
+
+const server = await meteredServer();
+const t = await server.tenant();
+const web = await webServer();
+afterAll(web.close);
+web.routes.set('*', (response, { query }) => response.end(textOf(Number(query.get('n')))));
+
+const mega = 1 << 20;
+const metered = (rows) =>
+  rows.map(([what, limit, attempt, ...rest]) => [what, limit, (n) => server.withinLimits(() => attempt(n)), ...rest]);
+const quick = { steps: { a: { type: 'logic' } } };
+const numbers = (count) => `n\n${listOf(count, (at) => `v${at}`).join('\n')}\n`;
+const ingest = (n) => t.post('/ingest/clicks', `{"a":"${textOf(n - 8)}"}`);
+
+await t.put('/jobs/clicks', { steps: { load: { type: 'import', dataset: 'clicks', stream: {} } } });
+await t.upload('one', numbers(1));
+
+async function calledBack(length) {
+  await t.put('/jobs/back', {
+    preferences: { concurrent: true },
+    steps: {
+      wait: { type: 'wait', callback: true },
+      tell: { type: 'expression', assignments: [{ variable: 'url', value: 'callbacks.wait' }] },
+    },
+  });
+  const { variables } = await t.launch('back');
+  await t.post(variables.url.split('/api/v1')[1], textOf(length));
+}
+
+async function withinPerimeter(count) {
+  await t.upload('allowed', numbers(count));
+  await t.put(`/files/inbox/${count}.csv`, numbers(3));
+  const preferences = { perimeter: { column: 'n', dataset: 'allowed' } };
+  await succeeding(runImport)(t, 'inside', { connection: 'inbox', path: `${count}.csv` }, { preferences });
+}
+
+async function browsed(count) {
+  await server.seed(count, `tenants/${t.id}/inbox/${count}/#`, '');
+  whole((await t.get(`/connections/inbox/browse?path=${count}`)).items.length === count);
+}
+
+async function profiled(count) {
+  await t.upload('profiled', numbers(count));
+  whole((await t.get('/datasets/profiled/profile')).columns[0].top.length > 0);
+}
+
+async function clustered(count) {
+  await t.upload('firms', numbers(count));
+  whole(!(await t.post('/previews/clusters', { project: { base: 'firms', steps: [] }, column: 'n' })).hasMoreValues);
+}
+
+testLimits(
+  metered([
+    ['a JSON body', 1e6, (n) => t.put('/jobs/a', JSON.stringify(quick).padEnd(n)), /413/],
+    [
+      'its nesting',
+      64,
+      (n) => t.put('/jobs/a', { ...quick, variables: { v: listOf(n - 2).reduce((inner) => [inner], 1) } }),
+      /64 levels/,
+    ],
+    ["a project's draft", 1e6, (n) => t.put('/projects/a/draft', { note: textOf(n - 11) }), /413/],
+    ["a callback's body", 64_000, calledBack, /413/],
+    ['a streamed request', 4 * mega, ingest, /413/],
+    ['a file to preview', 16 * mega, (n) => t.post('/previews/file?filename=a.csv', Buffer.alloc(n, '123\n')), /413/],
+    ['a page of a list', 1000, (n) => t.get(`/runs?limit=${n}`), /limit/],
+    ['a page of rows', 10_000, (n) => t.get(`/datasets/one/rows?limit=${n}`), /limit/],
+    [
+      "an upload's parts",
+      10_000,
+      async (n) => t.put(`/uploads/${(await t.post('/uploads', { filename: 'a.csv' })).id}/parts/${n}`, 'a'),
+      /10000/,
+    ],
+    ['files in a folder that is browsed', 1000, browsed, /cut short/],
+    ['values in the dataset of a perimeter', 100_000, withinPerimeter, /100,000/],
+    ['values that a profile counts', 20_000, profiled, /cut short/],
+    ['values compared for clusters', 50_000, clustered, /cut short/],
+  ]),
+);
+
+async function scripted(body, fields) {
+  const run = await runScript(t, script(body, { hosts: ['127.0.0.1'], ...fields }));
+  if (run.state !== 'success') throw { code: run.reason, message: run.message };
+  return run;
+}
+const logs = async (body, text) => whole((await logOf(t, await scripted(body))).includes(text));
+
+async function called(length) {
+  await t.put('/jobs/call', { steps: { call: { type: 'call', url: `${web.url}/?n=${length}` } } });
+  whole((await t.run('call')).steps.call.result?.body?.length === length);
+}
+
+testLimits(
+  metered([
+    ["a call's answer in its step", 64_000, (n) => called(n - 2), /cut short/],
+    [
+      "a script's result",
+      500_000,
+      (n) => scripted(`return { a: 'x'.repeat(250000), b: 'x'.repeat(${n - 250_015}) };`),
+      /500,000/,
+    ],
+    [
+      'its log lines',
+      1000,
+      (n) => logs(`for (let at = 1; at <= ${n}; at++) log.info('line', at);`, `line ${n}`),
+      /cut short/,
+    ],
+    ['a line', 4000, (n) => logs(`log.info('x'.repeat(${n}));`, textOf(n)), /cut short/],
+    [
+      'its requests',
+      1000,
+      (n) => scripted(`await Promise.all(Array.from({ length: ${n} }, () => fetch('${web.url}')));`),
+      /1,000 requests/,
+    ],
+    [
+      'what it sends',
+      5 * mega,
+      (n) => scripted(`await fetch('${web.url}', { method: 'POST', body: new Uint8Array(${n}) });`),
+      /5 MB/,
+    ],
+    ['what it receives', 5 * mega, (n) => scripted(`await fetch('${web.url}/?n=${n}');`), /5 MB/],
+    [
+      'a row that it writes',
+      2e6,
+      (n) => scripted(`await data.write('out', [{ a: 'x'.repeat(${n - 8}) }]);`, { writes: ['out'] }),
+      /2000000 characters/,
+    ],
+    [
+      'its calls for data',
+      10_000,
+      (n) => scripted(`for (let at = 0; at < ${n}; at++) await data.describe('one');`, { reads: ['one'] }),
+      /10,000 batches/,
+    ],
+  ]),
+);

@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { Log, LogLevel, Miniflare } from 'miniflare';
+import { afterAll, expect } from 'vitest';
+import { freePort, inspectorOf } from '../../../bench/support/live-memory.ts';
+import { speedUpBucket } from '../../../cli/faster-bucket.ts';
+import { migrateDatabase } from '../../../cli/migrate.ts';
+import { outboundNetwork } from '../../../cli/outbound-network.ts';
+import { workerModules } from '../../../cli/server.ts';
+import { apiClient } from '../../support/api-client.ts';
+
+/** What Cloudflare allows one invocation. For subrequests it is the default, well under what wrangler.toml asks for. */
+const allowed = {
+  subrequests: 10_000,
+  connections: 6,
+  queries: 1000,
+  parameters: 100,
+  statementBytes: 100_000,
+  rowBytes: 2_000_000,
+  messageBytes: 128_000,
+  batchMessages: 100,
+  batchBytes: 256_000,
+  megabytes: 128,
+};
+
+const ownModule = (name) => ({
+  type: 'ESModule',
+  path: `dist/worker/${name}`,
+  contents: readFileSync(new URL(name, import.meta.url), 'utf8'),
+});
+
+/** The real bundle with Cloudflare's own way of running scripts, with `eval` forbidden even as it loads, under a meter. */
+export async function meteredServer() {
+  const [port, inspectorPort] = [await freePort(), await freePort()];
+  const url = `http://127.0.0.1:${port}`;
+  const { assets: _, ...configured } = JSON.parse(readFileSync('dist/bindings.json', 'utf8'));
+  let megabytes = 0;
+  let heaviest: string;
+
+  /** Heap and array buffers, after the full collection that ends a sampling of the heap. */
+  async function weigh(request) {
+    // Buffers are freed in the background, and the second collection waits for that.
+    for (const _ of [1, 2]) {
+      await inspector.ask('HeapProfiler.startSampling', { samplingInterval: 1 << 30 });
+      await inspector.ask('HeapProfiler.stopSampling');
+    }
+    const { usedSize, backingStorageSize } = await inspector.ask('Runtime.getHeapUsage');
+    const now = Math.round((usedSize + backingStorageSize) / 1e6);
+    const key = await request?.text();
+    if (now > megabytes) [megabytes, heaviest] = [now, key];
+    if (process.env.DEBUGW) console.log(usedSize >> 20, backingStorageSize >> 20, key);
+    return new Response();
+  }
+
+  const worker = {
+    ...configured,
+    name: 'millrace',
+    outboundService: await outboundNetwork(['127.0.0.1']),
+    serviceBindings: { SCALES: weigh },
+    modulesRoot: 'dist/worker',
+    modules: [ownModule('metered-worker.js'), ownModule('no-eval.js'), ...workerModules('dist/worker')],
+    bindings: {
+      PUBLIC_URL: url,
+      OPERATOR_KEY: randomBytes(32).toString('hex'),
+      ENCRYPTION_KEY: randomBytes(32).toString('hex'),
+      ALLOWED_HOSTS: '127.0.0.1',
+    },
+  };
+  speedUpBucket();
+  const runtime = new Miniflare({ port, inspectorPort, cf: {}, log: new Log(LogLevel.WARN), workers: [worker] });
+  afterAll(() => runtime.dispose());
+  await runtime.ready;
+  const database = await runtime.getD1Database('DB');
+  await migrateDatabase(database, 'migrations/d1');
+  const inspector = await inspectorOf(inspectorPort);
+  const operator = apiClient(url, worker.bindings.OPERATOR_KEY);
+  const tellMeter = async (body) =>
+    (await runtime.dispatchFetch(`${url}/meter`, { method: 'POST', body: JSON.stringify(body) })).json();
+
+  return {
+    operator,
+    bucket: await runtime.getR2Bucket('BUCKET'),
+    database,
+    sweep: async () => (await runtime.getWorker('millrace')).scheduled(),
+    /** Puts objects straight into the bucket; `#` in the key and the text stands for their number. */
+    seed: (count, key, text) => tellMeter({ seed: { count, key, text } }),
+    async tenant(settings = {}) {
+      const { id, apiKey } = await operator.post('/tenants', { name: 'Test', ...settings });
+      return { ...apiClient(url, apiKey), id };
+    },
+    /** Fails if any invocation during `work` passes a limit, and gives the most that one used of each. */
+    async withinLimits(work, settings = {}) {
+      await tellMeter(settings);
+      megabytes = 0;
+      const failure = await work().then(
+        () => undefined,
+        (error) => ({ error }),
+      );
+      await weigh();
+      const peaks = { ...(await tellMeter({})), megabytes: { value: megabytes, where: heaviest } };
+      const used = Object.fromEntries(Object.entries(peaks).map(([measure, { value }]) => [measure, value]));
+      if (process.env.SHOW_PEAKS) console.log(expect.getState().currentTestName, JSON.stringify(used));
+      expect(Object.entries(peaks).filter(([measure, { value }]) => value > allowed[measure])).toEqual([]);
+      if (failure) throw failure.error;
+      return used;
+    },
+  };
+}

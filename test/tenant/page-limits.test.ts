@@ -1,0 +1,21 @@
+import { pagedRecords } from '../../worker/connectors/http/pages.ts';
+import { testLimits } from '../limits/support/boundary.ts';
+import { textOf } from '../limits/support/sizes.ts';
+
+// Here because bodies are read in a way that only workerd has.
+async function readPages(count, textFor) {
+  const pageAt = (number) => new Response(number > count ? '[]' : textFor(number));
+  const client = { fetch: async (url) => pageAt(Number(url.searchParams.get('page'))) };
+  const paging = { type: 'page', parameter: 'page' };
+  for await (const _ of pagedRecords(client, paging, new URL('https://example.com/?page=1'), pageAt(1)));
+}
+
+testLimits([
+  [
+    'pages, with the empty one that ends them',
+    9000,
+    (n) => readPages(n - 1, (number) => `[${number}]`),
+    /^too-many-pages/,
+  ],
+  ['a page', 8 << 20, (n) => readPages(1, () => `["${textOf(n - 4)}"]`), /^page-too-large/],
+]);
