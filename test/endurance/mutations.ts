@@ -1,7 +1,7 @@
 import { mutations } from '../simulation/mutations.ts';
 import { simulate } from '../simulation/simulate.ts';
 
-const [count = 5000] = process.argv.slice(3).map(Number);
+const [count = 20_000] = process.argv.slice(3).map(Number);
 for (const [name, mutation] of Object.entries(mutations)) {
   const [failure] = (await simulate({ count, mutation, mostFailures: 1 })).failures;
   if (failure && (await simulate({ first: failure.seed, count: 1 })).failures.length > 0)

@@ -12,7 +12,8 @@ import { World } from './world.ts';
 
 const scenarios = { graph, triggers, imports, publishes, stream };
 const rota = 'graph triggers imports triggers graph triggers stream triggers graph publishes'.split(' ');
-const [first, count, mostFailures] = process.argv.slice(2).map(Number);
+const [first, count, mostFailures] = process.argv.slice(2, 5).map(Number);
+const only = process.argv[5];
 const totals = { seeds: 0, failures: 0, strandings: 0, scenarios: {}, faults: {}, covered: {} };
 const tally = (counts, name) => Object.assign(counts, { [name]: (counts[name] ?? 0) + 1 });
 
@@ -26,6 +27,7 @@ function play(scenario, seed, isFaulty) {
 
 for (let seed = first; seed < first + count && totals.failures < mostFailures; seed++) {
   const name = rota[seed % rota.length];
+  if (only && name !== only) continue;
   const scenario = scenarios[name];
   const playing = play(scenario, seed, true);
   const faulty = world;

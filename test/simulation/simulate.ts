@@ -39,13 +39,20 @@ export async function simulate({ first = 0, count, mostFailures = 20, mutation, 
       plugins: mutation ? [mutating(mutation)] : [],
       logLevel: 'silent',
     });
-    const child = spawn(process.execPath, ['--max-semi-space-size=64', outfile, first, count, mostFailures], {
-      cwd: root,
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
+    const child = spawn(
+      process.execPath,
+      ['--max-semi-space-size=64', outfile, first, count, mostFailures, mutation?.scenario ?? ''],
+      {
+        cwd: root,
+        stdio: ['ignore', 'pipe', 'inherit'],
+      },
+    );
+    const stop = () => child.kill();
+    process.once('exit', stop);
     const exit = once(child, 'exit');
     const lines = [];
     for await (const line of createInterface(child.stdout)) report(lines[lines.push(JSON.parse(line)) - 1]);
+    process.off('exit', stop);
     if ((await exit)[0] !== 0) throw new Error('The simulation itself failed.');
     return { failures: lines.filter(({ error }) => error), totals: lines.at(-1) };
   } finally {
