@@ -35,6 +35,8 @@ async function applyMigrations(db: Database, migrations: Migrations) {
 
 export const migrateDatabase = (db: Database, folder: string) => applyMigrations(db, migrationsIn(folder));
 
+export const lastMigration = () => migrationsIn(packageFile('migrations/d1')).at(-1)![0];
+
 const host = 'migrator.invalid';
 
 /** A Worker that migrates each database, and takes no input. From outside, each statement would cost a round trip. */

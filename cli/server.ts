@@ -1,13 +1,13 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { extname, join, resolve } from 'node:path';
 import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
-import { claimFormat, secretIn } from './data-folder.ts';
+import { claimFormat, readKey, secretIn, writeKey } from './data-folder.ts';
 import { speedUpBucket } from './faster-bucket.ts';
 import { lockFolder } from './folder-lock.ts';
-import { migrator, runMigrator } from './migrate.ts';
+import { lastMigration, migrator, runMigrator } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
 import { packageFile } from './package-files.ts';
@@ -100,17 +100,21 @@ export async function startServer({
 
   endRuntimeWithThisProcess(lock.shareWith);
   speedUpBucket();
+  const state = join(folder, 'state');
+  const shared = { host, port, cf: {}, log: new Log(LogLevel.WARN), defaultPersistRoot: state };
+  // Overdue alarms ring as soon as the Worker starts, and must not meet the tables of an earlier release.
+  if (existsSync(state) && readKey(folder, 'migration') !== lastMigration()) {
+    const alone = new Miniflare({ ...shared, workers: [migrator(configured.d1Databases)] });
+    await alone.ready.then(() => runMigrator(url)).finally(() => alone.dispose());
+  }
   const runtime = new Miniflare({
-    host,
-    port,
+    ...shared,
     inspectorPort,
-    cf: {},
-    log: new Log(LogLevel.WARN),
-    defaultPersistRoot: join(folder, 'state'),
     workers: [...(withPortal ? [portal] : []), worker, migrator(configured.d1Databases)],
   });
   await runtime.ready;
   await runMigrator(url);
+  writeKey(folder, 'migration', lastMigration());
 
   // Cron Triggers do not fire by themselves here.
   const sweep = async () =>
