@@ -25,7 +25,8 @@ const keyless = [
   'POST /webhooks/qlik/:tenant/:connection',
 ];
 /** All that the two lowest roles may send besides a GET. A line here is a decision, so it is not read from the rules. */
-const viewersMaySend = /^\w+ \/(keys|schedules\/preview|live\/tickets|projects\/check|previews\/(project|clusters))/;
+const viewersMaySend =
+  /^\w+ \/(keys|schedules\/preview|live\/tickets|projects\/check|previews\/(project|clusters|keys))/;
 const operatorsMaySend =
   /^(POST \/(jobs|runs|backfills|datasets)\/:\w+\/(runs|refresh|(de|re)activate|retry|cancel|approve|reject|resume|backfills)|POST \/ingest|PUT \/files)/;
 

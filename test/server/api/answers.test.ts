@@ -99,6 +99,7 @@ test('projects', async () => {
   await ask('POST /projects/p/draft/save');
   await ask('POST /previews/project', { project: 'p', sampleRows: 2 });
   await ask('POST /previews/clusters', { project: 'p', column: 'town' });
+  await ask('POST /previews/keys', { project: 'p', step: 0, dataset: 'orders' });
   await t.put('/jobs/j', { steps: { out: { type: 'publish', project: 'p', lenses: [{ lens: 'all' }] } } });
   const run = await t.run('j');
   await ask(`GET /runs/${run.id}`);
