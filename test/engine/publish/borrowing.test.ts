@@ -93,7 +93,7 @@ test('a step on one of 60 columns reads and writes only that one, also in a refr
   const { get } = store;
   let target;
   for (const files of [['1', '2'], ['3']]) {
-    await dataset.load(files.map(fileOf), { mode: 'keep' });
+    for (const file of files) await dataset.load([fileOf(file)], { mode: 'keep' });
     const before = new Set(store.blobs.keys());
     let bytesRead = 0;
     store.get = (key, range) => {
