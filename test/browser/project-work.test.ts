@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { choose, field, follow, portalForFile, press, sees, seriousFaults, settled } from './portal.ts';
-import { addStep, columnMenu, draftIsKept, formOf, showsRows, stepRow, stepsOf } from './project-editor.ts';
+import { addStep, columnMenu, draftIsKept, formOf, showsRows, stepRow, stepsOf, tick } from './project-editor.ts';
 
 const { server, signIn } = portalForFile();
 
@@ -166,6 +166,27 @@ test('an earlier version is looked at, restored and published now, and a viewer 
     ['oats', '3'],
   ]);
   expect(await viewer.getByRole('button', { name: /^(Save|Add a step|Menu of|Insert)/ }).count()).toBe(0);
+});
+
+test('steps after a pivot get its columns from the data, and a project that was published by hand can be deleted', async () => {
+  const tenant = await workspace();
+  await tenant.put('/projects/tens', { base: 'items', steps: [] });
+  const page = await signIn(tenant, '/projects/tens');
+  await columnMenu(page, 'item name', 'Pivot on it');
+  await addStep(page, 'Keep columns');
+  await tick(page, 'Columns', 'oats');
+  await showsRows(page, [['1']]);
+  await addStep(page, 'Lens');
+  await press(page, 'Publish now');
+  await press(page.getByRole('dialog'), 'Publish');
+  await page.getByRole('link', { name: 'View AnswerSet' }).first().waitFor();
+
+  await page.goto('/projects/tens');
+  await press(page, 'More for tens');
+  await choose(page, 'Delete…');
+  await press(page, 'Delete');
+  await sees(page, 'No projects yet');
+  expect([(await tenant.get('/project-drafts')).items, (await tenant.get('/jobs')).items]).toEqual([[], []]);
 });
 
 test.each(['light', 'dark'])(
