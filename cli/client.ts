@@ -151,7 +151,7 @@ export class Client {
     const elsewhere = headers.location ? `, and points to ${headers.location}` : '';
     return new Fault(code ?? 'not-millrace', detail ?? `${this.url} answered ${statusCode}${elsewhere}.`, {
       status: statusCode as FaultDetails['status'],
-      passing: statusCode! >= 500 || statusCode === 429,
+      passing: (statusCode! >= 500 && code !== 'weak-secret') || statusCode === 429,
       retryAfterMs: Number(headers['retry-after']) * 1000 || undefined,
       flaws: errors && flawsOf(errors),
     });
