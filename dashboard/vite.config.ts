@@ -26,6 +26,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // What the first page may weigh is measured, compressed, by bench/portal.ts.
     chunkSizeWarningLimit: 700,
+    // React Flow carries a note for React's compiler, which means nothing in a bundle.
+    rolldownOptions: { onLog: (level, log, show) => log.code !== 'MODULE_LEVEL_DIRECTIVE' && show(level, log) },
     // The first releases with light-dark().
     cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
   },

@@ -50,7 +50,7 @@ export function ChoiceField({ at, label, hint, required, outline, place }: Widge
   const own = tailoringAt(useContext(TailoringContext), place);
   const byDefault = outline.values.find((value) => value === (own.byDefault ?? outline.byDefault));
   const unset =
-    own.options?.unset ?? (byDefault === undefined ? 'Default' : `Default: ${constantLabel(byDefault, own)}`);
+    own.options?.unset ?? (byDefault === undefined ? 'Default' : `${constantLabel(byDefault, own)} (default)`);
   const options = outline.values.map((value) => [value, constantLabel(value, own)] as const);
   return <SelectField {...{ at, label, hint, options }} unset={required ? undefined : unset} />;
 }

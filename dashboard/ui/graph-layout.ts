@@ -18,7 +18,7 @@ const lane: Shape = { width: 0, height: 10, line: 5 };
 
 /** A node, or the place where an edge crosses a column on its way. */
 interface Slot extends Shape {
-  parents: { slot: Slot; drop: number }[];
+  parents: { slot: Slot; drop: number; isError?: boolean }[];
   x: number;
   /** Of its line. */
   y: number;
@@ -44,20 +44,27 @@ function columnsOf(ids: string[], edges: GraphEdge[]): Map<string, number> {
   return columns;
 }
 
+/** What only handles errors gives way, so that the main line stays straight. */
+const weightOf = ({ parents }: Slot) => (parents.length > 0 && parents.every(({ isError }) => isError) ? 0.001 : 1);
+
+function wantedBy({ parents }: Slot): number {
+  const main = parents.some(({ isError }) => !isError) ? parents.filter(({ isError }) => !isError) : parents;
+  return main.reduce((sum, { slot, drop }) => sum + slot.y + drop, 0) / (main.length || 1);
+}
+
 /** Puts each slot as near to the middle of its parents as it can be: slots that crowd each other give way as a block. */
 function stack(column: Slot[], gap: number) {
-  const wantedBy = ({ parents }: Slot) =>
-    parents.reduce((sum, { slot, drop }) => sum + slot.y + drop, 0) / (parents.length || 1);
-  const blocks: { top: number; slots: Slot[] }[] = [];
+  const blocks: { top: number; weight: number; slots: Slot[] }[] = [];
   let packed = 0;
   for (const [slot, wanted] of column.map((each) => [each, wantedBy(each)] as const).sort((a, b) => a[1] - b[1])) {
     slot.y = packed + slot.line;
     packed += slot.height + gap;
-    let block = { top: wanted - slot.y, slots: [slot] };
+    let block = { top: wanted - slot.y, weight: weightOf(slot), slots: [slot] };
     while (blocks.length > 0 && blocks.at(-1)!.top > block.top) {
       const above = blocks.pop()!;
-      const slots = [...above.slots, ...block.slots];
-      block = { top: (above.top * above.slots.length + block.top * block.slots.length) / slots.length, slots };
+      const weight = above.weight + block.weight;
+      const top = (above.top * above.weight + block.top * block.weight) / weight;
+      block = { top, weight, slots: [...above.slots, ...block.slots] };
     }
     blocks.push(block);
   }
@@ -95,7 +102,7 @@ export function layOut<Edge extends GraphEdge>(
       slots.push(addSlot(column, lane));
     slots.push(nodes.get(edge.to)!);
     for (let at = 1; at < slots.length; at++)
-      slots[at]!.parents.push({ slot: slots[at - 1]!, drop: at === 1 ? (edge.drop ?? 0) : 0 });
+      slots[at]!.parents.push({ slot: slots[at - 1]!, drop: at === 1 ? (edge.drop ?? 0) : 0, isError: edge.isError });
     return { edge, slots };
   });
   let x = 0;

@@ -87,7 +87,8 @@ function arrange(scene: Scene, steps: Steps, parent: string, layout: Layout): Bo
   }
   const wires = wiresAmong(steps, parent).map((wire) => {
     const { step, height } = own.get(wire.from)!;
-    return { ...wire, drop: wire.output === 'error' ? height + gap.y : outputLine(step, wire.output) - card.line };
+    const isError = wire.output === 'error';
+    return { ...wire, isError, drop: isError ? height + gap.y : outputLine(step, wire.output) - card.line };
   });
   const corner: Point = parent ? [margin.side, margin.top] : [0, 0];
   const automatic = layOut([...own.keys()], wires, (id) => ({ ...own.get(id)!, line: card.line }), gap);

@@ -124,7 +124,7 @@ const described = [
   kind('flow', 'Break', 'Ends a loop, or interrupts waits', OctagonX, 'stop', { type: 'break' }),
   kind('flow', 'Join', 'Goes on after all of its inputs, or the first', Merge, 'join', { type: 'logic' }),
   kind('flow', 'Run a job', 'Runs another job and waits for it', Workflow, 'job', { type: 'job', job: '' }),
-  kind('flow', 'Task chain', 'Runs one task for each name in a First → Next table', ListTree, 'chain', {
+  kind('flow', 'Task chain', 'Runs tasks by a First → Next table', ListTree, 'chain', {
     type: 'chain',
     next: '',
     task: { type: 'qlik-reload', connection: '', app: '${task}' },

@@ -57,6 +57,18 @@ export function useViewport(frame: RefObject<HTMLElement | null>, scene: Scene, 
   });
   useEffect(() => spotlight && follow(spotlight), [spotlight]);
 
+  // What is in the middle stays there when a drawer opens below.
+  useEffect(() => {
+    let height = frame.current!.clientHeight;
+    const watcher = new ResizeObserver(([entry]) => {
+      const [{ x, y, zoom }, now] = [flow.getViewport(), entry!.target.clientHeight];
+      if (now !== height) void flow.setViewport({ x, y: y + (now - height) / 2, zoom });
+      height = now;
+    });
+    watcher.observe(frame.current!);
+    return () => watcher.disconnect();
+  }, [frame, flow]);
+
   return {
     open() {
       const whole = overview(legibleZoom);

@@ -1,3 +1,4 @@
+import { useQuery } from '@tanstack/react-query';
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import { sameJson } from '../../core/json.ts';
 import type { Job } from '../../core/model/job.ts';
@@ -22,12 +23,14 @@ interface Kept extends Content {
 export type ChangeJob = (change: (old: Job) => Job, group?: string) => void;
 
 /** One person's edit of a job. `base` is what the service held when it began, or at the last save. */
-export function useWork(name: string, key: string, stored: StoredJob) {
-  const [{ base: firstBase, ...first }] = useState(
+export function useWork(name: string, key: string, first: StoredJob) {
+  // Read here and not passed down, so that a save changes it and `base` in one render.
+  const stored = useQuery({ ...storedJob(name), refetchOnMount: false }).data ?? first;
+  const [{ base: firstBase, ...content }] = useState(
     (): Kept => keptWork<Kept>(key) ?? { job: stored.definition, base: stored.definition },
   );
   const [base, setBase] = useState(firstBase);
-  const { value, set, reset, ...travel } = useHistory<Content>(first);
+  const { value, set, reset, ...travel } = useHistory<Content>(content);
   const { job, yaml } = value;
   const yamlFaults = useMemo(() => (yaml === undefined ? undefined : readYaml(yaml).faults), [yaml]);
   const isChanged = useMemo(() => !sameJson(job, base), [job, base]) || yamlFaults !== undefined;
@@ -75,7 +78,7 @@ export function useWork(name: string, key: string, stored: StoredJob) {
 
   return {
     ...travel,
-    ...{ job, base, yaml, yamlFaults, isChanged, change, save, latest },
+    ...{ stored, job, base, yaml, yamlFaults, isChanged, change, save, latest },
     hasConflict: isOvertaken && isChanged,
     type: (text: string) => set((old) => ({ job: readYaml(text).job ?? old.job, yaml: text }), 'yaml'),
     dropYaml: () => set({ job }),

@@ -10,7 +10,6 @@ import { showDialog } from '../ui/dialog.tsx';
 import { MenuItem, MenuRule, MoreMenu } from '../ui/menu.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { canvasShortcuts } from './canvas-keys.ts';
-import type { StoredJob } from './stored-job.ts';
 import type { Work } from './work.ts';
 import { readYaml } from './yaml-text.ts';
 
@@ -20,11 +19,11 @@ const mostBytes = 1_000_000;
 interface Props {
   name: string;
   work: Work;
-  stored: StoredJob;
   onImported(): void;
 }
 
-export function WorkflowMenu({ name, work, stored: { draft, definition }, onImported }: Props) {
+export function WorkflowMenu({ name, work, onImported }: Props) {
+  const { draft, definition } = work.stored;
   const picker = useRef<HTMLInputElement>(null);
 
   async function importFile(file: File) {

@@ -41,11 +41,11 @@ function Standing({ stored: { draft, liveVersion }, isChanged }: { stored: Store
   return liveVersion ? <Badge tone="good">Live, version {liveVersion}</Badge> : <Badge>New</Badge>;
 }
 
-function Editor({ name, tenant, stored }: { name: string; tenant: string; stored: StoredJob }) {
+function Editor({ name, tenant, found }: { name: string; tenant: string; found: StoredJob }) {
   const mayEdit = useMay('editor');
   const [params, setParams] = useParamsInUrl();
-  const work = useWork(name, workKey(tenant, name), stored);
-  const { job, change } = work;
+  const work = useWork(name, workKey(tenant, name), found);
+  const { stored, job, change } = work;
   const commands = useCommands(job, change);
   const review = useMemo(() => reviewJob(job, stored.draft), [job, stored.draft]);
   const shown = useShownRun(job);
@@ -90,7 +90,7 @@ function Editor({ name, tenant, stored }: { name: string; tenant: string; stored
       <Button needs="editor" tone="primary" icon={Rocket} {...goal('deploy')}>
         Deploy…
       </Button>
-      <WorkflowMenu {...{ name, work, stored }} onImported={commands.showAll} />
+      <WorkflowMenu {...{ name, work }} onImported={commands.showAll} />
     </>
   );
   return (
@@ -137,7 +137,7 @@ function Editor({ name, tenant, stored }: { name: string; tenant: string; stored
             </fieldset>
           </Scroller>
         )}
-        {view !== 'yaml' && (
+        {view !== 'yaml' && (drawer || commands.scene.boxes.size > 0) && (
           <Dock faults={review.faults} shown={shown} open={drawer} onOpen={setDrawer} onChoose={goTo} />
         )}
         {view === 'canvas' && (
@@ -154,7 +154,7 @@ export default function WorkflowPage() {
   const tenant = useTenant();
   return (
     <Loaded query={tenant}>
-      {({ id }) => <Loaded query={query}>{(stored) => <Editor {...{ name, stored }} tenant={id} />}</Loaded>}
+      {({ id }) => <Loaded query={query}>{(found) => <Editor {...{ name, found }} tenant={id} />}</Loaded>}
     </Loaded>
   );
 }

@@ -15,6 +15,7 @@ import { Graph } from '../../ui/graph.tsx';
 import { Card } from '../../ui/page.tsx';
 import { linksOf } from '../pasting.ts';
 import { kindOf, stepKinds, stepOutline, waitKindOf, waits } from '../step-kinds.ts';
+import { isLoop } from '../step-tree.ts';
 import { FailureFields } from './execution.tsx';
 import { everyStep, tailorings } from './tailorings.ts';
 import { FormulaField } from './widgets.tsx';
@@ -71,6 +72,15 @@ function WaitFields({ step }: { step: WaitStep }) {
     </>
   );
 }
+
+const LoopFields = ({ step }: { step: Step }) => (
+  <>
+    <FromSchema step={step} omit={['steps']} />
+    <Scope at="steps">
+      <OwnFaults />
+    </Scope>
+  </>
+);
 
 const taskShape = { width: 84, height: 26, line: 13 };
 
@@ -146,6 +156,6 @@ export function Configuration({ step, isTask }: { step: Step; isTask?: boolean }
     case 'chain':
       return <ChainFields step={step} />;
     default:
-      return <FromSchema step={step} omit={isTask ? [] : ['steps']} />;
+      return isLoop(step) && !isTask ? <LoopFields step={step} /> : <FromSchema step={step} />;
   }
 }

@@ -5,7 +5,7 @@ import { CheckField, Fields, Select, TextField } from '../../forms/fields.tsx';
 import { EnvironmentAndPreferences } from '../../jobs/preference-fields.tsx';
 import { Button } from '../../ui/button.tsx';
 import type { Commands } from '../commands.ts';
-import { idIn, isLoop, isWithin, nameOf, parentOf, stepsIn, stepsOf } from '../step-tree.ts';
+import { idIn, isLoop, isWithin, nameOf, parentOf, stepAt, stepsIn, stepsOf } from '../step-tree.ts';
 import { downstreamOf, entryOf, type Outlet, outletReader, tagsOf } from '../wires.ts';
 
 const outletText = ({ from, output }: Outlet) =>
@@ -87,7 +87,12 @@ export function Execution({ job, id, commands }: { job: Job; id: string; command
         />
       )}
       <FailureFields />
-      <TextField at="description" label="Description" lines={2} full />
+      <TextField
+        at="description"
+        label={stepAt(job, id)!.type === 'import' ? 'Dataset description' : 'Description'}
+        lines={2}
+        full
+      />
       <hr />
       <div className="full">
         <h3>Preferences</h3>

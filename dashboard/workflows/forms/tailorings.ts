@@ -78,7 +78,7 @@ export const tailorings: Partial<Record<Step['type'], Fields>> = {
     readiness: {
       label: 'It is complete',
       options: {
-        unset: 'Default: at once',
+        unset: 'At once (default)',
         stable: 'When its size is steady',
         marker: 'When a marker is there',
         adobe: 'By its Adobe manifest',
