@@ -1,9 +1,10 @@
+import { job } from '../../core/model/job.ts';
 import { useNames } from '../api/queries.ts';
 import { Scope, useField } from '../forms/draft.tsx';
-import { CheckField, Fields, TextField } from '../forms/fields.tsx';
+import { CheckField, Fields, More, TextField } from '../forms/fields.tsx';
 import { Section } from '../forms/page-form.tsx';
-import { YamlField } from '../forms/yaml-field.tsx';
 import { RecipientFields } from '../notifications/recipient-fields.tsx';
+import { SchemaFields } from '../schema-form/schema-form.tsx';
 import { DateRangeFields } from './date-range-fields.tsx';
 import { EnvironmentAndPreferences } from './preference-fields.tsx';
 import { TriggerFields } from './trigger-fields.tsx';
@@ -11,11 +12,29 @@ import { TriggerFields } from './trigger-fields.tsx';
 /** All of a job but its steps. */
 export function JobFields() {
   const { value: dueBy } = useField<string>(['deadline', 'by']);
+  const { value: variableTypes } = useField('variableTypes');
   const members = useNames('members');
   return (
     <>
       <Section title="Triggers" about="When it runs by itself. Add to Queue and the API always work.">
         <TriggerFields />
+      </Section>
+      <Section title="Variables" about="Starting values, which steps can read and change and a launch may replace.">
+        <div className="stack side-by-side">
+          <Scope at="variables">
+            <SchemaFields schema={job.shape.variables} fields={{ '': { noun: 'variable' } }} />
+          </Scope>
+          <More label="Fixed types" open={Boolean(variableTypes)}>
+            <div className="full">
+              <Scope at="variableTypes">
+                <SchemaFields
+                  schema={job.shape.variableTypes}
+                  fields={{ '': { noun: 'type' }, '*': { label: 'Type' } }}
+                />
+              </Scope>
+            </div>
+          </More>
+        </div>
       </Section>
       <Section title="Date range" about="Limits a run to some days, by a date column or {date} in the path.">
         <DateRangeFields />
@@ -41,12 +60,6 @@ export function JobFields() {
         <Fields>
           <TextField at="description" label="Description" lines={2} full />
           <TextField at="owner" label="Owner" suggestions={members} />
-          <YamlField
-            at="variables"
-            label="Variables"
-            placeholder="region: north"
-            hint="Starting values, which a launch may replace."
-          />
         </Fields>
       </Section>
     </>

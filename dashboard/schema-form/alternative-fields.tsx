@@ -4,6 +4,7 @@ import { type Options, Select } from '../forms/fields.tsx';
 import { inWords } from '../text/labels.ts';
 import { Members } from './object-field.tsx';
 import { type Constant, type Outline, optionFor, tagsOf } from './outline.ts';
+import { needsLine } from './scalar-fields.tsx';
 import { SchemaField } from './schema-field.tsx';
 import { constantLabel, type FieldTailoring, TailoringContext, tailoringAt, type WidgetProps } from './tailoring.ts';
 import { carriedOver, misfit } from './values.ts';
@@ -22,6 +23,7 @@ export function TaggedField({ at, label, hint, required, outline, place }: Widge
       <Select
         {...{ hint, fault }}
         label={label || inWords(outline.tag)}
+        full={needsLine(options.map(([, text]) => text))}
         value={chosen}
         options={required ? options : [[undefined, own.options?.unset ?? 'None'], ...options]}
         onChange={(tag: Constant | undefined) =>
@@ -77,6 +79,7 @@ export function EitherField({ at, label, hint, required, outline, place }: Widge
     <>
       <Select
         label={label || 'Kind'}
+        full={needsLine([own.options?.unset ?? '', ...options.map(([, text]) => text)])}
         hint={hint}
         fault={hasControl ? undefined : fault}
         value={chosen}

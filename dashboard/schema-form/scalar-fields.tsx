@@ -46,13 +46,22 @@ export function BooleanField({ at, label, hint, required, outline, place }: Widg
   );
 }
 
+/** Whether a list with these options would cut them short in half a line. */
+export const needsLine = (texts: string[]) => texts.some((text) => text.length > 20);
+
 export function ChoiceField({ at, label, hint, required, outline, place }: WidgetProps<'choice'>) {
   const own = tailoringAt(useContext(TailoringContext), place);
   const byDefault = outline.values.find((value) => value === (own.byDefault ?? outline.byDefault));
   const unset =
     own.options?.unset ?? (byDefault === undefined ? 'Default' : `${constantLabel(byDefault, own)} (default)`);
   const options = outline.values.map((value) => [value, constantLabel(value, own)] as const);
-  return <SelectField {...{ at, label, hint, options }} unset={required ? undefined : unset} />;
+  return (
+    <SelectField
+      {...{ at, label, hint, options }}
+      full={needsLine([unset, ...options.map(([, text]) => text)])}
+      unset={required ? undefined : unset}
+    />
+  );
 }
 
 function readJson(text: string): unknown {

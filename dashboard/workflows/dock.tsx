@@ -62,7 +62,7 @@ export function Dock({ faults, shown: { run, show }, open, onOpen, onChoose }: P
         </ul>
       )}
       {drawer === 'run' && (
-        <Scroller label="The run" className="dock-body">
+        <Scroller label="The run" className="dock-body run-details">
           <RunDetails run={run!} />
         </Scroller>
       )}

@@ -43,6 +43,11 @@ function push(boxes: Iterable<Box>, axis: 'x' | 'y', from: number, to: number) {
   if (from < to) for (const box of boxes) if (box[axis] >= from) box[axis] += to - from;
 }
 
+function dropClear(box: Box, others: Box[]) {
+  const met = () => others.find((other) => overlap(box, other));
+  for (let other = met(); other; other = met()) box.y = other.y + other.height + gap.y;
+}
+
 /** A step that nobody has placed goes right of its inputs, or else below everything. */
 function placeBeside(box: Box, placed: Map<string, Box>, wires: (Wire & { drop: number })[], corner: Point) {
   const inputs = wires.filter(({ from, to }) => to === box.id && placed.has(from));
@@ -58,10 +63,10 @@ function placeBeside(box: Box, placed: Map<string, Box>, wires: (Wire & { drop: 
     box.x = Math.min(...all.map(({ x }) => x));
     box.y = Math.max(...all.map(({ y, height }) => y + height)) + gap.y;
   } else [box.x, box.y] = corner;
-  for (const other of all.sort((a, b) => a.y - b.y)) if (overlap(box, other)) box.y = other.y + other.height + gap.y;
+  dropClear(box, all);
 }
 
-/** A loop or a branch that has grown pushes aside what lies right of it or below it. */
+/** A loop or a branch that has grown pushes aside what lies right of it or below it. Of two that still meet, the lower gives way. */
 function makeRoom(boxes: Box[]) {
   for (const grown of boxes.filter(({ height }) => height > card.height).sort((a, b) => a.x - b.x)) {
     for (const other of boxes) {
@@ -69,6 +74,11 @@ function makeRoom(boxes: Box[]) {
       if (other.x >= grown.x + card.width) push(boxes, 'x', other.x, grown.x + grown.width + gap.x);
       else if (other.y >= grown.y + card.height) push(boxes, 'y', other.y, grown.y + grown.height + gap.y);
     }
+  }
+  const settled: Box[] = [];
+  for (const box of boxes.sort((a, b) => a.y - b.y)) {
+    dropClear(box, settled);
+    settled.push(box);
   }
 }
 

@@ -57,7 +57,7 @@ export function CasesField(props: WidgetProps) {
 export function AssignmentsField(props: WidgetProps) {
   const { value: rows = [], set } = useField<Assignment[]>(props.at);
   return (
-    <Group label="Assignments" hint="From the top: each sees those above it. If one fails, none counts.">
+    <Group label="Assignments" hint="From the top: each sees those above it. All or nothing.">
       <Scope at={props.at}>
         <OwnFaults />
         <Entries items={rows} noun="assignment" most={200} blank={{ variable: '', value: '' }} onChange={set}>
@@ -66,7 +66,11 @@ export function AssignmentsField(props: WidgetProps) {
               <CheckField at="enabled" label="On" byDefault />
               <div className={rows[row]!.enabled === false ? 'contents switched-off' : 'contents'}>
                 <TextField at="variable" label="Variable" required full className="mono" />
-                <FormulaField {...props} at="value" label="Value" required />
+                {rows[row]!.enabled === false ? (
+                  <TextField at="value" label="Value" required full className="mono" />
+                ) : (
+                  <FormulaField {...props} at="value" label="Value" required />
+                )}
               </div>
             </Scope>
           )}

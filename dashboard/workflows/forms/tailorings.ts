@@ -41,7 +41,11 @@ export const tailorings: Partial<Record<Step['type'], Fields>> = {
   branch: { conditions: { widget: CasesField } },
   expression: { assignments: { widget: AssignmentsField } },
   logic: {
-    logic: { label: 'Go on after', options: { and: 'All inputs (AND)', or: 'The first input (OR)' }, byDefault: 'and' },
+    logic: {
+      label: 'Go on after',
+      options: { and: 'All of its inputs: AND', or: 'The first of its inputs: OR' },
+      byDefault: 'and',
+    },
     onSkip: {
       label: 'If an input is skipped',
       options: { ignore: 'Go on', error: 'Fail', skip: 'Skip this step too' },

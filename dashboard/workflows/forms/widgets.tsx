@@ -90,7 +90,9 @@ export const QlikConnectionField = oneOf(() => useConnectionsOf('qlik'), advice(
 export const FolderConnectionField = oneOf(() => useSources(false), advice('file'));
 export const DatabaseField = oneOf(() => useSources(true), advice('database'));
 
-export const LinesField = (props: WidgetProps) => <TextField {...boxOf(props)} full lines={4} className="mono" />;
+export const LinesField = (props: WidgetProps) => (
+  <TextField {...boxOf(props)} full lines={6} className="mono tabular" />
+);
 export const StepsAsYaml = ({ at, label }: WidgetProps) => <YamlField {...{ at, label }} />;
 
 export const CalendarField = ({ at }: WidgetProps) => (
