@@ -5,13 +5,12 @@ import { gzipSync } from 'node:zlib';
 import { Miniflare } from 'miniflare';
 import { chromiumPath, launchChromium } from '../test/support/chromium.ts';
 import { startServer } from '../test/support/server.ts';
+import { cpuClock, under } from './support/browser-timing.ts';
+import { quantile } from './support/figures.ts';
 import { ordersCsv } from './support/orders.ts';
 
 const runCount = 1_000_000;
 const rowCount = 5_000_000;
-
-const atShare = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
-const under = (limit, unit, work, ours) => ({ work, ours, unit, target: `under ${limit} ${unit}`, met: ours < limit });
 
 /** Making so many real runs would take too long, so copies of a real one are written into history, 30 s apart. */
 async function fillHistory(server, tenant) {
@@ -75,7 +74,7 @@ async function timeLists(tenant) {
       await tenant.get(path);
       times.push(performance.now() - start);
     }
-    medians.push({ path, ms: atShare(times, 0.5) });
+    medians.push({ path, ms: quantile(times, 0.5) });
   }
   const [slowest] = medians.sort((a, b) => b.ms - a.ms);
 
@@ -121,17 +120,12 @@ async function scrollGrid(page, tenant) {
     await page.waitForFunction((id) => document.querySelector(`[role=cell][title="${id}"]`), row);
     jumps.push(performance.now() - start);
   }
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
-  const busyMs = async () =>
-    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
-  const before = await busyMs();
-  const frames = await page.getByRole('region', { name: 'Rows' }).evaluate(flick);
-  const busy = (await busyMs()) - before;
+  const cpuOf = await cpuClock(page);
+  const { result: frames, ms: busy } = await cpuOf(() => page.getByRole('region', { name: 'Rows' }).evaluate(flick));
   return [
-    under(20, 'ms', 'A frame while the grid scrolls five million rows, 95th percentile', atShare(frames, 0.95)),
+    under(20, 'ms', 'A frame while the grid scrolls five million rows, 95th percentile', quantile(frames, 0.95)),
     under(16, 'ms', "The page's CPU time for such a frame, on average", busy / frames.length),
-    under(300, 'ms', 'A jump to any of those rows, until it shows', atShare(jumps, 0.5)),
+    under(300, 'ms', 'A jump to any of those rows, until it shows', quantile(jumps, 0.5)),
   ];
 }
 

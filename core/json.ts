@@ -24,6 +24,8 @@ export function jsonOrText(text: string): Json {
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (typeof a !== 'object' || typeof b !== 'object' || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
-  const [ours, theirs] = [new Map(Object.entries(a)), new Map(Object.entries(b))];
-  return [...new Set([...ours.keys(), ...theirs.keys()])].every((key) => sameJson(ours.get(key), theirs.get(key)));
+  const [ours, theirs] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  for (const key in ours) if (!sameJson(ours[key], Object.hasOwn(theirs, key) ? theirs[key] : undefined)) return false;
+  for (const key in theirs) if (!Object.hasOwn(ours, key) && theirs[key] !== undefined) return false;
+  return true;
 }

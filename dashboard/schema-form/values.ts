@@ -67,7 +67,7 @@ export function carriedOver(old: unknown, outline: Outline): unknown {
   if (outline.kind === 'list' && typeof old === 'string' && old && !misfit(outlineOf(outline.item), old)) return [old];
   if (outline.kind !== 'object' || !isRecord(blank)) return blank;
   const [lead] = Object.keys(blank);
-  const kept = Object.entries(isRecord(old) ? old : lead ? { [lead]: old } : {}).filter(
+  const kept = Object.entries(isRecord(old) ? old : lead && typeof old === 'string' ? { [lead]: old } : {}).filter(
     ([key, value]) => Object.hasOwn(outline.fields, key) && misfit(outlineOf(outline.fields[key]!), value) === 0,
   );
   return { ...blank, ...Object.fromEntries(kept) };

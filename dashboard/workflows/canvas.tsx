@@ -7,10 +7,11 @@ import {
   ReactFlow,
   ReactFlowProvider,
   useReactFlow,
+  useViewportStore,
   type XYPosition,
 } from '@xyflow/react';
 import { Maximize, Minus, Network, Plus, Workflow } from 'lucide-react';
-import { type DragEvent, useMemo, useRef, useState } from 'react';
+import { type DragEvent, useCallback, useMemo, useRef, useState } from 'react';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/feedback.tsx';
 import { CanvasActions } from './canvas-actions.ts';
@@ -25,7 +26,7 @@ import { stepKinds } from './step-kinds.ts';
 import { draggedKind } from './step-library.tsx';
 import { StepNodeView } from './step-node.tsx';
 import { isWithin, parentOf } from './step-tree.ts';
-import { useViewport, zoomLimits } from './viewport.ts';
+import { blocksBelow, useViewport, zoomLimits } from './viewport.ts';
 import { WireView } from './wire-edge.tsx';
 
 interface Props {
@@ -38,6 +39,7 @@ interface Props {
 const nodeTypes = { step: StepNodeView };
 const edgeTypes = { wire: WireView };
 const snapGrid: [number, number] = [grid, grid];
+const mapSize = { width: 160, height: 100 };
 const mapFrom = 15;
 const unmoved = new Map<string, XYPosition>();
 
@@ -52,7 +54,10 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
   const flow = useReactFlow();
   const frame = useRef<HTMLElement>(null);
   const viewport = useViewport(frame, scene, commands.spotlight);
+  const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < blocksBelow);
   const actions = useMemo(() => (mayEdit ? { setOffer, cut } : undefined), [mayEdit, setOffer, cut]);
+  // Every step gets this, and would be drawn again if it changed.
+  const withdrawOffer = useCallback(() => setOffer(undefined), [setOffer]);
   // While steps are dragged, only this component knows where they are.
   const [moved, setMoved] = useState(unmoved);
   const [target, setTarget] = useState('');
@@ -159,7 +164,7 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
   return (
     <section
       ref={frame}
-      className="canvas"
+      className={isFar ? 'canvas far' : 'canvas'}
       aria-label="Canvas"
       onDragOver={onDrag}
       onDrop={onDrag}
@@ -176,7 +181,7 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
           onConnect={({ source, sourceHandle, target: to }) =>
             source !== to && commands.wire({ from: source, output: sourceHandle!, to })
           }
-          onNodeClick={() => setOffer(undefined)}
+          onNodeClick={withdrawOffer}
           onPaneClick={() => select([])}
           nodesDraggable={mayEdit}
           nodesConnectable={mayEdit}
@@ -191,15 +196,9 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
           panOnScroll
           snapToGrid
         >
-          <Background gap={2 * grid} size={1.2} />
+          {!isFar && <Background gap={3 * grid} size={1.6} />}
           {nodes.length >= mapFrom && (
-            <MiniMap
-              pannable
-              zoomable
-              position="top-right"
-              ariaLabel="Map of the workflow"
-              style={{ width: 160, height: 100 }}
-            />
+            <MiniMap pannable zoomable position="top-right" ariaLabel="Map of the workflow" style={mapSize} />
           )}
         </ReactFlow>
       </CanvasActions>

@@ -64,7 +64,8 @@ export const sideOf = (output: string) => (output === 'error' ? Position.Bottom 
 
 export function nodesOf(scene: Scene, faults: StepFault[], lights: Lights | undefined): StepNode[] {
   const wired = new Set(scene.routes.map(({ from, output }) => `${from}.${output}`));
-  const faultsById = Map.groupBy(faults, ({ id }) => id);
+  const messages = new Map<string, string[]>();
+  for (const { id, message } of faults) messages.set(id, [...(messages.get(id) ?? []), message]);
   return [...scene.boxes.values()].map((box) => {
     const { id, step, x, y, width, height } = box;
     const view = lights?.get(id)?.view;
@@ -75,7 +76,7 @@ export function nodesOf(scene: Scene, faults: StepFault[], lights: Lights | unde
       summary: summaryOf(step).slice(0, 200),
       ports,
       cases: tagsOf(step).map((tag) => [tag, String(conditions.find((each) => each.tag === tag)!.when ?? '')]),
-      faults: faultsById.get(id)?.map(({ message }) => message) ?? [],
+      faults: messages.get(id) ?? [],
       loop: isLoop(step) ? (Object.keys(step.steps).length > 0 ? 'filled' : 'empty') : undefined,
       skip: step.skip,
       ignoreError: step.ignoreError,

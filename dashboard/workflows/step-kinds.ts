@@ -166,7 +166,7 @@ const gists: { [Type in Step['type']]?: (step: StepOf<Type>) => unknown } = {
     assignments.flatMap(({ variable, enabled }) => (enabled === false ? [] : variable)).join(', '),
   'for-each': ({ variable, items }) =>
     items && `${variable} in ${Array.isArray(items) ? counted(items.length, 'item') : items}`,
-  while: ({ when }) => when,
+  while: ({ when }) => String(when ?? ''),
   logic: ({ logic }) => (logic === 'or' ? 'first input' : 'all inputs'),
   job: ({ job }) => job,
   chain: ({ task }) => kindOf(task).label,
@@ -177,7 +177,7 @@ const gists: { [Type in Step['type']]?: (step: StepOf<Type>) => unknown } = {
 
 /** The line under a step's name. */
 export function summaryOf(step: Step): string {
-  const gist = (gists[step.type] as ((step: Step) => unknown) | undefined)?.(step);
+  const gist = (gists[step.type] as ((step: Step) => unknown) | undefined)?.(step) || step.description;
   const { label } = kindOf(step);
   return gist ? `${label.replace(/^Wait for an? (.)/, (_, first) => first.toUpperCase())} · ${gist}` : label;
 }

@@ -59,7 +59,13 @@ function StepCard({ id, data }: Pick<NodeProps<StepNode>, 'id' | 'data'>) {
   const looks = ['step', loop && 'loop', skip && 'skipped', faults.length > 0 && 'faulty'].filter(Boolean).join(' ');
   return (
     <>
-      <div className={looks} data-tone={light && toneOf(light.state)} data-state={light?.state}>
+      <div
+        className={looks}
+        title={nameOf(id)}
+        data-family={stepKinds[kind]!.family}
+        data-tone={light && toneOf(light.state)}
+        data-state={light?.state}
+      >
         <div className="step-head">
           <KindIcon kind={stepKinds[kind]!} />
           <NodeText name={nameOf(id)} detail={light?.gist ? `${stepKinds[kind]!.label} · ${light.gist}` : summary} />

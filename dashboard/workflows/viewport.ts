@@ -7,6 +7,8 @@ import { parentOf } from './step-tree.ts';
 export const zoomLimits = { minZoom: 0.05, maxZoom: 2 };
 /** Below this, names cannot be read. */
 const legibleZoom = 0.6;
+/** Below this, steps are plain blocks, which are also much quicker to draw. */
+export const blocksBelow = 0.3;
 const inset = 56;
 
 const glide = () => ({
@@ -14,8 +16,7 @@ const glide = () => ({
   interpolate: 'linear' as const,
 });
 
-export const elementOf = (id: string) =>
-  document.querySelector<HTMLElement>(`.react-flow__node[data-id="${CSS.escape(id)}"]`);
+const elementOf = (id: string) => document.querySelector<HTMLElement>(`.react-flow__node[data-id="${CSS.escape(id)}"]`);
 
 /** The least shift that brings a span between the insets of a window, or else its start. */
 const shiftInto = (start: number, length: number, room: number) =>
@@ -51,9 +52,15 @@ export function useViewport(frame: RefObject<HTMLElement | null>, scene: Scene, 
 
   const follow = useEffectEvent(({ id, takesFocus }: Spotlight) => {
     if (!scene.boxes.has(id)) return void flow.setViewport(overview(zoomLimits.minZoom), glide());
-    void flow.setViewport(around(id, flow.getViewport()), glide());
+    const now = flow.getViewport();
+    const { clientWidth, clientHeight } = frame.current!;
+    const { x, y } = cornerOf(scene, id);
+    const closer = { x: clientWidth / 3 - x * legibleZoom, y: clientHeight / 2 - y * legibleZoom, zoom: legibleZoom };
+    void flow.setViewport(around(id, now.zoom < blocksBelow ? closer : now), glide());
     // The step is drawn a moment after the scene that holds it.
-    if (takesFocus) requestAnimationFrame(() => elementOf(id)?.focus({ preventScroll: true }));
+    const holder = document.activeElement;
+    const isUnclaimed = () => document.activeElement === holder || document.activeElement === document.body;
+    if (takesFocus) requestAnimationFrame(() => isUnclaimed() && elementOf(id)?.focus({ preventScroll: true }));
   });
   useEffect(() => spotlight && follow(spotlight), [spotlight]);
 

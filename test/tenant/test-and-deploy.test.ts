@@ -42,6 +42,15 @@ describe('a draft', () => {
       expect(() => deploy(sim, 'j')).toThrow(conflict('job-changed'));
       expect(deploy(sim, 'j', { force: true }).steps.activate.result.version).toBe(3);
     }));
+
+  test('a draft that names the version that it was made from does not replace a later one unseen', () =>
+    withTenant({}, async (sim) => {
+      sim.save('j', quick);
+      sim.save('j', { ...quick, description: 'theirs' });
+      const { revision } = sim.drafts.put('j', { definition: { ...quick, description: 'mine' }, basedOn: 1 });
+      sim.drafts.put('j', { definition: { ...quick, description: 'still mine' }, revision });
+      expect(() => deploy(sim, 'j')).toThrow(conflict('job-changed'));
+    }));
 });
 
 describe('a test run', () => {

@@ -40,10 +40,11 @@ function FromSchema({ step, omit = [] }: { step: Step; omit?: readonly string[] 
 
 /** The forms that imports and publishes have everywhere leave out rare fields, which the schema's own form has. */
 function GuidedOrWhole({ step, children }: { step: Step; children: React.ReactNode }) {
-  const [isWhole, setWhole] = useState('stream' in step);
+  const isStream = step.type === 'import' && step.stream !== undefined;
+  const [isWhole, setWhole] = useState(isStream);
   return (
     <>
-      {isWhole ? (
+      {isWhole || isStream ? (
         <FromSchema step={step} />
       ) : (
         <Fields>
@@ -51,7 +52,7 @@ function GuidedOrWhole({ step, children }: { step: Step; children: React.ReactNo
           {children}
         </Fields>
       )}
-      <Check label="Show every field" checked={isWhole} onChange={setWhole} />
+      {!isStream && <Check label="Show every field" checked={isWhole} onChange={setWhole} />}
     </>
   );
 }

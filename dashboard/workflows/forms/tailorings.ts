@@ -1,6 +1,7 @@
 import type { Step } from '../../../core/model/step.ts';
 import type { FieldTailoring } from '../../schema-form/tailoring.ts';
 import { AssignmentsField, CasesField } from './row-fields.tsx';
+import { ScriptField } from './script-field.tsx';
 import {
   CalendarField,
   ConditionField,
@@ -13,7 +14,7 @@ import {
   JobField,
   LinesField,
   QlikConnectionField,
-  ScriptField,
+  RowFilterField,
   StepsAsYaml,
   TemplateField,
 } from './widgets.tsx';
@@ -100,7 +101,7 @@ export const tailorings: Partial<Record<Step['type'], Fields>> = {
       options: { dataset: 'A dataset', table: 'A table', query: 'A query' },
     },
     'records.connection': { widget: DatabaseField },
-    filter: { placeholder: 'Any row', hint: "An expression over the dataset's columns." },
+    filter: { widget: RowFilterField, placeholder: 'Any row' },
     query: { widget: LinesField },
     approval: { widget: InlineFields },
     message: { widget: TemplateField, hint: 'Shown to whoever decides.' },
@@ -169,6 +170,7 @@ export const tailorings: Partial<Record<Step['type'], Fields>> = {
   'qlik-reload': {
     connection: { widget: QlikConnectionField },
     app: { label: 'App id', widget: TemplateField },
+    weight: { placeholder: '1 to 10' },
     partial: { label: 'Partial reload' },
     'variables.*': { widget: TemplateField },
     every: { placeholder: '2s, growing to 1m' },

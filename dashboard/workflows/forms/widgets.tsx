@@ -1,8 +1,8 @@
 import { useContext } from 'react';
 import type { Formula } from '../../../core/model/control-steps.ts';
+import type { DatasetView } from '../../../core/model/dataset.ts';
 import { anyName } from '../../../core/workflow/check.ts';
 import { useAll, useNames } from '../../api/queries.ts';
-import { CodeEditor } from '../../editor/code-editor.tsx';
 import { ExpressionEditor } from '../../editor/expression-editor.tsx';
 import { Scope, useField } from '../../forms/draft.tsx';
 import { named, Select, TextField } from '../../forms/fields.tsx';
@@ -41,11 +41,22 @@ export const ConditionField = expression({ expected: 'boolean' });
 /** Text with `${…}` in it. */
 export const TemplateField = expression({ template: true });
 
-export function ScriptField({ at, label, hint }: WidgetProps) {
+/** A condition on the rows of the dataset that is named beside it. */
+export function RowFilterField(props: WidgetProps) {
   const { readOnly } = useContext(StepContext);
-  const { value = '', set, fault } = useField<string>(at);
-  const diagnostics = fault ? [{ message: fault }] : undefined;
-  return <CodeEditor language="javascript" {...{ label, hint, value, readOnly, diagnostics }} onChange={set} />;
+  const { value = '', set, fault } = useField<string>(props.at);
+  const { value: dataset } = useField<string>('dataset');
+  const columns = useAll<DatasetView>(['datasets']).data?.find(({ name }) => name === dataset)?.columns;
+  if (!columns) return <TextField {...boxOf(props)} full className="mono" />;
+  const { label, placeholder } = props;
+  return (
+    <ExpressionEditor
+      {...{ label, placeholder, value, fault, readOnly }}
+      scope={{ columns }}
+      expected="boolean"
+      onChange={(text) => set(text || undefined)}
+    />
+  );
 }
 
 /** The dataset need not exist yet. */

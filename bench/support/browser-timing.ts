@@ -1,0 +1,20 @@
+export const under = (limit, unit, work, ours) => ({
+  work,
+  ours,
+  unit,
+  target: `under ${limit} ${unit}`,
+  met: ours < limit,
+});
+
+/** Gives a function that does some work and says how long the page's main thread computed meanwhile. */
+export async function cpuClock(page) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busyMs = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+  return async (work) => {
+    const before = await busyMs();
+    const result = await work();
+    return { result, ms: (await busyMs()) - before };
+  };
+}

@@ -1,0 +1,185 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { checkWorkflow } from '../../core/workflow/check.ts';
+import { writeYaml } from '../../dashboard/editor/yaml-text.ts';
+import {
+  addStep,
+  excerptOf,
+  insertSteps,
+  moveSteps,
+  removeSteps,
+  renameStep,
+  replaceStep,
+  withLayout,
+} from '../../dashboard/workflows/edits.ts';
+import { nodesOf } from '../../dashboard/workflows/flow-elements.ts';
+import { mergeJobs } from '../../dashboard/workflows/merge.ts';
+import { linksOf, pastedSteps } from '../../dashboard/workflows/pasting.ts';
+import { review } from '../../dashboard/workflows/review.ts';
+import { layoutOf, sceneOf } from '../../dashboard/workflows/scene.ts';
+import { stepKinds } from '../../dashboard/workflows/step-kinds.ts';
+import { freeName, isLoop, isWithin, parentOf, stepAt, stepsOf } from '../../dashboard/workflows/step-tree.ts';
+import { connect, obstacleTo, tagsOf } from '../../dashboard/workflows/wires.ts';
+import { readYaml } from '../../dashboard/workflows/yaml-text.ts';
+
+const join = (...after) => ({ type: 'logic', ...(after.length > 0 && { after }) });
+const branch = (...tags) => ({ type: 'branch', conditions: tags.map((tag) => ({ tag, when: true })) });
+const loop = (steps) => ({ type: 'while', when: false, steps });
+const among = (items, choice) => items[choice % items.length];
+
+function applyGesture(job, [gesture, a, b, c]) {
+  const ids = [...stepsOf(job.steps)].map(([id]) => id);
+  const id = among(ids, a);
+  const parent = among(['', ...ids.filter((each) => isLoop(stepAt(job, each)) && each.split('/').length < 3)], b);
+  if (!id) return addStep(job, 'each', loop({}), { parent: '' })[0];
+  const outlet = { from: id, output: among([...tagsOf(stepAt(job, id)), 'success', 'error'], c) };
+  const { stem, starter } = among(stepKinds, c);
+  const wire = { ...outlet, to: among(ids, b) };
+  return {
+    add: () => addStep(job, stem, starter, { parent })[0],
+    follow: () => addStep(job, stem, starter, { parent: parentOf(id), after: outlet })[0],
+    wire: () => (obstacleTo(job, wire) ? job : connect(job, wire)),
+    remove: () => removeSteps(job, [id]),
+    rename: () => renameStep(job, id, freeName(job, among(['7', 'constructor', 'my step', 'é'], b))),
+    move: () => (isWithin(parent, id) || parent === parentOf(id) ? job : moveSteps(job, [id], parent)[0]),
+    copy: () => insertSteps(job, parent, excerptOf(job, [id]))[0],
+    drag: () => withLayout(job, { ...layoutOf(sceneOf(job)), [id]: [b - 100, c - 100] }),
+  }[gesture]();
+}
+
+const gestures = fc.constantFrom('add', 'follow', 'follow', 'wire', 'wire', 'remove', 'rename', 'move', 'copy', 'drag');
+const drawings = fc
+  .array(fc.tuple(gestures, fc.nat(500), fc.nat(500), fc.nat(500)), { maxLength: 40, size: 'max' })
+  .map((all) => all.reduce(applyGesture, { steps: {} }));
+const always = (check, arbitrary = drawings) => fc.assert(fc.property(arbitrary, check), { seed: 1, numRuns: 150 });
+
+describe('whatever is drawn', () => {
+  test('has no cycle, no wire from nowhere and no position of a step that is gone', () =>
+    always((job) => {
+      expect(checkWorkflow(job).filter(({ path }) => path.includes('after'))).toEqual([]);
+      expect(Object.keys(job.layout ?? {}).filter((id) => !stepAt(job, id))).toEqual([]);
+    }));
+
+  test('shows each step inside its loop and clear of the others', () =>
+    always((job) => {
+      const { boxes } = sceneOf(job);
+      const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+      for (const box of boxes.values()) {
+        const peers = [...boxes.values()].filter(({ id }) => id !== box.id && parentOf(id) === parentOf(box.id));
+        expect(peers.filter((other) => meet(box, other))).toEqual([]);
+        const around = boxes.get(parentOf(box.id));
+        if (around)
+          expect(
+            Math.min(box.x, box.y, around.width - box.x - box.width, around.height - box.y - box.height),
+          ).toBeGreaterThan(0);
+      }
+    }));
+
+  test('comes back from YAML the same, whatever its texts', () => {
+    const text = fc.string({ unit: fc.constantFrom(...' \n\t\r#:-"\'\\{}[],&*!|>%@`07e.é'), maxLength: 12 });
+    always(
+      ([drawn, texts]) => {
+        const job = { ...drawn, variables: { texts, one: texts.join('') } };
+        expect(readYaml(writeYaml(job))).toEqual({ job });
+      },
+      fc.tuple(drawings, fc.array(text)),
+    );
+  });
+
+  test('is either refused or can be shown and checked, with any one value missing or of another type', () => {
+    const placesIn = (value) =>
+      typeof value === 'object' && value !== null
+        ? Object.keys(value).flatMap((key) => [[value, key], ...placesIn(value[key])])
+        : [];
+    const strange = fc.constantFrom(undefined, null, 7, 'text', true, [], [7], [[7, {}]], {}, { type: 7 });
+    const everyKind = {
+      steps: Object.fromEntries(stepKinds.map(({ stem, starter }) => [stem, { ...starter, after: ['load'] }])),
+    };
+    fc.assert(
+      fc.property(fc.nat(), strange, (choice, value) => {
+        const spoilt = JSON.parse(
+          JSON.stringify({
+            ...everyKind,
+            variables: { n: 1 },
+            variableTypes: { n: 'integer' },
+            layout: { load: [0, 0] },
+          }),
+        );
+        const [holder, key] = among(placesIn(spoilt), choice);
+        holder[key] = value;
+        const { job, faults } = readYaml(JSON.stringify(spoilt));
+        if (job)
+          expect(nodesOf(sceneOf(job), review(job).faults, undefined).length).toBe([...stepsOf(job.steps)].length);
+        else expect(faults[0].message).toMatch(/^Line 1: /);
+      }),
+      { seed: 1, numRuns: 400 },
+    );
+  });
+});
+
+test("removing a step joins its neighbours, but does not make its error's handler follow a success", () => {
+  const job = { steps: { a: join(), b: join('a'), next: join('b'), handler: join('b.error') } };
+  expect(removeSteps(job, ['b']).steps).toEqual({ a: join(), next: join('a'), handler: join() });
+});
+
+test("wires follow a branch's tags, also those written by their first letters", () => {
+  const job = { steps: { route: branch('Large', 'Small'), big: join('route.L'), little: join('route.Small') } };
+  const afterOf = (...tags) =>
+    Object.values(replaceStep(job, 'route', branch(...tags)).steps).map(({ after }) => after);
+  expect(afterOf('Large', 'Lean')).toEqual([undefined, ['route.Large'], ['route.Lean']]);
+  expect(afterOf('Small', 'Large')).toEqual([undefined, ['route.Large'], ['route.Small']]);
+  expect(afterOf('Small')).toEqual([undefined, undefined, ['route.Small']]);
+});
+
+test('a new name reaches expressions, but not text, other names or a loop with its own step of that name', () => {
+  const call = (url) => ({ type: 'call', url });
+  const setting = (value) => ({ type: 'expression', assignments: [{ variable: 'n', value }] });
+  const stepsWith = (name) => ({
+    formula: setting(`steps.${name}.n + steps.loaded.n & 'steps.load' & my.steps.load`),
+    template: call(`https://steps.load/\${'}' & callbacks.${name}}/$\${steps.load}`),
+    outer: loop({ inner: setting(`steps.${name}.n`) }),
+    shadowed: loop({ load: join(), inner: setting('steps.load.n') }),
+  });
+  const renamed = renameStep({ steps: { load: join(), ...stepsWith('load') } }, 'load', 'my load');
+  expect(renamed.steps).toEqual({ 'my load': join(), ...stepsWith('[my load]') });
+});
+
+test('two edits are combined field by field, and what both changed is named', () => {
+  const wait = (delay, more) => ({ type: 'wait', delay, ...more });
+  const base = { steps: { a: wait('1s'), b: wait('1s'), gone: join(), each: loop({ c: wait('1s') }) } };
+  const mine = { steps: { a: wait('2s'), b: wait('2s'), each: loop({ c: wait('1s'), d: join() }) }, owner: 'me' };
+  const theirs = {
+    steps: { a: wait('1s', { skip: true }), b: wait('3s'), gone: join('a'), each: loop({ c: wait('3s') }) },
+  };
+  expect(mergeJobs(base, mine, theirs)).toEqual({
+    merged: {
+      steps: { a: wait('2s', { skip: true }), b: wait('2s'), each: loop({ c: wait('3s'), d: join() }) },
+      owner: 'me',
+    },
+    clashes: ['b: delay', 'gone'],
+  });
+});
+
+test.each([
+  'a\tb\na\tc',
+  'First → Next\na → b\na -> c',
+  'Nightly reloads\r\n\r\nFIRST;NEXT\r\na;b\r\na;c\r\n\r\n',
+  '\ufeff"First","Next"\n"a","b"\n"a","c"',
+])('the pasted table %j makes a chain', (text) => {
+  expect(linksOf(pastedSteps(text).chain)).toEqual({ tasks: ['a', 'b', 'c'], parents: [[], [0], [0]] });
+});
+
+test('a pasted job, its steps or one step is read, and one with a fault says so', () => {
+  for (const text of ['steps:\n  logic: { type: logic }', 'logic: { type: logic }', '{"type": "logic"}'])
+    expect(pastedSteps(text)).toEqual({ logic: join() });
+  expect(pastedSteps('a: { type: logic, after: b }')).toContain('Write this as a list.');
+});
+
+test("the service's faults stay with a step until it is edited", () => {
+  const definition = { steps: { child: { type: 'job', job: 'gone' }, other: join() } };
+  const saved = { definition, flaws: [{ path: ['steps', 'child', 'job'], message: 'There is no such job.' }] };
+  expect(review(replaceStep(definition, 'other', join('child')), saved).faults).toMatchObject([
+    { id: 'child', keys: ['job'] },
+  ]);
+  expect(review(replaceStep(definition, 'child', { type: 'job', job: 'there' }), saved).faults).toEqual([]);
+});
