@@ -1,12 +1,12 @@
 import '@xyflow/react/base.css';
 import {
-  Background,
   MiniMap,
   type OnConnectEnd,
   type OnNodesChange,
   ReactFlow,
   ReactFlowProvider,
   useReactFlow,
+  useViewport,
   useViewportStore,
   type XYPosition,
 } from '@xyflow/react';
@@ -26,7 +26,7 @@ import { stepKinds } from './step-kinds.ts';
 import { draggedKind } from './step-library.tsx';
 import { StepNodeView } from './step-node.tsx';
 import { isWithin, parentOf } from './step-tree.ts';
-import { blocksBelow, useViewport, zoomLimits } from './viewport.ts';
+import { blocksBelow, useFraming, zoomLimits } from './viewport.ts';
 import { WireView } from './wire-edge.tsx';
 
 interface Props {
@@ -49,11 +49,24 @@ function screenPointOf(event: Pointing): XYPosition {
   return { x, y };
 }
 
+/** One layer that only slides while the canvas is panned, where a pattern would be painted again for each frame. */
+function Dots() {
+  const { x, y, zoom } = useViewport();
+  const gap = Math.round(3 * grid * zoom);
+  return (
+    <div className="dots">
+      <i
+        style={{ backgroundSize: `${gap}px ${gap}px`, translate: `${Math.round(x % gap)}px ${Math.round(y % gap)}px` }}
+      />
+    </div>
+  );
+}
+
 function Flow({ commands, faults, lights, mayEdit }: Props) {
   const { scene, selected, select, setOffer, cut } = commands;
   const flow = useReactFlow();
   const frame = useRef<HTMLElement>(null);
-  const viewport = useViewport(frame, scene, commands.spotlight);
+  const viewport = useFraming(frame, scene, commands.spotlight);
   const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < blocksBelow);
   const actions = useMemo(() => (mayEdit ? { setOffer, cut } : undefined), [mayEdit, setOffer, cut]);
   // Every step gets this, and would be drawn again if it changed.
@@ -170,6 +183,7 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
       onDrop={onDrag}
       onDragLeave={onDrag}
     >
+      {!isFar && <Dots />}
       <CanvasActions value={actions}>
         <ReactFlow<StepNode, WireEdge>
           {...{ nodes, edges, nodeTypes, edgeTypes, onNodesChange, onConnectEnd, snapGrid }}
@@ -196,7 +210,6 @@ function Flow({ commands, faults, lights, mayEdit }: Props) {
           panOnScroll
           snapToGrid
         >
-          {!isFar && <Background gap={3 * grid} size={1.6} />}
           {nodes.length >= mapFrom && (
             <MiniMap pannable zoomable position="top-right" ariaLabel="Map of the workflow" style={mapSize} />
           )}

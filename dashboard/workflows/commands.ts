@@ -5,7 +5,7 @@ import { writeYaml } from '../editor/yaml-text.ts';
 import { toast } from '../ui/toasts.tsx';
 import { addStep, excerptOf, insertSteps, moveSteps, type Point, removeSteps, type Spot, withLayout } from './edits.ts';
 import { pastedSteps } from './pasting.ts';
-import { cornerOf, layoutOf, sceneOf } from './scene.ts';
+import { clearOfOthers, cornerOf, layoutOf, sceneOf } from './scene.ts';
 import type { StepKind } from './step-kinds.ts';
 import { isLoop, outermost, parentOf, stepAt } from './step-tree.ts';
 import { connect, disconnect, mainOutput, obstacleTo, type Wire } from './wires.ts';
@@ -102,10 +102,11 @@ export function useCommands(job: Job, change: ChangeJob) {
     /** Puts steps at points from the canvas's origin and, if `parent` is given, into that loop. */
     place(points: Map<string, Point>, parent?: string) {
       const movers = parent === undefined ? [] : peers([...points.keys()]).filter((id) => parentOf(id) !== parent);
-      const placed = outermost([...points.keys()]).map((id) => [
-        id,
-        inside(movers.includes(id) ? parent! : parentOf(id), points.get(id)!),
-      ]);
+      const placed = outermost([...points.keys()]).map((id) => {
+        const home = movers.includes(id) ? parent! : parentOf(id);
+        const point = inside(home, points.get(id)!);
+        return [id, parent !== undefined && points.size === 1 ? clearOfOthers(scene, id, home, point) : point];
+      });
       const next = pinned(Object.fromEntries(placed));
       if (movers.length > 0) apply(moveSteps(next, movers, parent!));
       else change(() => next, parent === undefined ? 'nudge' : undefined);

@@ -119,7 +119,12 @@ function arrange(scene: Scene, steps: Steps, parent: string, layout: Layout): Bo
   }
   const isUnmoved = (id: string) => own.get(id)!.x === points.get(id)!.x && own.get(id)!.y === points.get(id)!.y;
   for (const { from, output, to, stretches } of automatic.edges) {
-    const lanes = isUnmoved(from) && isUnmoved(to) ? stretches.slice(1, -1) : [];
+    const [start, ...between] = stretches.slice(0, -1);
+    // Beside a wider step, a wire goes straight on to the end of the column before it turns.
+    const line = start!.y + outputLine(own.get(from)!.step, output) - card.line;
+    const lead = { from: start!.to + gap.x / 2, to: stretches[1]!.from - gap.x, y: line };
+    const leads = output !== 'error' && lead.to > lead.from ? [lead] : [];
+    const lanes = isUnmoved(from) && isUnmoved(to) ? [...leads, ...between] : [];
     const via = lanes.map((lane) => ({ from: corner[0] + lane.from, to: corner[0] + lane.to, y: corner[1] + lane.y }));
     scene.routes.push({ from, output, to, via });
   }
@@ -142,6 +147,16 @@ export function cornerOf(scene: Scene, id: string): { x: number; y: number } {
   const { x, y } = scene.boxes.get(id)!;
   const outer = cornerOf(scene, parentOf(id));
   return { x: outer.x + x, y: outer.y + y };
+}
+
+/** The point itself, or the nearest below it at which a step meets none of the others beside it. */
+export function clearOfOthers({ boxes }: Scene, id: string, parent: string, [x, y]: Point): Point {
+  const box = { ...boxes.get(id)!, x, y };
+  dropClear(
+    box,
+    [...boxes.values()].filter((other) => other.id !== id && parentOf(other.id) === parent),
+  );
+  return [box.x, box.y];
 }
 
 /** The innermost loop at a point, or the empty id. */

@@ -68,8 +68,6 @@ export function StepLibrary({ commands: { offer, add, setOffer } }: { commands: 
                 key={kind.label}
                 type="button"
                 className="kind"
-                aria-label={kind.label}
-                aria-description={kind.about}
                 draggable
                 onDragStart={({ dataTransfer }) => dataTransfer.setData(draggedKind, String(stepKinds.indexOf(kind)))}
                 onClick={() => add(kind)}

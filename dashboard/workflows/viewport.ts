@@ -23,7 +23,7 @@ const shiftInto = (start: number, length: number, room: number) =>
   Math.max(inset - start, Math.min(0, room - inset - start - length));
 
 /** Opens on the whole workflow, or on its start if that would be too small to read, and follows the spotlight. */
-export function useViewport(frame: RefObject<HTMLElement | null>, scene: Scene, spotlight: Spotlight | undefined) {
+export function useFraming(frame: RefObject<HTMLElement | null>, scene: Scene, spotlight: Spotlight | undefined) {
   const flow = useReactFlow();
 
   function overview(leastZoom: number) {

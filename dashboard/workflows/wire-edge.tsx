@@ -20,7 +20,7 @@ export const WireView = memo(({ sourceX, sourceY, targetX, targetY, data, select
   const lead = isError ? `M${sourceX},${sourceY}q0,${hook} ${hook},${hook}H${start.x}` : '';
   const end = { from: targetX - 4, to: targetX, y: targetY };
   const path = lead + pathThrough([{ from: start.x, to: start.x, y: start.y }, ...via, end]);
-  const next = via[0] ?? end;
+  const last = via.at(-1) ?? { to: start.x, y: start.y };
   const looks = ['wire', isError && 'error', isTaken === true && 'taken', isTaken === false && 'passed-by'];
   return (
     <g
@@ -35,7 +35,7 @@ export const WireView = memo(({ sourceX, sourceY, targetX, targetY, data, select
         <EdgeLabelRenderer>
           <div
             className="floating wire-tools nodrag nopan"
-            style={{ left: (start.x + next.from) / 2, top: (start.y + next.y) / 2 }}
+            style={{ left: (last.to + end.from) / 2, top: (last.y + end.y) / 2 }}
           >
             <Button
               tone="quiet"
