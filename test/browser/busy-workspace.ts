@@ -108,6 +108,7 @@ export const pagesOf = (runs) => ({
   triggers: '/jobs/nightly-sales?tab=triggers',
   'job-settings': '/jobs/nightly-sales?tab=settings',
   'workflow-settings': '/jobs/month-end-close?tab=settings',
+  canvas: `/workflows/month-end-close?run=${runs.waiting}`,
   preferences: '/jobs/month-end-close?tab=preferences',
   'job-versions': '/jobs/nightly-sales?tab=versions',
   automate: '/new-job?dataset=customers',

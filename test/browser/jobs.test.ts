@@ -191,3 +191,15 @@ test('settings are made in forms, and a job shows where each preference comes fr
       ['Retries', '0', expect.stringMatching(/^environment "slow"/)],
     ]);
 });
+
+test("an always-up job's page shows its runner, and the one that takes its place", async () => {
+  const tenant = await server.tenant();
+  const preferences = { executionMode: 'always-up' };
+  await tenant.put('/jobs/warm', { ...pause('1s'), preferences });
+  const page = await signIn(tenant, '/jobs/warm');
+  const runners = async () =>
+    (await cellsOf(page.getByRole('table', { name: 'Always-up runners' }))).map((row) => row.slice(0, 3));
+  await expect.poll(runners).toEqual([['Up', 'Version 1', '0']]);
+  await tenant.put('/jobs/warm', { ...pause('2s'), preferences });
+  await expect.poll(runners).toEqual([['Up', 'Version 2', '0']]);
+});

@@ -138,3 +138,14 @@ test('an owner who forgot the password sets another from the mail, and can erase
   await sees(page, 'Sign in to Millrace');
   expect((await tenant.send('GET', '/me')).status).toBe(401);
 });
+
+test('an owner transfers the workspace to a member and becomes an admin', async () => {
+  const tenant = await server.tenant();
+  await tenant.put('/members/next@example.com', { role: 'viewer' });
+  const page = await signIn(tenant, '/settings?tab=members');
+  await press(page, 'More for next@example.com');
+  await choose(page, 'Transfer ownership…');
+  await press(page, 'Transfer ownership');
+  await sees(page.getByRole('table', { name: 'Members' }), /^Owner$/);
+  expect((await tenant.get('/me')).role).toBe('admin');
+});

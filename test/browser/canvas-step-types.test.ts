@@ -1,0 +1,126 @@
+import { beforeAll, expect, test } from 'vitest';
+import { z } from 'zod';
+import { commonFields, step } from '../../core/model/step.ts';
+import { add, box, openTab, paneOf, stepOn } from './canvas.ts';
+import { exploreForm } from './form-explorer.ts';
+import { field, portalForFile, press, sees } from './portal.ts';
+
+const { server, signIn } = portalForFile();
+
+const jsonSchemas = new Map(
+  step
+    .unwrap()
+    .options.map((option) => [
+      option.shape.type.value,
+      z.toJSONSchema(option, { io: 'input', unrepresentable: 'any' }),
+    ]),
+);
+
+/** These have forms that the job's own pages share and test, or are steps themselves. */
+const wholes = new Set(['preferences', 'calendar', 'task', 'steps']);
+
+function fieldsOf(schema, path = []) {
+  if (wholes.has(path.at(-1))) return [];
+  const inner = Object.entries(schema.properties ?? {})
+    .filter(([key]) => path.length > 0 || key !== 'type')
+    .flatMap(([key, each]) => [[...path, key].join('.'), ...fieldsOf(each, [...path, key])]);
+  const alternatives = (schema.anyOf ?? schema.oneOf ?? []).flatMap((each) => fieldsOf(each, path));
+  return [...inner, ...alternatives, ...(schema.items ? fieldsOf(schema.items, [...path, '*']) : [])];
+}
+
+const fill = (label, text) => (pane) => box(pane, label).fill(text);
+const suggest = (label, text) => (pane) => field(pane, label).fill(text);
+const select = (label, option) => (pane) => field(pane, label).selectOption({ label: option });
+const check = (label) => (pane) => field(pane, label).check();
+async function fillLoop(pane) {
+  await press(pane.page(), 'Add step');
+  await add(pane.page(), 'Join');
+}
+
+/** For each type: its name in the list, the name that it gets, and the least that must be filled in. */
+const recipes = {
+  import: ['Import', 'load', suggest('Into the dataset', 'fresh'), fill('Path', 'a.csv')],
+  publish: ['Publish', 'publish', select('Project', 'tidy'), (pane) => press(pane, 'Lens')],
+  branch: ['Branch', 'branch', (pane) => box(pane, 'When').first().fill('1 < 2')],
+  expression: ['Set variables', 'set', fill('Variable', 'n'), fill('Value', '1')],
+  logic: ['Join', 'join'],
+  wait: ['Wait for rows', 'rows', suggest('Dataset', 'orders')],
+  break: ['Break', 'stop', check('Interrupt open waits')],
+  job: ['Run a job', 'job', select('Job', 'child')],
+  call: ['HTTP call', 'call', select('Connection', 'web'), fill('URL', 'start')],
+  'qlik-reload': ['Qlik reload', 'reload', select('Connection', 'qlik'), fill('App id', 'sales')],
+  script: ['Script', 'script'],
+  chain: ['Task chain', 'chain', fill('First → Next: pasted text', 'a → b'), select('Connection', 'qlik')],
+  'for-each': ['For each', 'each', fill('Items: an expression', 'list(1)'), fillLoop],
+  while: ['While', 'repeat', fill('Repeat while', 'false'), fillLoop],
+};
+
+let tenant;
+beforeAll(async () => {
+  tenant = await server.tenant();
+  await tenant.upload('orders', 'id\n1\n');
+  await tenant.put('/projects/tidy', { base: 'orders', steps: [{ type: 'lens', name: 'all' }] });
+  await tenant.put('/jobs/child', { steps: { join: { type: 'logic' } } });
+  await tenant.put('/environments/large', { preferences: {} });
+  await tenant.put('/connections/web', { type: 'http', url: 'https://example.com/' });
+  await tenant.put('/connections/qlik', { type: 'qlik', url: 'https://example.com', apiKey: 'secret' });
+  await tenant.put('/connections/db', {
+    type: 'postgres',
+    host: 'db.example.com',
+    database: 'd',
+    user: 'u',
+    password: 'secret',
+  });
+});
+
+test('a step of every type in the schema is made in its form, and all are deployed', async () => {
+  expect(Object.keys(recipes).sort()).toEqual([...jsonSchemas.keys()].sort());
+  const page = await signIn(tenant, '/workflows/everything');
+  for (const [kind, , ...gestures] of Object.values(recipes)) {
+    await add(page, kind);
+    for (const gesture of gestures) await gesture(paneOf(page));
+    await press(page, 'Close the properties');
+  }
+  await sees(page, 'No faults');
+  await press(page, 'Deploy…');
+  await press(page, 'Deploy');
+  await sees(page, 'Live, version 1');
+  const { steps } = await tenant.get('/jobs/everything');
+  expect(Object.entries(steps).map(([name, { type }]) => [type, name])).toEqual(
+    Object.entries(recipes).map(([type, [, name]]) => [type, name]),
+  );
+});
+
+test('every field in the schema of every type of step can be set in the properties pane', {
+  timeout: 600_000,
+}, async () => {
+  const page = await signIn(tenant, '/workflows/explored', { refusals: [400, 422] });
+  const unreached = {};
+  // The lists of jobs and connections are loaded by the first form that offers them.
+  for (const [kind, label, option] of [
+    ['Run a job', 'Job', 'child'],
+    ['HTTP call', 'Connection', 'web'],
+  ]) {
+    await add(page, kind);
+    await select(label, option)(paneOf(page));
+    await press(page, 'Delete the step');
+  }
+  for (const [type, schema] of jsonSchemas) {
+    const [kind, name] = recipes[type];
+    await add(page, kind);
+    const reached = await page.evaluate(exploreForm, name);
+    const own = fieldsOf(schema).filter((path) => !(path in commonFields) && path !== 'steps');
+    const missing = [...new Set(own)].filter((path) => !reached.includes(path));
+    if (missing.length > 0) unreached[type] = missing;
+    await press(page, 'Close the properties');
+  }
+  expect(unreached).toEqual({});
+
+  await add(page, 'Join');
+  await openTab(page, 'Execution');
+  await field(page, 'Inside the loop').selectOption('each');
+  await stepOn(page, 'each/join2').waitFor();
+  await field(page, 'Inside the loop').selectOption({ label: 'None' });
+  await field(page, 'Environment').getByRole('option', { name: 'large' }).waitFor({ state: 'attached' });
+  expect(await page.evaluate(exploreForm, 'join2')).toEqual(expect.arrayContaining(Object.keys(commonFields)));
+});
