@@ -73,5 +73,3 @@ export function nullify({ bytes, starts, ends }: Cells, rowCount: number, words:
       if (words[word]!.length === length && holdsAt(bytes, start, words[word]!)) starts[row] = -1;
   }
 }
-
-export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

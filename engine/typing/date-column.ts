@@ -1,5 +1,6 @@
 import { dayMs } from '../../core/calendar/day.ts';
-import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit, viewOf } from './cells.ts';
+import { viewOf } from '../../core/columns/bytes.ts';
+import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit } from './cells.ts';
 import { DateSpelling, type DateStyle, dayNumber, noDay } from './date-spelling.ts';
 import { asDate, type ColumnLesson, dayFirst, monthFirst } from './lessons.ts';
 

@@ -1,6 +1,7 @@
+import { viewOf } from '../../core/columns/bytes.ts';
 import type { TextColumn } from '../../core/columns/column.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
-import { type Cells, viewOf } from './cells.ts';
+import type { Cells } from './cells.ts';
 
 const maxSlotBits = 14;
 /** With hardly a repeat among this many texts, looking for more is not worth its cost. */

@@ -1,4 +1,4 @@
-import { viewOf } from '../containers/sources.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 
 /** flechette encodes and decodes whole tables. This is just enough of the framing to do it a batch at a time. */
 

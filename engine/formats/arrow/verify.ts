@@ -1,4 +1,4 @@
-import { viewOf } from '../containers/sources.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { fieldAt, follow, messageTypes } from './messages.ts';
 
 // flechette believes every length that it reads, so one damaged byte could have it fill all memory.

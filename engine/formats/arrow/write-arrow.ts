@@ -1,10 +1,10 @@
 import * as arrow from '@uwdata/flechette';
 import { nullColumn } from '../../../core/columns/build.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import type { Batch, Column, Field, Schema, TextColumn } from '../../../core/columns/column.ts';
 import { maxDecimalDigits } from '../../../core/columns/exact.ts';
 import { sliceBatch } from '../../../core/columns/select.ts';
 import { arrowColumn, bitmap } from '../../library/encode-part.ts';
-import { viewOf } from '../containers/sources.ts';
 import type { OpenWriter } from '../writer.ts';
 import { fixedValues } from './fixed-values.ts';
 import { describeMessage, fieldAt, follow, headLength } from './messages.ts';

@@ -1,8 +1,9 @@
 import { Readable, type Transform } from 'node:stream';
 import { createGunzip, gunzipSync } from 'node:zlib';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile, truncatedFile } from './faults.ts';
-import { readExactly, viewOf } from './sources.ts';
+import { readExactly } from './sources.ts';
 
 export const gzipSignature = '\x1f\x8b\x08';
 

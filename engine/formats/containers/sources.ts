@@ -28,8 +28,6 @@ export async function collect(chunks: AsyncIterable<Uint8Array>, length = Infini
   return joinBytes(taken);
 }
 
-export const viewOf = (bytes: Uint8Array) => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 /** `signature` has one character for each byte. */
 export const hasSignature = (bytes: Uint8Array, signature: string, offset = 0) =>
   [...signature].every((character, at) => bytes[offset + at] === character.charCodeAt(0));

@@ -1,9 +1,10 @@
 import { crc32 } from 'node:zlib';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile, truncatedFile, unsupportedFile } from './faults.ts';
 import { gunzip, gunzipWhole } from './gzip.ts';
-import { collect, readExactly, sliceSource, viewOf } from './sources.ts';
+import { collect, readExactly, sliceSource } from './sources.ts';
 
 export const zipSignatures = {
   localHeader: 0x04034b50,

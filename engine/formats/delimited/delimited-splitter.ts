@@ -1,5 +1,6 @@
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
-import { type Cells, holdsAt, isSpace, viewOf } from '../../typing/cells.ts';
+import { type Cells, holdsAt, isSpace } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place, Row, Splitter } from '../text-table/splitter.ts';

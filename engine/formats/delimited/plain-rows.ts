@@ -1,4 +1,5 @@
-import { type Cells, isBlank, viewOf } from '../../typing/cells.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
+import { type Cells, isBlank } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
 import type { Place } from '../text-table/splitter.ts';

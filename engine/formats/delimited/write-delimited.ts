@@ -1,10 +1,11 @@
 import { dayMs } from '../../../core/calendar/day.ts';
 import { textColumn } from '../../../core/columns/build.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { cellToText } from '../../../core/columns/cell.ts';
 import type { Batch, Column, NumericColumn, Schema } from '../../../core/columns/column.ts';
 import type { Json } from '../../../core/json.ts';
 import type { FormatOptions } from '../../../core/model/format-options.ts';
-import { holdsAt, viewOf } from '../../typing/cells.ts';
+import { holdsAt } from '../../typing/cells.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import { isFormula } from './formula-guard.ts';
 import { isPlainDay, putAscii, putDate, putFloat, putTimestamp, putUnits } from './spell-values.ts';

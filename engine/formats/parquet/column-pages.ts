@@ -3,12 +3,13 @@ import type { ColumnMetaData, Encoding, PageHeader, SchemaTree } from 'hyparquet
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage } from 'hyparquet/src/datapage.js';
 import { getMaxDefinitionLevel, getMaxRepetitionLevel } from 'hyparquet/src/schema.js';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { columnLength } from '../../../core/columns/cell.ts';
 import type { Column } from '../../../core/columns/column.ts';
 import { columnBytes } from '../../../core/columns/size.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
-import { readExactly, viewOf } from '../containers/sources.ts';
+import { readExactly } from '../containers/sources.ts';
 import { maxCellBytes } from '../reader.ts';
 import { cellTooLarge } from '../size-faults.ts';
 import { decodePicks, decodeValues, greatestPageBytes, type Leaf, type Levels, splitPage } from './decode-page.ts';

@@ -6,7 +6,7 @@ import { byteStreamSplit } from 'hyparquet/src/encoding.js';
 import { readPlain } from 'hyparquet/src/plain.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import type { DataReader, DecodedArray } from 'hyparquet/src/types.js';
-import { viewOf } from '../containers/sources.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { decompressors } from './decompressors.ts';
 
 // hyparquet's decoders believe the counts that they read, and a damaged one can hang them or fill all memory. Runs

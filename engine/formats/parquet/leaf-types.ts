@@ -2,10 +2,10 @@ import type { SchemaElement } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
 import type { DecodedArray } from 'hyparquet/src/types.js';
 import { textColumn } from '../../../core/columns/build.ts';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
 import type { Column, NumericColumn } from '../../../core/columns/column.ts';
 import { exactColumn, formatUnits, maxDecimalDigits } from '../../../core/columns/exact.ts';
-import { viewOf } from '../containers/sources.ts';
 import { binaryColumn, clockText, longColumn, millisecondsOf, timestampColumn, uuidText } from '../native-values.ts';
 
 /** What a Parquet type becomes. hyparquet's own conversions round decimals and timestamps, so raw values come here. */

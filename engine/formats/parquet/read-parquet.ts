@@ -1,10 +1,11 @@
 import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import type { Batch } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { truncatedFile, unsupportedFile } from '../containers/faults.ts';
-import { hasSignature, readExactly, viewOf } from '../containers/sources.ts';
+import { hasSignature, readExactly } from '../containers/sources.ts';
 import { type NativeRows, nativeReader } from '../native-reader.ts';
 import { ColumnPages, chunkStart } from './column-pages.ts';
 import { type ColumnReader, FlatColumn } from './flat-column.ts';

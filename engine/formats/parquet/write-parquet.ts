@@ -2,6 +2,7 @@ import { ByteWriter } from 'hyparquet-writer';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { isNullAt } from '../../../core/columns/cell.ts';
 import type { Batch, Column, Field, Schema } from '../../../core/columns/column.ts';
 import { compactBatch } from '../../../core/columns/compact.ts';
@@ -11,7 +12,6 @@ import { maxDecimalDigits } from '../../../core/columns/exact.ts';
 import { sliceBatch, take } from '../../../core/columns/select.ts';
 import { batchBytes } from '../../../core/columns/size.ts';
 import { fixedValues } from '../arrow/fixed-values.ts';
-import { viewOf } from '../containers/sources.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import { FooterWriter, type RowGroup, type SavedFooter, type SchemaElement } from './write-footer.ts';
 

@@ -1,5 +1,6 @@
+import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
-import { excerpt, holdsAt, isBlank, spanText, viewOf } from '../../typing/cells.ts';
+import { excerpt, holdsAt, isBlank, spanText } from '../../typing/cells.ts';
 import { kindOf } from '../../typing/spelling.ts';
 import { maxCellBytes, maxRowBytes, type Reject } from '../reader.ts';
 import { type Layout, rowTooLong } from './layout.ts';
