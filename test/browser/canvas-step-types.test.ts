@@ -115,12 +115,17 @@ test('every field in the schema of every type of step can be set in the properti
     await press(page, 'Close the properties');
   }
   expect(unreached).toEqual({});
+});
 
+test('the fields that all steps have can be set in the Execution tab', async () => {
+  const page = await signIn(tenant, '/workflows/executed');
+  await add(page, 'For each');
+  await press(page, 'Close the properties');
   await add(page, 'Join');
   await openTab(page, 'Execution');
   await field(page, 'Inside the loop').selectOption('each');
-  await stepOn(page, 'each/join2').waitFor();
+  await stepOn(page, 'each/join').waitFor();
   await field(page, 'Inside the loop').selectOption({ label: 'None' });
   await field(page, 'Environment').getByRole('option', { name: 'large' }).waitFor({ state: 'attached' });
-  expect(await page.evaluate(exploreForm, 'join2')).toEqual(expect.arrayContaining(Object.keys(commonFields)));
+  expect(await page.evaluate(exploreForm, 'join')).toEqual(expect.arrayContaining(Object.keys(commonFields)));
 });
