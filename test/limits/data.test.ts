@@ -113,15 +113,6 @@ testLimits([
     }),
     /50,?000/,
   ],
-  [
-    "a workbook's shared texts, in MB",
-    31,
-    read('a.xlsx', (n) =>
-      workbookOf({ S: [['a'], [1]] }, { strings: listOf(n, (at) => `<t>${at}${textOf(mega)}</t>`) }),
-    ),
-    /^workbook-too-large/,
-    33,
-  ],
   ['a written cell', 32_767, (n) => writeTable('a.xlsx', [{ name: 'a', type: 'text' }], [[[textOf(n)]]]), /32,767/],
   [
     'written rows',

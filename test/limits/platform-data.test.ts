@@ -12,7 +12,7 @@ const csvOf = (columns, rows) =>
     listOf(columns, (at) => `column_${at}`),
     ...listOf(rows, (row) => listOf(columns, (at) => (at % 3 ? (row * at) % 9973 : `v${row}`))),
   ].join('\n');
-const whileWriting = { weighAt: '/(library/.*/[01].*arrow|scratch/.*/[0-3][^/]*|exports/.*)$' };
+const whileWriting = { weighEvery: 7 };
 
 test('500 columns are loaded, upserted, sorted, profiled, compared and exported', async () => {
   const t = await server.tenant();
@@ -62,7 +62,7 @@ test('3,000 files of a bucket take several invocations and are not loaded twice'
       expect((await loadNew()).steps.step.result.rowCount).toBe(count);
       expect((await loadNew()).steps.step.result.fileCount).toBe(0);
     },
-    { weighAt: '[01]\\.json$' },
+    { weighEvery: 3 },
   );
   expect(used.subrequests).toBeLessThan(2500);
 }, 180_000);

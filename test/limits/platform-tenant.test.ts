@@ -63,7 +63,7 @@ test('a list of wide datasets comes in pages that the tenant can answer', async 
       const { items, nextCursor } = await t.get('/datasets?limit=1000');
       expect([items.length, (await t.get(`/datasets?cursor=${nextCursor}`)).items.length]).toEqual([5, 1]);
     },
-    { weighAt: 'arrow$' },
+    { weighEvery: 4 },
   );
 }, 120_000);
 

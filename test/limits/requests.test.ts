@@ -1,4 +1,9 @@
-import { afterAll } from 'vitest';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { tableFromArrays, tableToIPC } from '@uwdata/flechette';
+import { afterAll, onTestFinished } from 'vitest';
+import { duckdb, workbookOf } from '../support/formats.ts';
 import { webServer } from '../support/loopback.ts';
 import { logOf, runScript, script } from '../support/scripts.ts';
 import { runImport, succeeding } from '../support/transfers.ts';
@@ -13,8 +18,13 @@ afterAll(web.close);
 web.routes.set('*', (response, { query }) => response.end(textOf(Number(query.get('n')))));
 
 const mega = 1 << 20;
-const metered = (rows) =>
-  rows.map(([what, limit, attempt, ...rest]) => [what, limit, (n) => server.withinLimits(() => attempt(n)), ...rest]);
+const metered = (rows, settings) =>
+  rows.map(([what, limit, attempt, ...rest]) => [
+    what,
+    limit,
+    (n) => server.withinLimits(() => attempt(n), settings),
+    ...rest,
+  ]);
 const quick = { steps: { a: { type: 'logic' } } };
 const numbers = (count) => `n\n${listOf(count, (at) => `v${at}`).join('\n')}\n`;
 const ingest = (n) => t.post('/ingest/clicks', `{"a":"${textOf(n - 8)}"}`);
@@ -82,6 +92,36 @@ testLimits(
     ['values that a profile counts', 20_000, profiled, /cut short/],
     ['values compared for clusters', 50_000, clustered, /cut short/],
   ]),
+);
+
+const upload = (name, bytes) => t.upload('large', bytes, `filename=${name}`);
+
+async function parquetPageOf(megabytes) {
+  const folder = mkdtempSync(join(tmpdir(), 'millrace-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const rows = `select repeat(md5(range::text), 128) as a from range(${megabytes * 256})`;
+  await duckdb(`copy (${rows}) to '${folder}/a' (format parquet, dictionary_size_limit 1)`);
+  return readFileSync(join(folder, 'a'));
+}
+
+const arrowBatchOf = (megabytes) =>
+  tableToIPC(tableFromArrays({ a: new Float64Array(megabytes << 17).fill(0.5) }), { format: 'file' });
+
+function workbookWithTextsOf(megabytes) {
+  const strings = listOf(megabytes, (at) => `<t>${at}${textOf(mega)}</t>`);
+  return workbookOf({ S: [['a'], ...strings.map((_, at) => [{ xml: ` t="s"><v>${at}</v>` }])] }, { strings });
+}
+
+// What a reader must hold whole, weighed as its rows are stored.
+testLimits(
+  metered(
+    [
+      ['MB in a Parquet page', 47, async (n) => upload('a.parquet', await parquetPageOf(n)), /48 MB/, 49],
+      ['MB in an Arrow batch', 31, (n) => upload('a.arrow', arrowBatchOf(n)), /32 MB/, 33],
+      ["MB of a workbook's shared texts", 31, (n) => upload('a.xlsx', workbookWithTextsOf(n)), /32 MB/, 33],
+    ],
+    { weighEvery: 1 },
+  ),
 );
 
 async function scripted(body, fields) {

@@ -48,7 +48,6 @@ export async function meteredServer() {
     const now = Math.round((usedSize + backingStorageSize) / 1e6);
     const key = await request?.text();
     if (now > megabytes) [megabytes, heaviest] = [now, key];
-    if (process.env.DEBUGW) console.log(usedSize >> 20, backingStorageSize >> 20, key);
     return new Response();
   }
 
@@ -99,7 +98,7 @@ export async function meteredServer() {
       await weigh();
       const peaks = { ...(await tellMeter({})), megabytes: { value: megabytes, where: heaviest } };
       const used = Object.fromEntries(Object.entries(peaks).map(([measure, { value }]) => [measure, value]));
-      if (process.env.SHOW_PEAKS) console.log(expect.getState().currentTestName, JSON.stringify(used));
+      if (process.env.SHOW_PEAKS) console.log(expect.getState().currentTestName, JSON.stringify(used), heaviest);
       expect(Object.entries(peaks).filter(([measure, { value }]) => value > allowed[measure])).toEqual([]);
       if (failure) throw failure.error;
       return used;

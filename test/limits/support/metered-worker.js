@@ -9,8 +9,8 @@ const lastWrites = new Map();
 /** For each measure, the most that one invocation has used, and which did. */
 let peaks = {};
 /**
- * `weighAt`: keys whose writing has the test weigh the isolate. `hurry`: timers of ten minutes or more run 600 times
- * as fast. `aheadMs`: moves the clock.
+ * `weighEvery`: so many writes to the bucket, the test weighs the isolate. `hurry`: timers of ten minutes or more run
+ * 600 times as fast. `aheadMs`: moves the clock.
  */
 let settings = {};
 
@@ -52,16 +52,22 @@ const watched = (target, around) =>
         : target[name],
   });
 
+async function weighAt(key, env) {
+  settings.writes = (settings.writes ?? 0) + 1;
+  if (settings.writes % settings.weighEvery === 0)
+    await env.SCALES.fetch('http://scales/', { method: 'POST', body: key });
+}
+
 const meteredBucket = (bucket, env) =>
   watched(bucket, (name, [key], call) => {
-    if (name === 'resumeMultipartUpload') return watched(call(), (_, __, inner) => connection(inner));
+    if (name === 'resumeMultipartUpload')
+      return watched(call(), (_, __, inner) => connection(() => weighAt(key, env).then(inner)));
     return connection(async () => {
       if (name === 'put') {
         if (Date.now() - lastWrites.get(key) < 1000)
           throw new Error('put: Reduce your concurrent request rate for the same object. (10058)');
         lastWrites.set(key, Date.now());
-        if (settings.weighAt && new RegExp(settings.weighAt).test(key))
-          await env.SCALES.fetch('http://scales/', { method: 'POST', body: key });
+        await weighAt(key, env);
       }
       const result = await call();
       if (name === 'get') add('bytesRead', result?.range?.length ?? result?.size ?? 0);

@@ -48,6 +48,14 @@ export interface S3Request {
   expect?: number[];
 }
 
+/** Errors whose own status misleads: two pass, a lapsed token is a refused sign-in, and an archived object is none. */
+const meantStatuses = new Map<string | undefined, number>([
+  ['RequestTimeout', 503],
+  ['OperationAborted', 503],
+  ['ExpiredToken', 403],
+  ['InvalidObjectState', 409],
+]);
+
 /** Signs requests to one bucket, and turns its refusals into faults. */
 export function s3Client(connection: ConnectionOf<'s3'>, allowedHosts: string | undefined) {
   const { bucket, endpoint, region = 'us-east-1', accessKeyId, secretAccessKey, sessionToken } = connection;
@@ -65,8 +73,8 @@ export function s3Client(connection: ConnectionOf<'s3'>, allowedHosts: string | 
     const code = error && childText(error, 'Code');
     const said = [code, error && childText(error, 'Message')].filter(Boolean).join(', ');
     // A completion that fails late has already answered 200.
-    const passes = response.ok || code === 'RequestTimeout';
-    return refusal(passes ? new Response(null, { status: 503 }) : response, place, said);
+    const status = response.ok ? 503 : meantStatuses.get(code);
+    return refusal(status ? new Response(null, { status }) : response, place, said);
   }
 
   async function send({ method = 'GET', key = '', query = {}, headers, body, expect = [] }: S3Request) {
