@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tableFromArrays, tableToIPC } from '@uwdata/flechette';
 import { afterAll, onTestFinished } from 'vitest';
+import { dayText } from '../../core/calendar/day.ts';
 import { duckdb, workbookOf } from '../support/formats.ts';
 import { webServer } from '../support/loopback.ts';
 import { logOf, runScript, script } from '../support/scripts.ts';
@@ -31,6 +32,8 @@ const ingest = (n) => t.post('/ingest/clicks', `{"a":"${textOf(n - 8)}"}`);
 
 await t.put('/jobs/clicks', { steps: { load: { type: 'import', dataset: 'clicks', stream: {} } } });
 await t.upload('one', numbers(1));
+const key = await t.post('/keys', { name: 'a' });
+await t.put('/jobs/a', quick);
 
 async function calledBack(length) {
   await t.put('/jobs/back', {
@@ -49,6 +52,11 @@ async function withinPerimeter(count) {
   await t.put(`/files/inbox/${count}.csv`, numbers(3));
   const preferences = { perimeter: { column: 'n', dataset: 'allowed' } };
   await succeeding(runImport)(t, 'inside', { connection: 'inbox', path: `${count}.csv` }, { preferences });
+}
+
+async function checked(count) {
+  const steps = listOf(count, () => ({ type: 'filter', keep: 'absent' }));
+  whole((await t.post('/projects/check', { base: 'one', steps })).errors.length === count);
 }
 
 async function browsed(count) {
@@ -87,6 +95,19 @@ testLimits(
       async (n) => t.put(`/uploads/${(await t.post('/uploads', { filename: 'a.csv' })).id}/parts/${n}`, 'a'),
       /10000/,
     ],
+    [
+      'runs in a backfill',
+      3660,
+      (n) => t.post('/jobs/a/backfills/preview', { from: dayText(0), to: dayText(n - 1) }),
+      /3660 runs/,
+    ],
+    [
+      "a token's minutes",
+      60,
+      (n) => t.post('/tokens', { key: key.id, secret: key.secret, expiresIn: `${n}m` }),
+      /expiresIn/,
+    ],
+    ['flaws in a check', 200, checked, /cut short/],
     ['files in a folder that is browsed', 1000, browsed, /cut short/],
     ['values in the dataset of a perimeter', 100_000, withinPerimeter, /100,000/],
     ['values that a profile counts', 20_000, profiled, /cut short/],

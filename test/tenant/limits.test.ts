@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { operations } from '../../durable-objects/tenant/operations.ts';
 import { listOf, namedOf } from '../limits/support/sizes.ts';
 import { withTenant } from './support/simulated-tenant.ts';
 
@@ -69,6 +70,29 @@ test('the latest 1,000 alerts are kept', () =>
     sim.save('job', { steps: { fail: setting(1, '1 / (len(run.id) * 0)') } });
     listOf(1001, () => sim.launch('job'));
     expect(sim.rowsIn('alerts')).toHaveLength(1000);
+  }));
+
+test('a holder has 1,000 keys, and no more', () =>
+  withTenant({}, (sim) => {
+    const make = (at) =>
+      sim.kernel.transact((tx) =>
+        operations.keys.create(Object.assign(tx, { caller: { name: 'ann', role: 'owner' } }), `key${at}`, {
+          name: 'a',
+        }),
+      );
+    listOf(1000, make);
+    expect(() => make(1000)).toThrow('has 1000 keys');
+  }));
+
+test('1,000 messages wait for one destination, and then the oldest is dropped', () =>
+  withTenant({}, (sim) => {
+    sim.connections.put('slack', { type: 'slack', webhookUrl: '********', sealed: 'a' });
+    sim.save('job', { steps: { set: setting(1, '1') }, notifications: [{ on: 'success', connection: 'slack' }] });
+    const settled = () => sim.rowsIn('deliveries').filter(({ state }) => state !== 'pending');
+    listOf(1000, () => sim.launch('job'));
+    expect(settled()).toEqual([]);
+    sim.launch('job');
+    expect(settled().map(({ record }) => record)).toEqual([expect.stringContaining('Dropped for a newer message')]);
   }));
 
 test.each([
