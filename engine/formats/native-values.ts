@@ -15,22 +15,26 @@ export const textOrHex = (bytes: Uint8Array) => (isUtf8(bytes) ? spanText(bytes,
 
 export const uuidText = (bytes: Uint8Array) => hex(bytes).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 
-/** Bytes that are not text are shown in hexadecimal, so that nothing is garbled. */
-export function binaryColumn(values: Uint8Array[]): TextColumn {
+/**
+ * Bytes that are not text are shown in hexadecimal, so that nothing is garbled. `room` is a buffer in which the
+ * values lie in order, and which may be overwritten to save a copy.
+ */
+export function binaryColumn(values: Uint8Array[], room?: Uint8Array): TextColumn {
   const offsets = new Int32Array(values.length + 1);
   const codes = new Int32Array(values.length);
   for (let row = 0; row < values.length; row++) {
     offsets[row + 1] = offsets[row]! + values[row]!.length;
     codes[row] = row;
   }
-  const bytes = new Uint8Array(offsets[values.length]!);
+  const bytes = room?.subarray(0, offsets[values.length]) ?? new Uint8Array(offsets[values.length]!);
   let startsInsideCharacter = false;
   for (let row = 0; row < values.length; row++) {
     const value = values[row]!;
-    bytes.set(value, offsets[row]);
     if (value.length > 0 && (value[0]! & 0xc0) === 0x80) startsInsideCharacter = true;
+    bytes.set(value, offsets[row]);
   }
-  if (startsInsideCharacter || !isUtf8(bytes)) return textColumn(values.map(textOrHex));
+  if (startsInsideCharacter || !isUtf8(bytes))
+    return textColumn(values.map((_, row) => textOrHex(bytes.subarray(offsets[row], offsets[row + 1]))));
   return { type: 'text', codes, dictionary: new Dictionary({ bytes, offsets }) };
 }
 

@@ -93,21 +93,23 @@ export class ColumnPages {
   }
 
   async read(place: PagePlace): Promise<Page> {
-    const { levels, bytes, valueCount, encoding } = splitPage(await this.#readBody(place), place.header, this.#leaf);
+    const body = await this.#readBody(place);
+    const { levels, bytes, valueCount, encoding } = splitPage(body, place.header, this.#leaf);
     if (!encoding.endsWith('_DICTIONARY') || valueCount === 0) {
-      return { ...levels, values: this.#convert(bytes, valueCount, encoding) };
+      return { ...levels, values: this.#convert(bytes, valueCount, encoding, bytes.buffer !== body.buffer) };
     }
     const values = this.#dictionary ?? (await this.#readDictionary());
     return { ...levels, values, picks: decodePicks(bytes, valueCount, columnLength(values)) };
   }
 
-  #convert(bytes: Uint8Array, count: number, encoding: Encoding): Column {
+  /** `isOwn`: the bytes were unpacked for this call alone. Two copies of the largest page would not fit in memory. */
+  #convert(bytes: Uint8Array, count: number, encoding: Encoding, isOwn = false): Column {
     const { element } = this.#leaf;
     const values = decodeValues(bytes, count, encoding, element);
     if (element.type === 'BYTE_ARRAY' && (values as Uint8Array[]).some(({ length }) => length > maxCellBytes)) {
       throw cellTooLarge(this.#place);
     }
-    return this.#type.convert(values);
+    return this.#type.convert(values, isOwn && encoding === 'PLAIN' ? bytes : undefined);
   }
 
   async #readDictionary(): Promise<Column> {

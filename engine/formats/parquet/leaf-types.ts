@@ -10,7 +10,7 @@ import { binaryColumn, clockText, longColumn, millisecondsOf, timestampColumn, u
 
 /** What a Parquet type becomes. hyparquet's own conversions round decimals and timestamps, so raw values come here. */
 export interface LeafType extends CellType {
-  convert(values: DecodedArray): Column;
+  convert(values: DecodedArray, room?: Uint8Array): Column;
 }
 
 const ticksPerSecond = { MILLIS: 1e3, MICROS: 1e6, NANOS: 1e9 };
@@ -107,6 +107,6 @@ export function leafType(element: SchemaElement): LeafType {
     case 'INT96':
       return each('timestamp', int96Milliseconds);
     default:
-      return { type: 'text', convert: (values) => binaryColumn(values as Uint8Array[]) };
+      return { type: 'text', convert: (values, room) => binaryColumn(values as Uint8Array[], room) };
   }
 }

@@ -39,13 +39,14 @@ export async function meteredServer() {
 
   /** Heap and array buffers, after the full collection that ends a sampling of the heap. */
   async function weigh(request) {
-    // Buffers are freed in the background, and the second collection waits for that.
-    for (const _ of [1, 2]) {
+    // The isolate works on until it needs this write, and buffers are freed in the background: a reading may hold garbage.
+    let now = Infinity;
+    for (let reading = 0; reading < (request ? 3 : 2); reading++) {
       await inspector.ask('HeapProfiler.startSampling', { samplingInterval: 1 << 30 });
       await inspector.ask('HeapProfiler.stopSampling');
+      const { usedSize, backingStorageSize } = await inspector.ask('Runtime.getHeapUsage');
+      now = Math.min(now, Math.round((usedSize + backingStorageSize) / 1e6));
     }
-    const { usedSize, backingStorageSize } = await inspector.ask('Runtime.getHeapUsage');
-    const now = Math.round((usedSize + backingStorageSize) / 1e6);
     const key = await request?.text();
     if (now > megabytes) [megabytes, heaviest] = [now, key];
     return new Response();
