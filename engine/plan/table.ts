@@ -64,5 +64,3 @@ export function rowsOfTable({ schema, parts }: Table, start: number, end: number
   });
   return { schema, parts: within };
 }
-
-export const firstRowsOf = (table: Table, count: number) => rowsOfTable(table, 0, count);
