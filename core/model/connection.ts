@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { description } from './name.ts';
+import { refusalOf } from './parse.ts';
 
 /** Stands for a secret in what `GET` gives, and in a `PUT` keeps the saved one. */
 export const mask = '********';
@@ -120,8 +121,8 @@ const qlik = z.strictObject({
 
 const orMask = (schema: z.ZodType<string>) =>
   z.string().superRefine((text, context) => {
-    const [issue] = text === mask ? [] : (schema.safeParse(text).error?.issues ?? []);
-    if (issue) context.addIssue({ code: 'custom', message: issue.message });
+    const message = text === mask ? undefined : refusalOf(schema, text);
+    if (message) context.addIssue({ code: 'custom', message });
   });
 
 const channel = <Type extends string>(type: Type, webhookUrl: z.ZodType<string>) =>

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { type Flaw, invalidDefinition } from '../fault.ts';
+import { plainWords } from './plain-words.ts';
 
 /** How far a value's outline is from an alternative's: unknown fields count, and another type outweighs them all. */
 function misfit(issues: z.core.$ZodIssue[]): number {
@@ -39,12 +40,11 @@ export function nestsTooDeep(value: unknown, depth = 0): boolean {
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   if (nestsTooDeep(input))
     throw invalidDefinition([{ path: [], message: `The input nests more than ${deepestNesting} levels deep.` }]);
-  const parsed = schema.safeParse(input, {
-    error({ code, input }) {
-      if (code !== 'invalid_type' || input != null) return undefined;
-      return input === null ? 'This field is empty. Give it a value, or leave it out.' : 'This field is required.';
-    },
-  });
+  const parsed = schema.safeParse(input, { error: plainWords });
   if (parsed.success) return parsed.data;
   throw invalidDefinition(parsed.error.issues.flatMap((issue) => flawsOf(issue, [])));
 }
+
+/** The first thing wrong with a single value, if anything is. */
+export const refusalOf = (schema: z.ZodType, input: unknown) =>
+  schema.safeParse(input, { error: plainWords }).error?.issues[0]?.message;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { maxSourceLength } from '../expression/limits.ts';
 import { hinted } from '../model/field-hints.ts';
+import { refusalOf } from '../model/parse.ts';
 
 export const columnName = hinted(z.string().min(1).max(1000), { widget: 'column' });
 export const columnNames = hinted(z.array(columnName).max(2000), { widget: 'columns' });
@@ -19,8 +20,8 @@ export const pairsOf = (key: z.ZodString, value: z.ZodString, most: number, keyN
           context.addIssue({ code: 'custom', message: `At most ${most.toLocaleString('en')} ${keyNoun}s fit here.` });
         }
         for (const [name, text] of entries) {
-          const issue = key.safeParse(name).error?.issues[0] ?? value.safeParse(text).error?.issues[0];
-          if (issue) context.addIssue({ code: 'custom', path: [name], message: issue.message });
+          const message = refusalOf(key, name) ?? refusalOf(value, text);
+          if (message) context.addIssue({ code: 'custom', path: [name], message });
         }
       }),
     { pairs: { key, value } },

@@ -5,6 +5,7 @@ import { type Api, type RouteKey, routes } from '../../core/api/routes.ts';
 import type { AnswerOf, BodyOf, OptionsOf, ParamsOf, QueryOf } from '../../core/api/shapes.ts';
 import { Fault } from '../../core/fault.ts';
 import { parse } from '../../core/model/parse.ts';
+import { plainWords } from '../../core/model/plain-words.ts';
 import { bodyOf, yamlResponse } from './body.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
 
@@ -30,7 +31,7 @@ export const created = (c: ApiContext, isNew: boolean) => c.status(isNew ? 201 :
 function paramsOf(c: ApiContext, schemas: Record<string, z.ZodType> = {}) {
   const params: Record<string, unknown> = c.req.param();
   for (const part in schemas) {
-    const { data, error } = schemas[part]!.safeParse(params[part]);
+    const { data, error } = schemas[part]!.safeParse(params[part], { error: plainWords });
     if (error)
       throw new Fault(`invalid-${part}`, `The ${part} in the path: ${error.issues[0]!.message}`, { status: 400 });
     params[part] = data;

@@ -229,7 +229,12 @@ const forms: Record<string, Partial<StepForm>> = {
       order: { label: 'In order of', widget: SortKeysField },
       over: {
         label: 'Aggregates cover',
-        options: { running: 'The rows so far', all: 'The whole group', details: 'Nearby rows' },
+        options: {
+          unset: 'The rows so far if ordered, or else all',
+          running: 'The rows so far',
+          all: 'The whole group',
+          details: 'Nearby rows',
+        },
       },
       'over.before': { label: 'Rows before' },
       'over.after': { label: 'Rows after' },

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { parse, refusalOf } from '../../../core/model/parse.ts';
+import { project } from '../../../core/model/project.ts';
+
+test.each([
+  [{ type: 'select', columns: [] }, 'columns: Give at least 1 entry.'],
+  [{ type: 'select', columns: 'a' }, 'columns: Give a list here.'],
+  [{ type: 'select' }, 'columns: This field is required.'],
+  [{ type: 'filter', keep: '' }, 'keep: This cannot be empty.'],
+  [{ type: 'rename', columns: { a: '' } }, 'columns.a: This cannot be empty.'],
+  [{ type: 'rename', columns: { a: 2024 } }, 'columns.a: Give a text here: put 2024 in quotes.'],
+  [{ type: 'sample', first: 1.5 }, 'first: Give a whole number here.'],
+  [{ type: 'sample', share: 2 }, 'share: This must be at most 1.'],
+  [{ type: 'change-case', to: 'Upper' }, 'to: Choose one of "upper", "lower", "title".'],
+  [{ type: 'filtre' }, /type: Choose one of .*"filter"/],
+])('the fault of %j is in plain words', (step, message) => {
+  expect(() => parse(project, { base: 'a', steps: [step] })).toThrow(message);
+});
+
+test('a bound that is itself refused says so, and a message of the schema stays', () => {
+  expect(refusalOf(z.number().positive(), 0)).toBe('This must be more than 0.');
+  expect(refusalOf(z.string().max(2, 'Shorter.'), 'abc')).toBe('Shorter.');
+});
