@@ -17,6 +17,7 @@ const service = 'https://service.example.com/work';
 class GraphMaker {
   needs = new Set();
   variables = { n: 0 };
+  #apps = 0;
 
   constructor(random) {
     this.random = random;
@@ -27,7 +28,8 @@ class GraphMaker {
     return step;
   }
 
-  #tasks() {
+  /** Each reload has an app of its own: after an unanswered start, another step's reload of it would pass for ours. */
+  #tasks(appEnding = '') {
     const { random } = this;
     const call = { type: 'call', url: service, method: 'POST', idempotent: true };
     const poll = {
@@ -47,7 +49,12 @@ class GraphMaker {
         return { type: 'script', code: 'export default () => {}', reads, writes, preferences: { params: { reads } } };
       },
       () => ({ ...call, ...random.pick([{}, { poll }, { callback: true }]) }),
-      () => this.#needing('qlik', { type: 'qlik-reload', connection: 'qlik', app: random.pick(['app', 'broken']) }),
+      () =>
+        this.#needing('qlik', {
+          type: 'qlik-reload',
+          connection: 'qlik',
+          app: `${random.pick(['app', 'broken'])}${++this.#apps}${appEnding}`,
+        }),
       () => this.#needing('child', { type: 'job', job: 'child' }),
     ];
   }
@@ -78,7 +85,11 @@ class GraphMaker {
       },
       () => {
         const next = random.chance(0.8) ? diamond : this.#needing('pairs', { dataset: 'pairs' });
-        return { type: 'chain', next, task: random.pick([...this.#tasks().slice(2), () => setting('n', 'n + 1')])() };
+        return {
+          type: 'chain',
+          next,
+          task: random.pick([...this.#tasks('${task}').slice(2), () => setting('n', 'n + 1')])(),
+        };
       },
     ];
   }
