@@ -16,7 +16,7 @@ export type Query = Record<string, unknown>;
 export type FlawView = Omit<Flaw, 'path'> & { keys: Flaw['path'] };
 export const flawsOf = (views: FlawView[]): Flaw[] => views.map(({ keys, ...flaw }) => ({ ...flaw, path: keys }));
 
-interface Request {
+export interface Request {
   query?: Query;
   body?: object;
   headers?: Record<string, string>;

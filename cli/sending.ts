@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { Answer } from '../core/api/answers.ts';
 import { Fault } from '../core/fault.ts';
-import { type Client, pathOf, type Query } from './client.ts';
-import { type LocalFile, md5, partBytesOf, partCountOf, readPart } from './local-files.ts';
+import { type Client, pathOf, type Query, type Request } from './client.ts';
+import { etagOf, type LocalFile, md5, partBytesOf, partCountOf, readPart } from './local-files.ts';
 import { userFile, writeUserFile } from './logins.ts';
 import { busyWith, showing, transferText } from './progress.ts';
 import { note, sizeText } from './terminal.ts';
@@ -36,7 +37,12 @@ async function sendParts(client: Client, file: LocalFile, { id, parts }: Upload)
 }
 
 /** The upload's id is kept until it is spent, so that the same command goes on from where it broke off. */
-async function inParts<Result>(client: Client, file: LocalFile, use: (query: Query) => Promise<Result>) {
+async function inParts<Result>(
+  client: Client,
+  file: LocalFile,
+  use: (query: Query) => Promise<Result>,
+  { spends = true } = {},
+) {
   const record = userFile('uploads', md5(JSON.stringify([client.url, resolve(file.path), file.size])));
   const upload =
     (existsSync(record) && (await client.find<Upload>(pathOf('uploads', readFileSync(record, 'utf8'))))) ||
@@ -44,38 +50,54 @@ async function inParts<Result>(client: Client, file: LocalFile, use: (query: Que
   if (!client.isThrowAway) writeUserFile(record, upload.id);
   await sendParts(client, file, upload);
   const result = await use({ upload: upload.id, size: file.size });
-  rmSync(record, { force: true });
+  if (spends) rmSync(record, { force: true });
   return result;
 }
 
-function inOneRequest<Result>(client: Client, method: string, path: string, file: LocalFile, query?: Query) {
+function inOneRequest<Result>(client: Client, method: string, path: string, file: LocalFile, request?: Request) {
   let sent = 0;
   const numbers = Array.from({ length: partCountOf(file) }, (_, at) => at + 1);
   const sending = Promise.all(numbers.map((part) => readPart(file, part))).then((parts) =>
-    client.json<Result>(method, path, { query, body: Buffer.concat(parts), onSent: (bytes) => (sent = bytes) }),
+    client.json<Result>(method, path, { ...request, body: Buffer.concat(parts), onSent: (bytes) => (sent = bytes) }),
   );
   return showing((ms) => transferText(basename(file.path), ms, sent, file.size), sending);
 }
 
-/** An import goes on without its sender, and sending it again could add its rows twice. */
-function outcomeUnknown(error: unknown): never {
-  if (error instanceof Fault && error.code === 'unreachable' && !error.message.includes('ECONNREFUSED'))
-    error.message += ' The file may be loaded all the same: look at the dataset before you send it again.';
-  throw error;
+/** Without a key the file is only tried, and its parts stay for the upload that follows. */
+function importFile<Result>(client: Client, file: LocalFile, path: string, options: Query, key?: string) {
+  const request = { repeatable: true, ...(key && { headers: { 'idempotency-key': key } }) };
+  const filename = basename(file.path);
+  if (file.size <= partBytesOf(file))
+    return inOneRequest<Result>(client, 'POST', path, file, { ...request, query: { filename, ...options } });
+  const read = (query: Query) =>
+    busyWith(
+      `${key ? 'Importing' : 'Checking'} ${filename}`,
+      client.json<Result>('POST', path, { ...request, query: { ...options, ...query } }),
+    );
+  return inParts(client, file, read, { spends: key !== undefined });
 }
 
-export function sendToDataset(client: Client, file: LocalFile, dataset: string, options: Query): Promise<Loaded> {
-  const path = pathOf('datasets', dataset, 'versions');
-  if (file.size <= partBytesOf(file))
-    return inOneRequest<Loaded>(client, 'POST', path, file, { filename: basename(file.path), ...options }).catch(
-      outcomeUnknown,
-    );
-  return inParts(client, file, (query) =>
-    busyWith(
-      `Importing ${basename(file.path)}`,
-      client.json<Loaded>('POST', path, { query: { ...options, ...query } }).catch(outcomeUnknown),
-    ),
-  );
+export const tryOnDataset = (client: Client, file: LocalFile, dataset: string, options: Query) =>
+  importFile<Answer<'UploadCheck'>>(client, file, pathOf('datasets', dataset, 'versions', 'check'), options);
+
+/**
+ * An import goes on without its sender. Where a second would add its rows again, its key is kept until an answer has
+ * come, so that the same command learns how the first one ended.
+ */
+export async function sendToDataset(client: Client, file: LocalFile, dataset: string, options: Query) {
+  const send = (key: string) => importFile<Loaded>(client, file, pathOf('datasets', dataset, 'versions'), options, key);
+  const mode = options.mode ?? (options.write === undefined ? 'drop-and-replace' : 'keep');
+  if (mode === 'drop-and-replace' || client.isThrowAway) return send(randomUUID());
+  const record = userFile('imports', md5(JSON.stringify([client.url, dataset, await etagOf(file), options])));
+  if (!existsSync(record)) writeUserFile(record, randomUUID());
+  const loaded = await send(readFileSync(record, 'utf8')).catch((error) => {
+    if (error instanceof Fault && error.details.passing)
+      error.message +=
+        ' The file may be loaded all the same. The same command is safe to repeat: it adds no row twice.';
+    throw error;
+  });
+  rmSync(record, { force: true });
+  return loaded;
 }
 
 export function sendToInbox(client: Client, file: LocalFile, target: string): Promise<Answer<'StoredFile'>> {

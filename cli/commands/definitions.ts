@@ -24,9 +24,6 @@ export async function planFor(client: Client, path: string, { forSaving = false,
 async function checkOnServer(client: Client, path: string) {
   const plan = await planFor(client, path);
   await plan.check();
-  const { uploads } = plan;
-  if (uploads.length > 0)
-    note(`The columns of ${uploads.map(({ name }) => `"${name}"`).join(', ')} are checked on apply, or with --local.`);
   return plan;
 }
 

@@ -24,4 +24,11 @@ export const headingOf = ({ section, name, action, why }: Change): Line => [
   ['dim', why ? ` (${why})` : ''],
 ];
 
-export const viewChange = ({ make: _, at: __, ...change }: Change) => change;
+export const viewChange = ({ section, name, action, why, before, after }: Change) => ({
+  section,
+  name,
+  action,
+  why,
+  before,
+  after,
+});

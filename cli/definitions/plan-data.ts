@@ -4,15 +4,21 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { pathOf } from '../client.ts';
 import { etagOf, filesFor, localFile, md5 } from '../local-files.ts';
-import { sendToDataset, sendToInbox } from '../sending.ts';
+import { sendToDataset, sendToInbox, tryOnDataset } from '../sending.ts';
 import { note, sizeText } from '../terminal.ts';
 import type { Change } from './change.ts';
 import type { SavedDefinitions } from './saved.ts';
 import type { Source } from './source.ts';
 
+export interface Upload extends Change {
+  name: string;
+  /** Has the server read the file, and add no version. */
+  try(): Promise<Answer<'UploadCheck'>>;
+}
+
 /** A file goes up again only when it or its options have changed, so what jobs have added to its dataset stays. */
 export async function planUploads(source: Source, { datasets = {} }: DefinitionsFile, saved: SavedDefinitions) {
-  const changes: Change[] = [];
+  const changes: Upload[] = [];
   for (const [name, { file: path, description: _, retention: __, ...options }] of Object.entries(datasets)) {
     if (path === undefined) continue;
     const file = await source.about(['datasets', name, 'file'], () => localFile(source.local(path)));
@@ -25,6 +31,7 @@ export async function planUploads(source: Source, { datasets = {} }: Definitions
       name,
       action: before ? 'change' : 'add',
       why: `${path}, ${sizeText(file.size)}`,
+      try: () => tryOnDataset(saved.client, file, name, query),
       async make() {
         const { messages = [] } = await sendToDataset(saved.client, file, name, query);
         for (const message of messages) note(`${file.path}: ${message}`);

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { type FlawView, flawsOf } from '../client.ts';
 import type { Change } from './change.ts';
-import { planDatasetSettings, planInbox, planUploads } from './plan-data.ts';
+import { planDatasetSettings, planInbox, planUploads, type Upload } from './plan-data.ts';
 import { planDefinitions, planRemovals } from './plan-definitions.ts';
 import { planDeactivations, planTimeZone, planUsageNotifications } from './plan-settings.ts';
 import type { SavedDefinitions } from './saved.ts';
@@ -15,7 +15,7 @@ export class Plan {
   readonly source: Source;
   readonly file: DefinitionsFile;
   /** The datasets whose files have yet to go up. */
-  uploads: Change[] = [];
+  #uploads: Upload[] = [];
   readonly #saved: SavedDefinitions;
   #inbox: Change[] = [];
   #rest: Change[] = [];
@@ -28,8 +28,8 @@ export class Plan {
 
   static async of(source: Source, file: DefinitionsFile, saved: SavedDefinitions, { prune = false } = {}) {
     const plan = new Plan(source, file, saved);
-    plan.uploads = await planUploads(source, file, saved);
-    const definitions = await planDefinitions(file, saved, plan.uploads);
+    plan.#uploads = await planUploads(source, file, saved);
+    const definitions = await planDefinitions(file, saved, plan.#uploads);
     plan.#inbox = await planInbox(source, file, saved);
     plan.#rest = [
       ...(await planDatasetSettings(file, saved)),
@@ -43,22 +43,26 @@ export class Plan {
   }
 
   get changes() {
-    return [...this.uploads, ...this.#inbox, ...this.#rest];
+    return [...this.#uploads, ...this.#inbox, ...this.#rest];
   }
 
-  /** Has the server try all the changes together and undo them. It cannot know the columns of files yet to go up. */
+  /** Has the server try all the changes together and undo them. */
   async check() {
     const body: Record<string, object> = {};
-    for (const { section, name, action } of [
-      ...this.uploads,
-      ...this.#rest.filter(({ section }) => section !== 'datasets'),
-    ]) {
+    for (const { section, name, action } of this.#rest.filter(({ section }) => section !== 'datasets')) {
       const part = this.file[section] as Record<string, object>;
       if (action === 'remove') continue;
       if (name === undefined || section === 'deactivated') body[section] = part;
       else body[section] = Object.assign(body[section] ?? {}, { [name]: part[name] });
     }
-    if (Object.keys(body).every((section) => section === 'datasets')) return;
+    for (const upload of this.#uploads)
+      body.incoming = {
+        ...body.incoming,
+        [upload.name]: await this.source.about(['datasets', upload.name], upload.try),
+      };
+    // A project that stays as it is may name a column that the new file lacks.
+    if (body.incoming && this.file.projects) body.projects = this.file.projects;
+    if (Object.keys(body).every((section) => section === 'incoming')) return;
     const { errors } = await this.#saved.client.json<{ errors: FlawView[] }>('POST', '/tenant/definitions/check', {
       body,
       repeatable: true,
@@ -68,9 +72,11 @@ export class Plan {
 
   /** Uploads the datasets, and checks everything against their columns. */
   async upload(onMade?: (change: Change) => void) {
-    if (this.uploads.length > 0 && !this.#saved.client.isThrowAway) await this.check();
-    await this.#make(this.uploads.splice(0), onMade);
-    await this.check();
+    // What a throw-away server is left with does not matter, so there each file is read only once.
+    const { isThrowAway } = this.#saved.client;
+    if (!isThrowAway) await this.check();
+    await this.#make(this.#uploads.splice(0), onMade);
+    if (isThrowAway) await this.check();
   }
 
   async apply(onMade?: (change: Change) => void) {

@@ -33,6 +33,8 @@ export type Work =
       parse: ParseOptions;
       rules: LoadRules;
       settings: DatasetSettings;
+      /** Reports the columns that the version would have, and commits nothing. */
+      isTrial?: true;
     }
   | { kind: 'restore'; source: Version }
   | { kind: 'clean-up' }

@@ -1,11 +1,9 @@
-import { requireWork } from '../../core/access/rights.ts';
+import type { CheckedFile } from '../../core/api/routes/workspace.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
-import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import type { Environment } from '../../core/model/preferences.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
-import type { Work } from '../../core/runs/task.ts';
 import { noteForAudit } from './access/audit.ts';
 import { keyOperations, sessionOperations } from './access/credentials.ts';
 import { environmentOperations } from './access/delegation.ts';
@@ -32,10 +30,10 @@ import { currentCounters } from './runs/charge.ts';
 import { runOperations } from './runs/operations.ts';
 import { changeSettings, endOf, settingsOf, writeFact } from './settings.ts';
 import { streamOperations } from './streams.ts';
+import { choreOperations } from './tasks/chores.ts';
 import { claimTask, renewLease } from './tasks/lease.ts';
 import { reportTask } from './tasks/report.ts';
 import { signal } from './tasks/signals.ts';
-import { addTask, taskRows } from './tasks/store.ts';
 import type { Transaction } from './transaction.ts';
 import { forecast, usage } from './usage.ts';
 import { jobsThat } from './uses.ts';
@@ -77,7 +75,7 @@ export const operations = {
     timeUsage,
     vitals,
   },
-  definitions: { rehearse: (tx: Transaction, file: DefinitionsFile): never => rehearse(tx, file, operations) },
+  definitions: { rehearse: (tx: Transaction, file: CheckedFile): never => rehearse(tx, file, operations) },
   jobs: jobOperations,
   drafts: draftOperations,
   deployments: deployOperations,
@@ -126,12 +124,7 @@ export const operations = {
     renew: renewLease,
     report: reportTask,
     signal,
-    /** Work outside any run, such as an upload. Its result is kept for an hour. */
-    startChore(tx: Transaction, work: Work) {
-      if (tx.caller) requireWork(tx.caller, work);
-      return addTask(tx, { work, awaited: true });
-    },
-    choreResult: (_: Transaction, id: string) => taskRows.get({ id })?.record.settled,
+    ...choreOperations,
   },
 };
 

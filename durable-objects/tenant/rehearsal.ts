@@ -1,28 +1,34 @@
 import { requireNeed } from '../../core/access/rights.ts';
+import type { CheckedFile } from '../../core/api/routes/workspace.ts';
 import { inSavingOrder } from '../../core/definitions/saving-order.ts';
 import { Fault, type Flaw } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
-import type { DefinitionsFile, NamedSection } from '../../core/model/definitions-file.ts';
+import type { NamedSection } from '../../core/model/definitions-file.ts';
 import type { Job } from '../../core/model/job.ts';
 import { referencesOf } from '../../core/runs/references.ts';
-import { datasetRows } from './catalogue/versions.ts';
+import { addVersion, datasetRows } from './catalogue/versions.ts';
 import { setJobActivity } from './jobs/activation.ts';
 import { usageNotificationOperations } from './notifications/usage-warning.ts';
 import type { Transaction } from './transaction.ts';
 
 type Savers = Record<NamedSection, { put(tx: Transaction, name: string, definition: never): unknown }>;
 
+const noContent = { manifestKey: '', contentHash: '', rowCount: 0, byteSize: 0, origin: {} };
 const forAdmins = ['timeZone', 'connections', 'serviceAccounts', 'usageNotifications'];
 
 /**
  * Saves a file's definitions to learn what is wrong with them together, and undoes it all by throwing `rehearsed`
- * with the flaws. A dataset that has a `file` is about to be replaced, so its columns count as unknown.
+ * with the flaws. A dataset that has a `file` is about to be replaced, so its columns are those of `incoming`, or
+ * else count as unknown.
  */
-export function rehearse(tx: Transaction, file: DefinitionsFile, savers: Savers): never {
+export function rehearse(tx: Transaction, file: CheckedFile, savers: Savers): never {
   const flaws: Flaw[] = [];
   const unsaved = new Set<string>();
-  const incoming = Object.keys(file.datasets ?? {}).filter((name) => file.datasets![name]!.file !== undefined);
-  const awaitsUpload = ({ path }: Flaw) => path.at(-2) === 'inputs' && incoming.includes(path.at(-1) as string);
+  const incoming = new Map(Object.entries(file.incoming ?? {}));
+  const unknown = Object.keys(file.datasets ?? {}).filter(
+    (name) => file.datasets![name]!.file !== undefined && !incoming.has(name),
+  );
+  const awaitsUpload = ({ path }: Flaw) => path.at(-2) === 'inputs' && unknown.includes(path.at(-1) as string);
 
   function succeeds(at: Flaw['path'], save: () => unknown): boolean {
     try {
@@ -39,7 +45,8 @@ export function rehearse(tx: Transaction, file: DefinitionsFile, savers: Savers)
     }
   }
 
-  for (const name of incoming) datasetRows.remove({ name });
+  for (const name of unknown) datasetRows.remove({ name });
+  for (const [dataset, shape] of incoming) addVersion(tx, { ...shape, ...noContent, dataset });
   if (file.timeZone) succeeds(['timeZone'], () => {});
   for (const { section, name, definition } of inSavingOrder(file)) {
     // A job that names something faulty would only repeat that fault.

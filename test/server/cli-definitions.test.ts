@@ -84,12 +84,21 @@ test('a file with faults changes nothing, and each fault has its line', async ()
 
   cli.write('millrace.yaml', shop('m > 1'));
   expect((await cli.json('apply')).error.errors).toMatchObject([{ path: 'projects.large.steps[0].keep' }]);
-  expect((await t.get('/jobs')).items).toEqual([]);
+  expect((await cli.run('validate')).code).toBe(2);
+  for (const list of ['jobs', 'datasets']) expect((await t.get(`/${list}`)).items).toEqual([]);
 
   cli.write('numbers.csv', 'm\n5\n');
   expect((await cli.run('validate')).code).toBe(0);
-  expect((await t.get('/datasets/numbers')).version).toBe(1);
+  expect((await t.get('/datasets')).items).toEqual([]);
   expect((await cli.run('apply')).code).toBe(0);
+
+  // Only the data changes: one file loses a column that a project names, and then another cannot be read.
+  cli.write('numbers.csv', 'renamed\n6\n');
+  expect((await cli.json('apply')).error.errors).toMatchObject([{ path: 'projects.large.steps[0].keep' }]);
+  cli.write('empty.csv', '');
+  cli.write('millrace.yaml', { datasets: { numbers: { file: 'numbers.csv' }, empty: { file: 'empty.csv' } } });
+  expect((await cli.json('apply')).error.errors).toMatchObject([{ path: 'datasets.empty' }]);
+  expect(await t.rows('numbers')).toEqual([[5]]);
 });
 
 test("a dataset's file is read with its options, and merged once for each change", async () => {

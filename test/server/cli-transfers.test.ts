@@ -103,6 +103,26 @@ test('a killed upload goes on with the parts that are missing or have changed, o
   await until(async () => (await t.send('GET', upload)).status === 404);
 });
 
+test.each([2, 9000])('%i rows whose answer is lost are added once', async (rows) => {
+  const { t, link, cli } = await throughLink();
+  const command = ['upload', 'a.csv', '--mode', 'keep'];
+  const rowCount = async () => (await t.get('/datasets/a')).rowCount;
+  const isAnswer = (bytes, direction) => direction === 'down' && bytes.includes('contentHash');
+  cli.write('a.csv', table(rows));
+  const { child, ended } = cli.start(...command);
+  link.cut = (bytes, direction) => isAnswer(bytes, direction) && child.kill('SIGKILL');
+  await ended;
+  link.cut = () => false;
+  expect(await cli.run(...command)).toMatchObject({ code: 0, stderr: expect.stringContaining('not loaded again') });
+  expect(await rowCount()).toBe(rows);
+
+  // Once it has been answered, the same command means more rows.
+  link.cuts = 0;
+  link.cut = (bytes, direction) => link.cuts === 0 && isAnswer(bytes, direction);
+  if ((await cli.run(...command)).code === 5) await cli.run(...command);
+  expect([link.cuts, await rowCount()]).toEqual([1, 2 * rows]);
+});
+
 test('a large file reaches the inbox in parts and is known again, and a cut download leaves the old file', async () => {
   const { link, cli } = await throughLink();
   cli.write('big.csv', table(35_000));

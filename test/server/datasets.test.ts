@@ -27,6 +27,19 @@ describe('an upload', () => {
     expect((await t.get('/datasets/places/download?format=csv')).replaceAll('\r', '')).toBe(text);
   });
 
+  it('is loaded once for an Idempotency-Key, unless it was refused or its dataset is gone', async () => {
+    const t = await server.tenant();
+    const send = (text, to = 'a') =>
+      t.send('POST', `/datasets/${to}/versions?mode=keep`, text, { 'idempotency-key': 'k' });
+    expect((await send('')).status).toBe(422);
+    const together = await Promise.all([send('n\n1\n'), send('n\n1\n')]);
+    expect(together.map(({ status }) => status).sort()).toEqual([200, 201]);
+    expect(await t.rows('a')).toEqual([[1]]);
+    expect((await send('n\n1\n', 'b')).status).toBe(201);
+    await t.delete('/datasets/a');
+    expect(await send('n\n2\n')).toMatchObject({ status: 201, body: { version: 1, rowCount: 1 } });
+  });
+
   it('says which row it rejected, and why', async () => {
     const t = await server.tenant();
     expect(await t.upload('ragged', 'a,b\n1,2\n3,4,5\n6,7\n')).toMatchObject({

@@ -123,6 +123,7 @@ export const rules: Record<string, Rule> = {
   'DELETE /datasets/:name': edit,
   'GET /datasets/:name/versions': read,
   'POST /datasets/:name/versions': editStorage,
+  'POST /datasets/:name/versions/check': { ...editStorage, audit: false },
   'GET /datasets/:name/lineage': read,
   'GET /datasets/:name/profile': read,
   'GET /datasets/:name/compare': read,

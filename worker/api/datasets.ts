@@ -14,17 +14,22 @@ import { type ApiContext, storeOf } from './context.ts';
 import { created, type Handlers } from './handlers.ts';
 import { breathe, withScratch } from './library-access.ts';
 
-/** Answers 201 with the version that the work made, or 200 with the latest if there was nothing new to load. */
-export async function loadVersion(c: ApiContext, dataset: string, work: Work): Promise<Answer<'LoadedVersion'>> {
-  const {
-    result,
-    versions: [made],
-  } = await runChore(c.var.tenant, work);
+const repeated = 'An earlier request, whose answer may have been lost, loaded this file. It was not loaded again.';
+
+/** Answers 201 with the version that a chore made, or 200 if it was a repeat or had nothing new to load. */
+export async function loadedVersion(
+  c: ApiContext,
+  dataset: string,
+  { result, versions: [made], isRepeat }: Awaited<ReturnType<typeof runChore>>,
+): Promise<Answer<'LoadedVersion'>> {
   const { counts, messages, guesses } = (result ?? {}) as Partial<Answer<'LoadedVersion'>>;
   const version = made ?? (await c.var.tenant.datasets.version(dataset));
-  created(c, made !== undefined);
-  return { ...viewVersion(version), counts, messages, guesses };
+  created(c, made !== undefined && !isRepeat);
+  return { ...viewVersion(version), counts, messages: isRepeat ? [repeated, ...(messages ?? [])] : messages, guesses };
 }
+
+const loadVersion = async (c: ApiContext, dataset: string, work: Work) =>
+  loadedVersion(c, dataset, await runChore(c.var.tenant, work));
 
 /** Compares `to` with `from`, or else with the version before it. A first version is compared with nothing. */
 export async function compare(c: ApiContext, to: Version, { from = to.version - 1, identifiers, examples }: Comparing) {

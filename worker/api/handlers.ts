@@ -28,6 +28,13 @@ export type Handlers = {
 /** For a route that answers 200 or 201. */
 export const created = (c: ApiContext, isNew: boolean) => c.status(isNew ? 201 : 200);
 
+export function idempotencyKeyOf(c: ApiContext): string | undefined {
+  const key = c.req.header('idempotency-key') || undefined;
+  if (key && key.length > 255)
+    throw new Fault('invalid-header', 'An Idempotency-Key has at most 255 characters.', { status: 400 });
+  return key;
+}
+
 function paramsOf(c: ApiContext, schemas: Record<string, z.ZodType> = {}) {
   const params: Record<string, unknown> = c.req.param();
   for (const part in schemas) {

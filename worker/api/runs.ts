@@ -8,6 +8,7 @@ import { listedRun } from '../history/archive.ts';
 import { archivedRun, listRuns } from '../history/read.ts';
 import type { ApiContext } from './context.ts';
 import type { Handlers, Input } from './handlers.ts';
+import { idempotencyKeyOf } from './handlers.ts';
 
 const longestWaitSeconds = 300;
 
@@ -22,12 +23,9 @@ export async function runView(c: ApiContext, id: string, waitSeconds = 0): Promi
 }
 
 export function callerOf(c: ApiContext) {
-  const idempotencyKey = c.req.header('idempotency-key');
-  if (idempotencyKey && idempotencyKey.length > 255)
-    throw new Fault('invalid-header', 'An Idempotency-Key has at most 255 characters.', { status: 400 });
   return {
     trigger: c.req.header('millrace-client') === 'portal' ? ('portal' as const) : ('api' as const),
-    idempotencyKey,
+    idempotencyKey: idempotencyKeyOf(c),
   };
 }
 

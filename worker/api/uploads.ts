@@ -1,8 +1,11 @@
+import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
+import type { StagedFile } from '../../core/model/dataset.ts';
 import { mostPartBytes, Upload } from '../staged-files.ts';
+import { awaitChore, runChore } from '../tasks/chore.ts';
 import type { ApiContext } from './context.ts';
-import { loadVersion } from './datasets.ts';
-import type { Handlers, Input } from './handlers.ts';
+import { loadedVersion } from './datasets.ts';
+import { type Handlers, type Input, idempotencyKeyOf } from './handlers.ts';
 
 export const uploadOf = (c: ApiContext, id?: string) => new Upload(c.env.BUCKET, c.var.tenant.id, id);
 
@@ -13,8 +16,14 @@ function interrupted(error: unknown): never {
   });
 }
 
-async function importUpload(c: ApiContext, { params, query, options }: Input<'POST /datasets/{name}/versions'>) {
-  const dataset = params.name;
+type UploadInput = Input<'POST /datasets/{name}/versions'>;
+
+/** Has a runner read the file that a request sends or names. */
+async function readUpload(
+  c: ApiContext,
+  { params, query, options }: UploadInput,
+  { key, isTrial }: { key?: string; isTrial?: true },
+) {
   const { filename, upload: id, size, description, tag, ...rules } = query;
   if (c.req.header('content-type')?.startsWith('multipart/form-data')) {
     throw new Fault(
@@ -23,28 +32,33 @@ async function importUpload(c: ApiContext, { params, query, options }: Input<'PO
       { status: 400 },
     );
   }
+  const { tenant } = c.var;
   const upload = uploadOf(c, id);
+  const settings = { uploadTag: tag, ...(description !== undefined && { description }) };
   let isSpent = id === undefined;
   try {
-    const file = await (isSpent ? upload.receive(filename, c.req.raw).catch(interrupted) : upload.assemble(size));
-    const version = await loadVersion(c, dataset, {
-      kind: 'upload',
-      dataset,
-      file,
-      parse: options,
-      rules,
-      settings: { uploadTag: tag, ...(description !== undefined && { description }) },
-    });
-    isSpent = true;
-    return version;
+    // The parts that a repeat names may be gone.
+    const earlier = id && key && (await tenant.tasks.findChore(key));
+    const load = (file: StagedFile) =>
+      runChore(tenant, { kind: 'upload', dataset: params.name, file, parse: options, rules, settings, isTrial }, key);
+    const chore = await (earlier
+      ? awaitChore(tenant, { id: earlier, isRepeat: true })
+      : (isSpent ? upload.receive(filename, c.req.raw).catch(interrupted) : upload.assemble(size)).then(load));
+    isSpent ||= !isTrial;
+    return chore;
   } finally {
-    // A file that was sent in parts stays after a refusal, so that it can be tried with other options.
+    // A file that was sent in parts stays after a refusal or a trial, so that it need not be sent again.
     if (isSpent) c.executionCtx.waitUntil(upload.discard());
   }
 }
 
 export const uploadHandlers = {
-  'POST /datasets/{name}/versions': importUpload,
+  async 'POST /datasets/{name}/versions'(c, input) {
+    const [dataset, key] = [input.params.name, idempotencyKeyOf(c)];
+    return loadedVersion(c, dataset, await readUpload(c, input, { key: key && `${dataset}/${key}` }));
+  },
+  'POST /datasets/{name}/versions/check': async (c, input) =>
+    (await readUpload(c, input, { isTrial: true })).result as Answer<'UploadCheck'>,
   async 'POST /uploads'(c, { body: { filename } }) {
     const upload = uploadOf(c);
     await Promise.all([upload.begin(filename), c.var.tenant.datasets.planCleanUp()]);

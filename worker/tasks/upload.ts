@@ -3,11 +3,15 @@ import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
 import { loadOutcome, readSome } from './import/load-outcome.ts';
 
-export const performUpload: Performer<'upload'> = async ({ dataset, file, parse, rules, settings }, context) => {
+export const performUpload: Performer<'upload'> = async (work, context) => {
+  const { dataset, file, parse, rules, settings } = work;
   const load = { dataset, base: versionOf(context, dataset), rules };
   const open = () => stagedSource(context.env.BUCKET, context.tenantId, file);
   const request = { files: [{ id: file.name, fingerprint: file.fingerprint, open }], options: parse };
   const outcome = await readSome(context, load, request, context.checkpoint as string | undefined);
   if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };
-  return loadOutcome(context, load, await finishImport(outcome.read), { upload: file.name, parse }, settings);
+  const done = loadOutcome(context, load, await finishImport(outcome.read), { upload: file.name, parse }, settings);
+  if (!work.isTrial) return done;
+  const { columns, blankColumns = [] } = done.versions?.[0] ?? load.base!;
+  return { type: 'done', result: { columns: columns.map((column) => ({ ...column })), blankColumns } };
 };

@@ -50,6 +50,7 @@ export const datasetAnswers = {
     messages: texts.optional(),
     guesses: parseOptions.optional(),
   }),
+  UploadCheck: Version.pick({ columns: true, blankColumns: true }),
   Rows: z.object({ version: count, columns, rowCount: count, rows }),
   ColumnProfile,
   Profile: z.object({ rowCount: count, columns: z.array(ColumnProfile) }),

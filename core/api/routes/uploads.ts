@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { checkWriteRules, loadRules } from '../../model/load-rules.ts';
 import { description, name } from '../../model/name.ts';
 import { parseOptions, parseOptionsFromQuery } from '../../model/parse-options.ts';
-import { anyBytes, counted, type Routes } from '../route.ts';
+import { anyBytes, counted, idempotent, type Routes } from '../route.ts';
 import { columnList, loads } from './datasets.ts';
 
 export const mostParts = 10_000;
@@ -18,26 +18,37 @@ export const needsSize: [(query: { upload?: string; size?: number }) => boolean,
   { path: ['size'], error: 'Give the size of the whole file in bytes.' },
 ];
 
+const uploading = {
+  params: { name },
+  query: z
+    .object({
+      filename: filename.default('upload'),
+      ...loadRules.shape,
+      identifiers: columnList,
+      allowEmpty: z.stringbool().optional(),
+      description: description.optional(),
+      tag: z.string().max(200).optional(),
+      ...staged,
+    })
+    .superRefine(checkWriteRules)
+    .refine(...needsSize),
+  options: parsing,
+  bytes: anyBytes,
+} as const;
+
 export const uploadRoutes = {
   'POST /datasets/{name}/versions': {
     summary: 'Upload a file as a new version',
     notes: "The body is the file's bytes, or empty where `upload` and `size` name a file that was sent in parts.",
-    params: { name },
-    query: z
-      .object({
-        filename: filename.default('upload'),
-        ...loadRules.shape,
-        identifiers: columnList,
-        allowEmpty: z.stringbool().optional(),
-        description: description.optional(),
-        tag: z.string().max(200).optional(),
-        ...staged,
-      })
-      .superRefine(checkWriteRules)
-      .refine(...needsSize),
-    options: parsing,
-    bytes: anyBytes,
+    ...uploading,
+    headers: idempotent,
     ...loads,
+  },
+  'POST /datasets/{name}/versions/check': {
+    summary: 'Try an upload, and add no version',
+    notes: 'The whole file is read, and refused, as an upload would be. Its parts stay.',
+    ...uploading,
+    answer: 'UploadCheck',
   },
   'POST /previews/file': {
     summary: 'Preview how a file or table would be read',

@@ -2,11 +2,21 @@ import { z } from 'zod';
 import { definitionsFile, mostFileBytes } from '../../model/definitions-file.ts';
 import { deliveryFilter } from '../../model/delivery.ts';
 import { pageQuery } from '../../model/filters.ts';
+import { name } from '../../model/name.ts';
 import { usageNotifications } from '../../model/notification.ts';
 import { deactivation, tenantSettings } from '../../model/tenant.ts';
+import { datasetAnswers } from '../answers/datasets.ts';
 import { orYaml, type Routes } from '../route.ts';
 
 const month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Write a month as 2027-01.');
+
+const checkedFile = definitionsFile.extend({
+  incoming: z
+    .record(name, datasetAnswers.UploadCheck)
+    .optional()
+    .describe('For datasets with a `file`, what trying its upload gave. Without that, their columns are not checked.'),
+});
+export type CheckedFile = z.infer<typeof checkedFile>;
 
 export const workspaceRoutes = {
   'GET /tenant': { summary: "Get the workspace's settings", answer: 'Tenant' },
@@ -25,7 +35,7 @@ export const workspaceRoutes = {
   },
   'POST /tenant/definitions/check': {
     summary: 'Check a definitions file as a whole, and save nothing',
-    body: definitionsFile,
+    body: checkedFile,
     mostBytes: mostFileBytes,
     answer: 'DefinitionsCheck',
   },

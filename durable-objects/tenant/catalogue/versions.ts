@@ -27,19 +27,22 @@ export function getVersion(dataset: string, version?: number): Version {
   throw new Fault('not-found', `The dataset "${dataset}" has no version ${version}.`, { status: 404 });
 }
 
-/** The only way in which a version becomes visible. The caller must hold the dataset's turn. */
-export function commitVersion(
-  tx: Transaction,
-  { settings, ...written }: NewVersion,
-  run?: Pick<Run, 'id' | 'refreshing'>,
-): Version {
+/** Writes the rows and tells nobody, which is right only in a transaction that is undone. */
+export function addVersion(tx: Transaction, { settings, ...written }: NewVersion, runId?: string) {
   const { dataset } = written;
   const before = datasetRows.get({ name: dataset });
-  const previous = before && findVersion(dataset, before.latest);
-  const record = { ...written, version: (before?.latest ?? 0) + 1, createdAt: tx.now, runId: run?.id };
+  const record = { ...written, version: (before?.latest ?? 0) + 1, createdAt: tx.now, runId };
   const row = { name: dataset, latest: record.version, settings: { ...before?.settings, ...settings } };
   versionRows.put({ dataset, version: record.version, createdAt: tx.now, manifestKey: record.manifestKey, record });
   datasetRows.put(row);
+  return { record, row };
+}
+
+/** The only way in which a version becomes visible. The caller must hold the dataset's turn. */
+export function commitVersion(tx: Transaction, written: NewVersion, run?: Pick<Run, 'id' | 'refreshing'>): Version {
+  const { dataset } = written;
+  const previous = findVersion(dataset);
+  const { record, row } = addVersion(tx, written, run?.id);
   tx.effects.changed.push(['datasets', dataset]);
   dropSurplusVersions(row);
   planCleanUp(tx);

@@ -26,6 +26,8 @@ type Unaddressed<Event> = Event extends { type: 'done' | 'failed' } ? Omit<Event
 type Conclusion = Unaddressed<GraphEvent>;
 
 const choreResultKeptMs = 3_600_000;
+/** As long as the parts of an upload stay. */
+const keyedResultKeptMs = 7 * 86_400_000;
 const lostWorkersAllowed = 5;
 
 function concludeDateRange(tx: Transaction, runId: string, conclusion: Conclusion) {
@@ -60,7 +62,7 @@ export function conclude(tx: Transaction, task: Task, conclusion: Conclusion, ve
   if (!awaited) return;
   const settled = conclusion.type === 'failed' ? { cause: conclusion.cause } : { result: conclusion.result, versions };
   taskRows.put({ ...task, state: 'settled', lane: null, record: { ...task.record, checkpoint: undefined, settled } });
-  setTimer('task', task.id, tx.now + choreResultKeptMs);
+  setTimer('task', task.id, tx.now + (task.step === null ? choreResultKeptMs : keyedResultKeptMs));
   tx.effects.settledChores.push([task.id, settled]);
 }
 

@@ -31,6 +31,7 @@ test('datasets, uploads and files', async () => {
   const changed = orders.replace('4.25', '5.00');
   await ask(`PUT /uploads/${id}/parts/1`, changed);
   await ask(`GET /uploads/${id}`);
+  await ask(`POST /datasets/orders/versions/check?upload=${id}&size=${changed.length}`);
   await ask(`POST /datasets/orders/versions?upload=${id}&size=${changed.length}`);
   await ask(`DELETE /uploads/${(await ask('POST /uploads', { filename: 'c.csv' })).id}`);
   await ask('PATCH /datasets/orders', { retention: { versions: 10 } });
