@@ -19,6 +19,7 @@ import { JobMenu } from './job-actions.tsx';
 import { AddToQueue } from './launch.tsx';
 import { RunCharts } from './run-charts.tsx';
 import { Runners } from './runners.tsx';
+import { StalePins } from './stale-pins.tsx';
 import { TriggersTab } from './triggers-tab.tsx';
 import { Reasons, useJobStatus } from './why.tsx';
 
@@ -114,6 +115,7 @@ export default function JobPage() {
       actions={actions}
       tabs={tabs}
     >
+      <StalePins job={name} />
       <Loaded query={status}>
         {(found) => (
           <Suspense fallback={<Skeleton />}>

@@ -13,7 +13,7 @@ import { PageForm, Section } from '../forms/page-form.tsx';
 import { FormOrYaml } from '../forms/yaml-field.tsx';
 import { originOf } from '../library/origin.ts';
 import { Loaded, Notice } from '../ui/feedback.tsx';
-import { useParamsInUrl } from '../ui/filters.tsx';
+import { type Params, useParamsInUrl } from '../ui/filters.tsx';
 import { Page } from '../ui/page.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { JobFields } from './job-fields.tsx';
@@ -25,12 +25,13 @@ interface NewJob {
   definition: Job;
 }
 
-async function startOf(dataset?: string, project?: string): Promise<{ name: string; steps: Steps; advice?: string }> {
+async function startOf({ dataset, project, lens }: Params): Promise<{ name: string; steps: Steps; advice?: string }> {
   if (project) {
-    const [lens] = recipeLenses(await ask<Project>('GET', ['projects', project]));
+    const all = recipeLenses(await ask<Project>('GET', ['projects', project]));
+    const lenses = lens ? [{ lens, dataset }] : all.slice(0, 20).map((lens) => ({ lens }));
     return {
-      name: `Publish ${project}`,
-      steps: { publish: { type: 'publish', project, lenses: lens ? [{ lens }] : undefined } },
+      name: `Publish ${dataset ?? project}`,
+      steps: { publish: { type: 'publish', project, lenses: lenses.length > 0 ? lenses : undefined } },
     };
   }
   if (!dataset) return { name: '', steps: {} };
@@ -54,13 +55,13 @@ async function startOf(dataset?: string, project?: string): Promise<{ name: stri
 }
 
 export default function NewJobPage() {
-  const [{ dataset, project }] = useParamsInUrl();
+  const [{ dataset, project, lens }] = useParamsInUrl();
   const navigate = useNavigate();
   const me = useMe().data?.name;
   const owner = me?.includes('@') ? me : undefined;
   const start = useQuery({
-    queryKey: ['new-job', dataset, project],
-    queryFn: () => startOf(dataset, project),
+    queryKey: ['new-job', dataset, project, lens],
+    queryFn: () => startOf({ dataset, project, lens }),
     gcTime: 0,
   });
   async function save({ name, definition }: NewJob) {

@@ -51,7 +51,7 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
     download(['datasets', name, 'download'], { version, format }, `${name}.${format}`),
   );
   const refresh = useAction(async () => announce(await post<RunView>(['datasets', name, 'refresh'])));
-  const { project } = originOf(dataset);
+  const { project, lens } = originOf(dataset);
   async function removeDataset() {
     await remove(['datasets', name]);
     await navigate({ to: '/library' });
@@ -81,7 +81,7 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
       ) : (
         job === null && (
           <May needs="editor">
-            <Link to="/new-job" search={project ? { project } : { dataset: name }} className="button primary">
+            <Link to="/new-job" search={{ dataset: name, project, lens }} className="button primary">
               <CalendarClock /> Automate
             </Link>
           </May>

@@ -46,7 +46,7 @@ function Flow({ name, lineage: { upstream, downstream } }: { name: string; linea
     link(add(`source/${source.connection}/${place}`, origin), work);
   }
   return nodes.size === 0 ? (
-    <Empty icon={Workflow} title="No job reads or writes this dataset">
+    <Empty icon={Workflow} title="No job keeps this dataset fresh or reads it">
       Once one does, this shows where the data comes from and what depends on it.
     </Empty>
   ) : (

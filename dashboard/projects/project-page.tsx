@@ -7,6 +7,7 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import { useMay, useMe } from '../access/rights.tsx';
 import { forGood, useAll, useGet, useTenant } from '../api/queries.ts';
 import { ask } from '../api/request.ts';
+import { StaleJobs } from '../jobs/stale-pins.tsx';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
 import { useParamsInUrl } from '../ui/filters.tsx';
@@ -53,6 +54,7 @@ function ProjectView({ name, definition, datasets, savedVersion, work, notice }:
   const check = useCheck(definition, datasets);
   const recipe = isRecipe(definition) ? definition : undefined;
   const [selected, select] = useSelection(recipe?.steps, tab === 'steps');
+  const base = String(work?.saved?.base ?? '');
   const views = {
     steps: recipe ? (
       <Workbench {...{ name, recipe, check, datasets, selected, select }} edit={work?.set} />
@@ -62,7 +64,13 @@ function ProjectView({ name, definition, datasets, savedVersion, work, notice }:
       </Empty>
     ),
     yaml: <YamlTab {...{ definition, work }} flaws={check.flaws} />,
-    versions: <VersionsTab name={name} savedVersion={savedVersion!} current={definition} />,
+    versions: (
+      <VersionsTab
+        name={name}
+        savedVersion={savedVersion!}
+        current={[work ? 'the editor' : 'the version shown', definition]}
+      />
+    ),
   };
   return (
     <Page
@@ -75,6 +83,7 @@ function ProjectView({ name, definition, datasets, savedVersion, work, notice }:
     >
       {notice}
       {work && <WorkNotices work={work} />}
+      {datasets.has(base) && <StaleJobs project={name} base={base} />}
       <Suspense fallback={<Skeleton />}>{views[tab]}</Suspense>
     </Page>
   );

@@ -40,7 +40,7 @@ export function VersionsTab({
 }: {
   name: string;
   savedVersion: number;
-  current: Definition;
+  current: [name: string, Definition];
 }) {
   const versions = usePages<Listed>(['projects', name, 'versions']);
   const show = useAction(async (version: number) => {
@@ -48,7 +48,7 @@ export function VersionsTab({
     compare({
       title: `Changes since version ${version}`,
       from: [`version ${version}`, then],
-      to: ['the editor', current],
+      to: current,
     });
   });
   return (

@@ -52,11 +52,7 @@ export function WorkActions({ work, flaws: [flaw], datasets, showStep }: Props) 
       );
     }
   });
-  const save = () =>
-    hasChanges &&
-    withSaved.mutate((version) =>
-      toast(`Saved as version ${version}. A job that pins a version keeps it until the job is deployed again.`),
-    );
+  const save = () => hasChanges && withSaved.mutate((version) => toast(`Saved as version ${version}.`));
   useEditorKeys({ ...work, save });
 
   const needingLens = (next: (version: number, lenses: string[]) => unknown) => () =>

@@ -229,3 +229,38 @@ test.each(['light', 'dark'])(
     expect(faults).toEqual([]);
   },
 );
+
+test('a job that runs an older version says so, in both places, and is updated in one step', async () => {
+  const tenant = await workspace();
+  await tenant.put('/jobs/daily', { steps: { out: { type: 'publish', project: 'tens', lenses: [{ lens: 'tens' }] } } });
+  const page = await signIn(tenant, path);
+  await formula(page).fill('n * 100');
+  await press(page, 'Save');
+  await sees(page, 'The job daily still runs version 1. The newest is version 2.');
+  await follow(page, 'daily');
+  await sees(page, 'still runs version 1 of tens');
+  await press(page, 'Update the job…');
+  await press(page, 'Update');
+  await page.getByText('still runs').waitFor({ state: 'detached' });
+  await tenant.run('daily');
+  expect((await tenant.get('/datasets/tens/rows')).rows.map(([, n]) => n)).toEqual([200, 300]);
+});
+
+test('Automate takes every lens of a project, and of an AnswerSet just its own lens and name', async () => {
+  const tenant = await workspace();
+  await tenant.put('/projects/tens', { base: 'items', steps: [{ type: 'lens', name: 'raw' }, ...steps] });
+  const lenses = [{ lens: 'tens', dataset: 'report' }];
+  await tenant.put('/jobs/once', { oneOff: true, steps: { out: { type: 'publish', project: 'tens', lenses } } });
+  await tenant.run('once');
+  const page = await signIn(tenant, '/library/report');
+  async function lensesOfNew(job) {
+    await press(page, 'Create the job');
+    await sees(page, `Created ${job}.`);
+    return (await tenant.get(`/jobs/${job}`)).steps.publish.lenses;
+  }
+  await follow(page, 'Automate');
+  expect(await lensesOfNew('Publish report')).toEqual(lenses);
+  await page.goto(path);
+  await press(page, 'Automate');
+  expect(await lensesOfNew('Publish tens')).toEqual([{ lens: 'raw' }, { lens: 'tens' }]);
+});

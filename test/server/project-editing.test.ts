@@ -84,6 +84,15 @@ test('every condition that can be built from choices is sound', async () => {
   expect((await tenant.post('/projects/check', { ...base, steps: [...base.steps, ...steps] })).errors).toEqual([]);
 });
 
+test('a day that is compared with timestamps stands for the whole day', async () => {
+  const tests = testsFor(profiles.find(({ name }) => name === 'at'));
+  const count = (label, text) => countWhere(tests.find((each) => each.label === label).write('at', text));
+  expect(await count('is', '2026-01-01')).toBe(26);
+  expect(await count('is on or before', '2026-01-01')).toBe(26);
+  expect(await count('is after', '2026-01-01')).toBe(rowCount - 26);
+  expect(await count('is on or before', '2026-01-01 01:00')).toBe(2);
+});
+
 test('keys are suggested by their names and by their values, with the rates that a lookup has', async () => {
   await tenant.upload(
     'sales',

@@ -22,12 +22,21 @@ function pickable({ picks, toggle, isSmall }: Picking, pick: Pick, rows: number)
   return isSmall ? shared : { ...shared, type: 'button' as const, 'aria-pressed': isOn };
 }
 
+/** Two whole timestamps do not fit, so they are cut to their days, or within one day to their times. */
+function endsOf(profile: ColumnProfile) {
+  const ends = [profile.min, profile.max].map((end) => cellText(end, profile));
+  if (profile.type !== 'timestamp') return ends;
+  const days = ends.map((end) => end.slice(0, 10));
+  return days[0] === days[1] ? ends.map((end) => end.slice(11, 19)) : days;
+}
+
 export function Histogram({
   profile,
   bins,
   ...picking
 }: Picking & { profile: ColumnProfile; bins: NonNullable<ReturnType<typeof binPicks>> }) {
   const Bar = picking.isSmall ? 'span' : 'button';
+  const ends = endsOf(profile);
   const tallest = Math.max(...bins.map(({ rows }) => rows));
   return (
     <>
@@ -39,8 +48,8 @@ export function Histogram({
         ))}
       </div>
       <small className="bin-ends">
-        <span className="clip">{cellText(profile.min, profile)}</span>
-        <span className="clip">{cellText(profile.max, profile)}</span>
+        <span className="clip">{ends[0]}</span>
+        <span className="clip">{ends[1]}</span>
       </small>
     </>
   );

@@ -132,8 +132,10 @@ export function testsFor(field: Field): Test[] {
     label,
     takesValue: true,
     write(name, text) {
-      const literal = typedLiteral(field, text);
-      return literal && write(name, literal);
+      // A day alone stands for all of that day, and not for its first instant.
+      const byDay = field.type === 'timestamp' && !/:|\dT\d/.test(text);
+      const literal = typedLiteral(byDay ? { ...field, type: 'date' } : field, text);
+      return literal && write(byDay ? `to_date(${name})` : name, literal);
     },
   });
   const signs = (table: Record<string, string>) =>

@@ -7,7 +7,7 @@ import { named, type Options, Select, TextField, WordsField } from '../../forms/
 import { ColumnName } from '../../library/cells.tsx';
 import { Entries } from '../../schema-form/entry-fields.tsx';
 import { Group } from '../../schema-form/object-field.tsx';
-import { boxOf } from '../../schema-form/scalar-fields.tsx';
+import { boxOf, needsLine } from '../../schema-form/scalar-fields.tsx';
 import type { WidgetProps } from '../../schema-form/tailoring.ts';
 import { useStep } from '../steps/step-context.ts';
 
@@ -31,6 +31,7 @@ export function ColumnField({ among = 'ours', ...props }: WidgetProps & { among?
   return (
     <Select<string>
       {...{ label, hint, fault }}
+      full={needsLine([label, placeholder])}
       options={[...none, ...columnOptions(columns)]}
       value={value || undefined}
       onChange={set}

@@ -55,6 +55,11 @@ export const WindowFormulaField = (props: WidgetProps) => (
   <ExpressionField {...props} functions={[...windowHelp, ...aggregateHelp]} />
 );
 
+const spellings: Record<string, string> = {
+  date: 'Write a day as 2027-01-31.',
+  timestamp: 'Write 2027-01-31, or 2027-01-31 09:30 in UTC.',
+};
+
 /** Writes a condition for those who would rather not. */
 function ConditionBuilder({ onAdd }: { onAdd(condition: string): void }) {
   const { columns } = useStep();
@@ -64,7 +69,8 @@ function ConditionBuilder({ onAdd }: { onAdd(condition: string): void }) {
   const tests = testsFor(field);
   const chosen = tests.find(({ label }) => label === test) ?? tests[0]!;
   const condition = chosen.write(spellName(field.name), text);
-  const fault = condition === undefined && text !== '' ? `This is no ${field.type}.` : undefined;
+  const fault =
+    condition === undefined && text !== '' ? (spellings[field.type] ?? 'Write a number, such as 1234.5.') : undefined;
   function add() {
     if (condition === undefined) return;
     onAdd(condition);

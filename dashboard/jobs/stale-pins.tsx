@@ -1,0 +1,69 @@
+import type { Lineage } from '../../core/model/dataset.ts';
+import type { Job } from '../../core/model/job.ts';
+import { useAll, useGet } from '../api/queries.ts';
+import { ask } from '../api/request.ts';
+import type { JobStatus, ProjectSummary } from '../api/views.ts';
+import { FormDialog } from '../forms/form-dialog.tsx';
+import { Button } from '../ui/button.tsx';
+import { showDialog } from '../ui/dialog.tsx';
+import { Notice } from '../ui/feedback.tsx';
+import { JobLink, ProjectLink } from '../ui/links.tsx';
+import { deploy } from './deploy-dialogs.tsx';
+import { findDraft, putDraft } from './drafts.ts';
+import { useJobStatus } from './why.tsx';
+
+async function deployUnchanged({ name, version }: JobStatus) {
+  if (await findDraft(name))
+    throw new Error(`${name} has a draft. Deploy that, which also takes the newest versions, or delete it first.`);
+  const { revision } = await putDraft(name, { definition: await ask<Job>('GET', ['jobs', name]), basedOn: version });
+  await deploy(['jobs', name, 'deploy'], { revision });
+}
+
+const askToUpdate = (job: JobStatus) =>
+  showDialog(
+    <FormDialog
+      title={`Update ${job.name}`}
+      description="The job is checked and deployed again, with the newest versions of its pinned projects and inputs. Its Versions tab can take it back."
+      submitLabel="Update"
+      onSubmit={() => deployUnchanged(job)}
+    />,
+  );
+
+/** Says where a job runs an older version of a project than was last saved: of any project, or of the one given. */
+export function StalePins({ job: name, project }: { job: string; project?: string }) {
+  const job = useJobStatus(name).data;
+  const projects = useAll<ProjectSummary>(['projects']).data ?? [];
+  const pins = new Map(Object.entries(job?.pins.projects ?? {}));
+  const stale = projects.filter(
+    (each) => (project ?? each.name) === each.name && (pins.get(each.name) ?? Infinity) < each.version,
+  );
+  if (stale.length === 0) return null;
+  const action = (
+    <Button needs="editor" onClick={() => askToUpdate(job!)}>
+      Update the job…
+    </Button>
+  );
+  return (
+    <Notice tone="warn" action={action}>
+      {stale.map((each) => (
+        <p key={each.name}>
+          The job {project && <JobLink name={name} className="link" />} still runs version {pins.get(each.name)}
+          {!project && (
+            <>
+              {' '}
+              of <ProjectLink name={each.name} className="link" />
+            </>
+          )}
+          . The newest is version {each.version}.
+        </p>
+      ))}
+    </Notice>
+  );
+}
+
+/** The same for each job that publishes a project. They are found among the readers of its base. */
+export function StaleJobs({ project, base }: { project: string; base: string }) {
+  const feeds = useGet<Lineage>(['datasets', base, 'lineage']).data?.downstream ?? [];
+  const jobs = new Set(feeds.flatMap((feed) => (feed.project === project ? feed.job : [])));
+  return [...jobs].map((job) => <StalePins key={job} {...{ job, project }} />);
+}
