@@ -16,6 +16,16 @@ async function tenantWith(job, settings) {
   return tenant;
 }
 
+test('a launch that finds a slot free does not say that it waits for one', async () => {
+  const t = await server.tenant();
+  await t.put('/files/inbox/a.csv', 'n\n1\n');
+  await t.put('/jobs/load', {
+    steps: { load: { type: 'import', dataset: 'a', from: { connection: 'inbox', path: 'a.csv' } } },
+  });
+  const { state, reason } = await t.post('/jobs/load/runs');
+  expect([state, reason]).toEqual(['running', undefined]);
+});
+
 test('40 launches at once against a limit of 10 give exactly 10 runs and 30 Over limit', async () => {
   const tenant = await tenantWith(
     { preferences: { concurrent: true }, steps: { load } },

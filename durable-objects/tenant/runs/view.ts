@@ -1,6 +1,7 @@
 import { type Run, type RunView, viewRun } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { settingsOf } from '../settings.ts';
+import { hasFreeSlot } from '../tasks/admit.ts';
 import { heldTaskOf } from '../tasks/store.ts';
 import { busyDatasetOf } from '../tasks/turns.ts';
 import type { Transaction } from '../transaction.ts';
@@ -28,7 +29,9 @@ function waitOf(tx: Transaction, run: Run): Cause | undefined {
       message: `The step "${held!.step}" waits for its turn to write "${dataset.split(':')[0]}".`,
     };
   const steps = run.graph!.root.steps;
-  if (held?.heavy && steps.filter(({ state }) => state === 'running').length === 1) return noSlot(tx);
+  // The answer to a launch is made before admission, when a task is held though a slot is free.
+  if (held?.heavy && !hasFreeSlot(tx) && steps.filter(({ state }) => state === 'running').length === 1)
+    return noSlot(tx);
   const waiting = steps.find(({ state }) => state === 'waiting');
   return waiting && { code: waiting.cause!.code, message: `${waiting.name}: ${waiting.cause!.message}` };
 }
