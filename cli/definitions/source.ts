@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node } from 'yaml';
 import { mapLeaves } from '../../core/definitions/placeholders.ts';
+import { readYaml } from '../../core/definitions/yaml-document.ts';
 import { Fault, type Flaw, flawPath } from '../../core/fault.ts';
 import { mostFileBytes } from '../../core/model/definitions-file.ts';
 import { asFileFault } from '../local-files.ts';
@@ -30,12 +31,6 @@ function textOf(file: string): string {
   }
 }
 
-const syntaxAdvice: Record<string, string> = {
-  DUPLICATE_KEY: 'This name is used twice.',
-  MULTIPLE_DOCS: 'A file holds one document: remove this "---".',
-  TAB_AS_INDENT: 'Indent with spaces, not tabs.',
-};
-
 /** What comes along when a file is pasted from a page or a chat, and gives errors that point elsewhere. */
 const pasted: [RegExp, string][] = [
   [/^```/m, 'Remove the ``` lines, which belong to Markdown.'],
@@ -43,16 +38,12 @@ const pasted: [RegExp, string][] = [
   [/^\/\//m, 'A comment begins with #, not with //.'],
 ];
 
-/** An integer that a double cannot hold stays text, as it does in the API. */
-const exactly = (leaf: unknown) =>
-  typeof leaf !== 'bigint' ? leaf : Number.isSafeInteger(Number(leaf)) ? Number(leaf) : String(leaf);
-
 export function readSource(given: string): Source {
   const isFolder = statSync(given).isDirectory();
   const file = isFolder ? join(given, 'millrace.yaml') : given;
   const text = textOf(file);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, intAsBigInt: true, merge: true, prettyErrors: false });
+  const { document, fault } = readYaml(text, lineCounter);
   const placeOf = (offset: number) => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
@@ -91,13 +82,11 @@ export function readSource(given: string): Source {
       flaws.map((flaw) => ({ ...placeOf(offsetOf(flaw)), path: flawPath(flaw.path), message: flaw.message })),
     );
 
-  // Later errors mostly follow from the first.
-  const [error] = [...document.errors, ...document.warnings];
-  if (error)
-    throw withLikelyCause([{ ...placeOf(error.pos[0]), message: syntaxAdvice[error.code] ?? `${error.message}.` }]);
+  if (fault) throw withLikelyCause([{ ...placeOf(fault.start), message: fault.message }]);
   let content: unknown;
   try {
-    content = mapLeaves(document.toJS({ maxAliasCount: 10_000 }), exactly);
+    // The copy writes each alias out, and overflows on one that holds itself.
+    content = mapLeaves(document.toJS({ maxAliasCount: 10_000 }), (leaf) => leaf);
   } catch (cause) {
     const message = cause instanceof RangeError ? 'It nests too deep, or holds itself' : (cause as Error).message;
     throw refuse([{ path: [], message: `${message}.` }]);

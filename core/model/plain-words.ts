@@ -28,6 +28,8 @@ function oneOf(values: readonly unknown[]) {
 function wrongKind(expected: string, input: unknown) {
   if (input === undefined) return 'This field is required.';
   if (input === null) return 'This field is empty. Give it a value, or leave it out.';
+  if (['number', 'int'].includes(expected) && typeof input === 'string' && /^0\d+$/.test(input))
+    return `Give a number here: write ${input} as ${Number(input)}.`;
   const isUnquoted = expected === 'string' && typeof input !== 'object';
   return `Give ${kinds[expected] ?? 'another kind of value'} here${isUnquoted ? `: put ${input} in quotes` : ''}.`;
 }

@@ -1,4 +1,5 @@
 import YAML, { type Document, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { readYaml } from '../../core/definitions/yaml-document.ts';
 import type { Flaw } from '../../core/fault.ts';
 import { nestsTooDeep } from '../../core/model/parse.ts';
 import { isRecord } from '../schema-form/values.ts';
@@ -43,9 +44,8 @@ export function readFields(
   text: string,
   noun: string,
 ): { fields: Record<string, unknown>; faults?: undefined } | { fields?: undefined; faults: Diagnostic[] } {
-  const document = YAML.parseDocument(text, { prettyErrors: false });
-  const [error] = document.errors;
-  if (error) return { faults: [atLine(text, { message: error.message, start: error.pos[0], end: error.pos[1] })] };
+  const { document, fault } = readYaml(text);
+  if (fault) return { faults: [atLine(text, fault)] };
   let value: unknown;
   try {
     value = document.toJS();

@@ -1,6 +1,7 @@
 import { CatchBoundary } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import YAML from 'yaml';
+import { parseYaml } from '../../core/definitions/yaml-document.ts';
 import { Notice } from '../ui/feedback.tsx';
 import { useField } from './draft.tsx';
 import { Choices, type FieldProps, Labelled } from './fields.tsx';
@@ -10,7 +11,7 @@ const write = (value: unknown) =>
 
 function read(text: string): { value?: object; fault?: string } {
   try {
-    const value = YAML.parse(text) ?? undefined;
+    const value = parseYaml(text) ?? undefined;
     return value === undefined || typeof value === 'object'
       ? { value }
       : { fault: 'Write fields as name: value, one a line.' };

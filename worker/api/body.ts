@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import YAML from 'yaml';
 import type { z } from 'zod';
+import { parseYaml } from '../../core/definitions/yaml-document.ts';
 import { Fault } from '../../core/fault.ts';
 import { parseJson } from '../../core/json.ts';
 import { parse } from '../../core/model/parse.ts';
@@ -35,7 +36,7 @@ export async function bodyOf<Schema extends z.ZodType>(
   const format = c.req.header('content-type')?.includes('yaml') ? 'YAML' : 'JSON';
   let body: unknown;
   try {
-    body = text.trim() === '' ? {} : format === 'YAML' ? YAML.parse(text) : parseJson(text);
+    body = text.trim() === '' ? {} : format === 'YAML' ? parseYaml(text) : parseJson(text);
   } catch (error) {
     throw new Fault('invalid-body', `The body is not valid ${format}: ${(error as Error).message}`, { status: 400 });
   }
