@@ -16,7 +16,7 @@ function read(text: string): { value?: object; fault?: string } {
       ? { value }
       : { fault: 'Write fields as name: value, one a line.' };
   } catch (error) {
-    return { fault: (error as Error).message.split(/:?\n/)[0] };
+    return { fault: (error as Error).message };
   }
 }
 

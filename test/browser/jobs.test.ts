@@ -116,7 +116,7 @@ test('a new job never replaces one of the same name, and broken YAML is not sent
   await field(page, 'Job name').fill('free');
   await field(page, 'Definition').fill('steps: { pause: { type: wait, delay: 2s }');
   await press(page, 'Create the job');
-  await sees(page.locator('.field-fault'), /line 1/);
+  await sees(page.locator('.field-fault'), /Line 1:/);
   await field(page, 'Definition').fill('steps: { pause: { type: wait, delay: 3s } }');
   await press(page, 'Create the job');
   await sees(page, 'Created free.');
