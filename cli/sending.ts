@@ -17,6 +17,9 @@ const partsAtOnce = 4;
 /** Well below what Cloudflare takes in one request. */
 const mostWholeInboxParts = 4;
 
+/** A trial and the import after it share an upload, which is no news. */
+const sentByThisCommand = new Set<string>();
+
 /** Sends the parts that the server lacks, or holds with other content. */
 async function sendParts(client: Client, file: LocalFile, { id, parts }: Upload) {
   const held = new Map(parts.map(({ part, etag }) => [part, etag]));
@@ -33,7 +36,9 @@ async function sendParts(client: Client, file: LocalFile, { id, parts }: Upload)
   await showing((ms) => transferText(basename(file.path), ms, moved(), file.size, skipped), sending).finally(() =>
     limit.clearQueue(),
   );
-  if (skipped > 0) note(`${sizeText(skipped)} of ${file.path} had been sent before, and were not sent again.`);
+  if (skipped > 0 && !sentByThisCommand.has(id))
+    note(`${sizeText(skipped)} of ${file.path} had been sent before, and were not sent again.`);
+  sentByThisCommand.add(id);
 }
 
 /** The upload's id is kept until it is spent, so that the same command goes on from where it broke off. */
