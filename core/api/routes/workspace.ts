@@ -1,18 +1,20 @@
 import { z } from 'zod';
+import { columnTypes } from '../../columns/column.ts';
 import { definitionsFile, mostFileBytes } from '../../model/definitions-file.ts';
 import { deliveryFilter } from '../../model/delivery.ts';
 import { pageQuery } from '../../model/filters.ts';
 import { name } from '../../model/name.ts';
 import { usageNotifications } from '../../model/notification.ts';
 import { deactivation, tenantSettings } from '../../model/tenant.ts';
-import { datasetAnswers } from '../answers/datasets.ts';
 import { orYaml, type Routes } from '../route.ts';
 
 const month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Write a month as 2027-01.');
 
+const column = z.object({ name: z.string(), type: z.enum(columnTypes), scale: z.int().min(0).max(38).optional() });
+
 const checkedFile = definitionsFile.extend({
   incoming: z
-    .record(name, datasetAnswers.UploadCheck)
+    .record(name, z.object({ columns: z.array(column).max(10_000), blankColumns: z.array(z.string()).optional() }))
     .optional()
     .describe('For datasets with a `file`, what trying its upload gave. Without that, their columns are not checked.'),
 });
