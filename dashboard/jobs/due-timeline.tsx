@@ -19,6 +19,8 @@ const jobsAtOnce = 25;
 interface Window {
   start: number;
   ms: number;
+  /** The axis starts at a round time before now, so it is one part longer than what is listed. */
+  end: number;
 }
 
 /** `denseFrom` is where a schedule ran out of listed ticks: it goes on, too often to draw. */
@@ -46,13 +48,13 @@ async function ticksOf(name: string) {
   };
 }
 
-function Lane({ job, start, ms }: Window & { job: JobSummary }) {
+function Lane({ job, start, ms, end }: Window & { job: JobSummary }) {
   const { data } = useQuery({
     queryKey: ['due', job.name, job.version, job.nextRunAt],
     queryFn: () => ticksOf(job.name),
   });
-  const ticks = (data?.ticks ?? [Date.parse(job.nextRunAt!)]).filter((at) => at < start + ms);
-  const isDense = data !== undefined && data.denseFrom < start + ms;
+  const ticks = (data?.ticks ?? [Date.parse(job.nextRunAt!)]).filter((at) => at <= end);
+  const isDense = data !== undefined && data.denseFrom < end;
   return (
     <div className="due">
       <JobLink name={job.name} className="clip" />
@@ -73,14 +75,15 @@ function Lane({ job, start, ms }: Window & { job: JobSummary }) {
 export function DueTimeline({ jobs }: { jobs: JobSummary[] }) {
   const isWeek = useParamsInUrl()[0].span === '7d';
   const [most, setMost] = useState(jobsAtOnce);
-  const [parts, partMs, label] = isWeek ? [7, dayMs, weekdayAndDay] : [8, 3 * hourMs, clockTime];
+  const [parts, partMs, label] = isWeek ? [8, dayMs, weekdayAndDay] : [9, 3 * hourMs, clockTime];
   const window = {
     start: isWeek ? new Date().setHours(0, 0, 0, 0) : new Date().setMinutes(0, 0, 0),
     ms: parts * partMs,
+    end: Date.now() + (parts - 1) * partMs,
   };
   const marks = Array.from({ length: parts }, (_, at) => window.start + at * partMs);
   const due = jobs
-    .filter(({ active, nextRunAt }) => active && nextRunAt && Date.parse(nextRunAt) < window.start + window.ms)
+    .filter(({ active, nextRunAt }) => active && nextRunAt && Date.parse(nextRunAt) <= window.end)
     .sort((a, b) => a.nextRunAt!.localeCompare(b.nextRunAt!));
   return (
     <Card

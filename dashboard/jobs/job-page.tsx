@@ -115,7 +115,7 @@ export default function JobPage() {
       actions={actions}
       tabs={tabs}
     >
-      <StalePins job={name} />
+      {job && <StalePins job={name} />}
       <Loaded query={status}>
         {(found) => (
           <Suspense fallback={<Skeleton />}>

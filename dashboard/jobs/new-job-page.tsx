@@ -4,7 +4,6 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import type { Job } from '../../core/model/job.ts';
 import type { Project } from '../../core/model/project.ts';
 import type { Steps } from '../../core/model/step.ts';
-import { recipeLenses } from '../../core/recipe/outline.ts';
 import { useMe } from '../access/rights.tsx';
 import { ask, create, listAll } from '../api/request.ts';
 import { Scope } from '../forms/draft.tsx';
@@ -17,6 +16,7 @@ import { type Params, useParamsInUrl } from '../ui/filters.tsx';
 import { Page } from '../ui/page.tsx';
 import { toast } from '../ui/toasts.tsx';
 import { JobFields } from './job-fields.tsx';
+import { everyLens } from './publish-fields.tsx';
 import { firstSchedule } from './schedule-fields.tsx';
 import { StepsSection } from './step-fields.tsx';
 
@@ -27,11 +27,10 @@ interface NewJob {
 
 async function startOf({ dataset, project, lens }: Params): Promise<{ name: string; steps: Steps; advice?: string }> {
   if (project) {
-    const all = recipeLenses(await ask<Project>('GET', ['projects', project]));
-    const lenses = lens ? [{ lens, dataset }] : all.slice(0, 20).map((lens) => ({ lens }));
+    const lenses = lens ? [{ lens, dataset }] : everyLens(await ask<Project>('GET', ['projects', project]));
     return {
       name: `Publish ${dataset ?? project}`,
-      steps: { publish: { type: 'publish', project, lenses: lenses.length > 0 ? lenses : undefined } },
+      steps: { publish: { type: 'publish', project, lenses } },
     };
   }
   if (!dataset) return { name: '', steps: {} };

@@ -1,4 +1,5 @@
 import { Link } from '@tanstack/react-router';
+import { useEffect, useState } from 'react';
 import type { ExportTarget } from '../../core/model/export.ts';
 import type { Project } from '../../core/model/project.ts';
 import type { PublishedLens, PublishStep } from '../../core/model/publish-step.ts';
@@ -106,11 +107,24 @@ function DestinationFields({ lens }: { lens: PublishedLens }) {
   );
 }
 
+/** As many as one step may publish. */
+export function everyLens(project: Project): PublishedLens[] | undefined {
+  const lenses = recipeLenses(project).slice(0, 20);
+  return lenses.length > 0 ? lenses.map((lens) => ({ lens })) : undefined;
+}
+
 export function PublishFields({ step }: { step: PublishStep }) {
   const { set } = useField<PublishStep>();
   const projects = useNames('projects');
   const project = useGet<Project>(['projects', step.project], {}, { enabled: projects.includes(step.project) }).data;
   const [inputs, lenses] = project ? [recipeInputs(project), recipeLenses(project)] : [[], []];
+  // A project that was just chosen starts with its lenses on, once they are known.
+  const [chosen, choose] = useState<string>();
+  useEffect(() => {
+    if (chosen !== step.project || !project) return;
+    choose(undefined);
+    if (!step.lenses) set({ ...step, lenses: everyLens(project) });
+  });
   const offered = lenses.find((name) => !step.lenses?.some(({ lens }) => lens === name)) ?? lenses[0];
   const isAllPinned =
     inputs.length > 0 &&
@@ -122,7 +136,10 @@ export function PublishFields({ step }: { step: PublishStep }) {
         options={named(projects)}
         value={step.project || undefined}
         fault={useField('project').fault}
-        onChange={(next) => set({ ...step, project: next, inputs: undefined, lenses: undefined })}
+        onChange={(next) => {
+          choose(next);
+          set({ ...step, project: next, inputs: undefined, lenses: undefined });
+        }}
       />
       <SelectField
         at="projectVersion"

@@ -1,6 +1,5 @@
-import type { Lineage } from '../../core/model/dataset.ts';
 import type { Job } from '../../core/model/job.ts';
-import { useAll, useGet } from '../api/queries.ts';
+import { useAll } from '../api/queries.ts';
 import { ask } from '../api/request.ts';
 import type { JobStatus, ProjectSummary } from '../api/views.ts';
 import { FormDialog } from '../forms/form-dialog.tsx';
@@ -59,11 +58,4 @@ export function StalePins({ job: name, project }: { job: string; project?: strin
       ))}
     </Notice>
   );
-}
-
-/** The same for each job that publishes a project. They are found among the readers of its base. */
-export function StaleJobs({ project, base }: { project: string; base: string }) {
-  const feeds = useGet<Lineage>(['datasets', base, 'lineage']).data?.downstream ?? [];
-  const jobs = new Set(feeds.flatMap((feed) => (feed.project === project ? feed.job : [])));
-  return [...jobs].map((job) => <StalePins key={job} {...{ job, project }} />);
 }

@@ -65,7 +65,7 @@ function Browser({ connection, onPick }: { connection: string; onPick(item: Brow
 
 /** Edits `from`. The children are more buttons. */
 export function SourceFields({ children }: { children?: React.ReactNode }) {
-  const { value: source, set } = useField<Partial<Source>>('from');
+  const { value: source, set, faults } = useField<Partial<Source>>('from');
   const { connection = 'inbox', path = '', query, table } = source ?? {};
   const { names, holdsTables } = useConnections('import');
   const [isBrowsing, setBrowsing] = useState(false);
@@ -105,6 +105,11 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
           full
           placeholder="select * from orders"
         />
+      )}
+      {faults.some(({ keys }) => keys.length === 0) && !(path || table || query) && (
+        <p className="field-fault full">
+          {isDatabase ? 'Give a table or a query.' : 'Give a path, or browse for a file.'}
+        </p>
       )}
       <div className="row full">
         <Button icon={FolderOpen} aria-expanded={isBrowsing} onClick={() => setBrowsing(!isBrowsing)}>

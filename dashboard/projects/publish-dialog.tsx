@@ -1,6 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import type { Job } from '../../core/model/job.ts';
-import { listAll, put } from '../api/request.ts';
+import { ask, listAll, put } from '../api/request.ts';
 import type { JobSummary } from '../api/views.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, Fields, TextField } from '../forms/fields.tsx';
@@ -18,13 +18,16 @@ interface Choice {
 
 const descriptionFor = (project: string) => `Publish now, in the editor of ${project}, rewrites and runs this job.`;
 
+export const isByHand = (job: JobSummary, project: string) =>
+  job.description === descriptionFor(project) && job.triggerCount === 0;
+
 /** Every run belongs to a job. One that somebody has given triggers or another description is theirs, and is left alone. */
 async function jobNameFor(project: string) {
   const jobs = new Map((await listAll<JobSummary>(['jobs'])).map((job) => [job.name, job]));
   for (let copy = 1; ; copy++) {
     const name = `${project.slice(0, 100)} by hand${copy > 1 ? ` ${copy}` : ''}`;
     const job = jobs.get(name);
-    if (!job || (job.description === descriptionFor(project) && job.triggerCount === 0)) return name;
+    if (!job || isByHand(job, project)) return name;
   }
 }
 
@@ -48,7 +51,7 @@ interface Props {
   project: string;
   /** The saved version to publish. */
   version: number;
-  lenses: string[];
+  lenses: Choice[];
   datasets: Datasets;
 }
 
@@ -70,11 +73,11 @@ export function PublishDialog({ project, version, lenses, datasets }: Props) {
     <FormDialog
       title={`Publish ${project} now`}
       description={`Runs version ${version} once, on all the rows of the latest inputs. It counts as a run.`}
-      initial={{ lenses: lenses.slice(0, 20).map((lens): Choice => ({ lens })) }}
+      initial={{ lenses }}
       submitLabel="Publish"
       onSubmit={publish}
     >
-      {lenses.slice(0, 20).map((lens, at) => (
+      {lenses.map(({ lens }, at) => (
         <Scope key={lens} at={['lenses', at]}>
           <LensFields datasets={datasets} />
         </Scope>
@@ -85,6 +88,15 @@ export function PublishDialog({ project, version, lenses, datasets }: Props) {
 
 /** The jobs that only Publish now uses, which would otherwise keep their project from being deleted. */
 export const jobsByHand = async (project: string) =>
-  (await listAll<JobSummary>(['jobs'])).filter(
-    (job) => job.description === descriptionFor(project) && job.triggerCount === 0,
-  );
+  (await listAll<JobSummary>(['jobs'])).filter((job) => isByHand(job, project));
+
+/** The lenses as they were published last by hand, so that publishing again refreshes the same AnswerSets. */
+export async function lastChoices(project: string, lenses: string[]): Promise<Choice[]> {
+  const [job] = await jobsByHand(project);
+  const step = job && (await ask<Job>('GET', ['jobs', job.name])).steps.publish;
+  const last = step?.type === 'publish' ? step.lenses : undefined;
+  return lenses.slice(0, 20).map((lens) => {
+    const { dataset, enabled } = last?.find((each) => each.lens === lens) ?? {};
+    return { lens, dataset, enabled };
+  });
+}

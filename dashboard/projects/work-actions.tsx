@@ -15,7 +15,7 @@ import { toast } from '../ui/toasts.tsx';
 import { compare } from './compare.tsx';
 import { numberOf } from './definition.ts';
 import type { Datasets, ProjectWork } from './project-work.ts';
-import { jobsByHand, PublishDialog } from './publish-dialog.tsx';
+import { jobsByHand, lastChoices, PublishDialog } from './publish-dialog.tsx';
 
 interface Props {
   work: ProjectWork;
@@ -61,8 +61,8 @@ export function WorkActions({ work, flaws: [flaw], datasets, showStep }: Props) 
       if (lenses.length === 0) throw new Error('Add a lens first. It marks the step whose rows are published.');
       return next(version, lenses);
     });
-  const publish = needingLens((version, lenses) =>
-    showDialog(<PublishDialog project={name} {...{ version, lenses, datasets }} />),
+  const publish = needingLens(async (version, lenses) =>
+    showDialog(<PublishDialog project={name} lenses={await lastChoices(name, lenses)} {...{ version, datasets }} />),
   );
   const automate = needingLens(() => navigate({ to: '/new-job', search: { project: name } }));
 

@@ -40,7 +40,7 @@ async function fillLoop(pane) {
 /** For each type: its name in the list, the name that it gets, and the least that must be filled in. */
 const recipes = {
   import: ['Import', 'load', suggest('Into the dataset', 'fresh'), fill('Path', 'a.csv')],
-  publish: ['Publish', 'publish', select('Project', 'tidy'), (pane) => press(pane, 'Lens')],
+  publish: ['Publish', 'publish', select('Project', 'tidy'), (pane) => field(pane, 'AnswerSet name').waitFor()],
   branch: ['Branch', 'branch', (pane) => box(pane, 'When').first().fill('1 < 2')],
   expression: ['Set variables', 'set', fill('Variable', 'n'), fill('Value', '1')],
   logic: ['Join', 'join'],

@@ -203,3 +203,16 @@ test("an always-up job's page shows its runner, and the one that takes its place
   await tenant.put('/jobs/warm', { ...pause('2s'), preferences });
   await expect.poll(runners).toEqual([['Up', 'Version 2', '0']]);
 });
+
+test('the timeline reaches a whole day or week from now', async () => {
+  const tenant = await server.tenant();
+  const onceIn = (hours) =>
+    pause('1ms', { triggers: [{ once: new Date(Date.now() + hours * 3_600_000).toISOString() }] });
+  await tenant.put('/jobs/tomorrow', onceIn(24));
+  await tenant.put('/jobs/next-week', onceIn(7 * 24));
+  const page = await signIn(tenant, '/schedules?tab=timeline');
+  const lanes = () => page.locator('.due a').allTextContents();
+  await expect.poll(lanes).toEqual(['tomorrow']);
+  await page.goto('/schedules?tab=timeline&span=7d');
+  await expect.poll(lanes).toEqual(['tomorrow', 'next-week']);
+});

@@ -178,10 +178,14 @@ test('steps after a pivot get its columns from the data, and a project that was 
   await showsRows(page, [['1']]);
   await addStep(page, 'Lens');
   await press(page, 'Publish now');
+  await field(page, 'AnswerSet name').fill('report');
   await press(page.getByRole('dialog'), 'Publish');
   await page.getByRole('link', { name: 'View AnswerSet' }).first().waitFor();
 
   await page.goto('/projects/tens');
+  await press(page, 'Publish now');
+  expect(await field(page, 'AnswerSet name').inputValue()).toBe('report');
+  await press(page, 'Cancel');
   await press(page, 'More for tens');
   await choose(page, 'Delete…');
   await press(page, 'Delete');

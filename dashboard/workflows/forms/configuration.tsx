@@ -23,7 +23,14 @@ import { FormulaField } from './widgets.tsx';
 const methods = named(['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD']);
 const widgets: Record<string, Widget> = {
   expression: FormulaField,
-  method: ({ at, label }) => <SelectField {...{ at, label }} options={methods} unset="Default" />,
+  method: ({ at, label, place }) => (
+    <SelectField
+      {...{ at, label }}
+      options={methods}
+      unset={place.endsWith('cancel.method') ? 'POST (default)' : 'GET, or POST with a body (default)'}
+      full
+    />
+  ),
 };
 
 function FromSchema({ step, omit = [] }: { step: Step; omit?: readonly string[] }) {
