@@ -92,7 +92,7 @@ test('a step of every type in the schema is made in its form, and all are deploy
 });
 
 test('every field in the schema of every type of step can be set in the properties pane', {
-  timeout: 600_000,
+  timeout: 300_000,
 }, async () => {
   const page = await signIn(tenant, '/workflows/explored', { refusals: [400, 422] });
   const unreached = {};

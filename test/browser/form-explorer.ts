@@ -4,6 +4,7 @@
  */
 export async function exploreForm(stepName) {
   const changed = new Set();
+  const switchesOnTheWay = new Set();
   const pane = document.querySelector('.side-pane');
   const kept = () => sessionStorage.getItem(Object.keys(sessionStorage).find((key) => key.includes('.workflow.')));
   const current = () => JSON.parse(kept()).job.steps[stepName];
@@ -48,8 +49,13 @@ export async function exploreForm(stepName) {
         const isTask = labelOf(control) === 'Type of task';
         for (const value of values.slice(0, isTask ? 1 : 8)) await work(() => enter(control, value), !isTask);
       } else if (control.type === 'checkbox') {
+        // Two switches that each bring the other back would lead round for ever.
+        const label = labelOf(control);
+        if (switchesOnTheWay.has(label)) continue;
+        switchesOnTheWay.add(label);
         await work(() => control.click());
         await work(() => control.click());
+        switchesOnTheWay.delete(label);
       } else if (control.type === 'radio' || control.tagName === 'BUTTON') {
         await work(() => control.click());
       } else {
