@@ -12,6 +12,7 @@ test('only the operator makes tenants and sets their limits', async () => {
   const tenant = await server.tenant({ guardrails: { weekly: 5 } });
   const [nobody, stranger] = [apiClient(server.url), apiClient(server.url, 'mr_unknown')];
   expect(await statusOf(nobody, 'GET', '/health')).toBe(200);
+  expect(await (await fetch(`${server.url}/health`)).json()).toMatchObject({ status: 'ok' });
   expect(
     await Promise.all([nobody, stranger, tenant].map((client) => statusOf(client, 'POST', '/tenants', { name: 'x' }))),
   ).toEqual([401, 401, 403]);
