@@ -1,3 +1,4 @@
+import { vi } from 'vitest';
 import YAML from 'yaml';
 import { press } from './portal.ts';
 
@@ -34,8 +35,14 @@ export const add = (page, kind) => kindButton(page, kind).click();
 
 /** Presses the plus beside an output, such as "after load", and then a type of step. */
 export async function addAt(page, id, occasion, kind) {
-  await stepOn(page, id).locator('.step-head').hover();
-  await press(page, `Add a step ${occasion} ${id.split('/').at(-1)}`);
+  const plus = page.getByRole('button', { name: `Add a step ${occasion} ${id.split('/').at(-1)}`, exact: true });
+  // The plus shows only under the pointer, and a zoom that is about to begin carries the step away from it.
+  const reach = async () => {
+    await stepOn(page, id).locator('.step-head').hover();
+    await plus.hover({ timeout: 2000 });
+  };
+  await vi.waitFor(reach, { timeout: 30_000 });
+  await plus.click();
   await add(page, kind);
 }
 
