@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChromium } from '../support/chromium.ts';
 import { serverForFile } from '../support/shared-server.ts';
+import { fillEditorsByKeys } from './editor-fill.ts';
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -46,6 +47,7 @@ export function portalForFile(serverOptions) {
       ...options,
     });
     const page = await context.newPage();
+    fillEditorsByKeys(page);
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('console', (message) => {
       if (!refusals.includes(Number(/status of (\d+)/.exec(message.text())?.[1])))

@@ -55,9 +55,7 @@ test('steps are dragged, moved by keys, muted and removed, and each change is un
 
 test('a formula is completed, inserted into and checked as it is typed, and a fault shows its place', async () => {
   const page = await signIn(await workspace(), path);
-  // `fill` would press Delete before the editor has heard of the selection.
-  await formula(page).press('ControlOrMeta+a');
-  await page.keyboard.press('Delete');
+  await formula(page).fill('');
   await formula(page).pressSequentially('ite');
   await page.getByRole('option', { name: /item name/ }).click();
   await page.keyboard.press('Control+a');
