@@ -12,6 +12,8 @@ export interface Clock {
 export interface RunContext extends Clock {
   /** Calls another function or operator on values. */
   call(name: string, ...args: Value[]): Value;
+  readonly paysSurcharges: boolean;
+  spend(work: number): void;
 }
 
 /**

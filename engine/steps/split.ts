@@ -3,9 +3,11 @@ import type { Batch, TextColumn } from '../../core/columns/column.ts';
 import { withinRows } from '../../core/columns/compact.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
 import { take, takeBatch } from '../../core/columns/select.ts';
+import { causeOf } from '../../core/expression/failure.ts';
 import { patternOf } from '../../core/expression/functions/patterns.ts';
 import { bytesOf, indexOfBytes } from '../../core/expression/kernels/entries.ts';
 import { forward, gathered } from '../../core/expression/kernels/text-slice.ts';
+import { Fault } from '../../core/fault.ts';
 import { grown } from '../keys/slots.ts';
 import { columnsAt, mapRows, positionOf } from '../plan/rows.ts';
 import { inRuns, rowsPerBatch } from '../plan/scan.ts';
@@ -48,6 +50,14 @@ const atSeparator =
     };
   };
 
+function findsNext(matcher: { find(): boolean }): boolean {
+  try {
+    return matcher.find();
+  } catch (thrown) {
+    throw new Fault('too-much-work', causeOf(thrown));
+  }
+}
+
 const atPattern =
   (pattern: string): Cutter =>
   (bytes, parts) => {
@@ -55,7 +65,7 @@ const atPattern =
     return (start, end, most) => {
       const matcher = compiled.matcher(bytes.subarray(start, end));
       let rest = start;
-      for (let count = 0; count < most && matcher.find(); ) {
+      for (let count = 0; count < most && findsNext(matcher); ) {
         const [from, to] = [start + matcher.start(), start + matcher.end()];
         // A pattern that can match nothing at all cuts only between characters.
         if (to === rest || from === end || (bytes[from]! & 0xc0) === 0x80) continue;

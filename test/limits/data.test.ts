@@ -158,6 +158,13 @@ testLimits([
     /2000 columns/,
   ],
   [
+    'a run that a split reads again for each part',
+    1650,
+    (n) => runSteps([{ type: 'split', column: 't', pattern: 'x*[bc]|x', into: 'rows' }], { base: texts([textOf(n)]) }),
+    /^too-much-work.*again too often/,
+    1750,
+  ],
+  [
     'the reach of lag',
     10_000,
     (n) => runSteps([{ type: 'window', order: ['n'], columns: { b: `lag(n, ${n})` } }], { base: numbered(10_500) }),

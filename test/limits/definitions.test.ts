@@ -14,7 +14,7 @@ import { project } from '../../core/model/project.ts';
 import { schedule } from '../../core/model/schedule.ts';
 import { newPassword } from '../../core/model/sign-in.ts';
 import { bucketsOf } from '../../core/runs/buckets.ts';
-import { formula } from '../core/expression/evaluation.ts';
+import { formula, onRows } from '../core/expression/evaluation.ts';
 import { play, set, task } from '../core/workflow/support.ts';
 import { testLimits, whole } from './support/boundary.ts';
 import { listOf, namedOf, textOf } from './support/sizes.ts';
@@ -115,6 +115,13 @@ testLimits([
     9,
   ],
   ['a pattern', 2000, (n) => formula("regex_match('a', p)", { p: textOf(n) }), /2,000/],
+  ...['regex_count(t, p)', 'regex_extract_all(t, p)', "regex_replace(t, p, 'b')", 'regex_split(t, p)'].map((call) => [
+    `a run that ${call} reads again for each match`,
+    1650,
+    (n) => formula(call, { t: textOf(n), p: 'x*[bc]|x' }),
+    /reads this text again too often/,
+    1750,
+  ]),
   ['texts in edit_distance', 1000, (n) => formula("edit_distance(t, 'a')", { t: textOf(n) }), /1,000/],
   ['a year', 9999, (n) => formula(`date(${n}, 1, 1)`), /expression-failed/],
 ]);
@@ -166,12 +173,29 @@ testLimits([
     100,
   ],
   [
+    'texts that one step reads again too often, though it catches each failure',
+    1,
+    (n) =>
+      succeeds({ a: set('y', `map(range(${n}), x -> if_error(regex_count(v, 'x*[bc]|x'), 0))`) }, { v: textOf(2000) }),
+    /^too-much-work/,
+  ],
+  [
     'segments of one file each',
     999,
     (n) => whole(bucketsOf({ segmentation: { by: 'files' }, workers: 4 }, listOf(n)).length === n),
     /cut short/,
   ],
 ]);
+
+test.each([
+  ['"[^"]*"|\\w+', 'one field, ', 2],
+  ['zy\\d+q|x', 'zzx', 1],
+  ['(?i)\\w+@\\w+|\\d', 'ab1cdefghi ', 1],
+])('%s finds all its matches in a long text', (p, piece, each) => {
+  const text = piece.repeat(20_000);
+  const { cells, failures } = onRows('regex_count(t, p)', { t: 'text' }, [[text]], { p });
+  expect([cells, failures.examples]).toEqual([[20_000 * each], []]);
+});
 
 test("a loop's state shrinks as its items are used up", () => {
   const run = play({

@@ -6,6 +6,7 @@ import { replaceClassKernel } from '../kernels/text-replace.ts';
 import { likeKernel } from '../kernels/text-search.ts';
 import { maxTextLength } from '../limits.ts';
 import { nativePattern } from './native-patterns.ts';
+import { limitRereading, payingForRereading } from './rereading.ts';
 
 const maxPatternLength = 2000;
 const maxProgramSize = 10_000;
@@ -36,7 +37,7 @@ function sizedFor(text: string, compiled: RE2JS): RE2JS {
   return isTooLong ? fail('The text is too long for so complex a pattern.') : compiled;
 }
 
-export const patternOf = memoize(cachedPatterns, (source: string) => compile(source, source));
+export const patternOf = memoize(cachedPatterns, (source: string) => limitRereading(compile(source, source), source));
 
 /** Keyed by a flag for letter case, the escape character or a NUL, and the pattern. */
 const likeTest = memoize(cachedPatterns, (key: string): ((text: string) => boolean) => {
@@ -215,7 +216,7 @@ export const patterns: Entry[] = [
     example: ["regex_extract_all('a1 b22', '\\d+')", '["1","22"]'],
     ...regex,
     returns: () => ({ item: 'text' }),
-    run: extractAll,
+    make: payingForRereading(extractAll),
   },
   {
     signature: 'regex_count(text, pattern: text): integer',
@@ -223,7 +224,7 @@ export const patterns: Entry[] = [
     summary: 'The number of matches.',
     example: ["regex_count('a1 b22', '\\d')", '3'],
     ...regex,
-    run: (text: string, pattern: string) => extractAll(text, pattern, 0).length,
+    make: payingForRereading((text, pattern) => extractAll(text, pattern, 0).length),
   },
   {
     signature: 'regex_replace(text, pattern: text, replacement: text): text',
@@ -231,7 +232,7 @@ export const patterns: Entry[] = [
     summary: 'Replaces every match. `$1` or `\\1` is a group, `$0` the match, and `$$` a dollar sign.',
     example: ["regex_replace('03/01', '(\\d+)/(\\d+)', '$2-$1')", '01-03'],
     ...regex,
-    run: replacePattern,
+    make: payingForRereading(replacePattern),
     kernel: replaceClassKernel(matches),
   },
   {
@@ -241,6 +242,6 @@ export const patterns: Entry[] = [
     example: ["regex_split('a, b;c', '[,;] ?')", '["a","b","c"]'],
     ...regex,
     returns: () => ({ item: 'text' }),
-    run: (text: string, pattern: string) => sizedFor(text, patternOf(pattern)).split(text, -1),
+    make: payingForRereading((text, pattern) => sizedFor(text, patternOf(pattern)).split(text, -1)),
   },
 ];

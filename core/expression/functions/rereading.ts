@@ -1,0 +1,65 @@
+// One search is linear, but it may read far past its match before it settles on it: `a*[bc]|a` reads a whole run of a's
+// to find one. The next search reads all that again, so finding every match can take the square of the text's length.
+
+import type { RE2JS } from 're2js';
+import type { Entry } from '../entry.ts';
+import { fail, quoted } from '../failure.ts';
+
+/** Characters that are read again in one text, beyond its length, times the pattern's size. */
+const maxSteps = 10_000_000;
+/** What every search reads past its match. */
+const lookAhead = 4;
+
+interface Input {
+  step(position: number): number;
+  endPos(): number;
+}
+
+// Searches never overlap, so they can share these.
+let furthest = 0;
+let reread = 0;
+let unpaidSteps = 0;
+
+function watchedStep(this: Input, position: number): number {
+  if (position > furthest) furthest = position;
+  return Object.getPrototypeOf(this).step.call(this, position);
+}
+
+/** Each of RE2JS's ways to find all matches calls `executeEngine` once for a match, and only the first time at 0. */
+export function limitRereading(compiled: RE2JS, source: string): RE2JS {
+  const engine = compiled.re2();
+  const { prefilter, executeEngine } = engine;
+  const size = compiled.programSize();
+  engine.executeEngine = (input: Input, start: number, anchor: number, groups: number) => {
+    // The prefilter reads on to the end of the text in every search, and not by `step`.
+    engine.prefilter = start === 0 ? prefilter : null;
+    if (start === 0) reread = 0;
+    else input.step = watchedStep;
+    furthest = 0;
+    const bounds = executeEngine.call(engine, input, start, anchor, groups);
+    if (!bounds || furthest <= bounds[1] + lookAhead) return bounds;
+    const excess = furthest - bounds[1] - lookAhead;
+    reread += excess;
+    unpaidSteps += excess * size;
+    if ((reread - input.endPos()) * size <= maxSteps) return bounds;
+    return fail(
+      `Finding every match of ${quoted(source)} reads this text again too often. Bound its repeats, as in {0,100}.`,
+    );
+  };
+  return compiled;
+}
+
+/** A workflow pays for what was read again, even if the call fails. */
+export const payingForRereading =
+  (run: (text: string, pattern: string, third: never) => unknown): Entry['make'] =>
+  (_, context) =>
+    (context.paysSurcharges
+      ? (text: string, pattern: string, third: never) => {
+          unpaidSteps = 0;
+          try {
+            return run(text, pattern, third);
+          } finally {
+            context.spend(unpaidSteps / 2);
+          }
+        }
+      : run) as NonNullable<Entry['run']>;
