@@ -43,6 +43,8 @@ export async function sendBySmtp(letter: Letter, smtpUrl: string, allowedHosts: 
   const connection = secure ? connectSecurely({ host, port }) : connect({ host, port });
   // The runtime adds a timeout listener with each write, and would warn of a leak.
   connection.setMaxListeners(0);
+  // The library waits for `close`, which the runtime never sends if a write was under way when the other side left.
+  connection.once('end', () => connection.emit('close'));
   try {
     await within(connectTimeoutMs, once(connection, secure ? 'secureConnect' : 'connect'));
     await within(conversationMs, createTransport({ ...server, connection, secured: secure }).sendMail(letter));
