@@ -33,9 +33,10 @@ export function tenantStore(bucket: R2Bucket, tenantId: string): BlobStore {
 }
 
 export async function deleteUnder(bucket: R2Bucket, prefix: string) {
-  for (let isMore = true; isMore; ) {
-    const { objects, truncated } = await bucket.list({ prefix });
-    if (objects.length > 0) await bucket.delete(objects.map(({ key }) => key));
-    isMore = truncated;
+  for (let cursor: string | undefined; ; ) {
+    const page = await bucket.list({ prefix, cursor });
+    if (page.objects.length > 0) await bucket.delete(page.objects.map(({ key }) => key));
+    if (!page.truncated) return;
+    cursor = page.cursor;
   }
 }

@@ -44,7 +44,11 @@ export function parseAdobeManifest(fileName: string, text: string): AdobeManifes
       const name = block.get(`${kind.toLowerCase()}-file`);
       if (name === undefined) return [];
       if (/^\.*$|[/\\]/.test(name)) throw invalid(`"${name.slice(0, 200)}" is not the name of a file beside it`);
-      const md5 = block.get('md5-digest')?.toLowerCase();
+      // Adobe's own example has a digest of 31 digits.
+      const md5 = block
+        .get('md5-digest')
+        ?.toLowerCase()
+        .replace(/^\w{30,31}$/, (digits) => digits.padStart(32, '0'));
       return { name, md5, size: count(block, 'File-Size'), recordCount: count(block, 'Record-Count') };
     });
     const promised = count(header, `${kind}-Files`);

@@ -216,6 +216,15 @@ describe('Qlik Cloud', () => {
     );
   });
 
+  test.each([{ type: 'chronos' }, { partial: true }])(
+    'a reload with %o is not taken for a start that was lost',
+    async (other) => {
+      const { cloud, tenant } = await qlikTenant({}, reload('sales'));
+      cloud.nextStarts.push(() => void cloud.reloads.push({ id: 'other', appId: 'sales', createdAt: 0, ...other }));
+      expect((await tenant.run('job')).steps.step.result).toMatchObject({ reloadId: 'reload-1', status: 'SUCCEEDED' });
+    },
+  );
+
   test('the finish webhook ends the wait if it is signed, and a cancel reaches the reload', async () => {
     let now = 0;
     const { cloud, tenant } = await qlikTenant({ now: () => now }, reload('sales', { every: '1h' }), {

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { webServer } from '../support/loopback.ts';
 import { serverForFile } from '../support/shared-server.ts';
-import { exported, imported, runImport, withoutRetries } from '../support/transfers.ts';
+import { exported, imported, runImport, succeeding, withoutRetries } from '../support/transfers.ts';
 
 const [web, other] = [await webServer(), await webServer()];
 const server = serverForFile({ allowHosts: ['127.0.0.1'] });
@@ -36,7 +36,7 @@ test.each([
   const t = await tenantWith({ paging }, (response, { query }) => {
     const page = pageOf(query);
     const more = page === 0 ? ',"@odata.nextLink":"?size=2&at=1","meta":{"next":9007199254740993}' : '';
-    if (page === 0) response.setHeader('link', '<?at=0>; rel="first", <?size=2&at=1>; rel="next"');
+    if (page === 0) response.setHeader('link', '<?at=0>; rel="first next-archive", <?size=2&at=1>; rel="next"');
     response.end(`{"data":[${pages[page] ?? ''}]${more}}`);
   });
   expect((await imported(t, 'd', items)).rows).toEqual(rows);
@@ -112,6 +112,27 @@ test('a large file that changes while it is read by ranges is read again', async
   });
   expect(await runImport(t, 'd', items)).toMatchObject({ state: 'success', log: expect.stringMatching(/was changed/) });
   expect(await t.get('/datasets/d/rows?limit=1')).toMatchObject({ rowCount: 17_000, rows: [['b'.repeat(999)]] });
+});
+
+test.each([
+  ['less than it is asked for', (start, end) => [start, Math.min(end, start + 3e6)]],
+  ['more than it is asked for', (start, end) => [start - (start % 1000), end + 500]],
+  ['the whole file', () => undefined],
+])('a large file is read from a server that offers ranges and sends %s', async (_, choose) => {
+  const lines = Array.from({ length: 17_000 }, (_, at) => `${at},${'x'.repeat(990)}`);
+  const content = Buffer.from(`n,text\n${lines.join('\n')}\n`);
+  const t = await tenantWith({}, (response, { headers }) => {
+    const range = headers.range && choose(...headers.range.match(/\d+/g).map(Number));
+    const body = range ? content.subarray(range[0], range[1] + 1) : content;
+    if (range) response.setHeader('content-range', `bytes ${range[0]}-${range[0] + body.length - 1}/${content.length}`);
+    response.writeHead(range ? 206 : 200, { etag: '"1"', 'accept-ranges': 'bytes', 'content-length': body.length });
+    response.end(body);
+  });
+  await succeeding(runImport)(t, 'd', items, withoutRetries);
+  expect(await t.get('/datasets/d/rows?offset=16999')).toMatchObject({
+    rowCount: 17_000,
+    rows: [[16_999, 'x'.repeat(990)]],
+  });
 });
 
 test('an export is sent with its length, and again under the same key after a 503', async () => {

@@ -6,21 +6,27 @@ import { serverForFile } from '../support/shared-server.ts';
 import { exported, imported } from '../support/transfers.ts';
 
 const server = serverForFile({ allowHosts: ['127.0.0.1'] });
-const [ok, missing, failure] = [0, 2, 4];
+const [ok, missing, failure, unsupported, end] = [0, 2, 4, 8, 1];
 
-/** Has none of OpenSSH's extensions, and answers a read with fewer bytes than were asked for. */
+/** Has none of OpenSSH's extensions, lists names alone, cannot describe an open file, and reads fewer bytes than are asked for. */
 function serveFiles(sftp, files) {
   const attributes = (path) =>
     files.has(path) ? { mode: 0o100644, size: files.get(path).length, atime: 1, mtime: 1 } : undefined;
   const stat = (id, path) => (attributes(`${path}`) ? sftp.attrs(id, attributes(`${path}`)) : sftp.status(id, missing));
   sftp
     .on('STAT', stat)
-    .on('FSTAT', stat)
+    .on('FSTAT', (id) => sftp.status(id, unsupported))
     .on('CLOSE', (id) => sftp.status(id, ok));
   sftp.on('OPEN', (id, path) => {
     files.set(path, files.get(path) ?? Buffer.alloc(0));
     sftp.handle(id, Buffer.from(path));
   });
+  let unlisted = [];
+  sftp.on('OPENDIR', (id, path) => {
+    unlisted = [...files.keys()].map((name) => ({ filename: name.slice(path.length), longname: '', attrs: {} }));
+    sftp.handle(id, Buffer.from(path));
+  });
+  sftp.on('READDIR', (id) => (unlisted.length > 0 ? sftp.name(id, unlisted.splice(0)) : sftp.status(id, end)));
   sftp.on('READ', (id, path, offset) => sftp.data(id, files.get(`${path}`).subarray(offset, offset + 3)));
   sftp.on('WRITE', (id, path, _offset, bytes) => {
     files.set(`${path}`, Buffer.concat([files.get(`${path}`), bytes]));
@@ -72,7 +78,7 @@ test.for(['password', 'keyboard-interactive'])(
     context.onTestFinished(close);
     const t = await server.tenant();
     await t.put('/connections/far', connection);
-    expect((await imported(t, 'd', { connection: 'far', path: 'in.csv' })).rows).toEqual([['Zoë']]);
+    expect((await imported(t, 'd', { connection: 'far', path: 'i*.csv' })).rows).toEqual([['Zoë']]);
     await exported(t, 'd', { connection: 'far', path: 'out.csv' });
     expect([files.size, String(files.get('./out.csv'))]).toEqual([2, 'name\nZoë\n']);
     expect((await t.send('POST', '/connections/far/test', { ...connection, password: 'wrong' })).body.code).toBe(

@@ -81,6 +81,13 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     expect(await sql(same)).toEqual([['150000', '150000', '11250075000']]);
   });
 
+  test('a row holds 8 MB, and no more', async () => {
+    const t = await tenantWith(type);
+    const rowOf = (bytes) => query(`SELECT ${[...'abcd'].map((name) => `repeat('x', ${bytes / 4}) AS ${name}`)}`);
+    expect((await runImport(t, 'wide', rowOf((8 << 20) - 64))).state).toBe('success');
+    expect((await runImport(t, 'wide', rowOf(8 << 20))).reason).toBe('row-too-large');
+  });
+
   test('a query keeps its order, and may repeat a name, end in a comment or find nothing', async () => {
     const t = await tenantWith(type);
     const data = await imported(
@@ -272,6 +279,33 @@ test("PostgreSQL's own types", async () => {
       '\\x01',
     ],
   ]);
+});
+
+test('PostgreSQL: a view and a table under row-level security take an export, and settings change no value', async () => {
+  const { sql, connection } = databases.postgres;
+  await sql(`CREATE ROLE clerk LOGIN PASSWORD '${connection.password}';
+    ALTER ROLE clerk SET bytea_output = 'escape'; ALTER ROLE clerk SET IntervalStyle = 'iso_8601';
+    CREATE TABLE guarded (n int GENERATED ALWAYS AS IDENTITY); ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+    CREATE POLICY small ON guarded USING (n < 10); CREATE VIEW seen AS SELECT * FROM guarded;
+    GRANT ALL ON guarded, seen TO clerk`);
+  const t = await tenantWith('postgres', { user: 'clerk' });
+  await t.upload('small', 'n\n7\n');
+  for (const table of ['guarded', 'seen']) await exported(t, 'small', { connection: 'db', table, write: 'insert-all' });
+  await t.upload('large', 'n\n70\n');
+  expect((await runExport(t, 'large', { connection: 'db', table: 'guarded' })).log).toMatch(/security policy/);
+  expect(await sql('SELECT * FROM guarded')).toEqual([['7'], ['7']]);
+  const query = `SELECT 'a'::bytea, '1 day'::interval`;
+  expect((await imported(t, 'set', { connection: 'db', query })).rows).toEqual([['\\x61', '1 day']]);
+});
+
+test('MySQL: a server that requires primary keys takes an upsert', async ({ onTestFinished }) => {
+  const { sql } = databases.mysql;
+  await sql('CREATE TABLE keyed (id int PRIMARY KEY, n int); SET GLOBAL innodb_force_primary_key = 1');
+  onTestFinished(() => sql('SET GLOBAL innodb_force_primary_key = 0'));
+  const t = await tenantWith('mysql');
+  await t.upload('keyed', 'id,n\n1,2\n1,3\n');
+  await exported(t, 'keyed', { connection: 'db', table: 'keyed', write: 'upsert', identifiers: ['id'] });
+  expect(await sql('SELECT * FROM keyed')).toEqual([['1', '3']]);
 });
 
 test('a numeric with no declared scale takes the largest in the whole column', async () => {

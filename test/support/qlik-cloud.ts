@@ -10,7 +10,7 @@ export function qlikCloud({ now = Date.now, lengthOf = () => 30, token = 'qlik-k
   const json = (body, status = 200, headers = {}) => Response.json(body, { status, headers });
   const refuse = (status, code, headers) => json({ errors: [{ code, title: code }] }, status, headers);
 
-  function view({ id, appId, createdAt, cancelled }) {
+  function view({ id, appId, createdAt, cancelled, type = 'external', partial = false }) {
     const age = (now() - createdAt) / lengthOf(appId);
     const ending = appId.startsWith('broken') ? 'FAILED' : 'SUCCEEDED';
     const status = cancelled ? 'CANCELED' : age < 0.2 ? 'QUEUED' : age < 1 ? 'RELOADING' : ending;
@@ -19,6 +19,8 @@ export function qlikCloud({ now = Date.now, lengthOf = () => 30, token = 'qlik-k
       id,
       appId,
       status,
+      type,
+      partial,
       creationTime: new Date(createdAt).toISOString(),
       endTime,
       errorMessage: status === 'FAILED' ? 'Script error' : undefined,

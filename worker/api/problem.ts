@@ -5,12 +5,20 @@ import { bucketPauseMs } from '../bucket-patience.ts';
 import { aboutRequest } from '../monitoring/request-log.ts';
 import type { ApiContext } from './context.ts';
 
+/** D1 tells the faults that pass only by their words. */
+const busyDatabase =
+  /D1 DB (?:is overloaded|reset because)|Cannot resolve D1 DB|D1 DB storage caused|D1_ERROR: Network connection lost/;
+
+/** Drizzle wraps D1's error in its own. */
+const isDatabaseBusy = (error: unknown): boolean =>
+  error instanceof Error && (busyDatabase.test(error.message) || isDatabaseBusy(error.cause));
+
 function asFault(error: unknown): Fault | undefined {
   if (error instanceof Fault) return error;
   const { overloaded, retryable } = error as { overloaded?: boolean; retryable?: boolean };
   if (overloaded)
     return new Fault('overloaded', 'The workspace is handling too many requests.', { status: 429, retryAfterMs: 1000 });
-  const retryAfterMs = bucketPauseMs(error);
+  const retryAfterMs = isDatabaseBusy(error) ? 1000 : bucketPauseMs(error);
   if (retryAfterMs) return new Fault('unavailable', 'Storage is busy. Try again.', { status: 503, retryAfterMs });
   return retryable
     ? new Fault('unavailable', 'The workspace is restarting. Try again.', { status: 503, retryAfterMs: 1000 })

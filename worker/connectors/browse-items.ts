@@ -10,3 +10,12 @@ export const browseItems = (folders: string[], files: FileEntry[]): BrowseItem[]
       ({ path, size, modifiedAt }): BrowseItem => ({ type: 'file', name: fileName(path), path, size, modifiedAt }),
     ),
   ].slice(0, mostBrowseItems);
+
+export async function browsePages(pages: AsyncIterable<{ folders: string[]; files: FileEntry[] }>) {
+  const folders: string[] = [];
+  const files: FileEntry[] = [];
+  for await (const page of pages) {
+    if (folders.push(...page.folders) + files.push(...page.files) >= mostBrowseItems) break;
+  }
+  return browseItems(folders, files);
+}

@@ -1,7 +1,7 @@
 import type { BuiltInConnection } from '../../core/model/connection.ts';
 import { tenantPrefix } from '../tenant-store.ts';
 import { chunksOf } from './body.ts';
-import { browseItems } from './browse-items.ts';
+import { browsePages } from './browse-items.ts';
 import { bucketEntry, bucketTarget } from './bucket-target.ts';
 import type { ConnectorContext, FileConnector, FileEntry } from './connector.ts';
 import { fileChanged } from './faults.ts';
@@ -25,7 +25,10 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
   async function* pages(prefix: string, delimiter?: string) {
     for (let cursor: string | undefined; ; ) {
       const page = await bucket.list({ prefix: root + prefix, delimiter, cursor });
-      yield page;
+      yield {
+        folders: page.delimitedPrefixes.map((key) => key.slice(root.length, -1)),
+        files: page.objects.map(entryOf),
+      };
       if (!page.truncated) return;
       cursor = page.cursor;
     }
@@ -39,16 +42,10 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
     uri: (path) => `${name}://${path}`,
     remove: (path) => bucket.delete(keyOf(path)),
 
-    async browse(path) {
-      const { value: page } = await pages(folderPath(path), '/').next();
-      const folders = page!.delimitedPrefixes.map((key) => key.slice(root.length, -1));
-      return browseItems(folders, page!.objects.map(entryOf));
-    },
+    browse: (path) => browsePages(pages(folderPath(path), '/')),
 
     async *list(prefix, depth) {
-      for await (const page of pages(prefix, depth === depthOf(prefix) ? '/' : undefined)) {
-        yield* page.objects.map(entryOf);
-      }
+      for await (const { files } of pages(prefix, depth === depthOf(prefix) ? '/' : undefined)) yield* files;
     },
 
     async page(prefix, limit, cursor) {

@@ -47,9 +47,10 @@ async function verdictOf(response: Response, connection: ChannelConnection): Pro
 
   const { code, message, details } = await refusal(response, name, withoutUrl(said, connection));
   const cause = { code, message };
-  if (overloaded.has(status)) return { cause, next: 'slow-down', retryAfterMs: retryAfterMs(response) };
-  if (connection.type === 'webhook') return { cause, next: status === 410 ? 'disable' : 'retry' };
-  return { cause, next: details.passing ? 'retry' : 'give-up' };
+  const asked = { cause, retryAfterMs: retryAfterMs(response) };
+  if (overloaded.has(status)) return { ...asked, next: 'slow-down' };
+  if (connection.type === 'webhook') return { ...asked, next: status === 410 ? 'disable' : 'retry' };
+  return { ...asked, next: details.passing ? 'retry' : 'give-up' };
 }
 
 /** One attempt to post a notice, through a connection whose secrets are in the clear. The verdict holds none of them. */

@@ -8,6 +8,8 @@ import { withoutSecrets } from '../secrets/connection-secrets.ts';
 
 const mostBodyBytes = 1_000_000;
 const logTailBytes = 15_000;
+/** More than the longest secret, so that none is cut before it is masked. */
+const marginBytes = 50_000;
 
 /** A gateway gave up waiting, or lost the service: the request may well have been carried out. */
 const statusesOfNoAnswer = new Set([504, 520, 524]);
@@ -16,6 +18,7 @@ export interface Answer {
   response: Response;
   text: string;
   body: Json;
+  isCut: boolean;
 }
 
 const hiding = (text: string, connection: Connection | undefined) =>
@@ -26,7 +29,7 @@ export async function readAnswer(response: Response, who: string, connection: Co
     Promise.reject(unreachable(who, messageOf(error))),
   );
   const text = hiding(bytes.subarray(0, mostBodyBytes).toString(), connection);
-  return { response, text, body: jsonOrText(text) };
+  return { response, text, body: jsonOrText(text), isCut: bytes.length > mostBodyBytes };
 }
 
 export async function throwUnlessOk({ response, text }: Answer, who: string) {
@@ -39,6 +42,7 @@ export async function throwUnlessOk({ response, text }: Answer, who: string) {
 export async function readLogTail(response: Response, connection: Connection | undefined): Promise<string | undefined> {
   if (!response.ok) return undefined;
   let tail = Buffer.alloc(0);
-  for await (const chunk of chunksOf(response.body)) tail = Buffer.concat([tail, chunk]).subarray(-logTailBytes);
-  return hiding(tail.toString(), connection).trim();
+  for await (const chunk of chunksOf(response.body))
+    tail = Buffer.concat([tail, chunk]).subarray(-logTailBytes - marginBytes);
+  return Buffer.from(hiding(tail.toString(), connection)).subarray(-logTailBytes).toString().trim();
 }

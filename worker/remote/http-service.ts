@@ -107,8 +107,13 @@ export function httpService(step: CallStep, context: TaskContext, connection?: C
     const answer = await read(await follow(handle, handle.poll!), handle.poll!);
     const { status } = answer.response;
     // An overloaded service's error page says nothing of the work, unless the conditions ask about the HTTP status.
-    const saysNothing =
-      (status === 429 || status >= 500) && !/response\.status/.test(`${ending.succeeded} ${ending.failed}`);
+    const conditions = `${ending.succeeded} ${ending.failed}`;
+    const saysNothing = (status === 429 || status >= 500) && !/response\.status/.test(conditions);
+    // Cut JSON has no fields, so the conditions would never hold.
+    if (answer.isCut && answer.response.ok && /response\.body[.[]/.test(conditions))
+      return progress('failed', "A poll's answer is larger than 1 MB, so its fields cannot be read.", handle, {
+        status,
+      });
     const end = saysNothing ? undefined : ended(ending, handle, seenAs(answer));
     if (end) return end;
     await throwUnlessOk(answer, placeOf(handle.poll!));

@@ -14,6 +14,8 @@ const text = z.string().nullish();
 const reload = z.object({
   id: z.string(),
   status: text,
+  type: text,
+  partial: z.boolean().nullish(),
   creationTime: text,
   startTime: text,
   endTime: text,
@@ -92,7 +94,11 @@ export function qlikService(
     },
 
     async lookUp(earlier) {
-      const found = (await latestReloads()).find(({ id }) => !earlier.includes(id));
+      // One that a schedule or a person began, or of the other extent, is not ours.
+      const isPartial = step.partial ?? false;
+      const isLikeOurs = ({ type, partial }: Reload) =>
+        (type ?? 'external') === 'external' && (partial ?? isPartial) === isPartial;
+      const found = (await latestReloads()).find((each) => !earlier.includes(each.id) && isLikeOurs(each));
       return found && progressOf(app(), found);
     },
 

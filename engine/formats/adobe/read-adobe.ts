@@ -14,6 +14,7 @@ import { unpack } from '../containers/unpack.ts';
 import { readDelimited } from '../delimited/read-delimited.ts';
 import type { FileRequest } from '../read-file.ts';
 import type { Chunk } from '../reader.ts';
+import { lookupColumns } from './lookup-columns.ts';
 
 const dialect = {
   separator: '\t',
@@ -193,7 +194,7 @@ export async function* readAdobe(
       cursor: true,
     };
   } else if (lookup) {
-    const names = lookup === 'referrer_type' ? ['id', 'name', 'type'] : ['id', 'name'];
+    const names = lookupColumns(lookup);
     const options = optionsFor(request.options.columnNames ?? names, request.options, (name) => name === 'name');
     for await (const table of delivery.table(manifest, lookup)) yield* readDelimited(table, { ...request, options });
   } else yield* readHits(source, delivery, manifest, request);

@@ -37,3 +37,8 @@ test.each([
 ])('%s is refused', (_, text, message) => {
   expect(() => parseAdobeManifest('m', text)).toThrow(message);
 });
+
+test('a digest may lack its leading zero', () => {
+  const [{ md5 }] = parseAdobeManifest('m', manifest.replace('AB12', 'a'.repeat(31))).lookupFiles;
+  expect(md5).toBe(`0${'a'.repeat(31)}`);
+});

@@ -66,3 +66,12 @@ test('a delivery that differs from its manifest is refused', async () => {
   expect(await fault(files, { lookup: 'colour' })).toMatch(/no colour.tsv/);
   expect(await faultOf(manifest, files[manifest])).toMatch(/connection that holds them/);
 });
+
+test('the lookup of mobile attributes has fifty columns', async () => {
+  const devices = `7\tAcme\tOne${'\tYes'.repeat(47)}\t\n8\tAcme\tTwo${'\tNo'.repeat(47)}\t\n`;
+  const files = {
+    'shop.zip': zipOf({ 'hit_data.tsv': feedHits[1], ...feedLookups, 'mobile_attributes.tsv': devices }),
+  };
+  const { names, rows, rejects } = await read(files, { format: 'adobe', lookup: 'mobile_attributes' }, 'shop.zip');
+  expect([names.length, names[2], rows.map((row) => row[2]), rejects]).toEqual([50, 'Device', ['One', 'Two'], []]);
+});

@@ -55,7 +55,7 @@ export interface Dialect {
     /** Makes a temporary table of some columns of a table, and a column that numbers its rows as they come. */
     createStaging(staging: string, position: string, table: string, columns: string): string[];
     /** Makes a temporary table from a query, ready for joins on its keys. */
-    createKeyed(name: string, select: string, keys: TargetColumn[]): string[];
+    createKeyed(name: string, select: string, position: string, keys: TargetColumn[]): string[];
     equal(left: string, right: string, hasNulls: boolean): string;
     update(table: string, incoming: string, on: string, columns: string[]): string;
     deleteMatched(table: string, incoming: string, on: string): string;

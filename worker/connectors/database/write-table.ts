@@ -45,6 +45,7 @@ async function merge(
     ...merging.createKeyed(
       incoming,
       winners,
+      position,
       keys.map((key) => targets[key]!),
     ),
     ...(changed.length > 0 ? [merging.update(table, incoming, on, changed)] : []),

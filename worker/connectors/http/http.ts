@@ -5,7 +5,6 @@ import { tenantPrefix } from '../../tenant-store.ts';
 import { chunksOf } from '../body.ts';
 import { bucketTarget } from '../bucket-target.ts';
 import type { ConnectorContext, FileConnector, FileEntry, FileWriter } from '../connector.ts';
-import { fileChanged } from '../faults.ts';
 import { fileName } from '../file-path.ts';
 import { placeOf, refusal } from '../guarded-fetch.ts';
 import { httpClient } from '../http-client.ts';
@@ -13,6 +12,7 @@ import { multipartWriter } from '../multipart-writer.ts';
 import { rangedSource } from '../ranged-source.ts';
 import { keepDownload, readDownload } from './download.ts';
 import { firstPageAddress, pagedRecords } from './pages.ts';
+import { readRange } from './ranges.ts';
 
 /** Smaller files are simply downloaded, which also tells them apart by content. */
 const leastRangedBytes = 16 << 20;
@@ -58,16 +58,6 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     return { ...(await keepDownload(path, chunksOf(response.body), context)), name };
   }
 
-  async function* readRange(file: FileEntry, offset: number, length: number) {
-    const headers = { range: `bytes=${offset}-${offset + length - 1}`, 'if-match': file.etag };
-    const response = await client.fetch(file.path, { headers });
-    const isAsked = response.status === 206 || (response.ok && length === file.size);
-    if (isAsked && response.headers.get('etag') === file.etag) return yield* chunksOf(response.body);
-    if (!response.ok && ![404, 412, 416].includes(response.status)) throw await refusal(response, `"${file.path}"`);
-    await response.body?.cancel();
-    throw fileChanged(file.path);
-  }
-
   /** The file is put together in scratch, because servers want its length first. */
   async function create(path: string, contentType = 'application/octet-stream', resume?: JsonObject) {
     const { bucket, tenantId, scratch } = context;
@@ -107,7 +97,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     create: (path, { contentType, resume } = {}) => create(path, contentType, resume),
     open: (file) =>
       rangedSource(file, (offset, length) =>
-        file.copy ? readDownload(context, file.copy, offset, length) : readRange(file, offset, length),
+        file.copy ? readDownload(context, file.copy, offset, length) : readRange(client, file, offset, length),
       ),
     async test() {
       const response = await client.fetch('');

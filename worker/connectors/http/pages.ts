@@ -51,7 +51,7 @@ function recordsOf(page: unknown, path: string | undefined, place: string): unkn
 
 function nextLink(header: string | null): string | undefined {
   const links = [...(header ?? '').matchAll(/<([^<>]*)>([^<]*)/g)];
-  return links.find((link) => /\brel="?(?:[\w ]* )?next\b/i.test(link[2]!))?.[1];
+  return links.find((link) => /\brel\s*=\s*"?(?:[^";]* )?next(?![\w.-])/i.test(link[2]!))?.[1];
 }
 
 function nextAddress(paging: Paging, url: URL, response: Response, page: unknown, count: number): URL | undefined {

@@ -58,7 +58,7 @@ function readerOf(type: number, charset: number, length: number, scale: number):
   if (type === 10 || type === 14) return readDate;
   if (type === 7 || type === 12) return readTimestamp;
   if (type === 16) return length === 1 ? readFlag : readBits(length);
-  return charset === binaryCharset && (type >= 249 || type === 15) ? readBinary : readText;
+  return charset === binaryCharset && (type >= 249 || type === 15 || type === 242) ? readBinary : readText;
 }
 
 const [okPacket, nullCell, endPacket, errorPacket] = [0, 0xfb, 0xfe, 0xff];

@@ -17,7 +17,7 @@ import { valueRows } from './value-rows.ts';
 const { quote, columnType } = mysqlSql;
 const errors = {
   signIn: [1044, 1045, 1130, 1698, 3159],
-  lost: [1053, 1152, 1158, 1159, 1160, 1161, 1927],
+  lost: [1053, 1152, 1158, 1159, 1160, 1161, 1927, 4031],
   passing: [1040, 1203, 1205, 1213, 1226, 1317],
   noTable: [1146],
   /** No such prepared transaction, or one that changed nothing. */

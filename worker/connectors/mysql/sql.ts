@@ -38,7 +38,10 @@ export const mysqlSql: Omit<Dialect, 'open'> = {
       `CREATE TEMPORARY TABLE ${staging} (${position} BIGINT AUTO_INCREMENT PRIMARY KEY)
        SELECT ${columns} FROM ${table} LIMIT 0`,
     ],
-    createKeyed: (name, select, keys) => [`CREATE TEMPORARY TABLE ${name} (${indexOn(keys)}) ${select}`],
+    // Under sql_require_primary_key, even a temporary table must have one.
+    createKeyed: (name, select, position, keys) => [
+      `CREATE TEMPORARY TABLE ${name} (PRIMARY KEY (${position}), ${indexOn(keys)}) ${select}`,
+    ],
     equal: (left, right) => `${left} <=> ${right}`,
     update: (table, incoming, on, columns) =>
       `UPDATE ${table} AS target JOIN ${incoming} ON ${on}

@@ -18,14 +18,15 @@ const tlsRequest = Buffer.from([0, 0, 0, 8, 4, 210, 22, 47]);
 const copyDone = Buffer.from([99, 0, 0, 0, 4]);
 /** With all text in quotes, none can be taken for a null or for the end of the data. */
 const copyFormat = { header: false, exact: true, quoteAll: true, nullWord: 'NULL' };
-const settings = "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL extra_float_digits = 3";
+const settings = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
+  SET LOCAL bytea_output = 'hex'; SET LOCAL extra_float_digits = 3`;
 
 function faultOf(error: unknown, place: string): Fault {
   const { severity, code = '', message, detail, where } = error as pg.DatabaseError;
   if (!severity) return lostUnlessNamed(error, `a request to ${place}`);
   if (code.startsWith('28')) return signInRefused(place, message);
   const said = [message, detail, where?.match(/column .*/)?.[0]].filter(Boolean).join('; ');
-  if (/^(?:08|57P0[12])/.test(code)) return lostUnlessNamed(new Error(said), `a request to ${place}`);
+  if (/^(?:08|25P03|57P0[125])/.test(code)) return lostUnlessNamed(new Error(said), `a request to ${place}`);
   return databaseRefusal('PostgreSQL', said, /^(?:40|53|55P03|57P03|58)/.test(code));
 }
 
@@ -68,6 +69,34 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
     client.query({ text, rowMode: 'array', queryMode: 'extended' } as pg.QueryArrayConfig).catch(fail);
   const query = async (sql: string) => (await run(sql)).rows;
   const script = async (sql: string) => void (await client.query(sql).catch(fail));
+
+  const copyIn: Session['load'] = async (table, columns, batches) => {
+    let refusal: unknown;
+    let finished!: Promise<void>;
+    await new Promise<void>((started) => {
+      finished = new Promise((resolve) => {
+        const copy = new pg.Query(`COPY ${table} (${columns}) FROM STDIN (FORMAT csv, NULL 'NULL')`, (error) => {
+          refusal = error;
+          started();
+          resolve();
+        });
+        client.query(Object.assign(copy, { handleCopyInResponse: started }));
+      });
+    });
+    const send = (bytes: Uint8Array) => wire.send(bytes).catch((error) => fail(refusal ?? error));
+    const writer = writeDelimited([], copyFormat);
+    for await (const batch of batches) {
+      for await (const rows of writer.write(batch)) {
+        if (refusal) return fail(refusal);
+        const header = Buffer.from([100, 0, 0, 0, 0]);
+        header.writeUInt32BE(rows.length + 4, 1);
+        await send(Buffer.concat([header, rows]));
+      }
+    }
+    if (!refusal) await send(copyDone);
+    await finished;
+    if (refusal) return fail(refusal);
+  };
 
   return {
     query,
@@ -130,31 +159,16 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
     beginRows: async () => {},
 
     async load(table, columns, batches) {
-      let refusal: unknown;
-      let finished!: Promise<void>;
-      await new Promise<void>((started) => {
-        finished = new Promise((resolve) => {
-          const copy = new pg.Query(`COPY ${table} (${columns}) FROM STDIN (FORMAT csv, NULL 'NULL')`, (error) => {
-            refusal = error;
-            started();
-            resolve();
-          });
-          client.query(Object.assign(copy, { handleCopyInResponse: started }));
-        });
-      });
-      const send = (bytes: Uint8Array) => wire.send(bytes).catch((error) => fail(refusal ?? error));
-      const writer = writeDelimited([], copyFormat);
-      for await (const batch of batches) {
-        for await (const rows of writer.write(batch)) {
-          if (refusal) return fail(refusal);
-          const header = Buffer.from([100, 0, 0, 0, 0]);
-          header.writeUInt32BE(rows.length + 4, 1);
-          await send(Buffer.concat([header, rows]));
-        }
-      }
-      if (!refusal) await send(copyDone);
-      await finished;
-      if (refusal) return fail(refusal);
+      // COPY cannot fill a view, or a table under row-level security; INSERT can.
+      const needsInsert = await query(
+        `SELECT 1 FROM pg_class WHERE oid = to_regclass(${literal(table)}) AND (relkind = 'v' OR row_security_active(oid))`,
+      );
+      if (needsInsert.length === 0) return copyIn(table, columns, batches);
+      await query(
+        `CREATE TEMPORARY TABLE millrace_rows ON COMMIT DROP AS SELECT ${columns} FROM ${table} WITH NO DATA`,
+      );
+      await copyIn('millrace_rows', columns, batches);
+      await query(`INSERT INTO ${table} (${columns}) OVERRIDING SYSTEM VALUE SELECT ${columns} FROM millrace_rows`);
     },
 
     async commit(receipt) {

@@ -3,7 +3,7 @@ import { SaxesParser } from 'saxes';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
 import { readUpTo } from '../body.ts';
-import { lostUnlessNamed } from '../faults.ts';
+import { connectionLost, lostUnlessNamed } from '../faults.ts';
 import { guardedFetch, refusal } from '../guarded-fetch.ts';
 
 export interface XmlElement {
@@ -59,7 +59,8 @@ const meantStatuses = new Map<string | undefined, number>([
 /** Signs requests to one bucket, and turns its refusals into faults. */
 export function s3Client(connection: ConnectionOf<'s3'>, allowedHosts: string | undefined) {
   const { bucket, endpoint, region = 'us-east-1', accessKeyId, secretAccessKey, sessionToken } = connection;
-  const amazon = `s3.${region}.amazonaws.com`;
+  const domain = /^cn-/.test(region) ? 'com.cn' : /^eusc-/.test(region) ? 'eu' : 'com';
+  const amazon = `s3.${region}.amazonaws.${domain}`;
   // Amazon's certificate does not cover a bucket's own host name if that holds a dot.
   const amazonBase = /^[a-z0-9-]+$/.test(bucket) ? `https://${bucket}.${amazon}` : `https://${amazon}/${bucket}`;
   const base = endpoint ? `${endpoint.replace(/\/+$/, '')}/${bucket}` : amazonBase;
@@ -100,6 +101,9 @@ export function s3Client(connection: ConnectionOf<'s3'>, allowedHosts: string | 
     const root = await readXml(response);
     if (root?.name === 'Error') throw await fault(response, root);
     if (root?.name === rootName) return root;
+    // Amazon warns that a 200 may hold XML that is not valid, such as a completion's white space and no more.
+    if (!root && response.headers.has('x-amz-request-id'))
+      throw connectionLost('an answer of the bucket', 'it was cut short.');
     throw new Fault('not-s3', `${new URL(base).origin} did not answer as S3 does. Check the endpoint.`);
   }
 

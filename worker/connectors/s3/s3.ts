@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
 import { chunksOf } from '../body.ts';
-import { browseItems } from '../browse-items.ts';
+import { browsePages } from '../browse-items.ts';
 import type { ConnectorContext, FileConnector, FileEntry } from '../connector.ts';
 import { fileChanged } from '../faults.ts';
 import { depthOf, filePath, folderPath, newFilePath } from '../file-path.ts';
@@ -37,9 +38,26 @@ export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorCo
     };
   }
 
+  /** A page may be short, or even empty, and not be the last. */
+  async function* pages(prefix: string, more: Record<string, string>) {
+    for (
+      let listed = await page(prefix, more);
+      ;
+      listed = await page(prefix, { ...more, 'continuation-token': listed.next })
+    ) {
+      yield listed;
+      if (!listed.next) return;
+    }
+  }
+
   async function stat(given: string): Promise<FileEntry | undefined> {
     const path = filePath(given);
-    const { status, headers } = await send({ method: 'HEAD', key: root + path, expect: [404] });
+    const key = root + path;
+    let response = await send({ method: 'HEAD', key, expect: [400, 403, 404] });
+    // The refusal of a HEAD has no body, so only a GET tells its cause.
+    if (!response.ok && response.status !== 404) response = await send({ key, expect: [404] });
+    await response.body?.cancel();
+    const { status, headers } = response;
     if (status === 404) {
       // A missing bucket answers the same, and is no missing file.
       await page(path, { 'max-keys': '1' });
@@ -53,7 +71,9 @@ export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorCo
     const key = root + path;
     const headers = { 'content-type': contentType };
     async function put(body: Uint8Array, query?: Record<string, string>) {
-      const response = await send({ method: 'PUT', key, query, body, headers: query ? {} : headers });
+      // The signature does not cover the body, and a bucket with Object Lock takes none without a digest.
+      const digest = { 'content-md5': createHash('md5').update(body).digest('base64') };
+      const response = await send({ method: 'PUT', key, query, body, headers: { ...(!query && headers), ...digest } });
       await response.body?.cancel();
       return unquoted(response.headers.get('etag'));
     }
@@ -89,19 +109,11 @@ export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorCo
       return `The bucket "${connection.bucket}" can be listed.`;
     },
 
-    async browse(path) {
-      const { folders, files } = await page(folderPath(path), { delimiter: '/' });
-      return browseItems(folders, files);
-    },
+    browse: (path) => browsePages(pages(folderPath(path), { delimiter: '/' })),
 
     async *list(prefix, depth) {
       const more: Record<string, string> = depth === depthOf(prefix) ? { delimiter: '/' } : {};
-      for (;;) {
-        const { files, next } = await page(prefix, more);
-        yield* files;
-        if (!next) return;
-        more['continuation-token'] = next;
-      }
+      for await (const { files } of pages(prefix, more)) yield* files;
     },
 
     open: (file) =>

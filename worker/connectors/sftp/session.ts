@@ -7,7 +7,7 @@ import { connectionLost, messageOf, signInRefused, unreachable } from '../faults
 import { connectTimeoutMs } from '../patience.ts';
 import { Wire } from '../wire.ts';
 
-export const status = { missing: 2, denied: 3, failure: 4 };
+export const status = { missing: 2, denied: 3, failure: 4, unsupported: 8 };
 type Done<Result> = (error: Error | null | undefined, result?: Result) => void;
 
 export interface SftpSession {

@@ -19,6 +19,9 @@ const entryOf = (path: string, { size, mtime }: Stats): FileEntry => ({
   modifiedAt: mtime * 1000,
 });
 
+/** The protocol lets a server leave out any attribute, in a listing or of an open file. */
+const isDescribed = (stats?: Stats) => [stats?.mode, stats?.size, stats?.mtime].every((each) => each !== undefined);
+
 export async function sftpConnector(
   connection: ConnectionOf<'sftp'>,
   context: ConnectorContext,
@@ -50,8 +53,8 @@ export async function sftpConnector(
     const files: FileEntry[] = [];
     for (const { filename, attrs } of (found ?? []).sort((a, b) => (a.filename < b.filename ? -1 : 1))) {
       const path = folder + filename;
-      const stats = attrs.isSymbolicLink() ? await statsOf(path) : attrs;
-      if (attrs.isDirectory()) folders.push(path);
+      const stats = attrs.isSymbolicLink() || !isDescribed(attrs) ? await statsOf(path) : attrs;
+      if (stats?.isDirectory() && !attrs.isSymbolicLink()) folders.push(path);
       else if (stats?.isFile() && !unfinishedName.test(path)) files.push(entryOf(path, stats));
     }
     return { folders, files };
@@ -87,8 +90,9 @@ export async function sftpConnector(
       await Promise.all(
         starts.map((start) => fill(chunk, position, start, Math.min(chunk.length, start + packetBytes))),
       );
-      const stats = await ask<Stats>(path, (sftp, done) => sftp.fstat(handle!, done));
-      if (entryOf(path, stats!).etag !== file.etag) throw fileChanged(path);
+      const open = await ask<Stats>(path, (sftp, done) => sftp.fstat(handle!, done), [status.unsupported]);
+      const stats = isDescribed(open) ? open : await statsOf(filePath(path));
+      if (!stats || entryOf(path, stats).etag !== file.etag) throw fileChanged(path);
       return new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length);
     }
 
