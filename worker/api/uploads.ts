@@ -46,6 +46,10 @@ async function readUpload(
       : (isSpent ? upload.receive(filename, c.req.raw).catch(interrupted) : upload.assemble(size)).then(load));
     isSpent ||= !isTrial;
     return chore;
+  } catch (error) {
+    // The task may live on, and a repeat of this request would wait for it. So its file is left to clean-up.
+    isSpent &&= error instanceof Fault;
+    throw error;
   } finally {
     // A file that was sent in parts stays after a refusal or a trial, so that it need not be sent again.
     if (isSpent) c.executionCtx.waitUntil(upload.discard());

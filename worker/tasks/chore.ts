@@ -1,6 +1,14 @@
-import { Fault } from '../../core/fault.ts';
+import { Fault, type FaultDetails } from '../../core/fault.ts';
 import type { Work } from '../../core/runs/task.ts';
 import type { TenantClient } from '../tenant-client.ts';
+
+/** Any other failure is a fault in what was asked. */
+const statuses = new Map<string, FaultDetails['status']>([
+  ['storage-full', 413],
+  ['connection-lost', 502],
+  ['worker-lost', 503],
+  ['internal-error', 503],
+]);
 
 /** Has a runner do work that belongs to no run, and waits for its end. Throws its failure. */
 export const runChore = async (tenant: TenantClient, work: Work, key?: string) =>
@@ -11,7 +19,7 @@ export async function awaitChore(tenant: TenantClient, { id, isRepeat }: { id: s
     const settled = await tenant.object().awaitChore(id, 60_000);
     if (settled && 'cause' in settled) {
       const { code, message } = settled.cause;
-      throw new Fault(code, message, code === 'storage-full' ? { status: 413 } : {});
+      throw new Fault(code, message, { status: statuses.get(code) });
     }
     if (settled) return { ...settled, isRepeat };
   }
