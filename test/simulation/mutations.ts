@@ -1,13 +1,15 @@
-/** Each takes one safeguard out of the simulation's bundle. The checks of its scenario must then fail. */
+/** Each takes one safeguard out of the simulation's bundle. Its scenario must then fail, with `breaks`. */
 export const mutations = {
   'the fence': {
     scenario: 'stream',
+    breaks: /a record is lost or doubled/,
     file: 'durable-objects/tenant/tasks/lease.ts',
     from: ' && task.record.attempt === attempt',
     to: '',
   },
   'the cause key': {
     scenario: 'triggers',
+    breaks: /made two runs|the runs of the launches/,
     file: 'durable-objects/tenant/runs/request.ts',
     from: 'if (earlier) return { id: earlier.runId };',
     to: '',
@@ -15,6 +17,7 @@ export const mutations = {
   // A run is then sent to history once, and forgotten whether or not that worked.
   'the outbox': {
     scenario: 'graph',
+    breaks: /There is no run|history differs/,
     file: 'durable-objects/tenant.ts',
     from: 'await this.#ports.archive(tenantId, entries);',
     to: 'await this.#ports.archive(tenantId, entries).catch(() => {});',

@@ -1,11 +1,14 @@
 import { qlikCloud } from '../support/qlik-cloud.ts';
+import { outsideBucket } from './outside-bucket.ts';
 import { bodyOf } from './platform/network.ts';
 
 const workMs = 4000;
+const json = { 'content-type': 'application/json' };
 
-/** What calls, reloads and webhooks reach. `onCallback` gets the URL of each start that asks for one. */
+/** What calls, reloads, webhooks and connections reach. `onCallback` gets the URL of each start that asks for one. */
 export function outsideServices({ timeline, ask }, onCallback) {
   const qlik = qlikCloud({ now: () => timeline.now, lengthOf: () => workMs });
+  const bucket = outsideBucket(timeline);
   /** When the work with each idempotency key began. */
   const started = new Map();
   const notices = [];
@@ -24,14 +27,17 @@ export function outsideServices({ timeline, ask }, onCallback) {
     return { key };
   }
 
-  async function answer(url, { method = 'GET', headers, body }) {
-    const isQlik = url.hostname.endsWith('qlikcloud.com');
-    const response = isQlik && (await qlik.handle(new Request(url, { method, headers, body })));
-    const text = response ? await response.text() : JSON.stringify(serve(url, { method, headers, body }));
-    const status = response ? response.status : 200;
-    const type = new Headers({ 'content-type': 'application/json' });
-    return { status, ok: status < 300, headers: type, body: bodyOf(Buffer.from(text)) };
+  async function reply(url, request) {
+    if (url.hostname.endsWith('amazonaws.com')) return bucket.serve(url, request);
+    if (!url.hostname.endsWith('qlikcloud.com')) return { text: JSON.stringify(serve(url, request)) };
+    const response = await qlik.handle(new Request(url, request));
+    return { status: response.status, text: await response.text() };
   }
 
-  return { qlik, started, notices, fetch: (url, init) => ask('HTTP', () => answer(url, init)) };
+  async function answer(url, { method = 'GET', headers, body }) {
+    const { status = 200, text, headers: about = json } = await reply(url, { method, headers, body });
+    return { status, ok: status < 300, headers: new Headers(about), body: bodyOf(Buffer.from(text)) };
+  }
+
+  return { qlik, bucket, started, notices, fetch: (url, init) => ask('HTTP', () => answer(url, init)) };
 }

@@ -4,14 +4,17 @@ import { seededRandom } from '../support/seeded-random.ts';
 import { graph } from './scenarios/graph.ts';
 import { stream } from './scenarios/stream.ts';
 import { triggers } from './scenarios/triggers.ts';
-import { imports, publishes } from './scenarios/writes.ts';
+import { uploads } from './scenarios/uploads.ts';
+import { imports, publishes, scripts } from './scenarios/writes.ts';
 import { World } from './world.ts';
 
 // The entry of the bundle, which has a process to itself. It prints a line of JSON for each seed that fails, and the
 // totals at each 500 seeds and at the end.
 
-const scenarios = { graph, triggers, imports, publishes, stream };
-const rota = 'graph triggers imports triggers graph triggers stream triggers graph publishes'.split(' ');
+const scenarios = { graph, triggers, imports, publishes, scripts, uploads, stream };
+const rota = 'graph triggers imports triggers graph uploads stream triggers graph publishes triggers scripts'.split(
+  ' ',
+);
 const [first, count, mostFailures] = process.argv.slice(2, 5).map(Number);
 const only = process.argv[5];
 const totals = { seeds: 0, failures: 0, strandings: 0, scenarios: {}, faults: {}, covered: {} };

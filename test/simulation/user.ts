@@ -6,6 +6,8 @@ import { parse } from '../../core/model/parse.ts';
 import { isFinal } from '../../core/runs/run.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { scanRows } from '../../engine/library/scan.ts';
+import { eventHandlers } from '../../worker/api/events.ts';
+import { uploadHandlers } from '../../worker/api/uploads.ts';
 import { archivedRun } from '../../worker/history/read.ts';
 import { seal } from '../../worker/secrets/connection-secrets.ts';
 import { runChore } from '../../worker/tasks/chore.ts';
@@ -13,6 +15,15 @@ import { tenantClient } from '../../worker/tenant-client.ts';
 import { tenantPrefix } from '../../worker/tenant-store.ts';
 import { auditAtRest, isAtRest } from './invariants.ts';
 import { InjectedFault } from './platform/faults.ts';
+
+const handlers = { ...eventHandlers, ...uploadHandlers };
+const operator = { show: () => ({ need: { role: 'owner' } }), admitted() {} };
+
+const isWorthRepeating = (error) =>
+  error instanceof InjectedFault ||
+  error.cause instanceof InjectedFault ||
+  error.details?.status >= 502 ||
+  error.code === 'upload-interrupted';
 
 let tenantsMade = 0;
 
@@ -35,7 +46,7 @@ export class User {
       try {
         return await act();
       } catch (error) {
-        if (!(error instanceof InjectedFault || error.cause instanceof InjectedFault)) throw error;
+        if (!isWorthRepeating(error)) throw error;
       }
     }
   }
@@ -43,6 +54,19 @@ export class User {
   /** Undefined if it is refused because of the state that things are in. */
   attempt = (act) =>
     this.insist(act).catch((error) => (error.details?.status === 409 ? undefined : Promise.reject(error)));
+
+  /** Goes to a route's own handler, where that does more than call the tenant. */
+  request(route, input, { body, key } = {}) {
+    const headers = new Headers({ 'content-length': body?.length ?? 0, ...(key && { 'idempotency-key': key }) });
+    const context = {
+      env: this.#world.env,
+      var: { tenant: tenantClient(this.#world.env, this.#id, operator) },
+      req: { raw: { headers, body }, header: (name) => headers.get(name) ?? undefined },
+      executionCtx: { waitUntil: (work) => work.catch(() => {}) },
+      status() {},
+    };
+    return this.insist(() => handlers[route](context, input));
+  }
 
   /** Beside whatever else the user does. */
   later(delayMs, act) {

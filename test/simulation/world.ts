@@ -8,6 +8,7 @@ import { seededRandom } from '../support/seeded-random.ts';
 import { assertDirectoryIsNotLater, assertWithinLimits, recordEndings, registeredDueAt } from './invariants.ts';
 import { outsideServices } from './outside-services.ts';
 import { simulatedBucket } from './platform/bucket.ts';
+import { reportEchoes } from './platform/echoes.ts';
 import { Faults } from './platform/faults.ts';
 import { takeOverGlobals } from './platform/globals.ts';
 import { networkOf } from './platform/network.ts';
@@ -48,14 +49,14 @@ export class World {
     const faults = new Faults(random);
     const ask = networkOf(timeline, faults, random);
     const env = { PUBLIC_URL: 'https://millrace.test', ENCRYPTION_KEY: 'a key that is long enough for a test' };
-    const platform = { timeline, faults, ask, env };
+    const platform = { timeline, faults, ask, overhear: reportEchoes(timeline, faults), env };
     Object.assign(env, {
       TENANTS: simulatedNamespace(platform, Tenant, objectStorageOver(tenantDatabase)),
       RUNNERS: simulatedNamespace(platform, Runner),
       TASKS: simulatedQueue(platform),
       BUCKET: simulatedBucket(timeline, ask),
       DB: d1Over(d1, ask),
-      SCRIPT_PROCESSES: simulatedScriptProcesses(ask),
+      SCRIPT_PROCESSES: simulatedScriptProcesses(platform),
     });
     Object.assign(this, { faults, env, isFaulty });
     this.user = new User(this);

@@ -18,7 +18,8 @@ export function simulatedBucket(timeline, ask) {
     const { head, bytes } = objects.get(key);
     if (onlyIf && onlyIf.etagMatches !== head.etag) return head;
     const part = range ? bytes.slice(range.offset, range.offset + range.length) : bytes.slice();
-    return { ...head, body: bodyOf(part), arrayBuffer: async () => part.buffer };
+    const text = async () => new TextDecoder().decode(part);
+    return { ...head, body: bodyOf(part), arrayBuffer: async () => part.buffer, text };
   }
 
   function list({ prefix, delimiter, cursor = '', limit = 1000 }) {

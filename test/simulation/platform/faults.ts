@@ -16,6 +16,8 @@ const rates = {
   'HTTP refused': 0.1,
   'HTTP unanswered': 0.1,
   'HTTP late': 0.05,
+  'report echoed': 0.25,
+  'script displaced': 0.04,
   eviction: 0.012,
   stall: 0.02,
   'clock forward': 0.004,
@@ -39,6 +41,11 @@ export class Faults {
   constructor(random) {
     this.#random = random;
     this.#rates = new Map(Object.entries(rates).map(([kind, rate]) => [kind, rate * random.pick([0, 0, 1, 3])]));
+  }
+
+  /** For a scenario that is there to meet this fault. */
+  favour(kind) {
+    this.#rates.set(kind, rates[kind] * 3);
   }
 
   strikes(kind) {

@@ -66,7 +66,10 @@ class SimulatedObject {
         (_, method) =>
         (...args) => {
           const sent = structuredClone(args);
-          return this.ask('call', () => this.#call(method, sent));
+          return this.ask('call', () => {
+            this.overhear(method, sent, (copy) => this.#call(method, copy));
+            return this.#call(method, sent);
+          });
         },
     },
   );
@@ -80,7 +83,7 @@ class SimulatedObject {
   }
 }
 
-/** `platform` is `{timeline, faults, ask, env}`. */
+/** `platform` is `{timeline, faults, ask, overhear, env}`. */
 export function simulatedNamespace(platform, Class, storage) {
   const objects = new Map();
   return {

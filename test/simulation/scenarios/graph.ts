@@ -46,7 +46,13 @@ class GraphMaker {
       () => {
         const reads = this.needs.has('base') ? ['base'] : [];
         const writes = random.pick([[], ['good0'], ['good0', 'good1']]).map((dataset) => ({ dataset, mode: 'keep' }));
-        return { type: 'script', code: 'export default () => {}', reads, writes, preferences: { params: { reads } } };
+        return {
+          type: 'script',
+          code: 'export default () => {}',
+          reads,
+          writes,
+          preferences: { params: { from: reads[0] ?? null } },
+        };
       },
       () => ({ ...call, ...random.pick([{}, { poll }, { callback: true }]) }),
       () =>

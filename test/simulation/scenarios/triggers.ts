@@ -16,9 +16,27 @@ const schedules = [
   [{ weekly: { on: 'Mon', at: '00:00' } }, [midnight]],
   [{ monthly: { on: 1, at: '00:00' } }, [midnight]],
 ];
+const readinesses = [{ type: 'at-once' }, { type: 'stable', for: '5s' }, { type: 'marker', name: '{name}.done' }];
 const followers = [{ job: 'source' }, { job: 'source', step: 'work' }, { dataset: 'orders' }];
 
-async function define(user, random) {
+/** In the inbox, or in a bucket that is polled and already holds a file, which must start nothing. */
+async function defineEvent({ user, services }, random) {
+  const event = {
+    connection: random.pick(['inbox', 'outside']),
+    path: 'in/*.csv',
+    readiness: random.pick(readinesses),
+  };
+  if (event.connection === 'outside') {
+    event.every = '45s';
+    for (const path of ['in/old.csv', 'in/old.csv.done']) services.bucket.put(path, 'n\n1\n');
+    await user.connect('outside', services.bucket.connection);
+  }
+  await user.request('PUT /events/{name}', { params: { name: 'arrived' }, body: event });
+  return event;
+}
+
+async function define(world, random) {
+  const { user } = world;
   const some = (count, items) => [
     ...new Set(Array.from({ length: random.below(count + 1) }, () => random.pick(items))),
   ];
@@ -50,8 +68,7 @@ async function define(user, random) {
       webhookUrl: 'https://hook.example.com/notices',
       signingSecret: `whsec_${btoa('a secret that is long enough')}`,
     });
-  const readiness = random.pick([undefined, undefined, { type: 'stable', for: '5s' }]);
-  if (hasEvent) await user.tenant.events.put('arrived', { connection: 'inbox', path: 'in/*.csv', readiness });
+  const event = hasEvent && (await defineEvent(world, random));
   if (loads) {
     await user.placeFile('orders.csv', 'n\n1\n');
     await user.importByHand('orders', 'orders.csv');
@@ -64,7 +81,7 @@ async function define(user, random) {
   return {
     source,
     loads,
-    hasEvent,
+    event,
     daily,
     isFollowed: triggers.length > 0,
     ticks: chosen.flatMap(([, ticks]) => ticks),
@@ -72,7 +89,7 @@ async function define(user, random) {
 }
 
 /** People and outside systems, who repeat themselves. */
-function actsOf({ user, timeline }, random, { source, loads, hasEvent }, asked) {
+function actsOf({ user, timeline, services }, random, { source, loads, event }, asked) {
   const { tenant } = user;
   async function launch() {
     const key = `launch${random.below(3)}`;
@@ -81,10 +98,12 @@ function actsOf({ user, timeline }, random, { source, loads, hasEvent }, asked) 
     assert.equal(asked.launches.get(key) ?? id, id, 'one key made two runs');
     asked.launches.set(key, id);
   }
-  function arrive() {
+  async function arrive() {
     const path = `in/${random.below(3)}.csv`;
     asked.files.add(path);
-    return user.putFile(path, 'n\n1\n');
+    const put = event.connection === 'inbox' ? user.putFile : services.bucket.put;
+    await put(path, 'n\n1\n');
+    if (event.readiness.type === 'marker') await put(`${path}.done`, '');
   }
   const onSomeRun = (act) => async () => asked.launches.size > 0 && act(random.pick([...asked.launches.values()]));
   const edit = () => {
@@ -106,19 +125,19 @@ function actsOf({ user, timeline }, random, { source, loads, hasEvent }, asked) 
       const caller = user.caller();
       return user.attempt(() => tenant.runs.refresh('job', 'follower', {}, caller));
     },
-    ...(hasEvent ? [arrive, arrive, arrive] : []),
+    ...(event ? [arrive, arrive, arrive] : []),
     ...(loads ? [] : [() => user.attempt(() => tenant.backfills.start('source', days))]),
   ];
 }
 
 /** Lets the triggers catch up with the time and the files, then turns them off. Gives the time. */
-async function stopTriggers({ user, timeline, tenantDatabase }, { source, hasEvent }, asked) {
+async function stopTriggers({ user, timeline, tenantDatabase }, { source, event }, asked) {
   const end = timeline.now;
   const count = (query, ...parameters) => tenantDatabase.run(`select count(*) from ${query}`, parameters)[0][0];
   await user.until('each tick was handled', () => count('triggers where next_at <= ?', end) === 0);
   await user.until('each file was seen', () => count('event_files') === asked.files.size);
   await user.save('source', { ...source, triggers: [], preferences: { concurrent: source.preferences.concurrent } });
-  if (hasEvent) await user.insist(() => user.tenant.events.remove('arrived'));
+  if (event) await user.insist(() => user.tenant.events.remove('arrived'));
   return end;
 }
 
@@ -188,7 +207,7 @@ async function assertEffects({ user, services }, runs, { source, loads, isFollow
 /** A job with any triggers, a job that follows it, and guardrails, across a midnight. */
 export async function triggers(world, random) {
   const { user } = world;
-  const workspace = await define(user, random);
+  const workspace = await define(world, random);
   const asked = { launches: new Map(), files: new Set() };
   const acts = actsOf(world, random, workspace, asked);
   world.startFaults();
@@ -201,6 +220,7 @@ export async function triggers(world, random) {
   const end = await stopTriggers(world, workspace, asked);
   const { runs } = await user.comeToRest();
   for (const { trigger } of runs) world.covered.add(`by ${trigger}`);
+  if (asked.files.size > 0) world.covered.add(`event ${workspace.event.connection} ${workspace.event.readiness.type}`);
   assertOneRunPerCause(runs, workspace, asked, end);
   await assertCounts(world, runs, workspace);
   await assertEffects(world, runs, workspace);
