@@ -27,7 +27,7 @@ export function simulatedBucket(timeline, ask) {
       .filter((key) => key.startsWith(prefix) && key > cursor && !(delimiter && key.includes(delimiter, prefix.length)))
       .sort();
     const heads = keys.slice(0, limit).map((key) => objects.get(key).head);
-    return { objects: heads, truncated: keys.length > limit, cursor: heads.at(-1)?.key };
+    return { objects: heads, delimitedPrefixes: [], truncated: keys.length > limit, cursor: heads.at(-1)?.key };
   }
 
   return {
