@@ -1,5 +1,5 @@
-import assert from 'node:assert';
 import { R2_PLUGIN } from 'miniflare';
+import { mended } from './mend-source.ts';
 
 /** Source that runs inside the simulator. Larger bodies go on streaming. We send R2 no checksums, so MD5 is all it needs. */
 const inOnePiece = `
@@ -35,7 +35,7 @@ async function passOn(body, size, writable) {
 const sendAll = (body, size, writable) =>
   passOn(body, size, writable).then(() => writable.close(), (error) => writable.abort(error));`;
 
-const replacements = [
+const mends = [
   ['value.pipeThrough(digesting)', 'await digested(value, valueSize, digesting)'],
   ['this.body.pipeTo(identity2.writable)', 'sendAll(this.body, size, identity2.writable)'],
   ['identity2 = new TransformStream()', 'identity2 = new IdentityTransformStream()'],
@@ -45,18 +45,9 @@ const replacements = [
   ],
 ] as const;
 
-function patched(source: string): string {
-  let result = source;
-  for (const [slow, fast] of replacements) {
-    assert(result.includes(slow), `Miniflare's R2 no longer has "${slow}".`);
-    result = result.replaceAll(slow, fast);
-  }
-  return result + inOnePiece;
-}
-
 /**
  * Miniflare's R2 moves every object through a script, 4 KB at a time, which takes longer than parsing a file does.
- * This hands it the same bytes in large pieces; what it stores is unchanged. Miniflare is pinned to one version.
+ * This hands it the same bytes in large pieces; what it stores is unchanged.
  */
 export function speedUpBucket() {
   const { getServices } = R2_PLUGIN;
@@ -67,7 +58,7 @@ export function speedUpBucket() {
         'worker' in service && service.worker && 'modules' in service.worker ? service.worker.modules : [];
       for (const module of modules ?? []) {
         if ('esModule' in module && module.esModule?.includes('class extends MiniflareDurableObject'))
-          module.esModule = patched(module.esModule);
+          module.esModule = mended(module.esModule, mends) + inOnePiece;
       }
     }
     return result;
