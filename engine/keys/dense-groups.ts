@@ -45,13 +45,32 @@ function numberCells(cells: Int32Array, cellCount: number): Groups {
   return { ids: cells, count };
 }
 
+function numberCodes(codes: Int32Array, digits: Int32Array, range: number): Groups {
+  const groupOfDigit = new Int32Array(range);
+  const groupOfCode = new Int32Array(digits.length);
+  const ids = new Int32Array(codes.length);
+  let count = 0;
+  for (let row = 0; row < ids.length; row++) {
+    const at = codes[row]! + 1;
+    let group = groupOfCode[at]!;
+    if (group === 0) groupOfCode[at] = group = groupOfDigit[digits[at]!] ||= ++count;
+    ids[row] = group - 1;
+  }
+  return { ids, count };
+}
+
 /** Groups without hashing, if the keys can take so few values together that a table can have a cell for each. */
 export function denseGroups(keys: Column[], rowCount: number): Groups | undefined {
+  if (keys.length === 1 && keys[0]!.type === 'text') {
+    const { codes, dictionary } = withinRows(keys[0]!);
+    const { numbers, count } = distinctNumbers(dictionary);
+    return numberCodes(codes, numbers, count);
+  }
   const mostCells = Math.min(16 * rowCount, 2 ** 20);
   const digits: Digit[] = [];
   let cellCount = 1;
   for (const key of keys) {
-    const isTooVaried = key.type === 'text' && key.dictionary.size * 2 > rowCount && keys.length > 1;
+    const isTooVaried = key.type === 'text' && key.dictionary.size * 2 > rowCount;
     const digit = key.type === 'text' ? !isTooVaried && textDigit(key) : numberDigit(key);
     if (!digit || cellCount * digit.range > mostCells) return undefined;
     cellCount *= digit.range;

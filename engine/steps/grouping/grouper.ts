@@ -5,14 +5,16 @@ import { take } from '../../../core/columns/select.ts';
 import type { AggregateName } from '../../../core/recipe/aggregates.ts';
 import type { StepReport } from '../../../core/recipe/step-report.ts';
 import { firstRows, type Groups, groupRows } from '../../keys/key-index.ts';
+import { columnsAt } from '../../plan/rows.ts';
 import { Fold } from '../../spill/fold.ts';
+import { tightened } from '../../spill/held.ts';
 import { withOrdinals } from '../../spill/ordinals.ts';
 import { Sorter } from '../../spill/sorter.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
 import { distributionNames, withDistribution } from './distribution.ts';
 import { HeldValues } from './held-values.ts';
 import { count, isMergeable, type Mergeable, mergeableOf } from './mergeable.ts';
-import { tally } from './tally.ts';
+import { tally, withKeys } from './tally.ts';
 
 export interface Aggregation {
   name: AggregateName;
@@ -27,7 +29,7 @@ export interface Grouping {
   aggregations: Aggregation[];
 }
 
-/** Keys and partial results; or, with `tallyOf`, keys, one argument's values and how often each came up. */
+/** Keys and partial results; or, with `tallyOf`, a tally of one argument for the groups that came just before it. */
 export type Partial = Batch & { tallyOf?: number };
 
 interface State {
@@ -55,6 +57,8 @@ export class Grouper {
   readonly #fold: Fold;
   readonly #sorters: Sorter[];
   #held: HeldValues | undefined;
+  /** No pause comes between the partials of one batch, so this need not be in the state. */
+  #latestKeys: Batch | undefined;
 
   constructor(
     private readonly grouping: Grouping,
@@ -82,7 +86,7 @@ export class Grouper {
       held: tallies.length > 0 ? {} : null,
     });
     const talliedTypes = this.#tallied.map((argument) => argumentTypes[argument]!);
-    if (this.#state.held) this.#held = new HeldValues(this.#keys, talliedTypes, this.#state.held, workspace);
+    if (this.#state.held) this.#held = new HeldValues(talliedTypes, this.#state.held, workspace);
     const combine = (batch: Batch, groups: Groups, picked: Int32Array) =>
       this.#reduce(batch, picked, ({ mergeable, at }) =>
         mergeable.merge(batch.columns.slice(at, at + mergeable.width), groups),
@@ -101,18 +105,19 @@ export class Grouper {
       this.#reduce(batch, firstRows(groups), ({ mergeable, argument }) =>
         mergeable.start(argumentAt(argument), groups),
       ),
-      ...this.#tallied.map((argument, tallyOf) => ({ ...tally(keys, groups, argumentAt(argument)!), tallyOf })),
+      ...this.#tallied.map((argument, tallyOf) => ({ ...tally(groups, argumentAt(argument)!), tallyOf })),
     ];
   }
 
   async add({ tallyOf, ...batch }: Partial) {
     this.#state.isEmpty = false;
     if (tallyOf === undefined) {
-      this.#held?.addGroups(batch);
+      this.#latestKeys = columnsAt(batch, this.#keys);
+      this.#held?.addGroups(this.#latestKeys);
       await this.#fold.add(batch);
     } else if (!this.#held?.add(tallyOf, batch)) {
       await this.#stopHolding();
-      await this.#sorters[tallyOf]!.add(batch);
+      await this.#sorters[tallyOf]!.add(withKeys(batch, this.#latestKeys!));
     }
     if (this.#held?.isFull) await this.#stopHolding();
   }
@@ -158,7 +163,7 @@ export class Grouper {
       const values = this.#reducers.map(({ mergeable, at }) =>
         mergeable.finish(columns.slice(at, at + mergeable.width), this.report),
       );
-      const batch = { rowCount, columns: [...columns.slice(0, this.#keys.length), ...values] };
+      const batch = tightened({ rowCount, columns: [...columns.slice(0, this.#keys.length), ...values] });
       yield numbered ? withOrdinals(batch, this.#state) : batch;
     }
   }
@@ -172,8 +177,10 @@ export class Grouper {
     const numbered = this.#finished(true);
     const described = this.#tallied.reduce(
       (groups, tallied, at) => {
-        const counted = aggregations.findIndex(({ name, argument }) => argument === tallied && !isMergeable(name));
-        const sorted = held?.sorted(at) ?? this.#sorters[at]!.sorted();
+        const users = aggregations.filter(({ name, argument }) => argument === tallied && !isMergeable(name));
+        const counted = aggregations.indexOf(users[0]!);
+        const onlyForMedians = users.every(({ name }) => name === 'median');
+        const sorted = held?.sorted(at, onlyForMedians) ?? this.#sorters[at]!.sorted();
         return withDistribution(
           groups,
           keyOrder.length + counted,

@@ -1,13 +1,14 @@
+import quickselect from 'quickselect';
 import type { CellType } from '../../../core/columns/cast.ts';
-import type { Batch, Column, NumericColumn } from '../../../core/columns/column.ts';
+import type { Batch, NumericColumn } from '../../../core/columns/column.ts';
 import { take, takeBatch } from '../../../core/columns/select.ts';
 import { firstRows, KeyIndex, type KeyIndexState } from '../../keys/key-index.ts';
 import { sortedRows } from '../../keys/row-order.ts';
-import { columnsAt } from '../../plan/rows.ts';
 import { mostBatchRows } from '../../plan/scan.ts';
 import { type Held, hold, nothingHeld, takeHeld } from '../../spill/held.ts';
 import { integerColumn } from '../../spill/ordinals.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
+import { ones, type TallyColumns } from './tally.ts';
 
 interface Chunk {
   ids: Int32Array;
@@ -29,8 +30,6 @@ interface State {
   lists: { chunks: Chunk[]; gathered?: Gathered }[];
 }
 
-const ones = (count: number) => integerColumn(new Float64Array(count).fill(1));
-
 /** Each row as often as `times` says; undefined where they repeat so much that tallies are the smaller form. */
 function repeatedRows(times: Float64Array): Int32Array | 'once each' | undefined {
   let total = 0;
@@ -42,12 +41,20 @@ function repeatedRows(times: Float64Array): Int32Array | 'once each' | undefined
   return rows;
 }
 
+function idsOf(groups: Float64Array, idOfGroup: Int32Array): Int32Array {
+  const ids = new Int32Array(groups.length);
+  for (let row = 0; row < ids.length; row++) ids[row] = idOfGroup[groups[row]! | 0]!;
+  return ids;
+}
+
+// These run too few times for the best compiler, and the second best makes a call of each `length`.
+
 function countIds(ids: Int32Array, starts: Int32Array) {
-  for (let row = 0; row < ids.length; row++) starts[ids[row]! + 2]!++;
+  for (let row = 0, end = ids.length; row < end; row++) starts[ids[row]! + 2]!++;
 }
 
 function place({ ids, values }: Chunk, starts: Int32Array, into: Float64Array) {
-  for (let row = 0; row < ids.length; row++) into[starts[ids[row]! + 1]!++] = values[row]!;
+  for (let row = 0, end = ids.length; row < end; row++) into[starts[ids[row]! + 1]!++] = values[row]!;
 }
 
 function gather(chunks: Chunk[], groupCount: number): Gathered {
@@ -59,6 +66,26 @@ function gather(chunks: Chunk[], groupCount: number): Gathered {
   return { values, starts: starts.subarray(0, -1), next: 0 };
 }
 
+/** Tallies with the same medians as the groups `from` up to `to`: each half of a group as its value nearest the middle. */
+function middles({ values, starts }: Gathered, from: number, to: number) {
+  const [picked, times] = [[] as number[], [] as number[]];
+  for (let id = from; id < to; id++) {
+    const [start, end] = [starts[id]!, starts[id + 1]!];
+    if (start === end) continue;
+    const high = (start + end) >> 1;
+    quickselect(values as unknown as number[], high, start, end - 1);
+    let low = Number.NEGATIVE_INFINITY;
+    for (let at = start; at < high; at++) low = Math.max(low, values[at]!);
+    if (high > start) {
+      picked.push(low);
+      times.push(high - start);
+    }
+    picked.push(values[high]!);
+    times.push(end - high);
+  }
+  return { picked: new Float64Array(picked), times: new Float64Array(times) };
+}
+
 /**
  * The numbers that a grouping tallies, for as long as they fit in memory. Each is held with just the id of its group,
  * which is its place in order of first appearance, so neither they nor the groups need sorting by key.
@@ -66,9 +93,10 @@ function gather(chunks: Chunk[], groupCount: number): Gathered {
 export class HeldValues {
   readonly #state: State;
   readonly #index: KeyIndex;
+  /** Of the groups that were added last. */
+  #latestIds: Int32Array = new Int32Array(0);
 
   constructor(
-    private readonly keys: number[],
     private readonly types: CellType[],
     state: object,
     private readonly workspace: Workspace,
@@ -82,22 +110,22 @@ export class HeldValues {
     return this.#state.bytes + this.#state.keys.bytes + this.#index.byteSize > 1.5 * this.workspace.memoryBytes;
   }
 
-  /** Must get each group before its values. */
-  addGroups(groups: Batch) {
+  /** The groups that the next tallies refer to. */
+  addGroups(keys: Batch) {
     const known = this.#index.size;
-    const keys = columnsAt(groups, this.keys);
     const ids = this.#index.add(keys.columns, keys.rowCount);
+    this.#latestIds = ids;
     hold(this.#state.keys, takeBatch(keys, firstRows({ ids, count: this.#index.size }, known)));
   }
 
   /** False if it cannot take such a tally. */
   add(list: number, tally: Batch): boolean {
-    const [given, times] = tally.columns.slice(-2) as [Column, NumericColumn];
-    const rows = given.type !== 'text' && !given.exact && repeatedRows(times.values);
+    const [, given, times] = tally.columns as TallyColumns;
+    const rows = given.type !== 'text' && !given.exact && (times ? repeatedRows(times.values) : 'once each');
     if (!rows) return false;
     const { columns, rowCount } = rows === 'once each' ? tally : takeBatch(tally, rows);
-    const ids = this.#index.find(columns.slice(0, -2), rowCount);
-    this.#state.lists[list]!.chunks.push({ ids, values: (columns.at(-2) as NumericColumn).values });
+    const [groups, { values }] = columns as [NumericColumn, NumericColumn];
+    this.#state.lists[list]!.chunks.push({ ids: idsOf(groups.values, this.#latestIds), values });
     this.#state.bytes += 12 * rowCount;
     return true;
   }
@@ -116,7 +144,7 @@ export class HeldValues {
   }
 
   /** Values and how often each came up, by group and then value. The state is complete at every batch given, too. */
-  async *sorted(list: number): Batches {
+  async *sorted(list: number, onlyForMedians: boolean): Batches {
     const held = this.#state.lists[list]!;
     held.gathered ??= gather(held.chunks, this.#index.size);
     const { gathered } = held;
@@ -126,6 +154,11 @@ export class HeldValues {
       const first = gathered.next++;
       const start = starts[first]!;
       while (starts[gathered.next] === start || starts[gathered.next + 1]! - start <= mostBatchRows) gathered.next++;
+      if (onlyForMedians) {
+        const { picked, times } = middles(gathered, first, gathered.next);
+        yield { rowCount: picked.length, columns: [this.#column(list, picked), integerColumn(times)] };
+        continue;
+      }
       const own = this.#column(list, values.subarray(start, starts[gathered.next]));
       const rowCount = own.values.length;
       if (rowCount > 2 * mostBatchRows) {

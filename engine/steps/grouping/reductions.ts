@@ -22,19 +22,29 @@ export function counts(column: Column | undefined, { ids, count }: Groups): Nume
   return integerColumn(totals);
 }
 
+/** Gives the greatest size that any sum reached on the way. */
+function addWholes(values: Float64Array, ids: Int32Array, sums: Float64Array): number {
+  let reach = 0;
+  for (let row = 0; row < ids.length; row++) {
+    const value = values[row]! + 0;
+    if (Number.isNaN(value)) continue;
+    const group = ids[row]!;
+    const sum = sums[group]! + value;
+    sums[group] = sum;
+    reach = Math.max(reach, Math.abs(sum));
+  }
+  return reach;
+}
+
 export function exactSums(column: NumericColumn, { ids, count }: Groups): NumericColumn {
   const { scale, values } = column;
   const type = column.type === 'decimal' ? 'decimal' : 'integer';
-  const sums = new Float64Array(count).fill(Number.NaN);
-  let isSafe = !column.exact;
-  for (let row = 0; row < ids.length && isSafe; row++) {
-    const value = values[row]!;
-    if (Number.isNaN(value)) continue;
-    const sum = (sums[ids[row]!]! || 0) + value;
-    sums[ids[row]!] = sum;
-    isSafe = Math.abs(sum) <= Number.MAX_SAFE_INTEGER;
+  // Adding any value, even zero, leaves negative zero behind, so that marks the groups without one.
+  const sums = new Float64Array(count).fill(-0);
+  if (!column.exact && addWholes(values, ids, sums) <= Number.MAX_SAFE_INTEGER) {
+    for (let group = 0; group < count; group++) if (Object.is(sums[group], -0)) sums[group] = Number.NaN;
+    return { type, scale, values: sums };
   }
-  if (isSafe) return { type, scale, values: sums };
   const units = new Array<bigint | null>(count).fill(null);
   for (let row = 0; row < ids.length; row++) {
     if (!Number.isNaN(values[row])) units[ids[row]!] = (units[ids[row]!] ?? 0n) + unitsAt(column, row);
