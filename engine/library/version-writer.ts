@@ -140,9 +140,14 @@ export class VersionWriter {
   }
 
   async end(): Promise<void> {
+    this.endWithinPart();
+    await this.#rows.endSource();
+  }
+
+  /** Ends the source, and lets the next one's rows go on in the same part. */
+  endWithinPart(): void {
     this.#state.readings.push(this.#state.current!);
     this.#state.current = undefined;
-    await this.#rows.endSource();
   }
 
   /** Adds to the messages of the result. */

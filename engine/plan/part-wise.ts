@@ -22,6 +22,8 @@ export interface PartSource {
   parts: TablePart[];
   mayMatter(part: TablePart): boolean;
   fields: Schema;
+  /** In one batch. */
+  mostRows: number;
   /** Of every step; kernels count into them. */
   reports: StepReport[];
   state: PartWiseState;
@@ -54,7 +56,7 @@ async function* compute(source: PartSource, kernels: Kernel[], id: string, input
   let room = cache ? batchBytes(input) * worthCaching : -1;
   // Output waits until it proves too large, so that steps further on count nothing into this part's reports.
   const batches: Batch[] = [];
-  for (const slice of inSlices(input, workspace)) {
+  for (const slice of inSlices(input, workspace, source.mostRows)) {
     for (const made of applyKernels(kernels, slice)) {
       batches.push(room >= 0 ? tightened(made) : made);
       room -= batchBytes(batches.at(-1)!);

@@ -10,8 +10,8 @@ export const partsAhead = 2;
 /** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
 export const mostBatchRows = 65_536;
 
-export function* inSlices(batch: Batch, { memoryBytes }: Workspace): Iterable<Batch> {
-  const count = Math.ceil(batch.rowCount / Math.min(mostBatchRows, rowsIn(batch, memoryBytes)));
+export function* inSlices(batch: Batch, { memoryBytes }: Workspace, mostRows = mostBatchRows): Iterable<Batch> {
+  const count = Math.ceil(batch.rowCount / Math.min(mostRows, rowsIn(batch, memoryBytes)));
   const step = Math.ceil(batch.rowCount / count);
   for (let start = 0; start < batch.rowCount; start += step) yield sliceBatch(batch, start, start + step);
 }

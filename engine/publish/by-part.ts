@@ -82,20 +82,20 @@ export async function publishByPart(run: LensRun, signature: string): Promise<Le
 
   // No earlier source has this fingerprint, so whatever it held before is replaced.
   const fingerprint = sha256(chain + load.base?.manifestKey);
-  const moveTo = async (source: number) => {
+  const moveTo = (source: number) => {
     for (let next = (state.current ?? kept - 1) + 1; next <= source; next++) {
-      if (state.current !== undefined) await writer.end();
+      if (state.current !== undefined) writer.endWithinPart();
       writer.begin({ id: replacingSource(next), fingerprint });
       state.current = next;
     }
   };
-  await moveTo(kept);
+  moveTo(kept);
   await addColumns(writer, schema);
   for await (const piece of pieces()) {
-    if (isPartWise) await moveTo(state.plan.source.next - 1);
+    if (isPartWise) moveTo(state.plan.source.next - 1);
     await addPiece(writer, schema, piece);
   }
-  await moveTo(sourceCount - 1);
+  moveTo(sourceCount - 1);
   await writer.end();
 
   const result = await writer.finish();
