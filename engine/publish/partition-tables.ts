@@ -37,7 +37,7 @@ const fromPile = ({ pieces, rowCount }: Pile, schema: Schema, workspace: Workspa
     rowCount: rowCount / pieces.length,
     columns: [],
     async fetch(fields) {
-      const batch = await workspace.load(piece);
+      const batch = await workspace.load([piece]);
       const positions = fields.map(({ name }) => positionOf(schema, name));
       return () => columnsAt(batch, positions);
     },

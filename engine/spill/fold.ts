@@ -13,7 +13,7 @@ import {
   startPartitions,
   startSplit,
 } from './partitions.ts';
-import { addToPile, closePile, drainPile, emptyPile, fanOutFor, type Pile } from './pile.ts';
+import { addToPile, closePile, drainPile, emptyRun, fanOutFor, type Pile } from './pile.ts';
 import { type Batches, stateOf, type Workspace } from './workspace.ts';
 
 export interface Folding {
@@ -88,7 +88,7 @@ export class Fold {
       hold(held, batch);
       if (held.bytes > this.workspace.memoryBytes) hold(held, this.#reduce(takeHeld(held)));
     }
-    const run = emptyPile();
+    const run = emptyRun();
     await addToPile(run, this.#reduce(takeHeld(held)), this.workspace);
     await closePile(run, this.workspace);
     runs.push(run);

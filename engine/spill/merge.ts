@@ -1,14 +1,15 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
-import { compareRows, type OrderKey, sortedRows } from '../keys/row-order.ts';
-import { gatherBatches } from './gather.ts';
-import { addToPile, closePile, emptyPile, fanOut as mostRuns, type Pile } from './pile.ts';
-import type { Batches, Piece, Workspace } from './workspace.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { compareRows, type OrderKey } from '../keys/row-order.ts';
+import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
+import { takeSorted } from './take-sorted.ts';
+import { adjoins, type Batches, isStored, type Piece, type Workspace } from './workspace.ts';
 
 /** A sorted run: the batches that are loaded, then the pieces that are not. */
 interface Run {
   loaded: Batch[];
   pieces: Piece[];
+  pieceShare: number;
   /** The rows of the piece that was loaded last. */
   pieceRows: number;
 }
@@ -18,26 +19,47 @@ export interface MergeState {
   /** With too many runs to merge at once, `count` neighbours from `at` on are first merged into one. */
   partial?: { at: number; count: number; into: Pile };
   nextPartial: number;
-  fanOut: number;
 }
 
-const runOf = ({ pieces }: Pile): Run => ({ loaded: [], pieces, pieceRows: 1 });
+const runOf = ({ pieces, pieceShare }: Pile): Run => ({ loaded: [], pieces, pieceShare, pieceRows: 1 });
 
 export const startMerge = (piles: Pile[]): MergeState => ({
   runs: piles.filter(({ rowCount }) => rowCount > 0).map(runOf),
   nextPartial: 0,
-  fanOut: piles.reduce((least, pile) => Math.min(least, pile.fanOut), mostRuns),
 });
 
-// Topping up before a run is empty keeps the rounds large: each can then take half a piece from every run.
-async function topUp(run: Run, workspace: Workspace) {
+/** As many of the first pieces as one read of `bytes` gets, and at least one. */
+function inOneRead(pieces: Piece[], bytes: number): Piece[] {
+  let count = 1;
+  for (let size = pieces[0]!.place.length; count < pieces.length; count++) {
+    size += pieces[count]!.place.length;
+    if (size > bytes || !adjoins(pieces[count - 1]!, pieces[count]!)) break;
+  }
+  return pieces.slice(0, count);
+}
+
+/**
+ * Topping up before a run is empty keeps the rounds large: each can then take half a piece from every run. `fetched`
+ * has the run's next pieces, still packed. It is no part of the state, since they can be read again.
+ */
+async function topUp(run: Run, fetched: Uint8Array[], readBytes: number, workspace: Workspace) {
   const rowCount = run.loaded.reduce((sum, batch) => sum + batch.rowCount, 0);
   if (rowCount * 2 >= run.pieceRows || run.pieces.length === 0) return;
-  const pieces = run.pieces.splice(0, 1);
-  workspace.release(pieces);
-  const batch = await workspace.load(pieces[0]!);
+  if (fetched.length === 0) fetched.push(...(await workspace.fetch(inOneRead(run.pieces, readBytes))));
+  workspace.release(run.pieces.splice(0, 1));
+  const batch = workspace.open(fetched.shift()!);
   run.loaded.push(batch);
   run.pieceRows = batch.rowCount;
+}
+
+/** Claims room for two open pieces of each run, and to read ahead. Gives how many bytes of a run to read at once. */
+async function claimRoom(runs: Run[], workspace: Workspace): Promise<number> {
+  const { memoryBytes } = workspace;
+  const open = runs.reduce((sum, { pieceShare }) => sum + 2 * pieceShare * memoryBytes, 0);
+  const granted = runs.some(({ pieces }) => pieces.some(isStored))
+    ? await workspace.insist(runs, open + (runs.length * memoryBytes) / 16)
+    : workspace.claim(runs, open);
+  return (granted - open) / runs.length;
 }
 
 function countWhile(rowCount: number, holds: (row: number) => boolean): number {
@@ -71,26 +93,28 @@ function takeSafeRows(runs: Run[], keys: OrderKey[]): Batch[] {
 
 // Sorting a round's rows again, column by column, is several times faster than a heap that compares row by row.
 async function* mergeOnce(runs: Run[], keys: OrderKey[], workspace: Workspace): Batches {
-  while (runs.some(({ loaded, pieces }) => loaded.length + pieces.length > 0)) {
+  const isOver = () => runs.every(({ loaded, pieces }) => loaded.length + pieces.length === 0);
+  if (isOver()) return;
+  const readBytes = await claimRoom(runs, workspace);
+  const fetched = runs.map((): Uint8Array[] => []);
+  while (!isOver()) {
     await workspace.pausePoint();
-    await Promise.all(runs.map((run) => topUp(run, workspace)));
-    yield sorted(takeSafeRows(runs, keys), keys);
+    await Promise.all(runs.map((run, at) => topUp(run, fetched[at]!, readBytes, workspace)));
+    const safe = takeSafeRows(runs, keys);
+    // Before the last batch, after which a reader need not come back.
+    if (isOver()) workspace.claim(runs, 0);
+    yield safe.length === 1 ? safe[0]! : takeSorted(safe, keys);
   }
-}
-
-function sorted(batches: Batch[], keys: OrderKey[]): Batch {
-  if (batches.length === 1) return batches[0]!;
-  const joined = gatherBatches(batches);
-  return takeBatch(joined, sortedRows(joined, keys));
 }
 
 /** Merges sorted piles into one sorted stream. Rows that tie come in the order of their piles. */
 export async function* merge(state: MergeState, keys: OrderKey[], workspace: Workspace): Batches {
-  const { runs, fanOut } = state;
+  const { runs } = state;
+  const fanOut = 1 / runs.reduce((most, { pieceShare }) => Math.max(most, pieceShare), 0);
   while (runs.length > fanOut) {
     if (!state.partial) {
       const at = state.nextPartial + 2 > runs.length ? 0 : state.nextPartial;
-      state.partial = { at, count: Math.min(fanOut, runs.length - fanOut + 1), into: emptyPile() };
+      state.partial = { at, count: Math.min(fanOut, runs.length - fanOut + 1), into: emptyRun() };
     }
     const { at, count, into } = state.partial;
     for await (const batch of mergeOnce(runs.slice(at, at + count), keys, workspace)) {

@@ -12,18 +12,23 @@ export interface Pile {
   bytes: number;
   /** Rows that are not yet in pieces. */
   held: Held;
-  /** How many piles with such pieces can be merged at once. */
-  fanOut: number;
+  /** The share of the memory budget that a piece takes once it is loaded. */
+  pieceShare: number;
+  /** A sorted pile that is to be merged with others. */
+  isRun?: boolean;
 }
 
-/** How many piles are merged, or written side by side, at once. A piece is this share of the memory budget. */
+/** How many piles are written side by side. A piece is this share of the memory budget. */
 export const fanOut = 32;
 const readsAtOnce = 4;
 
 /** Each column of a piece has a fixed cost, so wide rows go into fewer and larger pieces. */
-export const fanOutFor = (columnCount: number) => (columnCount > 200 ? 8 : columnCount > 60 ? 16 : fanOut);
+export const fanOutFor = (columnCount: number, most = fanOut) => (columnCount > 200 ? 8 : columnCount > 60 ? 16 : most);
 
-export const emptyPile = (): Pile => ({ pieces: [], rowCount: 0, bytes: 0, held: nothingHeld(), fanOut });
+export const emptyPile = (): Pile => ({ pieces: [], rowCount: 0, bytes: 0, held: nothingHeld(), pieceShare: 0 });
+
+/** Its pieces are smaller, since a merge has one of each run open. */
+export const emptyRun = (): Pile => ({ ...emptyPile(), isRun: true });
 
 export async function addToPile(pile: Pile, batch: Batch, workspace: Workspace) {
   const before = pile.held.bytes;
@@ -37,8 +42,8 @@ export async function addToPile(pile: Pile, batch: Batch, workspace: Workspace) 
 export async function closePile(pile: Pile, workspace: Workspace) {
   const { batches, bytes } = pile.held;
   if (batches.length === 0) return;
-  pile.fanOut = fanOutFor(batches[0]!.columns.length);
-  const pieceBytes = workspace.memoryBytes / pile.fanOut;
+  pile.pieceShare = 1 / fanOutFor(batches[0]!.columns.length, pile.isRun ? 2 * fanOut : fanOut);
+  const pieceBytes = workspace.memoryBytes * pile.pieceShare;
   const whole = bytes / batches.length < pieceBytes ? [gatherBatches(batches)] : batches;
   const slices = whole.flatMap((batch) => {
     const count = Math.ceil(batch.rowCount / rowsIn(batch, pieceBytes));
@@ -49,18 +54,13 @@ export async function closePile(pile: Pile, workspace: Workspace) {
   pile.pieces.push(...(await workspace.stow(slices.filter(({ rowCount }) => rowCount > 0))));
 }
 
-/** Loads the next few pieces as one batch. */
-async function loadSome(pieces: Piece[], workspace: Workspace): Promise<Batch> {
-  return gatherBatches(await Promise.all(pieces.map((piece) => workspace.load(piece))));
-}
-
 /** Reads a pile once, using it up. The pile itself is the state of the reading. */
 export async function* drainPile(pile: Pile, workspace: Workspace): Batches {
   while (pile.pieces.length > 0) {
     await workspace.pausePoint();
     const pieces = pile.pieces.splice(0, readsAtOnce);
     workspace.release(pieces);
-    yield await loadSome(pieces, workspace);
+    yield await workspace.load(pieces);
   }
 }
 
@@ -75,6 +75,6 @@ export async function* readPile(
   while (place.next < pile.pieces.length) {
     await (cursor ? workspace.pausePoint() : workspace.breathe());
     place.next += piecesAtOnce;
-    yield await loadSome(pile.pieces.slice(place.next - piecesAtOnce, place.next), workspace);
+    yield await workspace.load(pile.pieces.slice(place.next - piecesAtOnce, place.next));
   }
 }

@@ -1,19 +1,27 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
-import { type OrderKey, sortedRows } from '../keys/row-order.ts';
-import { type Held, hold, nothingHeld, rowsIn, takeHeld } from './held.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+import type { OrderKey } from '../keys/row-order.ts';
+import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
 import { type MergeState, merge, startMerge } from './merge.ts';
-import { addToPile, closePile, emptyPile, type Pile } from './pile.ts';
-import { type Batches, stateOf, type Workspace } from './workspace.ts';
+import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
+import { takeSorted } from './take-sorted.ts';
+import { type Batches, isStored, stateOf, type Workspace } from './workspace.ts';
 
 interface SorterState {
   held: Held;
   runs: Pile[];
   filled?: boolean;
   merging?: MergeState;
-  /** Rows that were sorted in memory and are being given out. */
-  giving?: { batch: Batch; rows: Int32Array };
+  /** Rows that were sorted in memory and are being given out, so many at a time. */
+  giving?: { rest: Batch; rowsAtOnce: number };
 }
+
+/** The reads of a merge grow with the square of its runs, so a run takes up to this many budgets more if there is room. */
+const mostClaimed = 1.5;
+
+const textBytesOf = ({ columns }: Batch) =>
+  columns.reduce((sum, column) => sum + (column.type === 'text' ? column.dictionary.byteSize : 0), 0);
 
 /** A stable sort of any number of rows. */
 export class Sorter {
@@ -28,49 +36,56 @@ export class Sorter {
   }
 
   async add(batch: Batch) {
-    hold(this.#state.held, batch);
-    if (this.#state.held.bytes > this.workspace.memoryBytes) await this.#writeRun();
+    const { held, runs } = this.#state;
+    const { workspace } = this;
+    if (batch.rowCount === 0) return;
+    hold(held, batch);
+    // Text is in memory twice while it is gathered.
+    held.bytes += textBytesOf(held.batches.at(-1)!);
+    const excess = held.bytes - workspace.memoryBytes;
+    if (excess <= 0) return;
+    const wanted = Math.min(excess, mostClaimed * workspace.memoryBytes);
+    const isSpilling = runs.some(({ pieces }) => pieces.some(isStored));
+    const granted = isSpilling ? await workspace.insist(this, wanted) : workspace.claim(this, wanted);
+    if (granted < excess) await this.#writeRun();
   }
 
   /** Everything that was added, and then `input`, in order. The state is complete at every batch given, too. */
   async *sorted(input?: Batches): Batches {
     const state = this.#state;
+    const { workspace } = this;
     if (!state.filled) {
       if (input) for await (const batch of input) await this.add(batch);
-      if (state.runs.length === 0) this.#sortHeld();
-      else {
+      if (state.runs.length > 0) {
         await this.#writeRun();
         state.merging = startMerge(state.runs.splice(0));
+      } else if (state.held.batches.length > 0) {
+        const rest = this.#sortHeld();
+        state.giving = { rest, rowsAtOnce: rowsIn(rest, workspace.memoryBytes / 4) };
       }
       state.filled = true;
     }
-    if (state.merging) yield* merge(state.merging, this.keys, this.workspace);
+    if (state.merging) yield* merge(state.merging, this.keys, workspace);
+    if (state.giving) workspace.claim(this, batchBytes(state.giving.rest) - workspace.memoryBytes);
     while (state.giving) {
-      await this.workspace.pausePoint();
-      yield this.#nextSlice();
+      await workspace.pausePoint();
+      const { rest, rowsAtOnce } = state.giving;
+      state.giving = rowsAtOnce < rest.rowCount ? { rest: sliceBatch(rest, rowsAtOnce), rowsAtOnce } : undefined;
+      if (!state.giving) workspace.claim(this, 0);
+      yield sliceBatch(rest, 0, rowsAtOnce);
     }
   }
 
-  #sortHeld() {
-    if (this.#state.held.batches.length === 0) return;
-    const batch = takeHeld(this.#state.held);
-    this.#state.giving = { batch, rows: sortedRows(batch, this.keys) };
-  }
-
-  #nextSlice(): Batch {
-    const { batch, rows } = this.#state.giving!;
-    const count = rowsIn(batch, this.workspace.memoryBytes / 4);
-    this.#state.giving = count < rows.length ? { batch, rows: rows.subarray(count) } : undefined;
-    return takeBatch(batch, rows.subarray(0, count));
+  #sortHeld(): Batch {
+    this.#state.held.bytes = 0;
+    return takeSorted(this.#state.held.batches, this.keys);
   }
 
   async #writeRun() {
-    const run = emptyPile();
-    this.#sortHeld();
-    while (this.#state.giving) {
-      await this.workspace.breathe();
-      await addToPile(run, this.#nextSlice(), this.workspace);
-    }
+    if (this.#state.held.batches.length === 0) return;
+    const run = emptyRun();
+    this.workspace.claim(this, 0);
+    await addToPile(run, this.#sortHeld(), this.workspace);
     await closePile(run, this.workspace);
     this.#state.runs.push(run);
   }

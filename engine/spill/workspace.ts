@@ -3,6 +3,7 @@ import type { Batch } from '../../core/columns/column.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { Fault } from '../../core/fault.ts';
 import type { BlobStore } from '../blob-store.ts';
+import { gatherBatches } from './gather.ts';
 import { pack, unpack } from './pack.ts';
 
 export type Batches = AsyncIterable<Batch>;
@@ -22,8 +23,20 @@ export const defaultMemoryBytes = 8 * 2 ** 20;
 
 /** A batch that was set aside: packed in memory while there is room, else a range of a scratch blob. */
 export interface Piece {
-  place: Uint8Array | { key: string; offset: number; length: number };
+  place: Uint8Array | BlobRange;
 }
+
+interface BlobRange {
+  key: string;
+  offset: number;
+  length: number;
+}
+
+export const isStored = ({ place }: Piece) => !(place instanceof Uint8Array);
+
+/** Whether `next` lies right behind `piece`, so that one read gets both. */
+export const adjoins = ({ place }: Piece, { place: next }: Piece) =>
+  'key' in place && 'key' in next && place.key === next.key && place.offset + place.length === next.offset;
 
 /** A read from storage takes about as long as working through this many bytes, and an invocation has only so many. */
 const bytesPerRead = 200_000;
@@ -46,6 +59,7 @@ export class Workspace {
   readonly #options: WorkspaceOptions;
   #spent = 0;
   #pinned = 0;
+  readonly #claims = new Map<object, number>();
   #hasAdvanced = false;
   /** The pieces that are in memory, and their size. */
   readonly #kept = new Set<Piece>();
@@ -68,9 +82,25 @@ export class Workspace {
     if (!skipsBreath) await this.breathe();
   }
 
-  /** What is left for tables that stay in memory while rows stream past. Packed pieces share this room. */
+  /** What is left for tables that stay in memory while rows stream past. Claims and packed pieces share this room. */
   get room() {
-    return 2.5 * this.memoryBytes - this.#pinned - this.#keptBytes;
+    const claimed = [...this.#claims.values()].reduce((sum, bytes) => sum + bytes, 0);
+    return 2.5 * this.memoryBytes - this.#pinned - claimed - this.#keptBytes;
+  }
+
+  /** Takes up to `bytes` from `room`, in place of what `owner` had, and says how much it got. A pause ends all claims. */
+  claim(owner: object, bytes: number): number {
+    this.#claims.delete(owner);
+    const granted = Math.max(0, Math.min(bytes, this.room));
+    if (granted > 0) this.#claims.set(owner, granted);
+    return granted;
+  }
+
+  /** Like `claim`, but packed pieces go to storage if they are in the way. For work that needs storage in any case. */
+  async insist(owner: object, bytes: number): Promise<number> {
+    this.#claims.delete(owner);
+    while (this.room < bytes && this.#kept.size > 0) await this.#storeOldest();
+    return this.claim(owner, bytes);
   }
 
   /** Takes from `room` until the plan has ended. */
@@ -87,24 +117,58 @@ export class Workspace {
 
   unpin() {
     this.#pinned = 0;
+    this.#claims.clear();
   }
 
   async stow(batches: Batch[]): Promise<Piece[]> {
-    const pieces = batches.map((batch): Piece => ({ place: pack(batch) }));
-    const size = sizeOf(pieces);
-    if (size > Math.max(0, this.room)) await this.#store(pieces);
-    else {
-      this.#keptBytes += size;
-      for (const piece of pieces) this.#kept.add(piece);
+    const pieces: Piece[] = [];
+    const unplaced: Piece[] = [];
+    for (const [at, batch] of batches.entries()) {
+      pieces.push({ place: pack(batch) });
+      unplaced.push(pieces[at]!);
+      const size = sizeOf(unplaced);
+      if (size < this.#blobBytes && at < batches.length - 1) continue;
+      if (size > this.room) await this.#store(unplaced.splice(0));
+      else {
+        this.#keptBytes += size;
+        for (const piece of unplaced.splice(0)) this.#kept.add(piece);
+      }
+      await this.breathe();
     }
     return pieces;
   }
 
-  async load({ place }: Piece): Promise<Batch> {
-    const isKept = place instanceof Uint8Array;
-    const batch = unpack<Batch>(isKept ? place : await read(this.#options, place.key, place));
-    this.spend(Math.max(batchBytes(batch), isKept ? 1 : bytesPerRead));
+  /** The pieces, still packed. Those that adjoin take one read. */
+  async fetch(pieces: Piece[]): Promise<Uint8Array[]> {
+    const stretches: Piece[][] = [];
+    for (const [at, piece] of pieces.entries()) {
+      if (at > 0 && adjoins(pieces[at - 1]!, piece)) stretches.at(-1)!.push(piece);
+      else stretches.push([piece]);
+    }
+    return (await Promise.all(stretches.map((stretch) => this.#fetchAdjoining(stretch)))).flat();
+  }
+
+  async #fetchAdjoining(pieces: Piece[]): Promise<Uint8Array[]> {
+    const { place: first } = pieces[0]!;
+    if (first instanceof Uint8Array) return [first];
+    const bytes = await read(this.#options, first.key, { offset: first.offset, length: sizeOf(pieces) });
+    this.spend(Math.max(0, bytesPerRead - bytes.length));
+    let end = 0;
+    return pieces.map(({ place: { length } }) => {
+      end += length;
+      return bytes.subarray(end - length, end);
+    });
+  }
+
+  /** The rows of a piece that was fetched. */
+  open(packed: Uint8Array): Batch {
+    const batch = unpack<Batch>(packed);
+    this.spend(Math.max(1, batchBytes(batch)));
     return batch;
+  }
+
+  async load(pieces: Piece[]): Promise<Batch> {
+    return gatherBatches((await this.fetch(pieces)).map((packed) => this.open(packed)));
   }
 
   /** Says that these pieces will not be read again. */
@@ -113,15 +177,28 @@ export class Workspace {
   }
 
   async save(state: unknown): Promise<string> {
-    // A few at a time, since packing them with the state would hold them all twice.
+    // Apart from the state, since packing them with it would hold them all twice.
+    while (this.#kept.size > 0) await this.#storeOldest();
+    const key = this.#newKey();
+    await this.#options.store.put(key, pack(state));
+    return key;
+  }
+
+  /** A blob is cut at about this size, since it is in memory twice while it is put together. */
+  get #blobBytes() {
+    return this.memoryBytes / 2;
+  }
+
+  #storeOldest(): Promise<void> {
     const some: Piece[] = [];
+    let size = 0;
     for (const piece of this.#kept) {
       some.push(piece);
-      if (sizeOf(some) >= this.memoryBytes / 2) await this.#store(some.splice(0));
+      size += piece.place.length;
+      if (size >= this.#blobBytes) break;
     }
-    const key = this.#newKey();
-    await Promise.all([some.length > 0 && this.#store(some), this.#options.store.put(key, pack(state))]);
-    return key;
+    this.release(some);
+    return this.#store(some);
   }
 
   /** Moves pieces from memory into one blob. They point to it at once, before it is written. */

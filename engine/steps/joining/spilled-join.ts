@@ -10,7 +10,7 @@ import {
   startPartitions,
   startSplit,
 } from '../../spill/partitions.ts';
-import { addToPile, closePile, emptyPile, type Pile, readPile } from '../../spill/pile.ts';
+import { addToPile, closePile, emptyRun, type Pile, readPile } from '../../spill/pile.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
 import { Matcher, type Matching } from './matcher.ts';
 
@@ -34,7 +34,7 @@ interface State {
   merging?: MergeState;
 }
 
-const passFrom = (from: number): Pass => ({ from, left: { next: 0 }, run: emptyPile() });
+const passFrom = (from: number): Pass => ({ from, left: { next: 0 }, run: emptyRun() });
 
 /** Gives the piece at which the next pass starts. Only a key with very many rows needs more than one. */
 async function loadRight(matcher: Matcher, pile: Pile, from: number, matching: Matching, workspace: Workspace) {
