@@ -9,10 +9,8 @@ import { Button } from '../ui/button.tsx';
 import { Code } from '../ui/code.tsx';
 import { Dialog, showDialog } from '../ui/dialog.tsx';
 import { Loaded } from '../ui/feedback.tsx';
-import { Card } from '../ui/page.tsx';
-import { Badge } from '../ui/state.tsx';
-import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
+import { VersionsTable } from '../ui/versions-table.tsx';
 import { deploy } from './deploy-dialogs.tsx';
 
 interface Deployed {
@@ -44,47 +42,33 @@ export default function VersionsTab({ job }: { job: string }) {
       />,
     );
   return (
-    <Card>
-      <Loaded query={versions}>
-        {(rows) => (
-          <Table
-            label="Versions"
-            rows={rows}
-            keyOf={({ version }) => version}
-            more={versions}
-            columns={[
-              {
-                head: 'Version',
-                cell: ({ version, live }) => (
-                  <span className="line">
-                    <button
-                      type="button"
-                      className="row-link"
-                      onClick={() => showDialog(<Definition job={job} version={version} />)}
-                    >
-                      v{version}
-                    </button>
-                    {live && <Badge tone="good">Live</Badge>}
-                  </span>
-                ),
-              },
-              { head: 'Pins', className: 'grow muted', cell: ({ pins }) => pinsText(pins) },
-              { head: 'Deployed', className: 'number', cell: ({ deployedAt }) => <Time at={deployedAt} /> },
-            ]}
-            actions={({ version, live }) =>
-              !live && (
-                <Button
-                  tone="quiet"
-                  icon={RotateCcw}
-                  needs="editor"
-                  label={`Restore version ${version}`}
-                  onClick={() => askToRestore(version)}
-                />
-              )
-            }
+    <VersionsTable
+      versions={versions}
+      link={(version, label) => (
+        <button
+          type="button"
+          className="row-link"
+          onClick={() => showDialog(<Definition job={job} version={version} />)}
+        >
+          {label}
+        </button>
+      )}
+      badge={({ live }) => live && 'Live'}
+      columns={[
+        { head: 'Pins', className: 'grow muted', cell: ({ pins }) => pinsText(pins) },
+        { head: 'Deployed', className: 'number', cell: ({ deployedAt }) => <Time at={deployedAt} /> },
+      ]}
+      actions={({ version, live }) =>
+        !live && (
+          <Button
+            tone="quiet"
+            icon={RotateCcw}
+            needs="editor"
+            label={`Restore version ${version}`}
+            onClick={() => askToRestore(version)}
           />
-        )}
-      </Loaded>
-    </Card>
+        )
+      }
+    />
   );
 }

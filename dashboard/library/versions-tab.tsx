@@ -10,11 +10,9 @@ import { Button } from '../ui/button.tsx';
 import { Dialog, showDialog } from '../ui/dialog.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { DatasetLink, RunLink } from '../ui/links.tsx';
-import { Card } from '../ui/page.tsx';
-import { Badge } from '../ui/state.tsx';
-import { Table } from '../ui/table.tsx';
 import { Blank, Time } from '../ui/time.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { VersionsTable } from '../ui/versions-table.tsx';
 import { ComparisonView } from './comparison.tsx';
 import { originText } from './origin.ts';
 
@@ -71,75 +69,58 @@ export const askToRestore = ({ dataset, version }: VersionView) =>
 
 export function VersionsTab({ dataset: { name, latest } }: { dataset: DatasetView }) {
   const versions = usePages<VersionView>(['datasets', name, 'versions']);
-  const previous = (row: VersionView) => versions.data?.find(({ version }) => version < row.version);
+  const rows = versions.data ?? [];
+  const previous = (row: VersionView) => rows.find(({ version }) => version < row.version);
   function growth(row: VersionView) {
     const more = row.rowCount - (previous(row)?.rowCount ?? row.rowCount);
     return more === 0 ? <Blank /> : `${more > 0 ? '+' : '−'}${count(Math.abs(more))}`;
   }
   return (
-    <Card>
-      <Loaded query={versions}>
-        {(rows) => (
-          <Table
-            label="Versions"
-            rows={rows}
-            keyOf={({ version }) => version}
-            more={versions}
-            columns={[
-              {
-                head: 'Version',
-                cell: ({ version }) => (
-                  <span className="line">
-                    <DatasetLink name={name} version={version} className="row-link">
-                      v{version}
-                    </DatasetLink>
-                    {version === latest && <Badge tone="good">Latest</Badge>}
-                  </span>
-                ),
-              },
-              { head: 'Origin', className: 'grow muted wide', cell: originText },
-              {
-                head: 'Run',
-                className: 'wider',
-                cell: ({ runId }) => (runId ? <RunLink id={runId} className="link" /> : <Blank />),
-              },
-              { head: 'Rows', className: 'number', cell: ({ rowCount }) => count(rowCount) },
-              { head: 'Change', className: 'number muted wide', cell: growth },
-              { head: 'Size', className: 'number muted wider', cell: (row) => byteSize(row.byteSize) },
-              { head: 'Made', className: 'number', cell: ({ createdAt }) => <Time at={createdAt} /> },
-            ]}
-            actions={(row) => (
-              <div className="line">
-                {row.version !== latest && (
-                  <Button
-                    tone="quiet"
-                    icon={RotateCcw}
-                    needs="editor"
-                    label={`Restore version ${row.version}`}
-                    onClick={() => askToRestore(row)}
-                  />
-                )}
-                {rows.length > 1 && (
-                  <Button
-                    tone="quiet"
-                    icon={GitCompare}
-                    label={`Compare version ${row.version}`}
-                    onClick={() =>
-                      showDialog(
-                        <CompareDialog
-                          versions={rows}
-                          newer={previous(row) ? row : rows[0]!}
-                          older={previous(row) ?? row}
-                        />,
-                      )
-                    }
-                  />
-                )}
-              </div>
-            )}
-          />
-        )}
-      </Loaded>
-    </Card>
+    <VersionsTable
+      versions={versions}
+      link={(version, label) => (
+        <DatasetLink name={name} version={version} className="row-link">
+          {label}
+        </DatasetLink>
+      )}
+      badge={({ version }) => version === latest && 'Latest'}
+      columns={[
+        { head: 'Origin', className: 'grow muted wide', cell: originText },
+        {
+          head: 'Run',
+          className: 'wider',
+          cell: ({ runId }) => (runId ? <RunLink id={runId} className="link" /> : <Blank />),
+        },
+        { head: 'Rows', className: 'number', cell: ({ rowCount }) => count(rowCount) },
+        { head: 'Change', className: 'number muted wide', cell: growth },
+        { head: 'Size', className: 'number muted wider', cell: (row) => byteSize(row.byteSize) },
+        { head: 'Made', className: 'number', cell: ({ createdAt }) => <Time at={createdAt} /> },
+      ]}
+      actions={(row) => (
+        <div className="line">
+          {row.version !== latest && (
+            <Button
+              tone="quiet"
+              icon={RotateCcw}
+              needs="editor"
+              label={`Restore version ${row.version}`}
+              onClick={() => askToRestore(row)}
+            />
+          )}
+          {rows.length > 1 && (
+            <Button
+              tone="quiet"
+              icon={GitCompare}
+              label={`Compare version ${row.version}`}
+              onClick={() =>
+                showDialog(
+                  <CompareDialog versions={rows} newer={previous(row) ? row : rows[0]!} older={previous(row) ?? row} />,
+                )
+              }
+            />
+          )}
+        </div>
+      )}
+    />
   );
 }

@@ -3,12 +3,9 @@ import { GitCompareArrows } from 'lucide-react';
 import { useAction, usePages } from '../api/queries.ts';
 import { ask } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
-import { Loaded } from '../ui/feedback.tsx';
 import { RunLink } from '../ui/links.tsx';
-import { Card } from '../ui/page.tsx';
-import { Badge } from '../ui/state.tsx';
-import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
+import { VersionsTable } from '../ui/versions-table.tsx';
 import { compare } from './compare.tsx';
 import type { Definition } from './definition.ts';
 
@@ -52,40 +49,26 @@ export function VersionsTab({
     });
   });
   return (
-    <Card>
-      <Loaded query={versions}>
-        {(rows) => (
-          <Table
-            label="Versions"
-            rows={rows}
-            keyOf={({ version }) => version}
-            more={versions}
-            columns={[
-              {
-                head: 'Version',
-                cell: ({ version }) => (
-                  <span className="line">
-                    <Link to="." search={{ version: String(version) }} className="row-link">
-                      v{version}
-                    </Link>
-                    {version === savedVersion && <Badge tone="good">Saved last</Badge>}
-                  </span>
-                ),
-              },
-              { head: 'Made by', className: 'grow muted', cell: Origin },
-              { head: 'When', className: 'number', cell: ({ createdAt }) => <Time at={createdAt} /> },
-            ]}
-            actions={({ version }) => (
-              <Button
-                tone="quiet"
-                icon={GitCompareArrows}
-                label={`Compare version ${version}`}
-                onClick={() => show.mutate(version)}
-              />
-            )}
-          />
-        )}
-      </Loaded>
-    </Card>
+    <VersionsTable
+      versions={versions}
+      link={(version, label) => (
+        <Link to="." search={{ version: String(version) }} className="row-link">
+          {label}
+        </Link>
+      )}
+      badge={({ version }) => version === savedVersion && 'Saved last'}
+      columns={[
+        { head: 'Made by', className: 'grow muted', cell: Origin },
+        { head: 'When', className: 'number', cell: ({ createdAt }) => <Time at={createdAt} /> },
+      ]}
+      actions={({ version }) => (
+        <Button
+          tone="quiet"
+          icon={GitCompareArrows}
+          label={`Compare version ${version}`}
+          onClick={() => show.mutate(version)}
+        />
+      )}
+    />
   );
 }

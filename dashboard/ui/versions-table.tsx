@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import type { usePages } from '../api/queries.ts';
+import { Loaded } from './feedback.tsx';
+import { Card } from './page.tsx';
+import { Badge } from './state.tsx';
+import { type Column, Table } from './table.tsx';
+
+interface Props<Row> {
+  versions: ReturnType<typeof usePages<Row>>;
+  /** What opens a version; it shows the label that it is given. */
+  link(version: number, label: string): ReactNode;
+  /** The word beside the version that counts now. */
+  badge(row: Row): string | false;
+  columns: Column<Row>[];
+  actions(row: Row): ReactNode;
+}
+
+export function VersionsTable<Row extends { version: number }>({
+  versions,
+  link,
+  badge,
+  columns,
+  actions,
+}: Props<Row>) {
+  const cell = (row: Row) => (
+    <span className="line">
+      {link(row.version, `v${row.version}`)}
+      {badge(row) && <Badge tone="good">{badge(row)}</Badge>}
+    </span>
+  );
+  return (
+    <Card>
+      <Loaded query={versions}>
+        {(rows) => (
+          <Table
+            label="Versions"
+            rows={rows}
+            keyOf={({ version }) => version}
+            more={versions}
+            columns={[{ head: 'Version', cell }, ...columns]}
+            actions={actions}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
