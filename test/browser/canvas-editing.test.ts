@@ -257,6 +257,10 @@ test('YAML and the canvas show one job, and a file goes out and comes back the s
     page.locator('input[type=file]').setInputFiles({ name, mimeType: 'text/yaml', buffer });
   await importing('orders.yaml', Buffer.from('id,amount\n1,2\n'));
   await sees(page, 'orders.yaml was not imported. A job is written as fields');
+  await importing('full.yaml', Buffer.from('id #'.padEnd(1e6, 'x')));
+  await sees(page, 'full.yaml was not imported. A job is written as fields');
+  await importing('over.yaml', Buffer.from('id #'.padEnd(1e6 + 1, 'x')));
+  await sees(page, 'over.yaml was not imported. A job has at most 1 MB.');
   const file = YAML.stringify({ jobs: { other: { steps: {} }, flow: definition } }).replaceAll('\n', '\r\n');
   await importing('millrace.yaml', Buffer.from(`\ufeff${file}`, 'utf16le'));
   await sees(page, 'Imported millrace.yaml.');

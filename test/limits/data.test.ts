@@ -165,6 +165,22 @@ testLimits([
     1750,
   ],
   [
+    'rows from a join, in units of 4,000',
+    2500,
+    (n) =>
+      runSteps(
+        [
+          { type: 'join', dataset: 'other', kind: 'cross' },
+          { type: 'group', aggregates: { rows: 'count()' } },
+        ],
+        {
+          base: numbered(n),
+          other: texts(listOf(4000, () => 'a')),
+        },
+      ),
+    /^join-too-large/,
+  ],
+  [
     'the reach of lag',
     10_000,
     (n) => runSteps([{ type: 'window', order: ['n'], columns: { b: `lag(n, ${n})` } }], { base: numbered(10_500) }),

@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { readSource } from '../../cli/definitions/source.ts';
 import { dayText } from '../../core/calendar/day.ts';
 import { compileSchedule } from '../../core/calendar/schedule.ts';
 import { holidayCalendar } from '../../core/model/calendar.ts';
@@ -13,6 +17,7 @@ import { previewRequest } from '../../core/model/preview.ts';
 import { project } from '../../core/model/project.ts';
 import { schedule } from '../../core/model/schedule.ts';
 import { newPassword } from '../../core/model/sign-in.ts';
+import { pacing } from '../../core/notifications/retries.ts';
 import { bucketsOf } from '../../core/runs/buckets.ts';
 import { formula, onRows } from '../core/expression/evaluation.ts';
 import { play, set, task } from '../core/workflow/support.ts';
@@ -26,9 +31,18 @@ const script = (fields) => ({ type: 'script', code: 'x', ...fields });
 const names = (count) => listOf(count, (at) => `n${at}`);
 const invalid = /^invalid/;
 
+function readFileOf(bytes) {
+  const folder = mkdtempSync(join(tmpdir(), 'millrace-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'millrace.yaml'), 'jobs: {} #'.padEnd(bytes, 'x'));
+  readSource(folder);
+}
+
 testLimits([
+  ['a definitions file', 1e7, readFileOf, /^too-large.*10 MB/],
   ['a name', 120, as(name, textOf), /1 to 120/],
   ['a password', 128, as(newPassword, textOf), /at most 128/],
+  ['the shortest password', 12, as(newPassword, textOf), /at least 12/, 11],
   ['a separator', 8, as(parseOptions, (n) => ({ separator: '|'.repeat(n) })), invalid],
   ['header rows', 20, as(parseOptions, (headerRows) => ({ headerRows })), invalid],
   ['retries', 20, as(preferences, (retries) => ({ retries })), invalid],
@@ -122,6 +136,12 @@ testLimits([
     /reads this text again too often/,
     1750,
   ]),
+  [
+    'a text for the most complex pattern',
+    20_000,
+    (n) => formula(`regex_match(t, '${'y{999}'.repeat(10)}y{8}')`, { t: textOf(n) }),
+    /too long for so complex/,
+  ],
   ['texts in edit_distance', 1000, (n) => formula("edit_distance(t, 'a')", { t: textOf(n) }), /1,000/],
   ['a year', 9999, (n) => formula(`date(${n}, 1, 1)`), /expression-failed/],
 ]);
@@ -186,6 +206,12 @@ testLimits([
     /cut short/,
   ],
 ]);
+
+test('a Retry-After is heeded up to a day', () => {
+  const day = 86_400_000;
+  const heeded = (retryAfterMs) => pacing('webhook', { next: 'slow-down', retryAfterMs }, 1, 0).retryInMs;
+  expect([day - 1, day, day + 1].map(heeded)).toEqual([day - 1, day, day]);
+});
 
 test.each([
   ['"[^"]*"|\\w+', 'one field, ', 2],

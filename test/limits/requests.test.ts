@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tableFromArrays, tableToIPC } from '@uwdata/flechette';
-import { afterAll, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished } from 'vitest';
 import { dayText } from '../../core/calendar/day.ts';
 import { duckdb, workbookOf } from '../support/formats.ts';
 import { webServer } from '../support/loopback.ts';
@@ -61,6 +61,7 @@ async function checked(count) {
 
 async function browsed(count) {
   await server.seed(count, `tenants/${t.id}/inbox/${count}/#`, '');
+  expect((await t.get(`/files/inbox?prefix=${count}/`)).items).toHaveLength(1000);
   whole((await t.get(`/connections/inbox/browse?path=${count}`)).items.length === count);
 }
 
@@ -74,8 +75,36 @@ async function clustered(count) {
   whole(!(await t.post('/previews/clusters', { project: { base: 'firms', steps: [] }, column: 'n' })).hasMoreValues);
 }
 
+const auth = (route, body) => server.operator.post(`/auth/${route}`, body, { 'millrace-client': 'test' });
+
+/** The earlier guesses, from other places, are written down: each real one would cost a hash. */
+async function guessed(count) {
+  const email = `guessed${count}@example.com`;
+  await server.database
+    .prepare('insert into attempts (subject, count, until) values (?, ?, ?)')
+    .bind(`guess ${email}`, count - 1, Date.now() + 900_000)
+    .run();
+  await auth('sign-in', { email, password: 'not the password' }).catch((error) => {
+    if (!/401/.test(error.message)) throw error;
+  });
+}
+
+async function askedForMails(count) {
+  for (let at = 0; at < count; at++) await auth('forgot-password', { email: `forgetful${count}@example.com` });
+}
+
+async function listedWhole(length) {
+  await t.put(`/jobs/long${length}`, { ...quick, variables: { v: textOf(length) } });
+  await t.run(`long${length}`);
+  whole(!(await t.get(`/runs?job=long${length}`)).items[0].abridged);
+}
+
 testLimits(
   metered([
+    ['guesses at a password from all places', 100, guessed, /429/],
+    ['reset mails to one address', 5, askedForMails, /429/],
+    ["a tenant's slots", 64, (slots) => server.tenant({ slots }), /slots/],
+    ['the variables of a run that is listed whole', 15_000, listedWhole, /cut short/, 16_000],
     ['a JSON body', 1e6, (n) => t.put('/jobs/a', JSON.stringify(quick).padEnd(n)), /413/],
     [
       'its nesting',
@@ -108,7 +137,7 @@ testLimits(
       /expiresIn/,
     ],
     ['flaws in a check', 200, checked, /cut short/],
-    ['files in a folder that is browsed', 1000, browsed, /cut short/],
+    ['files in a folder that is browsed or listed', 1000, browsed, /cut short/],
     ['values in the dataset of a perimeter', 100_000, withinPerimeter, /100,000/],
     ['values that a profile counts', 20_000, profiled, /cut short/],
     ['values compared for clusters', 50_000, clustered, /cut short/],
@@ -157,8 +186,18 @@ async function called(length) {
   whole((await t.run('call')).steps.call.result?.body?.length === length);
 }
 
+web.routes.set('/poll', (response, { query }) => response.end('{"state":"done"}'.padStart(Number(query.get('n')))));
+
+async function polled(length) {
+  const poll = { url: `${web.url}/poll?n=${length}`, every: '10ms', succeeded: "response.body.state = 'done'" };
+  await t.put('/jobs/poll', { steps: { call: { type: 'call', url: web.url, poll } } });
+  const run = await t.run('poll');
+  if (run.state !== 'success') throw run;
+}
+
 testLimits(
   metered([
+    ["a poll's answer", 1e6, polled, /larger than 1 MB/],
     ["a call's answer in its step", 64_000, (n) => called(n - 2), /cut short/],
     [
       "a script's result",

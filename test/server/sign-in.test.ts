@@ -158,7 +158,7 @@ describe('with sign-up closed', () => {
 describe('with sign-up open', () => {
   const server = serverForFile({ env: { SIGN_UP: 'open' } });
 
-  test('a person proves their address, and then makes a workspace and enters those that name them', async () => {
+  test('a person proves their address, and then makes workspaces until in 10, and enters those that name them', async () => {
     const email = newAddress();
     const t = await server.tenant();
     await t.put(`/members/${email}`, { role: 'viewer' });
@@ -170,5 +170,9 @@ describe('with sign-up open', () => {
     const own = (await person.auth('tenants', { name: 'Mine' })).body;
     expect((await person.in(own, 'GET', '/me')).body.role).toBe('owner');
     expect((await person.in(t, 'GET', '/me')).body.role).toBe('viewer');
+
+    for (let count = 3; count <= 10; count++)
+      expect((await person.auth('tenants', { name: 'More' })).body.id).toBeDefined();
+    expect((await person.auth('tenants', { name: 'Eleventh' })).body.detail).toContain('You are in 10 workspaces');
   });
 });

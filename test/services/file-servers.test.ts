@@ -170,6 +170,12 @@ test('S3: a test names what is wrong', async () => {
   expect(await codeWith({ bucket: 'absent' })).toBe('request-refused');
 });
 
+test('SFTP: a pattern looks 32 folders deep, and no more', async () => {
+  const { t, write } = await tenantOn('sftp');
+  for (const depth of [32, 33]) write(`${'a/'.repeat(depth)}n.csv`, `n\n${depth}\n`);
+  expect((await imported(t, 'deep', far('**/n.csv'))).rows).toEqual([[32]]);
+});
+
 test('SFTP: each kind of key signs in, and a test names what is wrong', async () => {
   const { codeWith } = await tenantOn('sftp');
   expect(await codeWith({ privateKey: privateKey('ecdsa') })).toBeUndefined();

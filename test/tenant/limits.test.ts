@@ -95,6 +95,49 @@ test('1,000 messages wait for one destination, and then the oldest is dropped', 
     expect(settled().map(({ record }) => record)).toEqual([expect.stringContaining('Dropped for a newer message')]);
   }));
 
+test('the latest 5,000 deliveries are kept', () =>
+  withTenant({}, (sim) => {
+    const notify = (job, count) => {
+      const notifications = listOf(count, (at) => ({ on: 'success', email: `a${at}@example.com` }));
+      sim.save(job, { steps: { set: setting(1, '1') }, notifications });
+    };
+    notify('many', 100);
+    notify('one', 1);
+    const ids = () =>
+      sim
+        .rowsIn('deliveries')
+        .map(({ id }) => id)
+        .sort();
+    listOf(50, () => sim.launch('many'));
+    const before = ids();
+    sim.launch('one');
+    expect([before.length, ids().slice(0, -1)]).toEqual([5000, before.slice(1)]);
+  }));
+
+test.each([
+  [500, 500],
+  [501, 501],
+  [502, 501],
+])('%d missed ticks are caught up in %d runs', (missed, runs) =>
+  withTenant({}, (sim) => {
+    sim.save('job', { ...waiting, catchUp: 'all', triggers: [{ cron: '* * * * *' }] });
+    sim.restart(`${missed}m`);
+    sim.ring();
+    expect(sim.runsOf('job')).toHaveLength(runs);
+  }),
+);
+
+test.each([200, 201])('of %d files that arrive together, a run has the last 200', (count) =>
+  withTenant({}, async (sim) => {
+    const paths = listOf(count, (at) => `${at}.csv`);
+    sim.events.put('arrived', { connection: 'exports', path: '*.csv' });
+    sim.save('job', { steps: { set: setting(1, 'event.paths') }, triggers: [{ event: 'arrived' }] });
+    sim.perform = () => ({ type: 'snooze', delayMs: 60_000, arrivals: paths.map((path) => ({ path, etag: '1' })) });
+    await sim.pass('1s');
+    expect(sim.runsOf('job').map(({ variables }) => variables.v0)).toEqual([paths.slice(-200)]);
+  }),
+);
+
 test.each([
   ['heavy expressions', setting(1, 'len(map(range(100000), x -> x + x))'), 'success', 2],
   ['tasks with large variables', { type: 'call', url: 'https://example.com' }, 'running', 25],

@@ -1,3 +1,4 @@
+import { onTestFinished, vi } from 'vitest';
 import { pagedRecords } from '../../worker/connectors/http/pages.ts';
 import { testLimits } from '../limits/support/boundary.ts';
 import { textOf } from '../limits/support/sizes.ts';
@@ -10,7 +11,19 @@ async function readPages(count, textFor) {
   for await (const _ of pagedRecords(client, paging, new URL('https://example.com/?page=1'), pageAt(1)));
 }
 
+/** The clock is spared the pause. */
+async function readAfterPause(seconds) {
+  const wait = setTimeout;
+  vi.stubGlobal('setTimeout', (act, ms) => wait(act, ms === seconds * 1000 ? 0 : ms));
+  onTestFinished(() => vi.unstubAllGlobals());
+  const answers = [new Response('', { status: 429, headers: { 'retry-after': `${seconds}` } }), new Response('[]')];
+  const client = { fetch: async () => answers.shift() };
+  const paging = { type: 'page', parameter: 'page' };
+  for await (const _ of pagedRecords(client, paging, new URL('https://example.com/?page=1'), new Response('[1]')));
+}
+
 testLimits([
+  ['seconds that are waited out between pages', 60, readAfterPause, /^rate-limited/],
   [
     'pages, with the empty one that ends them',
     9000,

@@ -11,6 +11,7 @@ export async function keepDownload(
   path: string,
   chunks: AsyncIterable<Uint8Array>,
   { store, scratch, onlyLooks }: ConnectorContext,
+  declaredSize = 0,
 ): Promise<FileEntry> {
   const copy = `${scratch}download-${crypto.randomUUID()}`;
   const hash = createHash('sha256');
@@ -25,10 +26,11 @@ export async function keepDownload(
   }
   try {
     for await (const chunk of chunks) {
+      size += chunk.length;
+      if (Math.max(size, declaredSize) > mostBytes)
+        throw new Fault('file-too-large', `"${path}" is larger than ${mostBytes / 2 ** 30} GiB.`);
       hash.update(chunk);
       pending.push(chunk);
-      size += chunk.length;
-      if (size > mostBytes) throw new Fault('file-too-large', `"${path}" is larger than ${mostBytes / 2 ** 30} GiB.`);
       while (size - kept >= pieceBytes) await keepPiece();
     }
   } catch (error) {

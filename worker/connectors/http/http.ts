@@ -55,7 +55,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
       await response.body?.cancel();
       return { path, name, size, etag };
     }
-    return { ...(await keepDownload(path, chunksOf(response.body), context)), name };
+    return { ...(await keepDownload(path, chunksOf(response.body), context, size || 0)), name };
   }
 
   /** The file is put together in scratch, because servers want its length first. */

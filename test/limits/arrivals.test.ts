@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { look } from '../../worker/connectors/watch/look.ts';
+import { streamBuffer } from '../../worker/streams/stream-buffer.ts';
+import { testLimits, whole } from './support/boundary.ts';
+import { listOf } from './support/sizes.ts';
+
+/** Each file has a marker of its own, and was first seen after the one before it. */
+async function readyAmong(count) {
+  const found = listOf(count, (at) => ({ path: `${at}.csv`, etag: '' }));
+  const { ready } = await look(
+    { list: () => found, stat: async () => ({}) },
+    {
+      path: '*.csv',
+      readiness: { type: 'marker', name: '{stem}.done' },
+      before: { files: found.map(({ path }, at) => [path, '', at + 1]), digests: [] },
+      most: Infinity,
+    },
+  );
+  return ready.map(({ path }) => path);
+}
+
+async function commitOf(sizes) {
+  const list = async ({ prefix, limit }) => ({
+    objects: sizes.slice(0, limit).map((size, at) => ({ key: prefix + at, size })),
+    truncated: sizes.length > limit,
+  });
+  whole(!(await streamBuffer({ list }, 'tenant', 'clicks').next()).isMore);
+}
+
+testLimits([
+  ['files that one look checks', 1000, async (n) => whole((await readyAmong(n)).length === n), /cut short/],
+  ['streamed requests in a commit', 200, (n) => commitOf(listOf(n, () => 1)), /cut short/],
+  ['their bytes', 8 << 20, (n) => commitOf([4 << 20, n - (4 << 20)]), /cut short/],
+]);
+
+test('a look leaves the oldest file for later', async () => expect(await readyAmong(1001)).not.toContain('0.csv'));

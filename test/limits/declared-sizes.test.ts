@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { batchFromRows } from '../../core/columns/build.ts';
+import { openWriter } from '../../engine/formats/write-file.ts';
+import { keepDownload } from '../../worker/connectors/http/download.ts';
+import { testLimits } from './support/boundary.ts';
+
+// These are too large for real bytes, so the real guard is given a declared size.
+
+/** Takes up a workbook whose checkpoint says that its sheet is nearly this large, and ends it. */
+function finishSheet(bytes) {
+  const schema = [{ name: 'a', type: 'integer' }];
+  const first = openWriter(schema, {}, 'a.xlsx');
+  Array.from(first.write(batchFromRows(schema, [[1]])));
+  const checkpoint = first.checkpoint();
+  checkpoint.zip.entries.at(-1).size = bytes - '</sheetData></worksheet>'.length;
+  Array.from(openWriter(schema, {}, 'a.xlsx', checkpoint).finish());
+}
+
+testLimits([['a written sheet, by its checkpoint', 4e9 - 1, finishSheet, /^workbook-too-large/]]);
+
+test('a download of no declared length is counted as it comes', () =>
+  expect(keepDownload('a.csv', [Buffer.from('a'), { length: 20 * 2 ** 30 }], {})).rejects.toMatchObject({
+    code: 'file-too-large',
+  }));

@@ -1,0 +1,70 @@
+import { parse } from '../../core/model/parse.ts';
+import { project } from '../../core/model/project.ts';
+import { checkDraft } from '../../core/recipe/check-draft.ts';
+import { findClusters } from '../../engine/preview/find-clusters.ts';
+import { previewProject } from '../../engine/preview/preview-project.ts';
+import { memoryDataset } from '../support/library.ts';
+import { testLimits, whole } from './support/boundary.ts';
+import { listOf, textOf } from './support/sizes.ts';
+
+const mega = 1 << 20;
+
+/** Reads a dataset as often as `copies` says, by appending it to itself, so that little need be stored. */
+async function ask(question, request, columns, rows, copies = 1) {
+  const dataset = memoryDataset(columns);
+  await dataset.load([{ rows, fingerprint: '' }]);
+  const trial = {
+    project: parse(project, { base: 'a', steps: listOf(copies - 1, () => ({ type: 'append', dataset: 'a' })) }),
+    inputs: [{ ...dataset.version, dataset: 'a', version: 1 }],
+    owner: 'test',
+    sampleRows: 2e6,
+    now: 0,
+    timeZone: 'UTC',
+  };
+  return question(trial, request, dataset.context);
+}
+const texts = (count, length) => listOf(count, (at) => [String(at).padEnd(length, 'x')]);
+const unshown = { offset: 1e7, profile: false };
+
+async function counted(hundredThousands) {
+  const rows = listOf(100_000, () => [1]);
+  whole((await ask(previewProject, unshown, 'n:integer', rows, hundredThousands)).rowCountIsExact);
+}
+
+async function profiled(megabytes) {
+  // A number takes 16 bytes while it is held.
+  const rows = listOf(mega / 16, (at) => [at]);
+  const { rowCount, profiledRows } = await ask(previewProject, {}, 'n:integer', rows, megabytes);
+  whole(profiledRows === rowCount);
+}
+
+function checked(schemas) {
+  const schema = listOf(1000, (at) => ({ name: `c${at}`, type: 'text' }));
+  const steps = listOf(schemas - 1, () => ({ type: 'filter', keep: 'true' }));
+  whole(!checkDraft({ base: 'a', steps }, () => schema).schemas.includes(null));
+}
+
+testLimits([
+  [
+    'bytes in the rows shown',
+    8 * mega,
+    (n) => ask(previewProject, {}, 't', [...texts(7, mega), [textOf(n - 7 * mega)]]),
+    /^preview-too-large.*Lower "limit"/,
+  ],
+  [
+    'readings of 4 MB',
+    240,
+    (n) => ask(previewProject, unshown, 't', texts(4, mega), n),
+    /^preview-too-large.*too much work/,
+    250,
+  ],
+  ['hundreds of thousands of rows that are counted', 20, counted, /cut short/],
+  ['MB that are profiled', 8, profiled, /cut short/],
+  [
+    'values of 1,000 characters that are compared for clusters',
+    2000,
+    async (n) => whole(!(await ask(findClusters, { column: 't' }, 't', texts(n, 1000))).hasMoreValues),
+    /cut short/,
+  ],
+  ['thousands of columns in the answer of a check', 100, checked, /cut short/],
+]);
