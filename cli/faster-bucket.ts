@@ -18,10 +18,17 @@ async function* piecesOf(body, size, pieceBytes = 1 << 20) {
     reader.cancel().catch(() => {});
   }
 }
-async function digested(body, size, digesting) {
-  if (size > mostWholeBytes) return ReadableStream.from(piecesOf(body, size)).pipeThrough(digesting);
-  const [bytes = new Uint8Array(0)] = await Array.fromAsync(piecesOf(body, size, size));
-  digesting.digests.resolve(new Map([['MD5', Buffer3.from(await crypto.subtle.digest('MD5', bytes))]]));
+async function digested(body, size, { digests }) {
+  async function* hashed(pieceBytes) {
+    const hash = createHash('md5');
+    for await (const piece of piecesOf(body, size, pieceBytes)) {
+      hash.update(piece);
+      yield piece;
+    }
+    digests.resolve(new Map([['MD5', hash.digest()]]));
+  }
+  if (size > mostWholeBytes) return ReadableStream.from(hashed());
+  const [bytes = new Uint8Array(0)] = await Array.fromAsync(hashed(size));
   return bytes;
 }
 async function passOn(body, size, writable) {
@@ -36,6 +43,9 @@ const sendAll = (body, size, writable) =>
   passOn(body, size, writable).then(() => writable.close(), (error) => writable.abort(error));`;
 
 const mends = [
+  // The runtime never frees one of these streams that is left open: 6 KB for each object that is written.
+  ['new DigestingStream(algorithms)', '{ digests: new DeferredPromise() }'],
+  ['new DigestingStream(["MD5"])', '{ digests: new DeferredPromise() }'],
   ['value.pipeThrough(digesting)', 'await digested(value, valueSize, digesting)'],
   ['this.body.pipeTo(identity2.writable)', 'sendAll(this.body, size, identity2.writable)'],
   ['identity2 = new TransformStream()', 'identity2 = new IdentityTransformStream()'],

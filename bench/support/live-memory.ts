@@ -11,10 +11,10 @@ export async function freePort() {
   return port;
 }
 
-/** The Worker's inspector, on a server that was started with `--inspector-port`. */
-export async function inspectorOf(port) {
+/** The inspector of the Worker, or of a simulator, on a server that was started with `--inspector-port`. */
+export async function inspectorOf(port, target = 'core:user:millrace') {
   const targets = await (await fetch(`http://127.0.0.1:${port}/json`)).json();
-  const { webSocketDebuggerUrl } = targets.find(({ id }) => id === 'core:user:millrace');
+  const { webSocketDebuggerUrl } = targets.find(({ id }) => id === target);
   const { webSocket } = await fetch(webSocketDebuggerUrl.replace('ws:', 'http:'), {
     headers: { upgrade: 'websocket' },
   });
@@ -33,12 +33,15 @@ export async function inspectorOf(port) {
   return { ask, close: () => webSocket.close() };
 }
 
-/** Heap plus array buffers. The runtime never answers `collectGarbage`, but a snapshot collects too. */
-export async function liveMegabytes({ ask }) {
-  const [, { usedSize, backingStorageSize }] = await Promise.all([
-    ask('HeapProfiler.takeHeapSnapshot'),
-    ask('Runtime.getHeapUsage'),
-  ]);
+/** The runtime never answers `collectGarbage`, but a snapshot collects too. */
+export async function heapAfterCollection({ ask }) {
+  const [, usage] = await Promise.all([ask('HeapProfiler.takeHeapSnapshot'), ask('Runtime.getHeapUsage')]);
+  return usage;
+}
+
+/** Heap plus array buffers. */
+export async function liveMegabytes(inspector) {
+  const { usedSize, backingStorageSize } = await heapAfterCollection(inspector);
   return (usedSize + backingStorageSize) / 1e6;
 }
 
