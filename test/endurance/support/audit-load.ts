@@ -31,7 +31,7 @@ async function comeToRest({ api, batches, streamRun }, datasetsOf) {
   });
 }
 
-/** Each batch is there whole and once. One whose upload got no answer may be missing, but only whole. */
+/** Each batch is there whole and once. */
 async function auditRows(api, dataset, batches) {
   const found = new Map();
   const cells = cellsOf(await api.get(`/datasets/${dataset}/download?format=csv`));
@@ -39,8 +39,7 @@ async function auditRows(api, dataset, batches) {
     assert.equal(Number(n), found.get(batch) ?? 0, `${dataset}: a row of ${batch} is lost, doubled or out of order`);
     found.set(batch, Number(n) + 1);
   }
-  const due = batches.filter(({ id, isUnanswered }) => !isUnanswered || found.has(id));
-  assert.deepEqual(found, new Map(due.map(({ id, size }) => [id, size])), `the batches in ${dataset}`);
+  assert.deepEqual(found, new Map(batches.map(({ id, size }) => [id, size])), `the batches in ${dataset}`);
   return cells.length;
 }
 
@@ -93,8 +92,7 @@ export async function auditLoad(load, calls) {
   const datasets = await datasetsOf();
   let rows = 0;
   for (const [dataset, sent] of Object.entries(batches))
-    if (datasets.has(dataset) || sent.some(({ isUnanswered }) => !isUnanswered))
-      rows += await auditRows(api, dataset, sent);
+    if (datasets.has(dataset) || sent.length > 0) rows += await auditRows(api, dataset, sent);
   if (batches.arrived.length > 1)
     assert.deepEqual(
       new Map(cellsOf(await api.get('/files/exports/totals.csv'))),

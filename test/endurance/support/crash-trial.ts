@@ -105,10 +105,9 @@ export async function crashTrial({ kills, tenants, seed, report = () => {} }) {
     let takenOver = 0;
     for (const { api, accepted } of loads)
       for (const id of accepted) takenOver += (await api.get(`/runs/${id}/log`)).split('Another takes over').length - 1;
-    const unanswered = loads.flatMap(({ batches }) => batches.uploaded).filter(({ isUnanswered }) => isUnanswered);
     const cleanUp = await auditCleanUp(server, loads);
     await server.stop();
-    return { kills, killedStarting, ...counts, takenOver, uploadsUnanswered: unanswered.length, ...cleanUp };
+    return { kills, killedStarting, ...counts, takenOver, ...cleanUp };
   } catch (error) {
     report(`The data folder is kept: ${server.data}`);
     throw error;

@@ -61,7 +61,7 @@ const definitionsOf = ({ tickSeconds, webUrl }) => ({
 
 /** One tenant's share of a mixed load, with a record of all that it sent and was told. Each row names its batch. */
 export class MixedLoad {
-  /** For each dataset, the batches sent to it: `{id, size, runId?, isUnanswered?}`. */
+  /** For each dataset, the batches sent to it: `{id, size, runId?}`. */
   batches = { appended: [], arrived: [], streamed: [], uploaded: [] };
   /** The ids that launches were answered with. */
   accepted = [];
@@ -132,11 +132,10 @@ export class MixedLoad {
     await this.api.send('POST', '/ingest/streamed', lines.join('\n'), { 'idempotency-key': id });
   }
 
-  /** An upload has no idempotency key, so it is sent once. */
   async #upload() {
     const batch = this.#batch('uploaded');
     const path = '/datasets/uploaded/versions?filename=a.csv&mode=keep';
-    batch.isUnanswered = !(await this.api.once('POST', path, this.#csv(batch)));
+    await this.api.send('POST', path, this.#csv(batch), { 'idempotency-key': batch.id });
   }
 
   act() {
