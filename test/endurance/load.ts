@@ -17,7 +17,7 @@ const [tenants = 200, minutes = 30, actsPerSecond = 2] = process.argv.slice(3).m
 const periods = 15;
 const periodMs = (minutes * 60_000) / periods;
 const neighbours = new Map([
-  [3, ['flood', () => flood(server, { connections: 64, refusals: 1000 })]],
+  [3, ['flood', () => flood(server, { connections: 64, refusals: 1000, forMs: periodMs * 0.9 })]],
   [5, ['poison', () => poison(server, web)]],
 ]);
 const mostGrowth = 1.1;

@@ -8,6 +8,7 @@ import { newId } from '../../durable-objects/ids.ts';
 import type { ApiContext } from '../api/context.ts';
 import { problemResponse } from '../api/problem.ts';
 import { runView } from '../api/runs.ts';
+import { refusalDelayMs } from './refusal-delay.ts';
 import { type Rule, ruleOf } from './rules.ts';
 import { Visit } from './visit.ts';
 
@@ -72,6 +73,8 @@ export async function passGate(c: ApiContext, { tenantId, key, expiresAt }: Iden
     c.res = problemResponse(error, c);
   }
   const { status } = c.res;
+  const delayMs = status === 429 ? refusalDelayMs(key, Date.now()) : 0;
+  if (delayMs > 0) await scheduler.wait(delayMs);
   if (status === 403 || (action && visit.caller && status >= 400 && status !== 429))
     await visit.auditRefusal(action ?? actionOf(c, 'read'), status);
 }

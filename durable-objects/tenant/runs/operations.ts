@@ -8,6 +8,7 @@ import type { Transaction } from '../transaction.ts';
 import { verifyCallback } from './callbacks.ts';
 import { cancelRun } from './cancel.ts';
 import { drive } from './drive.ts';
+import { paceLaunch } from './launch-pace.ts';
 import { readLog } from './log.ts';
 import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
@@ -31,6 +32,7 @@ function answer(tx: Transaction, { id, run }: ReturnType<typeof requestRun>) {
 const causeKeyOf = ({ idempotencyKey }: Caller) => idempotencyKey && `key:${idempotencyKey}`;
 
 function launch(tx: Transaction, name: string, given: Launch | TestLaunch, caller: Caller) {
+  paceLaunch(tx);
   if (given.kind === 'test')
     return answer(tx, requestTest(tx, name, given, { trigger: caller.trigger, causeKey: causeKeyOf(caller) }));
   const { dateRange, variables } = given;
@@ -57,13 +59,17 @@ function runningRun(id: string): Run {
 
 export const runOperations = {
   launch,
-  retry: (tx: Transaction, failed: Run, definition: 'current' | 'original', caller: Caller) =>
-    answer(tx, requestRetry(tx, failed, definition, causeKeyOf(caller))),
+  retry(tx: Transaction, failed: Run, definition: 'current' | 'original', caller: Caller) {
+    paceLaunch(tx);
+    return answer(tx, requestRetry(tx, failed, definition, causeKeyOf(caller)));
+  },
   testResults,
   testResult,
   preferences: preferencesOfRun,
-  refresh: (tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch, caller?: Caller) =>
-    answer(tx, refreshWithUpstream(tx, noun, name, { dateRange, causeKey: caller && causeKeyOf(caller) })),
+  refresh(tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch, caller?: Caller) {
+    paceLaunch(tx);
+    return answer(tx, refreshWithUpstream(tx, noun, name, { dateRange, causeKey: caller && causeKeyOf(caller) }));
+  },
 
   /** Like `view` and `log`, undefined for a run that the tenant no longer holds: history has it. */
   find: (_: Transaction, id: string) => findRun(id),

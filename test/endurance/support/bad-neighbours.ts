@@ -4,16 +4,17 @@ import { patientClient } from './patient-client.ts';
 const loading = (dataset) => ({ type: 'import', dataset, from: { connection: 'inbox', path: 'a.csv' }, mode: 'keep' });
 
 /**
- * A tenant that launches writers of one dataset over many connections, as fast as they are answered, until it has been
- * refused `refusals` times. Its backlog stays until `end`.
+ * A tenant that launches writers of one dataset over many connections, as fast as they are answered and deaf to
+ * `Retry-After`, until `forMs` have passed and it has been refused `refusals` times. Its backlog stays until `end`.
  */
-export async function flood(server, { connections, refusals, limits }) {
+export async function flood(server, { connections, refusals, forMs = 0, limits }) {
   const tenant = await server.tenant({ limits });
   await tenant.put('/files/inbox/a.csv', 'n\n1\n');
   await tenant.put('/jobs/flood', { preferences: { concurrent: true }, steps: { load: loading('flooded') } });
   const answers = { accepted: 0, refused: 0, dropped: 0 };
+  const end = Date.now() + forMs;
   async function launchWithoutPause() {
-    while (answers.refused < refusals) {
+    while (answers.refused < refusals || Date.now() < end) {
       // The runtime closes a connection that seems idle for 5 s, which on a busy machine one with a request can.
       const answer = await tenant.send('POST', '/jobs/flood/runs').catch(() => {
         assert.ok(++answers.dropped < 1000, 'The server has stopped answering.');
@@ -22,6 +23,7 @@ export async function flood(server, { connections, refusals, limits }) {
       const { status, headers, body } = answer;
       assert.ok(status === 202 || status === 429, `A flood was answered with ${status}: ${body.detail}`);
       if (status === 429) assert.ok(Number(headers.get('retry-after')) >= 1, 'A 429 says when to come back.');
+      if (status === 429) answers.acceptedBeforeRefusal ??= answers.accepted;
       answers[status === 429 ? 'refused' : 'accepted']++;
     }
   }
