@@ -9,13 +9,19 @@ import { Dictionary } from '../../core/columns/dictionary.ts';
 
 const sampleRows = 256;
 
+/** Looking for repeats costs so much in text of this length that a small sample must do. */
+const longText = 256;
+
 /** No two of the first rows are alike, which text with fewer than some thousands of values hardly ever manages. */
 function seldomRepeats({ codes, dictionary }: TextColumn): boolean {
-  if (dictionary.size <= sampleRows / 2) return false;
+  const enough = dictionary.byteSize > longText * dictionary.size ? sampleRows / 16 : sampleRows / 2;
+  if (dictionary.size <= enough) return false;
   const sample = codes.slice(0, sampleRows).sort();
   for (let at = 1; at < sample.length; at++) if (sample[at] === sample[at - 1] && sample[at]! >= 0) return false;
-  return sample.length > sampleRows / 2 && sample.at(-sampleRows / 2 - 1)! >= 0;
+  return sample.length > enough && sample.at(-enough - 1)! >= 0;
 }
+
+const longest = (columns: TextColumn[]) => columns.reduce((a, b) => (b.codes.length > a.codes.length ? b : a));
 
 /** An entry for each row that is not null; undefined if that would take much more room than the dictionaries do. */
 function copyText(columns: TextColumn[]): TextColumn | undefined {
@@ -73,7 +79,7 @@ function copyRows(
 
 /** Text columns end to end, over a new dictionary without unused entries. */
 export const gatherText = (columns: TextColumn[]): TextColumn =>
-  (seldomRepeats(columns.find(({ codes }) => codes.length >= sampleRows) ?? columns[0]!) && copyText(columns)) ||
+  (seldomRepeats(columns.find(({ codes }) => codes.length >= sampleRows) ?? longest(columns)) && copyText(columns)) ||
   mergeText(columns);
 
 export function gatherColumns(columns: Column[]): Column {

@@ -3,7 +3,7 @@ import { sliceBatch } from '../../core/columns/select.ts';
 import { compareRows, type OrderKey } from '../keys/row-order.ts';
 import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
 import { takeSorted } from './take-sorted.ts';
-import { adjoins, type Batches, isStored, type Piece, type Workspace } from './workspace.ts';
+import { adjoins, type Batches, hasStored, type Piece, type Workspace } from './workspace.ts';
 
 /** A sorted run: the batches that are loaded, then the pieces that are not. */
 interface Run {
@@ -56,7 +56,7 @@ async function topUp(run: Run, fetched: Uint8Array[], readBytes: number, workspa
 async function claimRoom(runs: Run[], workspace: Workspace): Promise<number> {
   const { memoryBytes } = workspace;
   const open = runs.reduce((sum, { pieceShare }) => sum + 2 * pieceShare * memoryBytes, 0);
-  const granted = runs.some(({ pieces }) => pieces.some(isStored))
+  const granted = runs.some(hasStored)
     ? await workspace.insist(runs, open + (runs.length * memoryBytes) / 16)
     : workspace.claim(runs, open);
   return (granted - open) / runs.length;

@@ -32,7 +32,8 @@ const areLongs = (value: object): value is bigint[] =>
   value.every((item) => typeof item === 'bigint' && BigInt.asIntN(64, item) === item);
 
 /** A dictionary that is small beside the codes is cheaper to store whole than to compact. */
-const mayHoldUnusedText = ({ codes, dictionary }: TextColumn) => dictionary.byteSize > codes.length;
+const mayHoldUnusedText = ({ codes, dictionary }: TextColumn) =>
+  dictionary.byteSize > Math.min(8 * codes.length, 4096 + codes.length);
 
 /** Packs JSON values, batches, bigints, and arrays of bytes, 32-bit integers and doubles, in any nesting. */
 export function pack(root: unknown): Uint8Array {

@@ -4,7 +4,7 @@ import { hashRows } from '../keys/hash-rows.ts';
 import { sortPairs } from '../keys/radix-sort.ts';
 import { type Held, hold, nothingHeld, takeHeld } from './held.ts';
 import { drainPile, emptyPile, fanOut, fanOutFor, type Pile } from './pile.ts';
-import type { Workspace } from './workspace.ts';
+import { hasStored, type Workspace } from './workspace.ts';
 
 /** Rows on their way into piles by the hash of their keys. Each pile keeps their order. */
 export interface Split {
@@ -43,17 +43,21 @@ export async function closeSplit({ keys, depth, held, piles }: Split, workspace:
 
   // A piece stays small even when one key has all the rows, because readers load several pieces at once.
   const mostRows = Math.ceil((2 * batch.rowCount) / fanOutFor(batch.columns.length));
-  const shares: { pile: Pile; batch: Batch }[] = [];
+  const shares: { pile: Pile; rows: Int32Array }[] = [];
   let start = 0;
   for (const [at, pile] of piles.entries()) {
     const end = start + sizes[at]!;
     for (; start < end; start = Math.min(start + mostRows, end)) {
-      shares.push({ pile, batch: takeBatch(batch, rows.subarray(start, Math.min(start + mostRows, end))) });
+      shares.push({ pile, rows: rows.subarray(start, Math.min(start + mostRows, end)) });
     }
     pile.rowCount += sizes[at]!;
     pile.bytes += (bytes * sizes[at]!) / batch.rowCount;
   }
-  const pieces = await workspace.stow(shares.map((share) => share.batch));
+  // One at a time, so that the rows are not all in memory twice.
+  function* taken() {
+    for (const share of shares) yield takeBatch(batch, share.rows);
+  }
+  const pieces = await workspace.stow(taken());
   for (const [at, { pile }] of shares.entries()) pile.pieces.push(pieces[at]!);
 }
 
@@ -102,6 +106,8 @@ export async function forEachPartition(
   while (state.waiting.length > 0) {
     const { piles, depth, stubborn } = state.waiting.at(-1)!;
     if (stubborn || piles[0]!.bytes <= workspace.memoryBytes) {
+      // For the partition's rows and a table of their keys.
+      if (piles.some(hasStored)) await workspace.insist(state, 2 * Math.min(piles[0]!.bytes, workspace.memoryBytes));
       await visit(piles);
       state.waiting.pop();
       continue;
@@ -115,4 +121,5 @@ export async function forEachPartition(
     state.waiting.splice(-1, 1, ...partitionsFrom(state.splits));
     state.splits = undefined;
   }
+  workspace.claim(state, 0);
 }

@@ -6,7 +6,7 @@ import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
 import { type MergeState, merge, startMerge } from './merge.ts';
 import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
 import { takeSorted } from './take-sorted.ts';
-import { type Batches, isStored, stateOf, type Workspace } from './workspace.ts';
+import { type Batches, hasStored, stateOf, type Workspace } from './workspace.ts';
 
 interface SorterState {
   held: Held;
@@ -45,8 +45,7 @@ export class Sorter {
     const excess = held.bytes - workspace.memoryBytes;
     if (excess <= 0) return;
     const wanted = Math.min(excess, mostClaimed * workspace.memoryBytes);
-    const isSpilling = runs.some(({ pieces }) => pieces.some(isStored));
-    const granted = isSpilling ? await workspace.insist(this, wanted) : workspace.claim(this, wanted);
+    const granted = runs.some(hasStored) ? await workspace.insist(this, wanted) : workspace.claim(this, wanted);
     if (granted < excess) await this.#writeRun();
   }
 
@@ -82,11 +81,14 @@ export class Sorter {
   }
 
   async #writeRun() {
-    if (this.#state.held.batches.length === 0) return;
+    const { held, runs } = this.#state;
+    if (held.batches.length === 0) return;
     const run = emptyRun();
-    this.workspace.claim(this, 0);
+    // While no run is in storage, the packed rows may take the place of those that they are made of.
+    if (!runs.some(hasStored)) this.workspace.claim(this, 0);
     await addToPile(run, this.#sortHeld(), this.workspace);
     await closePile(run, this.workspace);
-    this.#state.runs.push(run);
+    this.workspace.claim(this, 0);
+    runs.push(run);
   }
 }

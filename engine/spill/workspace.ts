@@ -32,7 +32,7 @@ interface BlobRange {
   length: number;
 }
 
-export const isStored = ({ place }: Piece) => !(place instanceof Uint8Array);
+export const hasStored = ({ pieces }: { pieces: Piece[] }) => pieces.some(({ place }) => 'key' in place);
 
 /** Whether `next` lies right behind `piece`, so that one read gets both. */
 export const adjoins = ({ place }: Piece, { place: next }: Piece) =>
@@ -120,22 +120,24 @@ export class Workspace {
     this.#claims.clear();
   }
 
-  async stow(batches: Batch[]): Promise<Piece[]> {
+  async stow(batches: Iterable<Batch>): Promise<Piece[]> {
     const pieces: Piece[] = [];
     const unplaced: Piece[] = [];
-    for (const [at, batch] of batches.entries()) {
-      pieces.push({ place: pack(batch) });
-      unplaced.push(pieces[at]!);
-      const size = sizeOf(unplaced);
-      if (size < this.#blobBytes && at < batches.length - 1) continue;
-      if (size > this.room) await this.#store(unplaced.splice(0));
-      else {
-        this.#keptBytes += size;
-        for (const piece of unplaced.splice(0)) this.#kept.add(piece);
-      }
-      await this.breathe();
+    for (const batch of batches) {
+      if (sizeOf(unplaced) >= this.#blobBytes) await this.#place(unplaced.splice(0));
+      unplaced.push({ place: pack(batch) });
+      pieces.push(unplaced.at(-1)!);
     }
+    if (unplaced.length > 0) await this.#place(unplaced);
     return pieces;
+  }
+
+  async #place(pieces: Piece[]) {
+    const size = sizeOf(pieces);
+    if (size > this.room) return this.#store(pieces);
+    this.#keptBytes += size;
+    for (const piece of pieces) this.#kept.add(piece);
+    await this.breathe();
   }
 
   /** The pieces, still packed. Those that adjoin take one read. */
@@ -225,6 +227,10 @@ async function read({ store }: WorkspaceOptions, key: string, range?: { offset: 
   throw new Fault('scratch-lost', 'The intermediate results of this step are gone. Run it again.');
 }
 
+/** Apart from `resumable`, whose frame would hold on to the packed bytes for as long as the work lasts. */
+const readState = async <State>(options: WorkspaceOptions, key: string) =>
+  unpack<Partial<State>>(await read(options, key));
+
 /** Runs `work` until it ends or the budget does. Pass the `checkpoint` (a blob's key) to the next call to go on. */
 export async function resumable<State extends object, Result>(
   options: WorkspaceOptions,
@@ -232,7 +238,7 @@ export async function resumable<State extends object, Result>(
   work: (state: Partial<State>, workspace: Workspace) => Promise<Result>,
   beforePause?: (state: Partial<State>) => Promise<void>,
 ): Promise<{ result: Result } | { checkpoint: string }> {
-  const state = checkpoint ? unpack<Partial<State>>(await read(options, checkpoint)) : {};
+  const state = checkpoint ? await readState<State>(options, checkpoint) : {};
   const workspace = new Workspace(options);
   try {
     return { result: await work(state, workspace) };

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { integerColumn } from '../../../engine/spill/ordinals.ts';
+import { Sorter } from '../../../engine/spill/sorter.ts';
+import { Workspace } from '../../../engine/spill/workspace.ts';
+import { memoryStore } from '../../support/memory-storage.ts';
+
+const memoryBytes = 1 << 19;
+const keyOf = (row) => (row * 7919) % 50_021;
+
+/** Sorts rows of a key and their number, and checks that ties keep their order. */
+async function sortCounting(rowCount) {
+  const blobs = memoryStore();
+  const reads = [];
+  const get = (key, range) => {
+    reads.push(range.length);
+    return blobs.get(key, range);
+  };
+  const workspace = new Workspace({
+    store: { ...blobs, get },
+    scratchPrefix: '',
+    breathe: async () => {},
+    memoryBytes,
+  });
+  const sorter = new Sorter([{ index: 0 }], {}, workspace);
+  for (let start = 0; start < rowCount; start += 2000) {
+    const rows = new Float64Array(2000).map((_, at) => start + at);
+    await sorter.add({ rowCount: rows.length, columns: [integerColumn(rows.map(keyOf)), integerColumn(rows)] });
+  }
+  const places = [];
+  for await (const { columns } of sorter.sorted()) {
+    for (const [at, row] of columns[1].values.entries()) places.push(columns[0].values[at] * rowCount + row);
+  }
+  const expected = new Float64Array(rowCount).map((_, row) => keyOf(row) * rowCount + row).sort();
+  expect(places.length).toBe(rowCount);
+  expect(places.findIndex((place, at) => place !== expected[at])).toBe(-1);
+  const written = [...blobs.blobs.values()].reduce((sum, { length }) => sum + length, 0);
+  return { reads, written, room: workspace.room };
+}
+
+test.each([
+  ['in one run', 50_000],
+  ['packed', 150_000],
+])('rows that fit in memory %s never go to storage, and the room comes back', async (_, rowCount) => {
+  expect(await sortCounting(rowCount)).toEqual({ reads: [], written: 0, room: 2.5 * memoryBytes });
+});
+
+test('fifty times the budget is written once, and read once, several pieces at a time', async () => {
+  const rowCount = 1_100_000;
+  const { reads, written, room } = await sortCounting(rowCount);
+  // A row packs into at most six bytes, and a piece has an outline.
+  expect(written).toBeLessThan(7 * rowCount);
+  expect(reads.reduce((sum, length) => sum + length)).toBe(written);
+  const pieceCount = (16 * rowCount) / (memoryBytes / 64);
+  expect(reads.length).toBeLessThan(pieceCount / 4);
+  expect(room).toBe(2.5 * memoryBytes);
+});
