@@ -1,3 +1,4 @@
+import { Fault } from '../../../core/fault.ts';
 import type { BlobStore } from '../../blob-store.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { truncatedFile } from './faults.ts';
@@ -97,7 +98,8 @@ export function spilledSource(
       const offset = at % blobBytes;
       const length = Math.min(blobBytes - offset, end - at, size - at);
       const bytes = await store.get(`${prefix}/${(at - offset) / blobBytes}`, { offset, length });
-      if (!bytes) throw new Error(`The scratch copy of "${name}" is gone.`);
+      // To an attempt that has lost its lease and does not know it yet.
+      if (!bytes) throw new Fault('scratch-gone', `The scratch copy of "${name}" is gone.`, { passing: true });
       yield bytes;
       at += length;
     }
