@@ -142,6 +142,8 @@ export class User {
   /** The checks read past the network, so that they take no simulated time. */
   stored = (key) => this.#world.env.BUCKET.objects.get(this.#root + key)?.bytes;
 
+  writtenAt = (path) => this.#world.env.BUCKET.objects.get(`${this.#root}inbox/${path}`).head.uploaded;
+
   async rowsOf(version) {
     if (!version) return [];
     const get = async (key, range) => this.stored(key)?.slice(range?.offset, range && range.offset + range.length);

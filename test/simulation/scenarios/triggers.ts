@@ -103,7 +103,12 @@ function actsOf({ user, timeline, services }, random, { source, loads, event }, 
     asked.files.add(path);
     const put = event.connection === 'inbox' ? user.putFile : services.bucket.put;
     await put(path, 'n\n1\n');
-    if (event.readiness.type === 'marker') await put(`${path}.done`, '');
+    if (event.readiness.type !== 'marker') return;
+    // If the bucket's clock has gone back, the marker passes for that of an earlier delivery.
+    await user.until('the marker was no older than its file', async () => {
+      await put(`${path}.done`, '');
+      return event.connection !== 'inbox' || user.writtenAt(`${path}.done`) >= user.writtenAt(path);
+    });
   }
   const onSomeRun = (act) => async () => asked.launches.size > 0 && act(random.pick([...asked.launches.values()]));
   const edit = () => {
