@@ -1,8 +1,9 @@
 import { nullColumn, repeat } from '../columns/build.ts';
+import { isNullAt } from '../columns/cell.ts';
 import type { Column, NumericColumn } from '../columns/column.ts';
 import type { Entry } from './entry.ts';
 import { booleans, Frame, maskOf } from './frame.ts';
-import { blend } from './kernels/blend.ts';
+import { blend, filledNumbers } from './kernels/blend.ts';
 import { junction, nullFlags } from './kernels/logic.ts';
 
 export type ColumnFunction = (frame: Frame) => Column;
@@ -23,15 +24,14 @@ const failureFlags = ({ causes, rowCount }: Frame) =>
   new Float64Array(rowCount).map((_, row) => (causes?.[row] ? 1 : 0));
 
 const junctionOf = (decider: 0 | 1) => (args: ColumnFunction[]) => (frame: Frame) => {
-  let result = args[0]!(frame) as NumericColumn;
+  let result = flagsOf(args[0]!(frame), frame);
   for (const arg of args.slice(1)) {
     const [next, nextFrame] = aside(arg, frame);
-    const { values } = result;
-    const mask = maskOf(result);
-    frame.adopt(nextFrame, (row) => values[row & mask] !== decider);
-    result = junction(decider, result, next as NumericColumn, frame.rowCount);
+    const soFar = result;
+    frame.adopt(nextFrame, (row) => soFar[row] !== decider);
+    result = junction(decider, soFar, flagsOf(next, frame));
   }
-  return result;
+  return booleans(result);
 };
 
 export const columnForms: Record<NonNullable<Entry['form']>, (args: ColumnFunction[]) => ColumnFunction> = {
@@ -55,11 +55,11 @@ export const columnForms: Record<NonNullable<Entry['form']>, (args: ColumnFuncti
   coalesce: (args) => (frame) => {
     let result = args[0]!(frame);
     for (const arg of args.slice(1)) {
-      const gaps = nullFlags(result, frame.rowCount);
-      if (!gaps.includes(1)) break;
+      const first = result;
+      if (!(first.type === 'text' ? first.codes.includes(-1) : first.values.includes(Number.NaN))) break;
       const [next, nextFrame] = aside(arg, frame);
-      frame.adopt(nextFrame, (row) => gaps[row] === 1);
-      result = blend(gaps, next, result);
+      frame.adopt(nextFrame, (row) => isNullAt(first, row & maskOf(first)));
+      result = filledNumbers(first, next, frame.rowCount) ?? blend(nullFlags(first, frame.rowCount), next, first);
     }
     return result;
   },

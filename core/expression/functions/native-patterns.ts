@@ -28,6 +28,21 @@ export interface NativePattern {
   longestText: number;
   /** The two go on differently after a match of nothing. */
   mayMatchNothing: boolean;
+  /** Texts that every match holds, in this order. */
+  needed: string[];
+}
+
+const literal = new RegExp(`^(?:[^\\\\.[]|${punctuation.source})$`, 'u');
+
+/** The runs of plain characters. No group is ever repeated here, so only a choice could leave one out. */
+function neededTexts(tokens: RegExpMatchArray[]): string[] {
+  if (tokens.some(([text]) => text === '|')) return [];
+  const runs = [''];
+  for (const [, atom, repeat] of tokens) {
+    if (atom && !repeat && literal.test(atom)) runs[runs.length - 1] += atom.replace('\\', '');
+    else runs.push('');
+  }
+  return runs.filter((run) => run !== '');
 }
 
 /** `source` must be a valid RE2 pattern, whose program has `size` steps. */
@@ -44,5 +59,6 @@ export function nativePattern(source: string, size: number): NativePattern | nul
   const spelling = tokens.map(([text, atom, repeat = '']) => (atom ? spelled(atom) + repeat : text));
   const needsText = tokens.some(([, atom, repeat = '']) => atom && !/^(?:[?*]|\{0)/.test(repeat));
   const mayMatchNothing = !needsText || tokens.some(([text]) => text === '|');
-  return { mayMatchNothing, regex: new RegExp(spelling.join(''), 'gu'), longestText: texts ** (1 / places) - places };
+  const regex = new RegExp(spelling.join(''), 'gu');
+  return { regex, longestText: texts ** (1 / places) - places, mayMatchNothing, needed: neededTexts(tokens) };
 }

@@ -3,7 +3,7 @@ import { memoize } from '../../calendar/memoize.ts';
 import type { Entry } from '../entry.ts';
 import { fail, limitLength, quoted } from '../failure.ts';
 import { replaceClassKernel } from '../kernels/text-replace.ts';
-import { likeKernel } from '../kernels/text-search.ts';
+import { likeKernel, screenedKernel } from '../kernels/text-search.ts';
 import { maxTextLength } from '../limits.ts';
 import { nativePattern } from './native-patterns.ts';
 import { limitRereading, payingForRereading } from './rereading.ts';
@@ -30,10 +30,11 @@ function compile(source: string, shown: string): RE2JS {
 const cachedPatterns = 32;
 
 const maxSteps = 200_000_000;
+const neverTooLong = maxSteps / maxProgramSize;
 
 /** Matching takes time in proportion to the text's length times the pattern's size. */
 function sizedFor(text: string, compiled: RE2JS): RE2JS {
-  const isTooLong = text.length > maxSteps / maxProgramSize && text.length * compiled.programSize() > maxSteps;
+  const isTooLong = text.length > neverTooLong && text.length * compiled.programSize() > maxSteps;
   return isTooLong ? fail('The text is too long for so complex a pattern.') : compiled;
 }
 
@@ -189,6 +190,7 @@ export const patterns: Entry[] = [
     example: ["regex_match('AB-123', '\\d{3}')", 'true'],
     ...regex,
     run: matches,
+    kernel: screenedKernel((pattern) => nativeOf(pattern)?.needed ?? [], matches, neverTooLong),
   },
   {
     signature: 'regex_full_match(text, pattern: text): boolean',

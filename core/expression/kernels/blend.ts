@@ -54,3 +54,15 @@ function blendNumbers(picks: Float64Array, a: NumericColumn, b: NumericColumn): 
 /** Of two columns of one type, `a` where `picks` is 1 and `b` elsewhere. */
 export const blend = (picks: Float64Array, a: Column, b: Column): Column =>
   a.type === 'text' ? blendText(picks, a, b as TextColumn) : blendNumbers(picks, a, b as NumericColumn);
+
+/** `a`, with `b` where it is null. Undefined unless both are plain numbers. */
+export function filledNumbers(a: Column, b: Column, rowCount: number): Column | undefined {
+  if (a.type === 'text' || b.type === 'text' || a.exact || b.exact) return undefined;
+  const [valuesA, valuesB, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
+  const values = new Float64Array(rowCount);
+  for (let row = 0; row < rowCount; row++) {
+    const value = valuesA[row & maskA]!;
+    values[row] = Number.isNaN(value) ? valuesB[row & maskB]! : value;
+  }
+  return { type: a.type, scale: a.scale, values };
+}

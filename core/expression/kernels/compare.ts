@@ -4,8 +4,7 @@ import { take } from '../../columns/select.ts';
 import type { Kernel } from '../entry.ts';
 import { booleans, maskOf } from '../frame.ts';
 import { cellAt } from '../scalar.ts';
-import { notKernel } from './logic.ts';
-import { equalsKernel } from './text-search.ts';
+import { differsKernel, equalsKernel } from './text-search.ts';
 
 /** UTF-8 bytes sort as their code points do. */
 function compareEntries(a: Utf8Entries, codeA: number, b: Utf8Entries, codeB: number): number {
@@ -43,16 +42,17 @@ function compareText(a: TextColumn, b: TextColumn, outcomes: Float64Array, rowCo
   return values;
 }
 
+/** "At least" and "at most", to index a table by, so that a loop has no jump to mispredict. */
+const bitsOf = (x: number, y: number) => (+(x >= y) << 1) | +(x <= y);
+
 function compareNumbers(a: NumericColumn, b: NumericColumn, outcomes: Float64Array, rowCount: number): Float64Array {
   const [left, right, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
-  // Indexed by two bits, "at least" and "at most", so that the loop has no jump to mispredict.
   const byBits = Float64Array.of(Number.NaN, outcomes[0]!, outcomes[2]!, outcomes[1]!);
   const values = new Float64Array(rowCount);
-  for (let row = 0; row < rowCount; row++) {
-    const x = left[row & maskA]!;
-    const y = right[row & maskB]!;
-    values[row] = byBits[(+(x >= y) << 1) | +(x <= y)]!;
-  }
+  const fixed = right[0]!;
+  if (maskA !== 0 && maskB === 0)
+    for (let row = 0; row < rowCount; row++) values[row] = byBits[bitsOf(left[row]!, fixed)]!;
+  else for (let row = 0; row < rowCount; row++) values[row] = byBits[bitsOf(left[row & maskA]!, right[row & maskB]!)]!;
   return values;
 }
 
@@ -63,8 +63,8 @@ export function compareKernel(outcomes: boolean[]): Kernel {
     const { rowCount } = frame;
     const [a, b] = args as [Column, NumericColumn];
     // Most unequal texts differ in length, which an ordering cannot make use of.
-    const equal = outcomes[0] === outcomes[2] && equalsKernel(args, frame, site);
-    if (equal) return outcomes[1] ? equal : notKernel([equal], frame, site);
+    const byLength = outcomes[0] === outcomes[2] && (outcomes[1] ? equalsKernel : differsKernel)(args, frame, site);
+    if (byLength) return byLength;
     if (a.type === 'text') return booleans(compareText(a, args[1] as TextColumn, table, rowCount));
     // Doubles keep the order of exact values, and two differ only when both are past 2^53.
     return a.exact && b.exact ? undefined : booleans(compareNumbers(a, b, table, rowCount));

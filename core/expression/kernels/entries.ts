@@ -68,13 +68,15 @@ export function isAt(text: DataView, at: number, part: Uint8Array): boolean {
 /** Where `part` first lies wholly within `start` to `end`, or -1. In UTF-8 that is never inside a character. */
 export function indexOfBytes(text: DataView, start: number, end: number, part: Uint8Array): number {
   if (part.length === 0) return start;
+  const tail = part.length - 1;
   const firsts = Math.imul(part[0]!, 0x01010101);
+  const lasts = Math.imul(part[tail]!, 0x01010101);
   const last = end - part.length;
   let at = start;
   while (at + 3 <= last) {
-    // The lowest bit set here belongs to the first of the four bytes that equals the part's first.
-    const differences = text.getInt32(at, true) ^ firsts;
-    const hits = (differences - 0x01010101) & ~differences & 0x80808080;
+    // The lowest bit set here belongs to the first of four places where the part's first and last bytes both fit.
+    const differences = (text.getInt32(at, true) ^ firsts) | (text.getInt32(at + tail, true) ^ lasts);
+    const hits = ((differences - 0x01010101) | 0) & ~differences & 0x80808080;
     if (hits === 0) at += 4;
     else {
       at += (31 - Math.clz32(hits & -hits)) >> 3;
@@ -84,4 +86,15 @@ export function indexOfBytes(text: DataView, start: number, end: number, part: U
   }
   for (; at <= last; at++) if (isAt(text, at, part)) return at;
   return -1;
+}
+
+/** Where the first byte that is not ASCII lies, or `end`. */
+export function skipAscii(text: DataView, start: number, end: number): number {
+  let at = start;
+  for (; at + 16 <= end; at += 16) {
+    const front = text.getInt32(at, true) | text.getInt32(at + 4, true);
+    if (((front | text.getInt32(at + 8, true) | text.getInt32(at + 12, true)) & 0x80808080) !== 0) break;
+  }
+  while (at < end && text.getUint8(at) < 0x80) at++;
+  return at;
 }

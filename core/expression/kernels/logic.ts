@@ -27,15 +27,13 @@ export const notKernel: Kernel = ([column], { rowCount }) => {
 };
 
 /** `and` is decided by a 0 and `or` by a 1; failing that, a null on either side gives null. */
-export function junction(decider: 0 | 1, a: NumericColumn, b: NumericColumn, rowCount: number): NumericColumn {
-  const [left, right, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
-  const values = new Float64Array(rowCount);
-  const pair = Float64Array.of(0, decider);
-  for (let row = 0; row < rowCount; row++) {
-    const x = left[row & maskA]!;
-    const y = right[row & maskB]!;
-    pair[0] = x * y;
-    values[row] = pair[+(x === decider) | +(y === decider)]!;
+export function junction(decider: 0 | 1, left: Float64Array, right: Float64Array): Float64Array {
+  const values = new Float64Array(left.length);
+  for (let row = 0; row < values.length; row++) {
+    const x = left[row]!;
+    const y = right[row]!;
+    const both = decider === 0 ? x * y : Math.max(x, y);
+    values[row] = Number.isNaN(both) && (x === decider || y === decider) ? decider : both;
   }
-  return booleans(values);
+  return values;
 }

@@ -1,6 +1,18 @@
 import { viewOf } from '../../columns/bytes.ts';
-import type { Utf8Entries } from '../../columns/dictionary.ts';
-import { bytesOf, indexOfBytes, isAt, onEntries } from './entries.ts';
+import { Dictionary, type Utf8Entries } from '../../columns/dictionary.ts';
+import { trueRows } from '../../columns/select.ts';
+import { booleans } from '../frame.ts';
+import { bytesOf, indexOfBytes, isAt, onEntries, skipAscii } from './entries.ts';
+import { gathered } from './text-slice.ts';
+
+function holdsInOrder(text: DataView, start: number, end: number, parts: Uint8Array[]): boolean {
+  for (let index = 0, from = start; index < parts.length; index++) {
+    const at = indexOfBytes(text, from, end, parts[index]!);
+    if (at < 0) return false;
+    from = at + parts[index]!.length;
+  }
+  return true;
+}
 
 /** Tests for text that starts with the first part, ends with the last, and holds the others in order between. */
 function partsTest(texts: string[]) {
@@ -12,14 +24,27 @@ function partsTest(texts: string[]) {
     for (let entry = 0; entry < size; entry++) {
       const start = offsets[entry]!;
       const end = offsets[entry + 1]! - (last?.length ?? 0);
-      let at = start + first.length;
+      const at = start + first.length;
       if ((last ? at > end : at !== end) || !isAt(text, start, first) || (last && !isAt(text, end, last))) continue;
-      for (let index = 0; index < middle.length && at >= 0; index++) {
-        const part = middle[index]!;
-        at = indexOfBytes(text, at, end, part);
-        if (at >= 0) at += part.length;
-      }
-      if (at >= 0) results[entry] = 1;
+      if (holdsInOrder(text, at, end, middle)) results[entry] = 1;
+    }
+    return results;
+  };
+}
+
+/** One search for the first part runs through all entries, so that those without it need none of their own. */
+function containsTest(texts: string[]) {
+  const [first, ...others] = texts.map(bytesOf) as [Uint8Array, ...Uint8Array[]];
+  return ({ bytes, offsets }: Utf8Entries, size: number) => {
+    const text = viewOf(bytes);
+    const results = new Float64Array(size);
+    for (let entry = 0; entry < size; entry++) {
+      const at = indexOfBytes(text, offsets[entry]!, offsets[size]!, first);
+      if (at < 0) break;
+      while (offsets[entry + 1]! <= at) entry++;
+      // If the first find runs over the entry's end, so would any later one.
+      const after = at + first.length;
+      if (after <= offsets[entry + 1]! && holdsInOrder(text, after, offsets[entry + 1]!, others)) results[entry] = 1;
     }
     return results;
   };
@@ -27,9 +52,45 @@ function partsTest(texts: string[]) {
 
 /** A longer part is left to the runtime's search, which does not slow down on repetitive text. */
 const maxPartLength = 64;
-const testing = (texts: string[]) => (texts.some((text) => text.length > maxPartLength) ? undefined : partsTest(texts));
+
+function testing(texts: string[]) {
+  if (texts.some((text) => text.length > maxPartLength)) return undefined;
+  const areInside = texts.length > 2 && !texts[0] && texts[1] && !texts.at(-1);
+  return areInside ? containsTest(texts.slice(1, -1)) : partsTest(texts);
+}
+
+/**
+ * For a test that can pass only where some texts occur in order: just such entries become strings. An entry longer
+ * than `longestSafe` might make the test fail, and leaves the batch to `run`.
+ */
+export const screenedKernel = (
+  neededBy: (pattern: string) => string[],
+  test: (text: string, pattern: string) => boolean,
+  longestSafe: number,
+) =>
+  onEntries((pattern: string) => {
+    const needed = neededBy(pattern);
+    const screen = needed.length > 0 && testing(['', ...needed, '']);
+    if (!screen) return undefined;
+    return (entries, size) => {
+      const { bytes, offsets } = entries;
+      for (let entry = 0; entry < size; entry++)
+        if (offsets[entry + 1]! - offsets[entry]! > longestSafe) return undefined;
+      const results = screen(entries, size);
+      const passed = trueRows(booleans(results));
+      const [starts, ends] = [passed.map((entry) => offsets[entry]!), passed.map((entry) => offsets[entry + 1]!)];
+      const { strings } = new Dictionary(gathered(bytes, starts, ends));
+      for (let at = 0; at < strings.length; at++) results[passed[at]!] = +test(strings[at]!, pattern);
+      return results;
+    };
+  });
 
 export const equalsKernel = onEntries((text: string) => partsTest([text]));
+export const differsKernel = onEntries((text: string) => (entries, size) => {
+  const results = partsTest([text])(entries, size);
+  for (let entry = 0; entry < size; entry++) results[entry] = 1 - results[entry]!;
+  return results;
+});
 export const containsKernel = onEntries((part: string) => testing(['', part, '']));
 export const startsWithKernel = onEntries((part: string) => partsTest([part, '']));
 export const endsWithKernel = onEntries((part: string) => partsTest(['', part]));
@@ -40,14 +101,15 @@ export const likeKernel = onEntries((pattern: string, mark?: string) =>
 export const lengthKernel = onEntries(() => ({ bytes, offsets }, size) => {
   const lengths = new Float64Array(size);
   for (let entry = 0; entry < size; entry++) lengths[entry] = offsets[entry + 1]! - offsets[entry]!;
-  // Only the bytes that continue a character are of interest, and they are rare, so four are ruled out at a time.
-  const words = viewOf(bytes);
+  const text = viewOf(bytes);
   const end = offsets[size]!;
   for (let at = offsets[0]!, entry = 0; at < end; at++) {
-    while (at + 4 < end && (words.getInt32(at, true) & 0x80808080) === 0) at += 4;
-    if ((bytes[at]! & 0xc0) !== 0x80) continue;
-    while (offsets[entry + 1]! <= at) entry++;
-    lengths[entry]!--;
+    if (bytes[at]! < 0x80) at = skipAscii(text, at, end) - 1;
+    else if (bytes[at]! < 0xc0) {
+      // A byte that continues a character.
+      while (offsets[entry + 1]! <= at) entry++;
+      lengths[entry]!--;
+    }
   }
   return lengths;
 });

@@ -1,6 +1,6 @@
 import { copyBytes, viewOf } from '../../columns/bytes.ts';
 import type { Utf8Entries } from '../../columns/dictionary.ts';
-import { byteCount, bytesOf, codePointAt, indexOfBytes, onEntries, widthOf } from './entries.ts';
+import { byteCount, bytesOf, codePointAt, indexOfBytes, onEntries, skipAscii, widthOf } from './entries.ts';
 
 /** Narrows `starts[entry]` and `ends[entry]` to the part of each entry that is kept. */
 type Narrow = (bytes: Uint8Array, starts: Int32Array, ends: Int32Array) => void;
@@ -36,10 +36,14 @@ const characters = (skipped: number, kept: number) =>
   skipped < 0 || kept < 0
     ? undefined
     : slicing((bytes, starts, ends) => {
+        const limit = ends.at(-1) ?? 0;
+        const isAscii = skipAscii(viewOf(bytes), starts[0] ?? 0, limit) === limit;
+        const after = (start: number, end: number, count: number) =>
+          isAscii ? Math.min(start + count, end) : forward(bytes, start, end, count);
         for (let entry = 0; entry < starts.length; entry++) {
-          const start = forward(bytes, starts[entry]!, ends[entry]!, skipped);
+          const start = after(starts[entry]!, ends[entry]!, skipped);
           starts[entry] = start;
-          ends[entry] = forward(bytes, start, ends[entry]!, kept);
+          ends[entry] = after(start, ends[entry]!, kept);
         }
       });
 

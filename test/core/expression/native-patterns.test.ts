@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { nativePattern } from '../../../core/expression/functions/native-patterns.ts';
 import { replacePattern } from '../../../core/expression/functions/patterns.ts';
 import { seeded } from '../../engine/plan/random-recipes.ts';
+import { onRows } from './evaluation.ts';
 
 const pieces =
   String.raw`a b é 😀 1 - / . \. \- \/ \\ \w \W \d \s \S \b ^ $ | ( ) (?: (a) (\w+) (b|) + * ? +? *? {2} {1,2} {0,} {01} { ]
@@ -25,8 +26,15 @@ test('a pattern that the runtime may match gives the matches and groups of RE2',
     const native = nativeOf(source);
     if (!native) continue;
     accepted++;
-    for (let again = 0; again < 8; again++) {
-      const text = some(characters, 8);
+    const texts = Array.from({ length: 8 }, () => some(characters, 8));
+    const tested = onRows(
+      'regex_match(text, source)',
+      { text: 'text' },
+      texts.map((text) => [text]),
+      { source },
+    );
+    expect(tested.cells, JSON.stringify([source, texts])).toEqual(texts.map((text) => compiled.test(text)));
+    for (const text of texts) {
       const bounds = compiled.re2().findSubmatchIndex(text);
       const found = new RegExp(native.regex, 'du').exec(text);
       const ours = found && [...found.indices].flatMap((pair) => pair ?? [-1, -1]);
