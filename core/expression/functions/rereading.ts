@@ -37,7 +37,8 @@ export function limitRereading(compiled: RE2JS, source: string): RE2JS {
     else input.step = watchedStep;
     furthest = 0;
     const bounds = executeEngine.call(engine, input, start, anchor, groups);
-    if (!bounds || furthest <= bounds[1] + lookAhead) return bounds;
+    // A test for a match asks for no bounds, and gets an empty list.
+    if (!bounds?.length || furthest <= bounds[1] + lookAhead) return bounds;
     const excess = furthest - bounds[1] - lookAhead;
     reread += excess;
     unpaidSteps += excess * size;
