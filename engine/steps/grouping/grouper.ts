@@ -39,8 +39,9 @@ interface State {
   byKey: object;
   byOrdinal: object;
   tallies: { sorter: object; reader: object }[];
-  /** Null once the tallied values go to the sorters. */
-  held: object | null;
+  held: object;
+  /** False once the tallied values go to the sorters. */
+  isHolding: boolean;
 }
 
 /**
@@ -56,7 +57,7 @@ export class Grouper {
   readonly #tallied: number[];
   readonly #fold: Fold;
   readonly #sorters: Sorter[];
-  #held: HeldValues | undefined;
+  readonly #held: HeldValues;
   /** No pause comes between the partials of one batch, so this need not be in the state. */
   #latestKeys: Batch | undefined;
 
@@ -83,10 +84,11 @@ export class Grouper {
       byKey: {},
       byOrdinal: {},
       tallies,
-      held: tallies.length > 0 ? {} : null,
+      held: {},
+      isHolding: tallies.length > 0,
     });
     const talliedTypes = this.#tallied.map((argument) => argumentTypes[argument]!);
-    if (this.#state.held) this.#held = new HeldValues(talliedTypes, this.#state.held, workspace);
+    this.#held = new HeldValues(talliedTypes, this.#state.held, workspace);
     const combine = (batch: Batch, groups: Groups, picked: Int32Array) =>
       this.#reduce(batch, picked, ({ mergeable, at }) =>
         mergeable.merge(batch.columns.slice(at, at + mergeable.width), groups),
@@ -113,19 +115,19 @@ export class Grouper {
     this.#state.isEmpty = false;
     if (tallyOf === undefined) {
       this.#latestKeys = columnsAt(batch, this.#keys);
-      this.#held?.addGroups(this.#latestKeys);
+      if (this.#state.isHolding) this.#held.addGroups(this.#latestKeys);
       await this.#fold.add(batch);
-    } else if (!this.#held?.add(tallyOf, batch)) {
+    } else if (!this.#state.isHolding || !this.#held.add(tallyOf, batch)) {
       await this.#stopHolding();
       await this.#sorters[tallyOf]!.add(withKeys(batch, this.#latestKeys!));
     }
-    if (this.#held?.isFull) await this.#stopHolding();
+    if (this.#state.isHolding && !(await this.#held.makeRoom())) await this.#stopHolding();
   }
 
   async #stopHolding() {
-    for (const [list, tally] of this.#held?.tallies() ?? []) await this.#sorters[list]!.add(tally);
-    this.#held = undefined;
-    this.#state.held = null;
+    if (!this.#state.isHolding) return;
+    this.#state.isHolding = false;
+    for (const [list, tally] of this.#held.tallies()) await this.#sorters[list]!.add(tally);
   }
 
   /** Keys, then a column for each aggregation. The state is complete at every batch given, too. */
@@ -170,7 +172,7 @@ export class Grouper {
 
   /** Unless the values are held, groups are sorted by key to meet their sorted values, and then put back in their order. */
   #distributed(width: number): Batches {
-    const { byKey, byOrdinal, tallies } = this.#state;
+    const { byKey, byOrdinal, tallies, isHolding } = this.#state;
     const { aggregations, argumentTypes } = this.grouping;
     const keyOrder = this.#keys.map((index) => ({ index }));
     const held = this.#held;
@@ -180,7 +182,7 @@ export class Grouper {
         const users = aggregations.filter(({ name, argument }) => argument === tallied && !isMergeable(name));
         const counted = aggregations.indexOf(users[0]!);
         const onlyForMedians = users.every(({ name }) => name === 'median');
-        const sorted = held?.sorted(at, onlyForMedians) ?? this.#sorters[at]!.sorted();
+        const sorted = isHolding ? held.sorted(at, onlyForMedians) : this.#sorters[at]!.sorted(held.shelvedTallies(at));
         return withDistribution(
           groups,
           keyOrder.length + counted,
@@ -189,8 +191,8 @@ export class Grouper {
           tallies[at]!.reader,
         );
       },
-      held ? numbered : new Sorter(keyOrder, byKey, this.workspace).sorted(numbered),
+      isHolding ? numbered : new Sorter(keyOrder, byKey, this.workspace).sorted(numbered),
     );
-    return held ? described : new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
+    return isHolding ? described : new Sorter([{ index: width }], byOrdinal, this.workspace).sorted(described);
   }
 }

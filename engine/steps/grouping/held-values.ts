@@ -1,33 +1,28 @@
 import quickselect from 'quickselect';
 import type { CellType } from '../../../core/columns/cast.ts';
 import type { Batch, NumericColumn } from '../../../core/columns/column.ts';
-import { take, takeBatch } from '../../../core/columns/select.ts';
+import { concatBatches } from '../../../core/columns/concat.ts';
+import { sliceBatch, take, takeBatch } from '../../../core/columns/select.ts';
 import { firstRows, KeyIndex, type KeyIndexState } from '../../keys/key-index.ts';
 import { sortedRows } from '../../keys/row-order.ts';
 import { mostBatchRows } from '../../plan/scan.ts';
 import { type Held, hold, nothingHeld, takeHeld } from '../../spill/held.ts';
 import { integerColumn } from '../../spill/ordinals.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';
+import { type Chunk, type Gathered, gather, largestGroup } from './gather-values.ts';
+import { drainShelves, mostShelves, noShelves, type Shelves, shelve } from './shelves.ts';
 import { ones, type TallyColumns } from './tally.ts';
-
-interface Chunk {
-  ids: Int32Array;
-  values: Float64Array;
-}
-
-/** Group `id` has `values[starts[id]..starts[id + 1])`. Those from `next` on are still to be given. */
-interface Gathered {
-  values: Float64Array;
-  starts: Int32Array;
-  next: number;
-}
 
 interface State {
   index: KeyIndexState;
   /** Each group's keys, by id. */
   keys: Held;
+  /** Of the chunks, and of what stays in memory of the shelves. */
   bytes: number;
-  lists: { chunks: Chunk[]; gathered?: Gathered }[];
+  shelfBytes: number;
+  /** No group has more values than this on the shelves of one list. */
+  largest: number;
+  lists: { chunks: Chunk[]; shelves: Shelves; gathered?: Gathered }[];
 }
 
 /** Each row as often as `times` says; undefined where they repeat so much that tallies are the smaller form. */
@@ -45,25 +40,6 @@ function idsOf(groups: Float64Array, idOfGroup: Int32Array): Int32Array {
   const ids = new Int32Array(groups.length);
   for (let row = 0; row < ids.length; row++) ids[row] = idOfGroup[groups[row]! | 0]!;
   return ids;
-}
-
-// These run too few times for the best compiler, and the second best makes a call of each `length`.
-
-function countIds(ids: Int32Array, starts: Int32Array) {
-  for (let row = 0, end = ids.length; row < end; row++) starts[ids[row]! + 2]!++;
-}
-
-function place({ ids, values }: Chunk, starts: Int32Array, into: Float64Array) {
-  for (let row = 0, end = ids.length; row < end; row++) into[starts[ids[row]! + 1]!++] = values[row]!;
-}
-
-function gather(chunks: Chunk[], groupCount: number): Gathered {
-  const starts = new Int32Array(groupCount + 2);
-  for (const { ids } of chunks) countIds(ids, starts);
-  for (let id = 2; id < starts.length; id++) starts[id]! += starts[id - 1]!;
-  const values = new Float64Array(starts.at(-1)!);
-  while (chunks.length > 0) place(chunks.shift()!, starts, values);
-  return { values, starts: starts.subarray(0, -1), next: 0 };
 }
 
 /** Tallies with the same medians as the groups `from` up to `to`: each half of a group as its value nearest the middle. */
@@ -87,12 +63,12 @@ function middles({ values, starts }: Gathered, from: number, to: number) {
 }
 
 /**
- * The numbers that a grouping tallies, for as long as they fit in memory. Each is held with just the id of its group,
+ * The numbers that a grouping tallies, for as long as its groups fit in memory. Each is held with just the id of its group,
  * which is its place in order of first appearance, so neither they nor the groups need sorting by key.
  */
 export class HeldValues {
   readonly #state: State;
-  readonly #index: KeyIndex;
+  #index: KeyIndex;
   /** Of the groups that were added last. */
   #latestIds: Int32Array = new Int32Array(0);
 
@@ -101,13 +77,33 @@ export class HeldValues {
     state: object,
     private readonly workspace: Workspace,
   ) {
-    const lists = types.map(() => ({ chunks: [] }));
-    this.#state = stateOf<State>(state, { index: KeyIndex.emptyState(), keys: nothingHeld(), bytes: 0, lists });
+    const lists = types.map(() => ({ chunks: [], shelves: noShelves() }));
+    this.#state = stateOf<State>(state, {
+      index: KeyIndex.emptyState(),
+      keys: nothingHeld(),
+      bytes: 0,
+      shelfBytes: 0,
+      largest: 0,
+      lists,
+    });
     this.#index = new KeyIndex(this.#state.index);
   }
 
-  get isFull() {
-    return this.#state.bytes + this.#state.keys.bytes + this.#index.byteSize > 1.5 * this.workspace.memoryBytes;
+  /** Sets the values aside if memory is full. False if there are too many groups for that, or one may grow too large. */
+  async makeRoom(): Promise<boolean> {
+    const state = this.#state;
+    const { memoryBytes } = this.workspace;
+    const groupCount = this.#index.size;
+    const groupBytes = state.keys.bytes + this.#index.byteSize + state.shelfBytes;
+    if (state.bytes + groupBytes <= 1.5 * memoryBytes) return true;
+    if (groupBytes > memoryBytes / 2 || state.lists.some(({ shelves }) => shelves.all.length + 1 >= mostShelves))
+      return false;
+    state.largest += Math.max(...state.lists.map(({ chunks }) => largestGroup(chunks, groupCount)));
+    if (state.largest > memoryBytes / 32) return false;
+    for (const { chunks, shelves } of state.lists) await shelve(shelves, gather(chunks, groupCount), this.workspace);
+    state.shelfBytes += 4 * groupCount * state.lists.length;
+    state.bytes = 0;
+    return true;
   }
 
   /** The groups that the next tallies refer to. */
@@ -130,24 +126,46 @@ export class HeldValues {
     return true;
   }
 
-  /** Gives up what it holds, as tallies with their keys. */
+  /** Gives up the values in memory, as tallies with their keys. After this, only `shelvedTallies` may be called. */
   *tallies(): Iterable<[list: number, tally: Batch]> {
-    const { keys: held, lists } = this.#state;
-    const keys = held.batches.length > 0 ? takeHeld(held).columns : [];
-    for (const [list, { chunks }] of lists.entries()) {
-      while (chunks.length > 0) {
-        const { ids, values } = chunks.shift()!;
-        const columns = [...keys.map((key) => take(key, ids)), this.#column(list, values), ones(ids.length)];
-        yield [list, { rowCount: ids.length, columns }];
-      }
+    const state = this.#state;
+    if (state.keys.batches.length === 0) return;
+    const keys = takeHeld(state.keys);
+    if (state.shelfBytes > 0) hold(state.keys, keys);
+    state.index = KeyIndex.emptyState();
+    this.#index = new KeyIndex(state.index);
+    for (const [list, { chunks }] of state.lists.entries()) {
+      while (chunks.length > 0) yield [list, this.#tally(list, chunks.shift()!, keys)];
     }
+  }
+
+  /** The rest of what `tallies` gave up. The state is complete at every batch given, too. */
+  async *shelvedTallies(list: number): Batches {
+    const { keys, lists } = this.#state;
+    for await (const { from, to, chunks } of drainShelves(lists[list]!.shelves, this.workspace)) {
+      const someKeys = sliceBatch(keys.batches[0]!, from, to);
+      yield concatBatches(chunks.map((chunk) => this.#tally(list, chunk, someKeys)));
+    }
+  }
+
+  #tally(list: number, { ids, values }: Chunk, keys: Batch): Batch {
+    const columns = [...takeBatch(keys, ids).columns, this.#column(list, values), ones(ids.length)];
+    return { rowCount: ids.length, columns };
   }
 
   /** Values and how often each came up, by group and then value. The state is complete at every batch given, too. */
   async *sorted(list: number, onlyForMedians: boolean): Batches {
     const held = this.#state.lists[list]!;
-    held.gathered ??= gather(held.chunks, this.#index.size);
-    const { gathered } = held;
+    if (held.shelves.all.length === 0) held.gathered ??= gather(held.chunks, this.#index.size);
+    else if (held.chunks.length > 0) await shelve(held.shelves, gather(held.chunks, this.#index.size), this.workspace);
+    if (held.gathered) yield* this.#inOrder(list, held.gathered, onlyForMedians);
+    for await (const { from, to, chunks } of drainShelves(held.shelves, this.workspace)) {
+      held.gathered = gather(chunks, to - from);
+      yield* this.#inOrder(list, held.gathered, onlyForMedians);
+    }
+  }
+
+  async *#inOrder(list: number, gathered: Gathered, onlyForMedians: boolean): Batches {
     const { values, starts } = gathered;
     while (starts[gathered.next]! < values.length) {
       await this.workspace.breathe();

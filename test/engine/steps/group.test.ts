@@ -128,3 +128,26 @@ test.each([
   });
   expect((await runSteps([{ type: 'group', by: ['key'], aggregates }], { base }, options)).rows).toEqual(expected);
 });
+
+describe.each([
+  ['few groups', (row) => (row * 31) % 257, 1e5],
+  ['groups that come and go', (row) => row >> 8, 1e5],
+  ['few groups and then very many', (row) => (row < 90_000 ? row % 257 : row), 5e6],
+  ['few groups and then a large one', (row) => (row < 70_000 ? row % 257 : 5), 5e6],
+])('several times as many values as fit in memory, in %s', (_, keyOf, workBytes) => {
+  const rows = Array.from({ length: 120_000 }, (_, row) => [
+    `k${keyOf(row)}`,
+    keyOf(row) % 50 === 7 || row % 11 === 0 ? null : (row * 7919) % 9973,
+    ((row * 613) % 10_007) / 8,
+  ]);
+  const base = tableOf('key n:integer x:number', rows, 3000);
+  const aggregates = { middle: 'median(n)', usual: 'mode(x)', kinds: 'count_distinct(x)', half: 'median(x)' };
+  const steps = [{ type: 'group', by: ['key'], aggregates }];
+
+  test('give what they give in memory, across pauses', async () => {
+    const expected = JSON.stringify((await runSteps(steps, { base })).rows);
+    const spilled = await runSteps(steps, { base }, { memoryBytes: 1 << 18, workBytes });
+    expect(spilled.pauses).toBeGreaterThan(3);
+    expect(JSON.stringify(spilled.rows)).toBe(expected);
+  });
+});

@@ -1,0 +1,40 @@
+export interface Chunk {
+  ids: Int32Array;
+  values: Float64Array;
+}
+
+/** Group `id` has `values[starts[id]..starts[id + 1])`. Those from `next` on are still to be given. */
+export interface Gathered {
+  values: Float64Array;
+  starts: Int32Array;
+  next: number;
+}
+
+// These run too few times for the best compiler, and the second best makes a call of each `length`.
+
+function countIds(ids: Int32Array, starts: Int32Array) {
+  for (let row = 0, end = ids.length; row < end; row++) starts[ids[row]! + 2]!++;
+}
+
+function place({ ids, values }: Chunk, starts: Int32Array, into: Float64Array) {
+  for (let row = 0, end = ids.length; row < end; row++) into[starts[ids[row]! + 1]!++] = values[row]!;
+}
+
+/** Each group's size is at its id plus two. */
+function sizesIn(chunks: Chunk[], groupCount: number): Int32Array {
+  const sizes = new Int32Array(groupCount + 2);
+  for (const { ids } of chunks) countIds(ids, sizes);
+  return sizes;
+}
+
+export const largestGroup = (chunks: Chunk[], groupCount: number) =>
+  sizesIn(chunks, groupCount).reduce((most, size) => Math.max(most, size));
+
+/** Empties `chunks`. */
+export function gather(chunks: Chunk[], groupCount: number): Gathered {
+  const starts = sizesIn(chunks, groupCount);
+  for (let id = 2; id < starts.length; id++) starts[id]! += starts[id - 1]!;
+  const values = new Float64Array(starts.at(-1)!);
+  while (chunks.length > 0) place(chunks.shift()!, starts, values);
+  return { values, starts: starts.subarray(0, -1), next: 0 };
+}
