@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { requireConnection } from '../../core/access/rights.ts';
-import { isBuiltInConnection } from '../../core/model/connection.ts';
-import type { EventDefinition } from '../../core/model/event.ts';
+import { type EventDefinition, firesOnUpload } from '../../core/model/event.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
 import { within } from '../connectors/patience.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
@@ -22,7 +21,7 @@ async function noteBaseline(c: ApiContext, name: string, event: EventDefinition)
   requireConnection(await tenant.access.caller(), 'use', event.connection);
   const before = await tenant.events.find(name);
   const isSame = before?.connection === event.connection && before.path === event.path;
-  if (isBuiltInConnection(event.connection) || (isSame && isDeepStrictEqual(before.readiness, event.readiness))) return;
+  if (firesOnUpload(event) || (isSame && isDeepStrictEqual(before.readiness, event.readiness))) return;
   const context = { ...connectorContext(c.env, tenant.id), onlyLooks: true };
   const request = { path: event.path, passOver: () => true, most: 0, breathe: async () => {} };
   const looking = withConnector(event.connection, await tenant.connections.find(event.connection), context, (files) =>
