@@ -26,8 +26,9 @@ export async function exploreForm(stepName) {
 
   async function work(gesture, isFollowed = true) {
     const [before, known] = [current(), controls()];
-    gesture();
-    await new Promise((resolve) => setTimeout(resolve));
+    await gesture();
+    // React draws and then keeps the work in tasks of its own. This one runs only when no other is waiting.
+    await scheduler.postTask(() => {}, { priority: 'background' });
     compare(before, current(), []);
     if (isFollowed) await explore(known);
   }
@@ -35,6 +36,12 @@ export async function exploreForm(stepName) {
   function enter(control, text) {
     Object.getOwnPropertyDescriptor(Object.getPrototypeOf(control), 'value').set.call(control, text);
     control.dispatchEvent(new Event(control.tagName === 'SELECT' ? 'change' : 'input', { bubbles: true }));
+  }
+
+  /** An editor may read what was typed into it as late as the next frame. */
+  function typeInEditor(text) {
+    document.execCommand('insertText', false, text);
+    return new Promise((resolve) => requestAnimationFrame(resolve));
   }
 
   async function explore(known) {
@@ -61,9 +68,7 @@ export async function exploreForm(stepName) {
       } else {
         control.focus();
         await work(() =>
-          control.isContentEditable
-            ? document.execCommand('insertText', false, '7')
-            : enter(control, control.type === 'date' ? '2026-01-01' : '7'),
+          control.isContentEditable ? typeInEditor('7') : enter(control, control.type === 'date' ? '2026-01-01' : '7'),
         );
         await work(() => control.blur());
       }
