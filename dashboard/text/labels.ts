@@ -32,7 +32,7 @@ export const runKindLabels: Record<RunKind, string> = { production: 'Production'
 
 export const triggerLabels: Record<RunTrigger, string> = {
   api: 'API',
-  portal: 'Add to Queue',
+  portal: 'Portal',
   retry: 'Retry',
   schedule: 'Schedule',
   event: 'Event',
