@@ -1,4 +1,5 @@
 import { aggregateNamed } from '../../core/recipe/aggregates.ts';
+import { someNode } from '../../core/recipe/formulas.ts';
 import { overOf, windowLayout } from '../../core/recipe/steps/window.ts';
 import { columnsAt, positionOf, type Rows, withComputed } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
@@ -41,12 +42,18 @@ export const window: StepRunner<'window'> = (step, input, context) => {
   const grouping = { keyCount: keys.length, argumentTypes: formulas.arguments.map(({ type }) => type), aggregations };
   const grouper = whole.length > 0 ? new Grouper(grouping, state.grouper, workspace, report) : undefined;
 
+  const isReadAfter = (name: string) =>
+    context.wanted!.some((field) => field.name === name) ||
+    formulas.columns.some(({ tree }) => someNode(tree, (node) => node.kind === 'name' && node.name === name));
+  const waiting = input.schema.filter(({ name }) => isReadAfter(name));
+  const waitingPositions = waiting.map(({ name }) => positionOf(input.schema, name));
+
   async function fill() {
     for await (const batch of input.batches()) {
       const { rowCount, columns: keyColumns } = columnsAt(batch, keyPositions);
       const given = computes.map((compute) => compute(batch));
       const framedColumns = calls.length > 0 ? [...columnsAt(batch, orderPositions).columns, ...given] : [];
-      await addToPile(state.rows, batch, workspace);
+      await addToPile(state.rows, columnsAt(batch, waitingPositions), workspace);
       await sorter.add(withOrdinals({ rowCount, columns: [...keyColumns, ...framedColumns] }, state));
       for (const partial of grouper?.partials({ rowCount, columns: [...keyColumns, ...given] }) ?? []) {
         await grouper!.add(partial);
@@ -65,7 +72,7 @@ export const window: StepRunner<'window'> = (step, input, context) => {
 
   const ordinal = { name: '\u0000ordinal', type: 'integer' } as const;
   const widened: Rows = {
-    schema: [...[...whole, ...calls].map(({ field }) => field), ordinal, ...input.schema],
+    schema: [...[...whole, ...calls].map(({ field }) => field), ordinal, ...waiting],
     async *batches() {
       if (!state.filled) await fill();
       if (state.rows.rowCount === 0) return;
