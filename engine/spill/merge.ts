@@ -1,9 +1,10 @@
 import type { Batch } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { compareRows, type OrderKey } from '../keys/row-order.ts';
+import { adjoins, hasStored, type Piece } from './piece.ts';
 import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
 import { takeSorted } from './take-sorted.ts';
-import { adjoins, type Batches, hasStored, type Piece, type Workspace } from './workspace.ts';
+import type { Batches, Workspace } from './workspace.ts';
 
 /** A sorted run: the batches that are loaded, then the pieces that are not. */
 interface Run {

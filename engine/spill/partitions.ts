@@ -3,8 +3,9 @@ import { ascendingRows, takeBatch } from '../../core/columns/select.ts';
 import { hashRows } from '../keys/hash-rows.ts';
 import { sortPairs } from '../keys/radix-sort.ts';
 import { type Held, hold, nothingHeld, takeHeld } from './held.ts';
+import { hasStored } from './piece.ts';
 import { drainPile, emptyPile, fanOut, fanOutFor, type Pile } from './pile.ts';
-import { hasStored, type Workspace } from './workspace.ts';
+import type { Workspace } from './workspace.ts';
 
 /** Rows on their way into piles by the hash of their keys. Each pile keeps their order. */
 export interface Split {

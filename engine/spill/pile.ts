@@ -2,7 +2,8 @@ import type { Batch } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { gatherBatches } from './gather.ts';
 import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
-import type { Batches, Piece, Workspace } from './workspace.ts';
+import type { Piece } from './piece.ts';
+import type { Batches, Workspace } from './workspace.ts';
 
 /** Rows that were set aside, in order. */
 export interface Pile {

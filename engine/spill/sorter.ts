@@ -4,9 +4,10 @@ import { batchBytes } from '../../core/columns/size.ts';
 import type { OrderKey } from '../keys/row-order.ts';
 import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
 import { type MergeState, merge, startMerge } from './merge.ts';
+import { hasStored } from './piece.ts';
 import { addToPile, closePile, emptyRun, type Pile } from './pile.ts';
 import { takeSorted } from './take-sorted.ts';
-import { type Batches, hasStored, stateOf, type Workspace } from './workspace.ts';
+import { type Batches, stateOf, type Workspace } from './workspace.ts';
 
 interface SorterState {
   held: Held;

@@ -5,6 +5,7 @@ import { Fault } from '../../core/fault.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { gatherBatches } from './gather.ts';
 import { pack, unpack } from './pack.ts';
+import { adjoins, type Piece, sizeOf } from './piece.ts';
 
 export type Batches = AsyncIterable<Batch>;
 
@@ -21,27 +22,8 @@ export interface WorkspaceOptions {
 
 export const defaultMemoryBytes = 8 * 2 ** 20;
 
-/** A batch that was set aside: packed in memory while there is room, else a range of a scratch blob. */
-export interface Piece {
-  place: Uint8Array | BlobRange;
-}
-
-interface BlobRange {
-  key: string;
-  offset: number;
-  length: number;
-}
-
-export const hasStored = ({ pieces }: { pieces: Piece[] }) => pieces.some(({ place }) => 'key' in place);
-
-/** Whether `next` lies right behind `piece`, so that one read gets both. */
-export const adjoins = ({ place }: Piece, { place: next }: Piece) =>
-  'key' in place && 'key' in next && place.key === next.key && place.offset + place.length === next.offset;
-
 /** A read from storage takes about as long as working through this many bytes, and an invocation has only so many. */
 const bytesPerRead = 200_000;
-
-const sizeOf = (pieces: Piece[]) => pieces.reduce((sum, { place }) => sum + place.length, 0);
 
 class Pause extends Error {}
 

@@ -1,6 +1,7 @@
 import type { Batch, NumericColumn } from '../../../core/columns/column.ts';
 import { inRuns, mostBatchRows } from '../../plan/scan.ts';
-import type { Piece, Workspace } from '../../spill/workspace.ts';
+import type { Piece } from '../../spill/piece.ts';
+import type { Workspace } from '../../spill/workspace.ts';
 import type { Chunk, Gathered } from './gather-values.ts';
 import { numberColumn } from './reductions.ts';
 

@@ -1,0 +1,18 @@
+/** A batch that was set aside: packed in memory while there is room, else a range of a scratch blob. */
+export interface Piece {
+  place: Uint8Array | BlobRange;
+}
+
+interface BlobRange {
+  key: string;
+  offset: number;
+  length: number;
+}
+
+export const hasStored = ({ pieces }: { pieces: Piece[] }) => pieces.some(({ place }) => 'key' in place);
+
+/** Whether `next` lies right behind `piece`, so that one read gets both. */
+export const adjoins = ({ place }: Piece, { place: next }: Piece) =>
+  'key' in place && 'key' in next && place.key === next.key && place.offset + place.length === next.offset;
+
+export const sizeOf = (pieces: Piece[]) => pieces.reduce((sum, { place }) => sum + place.length, 0);
