@@ -1,7 +1,10 @@
 import { R2_PLUGIN } from 'miniflare';
 import { mended } from './mend-source.ts';
 
-/** Source that runs inside the simulator. Larger bodies go on streaming. We send R2 no checksums, so MD5 is all it needs. */
+/**
+ * Source that runs inside the simulator. Larger bodies go on streaming. We send R2 no checksums, so all it needs is an
+ * MD5 for the etag. Nothing reads the etags of the engine's own objects, so theirs is that of their key.
+ */
 const inOnePiece = `
 const mostWholeBytes = 16 << 20;
 async function* piecesOf(body, size, pieceBytes = 1 << 20) {
@@ -18,11 +21,12 @@ async function* piecesOf(body, size, pieceBytes = 1 << 20) {
     reader.cancel().catch(() => {});
   }
 }
-async function digested(body, size, { digests }) {
+async function digested(key, body, size, { digests }) {
+  const isEngines = /^tenants[/][^/]+[/](library|cache|scratch)[/]/.test(key);
   async function* hashed(pieceBytes) {
-    const hash = createHash('md5');
+    const hash = createHash('md5').update(isEngines ? key : '');
     for await (const piece of piecesOf(body, size, pieceBytes)) {
-      hash.update(piece);
+      if (!isEngines) hash.update(piece);
       yield piece;
     }
     digests.resolve(new Map([['MD5', hash.digest()]]));
@@ -46,7 +50,7 @@ const mends = [
   // The runtime never frees one of these streams that is left open: 6 KB for each object that is written.
   ['new DigestingStream(algorithms)', '{ digests: new DeferredPromise() }'],
   ['new DigestingStream(["MD5"])', '{ digests: new DeferredPromise() }'],
-  ['value.pipeThrough(digesting)', 'await digested(value, valueSize, digesting)'],
+  ['value.pipeThrough(digesting)', 'await digested(key, value, valueSize, digesting)'],
   ['this.body.pipeTo(identity2.writable)', 'sendAll(this.body, size, identity2.writable)'],
   ['identity2 = new TransformStream()', 'identity2 = new IdentityTransformStream()'],
   [
@@ -57,7 +61,7 @@ const mends = [
 
 /**
  * Miniflare's R2 moves every object through a script, 4 KB at a time, which takes longer than parsing a file does.
- * This hands it the same bytes in large pieces; what it stores is unchanged.
+ * This hands it the same bytes in large pieces.
  */
 export function speedUpBucket() {
   const { getServices } = R2_PLUGIN;
