@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { fromArrow, fromCSV, op } from 'arquero';
 import { against, median, succeed, timed, withPeers } from './prep-bench.ts';
 
-const rounds = 3;
+/** Quick cases get more rounds, since one collection or compilation is a large share of their time. */
+const roundsFor = ([ours = 0]: number[], [theirs = 0]: number[]) => (ours + theirs < 1000 ? 7 : 3);
 
 /** Our rows, downloaded, must be those of DuckDB's table `result`, cell for cell; a sample's only as many. */
 async function assertSameRows({ duckDb, save }, tenant, dataset: string, isSample: boolean) {
@@ -49,7 +50,7 @@ export const raceSteps = (
       await tenant.put('/projects/step', { base, steps: [step, { type: 'lens', name: 'out' }] });
       const times = [[], [], []];
       let [dataset, theirs] = [];
-      for (let round = 0; round < rounds; round++) {
+      for (let round = 0; round < roundsFor(times[0], times[1]); round++) {
         dataset = `result-${results.length}-${round}`;
         const publish = { type: 'publish', project: 'step', lenses: [{ lens: 'out', dataset }] };
         await tenant.put('/jobs/step', { steps: { publish } });
