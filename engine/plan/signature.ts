@@ -2,11 +2,9 @@ import { dayOf } from '../../core/calendar/zone.ts';
 import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
 import { isRowWise, type RecipeStep } from '../../core/recipe/step-rules.ts';
 import { surroundingsOf } from '../../core/recipe/surroundings.ts';
+import { engineEdition } from '../edition.ts';
 import { sha256 } from '../library/digest.ts';
 import type { Plan } from './plan.ts';
-
-/** Raise this when a step or a function starts to give other results, or partial results change their layout. */
-const engineEdition = 1;
 
 export const surroundingsOfPlan = ({ project, tables, variable, now, timeZone }: Plan) =>
   surroundingsOf(project, (dataset) => tables.get(dataset)?.schema, variable, dayOf(now, timeZone));

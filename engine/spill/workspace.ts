@@ -3,6 +3,7 @@ import type { Batch } from '../../core/columns/column.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { Fault } from '../../core/fault.ts';
 import type { BlobStore } from '../blob-store.ts';
+import { engineEdition } from '../edition.ts';
 import { gatherBatches } from './gather.ts';
 import { pack, unpack } from './pack.ts';
 import { adjoins, type Piece, sizeOf } from './piece.ts';
@@ -164,7 +165,7 @@ export class Workspace {
     // Apart from the state, since packing them with it would hold them all twice.
     while (this.#kept.size > 0) await this.#storeOldest();
     const key = this.#newKey();
-    await this.#options.store.put(key, pack(state));
+    await this.#options.store.put(key, pack({ edition: engineEdition, state }));
     return key;
   }
 
@@ -210,10 +211,15 @@ async function read({ store }: WorkspaceOptions, key: string, range?: { offset: 
 }
 
 /** Apart from `resumable`, whose frame would hold on to the packed bytes for as long as the work lasts. */
-const readState = async <State>(options: WorkspaceOptions, key: string) =>
-  unpack<Partial<State>>(await read(options, key));
+async function readState<State>(options: WorkspaceOptions, key: string): Promise<Partial<State>> {
+  const { edition, state } = unpack<{ edition: number; state: Partial<State> }>(await read(options, key));
+  return edition === engineEdition ? state : {};
+}
 
-/** Runs `work` until it ends or the budget does. Pass the `checkpoint` (a blob's key) to the next call to go on. */
+/**
+ * Runs `work` until it ends or the budget does. Pass the `checkpoint` (a blob's key) to the next call to go on. Work
+ * that another edition of the engine paused starts over, so nothing that it writes may count before it has ended.
+ */
 export async function resumable<State extends object, Result>(
   options: WorkspaceOptions,
   checkpoint: string | undefined,

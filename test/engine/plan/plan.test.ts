@@ -1,4 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { batchToRows } from '../../../core/columns/cell.ts';
+import { aggregateRules } from '../../../core/recipe/aggregates.ts';
+import { engineEdition } from '../../../engine/edition.ts';
+import { pack, unpack } from '../../../engine/spill/pack.ts';
+import { resumable } from '../../../engine/spill/workspace.ts';
 import { memoryStore } from '../../support/memory-storage.ts';
 import { runSteps, tableOf } from '../../support/recipes.ts';
 import { seeded } from './random-recipes.ts';
@@ -109,6 +114,31 @@ describe('the cache', () => {
     expect(await runSteps(steps, { base: wide(100_000) }, { cache })).toMatchObject({ partsReused: 1, partsRead: 1 });
     expect(cache.store.blobs.size).toBe(3);
   });
+
+  test('holds partial results in the layout of its edition; if this fails, raise the edition', async () => {
+    const cache = { store: memoryStore(), prefix: 'cache/' };
+    const rows = Array.from({ length: 2000 }, () => [7, 3]);
+    const names = Object.keys(aggregateRules).filter((name) => name !== 'concatenate');
+    const aggregates = Object.fromEntries(names.map((name) => [name, `${name}(n)`]));
+    const table = tableOf('key:integer n:integer', rows, 1000);
+    await runSteps([{ type: 'group', by: ['key'], aggregates }], { table }, { cache });
+    const { batches } = unpack(unpack(await cache.store.get('cache/index')).entries[0].bytes);
+    expect(`${engineEdition}: ${JSON.stringify(batches.map(batchToRows))}`).toMatchInlineSnapshot(
+      `"2: [[[7,1000,1000,3000,1000,3000,3,3,1000,1000,3,3,1000,3,0,1000,3,0,1000,3,0,1000,3,0]],[[0,3,1000]]]"`,
+    );
+  });
+});
+
+test('work goes on from a checkpoint of this edition, and starts over from that of another', async () => {
+  const store = memoryStore();
+  const options = { store, scratchPrefix: '', breathe: async () => {}, workBytes: 0 };
+  const { checkpoint } = await resumable(options, undefined, async (state, workspace) => {
+    for (state.done = 0; ; state.done++) await workspace.pausePoint();
+  });
+  const resumed = () => resumable(options, checkpoint, async (state) => state);
+  expect(await resumed()).toEqual({ result: { done: 1 } });
+  await store.put(checkpoint, pack({ ...unpack(await store.get(checkpoint)), edition: engineEdition - 1 }));
+  expect(await resumed()).toEqual({ result: {} });
 });
 
 describe('thousands of rows, far past the memory budget, give the same rows across many invocations', () => {
