@@ -11,7 +11,7 @@ export function rangeOf(values: Float64Array): ValueRange {
   let least = Number.POSITIVE_INFINITY;
   let most = Number.NEGATIVE_INFINITY;
   let nulls = 0;
-  for (let row = 0; row < values.length; row++) {
+  for (let row = 0, end = values.length; row < end; row++) {
     const value = values[row]!;
     if (Number.isNaN(value)) nulls++;
     else {
@@ -26,7 +26,7 @@ export function rangeOf(values: Float64Array): ValueRange {
 export const mayHoldFractions = (type: ColumnType) => type === 'number' || type === 'timestamp';
 
 export function hasFractions(values: Float64Array): boolean {
-  for (let row = 0; row < values.length; row++) if (Math.floor(values[row]!) < values[row]!) return true;
+  for (let row = 0, end = values.length; row < end; row++) if (Math.floor(values[row]!) < values[row]!) return true;
   return false;
 }
 
@@ -34,6 +34,6 @@ export function nullCount(column: Column): number {
   if (column.type !== 'text') return rangeOf(column.values).nulls;
   const { codes } = column;
   let nulls = 0;
-  for (let row = 0; row < codes.length; row++) nulls += codes[row]! >>> 31;
+  for (let row = 0, end = codes.length; row < end; row++) nulls += codes[row]! >>> 31;
   return nulls;
 }

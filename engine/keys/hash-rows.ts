@@ -15,7 +15,7 @@ function mixText(hashes: Int32Array, { codes, dictionary }: TextColumn) {
   const { offsets } = dictionary.utf8;
   const bytes = viewOf(dictionary.utf8.bytes);
   const byCode = new Int32Array(dictionary.size);
-  for (let row = 0; row < codes.length; row++) {
+  for (let row = 0, end = codes.length; row < end; row++) {
     const code = codes[row]!;
     if (code >= 0 && byCode[code] === 0) byCode[code] = hashBytes(bytes, offsets[code]!, offsets[code + 1]!);
     hashes[row] = mix(hashes[row]!, code < 0 ? -1 : byCode[code]!);
@@ -24,7 +24,7 @@ function mixText(hashes: Int32Array, { codes, dictionary }: TextColumn) {
 
 function mixNumbers(hashes: Int32Array, { values, exact }: NumericColumn) {
   const halves = halvesOf(values);
-  for (let row = 0; row < values.length; row++) {
+  for (let row = 0, end = values.length; row < end; row++) {
     const value = values[row]!;
     let word = value | 0;
     if (word !== value) {

@@ -91,7 +91,7 @@ function addCoded(codes: Int32Array, entries: Int32Array, weights: Int32Array, r
   const [weightA, weightB, timesA, timesB] = [weights[0]! | 0, weights[1]! | 0, baseA | 0, baseB | 0];
   let orderedA = 0;
   let orderedB = 0;
-  for (let row = 0, at = 0; row < codes.length; row++, at += 2) {
+  for (let row = 0, at = 0, end = codes.length; row < end; row++, at += 2) {
     const entry = (codes[row]! + 1) << 1;
     const a = entries[entry]!;
     const b = entries[entry | 1]!;
@@ -120,7 +120,7 @@ function addDoubles(values: Float64Array, scaling: Float64Array, weights: Int32A
   let orderedA = 0;
   let orderedB = 0;
   let left = 0;
-  for (let row = 0, at = 0; row < values.length; row++, at += 2) {
+  for (let row = 0, at = 0, end = values.length; row < end; row++, at += 2) {
     const value = values[row]!;
     orderedA = Math.imul(orderedA, timesA);
     orderedB = Math.imul(orderedB, timesB);

@@ -22,7 +22,7 @@ export function bitmap(values: Float64Array | Int32Array, least: number): Uint8A
   const bits = new Uint8Array((values.length + 7) >> 3);
   // A loop that meets two kinds of array is several times slower, and so is one that branches on nulls.
   const doubles = values instanceof Float64Array ? values : new Float64Array(values);
-  for (let row = 0; row < doubles.length; row++) bits[row >> 3]! |= +(doubles[row]! >= least) << (row & 7);
+  for (let row = 0, end = doubles.length; row < end; row++) bits[row >> 3]! |= +(doubles[row]! >= least) << (row & 7);
   return bits;
 }
 
@@ -35,13 +35,13 @@ export function narrow(values: Float64Array | Int32Array, width: 1 | 2 | 4): Uin
 /** Several times as fast as the runtime's own conversion from doubles. */
 function truncated(values: Float64Array): Int32Array {
   const whole = new Int32Array(values.length);
-  for (let row = 0; row < values.length; row++) whole[row] = values[row]!;
+  for (let row = 0, end = values.length; row < end; row++) whole[row] = values[row]!;
   return whole;
 }
 
 export function longs(values: Float64Array): Uint8Array {
   const words = new Int32Array(2 * values.length);
-  for (let row = 0; row < values.length; row++) {
+  for (let row = 0, end = values.length; row < end; row++) {
     words[2 * row] = values[row]!;
     words[2 * row + 1] = Math.floor(values[row]! / 2 ** 32);
   }

@@ -30,7 +30,7 @@ function copyText(columns: TextColumn[]): TextColumn | undefined {
   let room = 0;
   for (const { codes, dictionary } of columns) {
     const { offsets } = dictionary.utf8;
-    for (let row = 0; row < codes.length; row++)
+    for (let row = 0, end = codes.length; row < end; row++)
       if (codes[row]! >= 0) size += offsets[codes[row]! + 1]! - offsets[codes[row]!]!;
     rowCount += codes.length;
   }

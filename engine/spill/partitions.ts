@@ -35,7 +35,7 @@ export async function closeSplit({ keys, depth, held, piles }: Split, workspace:
   const keyColumns = keys.map((index) => batch.columns[index]!);
   const targets = new Uint32Array(hashRows(keyColumns, batch.rowCount, depth).buffer);
   const sizes = new Int32Array(piles.length);
-  for (let row = 0; row < targets.length; row++) {
+  for (let row = 0; row < batch.rowCount; row++) {
     targets[row] = (targets[row]! >>> 8) % piles.length;
     sizes[targets[row]!]!++;
   }

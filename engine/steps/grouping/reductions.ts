@@ -15,10 +15,11 @@ export const numberColumn = (values: Float64Array): NumericColumn => ({ type: 'n
 /** Without a column, every row counts. */
 export function counts(column: Column | undefined, { ids, count }: Groups): NumericColumn {
   const totals = new Float64Array(count);
-  if (!column) for (let row = 0; row < ids.length; row++) totals[ids[row]!]!++;
+  const { length } = ids;
+  if (!column) for (let row = 0; row < length; row++) totals[ids[row]!]!++;
   else if (column.type === 'text') {
-    for (let row = 0; row < ids.length; row++) if (column.codes[row]! >= 0) totals[ids[row]!]!++;
-  } else for (let row = 0; row < ids.length; row++) if (!Number.isNaN(column.values[row])) totals[ids[row]!]!++;
+    for (let row = 0; row < length; row++) if (column.codes[row]! >= 0) totals[ids[row]!]!++;
+  } else for (let row = 0; row < length; row++) if (!Number.isNaN(column.values[row])) totals[ids[row]!]!++;
   return integerColumn(totals);
 }
 
