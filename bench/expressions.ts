@@ -8,7 +8,6 @@ import { compactBatch } from '../core/columns/compact.ts';
 import { Dictionary } from '../core/columns/dictionary.ts';
 import { sliceBatch } from '../core/columns/select.ts';
 import { compileExpression } from '../core/expression/expression.ts';
-import { collectGarbage } from './support/race.ts';
 
 const rowCount = 1_000_000;
 const batchRows = 32_768;
@@ -108,9 +107,7 @@ const fresh = ({ rowCount, columns }: Batch): Batch => ({
 });
 
 function leastCpuMs(work: () => unknown): number {
-  const times = [1, 2, 3].map(() => {
-    // Else whichever side is running pays for a collection of the peer's table.
-    collectGarbage();
+  const times = [1, 2, 3, 4, 5].map(() => {
     const before = process.cpuUsage();
     work();
     const { user, system } = process.cpuUsage(before);

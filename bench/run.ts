@@ -1,5 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
 
 // Each file beside this one exports a function that measures and gives rows. `npm run bench -- csv runs` picks files.
 const wanted = process.argv.slice(2);
@@ -8,20 +10,12 @@ const names = readdirSync(new URL('.', import.meta.url))
   .map((file) => file.slice(0, -3))
   .filter((name) => wanted.length === 0 || wanted.includes(name));
 
-const figure = (value, unit) =>
-  value === undefined ? '' : `${Number(value.toPrecision(3)).toLocaleString('en')} ${unit}`;
-
 console.log(`Node ${process.versions.node}, ${cpus().length} cores, ${process.arch}\n`);
 console.log('| Work | Millrace | Peer | Its figure | Target | Met |\n|---|--:|---|--:|---|---|');
+// A process each, since the heap that one file leaves behind would slow the peers of the next.
+const printRows = fileURLToPath(new URL('support/print-rows.ts', import.meta.url));
 for (const name of names) {
-  try {
-    for (const { work, ours, peer = '', theirs, unit, target, met } of await (await import(`./${name}.ts`)).default()) {
-      console.log(
-        `| ${work} | ${figure(ours, unit)} | ${peer} | ${figure(theirs, unit)} | ${target} | ${target === 'none' ? '' : met ? 'yes' : '**no**'} |`,
-      );
-    }
-  } catch (error) {
-    console.error(`${name} failed:`, error);
-    process.exitCode = 1;
-  }
+  if (spawnSync(process.execPath, [...process.execArgv, printRows, name], { stdio: 'inherit' }).status === 0) continue;
+  console.error(`${name} failed.`);
+  process.exitCode = 1;
 }

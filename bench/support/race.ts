@@ -3,7 +3,7 @@ import { runInNewContext } from 'node:vm';
 
 // Without this, each side would be timed while the other's garbage is collected.
 setFlagsFromString('--expose-gc');
-export const collectGarbage: () => void = runInNewContext('gc');
+const collectGarbage: () => void = runInNewContext('gc');
 
 /** Median milliseconds of two ways to do one thing, taken in turn. Run both once beforehand, to check and warm them. */
 export async function race(ours: () => unknown, theirs: () => unknown, rounds = 3): Promise<[number, number]> {
