@@ -50,9 +50,11 @@ export type PublishStep = z.infer<typeof publishStep>;
 
 export type ActiveLens = Pick<PublishedLens, 'lens' | 'export'> & { at: number; dataset: string; rules: LoadRules };
 
+const rulesAmongFields = loadRules.strip();
+
 /** The lenses that are on, with their place in the list. A lens's own load rules go over the step's. */
 export function activeLenses(step: PublishStep): ActiveLens[] {
-  const shared = loadRules.strip().parse(step);
+  const shared = rulesAmongFields.parse(step);
   return (step.lenses ?? []).flatMap(({ lens, dataset = lens, enabled, export: target, ...own }, at) =>
     enabled === false ? [] : { at, lens, dataset, export: target, rules: { ...shared, ...own } },
   );
