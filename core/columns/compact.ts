@@ -133,6 +133,16 @@ export function mergeText(columns: TextColumn[]): TextColumn {
   return { type: 'text', codes: merged, dictionary: new Dictionary(entries.copy(), true) };
 }
 
+/** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
+export function isTight({ codes, dictionary: { size } }: TextColumn): boolean {
+  let next = 0;
+  for (let row = 0, end = codes.length; row < end && next < size; row++) {
+    if (codes[row]! > next) return false;
+    if (codes[row] === next) next++;
+  }
+  return next === size;
+}
+
 /** Drops unused and repeated dictionary entries, after which equal text has equal codes. */
 export const compact = <Kind extends Column>(column: Kind): Kind =>
   column.type === 'text' ? (mergeText([column]) as Kind) : column;

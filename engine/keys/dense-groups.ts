@@ -1,5 +1,5 @@
 import type { Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
-import { distinctNumbers, withinRows } from '../../core/columns/compact.ts';
+import { distinctNumbers, isTight, withinRows } from '../../core/columns/compact.ts';
 import { hasFractions, mayHoldFractions, rangeOf } from '../../core/columns/range.ts';
 import type { Groups } from './key-index.ts';
 
@@ -10,7 +10,7 @@ interface Digit {
 }
 
 function appendCodes(cells: Int32Array, range: number, codes: Int32Array, digits: Int32Array) {
-  for (let row = 0; row < cells.length; row++)
+  for (let row = 0, end = cells.length; row < end; row++)
     cells[row] = (Math.imul(cells[row]!, range) + digits[codes[row]! + 1]!) | 0;
 }
 
@@ -21,7 +21,7 @@ function textDigit(column: TextColumn): Digit {
 }
 
 function appendNumbers(cells: Int32Array, range: number, values: Float64Array, ofNull: number) {
-  for (let row = 0; row < cells.length; row++)
+  for (let row = 0, end = cells.length; row < end; row++)
     cells[row] = (Math.imul(cells[row]!, range) + ((values[row]! - ofNull) | 0)) | 0;
 }
 
@@ -36,7 +36,7 @@ function numberDigit({ type, values }: NumericColumn): Digit | undefined {
 function numberCells(cells: Int32Array, cellCount: number): Groups {
   const groupOfCell = new Int32Array(cellCount);
   let count = 0;
-  for (let row = 0; row < cells.length; row++) {
+  for (let row = 0, end = cells.length; row < end; row++) {
     const cell = cells[row]!;
     let group = groupOfCell[cell]!;
     if (group === 0) groupOfCell[cell] = group = ++count;
@@ -50,7 +50,7 @@ function numberCodes(codes: Int32Array, digits: Int32Array, range: number): Grou
   const groupOfCode = new Int32Array(digits.length);
   const ids = new Int32Array(codes.length);
   let count = 0;
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     const at = codes[row]! + 1;
     let group = groupOfCode[at]!;
     if (group === 0) groupOfCode[at] = group = groupOfDigit[digits[at]!] ||= ++count;
@@ -59,12 +59,17 @@ function numberCodes(codes: Int32Array, digits: Int32Array, range: number): Grou
   return { ids, count };
 }
 
+function textGroups(column: TextColumn): Groups {
+  const { codes, dictionary } = column;
+  const { numbers, count } = distinctNumbers(dictionary);
+  const codesAreGroups = count === dictionary.size + 1 && isTight(column) && !codes.includes(-1);
+  return codesAreGroups ? { ids: codes, count: dictionary.size } : numberCodes(codes, numbers, count);
+}
+
 /** Groups without hashing, if the keys can take so few values together that a table can have a cell for each. */
 export function denseGroups(keys: Column[], rowCount: number): Groups | undefined {
   if (keys.length === 1 && keys[0]!.type === 'text') {
-    const { codes, dictionary } = withinRows(keys[0]!);
-    const { numbers, count } = distinctNumbers(dictionary);
-    return numberCodes(codes, numbers, count);
+    return textGroups(withinRows(keys[0]!));
   }
   const mostCells = Math.min(16 * rowCount, 2 ** 20);
   const digits: Digit[] = [];

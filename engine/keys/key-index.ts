@@ -168,7 +168,7 @@ export class KeyIndex {
 
 /** The rows of one batch, numbered by key. */
 export interface Groups {
-  /** Each row's group; groups count from 0 in order of first sight. */
+  /** Each row's group; groups count from 0 in order of first sight. It may be a column's own codes, so never change it. */
   ids: Int32Array;
   count: number;
 }

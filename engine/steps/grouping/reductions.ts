@@ -23,31 +23,40 @@ export function counts(column: Column | undefined, { ids, count }: Groups): Nume
   return integerColumn(totals);
 }
 
-/** Gives the greatest size that any sum reached on the way. */
-function addWholes(values: Float64Array, ids: Int32Array, sums: Float64Array): number {
-  let reach = 0;
-  for (let row = 0; row < ids.length; row++) {
-    const value = values[row]! + 0;
-    if (Number.isNaN(value)) continue;
-    const group = ids[row]!;
-    const sum = sums[group]! + value;
-    sums[group] = sum;
-    reach = Math.max(reach, Math.abs(sum));
+/**
+ * Gives up, and says so, before a sum can leave the integers that doubles hold exactly. All small values together take
+ * at most half of that range, so only a large one calls for a look at its sum.
+ */
+function addWholes(values: Float64Array, ids: Int32Array, sums: Float64Array): boolean {
+  const end = ids.length;
+  const half = 2 ** 52;
+  const small = Math.floor(half / end);
+  for (let row = 0; row < end; row++) {
+    const value = values[row]!;
+    if (value < small && value > -small) sums[ids[row]!]! += value;
+    else if (!Number.isNaN(value)) {
+      sums[ids[row]!]! += value;
+      if (Math.abs(sums[ids[row]!]!) > half) return false;
+    }
   }
-  return reach;
+  return true;
 }
 
-export function exactSums(column: NumericColumn, { ids, count }: Groups): NumericColumn {
+function nullWhereEmpty(sums: Float64Array, sizes: Float64Array) {
+  for (let group = 0, end = sums.length; group < end; group++) if (sizes[group] === 0) sums[group] = Number.NaN;
+}
+
+export function exactSums(column: NumericColumn, groups: Groups): NumericColumn {
+  const { ids, count } = groups;
   const { scale, values } = column;
   const type = column.type === 'decimal' ? 'decimal' : 'integer';
-  // Adding any value, even zero, leaves negative zero behind, so that marks the groups without one.
-  const sums = new Float64Array(count).fill(-0);
-  if (!column.exact && addWholes(values, ids, sums) <= Number.MAX_SAFE_INTEGER) {
-    for (let group = 0; group < count; group++) if (Object.is(sums[group], -0)) sums[group] = Number.NaN;
+  const sums = new Float64Array(count);
+  if (!column.exact && addWholes(values, ids, sums)) {
+    if (sums.includes(0)) nullWhereEmpty(sums, counts(column, groups).values);
     return { type, scale, values: sums };
   }
   const units = new Array<bigint | null>(count).fill(null);
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     if (!Number.isNaN(values[row])) units[ids[row]!] = (units[ids[row]!] ?? 0n) + unitsAt(column, row);
   }
   return exactColumn(type, scale, units);
@@ -63,7 +72,7 @@ export function roundingError(a: number, b: number, sum: number): number {
 export function floatSums(values: Float64Array, lost: Float64Array | undefined, { ids, count }: Groups) {
   const sums = new Float64Array(count).fill(Number.NaN);
   const errors = new Float64Array(count);
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     const value = values[row]!;
     if (Number.isNaN(value)) continue;
     const group = ids[row]!;
@@ -75,19 +84,26 @@ export function floatSums(values: Float64Array, lost: Float64Array | undefined, 
   return [numberColumn(sums), numberColumn(errors)];
 }
 
+// A value seldom beats the best so far, so most rows take one comparison. It also fails where either side is null.
+
+function keepGreatest(values: Float64Array, ids: Int32Array, best: Float64Array) {
+  for (let row = 0, end = ids.length; row < end; row++)
+    if (!(values[row]! <= best[ids[row]!]! || Number.isNaN(values[row]))) best[ids[row]!] = values[row]!;
+}
+
+function keepLeast(values: Float64Array, ids: Int32Array, best: Float64Array) {
+  for (let row = 0, end = ids.length; row < end; row++)
+    if (!(values[row]! >= best[ids[row]!]! || Number.isNaN(values[row]))) best[ids[row]!] = values[row]!;
+}
+
 export function extremes(column: Column, { ids, count }: Groups, greatest: boolean): Column {
   if (column.type !== 'text' && !column.exact) {
-    const { values } = column;
     const best = new Float64Array(count).fill(Number.NaN);
-    for (let row = 0; row < ids.length; row++) {
-      const value = values[row]!;
-      const known = best[ids[row]!]!;
-      if ((greatest ? value > known : value < known) || Number.isNaN(known)) best[ids[row]!] = value;
-    }
+    (greatest ? keepGreatest : keepLeast)(column.values, ids, best);
     return { ...column, values: best };
   }
   const best = new Int32Array(count).fill(-1);
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     const known = best[ids[row]!]!;
     if (known < 0 || compareCells(column, row, column, known, greatest) < 0) best[ids[row]!] = row;
   }
@@ -97,7 +113,7 @@ export function extremes(column: Column, { ids, count }: Groups, greatest: boole
 /** The value in each group's first or last row, even if it is null. */
 export function ends(column: Column, { ids, count }: Groups, last: boolean): Column {
   const rows = new Int32Array(count).fill(-1);
-  for (let row = 0; row < ids.length; row++) if (last || rows[ids[row]!]! < 0) rows[ids[row]!] = row;
+  for (let row = 0, end = ids.length; row < end; row++) if (last || rows[ids[row]!]! < 0) rows[ids[row]!] = row;
   return take(column, rows);
 }
 
@@ -107,7 +123,7 @@ export function moments(means: Float64Array, groups: Groups, earlier?: { sizes: 
   const sizes = new Float64Array(count);
   const centres = new Float64Array(count);
   const squares = new Float64Array(count);
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     const size = earlier ? earlier.sizes[row]! : 1;
     if (size === 0 || Number.isNaN(means[row])) continue;
     const group = ids[row]!;
@@ -126,7 +142,7 @@ const mostJoinedCharacters = 1_000_000;
 export function joinedTexts(column: TextColumn, { ids, count }: Groups, separator: string): TextColumn {
   const { strings } = column.dictionary;
   const joined = new Array<string | null>(count).fill(null);
-  for (let row = 0; row < ids.length; row++) {
+  for (let row = 0, end = ids.length; row < end; row++) {
     if (isNullAt(column, row)) continue;
     const before = joined[ids[row]!]!;
     const text = before === null ? strings[column.codes[row]!]! : before + separator + strings[column.codes[row]!];

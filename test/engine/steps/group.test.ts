@@ -66,6 +66,29 @@ describe.each([
     expect(await total('stdev(x)', column('number', [1e9 + 1, 1e9 + 2, 1e9 + 3]))).toBe(1);
   });
 
+  test('a sum stays exact where it passes 2^53 on the way, by large values or by many small ones', async () => {
+    const most = Number.MAX_SAFE_INTEGER;
+    expect(await total('sum(x)', column('integer', [most, 2, -most], 9))).toBe(2);
+    expect(await total('sum(x)', column('integer', Array(9).fill(2 ** 50 + 1), 9))).toBe('10133099161583625');
+    expect(await total('sum(x)', column('integer', [2 ** 52, 2 ** 50 - 1, 2 ** 50 - 1, -1], 9))).toBe(3 * 2 ** 51 - 3);
+  });
+
+  test('a sum of zeros is zero, and one of nulls is null', async () => {
+    const rows = [
+      ['zeros', 0],
+      ['nulls', null],
+      ['even', 3],
+      ['zeros', null],
+      ['even', -3],
+    ];
+    const step = { type: 'group', by: ['key'], aggregates: { sum: 'sum(x * -1)', least: 'min(x)', most: 'max(x)' } };
+    expect((await run(step, tableOf('key x:integer', rows))).rows).toEqual([
+      ['zeros', 0, 0, 0],
+      ['nulls', null, null, null],
+      ['even', 0, -3, 3],
+    ]);
+  });
+
   test('a sum past 64 bits is null and is reported', async () => {
     const { rows, reports } = await run(
       { type: 'group', aggregates: { it: 'sum(x)' } },
