@@ -153,6 +153,23 @@ class PlacingSink {
   }
 }
 
+/**
+ * Positions of the columns, ordered so that what is read together takes one request. A file begins with its
+ * dictionaries, so coded text comes first, and the short dictionaries lie nearest to the codes. Numbers follow from the
+ * last to the first, because tables end with the measures that are summed by those texts. Uncoded text is the bulk.
+ */
+function fileOrder(columns: Encoded[]): number[] {
+  const ofType = (is: (typeId: number) => boolean) =>
+    [...columns.keys()].filter((at) => is(columns[at]!.arrowType.typeId));
+  const textBytes = (at: number) => columns[at]!.buffers.text!.length;
+  const { Dictionary, Utf8 } = arrow.Type;
+  return [
+    ...ofType((typeId) => typeId === Dictionary).sort((a, b) => textBytes(b) - textBytes(a)),
+    ...ofType((typeId) => typeId !== Dictionary && typeId !== Utf8).reverse(),
+    ...ofType((typeId) => typeId === Utf8),
+  ];
+}
+
 /** An Arrow IPC file in the narrowest types that hold the values. Text must use all its entries, in their order. */
 export function encodePart(
   schema: Schema,
@@ -160,9 +177,9 @@ export function encodePart(
 ): { bytes: Uint8Array; columns: Omit<StoredColumn, 'digest'>[] } {
   const encoded = batch.columns.map((column) => (column.type === 'text' ? encodeText(column) : encodeNumeric(column)));
   const table = arrow.tableFromColumns(
-    encoded.map((column, index): [string, arrow.Column<unknown>] => [
+    fileOrder(encoded).map((index): [string, arrow.Column<unknown>] => [
       schema[index]!.name,
-      arrowColumn(column, batch.rowCount),
+      arrowColumn(encoded[index]!, batch.rowCount),
     ]),
   );
   const sink = new PlacingSink();

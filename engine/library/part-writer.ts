@@ -1,19 +1,20 @@
 import { isTemporalType } from '../../core/columns/cast.ts';
 import type { Batch, Column, Schema, TextColumn } from '../../core/columns/column.ts';
+import { isTight } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
-import { batchBytes } from '../../core/columns/size.ts';
 import { gatherText } from '../spill/gather.ts';
 import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
 import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
 import { type Part, type Provenance, rowCountOf } from './part.ts';
 import { jsonBytes, objectKey } from './storage.ts';
+import { weightOf } from './weight.ts';
 import type { WriteContext } from './write-context.ts';
 
 type Run = Provenance & { rowCount: number };
 
-/** What the rows of a part take in memory, within a factor of two. */
+/** What a full part weighs, give or take half. */
 const fullPartBytes = 4 << 20;
 const mostPieces = 500;
 const uploadsAtOnce = 2;
@@ -21,20 +22,11 @@ const uploadsAtOnce = 2;
 const widestInline = 48;
 const firstInline = 8;
 
-/** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
-function isTight({ codes, dictionary }: TextColumn): boolean {
-  let next = 0;
-  for (let row = 0; row < codes.length; row++) {
-    if (codes[row]! > next) return false;
-    if (codes[row] === next) next++;
-  }
-  return next === dictionary.size && dictionary.utf8.offsets[0] === 0;
-}
-
 function joinColumns(columns: Column[]): Column {
   const first = columns[0]!;
   if (first.type !== 'text') return concatColumns(columns);
-  return columns.length === 1 && isTight(first) ? first : gatherText(columns as TextColumn[]);
+  const isReady = columns.length === 1 && isTight(first) && first.dictionary.utf8.offsets[0] === 0;
+  return isReady ? first : gatherText(columns as TextColumn[]);
 }
 
 function encoded(schema: Schema, pieces: Batch[]) {
@@ -74,8 +66,8 @@ export class PartWriter {
 
   /** Adds rows of one provenance, cutting a large batch into several parts. */
   async add(schema: Schema, batch: Batch, provenance: Provenance): Promise<void> {
-    const bytes = batchBytes(batch);
-    const slices = Math.max(1, Math.floor(bytes / this.#partBytes));
+    const bytes = weightOf(batch);
+    const slices = Math.max(1, Math.round(bytes / this.#partBytes));
     const sliceRows = Math.ceil(batch.rowCount / slices);
     for (let start = 0; start < batch.rowCount; start += sliceRows) {
       const piece = slices === 1 ? batch : sliceBatch(batch, start, start + sliceRows);
@@ -84,8 +76,8 @@ export class PartWriter {
   }
 
   /** Adds rows that stay together. A part has one schema, so passing another object than before ends the part. */
-  async addRuns(schema: Schema, batch: Batch, runs: Run[], bytes = batchBytes(batch)): Promise<void> {
-    if (schema !== this.#schema) await this.cut();
+  async addRuns(schema: Schema, batch: Batch, runs: Run[], bytes = weightOf(batch)): Promise<void> {
+    if (schema !== this.#schema || (!this.#isWide && this.#heldBytes + bytes > this.#partBytes)) await this.cut();
     this.#schema = schema;
     this.#pieces.push(batch);
     this.#heldBytes += bytes;

@@ -2,7 +2,7 @@ import type { Column, Field, NumericColumn } from '../../core/columns/column.ts'
 import type { ColumnProfile } from '../../core/model/dataset.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { type Manifest, readParts } from './manifest.ts';
-import { scanParts } from './scan.ts';
+import { batchesOf } from './scan.ts';
 import { Tally } from './tally.ts';
 
 const fullTalliesAtOnce = 12;
@@ -38,7 +38,7 @@ export async function profileColumns(
   const parts = await readParts(store, manifest);
   async function* scan(chosen: Tallied[], use = (tally: Tally, column: Column) => tally.add(column)) {
     const wanted = chosen.map(({ field }) => field);
-    for await (const { batch } of scanParts(store, chosen.length > 0 ? parts : [], wanted)) {
+    for await (const batch of batchesOf(store, chosen.length > 0 ? parts : [], wanted)) {
       for (const [index, { tally }] of chosen.entries()) use(tally, batch.columns[index]!);
       yield;
       await breathe();

@@ -1,12 +1,15 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
+import { decodeAll, inStretches, someRows } from './fetched-rows.ts';
 import { type Manifest, unshelve } from './manifest.ts';
 import type { Part } from './part.ts';
 import { readAhead } from './read-ahead.ts';
 import { fetchPart } from './read-part.ts';
 
-const partsAhead = 2;
+export const partsAhead = 2;
+
+const fetchParts = (store: BlobStore, parts: Part[], fields: Schema) =>
+  readAhead(parts, partsAhead, (part) => fetchPart(store, part, fields));
 
 /** One batch for each part, in order, while the next parts are on their way. */
 export async function* scanParts(
@@ -14,9 +17,7 @@ export async function* scanParts(
   parts: Part[],
   fields: Schema,
 ): AsyncGenerator<{ part: Part; batch: Batch }> {
-  for await (const [part, decode] of readAhead(parts, partsAhead, (next) => fetchPart(store, next, fields))) {
-    yield { part, batch: decode() };
-  }
+  for await (const [part, rows] of fetchParts(store, parts, fields)) yield { part, batch: decodeAll(rows) };
 }
 
 export interface RowWindow {
@@ -50,13 +51,13 @@ export async function* scanRows(
   for (const page of pages.chosen) {
     const parts = within(await unshelve(store, page), at, offset, end);
     at = parts.start;
-    for await (const { batch } of scanParts(store, parts.chosen, fields)) {
-      yield at >= offset && at + batch.rowCount <= end ? batch : sliceBatch(batch, Math.max(0, offset - at), end - at);
-      at += batch.rowCount;
+    for await (const [, rows] of fetchParts(store, parts.chosen, fields)) {
+      yield* inStretches(someRows(rows, Math.max(0, offset - at), end - at));
+      at += rows.rowCount;
     }
   }
 }
 
 export async function* batchesOf(store: BlobStore, parts: Part[], fields: Schema): AsyncGenerator<Batch> {
-  for await (const { batch } of scanParts(store, parts, fields)) yield batch;
+  for await (const [, rows] of fetchParts(store, parts, fields)) yield* inStretches(rows);
 }

@@ -2,12 +2,14 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { addReport, reportSince, type StepReport } from '../../core/recipe/step-report.ts';
 import { sha256 } from '../library/digest.ts';
+import { type FetchedRows, inStretches } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
+import { partsAhead } from '../library/scan.ts';
 import { tightened } from '../spill/held.ts';
 import type { Batches, Workspace } from '../spill/workspace.ts';
 import { type CacheOptions, type CacheState, PartCache } from './part-cache.ts';
 import { applyKernel, type Kernel, type Rows } from './rows.ts';
-import { inSlices, partsAhead, workOf } from './scan.ts';
+import { inSlices, workPerPart } from './scan.ts';
 import type { TablePart } from './table.ts';
 
 export interface PartWiseState {
@@ -50,18 +52,28 @@ function* applyKernels(kernels: Kernel[], batch: Batch, from = 0): Iterable<Batc
 }
 
 /** Runs the kernels over a part, and caches what they make if it is small. */
-async function* compute(source: PartSource, kernels: Kernel[], id: string, input: Batch, cache?: PartCache): Batches {
+async function* compute(
+  source: PartSource,
+  kernels: Kernel[],
+  id: string,
+  rows: FetchedRows,
+  cache?: PartCache,
+): Batches {
   const { reports, workspace } = source;
   const before = structuredClone(reports);
-  let room = cache ? batchBytes(input) * worthCaching : -1;
+  let room = cache ? 0 : -1;
   // Output waits until it proves too large, so that steps further on count nothing into this part's reports.
   const batches: Batch[] = [];
-  for (const slice of inSlices(input, workspace, source.mostRows)) {
-    for (const made of applyKernels(kernels, slice)) {
-      batches.push(room >= 0 ? tightened(made) : made);
-      room -= batchBytes(batches.at(-1)!);
-      if (room < 0) yield* batches.splice(0);
-      await workspace.breathe();
+  for (const input of inStretches(rows, source.mostRows)) {
+    workspace.spend(batchBytes(input));
+    if (room >= 0) room += batchBytes(input) * worthCaching;
+    for (const slice of inSlices(input, workspace)) {
+      for (const made of applyKernels(kernels, slice)) {
+        batches.push(room >= 0 ? tightened(made) : made);
+        room -= batchBytes(batches.at(-1)!);
+        if (room < 0) yield* batches.splice(0);
+        await workspace.breathe();
+      }
     }
   }
   if (room >= 0)
@@ -77,9 +89,9 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
   const remaining = [...parts.entries()].slice(state.next).filter(([, part]) => source.mayMatter(part));
   const fetched = readAhead(remaining, partsAhead, async ([, part]) => {
     const reuse = await cache?.fetch(part.id);
-    return reuse ? { reuse } : { decode: await part.fetch(fields) };
+    return reuse ? { reuse } : { rows: await part.fetch(fields) };
   });
-  for await (const [[at, { id }], { reuse, decode }] of fetched) {
+  for await (const [[at, { id }], { reuse, rows }] of fetched) {
     // Hundreds of small results take no time, unless each is followed by a breath.
     await workspace.pausePoint(reuse?.isSmall);
     state.next = at + 1;
@@ -90,10 +102,9 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
       workspace.spend(result.batches.reduce((sum, batch) => sum + batchBytes(batch), 1));
       yield* result.batches;
     } else {
-      const input = decode();
       state.partsRead++;
-      workspace.spend(workOf(input));
-      yield* compute(source, kernels, id, input, cache);
+      workspace.spend(workPerPart);
+      yield* compute(source, kernels, id, rows, cache);
     }
     source.afterPart?.(at);
   }

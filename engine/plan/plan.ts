@@ -14,7 +14,7 @@ import { stepRunners } from '../steps/step-runners.ts';
 import { type CacheOptions, fetchIndex } from './part-cache.ts';
 import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
 import { type Rows, selectColumns } from './rows.ts';
-import { mostBatchRows } from './scan.ts';
+import { rowsPerStretch } from './scan.ts';
 import { signatureOf, surroundingsOfPlan } from './signature.ts';
 import { partTest } from './skip-parts.ts';
 import type { Runner, StepContext } from './step-runner.ts';
@@ -146,8 +146,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
     mayMatter: partTest(base.schema, steps.slice(first), compile),
     afterPart: plan.afterPart,
     fields: needed[0]!,
-    // Where no step has many columns, a usual part goes through in one piece.
-    mostRows: needed.every((schema) => schema && schema.length <= 8) ? 2 * mostBatchRows : mostBatchRows,
+    mostRows: rowsPerStretch(needed),
     reports: state.reports,
     state: state.source,
     workspace,

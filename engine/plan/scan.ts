@@ -1,23 +1,18 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
+import { fetchedBatch, inStretches, mostBatchRows } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
+import { partsAhead } from '../library/scan.ts';
 import { rowsIn } from '../spill/held.ts';
 import type { Batches, Workspace } from '../spill/workspace.ts';
 import type { TablePart } from './table.ts';
 
-export const partsAhead = 2;
-/** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
-export const mostBatchRows = 65_536;
+/** What the request for a part costs of the work budget, beside its rows. */
+export const workPerPart = 200_000;
 
-export function* inSlices(batch: Batch, { memoryBytes }: Workspace, mostRows = mostBatchRows): Iterable<Batch> {
-  const count = Math.ceil(batch.rowCount / Math.min(mostRows, rowsIn(batch, memoryBytes)));
-  const step = Math.ceil(batch.rowCount / count);
-  for (let start = 0; start < batch.rowCount; start += step) yield sliceBatch(batch, start, start + step);
-}
-
-/** What reading a part costs, counting its request. */
-export const workOf = (batch: Batch) => batchBytes(batch) + 200_000;
+export const inSlices = (batch: Batch, { memoryBytes }: Workspace) =>
+  inStretches(fetchedBatch(batch), rowsIn(batch, memoryBytes));
 
 /** Without a `cursor` to keep its place in, the scan never pauses. */
 export async function* scan(
@@ -27,14 +22,22 @@ export async function* scan(
   cursor?: { next: number },
 ): Batches {
   const place = cursor ?? { next: 0 };
-  for await (const [, decode] of readAhead(parts.slice(place.next), partsAhead, (part) => part.fetch(fields))) {
+  for await (const [, rows] of readAhead(parts.slice(place.next), partsAhead, (part) => part.fetch(fields))) {
     await (cursor ? workspace.pausePoint() : workspace.breathe());
     place.next++;
-    const batch = decode();
-    if (cursor) workspace.spend(workOf(batch));
-    yield* inSlices(batch, workspace);
+    if (cursor) workspace.spend(workPerPart);
+    for (const batch of inStretches(rows)) {
+      if (cursor) workspace.spend(batchBytes(batch));
+      yield* inSlices(batch, workspace);
+    }
   }
 }
+
+const cellsPerStretch = 12 * mostBatchRows;
+
+/** How many rows to decode at a time, for steps with these columns. Where all have few, a part goes in one piece. */
+export const rowsPerStretch = (schemas: (Schema | undefined)[]) =>
+  Math.max(mostBatchRows, cellsPerStretch / Math.max(4, ...schemas.map((schema) => schema?.length ?? Infinity)));
 
 /** How many rows of a schema a step that multiplies rows or columns may give at a time. */
 export const rowsPerBatch = (schema: Schema, { memoryBytes }: Workspace) =>

@@ -1,8 +1,8 @@
 import { inputSchemaOf } from '../../core/columns/blank.ts';
-import type { Batch, Schema } from '../../core/columns/column.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
+import type { Schema } from '../../core/columns/column.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { BlobStore } from '../blob-store.ts';
+import { type FetchedRows, someRows } from '../library/fetched-rows.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part, StoredColumn } from '../library/part.ts';
 import { fetchPart, readColumns } from '../library/read-part.ts';
@@ -16,8 +16,8 @@ export interface TablePart {
   columns: Pick<Part['columns'][number], 'name' | 'type' | 'scale' | 'nulls' | 'min' | 'max'>[];
   /** Set where the rows are exactly those of a part in the library. */
   stored?: { part: Part; columns(): Promise<StoredColumn[]> };
-  /** Fetches the bytes of some of the table's fields; the function decodes them. */
-  fetch(fields: Schema): Promise<() => Batch>;
+  /** Fetches the bytes of some of the table's fields. */
+  fetch(fields: Schema): Promise<FetchedRows>;
 }
 
 /** What a plan reads: a version of a dataset, or some of its rows. */
@@ -49,10 +49,7 @@ export const slicePart = (part: TablePart, start: number, end: number): TablePar
         id: `${part.id}/${start}-${end}`,
         rowCount: Math.min(end, part.rowCount) - start,
         columns: [],
-        async fetch(fields) {
-          const decode = await part.fetch(fields);
-          return () => sliceBatch(decode(), start, end);
-        },
+        fetch: async (fields) => someRows(await part.fetch(fields), start, end),
       };
 
 export function rowsOfTable({ schema, parts }: Table, start: number, end: number): Table {

@@ -8,6 +8,7 @@ import { type JoinFields, type JoinLayout, joinLayout, keepsUnmatchedRight } fro
 import { StepScope } from '../../core/recipe/step-scope.ts';
 import { KeyIndex } from '../keys/key-index.ts';
 import { sha256 } from '../library/digest.ts';
+import { decodeAll, fetchedBatch } from '../library/fetched-rows.ts';
 import { openPlan, type Plan } from '../plan/plan.ts';
 import { positionOf } from '../plan/rows.ts';
 import { signatureOf, surroundingsOfPlan } from '../plan/signature.ts';
@@ -79,11 +80,11 @@ async function narrowed(
     return !range || spans.some((span) => !span || (span[0] <= range[1]! && span[1] >= range[0]!));
   }
   async function matchesIn(part: TablePart, fields: Schema): Promise<Batch> {
-    const keys = (await part.fetch(keyFields))();
+    const keys = decodeAll(await part.fetch(keyFields));
     const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
     const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);
     if (rows.length === 0) return batchFromRows(fields, []);
-    const { columns } = takeBatch((await part.fetch(fields))(), rows);
+    const { columns } = takeBatch(decodeAll(await part.fetch(fields)), rows);
     // Text is copied, or the cache would hold on to the bytes of the whole part.
     return {
       rowCount: rows.length,
@@ -97,11 +98,11 @@ async function narrowed(
   const narrow = (part: TablePart): TablePart => ({
     ...part,
     async fetch(fields) {
-      if (!mayMatch(part)) return () => batchFromRows(fields, []);
+      if (!mayMatch(part)) return fetchedBatch(batchFromRows(fields, []));
       const key = ofKeys && JSON.stringify([ofKeys, part.id, fields]);
       const batch = (key && recentMatches.get(key)) || (await matchesIn(part, fields));
       if (key) recentMatches.set(key, batch);
-      return () => batch;
+      return fetchedBatch(batch);
     },
   });
   return { schema, parts: parts.map(narrow) };

@@ -3,7 +3,9 @@ import { sliceBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { unchangedColumns } from '../../core/recipe/lineage.ts';
 import { type Borrowing, borrow } from '../library/borrowing.ts';
+import type { FetchedRows } from '../library/fetched-rows.ts';
 import type { StoredColumn } from '../library/part.ts';
+import { weightOf, weightOfStored } from '../library/weight.ts';
 import { checkPlan, openPlan, type Plan, type PlanState } from '../plan/plan.ts';
 import type { TablePart } from '../plan/table.ts';
 import { type Held, hold, nothingHeld, takeHeld } from '../spill/held.ts';
@@ -36,18 +38,18 @@ interface Layout {
 const mayLend = ({ stored }: TablePart, { memoryBytes }: Workspace) =>
   stored !== undefined && stored.part.byteSize >= memoryBytes / 64;
 
-const bytesInMemory = (columns: StoredColumn[], rowCount: number) =>
-  columns.reduce((sum, { type, buffers }) => sum + (type === 'text' ? 4 : 8) * rowCount + (buffers.text?.[1] ?? 0), 0);
+const weightBeside = (borrowed: StoredColumn[], { rowCount }: TablePart, { batches }: Held) =>
+  batches.reduce((sum, batch) => sum + weightOf(batch), weightOfStored(borrowed, rowCount));
 
 /** A part stays one that readers can hold, so it is copied, and cut anew, if the new columns make it too large. */
 async function* besideBase(made: Batches, layout: Layout, progress: Progress, workspace: Workspace) {
   const { schema, origins, ownFields, parts } = layout;
   const places = new Map([...origins.keys(), ...ownFields.map(({ name }) => name)].map((name, at) => [name, at]));
-  let current: { part: TablePart; borrowed?: StoredColumn[]; rows?: Batch } | undefined;
+  let current: { part: TablePart; borrowed?: StoredColumn[]; rows?: FetchedRows } | undefined;
 
   async function copied(own: Batch, start: number): Promise<Batch> {
-    current!.rows ??= (await current!.part.fetch([...origins.values()]))();
-    const columns = [...sliceBatch(current!.rows, start, start + own.rowCount).columns, ...own.columns];
+    current!.rows ??= await current!.part.fetch([...origins.values()]);
+    const columns = [...current!.rows.decode(start, start + own.rowCount).columns, ...own.columns];
     return { rowCount: own.rowCount, columns: schema.map(({ name }) => columns[places.get(name)!]!) };
   }
 
@@ -64,7 +66,7 @@ async function* besideBase(made: Batches, layout: Layout, progress: Progress, wo
       start += some.rowCount;
       progress.rowCount += some.rowCount;
       hold(held, some);
-      progress.isCopied ||= !borrowed || held.bytes + bytesInMemory(borrowed, part.rowCount) > workspace.memoryBytes;
+      progress.isCopied ||= !borrowed || weightBeside(borrowed, part, held) > workspace.memoryBytes;
       if (progress.isCopied) {
         const own = takeHeld(held);
         const rows = await copied(own, progress.rowCount - own.rowCount);

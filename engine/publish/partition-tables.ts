@@ -2,6 +2,7 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { concatBatches } from '../../core/columns/concat.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
+import { fetchedBatch } from '../library/fetched-rows.ts';
 import type { Part } from '../library/part.ts';
 import { type Partition, readPartition } from '../library/partitions.ts';
 import { rowDays, rowsWhere } from '../library/row-days.ts';
@@ -27,7 +28,7 @@ const inPlace = (store: BlobStore, partition: Partition): TablePart[] =>
     async fetch(fields) {
       const batches: Batch[] = [];
       for await (const batch of readPartition(store, { ...partition, parts: [part] }, fields)) batches.push(batch);
-      return () => concatBatches(batches);
+      return fetchedBatch(concatBatches(batches));
     },
   }));
 
@@ -39,7 +40,7 @@ const fromPile = ({ pieces, rowCount }: Pile, schema: Schema, workspace: Workspa
     async fetch(fields) {
       const batch = await workspace.load([piece]);
       const positions = fields.map(({ name }) => positionOf(schema, name));
-      return () => columnsAt(batch, positions);
+      return fetchedBatch(columnsAt(batch, positions));
     },
   }));
 

@@ -1,9 +1,9 @@
 import type { NumericColumn } from '../../core/columns/column.ts';
 import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { mix } from '../keys/hash-rows.ts';
+import { mostBatchRows } from '../library/fetched-rows.ts';
 import { rowsWhere } from '../library/row-days.ts';
 import type { Rows } from '../plan/rows.ts';
-import { mostBatchRows } from '../plan/scan.ts';
 import type { StepContext, StepRunner } from '../plan/step-runner.ts';
 import { integerColumn, withoutOrdinals } from '../spill/ordinals.ts';
 import { addToPile, closePile, drainPile, emptyPile } from '../spill/pile.ts';

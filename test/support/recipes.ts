@@ -2,6 +2,7 @@ import { batchFromRows } from '../../core/columns/build.ts';
 import { batchToRows } from '../../core/columns/cell.ts';
 import { parse } from '../../core/model/parse.ts';
 import { project } from '../../core/model/project.ts';
+import { fetchedBatch } from '../../engine/library/fetched-rows.ts';
 import { openPlan } from '../../engine/plan/plan.ts';
 import { columnsAt, positionOf } from '../../engine/plan/rows.ts';
 import { resumable } from '../../engine/spill/workspace.ts';
@@ -22,7 +23,7 @@ export function tableOf(columns, rows, partRows = 1e9) {
       async fetch(fields) {
         table.fetched.push(fields.map(({ name }) => name));
         const positions = fields.map(({ name }) => positionOf(schema, name));
-        return () => columnsAt(batch, positions);
+        return fetchedBatch(columnsAt(batch, positions));
       },
     });
   }

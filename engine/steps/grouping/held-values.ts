@@ -5,7 +5,7 @@ import { concatBatches } from '../../../core/columns/concat.ts';
 import { sliceBatch, take, takeBatch } from '../../../core/columns/select.ts';
 import { firstRows, KeyIndex, type KeyIndexState } from '../../keys/key-index.ts';
 import { sortedRows } from '../../keys/row-order.ts';
-import { mostBatchRows } from '../../plan/scan.ts';
+import { mostBatchRows } from '../../library/fetched-rows.ts';
 import { type Held, hold, nothingHeld, takeHeld } from '../../spill/held.ts';
 import { integerColumn } from '../../spill/ordinals.ts';
 import { type Batches, stateOf, type Workspace } from '../../spill/workspace.ts';

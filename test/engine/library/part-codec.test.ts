@@ -4,7 +4,8 @@ import { batchFromRows } from '../../../core/columns/build.ts';
 import { batchToRows } from '../../../core/columns/cell.ts';
 import { compactBatch } from '../../../core/columns/compact.ts';
 import { encodePart } from '../../../engine/library/encode-part.ts';
-import { readPart } from '../../../engine/library/read-part.ts';
+import { fetchPart, readPart } from '../../../engine/library/read-part.ts';
+import { schemaOf } from '../../support/library.ts';
 import { memoryStore } from '../../support/memory-storage.ts';
 
 async function stored(schema, rows) {
@@ -45,6 +46,41 @@ describe('a part', () => {
     expect(part.columns[0].width).toBe(width);
     expect(batchToRows(await readPart(store, part, schema))).toEqual(batchToRows(batch));
     expect(tableFromIPC(bytes).getChild('a').nullCount).toBe(cells.filter((cell) => cell === null).length);
+  });
+
+  it('gives any stretch of its rows', async () => {
+    const cells = {
+      integer: (row) => row * 1000,
+      decimal: (row) => (row === 7 ? '-1234567890123456789012345' : row),
+      number: (row) => row / 4,
+      boolean: (row) => row % 3 === 0,
+      timestamp: (row) => new Date(row * 1e10).toISOString(),
+      text: (row) => `é${row % 4}`,
+    };
+    const schema = [...Object.keys(cells).map((type) => ({ name: type, type })), { name: 'uncoded', type: 'text' }];
+    const rows = Array.from({ length: 21 }, (_, row) => [
+      ...Object.values(cells).map((cell, at) => ((row + at) % 5 === 0 ? null : cell(row))),
+      '😀'.repeat(row),
+    ]);
+    const { store, part, batch } = await stored(schema, rows);
+    const { decode } = await fetchPart(store, part, schema);
+    for (let start = 0; start < rows.length; start++)
+      for (let end = start; end <= rows.length; end++)
+        expect(batchToRows(decode(start, end))).toEqual(batchToRows(batch).slice(start, end));
+  });
+
+  it('gives a coded text and the last numbers in one request, past the ids and the uncoded text', async () => {
+    const schema = schemaOf('id:number note city customer:number amount:integer');
+    const { store, part } = await stored(
+      schema,
+      Array.from({ length: 50_000 }, (_, row) => [row, `note ${row}`, `city ${row % 9}`, row, row % 100]),
+    );
+    const lengths = [];
+    const watched = { get: (key, range) => lengths.push(range.length) && store.get(key, range) };
+    const batch = await readPart(watched, part, [schema[2], schema[4]]);
+    expect(lengths).toHaveLength(1);
+    expect(lengths[0]).toBeLessThan(101_000);
+    expect(batchToRows(batch)[110]).toEqual(['city 2', 10]);
   });
 
   it('is an Arrow file with the same values', async () => {

@@ -5,6 +5,7 @@ import { readParts } from '../../../engine/library/manifest.ts';
 import { partitionsOf, readPartition } from '../../../engine/library/partitions.ts';
 import { markReachable } from '../../../engine/library/reachable.ts';
 import { rowsWhere } from '../../../engine/library/row-days.ts';
+import { scanRows } from '../../../engine/library/scan.ts';
 import { memoryDataset } from '../../support/library.ts';
 
 const on = (day) => ({ dateColumn: 'day', dateRange: { from: day, to: day } });
@@ -191,6 +192,29 @@ describe('write strategies', () => {
     expect(counts).toMatchObject({ replaced: 5000, loaded: 20_000 });
     expect(await dataset.rows()).toEqual(numbers(35_000));
     expect([...dataset.context.store.blobs.keys()].some((key) => key.startsWith('scratch/'))).toBe(true);
+  });
+});
+
+describe('parts', () => {
+  const rowsPerPart = async (columns, cellOf) => {
+    const dataset = memoryDataset(columns, { memoryBudget: 64_000 });
+    await dataset.load([{ rows: Array.from({ length: 4000 }, (_, row) => [cellOf(row)]) }], { batchRows: 100 });
+    return (await readParts(dataset.context.store, await dataset.manifest())).map(({ rowCount }) => rowCount);
+  };
+
+  it('hold more rows where the rows store smaller', async () => {
+    expect(await rowsPerPart('x:integer', Number)).toEqual([2000, 2000]);
+    expect(await rowsPerPart('x:number', Number)).toEqual([1000, 1000, 1000, 1000]);
+  });
+
+  it('are read in stretches, also from the middle of one', async () => {
+    const dataset = memoryDataset('id:integer note');
+    await dataset.load([{ rows: numbers(140_000) }]);
+    expect(await readParts(dataset.context.store, await dataset.manifest())).toHaveLength(1);
+    const lengths = [];
+    for await (const batch of scanRows(dataset.context.store, await dataset.manifest())) lengths.push(batch.rowCount);
+    expect(lengths).toEqual([46_667, 46_667, 46_666]);
+    expect((await dataset.rows({ offset: 70_001, limit: 69_000 })).join()).toBe(numbers(69_000, 70_001).join());
   });
 });
 
