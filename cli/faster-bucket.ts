@@ -43,6 +43,27 @@ async function passOn(body, size, writable) {
     writer.releaseLock();
   }
 }
+async function afterPrefix(body, length) {
+  const reader = body.getReader({ mode: 'byob' });
+  const { value } = await reader.readAtLeast(length, new Uint8Array(length));
+  reader.releaseLock();
+  return [value, body];
+}
+async function answerWhole(object) {
+  const head = new TextEncoder().encode(object.metadataJson());
+  const size = object.body ? object.range.length : 0;
+  let bytes = new Uint8Array(head.length + size);
+  bytes.set(head);
+  if (size > 0) {
+    const { value } = await object.body.getReader({ mode: 'byob' }).readAtLeast(size, bytes.subarray(head.length));
+    if (value?.length !== size) throw new Error('The body ended early.');
+    bytes = value.buffer;
+  }
+  return new Response(bytes, { headers: { [R2Headers.METADATA_SIZE]: head.length } });
+}
+const usualRequests = { get: R2GetRequestSchema, put: R2PutRequestSchema };
+const parseRequest = (request) => (usualRequests[request.method] ?? R2BindingRequestSchema).parse(request);
+const fitsWhole = (result) => result instanceof InternalR2Object && (!result.body || result.range.length <= mostWholeBytes);
 const sendAll = (body, size, writable) =>
   passOn(body, size, writable).then(() => writable.close(), (error) => writable.abort(error));`;
 
@@ -57,11 +78,24 @@ const mends = [
     'value.pipeTo(identity2.writable, { preventClose: !0 }), this',
     'passOn(value, range.end - range.start + 1, identity2.writable), this',
   ],
+  // Each stream between the bucket and its caller costs turns of the event loop.
+  ['await readPrefix(', 'await afterPrefix('],
+  [
+    '  static encodeMultiple(',
+    'metadataJson() { return JSON.stringify(this.#rawProperties()); } static encodeMultiple(',
+  ],
+  [
+    'function encodeResult(result) {',
+    'function encodeResult(result) { if (fitsWhole(result)) return answerWhole(result);',
+  ],
+  // A read needs no transaction, and the usual requests need not first fail to be each of the others.
+  ['getPartsByKey: db.txn(', 'getPartsByKey: ('],
+  ['R2BindingRequestSchema.parse(', 'parseRequest('],
 ] as const;
 
 /**
  * Miniflare's R2 moves every object through a script, 4 KB at a time, which takes longer than parsing a file does.
- * This hands it the same bytes in large pieces.
+ * This hands it the same bytes in large pieces, and most answers in one.
  */
 export function speedUpBucket() {
   const { getServices } = R2_PLUGIN;
