@@ -10,11 +10,22 @@ export const scratchPrefix = (taskId: string) => `scratch/${taskId}/`;
 
 const keysPerDelete = 1000;
 
+/** `arrayBuffer` would gather small pieces and copy them again. Asking for a byte too many also ends the stream. */
+async function bytesOf(body: ReadableStream, length: number): Promise<Uint8Array> {
+  const { value = new Uint8Array(0) } = await body
+    .getReader({ mode: 'byob' })
+    .readAtLeast(length + 1, new Uint8Array(length + 1));
+  if (value.length !== length) throw new Error(`The bucket gave ${value.length} bytes in place of ${length}.`);
+  return value;
+}
+
 export function tenantStore(bucket: R2Bucket, tenantId: string): BlobStore {
   const root = tenantPrefix(tenantId);
   const read: BlobStore['get'] = async (key, range) => {
     const object = await bucket.get(root + key, { range });
-    return object ? new Uint8Array(await object.arrayBuffer()) : undefined;
+    return object
+      ? bytesOf(object.body, Math.min(range?.length ?? Infinity, object.size - (range?.offset ?? 0)))
+      : undefined;
   };
   const inTurn = pLimit(callsAtOnce);
   // A task's heartbeat goes on while it awaits, so a call that never ends would hold its lease for good.
