@@ -134,13 +134,14 @@ export function mergeText(columns: TextColumn[]): TextColumn {
 }
 
 /** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
-export function isTight({ codes, dictionary: { size } }: TextColumn): boolean {
+export function isTight({ codes, dictionary }: TextColumn): boolean {
+  const { size } = dictionary;
   let next = 0;
   for (let row = 0, end = codes.length; row < end && next < size; row++) {
     if (codes[row]! > next) return false;
     if (codes[row] === next) next++;
   }
-  return next === size;
+  return next === size && dictionary.utf8.offsets[0] === 0;
 }
 
 /** Drops unused and repeated dictionary entries, after which equal text has equal codes. */

@@ -29,10 +29,10 @@ function markNulls(cells: Float64Array | Int32Array, start: number, validity: Ui
   }
 }
 
-function textDecoder({ width }: StoredColumn, buffer: BufferLookup): ColumnDecoder {
+function textDecoder({ width, distinct }: StoredColumn, buffer: BufferLookup): ColumnDecoder {
   const offsets = viewAs(Int32Array, buffer('offsets')!);
   const bytes = buffer('text') ?? new Uint8Array(0);
-  const dictionary = new Dictionary({ offsets, bytes });
+  const dictionary = new Dictionary({ offsets, bytes }, distinct);
   return (start, end) => {
     if (width === 0) {
       const first = offsets[start]!;

@@ -118,7 +118,8 @@ function encodeText(column: TextColumn): Encoded {
   const width = widthFor(0, dictionary.size - 1) as 1 | 2 | 4;
   const arrowType = arrow.dictionary(arrow.utf8(), arrow.int((8 * width) as arrow.IntBitWidth));
   const validity = nulls > 0 ? bitmap(codes, 0) : undefined;
-  return { arrowType, nulls, width, buffers: { validity, values: narrow(codes, width), ...entries } };
+  const known = dictionary.isDistinct && { distinct: true as const };
+  return { arrowType, nulls, width, ...known, buffers: { validity, values: narrow(codes, width), ...entries } };
 }
 
 export function arrowColumn({ arrowType: type, nulls, buffers }: Encoded, length: number): arrow.Column<unknown> {

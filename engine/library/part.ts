@@ -13,6 +13,8 @@ export type StoredColumn = Field & {
   width: number;
   /** A timestamp counts microseconds instead of milliseconds. */
   micros?: true;
+  /** No text is in the dictionary twice. */
+  distinct?: true;
   digest: ColumnDigest;
   /** Set where the column is borrowed: the object of another part, which holds its buffers. */
   key?: string;

@@ -29,7 +29,7 @@ export const notKernel: Kernel = ([column], { rowCount }) => {
 /** `and` is decided by a 0 and `or` by a 1; failing that, a null on either side gives null. */
 export function junction(decider: 0 | 1, left: Float64Array, right: Float64Array): Float64Array {
   const values = new Float64Array(left.length);
-  for (let row = 0; row < values.length; row++) {
+  for (let row = 0, end = values.length; row < end; row++) {
     const x = left[row]!;
     const y = right[row]!;
     const both = decider === 0 ? x * y : Math.max(x, y);
