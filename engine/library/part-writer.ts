@@ -25,8 +25,7 @@ const firstInline = 8;
 function joinColumns(columns: Column[]): Column {
   const first = columns[0]!;
   if (first.type !== 'text') return concatColumns(columns);
-  const isReady = columns.length === 1 && isTight(first) && first.dictionary.utf8.offsets[0] === 0;
-  return isReady ? first : gatherText(columns as TextColumn[]);
+  return columns.length === 1 && isTight(first) ? first : gatherText(columns as TextColumn[]);
 }
 
 function encoded(schema: Schema, pieces: Batch[]) {
@@ -44,7 +43,7 @@ export class PartWriter {
   readonly #generation: number;
   readonly #partBytes: number;
   /** Keys by hash, of parts that are already stored and will stay so. */
-  readonly #stored: Map<string, string>;
+  readonly #keys: Map<string, string>;
   readonly #uploads: Promise<unknown>[] = [];
   readonly #parts: Part[] = [];
   #schema: Schema = [];
@@ -56,7 +55,7 @@ export class PartWriter {
     this.#context = context;
     this.#generation = generation;
     this.#partBytes = Math.min(fullPartBytes, context.memoryBudget / 4);
-    this.#stored = new Map(stored.map(({ hash, key }) => [hash, key]));
+    this.#keys = new Map(stored.map(({ hash, key }) => [hash, key]));
   }
 
   /** Each column of a part has a fixed cost, for its writer and every reader, so wide rows go into larger parts. */
@@ -122,29 +121,39 @@ export class PartWriter {
 
   async #keep(given: Omit<Part, 'key'>, bytes?: Uint8Array): Promise<void> {
     const { hash, columns } = given;
-    const part: Part = { key: this.#stored.get(hash) ?? objectKey(this.#generation, hash, 'arrow'), ...given };
+    const part: Part = { key: this.#keys.get(hash) ?? objectKey(this.#generation, hash, 'arrow'), ...given };
     if (columns.length > widestInline) {
       part.columns = columns.filter(({ type }, index) => index < firstInline || isTemporalType(type));
       part.columnsKey = `${part.key}.json`;
     }
     this.#parts.push(part);
-    if (this.#stored.has(hash)) return;
-    this.#stored.set(hash, part.key);
+    if (this.#keys.has(hash)) return;
+    this.#keys.set(hash, part.key);
     if (this.#uploads.length >= uploadsAtOnce) await this.#uploads.shift();
     const { store } = this.#context;
     const upload = Promise.all([
       bytes && store.put(part.key, bytes),
       part.columnsKey && store.put(part.columnsKey, jsonBytes(columns)),
     ]);
-    // A failure surfaces when the upload is awaited, which `take` always does.
+    // A failure surfaces when the upload is awaited, which `stored` does.
     upload.catch(() => {});
     this.#uploads.push(upload);
   }
 
+  /** The parts made since the last call. The last few may still be on their way, until `stored` is awaited. */
+  async takeEarly(): Promise<Part[]> {
+    await this.cut();
+    return this.#parts.splice(0);
+  }
+
+  async stored(): Promise<void> {
+    await Promise.all(this.#uploads);
+  }
+
   /** The parts made since the last call, all safely stored. */
   async take(): Promise<Part[]> {
-    await this.cut();
-    await Promise.all(this.#uploads.splice(0));
-    return this.#parts.splice(0);
+    const parts = await this.takeEarly();
+    await this.stored();
+    return parts;
   }
 }

@@ -5,6 +5,7 @@ import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
 import { perimeterObstacle } from '../../core/model/perimeter.ts';
+import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import type { Borrowing } from './borrowing.ts';
@@ -167,13 +168,30 @@ export class VersionWriter {
     return this.#state;
   }
 
+  /** The manifest is written beside the last parts. Only reading has to wait for them. */
   async finish(lessons?: Lessons): Promise<LoadResult> {
-    await this.#flush();
-    return finishLoad(this.#context, this.#load, this.base, this.#ledger, this.#state, lessons);
+    await this.#takeParts();
+    const { store } = this.#context;
+    const stored = this.#stored();
+    const get: BlobStore['get'] = (key, range) => stored.then(() => store.get(key, range));
+    const context = { ...this.#context, store: { ...store, get } };
+    const finishing = finishLoad(context, this.#load, this.base, this.#ledger, this.#state, lessons);
+    await Promise.allSettled([stored, finishing]);
+    await stored;
+    return finishing;
+  }
+
+  #stored() {
+    return Promise.all([this.#rows.stored(), this.#rejects.stored()]);
   }
 
   async #flush(): Promise<void> {
-    const [parts, rejects] = await Promise.all([this.#rows.take(), this.#rejects.take()]);
+    await this.#takeParts();
+    await this.#stored();
+  }
+
+  async #takeParts(): Promise<void> {
+    const [parts, rejects] = await Promise.all([this.#rows.takeEarly(), this.#rejects.takeEarly()]);
     this.#state.parts = this.#state.parts.concat(parts);
     this.#state.rejects = this.#state.rejects.concat(rejects);
   }

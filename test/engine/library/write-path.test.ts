@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { addDays, dayNumber } from '../../../core/calendar/day.ts';
 import { batchToRows } from '../../../core/columns/cell.ts';
@@ -206,6 +207,36 @@ describe('parts', () => {
     expect(await rowsPerPart('x:integer', Number)).toEqual([2000, 2000]);
     expect(await rowsPerPart('x:number', Number)).toEqual([1000, 1000, 1000, 1000]);
   });
+
+  /** A part arrives a turn of the event loop later than anything else. */
+  function withLateParts(arrive) {
+    const dataset = memoryDataset('id:integer note');
+    const { store } = dataset.context;
+    const events = [];
+    const put = async (key, bytes) => {
+      if (key.endsWith('.arrow')) await setImmediate().then(arrive);
+      await store.put(key, bytes);
+      events.push(key.split('.').at(-1));
+    };
+    dataset.context.store = { ...store, put };
+    return { dataset, events };
+  }
+
+  it('are stored beside the manifest, before a load reads them and before it ends', async () => {
+    const { dataset, events } = withLateParts(() => {});
+    await dataset.load([{ rows: numbers(3) }]);
+    expect(events).toEqual(['json', 'arrow']);
+    await dataset.load([{ rows: numbers(3, 2) }], { write: 'upsert', identifiers: ['id'] });
+    expect(await dataset.rows()).toEqual(numbers(5));
+  });
+
+  it.each([{}, { write: 'upsert', identifiers: ['id'] }])(
+    'fail the load if they cannot be stored: %j',
+    async (rules) => {
+      const { dataset } = withLateParts(() => Promise.reject(new Error('No room.')));
+      await expect(dataset.load([{ rows: numbers(3) }], rules)).rejects.toThrow('No room.');
+    },
+  );
 
   it('are read in stretches, also from the middle of one', async () => {
     const dataset = memoryDataset('id:integer note');
