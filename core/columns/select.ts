@@ -49,6 +49,11 @@ export const takeBatch = (batch: Batch, indices: Int32Array): Batch => ({
   columns: batch.columns.map((column) => take(column, indices)),
 });
 
+export const columnsAt = ({ rowCount, columns }: Batch, positions: number[]): Batch => ({
+  rowCount,
+  columns: positions.map((position) => columns[position]!),
+});
+
 export function sliceBatch(batch: Batch, start: number, end = batch.rowCount): Batch {
   const stop = Math.min(end, batch.rowCount);
   return { rowCount: Math.max(0, stop - start), columns: batch.columns.map((column) => slice(column, start, stop)) };

@@ -1,6 +1,6 @@
 import type { Batch, Column } from './column.ts';
 
-const bytesPerBigint = 32;
+export const bytesPerBigint = 32;
 
 /** About how much memory a column holds, counting all of a dictionary that it may share. */
 export const columnBytes = (column: Column): number =>

@@ -1,14 +1,14 @@
 import type { Column, NumericColumn } from '../../core/columns/column.ts';
-import { Dictionary } from '../../core/columns/dictionary.ts';
+import { Dictionary, type Utf8Entries } from '../../core/columns/dictionary.ts';
 import { exactColumn } from '../../core/columns/exact.ts';
-import { ascendingRows } from '../../core/columns/select.ts';
+import { ascendingRows, take } from '../../core/columns/select.ts';
 import { integerArrays } from './encode-part.ts';
 import type { BufferName, StoredColumn } from './part.ts';
 
 export type BufferLookup = (name: BufferName) => Uint8Array | undefined;
 
-/** Gives a stored column's rows from `start` up to `end`. */
-type ColumnDecoder = (start: number, end: number) => Column;
+/** Gives a stored column's rows from `start` up to `end`, or only the `rows` among those. */
+type ColumnDecoder = (start: number, end: number, rows?: Int32Array) => Column;
 
 type ArrayKind<View> = { new (buffer: ArrayBuffer, offset: number, length: number): View; BYTES_PER_ELEMENT: number };
 
@@ -29,21 +29,51 @@ function markNulls(cells: Float64Array | Int32Array, start: number, validity: Ui
   }
 }
 
-function textDecoder({ width, distinct }: StoredColumn, buffer: BufferLookup): ColumnDecoder {
-  const offsets = viewAs(Int32Array, buffer('offsets')!);
-  const bytes = buffer('text') ?? new Uint8Array(0);
-  const dictionary = new Dictionary({ offsets, bytes }, distinct);
-  return (start, end) => {
-    if (width === 0) {
-      const first = offsets[start]!;
-      const own = offsets.subarray(start, end + 1);
-      const entries = { offsets: first === 0 ? own : own.map((at) => at - first), bytes: bytes.subarray(first) };
-      return { type: 'text', codes: ascendingRows(end - start), dictionary: new Dictionary(entries) };
-    }
-    const codes = new Int32Array(smallIntegers(buffer('values')!.subarray(start * width, end * width), width));
-    markNulls(codes, start, buffer('validity'), -1);
-    return { type: 'text', codes, dictionary };
+function pickIntegers(from: ArrayLike<number>, rows: Int32Array): Int32Array {
+  const picked = new Int32Array(rows.length);
+  for (let at = 0, end = rows.length; at < end; at++) picked[at] = from[rows[at]!]!;
+  return picked;
+}
+
+function markPickedNulls(
+  cells: Float64Array | Int32Array,
+  start: number,
+  rows: Int32Array,
+  validity: Uint8Array,
+  mark: number,
+) {
+  for (let at = 0, end = rows.length; at < end; at++) {
+    const row = start + rows[at]!;
+    if (((validity[row >> 3]! >> (row & 7)) & 1) === 0) cells[at] = mark;
+  }
+}
+
+/** For codes and whole numbers of up to four bytes, which most columns are. Rows are picked before they are widened. */
+function narrowDecoder(stored: StoredColumn, buffer: BufferLookup): ColumnDecoder {
+  const { type, scale = 0, width, distinct } = stored;
+  const [bytes, validity] = [buffer('values')!, buffer('validity')];
+  const dictionary = type === 'text' ? new Dictionary(entriesOf(buffer), distinct) : undefined;
+  return (start, end, rows) => {
+    const all = smallIntegers(bytes.subarray(start * width, end * width), width);
+    const integers = rows ? pickIntegers(all, rows) : all;
+    const [cells, mark] = dictionary ? [new Int32Array(integers), -1] : [new Float64Array(integers), Number.NaN];
+    if (!rows) markNulls(cells, start, validity, mark);
+    else if (validity) markPickedNulls(cells, start, rows, validity, mark);
+    return (dictionary ? { type, codes: cells, dictionary } : { type, scale, values: cells }) as Column;
   };
+}
+
+const entriesOf = (buffer: BufferLookup): Utf8Entries => ({
+  offsets: viewAs(Int32Array, buffer('offsets')!),
+  bytes: buffer('text') ?? new Uint8Array(0),
+});
+
+/** Text with an entry for each row, and no nulls. */
+function decodeUncoded({ offsets, bytes }: Utf8Entries, start: number, end: number): Column {
+  const first = offsets[start]!;
+  const own = offsets.subarray(start, end + 1);
+  const entries = { offsets: first === 0 ? own : own.map((at) => at - first), bytes: bytes.subarray(first) };
+  return { type: 'text', codes: ascendingRows(end - start), dictionary: new Dictionary(entries) };
 }
 
 function decodeLong({ type, scale = 0, width, micros }: StoredColumn, bytes: Uint8Array): NumericColumn {
@@ -75,17 +105,22 @@ function decodeNumeric(stored: StoredColumn, all: Uint8Array, start: number, end
   if (width === 0) return { type, scale, values: decodeBits(all, start, end) };
   const bytes = all.subarray(start * width, end * width);
   if (type === 'number') return { type, scale, values: viewAs(Float64Array, bytes) };
-  if (width < 8) return { type, scale, values: new Float64Array(smallIntegers(bytes, width)) };
   const unit = stored.micros ? 1000 : 1;
   if (width === 16 || Math.max(-min, max) * unit > Number.MAX_SAFE_INTEGER) return decodeLong(stored, bytes);
   return { type, scale, values: decodeWords(viewAs(Int32Array, bytes), unit) };
 }
 
+function decodeStretch(stored: StoredColumn, buffer: BufferLookup, start: number, end: number): Column {
+  if (stored.type === 'text') return decodeUncoded(entriesOf(buffer), start, end);
+  const column = decodeNumeric(stored, buffer('values')!, start, end);
+  markNulls(column.values, start, buffer('validity'), Number.NaN);
+  return column;
+}
+
 export function columnDecoder(stored: StoredColumn, buffer: BufferLookup): ColumnDecoder {
-  if (stored.type === 'text') return textDecoder(stored, buffer);
-  return (start, end) => {
-    const column = decodeNumeric(stored, buffer('values')!, start, end);
-    markNulls(column.values, start, buffer('validity'), Number.NaN);
-    return column;
+  if (stored.width in integerArrays) return narrowDecoder(stored, buffer);
+  return (start, end, rows) => {
+    const column = decodeStretch(stored, buffer, start, end);
+    return rows ? take(column, rows) : column;
   };
 }

@@ -1,28 +1,55 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
+import { columnsAt, sliceBatch, takeBatch } from '../../core/columns/select.ts';
+import { batchBytes } from '../../core/columns/size.ts';
+
+/** Some columns, and of those only some rows if `rows` is given. */
+export interface Choice {
+  positions: number[];
+  rows?: Int32Array;
+}
 
 /** Rows whose bytes are at hand. As a batch they take up to twice the room, so readers decode a stretch at a time. */
 export interface FetchedRows {
   rowCount: number;
-  decode(start: number, end: number): Batch;
+  /** About what they take as one batch. */
+  byteSize: number;
+  /** The rows of a choice count from `start`. */
+  decode(start: number, end: number, choice?: Choice): Batch;
 }
 
 /** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
 export const mostBatchRows = 65_536;
 
+export const chosenFrom = (batch: Batch, { positions, rows }: Choice) =>
+  rows ? takeBatch(columnsAt(batch, positions), rows) : columnsAt(batch, positions);
+
 export const fetchedBatch = (batch: Batch): FetchedRows => ({
   rowCount: batch.rowCount,
-  decode: (start, end) => (start === 0 && end === batch.rowCount ? batch : sliceBatch(batch, start, end)),
+  byteSize: batchBytes(batch),
+  decode(start, end, choice) {
+    const stretch = start === 0 && end === batch.rowCount ? batch : sliceBatch(batch, start, end);
+    return choice ? chosenFrom(stretch, choice) : stretch;
+  },
 });
 
-export const decodeAll = ({ rowCount, decode }: FetchedRows) => decode(0, rowCount);
+export const decodeAll = ({ rowCount, decode }: FetchedRows, choice?: Choice) => decode(0, rowCount, choice);
 
-export function someRows({ rowCount, decode }: FetchedRows, first: number, end: number): FetchedRows {
-  return { rowCount: Math.min(end, rowCount) - first, decode: (from, to) => decode(first + from, first + to) };
+export function someRows(all: FetchedRows, first: number, end: number): FetchedRows {
+  const rowCount = Math.min(end, all.rowCount) - first;
+  return {
+    rowCount,
+    byteSize: (all.byteSize * rowCount) / all.rowCount,
+    decode: (from, to, choice) => all.decode(first + from, first + to, choice),
+  };
 }
 
-/** In as few batches as `mostRows` allows, all of about one length. */
-export function* inStretches({ rowCount, decode }: FetchedRows, mostRows = mostBatchRows): Iterable<Batch> {
-  const step = Math.ceil(rowCount / Math.ceil(rowCount / mostRows));
-  for (let start = 0; start < rowCount; start += step) yield decode(start, Math.min(start + step, rowCount));
+/** As few stretches as the limits allow, all of about one length. */
+export function* stretchesOf(all: FetchedRows, mostRows = mostBatchRows, mostBytes = Infinity): Iterable<FetchedRows> {
+  const { rowCount, byteSize } = all;
+  const step = Math.ceil(rowCount / Math.ceil(Math.max(rowCount / mostRows, Math.max(byteSize, rowCount) / mostBytes)));
+  for (let start = 0; start < rowCount; start += step) yield someRows(all, start, start + step);
+}
+
+export function* inBatches(all: FetchedRows, mostBytes?: number): Iterable<Batch> {
+  for (const stretch of stretchesOf(all, mostBatchRows, mostBytes)) yield decodeAll(stretch);
 }

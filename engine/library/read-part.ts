@@ -6,6 +6,7 @@ import { type BufferLookup, columnDecoder } from './decode-column.ts';
 import { decodeAll, type FetchedRows } from './fetched-rows.ts';
 import { type ByteRange, type Part, type StoredColumn, storedColumn } from './part.ts';
 import { readJson, readStored } from './storage.ts';
+import { bytesInMemory } from './weight.ts';
 
 /** Reading across a gap this small costs less than another request. */
 const gapBytes = 256 << 10;
@@ -49,12 +50,13 @@ export async function fetchPart(store: BlobStore, part: Part, fields: Schema): P
   });
   return {
     rowCount,
-    decode: (start, end) => ({
-      rowCount: end - start,
-      columns: fields.map((field, at) =>
-        decoders[at] ? castColumn(decoders[at](start, end), field) : nullColumn(field, end - start),
-      ),
-    }),
+    byteSize: fields.reduce((sum, { type }, at) => sum + bytesInMemory(wanted[at], type, rowCount), 0),
+    decode(start, end, { positions, rows } = { positions: [...fields.keys()] }) {
+      const count = rows?.length ?? end - start;
+      const columnAt = (at: number) =>
+        decoders[at] ? castColumn(decoders[at](start, end, rows), fields[at]!) : nullColumn(fields[at]!, count);
+      return { rowCount: count, columns: positions.map(columnAt) };
+    },
   };
 }
 

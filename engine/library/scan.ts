@@ -1,6 +1,6 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import type { BlobStore } from '../blob-store.ts';
-import { decodeAll, inStretches, someRows } from './fetched-rows.ts';
+import { decodeAll, inBatches, someRows } from './fetched-rows.ts';
 import { type Manifest, unshelve } from './manifest.ts';
 import type { Part } from './part.ts';
 import { readAhead } from './read-ahead.ts';
@@ -52,12 +52,12 @@ export async function* scanRows(
     const parts = within(await unshelve(store, page), at, offset, end);
     at = parts.start;
     for await (const [, rows] of fetchParts(store, parts.chosen, fields)) {
-      yield* inStretches(someRows(rows, Math.max(0, offset - at), end - at));
+      yield* inBatches(someRows(rows, Math.max(0, offset - at), end - at));
       at += rows.rowCount;
     }
   }
 }
 
 export async function* batchesOf(store: BlobStore, parts: Part[], fields: Schema): AsyncGenerator<Batch> {
-  for await (const [, rows] of fetchParts(store, parts, fields)) yield* inStretches(rows);
+  for await (const [, rows] of fetchParts(store, parts, fields)) yield* inBatches(rows);
 }

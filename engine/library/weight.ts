@@ -1,5 +1,6 @@
 import type { Batch, ColumnType } from '../../core/columns/column.ts';
-import { batchBytes } from '../../core/columns/size.ts';
+import { isExactType } from '../../core/columns/exact.ts';
+import { batchBytes, bytesPerBigint } from '../../core/columns/size.ts';
 import type { StoredColumn } from './part.ts';
 
 // Parts are cut by weight: about the bytes that rows take when stored, and at least half of what they take in memory.
@@ -10,9 +11,20 @@ const savedPerCell = (type: ColumnType) => (type === 'text' ? 2 : type === 'numb
 export const weightOf = (batch: Batch) =>
   batch.columns.reduce((weight, { type }) => weight - savedPerCell(type) * batch.rowCount, batchBytes(batch));
 
+/** What a number takes as a string, where a later load has made its column text. */
+const bytesPerSpelling = 48;
+
+/** About what a stored column takes once it is decoded as `type`. Without the column, that is nulls. */
+export function bytesInMemory(stored: StoredColumn | undefined, type: ColumnType, rowCount: number): number {
+  const { min = 0, max = 0, buffers } = stored ?? {};
+  if (type !== 'text')
+    return (Math.max(-min, max) > Number.MAX_SAFE_INTEGER && isExactType(type) ? 8 + bytesPerBigint : 8) * rowCount;
+  if (stored && stored.type !== 'text') return bytesPerSpelling * rowCount;
+  return 4 * rowCount + (buffers?.text?.[1] ?? 0) + (buffers?.offsets?.[1] ?? 0);
+}
+
 export const weightOfStored = (columns: StoredColumn[], rowCount: number) =>
   columns.reduce(
-    (weight, { type, buffers }) =>
-      weight + ((type === 'text' ? 4 : 8) - savedPerCell(type)) * rowCount + (buffers.text?.[1] ?? 0),
+    (weight, column) => weight + bytesInMemory(column, column.type, rowCount) - savedPerCell(column.type) * rowCount,
     0,
   );

@@ -2,14 +2,14 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { addReport, reportSince, type StepReport } from '../../core/recipe/step-report.ts';
 import { sha256 } from '../library/digest.ts';
-import { type FetchedRows, inStretches } from '../library/fetched-rows.ts';
+import { decodeAll, type FetchedRows, stretchesOf } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
 import { partsAhead } from '../library/scan.ts';
 import { tightened } from '../spill/held.ts';
 import type { Batches, Workspace } from '../spill/workspace.ts';
 import { type CacheOptions, type CacheState, PartCache } from './part-cache.ts';
-import { applyKernel, type Kernel, type Rows } from './rows.ts';
-import { inSlices, workPerPart } from './scan.ts';
+import { applyKernel, type Kernel, type Rows, type Sieve } from './rows.ts';
+import { workOf } from './scan.ts';
 import type { TablePart } from './table.ts';
 
 export interface PartWiseState {
@@ -36,6 +36,14 @@ export interface PartSource {
   cache?: CacheOptions & { signature: string; index: Promise<Uint8Array | undefined> };
 }
 
+/** What each part goes through. */
+interface Chain {
+  sieve?: Sieve;
+  kernels: Kernel[];
+}
+
+const lengthOf = ({ sieve, kernels }: Chain) => kernels.length + (sieve ? 1 : 0);
+
 export const startPartWise = (): PartWiseState => ({
   next: 0,
   cache: { entries: [], inlineBytes: 0, added: 0 },
@@ -51,29 +59,24 @@ function* applyKernels(kernels: Kernel[], batch: Batch, from = 0): Iterable<Batc
   else for (const made of applyKernel(kernels[from]!, batch)) yield* applyKernels(kernels, made, from + 1);
 }
 
+function* applyChain({ sieve, kernels }: Chain, rows: FetchedRows): Iterable<Batch> {
+  const inputs = sieve ? applyKernel(sieve, (choice) => decodeAll(rows, choice)) : [decodeAll(rows)];
+  for (const input of inputs) yield* applyKernels(kernels, input);
+}
+
 /** Runs the kernels over a part, and caches what they make if it is small. */
-async function* compute(
-  source: PartSource,
-  kernels: Kernel[],
-  id: string,
-  rows: FetchedRows,
-  cache?: PartCache,
-): Batches {
+async function* compute(source: PartSource, chain: Chain, id: string, rows: FetchedRows, cache?: PartCache): Batches {
   const { reports, workspace } = source;
   const before = structuredClone(reports);
-  let room = cache ? 0 : -1;
+  let room = cache ? rows.byteSize * worthCaching : -1;
   // Output waits until it proves too large, so that steps further on count nothing into this part's reports.
   const batches: Batch[] = [];
-  for (const input of inStretches(rows, source.mostRows)) {
-    workspace.spend(batchBytes(input));
-    if (room >= 0) room += batchBytes(input) * worthCaching;
-    for (const slice of inSlices(input, workspace)) {
-      for (const made of applyKernels(kernels, slice)) {
-        batches.push(room >= 0 ? tightened(made) : made);
-        room -= batchBytes(batches.at(-1)!);
-        if (room < 0) yield* batches.splice(0);
-        await workspace.breathe();
-      }
+  for (const stretch of stretchesOf(rows, source.mostRows, workspace.memoryBytes)) {
+    for (const made of applyChain(chain, stretch)) {
+      batches.push(room >= 0 ? tightened(made) : made);
+      room -= batchBytes(batches.at(-1)!);
+      if (room < 0) yield* batches.splice(0);
+      await workspace.breathe();
     }
   }
   if (room >= 0)
@@ -81,10 +84,10 @@ async function* compute(
   yield* batches;
 }
 
-async function* run(source: PartSource, kernels: Kernel[]): Batches {
+async function* run(source: PartSource, chain: Chain): Batches {
   const { parts, fields, reports, state, workspace, cache: options } = source;
-  const signature = sha256(JSON.stringify([options?.signature, fields, kernels.length]));
-  const isCached = options && kernels.length > 0;
+  const signature = sha256(JSON.stringify([options?.signature, fields, lengthOf(chain)]));
+  const isCached = options && lengthOf(chain) > 0;
   const cache = isCached ? new PartCache(options, signature, state.cache, await options.index) : undefined;
   const remaining = [...parts.entries()].slice(state.next).filter(([, part]) => source.mayMatter(part));
   const fetched = readAhead(remaining, partsAhead, async ([, part]) => {
@@ -103,8 +106,8 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
       yield* result.batches;
     } else {
       state.partsRead++;
-      workspace.spend(workPerPart);
-      yield* compute(source, kernels, id, rows, cache);
+      workspace.spend(workOf(rows));
+      yield* compute(source, chain, id, rows, cache);
     }
     source.afterPart?.(at);
   }
@@ -112,8 +115,9 @@ async function* run(source: PartSource, kernels: Kernel[]): Batches {
 }
 
 /** The base's rows. Kernels that are put on top of them run part by part, and unchanged parts come from the cache. */
-export const partWiseRows = (source: PartSource, schema = source.fields, kernels: Kernel[] = []): Rows => ({
+export const partWiseRows = (source: PartSource, schema = source.fields, chain: Chain = { kernels: [] }): Rows => ({
   schema,
-  batches: () => run(source, kernels),
-  through: (next, kernel) => partWiseRows(source, next, [...kernels, kernel]),
+  batches: () => run(source, chain),
+  through: (next, kernel) => partWiseRows(source, next, { ...chain, kernels: [...chain.kernels, kernel] }),
+  sifted: lengthOf(chain) > 0 ? undefined : (next, sieve) => partWiseRows(source, next, { sieve, kernels: [] }),
 });

@@ -13,7 +13,7 @@ import { stateOf, type Workspace } from '../spill/workspace.ts';
 import { stepRunners } from '../steps/step-runners.ts';
 import { type CacheOptions, fetchIndex } from './part-cache.ts';
 import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
-import { type Rows, selectColumns } from './rows.ts';
+import { applyKernel, type Kernel, type Rows, selectColumns } from './rows.ts';
 import { rowsPerStretch } from './scan.ts';
 import { signatureOf, surroundingsOfPlan } from './signature.ts';
 import { partTest } from './skip-parts.ts';
@@ -107,20 +107,21 @@ const guarded = (rows: Rows, progress: { ended: boolean }, step: RecipeStep, at:
 });
 
 /** A kernel runs inside the scan, and not inside its step's `batches`, so its faults are named here. */
-const namingKernels = (rows: Rows, step: RecipeStep, at: number): Rows => ({
-  ...rows,
-  through:
-    rows.through &&
-    ((schema, kernel) =>
-      rows.through!(schema, function* (batch: Batch) {
-        try {
-          const made = kernel(batch);
-          yield* 'rowCount' in made ? [made] : made;
-        } catch (error) {
-          throw named(error, step, at);
-        }
-      })),
-});
+function namingKernels(rows: Rows, step: RecipeStep, at: number): Rows {
+  function* naming<Input>(kernel: Kernel<Input>, input: Input): Iterable<Batch> {
+    try {
+      yield* applyKernel(kernel, input);
+    } catch (error) {
+      throw named(error, step, at);
+    }
+  }
+  const { through, sifted } = rows;
+  return {
+    ...rows,
+    through: through && ((schema, kernel) => through(schema, (batch) => naming(kernel, batch))),
+    sifted: sifted && ((schema, sieve) => sifted(schema, (choose) => naming(sieve, choose))),
+  };
+}
 
 /** The rows after a project's steps. `slot` is filled with a `PlanState`, from which a later call goes on. */
 export async function openPlan(plan: Plan, slot: object, workspace: Workspace): Promise<Rows> {

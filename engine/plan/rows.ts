@@ -1,9 +1,14 @@
 import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
+import { columnsAt } from '../../core/columns/select.ts';
 import { withField } from '../../core/recipe/step-scope.ts';
+import { type Choice, chosenFrom } from '../library/fetched-rows.ts';
 import type { Batches } from '../spill/workspace.ts';
 
 /** Turns a batch into a batch, or into any number of them, and remembers nothing but report counts. */
-export type Kernel = (batch: Batch) => Batch | Iterable<Batch>;
+export type Kernel<Input = Batch> = (input: Input) => Batch | Iterable<Batch>;
+
+/** A kernel that asks for the columns and rows of its input, so that the rest need not be decoded. */
+export type Sieve = Kernel<(choice: Choice) => Batch>;
 
 /** What flows from one step into the next. No batch is empty. */
 export interface Rows {
@@ -12,10 +17,12 @@ export interface Rows {
   batches(): Batches;
   /** Present while the rows are a table's parts under kernels only, whose output can be cached part by part. */
   through?(schema: Schema, kernel: Kernel): Rows;
+  /** Like `through`, and present only before the first kernel. */
+  sifted?(schema: Schema, sieve: Sieve): Rows;
 }
 
-export function* applyKernel(kernel: Kernel, batch: Batch): Iterable<Batch> {
-  const output = kernel(batch);
+export function* applyKernel<Input>(kernel: Kernel<Input>, input: Input): Iterable<Batch> {
+  const output = kernel(input);
   for (const made of 'rowCount' in output ? [output] : output) if (made.rowCount > 0) yield made;
 }
 
@@ -30,16 +37,14 @@ export function mapRows(input: Rows, schema: Schema, kernel: Kernel): Rows {
   };
 }
 
+export const siftRows = (input: Rows, schema: Schema, sieve: Sieve): Rows =>
+  input.sifted?.(schema, sieve) ?? mapRows(input, schema, (batch) => sieve((choice) => chosenFrom(batch, choice)));
+
 export function positionOf(schema: Schema, name: string): number {
   const position = schema.findIndex((field) => field.name === name);
   if (position < 0) throw new Error(`The plan did not carry the column "${name}".`);
   return position;
 }
-
-export const columnsAt = ({ rowCount, columns }: Batch, positions: number[]): Batch => ({
-  rowCount,
-  columns: positions.map((position) => columns[position]!),
-});
 
 /** The named columns, in that order. */
 export function selectColumns(input: Rows, names: string[]): Rows {

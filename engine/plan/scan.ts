@@ -1,18 +1,13 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
-import { batchBytes } from '../../core/columns/size.ts';
-import { fetchedBatch, inStretches, mostBatchRows } from '../library/fetched-rows.ts';
+import { type FetchedRows, inBatches, mostBatchRows } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
 import { partsAhead } from '../library/scan.ts';
-import { rowsIn } from '../spill/held.ts';
 import type { Batches, Workspace } from '../spill/workspace.ts';
 import type { TablePart } from './table.ts';
 
-/** What the request for a part costs of the work budget, beside its rows. */
-export const workPerPart = 200_000;
-
-export const inSlices = (batch: Batch, { memoryBytes }: Workspace) =>
-  inStretches(fetchedBatch(batch), rowsIn(batch, memoryBytes));
+/** What reading a part costs, counting its request. */
+export const workOf = ({ byteSize }: FetchedRows) => byteSize + 200_000;
 
 /** Without a `cursor` to keep its place in, the scan never pauses. */
 export async function* scan(
@@ -25,11 +20,8 @@ export async function* scan(
   for await (const [, rows] of readAhead(parts.slice(place.next), partsAhead, (part) => part.fetch(fields))) {
     await (cursor ? workspace.pausePoint() : workspace.breathe());
     place.next++;
-    if (cursor) workspace.spend(workPerPart);
-    for (const batch of inStretches(rows)) {
-      if (cursor) workspace.spend(batchBytes(batch));
-      yield* inSlices(batch, workspace);
-    }
+    if (cursor) workspace.spend(workOf(rows));
+    yield* inBatches(rows, workspace.memoryBytes);
   }
 }
 

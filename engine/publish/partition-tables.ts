@@ -1,12 +1,12 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { concatBatches } from '../../core/columns/concat.ts';
-import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
+import { columnsAt, sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { fetchedBatch } from '../library/fetched-rows.ts';
 import type { Part } from '../library/part.ts';
 import { type Partition, readPartition } from '../library/partitions.ts';
 import { rowDays, rowsWhere } from '../library/row-days.ts';
-import { columnsAt, positionOf } from '../plan/rows.ts';
+import { positionOf } from '../plan/rows.ts';
 import { scan } from '../plan/scan.ts';
 import { type TablePart, tablePartOf } from '../plan/table.ts';
 import { integerColumn, withoutOrdinals } from '../spill/ordinals.ts';

@@ -1,13 +1,14 @@
 import { cellToJson, isNullAt } from '../../core/columns/cell.ts';
 import type { Batch, Column, NumericColumn } from '../../core/columns/column.ts';
 import { nullCount } from '../../core/columns/range.ts';
+import { columnsAt } from '../../core/columns/select.ts';
 import { checkExpression } from '../../core/expression/expression.ts';
 import { spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import { addExample, addFailedRows } from '../../core/recipe/step-report.ts';
 import type { Check } from '../../core/recipe/steps/checks.ts';
 import { KeyIndex, type KeyIndexState } from '../keys/key-index.ts';
-import { columnsAt, mapRows, positionOf, type Rows } from '../plan/rows.ts';
+import { mapRows, positionOf, type Rows } from '../plan/rows.ts';
 import type { StepContext, StepRunner } from '../plan/step-runner.ts';
 import {
   addToSplit,

@@ -1,8 +1,8 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
+import { columnsAt, takeBatch } from '../../core/columns/select.ts';
 import { addCount } from '../../core/recipe/step-report.ts';
 import { firstRows, KeyIndex, type KeyIndexState, lastRows } from '../keys/key-index.ts';
-import { columnsAt, positionOf } from '../plan/rows.ts';
+import { positionOf } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { Fold } from '../spill/fold.ts';
 import { stateOf } from '../spill/workspace.ts';

@@ -1,14 +1,17 @@
 import type { NumericColumn } from '../../core/columns/column.ts';
-import { takeBatch, trueRows } from '../../core/columns/select.ts';
-import { columnsAt, mapRows, positionOf } from '../plan/rows.ts';
+import { trueRows } from '../../core/columns/select.ts';
+import { positionOf, siftRows } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 
-export const filter: StepRunner<'filter'> = (step, input, { compile, wanted }) => {
-  const keep = compile(step.keep, input.schema, { isCondition: true });
-  const positions = wanted!.map(({ name }) => positionOf(input.schema, name));
-  return mapRows(input, wanted!, (batch) => {
-    const rows = trueRows(keep(batch) as NumericColumn);
-    const carried = columnsAt(batch, positions);
-    return rows.length === batch.rowCount ? carried : takeBatch(carried, rows);
+export const filter: StepRunner<'filter'> = (step, input, { compile, scope, wanted }) => {
+  const tested = input.schema.filter(({ name }) => scope.columnsRead.has(name));
+  const keep = compile(step.keep, tested, { isCondition: true });
+  const [testedAt, wantedAt] = [tested, wanted!].map((fields) =>
+    fields.map(({ name }) => positionOf(input.schema, name)),
+  );
+  return siftRows(input, wanted!, (choose) => {
+    const cells = choose({ positions: testedAt! });
+    const rows = trueRows(keep(cells) as NumericColumn);
+    return choose({ positions: wantedAt!, rows: rows.length < cells.rowCount ? rows : undefined });
   });
 };

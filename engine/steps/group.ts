@@ -1,5 +1,6 @@
+import { columnsAt } from '../../core/columns/select.ts';
 import { groupLayout } from '../../core/recipe/steps/group.ts';
-import { columnsAt, mapRows, positionOf, type Rows, withComputed } from '../plan/rows.ts';
+import { mapRows, positionOf, type Rows, withComputed } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { stateOf } from '../spill/workspace.ts';
 import { Grouper } from './grouping/grouper.ts';

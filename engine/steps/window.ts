@@ -1,7 +1,8 @@
+import { columnsAt } from '../../core/columns/select.ts';
 import { aggregateNamed } from '../../core/recipe/aggregates.ts';
 import { someNode } from '../../core/recipe/formulas.ts';
 import { overOf, windowLayout } from '../../core/recipe/steps/window.ts';
-import { columnsAt, positionOf, type Rows, withComputed } from '../plan/rows.ts';
+import { positionOf, type Rows, withComputed } from '../plan/rows.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { withOrdinals } from '../spill/ordinals.ts';
 import { addToPile, closePile, drainPile, emptyPile } from '../spill/pile.ts';

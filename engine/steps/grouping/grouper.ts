@@ -1,11 +1,10 @@
 import { nullColumn } from '../../../core/columns/build.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
 import type { Batch, Column } from '../../../core/columns/column.ts';
-import { take } from '../../../core/columns/select.ts';
+import { columnsAt, take } from '../../../core/columns/select.ts';
 import type { AggregateName } from '../../../core/recipe/aggregates.ts';
 import type { StepReport } from '../../../core/recipe/step-report.ts';
 import { firstRows, type Groups, groupRows } from '../../keys/key-index.ts';
-import { columnsAt } from '../../plan/rows.ts';
 import { Fold } from '../../spill/fold.ts';
 import { tightened } from '../../spill/held.ts';
 import { withOrdinals } from '../../spill/ordinals.ts';

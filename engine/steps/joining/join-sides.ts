@@ -1,8 +1,9 @@
 import { nullColumn } from '../../../core/columns/build.ts';
 import { castColumn, sameType } from '../../../core/columns/cast.ts';
 import type { Batch, Schema } from '../../../core/columns/column.ts';
+import { columnsAt } from '../../../core/columns/select.ts';
 import { type JoinFields, joinLayout, keepsUnmatchedRight } from '../../../core/recipe/join-layout.ts';
-import { columnsAt, positionOf } from '../../plan/rows.ts';
+import { positionOf } from '../../plan/rows.ts';
 import type { StepContext } from '../../plan/step-runner.ts';
 import { nearestKey } from './fuzzy-keys.ts';
 import { comparable } from './join-keys.ts';

@@ -48,7 +48,7 @@ describe('a part', () => {
     expect(tableFromIPC(bytes).getChild('a').nullCount).toBe(cells.filter((cell) => cell === null).length);
   });
 
-  it('gives any stretch of its rows', async () => {
+  it('gives any stretch of its rows, and any choice from one', async () => {
     const cells = {
       integer: (row) => row * 1000,
       decimal: (row) => (row === 7 ? '-1234567890123456789012345' : row),
@@ -65,8 +65,14 @@ describe('a part', () => {
     const { store, part, batch } = await stored(schema, rows);
     const { decode } = await fetchPart(store, part, schema);
     for (let start = 0; start < rows.length; start++)
-      for (let end = start; end <= rows.length; end++)
-        expect(batchToRows(decode(start, end))).toEqual(batchToRows(batch).slice(start, end));
+      for (let end = start; end <= rows.length; end++) {
+        const stretch = batchToRows(batch).slice(start, end);
+        expect(batchToRows(decode(start, end))).toEqual(stretch);
+        const picked = [...stretch.keys()].filter((row) => row % 3 !== 1);
+        const positions = [...schema.keys()].reverse();
+        const choice = decode(start, end, { positions, rows: Int32Array.from(picked) });
+        expect(batchToRows(choice)).toEqual(picked.map((row) => stretch[row].toReversed()));
+      }
   });
 
   it('gives a coded text and the last numbers in one request, past the ids and the uncoded text', async () => {
