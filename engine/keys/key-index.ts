@@ -2,7 +2,7 @@ import type { Column, NumericColumn } from '../../core/columns/column.ts';
 import { denseGroups } from './dense-groups.ts';
 import { halvesOf, mix } from './hash-rows.ts';
 import { emptySlots, fillSlot, grown, type Slots } from './slots.ts';
-import { emptyTextTable, TextIds, type TextTable, textTableBytes } from './text-ids.ts';
+import { emptyTextTable, nullText, TextIds, type TextTable, textTableBytes } from './text-ids.ts';
 
 // High halves that no double but NaN has, so that they can mark other kinds of value.
 const smallInteger = 0x7ff80001;
@@ -123,7 +123,15 @@ export class KeyIndex {
     const state = this.#state;
     const mostDirect = 4 * (state.size + ids.length);
     let { direct } = state;
-    for (let row = 0, at = 0; row < ids.length; row++, at += width) {
+    // Nulls may be most of the rows, so they are hashed once.
+    const nullMark = width === 1 ? nullText : nullValue;
+    let idOfNull: number | undefined;
+    for (let row = 0, at = 0, end = ids.length; row < end; row++, at += width) {
+      if (words[at + width - 1] === nullMark) {
+        idOfNull ??= this.#probe(words, at, width, adding);
+        ids[row] = idOfNull;
+        continue;
+      }
       const word = words[at]!;
       const isSmall = word >= 0 && (width === 1 || words[at + 1] === smallInteger);
       let id = isSmall && word < direct.length ? direct[word]! - 1 : -1;

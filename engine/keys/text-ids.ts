@@ -18,6 +18,8 @@ export const emptyTextTable = (): TextTable => ({
 export const textTableBytes = ({ slots, bytes, offsets }: TextTable) =>
   slots.pairs.byteLength + bytes.byteLength + offsets.byteLength;
 
+export const nullText = -2;
+
 /** Numbers distinct texts, across any dictionaries, without making strings. */
 export class TextIds {
   /** For the dictionary met last, each code's id plus two; zero where it has not been looked up. */
@@ -28,7 +30,7 @@ export class TextIds {
     this.#view = viewOf(table.bytes);
   }
 
-  /** Writes each row's id to `words[at + row * stride]`: -2 for null, and -1 for a new text unless `adding`. */
+  /** Writes each row's id to `words[at + row * stride]`: `nullText` for null, and -1 for a new text unless `adding`. */
   write({ codes, dictionary }: TextColumn, adding: boolean, words: Int32Array, at: number, stride: number) {
     if (this.#recent?.dictionary !== dictionary || this.#recent.adding !== adding) {
       this.#recent = { dictionary, adding, ids: new Int32Array(dictionary.size) };
@@ -36,10 +38,10 @@ export class TextIds {
     const { ids } = this.#recent;
     const { offsets } = dictionary.utf8;
     const bytes = viewOf(dictionary.utf8.bytes);
-    for (let row = 0, to = at; row < codes.length; row++, to += stride) {
+    for (let row = 0, to = at, end = codes.length; row < end; row++, to += stride) {
       const code = codes[row]!;
       if (code >= 0 && ids[code] === 0) ids[code] = this.#idOf(bytes, offsets[code]!, offsets[code + 1]!, adding) + 2;
-      words[to] = code < 0 ? -2 : ids[code]! - 2;
+      words[to] = code < 0 ? nullText : ids[code]! - 2;
     }
   }
 
