@@ -133,7 +133,7 @@ export function mergeText(columns: TextColumn[]): TextColumn {
   return { type: 'text', codes: merged, dictionary: new Dictionary(entries.copy(), true) };
 }
 
-/** Whether the rows use every entry of the dictionary, in its order, as they do in what a reader gives. */
+/** Whether the rows use every entry of the dictionary, in its order, as they do in a whole part. */
 export function isTight({ codes, dictionary }: TextColumn): boolean {
   const { size } = dictionary;
   let next = 0;

@@ -6,7 +6,7 @@ import { joinDigests, sha256 } from './digest.ts';
 import { type Manifest, type Page, writePages } from './manifest.ts';
 import { type Part, rowCountOf } from './part.ts';
 import type { Rewrite } from './remove-rows.ts';
-import { scanParts } from './scan.ts';
+import { fetchParts } from './scan.ts';
 
 const smallPartBytes = 32 << 10;
 const mostSmallParts = 16;
@@ -16,8 +16,8 @@ async function packTail({ context, writer, schema }: Rewrite, parts: Part[]): Pr
   const start = parts.findLastIndex(({ byteSize }) => byteSize >= smallPartBytes) + 1;
   const small = parts.slice(start);
   if (small.length <= mostSmallParts) return parts;
-  for await (const { part, batch } of scanParts(context.store, small, schema))
-    await writer.addRuns(schema, batch, part.segments);
+  for await (const [part, rows] of fetchParts(context.store, small, schema))
+    await writer.addFetched(schema, rows, part.segments);
   return [...parts.slice(0, start), ...(await writer.take())];
 }
 

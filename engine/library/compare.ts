@@ -1,17 +1,17 @@
 import { castColumn, commonCellType } from '../../core/columns/cast.ts';
 import { cellToJson, type JsonCell } from '../../core/columns/cell.ts';
-import type { Batch, Schema } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
+import type { Schema } from '../../core/columns/column.ts';
 import type { Comparison } from '../../core/model/dataset.ts';
 import { schemaDifference } from '../../core/recipe/schema-difference.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { integerColumn } from '../spill/ordinals.ts';
 import type { Batches } from '../spill/workspace.ts';
 import { rowDigests } from './digest.ts';
+import { decodeAll } from './fetched-rows.ts';
 import { type Manifest, readParts } from './manifest.ts';
 import { meetByKey, RowMarks, type Sides } from './meet-by-key.ts';
 import { type Part, rowCountOf, textBytesOf } from './part.ts';
-import { readPart } from './read-part.ts';
+import { fetchPart } from './read-part.ts';
 import { columnIndex, rowsWhere } from './row-days.ts';
 import { batchesOf } from './scan.ts';
 import type { WriteContext } from './write-context.ts';
@@ -96,11 +96,8 @@ async function rowsAt(store: BlobStore, side: Side, fields: Schema, places: numb
   for (const part of side.parts) {
     const own = rowsWhere(places.length, (at) => places[at]! >= start && places[at]! < start + part.rowCount);
     if (own.length > 0) {
-      const whole = await readPart(store, part, ownFields(side, fields));
-      const picked: Batch = takeBatch(
-        whole,
-        own.map((at) => places[at]! - start),
-      );
+      const choice = { positions: [...fields.keys()], rows: own.map((at) => places[at]! - start) };
+      const picked = decodeAll(await fetchPart(store, part, ownFields(side, fields)), choice);
       for (const [row, at] of own.entries()) rows[at] = picked.columns.map((column) => cellToJson(column, row));
     }
     start += part.rowCount;

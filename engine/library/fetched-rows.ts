@@ -8,7 +8,7 @@ export interface Choice {
   rows?: Int32Array;
 }
 
-/** Rows whose bytes are at hand. As a batch they take up to twice the room, so readers decode a stretch at a time. */
+/** Rows whose bytes are at hand. A batch is larger, and far larger if later loads added columns, so decode in stretches. */
 export interface FetchedRows {
   rowCount: number;
   /** About what they take as one batch. */
@@ -19,6 +19,8 @@ export interface FetchedRows {
 
 /** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
 export const mostBatchRows = 65_536;
+
+const mostBatchBytes = 8 << 20;
 
 export const chosenFrom = (batch: Batch, { positions, rows }: Choice) =>
   rows ? takeBatch(columnsAt(batch, positions), rows) : columnsAt(batch, positions);
@@ -43,8 +45,29 @@ export function someRows(all: FetchedRows, first: number, end: number): FetchedR
   };
 }
 
+/** The first `width` columns in `rows`, which ascend. */
+export function pickedRows(all: FetchedRows, rows: Int32Array, width: number): FetchedRows {
+  return {
+    rowCount: rows.length,
+    byteSize: (all.byteSize * rows.length) / all.rowCount,
+    decode(start, end, choice) {
+      const stretch = rows.subarray(start, end);
+      const [first, last] = [stretch[0] ?? 0, stretch.at(-1) ?? -1];
+      const isUnbroken = last - first + 1 === stretch.length;
+      const picks = isUnbroken
+        ? choice?.rows
+        : (choice?.rows?.map((at) => stretch[at]!) ?? stretch).map((row) => row - first);
+      return all.decode(first, last + 1, { positions: choice?.positions ?? [...Array(width).keys()], rows: picks });
+    },
+  };
+}
+
 /** As few stretches as the limits allow, all of about one length. */
-export function* stretchesOf(all: FetchedRows, mostRows = mostBatchRows, mostBytes = Infinity): Iterable<FetchedRows> {
+export function* stretchesOf(
+  all: FetchedRows,
+  mostRows = mostBatchRows,
+  mostBytes = mostBatchBytes,
+): Iterable<FetchedRows> {
   const { rowCount, byteSize } = all;
   const step = Math.ceil(rowCount / Math.ceil(Math.max(rowCount / mostRows, Math.max(byteSize, rowCount) / mostBytes)));
   for (let start = 0; start < rowCount; start += step) yield someRows(all, start, start + step);

@@ -7,9 +7,10 @@ import { gatherText } from '../spill/gather.ts';
 import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
 import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
+import { decodeAll, type FetchedRows, stretchesOf } from './fetched-rows.ts';
 import { type Part, type Provenance, rowCountOf } from './part.ts';
 import { jsonBytes, objectKey } from './storage.ts';
-import { weightOf } from './weight.ts';
+import { weightForCutting } from './weight.ts';
 import type { WriteContext } from './write-context.ts';
 
 type Run = Provenance & { rowCount: number };
@@ -35,6 +36,16 @@ function encoded(schema: Schema, pieces: Batch[]) {
   const digests = rowDigests(schema, batch, ofColumns);
   const { bytes, columns } = encodePart(schema, batch);
   return { rowCount, bytes, digests, columns: columns.map((column, at) => ({ ...column, digest: ofColumns[at]! })) };
+}
+
+/** What lies of `runs` from row `start` up to `end`. */
+function runsWithin(runs: Run[], start: number, end: number): Run[] {
+  let next = 0;
+  return runs.map((run) => {
+    const first = next;
+    next += run.rowCount;
+    return { ...run, rowCount: Math.max(0, Math.min(next, end) - Math.max(first, start)) };
+  });
 }
 
 /** Gathers rows into parts, and uploads each while the next is being filled. */
@@ -65,18 +76,28 @@ export class PartWriter {
 
   /** Adds rows of one provenance, cutting a large batch into several parts. */
   async add(schema: Schema, batch: Batch, provenance: Provenance): Promise<void> {
-    const bytes = weightOf(batch);
+    const bytes = weightForCutting(batch);
     const slices = Math.max(1, Math.round(bytes / this.#partBytes));
     const sliceRows = Math.ceil(batch.rowCount / slices);
     for (let start = 0; start < batch.rowCount; start += sliceRows) {
       const piece = slices === 1 ? batch : sliceBatch(batch, start, start + sliceRows);
-      await this.addRuns(schema, piece, [{ ...provenance, rowCount: piece.rowCount }], bytes / slices);
+      await this.#addRuns(schema, piece, [{ ...provenance, rowCount: piece.rowCount }], bytes / slices);
     }
   }
 
-  /** Adds rows that stay together. A part has one schema, so passing another object than before ends the part. */
-  async addRuns(schema: Schema, batch: Batch, runs: Run[], bytes = weightOf(batch)): Promise<void> {
-    if (schema !== this.#schema || (!this.#isWide && this.#heldBytes + bytes > this.#partBytes)) await this.cut();
+  /** Adds rows of a stored part. They stay together, unless columns have been added that make them too large. */
+  async addFetched(schema: Schema, rows: FetchedRows, runs: Run[]): Promise<void> {
+    let end = 0;
+    for (const stretch of stretchesOf(rows, rows.rowCount)) {
+      end += stretch.rowCount;
+      await this.#addRuns(schema, decodeAll(stretch), runsWithin(runs, end - stretch.rowCount, end));
+    }
+  }
+
+  /** A part has one schema, so passing another object than before ends the part. */
+  async #addRuns(schema: Schema, batch: Batch, runs: Run[], bytes = weightForCutting(batch)): Promise<void> {
+    const wouldOverflow = this.#heldBytes + bytes > this.#partBytes * (this.#isWide ? 1.5 : 1);
+    if (schema !== this.#schema || wouldOverflow) await this.cut();
     this.#schema = schema;
     this.#pieces.push(batch);
     this.#heldBytes += bytes;

@@ -1,15 +1,14 @@
 import { dayNumber, dayText } from '../../core/calendar/day.ts';
-import type { Batch, Schema } from '../../core/columns/column.ts';
-import { sliceBatch, takeBatch } from '../../core/columns/select.ts';
+import type { Schema } from '../../core/columns/column.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { noDay } from './days.ts';
 import { type Digest, digestOfRows, joinDigests, noRows, rowDigests } from './digest.ts';
+import { decodeAll, type FetchedRows, inBatches, pickedRows } from './fetched-rows.ts';
 import type { Source } from './ledger.ts';
 import { daysOfPart, type Manifest, readParts } from './manifest.ts';
 import { type Part, type Segment, storedColumn } from './part.ts';
-import { readPart } from './read-part.ts';
+import { fetchPart } from './read-part.ts';
 import { columnIndex, rowDays, rowsWhere } from './row-days.ts';
-import { scanParts } from './scan.ts';
 
 /** The rows of one day or, where rows have no day, of one source. */
 export interface Partition extends Source {
@@ -35,13 +34,14 @@ async function digestsByDay(
   const span = daysOfPart(part, dateColumn);
   const isOneDay = span && span[0] === span[1] && storedColumn(part, dateColumn)!.nulls === 0;
   if (isOneDay) return new Map([[span[0], joinDigests(part.segments)]]);
-  const batch = await readPart(store, part, schema);
-  const ofRows = rowDigests(schema, batch);
-  const days = rowDays(schema, batch, dateColumn);
   const digests = new Map<number, Digest>();
-  for (let start = 0, end = 1; start < days.length; start = end++) {
-    while (days[end] === days[start]) end++;
-    digests.set(days[start]!, joinDigests([digests.get(days[start]!) ?? noRows, digestOfRows(ofRows, start, end)]));
+  for (const batch of inBatches(await fetchPart(store, part, schema))) {
+    const ofRows = rowDigests(schema, batch);
+    const days = rowDays(schema, batch, dateColumn);
+    for (let start = 0, end = 1; start < days.length; start = end++) {
+      while (days[end] === days[start]) end++;
+      digests.set(days[start]!, joinDigests([digests.get(days[start]!) ?? noRows, digestOfRows(ofRows, start, end)]));
+    }
   }
   return digests;
 }
@@ -77,23 +77,29 @@ export async function partitionsOf(
   }));
 }
 
-export async function* readPartition(
-  store: BlobStore,
-  { id, day, parts, dateField }: Partition,
-  fields: Schema,
-): AsyncGenerator<Batch> {
-  for await (const { part, batch } of scanParts(store, parts, dateField ? [...fields, dateField] : fields)) {
-    if (dateField) {
-      const days = rowDays([dateField], { rowCount: batch.rowCount, columns: batch.columns.slice(-1) }, dateField.name);
-      const rows = rowsWhere(days.length, (row) => days[row] === day);
-      const asked = { rowCount: batch.rowCount, columns: batch.columns.slice(0, -1) };
-      yield rows.length === batch.rowCount ? asked : takeBatch(asked, rows);
-      continue;
-    }
-    let end = 0;
-    for (const segment of part.segments) {
-      end += segment.rowCount;
-      if (idOfSegment(segment) === id) yield sliceBatch(batch, end - segment.rowCount, end);
-    }
+function rowsOfSegments({ segments, rowCount }: Part, id: string): Int32Array {
+  const isOwn = new Uint8Array(rowCount);
+  let end = 0;
+  for (const segment of segments) {
+    end += segment.rowCount;
+    if (idOfSegment(segment) === id) isOwn.fill(1, end - segment.rowCount, end);
   }
+  return rowsWhere(rowCount, (row) => isOwn[row] === 1);
+}
+
+/** A partition's rows in one of its parts. */
+export async function fetchPartition(
+  store: BlobStore,
+  { id, day, dateField }: Partition,
+  part: Part,
+  fields: Schema,
+): Promise<FetchedRows> {
+  if (!dateField) return pickedRows(await fetchPart(store, part, fields), rowsOfSegments(part, id), fields.length);
+  const all = await fetchPart(store, part, [...fields, dateField]);
+  const days = rowDays([dateField], decodeAll(all, { positions: [fields.length] }), dateField.name);
+  return pickedRows(
+    all,
+    rowsWhere(days.length, (row) => days[row] === day),
+    fields.length,
+  );
 }

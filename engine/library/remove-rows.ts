@@ -1,10 +1,10 @@
 import type { Schema } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
 import { covers, type Days, hull, includesDay, noDay, overlaps, type Span, union } from './days.ts';
+import { pickedRows } from './fetched-rows.ts';
 import { daysOfPart, type Page, pageOf, unshelve } from './manifest.ts';
 import { type Part, storedColumn } from './part.ts';
 import type { PartWriter } from './part-writer.ts';
-import { readPart } from './read-part.ts';
+import { fetchPart, readPart } from './read-part.ts';
 import { columnIndex, rowDays, rowsWhere } from './row-days.ts';
 import type { Perimeter, WriteContext } from './write-context.ts';
 
@@ -40,7 +40,8 @@ export async function withoutRows(
       return { ...segment, rowCount: own.reduce((left, gone) => left - gone, own.length) };
     });
     const staying = rowsWhere(part.rowCount, (row) => doomed[row] === 0);
-    await writer.addRuns(schema, takeBatch(await readPart(context.store, part, schema), staying), runs);
+    const rows = pickedRows(await fetchPart(context.store, part, schema), staying, schema.length);
+    await writer.addFetched(schema, rows, runs);
     rest.push(...(await writer.take()));
     await context.breathe();
   }

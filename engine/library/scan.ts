@@ -1,6 +1,6 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import type { BlobStore } from '../blob-store.ts';
-import { decodeAll, inBatches, someRows } from './fetched-rows.ts';
+import { inBatches, someRows } from './fetched-rows.ts';
 import { type Manifest, unshelve } from './manifest.ts';
 import type { Part } from './part.ts';
 import { readAhead } from './read-ahead.ts';
@@ -8,17 +8,9 @@ import { fetchPart } from './read-part.ts';
 
 export const partsAhead = 2;
 
-const fetchParts = (store: BlobStore, parts: Part[], fields: Schema) =>
+/** Each part's rows, in order, while the next parts are on their way. */
+export const fetchParts = (store: BlobStore, parts: Part[], fields: Schema) =>
   readAhead(parts, partsAhead, (part) => fetchPart(store, part, fields));
-
-/** One batch for each part, in order, while the next parts are on their way. */
-export async function* scanParts(
-  store: BlobStore,
-  parts: Part[],
-  fields: Schema,
-): AsyncGenerator<{ part: Part; batch: Batch }> {
-  for await (const [part, rows] of fetchParts(store, parts, fields)) yield { part, batch: decodeAll(rows) };
-}
 
 export interface RowWindow {
   fields?: Schema;

@@ -11,7 +11,12 @@ const savedPerCell = (type: ColumnType) => (type === 'text' ? 2 : type === 'numb
 export const weightOf = (batch: Batch) =>
   batch.columns.reduce((weight, { type }) => weight - savedPerCell(type) * batch.rowCount, batchBytes(batch));
 
-/** What a number takes as a string, where a later load has made its column text. */
+/** Steps and later loads add columns beside a part's rows, so a narrow row counts for this much when parts are cut. */
+const leastPerRow = 24;
+
+export const weightForCutting = (batch: Batch) => Math.max(weightOf(batch), leastPerRow * batch.rowCount);
+
+/** What a number takes as a string, where its column has since turned out to be text. */
 const bytesPerSpelling = 48;
 
 /** About what a stored column takes once it is decoded as `type`. Without the column, that is nulls. */

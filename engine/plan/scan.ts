@@ -27,9 +27,13 @@ export async function* scan(
 
 const cellsPerStretch = 12 * mostBatchRows;
 
-/** How many rows to decode at a time, for steps with these columns. Where all have few, a part goes in one piece. */
-export const rowsPerStretch = (schemas: (Schema | undefined)[]) =>
-  Math.max(mostBatchRows, cellsPerStretch / Math.max(4, ...schemas.map((schema) => schema?.length ?? Infinity)));
+/** How many rows to decode at a time for steps with these columns: more if all are narrow, and none adds text. */
+export function rowsPerStretch(schemas: (Schema | undefined)[]): number {
+  const given = new Set(schemas[0]?.map(({ name }) => name));
+  const widthOf = (schema?: Schema) =>
+    schema?.every(({ name, type }) => type !== 'text' || given.has(name)) ? schema.length : Infinity;
+  return Math.max(mostBatchRows, cellsPerStretch / Math.max(4, ...schemas.map(widthOf)));
+}
 
 /** How many rows of a schema a step that multiplies rows or columns may give at a time. */
 export const rowsPerBatch = (schema: Schema, { memoryBytes }: Workspace) =>

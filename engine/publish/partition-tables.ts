@@ -1,10 +1,9 @@
-import type { Batch, Schema } from '../../core/columns/column.ts';
-import { concatBatches } from '../../core/columns/concat.ts';
+import type { Schema } from '../../core/columns/column.ts';
 import { columnsAt, sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { fetchedBatch } from '../library/fetched-rows.ts';
 import type { Part } from '../library/part.ts';
-import { type Partition, readPartition } from '../library/partitions.ts';
+import { fetchPartition, type Partition } from '../library/partitions.ts';
 import { rowDays, rowsWhere } from '../library/row-days.ts';
 import { positionOf } from '../plan/rows.ts';
 import { scan } from '../plan/scan.ts';
@@ -25,11 +24,7 @@ const inPlace = (store: BlobStore, partition: Partition): TablePart[] =>
     id: part.hash,
     rowCount: part.rowCount,
     columns: [],
-    async fetch(fields) {
-      const batches: Batch[] = [];
-      for await (const batch of readPartition(store, { ...partition, parts: [part] }, fields)) batches.push(batch);
-      return fetchedBatch(concatBatches(batches));
-    },
+    fetch: (fields) => fetchPartition(store, partition, part, fields),
   }));
 
 const fromPile = ({ pieces, rowCount }: Pile, schema: Schema, workspace: Workspace): TablePart[] =>

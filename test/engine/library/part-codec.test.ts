@@ -4,6 +4,7 @@ import { batchFromRows } from '../../../core/columns/build.ts';
 import { batchToRows } from '../../../core/columns/cell.ts';
 import { compactBatch } from '../../../core/columns/compact.ts';
 import { encodePart } from '../../../engine/library/encode-part.ts';
+import { decodeAll, pickedRows } from '../../../engine/library/fetched-rows.ts';
 import { fetchPart, readPart } from '../../../engine/library/read-part.ts';
 import { schemaOf } from '../../support/library.ts';
 import { memoryStore } from '../../support/memory-storage.ts';
@@ -63,7 +64,8 @@ describe('a part', () => {
       '😀'.repeat(row),
     ]);
     const { store, part, batch } = await stored(schema, rows);
-    const { decode } = await fetchPart(store, part, schema);
+    const all = await fetchPart(store, part, schema);
+    const { decode } = all;
     for (let start = 0; start < rows.length; start++)
       for (let end = start; end <= rows.length; end++) {
         const stretch = batchToRows(batch).slice(start, end);
@@ -72,6 +74,15 @@ describe('a part', () => {
         const positions = [...schema.keys()].reverse();
         const choice = decode(start, end, { positions, rows: Int32Array.from(picked) });
         expect(batchToRows(choice)).toEqual(picked.map((row) => stretch[row].toReversed()));
+        const some = pickedRows(
+          all,
+          Int32Array.from(picked, (row) => start + row),
+          schema.length,
+        );
+        expect(batchToRows(decodeAll(some))).toEqual(picked.map((row) => stretch[row]));
+        if (picked.length < 3) continue;
+        const last = some.decode(1, picked.length, { positions: [0], rows: Int32Array.of(picked.length - 2) });
+        expect(batchToRows(last)).toEqual([[stretch[picked.at(-1)][0]]]);
       }
   });
 

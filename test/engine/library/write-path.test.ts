@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { addDays, dayNumber } from '../../../core/calendar/day.ts';
 import { batchToRows } from '../../../core/columns/cell.ts';
+import { decodeAll } from '../../../engine/library/fetched-rows.ts';
 import { readParts } from '../../../engine/library/manifest.ts';
-import { partitionsOf, readPartition } from '../../../engine/library/partitions.ts';
+import { fetchPartition, partitionsOf } from '../../../engine/library/partitions.ts';
 import { markReachable } from '../../../engine/library/reachable.ts';
 import { rowsWhere } from '../../../engine/library/row-days.ts';
 import { scanRows } from '../../../engine/library/scan.ts';
@@ -197,15 +198,40 @@ describe('write strategies', () => {
 });
 
 describe('parts', () => {
-  const rowsPerPart = async (columns, cellOf) => {
-    const dataset = memoryDataset(columns, { memoryBudget: 64_000 });
-    await dataset.load([{ rows: Array.from({ length: 4000 }, (_, row) => [cellOf(row)]) }], { batchRows: 100 });
-    return (await readParts(dataset.context.store, await dataset.manifest())).map(({ rowCount }) => rowCount);
-  };
+  const partsOf = async (dataset) => readParts(dataset.context.store, await dataset.manifest());
+  const columnsOf = (type, width) => Array.from({ length: width }, (_, at) => `x${at}:${type}`).join(' ');
 
-  it('hold more rows where the rows store smaller', async () => {
-    expect(await rowsPerPart('x:integer', Number)).toEqual([2000, 2000]);
-    expect(await rowsPerPart('x:number', Number)).toEqual([1000, 1000, 1000, 1000]);
+  it.each([
+    ['number', 10, 600],
+    ['integer', 10, 1200],
+    ['integer', 1, 2000],
+  ])('hold more rows where rows store smaller, up to a point: %s, %d wide', async (type, width, rowCount) => {
+    const dataset = memoryDataset(columnsOf(type, width), { memoryBudget: 384_000 });
+    await dataset.load([{ rows: Array.from({ length: 6000 }, () => Array(width).fill(1)) }], { batchRows: 100 });
+    expect((await partsOf(dataset)).map((part) => part.rowCount)).toEqual(Array(6000 / rowCount).fill(rowCount));
+  });
+
+  it('are rewritten in pieces where later loads added many columns, and keep the source of each row', async () => {
+    const dataset = memoryDataset('id:integer note');
+    await dataset.load([
+      { id: 'a', rows: numbers(1000) },
+      { id: 'b', rows: numbers(40_000, 1000) },
+    ]);
+    expect(await partsOf(dataset)).toHaveLength(1);
+    const wide = { id: 'c', columns: `id:integer ${columnsOf('integer', 60)}`, rows: [Array(61).fill(5)] };
+    await dataset.load([wide], { mode: 'keep', write: 'upsert', identifiers: ['id'] });
+    const segments = (await partsOf(dataset)).map((part) => part.segments.map((it) => [it.source, it.rowCount]));
+    expect(segments).toEqual([
+      [
+        ['a', 999],
+        ['b', 12_668],
+      ],
+      [['b', 13_667]],
+      [['b', 13_665]],
+      [['c', 1]],
+    ]);
+    const kept = await dataset.rows({ fields: dataset.version.columns.slice(0, 2), limit: 40_999 });
+    expect(kept.join()).toBe(numbers(41_000).toSpliced(5, 1).join());
   });
 
   /** A part arrives a turn of the event loop later than anything else. */
@@ -241,7 +267,7 @@ describe('parts', () => {
   it('are read in stretches, also from the middle of one', async () => {
     const dataset = memoryDataset('id:integer note');
     await dataset.load([{ rows: numbers(140_000) }]);
-    expect(await readParts(dataset.context.store, await dataset.manifest())).toHaveLength(1);
+    expect(await partsOf(dataset)).toHaveLength(1);
     const lengths = [];
     for await (const batch of scanRows(dataset.context.store, await dataset.manifest())) lengths.push(batch.rowCount);
     expect(lengths).toEqual([46_667, 46_667, 46_666]);
@@ -434,8 +460,8 @@ describe('partitions', () => {
     const found = [];
     for (const partition of await partitionsOf(store, manifest)) {
       const rows = [];
-      for await (const batch of readPartition(store, partition, manifest.schema.slice(1)))
-        rows.push(...batchToRows(batch));
+      for (const part of partition.parts)
+        rows.push(...batchToRows(decodeAll(await fetchPartition(store, partition, part, manifest.schema.slice(1)))));
       found.push({ id: partition.id, fingerprint: partition.fingerprint, rows });
     }
     return found;
