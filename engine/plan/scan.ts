@@ -27,12 +27,12 @@ export async function* scan(
 
 const cellsPerStretch = 12 * mostBatchRows;
 
-/** How many rows to decode at a time for steps with these columns: more if all are narrow, and none adds text. */
+/** How many rows to decode at a time for steps with these columns: more if all are narrow, most if none adds text. */
 export function rowsPerStretch(schemas: (Schema | undefined)[]): number {
   const given = new Set(schemas[0]?.map(({ name }) => name));
-  const widthOf = (schema?: Schema) =>
-    schema?.every(({ name, type }) => type !== 'text' || given.has(name)) ? schema.length : Infinity;
-  return Math.max(mostBatchRows, cellsPerStretch / Math.max(4, ...schemas.map(widthOf)));
+  const addsText = schemas.some((schema) => schema?.some(({ name, type }) => type === 'text' && !given.has(name)));
+  const width = Math.max(addsText ? 6 : 4, ...schemas.map((schema) => schema?.length ?? Infinity));
+  return Math.max(mostBatchRows, cellsPerStretch / width);
 }
 
 /** How many rows of a schema a step that multiplies rows or columns may give at a time. */
