@@ -1,4 +1,5 @@
 import { R2_PLUGIN } from 'miniflare';
+import { mendSimulator } from './mend-simulator.ts';
 import { mended } from './mend-source.ts';
 
 /**
@@ -97,18 +98,4 @@ const mends = [
  * Miniflare's R2 moves every object through a script, 4 KB at a time, which takes longer than parsing a file does.
  * This hands it the same bytes in large pieces, and most answers in one.
  */
-export function speedUpBucket() {
-  const { getServices } = R2_PLUGIN;
-  R2_PLUGIN.getServices = async (options: Parameters<typeof getServices>[0]) => {
-    const result = await getServices(options);
-    for (const service of Array.isArray(result) ? result : []) {
-      const modules =
-        'worker' in service && service.worker && 'modules' in service.worker ? service.worker.modules : [];
-      for (const module of modules ?? []) {
-        if ('esModule' in module && module.esModule?.includes('class extends MiniflareDurableObject'))
-          module.esModule = mended(module.esModule, mends) + inOnePiece;
-      }
-    }
-    return result;
-  };
-}
+export const speedUpBucket = () => mendSimulator(R2_PLUGIN, (source) => mended(source, mends) + inOnePiece);

@@ -30,5 +30,5 @@ const scope = {
 };
 compileFunction(source, Object.keys(scope), { filename })(...Object.values(scope));
 
-export const { Log, LogLevel, Miniflare, R2_PLUGIN, Response, WebSocketPair } =
+export const { Log, LogLevel, Miniflare, QUEUES_PLUGIN, R2_PLUGIN, Response, WebSocketPair } =
   loaded.exports as typeof import('miniflare');

@@ -6,6 +6,7 @@ import { Log, LogLevel, Miniflare } from 'miniflare';
 import { Fault } from '../core/fault.ts';
 import { claimFormat, readKey, secretIn, writeKey } from './data-folder.ts';
 import { speedUpBucket } from './faster-bucket.ts';
+import { speedUpQueue } from './faster-queue.ts';
 import { lockFolder } from './folder-lock.ts';
 import { lastMigration, migrator, runMigrator } from './migrate.ts';
 import { endRuntimeWithThisProcess } from './orphan-guard.ts';
@@ -100,6 +101,7 @@ export async function startServer({
 
   endRuntimeWithThisProcess(lock.shareWith);
   speedUpBucket();
+  speedUpQueue();
   const state = join(folder, 'state');
   const shared = { host, port, cf: {}, log: new Log(LogLevel.WARN), defaultPersistRoot: state };
   // Overdue alarms ring as soon as the Worker starts, and must not meet the tables of an earlier release.
