@@ -3,6 +3,7 @@ import { afterAll, expect, it } from 'vitest';
 import { dayMs } from '../../core/calendar/day.ts';
 import { performCleanUp } from '../../worker/tasks/clean-up.ts';
 import { tenantStore } from '../../worker/tenant-store.ts';
+import { bodyOf } from '../simulation/platform/network.ts';
 import { memoryDataset } from '../support/library.ts';
 
 const runtime = new Miniflare({ modules: true, script: 'export default {}', r2Buckets: ['BUCKET'], cf: false });
@@ -10,7 +11,12 @@ afterAll(() => runtime.dispose());
 
 it('removes what nothing refers to once it is old enough, and plans no more work when nothing is left', async () => {
   const bucket = await runtime.getR2Bucket('BUCKET');
-  const store = tenantStore(bucket, 'one');
+  // Outside the runtime, a body lacks the reader that the store uses.
+  const get = async (key, options) => {
+    const object = await bucket.get(key, options);
+    return object && { size: object.size, body: bodyOf(new Uint8Array(await object.arrayBuffer())) };
+  };
+  const store = { ...tenantStore(bucket, 'one'), get: tenantStore({ get }, 'one').get };
   const start = Date.now();
   const dataset = memoryDataset('n:integer', { store, now: start });
   await dataset.load([{ rows: [[1]] }]);
