@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { apiClient } from '../support/api-client.ts';
@@ -61,4 +62,19 @@ test("another tenant's things are not found", async () => {
   for (const path of ['/jobs/job/runs', `/runs/${recent.id}/retry`, `/runs/${recent.id}/cancel`])
     expect(await statusOf(other, 'POST', path)).toBe(404);
   for (const path of ['/runs', '/jobs', '/datasets', '/files/inbox']) expect((await other.get(path)).items).toEqual([]);
+});
+
+test('a refusal leaves the connection usable, also when the body comes late', async () => {
+  const { host, hostname, port } = new URL(server.url);
+  const socket = connect(Number(port), hostname).setEncoding('utf8');
+  socket.write(`POST /api/v1/tenants HTTP/1.1\r\nHost: ${host}\r\nContent-Length: 2\r\n\r\n`);
+  // The server has dealt with those headers by the time that it answers a later request.
+  await apiClient(server.url).get('/health');
+  socket.write(`{}GET /api/v1/health HTTP/1.1\r\nHost: ${host}\r\n\r\n`);
+  let answers = '';
+  for await (const text of socket) {
+    answers += text;
+    if (answers.includes('HTTP/1.1 200')) break;
+  }
+  expect(answers.match(/HTTP\/1.1 \d+/g)).toEqual(['HTTP/1.1 401', 'HTTP/1.1 200']);
 });

@@ -32,6 +32,7 @@ import { runHandlers } from './runs.ts';
 import { signInHandlers } from './sign-in.ts';
 import { tenantExportHandlers } from './tenant-export.ts';
 import { tenantHandlers } from './tenants.ts';
+import { awaitUnreadBody } from './unread-body.ts';
 import { uploadHandlers } from './uploads.ts';
 import { workspaceHandlers } from './workspace.ts';
 
@@ -69,7 +70,7 @@ const handlers: Required<Handlers> = {
 
 export const api = router().basePath(basePath);
 
-api.use(logRequest, safeguards);
+api.use(awaitUnreadBody, logRequest, safeguards);
 mount(api, handlers, 'anybody');
 mount(api, handlers, 'browser', asBrowser);
 mount(api, handlers, 'operator', asOperator);
