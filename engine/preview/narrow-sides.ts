@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { batchFromRows } from '../../core/columns/build.ts';
 import type { Batch, Column, Schema } from '../../core/columns/column.ts';
-import { ascendingRows, takeBatch } from '../../core/columns/select.ts';
+import { ascendingRows } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { checkSteps } from '../../core/recipe/check-recipe.ts';
 import { type JoinFields, type JoinLayout, joinLayout, keepsUnmatchedRight } from '../../core/recipe/join-layout.ts';
@@ -84,7 +84,7 @@ async function narrowed(
     const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
     const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);
     if (rows.length === 0) return batchFromRows(fields, []);
-    const { columns } = takeBatch(decodeAll(await part.fetch(fields)), rows);
+    const { columns } = decodeAll(await part.fetch(fields), { positions: [...fields.keys()], rows });
     // Text is copied, or the cache would hold on to the bytes of the whole part.
     return {
       rowCount: rows.length,
