@@ -40,29 +40,33 @@ export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, a
   const mayEdit = useMay(needs);
   const document = edited ?? saved;
   const isChanged = JSON.stringify(document) !== JSON.stringify(saved);
-  const isSending = useRef(false);
+  // The blocker hears of a save only after the next render, and a navigation may come before that.
+  const isSent = useRef(false);
   const labels = Object.keys(actions);
   const submit = useMutation({
     async mutationFn(label: string) {
-      isSending.current = true;
-      try {
-        await actions[label]!(document);
-        await queryClient.invalidateQueries();
-        setEdited(undefined);
-      } finally {
-        isSending.current = false;
-      }
+      isSent.current = true;
+      await actions[label]!(document);
+      await queryClient.invalidateQueries();
+      setEdited(undefined);
+    },
+    onError() {
+      isSent.current = false;
     },
   });
   useBlocker({
     disabled: !isChanged,
-    shouldBlockFn: () => !isSending.current && !confirm('Leave without saving your changes?'),
+    shouldBlockFn: () => !isSent.current && !confirm('Leave without saving your changes?'),
   });
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
     if (submit.isError || submit.isSuccess)
       form.current?.querySelector('[aria-invalid]')?.scrollIntoView({ block: 'center' });
   }, [submit.isError, submit.isSuccess]);
+  function edit(change: (old: Document) => Document) {
+    isSent.current = false;
+    setEdited((old) => change(old ?? saved));
+  }
   function discard() {
     setEdited(undefined);
     submit.reset();
@@ -77,11 +81,7 @@ export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, a
         if (submitter && !submit.isPending) submit.mutate(submitter.getAttribute('value')!);
       }}
     >
-      <Draft
-        value={document}
-        onChange={(change) => setEdited((old) => change(old ?? saved))}
-        faults={submit.error ? faultsOf(submit.error, faultsUnder) : faults}
-      >
+      <Draft value={document} onChange={edit} faults={submit.error ? faultsOf(submit.error, faultsUnder) : faults}>
         {!mayEdit && <p className="muted">You can look at this. Changing it needs the role {needs}.</p>}
         <fieldset className="form" disabled={!mayEdit} inert={submit.isPending}>
           {children}

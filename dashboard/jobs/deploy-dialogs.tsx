@@ -28,7 +28,8 @@ export function TestDialog({
   async function test(options: object) {
     const { id } = await launchJob(job, { ...options, kind: 'test' });
     if (onStart) onStart(id);
-    else await navigate({ to: '/runs/$id', params: { id } });
+    // A navigation never ends if the user chooses to stay with unsaved changes.
+    else void navigate({ to: '/runs/$id', params: { id } });
   }
   return (
     <FormDialog

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChromium } from '../support/chromium.ts';
 import { serverForFile } from '../support/shared-server.ts';
-import { fillEditorsByKeys } from './editor-fill.ts';
+import { fillAsPeopleDo } from './fill.ts';
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -20,7 +20,7 @@ async function keepScreenshots(browser, name) {
   }
 }
 
-/** A server and a browser for a test file. A test fails if any of its pages wrote to the console. */
+/** A server and a browser for a test file. A test fails if a page wrote to the console or asked it something unexpected. */
 export function portalForFile(serverOptions) {
   const server = serverForFile(serverOptions);
   const complaints = [];
@@ -47,11 +47,17 @@ export function portalForFile(serverOptions) {
       ...options,
     });
     const page = await context.newPage();
-    fillEditorsByKeys(page);
+    fillAsPeopleDo(page);
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('console', (message) => {
       if (!refusals.includes(Number(/status of (\d+)/.exec(message.text())?.[1])))
         complaints.push(`${message.text()} (${message.location().url})`);
+    });
+    page.on('dialog', (question) => {
+      if (page.listenerCount('dialog') > 1) return;
+      if (question.type() === 'beforeunload') return question.accept();
+      complaints.push(`Asked "${question.message()}"`);
+      return question.dismiss();
     });
     page.on('request', (request) => request.url().includes(server.url) || complaints.push(`Loaded ${request.url()}`));
     await page.goto(url);

@@ -1,15 +1,17 @@
 let isTaught = false;
 
 /**
- * `fill` selects through the DOM, and an editor that is just taking the focus may put its own selection back, so the
- * text is added to the old. From this call on, an editor is filled as a person would: select all by keys, then type.
+ * From this call on, `fill` works as a person would. It waits while a form is being saved, since an inert field drops
+ * the text unnoticed. In an editor it selects all by keys, then types: an editor that is just taking the focus may put
+ * its own selection back, and the text would be added to the old.
  */
-export function fillEditorsByKeys(page) {
+export function fillAsPeopleDo(page) {
   if (isTaught) return;
   isTaught = true;
   const locators = Object.getPrototypeOf(page.locator('body'));
   const { fill } = locators;
   locators.fill = async function (text, options) {
+    await this.page().locator('fieldset[inert]').waitFor({ state: 'detached' });
     if (!(await this.evaluate((element) => element.matches('.cm-content')))) return fill.call(this, text, options);
     await this.press('ControlOrMeta+a');
     const { keyboard } = this.page();
