@@ -56,7 +56,12 @@ export const columnsAt = ({ rowCount, columns }: Batch, positions: number[]): Ba
 
 export function sliceBatch(batch: Batch, start: number, end = batch.rowCount): Batch {
   const stop = Math.min(end, batch.rowCount);
+  if (start === 0 && stop === batch.rowCount) return batch;
   return { rowCount: Math.max(0, stop - start), columns: batch.columns.map((column) => slice(column, start, stop)) };
+}
+
+export function* inRuns(batch: Batch, rowCount: number): Iterable<Batch> {
+  for (let start = 0; start < batch.rowCount; start += rowCount) yield sliceBatch(batch, start, start + rowCount);
 }
 
 /** The rows where a boolean column is true; null is not true. */

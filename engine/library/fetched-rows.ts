@@ -1,6 +1,7 @@
 import type { Batch } from '../../core/columns/column.ts';
 import { columnsAt, sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
+import { defaultMemoryBytes } from '../spill/workspace.ts';
 
 /** Some columns, and of those only some rows if `rows` is given. */
 export interface Choice {
@@ -20,8 +21,6 @@ export interface FetchedRows {
 /** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
 export const mostBatchRows = 65_536;
 
-const mostBatchBytes = 8 << 20;
-
 export const chosenFrom = (batch: Batch, { positions, rows }: Choice) =>
   rows ? takeBatch(columnsAt(batch, positions), rows) : columnsAt(batch, positions);
 
@@ -29,7 +28,7 @@ export const fetchedBatch = (batch: Batch): FetchedRows => ({
   rowCount: batch.rowCount,
   byteSize: batchBytes(batch),
   decode(start, end, choice) {
-    const stretch = start === 0 && end === batch.rowCount ? batch : sliceBatch(batch, start, end);
+    const stretch = sliceBatch(batch, start, end);
     return choice ? chosenFrom(stretch, choice) : stretch;
   },
 });
@@ -66,7 +65,7 @@ export function pickedRows(all: FetchedRows, rows: Int32Array, width: number): F
 export function* stretchesOf(
   all: FetchedRows,
   mostRows = mostBatchRows,
-  mostBytes = mostBatchBytes,
+  mostBytes = defaultMemoryBytes,
 ): Iterable<FetchedRows> {
   const { rowCount, byteSize } = all;
   const step = Math.ceil(rowCount / Math.ceil(Math.max(rowCount / mostRows, Math.max(byteSize, rowCount) / mostBytes)));

@@ -80,10 +80,7 @@ async function opened(file: ImportFile): Promise<ByteSource> {
 async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk, rowsLeft: number) {
   if (chunk.lessons.stale || progress.objection) return;
   try {
-    await writer.add(
-      chunk.schema,
-      chunk.batch.rowCount > rowsLeft ? sliceBatch(chunk.batch, 0, rowsLeft) : chunk.batch,
-    );
+    await writer.add(chunk.schema, sliceBatch(chunk.batch, 0, rowsLeft));
     await writer.reject(chunk.rejects, chunk.member);
   } catch (error) {
     if (!(error instanceof Fault && typeObjections.has(error.code))) throw error;

@@ -2,7 +2,7 @@ import { isTemporalType } from '../../core/columns/cast.ts';
 import type { Batch, Column, Schema, TextColumn } from '../../core/columns/column.ts';
 import { isTight } from '../../core/columns/compact.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
+import { inRuns } from '../../core/columns/select.ts';
 import { gatherText } from '../spill/gather.ts';
 import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
 import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
@@ -78,11 +78,8 @@ export class PartWriter {
   async add(schema: Schema, batch: Batch, provenance: Provenance): Promise<void> {
     const bytes = weightForCutting(batch);
     const slices = Math.max(1, Math.round(bytes / this.#partBytes));
-    const sliceRows = Math.ceil(batch.rowCount / slices);
-    for (let start = 0; start < batch.rowCount; start += sliceRows) {
-      const piece = slices === 1 ? batch : sliceBatch(batch, start, start + sliceRows);
+    for (const piece of inRuns(batch, Math.ceil(batch.rowCount / slices)))
       await this.#addRuns(schema, piece, [{ ...provenance, rowCount: piece.rowCount }], bytes / slices);
-    }
   }
 
   /** Adds rows of a stored part. They stay together, unless columns have been added that make them too large. */

@@ -1,5 +1,4 @@
-import type { Batch, Schema } from '../../core/columns/column.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
+import type { Schema } from '../../core/columns/column.ts';
 import { type FetchedRows, inBatches, mostBatchRows } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
 import { partsAhead } from '../library/scan.ts';
@@ -38,7 +37,3 @@ export function rowsPerStretch(schemas: (Schema | undefined)[]): number {
 /** How many rows of a schema a step that multiplies rows or columns may give at a time. */
 export const rowsPerBatch = (schema: Schema, { memoryBytes }: Workspace) =>
   Math.max(1, Math.min(mostBatchRows, Math.floor(memoryBytes / (8 * schema.length + 8))));
-
-export function* inRuns(batch: Batch, rowCount: number): Iterable<Batch> {
-  for (let start = 0; start < batch.rowCount; start += rowCount) yield sliceBatch(batch, start, start + rowCount);
-}

@@ -2,7 +2,7 @@ import { viewOf } from '../../core/columns/bytes.ts';
 import type { Batch, TextColumn } from '../../core/columns/column.ts';
 import { withinRows } from '../../core/columns/compact.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
-import { columnsAt, take, takeBatch } from '../../core/columns/select.ts';
+import { columnsAt, inRuns, take, takeBatch } from '../../core/columns/select.ts';
 import { causeOf } from '../../core/expression/failure.ts';
 import { patternOf } from '../../core/expression/functions/patterns.ts';
 import { bytesOf, indexOfBytes } from '../../core/expression/kernels/entries.ts';
@@ -10,7 +10,7 @@ import { forward, gathered } from '../../core/expression/kernels/text-slice.ts';
 import { Fault } from '../../core/fault.ts';
 import { grown } from '../keys/slots.ts';
 import { mapRows, positionOf } from '../plan/rows.ts';
-import { inRuns, rowsPerBatch } from '../plan/scan.ts';
+import { rowsPerBatch } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { rowsIn } from '../spill/held.ts';
 

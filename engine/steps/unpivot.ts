@@ -3,11 +3,11 @@ import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Column, TextColumn } from '../../core/columns/column.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
-import { columnsAt, take, takeBatch } from '../../core/columns/select.ts';
+import { columnsAt, inRuns, take, takeBatch } from '../../core/columns/select.ts';
 import { addFailure } from '../../core/recipe/step-report.ts';
 import { unpivotLayout } from '../../core/recipe/steps/unpivot.ts';
 import { mapRows, positionOf } from '../plan/rows.ts';
-import { inRuns, rowsPerBatch } from '../plan/scan.ts';
+import { rowsPerBatch } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 
 /** Row by row, the cells of `width` columns that lie end to end in `stacked`. */

@@ -1,6 +1,6 @@
 import type { Batch, NumericColumn } from '../../../core/columns/column.ts';
+import { inRuns } from '../../../core/columns/select.ts';
 import { mostBatchRows } from '../../library/fetched-rows.ts';
-import { inRuns } from '../../plan/scan.ts';
 import type { Piece } from '../../spill/piece.ts';
 import type { Workspace } from '../../spill/workspace.ts';
 import type { Chunk, Gathered } from './gather-values.ts';

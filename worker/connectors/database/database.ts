@@ -71,7 +71,7 @@ export function databaseConnector(
         await session.beginReading();
         let left = limit ?? Number.POSITIVE_INFINITY;
         for await (const { schema, batch } of session.read(select, limit)) {
-          yield { schema, batch: batch.rowCount > left ? sliceBatch(batch, 0, left) : batch };
+          yield { schema, batch: sliceBatch(batch, 0, left) };
           left -= batch.rowCount;
           if (left <= 0) return;
         }
