@@ -64,7 +64,8 @@ export function PageForm<Document>({ saved, isNew, needs, faults, faultsUnder, a
       form.current?.querySelector('[aria-invalid]')?.scrollIntoView({ block: 'center' });
   }, [submit.isError, submit.isSuccess]);
   function edit(change: (old: Document) => Document) {
-    isSent.current = false;
+    // While the form is inert, only a field that fills itself in can get here.
+    if (!submit.isPending) isSent.current = false;
     setEdited((old) => change(old ?? saved));
   }
   function discard() {

@@ -28,7 +28,7 @@ export function TestDialog({
   async function test(options: object) {
     const { id } = await launchJob(job, { ...options, kind: 'test' });
     if (onStart) onStart(id);
-    // A navigation never ends if the user chooses to stay with unsaved changes.
+    // If the user stays with unsaved changes, a navigation ends only with the next one.
     else void navigate({ to: '/runs/$id', params: { id } });
   }
   return (

@@ -1,4 +1,4 @@
-import { useNavigate } from '@tanstack/react-router';
+import { useRouter } from '@tanstack/react-router';
 import { ArrowRightLeft, BookOpen, ChevronDown, Keyboard, KeyRound, LogOut } from 'lucide-react';
 import { lazy } from 'react';
 import { signOut, useAccount } from '../access/account.ts';
@@ -12,12 +12,24 @@ import { setTheme, themes } from './theme.ts';
 
 const PasswordDialog = lazy(() => import('../access/password-dialog.tsx'));
 
+declare module '@tanstack/react-router' {
+  interface HistoryState {
+    switchedAt?: number;
+  }
+}
+
 export function WorkspaceMenu() {
-  const navigate = useNavigate();
+  const router = useRouter();
   const isPerson = 'tenant' in (session.useValue() ?? {});
   const account = useAccount(isPerson).data;
   const me = useMe().data;
   const leave = useAction(signOut);
+  async function switchWorkspace() {
+    const switchedAt = Date.now();
+    await router.navigate({ to: '/', state: { switchedAt } });
+    // If the user stays with unsaved changes, a navigation ends only with the next one.
+    if (router.state.location.state.switchedAt === switchedAt) setSession(null);
+  }
   const trigger = (
     <button type="button" className="workspace">
       <img src="/mark.svg" alt="" width={22} height={22} />
@@ -45,7 +57,7 @@ export function WorkspaceMenu() {
         API reference
       </MenuItem>
       {account && (account.tenants.length > 1 || account.signUp) && (
-        <MenuItem icon={ArrowRightLeft} onSelect={() => navigate({ to: '/' }).then(() => setSession(null))}>
+        <MenuItem icon={ArrowRightLeft} onSelect={switchWorkspace}>
           Switch workspace
         </MenuItem>
       )}

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { field, follow, portalForFile, press, sees } from './portal.ts';
+import { choose, field, follow, portalForFile, press, sees } from './portal.ts';
 
-const { server, signIn } = portalForFile();
+const { server, open, signIn } = portalForFile();
 
 const question = 'Leave without saving your changes?';
 const pause = (delay) => `steps: { pause: { type: wait, delay: ${delay} } }`;
@@ -66,4 +66,50 @@ test('changes that were refused are still guarded', async () => {
   await press(page, 'Save as a draft');
   await page.locator('.save-bar').getByRole('alert').waitFor();
   expect(await stayAfter(page, () => follow(page, 'Library'))).toBe(question);
+});
+
+test('a field that fills itself in during a save brings no question', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'n\n1\n');
+  await tenant.put('/projects/all', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
+  const page = await signIn(tenant, '/new-job');
+  const held = (url) => new Promise((resolve) => page.route(url, resolve));
+  const [project, job] = [held('**/api/v1/projects/all'), held('**/api/v1/jobs/nightly')];
+  await field(page, 'Job name').fill('nightly');
+  await press(page, 'Publish');
+  await field(page, 'Project').selectOption('all');
+  await press(page, 'Create the job');
+  await job;
+  await (await project).continue();
+  await field(page, 'AnswerSet name').waitFor();
+  await (await job).continue();
+  await page.waitForURL('**/jobs/nightly');
+});
+
+test('who stays instead of switching workspace is not switched later', async () => {
+  let page;
+  for (const name of ['First', 'Second']) {
+    const tenant = await server.tenant({ name });
+    await tenant.put('/members/both@example.com', { role: 'admin' });
+    const { link } = await tenant.post('/members/both@example.com/invitation');
+    if (page) await page.goto(link);
+    else {
+      page = await open(link, { refusals: [401] });
+      await field(page, 'New password').fill('a long enough phrase');
+    }
+    await press(page, 'Join');
+    await page.getByRole('button', { name, exact: true }).waitFor();
+  }
+  async function switchWorkspace() {
+    await press(page, 'Second');
+    await choose(page, 'Switch workspace');
+  }
+  await page.goto('/new-job');
+  await field(page, 'Job name').fill('unsaved');
+  expect(await stayAfter(page, switchWorkspace)).toBe(question);
+  page.once('dialog', (dialog) => dialog.accept());
+  await follow(page, 'Library');
+  await page.getByRole('heading', { name: 'Library', level: 1 }).waitFor();
+  await switchWorkspace();
+  await sees(page, 'First');
 });
