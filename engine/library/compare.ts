@@ -96,7 +96,7 @@ async function rowsAt(store: BlobStore, side: Side, fields: Schema, places: numb
   for (const part of side.parts) {
     const own = rowsWhere(places.length, (at) => places[at]! >= start && places[at]! < start + part.rowCount);
     if (own.length > 0) {
-      const choice = { positions: [...fields.keys()], rows: own.map((at) => places[at]! - start) };
+      const choice = { rows: own.map((at) => places[at]! - start) };
       const picked = decodeAll(await fetchPart(store, part, ownFields(side, fields)), choice);
       for (const [row, at] of own.entries()) rows[at] = picked.columns.map((column) => cellToJson(column, row));
     }

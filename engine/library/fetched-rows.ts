@@ -3,9 +3,9 @@ import { columnsAt, sliceBatch, takeBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
 import { defaultMemoryBytes } from '../spill/workspace.ts';
 
-/** Some columns, and of those only some rows if `rows` is given. */
+/** Some columns and some rows; all of whichever is left out. */
 export interface Choice {
-  positions: number[];
+  positions?: number[];
   rows?: Int32Array;
 }
 
@@ -21,16 +21,15 @@ export interface FetchedRows {
 /** Steps add columns to a batch, so its rows are bounded as well as its bytes. */
 export const mostBatchRows = 65_536;
 
-export const chosenFrom = (batch: Batch, { positions, rows }: Choice) =>
-  rows ? takeBatch(columnsAt(batch, positions), rows) : columnsAt(batch, positions);
+export function chosenFrom(batch: Batch, { positions, rows }: Choice = {}): Batch {
+  const narrowed = positions ? columnsAt(batch, positions) : batch;
+  return rows ? takeBatch(narrowed, rows) : narrowed;
+}
 
 export const fetchedBatch = (batch: Batch): FetchedRows => ({
   rowCount: batch.rowCount,
   byteSize: batchBytes(batch),
-  decode(start, end, choice) {
-    const stretch = sliceBatch(batch, start, end);
-    return choice ? chosenFrom(stretch, choice) : stretch;
-  },
+  decode: (start, end, choice) => chosenFrom(sliceBatch(batch, start, end), choice),
 });
 
 export const decodeAll = ({ rowCount, decode }: FetchedRows, choice?: Choice) => decode(0, rowCount, choice);
@@ -44,8 +43,8 @@ export function someRows(all: FetchedRows, first: number, end: number): FetchedR
   };
 }
 
-/** The first `width` columns in `rows`, which ascend. */
-export function pickedRows(all: FetchedRows, rows: Int32Array, width: number): FetchedRows {
+/** The choice's `rows` must ascend. Its `positions` stand for all columns from here on, so they must be the first few. */
+export function pickedRows(all: FetchedRows, { rows, positions }: Choice & { rows: Int32Array }): FetchedRows {
   return {
     rowCount: rows.length,
     byteSize: (all.byteSize * rows.length) / all.rowCount,
@@ -56,7 +55,7 @@ export function pickedRows(all: FetchedRows, rows: Int32Array, width: number): F
       const picks = isUnbroken
         ? choice?.rows
         : (choice?.rows?.map((at) => stretch[at]!) ?? stretch).map((row) => row - first);
-      return all.decode(first, last + 1, { positions: choice?.positions ?? [...Array(width).keys()], rows: picks });
+      return all.decode(first, last + 1, { positions: choice?.positions ?? positions, rows: picks });
     },
   };
 }

@@ -94,12 +94,8 @@ export async function fetchPartition(
   part: Part,
   fields: Schema,
 ): Promise<FetchedRows> {
-  if (!dateField) return pickedRows(await fetchPart(store, part, fields), rowsOfSegments(part, id), fields.length);
+  if (!dateField) return pickedRows(await fetchPart(store, part, fields), { rows: rowsOfSegments(part, id) });
   const all = await fetchPart(store, part, [...fields, dateField]);
   const days = rowDays([dateField], decodeAll(all, { positions: [fields.length] }), dateField.name);
-  return pickedRows(
-    all,
-    rowsWhere(days.length, (row) => days[row] === day),
-    fields.length,
-  );
+  return pickedRows(all, { positions: [...fields.keys()], rows: rowsWhere(days.length, (row) => days[row] === day) });
 }

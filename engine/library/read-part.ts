@@ -51,7 +51,7 @@ export async function fetchPart(store: BlobStore, part: Part, fields: Schema): P
   return {
     rowCount,
     byteSize: fields.reduce((sum, { type }, at) => sum + bytesInMemory(wanted[at], type, rowCount), 0),
-    decode(start, end, { positions, rows } = { positions: [...fields.keys()] }) {
+    decode(start, end, { positions = [...fields.keys()], rows } = {}) {
       const count = rows?.length ?? end - start;
       const columnAt = (at: number) =>
         decoders[at] ? castColumn(decoders[at](start, end, rows), fields[at]!) : nullColumn(fields[at]!, count);

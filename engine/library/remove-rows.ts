@@ -40,7 +40,7 @@ export async function withoutRows(
       return { ...segment, rowCount: own.reduce((left, gone) => left - gone, own.length) };
     });
     const staying = rowsWhere(part.rowCount, (row) => doomed[row] === 0);
-    const rows = pickedRows(await fetchPart(context.store, part, schema), staying, schema.length);
+    const rows = pickedRows(await fetchPart(context.store, part, schema), { rows: staying });
     await writer.addFetched(schema, rows, runs);
     rest.push(...(await writer.take()));
     await context.breathe();

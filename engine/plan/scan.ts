@@ -2,11 +2,11 @@ import type { Schema } from '../../core/columns/column.ts';
 import { type FetchedRows, inBatches, mostBatchRows } from '../library/fetched-rows.ts';
 import { readAhead } from '../library/read-ahead.ts';
 import { partsAhead } from '../library/scan.ts';
-import type { Batches, Workspace } from '../spill/workspace.ts';
+import { type Batches, bytesPerRead, type Workspace } from '../spill/workspace.ts';
 import type { TablePart } from './table.ts';
 
 /** What reading a part costs, counting its request. */
-export const workOf = ({ byteSize }: FetchedRows) => byteSize + 200_000;
+export const workOf = ({ byteSize }: FetchedRows) => byteSize + bytesPerRead;
 
 /** Without a `cursor` to keep its place in, the scan never pauses. */
 export async function* scan(

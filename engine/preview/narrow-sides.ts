@@ -84,7 +84,7 @@ async function narrowed(
     const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
     const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);
     if (rows.length === 0) return batchFromRows(fields, []);
-    const { columns } = decodeAll(await part.fetch(fields), { positions: [...fields.keys()], rows });
+    const { columns } = decodeAll(await part.fetch(fields), { rows });
     // Text is copied, or the cache would hold on to the bytes of the whole part.
     return {
       rowCount: rows.length,

@@ -1,5 +1,5 @@
 import type { Batch } from '../../core/columns/column.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
+import { inRuns } from '../../core/columns/select.ts';
 import { gatherBatches } from './gather.ts';
 import { type Held, hold, nothingHeld, rowsIn } from './held.ts';
 import type { Piece } from './piece.ts';
@@ -48,11 +48,10 @@ export async function closePile(pile: Pile, workspace: Workspace) {
   const whole = bytes / batches.length < pieceBytes ? [gatherBatches(batches)] : batches;
   const slices = whole.flatMap((batch) => {
     const count = Math.ceil(batch.rowCount / rowsIn(batch, pieceBytes));
-    const step = Math.ceil(batch.rowCount / count);
-    return Array.from({ length: count }, (_, at) => sliceBatch(batch, at * step, (at + 1) * step));
+    return [...inRuns(batch, Math.ceil(batch.rowCount / count))];
   });
   pile.held = nothingHeld();
-  pile.pieces.push(...(await workspace.stow(slices.filter(({ rowCount }) => rowCount > 0))));
+  pile.pieces.push(...(await workspace.stow(slices)));
 }
 
 /** Reads a pile once, using it up. The pile itself is the state of the reading. */

@@ -24,7 +24,7 @@ export interface WorkspaceOptions {
 export const defaultMemoryBytes = 8 * 2 ** 20;
 
 /** A read from storage takes about as long as working through this many bytes, and an invocation has only so many. */
-const bytesPerRead = 200_000;
+export const bytesPerRead = 200_000;
 
 class Pause extends Error {}
 

@@ -74,11 +74,7 @@ describe('a part', () => {
         const positions = [...schema.keys()].reverse();
         const choice = decode(start, end, { positions, rows: Int32Array.from(picked) });
         expect(batchToRows(choice)).toEqual(picked.map((row) => stretch[row].toReversed()));
-        const some = pickedRows(
-          all,
-          Int32Array.from(picked, (row) => start + row),
-          schema.length,
-        );
+        const some = pickedRows(all, { rows: Int32Array.from(picked, (row) => start + row) });
         expect(batchToRows(decodeAll(some))).toEqual(picked.map((row) => stretch[row]));
         if (picked.length < 3) continue;
         const last = some.decode(1, picked.length, { positions: [0], rows: Int32Array.of(picked.length - 2) });
