@@ -1,3 +1,5 @@
+import type { Remedy } from './remedy.ts';
+
 /** One thing wrong with a definition. `start` and `end` are character offsets inside an expression at `path`. */
 export interface Flaw {
   path: (string | number)[];
@@ -13,6 +15,7 @@ export interface FaultDetails {
   passing?: boolean;
   retryAfterMs?: number;
   flaws?: Flaw[];
+  remedies?: Remedy[];
 }
 
 /** A failure that a user can act on. `code` is a stable kebab-case word; the message names the cause in plain words. */

@@ -26,6 +26,8 @@ export interface Reject {
   line: number;
   cause: string;
   raw: string;
+  /** Set when one cell is the cause, because it does not fit its column's type. */
+  cell?: { column: string; value: string };
 }
 
 export interface Chunk {

@@ -1,0 +1,11 @@
+import type { JsonObject } from './json.ts';
+
+/** A way on from a failure that only a person can settle. The portal shows it as a button, the command as a line. */
+export type Remedy = {
+  /** What it does, as an order: Read "amount" as text. */
+  label: string;
+  /** Fields to merge into the import or upload that failed, such as `{parse: {columnTypes: {amount: 'text'}}}`. */
+  change: JsonObject;
+  /** Set when the change is to a step of a project instead, counted from 0. */
+  projectStep?: number;
+};
