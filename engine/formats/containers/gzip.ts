@@ -4,6 +4,7 @@ import { viewOf } from '../../../core/columns/bytes.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile, truncatedFile } from './faults.ts';
 import { readExactly } from './sources.ts';
+import { unpackWhole } from './unpack-whole.ts';
 
 export const gzipSignature = '\x1f\x8b\x08';
 
@@ -47,8 +48,7 @@ export async function* gunzip(name: string, chunks: AsyncIterable<Uint8Array>): 
 /** For small contents of a known size, which take less time to unpack than a stream takes to start. */
 export function gunzipWhole(name: string, packed: Uint8Array, size: number): Uint8Array {
   try {
-    const bytes = gunzipSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
-    return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+    return unpackWhole(gunzipSync, packed, size);
   } catch (error) {
     throw corruptFile(name, `it does not unpack (${(error as Error).message})`);
   }
