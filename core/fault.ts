@@ -16,6 +16,8 @@ export interface FaultDetails {
   retryAfterMs?: number;
   flaws?: Flaw[];
   remedies?: Remedy[];
+  /** The stored list of the parts that hold the rows for which a load was stopped. */
+  rejectsKey?: string;
 }
 
 /** A failure that a user can act on. `code` is a stable kebab-case word; the message names the cause in plain words. */

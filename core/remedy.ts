@@ -6,6 +6,8 @@ export type Remedy = {
   label: string;
   /** Fields to merge into the import or upload that failed, such as `{parse: {columnTypes: {amount: 'text'}}}`. */
   change: JsonObject;
+  /** The change holds for one retry, and the job stays as it is. */
+  once?: true;
   /** Set when the change is to a step of a project instead, counted from 0. */
   projectStep?: number;
 };

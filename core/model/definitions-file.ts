@@ -5,7 +5,7 @@ import { connection } from './connection.ts';
 import { datasetChanges } from './dataset.ts';
 import { eventDefinition } from './event.ts';
 import { job } from './job.ts';
-import { checkWriteRules, loadRules } from './load-rules.ts';
+import { checkWriteRules, importRules } from './load-rules.ts';
 import { name } from './name.ts';
 import { usageNotifications } from './notification.ts';
 import { parseOptions } from './parse-options.ts';
@@ -19,7 +19,7 @@ export const mostFileBytes = 10_000_000;
 const localPath = z.string().min(1);
 
 const dataset = z
-  .strictObject({ file: localPath.optional(), ...datasetChanges.shape, ...loadRules.shape, ...parseOptions.shape })
+  .strictObject({ file: localPath.optional(), ...datasetChanges.shape, ...importRules.shape, ...parseOptions.shape })
   .superRefine(checkWriteRules)
   .refine(({ file, ...rest }) => file !== undefined || Object.keys(rest).every((key) => key in datasetChanges.shape), {
     path: ['file'],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { duration } from './duration.ts';
-import { checkWriteRules, loadRules } from './load-rules.ts';
+import { checkWriteRules, importRules } from './load-rules.ts';
 import { description, name } from './name.ts';
 import { parseOptions } from './parse-options.ts';
 import { source } from './source.ts';
@@ -17,7 +17,7 @@ export const importStep = z
     stream: z.strictObject({ every: duration('100ms', '1h').optional() }).optional(),
     parse: parseOptions.optional(),
     description: description.optional(),
-    ...loadRules.shape,
+    ...importRules.shape,
   })
   .superRefine(checkWriteRules)
   .refine(({ stream, from, sourceOf, mode = 'keep' }) => !stream || (!from && !sourceOf && mode === 'keep'), {

@@ -32,6 +32,17 @@ export const loadRules = z.strictObject({
 });
 export type LoadRules = z.infer<typeof loadRules>;
 
+const share = /^(100|\d\d?(\.\d+)?)%$/;
+const rowsOrShare = 'Give a number of rows, or a share such as 1%.';
+
+/** How many rejected rows a load goes on with: a number, or a share of the rows that it reads. */
+export const maxRejected = z.union([z.int().min(0), z.string().regex(share, rowsOrShare)], rowsOrShare);
+export type MaxRejected = z.infer<typeof maxRejected>;
+
+/** For the loads that read rows from outside, and so can reject some. */
+export const importRules = loadRules.extend({ maxRejected: maxRejected.optional() });
+export type ImportRules = z.infer<typeof importRules>;
+
 export const modeOf = ({ mode, write }: LoadRules): ProcessMode => mode ?? (write ? 'keep' : 'drop-and-replace');
 
 export const matchesRows = (write?: WriteStrategy) => write === 'upsert' || write === 'insert-when-not-matched';

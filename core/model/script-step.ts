@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseAllowedHosts } from '../private-address.ts';
 import { duration } from './duration.ts';
-import { checkWriteRules, loadRules } from './load-rules.ts';
+import { checkWriteRules, importRules } from './load-rules.ts';
 import { name } from './name.ts';
 import { parseOptions } from './parse-options.ts';
 
@@ -50,7 +50,7 @@ const host = z
 const target = z
   .strictObject({
     dataset: name,
-    ...loadRules.shape,
+    ...importRules.shape,
     // The other modes go by a ledger of files, and a script has none.
     mode: z.enum(['drop-and-replace', 'replace-date-range', 'keep']).optional(),
     columnTypes: parseOptions.shape.columnTypes,

@@ -8,7 +8,7 @@ import type { Channel } from '../model/delivery.ts';
 import type { EventDefinition } from '../model/event.ts';
 import type { ExportTarget } from '../model/export.ts';
 import type { ImportStep } from '../model/import-step.ts';
-import type { LoadRules } from '../model/load-rules.ts';
+import type { ImportRules } from '../model/load-rules.ts';
 import type { ParseOptions } from '../model/parse-options.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Project } from '../model/project.ts';
@@ -31,7 +31,7 @@ export type Work =
       dataset: string;
       file: StagedFile;
       parse: ParseOptions;
-      rules: LoadRules;
+      rules: ImportRules;
       settings: DatasetSettings;
       /** Reports the columns that the version would have, and commits nothing. */
       isTrial?: true;

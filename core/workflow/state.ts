@@ -1,4 +1,5 @@
 import type { Value } from '../expression/value.ts';
+import type { FaultDetails } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
 import type { Work } from '../runs/task.ts';
 import type { ChainLinks } from './chain.ts';
@@ -21,6 +22,8 @@ export type StepStatus = (typeof stepStatuses)[number];
 export interface Cause {
   code: string;
   message: string;
+  remedies?: FaultDetails['remedies'];
+  rejectsKey?: FaultDetails['rejectsKey'];
 }
 
 export type Variables = Record<string, Value>;

@@ -10,6 +10,7 @@ import { type Manifest, pageOf, readParts } from './manifest.ts';
 import { mergeByIdentifiers } from './merge-by-identifiers.ts';
 import { rowCountOf } from './part.ts';
 import { PartWriter } from './part-writer.ts';
+import { describeRejects } from './reject-limit.ts';
 import { type Removal, type Rewrite, removeRows } from './remove-rows.ts';
 import { writeJson } from './storage.ts';
 import type { ColumnFacts } from './widening.ts';
@@ -48,10 +49,9 @@ function withEarlierTypes(columns: ColumnFacts[], base: Manifest | undefined, le
 
 const rows = (count: number) => `${count.toLocaleString('en')} ${count === 1 ? 'row' : 'rows'}`;
 
-function wouldEmpty({ dataset }: Load, { counts, firstReject }: LoadState): Fault {
-  const why = firstReject
-    ? `${rows(counts.rejected)} rejected, first ${firstReject}`
-    : `${rows(counts.read)} read${counts.outOfRange > 0 ? ', all out of range' : ''}`;
+function wouldEmpty({ dataset }: Load, state: LoadState): Fault {
+  const { counts } = state;
+  const why = describeRejects(state) ?? `${rows(counts.read)} read${counts.outOfRange > 0 ? ', all out of range' : ''}`;
   return new Fault(
     'would-empty-dataset',
     `This load would leave "${dataset}" without rows (${why}). Set allowEmpty if that is meant.`,
@@ -120,6 +120,6 @@ export async function finishLoad(
       `${rows(counts.duplicates)} repeated the identifiers of another incoming row; the ${winner} of each was used.`,
     );
   }
-  const problem = state.firstReject && `${rows(counts.rejected)} rejected, first ${state.firstReject}`;
+  const problem = describeRejects(state);
   return { content, idle: readings.length === 0 && counts.removed === 0, counts, messages, problem };
 }

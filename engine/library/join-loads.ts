@@ -1,6 +1,7 @@
 import { hull } from './days.ts';
 import type { Reading } from './ledger.ts';
 import { type Load, type LoadCounts, type LoadState, tell } from './load.ts';
+import { withMisfits } from './reject-limit.ts';
 import { writeScratch } from './storage.ts';
 import { VersionWriter } from './version-writer.ts';
 import { joinFacts } from './widening.ts';
@@ -28,6 +29,10 @@ export async function joinLoads(context: WriteContext, load: Load, states: LoadS
     parts: states.flatMap(({ parts }) => parts),
     rejects: states.flatMap(({ rejects }) => rejects),
     firstReject: states.find(({ firstReject }) => firstReject)?.firstReject,
+    misfits: withMisfits(
+      [],
+      states.flatMap(({ misfits = [] }) => misfits),
+    ),
     readings: joinReadings(states.flatMap(({ readings }) => readings)),
     counts: Object.fromEntries(Object.keys(states[0]!.counts).map((key) => [key, total(key)])) as LoadCounts,
     messages: [],

@@ -1,9 +1,10 @@
 import type { DayRange } from '../../core/model/date-range.ts';
-import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
+import { type LoadRules, type MaxRejected, modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { Reading } from './ledger.ts';
 import type { Manifest } from './manifest.ts';
 import type { Part } from './part.ts';
+import type { Misfit } from './reject-limit.ts';
 import type { ColumnFacts } from './widening.ts';
 import type { Perimeter } from './write-context.ts';
 
@@ -14,6 +15,8 @@ export interface Load {
   rules: LoadRules;
   dateRange?: DayRange;
   perimeter?: Perimeter;
+  /** Without one, any number of rows may be rejected. A remedy adds to the `nullWords` that the load was given. */
+  rejectLimit?: { max: MaxRejected; nullWords?: string[] };
   /** The same rows in another order are new content, as they are after a drop-and-replace. */
   orderMatters?: boolean;
 }
@@ -42,6 +45,7 @@ export type LoadState = {
   parts: Part[];
   rejects: Part[];
   firstReject?: string;
+  misfits?: Misfit[];
   readings: Reading[];
   current?: Reading;
   counts: LoadCounts;

@@ -16,6 +16,7 @@ import { keepsRows, type Load, type LoadState, newLoadState, tell } from './load
 import { type Manifest, readManifest, readParts, rejectsSchema } from './manifest.ts';
 import type { Part } from './part.ts';
 import { PartWriter } from './part-writer.ts';
+import { checkRejectLimit, withMisfits } from './reject-limit.ts';
 import { columnIndex, rowDays, rowsOnDays, spanOf } from './row-days.ts';
 import { generationOf, generationsOpen, readJson, writeScratch } from './storage.ts';
 import { WideningSchema } from './widening.ts';
@@ -129,6 +130,10 @@ export class VersionWriter {
     const [first] = rejects;
     if (!first) return;
     this.#state.firstReject ??= `line ${first.line} of "${place}": ${first.cause}`;
+    this.#state.misfits = withMisfits(
+      this.#state.misfits,
+      rejects.map(({ cell }) => cell),
+    );
     this.#state.counts.read += rejects.length;
     this.#state.counts.rejected += rejects.length;
     const rows = rejects.map(({ line, cause, raw }) => [
@@ -175,7 +180,9 @@ export class VersionWriter {
     const stored = this.#stored();
     const get: BlobStore['get'] = (key, range) => stored.then(() => store.get(key, range));
     const context = { ...this.#context, store: { ...store, get } };
-    const finishing = finishLoad(context, this.#load, this.base, this.#ledger, this.#state, lessons);
+    const finishing = checkRejectLimit(store, this.#load, this.#state).then(() =>
+      finishLoad(context, this.#load, this.base, this.#ledger, this.#state, lessons),
+    );
     await Promise.allSettled([stored, finishing]);
     await stored;
     return finishing;

@@ -7,7 +7,7 @@ import { finishImport } from '../../engine/library/import-files.ts';
 import type { Load } from '../../engine/library/load.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { type TaskContext, versionOf } from '../tasks/context.ts';
-import { loadOutcome, readSome } from '../tasks/import/load-outcome.ts';
+import { loadOutcome, readSome, rejectLimitOf } from '../tasks/import/load-outcome.ts';
 import { perimeterFilter } from '../tasks/load-settings.ts';
 import { type Spooled, spoolBlobBytes } from './row-spool.ts';
 
@@ -18,7 +18,8 @@ async function loadOf(work: WorkOf<'script'>, context: TaskContext, target: Scri
   const { dataset, columnTypes: _, ...rules } = target;
   const filter = await perimeterFilter(context, work);
   const dateRange = rules.dateColumn === undefined ? undefined : context.run?.dateRange;
-  return { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter: filter && perimeterOf(filter) };
+  const perimeter = filter && perimeterOf(filter);
+  return { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter, rejectLimit: rejectLimitOf(rules) };
 }
 
 /** One invocation's share of loading the first of `todo`. */

@@ -22,10 +22,9 @@ const mostTurnsPerBreath = 16;
 
 function outcomeOfThrow(error: unknown, claim: Claim): TaskOutcome {
   if (error instanceof Fault) {
-    const cause = { code: error.code, message: error.message };
-    return error.details.passing
-      ? { type: 'retry', cause, afterMs: error.details.retryAfterMs }
-      : { type: 'fail', cause };
+    const { passing, retryAfterMs, remedies, rejectsKey } = error.details;
+    const cause = { code: error.code, message: error.message, remedies, rejectsKey };
+    return passing ? { type: 'retry', cause, afterMs: retryAfterMs } : { type: 'fail', cause };
   }
   const { tenantId, taskId, work } = claim;
   logEvent('error', 'task-threw', {

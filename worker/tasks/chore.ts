@@ -18,8 +18,8 @@ export async function awaitChore(tenant: TenantClient, { id, isRepeat }: { id: s
   for (;;) {
     const settled = await tenant.object().awaitChore(id, 60_000);
     if (settled && 'cause' in settled) {
-      const { code, message } = settled.cause;
-      throw new Fault(code, message, { status: statuses.get(code) });
+      const { code, message, ...details } = settled.cause;
+      throw new Fault(code, message, { ...details, status: statuses.get(code) });
     }
     if (settled) return { ...settled, isRepeat };
   }

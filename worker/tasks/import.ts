@@ -7,6 +7,7 @@ import { withConnectionTo } from './connection-rights.ts';
 import { type Performer, versionOf } from './context.ts';
 import { fromFiles } from './import/from-files.ts';
 import { fromTable } from './import/from-table.ts';
+import { rejectLimitOf } from './import/load-outcome.ts';
 import { perimeterFilter } from './load-settings.ts';
 import { inSegments } from './segmented.ts';
 import { streamImport } from './stream-import.ts';
@@ -24,7 +25,9 @@ export const performImport: Performer<'import'> = async (work, context) => {
   // A date range needs rows to have days, and where nothing else gives them, a perimeter of days says which they are.
   const hasDays = dateRange && filter && 'from' in filter && !hasDatePlaceholder(from!.path ?? '');
   const rules = { ...step, dateColumn: step.dateColumn ?? (hasDays ? filter.column : undefined) };
-  const load: Load = { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter };
+  const base = versionOf(context, dataset);
+  const rejectLimit = rejectLimitOf(step, manual !== undefined && !base);
+  const load: Load = { dataset, base, rules, dateRange, perimeter, rejectLimit };
   return withConnectionTo('import', context, from!.connection, (connector) =>
     from!.path === undefined
       ? inSegments(context, cutting, fromTable(work, context, load, holding(connector, 'tables'), filter))

@@ -12,6 +12,7 @@ import { builtInConnector } from '../connectors/built-in.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
 import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
 import { type TaskContext, versionOf } from './context.ts';
+import { rejectLimitOf } from './import/load-outcome.ts';
 import { workBytes, writeContextOf } from './library-context.ts';
 
 // A stream is one source in the ledger, and its fingerprint lists the requests that the last commit took in. Each pass
@@ -54,7 +55,9 @@ export async function streamImport(
   perimeter?: Perimeter,
 ): Promise<TaskOutcome> {
   const { dataset } = step;
-  const load: Load = { dataset, base: versionOf(context, dataset), rules: { ...step, mode: 'keep' }, perimeter };
+  const base = versionOf(context, dataset);
+  const rejectLimit = rejectLimitOf(step, true);
+  const load: Load = { dataset, base, rules: { ...step, mode: 'keep' }, perimeter, rejectLimit };
   const buffer = streamBuffer(context.env.BUCKET, context.tenantId, dataset);
   const { most, ...state } = (context.checkpoint as Checkpoint | undefined) ?? { loaded: 0, setAside: 0 };
 

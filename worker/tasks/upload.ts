@@ -1,11 +1,13 @@
 import { finishImport } from '../../engine/library/import-files.ts';
 import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
-import { loadOutcome, readSome } from './import/load-outcome.ts';
+import { loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
 
 export const performUpload: Performer<'upload'> = async (work, context) => {
   const { dataset, file, parse, rules, settings } = work;
-  const load = { dataset, base: versionOf(context, dataset), rules };
+  const base = versionOf(context, dataset);
+  // Nothing reads a dataset before its first upload, and the person who sends that is told of its rejects.
+  const load = { dataset, base, rules, rejectLimit: rejectLimitOf({ ...rules, parse }, !base) };
   const open = () => stagedSource(context.env.BUCKET, context.tenantId, file);
   const request = { files: [{ id: file.name, fingerprint: file.fingerprint, open }], options: parse };
   const outcome = await readSome(context, load, request, context.checkpoint as string | undefined);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkWriteRules, loadRules } from '../../model/load-rules.ts';
+import { checkWriteRules, importRules, maxRejected } from '../../model/load-rules.ts';
 import { description, name } from '../../model/name.ts';
 import { parseOptions, parseOptionsFromQuery } from '../../model/parse-options.ts';
 import { anyBytes, counted, idempotent, type Routes } from '../route.ts';
@@ -23,7 +23,10 @@ const uploading = {
   query: z
     .object({
       filename: filename.default('upload'),
-      ...loadRules.shape,
+      ...importRules.shape,
+      maxRejected: z
+        .preprocess((given) => (/^\d+$/.test(String(given)) ? Number(given) : given), maxRejected)
+        .optional(),
       identifiers: columnList,
       allowEmpty: z.stringbool().optional(),
       description: description.optional(),

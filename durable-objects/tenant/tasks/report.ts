@@ -41,8 +41,8 @@ function concludeDateRange(tx: Transaction, runId: string, conclusion: Conclusio
 function concludeSegment(tx: Transaction, { of, index, count }: NonNullable<Claim['segment']>, conclusion: Conclusion) {
   const whole = taskRows.get({ id: of })!;
   if (conclusion.type === 'done') return acceptSegment(tx, whole, index, conclusion.result!.key as string);
-  const { code, message } = conclusion.cause;
-  conclude(tx, whole, { type: 'failed', cause: { code, message: `Segment ${index + 1} of ${count}: ${message}` } });
+  const message = `Segment ${index + 1} of ${count}: ${conclusion.cause.message}`;
+  conclude(tx, whole, { type: 'failed', cause: { ...conclusion.cause, message } });
 }
 
 /** A notify task itself fails only for a fault of ours, such as a lost worker. */

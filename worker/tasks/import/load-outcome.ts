@@ -1,6 +1,8 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { DatasetSettings } from '../../../core/model/dataset.ts';
+import type { ImportRules } from '../../../core/model/load-rules.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
@@ -18,6 +20,11 @@ const countWords = {
   replaced: 'replaced',
   removed: 'removed',
 };
+
+/** No row may be rejected unless the load says so, or it `isLenient`. */
+export function rejectLimitOf({ maxRejected, parse }: ImportRules & { parse?: ParseOptions }, isLenient = false) {
+  return isLenient && maxRejected === undefined ? undefined : { max: maxRejected ?? 0, nullWords: parse?.nullWords };
+}
 
 export function settingsOf({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
   return { ...(description !== undefined && { description }), ...(manual && { manual: { from: from!, parse } }) };
