@@ -68,6 +68,14 @@ class Zone {
     return change === Infinity ? early : Math.max(change, wall - this.offsetAt(change));
   }
 
+  /** The offset that turns a wall time into an instant. Where it is skipped or repeats, that before the change. */
+  offsetOfWallTime(wall: number): number {
+    const before = this.offsetAt(wall - dayMs);
+    if (this.offsetAt(wall - before) === before) return before;
+    const after = this.offsetAt(wall + dayMs);
+    return this.offsetAt(wall - after) === after ? after : before;
+  }
+
   /** The latest wall time shown so far, which is ahead of the clock while an hour repeats. */
   wallTimeReached(instant: number): number {
     const change = this.changeIn(instant - dayMs, instant);

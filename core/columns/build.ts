@@ -1,7 +1,7 @@
 import { Fault } from '../fault.ts';
 import { type CellType, castColumn, isTemporalType } from './cast.ts';
 import type { JsonCell } from './cell.ts';
-import type { Batch, Column, Schema, TextColumn } from './column.ts';
+import { type Batch, type Column, numericColumn, type Schema, type TextColumn } from './column.ts';
 import { Dictionary } from './dictionary.ts';
 import { isExactType } from './exact.ts';
 import { take } from './select.ts';
@@ -11,10 +11,10 @@ export type PlainCell = JsonCell | bigint | Date | undefined;
 
 const noEntries = new Dictionary([]);
 
-export const nullColumn = ({ type, scale = 0 }: CellType, rowCount: number): Column =>
-  type === 'text'
-    ? { type, codes: new Int32Array(rowCount).fill(-1), dictionary: noEntries }
-    : { type, scale, values: new Float64Array(rowCount).fill(Number.NaN) };
+export const nullColumn = (of: CellType, rowCount: number): Column =>
+  of.type === 'text'
+    ? { type: 'text', codes: new Int32Array(rowCount).fill(-1), dictionary: noEntries }
+    : numericColumn(of, new Float64Array(rowCount).fill(Number.NaN));
 
 /** The first row of a column, `rowCount` times. */
 export function repeat(column: Column, rowCount: number): Column {

@@ -1,25 +1,37 @@
 import { dayMs } from '../calendar/day.ts';
 import { cellToText, columnLength, isNullAt } from './cell.ts';
-import type { Column, Field, NumericColumn, TextColumn } from './column.ts';
+import {
+  type CellType,
+  type Column,
+  cellTypeFrom,
+  type NumericColumn,
+  numericColumn,
+  type TextColumn,
+} from './column.ts';
 import { Dictionary } from './dictionary.ts';
 import { fittedColumn, formatUnits, isExactType, parseUnits, powerOfTen, rescaleUnits, unitsAt } from './exact.ts';
 import { readColumn } from './read-text.ts';
 
-/** A field without its name; a column is one too. */
-export type CellType = Omit<Field, 'name'>;
+export type { CellType };
 
 export const isNumberType = (type: string) => type === 'number' || isExactType(type);
 export const isTemporalType = (type: string) => type === 'date' || type === 'timestamp';
 
-export const sameType = (a: CellType, b: CellType) => a.type === b.type && (a.scale ?? 0) === (b.scale ?? 0);
+export const sameType = (a: CellType, b: CellType) =>
+  a.type === b.type && (a.scale ?? 0) === (b.scale ?? 0) && a.timeKind === b.timeKind;
 
-/** The type that both widen to (integer, decimal, number; date, timestamp), or undefined if only text holds both. */
+/**
+ * The type that both widen to (integer, decimal, number; date, clock time, instant), or undefined if only text holds
+ * both. A timestamp of unknown kind leaves the kind unknown.
+ */
 export function commonCellType(a: CellType, b: CellType): CellType | undefined {
   if (isExactType(a.type) && isExactType(b.type) && (a.type === 'decimal' || b.type === 'decimal'))
     return { type: 'decimal', scale: Math.max(a.scale ?? 0, b.scale ?? 0) };
-  if (a.type === b.type) return { type: a.type };
+  if (a.type === 'timestamp' && b.type === 'timestamp' && a.timeKind !== b.timeKind)
+    return a.timeKind && b.timeKind ? { type: 'timestamp', timeKind: 'instant' } : { type: 'timestamp' };
+  if (a.type === b.type) return cellTypeFrom(a);
   if (isNumberType(a.type) && isNumberType(b.type)) return { type: 'number' };
-  return isTemporalType(a.type) && isTemporalType(b.type) ? { type: 'timestamp' } : undefined;
+  return isTemporalType(a.type) && isTemporalType(b.type) ? cellTypeFrom(a.type === 'date' ? b : a) : undefined;
 }
 
 /** Everything casts to and from text, and dates mix with neither numbers nor booleans. */
@@ -28,13 +40,15 @@ export const canCast = (from: CellType, to: CellType) =>
 
 /**
  * Converts a column, rounding halves away from zero where digits are dropped. A cell that does not convert
- * becomes null and its row goes to `onFailure`; blank text is null and no failure.
+ * becomes null and its row goes to `onFailure`; blank text is null and no failure. Times are taken in UTC.
  */
 export function castColumn(column: Column, to: CellType, onFailure?: (row: number) => void): Column {
   if (sameType(column, to)) return column;
   if (to.type === 'text') return toText(column as NumericColumn);
+  if (column.type === 'timestamp' && to.type === 'timestamp') return numericColumn(to, column.values);
   const scale = to.scale ?? 0;
-  const cast = column.type === 'text' ? readColumn(column, to.type, scale) : convert(column, to.type, scale);
+  const plain = column.type === 'text' ? readColumn(column, to.type, scale) : convert(column, to.type, scale);
+  const cast = to.timeKind ? numericColumn(to, plain.values) : plain;
   const cannotFail = column.type !== 'text' && to.type === 'number' && canCast(column, to);
   if (!onFailure || cannotFail || !cast.values.includes(Number.NaN)) return cast;
   for (let row = 0; row < cast.values.length; row++) {

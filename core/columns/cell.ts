@@ -26,7 +26,7 @@ export function cellToText(column: Column, row: number): string | null {
     case 'date':
       return dayText(value);
     case 'timestamp':
-      return timestampText(value);
+      return timestampText(value, column.timeKind);
   }
 }
 

@@ -1,5 +1,5 @@
 import { columnLength } from './cell.ts';
-import type { Batch, Column, NumericColumn, TextColumn } from './column.ts';
+import { type Batch, type Column, type NumericColumn, numericColumn, type TextColumn } from './column.ts';
 import { mergeText } from './compact.ts';
 import { allUnits } from './exact.ts';
 
@@ -16,7 +16,7 @@ export function concatColumns(columns: Column[]): Column {
   }
   const numerics = columns as NumericColumn[];
   const runs = numerics.map(({ values }) => values);
-  const joined = { type: first.type, scale: first.scale, values: fill(new Float64Array(rowCount), runs) };
+  const joined = numericColumn(first, fill(new Float64Array(rowCount), runs));
   return numerics.some(({ exact }) => exact) ? { ...joined, exact: numerics.flatMap(allUnits) } : joined;
 }
 

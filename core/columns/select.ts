@@ -1,5 +1,5 @@
 import { columnLength } from './cell.ts';
-import type { Batch, Column, NumericColumn } from './column.ts';
+import { type Batch, type Column, type NumericColumn, numericColumn } from './column.ts';
 import { hasLongValue } from './exact.ts';
 
 export function ascendingRows(count: number, from = 0): Int32Array {
@@ -36,12 +36,9 @@ export function slice(column: Column, start: number, end = columnLength(column))
   return withValues(column, column.values.subarray(start, end), (exact) => exact.slice(start, end));
 }
 
-function withValues(
-  { type, scale, exact }: NumericColumn,
-  values: Float64Array,
-  pick: (exact: bigint[]) => bigint[],
-): NumericColumn {
-  return exact && hasLongValue(values) ? { type, scale, values, exact: pick(exact) } : { type, scale, values };
+function withValues(column: NumericColumn, values: Float64Array, pick: (exact: bigint[]) => bigint[]): NumericColumn {
+  const { type, scale, exact } = column;
+  return exact && hasLongValue(values) ? { type, scale, values, exact: pick(exact) } : numericColumn(column, values);
 }
 
 export const takeBatch = (batch: Batch, indices: Int32Array): Batch => ({

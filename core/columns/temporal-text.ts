@@ -1,18 +1,40 @@
 import { dayMs, dayNumberOf, daysInMonth, dayText, twoDigits } from '../calendar/day.ts';
+import type { TimeKind } from './column.ts';
 
 export const firstDay = dayNumberOf(1, 1, 1);
 export const lastDay = dayNumberOf(9999, 12, 31);
 
-/** ISO form in UTC, with microseconds only where there are some. */
-export function timestampText(ms: number): string {
-  const micros = Math.round((ms - Math.floor(ms)) * 1000) % 1000;
-  const whole = micros === 0 ? Math.round(ms) : Math.floor(ms);
+/**
+ * A timestamp from whole milliseconds and the microseconds after them. A double holds every microsecond from 1692 to
+ * 2248, and only the nearest of every few beyond that, but the value never leaves its millisecond.
+ */
+export function timeOf(whole: number, micros: number): number {
+  const time = whole + micros / 1000;
+  return time < whole + 1 ? time : whole + 1 - 2 ** (Math.floor(Math.log2(Math.abs(whole + 0.5))) - 52);
+}
+
+/** The microseconds after a timestamp's whole milliseconds, from 0 to 999. */
+export function microsOf(time: number): number {
+  const whole = Math.floor(time);
+  const micros = Math.round((time - whole) * 1000);
+  // Databases mark "for ever" with the last microsecond of 9999, so the last double of a millisecond stands for .999.
+  return micros >= 999 || (micros > 900 && time === timeOf(whole, 999)) ? 999 : micros;
+}
+
+/** Moves a timestamp by whole milliseconds. */
+export const shiftTime = (time: number, by: number) =>
+  Number.isInteger(time) ? time + by : timeOf(Math.floor(time) + by, microsOf(time));
+
+/** ISO form, with microseconds only where there are some. All but a clock time are in UTC and end in Z. */
+export function timestampText(ms: number, kind?: TimeKind): string {
+  const whole = Math.floor(ms);
+  const micros = whole === ms ? 0 : microsOf(ms);
   const day = Math.floor(whole / dayMs);
   const time = whole - day * dayMs;
   const seconds = (time / 1000) | 0;
   const clock = `${twoDigits((seconds / 3600) | 0)}:${twoDigits(((seconds / 60) | 0) % 60)}:${twoDigits(seconds % 60)}`;
   const fraction = micros === 0 ? 1000 + (time % 1000) : 1e6 + (time % 1000) * 1000 + micros;
-  return `${dayText(day)}T${clock}.${String(fraction).slice(1)}Z`;
+  return `${dayText(day)}T${clock}.${String(fraction).slice(1)}${kind === 'clock' ? '' : 'Z'}`;
 }
 
 const isoPattern =
@@ -32,7 +54,8 @@ export function parseTimestamp(text: string): number {
   const part = (index: number) => Number(parts[index] ?? 0);
   const offset = (parts[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10));
   const micros = parts[7] ? Number(parts[7].padEnd(6, '0').slice(0, 6)) : 0;
-  return dayOfParts(parts) * dayMs + ((part(4) * 60 + part(5) - offset) * 60 + part(6)) * 1000 + micros / 1000;
+  const second = dayOfParts(parts) * dayMs + ((part(4) * 60 + part(5) - offset) * 60 + part(6)) * 1000;
+  return timeOf(second + Math.floor(micros / 1000), micros % 1000);
 }
 
 /** The day as it is written, whatever time and offset follow it. NaN if the text is not a year-first date. */

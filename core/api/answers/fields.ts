@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnTypes } from '../../columns/column.ts';
+import { columnTypes, timeKinds } from '../../columns/column.ts';
 import type { JsonObject } from '../../json.ts';
 
 export const text = z.string();
@@ -18,6 +18,10 @@ export const column = z.object({
   name: text,
   type: z.enum(columnTypes),
   scale: count.optional().describe('Digits after the point; decimals only.'),
+  timeKind: z
+    .enum(timeKinds)
+    .optional()
+    .describe('Timestamps only: instants, whose cells end in Z, or clock times with no zone.'),
 });
 export const columns = z.array(column);
 

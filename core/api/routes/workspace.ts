@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnTypes } from '../../columns/column.ts';
+import { columnTypes, timeKinds } from '../../columns/column.ts';
 import { definitionsFile, mostFileBytes } from '../../model/definitions-file.ts';
 import { deliveryFilter } from '../../model/delivery.ts';
 import { pageQuery } from '../../model/filters.ts';
@@ -10,7 +10,12 @@ import { orYaml, type Routes } from '../route.ts';
 
 const month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Write a month as 2027-01.');
 
-const column = z.object({ name: z.string(), type: z.enum(columnTypes), scale: z.int().min(0).max(38).optional() });
+const column = z.object({
+  name: z.string(),
+  type: z.enum(columnTypes),
+  scale: z.int().min(0).max(38).optional(),
+  timeKind: z.enum(timeKinds).optional(),
+});
 
 const checkedFile = definitionsFile.extend({
   incoming: z

@@ -1,0 +1,37 @@
+import { zoneNamed } from '../calendar/zone.ts';
+import { castColumn, isTemporalType } from './cast.ts';
+import { type CellType, type Column, type NumericColumn, numericColumn } from './column.ts';
+import { shiftTime } from './temporal-text.ts';
+
+export const instantType: CellType = { type: 'timestamp', timeKind: 'instant' };
+export const clockType: CellType = { type: 'timestamp', timeKind: 'clock' };
+
+/** Dates and clock times: what a calendar and a clock on the wall show. */
+export const isLocalType = ({ type, timeKind }: CellType) => type === 'date' || timeKind === 'clock';
+
+/** Whether the result of a cast depends on a time zone. */
+export const crossesZone = (from: CellType, to: CellType) =>
+  from.timeKind === 'instant' ? isLocalType(to) : isLocalType(from) && to.timeKind === 'instant';
+
+/** What a zone's clocks show at an instant. */
+export const clockTimeIn = (timeZone: string) => {
+  const zone = zoneNamed(timeZone);
+  return (instant: number) => shiftTime(instant, zone.offsetAt(instant));
+};
+
+/** The instant of a clock time. One that is skipped moves on by the gap, and one that repeats is its first. */
+export const instantIn = (timeZone: string) => {
+  const zone = zoneNamed(timeZone);
+  return (wall: number) => shiftTime(wall, -zone.offsetOfWallTime(wall));
+};
+
+/** As `castColumn`, but an instant's day and clock time are those of a zone, and so is a clock time's instant. */
+export function castInZone(column: Column, to: CellType, timeZone: string, onFailure?: (row: number) => void): Column {
+  if (timeZone === 'UTC' || !isTemporalType(column.type) || !crossesZone(column, to))
+    return castColumn(column, to, onFailure);
+  const isInstant = (column as NumericColumn).timeKind === 'instant';
+  const move = isInstant ? clockTimeIn(timeZone) : instantIn(timeZone);
+  const { values } = castColumn(column, clockType) as NumericColumn;
+  const moved = values.map((time) => (Number.isNaN(time) ? time : move(time)));
+  return castColumn(numericColumn(clockType, moved), to);
+}
