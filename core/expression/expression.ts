@@ -41,8 +41,8 @@ export interface CellFailures {
 }
 
 export interface CompiledExpression extends ExpressionCheck {
-  /** A cell that fails is null, and is added to `failures`. */
-  evaluate(batch: Batch, failures?: CellFailures): Column;
+  /** A cell that fails is null, and is added to `failures`. One that lost a value to a conversion goes to `unconverted`. */
+  evaluate(batch: Batch, failures?: CellFailures, unconverted?: CellFailures): Column;
 }
 
 export const maxExamples = 5;
@@ -90,17 +90,29 @@ function analyseWith(nulls: string[], source: string | Node, scope: ExpressionSc
 export const checkExpression = (source: string | Node, scope: ExpressionScope): ExpressionCheck =>
   analyse(source, scope).check;
 
-function tally({ causes = [], batch }: Frame, places: number[], schema: Schema, failures: CellFailures) {
+/** Examples of different causes are sought among so many failures. */
+const maxExamined = 1000;
+
+function tally(
+  { causes = [], batch }: Frame,
+  places: number[],
+  schema: Schema,
+  others: CellFailures,
+  unconverted = others,
+) {
   for (let row = 0; row < causes.length; row++) {
-    const cause = causes[row];
-    if (!cause) continue;
-    failures.count++;
-    if (failures.examples.length >= maxExamples) continue;
+    const failure = causes[row];
+    if (!failure) continue;
+    const failures = failure.isUnconverted ? unconverted : others;
+    if (++failures.count > maxExamined || failures.examples.length >= maxExamples) continue;
+    const cause = typeof failure.cause === 'string' ? failure.cause : failure.cause(row);
+    // The sentence names the value, so a repeat would add nothing.
+    if (failures !== others && failures.examples.some((example) => example.cause === cause)) continue;
     const cells = places.map((place): [string, JsonCell] => {
       const cell = cellToJson(batch.columns[place]!, row);
       return [schema[place]!.name, typeof cell === 'string' ? cell.slice(0, 200) : cell];
     });
-    failures.examples.push({ row, cause: typeof cause === 'string' ? cause : cause(row), cells });
+    failures.examples.push({ row, cause, cells });
   }
 }
 
@@ -119,11 +131,11 @@ export function compileExpression(
     ...scope,
     variable: (name) => (nulls?.includes(name) ? null : scope.variable?.(name)),
   });
-  const evaluate = (batch: Batch, failures?: CellFailures) => {
+  const evaluate = (batch: Batch, failures?: CellFailures, unconverted?: CellFailures) => {
     if (batch.rowCount === 0) return nullColumn(type, 0);
     const frame = new Frame(batch);
     const column = evaluateRoot(frame);
-    if (failures) tally(frame, typed.columns, scope.schema, failures);
+    if (failures) tally(frame, typed.columns, scope.schema, failures, unconverted);
     return columnLength(column) === batch.rowCount ? column : repeat(column, batch.rowCount);
   };
   return { ...check, evaluate };

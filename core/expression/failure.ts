@@ -1,11 +1,15 @@
+import { isMissingWord } from '../columns/missing-words.ts';
 import { maxTextLength } from './limits.ts';
 
 /** Why one cell has no value. It is no Error, because a stack trace for each of a million cells is too slow. */
 export class CellFailure {
   readonly cause: string;
+  /** A value was there and could not be converted, so that null in its place would lose it. */
+  readonly isUnconverted: boolean;
 
-  constructor(cause: string) {
+  constructor(cause: string, isUnconverted = false) {
     this.cause = cause;
+    this.isUnconverted = isUnconverted;
   }
 }
 
@@ -13,11 +17,18 @@ export function fail(cause: string): never {
   throw new CellFailure(cause);
 }
 
-/** The cause of a cell's failure; anything else that was thrown goes on its way. */
-export function causeOf(thrown: unknown): string {
-  if (thrown instanceof CellFailure) return thrown.cause;
+/** Fails a conversion of `text`. A word such as n/a is no value, so nothing is lost with it. */
+export function failConversion(text: string, cause: string): never {
+  throw new CellFailure(cause, !isMissingWord(text));
+}
+
+/** A cell's failure; anything else that was thrown goes on its way. */
+export function failureOf(thrown: unknown): CellFailure {
+  if (thrown instanceof CellFailure) return thrown;
   throw thrown;
 }
+
+export const causeOf = (thrown: unknown) => failureOf(thrown).cause;
 
 export const tooLarge = 'The result is too large.';
 export const divisionByZero = 'Division by zero.';

@@ -1,8 +1,11 @@
 import { columnLength } from '../columns/cell.ts';
 import type { Batch, Column, NumericColumn } from '../columns/column.ts';
 
-/** A function makes the sentence later, and only for the few rows that are shown. */
-export type Cause = string | ((row: number) => string);
+/** Why a row failed. A function makes the sentence later, and only for the few rows that are shown. */
+export interface Cause {
+  cause: string | ((row: number) => string);
+  isUnconverted?: boolean;
+}
 
 /** The batch that part of an expression runs on, and the rows where it has failed. */
 export class Frame {
@@ -15,9 +18,11 @@ export class Frame {
     this.rowCount = batch.rowCount;
   }
 
+  /** A row keeps its first failure, unless that would hide a value that could not be converted. */
   fail(row: number, cause: Cause) {
     this.causes ??= new Array(this.rowCount);
-    this.causes[row] ??= cause;
+    const first = this.causes[row];
+    if (!first || (cause.isUnconverted && !first.isUnconverted)) this.causes[row] = cause;
   }
 
   /** Takes over the failures of a branch, at the rows where it counts. */

@@ -4,7 +4,7 @@ import { allUnits } from '../columns/exact.ts';
 import { ascendingRows, take } from '../columns/select.ts';
 import { Fault } from '../fault.ts';
 import { distinctRows } from './distinct.ts';
-import { causeOf } from './failure.ts';
+import { failureOf } from './failure.ts';
 import { Frame, maskOf } from './frame.ts';
 import { maxBatchText } from './limits.ts';
 import { rangeOf, soundCell } from './result.ts';
@@ -78,7 +78,7 @@ function textRows(at: (row: number) => unknown, frame: Frame): TextColumn {
       length += text.length;
       limitBatchText(length);
     } catch (thrown) {
-      frame.fail(row, causeOf(thrown));
+      frame.fail(row, failureOf(thrown));
     }
   }
   return { type: 'text', codes, dictionary: new Dictionary(strings) };
@@ -100,7 +100,7 @@ function numericRows(at: (row: number) => unknown, frame: Frame, of: ScalarType)
       }
     } catch (thrown) {
       values[row] = Number.NaN;
-      frame.fail(row, causeOf(thrown));
+      frame.fail(row, failureOf(thrown));
     }
   }
   const column: NumericColumn = { type, scale, values };

@@ -1,6 +1,6 @@
 import { Fault } from '../fault.ts';
 import { type Clock, cellFunction, type Entry, type RunContext, type Site } from './entry.ts';
-import { CellFailure, causeOf, fail } from './failure.ts';
+import { CellFailure, causeOf, fail, failConversion } from './failure.ts';
 import { callCost, maxDepth, maxListLength, maxWeight, maxWork } from './limits.ts';
 import { resolve } from './resolve.ts';
 import { soundCell } from './result.ts';
@@ -17,6 +17,7 @@ import {
   type Value,
   type ValueType,
   valueOfCell,
+  valueToText,
 } from './value.ts';
 
 /** The work that the formulas of one workflow step may still do between them. */
@@ -118,7 +119,7 @@ function callerOf(name: string): Caller {
       const { onMismatch, seesNulls } = overloads[0]!.entry;
       return resolved.at !== undefined && !seesNulls && args.includes(null)
         ? null
-        : (onMismatch ?? fail(resolved.message));
+        : (onMismatch ?? failConversion(valueToText(args[resolved.at ?? 0] ?? null), resolved.message));
     }
     const { site, operands, isReusable } = resolved;
     if (isReusable) known = { types, site };

@@ -5,7 +5,7 @@ import { cellToText, isNullAt } from '../columns/cell.ts';
 import { type Column, type ColumnType, columnTypes } from '../columns/column.ts';
 import { Dictionary } from '../columns/dictionary.ts';
 import { exactColumn, maxDecimalDigits, powerOfTen } from '../columns/exact.ts';
-import { fail, quoted } from './failure.ts';
+import { failConversion, quoted } from './failure.ts';
 
 /** A column's type as one word. A bare `decimal` has no digits after the point. */
 export type ScalarType = ColumnType | `decimal(${number})`;
@@ -67,7 +67,7 @@ export function castCell(cell: Cell, from: ScalarType, to: ScalarType): Cell {
   const column = oneCell(cell, from);
   const type = cellTypeOf(to);
   return cellAt(
-    castColumn(column, type, () => fail(notValid(column, 0, type))),
+    castColumn(column, type, () => failConversion(cellToText(column, 0)!, notValid(column, 0, type))),
     0,
   );
 }

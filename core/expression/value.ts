@@ -3,7 +3,7 @@ import { cellToJson } from '../columns/cell.ts';
 import { fitsType, maxDecimalDigits, numeralPattern, parseUnits } from '../columns/exact.ts';
 import { Fault } from '../fault.ts';
 import type { Json } from '../json.ts';
-import { causeOf, fail, quoted } from './failure.ts';
+import { causeOf, failConversion, quoted } from './failure.ts';
 import { maxDepth } from './limits.ts';
 import {
   type Cell,
@@ -150,7 +150,10 @@ export function castValue(value: Value, to: ScalarType): Cell {
   return castCell(cellOf(value), from, to);
 }
 
-const notA = (value: Value, type: ValueType) => fail(`${quoted(valueToText(value))} is not a valid ${typeName(type)}.`);
+function notA(value: Value, type: ValueType): never {
+  const text = valueToText(value);
+  return failConversion(text, `${quoted(text)} is not a valid ${typeName(type)}.`);
+}
 
 function convert(value: Value, type: ValueType): Value {
   if (value === null || type === 'any' || type === 'null') return value;

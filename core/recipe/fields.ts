@@ -52,5 +52,8 @@ export const stepOf = <Type extends string, Shape extends z.ZodRawShape>(type: T
     note: z.string().max(4000).optional(),
   });
 
+/** For a step that converts values: whether one that cannot be converted stops the run (the default) or becomes null. */
+export const onError = z.enum(['fail', 'empty']).optional();
+
 /** A cell as JSON shows it, but not null. */
 export const cellValue = z.union([z.string().max(10_000), z.number(), z.boolean()]);

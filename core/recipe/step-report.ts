@@ -5,6 +5,8 @@ export type StepReport = {
   /** A few of the cells that failed. */
   examples: string[];
   warnings: string[];
+  /** Only in a preview: the values that cannot be converted, and would stop a publish. */
+  unconverted?: { count: number; examples: string[] };
 };
 
 const mostExamples = 5;
@@ -15,7 +17,7 @@ export function addCount({ counts }: StepReport, name: string, count: number) {
   counts[name] = (counts[name] ?? 0) + count;
 }
 
-export function addExample({ examples }: StepReport, example: string) {
+export function addExample({ examples }: Pick<StepReport, 'examples'>, example: string) {
   if (examples.length < mostExamples && !examples.includes(example)) examples.push(example);
 }
 
@@ -45,8 +47,12 @@ export const addFailedRows = (report: StepReport, rule: string, count: number) =
 
 const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
+export const describeUnconverted = ({ count, examples }: NonNullable<StepReport['unconverted']>) =>
+  `${counted(count, 'value')} cannot be converted: ${examples.join('; ')}`;
+
 /** The report in sentences, for a log or a page. */
-export function describeReport({ counts, examples, warnings }: StepReport): { notes: string[]; warnings: string[] } {
+export function describeReport(report: StepReport): { notes: string[]; warnings: string[] } {
+  const { counts, examples, warnings, unconverted } = report;
   const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells, nearMatches } = counts;
   const notes = [
     matched + unmatched > 0 && `${counted(matched, 'row')} matched and ${unmatched.toLocaleString('en')} did not.`,
@@ -58,8 +64,10 @@ export function describeReport({ counts, examples, warnings }: StepReport): { no
   const failures = Object.entries(counts)
     .filter(([name, count]) => name.startsWith(failedCheck) && count > 0)
     .map(([name, count]) => `${counted(count, 'row')} failed the check that ${name.slice(failedCheck.length)}.`);
-  if (failedCells) failures.push(`${counted(failedCells, 'cell')} became null.`);
+  const nulled = (failedCells ?? 0) - (unconverted?.count ?? 0);
+  if (nulled > 0) failures.push(`${counted(nulled, 'cell')} became null.`);
   if (failures.length > 0 && examples.length > 0)
     failures.push(`${failures.pop()} For example: ${examples.join('; ')}`);
+  if (unconverted) failures.unshift(`${describeUnconverted(unconverted)}. This stops a publish.`);
   return { notes: notes.filter((note) => typeof note === 'string'), warnings: [...failures, ...warnings] };
 }

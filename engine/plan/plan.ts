@@ -1,16 +1,17 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
-import { type CellFailures, compileExpression } from '../../core/expression/expression.ts';
+import { compileExpression } from '../../core/expression/expression.ts';
 import type { ValueOf } from '../../core/expression/formula.ts';
-import { type Node, spellName } from '../../core/expression/tree.ts';
+import type { Node } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Project } from '../../core/model/project.ts';
 import { type CheckedStep, checkSteps } from '../../core/recipe/check-recipe.ts';
 import { keepsEveryRow } from '../../core/recipe/lineage.ts';
-import { addCount, addExample, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
+import { emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { isRowWise, type RecipeStep, stepLabel } from '../../core/recipe/step-rules.ts';
 import type { Surroundings } from '../../core/recipe/step-scope.ts';
 import { stateOf, type Workspace } from '../spill/workspace.ts';
 import { stepRunners } from '../steps/step-runners.ts';
+import { failedCellsOf } from './failed-cells.ts';
 import { type CacheOptions, fetchIndex } from './part-cache.ts';
 import { type PartWiseState, partWiseRows, startPartWise } from './part-wise.ts';
 import { applyKernel, type Kernel, type Rows, selectColumns } from './rows.ts';
@@ -36,6 +37,8 @@ export interface Plan {
   cache?: CacheOptions;
   /** The rows of the latest version of the dataset that the result goes to. */
   lastRowCount?: number;
+  /** Values that cannot be converted are then reported, and do not stop the plan. */
+  isPreview?: boolean;
   afterPart?(at: number): void;
 }
 
@@ -80,15 +83,6 @@ function columnsNeeded(input: Schema, checked: CheckedStep[], wanted?: Schema): 
     needed.unshift(scope.input?.filter(({ name }) => later.has(name) || scope.columnsRead.has(name)));
   }
   return needed;
-}
-
-function reportFailures({ count, examples }: CellFailures, report: StepReport) {
-  addCount(report, 'failedCells', count);
-  for (const { cause, cells } of examples) {
-    const shown = cells.filter(([name]) => !name.startsWith('\u0000'));
-    const where = shown.map(([name, cell]) => `${spellName(name)} = ${JSON.stringify(cell)}`).join(', ');
-    addExample(report, where ? `${cause} (${where})` : cause);
-  }
 }
 
 /** Names the step in its faults, drops empty batches, and keeps a step that has ended from running again after a pause. */
@@ -157,6 +151,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
   for (const [at, step] of steps.entries()) {
     if (at < first || step.muted) continue;
     const report = state.reports[at]!;
+    const failedCells = failedCellsOf(step, at, report, plan.isPreview);
     const context: StepContext = {
       scope: checked[at - first]!.scope,
       wanted: needed[at - first + 1],
@@ -170,14 +165,10 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
       later: steps.slice(at + 1).filter(({ muted }) => !muted),
       table: (dataset) => tables.get(dataset)!,
       compile(...given) {
-        const { evaluate } = compile(...given);
-        return (batch) => {
-          const failures = { count: 0, examples: [] };
-          const column = evaluate(batch, failures);
-          if (failures.count > 0) reportFailures(failures, report);
-          return column;
-        };
+        const compiled = compile(...given);
+        return (batch) => failedCells.evaluate(compiled, batch);
       },
+      convert: failedCells.convert,
     };
     try {
       rows = await (stepRunners[step.type] as Runner<RecipeStep>)(step, namingKernels(rows, step, at), context);

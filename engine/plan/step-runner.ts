@@ -1,4 +1,4 @@
-import type { Batch, Column, Schema } from '../../core/columns/column.ts';
+import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
 import type { Node } from '../../core/expression/tree.ts';
 import type { StepReport } from '../../core/recipe/step-report.ts';
 import type { RecipeStep, StepOfType } from '../../core/recipe/step-rules.ts';
@@ -17,8 +17,10 @@ export interface StepContext {
   workspace: Workspace;
   /** Kernels may add counts and examples. Warnings belong at the end of `batches`, and a `Fault` stops the run. */
   report: StepReport;
-  /** A cell that fails becomes null and is counted in the report. */
+  /** A cell that fails becomes null and is counted in the report, unless it loses a value: see `failedCellsOf`. */
   compile(source: string | Node, schema: Schema, options?: { isCondition: boolean }): (batch: Batch) => Column;
+  /** Casts a column, under the same rule. */
+  convert(column: Column, to: Field): Column;
   table(dataset: string): Table;
   /** The rows of all the datasets that the plan reads. */
   inputRows: number;

@@ -86,7 +86,8 @@ export async function runSampled<Result>(
     async (version) => [version.dataset, await tableOfVersion(options.store, version)] as const,
   );
   const project = { ...trial.project, steps: trial.project.steps.map(onlyWarning) };
-  const { plan, rowsUsed } = samplePlan({ ...trial, project, tables: new Map(await Promise.all(opened)) }, sampleRows);
+  const tables = new Map(await Promise.all(opened));
+  const { plan, rowsUsed } = samplePlan({ ...trial, project, tables, isPreview: true }, sampleRows);
   const state: Partial<PlanState> = {};
   const outcome = await resumable(
     { workBytes, ...options },

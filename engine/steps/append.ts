@@ -1,14 +1,15 @@
 import { nullColumn } from '../../core/columns/build.ts';
-import { castColumn } from '../../core/columns/cast.ts';
-import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
-import { addFailure } from '../../core/recipe/step-report.ts';
 import { appendTargets } from '../../core/recipe/steps/append.ts';
 import { scan } from '../plan/scan.ts';
 import type { StepRunner } from '../plan/step-runner.ts';
 import { stateOf } from '../spill/workspace.ts';
 
-export const append: StepRunner<'append'> = (step, input, { scope, wanted, table, workspace, report, state: slot }) => {
+export const append: StepRunner<'append'> = (
+  step,
+  input,
+  { scope, wanted, table, workspace, convert, state: slot },
+) => {
   const schema = wanted!;
   const other = table(step.dataset);
   const targets = appendTargets(scope.input!, other.schema, step.columns);
@@ -19,10 +20,7 @@ export const append: StepRunner<'append'> = (step, input, { scope, wanted, table
     rowCount,
     columns: schema.map((field) => {
       const column = columns[from.findIndex(({ name }) => name === field.name)];
-      if (!column) return nullColumn(field, rowCount);
-      return castColumn(column, field, (row) =>
-        addFailure(report, () => `${cellToText(column, row)} does not fit the ${field.type} column "${field.name}"`),
-      );
+      return column ? convert(column, field) : nullColumn(field, rowCount);
     }),
   });
 

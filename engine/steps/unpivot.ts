@@ -1,10 +1,7 @@
-import { castColumn } from '../../core/columns/cast.ts';
-import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Column, TextColumn } from '../../core/columns/column.ts';
 import { concatColumns } from '../../core/columns/concat.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
 import { columnsAt, inRuns, take, takeBatch } from '../../core/columns/select.ts';
-import { addFailure } from '../../core/recipe/step-report.ts';
 import { unpivotLayout } from '../../core/recipe/steps/unpivot.ts';
 import { mapRows, positionOf } from '../plan/rows.ts';
 import { rowsPerBatch } from '../plan/scan.ts';
@@ -29,17 +26,14 @@ function cellsInRowOrder(stacked: Column, rowCount: number, width: number, keepN
   return { rows: rows.subarray(0, count), names: names.subarray(0, count), cells: cells.subarray(0, count) };
 }
 
-export const unpivot: StepRunner<'unpivot'> = (step, input, { scope, workspace, report }) => {
+export const unpivot: StepRunner<'unpivot'> = (step, input, { scope, workspace, convert }) => {
   const { folded, schema: whole } = unpivotLayout(step, scope)!;
   const sources = folded.map(({ name }) => positionOf(input.schema, name));
   const kept = input.schema.map((_, at) => at).filter((at) => !sources.includes(at));
   const schema = [...kept.map((at) => input.schema[at]!), ...whole.slice(-2)];
   const valueField = schema.at(-1)!;
   const dictionary = new Dictionary(folded.map(({ name }) => name));
-  const asValue = (column: Column) =>
-    castColumn(column, valueField, (row) =>
-      addFailure(report, () => `${cellToText(column, row)} does not fit the ${valueField.type} "${valueField.name}"`),
-    );
+  const asValue = (column: Column) => convert(column, valueField);
 
   return mapRows(input, schema, function* (batch): Iterable<Batch> {
     for (const run of inRuns(batch, Math.ceil(rowsPerBatch(schema, workspace) / folded.length))) {

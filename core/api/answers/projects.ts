@@ -16,6 +16,7 @@ const stepReport = z.object({
   examples: texts,
   warnings: texts,
   notes: texts,
+  unconverted: z.object({ count, examples: texts }).optional().describe('The values that would stop a publish.'),
   matchRate: z.number().optional(),
 });
 

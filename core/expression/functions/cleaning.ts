@@ -2,7 +2,7 @@ import { md5 } from '@noble/hashes/legacy.js';
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Entry } from '../entry.ts';
-import { fail, quoted } from '../failure.ts';
+import { fail, failConversion, quoted } from '../failure.ts';
 import { editDistance } from '../suggest.ts';
 import { characterCount, withoutAccents } from './characters.ts';
 
@@ -36,7 +36,7 @@ const decoding = (what: string, decode: (text: string) => string) => (text: stri
   try {
     return decode(text);
   } catch {
-    return fail(`${quoted(text)} is not ${what}.`);
+    return failConversion(text, `${quoted(text)} is not ${what}.`);
   }
 };
 

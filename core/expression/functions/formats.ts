@@ -1,5 +1,5 @@
 import type { Entry, Site } from '../entry.ts';
-import { fail, quoted } from '../failure.ts';
+import { failConversion, quoted } from '../failure.ts';
 import { castCell, type ScalarType, type Units } from '../scalar.ts';
 import { dateFormatOf, formatMoment, readMoment } from './date-format.ts';
 import { formatNumeral, numberFormatOf, readNumber } from './number-format.ts';
@@ -15,7 +15,9 @@ const reading = (result: (moment: { wall: number; offset: number }) => number): 
       const moment = readMoment(text, format);
       if (moment) return result(moment);
     }
-    return text.trim() === '' ? null : fail(`${quoted(text)} is not a date in the form ${formats.join(' or ')}.`);
+    return text.trim() === ''
+      ? null
+      : failConversion(text, `${quoted(text)} is not a date in the form ${formats.join(' or ')}.`);
   },
 });
 
@@ -67,6 +69,6 @@ export const formats: Entry[] = [
     example: ["parse_number('(1.234,50 €)', ',')", '-1234.5'],
     vet: { decimal_mark: (mark) => readNumber('', mark) },
     run: (text: string, mark = '.') =>
-      readNumber(text, mark) ?? (text.trim() === '' ? null : fail(`${quoted(text)} is not a number.`)),
+      readNumber(text, mark) ?? (text.trim() === '' ? null : failConversion(text, `${quoted(text)} is not a number.`)),
   },
 ];

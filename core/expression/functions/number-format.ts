@@ -46,5 +46,6 @@ export function readNumber(text: string, decimalMark: string): number | undefine
     writtenNumber.exec(plain.replace(',', '.')) ?? [];
   if (!all || !/\d/.test(whole + fraction) || !open !== !close) return undefined;
   const size = Number(`${whole!.replaceAll('_', '')}${fraction}e${Number(exponent.slice(1)) - (percent ? 2 : 0)}`);
+  if (!Number.isFinite(size)) return undefined;
   return open || trailing || (sign && sign !== '+') ? 0 - size : size;
 }

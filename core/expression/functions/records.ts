@@ -1,6 +1,6 @@
 import type { Json } from '../../json.ts';
 import type { Entry } from '../entry.ts';
-import { fail, quoted } from '../failure.ts';
+import { fail, failConversion, quoted } from '../failure.ts';
 import {
   isRecord,
   listType,
@@ -24,7 +24,7 @@ function parseJson(text: string): Value {
       token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `"${token}"`;
     return valueFromJson(JSON.parse(text.replace(stringOrLongInteger, keepDigits)));
   } catch {
-    return fail(`${quoted(text)} is not valid JSON, or is nested too deeply.`);
+    return failConversion(text, `${quoted(text)} is not valid JSON, or is nested too deeply.`);
   }
 }
 

@@ -85,7 +85,7 @@ export const divideKernel: Kernel = (args, frame) => {
     const quotient = dividend / divisor + 0;
     if (divisor === 0) {
       values[row] = Number.NaN;
-      if (!Number.isNaN(dividend)) frame.fail(row, divisionByZero);
+      if (!Number.isNaN(dividend)) frame.fail(row, { cause: divisionByZero });
     } else if (Math.abs(quotient) > Number.MAX_VALUE) return undefined;
     else values[row] = quotient;
   }

@@ -1,6 +1,8 @@
 import { repeat } from '../../columns/build.ts';
 import { castColumn } from '../../columns/cast.ts';
+import { cellToText } from '../../columns/cell.ts';
 import type { Column } from '../../columns/column.ts';
+import { isMissingWord } from '../../columns/missing-words.ts';
 import type { Kernel } from '../entry.ts';
 import { type Frame, maskOf } from '../frame.ts';
 import { cellTypeOf, notValid, type ScalarType } from '../scalar.ts';
@@ -9,7 +11,9 @@ export function castInFrame(column: Column, to: ScalarType, frame: Frame): Colum
   const type = cellTypeOf(to);
   const whole = maskOf(column) === 0 ? repeat(column, frame.rowCount) : column;
   const cause = (row: number) => notValid(whole, row, type);
-  return castColumn(whole, type, (row) => frame.fail(row, cause));
+  return castColumn(whole, type, (row) =>
+    frame.fail(row, { cause, isUnconverted: !isMissingWord(cellToText(whole, row)!) }),
+  );
 }
 
 /** Casts the first argument to the type of the result. */

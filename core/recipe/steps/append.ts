@@ -2,13 +2,13 @@ import { typeBesideBlank } from '../../columns/blank.ts';
 import { commonCellType } from '../../columns/cast.ts';
 import type { Schema } from '../../columns/column.ts';
 import { name } from '../../model/name.ts';
-import { byColumn, columnName, stepOf } from '../fields.ts';
+import { byColumn, columnName, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
 
 export const append = stepRule({
   /** Columns pair up by name; `columns` pairs a column here with one of another name in the dataset. */
-  definition: stepOf('append', { dataset: name, columns: byColumn(columnName).optional() }),
+  definition: stepOf('append', { dataset: name, columns: byColumn(columnName).optional(), onError }),
   output(step, scope) {
     const other = scope.dataset(step.dataset);
     const pairs = Object.entries(step.columns ?? {});

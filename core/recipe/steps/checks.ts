@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnNames, expressionText, stepOf } from '../fields.ts';
+import { columnNames, expressionText, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 
@@ -32,7 +32,7 @@ export function placeRowCountCheck(later: Outline[], scope: StepScope) {
 }
 
 export const checks = stepRule({
-  definition: stepOf('checks', { checks: z.array(check).min(1).max(100) }),
+  definition: stepOf('checks', { checks: z.array(check).min(1).max(100), onError }),
   rowWise: (step) => step.checks.every((one) => 'notNull' in one || 'expression' in one),
   output(step, scope) {
     for (const [at, one] of step.checks.entries()) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { allOrNone, call, constantFor, type Deriver, derive, outputOf, reference } from '../derived.ts';
-import { cellValue, columnNames, stepOf } from '../fields.ts';
+import { cellValue, columnNames, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 
 const definition = stepOf('fill', {
@@ -9,6 +9,7 @@ const definition = stepOf('fill', {
   direction: z.enum(['down', 'up']).optional(),
   by: columnNames.optional(),
   value: cellValue.optional(),
+  onError,
 });
 
 export const constantFills: Deriver<z.infer<typeof definition>> = ({ columns, value }, scope) =>

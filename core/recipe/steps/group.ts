@@ -1,10 +1,14 @@
 import type { z } from 'zod';
-import { byColumn, columnNames, expressionText, stepOf } from '../fields.ts';
+import { byColumn, columnNames, expressionText, onError, stepOf } from '../fields.ts';
 import { claimAggregate, formulaFields, someNode, splitFormulas } from '../formulas.ts';
 import { stepRule } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 
-const definition = stepOf('group', { by: columnNames.optional(), aggregates: byColumn(expressionText).optional() });
+const definition = stepOf('group', {
+  by: columnNames.optional(),
+  aggregates: byColumn(expressionText).optional(),
+  onError,
+});
 
 export function groupLayout({ by = [], aggregates = {} }: z.infer<typeof definition>, scope: StepScope) {
   const keys = scope.columns(by, ['by']);

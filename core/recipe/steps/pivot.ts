@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type CellType, commonCellType } from '../../columns/cast.ts';
 import type { Field, Schema } from '../../columns/column.ts';
 import { allOrNone, constantFor } from '../derived.ts';
-import { byColumn, cellValue, columnName, columnNames, expressionText, stepOf } from '../fields.ts';
+import { byColumn, cellValue, columnName, columnNames, expressionText, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 import { groupLayout } from './group.ts';
@@ -14,6 +14,7 @@ const definition = stepOf('pivot', {
   aggregates: byColumn(expressionText),
   /** Fixes the columns, whatever values the data has. */
   values: z.array(cellValue.nullable()).min(1).max(2000).optional(),
+  onError,
 });
 type Pivot = z.infer<typeof definition>;
 

@@ -15,7 +15,7 @@ import {
   reference,
   textFields,
 } from '../derived.ts';
-import { cellValue, columnNames, stepOf } from '../fields.ts';
+import { cellValue, columnNames, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 
@@ -26,6 +26,7 @@ const definition = stepOf('replace', {
   /** `part` (the default) of a text, a whole `cell` of any type, or a `pattern`, whose groups are `$1` and so on. */
   match: z.enum(['part', 'cell', 'pattern']).optional(),
   ignoreCase: z.boolean().optional(),
+  onError,
 });
 type Replace = z.infer<typeof definition>;
 

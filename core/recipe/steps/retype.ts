@@ -4,7 +4,7 @@ import { columnTypes, type Field } from '../../columns/column.ts';
 import { maxDecimalDigits } from '../../columns/exact.ts';
 import type { Node } from '../../expression/tree.ts';
 import { allOrNone, call, type Deriver, derive, literal, outputOf, reference } from '../derived.ts';
-import { columnNames, stepOf } from '../fields.ts';
+import { columnNames, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 
@@ -19,6 +19,7 @@ const definition = stepOf('retype', {
   format: z.union([format, z.array(format).min(1).max(20)]).optional(),
   /** Reads numbers as people write them, with groups of digits, currency signs and percentages. */
   decimalMark: z.enum(['.', ',']).optional(),
+  onError,
 });
 type Retype = z.infer<typeof definition>;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type CellType, commonCellType } from '../../columns/cast.ts';
-import { columnName, columnNames, stepOf } from '../fields.ts';
+import { columnName, columnNames, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { type StepScope, withDistinctNames } from '../step-scope.ts';
 
@@ -11,6 +11,7 @@ const definition = stepOf('unpivot', {
   nameColumn: columnName.optional(),
   valueColumn: columnName.optional(),
   keepNulls: z.boolean().optional(),
+  onError,
 });
 
 export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { AggregateName } from '../aggregates.ts';
 import { plainName } from '../aggregates.ts';
-import { byColumn, columnNames, expressionText, sortKeys, spellOutSortKeys, stepOf } from '../fields.ts';
+import { byColumn, columnNames, expressionText, onError, sortKeys, spellOutSortKeys, stepOf } from '../fields.ts';
 import { type Claimer, claimAggregate, formulaFields, literalOf, splitFormulas } from '../formulas.ts';
 import { stepRule } from '../step-rule.ts';
 import { type StepScope, withField } from '../step-scope.ts';
@@ -15,6 +15,7 @@ const definition = stepOf('window', {
   /** The rows that aggregates cover. By default `running` when there is an order, and else `all`. */
   over: z.union([z.enum(['running', 'all']), z.strictObject({ before: reach, after: reach })]).optional(),
   columns: byColumn(expressionText),
+  onError,
 });
 type WindowStep = z.infer<typeof definition>;
 
