@@ -2,8 +2,10 @@ import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node
 import { basename, dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { Fault } from '../core/fault.ts';
 import type { Client, Query } from './client.ts';
 import { showing, transferText } from './progress.ts';
+import { sizeText } from './terminal.ts';
 
 /** A file shows under its name only when it is whole. `-` is standard output. Gives the number of bytes received. */
 export async function receive(client: Client, path: string, target: string, query?: Query, { gzip = false } = {}) {
@@ -17,8 +19,10 @@ export async function receive(client: Client, path: string, target: string, quer
         yield chunk;
       }
     } catch (error) {
-      if (response.errored === error) client.brokeOff(error as Error);
-      throw error;
+      if (response.errored !== error) throw error;
+      const share = `${sizeText(size)}${total ? ` of ${sizeText(total)}` : ''}`;
+      const outcome = target === '-' ? 'What was printed is incomplete' : `${target} was not written`;
+      throw new Fault('unreachable', `The download broke off after ${share}. ${outcome}.`, { passing: true });
     }
   }
   if (target === '-') {

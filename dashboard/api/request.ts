@@ -100,5 +100,16 @@ export function saveFile(content: Blob, filename: string) {
 }
 
 /** A plain link cannot carry the key, so the file comes through a request. */
-export const download = async (path: Path, query: Query, filename: string) =>
-  saveFile(await (await send('GET', path, { query })).blob(), filename);
+export async function download(path: Path, query: Query, filename: string) {
+  const response = await send('GET', path, { query });
+  const content = await response.blob().catch(() => {
+    throw new ApiError(0, { code: 'unreachable', detail: 'The download broke off, and nothing was saved. Try again.' });
+  });
+  saveFile(content, filename);
+}
+
+/** People open these files in Excel, which reads CSV as UTF-8 only after a byte-order mark. */
+export const forSpreadsheets = (format: string): Query => ({
+  format,
+  byteOrderMark: format === 'csv' || format === 'tsv' || undefined,
+});

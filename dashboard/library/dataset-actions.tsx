@@ -4,7 +4,7 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import type { RunView } from '../../core/runs/run.ts';
 import { May } from '../access/rights.tsx';
 import { useAction } from '../api/queries.ts';
-import { ask, download, post, remove } from '../api/request.ts';
+import { ask, download, forSpreadsheets, post, remove } from '../api/request.ts';
 import { confirmDelete } from '../forms/confirm-delete.tsx';
 import { Fields, NumberField, TextField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
@@ -48,7 +48,7 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
   const navigate = useNavigate();
   const job = useFeedingJob(name);
   const save = useAction((format: string) =>
-    download(['datasets', name, 'download'], { version, format }, `${name}.${format}`),
+    download(['datasets', name, 'download'], { version, ...forSpreadsheets(format) }, `${name}.${format}`),
   );
   const refresh = useAction(async () => announce(await post<RunView>(['datasets', name, 'refresh'])));
   const { project, lens } = originOf(dataset);

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
 import { forGood, useAction } from '../api/queries.ts';
-import { download, send } from '../api/request.ts';
+import { download, forSpreadsheets, send } from '../api/request.ts';
 import { count, counted } from '../text/numbers.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
@@ -13,21 +13,13 @@ type Reject = FilePreview['rejects'][number] & { source?: string };
 
 const mostRead = 500;
 
-/** There may be millions, so only the start of the download is read. */
+/** There may be millions, so only the first are asked for. */
 async function firstRejects(name: string, version: number): Promise<Reject[]> {
-  const { body } = await send('GET', ['datasets', name, 'rejects'], { query: { version, format: 'ndjson' } });
-  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
-  let text = '';
-  while (text.split('\n').length <= mostRead) {
-    const { value, done } = await reader.read();
-    if (done) break;
-    text += value;
-  }
-  await reader.cancel();
+  const query = { version, format: 'ndjson', limit: mostRead };
+  const text = await (await send('GET', ['datasets', name, 'rejects'], { query })).text();
   return text
     .split('\n')
     .slice(0, -1)
-    .slice(0, mostRead)
     .map((line) => JSON.parse(line))
     .map(({ text: raw, ...reject }) => ({ ...reject, raw }));
 }
@@ -52,7 +44,9 @@ export function RejectsTab({ dataset: { name, version, createdAt }, total }: { d
     queryKey: ['rejects', name, version, createdAt],
     queryFn: () => firstRejects(name, version),
   });
-  const save = useAction(() => download(['datasets', name, 'rejects'], { version }, `${name}-rejects-${version}.csv`));
+  const save = useAction(() =>
+    download(['datasets', name, 'rejects'], { version, ...forSpreadsheets('csv') }, `${name}-rejects-${version}.csv`),
+  );
   const button = (
     <Button tone="quiet" icon={Download} busy={save.isPending} onClick={() => save.mutate()}>
       Download all

@@ -66,7 +66,7 @@ test('versions are compared, restored and downloaded', async () => {
   await press(page, 'Download');
   await choose(page, 'CSV');
   expect((await (await (await saved).createReadStream()).toArray()).join('').split(/\r?\n/)).toEqual([
-    'sku,price',
+    '\ufeffsku,price',
     'rye,22.10',
     'spelt,31.25',
     '',

@@ -86,7 +86,7 @@ test('two files are uploaded, cleaned, looked up, grouped, given a lens and a sc
   await press(page, 'Download');
   await choose(page, 'CSV');
   expect((await (await (await saved).createReadStream()).toArray()).join('').split(/\r?\n/)).toEqual([
-    'segment,rows,sum_amount',
+    '\ufeffsegment,rows,sum_amount',
     'Retail,2,139.00',
     'Home office,2,33.75',
     'Unknown,1,7.00',

@@ -35,7 +35,12 @@ export const safeguards = createMiddleware<ApiEnv>(async (c, next) => {
   await next();
   if (c.res.webSocket) return;
   for (const [name, value] of headers) c.res.headers.set(name, value);
-  if (c.req.url.startsWith('https:')) c.res.headers.set('strict-transport-security', 'max-age=31536000');
-  // Plain HTTP is loopback, where compressing takes longer than sending. This keeps the local runtime from doing it.
-  else if (!c.res.headers.has('content-encoding')) c.res.headers.set('content-encoding', 'identity');
+  if (c.req.url.startsWith('https:')) {
+    c.res.headers.set('strict-transport-security', 'max-age=31536000');
+    // Cloudflare drops the length of what it compresses, and the length is how a client tells that a file is whole.
+    if (c.res.headers.has('content-disposition')) c.res.headers.append('cache-control', 'no-transform');
+  } else if (!c.res.headers.has('content-encoding')) {
+    // Plain HTTP is loopback, where compressing takes longer than sending. This keeps the local runtime from doing it.
+    c.res.headers.set('content-encoding', 'identity');
+  }
 });

@@ -7,9 +7,9 @@ import { writeFormatOf } from '../../engine/formats/write-file.ts';
 import { contentTypeOf, fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest, rejectsSchema } from '../../engine/library/manifest.ts';
 import { batchesOf, scanRows } from '../../engine/library/scan.ts';
-import { storeOf } from './context.ts';
+import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
-import { streamedResponse } from './library-access.ts';
+import { wholeResponse } from './whole-response.ts';
 
 const cellsPerPiece = 50_000;
 
@@ -27,12 +27,21 @@ async function* rowsJson(head: object, batches: AsyncIterable<Batch>): AsyncGene
   yield encoder.encode(lead === ',' ? ']}' : `${lead}]}`);
 }
 
-export const rowsResponse = (head: object, batches: AsyncIterable<Batch>) =>
-  streamedResponse(rowsJson(head, batches), { 'content-type': 'application/json' });
+async function* firstRows(batches: AsyncIterable<Batch>, limit = Number.POSITIVE_INFINITY): AsyncGenerator<Batch> {
+  let missing = limit;
+  for await (const batch of batches) {
+    yield batch.rowCount > missing ? sliceBatch(batch, 0, missing) : batch;
+    missing -= batch.rowCount;
+    if (missing <= 0) return;
+  }
+}
 
-function download(options: FormatOptions, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {
+export const rowsResponse = (c: ApiContext, head: object, batches: AsyncIterable<Batch>) =>
+  wholeResponse(c, rowsJson(head, batches), { 'content-type': 'application/json' });
+
+function download(c: ApiContext, options: FormatOptions, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {
   const name = `${stem}.${writeFormatOf(options, '')}`;
-  return streamedResponse(fileBytes(writerFor(schema, options, name), batches), {
+  return wholeResponse(c, fileBytes(writerFor(schema, options, name), batches), {
     'content-type': contentTypeOf(options, name),
     'content-disposition': `attachment; filename="${name.replace(/[^\w .-]/g, '_')}"; filename*=UTF-8''${encodeURIComponent(name)}`,
   });
@@ -43,16 +52,28 @@ export const datasetRowHandlers = {
     const found = await c.var.tenant.datasets.version(params.name, asked.version);
     const { version, columns, rowCount } = found;
     const rows = scanRows(storeOf(c), await readManifest(storeOf(c), found), { offset, limit });
-    return rowsResponse({ version, columns, rowCount }, rows);
+    return rowsResponse(c, { version, columns, rowCount }, rows);
   },
   async 'GET /datasets/{name}/download'(c, { params, query, options }) {
     const found = await c.var.tenant.datasets.version(params.name, query.version);
-    return download(options, found.dataset, found.columns, scanRows(storeOf(c), await readManifest(storeOf(c), found)));
+    return download(
+      c,
+      options,
+      found.dataset,
+      found.columns,
+      scanRows(storeOf(c), await readManifest(storeOf(c), found)),
+    );
   },
   async 'GET /datasets/{name}/rejects'(c, { params, query, options }) {
     const found = await c.var.tenant.datasets.version(params.name, query.version);
     const { rejects } = await readManifest(storeOf(c), found);
     const stem = `${found.dataset}-rejects-${found.version}`;
-    return download(options, stem, rejectsSchema, batchesOf(storeOf(c), rejects, rejectsSchema));
+    return download(
+      c,
+      options,
+      stem,
+      rejectsSchema,
+      firstRows(batchesOf(storeOf(c), rejects, rejectsSchema), query.limit),
+    );
   },
 } satisfies Handlers;

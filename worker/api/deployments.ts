@@ -43,6 +43,6 @@ export const deploymentHandlers = {
     const found = await c.var.tenant.runs.testResult(id, params.dataset);
     const { dataset, columns, rowCount } = found;
     const rows = scanRows(storeOf(c), await readManifest(storeOf(c), found), { limit });
-    return rowsResponse({ dataset, columns, rowCount }, rows);
+    return rowsResponse(c, { dataset, columns, rowCount }, rows);
   },
 } satisfies Handlers;

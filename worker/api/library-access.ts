@@ -17,21 +17,3 @@ export async function withScratch<Result>(
     c.executionCtx.waitUntil(deleteUnder(c.env.BUCKET, tenantPrefix(c.var.tenant.id) + scratch));
   }
 }
-
-/** The first piece is made before the status is sent. A later failure breaks the connection, and never looks like an end. */
-export async function streamedResponse(
-  pieces: AsyncGenerator<Uint8Array>,
-  headers: Record<string, string>,
-): Promise<Response> {
-  let first: IteratorResult<Uint8Array> | undefined = await pieces.next();
-  const body = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = first ?? (await pieces.next());
-      first = undefined;
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: async () => void (await pieces.return(undefined)),
-  });
-  return new Response(body, { headers });
-}

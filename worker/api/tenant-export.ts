@@ -12,6 +12,7 @@ import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
 import { flawView } from './problem.ts';
+import { wholeResponse } from './whole-response.ts';
 
 type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
 
@@ -74,7 +75,7 @@ export const tenantExportHandlers = {
     return { valid: flaws.length === 0, errors: flaws.map(flawView) };
   },
   'GET /tenant/export': (c) =>
-    c.body(makeZip(entriesOf(c)), 200, {
+    wholeResponse(c, makeZip(entriesOf(c)), {
       'content-type': 'application/zip',
       'content-disposition': 'attachment; filename="millrace-workspace.zip"',
     }),

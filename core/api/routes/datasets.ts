@@ -48,7 +48,11 @@ export const datasetRoutes = {
     ownResponse: true,
   },
   'GET /datasets/{name}/download': { summary: 'Download a version as a file', ...download },
-  'GET /datasets/{name}/rejects': { summary: 'Download the rows that an import rejected', ...download },
+  'GET /datasets/{name}/rejects': {
+    summary: 'Download the rows that an import rejected',
+    ...download,
+    query: whichVersion.extend({ limit: counted.optional() }),
+  },
   'GET /datasets/{name}/versions': { summary: "List a dataset's versions", query: pageQuery, list: 'Version' },
   'GET /datasets/{name}/lineage': {
     summary: 'Get where a version came from, and what uses it',

@@ -4,7 +4,8 @@ import type { ByteSource } from '../../byte-source.ts';
 import { truncatedFile } from './faults.ts';
 
 const chunkBytes = 2 ** 18;
-const scratchBlobBytes = 4 * 2 ** 20;
+export const scratchBlobBytes = 4 * 2 ** 20;
+const putsAtOnce = 2;
 
 export function joinBytes(chunks: Uint8Array[]): Uint8Array {
   if (chunks.length === 1) return chunks[0]!;
@@ -73,15 +74,46 @@ export function sliceSource(name: string, whole: ByteSource, start: number, size
   };
 }
 
-/** Copies a file that can only be read in order to blobs under `prefix`, where any range of it is cheap. */
-export async function spill(source: ByteSource, store: BlobStore, prefix: string): Promise<ByteSource> {
+/** The same bytes in pieces of `length`, and then one shorter piece, which may be empty. */
+async function* inLengthsOf(length: number, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let held: Uint8Array[] = [];
+  let missing = length;
+  for await (let chunk of chunks) {
+    while (chunk.length >= missing) {
+      yield joinBytes([...held, chunk.subarray(0, missing)]);
+      [held, chunk, missing] = [[], chunk.subarray(missing), length];
+    }
+    held.push(chunk);
+    missing -= chunk.length;
+  }
+  yield joinBytes(held);
+}
+
+/**
+ * Copies a file that can only be read in order to blobs under `prefix`, where any range of it is cheap. One that is
+ * smaller than a blob stays in memory.
+ */
+export async function spill(
+  source: Pick<ByteSource, 'name' | 'stream'>,
+  store: BlobStore,
+  prefix: string,
+): Promise<ByteSource> {
+  const puts: Promise<void>[] = [];
   let size = 0;
-  for (let full = true; full; ) {
-    const bytes = await source.read(size, scratchBlobBytes);
-    full = bytes.length === scratchBlobBytes;
-    if (size === 0 && !full) return bytesSource(source.name, bytes);
-    await store.put(`${prefix}/${size / scratchBlobBytes}`, bytes);
-    size += bytes.length;
+  try {
+    for await (const bytes of inLengthsOf(scratchBlobBytes, source.stream())) {
+      if (size === 0 && bytes.length < scratchBlobBytes) return bytesSource(source.name, bytes);
+      if (puts.length === putsAtOnce) await puts.shift();
+      const put = store.put(`${prefix}/${size / scratchBlobBytes}`, bytes);
+      // Its failure surfaces when it is awaited.
+      put.catch(() => {});
+      puts.push(put);
+      size += bytes.length;
+    }
+    await Promise.all(puts);
+  } finally {
+    // The caller may remove the blobs next, and none must arrive after that.
+    await Promise.allSettled(puts);
   }
   return spilledSource({ name: source.name, size }, store, prefix, scratchBlobBytes);
 }
