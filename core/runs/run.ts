@@ -70,6 +70,8 @@ export interface Run {
   /** The preferences of its parents. They also bind its retries, which have no parent. */
   inherited?: Layer[];
   retryOf?: string;
+  /** The failed run whose work this launch does again, from the start. */
+  replaces?: string;
   /** The counted run whose free retries this one may use. */
   chargedTo?: string;
   counted?: boolean;

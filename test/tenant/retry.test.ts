@@ -28,12 +28,12 @@ test("resumes at the failed step with the failed run's range and variables, by e
         last: setting('by', value, { after: ['b'] }),
       },
     });
-    sim.save('job', job("'original'"));
-    stepsPerformed(sim, ({ run }) => run.step === 'b');
-    const failed = await sim.run('job', { variables: { n: 10 } });
-    sim.save('job', job("'current'"));
-    await sim.pass('2d');
     for (const by of ['current', 'original']) {
+      sim.save('job', job("'original'"));
+      stepsPerformed(sim, ({ run }) => run.step === 'b');
+      const failed = await sim.run('job', { variables: { n: 10 } });
+      sim.save('job', job("'current'"));
+      await sim.pass('2d');
       const performed = stepsPerformed(sim, () => false);
       const retried = await sim.retry(failed.id, by);
       expect(performed).toEqual(['import b']);
@@ -192,3 +192,72 @@ test('the callback URL of a wait that timed out reaches its retry', () =>
     sim.runs.callback(failed.id, failed.variables.url.split('/').at(-1), { body: null });
     expect(sim.view(id).state).toBe('success');
   }));
+
+const inARow = {
+  steps: { a: importing('a'), b: importing('b', { after: ['a'] }), c: importing('c', { after: ['b'] }) },
+};
+const refusalNaming = (id) => ({
+  code: 'already-retried',
+  message: expect.stringContaining(`by the run ${id}`),
+  details: { status: 409 },
+});
+
+test('a line of retries does each step once, whichever of its runs is retried, and ends with the one that succeeds', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', inARow);
+    failingAt(sim, 'b');
+    const first = await sim.run('job');
+    failingAt(sim, 'c');
+    const second = await sim.retry(first.id);
+    await sim.pass('1d');
+    const performed = stepsPerformed(sim);
+    const third = await sim.retry(first.id);
+    expect([third.state, third.counted, performed]).toEqual(['success', false, ['import c']]);
+    await sim.pass('1d');
+    for (const { id } of [first, second]) await expect(sim.retry(id)).rejects.toMatchObject(refusalNaming(third.id));
+    expect(performed).toEqual(['import c']);
+  }));
+
+test('a retry that is under way refuses a second, also of a concurrent job, but not a repeat of its own request', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', { ...inARow, preferences: { concurrent: true } });
+    failingAt(sim, 'b');
+    const failed = sim.runs.find((await sim.run('job')).id);
+    const ask = (idempotencyKey) => sim.runs.retry(failed, 'current', { trigger: 'api', idempotencyKey });
+    const { id } = ask('once');
+    expect(ask('once').id).toBe(id);
+    await expect(sim.retry(failed.id)).rejects.toMatchObject(refusalNaming(id));
+  }));
+
+test('Add to Queue takes the place of a retry, unless it is for other days', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', inARow);
+    const day = (date) => ({ dateRange: { from: date, to: date } });
+    failingAt(sim, 'b');
+    const failed = await sim.run('job', day('2027-01-01'));
+    stepsPerformed(sim);
+    const again = await sim.run('job', day('2027-01-01'));
+    await expect(sim.retry(failed.id)).rejects.toMatchObject(refusalNaming(again.id));
+
+    failingAt(sim, 'b');
+    const second = await sim.run('job', day('2027-01-02'));
+    stepsPerformed(sim);
+    await sim.run('job', day('2027-01-03'));
+    expect((await sim.retry(second.id)).state).toBe('success');
+  }));
+
+test.each(['child', 'parent'])('a failed child is made good once, when the %s is retried first', (first) =>
+  withTenant({}, async (sim) => {
+    sim.save('child', { ...inARow, variables: { n: 7 } });
+    const after = setting('n', 'steps.child.variables.n', { after: ['child'] });
+    sim.save('parent', { steps: { child: { type: 'job', job: 'child' }, after } });
+    failingAt(sim, 'b');
+    const parent = await sim.run('parent');
+    const [child] = sim.runsOf('child');
+    const performed = stepsPerformed(sim);
+    if (first === 'child') await sim.retry(child.id);
+    expect(await sim.retry(parent.id)).toMatchObject({ state: 'success', variables: { n: 7 } });
+    await expect(sim.retry(child.id)).rejects.toMatchObject(refusalNaming(sim.runsOf('child')[1].id));
+    expect(performed).toEqual(['import b', 'import c']);
+  }),
+);

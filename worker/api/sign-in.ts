@@ -6,7 +6,7 @@ import { newPassword } from '../../core/model/sign-in.ts';
 import { markJoined, tenantsOf } from '../directory/memberships.ts';
 import { createTenantOf } from '../directory/tenants.ts';
 import { invitationOf } from '../sign-in/invitations.ts';
-import { confirmAddress, findUser, hasProvider, isSignUpOpen, reserveAddress } from '../sign-in/people.ts';
+import { confirmAddress, endResetLinks, findUser, hasProvider, isSignUpOpen, reserveAddress } from '../sign-in/people.ts';
 import { currentSession, library, libraryWithProvider, signedOut } from '../sign-in/sessions.ts';
 import { forgive, throttle } from '../sign-in/throttle.ts';
 import type { ApiContext } from './context.ts';
@@ -107,10 +107,11 @@ export const signInHandlers = {
     await (await library(c.env)).api.resetPassword({ body: { token, newPassword: password } }).catch(throwAsFault);
   },
   async 'POST /auth/change-password'(c, { body: { current, password } }) {
-    const { email } = await signedInUser(c);
+    const { id, email } = await signedInUser(c);
     const body = { currentPassword: current, newPassword: password, revokeOtherSessions: true };
     const { api } = await library(c.env);
     await guessing(c, email, () => withCookies(c, api.changePassword({ ...asked(c), body })));
+    await endResetLinks(c.env, id);
   },
   async 'POST /auth/invitation'(c, { body }) {
     const { email, tenant } = await invitationOf(c.env, body.token);

@@ -9,7 +9,7 @@ import { signingKey } from '../access/tokens.ts';
 import { tenantsOf } from '../directory/memberships.ts';
 import type { Env } from '../env.ts';
 import { tenantClient } from '../tenant-client.ts';
-import { confirmAddress, findUser, isSignUpOpen, mailPasswordLink } from './people.ts';
+import { confirmAddress, endResetLinks, findUser, isSignUpOpen, mailPasswordLink } from './people.ts';
 import { account, session, user, verification } from './tables.ts';
 
 const sessionSeconds = 7 * 86_400;
@@ -66,7 +66,9 @@ export const libraryFor = (env: Env, withProvider: boolean) =>
       maxPasswordLength: passwordLength.most,
       revokeSessionsOnPasswordReset: true,
       sendResetPassword: ({ user, token }) => mailPasswordLink(env, user.email, token),
-      onPasswordReset: ({ user }) => confirmAddress(env, user.email),
+      async onPasswordReset({ user }) {
+        await Promise.all([endResetLinks(env, user.id), confirmAddress(env, user.email)]);
+      },
     },
     databaseHooks: {
       user: { create: { before: async (person) => (withProvider ? admitFromProvider(env, person) : undefined) } },

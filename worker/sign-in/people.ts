@@ -2,7 +2,7 @@ import { eq } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import type { Env } from '../env.ts';
 import { sendMail } from '../notifications/mail.ts';
-import { user } from './tables.ts';
+import { user, verification } from './tables.ts';
 
 export const isSignUpOpen = (env: Env) => env.SIGN_UP === 'open';
 export const hasProvider = (env: Env) => Boolean(env.OIDC_ISSUER && env.OIDC_CLIENT_ID && env.OIDC_CLIENT_SECRET);
@@ -26,6 +26,11 @@ export async function reserveAddress(env: Env, email: string) {
 /** The account's holder has read a mail that was sent to its address. */
 export async function confirmAddress(env: Env, email: string) {
   await drizzle(env.DB).update(user).set({ emailVerified: true }).where(eq(user.email, email));
+}
+
+/** The library files each reset link under the id of its account, and removes only the one that is used. */
+export async function endResetLinks(env: Env, userId: string) {
+  await drizzle(env.DB).delete(verification).where(eq(verification.value, userId));
 }
 
 /** The token is in the fragment, which a browser sends to no server. */

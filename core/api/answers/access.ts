@@ -9,6 +9,7 @@ const Key = z.object({
   holder: text.describe("A member's address, or a service account's name."),
   role: member.shape.role,
   jobs: texts.optional(),
+  madeBy: text.optional().describe('The id of the key that made this one. Revoking that key revokes this one too.'),
   createdAt: instant,
   expiresAt: instant.optional(),
   lastUsedAt: instant.optional(),

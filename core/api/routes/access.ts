@@ -14,7 +14,7 @@ export const accessRoutes = {
   'GET /me': { summary: 'Get who is calling, and their rights', answer: 'Caller' },
   'GET /keys': { summary: 'List keys', query: pageQuery, list: 'Key' },
   'POST /keys': { summary: 'Create a key', body: keyRequest, status: [201], answer: 'NewKey' },
-  'DELETE /keys/{id}': { summary: 'Revoke a key' },
+  'DELETE /keys/{id}': { summary: 'Revoke a key, and the keys that were made with it' },
   'POST /tokens': {
     summary: 'Trade a key and its secret for a short-lived token',
     notes: 'The token has the rights of its key, and ends with it.',

@@ -22,11 +22,23 @@ export const credentialRows = rowsOf(credentials, 'id');
 const isKey = eq(credentials.kind, 'key');
 const heldBy = (holder: string) => eq(credentials.holder, holder);
 
-function revoke(tx: Transaction, which: SQL) {
-  if (db.delete(credentials).where(which).returning().all().length > 0) tx.effects.hasEndedAccess = true;
+const madeByAnyOf = (ids: string[]) =>
+  sql`${credentials.record} ->> 'madeBy' in (select value from json_each(${JSON.stringify(ids)}))`;
+
+/** Whoever held a key may know the secrets of the keys that it made, so those end too. Gives the keys that ended. */
+function revoke(tx: Transaction, which: SQL): string[] {
+  const remove = (where: SQL) => db.delete(credentials).where(where).returning().all();
+  const ended: string[] = [];
+  for (let removed = remove(which); removed.length > 0; ) {
+    tx.effects.hasEndedAccess = true;
+    const keys = removed.flatMap(({ id, kind }) => (kind === 'key' ? [id] : []));
+    ended.push(...keys);
+    removed = keys.length > 0 ? remove(madeByAnyOf(keys)) : [];
+  }
+  return ended;
 }
 
-export const revokeAllOf = (tx: Transaction, holder: string) => revoke(tx, heldBy(holder));
+export const revokeAllOf = (tx: Transaction, holder: string) => void revoke(tx, heldBy(holder));
 
 const viewKey = ({ id, holder, record }: Credential): Answer<'Key'> => ({
   id,
@@ -62,7 +74,9 @@ function createKey(tx: Transaction, id: string, { name, serviceAccount, role, jo
     throw new Fault('too-many-keys', `"${holder}" has ${mostKeysOfHolder} keys. Revoke one.`, { status: 409 });
 
   const most = lowerOf(role ?? rights.role, jobs ? 'operator' : 'owner');
-  const key: Credential = { id, kind: 'key', holder, record: { name, role: most, jobs, expiresAt, createdAt: tx.now } };
+  const madeBy = credentialRows.get({ id: caller.key })?.kind === 'key' ? caller.key : undefined;
+  const record = { name, role: most, jobs, madeBy, expiresAt, createdAt: tx.now };
+  const key: Credential = { id, kind: 'key', holder, record };
   credentialRows.put(key);
   noteForAudit(tx, { key: id, holder, role: most, jobs: jobs ?? null });
   return viewKey(key);
@@ -102,8 +116,12 @@ function revokeKey(tx: Transaction, id: string) {
   const holderRole = (findDefinition('member', key.holder) ?? getDefinition('service account', key.holder)).role;
   const role = lowerOf(key.record.role, holderRole);
   if (!isAtLeast(caller.role, role)) throw forbidden(`Revoking this key needs the role ${role}.`);
-  revoke(tx, eq(credentials.id, id));
-  noteForAudit(tx, { holder: key.holder, name: key.record.name });
+  const [, ...madeWithIt] = revoke(tx, eq(credentials.id, id));
+  noteForAudit(tx, {
+    holder: key.holder,
+    name: key.record.name,
+    ...(madeWithIt.length > 0 && { alsoRevoked: madeWithIt.slice(0, mostKeysOfHolder) }),
+  });
 }
 
 export const keyOperations = { create: createKey, createOwners: createOwnersKey, list: listKeys, revoke: revokeKey };
@@ -122,5 +140,5 @@ export const sessionOperations = {
     audit(tx, { name: email, key: id }, action, 'done');
     return true;
   },
-  close: (tx: Transaction, id: string) => revoke(tx, eq(credentials.id, id)),
+  close: (tx: Transaction, id: string) => void revoke(tx, eq(credentials.id, id)),
 };

@@ -1,19 +1,22 @@
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
-import { viewVariables } from '../../../core/workflow/view.ts';
 import { definitionOf, getJob } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { cancelRun } from './cancel.ts';
 import { tell } from './drive.ts';
 import { requestRun } from './request.ts';
-import { progressOf, resumingChild } from './retry.ts';
+import { alreadyRetried, latestAttempt, noteRetry, progressOf, resultOfChild } from './sequels.ts';
 import { childAt, getRun } from './store.ts';
 
 /** A child takes its parent's date range and preferences, and the values of the variables that it declares itself. */
 export function startChild(tx: Transaction, parent: Run, command: Extract<Command, { type: 'start-child' }>) {
-  const { address, label, layers, variables, given } = command;
+  const { address, label, layers, variables, given, resumes } = command;
   try {
+    // The failed child may have been retried by itself since.
+    const latest = resumes === undefined ? undefined : latestAttempt(resumes);
+    if (latest?.result) return tell(tx, parent.id, { type: 'done', address, result: latest.result });
+    if (latest && latest.id !== resumes && !latest.progress) throw alreadyRetried(resumes!, latest);
     const job = getJob(tx, command.job);
     const { variables: own, variableTypes } = definitionOf(job);
     const declared = new Set(Object.keys({ ...own, ...variableTypes }));
@@ -31,8 +34,9 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
       mayBeFree: parent.chargedTo !== undefined && !parent.counted,
       refreshing: parent.refreshing,
       test: parent.test,
-      ...resumingChild(command.resumes),
+      ...(latest?.progress && { ...latest.progress, retryOf: latest.id }),
     });
+    if (run!.retryOf) noteRetry(tx, run!.retryOf, run!.id);
     if (run!.finishedAt !== undefined) return;
     const cause = { code: 'child', message: `Running the job "${job.name}".` };
     tx.later(() => tell(tx, parent.id, { type: 'waiting', address, cause, result: { runId: run!.id } }));
@@ -54,7 +58,7 @@ export function stopChild(tx: Transaction, runId: string, label: string) {
 /** What a parent hears when its child has ended. */
 export function childEnded(child: Run): GraphEvent {
   const { address } = child.parent!;
-  const result = { runId: child.id, outcome: child.state, variables: viewVariables(child.graph?.root.variables ?? {}) };
+  const result = resultOfChild(child);
   const cause = child.cause && {
     code: child.cause.code,
     message: `The job "${child.job}" ended as ${child.state}: ${child.cause.message}`,

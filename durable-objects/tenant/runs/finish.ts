@@ -11,7 +11,7 @@ import { continueBackfill } from './backfills.ts';
 import { childEnded } from './children.ts';
 import { tell } from './drive.ts';
 import { writeLog } from './log.ts';
-import { keepChildProgress } from './retry.ts';
+import { noteEnd } from './sequels.ts';
 import { queueForSlot } from './start.ts';
 import { getRun, runsOfJobAt, saveRun } from './store.ts';
 
@@ -65,7 +65,7 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cau
 
   const job = findJob(tx, run.job);
   if (job) noteOnJob(tx, job, run);
-  if (run.parent) keepChildProgress(tx, run);
+  noteEnd(tx, run, job);
   if (run.backfillId) tx.later(() => continueBackfill(tx, run));
   if (state === 'success') announceSuccess(tx, run, undefined, false);
   else if (cause?.code === 'unchanged') {

@@ -13,7 +13,8 @@ import { readLog } from './log.ts';
 import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
 import { requestRun } from './request.ts';
-import { latestRetryOf, requestRetry } from './retry.ts';
+import { requestRetry } from './retry.ts';
+import { latestAttempt } from './sequels.ts';
 import { findRun, getRun, runRows } from './store.ts';
 import { requestTest } from './test-run.ts';
 import { testResult, testResults } from './test-versions.ts';
@@ -51,9 +52,11 @@ function launch(tx: Transaction, name: string, given: Launch | TestLaunch, calle
   );
 }
 
+const notRunning = () => new Fault('not-running', 'The run is not running.', { status: 409 });
+
 function runningRun(id: string): Run {
   const run = findRun(id);
-  if (run?.state !== 'running') throw new Fault('not-running', 'The run is not running.', { status: 409 });
+  if (run?.state !== 'running') throw notRunning();
   return run;
 }
 
@@ -99,7 +102,9 @@ export const runOperations = {
     const label = verifyCallback(tx, id, token);
     if (label === undefined)
       throw new Fault('bad-signature', 'The callback URL is not one that Millrace signed.', { status: 403 });
-    const liveId = latestRetryOf(id);
-    drive(tx, runningRun(liveId), { type: 'callback', label, payload, isForwarded: liveId !== id });
+    const live = runningRun(latestAttempt(id).id);
+    // A launch that took the run's place has started afresh, and has handed out callback URLs of its own.
+    if (live.id !== id && live.replaces) throw notRunning();
+    drive(tx, live, { type: 'callback', label, payload, isForwarded: live.id !== id });
   },
 };

@@ -137,11 +137,21 @@ function place(tx: Transaction, run: Run, forcedOverlap: Overlap | undefined): R
   return run;
 }
 
+type Caused = Pick<RunRequest, 'causeKey' | 'test'>;
+
+const keyOf = (job: string, { causeKey, test }: Caused) => causeKey && `${test ? testsOf(job) : job}/${causeKey}`;
+
+/** The id of the run that this cause has already made. */
+export function runOfCause(job: string, request: Caused): string | undefined {
+  const key = keyOf(job, request);
+  return key ? causeRows.get({ key })?.runId : undefined;
+}
+
 /** The only way in which a run comes to be. For a cause that was seen before, there is only the earlier run's id. */
 export function requestRun(tx: Transaction, job: Runnable, request: RunRequest): { id: string; run?: Run } {
-  const key = request.causeKey && `${request.test ? testsOf(job.name) : job.name}/${request.causeKey}`;
-  const earlier = key && causeRows.get({ key });
-  if (earlier) return { id: earlier.runId };
+  const earlier = runOfCause(job.name, request);
+  if (earlier) return { id: earlier };
+  const key = keyOf(job.name, request);
   const run = place(tx, newRun(tx, job, request), request.overlap);
   noteForAudit(tx, { run: run.id });
   if (key) {

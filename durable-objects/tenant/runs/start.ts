@@ -21,6 +21,7 @@ import { drive } from './drive.ts';
 import { finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
 import { environmentsFor, runLayers } from './preferences.ts';
+import { noteStart } from './sequels.ts';
 import { getRun, nextRunForSlot, saveRun } from './store.ts';
 
 const startedBy = {
@@ -79,6 +80,7 @@ function startRun(tx: Transaction, run: Run) {
   // Unique export names are made from this instant, so no two runs of a job may share it.
   run.startedAt = Math.max(tx.now, (job?.progress.lastStartedAt ?? 0) + 1);
   if (job) Object.assign(job.progress, { lastStartedAt: run.startedAt, failedCharge: undefined });
+  if (job) noteStart(tx, run, job);
   const { definition, version } = jobVersion(run.jobVersionId);
   if (job && definition.triggerMode === 'all') forgetFirings(run.job);
   const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';

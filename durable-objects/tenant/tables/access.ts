@@ -8,6 +8,8 @@ export interface KeyRecord {
   /** The most that it may do, however its holder is promoted. */
   role: Role;
   jobs?: string[];
+  /** The key that made this one, and with which it ends. Absent if a signed-in person or the operator made it. */
+  madeBy?: string;
   createdAt: number;
   expiresAt?: number;
   lastUsedAt?: number;

@@ -34,6 +34,8 @@ export interface JobProgress {
   lastStartedAt?: number;
   /** Set while the job's last run is an error: the counted run that a launch would retry for free. */
   failedCharge?: string;
+  /** Set while the job's last run has work left: a launch that asks for the same `work` takes its place. */
+  unfinished?: { runId: string; parentRun?: string; work: string };
   failing?: boolean;
   lastDone?: { runId: string; queuedAt: number; finishedAt: number; forced?: boolean };
   previousDeadline?: number;

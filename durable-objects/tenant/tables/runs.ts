@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { JsonObject } from '../../../core/json.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -53,13 +54,21 @@ export const eventFiles = sqliteTable(
 
 export type Progress = Pick<Run, 'graph' | 'chargedTo'>;
 
-/** What must still be at hand of an ended run: a failed child's progress, and the run that retried it. */
+export interface Sequel {
+  /** Of a child or a retry that left work to do. */
+  progress?: Progress;
+  /** Of a retry that left none: what it would have told a parent. */
+  result?: JsonObject;
+  retriedBy?: string;
+}
+
+/** What must still be at hand of an ended run, to retry it or its parent within a transaction. */
 export const sequels = sqliteTable(
   'sequels',
   {
     runId: text('run_id').primaryKey(),
     at: integer('at').notNull(),
-    record: json<{ progress?: Progress; retriedBy?: string }>('record'),
+    record: json<Sequel>('record'),
   },
   (table) => [index('sequels_by_age').on(table.at)],
 );
