@@ -143,7 +143,10 @@ export class Client {
   }
 
   #faultOf({ statusCode, headers }: IncomingMessage, body: string): Fault {
-    const { code, detail, errors } = Object(jsonOrText(body)) as {
+    const { code, detail, errors, remedies, rejects } = Object(jsonOrText(body)) as Pick<
+      FaultDetails,
+      'remedies' | 'rejects'
+    > & {
       code?: string;
       detail?: string;
       errors?: FlawView[];
@@ -154,6 +157,8 @@ export class Client {
       passing: (statusCode! >= 500 && code !== 'weak-secret') || statusCode === 429,
       retryAfterMs: Number(headers['retry-after']) * 1000 || undefined,
       flaws: errors && flawsOf(errors),
+      remedies,
+      rejects,
     });
   }
 }

@@ -16,10 +16,12 @@ async function leave(outcome: Outcome) {
 }
 
 function report(error: unknown) {
-  const { code, message, stack } = error as Fault;
+  const { code, message, stack, details: { remedies, rejects } = {} } = error as Fault;
   const errors = error instanceof FileFault ? error.flaws : undefined;
   if (output.isJson)
-    conclude({ error: { code: error instanceof Fault ? code : 'internal-error', detail: message, errors } });
+    conclude({
+      error: { code: error instanceof Fault ? code : 'internal-error', detail: message, errors, remedies, rejects },
+    });
   complain(error instanceof Fault ? message : (stack ?? String(error)));
 }
 

@@ -103,13 +103,14 @@ command('upload', 'load files as datasets, or put them in the inbox; a large one
   .option('--mode <mode>', 'the process mode, such as keep, which adds rows; by default the file replaces all rows')
   .option('--write <strategy>', 'one of upsert, insert-when-not-matched or insert-all')
   .option('--identifiers <columns>', 'the columns that tell one row from another, with commas')
+  .option('--max-rejected <rows>', 'go on without this many rows that cannot be read, or a share such as 1%')
   .option('--encoding <label>', 'such as windows-1252; by default UTF-8')
   .option('--sheet <sheet>', "a workbook's sheet, by name or position")
   .option('--set <name=value>', 'any other parse option, such as dateFormat=dd/MM/yyyy (repeatable)', pairs)
   .action(async (files, options) => (await import('./commands/upload.ts')).upload(files, options));
 
 command('download', 'write a dataset, or a file of the inbox or the exports, to a local file')
-  .argument('<source>', 'a dataset, inbox:PATH or exports:PATH')
+  .argument('<source>', 'a dataset, inbox:PATH or exports:PATH; or run:ID, for the rejected rows that stopped a run')
   .option('-o, --output <file>', 'a file, whose ending gives the format, or a folder; - is standard output')
   .option('--format <format>', 'one of csv, tsv, json, ndjson, xlsx, parquet or arrow')
   .option('--version <number>', 'by default the latest', wholeNumber(1, 1e9))
@@ -133,6 +134,8 @@ command('logs', "print a run's log; with --json, one object a line")
 
 command('retry', 'start a run that resumes at the failed steps, and follow it')
   .argument(...someRun)
+  .option('--remedy <number>', 'first take this one of the ways on that the failed step offers', wholeNumber(1, 100))
+  .option('--step <name>', 'the step whose remedy is meant; by default the first that offers one')
   .option(...detach)
   .action(async (run, options) => (await import('./commands/runs.ts')).retry(run, options));
 

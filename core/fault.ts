@@ -1,5 +1,7 @@
 import type { Remedy } from './remedy.ts';
 
+export type RejectedRow = { source: string; line: number; cause: string; raw: string };
+
 /** One thing wrong with a definition. `start` and `end` are character offsets inside an expression at `path`. */
 export interface Flaw {
   path: (string | number)[];
@@ -18,6 +20,8 @@ export interface FaultDetails {
   remedies?: Remedy[];
   /** The stored list of the parts that hold the rows for which a load was stopped. */
   rejectsKey?: string;
+  /** The first of those rows. */
+  rejects?: RejectedRow[];
 }
 
 /** A failure that a user can act on. `code` is a stable kebab-case word; the message names the cause in plain words. */

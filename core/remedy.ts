@@ -11,3 +11,16 @@ export type Remedy = {
   /** Set when the change is to a step of a project instead, counted from 0. */
   projectStep?: number;
 };
+
+const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Objects are merged at every depth. Anything else in `change`, a list too, takes the place of what was there. */
+export function withChange<Options extends object>(options: Options, change: JsonObject): Options {
+  const before = new Map(Object.entries(options));
+  const changed = Object.entries(change).map(([key, value]) => {
+    const old = before.get(key);
+    return [key, isObject(value) && isObject(old) ? withChange(old, value) : value];
+  });
+  return { ...options, ...Object.fromEntries(changed) };
+}

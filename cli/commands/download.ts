@@ -38,8 +38,9 @@ export async function download(source: string, { server, output: to, set, reject
     size = await receive(client, pathOf('files', connection, ...path.split('/')), file);
   } else {
     const format = flags.format ?? formatOf(isFolder ? undefined : to);
-    file = targetFor(`${source}${rejects ? '-rejects' : ''}.${format}`);
-    const route = pathOf('datasets', source, rejects ? 'rejects' : 'download');
+    const run = /^run:(.+)$/s.exec(source)?.[1];
+    file = targetFor(`${run ?? source}${run || rejects ? '-rejects' : ''}.${format}`);
+    const route = run ? pathOf('runs', run, 'rejects') : pathOf('datasets', source, rejects ? 'rejects' : 'download');
     size = await receive(client, route, file, { ...flags, format, ...set }, { gzip: /\.gz$/i.test(file) });
   }
   if (file !== '-') conclude({ file, size }, `Wrote ${file} (${sizeText(size)}).`);

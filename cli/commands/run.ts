@@ -12,6 +12,7 @@ import { SavedDefinitions } from '../definitions/saved.ts';
 import { readSource } from '../definitions/source.ts';
 import { endWith } from '../exit-codes.ts';
 import { follow } from '../follow.ts';
+import { offerRemedies } from '../remedies.ts';
 import { downloadExports } from '../run-exports.ts';
 import { conclude, note, say } from '../terminal.ts';
 import { type PlaceChoice, serverUnlessLocal, withThrowAway } from '../throw-away.ts';
@@ -74,6 +75,7 @@ async function launchAndFollow(client: Client, job: string, options: Options) {
   const queued = await launchInTurn(client, job, request);
   if (!client.isThrowAway) say(`Run ${queued.id} of "${job}": ${client.url}/runs/${queued.id}`);
   const run = await follow(client, queued.id, { onLive: approver(client, approve) });
+  await offerRemedies(client, run, options.server);
   const exports = options.exports
     ? await downloadExports(client, run).catch((error) => {
         if (!(error instanceof Fault) || error.details.status !== 403) throw error;

@@ -5,6 +5,7 @@ import { type Client, pathOf } from '../client.ts';
 import { endWith } from '../exit-codes.ts';
 import { follow, printLog } from '../follow.ts';
 import { connect, type ServerChoice } from '../logins.ts';
+import { offerRemedies } from '../remedies.ts';
 import { colourOf, decide, openApprovals } from '../runs-view.ts';
 import { conclude, durationText, output, say, table } from '../terminal.ts';
 
@@ -50,20 +51,32 @@ function printEntries(text: string) {
 
 export async function logs(given: string, options: ServerChoice & { follow?: boolean; step?: string }) {
   const client = connect(options);
-  const { id } = await runNamed(client, given);
+  let run = await runNamed(client, given);
   const { step } = options;
   const onText = output.isJson ? printEntries : printLog;
-  if (!options.follow) return onText(await client.text('GET', pathOf('runs', id, 'log'), { query: { step } }));
-  const { state } = await follow(client, id, { step, onText, onLive: approver(client) });
-  endWith(state === 'success' ? 'done' : 'negative');
+  if (options.follow) {
+    run = await follow(client, run.id, { step, onText, onLive: approver(client) });
+    endWith(run.state === 'success' ? 'done' : 'negative');
+  } else onText(await client.text('GET', pathOf('runs', run.id, 'log'), { query: { step } }));
+  if (run.finishedAt && step === undefined) await offerRemedies(client, run, options.server);
 }
 
-export async function retry(given: string, options: ServerChoice & { detach?: boolean }) {
+export async function retry(
+  given: string,
+  options: ServerChoice & { detach?: boolean; remedy?: number; step?: string },
+) {
+  const { remedy, step } = options;
+  if (step !== undefined && remedy === undefined)
+    throw new Fault('invalid-option', '--step says whose remedy is meant, so it needs --remedy.');
   const client = connect(options);
-  const queued = await client.launch(pathOf('runs', (await runNamed(client, given)).id, 'retry'));
+  const { id } = await runNamed(client, given);
+  const queued = await (remedy === undefined
+    ? client.launch(pathOf('runs', id, 'retry'))
+    : client.launch(pathOf('runs', id, 'remedy'), { remedy, step }));
   if (options.detach) return conclude(queued, queued.id);
   say(`Run ${queued.id} of "${queued.job}": ${client.url}/runs/${queued.id}`);
   const run = await follow(client, queued.id, { onLive: approver(client) });
+  await offerRemedies(client, run, options.server);
   conclude(run);
   endWith(run.state === 'success' ? 'done' : 'negative');
 }

@@ -6,6 +6,7 @@ import type { Client, Query } from '../client.ts';
 import { endWith } from '../exit-codes.ts';
 import { filesFor, type LocalFile, localFile } from '../local-files.ts';
 import { connect, type ServerChoice } from '../logins.ts';
+import { explainUpload } from '../remedies.ts';
 import { scratchFolder } from '../scratch-folder.ts';
 import { type Loaded, sendToDataset, sendToInbox } from '../sending.ts';
 import { conclude, counted, note, say, sizeText } from '../terminal.ts';
@@ -47,13 +48,15 @@ async function toInbox(client: Client, paths: string[], place: string) {
   return stored;
 }
 
-async function toDatasets(client: Client, paths: string[], to: string | undefined, options: Query) {
+async function toDatasets(client: Client, paths: string[], to: string | undefined, options: Query, server?: string) {
   const datasetOf = (path: string) => to ?? basename(path).replace(/(\.\w+)?(\.gz)?$/i, '');
   const targets = paths.map((path): [string, LocalFile] => [datasetOf(path), localFile(path)]);
   refuseClash(targets, 'To load several files as one dataset, zip them, or put them in the inbox and import them.');
   const versions: Loaded[] = [];
   for (const [dataset, file] of targets) {
-    const loaded = await sendToDataset(client, file, dataset, options);
+    const loaded = await sendToDataset(client, file, dataset, options).catch((error) =>
+      explainUpload(error, file.path, dataset, options, server),
+    );
     const { version, rowCount, columns, messages = [] } = loaded;
     say(
       `"${dataset}" is at version ${version}, with ${counted(rowCount, 'row')} and ${counted(columns.length, 'column')}.`,
@@ -76,6 +79,6 @@ export async function upload(
   if (place !== undefined && Object.keys(options).length > 0)
     throw misuse('The inbox keeps a file as it is. Parse options and modes belong to the import that reads it.');
   conclude({
-    items: await (place === undefined ? toDatasets(client, paths, to, options) : toInbox(client, paths, place)),
+    items: await (place === undefined ? toDatasets(client, paths, to, options, server) : toInbox(client, paths, place)),
   });
 }

@@ -4,6 +4,7 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { pathOf } from '../client.ts';
 import { etagOf, filesFor, localFile, md5 } from '../local-files.ts';
+import { explainDataset } from '../remedies.ts';
 import { sendToDataset, sendToInbox, tryOnDataset } from '../sending.ts';
 import { note, sizeText } from '../terminal.ts';
 import type { Change } from './change.ts';
@@ -31,9 +32,11 @@ export async function planUploads(source: Source, { datasets = {} }: Definitions
       name,
       action: before ? 'change' : 'add',
       why: `${path}, ${sizeText(file.size)}`,
-      try: () => tryOnDataset(saved.client, file, name, query),
+      try: () => tryOnDataset(saved.client, file, name, query).catch((error) => explainDataset(error, name)),
       async make() {
-        const { messages = [] } = await sendToDataset(saved.client, file, name, query);
+        const { messages = [] } = await sendToDataset(saved.client, file, name, query).catch((error) =>
+          explainDataset(error, name),
+        );
         for (const message of messages) note(`${file.path}: ${message}`);
       },
     });

@@ -80,7 +80,7 @@ function fromJson(name: string, text: string): unknown {
 
 const wholeNumber = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
 
-function fromQueryValue(name: string, text: string): unknown {
+export function fromQueryValue(name: string, text: string): unknown {
   switch (name) {
     case 'skipLines':
     case 'headerRows':

@@ -72,6 +72,8 @@ export interface Run {
   retryOf?: string;
   /** The failed run whose work this launch does again, from the start. */
   replaces?: string;
+  /** What a remedy changes in one import step, for this run alone. */
+  stepChange?: { step: string; change: JsonObject };
   /** The counted run whose free retries this one may use. */
   chargedTo?: string;
   counted?: boolean;

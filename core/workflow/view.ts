@@ -1,11 +1,15 @@
 import { valueToJson } from '../expression/value.ts';
 import type { JsonObject } from '../json.ts';
+import type { Remedy } from '../remedy.ts';
 import type { Frame, StepState, StepStatus, Variables } from './state.ts';
 
 export interface StepView {
   state: StepStatus;
   reason?: string;
   message?: string;
+  remedies?: Remedy[];
+  /** It failed for rejected rows, which can be downloaded. */
+  hasRejects?: boolean;
   startedAt?: string;
   finishedAt?: string;
   result?: JsonObject;
@@ -33,6 +37,8 @@ function viewStep({ state, cause, problem, startedAt, finishedAt, result, body }
     state,
     reason: why?.code,
     message: why?.message,
+    remedies: cause?.remedies,
+    hasRejects: cause?.rejectsKey ? true : undefined,
     startedAt: instantText(startedAt),
     finishedAt: instantText(finishedAt),
     result,

@@ -1,3 +1,5 @@
+import type { RejectedRow } from '../../core/fault.ts';
+import type { Remedy } from '../../core/remedy.ts';
 import { credentials, session, setSession } from './session.ts';
 
 export type Path = (string | number)[];
@@ -9,17 +11,29 @@ export interface FieldFault {
   message: string;
 }
 
+interface Problem {
+  code?: string;
+  detail?: string;
+  errors?: FieldFault[];
+  remedies?: Remedy[];
+  rejects?: RejectedRow[];
+}
+
 /** A refusal by the API. The status is zero when no answer came. */
 export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
   readonly faults: FieldFault[];
+  readonly remedies: Remedy[];
+  readonly rejects: RejectedRow[];
 
-  constructor(status: number, problem: { code?: string; detail?: string; errors?: FieldFault[] }) {
+  constructor(status: number, problem: Problem) {
     super(problem.detail ?? `The service answered with status ${status}. Try again in a moment.`);
     this.status = status;
     this.code = problem.code ?? 'unknown';
     this.faults = problem.errors ?? [];
+    this.remedies = problem.remedies ?? [];
+    this.rejects = problem.rejects ?? [];
   }
 }
 

@@ -1,18 +1,22 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { type Remedy, withChange } from '../../core/remedy.ts';
 import { refreshAll } from '../api/queries.ts';
 import { ApiError, type Path } from '../api/request.ts';
 import { Button } from '../ui/button.tsx';
 import { closeDialog, closerOfCurrent, Dialog, type DialogProps } from '../ui/dialog.tsx';
 import { Notice } from '../ui/feedback.tsx';
 import { Prose } from '../ui/links.tsx';
+import { RemedyButtons } from '../ui/remedy-buttons.tsx';
 import { Draft } from './draft.tsx';
+
+const rejectsShown = 3;
 
 /** `under` is where the form's document holds what was sent. */
 export const faultsOf = (error: Error | null, under: Path = []) =>
   error instanceof ApiError ? error.faults.map((fault) => ({ ...fault, keys: [...under, ...fault.keys] })) : [];
 
-export function Refusal({ error }: { error: Error | null }) {
+export function Refusal({ error, children }: { error: Error | null; children?: ReactNode }) {
   if (!error) return null;
   const faults = faultsOf(error);
   return (
@@ -28,6 +32,7 @@ export function Refusal({ error }: { error: Error | null }) {
         </p>
       ))}
       {faults.length > 5 && <p>And {faults.length - 5} more.</p>}
+      {children}
     </Notice>
   );
 }
@@ -58,6 +63,12 @@ export function FormDialog<Document extends object>({
 }: Props<Document>) {
   const [document, setDocument] = useState(initial ?? ({} as Document));
   const submit = useMutation({ mutationFn: onSubmit, onSuccess: refreshAll });
+  function resubmitWith({ change }: Remedy) {
+    const changed = withChange(document, change);
+    setDocument(changed);
+    submit.mutate(changed, { onSuccess: closerOfCurrent() });
+  }
+  const { remedies = [], rejects = [] } = submit.error instanceof ApiError ? submit.error : {};
   return (
     <Dialog {...dialog}>
       <form
@@ -71,7 +82,14 @@ export function FormDialog<Document extends object>({
             <div className="dialog-body">{typeof children === 'function' ? children(document) : children}</div>
           )}
           <div className="dialog-foot">
-            <Refusal error={submit.error} />
+            <Refusal error={submit.error}>
+              {rejects.slice(0, rejectsShown).map(({ source, line, raw }) => (
+                <p key={`${source}/${line}`} className="clip">
+                  Line {line}: <code>{raw}</code>
+                </p>
+              ))}
+              <RemedyButtons remedies={remedies} onChoose={resubmitWith} />
+            </Refusal>
             <div className="row">
               <div className="row grow">{aside}</div>
               <Button onClick={closeDialog}>{dismissLabel}</Button>

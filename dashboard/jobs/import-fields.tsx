@@ -10,7 +10,7 @@ import { ParseFields } from '../library/parse-fields.tsx';
 import { ParsePreview } from '../library/parse-preview.tsx';
 import { SourceFields } from '../library/source-fields.tsx';
 import { Button } from '../ui/button.tsx';
-import { LoadFields } from './load-fields.tsx';
+import { LoadFields, MaxRejectedField } from './load-fields.tsx';
 
 export function ImportFields({ step }: { step: ImportStep }) {
   const { set } = useField<ImportStep>();
@@ -52,6 +52,7 @@ export function ImportFields({ step }: { step: ImportStep }) {
       )}
       <hr />
       <LoadFields columns={columns?.map(({ name }) => name)} />
+      <MaxRejectedField isStream={step.stream !== undefined} />
     </>
   );
 }

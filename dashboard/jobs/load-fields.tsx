@@ -1,6 +1,6 @@
-import type { LoadRules, ProcessMode, WriteStrategy } from '../../core/model/load-rules.ts';
+import type { LoadRules, MaxRejected, ProcessMode, WriteStrategy } from '../../core/model/load-rules.ts';
 import { useField } from '../forms/draft.tsx';
-import { optionsOf, Select, TextField, WordsField } from '../forms/fields.tsx';
+import { optionsOf, Select, SpelledField, TextField, WordsField } from '../forms/fields.tsx';
 
 const modes: Record<ProcessMode, [label: string, effect: string]> = {
   'drop-and-replace': ['Drop and replace', 'Each load replaces all rows.'],
@@ -67,3 +67,18 @@ export function LoadFields({ columns }: { columns?: string[] }) {
     </>
   );
 }
+
+const rowsOrShare = {
+  write: String,
+  read: (text: string) => (/^\d+$/.test(text.trim()) ? Number(text) : text.replaceAll(' ', '')),
+};
+
+export const MaxRejectedField = ({ isStream }: { isStream?: boolean }) => (
+  <SpelledField<MaxRejected>
+    at="maxRejected"
+    label="Rejected rows allowed"
+    spelling={rowsOrShare}
+    placeholder={isStream ? 'Any number' : 'None'}
+    hint="A number, or a share such as 1%. With more, nothing is loaded."
+  />
+);

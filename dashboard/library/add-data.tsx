@@ -9,7 +9,7 @@ import { ask, post } from '../api/request.ts';
 import { useField } from '../forms/draft.tsx';
 import { Fields, TextField } from '../forms/fields.tsx';
 import { FormDialog } from '../forms/form-dialog.tsx';
-import { LoadFields } from '../jobs/load-fields.tsx';
+import { LoadFields, MaxRejectedField } from '../jobs/load-fields.tsx';
 import { byteSize, counted, percent } from '../text/numbers.ts';
 import { Dialog, showDialog } from '../ui/dialog.tsx';
 import { Empty, Notice } from '../ui/feedback.tsx';
@@ -37,7 +37,10 @@ function TargetFields() {
         hint={existing ? `It exists: this makes version ${existing.latest + 1}.` : 'A new dataset.'}
       />
       {existing ? (
-        <LoadFields columns={existing.columns.map((column) => column.name)} />
+        <>
+          <LoadFields columns={existing.columns.map((column) => column.name)} />
+          <MaxRejectedField />
+        </>
       ) : (
         <TextField at="description" label="Description" placeholder="Optional" />
       )}

@@ -2,27 +2,17 @@ import { useQuery } from '@tanstack/react-query';
 import { Download } from 'lucide-react';
 import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
 import { forGood, useAction } from '../api/queries.ts';
-import { download, forSpreadsheets, send } from '../api/request.ts';
+import { download, forSpreadsheets } from '../api/request.ts';
 import { count, counted } from '../text/numbers.ts';
 import { Button } from '../ui/button.tsx';
 import { Loaded } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
 import { Table } from '../ui/table.tsx';
+import { firstRejects } from './first-rejects.ts';
 
 type Reject = FilePreview['rejects'][number] & { source?: string };
 
 const mostRead = 500;
-
-/** There may be millions, so only the first are asked for. */
-async function firstRejects(name: string, version: number): Promise<Reject[]> {
-  const query = { version, format: 'ndjson', limit: mostRead };
-  const text = await (await send('GET', ['datasets', name, 'rejects'], { query })).text();
-  return text
-    .split('\n')
-    .slice(0, -1)
-    .map((line) => JSON.parse(line))
-    .map(({ text: raw, ...reject }) => ({ ...reject, raw }));
-}
 
 export const RejectTable = ({ rejects }: { rejects: Reject[] }) => (
   <Table
@@ -42,7 +32,7 @@ export function RejectsTab({ dataset: { name, version, createdAt }, total }: { d
   const rejects = useQuery({
     ...forGood,
     queryKey: ['rejects', name, version, createdAt],
-    queryFn: () => firstRejects(name, version),
+    queryFn: () => firstRejects(['datasets', name, 'rejects'], { version }, mostRead),
   });
   const save = useAction(() =>
     download(['datasets', name, 'rejects'], { version, ...forSpreadsheets('csv') }, `${name}-rejects-${version}.csv`),

@@ -14,6 +14,7 @@ import { Card, Facts, Page, useTabs } from '../ui/page.tsx';
 import { Badge, StateBadge, toneOf } from '../ui/state.tsx';
 import { Elapsed, Time } from '../ui/time.tsx';
 import { Approvals } from './approval.tsx';
+import { Remedies } from './remedies.tsx';
 import { flatSteps, rangeText } from './results.ts';
 import { RunActions, useRetry } from './run-actions.tsx';
 import { RunGraphs } from './run-graphs.tsx';
@@ -73,6 +74,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
   return (
     <>
       <Verdict run={run} />
+      <Remedies run={run} steps={steps} />
       <Approvals runId={run.id} steps={steps} />
       <Facts
         inline

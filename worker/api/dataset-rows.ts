@@ -9,6 +9,8 @@ import { readManifest, rejectsSchema } from '../../engine/library/manifest.ts';
 import { batchesOf, scanRows } from '../../engine/library/scan.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
+import { rejectedBatches } from './rejected-rows.ts';
+import { runRecord } from './runs.ts';
 import { wholeResponse } from './whole-response.ts';
 
 const cellsPerPiece = 50_000;
@@ -75,5 +77,10 @@ export const datasetRowHandlers = {
       rejectsSchema,
       firstRows(batchesOf(storeOf(c), rejects, rejectsSchema), query.limit),
     );
+  },
+  async 'GET /runs/{id}/rejects'(c, { params, query, options }) {
+    const key = await c.var.tenant.runs.rejectsKey(await runRecord(c, params.id), query.step);
+    const batches = firstRows(await rejectedBatches(c, key), query.limit);
+    return download(c, options, `${params.id}-rejects`, rejectsSchema, batches);
   },
 } satisfies Handlers;

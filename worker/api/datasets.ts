@@ -13,6 +13,7 @@ import { runChore } from '../tasks/chore.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import { created, type Handlers } from './handlers.ts';
 import { breathe, withScratch } from './library-access.ts';
+import { withRejectedRows } from './rejected-rows.ts';
 
 const repeated = 'An earlier request, whose answer may have been lost, loaded this file. It was not loaded again.';
 
@@ -29,7 +30,7 @@ export async function loadedVersion(
 }
 
 const loadVersion = async (c: ApiContext, dataset: string, work: Work) =>
-  loadedVersion(c, dataset, await runChore(c.var.tenant, work));
+  loadedVersion(c, dataset, await runChore(c.var.tenant, work).catch((error) => withRejectedRows(c, error)));
 
 /** Compares `to` with `from`, or else with the version before it. A first version is compared with nothing. */
 export async function compare(c: ApiContext, to: Version, { from = to.version - 1, identifiers, examples }: Comparing) {

@@ -31,7 +31,7 @@ export const flawView = ({ path, ...flaw }: Flaw) => ({ path: flawPath(path), ke
 export function problemResponse(error: unknown, c: ApiContext): Response {
   const fault = asFault(error);
   if (!fault) logEvent('error', 'request-failed', { ...aboutRequest(c), error });
-  const { flaws, retryAfterMs, passing } = fault?.details ?? {};
+  const { flaws, retryAfterMs, passing, remedies, rejects } = fault?.details ?? {};
   const status = fault ? (fault.details.status ?? (passing ? 502 : 422)) : 500;
   const errors = flaws?.map(flawView);
   const headers = new Headers({ 'content-type': 'application/problem+json' });
@@ -44,6 +44,8 @@ export function problemResponse(error: unknown, c: ApiContext): Response {
     detail: fault?.message ?? 'Millrace met a fault of its own. It is in the log of the service.',
     path: errors?.[0]?.path,
     errors,
+    remedies,
+    rejects,
   };
   return new Response(JSON.stringify(body), { status, headers });
 }

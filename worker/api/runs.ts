@@ -73,6 +73,8 @@ export const runHandlers = {
   },
   'POST /runs/{id}/retry': async (c, { params, body: { definition = 'current' } }) =>
     acceptedRun(c, await c.var.tenant.runs.retry(await runRecord(c, params.id), definition, callerOf(c))),
+  'POST /runs/{id}/remedy': async (c, { params, body }) =>
+    acceptedRun(c, await c.var.tenant.runs.remedy(await runRecord(c, params.id), body, callerOf(c))),
   async 'POST /runs/{id}/cancel'(c, { params }) {
     await c.var.tenant.runs.cancel(params.id);
     const view = await runView(c, params.id);

@@ -6,6 +6,7 @@ import { awaitChore, runChore } from '../tasks/chore.ts';
 import type { ApiContext } from './context.ts';
 import { loadedVersion } from './datasets.ts';
 import { type Handlers, type Input, idempotencyKeyOf } from './handlers.ts';
+import { withRejectedRows } from './rejected-rows.ts';
 
 export const uploadOf = (c: ApiContext, id?: string) => new Upload(c.env.BUCKET, c.var.tenant.id, id);
 
@@ -49,7 +50,7 @@ async function readUpload(
   } catch (error) {
     // The task may live on, and a repeat of this request would wait for it. So its file is left to clean-up.
     isSpent &&= error instanceof Fault;
-    throw error;
+    return await withRejectedRows(c, error);
   } finally {
     // A file that was sent in parts stays after a refusal or a trial, so that it need not be sent again.
     if (isSpent) c.executionCtx.waitUntil(upload.discard());

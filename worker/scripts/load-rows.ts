@@ -1,3 +1,4 @@
+import { Fault } from '../../core/fault.ts';
 import { type ScriptTarget, targetsOf } from '../../core/model/script-step.ts';
 import type { NewVersion } from '../../core/model/version.ts';
 import type { WorkOf } from '../../core/runs/task.ts';
@@ -22,6 +23,13 @@ async function loadOf(work: WorkOf<'script'>, context: TaskContext, target: Scri
   return { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter, rejectLimit: rejectLimitOf(rules) };
 }
 
+/** Remedies change an import's options, which a script does not have. */
+function withoutRemedies(error: unknown): never {
+  throw error instanceof Fault
+    ? new Fault(error.code, error.message, { ...error.details, remedies: undefined })
+    : error;
+}
+
 /** One invocation's share of loading the first of `todo`. */
 export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loading: Loading): Promise<Loading> {
   const { dataset, prefix, size } = loading.todo[0]!;
@@ -30,14 +38,20 @@ export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loa
   const open = () => spilledSource({ name: 'script', size }, context.store, prefix, spoolBlobBytes);
   const files = size > 0 ? [{ id: 'script', fingerprint: '', open }] : [];
   const options = { format: 'ndjson', columnTypes: target.columnTypes } as const;
-  const outcome = await readSome(context, load, { files, options }, loading.progress);
+  const outcome = await readSome(context, load, { files, options }, loading.progress).catch(withoutRemedies);
   if ('checkpoint' in outcome) return { ...loading, progress: outcome.checkpoint };
 
   const inputs = context.versions
     .filter((version) => work.step.reads?.includes(version.dataset))
     .map(({ dataset, version }) => ({ dataset, version }));
   const origin = { script: { job: context.run!.job, step: context.run!.step }, inputs };
-  const { versions = [], problem } = loadOutcome(context, load, await finishImport(outcome.read), origin, {});
+  const { versions = [], problem } = loadOutcome(
+    context,
+    load,
+    await finishImport(outcome.read).catch(withoutRemedies),
+    origin,
+    {},
+  );
   return {
     todo: loading.todo.slice(1),
     versions: [...loading.versions, ...versions],

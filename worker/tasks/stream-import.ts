@@ -1,3 +1,4 @@
+import { batchToRows } from '../../core/columns/cell.ts';
 import { Fault } from '../../core/fault.ts';
 import { durationMs } from '../../core/model/duration.ts';
 import type { ImportStep } from '../../core/model/import-step.ts';
@@ -6,7 +7,8 @@ import { bytesSource } from '../../engine/formats/containers/sources.ts';
 import { type ImportResult, importFiles } from '../../engine/library/import-files.ts';
 import { readLedger } from '../../engine/library/ledger.ts';
 import type { Load } from '../../engine/library/load.ts';
-import { readManifest } from '../../engine/library/manifest.ts';
+import { readManifest, rejectsSchema } from '../../engine/library/manifest.ts';
+import { batchesOf } from '../../engine/library/scan.ts';
 import type { Perimeter } from '../../engine/library/write-context.ts';
 import { builtInConnector } from '../connectors/built-in.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
@@ -38,14 +40,25 @@ async function loadRecords(context: TaskContext, load: Load, step: ImportStep, i
   }
 }
 
-/** One request that cannot be loaded would otherwise stop all that come after it. */
-async function setAside(context: TaskContext, dataset: string, id: string, bytes: Uint8Array, why: string) {
+/** A stream's records come once, so those that cannot be loaded are kept in the inbox. Returns their path there. */
+async function setAside(context: TaskContext, dataset: string, name: string, bytes: Uint8Array) {
   const inbox = builtInConnector('inbox', connectorContext(context.env, context.tenantId));
-  const writer = await inbox.create(`rejected/${dataset}/${id}.ndjson`);
+  const writer = await inbox.create(`rejected/${dataset}/${name}.ndjson`);
   await writer.write(bytes);
   const { path, etag } = await writer.commit();
   await context.tenant.events.fileArrived({ path, etag });
-  context.log('error', `${why} The request that holds this is now in the inbox, as "${path}".`);
+  return path;
+}
+
+/** The lines that a load rejected, as they were sent. Its own list of rejects cuts long ones short. */
+async function rejectedLines({ store }: TaskContext, { content }: ImportResult, bytes: Uint8Array) {
+  const lines = new TextDecoder().decode(bytes).split('\n');
+  const { rejects } = await readManifest(store, content);
+  const lineField = rejectsSchema.filter(({ name }) => name === 'line');
+  let text = '';
+  for await (const batch of batchesOf(store, rejects, lineField))
+    for (const [line] of batchToRows(batch)) text += `${lines[Number(line) - 1]}\n`;
+  return new TextEncoder().encode(text);
 }
 
 /** One pass of an import that never ends: it commits what has come, or sleeps until something does. */
@@ -81,7 +94,9 @@ export async function streamImport(
   } catch (error) {
     if (!(error instanceof Fault) || error.details.passing) throw error;
     if (ids.length > 1) return snooze(1, { ...state, most: ids.length >> 1 });
-    await setAside(context, dataset, ids[0]!, bytes, error.message);
+    // One request that cannot be loaded would otherwise stop all that come after it.
+    const path = await setAside(context, dataset, ids[0]!, bytes);
+    context.log('error', `${error.message} The request that holds this is now in the inbox, as "${path}".`);
     await buffer.remove(ids);
     state.setAside++;
     return snooze(1);
@@ -89,7 +104,10 @@ export async function streamImport(
 
   const { content, counts, messages, problem } = result;
   for (const message of messages) context.log('notice', message);
-  if (problem) context.log('warning', problem);
+  if (problem) {
+    const path = await setAside(context, dataset, `${ids[0]}.records`, await rejectedLines(context, result, bytes));
+    context.log('error', `${problem} The rejected records are now in the inbox, as "${path}".`);
+  }
   state.loaded += counts.loaded;
   // Never zero: a pause hands the dataset's turn and the run's slot to whoever waits for them.
   const delayMs = isMore ? 1 : durationMs(step.stream?.every ?? '1s');

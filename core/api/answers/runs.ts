@@ -8,6 +8,7 @@ import { stepStatuses } from '../../workflow/state.ts';
 import type { StepView } from '../../workflow/view.ts';
 import { columns, count, day, dayRange, flag, instant, jsonObject, rows, text, texts } from './fields.ts';
 import { pins, runState } from './jobs.ts';
+import { remedies } from './remedies.ts';
 
 export const alertKind = z.enum([...jobAlertKinds, 'usage']);
 
@@ -19,6 +20,8 @@ const why = {
 const RunStep: z.ZodType<StepView> = z.object({
   state: z.enum(stepStatuses),
   ...why,
+  remedies: remedies.optional(),
+  hasRejects: flag.optional().describe('It failed for rejected rows, which `/runs/{id}/rejects` gives.'),
   startedAt: instant.optional(),
   finishedAt: instant.optional(),
   result: jsonObject.optional(),

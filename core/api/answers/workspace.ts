@@ -4,6 +4,7 @@ import { deliveryStates } from '../../model/delivery.ts';
 import { usageNotifications } from '../../model/notification.ts';
 import { deactivation, tenantSettings } from '../../model/tenant.ts';
 import { cause, count, flag, flaw, instant, page, text, texts } from './fields.ts';
+import { remedies } from './remedies.ts';
 import { alertKind } from './runs.ts';
 
 const byPeriod = <Window extends z.ZodType>(window: Window) =>
@@ -87,5 +88,10 @@ export const workspaceAnswers = {
     detail: text.describe('The cause, in plain words.'),
     path: text.optional().describe('That of the first of the `errors`.'),
     errors: z.array(flaw).optional(),
+    remedies: remedies.optional(),
+    rejects: z
+      .array(z.object({ source: text, line: count, cause: text, raw: text }))
+      .optional()
+      .describe('The first of the rows for which a load was stopped.'),
   }),
 };

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { pageQuery, runFilter } from '../../model/filters.ts';
+import { formatOptions, formatOptionsFromQuery } from '../../model/format-options.ts';
 import { launch, productionLaunch } from '../../model/launch.ts';
 import { backfillRequest } from '../../runs/backfill.ts';
-import { idempotent, type Routes } from '../route.ts';
+import { anyFile, counted, idempotent, type Routes } from '../route.ts';
 import { comparing } from './datasets.ts';
 
 const starts = { headers: idempotent, status: [202], answer: 'Run' } as const;
@@ -41,10 +42,23 @@ export const runRoutes = {
     query: z.object({ step: z.string(), ...comparing }),
     answer: 'Comparison',
   },
+  'GET /runs/{id}/rejects': {
+    summary: 'Download the rejected rows that stopped a step',
+    notes: 'They are kept for 4 days. Without `step`, it gives those of the first step that has any.',
+    query: z.object({ step: z.string().optional(), limit: counted.optional() }),
+    options: { schema: formatOptions, fromQuery: formatOptionsFromQuery },
+    file: anyFile,
+  },
   'POST /runs/{id}/retry': {
     summary: 'Start a run that resumes at the failed steps',
     ...starts,
     body: z.strictObject({ definition: z.enum(['current', 'original']).optional() }),
+  },
+  'POST /runs/{id}/remedy': {
+    summary: "Take one of a failed step's remedies, and retry",
+    notes: '`remedy` counts from 1. Unless it is marked `once`, it saves a new version of the job or of its project.',
+    ...starts,
+    body: z.strictObject({ remedy: z.int().min(1), step: z.string().optional() }),
   },
   'POST /runs/{id}/cancel': { summary: 'Cancel a run', answer: 'Run' },
   'POST /runs/{id}/approve': { summary: 'Approve a step that waits', ...decision },

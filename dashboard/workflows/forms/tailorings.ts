@@ -36,6 +36,10 @@ export const tailorings: Partial<Record<Step['type'], Fields>> = {
     from: { label: 'Read from a connection' },
     stream: { label: 'Load what is sent to it' },
     parse: { label: 'Parse options' },
+    maxRejected: {
+      label: 'Rejected rows allowed',
+      options: { number: 'A number of rows', text: 'A share, such as 1%' },
+    },
     'stream.every': { label: 'Commit every' },
   },
   publish: { lenses: { noun: 'lens' }, enabled: { byDefault: true }, header: { byDefault: true } },

@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { Fault } from '../../../core/fault.ts';
+import { withChange } from '../../../core/remedy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
@@ -51,7 +52,9 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
       return writeLog(tx, run.id, command.level, `[${command.label}] ${withoutSecretsOf(run, command.message)}`);
     case 'start-task': {
       const { type: _, label, variables, serviceAccount, ...task } = command;
-      const { id, job, dateRange, test } = run;
+      const { id, job, dateRange, test, stepChange } = run;
+      if (stepChange?.step === label && task.work.kind === 'import')
+        task.work = { ...task.work, step: withChange(task.work.step, stepChange.change) };
       const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
       return void addTask(tx, {
         ...task,

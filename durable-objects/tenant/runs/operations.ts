@@ -12,6 +12,7 @@ import { paceLaunch } from './launch-pace.ts';
 import { readLog } from './log.ts';
 import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
+import { applyRemedy, failedStep } from './remedy.ts';
 import { requestRun } from './request.ts';
 import { requestRetry } from './retry.ts';
 import { latestAttempt } from './sequels.ts';
@@ -66,6 +67,14 @@ export const runOperations = {
     paceLaunch(tx);
     return answer(tx, requestRetry(tx, failed, definition, causeKeyOf(caller)));
   },
+  /** A refused retry undoes the change, as both are one transaction. */
+  remedy(tx: Transaction, failed: Run, { step, remedy }: { step?: string; remedy: number }, caller: Caller) {
+    paceLaunch(tx);
+    const stepChange = applyRemedy(tx, failed, step, remedy);
+    return answer(tx, requestRetry(tx, failed, 'current', causeKeyOf(caller), stepChange));
+  },
+  rejectsKey: (_: Transaction, failed: Run, step?: string) =>
+    failedStep(failed, step, 'rejectsKey').step.cause!.rejectsKey!,
   testResults,
   testResult,
   preferences: preferencesOfRun,

@@ -42,6 +42,7 @@ type Carried =
   | 'parent'
   | 'inherited'
   | 'retryOf'
+  | 'stepChange'
   | 'chargedTo'
   | 'forced'
   | 'mayBeFree'

@@ -11,6 +11,7 @@ export function requestRetry(
   failed: Run,
   definition: 'current' | 'original',
   causeKey: string | undefined,
+  stepChange?: Run['stepChange'],
 ) {
   const refuse = (message: string) => new Fault('not-retryable', message, { status: 409 });
   if (failed.kind !== 'production') throw refuse(`A ${failed.kind} run is not retried. Start a new one.`);
@@ -37,6 +38,7 @@ export function requestRetry(
     chargedTo: progress.chargedTo ?? own.chargedTo,
     trigger: 'retry',
     retryOf: failed.id,
+    stepChange,
     forced: true,
     jobVersionId: pinned ? failed.jobVersionId : undefined,
   });

@@ -1,0 +1,86 @@
+import { Fault, type RejectedRow } from '../core/fault.ts';
+import type { JsonObject } from '../core/json.ts';
+import { type Remedy, withChange } from '../core/remedy.ts';
+import type { RunView } from '../core/runs/run.ts';
+import { type Client, pathOf, type Query } from './client.ts';
+import { labelledSteps } from './runs-view.ts';
+import { say } from './terminal.ts';
+
+const rejectsShown = 10;
+
+const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const commandLine = (words: string[], server?: string) =>
+  ['millrace', ...words, ...(server ? ['--server', server] : [])].map(shellWord).join(' ');
+
+const asYaml = (change: JsonObject) =>
+  Object.entries(change)
+    .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+    .join(', ');
+
+const rejectLine = ({ source, line, cause, raw }: RejectedRow) =>
+  `  ${source}, line ${line}: ${cause} | ${raw.replace(/\s+/g, ' ').slice(0, 100)}`;
+
+function advice(rejects: RejectedRow[], remedies: Remedy[], wayTo: (remedy: Remedy, number: number) => string) {
+  return [
+    ...(rejects.length > 0 ? ['Rejected rows:', ...rejects.slice(0, rejectsShown).map(rejectLine)] : []),
+    ...(remedies.length > 0 ? ['Correct the data and try again, or go on in one of these ways.'] : []),
+    ...remedies.flatMap((remedy, index) => [`  ${remedy.label}:`, `    ${wayTo(remedy, index + 1)}`]),
+  ];
+}
+
+/** An upload takes its parse options beside its other options. */
+const flattened = ({ parse, ...rules }: JsonObject) => ({ ...rules, ...(parse as JsonObject) });
+
+function rethrowWith(error: unknown, wayTo: (change: JsonObject) => string): never {
+  if (error instanceof Fault) {
+    const { rejects = [], remedies = [] } = error.details;
+    error.message = [error.message, ...advice(rejects, remedies, ({ change }) => wayTo(flattened(change)))].join('\n');
+  }
+  throw error;
+}
+
+/** Adds to the refusal of an upload the whole command for each way on. */
+export async function explainUpload(error: unknown, path: string, dataset: string, given: Query, server?: string) {
+  const { fromQueryValue } = await import('../core/model/parse-options.ts');
+  return rethrowWith(error, (change) => {
+    const options = Object.entries(given).map(([name, text]) => [
+      name,
+      name in change ? fromQueryValue(name, String(text)) : text,
+    ]);
+    const flags = Object.entries(withChange(Object.fromEntries(options), change)).flatMap(([name, value]) => [
+      '--set',
+      `${name}=${typeof value === 'object' ? JSON.stringify(value) : value}`,
+    ]);
+    return commandLine(['upload', path, '--to', dataset, ...flags], server);
+  });
+}
+
+/** Adds to the refusal of a definitions file's dataset what to write there for each way on. */
+export const explainDataset = (error: unknown, dataset: string) =>
+  rethrowWith(error, (change) => `add to the dataset "${dataset}": ${asYaml(change)}`);
+
+async function firstRejects(client: Client, run: string, step: string): Promise<RejectedRow[]> {
+  type Row = Omit<RejectedRow, 'raw'> & { text: string };
+  const query = { step, format: 'json', limit: rejectsShown };
+  const rows = await client.get<Row[]>(pathOf('runs', run, 'rejects'), query).catch((error) => {
+    // The run's own message has the first of them, also for a key that may not download.
+    if (error instanceof Fault) return [];
+    throw error;
+  });
+  return rows.map(({ text: raw, ...reject }) => ({ ...reject, raw }));
+}
+
+/** Shows, for each step of an ended run that a person must settle, its rejected rows and the ways on. */
+export async function offerRemedies(client: Client, run: RunView, server?: string) {
+  for (const [step, { state, remedies = [], hasRejects, result }] of labelledSteps(run.steps)) {
+    if (state !== 'error') continue;
+    const child = typeof result?.runId === 'string' && (await client.find<RunView>(pathOf('runs', result.runId)));
+    if (child) await offerRemedies(client, child, server);
+    const canRetry = !client.isThrowAway && run.kind === 'production';
+    const wayTo = ({ change, projectStep }: Remedy, number: number) =>
+      canRetry
+        ? commandLine(['retry', run.id, '--step', step, '--remedy', String(number)], server)
+        : `add to ${projectStep === undefined ? `the step "${step}"` : `step ${projectStep + 1} of the project`}: ${asYaml(change)}`;
+    for (const line of advice(hasRejects ? await firstRejects(client, run.id, step) : [], remedies, wayTo)) say(line);
+  }
+}

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { count, jsonObject, text } from './fields.ts';
+
+export const remedies = z
+  .array(
+    z.object({
+      label: text,
+      change: jsonObject.describe('The fields to merge into the import or upload, or into the step of the project.'),
+      once: z.literal(true).optional().describe('It holds for one retry, and does not change the job.'),
+      projectStep: count.optional().describe('The step of the project to change, counted from 0.'),
+    }),
+  )
+  .describe('The ways on from a failure that a person must settle.');

@@ -1,0 +1,19 @@
+import type { Remedy } from '../../core/remedy.ts';
+import { Button } from './button.tsx';
+
+interface Props {
+  remedies: Remedy[];
+  disabled?: boolean;
+  onChoose(remedy: Remedy, index: number): void;
+}
+
+export const RemedyButtons = ({ remedies, disabled, onChoose }: Props) =>
+  remedies.length > 0 && (
+    <div className="row">
+      {remedies.map((remedy, index) => (
+        <Button key={remedy.label} disabled={disabled} onClick={() => onChoose(remedy, index)}>
+          {remedy.label}
+        </Button>
+      ))}
+    </div>
+  );

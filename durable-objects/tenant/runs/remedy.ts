@@ -1,0 +1,78 @@
+import { Fault, invalidDefinition } from '../../../core/fault.ts';
+import { sameJson } from '../../../core/json.ts';
+import { job as jobShape } from '../../../core/model/job.ts';
+import { parse } from '../../../core/model/parse.ts';
+import { project as projectShape } from '../../../core/model/project.ts';
+import type { PublishStep } from '../../../core/model/publish-step.ts';
+import { allSteps } from '../../../core/model/step.ts';
+import { type Remedy, withChange } from '../../../core/remedy.ts';
+import { allFlaws } from '../../../core/runs/deploy.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import { isChainTask, labelOf, type Spot, spotsUnder } from '../../../core/workflow/spot.ts';
+import { getProject, projectOperations, projectSavedAt } from '../catalogue/projects.ts';
+import { examineJob } from '../jobs/examine.ts';
+import { makeLive } from '../jobs/save.ts';
+import { getJob, jobVersion } from '../jobs/store.ts';
+import type { Transaction } from '../transaction.ts';
+
+const outdated = (message: string) => new Fault('remedy-outdated', message, { status: 409 });
+
+/** The step of that label that failed or, with no label, the first that failed with what `has` looks for. */
+export function failedStep(run: Run, label: string | undefined, has: 'remedies' | 'rejectsKey') {
+  const spots = run.graph ? spotsUnder({ graph: jobVersion(run.jobVersionId).graph, frame: run.graph.root }) : [];
+  for (const spot of spots) {
+    if (spot.step.state === 'error' && spot.step.cause?.[has] && (label ?? labelOf(spot)) === labelOf(spot))
+      return spot;
+  }
+  const what = has === 'remedies' ? 'offers a remedy' : 'was stopped by rejected rows';
+  const step = label === undefined ? 'step' : `step "${label}"`;
+  throw new Fault('not-found', `The run has no ${step} that ${what}.`, { status: 404 });
+}
+
+const pathOf = (spot: Spot): string[] => [
+  ...(spot.parent ? pathOf(spot.parent) : []),
+  ...(isChainTask(spot) ? ['task'] : ['steps', spot.node.name]),
+];
+
+/** A step's number means the same only in the steps that the run had. Returns the project's new version. */
+function changeProject(tx: Transaction, failed: Run, step: PublishStep, { change, projectStep }: Remedy) {
+  const { definition } = getProject(step.project);
+  const isAsRun =
+    typeof step.projectVersion === 'number'
+      ? sameJson(getProject(step.project, step.projectVersion).definition, definition)
+      : projectSavedAt(step.project) <= failed.startedAt!;
+  if (!isAsRun)
+    throw outdated(`The project "${step.project}" has newer steps than this run used. Make the change in the project.`);
+  const steps = definition.steps.map((each, index) => (index === projectStep ? withChange(each, change) : each));
+  return projectOperations.put(tx, step.project, parse(projectShape, { ...definition, steps })).version;
+}
+
+/** Saves the change to the step, or to its project. The job's other pins stay as they are. */
+function changeJob(tx: Transaction, failed: Run, spot: Spot, remedy: Remedy) {
+  const { definition: live, pins } = jobVersion(getJob(tx, failed.job).progress.versionId);
+  const changed = structuredClone(live);
+  const [step] = [...allSteps(changed.steps)].find(([, path]) => sameJson(path, pathOf(spot))) ?? [];
+  const asRun = spot.node.step;
+  if (step?.type === 'import' && asRun.type === 'import' && step.dataset === asRun.dataset)
+    Object.assign(step, withChange(step, remedy.change));
+  else if (step?.type === 'publish' && asRun.type === 'publish' && step.project === asRun.project) {
+    const version = changeProject(tx, failed, asRun, remedy);
+    if (typeof step.projectVersion !== 'number') return;
+    step.projectVersion = version;
+  } else throw outdated(`The job no longer has the step "${labelOf(spot)}" as this run had it.`);
+  const definition = parse(jobShape, changed);
+  const flaws = allFlaws(examineJob(tx, failed.job, definition));
+  if (flaws.length > 0) throw invalidDefinition(flaws);
+  makeLive(tx, failed.job, definition, pins);
+}
+
+/** Takes the remedy of that number, counted from 1. Returns what the retry must carry. */
+export function applyRemedy(tx: Transaction, failed: Run, label: string | undefined, number: number) {
+  const spot = failedStep(failed, label, 'remedies');
+  const remedies = spot.step.cause!.remedies!;
+  const remedy = remedies[number - 1];
+  if (!remedy)
+    throw new Fault('not-found', `The step has no remedy ${number}: it offers ${remedies.length}.`, { status: 404 });
+  if (remedy.once) return { step: labelOf(spot), change: remedy.change };
+  changeJob(tx, failed, spot, remedy);
+}

@@ -1,0 +1,32 @@
+import { batchToRows } from '../../core/columns/cell.ts';
+import { sliceBatch } from '../../core/columns/select.ts';
+import { Fault, type RejectedRow } from '../../core/fault.ts';
+import { rejectsSchema } from '../../engine/library/manifest.ts';
+import type { Part } from '../../engine/library/part.ts';
+import { batchesOf } from '../../engine/library/scan.ts';
+import { readJson } from '../../engine/library/storage.ts';
+import { type ApiContext, storeOf } from './context.ts';
+
+const rowsShown = 20;
+
+/** The rows for which a load was stopped. No version refers to them, so clean-up takes them after some days. */
+export async function rejectedBatches(c: ApiContext, rejectsKey: string) {
+  const parts = await readJson<Part[]>(storeOf(c), rejectsKey).catch((error) => {
+    if (!(error instanceof Fault && error.code === 'version-gone')) throw error;
+    const message = 'The rejected rows of a failed run are kept for 4 days. Retry the run to see them again.';
+    throw new Fault('not-found', message, { status: 404 });
+  });
+  return batchesOf(storeOf(c), parts, rejectsSchema);
+}
+
+/** A load by hand has no run to look at later, so its refusal holds the first rows. */
+export async function withRejectedRows(c: ApiContext, error: unknown): Promise<never> {
+  if (!(error instanceof Fault) || !error.details.rejectsKey) throw error;
+  const rejects: RejectedRow[] = [];
+  for await (const batch of await rejectedBatches(c, error.details.rejectsKey)) {
+    for (const [source, line, cause, raw] of batchToRows(sliceBatch(batch, 0, rowsShown - rejects.length)))
+      rejects.push({ source, line, cause, raw } as RejectedRow);
+    if (rejects.length === rowsShown) break;
+  }
+  throw new Fault(error.code, error.message, { ...error.details, rejects });
+}
