@@ -133,6 +133,12 @@ test('drafts, deployments, runs and backfills', async () => {
   for (const view of ['status', 'preferences', 'versions', 'versions/1']) await ask(`GET /jobs/j/${view}`);
   for (const path of ['runs?state=success,error', 'jobs', 'usage', 'usage/time', 'metrics']) await ask(`GET /${path}`);
 
+  await t.put('/files/inbox/2027-01-01.csv', `${orders}${','.repeat(9)}stray\n`);
+  const stopped = await ended('POST /jobs/j/runs', { dateRange });
+  await ask(`GET /runs/${stopped.id}/rejects`);
+  await ended(`POST /runs/${stopped.id}/remedy`, { remedy: 1 });
+  await t.put('/files/inbox/2027-01-01.csv', orders);
+
   const asking = { ask: { type: 'wait', approval: true } };
   await t.put('/jobs/asks', { notifications: [{ on: 'errors', email: 'stranger@example.com' }], steps: asking });
   const first = await t.launch('asks');
