@@ -53,3 +53,8 @@ export const columnToJson = (column: Column): JsonCell[] =>
 
 export const batchToRows = ({ rowCount, columns }: Batch): JsonCell[][] =>
   Array.from({ length: rowCount }, (_, row) => columns.map((column) => cellToJson(column, row)));
+
+export function holdsValue(column: Column): boolean {
+  for (let row = 0; row < columnLength(column); row++) if (!isNullAt(column, row)) return true;
+  return false;
+}

@@ -1,7 +1,11 @@
 // biome-ignore format: a list of words
 const words = new Set([
   '', 'n/a', 'n.a.', 'na', '#n/a', '#na', '<na>', 'null', '(null)', '\\n', 'nan', 'nat', 'none', 'nil', '-', '--', '–', '—',
+  '---', '.', '..', '?', '#div/0!', '#value!', '#ref!', '#num!', '#name?', '#null!',
 ]);
+
+/** No word in the list takes more bytes than this. */
+export const maxMissingWordBytes = 7;
 
 /** Whether a text is blank, or one of the usual words for a missing value among numbers or dates. */
 export const isMissingWord = (text: string) => words.has(text.trim().toLowerCase());

@@ -1,6 +1,6 @@
 import type { Json } from '../../core/json.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
-import { type Cells, spanText } from '../typing/cells.ts';
+import { type Cells, isMissing, spanText } from '../typing/cells.ts';
 import type { Typist } from '../typing/typist.ts';
 import { type Chunk, maxCellBytes, maxRowBytes, type Reject } from './reader.ts';
 import { cellTooLarge, rowTooLarge, tooManyColumns } from './size-faults.ts';
@@ -10,6 +10,9 @@ export const typed = 0;
 export const literal = 1;
 export const declaredString = 2;
 export const absent = 3;
+
+/** Among the kinds of a column's cells: a declared string that is blank or a word for a missing value. */
+const missingString = 4;
 
 const bytesPerCell = 20;
 const encoder = new TextEncoder();
@@ -166,7 +169,7 @@ export class CellTable<Position> {
     const lines = this.lines.slice(firstRow, endRow);
     const { schema, batch, misfits, sourceRow } = typist.type(names, columns, endRow - firstRow);
     const rejects = this.#rejects.concat(
-      misfits.map(({ row, cause }) => ({ line: lines[row]!, cause, raw: JSON.stringify(textsAt(columns, row)) })),
+      misfits.map(({ row, ...why }) => ({ line: lines[row]!, ...why, raw: JSON.stringify(textsAt(columns, row)) })),
     );
     this.#rejects = [];
     this.#rejectBytes = 0;
@@ -189,7 +192,9 @@ export class CellTable<Position> {
         const end = cells[at + 1]!;
         starts[column * rowCount + row] = kind === absent ? -1 : start;
         ends[column * rowCount + row] = kind === absent ? -1 : end;
-        if (kind !== absent) kinds[column]! |= kind;
+        if (kind === literal) kinds[column]! |= literal;
+        else if (kind === declaredString && !(kinds[column]! & declaredString))
+          kinds[column]! |= isMissing(this.bytes, start, end) ? missingString : declaredString;
         start = end;
       }
     }
@@ -198,6 +203,7 @@ export class CellTable<Position> {
       starts: starts.subarray(column * rowCount, (column + 1) * rowCount),
       ends: ends.subarray(column * rowCount, (column + 1) * rowCount),
       only: kind & declaredString ? 'strings' : kind & literal ? 'literals' : undefined,
+      keepsEmpty: (kind & (declaredString | missingString)) !== 0,
     }));
   }
 }

@@ -1,11 +1,10 @@
 import { nullColumn } from '../../core/columns/build.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
-import { takeBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
-import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
+import { maxColumns } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
-import { cellsOf } from '../typing/cells.ts';
+import { conformRows } from '../typing/conform.ts';
 import { uniqueNames } from '../typing/header.ts';
 import { Typist } from '../typing/typist.ts';
 import { corruptFile } from './containers/faults.ts';
@@ -32,36 +31,14 @@ function watched(source: ByteSource, errors: Set<unknown>): ByteSource {
   };
 }
 
-/** Gives the columns that the option `columnTypes` names the types that it asks for, as if they had come as text. */
-function retype(schema: Schema, batch: Batch, { columnTypes = {} }: ParseOptions, typist: Typist, firstRow: number) {
-  const chosen = [...schema.keys()].filter((index) => {
-    const { name, type } = schema[index]!;
-    return Object.hasOwn(columnTypes, name) && columnTypes[name] !== type;
-  });
-  if (chosen.length === 0) return { schema, batch, rejects: [], lineOf: (row: number) => firstRow + row + 1 };
-  const cells = chosen.map((index) => {
-    const column = batch.columns[index]!;
-    const texts = Array.from({ length: batch.rowCount }, (_, row) => cellToText(column, row));
-    return cellsOf(texts, column.type === 'text' ? undefined : 'literals');
-  });
-  const typed = typist.type(
-    chosen.map((index) => schema[index]!.name),
-    cells,
-    batch.rowCount,
-  );
-  const kept = takeBatch(
-    batch,
-    new Int32Array(typed.batch.rowCount).map((_, row) => typed.sourceRow(row)),
-  );
+/** Rows with their own types, as the dataset and the options expect them. `firstRow` counts the rows before them. */
+export function conformedChunk(typist: Typist, schema: Schema, batch: Batch, firstRow: number) {
+  const { misfits, sourceRow, ...rows } = conformRows(typist, schema, batch);
   const rawOf = (row: number) => JSON.stringify(batch.columns.map((column) => cellToText(column, row)));
   return {
-    schema: schema.map((field, index) => typed.schema[chosen.indexOf(index)] ?? field),
-    batch: {
-      ...kept,
-      columns: kept.columns.map((column, index) => typed.batch.columns[chosen.indexOf(index)] ?? column),
-    },
-    rejects: typed.misfits.map(({ row, cause }) => ({ line: firstRow + row + 1, cause, raw: rawOf(row) })),
-    lineOf: (row: number) => firstRow + typed.sourceRow(row) + 1,
+    ...rows,
+    rejects: misfits.map(({ row, ...why }) => ({ line: firstRow + row + 1, ...why, raw: rawOf(row) })),
+    lineOf: (row: number) => firstRow + sourceRow(row) + 1,
   };
 }
 
@@ -78,7 +55,7 @@ export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>):
       const names = uniqueNames(fields.map(({ name }) => name));
       const schema = fields.map((field, index) => ({ ...field, name: names[index]! }));
       const chunkOf = (batch: Batch): Chunk => {
-        const rows = retype(schema, batch, request.options, typist, row);
+        const rows = conformedChunk(typist, schema, batch, row);
         row += batch.rowCount;
         return { ...rows, guesses: {}, messages: [], lessons: typist.lessons, cursor: row };
       };

@@ -3,6 +3,7 @@ import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
+import { matchHeadings } from '../typing/headings.ts';
 import { announcesFeed, isFeedPart, readAdobe, unannouncedFeed } from './adobe/read-adobe.ts';
 import { readArrow } from './arrow/read-arrow.ts';
 import { hasSignature } from './containers/sources.ts';
@@ -72,9 +73,11 @@ export type FileRequest = ReadRequest &
   };
 
 function unusedTypes({ columnTypes = {} }: ParseOptions, schema: Schema): string[] {
-  const unused = new Set(Object.keys(columnTypes));
-  for (const { name } of schema) unused.delete(name);
-  return [...unused].map((name) => `The columnTypes option names "${name}", but the file has no such column.`);
+  const declared = Object.keys(columnTypes);
+  const matches = matchHeadings(declared, declared.length > 0 ? schema.map(({ name }) => name) : []);
+  return declared
+    .filter((_, at) => matches[at] === undefined)
+    .map((name) => `The columnTypes option names "${name}", but the file has no such column.`);
 }
 
 /** A line number is of no use to someone who imports many files, unless the fault also says which. */

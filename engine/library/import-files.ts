@@ -148,7 +148,7 @@ export async function readFiles(
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
   const writer = await VersionWriter.open(context, load, saved?.writer);
   const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
-  const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.keptColumns));
+  const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.base?.schema, writer.base?.blank));
   const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
   checkFileCount(files.length);
 

@@ -78,11 +78,6 @@ export class VersionWriter {
     this.#rejects = new PartWriter(context, state.generation);
   }
 
-  /** The columns in which the rows that stay hold values. */
-  get keptColumns(): Schema {
-    return this.#state.columns.filter(({ filledBy }) => filledBy === 'kept rows').map(({ field }) => field);
-  }
-
   /** Whether the mode reads this source, by the date range and the ledger. */
   wants(source: Source): boolean {
     return this.#daysToRead(this.#asLoaded(source)).length > 0;

@@ -1,11 +1,11 @@
 import { nullColumn } from '../../core/columns/build.ts';
 import { type CellType, castColumn, commonCellType, sameType } from '../../core/columns/cast.ts';
-import { columnLength, isNullAt } from '../../core/columns/cell.ts';
+import { holdsValue } from '../../core/columns/cell.ts';
 import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
 import { isExactType, maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
-import { foldedName } from '../typing/lessons.ts';
+import { foldedName } from '../typing/headings.ts';
 import type { Borrowing } from './borrowing.ts';
 
 /** What is known about a column's values, which decides what it can widen to. */
@@ -16,11 +16,6 @@ export type ColumnFacts = {
   /** The size of its largest value, if that has more digits than a float holds. */
   longest?: number;
 };
-
-function holdsValue(column: Column): boolean {
-  for (let row = 0; row < columnLength(column); row++) if (!isNullAt(column, row)) return true;
-  return false;
-}
 
 function longestOf(column: Column): number {
   if (column.type === 'text' || !column.exact) return 0;
@@ -103,7 +98,7 @@ export class WideningSchema {
     }
   }
 
-  /** A heading that was retyped in another letter case is the same column; any other is a new one. */
+  /** A heading that differs only in case, spacing or Unicode form is the same column; any other is a new one. */
   #place(field: Field, names: Set<string>, taken: Map<number, Column>): number {
     const twin = this.schema.findIndex(
       ({ name }, at) => !names.has(name) && !taken.has(at) && foldedName(name) === foldedName(field.name),

@@ -1,5 +1,6 @@
 import type { Column } from '../../core/columns/column.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
+import { isMissingWord, maxMissingWordBytes } from '../../core/columns/missing-words.ts';
 import type { Verdict } from './lessons.ts';
 
 /** One column of a chunk as it was spelled: spans of UTF-8. An empty span is null, and so is a start of -1. */
@@ -8,10 +9,12 @@ export interface Cells {
   starts: Int32Array;
   ends: Int32Array;
   /**
-   * For formats that tell strings from numbers. `strings` are dates or text, and keep the empty text apart from
-   * null. `literals` are spelled by a program: a point is the decimal mark.
+   * For formats that tell strings from numbers. `strings` are dates or text, unless the column is known to hold
+   * another type. `literals` are spelled by a program: a point is the decimal mark.
    */
   only?: 'strings' | 'literals';
+  /** In a text column, an empty span is the empty text instead of null. */
+  keepsEmpty?: boolean;
 }
 
 /** Parsed cells that become a column once every column of the chunk has been learnt from. */
@@ -24,7 +27,7 @@ export function cellsOf(texts: readonly (string | null)[], only?: Cells['only'])
   const { bytes, offsets } = new Dictionary(texts.map((text) => text ?? '')).utf8;
   const starts = offsets.slice(0, texts.length);
   for (let row = 0; row < texts.length; row++) if (texts[row] === null) starts[row] = -1;
-  return { bytes, starts, ends: offsets.subarray(1), only };
+  return { bytes, starts, ends: offsets.subarray(1), only, keepsEmpty: only === 'strings' };
 }
 
 const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
@@ -57,6 +60,21 @@ export function trimmedEnd(bytes: Uint8Array, start: number, end: number): numbe
 
 export const isBlank = (bytes: Uint8Array, start: number, end: number) =>
   start < 0 || skipSpaces(bytes, start, end) >= end;
+
+/** Whether a span is blank, or a word such as n/a that stands for a missing value among numbers or dates. */
+export function isMissing(bytes: Uint8Array, cellStart: number, cellEnd: number): boolean {
+  if (cellStart < 0) return true;
+  const start = skipSpaces(bytes, cellStart, cellEnd);
+  const end = trimmedEnd(bytes, start, cellEnd);
+  if (end - start > maxMissingWordBytes) return false;
+  // A column may hold millions of these, and a call to the decoder costs more than the rest of a row.
+  let text = '';
+  for (let at = start; at < end; at++) {
+    if (bytes[at]! >= 0x80) return isMissingWord(spanText(bytes, start, end));
+    text += String.fromCharCode(bytes[at]!);
+  }
+  return isMissingWord(text);
+}
 
 export function holdsAt(bytes: Uint8Array, at: number, wanted: Uint8Array): boolean {
   for (let index = 0; index < wanted.length; index++) if (bytes[at + index] !== wanted[index]) return false;

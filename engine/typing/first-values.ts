@@ -1,4 +1,4 @@
-import { type Cells, cellExcerpt, holdsAt, isBlank } from './cells.ts';
+import { type Cells, cellExcerpt, holdsAt, isBlank, isMissing } from './cells.ts';
 import type { DateStyle } from './date-spelling.ts';
 import { asDate, type ColumnLesson } from './lessons.ts';
 import { kindOf, kindOfSpan } from './spelling.ts';
@@ -9,18 +9,18 @@ const serialShape = /^[345]\d{4}([.,]\d+)?$/;
 const quantityShape = /^[-+]?[\d.,]+( ?%| \p{Ll}{1,3}| [A-Z]{3})$|^[-−－]?[０-９][０-９.,．，]*$/u;
 
 /** A column's first value says whether the rest are tried as numbers, dates or booleans. */
-export function learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number, style: DateStyle, separator?: string) {
-  const { bytes, starts, ends, only } = cells;
+export function learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number, style: DateStyle): void {
+  const { bytes, starts, ends, only, keepsEmpty } = cells;
   for (let row = 0; row < rowCount; row++) {
     const start = starts[row]!;
     const end = ends[row]!;
-    if (isBlank(bytes, start, end)) {
-      if (start >= 0 && (end > start || only === 'strings')) lesson.spaced = true;
+    if (isMissing(bytes, start, end)) {
+      if (start >= 0 && (end > start || keepsEmpty)) lesson.spaced = true;
+      if (!isBlank(bytes, start, end)) lesson.missingWord ??= cellExcerpt(cells, row).trim();
       continue;
     }
     lesson.filled = true;
-    lesson.separator = separator;
-    if (lesson.forced) return;
+    if (lesson.forced || lesson.held) return;
     const kind = kindOfSpan(bytes, start, end, style);
     lesson.readings &= kind;
     const cell = cellExcerpt(cells, row);
@@ -38,7 +38,7 @@ export function learnPastOpener(lesson: ColumnLesson, cells: Cells, rowCount: nu
   for (let row = 0; row < rowCount; row++) {
     const start = starts[row]!;
     const end = ends[row]!;
-    if (isBlank(bytes, start, end) || (end - start === opener.length && holdsAt(bytes, start, opener))) continue;
+    if (isMissing(bytes, start, end) || (end - start === opener.length && holdsAt(bytes, start, opener))) continue;
     if (kindOfSpan(bytes, start, end, {}) !== 0) lesson.spoiler = lesson.opener;
     lesson.opener = undefined;
     return;

@@ -1,5 +1,7 @@
-import { type ColumnLesson, foldedName, type Lessons } from './lessons.ts';
-import { provedMarks, verdictOf, widens } from './verdict.ts';
+import { marksOfTable } from './decimal-marks.ts';
+import { foldedName } from './headings.ts';
+import { asNumber, type ColumnLesson, type Lessons } from './lessons.ts';
+import { verdictOf, widens } from './verdict.ts';
 
 /** Examples are the earliest; what either has proved holds for both. */
 function joinLesson(earlier: ColumnLesson, later: ColumnLesson): ColumnLesson {
@@ -11,6 +13,7 @@ function joinLesson(earlier: ColumnLesson, later: ColumnLesson): ColumnLesson {
     readings: earlier.readings & later.readings,
     whole: Math.max(earlier.whole ?? 0, later.whole ?? 0),
     scale: Math.max(earlier.scale ?? 0, later.scale ?? 0),
+    missingCount: (earlier.missingCount ?? 0) + (later.missingCount ?? 0),
   };
 }
 
@@ -20,6 +23,11 @@ function joinLesson(earlier: ColumnLesson, later: ColumnLesson): ColumnLesson {
  */
 export function joinLessons(learnt: Lessons[]): Lessons | undefined {
   const all = learnt.flatMap(({ columns }) => columns);
+  // What is known of a decimal mark holds for one separator, so it cannot be joined across several.
+  const numbers = all.filter(({ filled, readings }) => filled && readings & asNumber);
+  const aside = numbers.flatMap(({ bySeparator = {} }) => Object.values(bySeparator));
+  if (new Set(numbers.map(({ separator }) => separator)).size > 1) return undefined;
+  if (aside.some(({ readings, dotted, commaed }) => readings !== asNumber || dotted || commaed)) return undefined;
   const joined = new Map<string, ColumnLesson>();
   for (const lesson of all) {
     const earlier = joined.get(lesson.name);
@@ -27,7 +35,7 @@ export function joinLessons(learnt: Lessons[]): Lessons | undefined {
   }
   // One reader would have carried a lesson over to the same heading in another letter case.
   if (new Set([...joined.keys()].map(foldedName)).size < joined.size) return undefined;
-  const marks = provedMarks(joined.values());
+  const marks = marksOfTable(joined.values());
   if (all.some(({ name, given }) => given && !widens(given, verdictOf(joined.get(name)!, marks)))) return undefined;
-  return { columns: [...joined.values()], stale: false };
+  return { ...learnt.at(-1), columns: [...joined.values()], stale: false };
 }

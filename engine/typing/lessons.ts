@@ -1,4 +1,4 @@
-import type { ColumnType, Schema } from '../../core/columns/column.ts';
+import type { CellType, ColumnType, Schema } from '../../core/columns/column.ts';
 
 /** The ways to read a cell, as bits. A column keeps those that all its cells allow. */
 export const asBoolean = 1;
@@ -13,19 +13,37 @@ export const anyReading = asBoolean | asNumber | asDate;
 /** How a column is read. `reading` is set only where a choice was made between two that give different values. */
 export type Verdict = { type: ColumnType; scale?: number; reading?: number };
 
+/** What files with one separator have shown of a column's decimal mark. */
+type MarkLesson = Pick<ColumnLesson, 'readings' | 'habit' | 'dotted' | 'commaed'> & {
+  /** The reading of the rows given so far, and the scale that cells such as 1.234 then have. */
+  given?: number;
+  scale?: number;
+  /** Such a cell, if nothing settles how it is read. */
+  doubt?: string;
+};
+
 export type ColumnLesson = {
+  /** The column's name in the dataset, which is its first spelling. */
   name: string;
+  /** Another spelling of it in this import. */
+  heading?: string;
   readings: number;
   /** Whether any cell has held a value. */
   filled?: boolean;
-  /** Whether a cell before the first value held spaces or empty text, which only a text column keeps. */
+  /** Whether a cell before the first value held spaces, empty text or a word such as n/a, which only text keeps. */
   spaced?: boolean;
-  /** The type that the options ask for. */
+  /** The type that the options ask for, or asked for in an earlier load. */
   forced?: ColumnType;
+  /** The type that the dataset has. It may widen, and a cell that does not fit it rejects its row. */
+  held?: CellType;
+  /** How many words such as n/a were read as null, and the first such word that the column has held. */
+  missingCount?: number;
+  missingWord?: string;
   /** The reading that an earlier version proved. It only settles what this import leaves open. */
   habit?: number;
-  /** The separator of the file that first filled it, which hints at the decimal mark. */
+  /** The separator of the file last read. It hints at the decimal mark, and what is known of that holds only for it. */
   separator?: string;
+  bySeparator?: Record<string, MarkLesson>;
   /** The cell that made it text, where a user may have expected otherwise. */
   spoiler?: string;
   /** The first text, while it is all that the column has held. It is the spoiler if a number or date follows. */
@@ -41,6 +59,9 @@ export type ColumnLesson = {
   /** Whether some numeral could not as well be a code, as 12E3 and 612 345 678 could. */
   sure?: boolean;
   exponent?: boolean;
+  /** A numeral such as 12E3, and whether another has a fraction or an exponent that no code would have. */
+  lotCode?: string;
+  scientific?: boolean;
   /** Whether a double would lose digits of some integer, or of some fraction. */
   longInteger?: boolean;
   longFraction?: boolean;
@@ -68,27 +89,50 @@ export type Lessons = {
   stale: boolean;
 };
 
-/**
- * What an import starts with. `previous` is what the dataset's last import ended with, and `kept` is the schema of
- * the rows that stay beside the new ones, whose text columns stay text.
- */
-export function firstLessons(previous?: Lessons, kept: Schema = []): Lessons {
-  const known = new Map(previous?.columns.map((column) => [column.name, column]));
-  const columns = new Map<string, ColumnLesson>();
-  for (const { name, readings, habit } of known.values()) {
-    const proved = [withPoint, withComma, dayFirst, monthFirst].includes(readings) ? readings : habit;
-    if (proved) columns.set(name, { name, readings: anyReading, habit: proved });
-  }
-  for (const { name, type } of kept) {
-    if (type === 'text' && known.get(name)?.filled !== false) columns.set(name, { name, readings: 0, filled: true });
-  }
-  return { columns: [...columns.values()], stale: false };
+export const readingsOfType: Record<ColumnType, number> = {
+  text: 0,
+  integer: asNumber,
+  decimal: asNumber,
+  number: asNumber,
+  boolean: asBoolean,
+  date: asDate,
+  timestamp: asDate,
+};
+
+const habitOf = ({ readings, habit }: Pick<ColumnLesson, 'readings' | 'habit'>) =>
+  [withPoint, withComma, dayFirst, monthFirst].includes(readings) ? readings : habit;
+
+/** The decimal marks and day order that a column has proved, for the next import to fall back on. */
+function habitsOf(lesson: ColumnLesson): Partial<ColumnLesson> {
+  const others = Object.entries(lesson.bySeparator ?? {}).flatMap(([separator, marks]) =>
+    habitOf(marks) ? [[separator, { readings: asNumber, habit: habitOf(marks) }] as const] : [],
+  );
+  const bySeparator = others.length > 0 ? Object.fromEntries(others) : undefined;
+  return { habit: habitOf(lesson), separator: lesson.separator, bySeparator };
 }
 
-export const forSecondPass = ({ columns }: Lessons): Lessons => ({
-  columns: columns.map(({ given: _given, ...column }) => column),
-  stale: false,
-});
+/**
+ * What an import starts with. `previous` is what the dataset's last import ended with, and `schema` has the dataset's
+ * columns. Those named in `blank` hold no value, so they keep only a type that earlier values or an option gave them.
+ */
+export function firstLessons(previous?: Lessons, schema: Schema = [], blank: string[] = []): Lessons {
+  const known = new Map(previous?.columns.map((column) => [column.name, column]));
+  const blanks = new Set(blank);
+  const columns = schema.map(({ name, type, scale }): ColumnLesson => {
+    const before = known.get(name);
+    const forced = before?.forced === type ? type : undefined;
+    const habits = before && habitsOf(before);
+    if (blanks.has(name) && !before?.held && !forced) return { name, readings: anyReading, ...habits };
+    return { name, readings: readingsOfType[type], held: { type, scale }, forced, ...habits };
+  });
+  return { columns, stale: false };
+}
 
-/** Headings that are equal in this form name one column. */
-export const foldedName = (name: string) => name.trim().toLowerCase();
+export function forSecondPass(lessons: Lessons): Lessons {
+  const columns = structuredClone(lessons.columns);
+  for (const column of columns) {
+    Object.assign(column, { given: undefined, missingCount: undefined });
+    for (const marks of Object.values(column.bySeparator ?? {})) marks.given = undefined;
+  }
+  return { ...lessons, columns, stale: false };
+}

@@ -1,7 +1,8 @@
 import { firstShortYear } from './date-spelling.ts';
+import { marksOfTable, type TableMarks, unsettledNumeral } from './decimal-marks.ts';
 import { asDate, asNumber, type ColumnLesson, dayFirst, type Lessons, withPoint } from './lessons.ts';
 import { kindOf, meansNothing, numeralOf } from './spelling.ts';
-import { provedMarks, verdictOf } from './verdict.ts';
+import { holdsLotCodes, verdictOf } from './verdict.ts';
 
 const mostMessages = 20;
 
@@ -19,10 +20,16 @@ function whyText(spoiler: string): string | undefined {
   return `is text because of the value "${spoiler}". If that means no value, add it to the nullWords option.`;
 }
 
-function* notesOn(lesson: ColumnLesson, marks: number): Generator<string | undefined> {
-  const { readings, spoiler, twoWayDate, shortYear, dotted, commaed } = lesson;
+function* notesOn(lesson: ColumnLesson, marks: TableMarks): Generator<string | undefined> {
+  const { readings, spoiler, twoWayDate, shortYear, dotted, commaed, missingCount, missingWord } = lesson;
   const { type, reading } = verdictOf(lesson, marks);
   if (spoiler) yield whyText(spoiler);
+  else if (type === 'text' && lesson.sure && holdsLotCodes(lesson))
+    yield `is text because "${lesson.lotCode}" may be a code. If it is a number with an exponent, set its type to number in the columnTypes option.`;
+  if (missingCount && type !== 'text')
+    yield missingCount === 1
+      ? `has 1 cell with a word for a missing value, "${missingWord}". It was read as null.`
+      : `has ${missingCount.toLocaleString('en')} cells with a word for a missing value, such as "${missingWord}". They were read as null.`;
   if (lesson.serial && type !== 'text')
     yield `holds numbers such as "${lesson.serial}", which may be a spreadsheet's dates. If so, set its type to date or timestamp in the columnTypes option.`;
   if (readings === asDate && twoWayDate) {
@@ -33,19 +40,22 @@ function* notesOn(lesson: ColumnLesson, marks: number): Generator<string | undef
   if (shortYear && type !== 'text')
     yield `has years of two digits, as in "${shortYear}". They were read as the last part of the date, from ${firstShortYear} to ${firstShortYear + 99}; the dateFormat option changes the order.`;
   const doubt = commaed ?? dotted;
-  if (readings !== asNumber || !doubt) return;
-  if (type === 'text')
-    yield `stays text because numbers such as "${doubt}" are ambiguous: the mark could be a decimal mark or a thousands mark. Set the decimalMark option.`;
-  else if (commaed || reading !== withPoint)
+  const unsettled = readings & asNumber && unsettledNumeral(lesson, marks);
+  if (unsettled)
+    yield `stays text because numbers such as "${unsettled}" are ambiguous: the mark could be a decimal mark or a thousands mark. Set the decimalMark option.`;
+  else if (readings === asNumber && doubt && type !== 'text' && (commaed || reading !== withPoint))
     yield `has numbers such as "${doubt}" that could be read in two ways. The decimal mark was taken to be a ${reading === withPoint ? 'point' : 'comma'}; the decimalMark option changes that.`;
 }
 
 /** What a user should know about the types that an import ended with. */
 export function typingMessages({ columns }: Lessons): string[] {
-  const marks = provedMarks(columns);
-  const messages = columns.flatMap((lesson) =>
-    [...notesOn(lesson, marks)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
-  );
+  const marks = marksOfTable(columns);
+  const messages = [
+    ...columns.flatMap((lesson) =>
+      [...notesOn(lesson, marks)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
+    ),
+    ...columns.flatMap(({ name, heading }) => (heading ? `The column "${heading}" was loaded as "${name}".` : [])),
+  ];
   const rest = messages.length - mostMessages;
   return rest > 1
     ? [...messages.slice(0, mostMessages), `There are ${rest} more notes like these on columns.`]

@@ -1,4 +1,4 @@
-import type { NumericColumn } from '../../core/columns/column.ts';
+import type { CellType, NumericColumn } from '../../core/columns/column.ts';
 import {
   bigPowerOfTen,
   exactColumn,
@@ -67,6 +67,8 @@ class Numbers {
     this.values[row] = Number.NaN;
     if (!numeral.read(bytes, starts[row]!, ends[row]!)) return isBlank(bytes, starts[row]!, ends[row]!);
     if (!lesson.forced && (numeral.isCode || numeral.hasCurrency)) return false;
+    const mayBeLotCode = numeral.hasExponent && numeral.mayBeCode && only !== 'literals';
+    if (mayBeLotCode && !lesson.forced && lesson.held && lesson.held.type !== 'number') return false;
     let readings = lesson.readings & numeral.readings;
     if (lesson.forced === 'integer' && numeral.doubt === comma && readings === asNumber && lesson.separator !== ';')
       readings = withPoint;
@@ -93,6 +95,8 @@ class Numbers {
     }
     this.scales[row] = isLong ? longCell : scale;
     this.#learn(whole, scale, isSure);
+    if (hasExponent && isSure) lesson.scientific = true;
+    else if (hasExponent) lesson.lotCode ??= cellExcerpt(this.#cells, row);
     if (hasExponent) lesson.exponent = true;
     else if (scale === 0 && digits > safeDigits && !Number.isSafeInteger(value)) lesson.longInteger = true;
     else if (digits > doubleDigits) lesson.longFraction = true;
@@ -100,15 +104,26 @@ class Numbers {
   }
 
   #canHold(value: number, isOpen: boolean): boolean {
-    const { forced, whole = 0, scale = 0 } = this.#lesson;
+    const { forced, held, whole = 0, scale = 0 } = this.#lesson;
     if (!Number.isFinite(value) || (value === 0 && numeral.digits > 0)) return false;
     if (forced === 'number') return true;
     if (forced === 'decimal')
       return Math.max(whole, numeral.whole) + Math.max(scale, numeral.scale) <= maxDecimalDigits;
+    if (held && !forced) return this.#widensWithoutLoss(value, held);
     if (forced === 'integer') {
       if (isOpen || (numeral.scale > 0 && numeral.units() % bigPowerOfTen(numeral.scale) !== 0n)) return false;
     } else if (numeral.scale > 0 || numeral.hasExponent) return true;
     return Math.abs(value) < 9e18 || fitsType(rescaleUnits(numeral.units(), numeral.scale, 0), 'integer');
+  }
+
+  /** Whether the dataset's type, or a wider one, holds the numeral beside the other cells with all their digits. */
+  #widensWithoutLoss(value: number, held: CellType): boolean {
+    const { whole = 0, scale = 0, exponent, longInteger } = this.#lesson;
+    const isLongInteger = numeral.scale === 0 && !numeral.hasExponent && !Number.isSafeInteger(value);
+    if (held.type === 'number') return !isLongInteger || BigInt(value) === numeral.units();
+    if (exponent || numeral.hasExponent) return !isLongInteger && !longInteger;
+    if (isLongInteger && held.type === 'integer') return fitsType(numeral.units(), 'integer');
+    return Math.max(whole, numeral.whole) + Math.max(scale, numeral.scale, held.scale ?? 0) <= maxDecimalDigits;
   }
 
   #learn(whole: number, scale: number, isSure: boolean): void {

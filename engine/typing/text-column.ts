@@ -21,9 +21,9 @@ function sameMiddle(view: DataView, first: number, second: number, length: numbe
  * a cell, whatever the data; a dictionary may hold the few repeats that are left. It notes where each entry lies
  * in the cells and will lie in the dictionary, and gives their number.
  */
-function codeCells({ bytes, starts, ends, only }: Cells, codes: Int32Array, sources: Int32Array, offsets: Int32Array) {
+function codeCells(cells: Cells, codes: Int32Array, sources: Int32Array, offsets: Int32Array) {
+  const { bytes, starts, ends, keepsEmpty = false } = cells;
   const view = viewOf(bytes);
-  const keepsEmpty = only === 'strings';
   const rowCount = codes.length;
   const slotBits = Math.min(maxSlotBits, 33 - Math.clz32(rowCount));
   const slots = recent;

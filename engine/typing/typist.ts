@@ -2,10 +2,12 @@ import type { Batch, ColumnType, Field, Schema } from '../../core/columns/column
 import { takeBatch } from '../../core/columns/select.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { draftBooleans } from './boolean-column.ts';
-import { type Cells, cellExcerpt, type Draft, nullify } from './cells.ts';
+import { type Cells, cellExcerpt, type Draft, isMissing, nullify } from './cells.ts';
 import { draftDates } from './date-column.ts';
 import type { DateStyle } from './date-spelling.ts';
+import { marksOfTable, switchSeparator } from './decimal-marks.ts';
 import { learnKind, learnPastOpener } from './first-values.ts';
+import { matchHeadings } from './headings.ts';
 import {
   anyReading,
   asBoolean,
@@ -13,39 +15,30 @@ import {
   asNumber,
   type ColumnLesson,
   dayFirst,
-  foldedName,
   type Lessons,
   monthFirst,
+  readingsOfType,
   withComma,
   withPoint,
 } from './lessons.ts';
 import { draftNumbers } from './number-column.ts';
 import { readText } from './text-column.ts';
-import { provedMarks, verdictOf, widens } from './verdict.ts';
+import { verdictOf, widens } from './verdict.ts';
 
 export interface Misfit {
   row: number;
   cause: string;
+  cell: { column: string; value: string };
 }
 
 export interface TypedRows {
   schema: Schema;
   batch: Batch;
-  /** Rows, in order, with a cell that is not of the type that the options ask for. They are not in the batch. */
+  /** Rows, in order, with a cell that is not of the type that the dataset has or the options ask for. They are not in the batch. */
   misfits: Misfit[];
   /** The row of the cells that a row of the batch came from. */
   sourceRow(row: number): number;
 }
-
-const readingsOfType: Record<ColumnType, number> = {
-  text: 0,
-  integer: asNumber,
-  decimal: asNumber,
-  number: asNumber,
-  boolean: asBoolean,
-  date: asDate,
-  timestamp: asDate,
-};
 
 function dateStyleOf(dateFormat: string | undefined): DateStyle & { order?: number } {
   if (dateFormat === undefined) return {};
@@ -62,7 +55,8 @@ function dateStyleOf(dateFormat: string | undefined): DateStyle & { order?: numb
 /** Turns spelled cells into typed columns, chunk after chunk, and keeps the lessons that they teach. */
 export class Typist {
   readonly #columns: Map<string, ColumnLesson>;
-  readonly #forced: Map<string, ColumnType>;
+  readonly #start: Lessons;
+  readonly #declared: Map<string, ColumnType>;
   readonly #nullWords: Uint8Array[];
   readonly #dateStyle: DateStyle;
   /** The readings that the options leave. */
@@ -72,8 +66,10 @@ export class Typist {
 
   constructor({ options, lessons }: { options: ParseOptions; lessons: Lessons }, separator?: string) {
     this.#columns = new Map(lessons.columns.map((lesson) => [lesson.name, { ...lesson }]));
+    switchSeparator([...this.#columns.values()], separator);
+    this.#start = lessons;
     this.#stale = lessons.stale;
-    this.#forced = new Map(Object.entries(options.columnTypes ?? {}));
+    this.#declared = new Map(Object.entries(options.columnTypes ?? {}));
     this.#nullWords = (options.nullWords ?? []).map((word) => new TextEncoder().encode(word.trim()));
     const { order = asDate, ...style } = dateStyleOf(options.dateFormat);
     this.#dateStyle = style;
@@ -83,16 +79,44 @@ export class Typist {
   }
 
   get lessons(): Lessons {
-    return { columns: [...this.#columns.values()].map((lesson) => ({ ...lesson })), stale: this.#stale };
+    return {
+      ...this.#start,
+      columns: [...this.#columns.values()].map((lesson) => ({ ...lesson })),
+      stale: this.#stale,
+    };
+  }
+
+  /** Whether a row can be rejected for a cell's type. */
+  get mayReject(): boolean {
+    return this.#declared.size > 0 || this.#start.columns.some(({ held }) => held && held.type !== 'text');
+  }
+
+  /** For each heading, the lesson of the column that it names, if the dataset or the options know of one. */
+  expectationsOf(headings: string[]): (ColumnLesson | undefined)[] {
+    const known = matchHeadings(headings, this.#columns.keys());
+    const names = headings.map((heading, at) => known[at] ?? heading);
+    const declared = [...this.#declared];
+    const all = new Set([...names, ...this.#columns.keys()]);
+    for (const [at, name] of matchHeadings([...this.#declared.keys()], all).entries())
+      if (name !== undefined) this.#declare(name, declared[at]![1]);
+    return names.map((name, at) => {
+      const lesson = this.#columns.get(name);
+      if (lesson && name !== headings[at]) lesson.heading ??= headings[at];
+      return lesson;
+    });
   }
 
   /** The starts of cells that hold null words are overwritten. */
-  type(names: string[], cells: Cells[], rowCount: number): TypedRows {
-    const causes = new Map<number, string>();
-    this.#followRespelling(names);
-    const lessons = names.map((name) => this.#lessonOf(name));
+  type(headings: string[], cells: Cells[], rowCount: number): TypedRows {
+    const lessons = this.expectationsOf(headings).map((lesson, at) => lesson ?? this.#add({ name: headings[at]! }));
+    return this.typeColumns(lessons, cells, rowCount);
+  }
+
+  /** As `type`, for lessons that `expectationsOf` has given. */
+  typeColumns(lessons: ColumnLesson[], cells: Cells[], rowCount: number): TypedRows {
+    const causes = new Map<number, Misfit>();
     const drafts = lessons.map((lesson, column) => this.#draft(lesson, cells[column]!, rowCount, causes));
-    const marks = provedMarks(this.#columns.values());
+    const marks = marksOfTable(this.#columns.values());
     const schema: Schema = [];
     const columns = lessons.map((lesson, column) => {
       const verdict = verdictOf(lesson, marks);
@@ -104,49 +128,46 @@ export class Typist {
     });
     if (causes.size === 0) return { schema, batch: { rowCount, columns }, misfits: [], sourceRow: (row) => row };
     const kept = new Int32Array(rowCount).map((_, row) => row).filter((row) => !causes.has(row));
-    const misfits = [...causes].map(([row, cause]) => ({ row, cause })).sort((a, b) => a.row - b.row);
+    const misfits = [...causes.values()].sort((a, b) => a.row - b.row);
     return { schema, batch: takeBatch({ rowCount, columns }, kept), misfits, sourceRow: (row) => kept[row]! };
   }
 
-  /** A heading in another letter case is loaded into the same column, so it takes over that column's lesson. */
-  #followRespelling(names: string[]): void {
-    const unknown = names.filter((name) => !this.#columns.has(name) && !this.#forced.has(name));
-    if (unknown.length === 0) return;
-    const present = new Set(names);
-    const absent = [...this.#columns.values()].filter(({ name, forced }) => !present.has(name) && !forced);
-    const twins = new Map(absent.map((lesson) => [foldedName(lesson.name), lesson]));
-    for (const name of unknown) {
-      const twin = twins.get(foldedName(name));
-      if (twin && this.#columns.delete(twin.name)) this.#columns.set(name, { ...twin, name });
-    }
-  }
-
-  #lessonOf(name: string): ColumnLesson {
-    let lesson = this.#columns.get(name);
-    const forced = this.#forced.get(name);
-    if (!lesson || lesson.forced !== forced) {
-      lesson = { name, readings: forced ? readingsOfType[forced] : anyReading, forced, habit: lesson?.habit };
-      this.#columns.set(name, lesson);
-    }
-    lesson.filled ??= false;
+  #add(given: Pick<ColumnLesson, 'name'> & Partial<ColumnLesson>): ColumnLesson {
+    const lesson = { readings: anyReading, filled: false, separator: this.#separator, ...given };
+    this.#columns.set(lesson.name, lesson);
     return lesson;
   }
 
-  #draft(lesson: ColumnLesson, cells: Cells, rowCount: number, causes: Map<number, string>): Draft | undefined {
+  /** A declared type replaces the dataset's. */
+  #declare(name: string, forced: ColumnType): void {
+    const { held, habit, bySeparator, ...before } = this.#columns.get(name) ?? ({} as Partial<ColumnLesson>);
+    if (before.forced === forced) return;
+    const readings = readingsOfType[forced];
+    this.#add({ name, readings, forced, habit, bySeparator, held: held?.type === forced ? held : undefined });
+  }
+
+  #draft(lesson: ColumnLesson, cells: Cells, rowCount: number, causes: Map<number, Misfit>): Draft | undefined {
     if (this.#nullWords.length > 0) nullify(cells, rowCount, this.#nullWords);
-    const { forced } = lesson;
+    const { name, forced } = lesson;
+    const expected = forced ?? lesson.held?.type;
     // A program's numerals have a point, whatever the options say of what people typed.
     lesson.readings &= cells.only === 'literals' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
-    if (!lesson.filled) learnKind(lesson, cells, rowCount, this.#dateStyle, this.#separator);
+    if (!lesson.filled) learnKind(lesson, cells, rowCount, this.#dateStyle);
     if (lesson.opener) learnPastOpener(lesson, cells, rowCount);
-    if (cells.only === 'strings' && !forced && lesson.filled) lesson.readings &= asDate;
-    if (lesson.readings === 0 || !(lesson.filled || forced)) return undefined;
+    if (cells.only === 'strings' && !expected && lesson.filled) lesson.readings &= asDate;
+    if (lesson.readings === 0 || !(lesson.filled || expected)) return undefined;
 
     const misfit = (row: number) => {
-      const cell = cellExcerpt(cells, row);
-      if (!forced) Object.assign(lesson, { readings: 0, spoiler: cell });
-      else if (!causes.has(row)) causes.set(row, `"${cell}" in the column "${lesson.name}" is not a valid ${forced}.`);
-      return forced !== undefined;
+      if (isMissing(cells.bytes, cells.starts[row]!, cells.ends[row]!)) {
+        lesson.missingWord ??= cellExcerpt(cells, row).trim();
+        lesson.missingCount = (lesson.missingCount ?? 0) + 1;
+        return true;
+      }
+      const value = cellExcerpt(cells, row);
+      const cause = `"${value}" in the column "${name}" is not a valid ${expected}.`;
+      if (!expected) Object.assign(lesson, { readings: 0, spoiler: value });
+      else if (!causes.has(row)) causes.set(row, { row, cause, cell: { column: name, value } });
+      return expected !== undefined;
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);
     if (lesson.readings === asBoolean) return draftBooleans(cells, rowCount, lesson, misfit);

@@ -46,7 +46,8 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
         .sort()
         .at(-1);
     const base = versionOf(context, dataset);
-    const lessons = firstLessons(base && (await readManifest(context.store, base)).lessons);
+    const manifest = base && (await readManifest(context.store, base));
+    const lessons = firstLessons(manifest?.lessons, manifest?.schema, manifest?.blank);
     const sources = found.map((file) => importFileOf(files, connection, file));
     const day = await lastDayInFiles(writeContextOf(context), sources, parse, dateColumn, dayNumber(today), lessons);
     return day === undefined ? undefined : dayText(day);

@@ -43,8 +43,7 @@ async function* readBody(
   await window.fill(wanted);
   // A cell takes eight bytes, as a span and again as a value.
   const capacity = Math.min(chunkBytes / 8, window.length) / names.length;
-  // With given types, any row may become a reject.
-  const mostRows = options.columnTypes ? 1 << 15 : 1 << 17;
+  const mostRows = typist.mayReject ? 1 << 15 : 1 << 17;
   const table = emptyTable(names.length, Math.min(Math.floor(capacity), mostRows));
   const collector = new RowCollector(layout, table, from.tally);
   const place: Place = { at: 0, line: from.line };
@@ -70,12 +69,11 @@ async function* readBody(
       continue;
     }
 
-    const written =
-      options.columnTypes && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
+    const written = typist.mayReject && table.escaped.length > 0 ? { ...window, bytes: window.bytes.slice() } : window;
     width = usedWidth(table, window.bytes, width);
     const cells = cellsIn(table, window.bytes, splitter);
     const { schema, batch, misfits, sourceRow } = typist.type(names.slice(0, width), cells, table.count);
-    for (const { row, cause } of misfits) collector.rejectCollected(written, row, cause);
+    for (const misfit of misfits) collector.rejectCollected(written, misfit);
     const lines = table.lines.slice(0, table.count);
     table.count = 0;
     yield {

@@ -1,7 +1,8 @@
 import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
-import { excerpt, holdsAt, isBlank, spanText } from '../../typing/cells.ts';
+import { excerpt, holdsAt, isMissing, spanText } from '../../typing/cells.ts';
 import { kindOf } from '../../typing/spelling.ts';
+import type { Misfit } from '../../typing/typist.ts';
 import { maxCellBytes, maxRowBytes, type Reject } from '../reader.ts';
 import { type Layout, rowTooLong } from './layout.ts';
 import { addRow, type RowTable } from './row-table.ts';
@@ -71,10 +72,10 @@ export class RowCollector {
   }
 
   /** Rejects a row that was collected, given the text as it was then. */
-  rejectCollected(text: Text, index: number, cause: string): void {
-    const place = { at: this.#table.rowStarts[index]!, line: this.#table.lines[index]! };
+  rejectCollected(text: Text, { row, cause, cell }: Misfit): void {
+    const place = { at: this.#table.rowStarts[row]!, line: this.#table.lines[row]! };
     this.#layout.splitter.split(text, place, this.#row);
-    this.#reject(text, place, cause);
+    this.#reject(text, place, cause, cell);
   }
 
   takeRejects(): Reject[] {
@@ -151,7 +152,7 @@ export class RowCollector {
     const { kinds, margin } = this.#layout;
     for (let cell = margin; cell < count; cell++) {
       const [start, end, kind] = [this.#row.starts[cell]!, this.#row.ends[cell]!, kinds[cell - margin]];
-      if (kind && !isBlank(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return false;
+      if (kind && !isMissing(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return false;
     }
     return true;
   }
@@ -160,8 +161,8 @@ export class RowCollector {
     return kindOf(cell) === kind || this.#layout.options.nullWords?.includes(cell.trim()) === true;
   }
 
-  #reject({ bytes }: Text, { at, line }: Place, cause: string): void {
-    this.#rejects.push({ line, cause, raw: excerpt(bytes, at, this.#row.end, mostRawBytes) });
+  #reject({ bytes }: Text, { at, line }: Place, cause: string, cell?: Reject['cell']): void {
+    this.#rejects.push({ line, cause, raw: excerpt(bytes, at, this.#row.end, mostRawBytes), ...(cell && { cell }) });
   }
 
   #count(kind: keyof Tally, { line }: Place): void {

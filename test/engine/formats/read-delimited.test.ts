@@ -211,14 +211,19 @@ describe('every input row is accounted for', () => {
   });
 
   test('a type for a column that is not there is pointed out', async () => {
-    const { messages } = await readTable(clean, { columnTypes: { Amount: 'text' } });
-    expect(messages).toEqual([expect.stringContaining('"Amount"')]);
+    const { messages } = await readTable(clean, { columnTypes: { Amount: 'text', Total: 'text' } });
+    expect(messages).toEqual([expect.stringContaining('"Total"')]);
   });
 
   test('a cell of the wrong type rejects its row, as it was written', async () => {
     const table = await readTable('n,t\n1,a\nx,"say ""hi"""\n3,c\n', { columnTypes: { n: 'integer' } });
     expect(table.rejects).toEqual([
-      { line: 3, cause: '"x" in the column "n" is not a valid integer.', raw: 'x,"say ""hi"""' },
+      {
+        line: 3,
+        cause: '"x" in the column "n" is not a valid integer.',
+        raw: 'x,"say ""hi"""',
+        cell: { column: 'n', value: 'x' },
+      },
     ]);
     expect(table).toMatchObject({
       lines: [2, 4],

@@ -70,9 +70,8 @@ describe.each([
       ['00501', 1],
       ['10001', 2],
     ]);
-    await expect(load(dataset, { 'c.csv': 'zip,n\n10001,many\n' }, { mode: 'keep' })).rejects.toMatchObject({
-      code: 'incompatible-type',
-    });
+    const { problem } = await load(dataset, { 'c.csv': 'zip,n\n10001,many\n' }, { mode: 'keep' });
+    expect(problem).toContain('line 2 of "c.csv": "many" in the column "n"');
   });
 
   it('accounts for rejected rows with their line and cause', async () => {

@@ -77,7 +77,10 @@ describe('a type is decided per column', () => {
   test.each([
     ['leading zeros', ['10001', '00501']],
     ['NA among codes', ['US', 'NA']],
-    ['NA among numbers', ['1.50', 'NA']],
+    ['NA before codes', ['NA', '-', 'US']],
+    ['NA among numbers and codes', ['1.50', 'NA', 'A7']],
+    ['nothing but NA', ['NA', 'NA']],
+    ['lots that look like exponents', ['12E3', '45E2', '1234']],
     ['ids past 64 bits', ['1', '9223372036854775808']],
     ['long ids among floats', ['9007199254740993', '1e-5']],
     ['phone numbers', ['+4712345678', '+15551234567']],
@@ -96,6 +99,15 @@ describe('a type is decided per column', () => {
     ['numbers, then a boolean', ['1', 'true']],
   ])('%s survive as they were written', async (_, cells) => {
     expect(await readColumn(cells)).toMatchObject({ type: 'text', values: cells });
+  });
+
+  test.each([
+    [['5', 'n/a', '10'], 'integer', [5, null, 10], /1 cell .*"n\/a"/],
+    [['NULL', ' NA ', '1.5', '-', '#N/A', '—'], 'decimal', [null, null, 1.5, null, null, null], /5 cells .*"NULL"/],
+    [['N/A', '2027-01-03', 'null'], 'date', [null, '2027-01-03', null], /2 cells/],
+    [['true', 'None'], 'boolean', [true, null], /1 cell/],
+  ])('words for a missing value are null in %j, and are counted', async (cells, type, values, message) => {
+    expect(await readColumn(cells)).toMatchObject({ type, values, messages: [expect.stringMatching(message)] });
   });
 
   test('decimals are exact, at the longest scale in the column', async () => {
@@ -127,8 +139,8 @@ describe('what could be read in two ways', () => {
     [['24-03-15'], ',', /"24-03-15".*dateFormat/],
     [['1.234', '5'], ';', /"1.234" are ambiguous.*decimalMark/],
     [['1,234'], '\t', /"1,234" are ambiguous.*decimalMark/],
-    [['1', 'n/a'], ',', /"n\/a".*nullWords/],
-    [['NULL', 'NULL', '1'], ',', /"NULL".*nullWords/],
+    [['1', 'unknown'], ',', /"unknown".*nullWords/],
+    [['1234', '12E3'], ',', /"12E3" may be a code.*columnTypes/],
     [['about 5', '6'], ',', /"about 5".*columnTypes/],
     [['12.5%'], ',', /"12.5%"/],
     [['$5.00'], ',', /currency sign.*columnTypes/],
@@ -223,10 +235,12 @@ describe('a late value', () => {
 
   test("yesterday's day order settles today's ambiguous dates, and only those", async () => {
     const yesterday = await readFiles([['25/03/2027']]);
-    const today = await readFiles([['03/04/2027']], firstLessons(yesterday.lessons));
+    const today = await readFiles([['03/04/2027']], firstLessons(yesterday.lessons, yesterday.schema));
     expect(today).toMatchObject({ values: ['2027-04-03'], messages: [expect.stringContaining('day first')] });
-    expect((await readFiles([['05/04/2027']], firstLessons(today.lessons))).values).toEqual(['2027-04-05']);
-    const changed = await readFiles([['03/04/2027', '03/25/2027']], firstLessons(today.lessons));
+    expect((await readFiles([['05/04/2027']], firstLessons(today.lessons, today.schema))).values).toEqual([
+      '2027-04-05',
+    ]);
+    const changed = await readFiles([['03/04/2027', '03/25/2027']], firstLessons(today.lessons, today.schema));
     expect(changed.values).toEqual(['2027-03-04', '2027-03-25']);
   });
 
@@ -236,7 +250,7 @@ describe('a late value', () => {
       ['', 10001],
     ]) {
       const { lessons, schema } = await readFiles([[cell]]);
-      expect((await readFiles([['10001']], firstLessons(lessons, schema))).values).toEqual([value]);
+      expect((await readFiles([['10001']], firstLessons(lessons, schema, cell ? [] : ['v']))).values).toEqual([value]);
     }
   });
 });
