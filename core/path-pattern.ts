@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { isAuxiliary } from './auxiliary-files.ts';
 import { Fault } from './fault.ts';
 
 export interface PathPattern {
@@ -10,6 +11,8 @@ export interface PathPattern {
   depth: number;
   /** `day` is written 2027-01-03. */
   match(path: string): { day?: string } | undefined;
+  /** Whether a path fits the pattern and still is no match, because it is auxiliary. */
+  leavesOut(path: string): boolean;
 }
 
 const dateDigits = {
@@ -75,7 +78,8 @@ export function compilePathPattern(pattern: string): PathPattern {
   const crossesFolders = tokens.some((token) => 'wildcard' in token && token.wildcard.startsWith('**'));
   const depth = crossesFolders ? Number.POSITIVE_INFINITY : plainText(tokens).split('/').length - 1;
   if (firstOpen < 0) {
-    return { prefix, depth, isLiteral: true, hasDate: false, match: (path) => (path === prefix ? {} : undefined) };
+    const match = (path: string) => (path === prefix ? {} : undefined);
+    return { prefix, depth, isLiteral: true, hasDate: false, match, leavesOut: () => false };
   }
 
   const parts = tokens.flatMap((token) => ('part' in token ? [token.part] : []));
@@ -89,22 +93,25 @@ export function compilePathPattern(pattern: string): PathPattern {
     return 'part' in token ? `(${dateDigits[token.part]})` : wildcards[token.wildcard];
   });
   const expression = RE2JS.compile(source.join(''), RE2JS.DOTALL);
+  function matchAny(path: string): { day?: string } | undefined {
+    if (!path.startsWith(prefix) || !path.endsWith(suffix)) return undefined;
+    const matcher = expression.matcher(path.slice(prefix.length));
+    if (!matcher.matches()) return undefined;
+    if (!hasDate) return {};
+    const day = dayOf(
+      parts,
+      parts.map((_, at) => matcher.group(at + 1)!),
+    );
+    return day ? { day } : undefined;
+  }
+  const fits = (path: string) => matchAny(path) !== undefined;
   return {
     prefix,
     depth,
     isLiteral: false,
     hasDate,
-    match(path) {
-      if (!path.startsWith(prefix) || !path.endsWith(suffix)) return undefined;
-      const matcher = expression.matcher(path.slice(prefix.length));
-      if (!matcher.matches()) return undefined;
-      if (!hasDate) return {};
-      const day = dayOf(
-        parts,
-        parts.map((_, at) => matcher.group(at + 1)!),
-      );
-      return day ? { day } : undefined;
-    },
+    match: (path) => (isAuxiliary(path, fits) ? undefined : matchAny(path)),
+    leavesOut: (path) => isAuxiliary(path, fits) && fits(path),
   };
 }
 

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream, existsSync, statSync } from 'node:
 import { basename, join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Fault } from '../../core/fault.ts';
+import { stemOf } from '../../core/file-names.ts';
 import type { Client, Query } from '../client.ts';
 import { endWith } from '../exit-codes.ts';
 import { filesFor, type LocalFile, localFile } from '../local-files.ts';
@@ -49,7 +50,7 @@ async function toInbox(client: Client, paths: string[], place: string) {
 }
 
 async function toDatasets(client: Client, paths: string[], to: string | undefined, options: Query, server?: string) {
-  const datasetOf = (path: string) => to ?? basename(path).replace(/(\.\w+)?(\.gz)?$/i, '');
+  const datasetOf = (path: string) => to ?? stemOf(basename(path));
   const targets = paths.map((path): [string, LocalFile] => [datasetOf(path), localFile(path)]);
   refuseClash(targets, 'To load several files as one dataset, zip them, or put them in the inbox and import them.');
   const versions: Loaded[] = [];

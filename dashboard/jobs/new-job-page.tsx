@@ -38,7 +38,7 @@ async function startOf({ dataset, project, lens }: Params): Promise<{ name: stri
   const name = `Load ${dataset}`;
   if (found?.manual) return { name, steps: { load: { type: 'import', dataset } } };
   const { upload, parse = {}, from } = found ? originOf(found) : {};
-  const extension = /\.\w+(\.gz)?$/.exec(upload ?? '')?.[0] ?? '.csv';
+  const extension = /\.\w+(\.gz|\.zst)?$/.exec(upload ?? '')?.[0] ?? '.csv';
   const load = {
     dataset,
     from: from ?? { connection: 'inbox', path: `${dataset}/*${extension}` },

@@ -1,6 +1,7 @@
 import { useNavigate } from '@tanstack/react-router';
 import { FileText, Upload } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
+import { stemOf } from '../../core/file-names.ts';
 import type { DatasetView, VersionView } from '../../core/model/dataset.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { Source } from '../../core/model/source.ts';
@@ -60,8 +61,7 @@ function useArrival() {
 }
 
 const nameFor = (filename: string) =>
-  filename
-    .replace(/(\.\w{1,8})?(\.gz)?$/i, '')
+  stemOf(filename)
     .replace(/[^\p{L}\p{M}\p{N} _-]+/gu, '-')
     .replace(/^[ _-]+|[ -]+$/g, '');
 

@@ -1,5 +1,6 @@
 import type { Schema } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
+import { compressionSuffix } from '../../core/file-names.ts';
 import type { Json } from '../../core/json.ts';
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
@@ -116,7 +117,7 @@ export async function* readFile(source: ByteSource, request: FileRequest): Async
       return yield* readAdobe(source, request);
     }
     const read = readers[format];
-    const member = file.name.startsWith(source.name.replace(/\.(gz|gzip)$/i, '').concat('/')) ? file.name : undefined;
+    const member = file.name.startsWith(source.name.replace(compressionSuffix, '').concat('/')) ? file.name : undefined;
     const isResumed = index === from?.file;
     const before = isResumed ? from.before : messages.length;
     const chunks = read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined });

@@ -45,3 +45,53 @@ test('many wildcards do not make matching explode', () => {
 test('a day is written into an address', () => {
   expect(fillDate('r?from={date}&d={date:d/M/yy}', '2027-01-03')).toBe('r?from=2027-01-03&d=3/1/27');
 });
+
+test.each([
+  ['out/**/*.csv', 'out/_temporary/0/part-0.csv'],
+  ['out/**/*.json', 'out/_delta_log/00000000000000000000.json'],
+  ['out/**', 'out/.spark-staging-1/part-0.csv'],
+  ['out/**', 'out/2027/'],
+  ['out/*', 'out/_SUCCESS'],
+  ['out/*_*', 'out/_committed_4021'],
+  ['out/*.*', 'out/.DS_Store'],
+  ['out/*.*', 'out/a.csv.crdownload'],
+  ['out/*.xlsx', 'out/~$book.xlsx'],
+  ['out/*.txt', 'out/README.txt'],
+  ['out/sales*', 'out/sales.csv.part'],
+  ['out/{date}*', 'out/2027-01-03.csv.md5'],
+  ['.staging/*', '.staging/_SUCCESS'],
+])('%s leaves out %s', (pattern, path) => {
+  const { match, leavesOut } = compilePathPattern(pattern);
+  expect([match(path), leavesOut(path)]).toEqual([undefined, true]);
+});
+
+test.each([
+  ['out/_SUCCESS', 'out/_SUCCESS'],
+  ['out/*/_SUCCESS', 'out/a/_SUCCESS'],
+  ['out/_temporary/**', 'out/_temporary/0/part-0.csv'],
+  ['**/*.crc', 'out/.part-0.csv.crc'],
+  ['out/*.done', 'out/a.done'],
+  ['out/.*', 'out/.a.csv'],
+  ['out/*.pdf', 'out/a.pdf'],
+  ['.staging/*', '.staging/a.csv'],
+])('%s asks for %s', (pattern, path) => {
+  expect(compilePathPattern(pattern).match(path)).toEqual({});
+});
+
+test.each([
+  '_2027.csv',
+  '_archive/a.csv',
+  'temp/a.csv',
+  'a.tmp.csv',
+  'a.part-1',
+  'part-0',
+  'success.csv',
+  'done/a.csv',
+  'licenses.txt',
+  'readme_counts.csv',
+  'metadata.csv',
+  'a~b.csv',
+  'region=__HIVE_DEFAULT_PARTITION__/a.parquet',
+])('%s is data', (path) => {
+  expect(compilePathPattern('**').match(path)).toEqual({});
+});

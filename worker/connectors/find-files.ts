@@ -24,7 +24,12 @@ function prefixOfDays(pattern: string, range: DayRange): string | undefined {
  * The files that match a pattern, in path order; with `{date}` and a range, those of its days. None is no fault here.
  * Where nothing can be listed, the pattern is an address and `{date}` is filled in for each day of the range.
  */
-export async function findFiles(connector: FileConnector, pattern: string, range?: DayRange): Promise<FoundFile[]> {
+export async function findFiles(
+  connector: FileConnector,
+  pattern: string,
+  range?: DayRange,
+  onLeftOut?: (path: string) => void,
+): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
   const lookUp = async (path: string, day?: string) => {
     const file = await connector.stat(path);
@@ -46,6 +51,7 @@ export async function findFiles(connector: FileConnector, pattern: string, range
   const prefix = (range && compiled.hasDate && prefixOfDays(pattern, range)) || compiled.prefix;
   for await (const file of connector.list(prefix, compiled.depth)) {
     const match = compiled.match(file.path);
+    if (!match && onLeftOut && compiled.leavesOut(file.path)) onLeftOut(file.path);
     if (!match || (range && match.day && (match.day < range.from || match.day > range.to))) continue;
     if (found.push({ ...file, ...match }) > mostFiles) {
       throw new Fault('too-many-files', `More than ${mostFiles.toLocaleString('en')} files match "${pattern}".`);

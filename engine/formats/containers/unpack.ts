@@ -1,5 +1,7 @@
 import picomatch from 'picomatch';
+import { isAuxiliary } from '../../../core/auxiliary-files.ts';
 import { Fault } from '../../../core/fault.ts';
+import { compressionSuffix } from '../../../core/file-names.ts';
 import type { BlobStore } from '../../blob-store.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { Allowance } from './allowance.ts';
@@ -9,16 +11,15 @@ import { SequentialSource } from './sequential-source.ts';
 import { bytesSource, hasSignature, sliceSource, spill } from './sources.ts';
 import { isTarHeader, readTarEntries } from './tar.ts';
 import { readZipDirectory, streamZipEntry } from './zip.ts';
+import { isZstd, unzstd } from './zstd.ts';
 
 const greatestDepth = 4;
 const greatestMemberCount = 50_000;
 const headBytes = 512;
-/** A gzip file this small is unpacked whole, which gives it a size. */
+/** A compressed file this small is unpacked whole, which gives it a size. */
 const smallBytes = 2 * 2 ** 20;
 
-const junk = /(^|\/)(__MACOSX\/|\.[^./]|~\$|(Thumbs\.db|desktop\.ini|_SUCCESS)$)|\/$/i;
-const paperwork = /(^|\/)(read_?me|licen[cs]e|copying|changelog)(\.txt)?$|\.(md|pdf|html?|docx?|rtf|png|jpe?g|gif)$/i;
-const containerName = /\.(gz|gzip|tgz|tar|zip)$/i;
+const containerName = /\.(gz|gzip|tgz|zstd?|tzst|tar|zip)$/i;
 const tableName = /\.(csv|tsv|txt|(nd)?jsonl?|xml|xlsx|parquet)$/i;
 /** Zips that are documents: XLSX and its kin. Their readers open them, or say why not. */
 const documentPart = /^\/?(\[Content_Types\]\.xml|xl\/workbook\.xml|META-INF\/manifest\.xml)$/i;
@@ -27,7 +28,7 @@ const otherPackers: [signature: string, name: string][] = [
   ['7z\xbc\xaf\x27\x1c', '7-Zip'],
   ['Rar!\x1a\x07', 'RAR'],
   ['\xfd7zXZ\0', 'xz'],
-  ['\x28\xb5\x2f\xfd', 'Zstandard'],
+  ['\x04\x22\x4d\x18', 'LZ4'],
   ['BZh91AY&SY', 'bzip2'],
 ];
 
@@ -35,15 +36,15 @@ export interface UnpackOptions {
   /** Where a large XLSX, Parquet or zip file inside a compressed one is copied, to be read by range. */
   scratch: { store: BlobStore; prefix: string };
   breathe: () => Promise<void>;
-  /** A glob for the members to take, by path or by base name. Without it, all but junk and paperwork are taken. */
+  /** A glob for the members to take, by path or by base name. Without it, all but auxiliary files are taken. */
   pattern?: string;
   /** How many files to pass over, when resuming. */
   skip?: number;
 }
 
 /**
- * The data files in `source`: itself if it is plain, else whatever its gzip, zip and tar layers hold, named
- * `archive.zip/member.csv`. Read each before asking for the next. A large gzip's `size` is Infinity.
+ * The data files in `source`: itself if it is plain, else whatever its gzip, Zstandard, zip and tar layers hold, named
+ * `archive.zip/member.csv`. Read each before asking for the next. A large compressed file's `size` is Infinity.
  */
 export async function* unpack(source: ByteSource, options: UnpackOptions): AsyncGenerator<ByteSource> {
   const unpacking = new Unpacking(source, options);
@@ -60,16 +61,15 @@ class Unpacking {
   readonly #root: string;
   readonly #options: UnpackOptions;
   readonly #allowance: Allowance;
-  readonly #wants: (path: string) => boolean;
+  readonly #matches: (path: string) => boolean;
 
   constructor(source: ByteSource, options: UnpackOptions) {
     this.#root = source.name;
     this.#options = options;
     this.#allowance = new Allowance(source);
-    const matches = options.pattern ? picomatch(options.pattern, { nocase: true }) : undefined;
-    this.#wants = matches
-      ? (path) => matches(path) || matches(path.slice(path.lastIndexOf('/') + 1)) || containerName.test(path)
-      : (path) => !paperwork.test(path);
+    const matches = options.pattern ? picomatch(options.pattern, { nocase: true, dot: true }) : undefined;
+    this.#matches = (path) =>
+      !matches || matches(path) || matches(path.slice(path.lastIndexOf('/') + 1)) || containerName.test(path);
   }
 
   /** `ranged` says that any range of `source` is cheap to read. */
@@ -78,10 +78,11 @@ class Unpacking {
       throw new Fault('archive-bomb', `"${this.#root}" has more than ${greatestDepth} layers of packing.`);
     }
     const head = source.size === 0 ? new Uint8Array() : await source.read(0, Math.min(headBytes, source.size));
-    if (hasSignature(head, gzipSignature)) return yield* this.#gzip(source, depth, ranged);
+    if (hasSignature(head, gzipSignature)) return yield* this.#compressed(source, depth, gunzip, ranged);
+    if (isZstd(head)) return yield* this.#compressed(source, depth, unzstd, false);
     if (isTarHeader(head)) return yield* this.#tar(source, depth, ranged);
     const packer = otherPackers.find(([signature]) => hasSignature(head, signature));
-    if (packer) throw unsupportedFile(source.name, `packed with ${packer[1]}`, 'Use gzip, zip or tar.');
+    if (packer) throw unsupportedFile(source.name, `packed with ${packer[1]}`, 'Use gzip, Zstandard, zip or tar.');
     const isZip = hasSignature(head, 'PK\x03\x04') || hasSignature(head, 'PK\x05\x06');
     const file = !ranged && (isZip || hasSignature(head, 'PAR1')) ? await this.#spill(source) : source;
     if (isZip) yield* this.#zip(file, depth);
@@ -97,25 +98,31 @@ class Unpacking {
     return spill(source, store, `${prefix}/unpacked-${this.#spillCount++}`);
   }
 
-  async *#gzip(packed: ByteSource, depth: number, ranged: boolean): AsyncGenerator<ByteSource> {
+  /** `statesSize` says that the last bytes, which are cheap to read, give the unpacked size. */
+  async *#compressed(
+    packed: ByteSource,
+    depth: number,
+    decode: typeof gunzip,
+    statesSize: boolean,
+  ): AsyncGenerator<ByteSource> {
     const allowance = this.#allowance;
     let counted = 0;
     async function* inflate() {
       let size = 0;
-      for await (const chunk of gunzip(packed.name, packed.stream())) {
+      for await (const chunk of decode(packed.name, packed.stream())) {
         size += chunk.length;
         allowance.spend(Math.max(0, size - counted));
         counted = Math.max(counted, size);
         yield chunk;
       }
     }
-    const name = packed.name.replace(/\.(gz|gzip)$/i, '');
+    const name = packed.name.replace(compressionSuffix, '');
     const content = new SequentialSource(name, Infinity, inflate, this.#options.breathe);
     try {
       const start = await content.read(0, smallBytes);
       const isSmall = start.length < smallBytes;
       // A gzip ends with its size, unless it is cut off. Unpacking alone tells which, far sooner than reading rows would.
-      if (!isSmall && ranged && !allowance.covers(await statedSize(packed)))
+      if (!isSmall && statesSize && !allowance.covers(await statedSize(packed)))
         await content.read(Number.MAX_SAFE_INTEGER, 1);
       yield* this.open(isSmall ? bytesSource(name, start) : content, depth + 1, isSmall);
     } finally {
@@ -154,7 +161,7 @@ class Unpacking {
     if (++this.#memberCount > greatestMemberCount) {
       throw new Fault('too-many-files', `"${this.#root}" holds more than 50,000 files. Split the archive.`);
     }
-    if (size === 0 || junk.test(path) || !this.#wants(path)) return false;
+    if (size === 0 || !this.#matches(path) || isAuxiliary(path, this.#matches)) return false;
     if (this.fileCount >= (this.#options.skip ?? 0) || !tableName.test(path)) return true;
     this.fileCount++;
     return false;

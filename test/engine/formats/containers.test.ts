@@ -44,10 +44,21 @@ test('plain files, empty files and workbooks pass as they are', async () => {
 });
 
 test('junk and paperwork are left out, and a pattern picks members', async () => {
-  const extras = ['__MACOSX/._a.csv', 'in/.DS_Store', 'Thumbs.db', '~$a.xlsx', 'README.txt', 'guide.pdf', 'in/'];
+  const extras = [
+    '__MACOSX/._a.csv',
+    'in/.DS_Store',
+    'Thumbs.db',
+    '~$a.xlsx',
+    'README.txt',
+    'guide.pdf',
+    'in/',
+    '_temporary/0/a.csv',
+    'a.csv.part',
+  ];
   const zip = zipOf({ ...two, ...Object.fromEntries(extras.map((path) => [path, 'x'])) });
   expect(Object.keys(await contents('z', zip))).toEqual(['z/a.csv', 'z/in/b.csv']);
   expect(Object.keys(await contents('z', zip, { pattern: 'B*.csv' }))).toEqual(['z/in/b.csv']);
+  expect(Object.keys(await contents('z', zip, { pattern: '_temporary/**' }))).toEqual(['z/_temporary/0/a.csv']);
   expect(await codeOf(contents('z', zip, { pattern: '*.json' }))).toBe('empty-archive');
   expect(await codeOf(contents('z', zipOf({})))).toBe('empty-archive');
 });

@@ -28,7 +28,7 @@ const extensions = [
 function nameOf(url: URL, headers: Headers): string {
   const offered = /filename="?([^";]+)/i.exec(headers.get('content-disposition') ?? '')?.[1];
   const name = offered ?? (fileName(url.pathname) || url.hostname);
-  if (/\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xlsx|parquet|gz|zip|tar)$/i.test(name)) return name;
+  if (/\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xlsx|parquet|gz|zst|zip|tar)$/i.test(name)) return name;
   const extension = extensions.find(([type]) => type.test(headers.get('content-type') ?? ''))?.[1];
   return extension ? `${name}.${extension}` : name;
 }

@@ -1,3 +1,4 @@
+import { LeftOutFiles } from '../../../core/auxiliary-files.ts';
 import { daysOf } from '../../../core/calendar/date-range.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
@@ -46,8 +47,15 @@ export function fromFiles(
   const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
   const outcomeOf = (result: ImportResult) =>
     loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
-  // Where a column gives the day, a file of any date can hold rows that are in range.
-  const findAll = () => findFiles(files, path, rules.dateColumn !== undefined && files.list ? undefined : dateRange);
+
+  async function findAll() {
+    const leftOut = new LeftOutFiles();
+    // Where a column gives the day, a file of any date can hold rows that are in range.
+    const range = rules.dateColumn !== undefined && files.list ? undefined : dateRange;
+    const found = await findFiles(files, path, range, leftOut.add);
+    for (const message of leftOut.messages()) context.log('info', message);
+    return found;
+  }
 
   async function findSome() {
     const found = await findAll();

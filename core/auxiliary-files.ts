@@ -1,0 +1,65 @@
+// Files that lie beside data and are not data. One rule serves archives, imports, Events and waits.
+// Each expression matches only the part of a name that gives it away. A leading underscore alone is no such sign,
+// since people name data files `_2027.csv`.
+
+const anyName = [
+  // Hidden files and folders, and Office's lock files.
+  /^\.(?=[^.])|^~\$/,
+  // The folders of operating systems, and the work folders and logs of Hadoop, Spark, Hive and Delta Lake.
+  /^(__MACOSX|\$RECYCLE\.BIN|@eaDir|System Volume Information)$/,
+  /^_(temporary|tmp|delta_log|change_data|spark_metadata|symlink_format_manifest|impala_insert_staging)$/,
+  /^(_tmp\.|_task_tmp\.|__magic)/,
+];
+
+const fileName = [
+  ...anyName,
+  /^(Thumbs\.db|desktop\.ini)$/,
+  // Markers, summaries and checksums.
+  /^_?(SUCCESS|DONE|READY|FAILED|manifest)$|^_(common_)?metadata$|^_(started|committed)_(vacuum)?\d+$|_\$folder\$$/,
+  /\.(done|ready|ok|success|trigger|lock|metadata|crc|md5|sha(1|256|512)(sum)?)$|^(MD5|SHA\d+)SUMS$/,
+  // Files that are still being written, and editors' backups.
+  /\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_|swp|bak)$|~$/,
+  // Documents and images.
+  /^(read_?me|licen[cs]e|copying|changelog)(?=(\.txt)?$)|\.(md|pdf|html?|docx?|rtf|png|jpe?g|gif)$/,
+];
+
+const [folderSigns, fileSigns] = [anyName, fileName].map(
+  (signs) => new RegExp(signs.map(({ source }) => source).join('|'), 'gi'),
+) as [RegExp, RegExp];
+
+/** The sign, changed so that only a wildcard matches it. Its dots stay, since `*.*` asks for no kind of file. */
+const blanked = (sign: string) => (sign === '.' ? '\0.' : sign.replace(/[^._]/g, '\0'));
+
+/**
+ * Whether a path that a pattern `matches` is left out all the same. It is kept if the pattern spells out what marks
+ * it, as `_temporary/**` and `*.done` do.
+ */
+export function isAuxiliary(path: string, matches: (path: string) => boolean = () => true): boolean {
+  if (path.endsWith('/')) return true;
+  const names = path.split('/');
+  return names.some((name, at) => {
+    const signs = at < names.length - 1 ? folderSigns : fileSigns;
+    if (name.search(signs) < 0) return false;
+    return matches(names.map((other, index) => (index === at ? name.replace(signs, blanked) : other)).join('/'));
+  });
+}
+
+const maxNamed = 5;
+
+/** Gathers what was left out, so that the user can be told. */
+export class LeftOutFiles {
+  readonly #named: string[] = [];
+  #count = 0;
+
+  add = (path: string): void => {
+    if (++this.#count <= maxNamed) this.#named.push(`"${path}"`);
+  };
+
+  messages(): string[] {
+    if (this.#count === 0) return [];
+    const rest = this.#count > maxNamed ? ` and ${this.#count - maxNamed} more` : '';
+    return [
+      `These are hidden, temporary, marker or document files, and were left out: ${this.#named.join(', ')}${rest}.`,
+    ];
+  }
+}
