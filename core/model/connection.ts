@@ -56,6 +56,8 @@ const paging = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('cursor'), records, field: word, parameter: word }),
   z.strictObject({ type: z.literal('page'), records, parameter: word, first: z.int().min(0).optional() }),
   z.strictObject({ type: z.literal('offset'), records, parameter: word }),
+  /** Loads one answer as it is, even if it says that more pages follow. */
+  z.strictObject({ type: z.literal('single-page') }),
 ]);
 export type Paging = z.infer<typeof paging>;
 

@@ -17,6 +17,8 @@ export interface ConnectorContext {
   scratch: string;
   /** Files will be looked at and never opened, so nothing that is downloaded needs keeping. */
   onlyLooks?: boolean;
+  /** The import's parse option. An API's answer that holds errors is data if this asks for them. */
+  recordPath?: string;
 }
 
 export interface BrowseItem {

@@ -14,6 +14,8 @@ export const connectorContext = (env: Env, tenantId: string): ConnectorContext =
   scratch: scratchPrefix(`request-${crypto.randomUUID()}`),
 });
 
+export type ReadOptions = Pick<ConnectorContext, 'onlyLooks' | 'recordPath'>;
+
 export const storedConnection = ({ connections }: TaskContext, name: string) =>
   connections.find(([each]) => each === name)?.[1];
 
@@ -22,7 +24,7 @@ export function withConnection<Result>(
   context: TaskContext,
   name: string,
   use: (connector: Connector) => Promise<Result>,
-  options?: Pick<ConnectorContext, 'onlyLooks'>,
+  options?: ReadOptions,
 ): Promise<Result> {
   const { env, tenantId, store, scratch } = context;
   const own = { ...connectorContext(env, tenantId), store, scratch, ...options };

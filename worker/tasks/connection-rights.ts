@@ -1,7 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import { connectionRights, isBuiltInConnection, type StoredConnection } from '../../core/model/connection.ts';
 import type { Connector } from '../connectors/connector.ts';
-import { storedConnection, withConnection } from '../connectors/task-connection.ts';
+import { type ReadOptions, storedConnection, withConnection } from '../connectors/task-connection.ts';
 import type { TaskContext } from './context.ts';
 
 export function requireRight(right: 'import' | 'export', name: string, stored: StoredConnection | undefined) {
@@ -17,7 +17,8 @@ export function withConnectionTo<Result>(
   context: TaskContext,
   name: string,
   use: (connector: Connector) => Promise<Result>,
+  options?: ReadOptions,
 ): Promise<Result> {
   requireRight(right, name, storedConnection(context, name));
-  return withConnection(context, name, use);
+  return withConnection(context, name, use, options);
 }

@@ -13,6 +13,7 @@ import { rangedSource } from '../ranged-source.ts';
 import { keepDownload, readDownload } from './download.ts';
 import { firstPageAddress, pagedRecords } from './pages.ts';
 import { readRange } from './ranges.ts';
+import { checkedAnswer, refuseFirstPage } from './single-answer.ts';
 
 /** Smaller files are simply downloaded, which also tells them apart by content. */
 const leastRangedBytes = 16 << 20;
@@ -43,7 +44,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     const { status, headers } = response;
     if (status === 404 || status === 410) return void (await response.body?.cancel());
     if (!response.ok) throw await refusal(response, placeOf(url));
-    if (paging) {
+    if (paging && paging.type !== 'single-page') {
       const file = await keepDownload(path, pagedRecords(client, paging, url, response), context);
       return { ...file, name: `${fileName(url.pathname)}.ndjson` };
     }
@@ -51,11 +52,14 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     const size = Number(headers.get('content-length'));
     const etag = headers.get('etag') ?? '';
     const hasRanges = headers.get('accept-ranges') === 'bytes' && !headers.has('content-encoding');
+    const answer = { place: placeOf(url), headers, recordPath: context.recordPath, ignoresOtherPages: Boolean(paging) };
     if (hasRanges && size >= leastRangedBytes && etag.startsWith('"')) {
       await response.body?.cancel();
+      if (!context.onlyLooks) refuseFirstPage(answer);
       return { path, name, size, etag };
     }
-    return { ...(await keepDownload(path, chunksOf(response.body), context, size || 0)), name };
+    const chunks = context.onlyLooks ? chunksOf(response.body) : checkedAnswer(chunksOf(response.body), answer);
+    return { ...(await keepDownload(path, chunks, context, size || 0)), name };
   }
 
   /** The file is put together in scratch, because servers want its length first. */

@@ -1,20 +1,19 @@
 import { createHash } from 'node:crypto';
+import { didYouMean } from '../../../core/expression/suggest.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { Paging } from '../../../core/model/connection.ts';
 import { readUpTo } from '../body.ts';
 import { placeOf, refusal, retryAfterMs } from '../guarded-fetch.ts';
 import type { HttpClient } from '../http-client.ts';
+import { errorWords, hasContent, membersOf, parseExactly, refuseErrorAnswer, scalarText, valueAt } from './answer.ts';
+import { nextLink, type PageSigns, pageSigns } from './page-signs.ts';
 
 const mostPages = 9000;
 const mostPageBytes = 8 << 20;
 const longestPauseMs = 60_000;
 
-const { rawJSON, isRawJSON } = JSON as unknown as {
-  rawJSON(text: string): unknown;
-  isRawJSON(value: unknown): value is { rawJSON: string };
-};
+export type ManyPages = Exclude<Paging, { type: 'single-page' }>;
 
-/** Numbers keep their spelling, so that long ids and decimals come through exactly. */
 function parsePage(bytes: Buffer, place: string): unknown {
   if (bytes.length > mostPageBytes) {
     throw new Fault(
@@ -23,38 +22,33 @@ function parsePage(bytes: Buffer, place: string): unknown {
     );
   }
   try {
-    const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes);
-    return JSON.parse(text, (_, value, context?: { source: string }) =>
-      typeof value === 'number' ? rawJSON(context!.source) : value,
-    );
+    return parseExactly(new TextDecoder('utf-8', { fatal: true, ignoreBOM: false }).decode(bytes));
   } catch {
     throw new Fault('bad-page', `The connection has paging, but ${place} did not answer with JSON.`);
   }
 }
 
-function valueAt(page: unknown, path: string): unknown {
-  if (typeof page !== 'object' || page === null) return undefined;
-  // A name may hold dots itself, as `@odata.nextLink` does.
-  const name = Object.keys(page).find((key) => key === path) ?? path.split('.')[0]!;
-  const value = Object.hasOwn(page, name) ? (page as Record<string, unknown>)[name] : undefined;
-  return name === path ? value : valueAt(value, path.slice(name.length + 1));
+/** Where the first page has its records: '' for a page that is itself the list. */
+function guessRecordsPath(page: unknown, place: string): string {
+  if (Array.isArray(page)) return '';
+  const members = membersOf(page).filter(({ word }) => !errorWords.test(word) && word !== 'warnings');
+  const lists = members.filter(({ value }) => Array.isArray(value));
+  // Some APIs write an empty list as null.
+  const isEmpty = lists.length === 0 && members.every(({ value }) => !hasContent(value));
+  const found = isEmpty ? members.find(({ value }) => value === null) : lists.length === 1 && lists[0];
+  if (found) return found.path;
+  throw new Fault('bad-page', `A page of ${place} has no single list: name the one to load in paging.records.`);
 }
 
-function recordsOf(page: unknown, path: string | undefined, place: string): unknown[] {
-  const lists = Array.isArray(page) ? [page] : Object.values(page ?? {}).filter(Array.isArray);
-  const records = path ? valueAt(page, path) : lists.length === 1 ? lists[0] : undefined;
+function recordsAt(page: unknown, path: string, headers: Headers, place: string): unknown[] {
+  const records = path === '' ? page : valueAt(page, path);
   if (Array.isArray(records)) return records;
-  if (records === null) return [];
-  const advice = path ? `has no list at "${path}"` : 'has no single list: name the one to load in paging.records';
-  throw new Fault('bad-page', `A page of ${place} ${advice}.`);
+  const isLeftOut = records === undefined && (!hasContent(page) || pageSigns(page, headers, [path], 0).isLast);
+  if (records === null || isLeftOut) return [];
+  throw new Fault('bad-page', `A page of ${place} has no list at "${path}". Check paging.records.`);
 }
 
-function nextLink(header: string | null): string | undefined {
-  const links = [...(header ?? '').matchAll(/<([^<>]*)>([^<]*)/g)];
-  return links.find((link) => /\brel\s*=\s*"?(?:[^";]* )?next(?![\w.-])/i.test(link[2]!))?.[1];
-}
-
-function nextAddress(paging: Paging, url: URL, response: Response, page: unknown, count: number): URL | undefined {
+function nextAddress(paging: ManyPages, url: URL, response: Response, page: unknown, count: number): URL | undefined {
   const withParameter = (name: string, value: string | number) => {
     const next = new URL(url);
     next.searchParams.set(name, String(value));
@@ -64,10 +58,33 @@ function nextAddress(paging: Paging, url: URL, response: Response, page: unknown
     const position = Number(url.searchParams.get(paging.parameter)) + (paging.type === 'page' ? 1 : count);
     return count > 0 ? withParameter(paging.parameter, position) : undefined;
   }
-  const found = paging.type === 'link-header' ? nextLink(response.headers.get('link')) : valueAt(page, paging.field);
-  const next = isRawJSON(found) ? found.rawJSON : found;
-  if (typeof next !== 'string' || next === '') return undefined;
+  const found = paging.type === 'link-header' ? nextLink(response.headers) : valueAt(page, paging.field);
+  const next = typeof found === 'boolean' ? undefined : scalarText(found);
+  if (!next) return undefined;
   return paging.type === 'cursor' ? withParameter(paging.parameter, next) : new URL(next, response.url);
+}
+
+/** The dotted paths of the strings and numbers of a page that lie outside its lists. */
+const filledPaths = (page: unknown, prefix = ''): string[] =>
+  membersOf(page, prefix).flatMap(({ path, value }) =>
+    scalarText(value) && hasContent(value) ? [path] : filledPaths(value, `${path}.`),
+  );
+
+/**
+ * Why the paging must have been set wrongly, when it finds no page after this one. A field that is missing proves
+ * nothing by itself, because many APIs leave it out of their last page.
+ */
+function missedPage(paging: ManyPages, page: unknown, signs: PageSigns, isFirst: boolean): string | undefined {
+  const hinted = isFirst ? signs.suggestsMore : signs.saysMore;
+  if (!('field' in paging)) return hinted && `${hinted}. Check the connection's paging.`;
+  const found = valueAt(page, paging.field);
+  const advice = `paging.field, "${paging.field}", gives no next page.`;
+  if (hasContent(found) && scalarText(found) === undefined) return `it has a list or an object where ${advice}`;
+  if (found !== undefined || !isFirst) return signs.saysMore && `${signs.saysMore}, but ${advice}`;
+  const paths = filledPaths(page);
+  const moved = paths.find((path) => path.split('.').at(-1) === paging.field.split('.').at(-1));
+  const meant = moved ? ` Did you mean "${moved}"?` : didYouMean(paging.field, paths);
+  return hinted ? `${hinted}, but ${advice}${meant}` : meant ? `${advice}${meant}` : undefined;
 }
 
 export function firstPageAddress(paging: Paging | undefined, given: URL): URL {
@@ -90,13 +107,22 @@ async function fetchPage(client: HttpClient, url: URL): Promise<Response> {
 }
 
 /** The records of every page, from the one already fetched, as lines of JSON. */
-export async function* pagedRecords(client: HttpClient, paging: Paging, firstUrl: URL, first: Response) {
+export async function* pagedRecords(client: HttpClient, paging: ManyPages, firstUrl: URL, first: Response) {
   const place = placeOf(firstUrl);
   const seen = new Set<string>();
+  const startsAtOne =
+    paging.type === 'page' && paging.first === undefined && firstUrl.searchParams.get(paging.parameter) === '1';
+  let path = paging.records;
   for (let url = firstUrl, response = first; ; ) {
-    const bytes = await readUpTo(response.body, mostPageBytes);
-    const page = parsePage(bytes, place);
-    const records = recordsOf(page, paging.records, place);
+    const isFirst = url === firstUrl;
+    const page = parsePage(await readUpTo(response.body, mostPageBytes), place);
+    refuseErrorAnswer(page, place, paging.records, 'paging.records');
+    path ??= guessRecordsPath(page, place);
+    const records = recordsAt(page, path, response.headers, place);
+    const signs = pageSigns(page, response.headers, [path], records.length);
+    if (isFirst && startsAtOne && signs.saysEarlier) {
+      throw new Fault('more-pages', `By ${signs.saysEarlier}, ${place} has a page before page 1. Set paging.first.`);
+    }
     const lines = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
     const mark = records.length > 0 ? createHash('sha256').update(lines).digest('hex') : url.href;
     if (seen.has(mark)) {
@@ -107,12 +133,15 @@ export async function* pagedRecords(client: HttpClient, paging: Paging, firstUrl
     }
     yield lines;
 
+    if (signs.isLast) return;
     const next = nextAddress(paging, url, response, page, records.length);
+    const missed = !next && missedPage(paging, page, signs, isFirst);
+    if (missed) throw new Fault('more-pages', `${place} has more pages than were read: ${missed}`);
     // A feed that has caught up hands back the cursor that it was given.
     if (!next || (next.href === url.href && records.length === 0)) return;
     url = next;
     response = await fetchPage(client, url);
-    if (response.status === 204 || (response.status === 404 && paging.type === 'page')) {
+    if (response.status === 204 || (response.status === 404 && paging.type === 'page' && !signs.saysMore)) {
       return void (await response.body?.cancel());
     }
     if (!response.ok) throw await refusal(response, placeOf(url));

@@ -1,0 +1,81 @@
+const mostBytes = 1 << 18;
+const mostStringBytes = 1000;
+const [quote, backslash, comma, space] = [0x22, 0x5c, 0x2c, 0x20];
+const [openList, closeList, openObject, closeObject] = [0x5b, 0x5d, 0x7b, 0x7d];
+const byteOrderMark = [0xef, 0xbb, 0xbf];
+
+/**
+ * What surrounds the records of a JSON document of any size, gathered as it streams past. Each list keeps its length,
+ * but only its first item, and long strings are cut short.
+ */
+export class JsonOutline {
+  readonly #kept = Buffer.alloc(mostBytes);
+  #keptCount = 0;
+  /** For each open list the number of its items so far, and -1 for each open object. */
+  readonly #open: number[] = [];
+  /** The depth of the list whose later items are being passed over. */
+  #skippingAt = 0;
+  /** The length so far of the string that is open, or -1 outside strings. */
+  #stringBytes = -1;
+  #isEscaped = false;
+  #isCut = false;
+  #isAbandoned = false;
+
+  add(chunk: Uint8Array): void {
+    for (let at = 0; at < chunk.length && !this.#isAbandoned; at++) {
+      const byte = chunk[at]!;
+      if (this.#stringBytes >= 0) this.#addToString(byte);
+      else if (byte > space) this.#addMark(byte);
+    }
+  }
+
+  /** Undefined unless the bytes were one JSON object or list. */
+  value(): unknown {
+    if (this.#isAbandoned) return undefined;
+    try {
+      return JSON.parse(this.#kept.toString('utf8', 0, this.#keptCount), (_, value) =>
+        Array.isArray(value) ? Object.assign(value, { length: value.pop() }) : value,
+      );
+    } catch {
+      return undefined;
+    }
+  }
+
+  #keep(byte: number) {
+    if (this.#skippingAt > 0) return;
+    this.#kept[this.#keptCount++] = byte;
+    if (this.#keptCount === mostBytes) this.#isAbandoned = true;
+  }
+
+  #addToString(byte: number) {
+    const ends = byte === quote && !this.#isEscaped;
+    // A cut inside an escape would leave invalid JSON, and no escape holds a byte past "u" or a space.
+    if (this.#stringBytes++ > mostStringBytes && (byte === space || byte > 0x75)) this.#isCut = true;
+    this.#isEscaped = byte === backslash && !this.#isEscaped;
+    if (ends || !this.#isCut) this.#keep(byte);
+    if (ends) [this.#stringBytes, this.#isCut] = [-1, false];
+  }
+
+  #addMark(byte: number) {
+    const open = this.#open;
+    const depth = open.length;
+    const opens = byte === openList || byte === openObject;
+    if (depth === 0 && (this.#keptCount > 0 || !opens)) {
+      this.#isAbandoned = this.#keptCount > 0 || !byteOrderMark.includes(byte);
+      return;
+    }
+    if (byte === closeList) {
+      if (this.#skippingAt === depth) this.#skippingAt = 0;
+      const length = open.pop();
+      if (this.#skippingAt === 0) for (const mark of Buffer.from(`${length ? ',' : ''}${length}`)) this.#keep(mark);
+    } else if (byte === closeObject) open.pop();
+    else if (open[depth - 1] === 0) open[depth - 1] = 1;
+    else if (byte === comma && open[depth - 1]! > 0) {
+      open[depth - 1]!++;
+      this.#skippingAt ||= depth;
+    }
+    if (opens) open.push(byte === openList ? 0 : -1);
+    if (byte === quote) this.#stringBytes = 0;
+    this.#keep(byte);
+  }
+}
