@@ -37,7 +37,11 @@ async function previewSource(c: ApiContext, context: WriteContext, from: Source,
   const { connection, path } = from;
   const stored = isBuiltInConnection(connection) ? undefined : await c.var.tenant.connections.get(connection);
   requireRight('import', connection, stored);
-  const own = { ...connectorContext(c.env, c.var.tenant.id), scratch: context.scratchPrefix };
+  const own = {
+    ...connectorContext(c.env, c.var.tenant.id),
+    scratch: context.scratchPrefix,
+    recordPath: options.recordPath,
+  };
   return withConnector(connection, stored, own, async (connector) => {
     if (path === undefined) return previewTable(holding(connector, 'tables'), from, limit);
     const files = holding(connector, 'files');

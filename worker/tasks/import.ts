@@ -2,6 +2,7 @@ import { hasDatePlaceholder } from '../../core/path-pattern.ts';
 import type { Load } from '../../engine/library/load.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { dropCachedViews } from '../cached-views.ts';
+import type { Connector } from '../connectors/connector.ts';
 import { holding } from '../connectors/open-connector.ts';
 import { withConnectionTo } from './connection-rights.ts';
 import { type Performer, versionOf } from './context.ts';
@@ -28,9 +29,9 @@ export const performImport: Performer<'import'> = async (work, context) => {
   const base = versionOf(context, dataset);
   const rejectLimit = rejectLimitOf(step, manual !== undefined && !base);
   const load: Load = { dataset, base, rules, dateRange, perimeter, rejectLimit };
-  return withConnectionTo('import', context, from!.connection, (connector) =>
+  const read = (connector: Connector) =>
     from!.path === undefined
       ? inSegments(context, cutting, fromTable(work, context, load, holding(connector, 'tables'), filter))
-      : inSegments(context, cutting, fromFiles(work, context, load, holding(connector, 'files'))),
-  );
+      : inSegments(context, cutting, fromFiles(work, context, load, holding(connector, 'files')));
+  return withConnectionTo('import', context, from!.connection, read, { recordPath: step.parse?.recordPath });
 };

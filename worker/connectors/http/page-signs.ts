@@ -1,6 +1,7 @@
 import { hasContent, isObject, type Member, membersOf, scalarText } from './answer.ts';
 
-const pagingObjects = /^(?:meta|metadata|responsemetadata|info|links|page|pages|paging|pagination|pageinfo|resultinfo)$/;
+const pagingObjects =
+  /^(?:meta|metadata|responsemetadata|info|links|page|pages|paging|pagination|pageinfo|resultinfo)$/;
 const moreFlags =
   /^(?:has(?:more|next)(?:pages?|results|items|records|data)?|more(?:results|records|itemsincollection)?|istruncated|exceededtransferlimit)$/;
 const lastFlags = /^(?:last|islast(?:page)?|lastpage|endofstream)$/;
