@@ -13,6 +13,12 @@ export function timeOf(whole: number, micros: number): number {
   return time < whole + 1 ? time : whole + 1 - 2 ** (Math.floor(Math.log2(Math.abs(whole + 0.5))) - 52);
 }
 
+/** A timestamp from microseconds since 1970. */
+export function timeOfMicros(micros: bigint): number {
+  const rest = ((micros % 1000n) + 1000n) % 1000n;
+  return timeOf(Number((micros - rest) / 1000n), Number(rest));
+}
+
 /** The microseconds after a timestamp's whole milliseconds, from 0 to 999. */
 export function microsOf(time: number): number {
   const whole = Math.floor(time);
@@ -60,3 +66,6 @@ export function parseTimestamp(text: string): number {
 
 /** The day as it is written, whatever time and offset follow it. NaN if the text is not a year-first date. */
 export const parseDate = (text: string): number => dayOfParts(isoPattern.exec(text));
+
+/** Whether text that is a timestamp ends in Z or in an offset from UTC. */
+export const hasOffset = (text: string) => /:\d\d(?:[.,]\d+)? ?(?:Z|UTC|[+-][\d:]+)\s*$/i.test(text);

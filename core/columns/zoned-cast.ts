@@ -1,7 +1,7 @@
 import { zoneNamed } from '../calendar/zone.ts';
-import { castColumn, isTemporalType } from './cast.ts';
-import { type CellType, type Column, type NumericColumn, numericColumn } from './column.ts';
-import { shiftTime } from './temporal-text.ts';
+import { castColumn } from './cast.ts';
+import { type CellType, type Column, type NumericColumn, numericColumn, type TextColumn } from './column.ts';
+import { hasOffset, shiftTime } from './temporal-text.ts';
 
 export const instantType: CellType = { type: 'timestamp', timeKind: 'instant' };
 export const clockType: CellType = { type: 'timestamp', timeKind: 'clock' };
@@ -25,13 +25,34 @@ export const instantIn = (timeZone: string) => {
   return (wall: number) => shiftTime(wall, -zone.offsetOfWallTime(wall));
 };
 
+/** Moves the times whose text is of the other kind than the column that they were read into. */
+function readInZone({ codes, dictionary }: TextColumn, times: NumericColumn, timeZone: string): NumericColumn {
+  const isClock = times.timeKind === 'clock';
+  const move = isClock ? clockTimeIn(timeZone) : instantIn(timeZone);
+  const moves = (row: number) => hasOffset(dictionary.strings[codes[row]!]!) === isClock;
+  return numericColumn(
+    times,
+    times.values.map((time, row) => (!Number.isNaN(time) && moves(row) ? move(time) : time)),
+  );
+}
+
 /** As `castColumn`, but an instant's day and clock time are those of a zone, and so is a clock time's instant. */
 export function castInZone(column: Column, to: CellType, timeZone: string, onFailure?: (row: number) => void): Column {
-  if (timeZone === 'UTC' || !isTemporalType(column.type) || !crossesZone(column, to))
-    return castColumn(column, to, onFailure);
+  if (timeZone !== 'UTC' && column.type === 'text' && to.timeKind) {
+    const times = castColumn(column, to, onFailure) as NumericColumn;
+    return readInZone(column, times, timeZone);
+  }
+  if (timeZone === 'UTC' || !crossesZone(column, to)) return castColumn(column, to, onFailure);
   const isInstant = (column as NumericColumn).timeKind === 'instant';
   const move = isInstant ? clockTimeIn(timeZone) : instantIn(timeZone);
   const { values } = castColumn(column, clockType) as NumericColumn;
   const moved = values.map((time) => (Number.isNaN(time) ? time : move(time)));
   return castColumn(numericColumn(clockType, moved), to);
+}
+
+/** The zones that a load knows. */
+export interface Zones {
+  workspace: string;
+  /** The zone of clock times, by the parse option `timeZone`. */
+  declared?: string;
 }

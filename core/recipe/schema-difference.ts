@@ -3,6 +3,8 @@ import type { Field, Schema } from '../columns/column.ts';
 const typeOf = ({ type, scale = 0 }: Field) =>
   type === 'decimal' ? `decimal with ${scale} ${scale === 1 ? 'place' : 'places'}` : type;
 
+const kindWords = { instant: 'instants', clock: 'clock times' };
+
 /** Every added, removed, retyped or reordered column, in plain words. Empty when the schemas agree. */
 export function schemaDifference(before: Schema, after: Schema): string[] {
   const old = new Map(before.map((field) => [field.name, field]));
@@ -14,6 +16,8 @@ export function schemaDifference(before: Schema, after: Schema): string[] {
     // A decimal's scale follows the data (1.5 today, 1.25 tomorrow), so it alone is no change of type.
     else if (was.type !== field.type) {
       changes.push(`Column "${field.name}" changed from ${typeOf(was)} to ${typeOf(field)}.`);
+    } else if (was.timeKind && field.timeKind && was.timeKind !== field.timeKind) {
+      changes.push(`Column "${field.name}" changed from ${kindWords[was.timeKind]} to ${kindWords[field.timeKind]}.`);
     }
   }
   const keptBefore = before.filter(({ name }) => current.has(name));

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { textColumn } from '../../core/columns/build.ts';
 import { cellToText } from '../../core/columns/cell.ts';
-import type { Column, NumericColumn, TextColumn } from '../../core/columns/column.ts';
+import type { Column, NumericColumn, TextColumn, TimeKind } from '../../core/columns/column.ts';
 import { Dictionary } from '../../core/columns/dictionary.ts';
 import { exactColumn, hasLongValue } from '../../core/columns/exact.ts';
-
+import { timeOf, timeOfMicros } from '../../core/columns/temporal-text.ts';
 import { spanText } from '../typing/cells.ts';
 
 // Columns from the values of formats that carry their own types.
@@ -54,20 +54,18 @@ export function longColumn(type: 'integer' | 'decimal', scale: number, longs: Bi
 /** Milliseconds since 1970 from ticks of which `perSecond` make a second, cut to the microsecond. */
 export function millisecondsOf(ticks: bigint, perSecond: number): number {
   const scaled = ticks * 1_000_000n;
-  const micros = scaled / BigInt(perSecond) - (scaled % BigInt(perSecond) < 0n ? 1n : 0n);
-  const fraction = ((micros % 1000n) + 1000n) % 1000n;
-  return Number((micros - fraction) / 1000n) + Number(fraction) / 1000;
+  return timeOfMicros(scaled / BigInt(perSecond) - (scaled % BigInt(perSecond) < 0n ? 1n : 0n));
 }
 
-export function timestampColumn(ticks: BigInt64Array, perSecond: number): NumericColumn {
+export function timestampColumn(ticks: BigInt64Array, perSecond: number, timeKind: TimeKind): NumericColumn {
   const values = doublesOfLongs(ticks);
   for (let row = 0; row < values.length; row++) {
     const value = values[row]!;
     if (perSecond <= 1000) values[row] = value * (1000 / perSecond);
     else if (perSecond > 1e6 || !Number.isSafeInteger(value)) values[row] = millisecondsOf(ticks[row]!, perSecond);
-    else values[row] = Math.floor(value / 1000) + (value - 1000 * Math.floor(value / 1000)) / 1000;
+    else values[row] = timeOf(Math.floor(value / 1000), value - 1000 * Math.floor(value / 1000));
   }
-  return { type: 'timestamp', scale: 0, values };
+  return { type: 'timestamp', scale: 0, timeKind, values };
 }
 
 /** A time of day or a duration, as 08:30:00 or 100:00:00.25. There is no column type for either. */

@@ -16,6 +16,8 @@ export interface ReadRequest {
   cursor?: Json;
   /** About how much memory a chunk may take. Rows and types never depend on it. */
   chunkBytes?: number;
+  /** The workspace's zone, in which a date among instants begins. UTC if absent. */
+  timeZone?: string;
   /** Awaited by readers that go through much of a file before they give a chunk. */
   breathe?: () => Promise<void>;
 }
@@ -33,7 +35,7 @@ export interface Reject {
 export interface Chunk {
   /**
    * A later chunk's schema may add columns, or widen a type in a way that a cast can follow without loss: integer
-   * to decimal or number, a decimal to a larger scale, date to timestamp, and a column of nulls alone (given as
+   * to decimal or number, a decimal to a larger scale, date to clock time, and a column of nulls alone (given as
    * text) to anything. Any other change sets `lessons.stale`.
    */
   schema: Schema;

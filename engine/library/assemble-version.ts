@@ -28,20 +28,20 @@ export async function assemblePages(
   kept: Page[],
   added: Part[],
 ): Promise<Page[]> {
-  const { context, dateColumn } = rewrite;
+  const { context, dating } = rewrite;
   const pages: Page[] = [];
   let loose: Part[] = [];
   for (const page of kept) {
     if ('items' in page) loose = loose.concat(page.items);
-    else pages.push(...(await writePages(context.store, generation, loose.splice(0), dateColumn, false)), page);
+    else pages.push(...(await writePages(context.store, generation, loose.splice(0), dating, false)), page);
   }
   const tail = await packTail(rewrite, loose.concat(added));
-  return [...pages, ...(await writePages(context.store, generation, tail, dateColumn, true))];
+  return [...pages, ...(await writePages(context.store, generation, tail, dating, true))];
 }
 
 function hashOf({ schema, pages }: Pick<Manifest, 'schema' | 'pages'>, order: 'in order' | 'in any order'): string {
   const { rowCount, lanes } = joinDigests(pages);
-  const columns = schema.map(({ name, type, scale = 0 }) => [name, type, scale]);
+  const columns = schema.map(({ name, type, scale = 0, timeKind }) => [name, timeKind ?? type, scale]);
   return sha256(JSON.stringify([columns, rowCount, order === 'in order' ? lanes.slice(0, 2) : lanes.slice(2)]));
 }
 

@@ -4,7 +4,7 @@ import { readFile } from '../formats/read-file.ts';
 import { firstLessons, forSecondPass } from '../typing/lessons.ts';
 import { covers, includesDay, noDay, overlaps, type Span } from './days.ts';
 import type { ImportFile } from './import-files.ts';
-import { daysOfPart, type Manifest, readParts } from './manifest.ts';
+import { datingOf, daysOfPart, type Manifest, readParts } from './manifest.ts';
 import type { Part } from './part.ts';
 import { rowDays } from './row-days.ts';
 import { batchesOf } from './scan.ts';
@@ -13,13 +13,18 @@ import type { WriteContext } from './write-context.ts';
 /** The days of a span on which a version has rows. Only parts that span three days or more are read. */
 export async function daysHeld(
   store: BlobStore,
-  { pages, schema, dateColumn }: Manifest,
+  manifest: Manifest,
   span: Span,
+  timeZone = manifest.timeZone,
 ): Promise<Set<number>> {
+  const { pages, schema, dateColumn } = manifest;
+  const dating = datingOf({ schema, dateColumn, timeZone });
+  // The pages have their days in the manifest's zone, and two zones are at most 26 hours apart.
+  const near: Span = timeZone === manifest.timeZone ? span : [span[0] - 2, span[1] + 2];
   const held = new Set<number>();
   const unclear: Part[] = [];
-  for (const part of await readParts(store, { pages: pages.filter(({ days }) => days && overlaps([span], days)) })) {
-    const days = daysOfPart(part, dateColumn);
+  for (const part of await readParts(store, { pages: pages.filter(({ days }) => days && overlaps([near], days)) })) {
+    const days = daysOfPart(part, dating);
     if (!days || !overlaps([span], days)) continue;
     if (dateColumn === undefined) for (const { day = noDay } of part.segments) held.add(day);
     else if (covers([[days[0], days[0] + 1]], days)) held.add(days[0]).add(days[1]);
@@ -27,13 +32,13 @@ export async function daysHeld(
   }
   const fields = schema.filter(({ name }) => name === dateColumn);
   for await (const batch of batchesOf(store, unclear, fields))
-    for (const day of rowDays(fields, batch, dateColumn!)) held.add(day);
+    for (const day of rowDays(fields, batch, dateColumn!, dating!.timeZone)) held.add(day);
   return new Set([...held].filter((day) => includesDay([span], day)));
 }
 
 /** The newest day up to `today` in a column of some files, all of which are read. */
 export async function lastDayInFiles(
-  { store, scratchPrefix, breathe }: WriteContext,
+  { store, scratchPrefix, breathe, timeZone }: WriteContext,
   files: ImportFile[],
   options: ParseOptions,
   dateColumn: string,
@@ -46,11 +51,11 @@ export async function lastDayInFiles(
     for (const [index, file] of files.entries()) {
       const scratch = { store, prefix: `${scratchPrefix}unpacked-${index}` };
       const openSibling = file.openSibling?.bind(file);
-      for await (const chunk of readFile(file.open(), { options, lessons, scratch, breathe, openSibling })) {
+      for await (const chunk of readFile(file.open(), { options, lessons, scratch, breathe, openSibling, timeZone })) {
         lessons = chunk.lessons;
         try {
           if (chunk.batch.rowCount > 0)
-            for (const day of rowDays(chunk.schema, chunk.batch, dateColumn))
+            for (const day of rowDays(chunk.schema, chunk.batch, dateColumn, timeZone))
               if (day > last && day <= today) last = day;
         } catch (error) {
           objection ??= error;

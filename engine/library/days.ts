@@ -1,4 +1,5 @@
 import { dayMs, dayNumber } from '../../core/calendar/day.ts';
+import { zoneNamed } from '../../core/calendar/zone.ts';
 import type { DayRange } from '../../core/model/date-range.ts';
 
 /** First and last day, both included, in days since 1970-01-01. */
@@ -12,8 +13,12 @@ export const allDays: Days = [[noDay, -noDay]];
 
 export const daysIn = (range?: DayRange): Days => (range ? [[dayNumber(range.from), dayNumber(range.to)]] : allDays);
 
-export const dayOfValue = (value: number, type: string) =>
-  Number.isNaN(value) ? noDay : type === 'timestamp' ? Math.floor(value / dayMs) : value;
+/** The day that a zone's clocks show at a time. */
+export function dayReader(timeZone: string): (time: number) => number {
+  if (timeZone === 'UTC') return (time) => Math.floor(time / dayMs);
+  const zone = zoneNamed(timeZone);
+  return (time) => zone.dayNumberAt(Math.floor(time));
+}
 
 export function includesDay(days: Days, day: number): boolean {
   for (const span of days) if (day <= span[1]) return day >= span[0];

@@ -1,7 +1,8 @@
-import type { Column, NumericColumn } from '../../core/columns/column.ts';
+import { type Column, type NumericColumn, numericColumn } from '../../core/columns/column.ts';
 import { Dictionary, type Utf8Entries } from '../../core/columns/dictionary.ts';
 import { exactColumn } from '../../core/columns/exact.ts';
 import { ascendingRows, take } from '../../core/columns/select.ts';
+import { timeOfMicros } from '../../core/columns/temporal-text.ts';
 import { integerArrays } from './encode-part.ts';
 import type { BufferName, StoredColumn } from './part.ts';
 
@@ -76,14 +77,14 @@ function decodeUncoded({ offsets, bytes }: Utf8Entries, start: number, end: numb
   return { type: 'text', codes: ascendingRows(end - start), dictionary: new Dictionary(entries) };
 }
 
-function decodeLong({ type, scale = 0, width, micros }: StoredColumn, bytes: Uint8Array): NumericColumn {
+function decodeLong(stored: StoredColumn, bytes: Uint8Array): NumericColumn {
+  const { type, scale = 0, width, micros } = stored;
   const words = viewAs(BigInt64Array, bytes);
   const units = Array.from({ length: bytes.length / width }, (_, row) =>
     width === 8 ? words[row]! : (words[2 * row + 1]! << 64n) + BigInt.asUintN(64, words[2 * row]!),
   );
   if (!micros) return exactColumn(type as NumericColumn['type'], scale, units);
-  const values = Float64Array.from(units, (unit) => Number(unit / 1000n) + Number(unit % 1000n) / 1000);
-  return { type: 'timestamp', scale, values };
+  return numericColumn(stored, Float64Array.from(units, timeOfMicros));
 }
 
 function decodeBits(bits: Uint8Array, start: number, end: number): Float64Array {
@@ -107,7 +108,7 @@ function decodeNumeric(stored: StoredColumn, all: Uint8Array, start: number, end
   if (type === 'number') return { type, scale, values: viewAs(Float64Array, bytes) };
   const unit = stored.micros ? 1000 : 1;
   if (width === 16 || Math.max(-min, max) * unit > Number.MAX_SAFE_INTEGER) return decodeLong(stored, bytes);
-  return { type, scale, values: decodeWords(viewAs(Int32Array, bytes), unit) };
+  return numericColumn(stored, decodeWords(viewAs(Int32Array, bytes), unit));
 }
 
 function decodeStretch(stored: StoredColumn, buffer: BufferLookup, start: number, end: number): Column {

@@ -2,6 +2,7 @@ import * as arrow from '@uwdata/flechette';
 import type { Batch, Field, NumericColumn, Schema, TextColumn } from '../../core/columns/column.ts';
 import { allUnits, maxDecimalDigits } from '../../core/columns/exact.ts';
 import { hasFractions, nullCount, rangeOf } from '../../core/columns/range.ts';
+import { microsOf } from '../../core/columns/temporal-text.ts';
 import type { BufferName, StoredColumn } from './part.ts';
 
 type Buffers = { [Name in BufferName]?: Uint8Array };
@@ -53,8 +54,9 @@ export function bigints(units: bigint[], width: 8 | 16): Uint8Array {
 }
 
 export function microseconds(values: Float64Array, reach: number): Uint8Array {
-  if (reach * 1000 <= Number.MAX_SAFE_INTEGER) return longs(values.map((ms) => Math.round(ms * 1000)));
-  const exactly = (ms: number) => BigInt(Math.floor(ms)) * 1000n + BigInt(Math.round((ms - Math.floor(ms)) * 1000));
+  if ((reach + 1) * 1000 <= Number.MAX_SAFE_INTEGER)
+    return longs(values.map((ms) => Math.floor(ms) * 1000 + microsOf(ms)));
+  const exactly = (ms: number) => BigInt(Math.floor(ms)) * 1000n + BigInt(microsOf(ms));
   return bigints(
     Array.from(values, (ms) => exactly(ms || 0)),
     8,
@@ -71,8 +73,10 @@ function numericValues(column: NumericColumn, min: number, max: number) {
     case 'date':
       return { arrowType: arrow.dateDay(), width: 4, values: narrow(values, 4) };
     case 'timestamp': {
-      if (!hasFractions(values)) return { arrowType: arrow.timestamp(), width: 8, values: longs(values) };
-      const arrowType = arrow.timestamp(arrow.TimeUnit.MICROSECOND);
+      const zone = column.timeKind === 'instant' ? 'UTC' : null;
+      if (!hasFractions(values))
+        return { arrowType: arrow.timestamp(arrow.TimeUnit.MILLISECOND, zone), width: 8, values: longs(values) };
+      const arrowType = arrow.timestamp(arrow.TimeUnit.MICROSECOND, zone);
       return { arrowType, width: 8, micros: true as const, values: microseconds(values, Math.max(-min, max)) };
     }
     case 'integer': {

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../../core/fault.ts';
 import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { assemblePages, contentOf, holdSameRows } from './assemble-version.ts';
+import { otherZoneMessage } from './day-zone.ts';
 import { allDays, daysIn } from './days.ts';
 import { daysLoadedBefore, forgetDays, type Ledger, recordReading, writeLedger } from './ledger.ts';
 import { keepsRows, type Load, type LoadCounts, type LoadState } from './load.ts';
-import { type Manifest, pageOf, readParts } from './manifest.ts';
+import { datingOf, type Manifest, pageOf, readParts } from './manifest.ts';
 import { mergeByIdentifiers } from './merge-by-identifiers.ts';
 import { rowCountOf } from './part.ts';
 import { PartWriter } from './part-writer.ts';
@@ -79,10 +81,13 @@ export async function finishLoad(
       : (base?.schema ?? []).map((field) => ({ field }));
   const schema = columns.map(({ field }) => field);
   const dateColumn = rules.dateColumn ?? (readings.some(({ day }) => day !== undefined) ? undefined : old?.dateColumn);
-  const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dateColumn, perimeter };
+  const timeZone = state.dayZone === 'UTC' ? undefined : state.dayZone;
+  const dating = datingOf({ schema, dateColumn, timeZone });
+  const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dating, perimeter };
 
   let kept = old?.pages ?? [];
-  if (old && kept.length > 0 && old.dateColumn !== dateColumn) kept = [pageOf(await readParts(store, old), dateColumn)];
+  if (old && kept.length > 0 && !isDeepStrictEqual(datingOf(old), dating))
+    kept = [pageOf(await readParts(store, old), dating)];
   const removal = removalOf(load, ledger, state);
   kept = await removeRows(rewrite, kept, removal);
   counts.removed = (load.base?.rowCount ?? 0) - rowCountOf(kept);
@@ -100,6 +105,7 @@ export async function finishLoad(
   const manifest: Manifest = {
     schema,
     dateColumn,
+    timeZone,
     pages: await assemblePages(rewrite, generation, kept, added),
     ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
     blank: columns.flatMap(({ field, filledBy }) => (filledBy ? [] : [field.name])),
@@ -114,6 +120,12 @@ export async function finishLoad(
   if (old && !load.orderMatters && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
 
   const messages = [...state.messages];
+  const { dayZone = 'UTC' } = state;
+  if (
+    dayZone !== context.timeZone &&
+    schema.some(({ name, type, timeKind }) => name === dateColumn && type === 'timestamp' && timeKind !== 'clock')
+  )
+    messages.push(otherZoneMessage(load.dataset, dayZone, context.timeZone));
   if (counts.duplicates > 0) {
     const winner = rules.write === 'upsert' ? 'last' : 'first';
     messages.push(

@@ -25,6 +25,7 @@ export async function joinLoads(context: WriteContext, load: Load, states: LoadS
   const total = (key: string) => states.reduce((sum, { counts }) => sum + counts[key as keyof LoadCounts], 0);
   const joined: LoadState = {
     generation: Math.min(...states.map(({ generation }) => generation)),
+    dayZone: states[0]!.dayZone,
     columns,
     parts: states.flatMap(({ parts }) => parts),
     rejects: states.flatMap(({ rejects }) => rejects),

@@ -17,6 +17,8 @@ export interface Load {
   perimeter?: Perimeter;
   /** Without one, any number of rows may be rejected. A remedy adds to the `nullWords` that the load was given. */
   rejectLimit?: { max: MaxRejected; nullWords?: string[] };
+  /** The zone of its clock times, by the parse option `timeZone`. */
+  clockZone?: string;
   /** The same rows in another order are new content, as they are after a drop-and-replace. */
   orderMatters?: boolean;
 }
@@ -41,6 +43,8 @@ export type LoadCounts = {
 /** All that a load has done so far. It is JSON, and is what a checkpoint stores. */
 export type LoadState = {
   generation: number;
+  /** The zone in which it gives instants their days. Absent means UTC. */
+  dayZone?: string;
   columns: ColumnFacts[];
   parts: Part[];
   rejects: Part[];

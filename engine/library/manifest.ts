@@ -1,7 +1,8 @@
+import { dayMs } from '../../core/calendar/day.ts';
 import type { Schema } from '../../core/columns/column.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Lessons } from '../typing/lessons.ts';
-import { dayOfValue, hull, type Span } from './days.ts';
+import { dayReader, hull, type Span } from './days.ts';
 import { type Digest, joinDigests } from './digest.ts';
 import type { LedgerEntry } from './ledger.ts';
 import { type Part, storedColumn } from './part.ts';
@@ -24,6 +25,8 @@ export type Page = Shelved<Part> &
 export type Manifest = {
   schema: Schema;
   dateColumn?: string;
+  /** The zone in which the last load gave instants their days. Absent for UTC. */
+  timeZone?: string;
   pages: Page[];
   /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
@@ -55,31 +58,46 @@ export async function readParts(store: BlobStore, { pages }: Pick<Manifest, 'pag
   return (await Promise.all(pages.map((page) => unshelve(store, page)))).flat();
 }
 
+/** The column that gives rows their days, and the zone in which its values are read: UTC unless they are instants. */
+export type Dating = { column: string; timeZone: string };
+
+/** Undefined where rows take the days of their sources. */
+export function datingOf({
+  schema,
+  dateColumn,
+  timeZone = 'UTC',
+}: Pick<Manifest, 'schema' | 'dateColumn' | 'timeZone'>): Dating | undefined {
+  if (dateColumn === undefined) return undefined;
+  const holdsInstants = schema.some(({ name, timeKind }) => name === dateColumn && timeKind === 'instant');
+  return { column: dateColumn, timeZone: holdsInstants ? timeZone : 'UTC' };
+}
+
 /** The days of a part's rows that have one, from its statistics. */
-export function daysOfPart(part: Part, dateColumn?: string): Span | undefined {
-  if (dateColumn === undefined) {
+export function daysOfPart(part: Part, dating?: Dating): Span | undefined {
+  if (!dating) {
     return part.segments.reduce<Span | undefined>(
       (span, { day }) => (day === undefined ? span : hull(span, [day, day])),
       undefined,
     );
   }
-  const stored = storedColumn(part, dateColumn);
-  return stored?.min === undefined
-    ? undefined
-    : [dayOfValue(stored.min, stored.type), dayOfValue(stored.max!, stored.type)];
+  const stored = storedColumn(part, dating.column);
+  if (stored?.min === undefined) return undefined;
+  const dayOf = dayReader(dating.timeZone);
+  const unit = stored.type === 'timestamp' ? 1 : dayMs;
+  return [dayOf(stored.min * unit), dayOf(stored.max! * unit)];
 }
 
 /** A page is full at about this many columns and segments, some 40 kB. */
 const pageWeight = 300;
 
-export function pageOf(parts: Part[], dateColumn?: string): Page {
+export function pageOf(parts: Part[], dating?: Dating): Page {
   const segments = parts.flatMap((part) => part.segments);
   const sources = segments.map(({ source }) => source).sort();
   return {
     items: parts,
     ...joinDigests(segments),
     byteSize: parts.reduce((sum, { byteSize }) => sum + byteSize, 0),
-    days: parts.map((part) => daysOfPart(part, dateColumn)).reduce(hull, undefined),
+    days: parts.map((part) => daysOfPart(part, dating)).reduce(hull, undefined),
     sources: [sources[0]!, sources.at(-1)!],
   };
 }
@@ -89,7 +107,7 @@ export async function writePages(
   store: BlobStore,
   generation: number,
   parts: Part[],
-  dateColumn: string | undefined,
+  dating: Dating | undefined,
   staysOpen: boolean,
 ): Promise<Page[]> {
   const pages: Page[] = [];
@@ -97,7 +115,7 @@ export async function writePages(
     let weight = 0;
     for (; end < parts.length && weight < pageWeight; end++)
       weight += parts[end]!.columns.length + parts[end]!.segments.length;
-    const { items, ...summary } = pageOf(parts.slice(start, end), dateColumn) as Page & { items: Part[] };
+    const { items, ...summary } = pageOf(parts.slice(start, end), dating) as Page & { items: Part[] };
     const isOpen = staysOpen && weight < pageWeight;
     pages.push(isOpen ? { items, ...summary } : { key: await writeJson(store, generation, items), ...summary });
   }

@@ -95,7 +95,7 @@ export async function mergeByIdentifiers(
   const kept: Page[] = [];
   for (const [page, parts] of opened) {
     const rest = await withoutRows(rewrite, parts, (part) => sparingOutside(rewrite, part, replacedIn(part)));
-    kept.push(...pageWith(page, parts, rest, rewrite.dateColumn));
+    kept.push(...pageWith(page, parts, rest, rewrite.dating));
   }
   counts.replaced = rowCountOf(pages) - rowCountOf(kept);
   counts.matched = dropped.count - counts.duplicates;

@@ -5,7 +5,7 @@ import { noDay } from './days.ts';
 import { type Digest, digestOfRows, joinDigests, noRows, rowDigests } from './digest.ts';
 import { decodeAll, type FetchedRows, inBatches, pickedRows } from './fetched-rows.ts';
 import type { Source } from './ledger.ts';
-import { daysOfPart, type Manifest, readParts } from './manifest.ts';
+import { type Dating, datingOf, daysOfPart, type Manifest, readParts } from './manifest.ts';
 import { type Part, type Segment, storedColumn } from './part.ts';
 import { fetchPart } from './read-part.ts';
 import { columnIndex, rowDays, rowsWhere } from './row-days.ts';
@@ -16,6 +16,8 @@ export interface Partition extends Source {
   parts: Part[];
   /** Picks the rows, where segments do not. */
   dateField?: Schema[number];
+  /** The zone in which instants were given their days. Absent means UTC. */
+  timeZone?: string;
 }
 
 const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
@@ -29,15 +31,15 @@ async function digestsByDay(
   store: BlobStore,
   part: Part,
   schema: Schema,
-  dateColumn: string,
+  dating: Dating,
 ): Promise<Map<number, Digest>> {
-  const span = daysOfPart(part, dateColumn);
-  const isOneDay = span && span[0] === span[1] && storedColumn(part, dateColumn)!.nulls === 0;
+  const span = daysOfPart(part, dating);
+  const isOneDay = span && span[0] === span[1] && storedColumn(part, dating.column)!.nulls === 0;
   if (isOneDay) return new Map([[span[0], joinDigests(part.segments)]]);
   const digests = new Map<number, Digest>();
   for (const batch of inBatches(await fetchPart(store, part, schema))) {
     const ofRows = rowDigests(schema, batch);
-    const days = rowDays(schema, batch, dateColumn);
+    const days = rowDays(schema, batch, dating.column, dating.timeZone);
     for (let start = 0, end = 1; start < days.length; start = end++) {
       while (days[end] === days[start]) end++;
       digests.set(days[start]!, joinDigests([digests.get(days[start]!) ?? noRows, digestOfRows(ofRows, start, end)]));
@@ -51,9 +53,11 @@ export async function partitionsOf(
   store: BlobStore,
   manifest: Manifest,
   dateColumn = manifest.dateColumn,
+  timeZone = manifest.timeZone,
 ): Promise<Partition[]> {
   const { schema } = manifest;
   const dateField = dateColumn === undefined ? undefined : schema[columnIndex(schema, dateColumn, 'date column')];
+  const dating = datingOf({ schema, dateColumn, timeZone });
   const found = new Map<string, { day?: number; digest: Digest; parts: Part[] }>();
   const note = (id: string, day: number | undefined, part: Part, digest: Digest) => {
     const known = found.get(id) ?? { day, digest: noRows, parts: [] };
@@ -62,9 +66,9 @@ export async function partitionsOf(
     found.set(id, known);
   };
   for (const part of await readParts(store, manifest)) {
-    if (!dateField) for (const segment of part.segments) note(idOfSegment(segment), segment.day, part, segment);
+    if (!dating) for (const segment of part.segments) note(idOfSegment(segment), segment.day, part, segment);
     else
-      for (const [day, digest] of await digestsByDay(store, part, schema, dateField.name))
+      for (const [day, digest] of await digestsByDay(store, part, schema, dating))
         note(idOfDay(day), day, part, digest);
   }
   return [...found].map(([id, { day, digest, parts }]) => ({
@@ -74,6 +78,7 @@ export async function partitionsOf(
     rowCount: digest.rowCount,
     parts,
     dateField,
+    timeZone,
   }));
 }
 
@@ -90,12 +95,12 @@ function rowsOfSegments({ segments, rowCount }: Part, id: string): Int32Array {
 /** A partition's rows in one of its parts. */
 export async function fetchPartition(
   store: BlobStore,
-  { id, day, dateField }: Partition,
+  { id, day, dateField, timeZone = 'UTC' }: Partition,
   part: Part,
   fields: Schema,
 ): Promise<FetchedRows> {
   if (!dateField) return pickedRows(await fetchPart(store, part, fields), { rows: rowsOfSegments(part, id) });
   const all = await fetchPart(store, part, [...fields, dateField]);
-  const days = rowDays([dateField], decodeAll(all, { positions: [fields.length] }), dateField.name);
+  const days = rowDays([dateField], decodeAll(all, { positions: [fields.length] }), dateField.name, timeZone);
   return pickedRows(all, { positions: [...fields.keys()], rows: rowsWhere(days.length, (row) => days[row] === day) });
 }

@@ -1,8 +1,9 @@
 import { textColumn } from '../../core/columns/build.ts';
-import { castColumn, isNumberType, isTemporalType } from '../../core/columns/cast.ts';
+import { castColumn, isNumberType } from '../../core/columns/cast.ts';
 import { columnToJson, isNullAt } from '../../core/columns/cell.ts';
 import type { Column, Field, NumericColumn } from '../../core/columns/column.ts';
 import { take } from '../../core/columns/select.ts';
+import { castInZone } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
 import type { ColumnFilter, ListedValues } from '../../core/model/perimeter.ts';
 import type { VersionContent } from '../../core/model/version.ts';
@@ -17,10 +18,10 @@ import type { Perimeter, WriteContext } from './write-context.ts';
 const mostReferenceValues = 100_000;
 
 /** The values that a column of this type can hold. One that a cast would round or lose equals no cell. */
-function indexOf(values: ListedValues, field: Field): KeyIndex {
+function indexOf(values: ListedValues, field: Field, timeZone: string): KeyIndex {
   const texts = textColumn(values.map((value) => (value === null ? null : String(value))));
-  const typed = castColumn(texts, field);
-  const widest = isNumberType(field.type) ? 'number' : isTemporalType(field.type) ? 'timestamp' : undefined;
+  const typed = castInZone(texts, field, timeZone);
+  const widest = isNumberType(field.type) ? 'number' : field.type === 'date' ? 'timestamp' : undefined;
   const [asked, got] = [texts, typed].map(
     (column) => widest && (castColumn(column, { type: widest }) as NumericColumn).values,
   );
@@ -35,9 +36,9 @@ function indexOf(values: ListedValues, field: Field): KeyIndex {
 
 function rowsAmong(values: ListedValues) {
   const byType = new Map<string, KeyIndex>();
-  return (field: Field, column: Column, rowCount: number) => {
-    const type = `${field.type} ${field.scale ?? 0}`;
-    if (!byType.has(type)) byType.set(type, indexOf(values, field));
+  return (field: Field, column: Column, rowCount: number, timeZone: string) => {
+    const type = `${field.type} ${field.scale ?? field.timeKind}`;
+    if (!byType.has(type)) byType.set(type, indexOf(values, field, timeZone));
     const ids = byType.get(type)!.find([column], rowCount);
     return rowsWhere(rowCount, (row) => ids[row]! >= 0);
   };
@@ -50,10 +51,10 @@ export function perimeterOf(filter: ColumnFilter): Perimeter {
   return {
     columns: [filter.column],
     signature: sha256(JSON.stringify([filter.column, facts])).slice(0, 16),
-    rows(schema, batch) {
-      if ('from' in filter) return rowsOnDays(rowDays(schema, batch, filter.column), daysIn(filter));
+    rows(schema, batch, timeZone = 'UTC') {
+      if ('from' in filter) return rowsOnDays(rowDays(schema, batch, filter.column, timeZone), daysIn(filter));
       const at = columnIndex(schema, filter.column, 'perimeter column');
-      return among(schema[at]!, batch.columns[at]!, batch.rowCount);
+      return among(schema[at]!, batch.columns[at]!, batch.rowCount, timeZone);
     },
   };
 }

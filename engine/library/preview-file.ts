@@ -23,6 +23,7 @@ export async function previewFile(
   let preview: FilePreview = { columns: [], rows: [], rejects: [], guesses: {}, messages: [] };
   for await (const { schema, batch, rejects, guesses, messages, lessons } of readFile(file.open(), {
     ...request,
+    timeZone: context.timeZone,
     openSibling: file.openSibling?.bind(file),
   })) {
     preview = {

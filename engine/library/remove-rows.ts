@@ -1,7 +1,7 @@
 import type { Schema } from '../../core/columns/column.ts';
 import { covers, type Days, hull, includesDay, noDay, overlaps, type Span, union } from './days.ts';
 import { pickedRows } from './fetched-rows.ts';
-import { daysOfPart, type Page, pageOf, unshelve } from './manifest.ts';
+import { type Dating, daysOfPart, type Page, pageOf, unshelve } from './manifest.ts';
 import { type Part, storedColumn } from './part.ts';
 import type { PartWriter } from './part-writer.ts';
 import { fetchPart, readPart } from './read-part.ts';
@@ -15,7 +15,7 @@ export interface Rewrite {
   context: WriteContext;
   writer: PartWriter;
   schema: Schema;
-  dateColumn?: string;
+  dating?: Dating;
   perimeter?: Perimeter;
 }
 
@@ -49,9 +49,9 @@ export async function withoutRows(
 }
 
 /** A page with other parts: itself if they are the same, and nothing if there are none. */
-export function pageWith(page: Page, before: Part[], after: Part[], dateColumn?: string): Page[] {
+export function pageWith(page: Page, before: Part[], after: Part[], dating?: Dating): Page[] {
   if (after.length === before.length && after.every((part, index) => part === before[index])) return [page];
-  return after.length > 0 ? [pageOf(after, dateColumn)] : [];
+  return after.length > 0 ? [pageOf(after, dating)] : [];
 }
 
 export async function sparingOutside(
@@ -62,7 +62,7 @@ export async function sparingOutside(
   if (!perimeter || !doomed) return doomed;
   const fields = perimeter.columns.map((name) => schema[columnIndex(schema, name, 'perimeter column')]!);
   const inside = new Uint8Array(part.rowCount);
-  for (const row of perimeter.rows(fields, await readPart(context.store, part, fields)))
+  for (const row of perimeter.rows(fields, await readPart(context.store, part, fields), context.timeZone))
     inside[row] = doomed === 'all' ? 1 : doomed[row]!;
   return inside;
 }
@@ -75,23 +75,24 @@ export interface Removal {
 }
 
 async function doomedBy(
-  { context, schema, dateColumn }: Rewrite,
+  { context, schema, dating }: Rewrite,
   { days, bySource }: Removal,
   part: Part,
 ): Promise<Doomed> {
-  const dated = dateColumn === undefined ? undefined : storedColumn(part, dateColumn);
-  const ofColumn = hull(daysOfPart(part, dateColumn), dated?.nulls === 0 ? undefined : [noDay, noDay]);
+  const dated = dating && storedColumn(part, dating.column);
+  const ofColumn = hull(daysOfPart(part, dating), dated?.nulls === 0 ? undefined : [noDay, noDay]);
   const verdicts = part.segments.map(({ source, day = noDay }) => {
     const removed = bySource.has(source) ? union(days, bySource.get(source)!) : days;
-    const span: Span = dateColumn === undefined ? [day, day] : (ofColumn ?? [noDay, noDay]);
+    const span: Span = dating ? (ofColumn ?? [noDay, noDay]) : [day, day];
     return covers(removed, span) ? 'all' : overlaps(removed, span) ? removed : 'none';
   });
   if (verdicts.every((verdict) => verdict === 'none')) return undefined;
   if (verdicts.every((verdict) => verdict === 'all')) return 'all';
 
-  const fields = schema.filter(({ name }) => name === dateColumn);
+  const fields = schema.filter(({ name }) => name === dating?.column);
   const ofRows =
-    verdicts.some(Array.isArray) && rowDays(fields, await readPart(context.store, part, fields), dateColumn!);
+    verdicts.some(Array.isArray) &&
+    rowDays(fields, await readPart(context.store, part, fields), dating!.column, dating!.timeZone);
   const doomed = new Uint8Array(part.rowCount);
   let start = 0;
   for (const [index, verdict] of verdicts.entries()) {
@@ -118,7 +119,7 @@ export async function removeRows(rewrite: Rewrite, pages: Page[], removal: Remov
     const after = await withoutRows(rewrite, before, async (part) =>
       sparingOutside(rewrite, part, await doomedBy(rewrite, removal, part)),
     );
-    rest.push(...pageWith(page, before, after, rewrite.dateColumn));
+    rest.push(...pageWith(page, before, after, rewrite.dating));
   }
   return rest;
 }

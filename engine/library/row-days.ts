@@ -3,7 +3,7 @@ import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Column, Schema } from '../../core/columns/column.ts';
 import { parseTimestamp } from '../../core/columns/temporal-text.ts';
 import { Fault } from '../../core/fault.ts';
-import { type Days, dayOfValue, includesDay, noDay, type Span } from './days.ts';
+import { type Days, dayReader, includesDay, noDay, type Span } from './days.ts';
 
 export function columnIndex(schema: Schema, name: string, role: string): number {
   const index = schema.findIndex((field) => field.name === name);
@@ -23,16 +23,26 @@ function refuseUnlessNull(column: Column, name: string, rowCount: number): void 
   );
 }
 
-/** Each row's day, by its date column. */
-export function rowDays(schema: Schema, { columns, rowCount }: Batch, dateColumn: string): Int32Array {
-  const column = columns[columnIndex(schema, dateColumn, 'date column')]!;
+/** Each row's day, by its date column. An instant's is its day in `timeZone`. */
+export function rowDays(
+  schema: Schema,
+  { columns, rowCount }: Batch,
+  dateColumn: string,
+  timeZone = 'UTC',
+): Int32Array {
+  const at = columnIndex(schema, dateColumn, 'date column');
+  const column = columns[at]!;
   const days = new Int32Array(rowCount);
   if (column.type === 'text' || !isTemporalType(column.type)) {
     refuseUnlessNull(column, dateColumn, rowCount);
     return days.fill(noDay);
   }
   const { values, type } = column;
-  for (let row = 0; row < rowCount; row++) days[row] = dayOfValue(values[row]!, type);
+  const dayOf = type === 'timestamp' && dayReader(schema[at]!.timeKind === 'instant' ? timeZone : 'UTC');
+  for (let row = 0; row < rowCount; row++) {
+    const value = values[row]!;
+    days[row] = Number.isNaN(value) ? noDay : dayOf ? dayOf(value) : value;
+  }
   return days;
 }
 

@@ -1,6 +1,6 @@
 import type { VersionContent } from '../../core/model/version.ts';
 import { contentOf } from './assemble-version.ts';
-import { pageOf, readManifest, readParts } from './manifest.ts';
+import { datingOf, pageOf, readManifest, readParts } from './manifest.ts';
 import { PartWriter } from './part-writer.ts';
 import { withoutRows } from './remove-rows.ts';
 import { generationOf, writeScratch } from './storage.ts';
@@ -30,6 +30,6 @@ export async function sliceVersion<Whole extends VersionContent>(
       return new Uint8Array(rowCount).fill(1).fill(0, Math.max(0, start - first), end - first);
     },
   );
-  const slice = { ...manifest, ledger: [], pages: parts.length > 0 ? [pageOf(parts, manifest.dateColumn)] : [] };
+  const slice = { ...manifest, ledger: [], pages: parts.length > 0 ? [pageOf(parts, datingOf(manifest))] : [] };
   return { ...version, ...contentOf(slice, await writeScratch(context, slice)) };
 }

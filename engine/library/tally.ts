@@ -75,11 +75,11 @@ export class Tally {
   }
 
   #cell(key: Key | undefined): JsonCell {
-    const { type, scale = 0 } = this.#field;
+    const { type, scale = 0, timeKind } = this.#field;
     if (key === undefined) return null;
     if (type === 'text') return key as string;
     const exact = typeof key === 'bigint' ? [key] : undefined;
-    return cellToJson({ type, scale, values: Float64Array.of(Number(key)), exact }, 0);
+    return cellToJson({ type, scale, timeKind, values: Float64Array.of(Number(key)), exact }, 0);
   }
 
   #note(key: Key, times: number): void {

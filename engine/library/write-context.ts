@@ -10,6 +10,8 @@ export interface WriteContext {
   memoryBudget: number;
   breathe(): Promise<void>;
   now: number;
+  /** The workspace's zone. */
+  timeZone: string;
 }
 
 /** Limits a load to some rows: no other is added or removed. */
@@ -17,6 +19,6 @@ export interface Perimeter {
   columns: string[];
   /** Differs between perimeters. A source that was loaded within another one, or within none, counts as changed. */
   signature?: string;
-  /** The rows inside it, in order. The schema holds at least `columns`. */
-  rows(schema: Schema, batch: Batch): Int32Array;
+  /** The rows inside it, in order. The schema holds at least `columns`, and the zone gives instants their days. */
+  rows(schema: Schema, batch: Batch, timeZone?: string): Int32Array;
 }

@@ -1,4 +1,4 @@
-import type { Field, NumericColumn, Schema } from '../../core/columns/column.ts';
+import { type Field, type NumericColumn, numericColumn, type Schema } from '../../core/columns/column.ts';
 import { powerOfTen } from '../../core/columns/exact.ts';
 import type { CompiledExpression } from '../../core/expression/expression.ts';
 import { parseExpression } from '../../core/expression/parse.ts';
@@ -20,13 +20,14 @@ function boundsOf(node: Node): CallNode[] {
 }
 
 /** A part's least and greatest value as a column; undefined where its statistics do not tell them exactly. */
-export function rangeOf(part: TablePart, { name, type, scale = 0 }: Field): NumericColumn | undefined {
+export function rangeOf(part: TablePart, field: Field): NumericColumn | undefined {
+  const { name, type, scale = 0 } = field;
   const stored = part.columns.find((column) => column.name === name);
   if (type === 'text' || stored?.type !== type || stored.min === undefined) return undefined;
   const values = Float64Array.of(stored.min, stored.max!).map(
     (units) => units * powerOfTen(scale - (stored.scale ?? 0)),
   );
-  return values.every((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? { type, scale, values } : undefined;
+  return values.every((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER) ? numericColumn(field, values) : undefined;
 }
 
 /** Tells from a part's statistics whether it may hold a row that the filters at the start of a project keep. */

@@ -49,7 +49,7 @@ async function pileByDay(store: BlobStore, partitions: Partition[], base: Base, 
   async function* placed() {
     const parts = base.parts.filter(({ key }) => needed.has(key)).map((part) => tablePartOf(store, part));
     for await (const batch of scan(parts, schema, workspace, state.scan)) {
-      const days = rowDays(schema, batch, partitions[0]!.dateField!.name);
+      const days = rowDays(schema, batch, partitions[0]!.dateField!.name, partitions[0]!.timeZone ?? 'UTC');
       const place = Float64Array.from(days, (day) => places.get(day) ?? -1);
       const rows = rowsWhere(batch.rowCount, (row) => place[row]! >= 0);
       yield takeBatch({ ...batch, columns: [...batch.columns, integerColumn(place)] }, rows);

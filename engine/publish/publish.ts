@@ -97,7 +97,14 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
   async function work(slot: Partial<State>, workspace: Workspace) {
     const state = stateOf<State>(slot, { published: [], lens: {} });
     const tables = await tablesOf(store, publication);
-    const context = { store, scratchPrefix, breathe, now, memoryBudget: 3 * workspace.memoryBytes };
+    const context = {
+      store,
+      scratchPrefix,
+      breathe,
+      now,
+      timeZone: publication.timeZone,
+      memoryBudget: 3 * workspace.memoryBytes,
+    };
     const base = inputs.get(project.base)!;
     // Every step is checked before any work, so that a broken one fails the run at once.
     const allSteps = project.steps.slice(0, lenses.at(-1)?.stepCount);

@@ -71,7 +71,7 @@ export function publishSegment(
       const state = stateOf<State>(slot, { done: [], current: { plan: {} } });
       const tables = await tablesOf(options.store, publication);
       const from = { table: rowsOfTable(tables.get(project.base)!, start, end), stepsDone: 0 };
-      const context = { ...options, now, memoryBudget: 3 * workspace.memoryBytes };
+      const context = { ...options, now, timeZone: publication.timeZone, memoryBudget: 3 * workspace.memoryBytes };
       for (const lens of lenses.slice(state.done.length)) {
         writer = await VersionWriter.open(context, loadOf(publication, lens), state.writer);
         const plan = { ...publication, tables, stepCount: stepsToLens(project, lens.lens), start: from };

@@ -1,4 +1,4 @@
-import type { Batch, Column, NumericColumn } from '../../core/columns/column.ts';
+import { type Batch, type Column, type NumericColumn, numericColumn } from '../../core/columns/column.ts';
 import { take } from '../../core/columns/select.ts';
 import { type OrderKey, sortedRows } from '../keys/row-order.ts';
 import { gatherColumns } from './gather.ts';
@@ -24,7 +24,7 @@ function placed(columns: NumericColumn[], places: Int32Array): Column {
     place(column.values, places, start, values);
     start += column.values.length;
   }
-  return { type: columns[0]!.type, scale: columns[0]!.scale, values };
+  return numericColumn(columns[0]!, values);
 }
 
 /**

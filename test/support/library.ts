@@ -15,6 +15,7 @@ export const schemaOf = (text) =>
 export const writeContext = (more = {}) => ({
   store: memoryStore(),
   scratchPrefix: 'scratch/',
+  timeZone: 'UTC',
   memoryBudget: 24 << 20,
   breathe: async () => {},
   now: Date.parse('2027-01-03'),

@@ -11,8 +11,9 @@ export async function withScratch<Result>(
   use: (context: WriteContext) => Promise<Result>,
 ): Promise<Result> {
   const scratch = scratchPrefix(crypto.randomUUID());
+  const { timeZone } = await c.var.tenant.tenant.describe();
   try {
-    return await use(writeContextOf({ store: storeOf(c), scratch, breathe }));
+    return await use(writeContextOf({ store: storeOf(c), scratch, breathe, timeZone }));
   } finally {
     c.executionCtx.waitUntil(deleteUnder(c.env.BUCKET, tenantPrefix(c.var.tenant.id) + scratch));
   }

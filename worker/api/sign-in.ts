@@ -6,7 +6,14 @@ import { newPassword } from '../../core/model/sign-in.ts';
 import { markJoined, tenantsOf } from '../directory/memberships.ts';
 import { createTenantOf } from '../directory/tenants.ts';
 import { invitationOf } from '../sign-in/invitations.ts';
-import { confirmAddress, endResetLinks, findUser, hasProvider, isSignUpOpen, reserveAddress } from '../sign-in/people.ts';
+import {
+  confirmAddress,
+  endResetLinks,
+  findUser,
+  hasProvider,
+  isSignUpOpen,
+  reserveAddress,
+} from '../sign-in/people.ts';
 import { currentSession, library, libraryWithProvider, signedOut } from '../sign-in/sessions.ts';
 import { forgive, throttle } from '../sign-in/throttle.ts';
 import type { ApiContext } from './context.ts';

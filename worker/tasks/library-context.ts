@@ -17,10 +17,12 @@ export const writeContextOf = ({
   store,
   scratch,
   breathe,
-}: Pick<TaskContext, 'store' | 'scratch' | 'breathe'>): WriteContext => ({
+  timeZone,
+}: Pick<TaskContext, 'store' | 'scratch' | 'breathe' | 'timeZone'>): WriteContext => ({
   store,
   scratchPrefix: scratch,
   memoryBudget,
   breathe,
   now: Date.now(),
+  timeZone,
 });

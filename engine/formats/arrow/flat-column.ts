@@ -47,7 +47,7 @@ function numbers({ type, values }: FlatBuffers, start: number, end: number): Num
     case Type.Date:
       return type.unit === DateUnit.DAY ? { type: 'date', scale: 0, values: doubles() } : undefined;
     case Type.Timestamp:
-      return timestampColumn(longs(), 1000 ** type.unit);
+      return timestampColumn(longs(), 1000 ** type.unit, type.timezone ? 'instant' : 'clock');
     case Type.Int:
       if (type.bitWidth < 64) return { type: 'integer', scale: 0, values: doubles() };
       return type.signed ? ifShort({ type: 'integer', scale: 0, values: doublesOfLongs(longs()) }) : undefined;

@@ -2,8 +2,9 @@ import * as arrow from '@uwdata/flechette';
 import { dayMs } from '../../../core/calendar/day.ts';
 import { textColumn } from '../../../core/columns/build.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
-import type { Batch, Column, NumericColumn } from '../../../core/columns/column.ts';
+import { type Batch, type Column, numericColumn } from '../../../core/columns/column.ts';
 import { exactColumn, formatUnits, maxDecimalDigits } from '../../../core/columns/exact.ts';
+import { clockType, instantType } from '../../../core/columns/zoned-cast.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { unsupportedFile } from '../containers/faults.ts';
@@ -22,13 +23,13 @@ interface Conversion extends CellType {
   convert(cells: unknown[]): Column;
 }
 
-const numeric = <Cell>(type: NumericColumn['type'], convert: (cell: Cell) => number): Conversion => ({
-  type,
-  convert: (cells) => ({
-    type,
-    scale: 0,
-    values: Float64Array.from(cells, (cell) => (cell === null ? Number.NaN : convert(cell as Cell))),
-  }),
+const numeric = <Cell>(type: CellType, convert: (cell: Cell) => number): Conversion => ({
+  ...type,
+  convert: (cells) =>
+    numericColumn(
+      type,
+      Float64Array.from(cells, (cell) => (cell === null ? Number.NaN : convert(cell as Cell))),
+    ),
 });
 
 const exact = (type: 'integer' | 'decimal', scale: number): Conversion => ({
@@ -68,19 +69,21 @@ function conversionOf(type: arrow.DataType): Conversion {
     case Type.RunEndEncoded:
       return conversionOf(type.children[1]!.type);
     case Type.Bool:
-      return numeric('boolean', Number);
+      return numeric({ type: 'boolean' }, Number);
     case Type.Float:
-      return numeric('number', Number);
+      return numeric({ type: 'number' }, Number);
     case Type.Int:
-      return type.bitWidth < 64 ? numeric('integer', Number) : exact(type.signed ? 'integer' : 'decimal', 0);
+      return type.bitWidth < 64 ? numeric({ type: 'integer' }, Number) : exact(type.signed ? 'integer' : 'decimal', 0);
     case Type.Decimal:
       if (type.scale < 0 || type.scale > 76) throw new Error(`a decimal has the scale ${type.scale}`);
       if (type.precision <= maxDecimalDigits) return exact('decimal', type.scale);
       return spelled((units: bigint) => formatUnits(units, type.scale));
     case Type.Date:
-      return numeric('date', (ms: number) => Math.floor(ms / dayMs));
+      return numeric({ type: 'date' }, (ms: number) => Math.floor(ms / dayMs));
     case Type.Timestamp:
-      return numeric('timestamp', (ticks: bigint) => millisecondsOf(ticks, 1000 ** type.unit));
+      return numeric(type.timezone ? instantType : clockType, (ticks: bigint) =>
+        millisecondsOf(ticks, 1000 ** type.unit),
+      );
     case Type.Time:
     case Type.Duration:
       return spelled((ticks: bigint) => clockText(Number(ticks), 1000 ** type.unit));

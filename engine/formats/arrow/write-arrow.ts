@@ -16,9 +16,9 @@ const endOfStreamBytes = 8;
 /** For each batch written: the lengths of its head and its body. */
 type Progress = { blocks: [number, number][] };
 
-function arrowType({ type, scale = 0 }: Field): arrow.DataType {
+function arrowType({ type, scale = 0, timeKind }: Field): arrow.DataType {
   if (type === 'decimal') return arrow.decimal128(maxDecimalDigits, scale);
-  if (type === 'timestamp') return arrow.timestamp(arrow.TimeUnit.MICROSECOND);
+  if (type === 'timestamp') return arrow.timestamp(arrow.TimeUnit.MICROSECOND, timeKind === 'instant' ? 'UTC' : null);
   return { text: arrow.utf8, integer: arrow.int64, number: arrow.float64, boolean: arrow.bool, date: arrow.dateDay }[
     type
   ]();

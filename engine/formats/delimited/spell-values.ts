@@ -1,4 +1,5 @@
 import { dayMs } from '../../../core/calendar/day.ts';
+import type { TimeKind } from '../../../core/columns/column.ts';
 import { powerOfTen } from '../../../core/columns/exact.ts';
 import { firstDay, lastDay } from '../../../core/columns/temporal-text.ts';
 import { nearestDouble, productError } from '../../typing/nearest-double.ts';
@@ -79,7 +80,7 @@ export function putFloat(bytes: Uint8Array, start: number, value: number, mark: 
   return end >= 0 ? end : putAscii(bytes, start, String(value).replace('.', String.fromCharCode(mark)));
 }
 
-export const isPlainDay = (day: number) => day >= firstDay && day <= lastDay;
+export const isPlainDay = (day: number) => day >= firstDay && day < lastDay + 1;
 
 /** Counts in eras of 400 years that start on 1 March, so that the leap day comes last. */
 export function putDate(bytes: Uint8Array, at: number, day: number): number {
@@ -99,7 +100,7 @@ export function putDate(bytes: Uint8Array, at: number, day: number): number {
 }
 
 /** Whole milliseconds on a plain day. */
-export function putTimestamp(bytes: Uint8Array, start: number, ms: number): number {
+export function putTimestamp(bytes: Uint8Array, start: number, ms: number, kind?: TimeKind): number {
   const day = Math.floor(ms / dayMs);
   const time = (ms - day * dayMs) | 0;
   const seconds = (time / 1000) | 0;
@@ -113,6 +114,7 @@ export function putTimestamp(bytes: Uint8Array, start: number, ms: number): numb
   putPair(bytes, at + 7, seconds - minutes * 60);
   bytes[at + 9] = 0x2e;
   putDigits(bytes, at + 10, time - seconds * 1000, 3);
+  if (kind === 'clock') return at + 13;
   bytes[at + 13] = 0x5a;
   return at + 14;
 }

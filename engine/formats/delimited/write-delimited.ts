@@ -167,7 +167,7 @@ class DelimitedWriter implements Writer {
       this.#at = putUnits(out, start, value, column.scale, this.#mark);
     else if (type === 'date' && isPlainDay(value)) this.#at = putDate(out, start, value);
     else if (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / dayMs))
-      this.#at = putTimestamp(out, start, value);
+      this.#at = putTimestamp(out, start, value, column.timeKind);
     else {
       const text = cellToText(column, row)!;
       this.#at = putAscii(out, start, this.#mark === 0x2c && type === 'decimal' ? text.replace('.', ',') : text);

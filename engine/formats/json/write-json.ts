@@ -28,7 +28,9 @@ function putValue(out: PieceBuffer, column: NumericColumn, row: number): void {
     out.at = putUnits(out.bytes, out.at, value, scale, 0x2e);
   } else if (isDate || (type === 'timestamp' && Number.isInteger(value) && isPlainDay(value / dayMs))) {
     out.bytes[out.at] = quote;
-    out.at = (isDate ? putDate : putTimestamp)(out.bytes, out.at + 1, value);
+    out.at = isDate
+      ? putDate(out.bytes, out.at + 1, value)
+      : putTimestamp(out.bytes, out.at + 1, value, column.timeKind);
     out.bytes[out.at++] = quote;
   } else out.putAscii(JSON.stringify(cellToJson(column, row)));
 }

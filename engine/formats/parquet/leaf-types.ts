@@ -4,8 +4,9 @@ import type { DecodedArray } from 'hyparquet/src/types.js';
 import { textColumn } from '../../../core/columns/build.ts';
 import { viewOf } from '../../../core/columns/bytes.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
-import type { Column, NumericColumn } from '../../../core/columns/column.ts';
+import { type Column, type NumericColumn, numericColumn } from '../../../core/columns/column.ts';
 import { exactColumn, formatUnits, maxDecimalDigits } from '../../../core/columns/exact.ts';
+import { clockType } from '../../../core/columns/zoned-cast.ts';
 import { binaryColumn, clockText, longColumn, millisecondsOf, timestampColumn, uuidText } from '../native-values.ts';
 
 /** What a Parquet type becomes. hyparquet's own conversions round decimals and timestamps, so raw values come here. */
@@ -79,8 +80,12 @@ export function leafType(element: SchemaElement): LeafType {
       return decimalType(element);
     case 'DATE':
       return plain('date');
-    case 'TIMESTAMP':
-      return { type: 'timestamp', convert: (values) => timestampColumn(longsOf(values), ticksPerSecond[unit]) };
+    case 'TIMESTAMP': {
+      // The older annotation, which has no flag, always means UTC.
+      const timeKind = logical?.type === 'TIMESTAMP' && !logical.isAdjustedToUTC ? 'clock' : 'instant';
+      const convert = (values: DecodedArray) => timestampColumn(longsOf(values), ticksPerSecond[unit], timeKind);
+      return { type: 'timestamp', timeKind, convert };
+    }
     case 'TIME':
       return spelled((ticks: number | bigint) => clockText(Number(ticks), ticksPerSecond[unit]));
     case 'UUID':
@@ -105,7 +110,11 @@ export function leafType(element: SchemaElement): LeafType {
       return { type: 'decimal', scale: 0, convert };
     }
     case 'INT96':
-      return each('timestamp', int96Milliseconds);
+      // This type does not say whether it is in UTC, so it claims no zone.
+      return {
+        ...clockType,
+        convert: (values) => numericColumn(clockType, Float64Array.from(values as bigint[], int96Milliseconds)),
+      };
     default:
       return { type: 'text', convert: (values, room) => binaryColumn(values as Uint8Array[], room) };
   }

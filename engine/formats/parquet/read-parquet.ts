@@ -1,7 +1,7 @@
 import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
 import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
 import { viewOf } from '../../../core/columns/bytes.ts';
-import type { Batch } from '../../../core/columns/column.ts';
+import { type Batch, cellTypeFrom } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { truncatedFile, unsupportedFile } from '../containers/faults.ts';
@@ -78,8 +78,8 @@ async function openParquet(source: ByteSource): Promise<NativeRows> {
   const footer = await readFooter(source);
   const root = parquetSchema(footer);
   const fields = root.children.map((node) => {
-    const { type, scale } = isFlatColumn([root, node]) ? leafType(node.element) : { type: 'text' as const, scale: 0 };
-    return { name: node.element.name, type, ...(type === 'decimal' && { scale }) };
+    const type = isFlatColumn([root, node]) ? leafType(node.element) : { type: 'text' as const };
+    return { name: node.element.name, ...cellTypeFrom(type) };
   });
 
   async function* batches(firstRow: number, chunkBytes: number): AsyncGenerator<Batch> {

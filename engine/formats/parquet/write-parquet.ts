@@ -21,7 +21,7 @@ type PageHeader = Parameters<typeof writePageHeader>[1];
 const groupLimit = { rows: 1 << 17, bytes: 8 << 20 };
 const signature = 0x31524150;
 
-function elementOf({ name, type, scale = 0 }: Field): SchemaElement {
+function elementOf({ name, type, scale = 0, timeKind }: Field): SchemaElement {
   const precision = maxDecimalDigits;
   const kinds: Record<Field['type'], Omit<SchemaElement, 'name'>> = {
     text: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
@@ -29,7 +29,10 @@ function elementOf({ name, type, scale = 0 }: Field): SchemaElement {
     number: { type: 'DOUBLE' },
     boolean: { type: 'BOOLEAN' },
     date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
-    timestamp: { type: 'INT64', logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: false, unit: 'MICROS' } },
+    timestamp: {
+      type: 'INT64',
+      logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: timeKind === 'instant', unit: 'MICROS' },
+    },
     decimal: {
       type: 'FIXED_LEN_BYTE_ARRAY',
       type_length: 16,

@@ -165,7 +165,9 @@ class XlsxWriter implements Writer {
     if (Number.isNaN(value)) return;
     const out = this.#out;
     const isTemporal = type === 'date' || type === 'timestamp';
-    const number = type === 'timestamp' ? value / dayMs + epoch1900 : isTemporal ? value + epoch1900 : value;
+    // A workbook counts milliseconds, and rounding up to one could reach the next day.
+    const number =
+      type === 'timestamp' ? Math.floor(value) / dayMs + epoch1900 : isTemporal ? value + epoch1900 : value;
     const isShort = Number.isInteger(number) && Math.abs(number) < 1e15;
     const fits = isTemporal
       ? number >= firstAgreedSerial && isPlainDay(Math.floor(number) - epoch1900)

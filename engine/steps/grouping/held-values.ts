@@ -1,6 +1,6 @@
 import quickselect from 'quickselect';
 import type { CellType } from '../../../core/columns/cast.ts';
-import type { Batch, NumericColumn } from '../../../core/columns/column.ts';
+import { type Batch, type NumericColumn, numericColumn } from '../../../core/columns/column.ts';
 import { concatBatches } from '../../../core/columns/concat.ts';
 import { sliceBatch, take, takeBatch } from '../../../core/columns/select.ts';
 import { firstRows, KeyIndex, type KeyIndexState } from '../../keys/key-index.ts';
@@ -193,7 +193,6 @@ export class HeldValues {
   }
 
   #column(list: number, values: Float64Array): NumericColumn {
-    const { type, scale = 0 } = this.types[list]!;
-    return { type: type as NumericColumn['type'], scale, values };
+    return numericColumn(this.types[list]!, values);
   }
 }
