@@ -20,6 +20,8 @@ export type Field = {
    * and given their days in UTC, and are never moved by a zone's offset.
    */
   timeKind?: TimeKind;
+  /** Text only: it holds times with an offset from UTC, so converting it to timestamps gives instants. */
+  hasOffsets?: true;
 };
 export type Schema = Field[];
 
@@ -61,7 +63,8 @@ export interface Batch {
 export type CellType = Omit<Field, 'name'>;
 
 /** Only the type of a field or column, with what qualifies it. */
-export function cellTypeFrom({ type, scale, timeKind }: CellType): CellType {
+export function cellTypeFrom({ type, scale, timeKind, hasOffsets }: CellType): CellType {
+  if (type === 'text' && hasOffsets) return { type, hasOffsets };
   if (type === 'decimal') return { type, scale };
   return type === 'timestamp' && timeKind ? { type, timeKind } : { type };
 }

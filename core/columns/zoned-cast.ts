@@ -6,6 +6,8 @@ import { hasOffset, shiftTime } from './temporal-text.ts';
 export const instantType: CellType = { type: 'timestamp', timeKind: 'instant' };
 export const clockType: CellType = { type: 'timestamp', timeKind: 'clock' };
 
+export const isOfUnknownKind = (type?: CellType) => type?.type === 'timestamp' && !type.timeKind;
+
 /** Dates and clock times: what a calendar and a clock on the wall show. */
 export const isLocalType = ({ type, timeKind }: CellType) => type === 'date' || timeKind === 'clock';
 

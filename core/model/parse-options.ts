@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { columnTypes } from '../columns/column.ts';
 import { Fault } from '../fault.ts';
 import { parse } from './parse.ts';
+import { timeZone } from './schedule.ts';
 
 export const readFormats = [
   'csv',
@@ -65,6 +66,8 @@ export const parseOptions = z.strictObject({
   decimalMark: z.enum(['.', ',']).optional(),
   /** Such as dd/MM/yyyy: it settles the order of day, month and year. */
   dateFormat: datePattern.optional(),
+  /** The zone of the times that are written without an offset, which then become instants. */
+  timeZone: timeZone.optional(),
   /** By column name. A row whose cell does not fit the given type is rejected. */
   columnTypes: z.record(z.string(), z.enum(columnTypes)).optional(),
 });

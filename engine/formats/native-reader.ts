@@ -1,8 +1,9 @@
 import { nullColumn } from '../../core/columns/build.ts';
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
+import { castInZone, instantType } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
-import { maxColumns } from '../../core/model/parse-options.ts';
+import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { conformRows } from '../typing/conform.ts';
 import { uniqueNames } from '../typing/header.ts';
@@ -42,6 +43,14 @@ export function conformedChunk(typist: Typist, schema: Schema, batch: Batch, fir
   };
 }
 
+/** Clock times become instants once the option `timeZone` says where they are. */
+function inZone<Rows extends { schema: Schema; batch: Batch }>(rows: Rows, { timeZone }: ParseOptions): Rows {
+  if (!timeZone) return rows;
+  const schema = rows.schema.map((field) => (field.timeKind === 'clock' ? { ...field, ...instantType } : field));
+  const columns = rows.batch.columns.map((column, at) => castInZone(column, schema[at]!, timeZone));
+  return { ...rows, schema, batch: { ...rows.batch, columns } };
+}
+
 /** The cursor of such a reader is the number of rows read. */
 export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>): Reader {
   return async function* (source, request) {
@@ -55,7 +64,7 @@ export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>):
       const names = uniqueNames(fields.map(({ name }) => name));
       const schema = fields.map((field, index) => ({ ...field, name: names[index]! }));
       const chunkOf = (batch: Batch): Chunk => {
-        const rows = conformedChunk(typist, schema, batch, row);
+        const rows = inZone(conformedChunk(typist, schema, batch, row), request.options);
         row += batch.rowCount;
         return { ...rows, guesses: {}, messages: [], lessons: typist.lessons, cursor: row };
       };

@@ -29,7 +29,12 @@ export interface Reject {
   cause: string;
   raw: string;
   /** Set when one cell is the cause, because it does not fit its column's type. */
-  cell?: { column: string; value: string };
+  cell?: {
+    column: string;
+    value: string;
+    /** Set when the cell needs the option `timeZone`: the zone to suggest. */
+    timeZone?: string;
+  };
 }
 
 export interface Chunk {

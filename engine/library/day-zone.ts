@@ -1,12 +1,10 @@
-import type { Field } from '../../core/columns/column.ts';
+import { isOfUnknownKind } from '../../core/columns/zoned-cast.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
 import { covers, daysIn, hull } from './days.ts';
 import type { Ledger } from './ledger.ts';
 import { keepsRows, type Load } from './load.ts';
 import type { Manifest } from './manifest.ts';
 import { dayOfPartition } from './partitions.ts';
-
-const isOfUnknownKind = (field?: Field) => field?.type === 'timestamp' && !field.timeKind;
 
 /** Whether rows that stay were chosen by their days, so that days with other bounds would leave gaps or overlap. */
 function isCutByDays({ rules, dateRange, perimeter }: Load, { pages }: Manifest, ledger: Ledger): boolean {

@@ -113,6 +113,7 @@ async function readOn(
         chunkBytes,
         scratch,
         breathe,
+        timeZone: context.timeZone,
         openSibling: file.openSibling?.bind(file),
       })) {
         await breathe();
@@ -146,7 +147,7 @@ export async function readFiles(
   checkpoint?: string,
 ): Promise<{ read: FilesRead } | { checkpoint: string; rowsRead: number }> {
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
-  const writer = await VersionWriter.open(context, load, saved?.writer);
+  const writer = await VersionWriter.open(context, { ...load, clockZone: request.options.timeZone }, saved?.writer);
   const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
   const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.base?.schema, writer.base?.blank));
   const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);

@@ -51,7 +51,7 @@ export function perimeterOf(filter: ColumnFilter): Perimeter {
   return {
     columns: [filter.column],
     signature: sha256(JSON.stringify([filter.column, facts])).slice(0, 16),
-    rows(schema, batch, timeZone = 'UTC') {
+    rows(schema, batch, timeZone) {
       if ('from' in filter) return rowsOnDays(rowDays(schema, batch, filter.column, timeZone), daysIn(filter));
       const at = columnIndex(schema, filter.column, 'perimeter column');
       return among(schema[at]!, batch.columns[at]!, batch.rowCount, timeZone);

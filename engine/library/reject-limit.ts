@@ -5,6 +5,7 @@ import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Load, LoadState } from './load.ts';
 import { writeJson } from './storage.ts';
+import { zoneRemedies } from './time-kinds.ts';
 
 /** A cell that did not fit its column's type. */
 export type Misfit = NonNullable<Reject['cell']>;
@@ -20,7 +21,7 @@ export function withMisfits(known: Misfit[] = [], cells: (Misfit | undefined)[])
     if (misfits.length === maxMisfits) break;
     if (!cell) continue;
     const [column, value] = [cell.column, cell.value.trim().slice(0, maxWordLength + 1)];
-    if (!misfits.some((each) => each.column === column && each.value === value)) misfits.push({ column, value });
+    if (!misfits.some((each) => each.column === column && each.value === value)) misfits.push({ ...cell, value });
   }
   return misfits;
 }
@@ -43,6 +44,8 @@ function remediesFor({ counts: { rejected, read }, misfits = [] }: LoadState, nu
     const change = { parse: { nullWords: [...nullWords, ...values] } };
     remedies.push({ label: `Read ${quoted(values)} as missing`, change });
   }
+  const timeZone = misfits.find((misfit) => misfit.timeZone)?.timeZone;
+  if (timeZone) remedies.push(...zoneRemedies(timeZone));
   const columns = [...new Set(misfits.map(({ column }) => column))];
   if (columns.length > 0) {
     const columnTypes = Object.fromEntries(columns.map((column) => [column, 'text']));

@@ -28,7 +28,7 @@ export function rowDays(
   schema: Schema,
   { columns, rowCount }: Batch,
   dateColumn: string,
-  timeZone = 'UTC',
+  timeZone: string,
 ): Int32Array {
   const at = columnIndex(schema, dateColumn, 'date column');
   const column = columns[at]!;

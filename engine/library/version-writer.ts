@@ -9,6 +9,7 @@ import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import type { Borrowing } from './borrowing.ts';
+import { dayZoneOf } from './day-zone.ts';
 import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
 import { daysToRead, type Ledger, readLedger, type Source, withinPerimeter } from './ledger.ts';
@@ -57,6 +58,7 @@ export class VersionWriter {
     if (state.generation < generationOf(now) - generationsOpen) {
       throw new Fault('load-expired', `This load began more than ${generationsOpen} days ago. Start it again.`);
     }
+    if (!checkpoint) state.dayZone = dayZoneOf(load, base, ledger, context.timeZone);
     return new VersionWriter(context, load, base, ledger, state, reusable);
   }
 
@@ -73,9 +75,17 @@ export class VersionWriter {
     this.#load = load;
     this.#ledger = ledger;
     this.#state = state;
-    this.#columns = new WideningSchema(state.columns, (message) => tell(state, message));
+    this.#columns = new WideningSchema(state.columns, (message) => tell(state, message), {
+      workspace: context.timeZone,
+      declared: load.clockZone,
+    });
     this.#rows = new PartWriter(context, state.generation, reusable);
     this.#rejects = new PartWriter(context, state.generation);
+  }
+
+  /** The zone in which this load gives instants their days. */
+  get dayZone(): string {
+    return this.#state.dayZone ?? 'UTC';
   }
 
   /** Whether the mode reads this source, by the date range and the ledger. */
@@ -100,12 +110,12 @@ export class VersionWriter {
     if (batch.rowCount === 0) return;
     this.#checkColumns(fields, admitted.missing, id);
     if (rules.dateColumn !== undefined) {
-      const ofRows = rowDays(fields, batch, rules.dateColumn);
+      const ofRows = rowDays(fields, batch, rules.dateColumn, this.dayZone);
       const span = spanOf(ofRows)!;
       current!.extent = hull(current!.extent, span);
       if (!covers(days, span)) batch = takeBatch(batch, rowsOnDays(ofRows, days));
     }
-    const inside = perimeter?.rows(fields, batch);
+    const inside = perimeter?.rows(fields, batch, this.#context.timeZone);
     if (inside && inside.length < batch.rowCount) batch = takeBatch(batch, inside);
     counts.read += given.rowCount;
     counts.outOfRange += given.rowCount - batch.rowCount;

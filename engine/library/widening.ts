@@ -1,12 +1,14 @@
 import { nullColumn } from '../../core/columns/build.ts';
-import { type CellType, castColumn, commonCellType, sameType } from '../../core/columns/cast.ts';
+import { type CellType, commonCellType, isTemporalType, sameType } from '../../core/columns/cast.ts';
 import { holdsValue } from '../../core/columns/cell.ts';
-import type { Batch, Column, Field, Schema } from '../../core/columns/column.ts';
+import { type Batch, type Column, cellTypeFrom, type Field, type Schema } from '../../core/columns/column.ts';
 import { isExactType, maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
+import { castInZone, type Zones } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
 import { foldedName } from '../typing/headings.ts';
 import type { Borrowing } from './borrowing.ts';
+import { showsOffsets, temporalTypeAfter } from './time-kinds.ts';
 
 /** What is known about a column's values, which decides what it can widen to. */
 export type ColumnFacts = {
@@ -28,8 +30,7 @@ function losslessType(a: CellType, b: CellType, longest: number): CellType | und
   return common.type === 'number' || longest >= powerOfTen(maxDecimalDigits - (common.scale ?? 0)) ? undefined : common;
 }
 
-const fieldOf = (name: string, { type, scale }: CellType): Field =>
-  type === 'decimal' ? { name, type, scale } : { name, type };
+const fieldOf = (name: string, type: CellType): Field => ({ name, ...cellTypeFrom(type) });
 
 /**
  * The facts of one load, from those of loads that began alike and each took a share of its rows. Undefined where one
@@ -44,7 +45,12 @@ export function joinFacts(shares: ColumnFacts[][]): ColumnFacts[] | undefined {
     else if (facts.filledBy) {
       const longest = Math.max(earlier.longest ?? 0, facts.longest ?? 0);
       const type = losslessType(earlier.field, facts.field, longest);
-      if (!type) return undefined;
+      if (
+        !type ||
+        earlier.field.timeKind !== facts.field.timeKind ||
+        earlier.field.hasOffsets !== facts.field.hasOffsets
+      )
+        return undefined;
       joined.set(name, { ...earlier, field: fieldOf(name, type), longest: longest || undefined });
     }
   }
@@ -57,14 +63,16 @@ export class WideningSchema {
   readonly facts: ColumnFacts[];
   readonly #positions: Map<string, number>;
   readonly #tell: (message: string) => void;
+  readonly #zones: Zones;
   /** The same object until something changes. */
   schema: Schema;
 
-  constructor(facts: ColumnFacts[], tell: (message: string) => void) {
+  constructor(facts: ColumnFacts[], tell: (message: string) => void, zones: Zones) {
     this.facts = facts;
     this.schema = facts.map(({ field }) => field);
     this.#positions = new Map(this.schema.map(({ name }, index) => [name, index]));
     this.#tell = tell;
+    this.#zones = zones;
   }
 
   /** Widens to hold a batch. Gives it back in the new schema, with the names of the columns that it lacked. */
@@ -80,7 +88,9 @@ export class WideningSchema {
       this.schema = this.facts.map(({ field }) => field);
     const columns = this.schema.map((field, position) => {
       const column = given.get(position);
-      return column ? castColumn(column, field) : nullColumn(field, batch.rowCount);
+      return column
+        ? castInZone(column, field, this.#zones.declared ?? this.#zones.workspace)
+        : nullColumn(field, batch.rowCount);
     });
     const missing = this.schema.filter((_, position) => !given.has(position)).map(({ name }) => name);
     return { batch: { rowCount: batch.rowCount, columns }, missing };
@@ -115,13 +125,21 @@ export class WideningSchema {
   }
 
   #widenFor(facts: ColumnFacts, column: Column, source: string): void {
-    if (holdsValue(column)) this.#widen(facts, column, longestOf(column), source);
+    if (!holdsValue(column)) return;
+    this.#widen(facts, column, longestOf(column), source);
+    if (column.type === 'text' && !facts.field.hasOffsets && showsOffsets(column))
+      facts.field = { ...facts.field, hasOffsets: true };
   }
 
   #widen(facts: ColumnFacts, column: CellType, ownLongest: number, source: string): void {
     const { field } = facts;
     const longest = Math.max(facts.longest ?? 0, ownLongest);
-    const type = facts.filledBy ? losslessType(field, column, longest) : column;
+    const areTimes = isTemporalType(field.type) && isTemporalType(column.type);
+    const type = !facts.filledBy
+      ? column
+      : areTimes
+        ? temporalTypeAfter(field, column, this.#zones, source)
+        : losslessType(field, column, longest);
     if (!type && facts.filledBy === 'kept rows') {
       throw new Fault(
         'incompatible-type',

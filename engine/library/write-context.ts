@@ -20,5 +20,5 @@ export interface Perimeter {
   /** Differs between perimeters. A source that was loaded within another one, or within none, counts as changed. */
   signature?: string;
   /** The rows inside it, in order. The schema holds at least `columns`, and the zone gives instants their days. */
-  rows(schema: Schema, batch: Batch, timeZone?: string): Int32Array;
+  rows(schema: Schema, batch: Batch, timeZone: string): Int32Array;
 }

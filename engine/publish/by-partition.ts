@@ -38,7 +38,7 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter) {
   const range = daysIn(isBaseColumn ? load.dateRange : undefined);
   const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
   const manifest = await readManifest(store, run.base);
-  const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined);
+  const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined, writer.dayZone);
   const isWanted = (source: Source) =>
     (source.day === undefined || includesDay(range, source.day)) && writer.wants(source);
   // Imports and other projects may load the same dataset, and their rows are not this publish's to remove.

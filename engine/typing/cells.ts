@@ -21,7 +21,7 @@ export interface Cells {
 export type Draft = (verdict: Verdict) => Column;
 
 /** Told of a cell that does not fit its column. Says whether to go on, with a null in its place. */
-export type OnMisfit = (row: number) => boolean;
+export type OnMisfit = (row: number, needsZone?: boolean) => boolean;
 
 export function cellsOf(texts: readonly (string | null)[], only?: Cells['only']): Cells {
   const { bytes, offsets } = new Dictionary(texts.map((text) => text ?? '')).utf8;

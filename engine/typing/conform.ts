@@ -18,6 +18,8 @@ function withoutReading(column: Column, rowCount: number, { forced, held }: Colu
   if (forced) return column.type === forced ? column : undefined;
   if (!held || (held.type === column.type && held.type !== 'decimal')) return column;
   if (!holdsValue(column)) return nullColumn(held, rowCount);
+  // Reading gives a date its instant in the right zone.
+  if (held.timeKind === 'instant' && column.type === 'date') return undefined;
   const common: CellType | undefined = held.type === 'text' ? held : commonCellType(held, column);
   const rounds = common?.type === 'number' && column.type !== 'text' && column.exact !== undefined;
   return common && !rounds ? castColumn(column, common) : undefined;

@@ -73,9 +73,12 @@ export class DateSpelling {
   /** Days since 1970 in each order. They differ only where the spelling leaves the order open. */
   ifDayFirst = 0;
   ifMonthFirst = 0;
-  /** Milliseconds from that day's start in UTC. */
+  /** Whole milliseconds from that day's start, in UTC if it has an offset. */
   time = 0;
+  /** The microseconds after `time`. */
+  micros = 0;
   hasTime = false;
+  hasOffset = false;
   hasShortYear = false;
 
   #bytes: Uint8Array = new Uint8Array(0);
@@ -88,6 +91,8 @@ export class DateSpelling {
     this.#at = skipSpaces(bytes, start, end);
     this.#end = trimmedEnd(bytes, this.#at, end);
     this.time = 0;
+    this.micros = 0;
+    this.hasOffset = false;
     this.hasShortYear = false;
     if (end - start < 5 || end - start > 80 || !this.#readDate(style)) return false;
     this.readings = (this.ifDayFirst === noDay ? 0 : dayFirst) | (this.ifMonthFirst === noDay ? 0 : monthFirst);
@@ -244,9 +249,11 @@ export class DateSpelling {
       word = this.#word();
     }
     if (word !== 1 && !universalZones.has(word)) return false;
-    this.time = ((hour * 60 + minute) * 60 + second) * 1000 + microseconds / 1000;
+    this.time = ((hour * 60 + minute) * 60 + second) * 1000 + Math.floor(microseconds / 1000);
+    this.micros = microseconds % 1000;
     if (minute > 59 || second > 59 || this.time > dayMs) return false;
     const sign = this.#skip(plus) ? 1 : this.#skip(minus) ? -1 : 0;
+    this.hasOffset = word !== 1 || sign !== 0;
     if (sign !== 0) {
       const hours = this.#number(2);
       if (this.#digits === 0) return false;

@@ -1,4 +1,4 @@
-import type { CellType, ColumnType, Schema } from '../../core/columns/column.ts';
+import type { CellType, ColumnType, Schema, TimeKind } from '../../core/columns/column.ts';
 
 /** The ways to read a cell, as bits. A column keeps those that all its cells allow. */
 export const asBoolean = 1;
@@ -11,7 +11,7 @@ export const asDate = dayFirst | monthFirst;
 export const anyReading = asBoolean | asNumber | asDate;
 
 /** How a column is read. `reading` is set only where a choice was made between two that give different values. */
-export type Verdict = { type: ColumnType; scale?: number; reading?: number };
+export type Verdict = { type: ColumnType; scale?: number; timeKind?: TimeKind; reading?: number };
 
 /** What files with one separator have shown of a column's decimal mark. */
 type MarkLesson = Pick<ColumnLesson, 'readings' | 'habit' | 'dotted' | 'commaed'> & {
@@ -70,6 +70,15 @@ export type ColumnLesson = {
   commaed?: string;
 
   timed?: boolean;
+  /** The first time with an offset from UTC, and the first without one. */
+  instant?: string;
+  clock?: string;
+  /** Set when an option gives the zone of the times without an offset. */
+  zoned?: boolean;
+  /** Set when times with and without an offset can share the column, because the zone of the latter is not in doubt. */
+  mixes?: boolean;
+  /** Set when the spoiler is a time of the other kind. */
+  needsZone?: boolean;
   /** A cell such as 03/04/2027 that came while the day order was open. */
   twoWayDate?: string;
   /** A cell with a year of two digits. */
@@ -118,12 +127,12 @@ function habitsOf(lesson: ColumnLesson): Partial<ColumnLesson> {
 export function firstLessons(previous?: Lessons, schema: Schema = [], blank: string[] = []): Lessons {
   const known = new Map(previous?.columns.map((column) => [column.name, column]));
   const blanks = new Set(blank);
-  const columns = schema.map(({ name, type, scale }): ColumnLesson => {
+  const columns = schema.map(({ name, type, scale, timeKind }): ColumnLesson => {
     const before = known.get(name);
     const forced = before?.forced === type ? type : undefined;
     const habits = before && habitsOf(before);
     if (blanks.has(name) && !before?.held && !forced) return { name, readings: anyReading, ...habits };
-    return { name, readings: readingsOfType[type], held: { type, scale }, forced, ...habits };
+    return { name, readings: readingsOfType[type], held: { type, scale, timeKind }, forced, ...habits };
   });
   return { columns, stale: false };
 }

@@ -6,6 +6,9 @@ import { holdsLotCodes, verdictOf } from './verdict.ts';
 
 const mostMessages = 20;
 
+export const mixedTimesAdvice =
+  'some have an offset from UTC and some have none. Say which zone the latter are in with the timeZone option.';
+
 function whyText(spoiler: string): string | undefined {
   const numeral = numeralOf(spoiler);
   // Codes with leading zeros and long ids are text as a matter of course.
@@ -23,7 +26,10 @@ function whyText(spoiler: string): string | undefined {
 function* notesOn(lesson: ColumnLesson, marks: TableMarks): Generator<string | undefined> {
   const { readings, spoiler, twoWayDate, shortYear, dotted, commaed, missingCount, missingWord } = lesson;
   const { type, reading } = verdictOf(lesson, marks);
-  if (spoiler) yield whyText(spoiler);
+  if (lesson.instant && lesson.clock && type === 'timestamp' && !lesson.zoned)
+    yield `has times with an offset, such as "${lesson.instant}", and times without one, such as "${lesson.clock}". The latter were read as UTC; the timeZone option changes that.`;
+  if (lesson.needsZone) yield `is text because of times such as "${spoiler}": ${mixedTimesAdvice}`;
+  else if (spoiler) yield whyText(spoiler);
   else if (type === 'text' && lesson.sure && holdsLotCodes(lesson))
     yield `is text because "${lesson.lotCode}" may be a code. If it is a number with an exponent, set its type to number in the columnTypes option.`;
   if (missingCount && type !== 'text')

@@ -1,5 +1,6 @@
-import type { Batch, ColumnType, Field, Schema } from '../../core/columns/column.ts';
+import { type Batch, type ColumnType, cellTypeFrom, type Schema } from '../../core/columns/column.ts';
 import { takeBatch } from '../../core/columns/select.ts';
+import type { Zones } from '../../core/columns/zoned-cast.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { draftBooleans } from './boolean-column.ts';
 import { type Cells, cellExcerpt, type Draft, isMissing, nullify } from './cells.ts';
@@ -21,6 +22,7 @@ import {
   withComma,
   withPoint,
 } from './lessons.ts';
+import { mixedTimesAdvice } from './messages.ts';
 import { draftNumbers } from './number-column.ts';
 import { readText } from './text-column.ts';
 import { verdictOf, widens } from './verdict.ts';
@@ -62,9 +64,13 @@ export class Typist {
   /** The readings that the options leave. */
   readonly #allowed: number;
   readonly #separator: string | undefined;
+  readonly #zones: Zones;
   #stale: boolean;
 
-  constructor({ options, lessons }: { options: ParseOptions; lessons: Lessons }, separator?: string) {
+  constructor(
+    { options, lessons, timeZone = 'UTC' }: { options: ParseOptions; lessons: Lessons; timeZone?: string },
+    separator?: string,
+  ) {
     this.#columns = new Map(lessons.columns.map((lesson) => [lesson.name, { ...lesson }]));
     switchSeparator([...this.#columns.values()], separator);
     this.#start = lessons;
@@ -76,6 +82,7 @@ export class Typist {
     const mark = options.decimalMark === undefined ? asNumber : options.decimalMark === '.' ? withPoint : withComma;
     this.#allowed = asBoolean | order | mark;
     this.#separator = separator;
+    this.#zones = { workspace: timeZone, declared: options.timeZone };
   }
 
   get lessons(): Lessons {
@@ -122,8 +129,7 @@ export class Typist {
       const verdict = verdictOf(lesson, marks);
       if (lesson.given && !widens(lesson.given, verdict)) this.#stale = true;
       if (lesson.filled || lesson.spaced) lesson.given = verdict;
-      const field: Field = { name: lesson.name, type: verdict.type };
-      schema.push(verdict.type === 'decimal' ? { ...field, scale: verdict.scale ?? 0 } : field);
+      schema.push({ name: lesson.name, ...cellTypeFrom({ scale: 0, ...verdict }) });
       return verdict.type === 'text' ? readText(cells[column]!, rowCount) : drafts[column]!(verdict);
     });
     if (causes.size === 0) return { schema, batch: { rowCount, columns }, misfits: [], sourceRow: (row) => row };
@@ -157,22 +163,26 @@ export class Typist {
     if (cells.only === 'strings' && !expected && lesson.filled) lesson.readings &= asDate;
     if (lesson.readings === 0 || !(lesson.filled || expected)) return undefined;
 
-    const misfit = (row: number) => {
+    const misfit = (row: number, needsZone?: boolean) => {
       if (isMissing(cells.bytes, cells.starts[row]!, cells.ends[row]!)) {
         lesson.missingWord ??= cellExcerpt(cells, row).trim();
         lesson.missingCount = (lesson.missingCount ?? 0) + 1;
         return true;
       }
       const value = cellExcerpt(cells, row);
-      const cause = `"${value}" in the column "${name}" is not a valid ${expected}.`;
-      if (!expected) Object.assign(lesson, { readings: 0, spoiler: value });
-      else if (!causes.has(row)) causes.set(row, { row, cause, cell: { column: name, value } });
+      const why = needsZone
+        ? `is of another kind than its other times: ${mixedTimesAdvice}`
+        : `is not a valid ${expected}.`;
+      const cause = `"${value}" in the column "${name}" ${why}`;
+      const cell = { column: name, value, ...(needsZone && { timeZone: this.#zones.workspace }) };
+      if (!expected) Object.assign(lesson, { readings: 0, spoiler: value, needsZone });
+      else if (!causes.has(row)) causes.set(row, { row, cause, cell });
       return expected !== undefined;
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);
     if (lesson.readings === asBoolean) return draftBooleans(cells, rowCount, lesson, misfit);
     const { compact = 'ymd' } = this.#dateStyle;
     const style = forced ? { ...this.#dateStyle, compact, serials: true } : this.#dateStyle;
-    return draftDates(cells, rowCount, lesson, misfit, style);
+    return draftDates(cells, rowCount, lesson, misfit, style, this.#zones);
   }
 }

@@ -27,11 +27,15 @@ function numberVerdict(lesson: ColumnLesson, marks: TableMarks): Verdict {
 export const holdsLotCodes = ({ lotCode, scientific, scale, dotted, commaed }: ColumnLesson) =>
   lotCode !== undefined && !(scientific || scale || dotted || commaed);
 
-function dateVerdict({ readings, habit = 0, twoWayDate, timed, forced, held }: ColumnLesson): Verdict {
+function dateVerdict(lesson: ColumnLesson): Verdict {
+  const { readings, habit = 0, twoWayDate, timed, forced, held, instant, clock, zoned, mixes } = lesson;
+  if (instant && clock && !mixes) return { type: 'text' };
   const type = forced ?? (timed || held?.type === 'timestamp' ? 'timestamp' : 'date');
-  if (!twoWayDate) return { type };
+  const timeKind = instant || zoned ? 'instant' : clock ? 'clock' : (held?.timeKind ?? 'clock');
+  const verdict: Verdict = type === 'timestamp' ? { type, timeKind } : { type };
+  if (!twoWayDate) return verdict;
   const reading = readings === asDate ? habit & asDate : readings;
-  return reading === 0 ? { type: 'text' } : { type, reading };
+  return reading === 0 ? { type: 'text' } : { ...verdict, reading };
 }
 
 /** The type that a column's cells call for, so far. */
@@ -46,5 +50,6 @@ export function verdictOf(lesson: ColumnLesson, marks: TableMarks): Verdict {
 export function widens(from: Verdict, to: Verdict): boolean {
   if (from.reading && from.reading !== to.reading) return false;
   if (from.type === 'integer') return to.type === 'integer' || to.type === 'decimal' || to.type === 'number';
-  return from.type === to.type || (from.type === 'date' && to.type === 'timestamp');
+  if (from.type === 'date' && to.timeKind === 'clock') return true;
+  return from.type === to.type && from.timeKind === to.timeKind;
 }

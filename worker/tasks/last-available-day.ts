@@ -54,9 +54,12 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
   });
 }
 
-async function lastDayOfVersion(version: Version, today: string, { store }: TaskContext) {
-  if (version.lastDay! <= today) return version.lastDay;
-  const days = await daysHeld(store, await readManifest(store, version), [noDay + 1, dayNumber(today)]);
+async function lastDayOfVersion(version: Version, today: string, { store, timeZone }: TaskContext) {
+  // The catalogue has an instant's day in the zone of its load, which may not be the workspace's.
+  const hasInstants = version.columns.some(({ timeKind }) => timeKind === 'instant');
+  if (version.lastDay! <= today && !hasInstants) return version.lastDay;
+  const first = version.lastDay! <= addDays(today, -2) ? dayNumber(version.lastDay!) - 2 : noDay + 1;
+  const days = await daysHeld(store, await readManifest(store, version), [first, dayNumber(today)], timeZone);
   return days.size > 0 ? dayText([...days].reduce((last, day) => Math.max(last, day))) : undefined;
 }
 

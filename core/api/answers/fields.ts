@@ -22,6 +22,10 @@ export const column = z.object({
     .enum(timeKinds)
     .optional()
     .describe('Timestamps only: instants, whose cells end in Z, or clock times with no zone.'),
+  hasOffsets: z
+    .literal(true)
+    .optional()
+    .describe('Text only: it holds times with an offset from UTC, and so converts to instants.'),
 });
 export const columns = z.array(column);
 

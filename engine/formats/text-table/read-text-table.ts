@@ -38,7 +38,7 @@ async function* readBody(
 ): AsyncGenerator<Chunk> {
   const { names, options, splitter, guesses } = layout;
   const chunkBytes = request.chunkBytes ?? defaultChunkBytes;
-  const typist = new Typist({ options, lessons: request.lessons }, options.separator ?? guesses.separator);
+  const typist = new Typist({ ...request, options }, options.separator ?? guesses.separator);
   let wanted = chunkBytes + tailBytes;
   await window.fill(wanted);
   // A cell takes eight bytes, as a span and again as a value.
