@@ -1,5 +1,16 @@
+import { fileURLToPath } from 'node:url';
 import { cloudflareTest } from '@cloudflare/vitest-pool-workers';
 import { defineConfig } from 'vitest/config';
+
+const runtime = { compatibilityDate: '2026-04-26', compatibilityFlags: ['nodejs_compat'] };
+const standIn = (name: string) => fileURLToPath(new URL(`test/support/workerd/${name}.ts`, import.meta.url));
+/** They need what only workerd has. */
+const workerdOnly = 'test/engine/**/*.workerd.test.ts';
+
+async function writeParquet(request: Request) {
+  const { parquetOf } = await import('./test/support/duckdb-parquet.ts');
+  return new Response(await parquetOf(...(await request.json())));
+}
 
 export default defineConfig({
   cacheDir: '.wrangler/vitest',
@@ -9,7 +20,31 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'unit', include: ['test/{core,dashboard,engine,worker,simulation}/**/*.test.ts'] },
+        test: {
+          name: 'unit',
+          include: ['test/{core,dashboard,engine,worker,simulation}/**/*.test.ts'],
+          exclude: [workerdOnly],
+        },
+      },
+      {
+        // The engine ships on workerd, whose zlib, Buffer, streams and text decoders are not Node's.
+        extends: true,
+        plugins: [cloudflareTest({ miniflare: { ...runtime, serviceBindings: { PARQUET_OF: writeParquet } } })],
+        resolve: {
+          alias: [
+            { find: '@duckdb/node-api', replacement: standIn('duckdb-api') },
+            { find: /^.*\/support\/duckdb-parquet\.ts$/, replacement: standIn('duckdb-parquet') },
+          ],
+        },
+        test: {
+          name: 'engine-workerd',
+          include: ['test/engine/{formats,plan,spill,steps,typing}/**/*.test.ts', workerdOnly],
+          // These read files from the disk, or compare everything with DuckDB.
+          exclude: ['**/*samples.test.ts', '**/*against-duckdb.test.ts'],
+          deps: {
+            optimizer: { ssr: { enabled: true, include: ['fast-check', 'papaparse', 'picomatch', 'saxes', 'zod'] } },
+          },
+        },
       },
       {
         extends: true,
@@ -17,8 +52,7 @@ export default defineConfig({
           cloudflareTest({
             main: 'test/tenant/support/storage-object.ts',
             miniflare: {
-              compatibilityDate: '2026-04-26',
-              compatibilityFlags: ['nodejs_compat'],
+              ...runtime,
               durableObjects: { STORAGE: { className: 'StorageObject', useSQLite: true } },
               modulesRules: [{ type: 'Text', include: ['**/*.sql'] }],
             },

@@ -1,15 +1,14 @@
 import { brotliDecompressSync, gunzipSync } from 'node:zlib';
+import { decompress as decompressZstd } from 'fzstd';
 import type { Compressors } from 'hyparquet';
-import { decompressLz4, decompressLz4Raw, decompressZstd } from 'hyparquet-compressors';
+import { unpackHadoopLz4, unpackLz4Block } from '../containers/lz4.ts';
 import { unpackWhole } from '../containers/unpack-whole.ts';
 
 /** Snappy is built into hyparquet. Each is held to the length that the page's header promises. */
 export const decompressors: Compressors = {
   GZIP: (input, length) => unpackWhole(gunzipSync, input, length),
   BROTLI: (input, length) => unpackWhole(brotliDecompressSync, input, length),
-  ZSTD: (input, length) => (decompressZstd as Unpack)(input, new Uint8Array(length)),
-  LZ4: decompressLz4,
-  LZ4_RAW: decompressLz4Raw,
+  ZSTD: (input, length) => decompressZstd(input, new Uint8Array(length)),
+  LZ4: unpackHadoopLz4,
+  LZ4_RAW: unpackLz4Block,
 };
-
-type Unpack = (input: Uint8Array, output: Uint8Array) => Uint8Array;

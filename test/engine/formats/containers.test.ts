@@ -1,5 +1,6 @@
-import { randomBytes } from 'node:crypto';
-import { gzipSync } from 'node:zlib';
+import { randomFillSync } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { createGzip, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { Fault } from '../../../core/fault.ts';
 import { collect } from '../../../engine/formats/containers/sources.ts';
@@ -17,7 +18,9 @@ async function contents(name, bytes, options = {}, chunkSize = 65_536) {
   return files;
 }
 const codeOf = (promise) => promise.then(() => 'none').catch((error) => (error instanceof Fault ? error.code : error));
-const noise = (megabytes) => randomBytes(megabytes * 2 ** 19).toString('hex');
+// workerd gives at most 64 KB of random bytes at a time.
+const noise = (megabytes) =>
+  Array.from({ length: 8 * megabytes }, () => randomFillSync(Buffer.alloc(2 ** 16)).toString('hex')).join('');
 const two = { 'a.csv': 'a\n1\n', 'in/b.csv': 'b\n2\n' };
 
 describe.each([1, 65_536])('in chunks of %i bytes', (chunkSize) => {
@@ -118,7 +121,8 @@ test('bombs are refused by name', async () => {
 });
 
 test('a gzip that says it is a bomb is refused before any of it is handed on', async () => {
-  const bomb = memorySource('bomb', gzipSync(Buffer.alloc(130 * 2 ** 20, 'a')));
+  const zeros = Readable.from(Array(130).fill(Buffer.alloc(2 ** 20)));
+  const bomb = memorySource('bomb', await collect(zeros.pipe(createGzip())));
   expect(await codeOf(unpack(bomb, setting()).next())).toBe('archive-bomb');
 });
 

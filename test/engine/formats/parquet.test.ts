@@ -1,24 +1,13 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Fault } from '../../../core/fault.ts';
 import { readParquet } from '../../../engine/formats/parquet/read-parquet.ts';
 import { firstLessons } from '../../../engine/typing/lessons.ts';
 import { damagedCopies } from '../../support/archives.ts';
-import { duckdb, expectResultsOrFaults, faultOf, readEveryWay } from '../../support/formats.ts';
+import { parquetOf } from '../../support/duckdb-parquet.ts';
+import { expectResultsOrFaults, faultOf, readEveryWay } from '../../support/formats.ts';
 import { memorySource } from '../../support/memory-storage.ts';
 import { readTable } from '../../support/read-table.ts';
-
-const folder = mkdtempSync(join(tmpdir(), 'parquet-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-async function parquetOf(query, settings = '') {
-  const path = join(folder, 'a.parquet');
-  await duckdb(`copy (${query}) to '${path}' (format parquet ${settings})`);
-  return readFileSync(path);
-}
 
 test('every type keeps its value', async () => {
   const cases = [
