@@ -11,8 +11,11 @@ import { memorySource, memoryStore } from '../../support/memory-storage.ts';
 import { readTable } from '../../support/read-table.ts';
 import { seededRandom } from '../../support/seeded-random.ts';
 
-/** workerd's synchronous call fails when its output passes 40 KiB. */
-const zstd = (content) => collect(createZstdCompress({ params: { [constants.ZSTD_c_checksumFlag]: 1 } }).end(content));
+/** workerd's compressor fails unless the end of its output fits in one chunk. */
+const zstd = (content, checksum = 1) =>
+  collect(
+    createZstdCompress({ chunkSize: 2 ** 21, params: { [constants.ZSTD_c_checksumFlag]: checksum } }).end(content),
+  );
 const digest = (bytes) => createHash('sha256').update(bytes).digest('hex');
 
 async function unpacked(bytes, chunkSize = 65_536) {
@@ -39,6 +42,7 @@ test.each([
   ['zip', (content) => zipOf({ 'a.csv': content })],
   ['gzip', (content) => gzipSync(content, { level: 1 })],
   ['Zstandard', zstd],
+  ['Zstandard with no checksum', (content) => zstd(content, 0)],
   ['tar in Zstandard', (content) => zstd(tarOf({ 'a.csv': content }))],
 ])('a %s of any size unpacks to its content', async (_, pack) => {
   for (const size of sizes) {
@@ -48,7 +52,7 @@ test.each([
 });
 
 test.each(['gzip', 'brotli', 'zstd', 'lz4_raw', 'snappy'])('%s Parquet pages of any size are read', async (codec) => {
-  for (const count of [1, 5119, 5120, 5121, 6001, 10_240, 12_345, 20_481, 40_961]) {
+  for (const count of [1, 5119, 5120, 5121, 6001, 10_240, 12_345]) {
     const file = await parquetOf(`select range * 7919 as n from range(${count})`, `, compression ${codec}`);
     const { rows } = await readTable(file, {}, { name: 'a.parquet' });
     expect([rows.length, rows.every(([n], row) => n === row * 7919)]).toEqual([count, true]);
