@@ -20,11 +20,18 @@ const limits = { keys: 100_000, characters: 2_000_000 };
 /** In `NearIndex.work`: what is done between breaths, and what a step may do before and for each key that it seeks. */
 const work = { perBatch: 2_000_000, allowance: 1_000_000_000, perKey: 50_000 };
 
+/** Store 12 is no misspelling of Store 13, so the digits among letters are a key that must be equal. */
+function digitsOf({ codes, dictionary }: TextColumn): TextColumn {
+  const digits = dictionary.strings.map((text) => (/\p{L}/u.test(text) ? text.replace(/\P{N}+/gu, '') : ''));
+  return { type: 'text', codes, dictionary: new Dictionary(digits) };
+}
+
 /** The fuzzy key of a side's batch, and the others. */
 function keysOf(keys: JoinLayout['keys'], side: 'left' | 'right', schema: Schema, batch: Batch, step: JoinFields) {
   const columns = keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
   const at = keys.findIndex(({ isFuzzy }) => isFuzzy);
-  return { fuzzy: columns[at] as TextColumn, others: columns.toSpliced(at, 1) };
+  const fuzzy = columns[at] as TextColumn;
+  return { fuzzy, others: columns.with(at, digitsOf(fuzzy)) };
 }
 
 /** The right's different keys: each one's text, and the block that its other columns put it in. */
@@ -39,13 +46,13 @@ async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table
     const { fuzzy, others } = keysOf(keys, 'right', fields, batch, step);
     const before = known.whole.size;
     const ids = known.whole.add([fuzzy, ...others], batch.rowCount);
-    const blockIds = others.length > 0 ? known.blocks.add(others, batch.rowCount) : undefined;
+    const blockIds = known.blocks.add(others, batch.rowCount);
     for (const row of firstRows({ ids, count: known.whole.size }, before)) {
       const isWhole = ![fuzzy, ...others].some((column: Column) => isNullAt(column, row));
       const text = isWhole ? fuzzy.dictionary.strings[fuzzy.codes[row]!]! : '';
       // The text may be a slice of its part's whole dictionary, which a copy lets go of.
       texts.push(structuredClone(text));
-      blocks.push(isWhole ? (blockIds?.[row] ?? 0) : -1);
+      blocks.push(isWhole ? blockIds[row]! : -1);
       characters += text.length;
     }
     if (texts.length > limits.keys || characters > limits.characters) {
@@ -88,7 +95,7 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
     const { rowCount } = batch;
     const { fuzzy, others } = keysOf(keys, 'left', input.schema, batch, step);
     const codes = known.whole.find([fuzzy, ...others], rowCount);
-    const blockIds = others.length > 0 ? known.blocks.find(others, rowCount) : new Int32Array(rowCount);
+    const blockIds = known.blocks.find(others, rowCount);
     const lastBlock = new Int32Array(fuzzy.dictionary.size).fill(-1);
     const lastNearest = new Int32Array(fuzzy.dictionary.size);
     const whole: Batch = { rowCount, columns: [...batch.columns, { type: 'text', codes, dictionary }] };

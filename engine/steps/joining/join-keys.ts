@@ -2,27 +2,58 @@ import { castColumn } from '../../../core/columns/cast.ts';
 import type { Column } from '../../../core/columns/column.ts';
 import { compact } from '../../../core/columns/compact.ts';
 import { Dictionary } from '../../../core/columns/dictionary.ts';
+import { withoutAccents } from '../../../core/expression/functions/characters.ts';
 import { bareText } from '../../../core/matching/keys.ts';
 import type { JoinFields, JoinLayout } from '../../../core/recipe/join-layout.ts';
 
-/** A key made only of punctuation stays as it is, so that "-" does not match "?". */
-const loosen = (text: string) =>
-  text
-    .normalize('NFKC')
-    .toUpperCase()
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]+/gu, '') || text;
+type Key = JoinLayout['keys'][number];
 
-const bare = (text: string) => bareText(text) || text;
+const withoutCase = (text: string) => text.normalize('NFKC').toUpperCase().toLowerCase();
+
+/** A key made only of punctuation keeps it, so that "-" does not match "?". */
+const loosen = (text: string) => withoutCase(text).replace(/[^\p{L}\p{M}\p{N}]+/gu, '') || text.trim();
+
+const bare = (text: string) => bareText(text) || text.trim();
+
+/** Runs of punctuation and spaces, with the letter or digit on each side. */
+const gaps = /(?<=(\p{N})|([\p{L}\p{M}])|^)[^\p{L}\p{M}\p{N}]+(?=(\p{N})|([\p{L}\p{M}])|$)/gu;
+
+/** Loose, but with the marks that tell values apart: those of A+ and A-, C# and C++, -5 and 5, 1.5 and 15. */
+function withSigns(text: string): string {
+  const signed = withoutCase(text).replace(gaps, (gap, digitBefore, letterBefore, digitAfter, letterAfter) => {
+    if (digitBefore && digitAfter) return gap.replace(/\s+/g, '') || ' ';
+    const isInside = (digitBefore || letterBefore) && (digitAfter || letterAfter);
+    return gap.replace(isInside ? /[^\p{S}#%*]/gu : /[^\p{S}\p{Pd}#%*]/gu, '');
+  });
+  return /[\p{L}\p{M}\p{N}]/u.test(signed) ? signed : text.trim();
+}
+
+function respelled(column: Column, spell: (text: string) => string): Column {
+  if (column.type !== 'text') return column;
+  const { codes, dictionary } = column.dictionary.size > column.codes.length ? compact(column) : column;
+  return { type: 'text', codes, dictionary: new Dictionary(dictionary.strings.map(spell)) };
+}
+
+export const isExact = ({ match = 'exact' }: JoinFields) => match === 'exact';
 
 /** A key column of either side, in the form in which the sides are compared. */
-export function comparable(
-  column: Column,
-  { type, isFuzzy }: JoinLayout['keys'][number],
-  { match }: JoinFields,
-): Column {
+export function comparable(column: Column, { type, isFuzzy }: Key, step: JoinFields): Column {
   const cast = castColumn(column, type);
-  if ((match ?? 'exact') === 'exact' || cast.type !== 'text') return cast;
-  const { codes, dictionary } = cast.dictionary.size > cast.codes.length ? compact(cast) : cast;
-  return { type: 'text', codes, dictionary: new Dictionary(dictionary.strings.map(isFuzzy ? bare : loosen)) };
+  return isExact(step) ? cast : respelled(cast, isFuzzy ? bare : loosen);
+}
+
+/** Makes keys as they were written into a form that tells more of them apart than `comparable` does. */
+export type CloserForm = (written: Column[]) => Column[];
+
+/**
+ * The forms in which a row's key is sought first, closest first. A lookup takes one row, so an equal key wins. A join
+ * keeps all the spellings of a key, such as Acme and ACME, and passes over only those with other signs.
+ */
+export function closerForms(keys: Key[], step: JoinFields, isLookup: boolean): CloserForm[] {
+  if (isExact(step) || keys.every(({ type }) => type.type !== 'text')) return [];
+  const signed: CloserForm = (written) =>
+    written.map((column, at) =>
+      respelled(column, keys[at]!.isFuzzy && !isLookup ? (text) => withoutAccents(withSigns(text)) : withSigns),
+    );
+  return isLookup ? [(written) => written, signed] : [signed];
 }

@@ -2,17 +2,20 @@ import { nullColumn } from '../../../core/columns/build.ts';
 import { castColumn, sameType } from '../../../core/columns/cast.ts';
 import type { Batch, Schema } from '../../../core/columns/column.ts';
 import { columnsAt } from '../../../core/columns/select.ts';
-import { type JoinFields, joinLayout, keepsUnmatchedRight } from '../../../core/recipe/join-layout.ts';
+import { joinLayout, keepsUnmatchedRight } from '../../../core/recipe/join-layout.ts';
+import type { StepOfType } from '../../../core/recipe/step-rules.ts';
 import { positionOf } from '../../plan/rows.ts';
 import type { StepContext } from '../../plan/step-runner.ts';
 import { nearestKey } from './fuzzy-keys.ts';
-import { comparable } from './join-keys.ts';
+import { type CloserForm, closerForms, comparable, isExact } from './join-keys.ts';
 
 /** One side's batches, made ready: first the columns that it gives to the output, then any keys that are not among them. */
 export interface Side {
   prepare(batch: Batch): Batch;
   /** The positions of the keys in a prepared batch. */
   keys: number[];
+  /** The positions of the keys as they were written, if there are `closerForms`. */
+  written: number[];
   /** The fields of its first columns. */
   given: Schema;
 }
@@ -20,6 +23,7 @@ export interface Side {
 export interface JoinSides {
   left: Side;
   right: Side;
+  closerForms: CloserForm[];
   /** What to read of the right dataset. */
   rightFields: Schema;
   /** The left's columns, then the right's. */
@@ -30,19 +34,26 @@ export interface JoinSides {
   broughtCount: number;
 }
 
-export function joinSides(step: JoinFields, input: Schema, { scope, table, wanted }: StepContext): JoinSides {
+export function joinSides(
+  step: StepOfType<'join' | 'lookup'>,
+  input: Schema,
+  { scope, table, wanted }: StepContext,
+): JoinSides {
   const layout = joinLayout(step, scope)!;
   const isWanted = (name: string) => wanted!.some((field) => field.name === name);
   const kept = layout.schema.slice(0, scope.input!.length).filter(({ name }) => isWanted(name));
   const brought = layout.brought.filter(({ field }) => isWanted(field.name));
   const filled = keepsUnmatchedRight(step) ? layout.keys.filter(({ left }) => isWanted(left)) : [];
 
+  const forms = closerForms(layout.keys, step, step.type === 'lookup');
+  const spelled = forms.length > 0 ? layout.keys : [];
+
   const sideOf = (from: Schema, given: Schema, side: 'left' | 'right'): Side => {
     const sources = given.map(({ name }) => positionOf(from, name));
     const made: typeof layout.keys = [];
     const keys = layout.keys.map((key) => {
       const at = given.findIndex((field) => field.name === key[side] && sameType(field, key.type));
-      return at >= 0 && (step.match ?? 'exact') === 'exact' ? at : given.length + made.push(key) - 1;
+      return at >= 0 && isExact(step) ? at : given.length + made.push(key) - 1;
     });
     const prepare = (batch: Batch): Batch => ({
       rowCount: batch.rowCount,
@@ -53,9 +64,10 @@ export function joinSides(step: JoinFields, input: Schema, { scope, table, wante
             ? batch.columns[positionOf(from, nearestKey.name)]!
             : comparable(batch.columns[positionOf(from, key[side])]!, key, step),
         ),
+        ...spelled.map((key) => castColumn(batch.columns[positionOf(from, key[side])]!, key.type)),
       ],
     });
-    return { prepare, keys, given };
+    return { prepare, keys, given, written: spelled.map((_, at) => given.length + made.length + at) };
   };
 
   const rightGiven = [
@@ -67,6 +79,7 @@ export function joinSides(step: JoinFields, input: Schema, { scope, table, wante
   return {
     left: sideOf(input, kept, 'left'),
     right: sideOf(rightFields, rightGiven, 'right'),
+    closerForms: forms,
     rightFields,
     schema: [...kept, ...brought.map(({ field }) => field)],
     broughtCount: brought.length,

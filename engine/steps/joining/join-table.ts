@@ -13,8 +13,8 @@ function markNulls(ids: Int32Array, key: Column) {
 /** Right rows in memory, by key. Unless `isOneEach`, key `id` has the rows `order[starts[id]..starts[id + 1])`. */
 export interface RightRows {
   batch: Batch;
-  /** Each row's key; -1 where part of it is null. */
-  ids: Int32Array;
+  /** Each row's key, in each of the forms in which keys are sought; -1 where part of it is null. */
+  ids: Int32Array[];
   starts: Int32Array;
   order: Int32Array;
   /** Each key has exactly one row here, the one at its id, as in most lookups. */
@@ -26,64 +26,132 @@ function countsUp(ids: Int32Array): boolean {
   return true;
 }
 
-function rowsByKey(ids: Int32Array, keyCount: number) {
+function rowsByKey(forms: Int32Array[], keyCount: number) {
   const starts = new Int32Array(keyCount + 2);
-  for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) starts[ids[row]! + 2]!++;
+  for (const ids of forms) for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) starts[ids[row]! + 2]!++;
   for (let id = 2; id < starts.length; id++) starts[id]! += starts[id - 1]!;
   const order = new Int32Array(starts.at(-1)!);
-  for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) order[starts[ids[row]! + 1]!++] = row;
+  for (const ids of forms) {
+    for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) order[starts[ids[row]! + 1]!++] = row;
+  }
   return { starts, order };
 }
 
-/** The right side of a join: how many rows each key has, and some or all of those rows. */
-export class JoinTable {
+function joined(runs: Int32Array[]): Int32Array {
+  const all = new Int32Array(runs.reduce((sum, run) => sum + run.length, 0));
+  let at = 0;
+  for (const run of runs) {
+    all.set(run, at);
+    at += run.length;
+  }
+  return all;
+}
+
+/** Makes a prepared batch's keys into one of the forms in which they are sought. */
+export type KeyForm = (batch: Batch, side: 'left' | 'right') => Column[];
+
+/** The right's keys in one form. */
+class Keys {
+  readonly index = new KeyIndex();
+  readonly heldIds: Int32Array[] = [];
   /** Zero for a key with a null in it, which matches nothing. */
   counts = new Int32Array(16);
-  repeatedKeys = 0;
-  readonly #index = new KeyIndex();
-  readonly #held = nothingHeld();
-  readonly #heldIds: Int32Array[] = [];
+  repeated = 0;
+  /** Where its ids start among those of all forms. */
+  offset = 0;
 
-  constructor(private readonly keepsFirstOnly: boolean) {}
+  constructor(readonly form: KeyForm) {}
+
+  add(batch: Batch, wantsFirsts: boolean) {
+    const columns = this.form(batch, 'right');
+    const known = this.index.size;
+    const ids = this.index.add(columns, batch.rowCount);
+    const firsts = wantsFirsts ? firstRows({ ids, count: this.index.size }, known) : undefined;
+    for (const key of columns) markNulls(ids, key);
+    if (this.index.size > this.counts.length) this.counts = grown(this.counts, this.index.size);
+    const { counts } = this;
+    for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0 && ++counts[ids[row]!]! === 2) this.repeated++;
+    return { ids, firsts };
+  }
+
+  find(batch: Batch): Int32Array {
+    return this.shifted(this.index.find(this.form(batch, 'left'), batch.rowCount));
+  }
+
+  shifted(ids: Int32Array): Int32Array {
+    return this.offset === 0 ? ids : ids.map((id) => (id < 0 ? id : id + this.offset));
+  }
+}
+
+/**
+ * The right side of a join: how many rows each key has, and some or all of those rows. With several forms of the keys,
+ * closest first, a left row matches in the first form that has its key.
+ */
+export class JoinTable {
+  /** By key, once the table is sealed. */
+  counts: Int32Array = new Int32Array(0);
+  #forms: Keys[];
+  readonly #held = nothingHeld();
+
+  constructor(
+    forms: KeyForm[],
+    private readonly keepsFirstOnly: boolean,
+  ) {
+    this.#forms = forms.map((form) => new Keys(form));
+  }
 
   get keyCount() {
-    return this.#index.size;
+    return this.#forms.reduce((sum, { index }) => sum + index.size, 0);
+  }
+
+  get repeatedKeys() {
+    return this.#forms.at(-1)!.repeated;
   }
 
   get byteSize() {
-    return this.#held.bytes + this.#index.byteSize + this.counts.byteLength * 2;
+    return this.#forms.reduce(
+      (sum, { index, counts }) => sum + index.byteSize + counts.byteLength * 2,
+      this.#held.bytes,
+    );
   }
 
-  /** Counts the keys, and holds their `rows` if those are given. */
-  add({ columns, rowCount }: Batch, rows?: Batch) {
-    const known = this.keyCount;
-    const ids = this.#index.add(columns, rowCount);
-    const firsts = this.keepsFirstOnly && firstRows({ ids, count: this.keyCount }, known);
-    for (const key of columns) markNulls(ids, key);
-    if (this.keyCount > this.counts.length) this.counts = grown(this.counts, this.keyCount);
-    const { counts } = this;
-    for (let row = 0; row < rowCount; row++) if (ids[row]! >= 0 && ++counts[ids[row]!]! === 2) this.repeatedKeys++;
+  /** Counts the keys of a prepared batch, and holds its `rows` if those are given. */
+  add(batch: Batch, rows?: Batch) {
+    const added = this.#forms.map((keys, at) => keys.add(batch, this.keepsFirstOnly && at === 0));
     if (!rows) return;
-    const isWhole = !firsts || firsts.length === rowCount;
+    const { firsts } = added[0]!;
+    const isWhole = !firsts || firsts.length === batch.rowCount;
     hold(this.#held, isWhole ? rows : takeBatch(rows, firsts));
-    this.#heldIds.push(isWhole ? ids : firsts.map((row) => ids[row]!));
+    for (const [at, { ids }] of added.entries()) {
+      this.#forms[at]!.heldIds.push(isWhole ? ids : firsts.map((row) => ids[row]!));
+    }
   }
 
   /** Each row's key, or -1 if the right side has no such key. */
-  find({ columns, rowCount }: Batch): Int32Array {
-    return this.#index.find(columns, rowCount);
+  find(batch: Batch): Int32Array {
+    const ids = this.#forms[0]!.find(batch);
+    for (const keys of this.#forms.slice(1)) {
+      if (!ids.includes(-1)) break;
+      const others = keys.find(batch);
+      for (let row = 0; row < ids.length; row++) if (ids[row]! < 0) ids[row] = others[row]!;
+    }
+    return ids;
   }
 
   /** Follows the last `add`. `none` is a batch without rows, in the layout of the held rows. */
   seal(none: Batch): RightRows {
-    const batch = this.#held.batches.length > 0 ? takeHeld(this.#held) : none;
-    const ids = new Int32Array(batch.rowCount);
-    let at = 0;
-    for (const run of this.#heldIds.splice(0)) {
-      ids.set(run, at);
-      at += run.length;
+    // A form that tells no more keys apart than the next one would change no match.
+    this.#forms = this.#forms.filter(({ index }, at, all) => index.size !== all[at + 1]?.index.size);
+    let offset = 0;
+    for (const keys of this.#forms) {
+      keys.offset = offset;
+      offset += keys.index.size;
     }
-    const isOneEach = ids.length === this.keyCount && countsUp(ids);
-    return { batch, ids, isOneEach, ...rowsByKey(isOneEach ? new Int32Array(0) : ids, isOneEach ? 0 : this.keyCount) };
+    const counts = this.#forms.map(({ counts, index }) => counts.subarray(0, index.size));
+    this.counts = counts.length === 1 ? counts[0]! : joined(counts);
+    const batch = this.#held.batches.length > 0 ? takeHeld(this.#held) : none;
+    const ids = this.#forms.map((keys) => keys.shifted(joined(keys.heldIds.splice(0))));
+    const isOneEach = ids.length === 1 && batch.rowCount === this.keyCount && countsUp(ids[0]!);
+    return { batch, ids, isOneEach, ...rowsByKey(isOneEach ? [] : ids, isOneEach ? 0 : this.keyCount) };
   }
 }

@@ -4,8 +4,9 @@ import { columnsAt, sliceBatch, take, takeBatch } from '../../../core/columns/se
 import { Fault } from '../../../core/fault.ts';
 import { addCount, type StepReport } from '../../../core/recipe/step-report.ts';
 import { mostBatchRows } from '../../library/fetched-rows.ts';
+import { rowsWhere } from '../../library/row-days.ts';
 import type { JoinSides, Side } from './join-sides.ts';
-import { JoinTable, type RightRows } from './join-table.ts';
+import { JoinTable, type KeyForm, type RightRows } from './join-table.ts';
 
 export interface Matching {
   sides: JoinSides;
@@ -38,13 +39,19 @@ export class Matcher {
   #right!: RightRows;
 
   constructor(private readonly matching: Matching) {
-    this.table = new JoinTable(matching.firstOnly);
+    const { sides, firstOnly } = matching;
+    const closer = sides.closerForms.map(
+      (form): KeyForm =>
+        (batch, side) =>
+          form(columnsAt(batch, sides[side].written).columns),
+    );
+    this.table = new JoinTable([...closer, (batch, side) => columnsAt(batch, sides[side].keys).columns], firstOnly);
   }
 
   /** Without `holdsRows`, the keys are only counted: their rows are matched in a later pass. */
   addRight(batch: Batch, holdsRows = true) {
     const { right } = this.matching.sides;
-    this.table.add(columnsAt(batch, right.keys), holdsRows ? this.#givenBy(right, batch) : undefined);
+    this.table.add(batch, holdsRows ? this.#givenBy(right, batch) : undefined);
   }
 
   seal() {
@@ -58,7 +65,7 @@ export class Matcher {
    */
   *match(batch: Batch, met: Uint8Array, isFirstPass = true): Iterable<Batch> {
     const { sides, keepsLeft, keepsRight, batchBytes } = this.matching;
-    const ids = this.table.find(columnsAt(batch, sides.left.keys));
+    const ids = this.table.find(batch);
     if (isFirstPass) this.#count(ids);
     if (keepsRight) for (let row = 0; row < ids.length; row++) if (ids[row]! >= 0) met[ids[row]!] = 1;
     const left = this.#givenBy(sides.left, batch);
@@ -85,7 +92,7 @@ export class Matcher {
   *unmatchedRight(met: Uint8Array): Iterable<Batch> {
     const { sides, numbered, report } = this.matching;
     const { batch, ids } = this.#right;
-    const rows = ids.map((id, row) => (id < 0 || met[id] === 0 ? row : -1)).filter((row) => row >= 0);
+    const rows = rowsWhere(batch.rowCount, (row) => !ids.some((form) => met[form[row]!] === 1));
     addCount(report, 'unmatchedRight', rows.length);
     for (let start = 0; start < rows.length; start += mostBatchRows / 8) {
       const some = takeBatch(batch, rows.subarray(start, start + mostBatchRows / 8));
@@ -127,6 +134,7 @@ export class Matcher {
   #pair(ids: Int32Array, place: { row: number; match: number }, capacity: number, keepsLeft: boolean) {
     const { starts, order } = this.#right;
     const { counts } = this.table;
+    const mostMatches = this.matching.firstOnly ? 1 : order.length;
     const leftRows = new Int32Array(capacity);
     const rightRows = new Int32Array(capacity);
     let { row, match } = place;
@@ -140,7 +148,7 @@ export class Matcher {
         continue;
       }
       const start = starts[id]!;
-      const matches = starts[id + 1]! - start;
+      const matches = Math.min(starts[id + 1]! - start, mostMatches);
       for (; match < matches && count < capacity; match++, count++) {
         leftRows[count] = row;
         rightRows[count] = order[start + match]!;

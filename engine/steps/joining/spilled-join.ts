@@ -38,10 +38,14 @@ const passFrom = (from: number): Pass => ({ from, left: { next: 0 }, run: emptyR
 
 /** Gives the piece at which the next pass starts. Only a key with very many rows needs more than one. */
 async function loadRight(matcher: Matcher, pile: Pile, from: number, matching: Matching, workspace: Workspace) {
+  // Which form of its key a row matches depends on all the keys, so then every pass counts them all.
+  const countsAll = from === 0 || matching.sides.closerForms.length > 0;
+  let at = countsAll ? 0 : from;
   let end = from;
-  for await (const batch of readPile({ ...pile, pieces: pile.pieces.slice(from) }, workspace, undefined, 1)) {
-    const fits = end === from || matching.firstOnly || matcher.table.byteSize <= 2 * workspace.memoryBytes;
-    if (!fits && from > 0) break;
+  for await (const batch of readPile({ ...pile, pieces: pile.pieces.slice(at) }, workspace, undefined, 1)) {
+    const hasRoom = end === from || matching.firstOnly || matcher.table.byteSize <= 2 * workspace.memoryBytes;
+    const fits = at++ === end && hasRoom;
+    if (!fits && !countsAll) break;
     matcher.addRight(batch, fits);
     if (fits) end++;
   }
