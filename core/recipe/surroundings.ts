@@ -8,7 +8,7 @@ import type { SchemaOf, Surroundings } from './step-scope.ts';
  * saved. Outside a run they have their defaults, and the range is the one day `today`.
  */
 export function surroundingsOf(
-  { variables = {} }: Project,
+  { variables = {} }: Pick<Project, 'variables'>,
   schemaOf: SchemaOf,
   ofRun?: ValueOf,
   today = '1970-01-01',

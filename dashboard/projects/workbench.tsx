@@ -7,6 +7,7 @@ import { DataPane } from './data/data-pane.tsx';
 import { type Point, usePointPreview } from './data/preview.ts';
 import { type Definition, numberOf, type Recipe, type Step, upTo } from './definition.ts';
 import type { Datasets } from './project-work.ts';
+import { useRenameFollowing } from './rename-following.ts';
 import { AddStep } from './steps/add-step.tsx';
 import { BaseForm, StepForm } from './steps/step-form.tsx';
 import { startStep } from './steps/step-kinds.ts';
@@ -43,8 +44,12 @@ export function Workbench({ name, recipe, check, datasets, selected, select, edi
   const isHeld = flawed === selected && selected > 0 && lastGood?.about === about;
   const preview = usePointPreview(isHeld ? { ...wanted, project: lastGood.project } : wanted);
 
-  const changeSteps = (change: (old: Step[]) => Step[], group?: string) =>
-    edit!((old) => ({ ...old, steps: change(old.steps as Step[]) }), group);
+  const follow = useRenameFollowing(datasets);
+  const changeSteps = (change: (old: Step[]) => Step[], editedAt?: number) =>
+    edit!(
+      (old) => ({ ...old, steps: follow(old as Recipe, change(old.steps as Step[]), editedAt) }),
+      editedAt === undefined ? undefined : `step ${editedAt + 1}`,
+    );
   const add: AddStepOf = (type, fields, column) => {
     if (steps.length >= mostSteps) return toast(`A project may have ${mostSteps} steps.`, 'bad');
     const columns = check.schemas[selected] ?? preview.data?.columns ?? [];
@@ -85,7 +90,7 @@ export function Workbench({ name, recipe, check, datasets, selected, select, edi
             isNew={added?.number === selected}
             change={
               edit &&
-              ((change) => changeSteps((old) => old.with(selected - 1, change(old[selected - 1]!)), `step ${selected}`))
+              ((change) => changeSteps((old) => old.with(selected - 1, change(old[selected - 1]!)), selected - 1))
             }
           />
         )}

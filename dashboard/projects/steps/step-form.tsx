@@ -15,6 +15,7 @@ import { schemaIn } from '../project-work.ts';
 import { StepContext } from './step-context.ts';
 import { kindOf, schemaOfType } from './step-kinds.ts';
 import { baseFields, formOf, tidied, widgets } from './step-tailoring.ts';
+import { UnconvertedValues } from './unconverted-values.tsx';
 
 /** `depth` is where the form's value lies in the project. */
 const faultsOf = (recipe: Recipe, flaws: Flaw[], depth: number) =>
@@ -148,6 +149,8 @@ export function StepForm({
     rows: known?.rows,
     theirColumns: schemaIn(before.datasets, String(step.dataset)),
   };
+  // The first warning is then the one about those values.
+  const warnings = report?.warnings.slice(report.unconverted ? 1 : 0);
   const title = (
     <>
       <Icon /> <span className="grow">{label}</span>
@@ -157,6 +160,12 @@ export function StepForm({
   return (
     <Frame {...{ title, about }} readOnly={!changeStep}>
       <div ref={box} className="stack">
+        {report?.unconverted && (
+          <UnconvertedValues
+            {...report.unconverted}
+            leaveEmpty={changeStep && (() => change((old) => ({ ...old, onError: 'empty' })))}
+          />
+        )}
         <StepContext value={place}>
           {ways && (
             <Choices
@@ -181,7 +190,7 @@ export function StepForm({
           )}
         </StepContext>
         {report?.matchRate === undefined && report?.notes.map((note) => <Notice key={note}>{note}</Notice>)}
-        {report?.warnings.map((warning) => (
+        {warnings?.map((warning) => (
           <Notice key={warning} tone="warn">
             {warning}
           </Notice>

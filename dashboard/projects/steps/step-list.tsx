@@ -34,6 +34,8 @@ function Mark({ number, recipe, check, reports }: Pick<Props, 'recipe' | 'check'
   if (flaws.some((flaw) => !isGap(recipe, flaw)))
     return <CircleAlert data-tone="bad" role="img" aria-label="Has a fault" />;
   if (flaws.length > 0) return <CircleDashed data-tone="warn" role="img" aria-label="Not finished" />;
+  if (reports.some(({ step, unconverted }) => step === number - 1 && unconverted))
+    return <CircleAlert data-tone="bad" role="img" aria-label="Would stop a publish" />;
   const hasWarning = reports.some(({ step, warnings }) => step === number - 1 && warnings.length > 0);
   return hasWarning && <TriangleAlert data-tone="warn" role="img" aria-label="Has a warning" />;
 }
@@ -103,6 +105,7 @@ export function StepList({ recipe, check, reports, selected, select, change, chi
     </button>
   );
   const lastLens = steps.findLastIndex(({ type, muted }) => type === 'lens' && !muted);
+  const firstUnpublished = steps.findIndex(({ type, muted }, at) => at > lastLens && !muted && type !== 'checks');
   return (
     <section className="step-list" aria-label="Steps">
       <div className="bench-head">
@@ -184,8 +187,8 @@ export function StepList({ recipe, check, reports, selected, select, change, chi
             : 'When the rows are ready, add a lens to publish them.'}
         </p>
       )}
-      {lastLens >= 0 && steps.some(({ muted }, at) => at > lastLens && !muted) && (
-        <p className="field-hint">Steps after {lastLens + 1} are not published, since no lens follows them.</p>
+      {lastLens >= 0 && firstUnpublished >= 0 && (
+        <p className="field-hint">Steps after {firstUnpublished} are not published, since no lens follows them.</p>
       )}
     </section>
   );

@@ -44,7 +44,16 @@ export const baseFields: Fields = {
   variables: { hint: "Formulas can use them. A job's variable of the same name takes the value's place." },
 };
 
-const everywhere: Fields = { note: { more: true, widget: DescriptionField }, dataset: { widget: DatasetField } };
+const everywhere: Fields = {
+  note: { more: true, widget: DescriptionField },
+  dataset: { widget: DatasetField },
+  onError: {
+    label: 'If a value cannot be converted',
+    byDefault: 'fail',
+    options: { fail: 'Stop the publish', empty: 'Leave it empty' },
+    more: true,
+  },
+};
 
 const newName = (label: string, more?: FieldTailoring): FieldTailoring => ({ label, widget: null, ...more });
 const unless = (test: (step: Record<string, unknown>) => unknown) => (step: Record<string, unknown>) => !test(step);

@@ -1,0 +1,75 @@
+import type { Project } from '../model/project.ts';
+import { columnsBefore, NamedColumns } from './named-columns.ts';
+import { renameInStep } from './rename-in-step.ts';
+import { type RecipeStep, recipeStep, type StepOfType } from './step-rules.ts';
+import type { SchemaOf } from './step-scope.ts';
+import { appendTargets } from './steps/append.ts';
+import { surroundingsOf } from './surroundings.ts';
+
+/** For each step of `after`, its place in `before`, and whether it is the very same; a new step has none. */
+function placesBefore(before: unknown[], after: unknown[]) {
+  const free = new Set(before.keys());
+  const take = (place: number | undefined) => (free.delete(place!) ? place : undefined);
+  const same = after.map((step) => take([...free].find((place) => before[place] === step)));
+  return same.map((place, at) =>
+    place === undefined ? { place: before.length === after.length ? take(at) : undefined } : { place, isSame: true },
+  );
+}
+
+/** An append pairs columns by name, so one that has another name here must be paired in so many words. */
+function keepingPairs(
+  step: StepOfType<'append'>,
+  was: NamedColumns,
+  now: NamedColumns,
+  schemaOf: SchemaOf,
+): StepOfType<'append'> {
+  const theirs = schemaOf(step.dataset) ?? [];
+  const pairs = new Map(Object.entries(step.columns ?? {}));
+  for (const [source, target] of appendTargets(was.schema, theirs, step.columns)) {
+    const name = was.has(target) ? now.nameOf(was.idOf(target)) : undefined;
+    if (name === undefined || name === target) continue;
+    if (pairs.get(target) === source) pairs.delete(target);
+    if (name !== source) pairs.set(name, source);
+  }
+  const { columns: _, ...rest } = step;
+  return pairs.size > 0 ? { ...rest, columns: Object.fromEntries(pairs) } : rest;
+}
+
+function follow(step: RecipeStep, was: NamedColumns, now: NamedColumns, schemaOf: SchemaOf) {
+  const firstNames = new Map<string, string>();
+  const read = (name: string) => now.nameOf(was.idOf(name)) ?? was.unforeseenName(name) ?? name;
+  /** A step that added a column must not come to overwrite one that was given its name. */
+  const write = (name: string) => {
+    if (was.has(name)) return read(name);
+    if (!now.has(name) || was.nameOf(now.idOf(name)) === undefined) return name;
+    let copy = 2;
+    while (now.has(`${name}_${copy}`)) copy++;
+    firstNames.set(`${name}_${copy}`, name);
+    return `${name}_${copy}`;
+  };
+  const followed = step.type === 'append' ? keepingPairs(step, was, now, schemaOf) : renameInStep(step, read, write);
+  return { followed, madeAs: (name: string) => firstNames.get(name) ?? name };
+}
+
+/**
+ * The steps after an edit, such as a rename that was added, changed, moved, muted or removed. Each step that the edit
+ * left as it was, which is to say the same object, goes on reading the columns that it read, by their new names.
+ * Steps may be half written.
+ */
+export function followRenames<Step>(
+  project: Pick<Project, 'base' | 'variables'>,
+  before: Step[],
+  after: Step[],
+  schemaOf: SchemaOf,
+): Step[] {
+  const parsed = (step: Step) => recipeStep.safeParse(step).data;
+  const base = new NamedColumns(schemaOf(project.base) ?? [], surroundingsOf(project, schemaOf));
+  const reached = columnsBefore(before.map(parsed), base);
+  let columns = base;
+  return placesBefore(before, after).map(({ place, isSame }, at) => {
+    const step = parsed(after[at]!);
+    const { followed = step, madeAs } = (step && isSame && follow(step, reached[place!]!, columns, schemaOf)) || {};
+    columns = columns.after(followed, place ?? before.length + at, madeAs);
+    return JSON.stringify(parsed(followed as Step)) === JSON.stringify(step) ? after[at]! : (followed as Step);
+  });
+}

@@ -1,0 +1,59 @@
+import type { Schema } from '../columns/column.ts';
+import { joinLayout } from './join-layout.ts';
+import { type RecipeStep, ruleOf } from './step-rules.ts';
+import { StepScope, type Surroundings } from './step-scope.ts';
+
+/** The columns at one point of a project. Each has an id that stays the same whatever it is called. */
+export class NamedColumns {
+  constructor(
+    readonly schema: Schema,
+    private readonly surroundings: Surroundings,
+    /** By name. A column of the base, or one that only the data knows of, has its first name as its id. */
+    private readonly ids = new Map(schema.map(({ name }) => [name, name])),
+    /** By id, the name that a lookup or join gave each column that it brought. */
+    readonly broughtAs = new Map<string, string>(),
+    /** The ids of columns that are known only because a rename names them, such as those of a pivot. */
+    private readonly unforeseen = new Set<string>(),
+  ) {}
+
+  has = (name: string) => this.ids.has(name);
+  idOf = (name: string) => this.ids.get(name) ?? name;
+  nameOf = (id: string) => [...this.ids].find((entry) => entry[1] === id)?.[0];
+  /** What such a column is called when no step renames it. */
+  unforeseenName = (name: string) => (this.unforeseen.has(this.idOf(name)) ? this.idOf(name) : undefined);
+
+  /**
+   * The columns after a step, which `key` tells from the project's other steps. One that is muted or does not work
+   * changes nothing, so that the steps after it can still be followed. `madeAs` gives the name that a column which the
+   * step makes had at first.
+   */
+  after(step: RecipeStep | undefined, key: number, madeAs = (name: string) => name): NamedColumns {
+    if (!step || step.muted) return this;
+    const unknown = step.type === 'rename' ? Object.keys(step.columns).filter((name) => !this.has(name)) : [];
+    const input = [...this.schema, ...unknown.map((name) => ({ name, type: 'text' as const }))];
+    const scope = new StepScope(input, this.surroundings);
+    const keys = step.type === 'pivot' ? input.filter(({ name }) => step.by?.includes(name)) : undefined;
+    const schema = ruleOf(step).output(step, scope) ?? keys;
+    if (!schema) return this;
+
+    // No column's name holds a control character, so these ids are no first names.
+    const made = (name: string) => `${key}\u0000${name}`;
+    const ids = new Map(schema.map(({ name }) => [name, this.ids.get(name) ?? made(madeAs(name))]));
+    const broughtAs = new Map(this.broughtAs);
+    if (step.type === 'rename') for (const [old, name] of Object.entries(step.columns)) ids.set(name, this.idOf(old));
+    if (step.type === 'lookup' || step.type === 'join') {
+      for (const { from, field } of joinLayout(step, scope)!.brought) {
+        ids.set(field.name, made(from));
+        broughtAs.set(made(from), field.name);
+      }
+    }
+    return new NamedColumns(schema, this.surroundings, ids, broughtAs, new Set([...this.unforeseen, ...unknown]));
+  }
+}
+
+/** The columns that reach each step. */
+export function columnsBefore(steps: (RecipeStep | undefined)[], base: NamedColumns, keyOf = (at: number) => at) {
+  const reached = [base];
+  for (const [at, step] of steps.entries()) reached.push(reached[at]!.after(step, keyOf(at)));
+  return reached;
+}

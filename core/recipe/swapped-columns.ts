@@ -1,0 +1,61 @@
+import type { Flaw } from '../fault.ts';
+import type { Project } from '../model/project.ts';
+import { columnsBefore, NamedColumns } from './named-columns.ts';
+import { namesReadBy } from './rename-in-step.ts';
+import { type RecipeStep, stepLabel } from './step-rules.ts';
+import type { SchemaOf } from './step-scope.ts';
+import { surroundingsOf } from './surroundings.ts';
+
+/** A project, and the columns of its inputs, at one time. */
+export interface ProjectState {
+  project: Project;
+  schemaOf: SchemaOf;
+}
+
+const isOneKind = (a: RecipeStep, b: RecipeStep) =>
+  a.type === b.type && ('dataset' in a && a.dataset) === ('dataset' in b && b.dataset);
+
+/** For each step of `after`, the place in `before` of an equal step, or else of one that it may be an edit of. */
+function counterparts(before: RecipeStep[], after: RecipeStep[]) {
+  const texts = before.map((step) => JSON.stringify(step));
+  const free = new Set(before.keys());
+  const take = (fits: (place: number) => boolean) => {
+    const place = [...free].find(fits);
+    free.delete(place!);
+    return place;
+  };
+  const equal = after.map((step) => JSON.stringify(step)).map((text) => take((place) => texts[place] === text));
+  return equal.map((place, at) => place ?? take((other) => isOneKind(before[other]!, after[at]!)));
+}
+
+const baseOf = ({ project, schemaOf }: ProjectState) =>
+  new NamedColumns(schemaOf(project.base) ?? [], surroundingsOf(project, schemaOf));
+
+/**
+ * A lookup or join names what it brings by the names that are free, so a change before it can hand a name to another
+ * column without breaking any step. These are the steps that would then read the other column. One whose note has
+ * changed, or that has learnt the new name, is taken to mean it.
+ */
+export function swappedColumns(before: ProjectState, after: ProjectState): Flaw[] {
+  const [earlier, { steps }] = [before.project.steps, after.project];
+  if (!steps.some(({ type }) => type === 'lookup' || type === 'join')) return [];
+  const places = counterparts(earlier, steps);
+  const reachedBefore = columnsBefore(earlier, baseOf(before));
+  const reached = columnsBefore(steps, baseOf(after), (at) => places[at] ?? earlier.length + at);
+  return steps.flatMap((step, at) => {
+    const [old, was, now] = [earlier[places[at]!], reachedBefore[places[at]!]!, reached[at]!];
+    if (!old || step.muted || old.note !== step.note) return [];
+    const [readBefore, read] = [namesReadBy(old), namesReadBy(step)];
+    const gotAnotherName = (id: string) => was.broughtAs.has(id) && was.broughtAs.get(id) !== now.broughtAs.get(id);
+    return [...read].flatMap((name) => {
+      const newName = readBefore.has(name) && now.has(name) ? now.nameOf(was.idOf(name)) : undefined;
+      if (newName === undefined || newName === name || (read.has(newName) && !readBefore.has(newName))) return [];
+      if (![was.idOf(name), now.idOf(name)].some(gotAnotherName)) return [];
+      const message =
+        `${stepLabel(step, at)} would read another column: the one that it read as "${name}" is called "${newName}" ` +
+        `now, and a lookup or join leaves "${name}" to a different one. Write "${newName}" in this step to keep its ` +
+        'column. If the other column is meant, say so in the step\'s "note".';
+      return { path: ['steps', at], message };
+    });
+  });
+}
