@@ -4,15 +4,11 @@ import { type LoadRules, modeOf } from '../model/load-rules.ts';
 import type { Project } from '../model/project.ts';
 import { type ActiveLens, activeLenses, type PublishStep } from '../model/publish-step.ts';
 import { type CheckedStep, checkSteps } from './check-recipe.ts';
-import { recipeInputs, recipeLenses } from './outline.ts';
+import { lensInputs, recipeInputs, recipeLenses, stepsOfLens } from './outline.ts';
 import { isRowWise, type RecipeStep, stepLabel } from './step-rules.ts';
 import type { SchemaOf } from './step-scope.ts';
-import { comparesRowCount } from './steps/checks.ts';
+import { comparesRowCount, isBesideLastLens } from './steps/checks.ts';
 import { surroundingsOf } from './surroundings.ts';
-
-/** How many steps lead to a lens, itself included; zero if there is no such lens. */
-export const stepsToLens = ({ steps }: Project, lens: string) =>
-  steps.findIndex((step) => step.type === 'lens' && !step.muted && step.name === lens) + 1;
 
 /** Whether the steps run on each partition of the base by itself: a day where its rows have days, else a file. */
 export function runsByPartition(rules: LoadRules): boolean {
@@ -44,17 +40,18 @@ export function partitionObstacle(rules: LoadRules, steps: RecipeStep[], checked
 }
 
 /** A dataset that keeps earlier rows is larger than what one run gives, so its size says nothing about that. */
+export const replacesAllRows = (rules: LoadRules) => modeOf(rules) === 'drop-and-replace' && !rules.write;
+
 function rowCountObstacle(rules: LoadRules, steps: RecipeStep[]): string | undefined {
-  const sinceLastLens = steps.slice(
-    steps.slice(0, -1).findLastIndex(({ type, muted }) => type === 'lens' && !muted) + 1,
-  );
-  if (!sinceLastLens.some(comparesRowCount) || (modeOf(rules) === 'drop-and-replace' && !rules.write)) return undefined;
+  const active = steps.filter(({ muted }) => !muted);
+  const isOfLens = active.some((step, at) => comparesRowCount(step) && isBesideLastLens(active.slice(at + 1)));
+  if (!isOfLens || replacesAllRows(rules)) return undefined;
   return 'A check compares the row count with the last version, which works only where a publish replaces all rows.';
 }
 
 function lensFlaws({ lens, at, rules, dataset }: ActiveLens, project: Project, schemaOf: SchemaOf): Flaw[] {
   const flaw = (field: string, message: string): Flaw[] => [{ path: ['lenses', at, field], message }];
-  const steps = project.steps.slice(0, stepsToLens(project, lens));
+  const steps = project.steps.slice(0, stepsOfLens(project, lens));
   if (steps.length === 0) return flaw('lens', noSuchLens(project, lens));
   const checked = checkSteps(steps, schemaOf(project.base), surroundingsOf(project, schemaOf));
   const schema = checked.at(-1)!.output;
@@ -71,6 +68,20 @@ function lensFlaws({ lens, at, rules, dataset }: ActiveLens, project: Project, s
 export const noSuchLens = (project: Project, lens: string) =>
   `The project has no lens named "${lens}".${didYouMean(lens, recipeLenses(project))}`;
 
+/** A publish reads its inputs before it writes, so a lens that went into one would be read by the next run. */
+export function ownInputFlaws(step: PublishStep, project: Project): Flaw[] {
+  const lenses = activeLenses(step);
+  const inputs = new Set(lenses.flatMap(({ lens }) => lensInputs(project, lens)));
+  return lenses
+    .filter(({ dataset }) => inputs.has(dataset))
+    .map(({ at, lens, dataset }) => ({
+      path: ['lenses', at, 'dataset'],
+      message:
+        `The lens "${lens}" cannot be published as "${dataset}", which the project "${step.project}" reads: ` +
+        'each run would apply the steps to the result of the last. Publish it under another name.',
+    }));
+}
+
 /** What is wrong with a publish step, given its project. Paths start at the step. */
 export function checkPublish(step: PublishStep, project: Project, schemaOf: SchemaOf): Flaw[] {
   const inputs = recipeInputs(project);
@@ -80,6 +91,7 @@ export function checkPublish(step: PublishStep, project: Project, schemaOf: Sche
       path: ['inputs', dataset],
       message: `The project does not read "${dataset}".${didYouMean(dataset, inputs)}`,
     })),
+    ...ownInputFlaws(step, project),
     ...activeLenses(step).flatMap((lens) => lensFlaws(lens, project, schemaOf)),
   ];
 }

@@ -3,7 +3,7 @@ import type { Flaw } from '../fault.ts';
 import type { Project } from '../model/project.ts';
 import { type RecipeStep, ruleOf } from './step-rules.ts';
 import { type SchemaOf, StepScope, type Surroundings } from './step-scope.ts';
-import { comparesRowCount, placeRowCountCheck } from './steps/checks.ts';
+import { placeChecks } from './steps/checks.ts';
 import { surroundingsOf } from './surroundings.ts';
 
 export const mostColumns = 2000;
@@ -46,7 +46,7 @@ export function checkRecipe(project: Project, schemaOf: SchemaOf): CheckedRecipe
       if (lenses.has(step.name)) scope.flaw(['name'], `Another lens is already named "${step.name}".`);
       else lenses.set(step.name, output);
     }
-    if (comparesRowCount(step)) placeRowCountCheck(steps.slice(at + 1), scope);
+    if (step.type === 'checks' && !step.muted) placeChecks(steps, at, scope);
     return scope.flaws.map((flaw) => ({ ...flaw, path: ['steps', at, ...flaw.path] }));
   });
   return { flaws, schemas: checked.map(({ output }) => output), lenses };

@@ -20,6 +20,22 @@ export const recipeInputs = (project: Project): string[] => [
 export const recipeLenses = ({ steps }: Project): string[] =>
   steps.flatMap((step) => (step.type === 'lens' && !step.muted ? [step.name] : []));
 
+/** How many steps lead to a lens, itself included; zero if there is no such lens. */
+export const stepsToLens = ({ steps }: Project, lens: string) =>
+  steps.findIndex((step) => step.type === 'lens' && !step.muted && step.name === lens) + 1;
+
+/** How many steps run to publish a lens: those that lead to it, and the checks that directly follow it. */
+export function stepsOfLens(project: Project, lens: string): number {
+  const toLens = stepsToLens(project, lens);
+  if (toLens === 0) return 0;
+  const end = project.steps.findIndex(({ type, muted }, at) => at >= toLens && !muted && type !== 'checks');
+  return end < 0 ? project.steps.length : end;
+}
+
+/** The datasets that a lens's rows are made from. */
+export const lensInputs = (project: Project, lens: string) =>
+  recipeInputs({ ...project, steps: project.steps.slice(0, stepsToLens(project, lens)) });
+
 /** What besides its inputs can change the project's output. */
 export function recipeReads(project: Project): { variables: string[]; readsClock: boolean } {
   const scopes = scopesOf(project);

@@ -1,10 +1,11 @@
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import type { DayRange } from '../../core/model/date-range.ts';
-import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
+import type { LoadRules } from '../../core/model/load-rules.ts';
 import type { ActiveLens } from '../../core/model/publish-step.ts';
 import type { VersionContent } from '../../core/model/version.ts';
-import { noSuchLens, runsByPartition, stepsToLens } from '../../core/recipe/check-publish.ts';
+import { noSuchLens, replacesAllRows, runsByPartition } from '../../core/recipe/check-publish.ts';
+import { stepsOfLens, stepsToLens } from '../../core/recipe/outline.ts';
 import { isRowWise } from '../../core/recipe/step-rules.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { sha256 } from '../library/digest.ts';
@@ -47,7 +48,7 @@ export const cachePrefixOf = (dataset: string) => `cache/${sha256(dataset)}/`;
 
 /** The dataset then holds exactly the lens's rows. */
 const isPlain = ({ rules, perimeter }: Pick<Load, 'rules' | 'perimeter'>) =>
-  modeOf(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn && !perimeter;
+  replacesAllRows(rules) && !rules.dateColumn && !perimeter;
 
 export function loadOf({ targets, dateRange, perimeter }: Publication, { dataset, rules }: ActiveLens): Load {
   // A job's date range is often meant for its imports, so it limits only a publish that says it has days.
@@ -80,7 +81,7 @@ function publishLens(run: LensRun): Promise<LensOutcome> {
 export function publish(publication: Publication, options: WorkspaceOptions, checkpoint?: string) {
   const { project, inputs, targets, now } = publication;
   const { store, scratchPrefix, breathe } = options;
-  const lenses = publication.lenses.map((lens) => ({ ...lens, stepCount: stepsToLens(project, lens.lens) }));
+  const lenses = publication.lenses.map((lens) => ({ ...lens, stepCount: stepsOfLens(project, lens.lens) }));
   const unknown = lenses.find(({ stepCount }) => stepCount === 0);
   if (unknown) throw new Fault('unknown-lens', noSuchLens(project, unknown.lens));
   lenses.sort((a, b) => a.stepCount - b.stepCount);
@@ -89,9 +90,11 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
   /** A lens starts from an earlier one's version where that saves sorting or grouping again. */
   async function startOf(rules: LoadRules, published: PublishedLens[]): Promise<Plan['start']> {
     const earlier = published.findLast((lens) => isPlain(loadOf(publication, lens)));
-    if (!earlier || runsByPartition(rules) || project.steps.slice(0, earlier.stepCount).every(isRowWise))
-      return undefined;
-    return { table: await tableOfVersion(store, earlier.content), stepsDone: earlier.stepCount };
+    if (!earlier || runsByPartition(rules)) return undefined;
+    // The checks after the earlier lens run again, since they may compare this one's row count too.
+    const stepsDone = stepsToLens(project, earlier.lens);
+    if (project.steps.slice(0, stepsDone).every(isRowWise)) return undefined;
+    return { table: await tableOfVersion(store, earlier.content), stepsDone };
   }
 
   async function work(slot: Partial<State>, workspace: Workspace) {
@@ -117,7 +120,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
 
     for (const lens of lenses.slice(state.published.length)) {
       const { dataset, rules, stepCount } = lens;
-      const target = targets.get(dataset);
+      const lastRowCount = replacesAllRows(rules) ? targets.get(dataset)?.rowCount : undefined;
       const cache = {
         store,
         prefix: (publication.cacheRoot ?? '') + cachePrefixOf(dataset),
@@ -128,7 +131,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
         store,
         workspace,
         base,
-        plan: { ...publication, tables, stepCount, start, cache, lastRowCount: target?.rowCount },
+        plan: { ...publication, tables, stepCount, start, cache, lastRowCount },
         steps: allSteps.slice(0, stepCount),
         checked: checked.slice(0, stepCount),
         load: loadOf(publication, lens),

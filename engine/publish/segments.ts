@@ -1,5 +1,6 @@
 import type { Json } from '../../core/json.ts';
-import { runsByPartition, stepsToLens } from '../../core/recipe/check-publish.ts';
+import { runsByPartition } from '../../core/recipe/check-publish.ts';
+import { stepsOfLens } from '../../core/recipe/outline.ts';
 import { emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { isRowWise, stepLabel } from '../../core/recipe/step-rules.ts';
 import { bucketSizeOf, bucketsBy, type Cutting } from '../../core/runs/buckets.ts';
@@ -23,7 +24,7 @@ export type LensSegment = { state: LoadState; reports: StepReport[]; partsRead: 
 const leastAutomaticRows = 100_000;
 
 function obstacleOf({ project, lenses }: Publication): string | undefined {
-  const stepCounts = lenses.map(({ lens }) => stepsToLens(project, lens));
+  const stepCounts = lenses.map(({ lens }) => stepsOfLens(project, lens));
   if (stepCounts.includes(0)) return 'a lens is missing';
   if (lenses.some(({ rules }) => runsByPartition(rules))) return 'its mode reads the base by days or files already';
   const at = project.steps.slice(0, Math.max(...stepCounts)).findIndex((step) => !isRowWise(step));
@@ -74,7 +75,7 @@ export function publishSegment(
       const context = { ...options, now, timeZone: publication.timeZone, memoryBudget: 3 * workspace.memoryBytes };
       for (const lens of lenses.slice(state.done.length)) {
         writer = await VersionWriter.open(context, loadOf(publication, lens), state.writer);
-        const plan = { ...publication, tables, stepCount: stepsToLens(project, lens.lens), start: from };
+        const plan = { ...publication, tables, stepCount: stepsOfLens(project, lens.lens), start: from };
         const { reports, source } = await writeSource(
           { plan, mayBorrow: mayBorrow(publication, lens) },
           wholeSource(lens),
@@ -108,7 +109,7 @@ export async function joinPublish(publication: Publication, context: WriteContex
     const reports = own[0]!.reports.map(emptyReport);
     for (const segment of own) for (const [step, report] of segment.reports.entries()) addRun(reports[step]!, report);
     const partsRead = own.reduce((sum, segment) => sum + segment.partsRead, 0);
-    const stepCount = stepsToLens(publication.project, lens.lens);
+    const stepCount = stepsOfLens(publication.project, lens.lens);
     published.push({ ...lens, ...(await writer.finish()), stepCount, reports, partsRead, partsReused: 0 });
   }
   return published.sort((a, b) => a.stepCount - b.stepCount);

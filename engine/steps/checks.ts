@@ -6,7 +6,7 @@ import { checkExpression } from '../../core/expression/expression.ts';
 import { spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import { addExample, addFailedRows } from '../../core/recipe/step-report.ts';
-import type { Check } from '../../core/recipe/steps/checks.ts';
+import { type Check, isBesideLastLens } from '../../core/recipe/steps/checks.ts';
 import { KeyIndex, type KeyIndexState } from '../keys/key-index.ts';
 import { mapRows, positionOf, type Rows } from '../plan/rows.ts';
 import type { StepContext, StepRunner } from '../plan/step-runner.ts';
@@ -93,7 +93,7 @@ async function findRepeats(check: Check & { unique: string[] }, keys: Keys, work
 function compareRowCount(check: Check & { rowCountWithin: number }, rowCount: number, context: StepContext) {
   const { lastRowCount, later, report } = context;
   // On the way to a later lens, the last version is that of another dataset.
-  if (lastRowCount === undefined || later.filter(({ type }) => type === 'lens').length > 1) return;
+  if (lastRowCount === undefined || !isBesideLastLens(later)) return;
   if (Math.abs(rowCount - lastRowCount) <= check.rowCountWithin * lastRowCount * (1 + 1e-12)) return;
   const share = check.rowCountWithin.toLocaleString('en', { style: 'percent', maximumFractionDigits: 4 });
   const [now, last] = [rowCount, lastRowCount].map((count) => count.toLocaleString('en'));

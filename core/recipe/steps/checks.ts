@@ -25,10 +25,23 @@ interface Outline {
 export const comparesRowCount = ({ muted, checks = [] }: Outline) =>
   !muted && checks.some((one) => 'rowCountWithin' in one);
 
-/** The count is compared with what a lens published, so nothing may change the rows on their way there. */
-export function placeRowCountCheck(later: Outline[], scope: StepScope) {
-  const next = later.find(({ type, muted }) => !muted && type !== 'checks');
-  if (next && next.type !== 'lens') scope.flaw(['checks'], 'A check of the row count must come right before a lens.');
+/** Whether a check is next to the lens that is being published, given the unmuted steps that run after the check. */
+export const isBesideLastLens = (later: Outline[]) => later.filter(({ type }) => type !== 'checks').length <= 1;
+
+/** The first of the steps that is neither muted nor a check. */
+const nearest = (steps: Outline[]) => steps.find(({ type, muted }) => !muted && type !== 'checks');
+
+/** A check must guard some lens. A row count is compared with what that published, so no step may lie between them. */
+export function placeChecks(steps: Outline[], at: number, scope: StepScope) {
+  const [earlier, later] = [steps.slice(0, at), steps.slice(at + 1)];
+  if (nearest(earlier.toReversed())?.type === 'lens') return;
+  const isLens = ({ type, muted }: Outline) => type === 'lens' && !muted;
+  const next = nearest(later);
+  if (earlier.some(isLens) && !later.some(isLens)) {
+    scope.flaw([], 'No publish would run these checks. Put them right after a lens, or add a lens after them.');
+  } else if (comparesRowCount(steps[at]!) && next && !isLens(next)) {
+    scope.flaw(['checks'], 'A check of the row count must come right before a lens, or right after one.');
+  }
 }
 
 export const checks = stepRule({

@@ -6,7 +6,9 @@ import type { Version } from '../../../core/model/version.ts';
 import { type PageRequest, pageOf } from '../../../core/page.ts';
 import { checkRecipe } from '../../../core/recipe/check-recipe.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
+import { swappedColumns } from '../../../core/recipe/swapped-columns.ts';
 import { db, rowsOf } from '../database.ts';
+import { refuseCyclesOfProject } from '../jobs/publish-cycles.ts';
 import { projects, projectVersions } from '../tables/catalogue.ts';
 import type { Transaction } from '../transaction.ts';
 import { recordUses, refuseIfUsed } from '../uses.ts';
@@ -65,6 +67,15 @@ export function latestSchemaOf(dataset: string) {
   return version && inputSchemaOf(version);
 }
 
+/** Going back to an earlier version is always meant. */
+function refuseSwappedColumns(name: string, before: Project, definition: Project) {
+  const schemaOf = latestSchemaOf;
+  const flaws = swappedColumns({ project: before, schemaOf }, { project: definition, schemaOf });
+  if (flaws.length === 0) return;
+  const isRestored = and(eq(projectVersions.project, name), eq(projectVersions.record, { definition }));
+  if (!db.select().from(projectVersions).where(isRestored).get()) throw invalidDefinition(flaws);
+}
+
 export const projectOperations = {
   get: (_: Transaction, name: string, version?: number) => getProject(name, version),
 
@@ -74,6 +85,7 @@ export const projectOperations = {
     const before = findProject(name);
     if (before && JSON.stringify(before.definition) === JSON.stringify(definition))
       return { created: false, version: before.version };
+    if (before) refuseSwappedColumns(name, before.definition, definition);
     const version = (projectRows.get({ name })?.latest ?? 0) + 1;
     versionRows.put({ project: name, version, createdAt: tx.now, record: { definition } });
     projectRows.put({ name, saved: version, latest: version });
@@ -82,6 +94,7 @@ export const projectOperations = {
       name,
       recipeInputs(definition).map((dataset) => ({ noun: 'dataset', name: dataset, role: 'reads' })),
     );
+    refuseCyclesOfProject(tx, name, definition);
     return { created: !before, version };
   },
 

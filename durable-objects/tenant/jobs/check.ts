@@ -17,6 +17,7 @@ import { findDefinition, rightsOf } from '../definitions.ts';
 import { checkChannels } from '../notifications/check-channels.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
+import { type Candidate, cycleFlaws } from './publish-cycles.ts';
 import { compileHere } from './schedules.ts';
 import { definitionOf, findJob, triggersOf } from './store.ts';
 
@@ -85,7 +86,7 @@ function checkExport(target: ExportTarget, path: Path): Flaw[] {
   return checkPlace(target, path);
 }
 
-function checkPublishStep(step: PublishStep, path: Path): Flaw[] {
+function checkPublishStep(tx: Transaction, owner: Candidate, step: PublishStep, path: Path): Flaw[] {
   const project = findProject(step.project, typeof step.projectVersion === 'number' ? step.projectVersion : undefined);
   if (!project)
     return findProject(step.project)
@@ -96,6 +97,7 @@ function checkPublishStep(step: PublishStep, path: Path): Flaw[] {
   );
   return [
     ...under(path, checkPublish(step, project.definition, latestSchemaOf)),
+    ...under(path, cycleFlaws(tx, step, project.definition, owner)),
     ...unpinnable.map(([dataset]) => ({
       path: [...path, 'inputs', dataset],
       message: `The dataset "${dataset}" has no such version to pin.`,
@@ -111,12 +113,12 @@ function checkConnectionType(name: string | undefined, type: string, path: Path)
   return [{ path: [...path, 'connection'], message: `This step needs a connection of the type "${type}".` }];
 }
 
-function checkStep(tx: Transaction, step: Step, path: Path): Flaw[] {
+function checkStep(tx: Transaction, owner: Candidate, step: Step, path: Path): Flaw[] {
   switch (step.type) {
     case 'import':
       return step.from ? checkPlace(step.from, [...path, 'from']) : [];
     case 'publish':
-      return checkPublishStep(step, path);
+      return checkPublishStep(tx, owner, step, path);
     case 'call':
       return checkConnectionType(step.connection, 'http', path);
     case 'qlik-reload':
@@ -171,7 +173,7 @@ export function checkJob(tx: Transaction, name: string, job: Job): Findings {
     if (message) findings[check].push({ path: reference.path, message });
   }
   for (const [step, path] of allSteps(job.steps)) {
-    for (const flaw of checkStep(tx, step, path))
+    for (const flaw of checkStep(tx, { name, job }, step, path))
       findings[concernsConnection(flaw.path.slice(path.length)) ? 'connections' : 'schemas'].push(flaw);
   }
   findings.connections.push(...checkChannels(job.notifications ?? [], 'notifications'));

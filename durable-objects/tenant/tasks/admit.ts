@@ -70,7 +70,7 @@ function prepare(tx: Transaction, task: Task): boolean {
     if (record.work.kind === 'import') record.work.step = withManualSource(record.work.step);
     if (record.work.kind === 'last-available-day') record.work.imports = record.work.imports.map(withManualSource);
     requireRightsForTask(record);
-    const unchanged = record.work.kind === 'publish' && preparePublish(record.work, record.run!);
+    const unchanged = record.work.kind === 'publish' && preparePublish(tx, record.work, record.run!);
     if (unchanged) {
       conclude(tx, task, { type: 'done', unchanged });
       return false;

@@ -12,12 +12,14 @@ import type { Cause, Variables } from '../../../core/workflow/state.ts';
 import { getProject, recordProjectRun } from '../catalogue/projects.ts';
 import { findVersion, getVersion } from '../catalogue/versions.ts';
 import { rowsOf } from '../database.ts';
+import { refuseCycles } from '../jobs/publish-cycles.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { runLayers } from '../runs/preferences.ts';
 import { getRun } from '../runs/store.ts';
 import { writtenByTest } from '../runs/test-versions.ts';
 import { publications } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
+import { guardColumns } from './column-guard.ts';
 import { guardSchemas } from './schema-guard.ts';
 
 type Resolved = NonNullable<WorkOf<'publish'>['project']>;
@@ -91,17 +93,19 @@ export function isWhollyUnchanged(run: Run, variables: Variables, now: number): 
 }
 
 /** Resolves the project and its inputs into the work. Gives a cause if there is nothing to do, and throws if it may not run. */
-export function preparePublish(work: WorkOf<'publish'>, about: TaskRun): Cause | undefined {
+export function preparePublish(tx: Transaction, work: WorkOf<'publish'>, about: TaskRun): Cause | undefined {
   const { step } = work;
   if (activeLenses(step).length === 0)
     throw new Fault('no-lenses', 'No lens is switched on, so there is nothing to publish.');
   const run = getRun(about.id);
   work.project = resolve(step, run);
+  refuseCycles(tx, step, work.project.definition);
   if (step.failOnSchemaChange && !run.test)
     guardSchemas(
       run.job,
       work.project.inputs.filter(({ dataset }) => inputOf(step, dataset) === 'latest'),
     );
+  guardColumns(step, work.project.definition, work.project.inputs);
   if (run.forced || !matches(run.job, about.step, fingerprintOf(work, work.project, about))) return undefined;
   return { code: 'unchanged', message: 'Nothing has changed since its last success.' };
 }

@@ -42,7 +42,7 @@ const flawed = [
   [{ type: 'pivot', column: 'n', aggregates: { s: 'count()' }, values: [1, 'a'] }, '.values[1]: "a" does not fit "n"'],
   [{ type: 'cluster', column: 'name', merges: { a: 'b', b: 'a' } }, '.merges.a: The merges lead from "a" back to it.'],
   [{ type: 'checks', checks: [{ unique: ['n'] }, { expression: 'n > m' }] }, '.checks[1].expression at character 5: '],
-  [[rowCount, { type: 'filter', keep: 'n > 1' }], '.checks: A check of the row count must come right before a lens.'],
+  [[rowCount, { type: 'filter', keep: 'n > 1' }], '.checks: A check of the row count must come right before a lens, or right after one.'],
   [{ ...fuzzy, on: { n: 'n' } }, '.on.n: A fuzzy key must be text'],
   [{ ...fuzzy, on: { name: 'name', city: 'city' } }, '.fuzzyKey: Name the one column'],
   [{ ...fuzzy, match: 'loose', on: { name: 'name' }, similarity: 0.9 }, '.similarity: This goes only with'],

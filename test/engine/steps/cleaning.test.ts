@@ -39,7 +39,7 @@ describe('columns', () => {
 });
 
 describe('retype', () => {
-  test('a cell that does not convert becomes null and is reported', async () => {
+  test('a word for a missing value becomes null and is reported', async () => {
     const { rows, reports } = await run({ type: 'retype', columns: ['a'], to: 'integer' }, 'a', [
       [' 7 '],
       ['n/a'],
@@ -57,7 +57,7 @@ describe('retype', () => {
   });
 
   test('written numbers keep every digit', async () => {
-    const step = { type: 'retype', columns: ['a'], to: 'decimal', scale: 2, decimalMark: ',' };
+    const step = { type: 'retype', columns: ['a'], to: 'decimal', scale: 2, decimalMark: ',', onError: 'empty' };
     const cells = ['1.234,50 €', '(12,5)', '15%', '-12.345.678.901.234.567,89 €', '1.5', '1.2345678901234567', null];
     expect(await texts(step, cells)).toEqual([1234.5, -12.5, 0.15, '-12345678901234567.89', null, null, null]);
   });

@@ -1,0 +1,78 @@
+import { Fault, type Flaw } from '../../../core/fault.ts';
+import type { Job } from '../../../core/model/job.ts';
+import type { Project } from '../../../core/model/project.ts';
+import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
+import { allSteps } from '../../../core/model/step.ts';
+import { ownInputFlaws } from '../../../core/recipe/check-publish.ts';
+import { lensInputs } from '../../../core/recipe/outline.ts';
+import { findProject } from '../catalogue/projects.ts';
+import type { Transaction } from '../transaction.ts';
+import { jobsThat } from '../uses.ts';
+import { definitionOf, getJob } from './store.ts';
+
+// A dataset that is published from itself, by way of any others, has the steps applied to it again by every run.
+
+const publishesOf = ({ steps }: Job) =>
+  [...allSteps(steps)].flatMap(([step, path]) => (step.type === 'publish' ? { step, path } : []));
+
+const projectOf = ({ project, projectVersion }: PublishStep) =>
+  findProject(project, typeof projectVersion === 'number' ? projectVersion : undefined)?.definition;
+
+/** The datasets that a job publishes `dataset` from. */
+const sourcesIn = (job: Job, dataset: string) =>
+  publishesOf(job).flatMap(({ step }) => {
+    const lenses = activeLenses(step).filter((lens) => lens.dataset === dataset);
+    const project = lenses.length > 0 && projectOf(step);
+    return project ? lenses.flatMap(({ lens }) => lensInputs(project, lens)) : [];
+  });
+
+/** A job that is taken as given here, and not as it is stored. */
+export interface Candidate {
+  name: string;
+  job: Job;
+}
+
+/** How `target` leads to one of the `inputs`, as each dataset on the way and the job that publishes it. */
+function routeFrom(tx: Transaction, target: string, inputs: string[], candidate?: Candidate): string[] | undefined {
+  const routes = new Map(inputs.map((input): [string, string[]] => [input, []]));
+  for (const [dataset, route] of routes) {
+    if (dataset === target) return route;
+    const stored = jobsThat('writes', 'dataset', dataset)
+      .filter((name) => name !== candidate?.name)
+      .map((name) => ({ name, job: definitionOf(getJob(tx, name)) }));
+    for (const { name, job } of stored.concat(candidate ?? [])) {
+      for (const source of sourcesIn(job, dataset)) {
+        if (!routes.has(source))
+          routes.set(source, [`the job "${name}" makes "${dataset}" from "${source}"`, ...route]);
+      }
+    }
+  }
+  return undefined;
+}
+
+/** Paths start at the step. A lens that goes straight into an input is left to `ownInputFlaws`. */
+export function cycleFlaws(tx: Transaction, step: PublishStep, project: Project, candidate?: Candidate): Flaw[] {
+  return activeLenses(step).flatMap(({ at, lens, dataset }) => {
+    const route = routeFrom(tx, dataset, lensInputs(project, lens), candidate);
+    if (!route?.length) return [];
+    const message =
+      `The lens "${lens}" cannot be published as "${dataset}", because its own input comes from that dataset: ` +
+      `${route.join(', and ')}. Each run would apply the steps again. Publish it under another name.`;
+    return { path: ['lenses', at, 'dataset'], message };
+  });
+}
+
+export function refuseCycles(tx: Transaction, step: PublishStep, project: Project, introduction = '') {
+  const [flaw] = [...ownInputFlaws(step, project), ...cycleFlaws(tx, step, project)];
+  if (flaw) throw new Fault('publish-cycle', introduction + flaw.message);
+}
+
+/** For a project that has just been stored, in the transaction that a refusal undoes. */
+export function refuseCyclesOfProject(tx: Transaction, name: string, project: Project) {
+  for (const job of jobsThat('uses', 'project', name)) {
+    for (const { step } of publishesOf(definitionOf(getJob(tx, job)))) {
+      if (step.project !== name || typeof step.projectVersion === 'number') continue;
+      refuseCycles(tx, step, project, `The job "${job}" follows this project. `);
+    }
+  }
+}
