@@ -9,6 +9,9 @@ const marked = (field: Field): Field => Object.defineProperty({ ...field }, 'isB
 
 export const isBlank = (field: Field) => Object.hasOwn(field, 'isBlank');
 
+export const withName = (field: Field, name: string): Field =>
+  isBlank(field) ? marked({ ...field, name }) : { ...field, name };
+
 /** A version's columns as a project sees them. */
 export function inputSchemaOf({ columns, blankColumns }: Pick<VersionContent, 'columns' | 'blankColumns'>): Schema {
   const blank = new Set(blankColumns);

@@ -83,13 +83,16 @@ export class NearIndex {
   }
 
   /** The place of the most similar text, the earliest among equals; -1 if none is similar enough. */
-  nearest(query: string, block = 0): number {
+  nearest(query: string, block = 0, onTie?: () => void): number {
     let best = -1;
+    let isTied = false;
     let bestShare = Number.POSITIVE_INFINITY;
     this.#search(query, block, 0, (id, share) => {
+      if (share <= bestShare && id !== best) isTied = share === bestShare;
       if (share < bestShare || (share === bestShare && id < best)) [best, bestShare] = [id, share];
       return bestShare;
     });
+    if (isTied) onTie?.();
     return best;
   }
 

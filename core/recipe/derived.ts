@@ -1,3 +1,4 @@
+import { isBlank } from '../columns/blank.ts';
 import { columnFromCells } from '../columns/build.ts';
 import { type CellType, isNumberType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
@@ -45,9 +46,9 @@ export function requireText(field: Field | undefined, scope: StepScope, path: Fl
   return scope.flaw(path, `This step works on text, and "${field.name}" is of type ${field.type}. Retype it first.`);
 }
 
-/** The named columns, which must be text; without names, every text column. */
+/** The named columns, which must be text; without names, every text column that has values. */
 export function textFields(names: string[] | undefined, scope: StepScope): Field[] | undefined {
-  if (!names) return scope.input?.filter(({ type }) => type === 'text');
+  if (!names) return scope.input?.filter((field) => field.type === 'text' && !isBlank(field));
   return allOrNone(scope.columns(names, ['columns'])?.map((field, at) => requireText(field, scope, ['columns', at])));
 }
 

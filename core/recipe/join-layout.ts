@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { typeBesideBlank } from '../columns/blank.ts';
+import { typeBesideBlank, withName } from '../columns/blank.ts';
 import { type CellType, commonCellType } from '../columns/cast.ts';
 import type { Field, Schema } from '../columns/column.ts';
 import { name } from '../model/name.ts';
@@ -89,7 +89,7 @@ export function joinLayout(step: JoinFields, scope: StepScope): JoinLayout | und
     let free = taken.has(preferred) ? `${step.dataset}_${preferred}` : preferred;
     for (let copy = 2; taken.has(free); copy++) free = `${step.dataset}_${preferred}_${copy}`;
     taken.add(free);
-    return { from: field.name, field: { ...field, name: free } };
+    return { from: field.name, field: withName(field, free) };
   });
   // Rows from the right alone put their key in the left's column, which must be able to hold it.
   const kept = scope.input.map((field) => {

@@ -54,6 +54,7 @@ export const describeUnconverted = ({ count, examples }: NonNullable<StepReport[
 export function describeReport(report: StepReport): { notes: string[]; warnings: string[] } {
   const { counts, examples, warnings, unconverted } = report;
   const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells, nearMatches } = counts;
+  const { tiedMatches, turnedToText, unlistedGroups } = counts;
   const notes = [
     matched + unmatched > 0 && `${counted(matched, 'row')} matched and ${unmatched.toLocaleString('en')} did not.`,
     nearMatches && `${counted(nearMatches, 'row')} matched a key that is only similar.`,
@@ -61,13 +62,22 @@ export function describeReport(report: StepReport): { notes: string[]; warnings:
     repeatedKeys && `The other dataset has several rows for ${counted(repeatedKeys, 'key')}.`,
     duplicates && `${counted(duplicates, 'duplicate row')} removed.`,
   ];
+  const guesses = [
+    tiedMatches && `${counted(tiedMatches, 'row')} matched the earliest of several keys that are equally similar.`,
+    turnedToText && `${counted(turnedToText, 'value')} became text, to share a column with values of another type.`,
+  ];
   const failures = Object.entries(counts)
     .filter(([name, count]) => name.startsWith(failedCheck) && count > 0)
     .map(([name, count]) => `${counted(count, 'row')} failed the check that ${name.slice(failedCheck.length)}.`);
+  if (unlistedGroups)
+    failures.push(`${counted(unlistedGroups, 'group')} had a value that "values" does not list, and got no cell.`);
   const nulled = (failedCells ?? 0) - (unconverted?.count ?? 0);
   if (nulled > 0) failures.push(`${counted(nulled, 'cell')} became null.`);
   if (failures.length > 0 && examples.length > 0)
     failures.push(`${failures.pop()} For example: ${examples.join('; ')}`);
   if (unconverted) failures.unshift(`${describeUnconverted(unconverted)}. This stops a publish.`);
-  return { notes: notes.filter((note) => typeof note === 'string'), warnings: [...failures, ...warnings] };
+  return {
+    notes: notes.filter((note) => typeof note === 'string'),
+    warnings: [...failures, ...guesses.filter((guess) => typeof guess === 'string'), ...warnings],
+  };
 }

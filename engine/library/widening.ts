@@ -3,10 +3,10 @@ import { type CellType, commonCellType, isTemporalType, sameType } from '../../c
 import { holdsValue } from '../../core/columns/cell.ts';
 import { type Batch, type Column, cellTypeFrom, type Field, type Schema } from '../../core/columns/column.ts';
 import { isExactType, maxDecimalDigits, powerOfTen } from '../../core/columns/exact.ts';
+import { foldedName } from '../../core/columns/folded-name.ts';
 import { castInZone, type Zones } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
-import { foldedName } from '../typing/headings.ts';
 import type { Borrowing } from './borrowing.ts';
 import { showsOffsets, temporalTypeAfter } from './time-kinds.ts';
 

@@ -1,5 +1,6 @@
 import { castColumn } from '../../core/columns/cast.ts';
 import type { Batch, Column, Field } from '../../core/columns/column.ts';
+import { nullCount } from '../../core/columns/range.ts';
 import { type CellFailures, type CompiledExpression, maxExamples } from '../../core/expression/expression.ts';
 import { notValid } from '../../core/expression/scalar.ts';
 import { spellName } from '../../core/expression/tree.ts';
@@ -53,6 +54,9 @@ export function failedCellsOf(step: RecipeStep, at: number, report: StepReport, 
       return column;
     },
     convert(column: Column, to: Field): Column {
+      if (to.type === 'text' && column.type !== 'text') {
+        addCount(report, 'turnedToText', column.values.length - nullCount(column));
+      }
       const unconverted = noFailures();
       const converted = castColumn(column, to, (row) => {
         if (unconverted.count++ >= maxExamples) return;

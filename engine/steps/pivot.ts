@@ -5,8 +5,10 @@ import type { Batch, Column } from '../../core/columns/column.ts';
 import { compact } from '../../core/columns/compact.ts';
 import { concatBatches, concatColumns } from '../../core/columns/concat.ts';
 import { columnsAt, sliceBatch, take, takeBatch } from '../../core/columns/select.ts';
+import { quoted } from '../../core/expression/failure.ts';
 import { Fault } from '../../core/fault.ts';
 import { mostColumns } from '../../core/recipe/check-recipe.ts';
+import { addCount, addExample, type StepReport } from '../../core/recipe/step-report.ts';
 import { groupingOf, pivotLayout, pivotSchema } from '../../core/recipe/steps/pivot.ts';
 import { firstRows, groupRows, KeyIndex } from '../keys/key-index.ts';
 import { sortedRows } from '../keys/row-order.ts';
@@ -35,9 +37,19 @@ function inOrder(column: Column): Column {
   return take(column, sortedRows({ rowCount: columnLength(column), columns: [column] }, [{ index: 0 }]));
 }
 
+function reportUnlisted(column: Column, listed: Column, report: StepReport) {
+  const index = new KeyIndex();
+  index.add([listed], columnLength(listed));
+  for (const [row, slot] of index.find([castColumn(column, listed)], columnLength(column)).entries()) {
+    if (slot >= 0) continue;
+    addCount(report, 'unlistedGroups', 1);
+    addExample(report, quoted(cellToText(column, row) ?? '(null)'));
+  }
+}
+
 /** Groups by the keys and the pivoted column, sorts the groups by key, and lays each key's groups side by side. */
 export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
-  const { workspace } = context;
+  const { workspace, report } = context;
   const { keys, field, aggregates, formulas, listed } = pivotLayout(step, context.scope)!;
   const state = stateOf<State>(context.state, { group: {}, sorter: {}, seen: nullColumn(field, 0), filled: false });
   const keyPositions = keys.map((_, at) => at);
@@ -52,7 +64,10 @@ export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
     const names = [...keys, field, ...aggregates].map(({ name }) => name);
     for await (const batch of selectColumns(groups, names).batches()) {
       await sorter.add(batch);
-      if (listed) continue;
+      if (listed) {
+        reportUnlisted(batch.columns[keys.length]!, columnFromCells(listed.type, listed.texts), report);
+        continue;
+      }
       state.seen = distinctValues(concatColumns([state.seen, batch.columns[keys.length]!]));
       if (keys.length + columnLength(state.seen) * aggregates.length <= mostColumns) continue;
       throw new Fault(

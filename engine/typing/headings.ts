@@ -1,9 +1,6 @@
-/** Headings that are equal in this form name one column: it ignores letter case, spacing and Unicode form. */
-export const foldedName = (name: string) =>
-  name
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s\p{Cf}]/gu, '');
+import { foldedName } from '../../core/columns/folded-name.ts';
+
+export { foldedName };
 
 /** For each heading, the known name that it stands for. An equal name wins, and no name is matched twice. */
 export function matchHeadings(headings: string[], known: Iterable<string>): (string | undefined)[] {

@@ -36,7 +36,9 @@ function upTo({ step, lens }: ProjectPoint, definition: Record<string, unknown>)
   if (step! > steps.length) throw refusal(['step'], `The most that this can be is ${steps.length}, for all the steps.`);
   const toLens = steps.findIndex((one) => one?.type === 'lens' && one.name === lens) + 1;
   if (lens !== undefined && toLens === 0) throw refusal(['lens'], `The project has no lens named "${lens}".`);
-  return parse(project, { ...definition, steps: steps.slice(0, lens === undefined ? step : toLens) });
+  // The checks that follow a lens guard it.
+  const pastChecks = [...steps, {}].findIndex((one, at) => at >= toLens && one?.type !== 'checks');
+  return parse(project, { ...definition, steps: steps.slice(0, lens === undefined ? step : pastChecks) });
 }
 
 async function trialOf(tenant: TenantClient, point: ProjectPoint & { dataset?: string }): Promise<Trial> {

@@ -1,6 +1,7 @@
 import { typeBesideBlank } from '../../columns/blank.ts';
 import { commonCellType } from '../../columns/cast.ts';
 import type { Schema } from '../../columns/column.ts';
+import { foldedName } from '../../columns/folded-name.ts';
 import { name } from '../../model/name.ts';
 import { byColumn, columnName, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
@@ -35,19 +36,17 @@ export const append = stepRule({
   },
 });
 
-const folded = (name: string) => name.trim().toLowerCase();
-
-/** By each column of the appended dataset, the column that it goes into. A name in another letter case is the same. */
+/** By each column of the appended dataset, the column that it goes into. Letter case and spacing do not count. */
 export function appendTargets(ours: Schema, theirs: Schema, paired: Record<string, string> = {}): Map<string, string> {
   const targets = new Map(theirs.map(({ name }) => [name, name]));
   for (const [target, source] of Object.entries(paired)) targets.set(source, target);
   const filled = new Set(targets.values());
   const known = new Set(ours.map(({ name }) => name));
-  const vacant = new Map(ours.filter(({ name }) => !filled.has(name)).map(({ name }) => [folded(name), name]));
+  const vacant = new Map(ours.filter(({ name }) => !filled.has(name)).map(({ name }) => [foldedName(name), name]));
   for (const [source, target] of targets) {
-    if (known.has(target) || !vacant.has(folded(target))) continue;
-    targets.set(source, vacant.get(folded(target))!);
-    vacant.delete(folded(target));
+    if (known.has(target) || !vacant.has(foldedName(target))) continue;
+    targets.set(source, vacant.get(foldedName(target))!);
+    vacant.delete(foldedName(target));
   }
   return targets;
 }

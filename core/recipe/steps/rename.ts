@@ -1,10 +1,11 @@
+import { withName } from '../../columns/blank.ts';
 import type { Field } from '../../columns/column.ts';
 import { byColumn, columnName, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { withDistinctNames } from '../step-scope.ts';
 
 export const renamed = (columns: Record<string, string>) => (field: Field) =>
-  Object.hasOwn(columns, field.name) ? { ...field, name: columns[field.name]! } : field;
+  Object.hasOwn(columns, field.name) ? withName(field, columns[field.name]!) : field;
 
 export const rename = stepRule({
   /** Old name: new name. All change at once, so two columns can swap names. */

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { isBlank } from '../../columns/blank.ts';
 import { type CellType, commonCellType } from '../../columns/cast.ts';
+import { cellTypeFrom } from '../../columns/column.ts';
 import { columnName, columnNames, onError, stepOf } from '../fields.ts';
 import { stepRule } from '../step-rule.ts';
 import { type StepScope, withDistinctNames } from '../step-scope.ts';
@@ -22,9 +24,10 @@ export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope
   const folded = names && scope.columns(names, ['columns']);
   if (!folded || scope.flaws.length > 0) return undefined;
   if (folded.length === 0) return scope.flaw(['keep'], 'No column is left to turn into rows.');
-  const type = folded.reduce<CellType>(
+  const filled = folded.filter((field) => !isBlank(field));
+  const type = filled.reduce<CellType>(
     (common, field) => commonCellType(common, field) ?? { type: 'text' },
-    folded[0]!,
+    cellTypeFrom(filled[0] ?? folded[0]!),
   );
   const kept = scope.input!.filter((field) => !folded.includes(field));
   const schema = withDistinctNames(

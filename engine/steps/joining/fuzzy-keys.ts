@@ -16,6 +16,9 @@ import { comparable } from './join-keys.ts';
 /** Holds the right's key that is most like a row's own, in the form in which the join then matches it exactly. */
 export const nearestKey = { name: '\u0000nearest', type: 'text' } as const;
 
+/** A place among the right's keys, or -1; and whether another key is just as similar. */
+type Nearest = { place: number; isTied: boolean };
+
 const limits = { keys: 100_000, characters: 2_000_000 };
 /** In `NearIndex.work`: what is done between breaths, and what a step may do before and for each key that it seeks. */
 const work = { perBatch: 2_000_000, allowance: 1_000_000_000, perKey: 50_000 };
@@ -74,14 +77,17 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
   const index = new NearIndex(texts, step.similarity, blocks);
   workspace.pin(bytes + index.byteSize);
   const dictionary = new Dictionary(texts);
-  const recent = new LRUCache<string, number>({ maxSize: 2 ** 22, sizeCalculation: (_, key) => 100 + key.length });
+  const recent = new LRUCache<string, Nearest>({ maxSize: 2 ** 22, sizeCalculation: (_, key) => 100 + key.length });
   let allowed = work.allowance;
 
-  function seek(text: string, block: number): number {
+  function seek(text: string, block: number): Nearest {
     const key = `${block} ${text}`;
-    let nearest = recent.get(key);
-    if (nearest !== undefined) return nearest;
-    nearest = index.nearest(text, block);
+    const remembered = recent.get(key);
+    if (remembered) return remembered;
+    const nearest = { place: -1, isTied: false };
+    nearest.place = index.nearest(text, block, () => {
+      nearest.isTied = true;
+    });
     recent.set(key, nearest);
     allowed += work.perKey;
     if (index.work <= allowed) return nearest;
@@ -97,7 +103,7 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
     const codes = known.whole.find([fuzzy, ...others], rowCount);
     const blockIds = known.blocks.find(others, rowCount);
     const lastBlock = new Int32Array(fuzzy.dictionary.size).fill(-1);
-    const lastNearest = new Int32Array(fuzzy.dictionary.size);
+    const lastNearest = new Array<Nearest>(fuzzy.dictionary.size);
     const whole: Batch = { rowCount, columns: [...batch.columns, { type: 'text', codes, dictionary }] };
     for (let row = 0; row < rowCount; ) {
       const [start, workBefore] = [row, index.work];
@@ -108,8 +114,10 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
         if (code < 0 || block < 0 || codes[row]! >= 0) continue;
         if (lastBlock[code] !== block) lastNearest[code] = seek(fuzzy.dictionary.strings[code]!, block);
         lastBlock[code] = block;
-        codes[row] = lastNearest[code]!;
-        if (codes[row]! >= 0) nearMatches++;
+        const { place, isTied } = lastNearest[code]!;
+        codes[row] = place;
+        if (place >= 0) nearMatches++;
+        if (isTied) addCount(report, 'tiedMatches', 1);
       }
       addCount(report, 'nearMatches', nearMatches);
       workspace.spend(index.work - workBefore);
