@@ -27,22 +27,32 @@ export const instantIn = (timeZone: string) => {
   return (wall: number) => shiftTime(wall, -zone.offsetOfWallTime(wall));
 };
 
-/** Moves the times whose text is of the other kind than the column that they were read into. */
-function readInZone({ codes, dictionary }: TextColumn, times: NumericColumn, timeZone: string): NumericColumn {
-  const isClock = times.timeKind === 'clock';
-  const move = isClock ? clockTimeIn(timeZone) : instantIn(timeZone);
-  const moves = (row: number) => hasOffset(dictionary.strings[codes[row]!]!) === isClock;
-  return numericColumn(
-    times,
-    times.values.map((time, row) => (!Number.isNaN(time) && moves(row) ? move(time) : time)),
-  );
+/**
+ * Text without an offset becomes an instant in the zone. Text with one is refused as a clock time: on the zone's clocks
+ * it would mislead `to_zone`, and on those of UTC it would have the wrong day.
+ */
+function readInZone(
+  { codes, dictionary }: TextColumn,
+  times: NumericColumn,
+  timeZone: string,
+  onFailure?: (row: number) => void,
+): NumericColumn {
+  const instantOf = instantIn(timeZone);
+  const values = times.values.map((time, row) => {
+    if (Number.isNaN(time)) return time;
+    const isInstant = hasOffset(dictionary.strings[codes[row]!]!);
+    if (times.timeKind === 'instant') return isInstant ? time : instantOf(time);
+    if (isInstant) onFailure?.(row);
+    return isInstant ? Number.NaN : time;
+  });
+  return numericColumn(times, values);
 }
 
 /** As `castColumn`, but an instant's day and clock time are those of a zone, and so is a clock time's instant. */
 export function castInZone(column: Column, to: CellType, timeZone: string, onFailure?: (row: number) => void): Column {
   if (timeZone !== 'UTC' && column.type === 'text' && to.timeKind) {
     const times = castColumn(column, to, onFailure) as NumericColumn;
-    return readInZone(column, times, timeZone);
+    return readInZone(column, times, timeZone, onFailure);
   }
   if (timeZone === 'UTC' || !crossesZone(column, to)) return castColumn(column, to, onFailure);
   const isInstant = (column as NumericColumn).timeKind === 'instant';

@@ -1,6 +1,7 @@
 import type { Site } from './entry.ts';
 import { causeOf } from './failure.ts';
 import { type Operand, type Resolved, resolve } from './resolve.ts';
+import { instant } from './scalar.ts';
 import { didYouMean } from './suggest.ts';
 import { functionNames, itemFormulaAt, overloadsOf } from './table.ts';
 import { type CallNode, type ExpressionFault, lambdaOf, type Node, type Span, spellName } from './tree.ts';
@@ -11,6 +12,8 @@ export interface Binding {
   value?: Value;
   /** Its place in the schema, if it is a column. */
   column?: number;
+  /** As in the column's field. */
+  hasOffsets?: true;
 }
 
 export interface Scope {
@@ -26,6 +29,8 @@ export interface Typed extends Operand {
   site?: Site;
   /** The columns that it reads, by their places in the schema. */
   columns: number[];
+  /** Whether some column that it reads is text with offsets from UTC. */
+  hasOffsets: boolean;
 }
 
 export interface Checked {
@@ -69,9 +74,10 @@ class Checker {
     }
   }
 
-  #typed(node: Node, { type, value, column }: Binding, args: Typed[] = [], site?: Site): Typed {
+  #typed(node: Node, { type, value, column, ...binding }: Binding, args: Typed[] = [], site?: Site): Typed {
     const columns = column === undefined ? [...new Set(args.flatMap((arg) => arg.columns))] : [column];
-    return { node, type, value, args, site, columns, isLoose: type === 'text' && columns.length === 0 };
+    const hasOffsets = binding.hasOffsets ?? args.some((arg) => arg.hasOffsets);
+    return { node, type, value, args, site, columns, hasOffsets, isLoose: type === 'text' && columns.length === 0 };
   }
 
   #fault(node: Node, message: string, { start, end }: Span = node): Typed {
@@ -149,6 +155,8 @@ class Checker {
     const resolved = resolve(name, overloads, args);
     if (!resolved.site) return this.#fault(node, resolved.message, args[resolved.at ?? -1]?.node);
     const { site, operands } = resolved;
+    if (site.entry.followsOffsets && args[0]!.hasOffsets && ['text', 'any'].includes(args[0]!.type as string))
+      site.type = instant;
     this.readsClock ||= site.entry.readsClock?.(args.length) ?? false;
     this.#vet(resolved, args);
     const read = args.map((arg, at) => (operands[at]!.value === undefined ? arg : { ...arg, ...operands[at] }));

@@ -1,14 +1,17 @@
-import type { Column, Schema } from '../columns/column.ts';
+import type { Column, NumericColumn, Schema } from '../columns/column.ts';
+import { isExactType } from '../columns/exact.ts';
 import { type ColumnFunction, columnForms } from './branches.ts';
 import type { Typed } from './check.ts';
 import { type Clock, cellFunction } from './entry.ts';
 import { causeOf } from './failure.ts';
 import type { ValueOf } from './formula.ts';
+import { quotientOf } from './fractions.ts';
+import { Frame } from './frame.ts';
 import { castInFrame } from './kernels/cast.ts';
 import { type Lifted, lift } from './lift.ts';
 import { maxWork } from './limits.ts';
 import { compileRow, Row } from './row.ts';
-import { type Cell, castCell, isScalarType, oneCell, type ScalarType, scalarTypeOf } from './scalar.ts';
+import { type Cell, castCell, familyOf, isScalarType, oneCell, type ScalarType, scalarTypeOf } from './scalar.ts';
 import { castValue, type Value, type ValueType, valueOfCell } from './value.ts';
 
 export interface Setting extends Clock {
@@ -26,9 +29,10 @@ const workPerRow = 5000;
 
 /** A part that reads no column runs once. If it fails it is left to fail on each row that takes it. */
 function folded({ node, type, value }: Typed, to: ScalarType, setting: Setting): Column | undefined {
+  const { timeZone } = setting;
   try {
     const result = value === undefined ? compileRow(node)(new Row(setting.variable, setting)) : value;
-    return oneCell(castCell(castValue(result, storedType(type)), storedType(type), to), to);
+    return oneCell(castCell(castValue(result, storedType(type), timeZone), storedType(type), to, timeZone), to);
   } catch (thrown) {
     causeOf(thrown);
     return undefined;
@@ -49,18 +53,40 @@ function asFormula({ node, columns }: Typed, type: ScalarType, setting: Setting)
     const row = new Row(lookUp, setting, maxWork + workPerRow * frame.rowCount);
     const run = (...cells: Cell[]) => {
       current = cells;
-      return castValue(evaluate(row), type);
+      return castValue(evaluate(row), type, setting.timeZone);
     };
     const args = columns.map((column) => frame.batch.columns[column]!);
     return lift({ run, type, seesNulls: true }, args, frame);
   };
 }
 
+/** Arithmetic on integers and decimals that goes on after a division, with the error of that division taken out. */
+function beforeRounding(typed: Typed, setting: Setting): ColumnFunction | undefined {
+  const quotient = quotientOf(
+    typed,
+    ({ node }) => node,
+    ({ args }) => args,
+  );
+  if (!quotient?.terms.every(({ type }) => isExactType(familyOf(type) ?? ''))) return undefined;
+  const evaluate = compileColumn(typed, 'number', setting);
+  const terms = quotient.terms.map((term) => compileColumn(term, term.type as ScalarType, setting));
+  return (frame) => {
+    const floats = evaluate(frame) as NumericColumn;
+    // The terms' failures have been counted already.
+    const columns = terms.map((term) => term(new Frame(frame.batch)) as NumericColumn);
+    return { ...floats, values: quotient.refine(floats.values, columns) };
+  };
+}
+
 function asCall(typed: Typed, setting: Setting): ColumnFunction {
   const site = typed.site!;
-  const { form, kernel, seesNulls = false } = site.entry;
+  const { form, kernel, rounds, seesNulls = false } = site.entry;
   const types = site.params.map((param, at) => storedType(isScalarType(param) ? param : typed.args[at]!.type));
-  const args = typed.args.map((arg, at) => compileColumn(arg, types[at]!, setting));
+  const args = typed.args.map(
+    (arg, at) =>
+      (at === 0 && rounds && types[at] === 'number' ? beforeRounding(arg, setting) : undefined) ??
+      compileColumn(arg, types[at]!, setting),
+  );
   if (form) return columnForms[form](args);
   const onValues = cellFunction(site, new Row(setting.variable, setting, Number.POSITIVE_INFINITY));
   const asParameter = (cell: Cell, at: number): Cell | Value =>
@@ -69,7 +95,7 @@ function asCall(typed: Typed, setting: Setting): ColumnFunction {
   const lifted: Lifted = { run, type: storedType(site.type), seesNulls };
   return (frame) => {
     const columns = args.map((arg) => arg(frame));
-    return (site.fractional.length === 0 && kernel?.(columns, frame, site)) || lift(lifted, columns, frame);
+    return (site.fractional.length === 0 && kernel?.(columns, frame, site, setting)) || lift(lifted, columns, frame);
   };
 }
 
@@ -83,5 +109,5 @@ export function compileColumn(typed: Typed, to: ScalarType, setting: Setting): C
   if (node.kind === 'name' && columns.length > 0) evaluate = ({ batch }) => batch.columns[columns[0]!]!;
   else if (site && fitsColumn(typed) && args.every(fitsColumn)) evaluate = asCall(typed, setting);
   else evaluate = asFormula(typed, own, setting);
-  return own === to ? evaluate : (frame) => castInFrame(evaluate(frame), to, frame);
+  return own === to ? evaluate : (frame) => castInFrame(evaluate(frame), to, frame, setting.timeZone);
 }

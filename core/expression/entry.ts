@@ -26,7 +26,7 @@ export type Run = (...args: never[]) => Cell | Value;
  * A faster way to the same results on whole columns, of which constants have one row. It returns undefined
  * to leave a batch to `run`.
  */
-export type Kernel = (args: Column[], frame: Frame, site: Site) => Column | undefined;
+export type Kernel = (args: Column[], frame: Frame, site: Site, clock: Clock) => Column | undefined;
 
 /** One signature of a function or operator. Entries that share a name are tried in order. */
 export interface Entry {
@@ -42,6 +42,12 @@ export interface Entry {
   /** In place of `run`, for what decides which of its arguments count. Both evaluators know these. */
   form?: 'if' | 'coalesce' | 'if_error' | 'is_error' | 'and' | 'or';
   kernel?: Kernel;
+  /** Its result is a number, but it works on integers and decimals as they are unless an argument is a number too. */
+  takesExact?: true;
+  /** It rounds its first argument, whose arithmetic is therefore worked out exactly: see fractions.ts. */
+  rounds?: true;
+  /** It gives instants instead of clock times where its text comes from a column that is known to hold offsets. */
+  followsOffsets?: true;
   /** The function sees nulls. Otherwise a null argument gives null. */
   seesNulls?: true;
   /** The result's type, where the signature cannot say it. `constant` gives an argument's value if it is known. */

@@ -71,7 +71,7 @@ function analyseWith(nulls: string[], source: string | Node, scope: ExpressionSc
   const lookUp = (name: string): Binding | undefined => {
     if (nulls.includes(name)) return { type: 'null', value: null };
     const column = names.indexOf(name);
-    if (column >= 0) return { type: scalarTypeOf(schema[column]!), column };
+    if (column >= 0) return { type: scalarTypeOf(schema[column]!), column, hasOffsets: schema[column]!.hasOffsets };
     const value = variable?.(name);
     const type = value === undefined ? variableType?.(name) : typeOfValue(value);
     return type && { type, value };
@@ -82,7 +82,8 @@ function analyseWith(nulls: string[], source: string | Node, scope: ExpressionSc
     faults.push({ message, start: tree.start, end: tree.end });
   }
   const read = (isColumn: boolean) => [...reads.keys()].filter((name) => names.includes(name) === isColumn);
-  const type = cellTypeOf(isCondition ? 'boolean' : storedType(typed.type));
+  const stored = cellTypeOf(isCondition ? 'boolean' : storedType(typed.type));
+  const type: CellType = stored.type === 'text' && typed.hasOffsets ? { ...stored, hasOffsets: true } : stored;
   return { check: { type, faults, columns: read(true), variables: read(false), readsClock }, typed };
 }
 

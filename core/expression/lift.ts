@@ -1,4 +1,4 @@
-import type { Column, NumericColumn, TextColumn } from '../columns/column.ts';
+import { type Column, type NumericColumn, numericColumn, type TextColumn } from '../columns/column.ts';
 import { Dictionary } from '../columns/dictionary.ts';
 import { allUnits } from '../columns/exact.ts';
 import { ascendingRows, take } from '../columns/select.ts';
@@ -85,7 +85,6 @@ function textRows(at: (row: number) => unknown, frame: Frame): TextColumn {
 }
 
 function numericRows(at: (row: number) => unknown, frame: Frame, of: ScalarType): NumericColumn {
-  const { type, scale = 0 } = cellTypeOf(of) as NumericColumn;
   const values = new Float64Array(frame.rowCount);
   const [least, most] = rangeOf(of);
   const long: [row: number, units: bigint][] = [];
@@ -103,7 +102,7 @@ function numericRows(at: (row: number) => unknown, frame: Frame, of: ScalarType)
       frame.fail(row, failureOf(thrown));
     }
   }
-  const column: NumericColumn = { type, scale, values };
+  const column = numericColumn(cellTypeOf(of), values);
   if (long.length > 0) column.exact = allUnits(column);
   for (const [row, units] of long) column.exact![row] = units;
   return column;

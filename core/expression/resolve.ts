@@ -2,7 +2,7 @@ import { isNumberType, isTemporalType } from '../columns/cast.ts';
 import { parseTimestamp } from '../columns/temporal-text.ts';
 import type { Site } from './entry.ts';
 import { causeOf, quoted } from './failure.ts';
-import { familyOf, isScalarType } from './scalar.ts';
+import { clockTime, familyOf, instant, isScalarType } from './scalar.ts';
 import { isOperator, type Kind, type Parameter, parametersFor, usageOf } from './signature.ts';
 import type { Overload } from './table.ts';
 import {
@@ -68,6 +68,8 @@ const rules: Record<Kind, Rule> = {
   boolean: { accepts: isBoolean, wants: 'true or false', type: 'boolean' },
   date: { ...dateRule, type: 'date' },
   timestamp: { ...dateRule, type: 'timestamp' },
+  clock: { ...dateRule, type: clockTime },
+  instant: { ...dateRule, type: instant },
   scalar: scalarRule,
   any: { ...anyRule, type: 'any' },
   list: { accepts: isListType, wants: 'a list' },
@@ -136,7 +138,8 @@ function matchTo(
     }
     const { type } = operands[at]!;
     if (!isUnknown(type) && !rules[kind].accepts(type)) {
-      const place = name.length > 1 && name !== kind ? ` for its ${name.replaceAll('_', ' ')}` : '';
+      const place =
+        name.length > 1 && name !== kind && name !== 'timestamp' ? ` for its ${name.replaceAll('_', ' ')}` : '';
       const hint = kind === 'text' ? ' Convert it with join() or to_text().' : '';
       return { message: `${label} needs ${rules[kind].wants}${place}, not ${described(type)}.${hint}`, at };
     }
@@ -168,7 +171,8 @@ function matchTo(
     return { message: causeOf(thrown), at: operands.length - 1 };
   }
   // Exact arguments are left uncast only for the sake of an exact result.
-  if (type === 'number') for (const [at, { kind }] of parameters.entries()) if (kind === 'numeric') params[at] = type;
+  if (entry.takesExact ? params.includes('number') : type === 'number')
+    for (const [at, { kind }] of parameters.entries()) if (kind === 'numeric') params[at] = 'number';
   const fractional = parameters.flatMap(({ kind }, at) =>
     kind === 'integer' && operands[at]!.type !== kind ? at : [],
   );

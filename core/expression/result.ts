@@ -1,13 +1,15 @@
 import { dayMs } from '../calendar/day.ts';
 import { fitsType } from '../columns/exact.ts';
-import { firstDay, lastDay } from '../columns/temporal-text.ts';
+import { firstDay, lastDay, timeOf } from '../columns/temporal-text.ts';
 import { fail, limitLength, tooLarge } from './failure.ts';
 import { type Cell, familyOf, narrow, type ScalarType } from './scalar.ts';
+
+const lastTime = timeOf((lastDay + 1) * dayMs - 1, 999);
 
 /** The doubles that a function may give for a type, both ends included. */
 export function rangeOf(type: ScalarType): [least: number, most: number] {
   if (type === 'date') return [firstDay, lastDay];
-  if (type === 'timestamp') return [firstDay * dayMs, (lastDay + 1) * dayMs - 1];
+  if (familyOf(type) === 'timestamp') return [firstDay * dayMs, lastTime];
   const most = type === 'number' ? Number.MAX_VALUE : Number.MAX_SAFE_INTEGER;
   return [-most, most];
 }
@@ -25,6 +27,6 @@ export function soundCell(result: unknown, type: ScalarType): Cell {
   const [least, most] = rangeOf(type);
   const cell = result as number;
   if (cell >= least && cell <= most) return cell;
-  if (type === 'date' || type === 'timestamp') return fail('The date is outside the years 1 to 9999.');
+  if (type === 'date' || familyOf(type) === 'timestamp') return fail('The date is outside the years 1 to 9999.');
   return fail(Number.isNaN(cell) ? 'The result is not a number.' : tooLarge);
 }

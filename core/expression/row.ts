@@ -1,13 +1,16 @@
+import type { NumericColumn } from '../columns/column.ts';
+import { isExactType } from '../columns/exact.ts';
 import { Fault } from '../fault.ts';
 import { type Clock, cellFunction, type Entry, type RunContext, type Site } from './entry.ts';
 import { CellFailure, causeOf, fail, failConversion } from './failure.ts';
+import { quotientOf } from './fractions.ts';
 import { callCost, maxDepth, maxListLength, maxWeight, maxWork } from './limits.ts';
 import { resolve } from './resolve.ts';
 import { soundCell } from './result.ts';
-import { type Cell, isScalarType } from './scalar.ts';
+import { type Cell, familyOf, isScalarType, oneCell, type ScalarType } from './scalar.ts';
 import { parametersFor } from './signature.ts';
 import { itemFormulaAt, overloadsOf } from './table.ts';
-import { type CallNode, lambdaOf, type Node } from './tree.ts';
+import { type CallNode, childrenOf, lambdaOf, type Node } from './tree.ts';
 import {
   castValue,
   isRecord,
@@ -89,7 +92,7 @@ function invoke(site: Site, args: Value[], row: Row): Value {
     const arg = args[at]!;
     const param = params[at]!;
     if (arg === null && !entry.seesNulls) return null;
-    cells[at] = isScalarType(param) ? castValue(arg, param) : arg;
+    cells[at] = isScalarType(param) ? castValue(arg, param, row.timeZone) : arg;
     if (effort > 0) work += effort * weigh(arg);
   }
   if (entry.surcharge && row.paysSurcharges) work += entry.surcharge(...(cells as never[]));
@@ -198,6 +201,25 @@ function itemFormula(node: Node, isTest: boolean): (items: Value, row: Row) => V
   };
 }
 
+/** Takes the error of a division out of arithmetic on integers and decimals that goes on after it. */
+function beforeRounding(node: Node, evaluate: RowFunction): RowFunction {
+  const quotient = quotientOf(node, (part) => part, childrenOf);
+  if (!quotient) return evaluate;
+  const terms = quotient.terms.map(compileRow);
+  return (row) => {
+    const float = evaluate(row);
+    if (outerType(float) !== 'number') return float;
+    const columns: NumericColumn[] = [];
+    for (const term of terms) {
+      const value = term(row);
+      const type = outerType(value) as ScalarType;
+      if (!isExactType(familyOf(type) ?? '')) return float;
+      columns.push(oneCell(castValue(value, type), type) as NumericColumn);
+    }
+    return valueOfCell(quotient.refine(Float64Array.of(castValue(float, 'number') as number), columns)[0]!, 'number');
+  };
+}
+
 function compileCall(node: CallNode): RowFunction {
   const overloads = overloadsOf(node.name);
   const formulaAt = itemFormulaAt(node);
@@ -214,6 +236,8 @@ function compileCall(node: CallNode): RowFunction {
     };
   }
   const args = node.args.map(compileRow);
+  if (args.length > 0 && overloads?.some(({ entry }) => entry.rounds))
+    args[0] = beforeRounding(node.args[0]!, args[0]!);
   const form = overloads?.[0]?.entry.form;
   if (form && parametersFor(overloads[0]!.signature, args.length)) {
     const evaluate = forms[form](args);

@@ -1,14 +1,19 @@
 import { dayMs } from '../calendar/day.ts';
 import { nullColumn } from '../columns/build.ts';
-import { type CellType, castColumn } from '../columns/cast.ts';
+import type { CellType } from '../columns/cast.ts';
 import { cellToText, isNullAt } from '../columns/cell.ts';
-import { type Column, type ColumnType, columnTypes } from '../columns/column.ts';
+import { type Column, type ColumnType, columnTypes, numericColumn, type TimeKind } from '../columns/column.ts';
 import { Dictionary } from '../columns/dictionary.ts';
 import { exactColumn, maxDecimalDigits, powerOfTen } from '../columns/exact.ts';
+import { hasOffset, parseTimestamp } from '../columns/temporal-text.ts';
+import { castInZone, clockType, instantType } from '../columns/zoned-cast.ts';
 import { failConversion, quoted } from './failure.ts';
 
-/** A column's type as one word. A bare `decimal` has no digits after the point. */
-export type ScalarType = ColumnType | `decimal(${number})`;
+/** A column's type as one word. A bare `decimal` has no digits after the point, and a bare `timestamp` is of unknown kind. */
+export type ScalarType = ColumnType | `decimal(${number})` | `timestamp(${TimeKind})`;
+
+export const instant = 'timestamp(instant)';
+export const clockTime = 'timestamp(clock)';
 
 /** An integer or decimal, counted as in a column: a bigint only past 2^53, so that `===` compares two. */
 export type Units = number | bigint;
@@ -19,12 +24,15 @@ const decimalTypes = Array.from({ length: 2 * maxDecimalDigits + 1 }, (_, scale)
 const cellTypes = new Map<unknown, CellType>([
   ...columnTypes.map((type) => [type, { type }] as const),
   ...decimalTypes.map((name, scale) => [name, { type: 'decimal', scale }] as const),
+  [instant, instantType],
+  [clockTime, clockType],
 ]);
 
 export const decimalType = (scale: number) => decimalTypes[scale]!;
 export const isScalarType = (type: unknown): type is ScalarType => cellTypes.has(type);
 export const cellTypeOf = (type: ScalarType) => cellTypes.get(type)!;
-export const scalarTypeOf = ({ type, scale = 0 }: CellType) => (type === 'decimal' ? decimalType(scale) : type);
+export const scalarTypeOf = ({ type, scale = 0, timeKind }: CellType): ScalarType =>
+  type === 'decimal' ? decimalType(scale) : timeKind ? `timestamp(${timeKind})` : type;
 /** The type without its scale; undefined for what is no scalar. */
 export const familyOf = (type: unknown) => cellTypes.get(type)?.type;
 export const scaleOf = (type: unknown) => cellTypes.get(type)?.scale ?? 0;
@@ -42,22 +50,30 @@ export function cellAt(column: Column, row: number): Cell {
 
 export function oneCell(cell: Cell, of: ScalarType): Column {
   const { type, scale = 0 } = cellTypeOf(of);
-  if (cell === null) return nullColumn({ type, scale }, 1);
+  if (cell === null) return nullColumn(cellTypeOf(of), 1);
   if (type === 'text') return { type, codes: new Int32Array(1), dictionary: new Dictionary([cell as string]) };
   if (typeof cell === 'bigint') return exactColumn(type, scale, [cell]);
   const values = new Float64Array(1);
   values[0] = cell as number;
-  return { type, scale, values };
+  return numericColumn(cellTypeOf(of), values);
 }
 
-export const notValid = (column: Column, row: number, to: CellType) =>
-  `${quoted(cellToText(column, row)!)} is not a valid ${to.type}.`;
+/** The type of the timestamp that a text spells. */
+export const timeTypeOfText = (text: string) => (hasOffset(text) ? instant : clockTime);
 
-export function castCell(cell: Cell, from: ScalarType, to: ScalarType): Cell {
+export function notValid(column: Column, row: number, to: CellType): string {
+  const text = cellToText(column, row)!;
+  return to.timeKind === 'clock' && !Number.isNaN(parseTimestamp(text.trim()))
+    ? `${quoted(text)} has an offset from UTC, so it is not a clock time. Convert the column with to_instant().`
+    : `${quoted(text)} is not a valid ${to.type}.`;
+}
+
+/** The zone gives an instant its day and clock time, and a date or clock time its instant. */
+export function castCell(cell: Cell, from: ScalarType, to: ScalarType, timeZone = 'UTC'): Cell {
   if (from === to || cell === null) return cell;
   if (typeof cell === 'number') {
     if (from === 'integer' && to === 'text') return String(cell);
-    if (from === 'date' && to === 'timestamp') return cell * dayMs;
+    if (from === 'date' && (to === 'timestamp' || to === clockTime)) return cell * dayMs;
     if (from === 'integer' && to === 'number') return cell;
     if (from === 'integer' && scaleOf(to) > 0) {
       const units = cell * powerOfTen(scaleOf(to));
@@ -67,7 +83,7 @@ export function castCell(cell: Cell, from: ScalarType, to: ScalarType): Cell {
   const column = oneCell(cell, from);
   const type = cellTypeOf(to);
   return cellAt(
-    castColumn(column, type, () => failConversion(cellToText(column, 0)!, notValid(column, 0, type))),
+    castInZone(column, type, timeZone, () => failConversion(cellToText(column, 0)!, notValid(column, 0, type))),
     0,
   );
 }

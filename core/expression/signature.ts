@@ -10,7 +10,11 @@ export const kindLabels = {
   numeric: 'number',
   boolean: 'boolean',
   date: 'date',
+  /** Of either kind, and left as it is counted, so that a clock time is taken to be in UTC. */
   timestamp: 'timestamp',
+  /** A timestamp as the run's zone shows it. */
+  clock: 'timestamp',
+  instant: 'timestamp',
   /** Any single value, uncast. */
   scalar: 'value',
   any: 'anything',

@@ -9,13 +9,16 @@ import {
   type Cell,
   castCell,
   cellTypeOf,
+  clockTime,
   decimalType,
   familyOf,
+  instant,
   isScalarType,
   narrow,
   oneCell,
   type ScalarType,
   scalarTypeOf,
+  timeTypeOfText,
 } from './scalar.ts';
 
 /** A value with its type, in a form that survives JSON. A bare number is an integer if it is whole. */
@@ -64,7 +67,7 @@ export const listValue = (items: Value[]): Value => items;
 export const listItems = (value: Value): Value[] | undefined => (Array.isArray(value) ? value : undefined);
 export const recordValue = (members: Record<string, Value>): Value => ({ type: 'record', members });
 export const dateValue = (day: string): Value => convertValue(day, 'date');
-export const timestampValue = (ms: number): Value => ({ type: 'timestamp', cell: ms });
+export const timestampValue = (ms: number): Value => ({ type: instant, cell: ms });
 
 export const isRecord = (value: Value): value is RecordValue =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && value.type === 'record';
@@ -142,12 +145,12 @@ export function valueToText(value: Value): string {
 }
 
 /** A value as the cell of a column, rounded to fit; a list or record fits only text. */
-export function castValue(value: Value, to: ScalarType): Cell {
+export function castValue(value: Value, to: ScalarType, timeZone?: string): Cell {
   if (value === null) return null;
   if (to === 'text') return valueToText(value);
   const from = outerType(value);
   if (!isScalarType(from) || !canCast(cellTypeOf(from), cellTypeOf(to))) return notA(value, to);
-  return castCell(cellOf(value), from, to);
+  return castCell(cellOf(value), from, to, timeZone);
 }
 
 function notA(value: Value, type: ValueType): never {
@@ -155,12 +158,22 @@ function notA(value: Value, type: ValueType): never {
   return failConversion(text, `${quoted(text)} is not a valid ${typeName(type)}.`);
 }
 
+/** The kind of timestamp that a value is, or spells. */
+function timeTypeOf(value: Value): ScalarType {
+  if (typeof value === 'string') return timeTypeOfText(value);
+  const type = outerType(value);
+  return familyOf(type) === 'timestamp' ? (type as ScalarType) : clockTime;
+}
+
 function convert(value: Value, type: ValueType): Value {
   if (value === null || type === 'any' || type === 'null') return value;
   if (isListType(type)) return Array.isArray(value) ? value.map((item) => convert(item, type.item)) : notA(value, type);
   if (isRecordType(type)) return isRecord(value) ? value : notA(value, type);
   const family = familyOf(type);
-  if (family !== 'integer' && family !== 'decimal') return valueOfCell(castValue(value, type), type);
+  if (family !== 'integer' && family !== 'decimal') {
+    const to = type === 'timestamp' ? timeTypeOf(value) : type;
+    return valueOfCell(castValue(value, to), to);
+  }
   const numeral = numeralValue(valueToText(value).trim()) ?? notA(value, type);
   if (family === 'decimal') return numeral;
   return /\.\d*[1-9]\d*$|e-/.test(valueToText(numeral))

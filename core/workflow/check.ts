@@ -1,4 +1,5 @@
 import { checkFormula } from '../expression/formula.ts';
+import { instant } from '../expression/scalar.ts';
 import { checkTemplate } from '../expression/template.ts';
 import { commonType, itemType, recordType, typeOfValue, type ValueType, valueFromJson } from '../expression/value.ts';
 import { Fault, type Flaw } from '../fault.ts';
@@ -23,7 +24,7 @@ interface Place {
 }
 
 const systemTypes: [string, ValueType][] = [
-  ['run', recordType({ id: 'text', job: 'text', trigger: 'text', startedAt: 'timestamp', scheduledFor: 'timestamp' })],
+  ['run', recordType({ id: 'text', job: 'text', trigger: 'text', startedAt: instant, scheduledFor: instant })],
   ['dateRange', recordType({ from: 'date', to: 'date' })],
   ['event', recordType({ path: 'text', paths: typeOfValue(valueFromJson([''])) })],
 ];

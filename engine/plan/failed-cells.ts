@@ -1,6 +1,6 @@
-import { castColumn } from '../../core/columns/cast.ts';
 import type { Batch, Column, Field } from '../../core/columns/column.ts';
 import { nullCount } from '../../core/columns/range.ts';
+import { castInZone } from '../../core/columns/zoned-cast.ts';
 import { type CellFailures, type CompiledExpression, maxExamples } from '../../core/expression/expression.ts';
 import { notValid } from '../../core/expression/scalar.ts';
 import { spellName } from '../../core/expression/tree.ts';
@@ -20,7 +20,7 @@ function describeExample({ cause, cells }: CellFailures['examples'][number]) {
  * What becomes of the cells that fail in one step. A value that cannot be converted stops the run at once, so no cache,
  * segment or partition ever holds a result that has lost one. A preview lists such values instead.
  */
-export function failedCellsOf(step: RecipeStep, at: number, report: StepReport, isPreview = false) {
+export function failedCellsOf(step: RecipeStep, at: number, report: StepReport, timeZone: string, isPreview = false) {
   function addNulled({ count, examples }: CellFailures) {
     if (count === 0) return;
     addCount(report, 'failedCells', count);
@@ -58,7 +58,7 @@ export function failedCellsOf(step: RecipeStep, at: number, report: StepReport, 
         addCount(report, 'turnedToText', column.values.length - nullCount(column));
       }
       const unconverted = noFailures();
-      const converted = castColumn(column, to, (row) => {
+      const converted = castInZone(column, to, timeZone, (row) => {
         if (unconverted.count++ >= maxExamples) return;
         unconverted.examples.push({ row, cause: `${notValid(column, row, to)} It goes into "${to.name}".`, cells: [] });
       });

@@ -151,7 +151,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
   for (const [at, step] of steps.entries()) {
     if (at < first || step.muted) continue;
     const report = state.reports[at]!;
-    const failedCells = failedCellsOf(step, at, report, plan.isPreview);
+    const failedCells = failedCellsOf(step, at, report, timeZone, plan.isPreview);
     const context: StepContext = {
       scope: checked[at - first]!.scope,
       wanted: needed[at - first + 1],
@@ -169,6 +169,7 @@ export async function openPlan(plan: Plan, slot: object, workspace: Workspace): 
         return (batch) => failedCells.evaluate(compiled, batch);
       },
       convert: failedCells.convert,
+      timeZone,
     };
     try {
       rows = await (stepRunners[step.type] as Runner<RecipeStep>)(step, namingKernels(rows, step, at), context);

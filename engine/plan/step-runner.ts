@@ -21,6 +21,8 @@ export interface StepContext {
   compile(source: string | Node, schema: Schema, options?: { isCondition: boolean }): (batch: Batch) => Column;
   /** Casts a column, under the same rule. */
   convert(column: Column, to: Field): Column;
+  /** The workspace's zone, in which a date or a clock time meets an instant. */
+  timeZone: string;
   table(dataset: string): Table;
   /** The rows of all the datasets that the plan reads. */
   inputRows: number;

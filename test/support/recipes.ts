@@ -45,7 +45,11 @@ export async function runSteps(steps, tables, { memoryBytes, workBytes, variable
   const batches = [];
   const work = async (state, workspace) => {
     const { schema, batches: read } = await openPlan(plan, state, workspace);
-    for await (const batch of read()) batches.push(batchToRows(batch));
+    for await (const batch of read()) {
+      const odd = schema.find(({ timeKind }, at) => batch.columns[at].timeKind !== timeKind);
+      if (odd) throw new Error(`The values of "${odd.name}" are of another kind of time than their field.`);
+      batches.push(batchToRows(batch));
+    }
     return { schema, reports: state.reports, ...state.source };
   };
   let outcome = await resumable(options, undefined, work);

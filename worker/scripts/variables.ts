@@ -1,3 +1,4 @@
+import { familyOf } from '../../core/expression/scalar.ts';
 import { convertValue, outerType, type Value, valueFromJson, valueToJson } from '../../core/expression/value.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
@@ -12,13 +13,13 @@ export const variablesToJson = (variables: Variables): JsonObject =>
 
 const temporalForms = new Map<unknown, RegExp>([
   ['date', /^\d{4}-\d\d-\d\d$/],
-  ['timestamp', /^\d{4}-\d\d-\d\dT[\d:.]+Z$/],
+  ['timestamp', /^\d{4}-\d\d-\d\dT[\d:.]+Z?$/],
 ]);
 
 /** JSON has no dates, so a variable that held one, and is given text of the same form, still holds one. */
 function valueAfter(before: Value | undefined, json: Json): Value {
-  const type = outerType(before ?? null);
-  return typeof json === 'string' && temporalForms.get(type)?.test(json)
+  const type = familyOf(outerType(before ?? null));
+  return typeof json === 'string' && type && temporalForms.get(type)?.test(json)
     ? convertValue(json, type)
     : valueFromJson(json);
 }

@@ -1,12 +1,14 @@
 import { dayMs } from '../../calendar/day.ts';
 import type { NumericColumn } from '../../columns/column.ts';
-import type { Entry, Kernel } from '../entry.ts';
+import type { Clock, Entry, Kernel, Site } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
 import { addKernel, divideKernel, multiplyKernel, remainderKernel, subtractKernel } from '../kernels/arithmetic.ts';
 import { negateKernel } from '../kernels/maths.ts';
 import { decimalType, scaleOf, type Units } from '../scalar.ts';
 import type { ValueType } from '../value.ts';
-import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
+import { oneDay } from './periods.ts';
+import { addUnits, divideUnits, multiplyUnits, negate, remainder } from './units.ts';
+import { mover } from './zoned-periods.ts';
 
 /** A product with more digits after the point than this is a number, so that repeated products do not overflow. */
 const maxProductScale = 20;
@@ -21,15 +23,18 @@ function productType([a, b]: ValueType[]): ValueType {
 const plus = (a: number, b: number) => a + b;
 const minus = (a: number, b: number) => a - b;
 const stepOf = (type: ValueType) => (type === 'date' ? 1 : dayMs);
-const laterBy = (type: ValueType, moment: number, days: number) =>
-  moment + (type === 'date' ? Math.trunc(days) : Math.round(days * dayMs));
+function laterBy({ type }: Site, { timeZone }: Clock): (moment: number, days: number) => number {
+  if (type === 'date') return (day, days) => day + Math.trunc(days);
+  const move = mover(type, timeZone);
+  return (time, days) => move(time, days, oneDay);
+}
 
 const byWholeDays =
   (kernel: Kernel): Kernel =>
-  (args, frame, site) => {
+  (args, frame, site, clock) => {
     const { values } = args[1] as NumericColumn;
     return site.type === 'date' && values.length === 1 && Number.isInteger(values[0])
-      ? kernel(args, frame, site)
+      ? kernel(args, frame, site, clock)
       : undefined;
   };
 
@@ -46,19 +51,16 @@ export const arithmetic: Entry[] = [
     summary: 'Moves a date or timestamp later by days.',
     example: ["date '2027-01-31' + 1", '2027-02-01'],
     kernel: byWholeDays(addKernel),
-    make:
-      ({ type }) =>
-      (moment: number, days: number) =>
-        laterBy(type, moment, days),
+    make: laterBy,
   },
   {
     signature: '+(days: number, date: D): D',
     summary: 'The same, the other way round.',
-    example: ["0.5 + timestamp '2027-01-31 00:00'", '2027-01-31T12:00:00.000Z'],
-    make:
-      ({ type }) =>
-      (days: number, moment: number) =>
-        laterBy(type, moment, days),
+    example: ["0.5 + timestamp '2027-01-31 00:00'", '2027-01-31T12:00:00.000'],
+    make: (site, clock) => {
+      const move = laterBy(site, clock);
+      return (days: number, moment: number) => move(moment, days);
+    },
   },
   {
     signature: '+(a: N): N',
@@ -78,10 +80,10 @@ export const arithmetic: Entry[] = [
     summary: 'Moves a date or timestamp earlier by days.',
     example: ['today() - 7', '2026-12-27'],
     kernel: byWholeDays(subtractKernel),
-    make:
-      ({ type }) =>
-      (moment: number, days: number) =>
-        laterBy(type, moment, -days),
+    make: (site, clock) => {
+      const move = laterBy(site, clock);
+      return (moment: number, days: number) => move(moment, -days);
+    },
   },
   {
     signature: '-(later: D, earlier: D): number',
@@ -92,7 +94,8 @@ export const arithmetic: Entry[] = [
       ({ params }) =>
       (a: number, b: number) =>
         (a - b) / stepOf(params[0]!),
-    kernel: (args, frame, site) => (site.type === 'integer' ? subtractKernel(args, frame, site) : undefined),
+    kernel: (args, frame, site, clock) =>
+      site.type === 'integer' ? subtractKernel(args, frame, site, clock) : undefined,
   },
   {
     signature: '-(a: N): N',
@@ -110,10 +113,15 @@ export const arithmetic: Entry[] = [
     kernel: multiplyKernel,
   },
   {
-    signature: '/(a: number, b: number): number',
-    summary: 'Divides, and always gives a number.',
+    signature: '/(a: numeric, b: numeric): number',
+    summary: 'Divides, and always gives a number: for integers and decimals, the one nearest to the exact quotient.',
     example: ['7 / 2', '3.5'],
-    run: (a: number, b: number) => (b === 0 ? fail(divisionByZero) : a / b + 0),
+    takesExact: true,
+    make: ({ params }) => {
+      const shift = scaleOf(params[1]) - scaleOf(params[0]);
+      const divide = params[0] === 'number' ? (a: Units, b: Units) => Number(a) / Number(b) + 0 : divideUnits;
+      return (a: Units, b: Units) => (b === 0 ? fail(divisionByZero) : divide(a, b, shift));
+    },
     kernel: divideKernel,
   },
   {

@@ -29,8 +29,25 @@ export function joinText(parts: string[], separator: string): string {
   return parts.join(separator);
 }
 
+/** Latin letters that Unicode does not take apart into a plain letter and a mark, with their usual plain spellings. */
+const plainLetters = new Map(
+  'łl øo đd ðd ħh ŧt ŀl ıi ĸk ŋn ſs ƀb ƈc ɓb ɗd ƒf ǥg ɨi ƙk ƚl ɲn ƴy ƶz ʉu ɇe ɉj ɍr ɏy əe ɛe ɔo ßss æae œoe þth ĳij ﬀff ﬁfi ﬂfl ﬃffi ﬄffl ﬅst ﬆst ǆdz ǉlj ǌnj ǳdz'
+    .split(' ')
+    .map((pair) => [pair[0]!, pair.slice(1)]),
+);
+
+/** A capital that becomes two letters keeps to the case of its word: Æsir is Aesir, and ÆSIR is AESIR. */
+function plainLetter(letter: string, at: number, text: string): string {
+  const lower = letter.toLowerCase();
+  const plain = plainLetters.get(lower);
+  if (plain === undefined || letter === lower) return plain ?? letter;
+  const isBeforeSmall = /\p{Ll}/u.test(text[at + 1] ?? '') && plain !== 'ij';
+  return isBeforeSmall ? plain[0]!.toUpperCase() + plain.slice(1) : plain.toUpperCase();
+}
+
 export const withoutAccents = (text: string) =>
   text
     .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
+    .replace(/[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]/g, '')
+    .replace(/[\u00c6-\u0289\u1e9e\ufb00-\ufb06]/g, plainLetter)
     .normalize('NFC');

@@ -40,6 +40,11 @@ const decoding = (what: string, decode: (text: string) => string) => (text: stri
   }
 };
 
+const unicodeForm = (name: string) =>
+  /^NFK?[CD]$/i.test(name)
+    ? name.toUpperCase()
+    : fail(`${quoted(name)} is not a Unicode form. Use NFC, NFD, NFKC or NFKD.`);
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -68,9 +73,18 @@ export const cleaning: Entry[] = [
   {
     signature: 'remove_accents(text): text',
     aliases: 'strip_accents unaccent',
-    summary: 'Without accents.',
-    example: ["remove_accents('Crème')", 'Creme'],
+    summary: 'Without accents or strokes, and with letters such as ß and æ spelled as ss and ae.',
+    example: ["remove_accents('Łódź')", 'Lodz'],
     run: withoutAccents,
+  },
+  {
+    signature: 'normalize(text, form?: text): text',
+    aliases: 'normalise nfc_normalize',
+    summary:
+      "In one Unicode form, so that texts that look the same are equal: `'NFC'` by default, or `'NFD'`, `'NFKC'` or `'NFKD'`.",
+    example: ["normalize('Zu' & char(776) & 'rich') = 'Zürich'", 'true'],
+    vet: { form: unicodeForm },
+    run: (text: string, form = 'NFC') => text.normalize(unicodeForm(form)),
   },
   {
     signature: 'digits(text): text',

@@ -1,16 +1,25 @@
-import { canCast } from '../../columns/cast.ts';
+import { canCast, isTemporalType } from '../../columns/cast.ts';
 import { maxDecimalDigits } from '../../columns/exact.ts';
-import type { Entry, Site } from '../entry.ts';
+import type { Clock, Entry, Site } from '../entry.ts';
 import { fail } from '../failure.ts';
 import { castKernel } from '../kernels/cast.ts';
-import { cellTypeOf, decimalType, familyOf, isScalarType, type ScalarType } from '../scalar.ts';
+import {
+  cellTypeOf,
+  clockTime,
+  decimalType,
+  familyOf,
+  instant,
+  isScalarType,
+  type ScalarType,
+  timeTypeOfText,
+} from '../scalar.ts';
 import { castValue, numeralValue, typeName, type Value, type ValueType, valueToText } from '../value.ts';
 
 const cast = {
   make:
-    ({ type }: Site) =>
+    ({ type }: Site, { timeZone }: Clock) =>
     (value: Value) =>
-      castValue(value, type as ScalarType),
+      castValue(value, type as ScalarType, timeZone),
   kernel: castKernel,
 };
 
@@ -21,7 +30,7 @@ const castTo = (type: ScalarType): Pick<Entry, 'make' | 'kernel' | 'returns'> =>
 
 function castType(from: ValueType, to: ScalarType): ScalarType {
   const isPossible = isScalarType(from) ? canCast(cellTypeOf(from), cellTypeOf(to)) : typeof from === 'string';
-  const hint = to === 'date' || to === 'timestamp' ? ' See parse_date(), from_unix_time() and from_serial().' : '';
+  const hint = isTemporalType(familyOf(to)!) ? ' See parse_date(), from_unix_time() and from_serial().' : '';
   return isPossible ? to : fail(`A value of type ${typeName(from)} cannot be converted to ${typeName(to)}.${hint}`);
 }
 
@@ -41,6 +50,7 @@ export const conversions: Entry[] = [
     aliases: 'integer to_int',
     summary: 'As an integer; halves round away from zero.',
     example: ["to_integer('2.5')", '3'],
+    rounds: true,
     ...castTo('integer'),
   },
   {
@@ -48,6 +58,7 @@ export const conversions: Entry[] = [
     aliases: 'decimal',
     summary: 'As an exact decimal with this many digits after the point, 2 by default. Write the digits as a number.',
     example: ["to_decimal('1.005', 2)", '1.01'],
+    rounds: true,
     returns: ([from, given], constant) => {
       if (given === undefined) return familyOf(from) === 'decimal' ? from! : castType(from!, decimalType(2));
       const digits = constant(1);
@@ -82,9 +93,23 @@ export const conversions: Entry[] = [
   {
     signature: 'to_timestamp(value: any): timestamp',
     aliases: 'timestamp datetime',
-    summary: 'As a timestamp, from a date or ISO text. Text with no offset is UTC.',
+    summary:
+      'As a timestamp, from a date or ISO text. Text with an offset gives an instant, and the rest a clock time.',
     example: ["to_timestamp('2027-01-03 10:00+01:00')", '2027-01-03T09:00:00.000Z'],
-    ...castTo('timestamp'),
+    ...cast,
+    followsOffsets: true,
+    returns: ([from], constant) => {
+      if (familyOf(from) === 'timestamp') return from!;
+      const text = from === 'text' && constant(0);
+      return castType(from!, typeof text === 'string' ? timeTypeOfText(text) : clockTime);
+    },
+    vet: { value: (text) => castValue(text, 'timestamp') },
+  },
+  {
+    signature: 'to_instant(value: any): instant',
+    summary: "As an instant. A date, a clock time or text with no offset is taken to be in the workspace's zone.",
+    example: ["to_instant('2027-01-03 10:00')", '2027-01-03T09:00:00.000Z'],
+    ...castTo(instant),
     vet: { value: (text) => castValue(text, 'timestamp') },
   },
   {

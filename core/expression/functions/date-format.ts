@@ -10,10 +10,11 @@ import {
 } from '../../calendar/day.ts';
 import { memoize } from '../../calendar/memoize.ts';
 import { readName } from '../../calendar/spelling.ts';
-import { fail, quoted } from '../failure.ts';
-import { dayAt, dayOfYear, isoWeek, timeOfDay } from './periods.ts';
+import { microsOf, shiftTime } from '../../columns/temporal-text.ts';
+import { causeOf, fail, quoted } from '../failure.ts';
+import { dayAt, dayOfYear, isoWeek, isoWeekday, thursdayOf, timeOfDay } from './periods.ts';
 
-/** `letter` is the field, as in `yyyy-MM-dd HH:mm:ss.SSS`, with `j` for the day of the year; without one it is plain text. */
+/** `letter` is the field, as in `yyyy-MM-dd HH:mm:ss.SSS`, with `j` for the day of the year and `G` for the year of the ISO week; without one it is plain text. */
 type Piece = { letter: string; width: number } | { letter?: undefined; text: string };
 
 const percentCodes = new Map(
@@ -40,6 +41,8 @@ const percentCodes = new Map(
     z: 'X',
     V: 'ww',
     j: 'jjj',
+    G: 'GGGG',
+    u: 'u',
   }),
 );
 
@@ -79,13 +82,40 @@ function letterPieces(format: string): Piece[] {
   });
 }
 
+/** A year that goes with a week, and not with a month, is that week's year: 30 December 2024 is `2025-01` as `yyyy-ww`. */
+function withWeekYears(pieces: Piece[]): Piece[] {
+  const units = pieces.filter(({ letter }) => letter !== undefined && 'yMqjw'.includes(letter));
+  const years = units.filter(({ letter }) => letter === 'y');
+  const isOfWeek = (year: Piece) => {
+    const beside = [units[units.indexOf(year) - 1]?.letter, units[units.indexOf(year) + 1]?.letter];
+    // With one year, any month claims it. With several, each goes with the unit on the side where the first has its own.
+    if (years.length === 1) return beside.includes('w') && units.length === 2;
+    return beside[units[0] === years[0] ? 1 : 0] === 'w';
+  };
+  return pieces.map((piece) => (piece.letter === 'y' && isOfWeek(piece) ? { ...piece, letter: 'G' } : piece));
+}
+
 export const dateFormatOf = memoize(100, (format: string) => {
   if (format.length > 200) fail('A date format has at most 200 characters.');
-  return format.includes('%') ? percentPieces(format) : letterPieces(format);
+  return withWeekYears(format.includes('%') ? percentPieces(format) : letterPieces(format));
+});
+
+const saysUtc = (piece: Piece) => piece.letter === undefined && /^ ?Z\b|\b(UTC|GMT)\b|^ ?\+00:?00/.test(piece.text);
+
+/** Whether a format has an offset, or says in plain text that its time is in UTC. */
+export const namesOffset = memoize(100, (format: string) => {
+  try {
+    return dateFormatOf(format).some((piece) => piece.letter === 'X' || saysUtc(piece));
+  } catch (thrown) {
+    // The check of the format itself reports this, at the right place.
+    causeOf(thrown);
+    return false;
+  }
 });
 
 const padded = (number: number, width: number) =>
   width === 2 ? twoDigits(number) : String(number).padStart(width, '0');
+const yearText = (year: number, width: number) => (width === 2 ? twoDigits(year % 100) : padded(year, 4));
 const named = (name: string, width: number) => (width > 3 ? name : name.slice(0, 3));
 
 export function formatMoment(ms: number, format: string): string {
@@ -100,14 +130,16 @@ export function formatMoment(ms: number, format: string): string {
       continue;
     }
     const { letter, width } = piece;
-    if (letter === 'y') text += width === 2 ? twoDigits(year % 100) : padded(year, 4);
+    if (letter === 'y') text += yearText(year, width);
+    else if (letter === 'G') text += yearText(civilDate(thursdayOf(number)).year, width);
+    else if (letter === 'u') text += isoWeekday(number);
     else if (letter === 'M') text += width > 2 ? named(monthNames[month - 1]!, width) : padded(month, width);
     else if (letter === 'd') text += padded(day, width);
     else if (letter === 'H' || letter === 'h') text += padded(letter === 'H' ? hour : hour % 12 || 12, width);
     else if (letter === 'm') text += padded(((time / 60_000) | 0) % 60, width);
     else if (letter === 's') text += padded(((time / 1000) | 0) % 60, width);
     else if (letter === 'S')
-      text += padded(Math.round((time % 1000) * 1000), 6)
+      text += padded(Math.floor(time % 1000) * 1000 + microsOf(ms), 6)
         .padEnd(width, '0')
         .slice(0, width);
     else if (letter === 'E') text += named(weekdayNames[weekdayOf(number)]!, width);
@@ -130,12 +162,15 @@ function matchAt(pattern: RegExp, text: string, at: number) {
   return pattern.exec(text);
 }
 
-/** The time as it is written, and its offset from UTC; undefined if the text does not fit. */
-export function readMoment(written: string, format: string): { wall: number; offset: number } | undefined {
+/** The time as it is written, and its offset from UTC if it has one. */
+export type Moment = { wall: number; offset?: number };
+
+/** Undefined if the text does not fit. */
+export function readMoment(written: string, format: string): Moment | undefined {
   const text = written.trim();
   const read = { y: 1970, M: 1, d: 1, H: 0, h: 12, m: 0, s: 0, S: 0, j: 0 };
   let isAfternoon: boolean | undefined;
-  let offset = 0;
+  let offset = namesOffset(format) ? 0 : undefined;
   let at = 0;
   for (const piece of dateFormatOf(format)) {
     if (piece.letter === undefined) {
@@ -144,7 +179,7 @@ export function readMoment(written: string, format: string): { wall: number; off
       continue;
     }
     const { letter, width } = piece;
-    if (letter === 'q' || letter === 'w') fail('Quarters and weeks can be written, but not read.');
+    if ('qwGu'.includes(letter)) fail('Quarters and weeks can be written, but not read.');
     if (letter === 'X') {
       const [all, sign, hours = 0, minutes = 0] = matchAt(offsetAt, text, at) ?? [];
       if (!all) return undefined;
@@ -177,7 +212,7 @@ export function readMoment(written: string, format: string): { wall: number; off
   if (at < text.length || !isValid || j > dayOfYear(dayNumberOf(y, 12, 31))) return undefined;
   const hour = H + (h % 12) + (isAfternoon && H < 12 ? 12 : 0);
   return {
-    wall: (j ? dayNumberOf(y, 1, j) : dayNumberOf(y, M, d)) * dayMs + ((hour * 60 + m) * 60 + s) * 1000 + S,
+    wall: shiftTime(S, (j ? dayNumberOf(y, 1, j) : dayNumberOf(y, M, d)) * dayMs + ((hour * 60 + m) * 60 + s) * 1000),
     offset,
   };
 }

@@ -82,7 +82,7 @@ const entryOf =
 
 export const dateParts: Entry[] = [
   ...ofDays.map(entryOf('date', '2027-01-03')),
-  ...ofTimes.map(entryOf('timestamp', '2027-01-03 09:30:15.250')),
+  ...ofTimes.map(entryOf('timestamp: clock', '2027-01-03 09:30:15.250')),
   {
     signature: 'weekday(date, style: integer): integer',
     summary: 'Style 1 counts from 1 on Sunday, 2 from 1 on Monday, and 3 from 0 on Monday.',
@@ -91,7 +91,7 @@ export const dateParts: Entry[] = [
       [weekdayOf(day) + 1, isoWeekday(day), isoWeekday(day) - 1][style - 1] ?? fail('The style is 1, 2 or 3.'),
   },
   {
-    signature: 'date_part(part: text, timestamp): integer',
+    signature: 'date_part(part: text, timestamp: clock): integer',
     aliases: 'extract',
     summary: 'Any of the parts above, by its name; also written `extract(year from value)`.',
     example: ["date_part('month', '2027-01-03')", '1'],

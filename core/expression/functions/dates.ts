@@ -1,8 +1,10 @@
 import { civilDate, dayMs, dayNumberOf } from '../../calendar/day.ts';
 import { memoize } from '../../calendar/memoize.ts';
 import { isTimeZone, zoneNamed } from '../../calendar/zone.ts';
-import type { Entry, Site } from '../entry.ts';
+import { shiftTime } from '../../columns/temporal-text.ts';
+import type { Clock, Entry, Site } from '../entry.ts';
 import { fail, quoted } from '../failure.ts';
+import { clockTime } from '../scalar.ts';
 import type { Value, ValueType } from '../value.ts';
 import {
   addMonths,
@@ -13,6 +15,7 @@ import {
   startOfPeriod,
   wholePeriodsBetween,
 } from './periods.ts';
+import { counter, isOfCalendar, mover, truncator } from './zoned-periods.ts';
 
 const zoneOf = memoize(100, (name: string) =>
   isTimeZone(name)
@@ -30,31 +33,35 @@ const movedType =
   (dateAt: number, unitAt: number) => (types: ValueType[], constant: (at: number) => Value | undefined) => {
     if (types[dateAt] !== 'date') return types[dateAt]!;
     const unit = unitAt < types.length ? constant(unitAt) : 'day';
-    return typeof unit === 'string' && (periodNamed(unit).ms ?? dayMs) >= dayMs ? 'date' : 'timestamp';
+    return typeof unit === 'string' && isOfCalendar(periodNamed(unit)) ? 'date' : clockTime;
   };
 
-const moving =
-  ({ params, type }: Site, dateAt: number) =>
-  (moment: number, count: number, unit = 'day') => {
-    const moved = addPeriods(
-      moment * msIn(params[dateAt]),
-      type === 'date' ? Math.trunc(count) : count,
-      periodNamed(unit),
-    );
+function moving({ params, type }: Site, { timeZone }: Clock, dateAt: number) {
+  const move = mover(type, timeZone);
+  return (moment: number, count: number, unit = 'day') => {
+    const moved = move(moment * msIn(params[dateAt]), type === 'date' ? Math.trunc(count) : count, periodNamed(unit));
     return moved / msIn(type);
   };
+}
 
-const truncating =
-  ({ type }: Site) =>
-  (moment: number, unit: string) =>
-    startOfPeriod(moment * msIn(type), periodNamed(unit)) / msIn(type);
+function truncating({ type }: Site, { timeZone }: Clock) {
+  const truncate = truncator(type, timeZone);
+  return (moment: number, unit: string) => truncate(moment * msIn(type), periodNamed(unit)) / msIn(type);
+}
+
+const wallTime = (time: number, zone: string) => shiftTime(time, zoneOf(zone).offsetAt(time));
+
+function instantOf(wall: number, zone: string): number {
+  const whole = Math.floor(wall);
+  return shiftTime(wall, zoneOf(zone).instantOf(whole) - whole);
+}
 
 /** Day 0 of the spreadsheet count, for days from March 1900 on. */
 const serialEpoch = dayNumberOf(1899, 12, 30);
 
 export const dates: Entry[] = [
   {
-    signature: 'now(): timestamp',
+    signature: 'now(): instant',
     aliases: 'current_timestamp',
     summary: 'The instant when the run started.',
     example: ['now()', '2027-01-03T09:30:00.000Z'],
@@ -84,12 +91,12 @@ export const dates: Entry[] = [
   },
   {
     signature:
-      'timestamp(year: integer, month: integer, day: integer, hour: integer, minute: integer, second?: number): timestamp',
+      'timestamp(year: integer, month: integer, day: integer, hour: integer, minute: integer, second?: number): clock',
     aliases: 'make_timestamp datetime',
-    summary: 'A timestamp from its parts.',
-    example: ['timestamp(2027, 1, 3, 9, 30)', '2027-01-03T09:30:00.000Z'],
+    summary: 'A clock time from its parts.',
+    example: ['timestamp(2027, 1, 3, 9, 30)', '2027-01-03T09:30:00.000'],
     run: (year: number, month: number, day: number, hour: number, minute: number, second = 0) =>
-      dayNumberOf(year, month, day) * dayMs + (hour * 60 + minute) * 60_000 + Math.round(second * 1e6) / 1000,
+      shiftTime(Math.round(second * 1e6) / 1000, dayNumberOf(year, month, day) * dayMs + (hour * 60 + minute) * 60_000),
   },
   {
     signature: 'date_add(date: D, count: number, unit?: text): D',
@@ -98,16 +105,16 @@ export const dates: Entry[] = [
     example: ["date_add('2027-01-31', 1, 'month')", '2027-02-28'],
     vet,
     returns: movedType(0, 2),
-    make: (site) => moving(site, 0),
+    make: (site, clock) => moving(site, clock, 0),
   },
   {
     signature: 'date_add(unit: text, count: number, date: D): D',
     summary: 'The same, with the unit first.',
-    example: ["date_add('hour', -1, '2027-01-01')", '2026-12-31T23:00:00.000Z'],
+    example: ["date_add('hour', -1, '2027-01-01')", '2026-12-31T23:00:00.000'],
     vet,
     returns: movedType(2, 0),
-    make: (site) => {
-      const move = moving(site, 2);
+    make: (site, clock) => {
+      const move = moving(site, clock, 2);
       return (unit: string, count: number, moment: number) => move(moment, count, unit);
     },
   },
@@ -115,15 +122,15 @@ export const dates: Entry[] = [
     signature: 'add_days(date: D, days: number): D',
     summary: 'Moves by days.',
     example: ["add_days('2027-01-03', -3)", '2026-12-31'],
-    make: (site) => moving(site, 0),
+    make: (site, clock) => moving(site, clock, 0),
   },
   {
     signature: 'add_months(date: D, months: integer): D',
     aliases: 'edate',
     summary: 'Moves by months.',
     example: ["add_months('2028-02-29', 12)", '2029-02-28'],
-    make: (site) => {
-      const move = moving(site, 0);
+    make: (site, clock) => {
+      const move = moving(site, clock, 0);
       return (moment: number, months: number) => move(moment, months, 'month');
     },
   },
@@ -132,8 +139,8 @@ export const dates: Entry[] = [
     summary: 'The start of its year, quarter, month, week (Monday), day, hour, minute or second.',
     example: ["date_trunc('week', '2027-01-03')", '2026-12-28'],
     vet,
-    make: (site) => {
-      const truncate = truncating(site);
+    make: (site, clock) => {
+      const truncate = truncating(site, clock);
       return (unit: string, moment: number) => truncate(moment, unit);
     },
   },
@@ -163,19 +170,25 @@ export const dates: Entry[] = [
     run: (day: number, months = 0) => addMonths(day - civilDate(day).day + 1, months + 1) - 1,
   },
   {
-    signature: 'date_diff(unit: text, start: timestamp, end: timestamp): integer',
+    signature: 'date_diff(unit: text, start: D, end: D): integer',
     summary: 'The boundaries of a unit that lie between two moments, as in SQL. Weeks are whole sevens of days.',
     example: ["date_diff('year', '2026-12-31', '2027-01-01')", '1'],
     vet,
-    run: (unit: string, start: number, end: number) => boundariesBetween(start, end, periodNamed(unit)),
+    make: ({ params }, { timeZone }) => {
+      const count = counter(boundariesBetween, params[1], timeZone);
+      return (unit: string, start: number, end: number) => count(start, end, periodNamed(unit));
+    },
   },
   {
-    signature: 'datedif(start: timestamp, end: timestamp, unit: text): integer',
+    signature: 'datedif(start: D, end: D, unit: text): integer',
     aliases: 'elapsed',
     summary: "The whole units between two moments, as for an age. The unit may be `'Y'`, `'M'` or `'D'`.",
     example: ["datedif('2000-06-15', today(), 'Y')", '26'],
     vet,
-    run: (start: number, end: number, unit: string) => wholePeriodsBetween(start, end, periodNamed(unit)),
+    make: ({ params }, { timeZone }) => {
+      const count = counter(wholePeriodsBetween, params[0], timeZone);
+      return (start: number, end: number, unit: string) => count(start, end, periodNamed(unit));
+    },
   },
   {
     signature: 'days(end: date, start: date): integer',
@@ -184,19 +197,20 @@ export const dates: Entry[] = [
     run: (end: number, start: number) => end - start,
   },
   {
-    signature: 'to_zone(timestamp, zone?: text): timestamp',
+    signature: 'to_zone(timestamp, zone?: text): clock',
     aliases: 'from_utc local_time',
-    summary: "What clocks in a zone show at an instant; by default in the run's zone.",
-    example: ["hour(to_zone(now(), 'Asia/Tokyo'))", '18'],
+    summary:
+      "The clock time in a zone at an instant; by default in the workspace's zone. A clock time is taken to be in UTC.",
+    example: ["to_zone(now(), 'Asia/Tokyo')", '2027-01-03T18:30:00.000'],
     vet,
     readsClock: (count) => count === 1,
     make:
       (_, { timeZone }) =>
       (ms: number, zone = timeZone) =>
-        zoneOf(zone).wallTime(ms),
+        wallTime(ms, zone),
   },
   {
-    signature: 'from_zone(timestamp, zone?: text): timestamp',
+    signature: 'from_zone(timestamp, zone?: text): instant',
     aliases: 'to_utc',
     summary: "The instant when a zone's clocks first show a time; for a skipped time, the end of the gap.",
     example: ["from_zone('2027-07-01 12:00', 'America/New_York')", '2027-07-01T16:00:00.000Z'],
@@ -205,15 +219,15 @@ export const dates: Entry[] = [
     make:
       (_, { timeZone }) =>
       (ms: number, zone = timeZone) =>
-        zoneOf(zone).instantOf(ms),
+        instantOf(ms, zone),
   },
   {
-    signature: 'convert_zone(timestamp, from: text, to: text): timestamp',
+    signature: 'convert_zone(timestamp, from: text, to: text): clock',
     aliases: 'convert_tz',
     summary: "One zone's clock time as another's.",
-    example: ["convert_zone('2027-01-03 09:00', 'Europe/Paris', 'Europe/London')", '2027-01-03T08:00:00.000Z'],
+    example: ["convert_zone('2027-01-03 09:00', 'Europe/Paris', 'Europe/London')", '2027-01-03T08:00:00.000'],
     vet: { from: zoneOf, to: zoneOf },
-    run: (ms: number, from: string, to: string) => zoneOf(to).wallTime(zoneOf(from).instantOf(ms)),
+    run: (ms: number, from: string, to: string) => wallTime(instantOf(ms, from), to),
   },
   {
     signature: 'utc_offset(timestamp, zone: text): number',
@@ -225,27 +239,28 @@ export const dates: Entry[] = [
   {
     signature: 'unix_time(timestamp): integer',
     aliases: 'epoch to_unixtime',
-    summary: 'Whole seconds since 1970.',
+    summary: 'Whole seconds since 1970. A date or a clock time is taken to be in UTC.',
     example: ["unix_time('1970-01-02')", '86400'],
-    run: (ms: number) => Math.floor(ms / 1000),
+    run: (ms: number) => Math.floor(Math.floor(ms) / 1000),
   },
   {
-    signature: 'from_unix_time(seconds: number): timestamp',
+    signature: 'from_unix_time(seconds: number): instant',
     aliases: 'from_epoch',
-    summary: 'The timestamp that many seconds after the start of 1970.',
+    summary: 'The instant that many seconds after the start of 1970.',
     example: ['from_unix_time(86400.5)', '1970-01-02T00:00:00.500Z'],
-    run: (seconds: number) => Math.round(seconds * 1e6) / 1000,
+    run: (seconds: number) =>
+      shiftTime(Math.round((seconds - Math.floor(seconds)) * 1e6) / 1000, Math.floor(seconds) * 1000),
   },
   {
-    signature: 'from_serial(days: number): timestamp',
-    summary: "A spreadsheet's date number, from March 1900 on, as a timestamp.",
-    example: ['from_serial(45292.5)', '2024-01-01T12:00:00.000Z'],
+    signature: 'from_serial(days: number): clock',
+    summary: "A spreadsheet's date number, from March 1900 on, as a clock time.",
+    example: ['from_serial(45292.5)', '2024-01-01T12:00:00.000'],
     run: (days: number) => Math.round((days + serialEpoch) * dayMs),
   },
   {
-    signature: 'to_serial(timestamp): number',
+    signature: 'to_serial(timestamp: clock): number',
     summary: 'The other way.',
     example: ["to_serial('2024-01-01')", '45292'],
-    run: (ms: number) => ms / dayMs - serialEpoch,
+    run: (ms: number) => Math.floor(ms) / dayMs - serialEpoch,
   },
 ];

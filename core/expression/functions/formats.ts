@@ -1,16 +1,19 @@
-import type { Entry, Site } from '../entry.ts';
+import { dayMs } from '../../calendar/day.ts';
+import { shiftTime } from '../../columns/temporal-text.ts';
+import { clockTimeIn, instantIn } from '../../columns/zoned-cast.ts';
+import type { Clock, Entry, Site } from '../entry.ts';
 import { failConversion, quoted } from '../failure.ts';
-import { castCell, type ScalarType, type Units } from '../scalar.ts';
-import { dateFormatOf, formatMoment, readMoment } from './date-format.ts';
+import { castCell, clockTime, instant, type ScalarType, type Units } from '../scalar.ts';
+import { dateFormatOf, formatMoment, type Moment, namesOffset, readMoment } from './date-format.ts';
 import { formatNumeral, numberFormatOf, readNumber } from './number-format.ts';
 import { dayAt } from './periods.ts';
 
 const numeralOf = (value: Units, { params }: Site) => castCell(value, params[0] as ScalarType, 'text') as string;
 
 /** Blank text is null, as it is in a cast. */
-const reading = (result: (moment: { wall: number; offset: number }) => number): Pick<Entry, 'run' | 'vet'> => ({
-  vet: { format: dateFormatOf },
-  run: (text: string, ...formats: string[]) => {
+const reading =
+  (result: (moment: Moment) => number) =>
+  (text: string, ...formats: string[]) => {
     for (const format of formats) {
       const moment = readMoment(text, format);
       if (moment) return result(moment);
@@ -18,31 +21,52 @@ const reading = (result: (moment: { wall: number; offset: number }) => number): 
     return text.trim() === ''
       ? null
       : failConversion(text, `${quoted(text)} is not a date in the form ${formats.join(' or ')}.`);
-  },
-});
+  };
+
+/** An instant is written on the zone's clocks, unless the format says that it is in UTC. */
+function formatting({ params }: Site, { timeZone }: Clock) {
+  if (params[0] === 'date') return (day: number, format: string) => formatMoment(day * dayMs, format);
+  if (params[0] !== instant) return formatMoment;
+  const toClock = clockTimeIn(timeZone);
+  return (time: number, format: string) => formatMoment(namesOffset(format) ? time : toClock(time), format);
+}
+
+function timestampReading({ type }: Site, { timeZone }: Clock) {
+  const [toClock, toInstant] = [clockTimeIn(timeZone), instantIn(timeZone)];
+  return reading(({ wall, offset }) => {
+    if (offset === undefined) return type === instant ? toInstant(wall) : wall;
+    return type === instant ? shiftTime(wall, -offset) : toClock(shiftTime(wall, -offset));
+  });
+}
 
 export const formats: Entry[] = [
   {
-    signature: 'format_date(timestamp, format: text): text',
+    signature: 'format_date(timestamp: D, format: text): text',
     aliases: 'text format strftime to_char date_format',
     summary: 'A date or timestamp in a [date format](expressions.md#date-formats).',
     example: ["format_date('2027-01-03', 'EEE d MMM yyyy')", 'Sun 3 Jan 2027'],
     vet: { format: dateFormatOf },
-    run: formatMoment,
+    make: formatting,
   },
   {
     signature: 'parse_date(text, ...format: text): date',
     aliases: 'to_date',
     summary: 'Reads a date in the first format that fits.',
     example: ["parse_date('3 Jan 27', 'dd/MM/yyyy', 'd MMM yy')", '2027-01-03'],
-    ...reading(({ wall }) => dayAt(wall)),
+    vet: { format: dateFormatOf },
+    run: reading(({ wall }) => dayAt(wall)),
   },
   {
     signature: 'parse_timestamp(text, ...format: text): timestamp',
     aliases: 'to_timestamp strptime',
-    summary: 'Reads a timestamp in the same way.',
-    example: ["parse_timestamp('1/3/2027 9:30 PM', 'M/d/yyyy h:mm a')", '2027-01-03T21:30:00.000Z'],
-    ...reading(({ wall, offset }) => wall - offset),
+    summary: 'Reads a timestamp in the same way: an instant if a format has an offset, and otherwise a clock time.',
+    example: ["parse_timestamp('1/3/2027 9:30 PM', 'M/d/yyyy h:mm a')", '2027-01-03T21:30:00.000'],
+    vet: { format: dateFormatOf },
+    returns: (params, constant) => {
+      const formats = params.slice(1).map((_, at) => constant(at + 1));
+      return formats.some((format) => typeof format === 'string' && namesOffset(format)) ? instant : clockTime;
+    },
+    make: timestampReading,
   },
   {
     signature: 'format_number(value: numeric, format: text): text',
@@ -51,12 +75,14 @@ export const formats: Entry[] = [
       'A number in a spreadsheet format: `0` is a digit, `#` an optional one, `,` groups, `%` multiplies by 100.',
     example: ["format_number(-1234.5, '$#,##0.00')", '-$1,234.50'],
     vet: { format: numberFormatOf },
+    rounds: true,
     make: (site) => (value: Units, format: string) => formatNumeral(numeralOf(value, site), format),
   },
   {
     signature: 'fixed(value: numeric, digits?: integer): text',
     summary: 'With groups of thousands and this many digits after the point, 2 by default.',
     example: ['fixed(1234.567)', '1,234.57'],
+    rounds: true,
     make:
       (site) =>
       (value: Units, digits = 2) =>

@@ -1,17 +1,20 @@
 import { civilDate, dayMs, dayNumberOf, daysInMonth, weekdayOf } from '../../calendar/day.ts';
 import { memoize } from '../../calendar/memoize.ts';
+import { shiftTime } from '../../columns/temporal-text.ts';
 import { fail, quoted } from '../failure.ts';
 import { didYouMean } from '../suggest.ts';
 
 /** A unit of time is a count of months or of milliseconds. */
 export type Period = { months: number; ms?: undefined } | { ms: number; months?: undefined };
 
+export const oneDay: Period = { ms: dayMs };
+
 const periods = new Map<string, Period>([
   ['year', { months: 12 }],
   ['quarter', { months: 3 }],
   ['month', { months: 1 }],
   ['week', { ms: 7 * dayMs }],
-  ['day', { ms: dayMs }],
+  ['day', oneDay],
   ['hour', { ms: 3_600_000 }],
   ['minute', { ms: 60_000 }],
   ['second', { ms: 1000 }],
@@ -29,7 +32,7 @@ export const periodNamed = memoize(100, (name: string): Period => {
   );
 });
 
-export const dayAt = (ms: number) => Math.floor(ms / dayMs);
+export const dayAt = (ms: number) => Math.floor(Math.floor(ms) / dayMs);
 export const timeOfDay = (ms: number) => ms - dayAt(ms) * dayMs;
 /** 1 is Monday. */
 export const isoWeekday = (day: number) => weekdayOf(day) || 7;
@@ -53,12 +56,15 @@ export function addMonths(day: number, months: number): number {
 }
 
 export const addPeriods = (ms: number, count: number, { months, ms: length }: Period) =>
-  months ? addMonths(dayAt(ms), Math.trunc(count) * months) * dayMs + timeOfDay(ms) : ms + Math.round(count * length!);
+  shiftTime(
+    ms,
+    months ? (addMonths(dayAt(ms), Math.trunc(count) * months) - dayAt(ms)) * dayMs : Math.round(count * length!),
+  );
 
 /** Weeks start on Monday. */
 export function startOfPeriod(ms: number, { months, ms: length }: Period): number {
   if (months) return dayNumberOf(0, Math.floor(monthsAt(ms) / months) * months + 1, 1) * dayMs;
-  return length! > dayMs ? (thursdayOf(dayAt(ms)) - 3) * dayMs : Math.floor(ms / length!) * length!;
+  return length! > dayMs ? (thursdayOf(dayAt(ms)) - 3) * dayMs : Math.floor(Math.floor(ms) / length!) * length!;
 }
 
 /** Weeks are whole sevens of days. */

@@ -53,7 +53,8 @@ function roundedType([type, given]: ValueType[], constant: (index: number) => Va
   return typeof digits === 'number' ? decimalType(Math.max(0, Math.min(Math.trunc(digits), scaleOf(type)))) : type!;
 }
 
-const toDigits = (direction: Direction): Pick<Entry, 'returns' | 'make'> => ({
+const toDigits = (direction: Direction): Pick<Entry, 'returns' | 'make' | 'rounds'> => ({
+  rounds: true,
   returns: roundedType,
   make: ({ params, type }) => {
     if (type === 'number') return (value: number, digits = 0) => roundToDigits(value, digits, direction);
@@ -65,7 +66,8 @@ const toDigits = (direction: Direction): Pick<Entry, 'returns' | 'make'> => ({
   },
 });
 
-const toMultiple = (direction: Direction): Pick<Entry, 'make'> => ({
+const toMultiple = (direction: Direction): Pick<Entry, 'make' | 'rounds'> => ({
+  rounds: true,
   make:
     ({ type }) =>
     (value: Units, multiple: Units) => {

@@ -1,3 +1,4 @@
+import { powerOfTen } from '../../columns/exact.ts';
 import type { Entry, RunContext } from '../entry.ts';
 import { fail } from '../failure.ts';
 import { extremeKernel } from '../kernels/maths.ts';
@@ -10,6 +11,32 @@ const present = <Item>(items: (Item | null)[]) => items.filter((item) => item !=
 const numbersOf = (items: Value[]) => present(items.map((item) => castValue(item, 'number') as number | null));
 const total = (numbers: number[]) => numbers.reduce((sum, number) => sum + number, 0);
 const mean = (numbers: number[]) => total(numbers) / numbers.length;
+
+/** The power of ten that makes whole numbers of them all, if they are short decimals such as amounts of money. */
+function unitOf(numbers: number[]): number | undefined {
+  for (let unit = 1; unit <= 1e9; unit *= 10)
+    if (numbers.every((number) => Math.abs(number * unit) < 1e15 && Math.round(number * unit) / unit === number))
+      return unit;
+  return undefined;
+}
+
+/** Works on short decimals in their whole units, so that only a last division rounds. Other numbers have the unit 1. */
+function asWritten(numbers: number[], compute: (units: number[], unit: number) => number): number {
+  const unit = unitOf(numbers);
+  return unit
+    ? compute(
+        numbers.map((number) => Math.round(number * unit)),
+        unit,
+      )
+    : compute(numbers, 1);
+}
+
+const average = (units: number[], unit: number) => total(units) / (units.length * unit);
+
+function product(units: number[], unit: number): number {
+  const [above, below] = [units.reduce((a, b) => a * b), powerOfTen(Math.round(Math.log10(unit)) * units.length)];
+  return Number.isSafeInteger(above) && below <= 1e22 ? above / below : units.reduce((a, b) => a * (b / unit), 1);
+}
 
 function variance(numbers: number[], lost: 0 | 1): number | null {
   const middle = mean(numbers);
@@ -28,7 +55,13 @@ function percentile(numbers: number[], share: number): number | null {
   const sorted = Float64Array.from(numbers).sort();
   const place = (sorted.length - 1) * share;
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
-  return below === undefined || above === undefined ? null : below + (above - below) * (place % 1);
+  if (below === undefined || above === undefined) return null;
+  const shareUnit = unitOf([share]);
+  // How far the place is past `below`, in units of the share's last digit.
+  const past = shareUnit ? ((sorted.length - 1) * Math.round(share * shareUnit)) % shareUnit : place % 1;
+  const whole = shareUnit ?? 1;
+  if (past === 0) return sorted[Math.round(place)]!;
+  return asWritten([below, above], ([low, high], unit) => (low! * whole + (high! - low!) * past) / (whole * unit));
 }
 
 /** A pair of entries: over several arguments, and over a list. Both leave out nulls. */
@@ -126,11 +159,9 @@ export const statistics: Entry[] = [
   ),
   ...extreme(['min', 'least'], 'The least, or earliest.', '3', -1),
   ...extreme(['max', 'greatest'], 'The greatest, or latest.', '8', 1),
-  ...ofNumbers(['average', 'avg mean'], 'The mean.', ['1, null, 2', '1.5'], mean),
+  ...ofNumbers(['average', 'avg mean'], 'The mean.', ['1, null, 2', '1.5'], (numbers) => asWritten(numbers, average)),
   ...ofNumbers(['median'], 'The middle value.', ['1, 10, 3', '3'], (numbers) => percentile(numbers, 0.5)),
-  ...ofNumbers(['product'], 'All multiplied together.', ['2, 3, 4', '24'], (numbers) =>
-    numbers.reduce((a, b) => a * b),
-  ),
+  ...ofNumbers(['product'], 'All multiplied together.', ['2, 3, 4', '24'], (numbers) => asWritten(numbers, product)),
   ...ofNumbers(['stdev', 'stddev stddev_samp'], 'The standard deviation of a sample.', ['2, 4, 6', '2'], (numbers) =>
     deviation(numbers, 1),
   ),

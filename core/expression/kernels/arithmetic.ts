@@ -1,4 +1,5 @@
 import type { NumericColumn } from '../../columns/column.ts';
+import { powerOfTen } from '../../columns/exact.ts';
 import type { Kernel } from '../entry.ts';
 import { divisionByZero } from '../failure.ts';
 import { maskOf } from '../frame.ts';
@@ -75,13 +76,17 @@ export const subtractKernel = onDoubles(subtract);
 export const multiplyKernel = onDoubles(multiply);
 export const remainderKernel = onDoubles(remainder);
 
+/** Exact values are divided in whole units of one scale, so that the quotient is rounded only once. */
 export const divideKernel: Kernel = (args, frame) => {
   const [a, b] = args as [NumericColumn, NumericColumn];
+  const [upA, upB] = [powerOfTen(Math.max(0, b.scale - a.scale)), powerOfTen(Math.max(0, a.scale - b.scale))];
+  const most = a.type === 'number' ? Number.POSITIVE_INFINITY : Number.MAX_SAFE_INTEGER;
   const [left, right, maskA, maskB] = [a.values, b.values, maskOf(a), maskOf(b)];
   const values = new Float64Array(frame.rowCount);
   for (let row = 0; row < values.length; row++) {
-    const dividend = left[row & maskA]!;
-    const divisor = right[row & maskB]!;
+    const dividend = left[row & maskA]! * upA;
+    const divisor = right[row & maskB]! * upB;
+    if (Math.abs(dividend) > most || Math.abs(divisor) > most) return undefined;
     const quotient = dividend / divisor + 0;
     if (divisor === 0) {
       values[row] = Number.NaN;

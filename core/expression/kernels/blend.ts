@@ -1,4 +1,4 @@
-import type { Column, NumericColumn, TextColumn } from '../../columns/column.ts';
+import { type Column, type NumericColumn, numericColumn, type TextColumn } from '../../columns/column.ts';
 import { withinRows } from '../../columns/compact.ts';
 import { Dictionary } from '../../columns/dictionary.ts';
 import { allUnits, hasLongValue } from '../../columns/exact.ts';
@@ -42,7 +42,7 @@ function blendNumbers(picks: Float64Array, a: NumericColumn, b: NumericColumn): 
     pair[1] = valuesA[row & maskA]!;
     values[row] = pair[picks[row]! & 1]!;
   }
-  const column = { type: a.type, scale: a.scale, values };
+  const column = numericColumn(a, values);
   if (!(a.exact || b.exact) || !hasLongValue(values)) return column;
   const [unitsA, unitsB] = [allUnits(a), allUnits(b)];
   return {
@@ -64,5 +64,5 @@ export function filledNumbers(a: Column, b: Column, rowCount: number): Column | 
     const value = valuesA[row & maskA]!;
     values[row] = Number.isNaN(value) ? valuesB[row & maskB]! : value;
   }
-  return { type: a.type, scale: a.scale, values };
+  return numericColumn(a, values);
 }

@@ -1,20 +1,21 @@
 import { repeat } from '../../columns/build.ts';
-import { castColumn } from '../../columns/cast.ts';
 import { cellToText } from '../../columns/cell.ts';
 import type { Column } from '../../columns/column.ts';
 import { isMissingWord } from '../../columns/missing-words.ts';
+import { castInZone } from '../../columns/zoned-cast.ts';
 import type { Kernel } from '../entry.ts';
 import { type Frame, maskOf } from '../frame.ts';
 import { cellTypeOf, notValid, type ScalarType } from '../scalar.ts';
 
-export function castInFrame(column: Column, to: ScalarType, frame: Frame): Column {
+export function castInFrame(column: Column, to: ScalarType, frame: Frame, timeZone: string): Column {
   const type = cellTypeOf(to);
   const whole = maskOf(column) === 0 ? repeat(column, frame.rowCount) : column;
   const cause = (row: number) => notValid(whole, row, type);
-  return castColumn(whole, type, (row) =>
+  return castInZone(whole, type, timeZone, (row) =>
     frame.fail(row, { cause, isUnconverted: !isMissingWord(cellToText(whole, row)!) }),
   );
 }
 
 /** Casts the first argument to the type of the result. */
-export const castKernel: Kernel = ([column], frame, { type }) => castInFrame(column!, type as ScalarType, frame);
+export const castKernel: Kernel = ([column], frame, { type }, { timeZone }) =>
+  castInFrame(column!, type as ScalarType, frame, timeZone);

@@ -59,11 +59,12 @@ function compareNumbers(a: NumericColumn, b: NumericColumn, outcomes: Float64Arr
 /** `outcomes` are the results for less, equal and greater. */
 export function compareKernel(outcomes: boolean[]): Kernel {
   const table = Float64Array.from(outcomes, Number);
-  return (args, frame, site) => {
+  return (args, frame, site, clock) => {
     const { rowCount } = frame;
     const [a, b] = args as [Column, NumericColumn];
     // Most unequal texts differ in length, which an ordering cannot make use of.
-    const byLength = outcomes[0] === outcomes[2] && (outcomes[1] ? equalsKernel : differsKernel)(args, frame, site);
+    const byLength =
+      outcomes[0] === outcomes[2] && (outcomes[1] ? equalsKernel : differsKernel)(args, frame, site, clock);
     if (byLength) return byLength;
     if (a.type === 'text') return booleans(compareText(a, args[1] as TextColumn, table, rowCount));
     // Doubles keep the order of exact values, and two differ only when both are past 2^53.

@@ -50,7 +50,7 @@ describe('values', () => {
     expect(valueToJson(recordValue({ list }))).toEqual({ list: ['2027-01-03', '1970-01-01T00:00:00.000Z'] });
     expect([listItems(list).length, listItems('a')]).toEqual([2, undefined]);
     expect([itemType(typeOfValue(list)), itemType('text'), commonType('text', 'date')]).toEqual([
-      'timestamp',
+      'timestamp(instant)',
       undefined,
       'any',
     ]);
@@ -98,7 +98,7 @@ describe('formulas', () => {
     expect([1, 0.5, '2', 1e300, null, 1].map((n) => formula('n + 1', { n }))).toEqual([2, 1.5, 3, 1e300, null, 2]);
     expect(['day', 'hour'].map((unit) => formula('date_add(today(), 1, unit)', { unit }))).toEqual([
       '2027-01-04',
-      '2027-01-03T01:00:00.000Z',
+      '2027-01-03T01:00:00.000',
     ]);
   });
 

@@ -66,7 +66,7 @@ const samples = {
   record: records,
 };
 for (const kind of ['integer', 'number', 'numeric', 'N']) samples[kind] = numbers;
-for (const kind of ['date', 'timestamp', 'D']) samples[kind] = dates;
+for (const kind of ['date', 'timestamp', 'clock', 'D']) samples[kind] = dates;
 
 function callOf({ signature }, random, depth) {
   const { below, pick } = random;
@@ -90,7 +90,7 @@ function asFormula(source, row, type) {
     const at = schema.findIndex((field) => field.name === name);
     return at < 0 ? undefined : valueOfCell(cellAt(batch.columns[at], row), scalarTypeOf(schema[at]));
   };
-  return castValue(evaluateFormula(source, lookUp, clock), type);
+  return castValue(evaluateFormula(source, lookUp, clock), type, clock.timeZone);
 }
 
 test.each(families)('$title: columns, single rows and formulas agree, and fail only by name', (family) => {

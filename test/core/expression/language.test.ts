@@ -41,7 +41,7 @@ test.each([
   ["format_date('2027-01-03 14:05', 'dddd h:mm AM/PM, yyyy-\"Q\"Q')", 'Sunday 2:05 PM, 2027-Q1'],
   ["to_char(timestamp '2027-01-03 14:05', 'YYYYMMDD HH24:MI')", '20270103 14:05'],
   ["parse_timestamp('2027-01-03T12:00:00+01:00', 'yyyy-MM-ddTHH:mm:ssX')", '2027-01-03T11:00:00.000Z'],
-  ["parse_timestamp('20270103 12 am', '%Y%m%d %I %p')", '2027-01-03T00:00:00.000Z'],
+  ["parse_timestamp('20270103 12 am', '%Y%m%d %I %p')", '2027-01-03T00:00:00.000'],
   ["is_error(parse_date('29/02/2027', 'dd/MM/yyyy'))", true],
   ["is_error(parse_date('03/01/27', 'dd/MM/yyyy'))", true],
   ["text(0.256, '0.#%') & text(0.5, '#.00') & text(-0.001, '0.0') & text(7, '000')", '25.6%.500.0007'],

@@ -42,7 +42,7 @@ const kinds = [
   [{ type: 'number' }, ({ below }) => (below(60) - 20) / 8],
   [{ type: 'boolean' }, ({ below }) => below(2) === 0],
   [{ type: 'date' }, ({ below }) => `2027-01-1${below(9)}`],
-  [{ type: 'timestamp' }, ({ below }) => `2027-01-0${1 + below(3)}T10:00:0${below(5)}`],
+  [{ type: 'timestamp', timeKind: 'clock' }, ({ below }) => `2027-01-0${1 + below(3)}T10:00:0${below(5)}`],
 ];
 
 export const randomRows = (random, count, keyCount) =>

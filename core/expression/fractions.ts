@@ -1,0 +1,88 @@
+import type { NumericColumn } from '../columns/column.ts';
+import { powerOfTen } from '../columns/exact.ts';
+import { maskOf } from './frame.ts';
+import type { Node } from './tree.ts';
+
+// In floats, (81 / 80 - 1) * 100 is 1.2499999999999956, which rounds the wrong way. So where a result is to be
+// rounded, a formula of integers and decimals is also worked out as one fraction, which is divided only at the end.
+
+type Operator = '+' | '-' | '*' | '/';
+type Formula = number | { operator: Operator; left: Formula | undefined; right: Formula };
+
+/** Whole numbers. A row is NaN where one of them has grown past what a double counts exactly. */
+type Fractions = { above: Float64Array; below: Float64Array };
+
+const isArithmetic = (node: Node): node is Node & { kind: 'call'; name: Operator } =>
+  node.kind === 'call' && ['+', '-', '*', '/'].includes(node.name);
+
+const safe = (whole: number) => (Math.abs(whole) <= Number.MAX_SAFE_INTEGER ? whole : Number.NaN);
+
+function fractionsOf(column: NumericColumn | undefined, rowCount: number): Fractions {
+  const above = new Float64Array(rowCount);
+  if (column && maskOf(column) === 0) above.fill(column.values[0]!);
+  else if (column) above.set(column.values);
+  return { above, below: new Float64Array(rowCount).fill(powerOfTen(column?.scale ?? 0)) };
+}
+
+/** Leaves the result in `left`. */
+function combine(operator: Operator, left: Fractions, right: Fractions): Fractions {
+  const { above, below } = left;
+  if (operator === '*' || operator === '/') {
+    const [top, bottom] = operator === '*' ? [right.above, right.below] : [right.below, right.above];
+    for (let row = 0; row < above.length; row++) {
+      above[row] = safe(above[row]! * top[row]!);
+      below[row] = safe(below[row]! * bottom[row]!);
+    }
+    return left;
+  }
+  const sign = operator === '+' ? 1 : -1;
+  for (let row = 0; row < above.length; row++) {
+    const [ours, theirs] = [below[row]!, right.below[row]!];
+    const isShared = ours === theirs;
+    const other = safe(sign * right.above[row]! * (isShared ? 1 : ours));
+    above[row] = safe(safe(above[row]! * (isShared ? 1 : theirs)) + other);
+    below[row] = isShared ? ours : safe(ours * theirs);
+  }
+  return left;
+}
+
+export interface Quotient<Part> {
+  /** The operands that are not arithmetic themselves. */
+  terms: Part[];
+  /** The floats that the formula gave, each replaced by the double nearest to its exact value where that can be had. */
+  refine(floats: Float64Array, terms: NumericColumn[]): Float64Array;
+}
+
+/** Undefined unless a part of an expression is arithmetic that goes on after a division. */
+export function quotientOf<Part>(
+  root: Part,
+  nodeOf: (part: Part) => Node,
+  argumentsOf: (part: Part) => Part[],
+): Quotient<Part> | undefined {
+  const terms: Part[] = [];
+  let dividesEarly = false;
+  const formulaOf = (part: Part): Formula => {
+    const node = nodeOf(part);
+    if (!isArithmetic(node)) return terms.push(part) - 1;
+    dividesEarly ||= node.name === '/' && part !== root;
+    const [first, second] = argumentsOf(part).map(formulaOf);
+    return { operator: node.name, left: second === undefined ? undefined : first, right: second ?? first! };
+  };
+  const formula = formulaOf(root);
+  if (!dividesEarly) return undefined;
+  return {
+    terms,
+    refine(floats, columns) {
+      const evaluate = (part: Formula | undefined): Fractions =>
+        typeof part === 'object'
+          ? combine(part.operator, evaluate(part.left), evaluate(part.right))
+          : fractionsOf(part === undefined ? undefined : columns[part], floats.length);
+      const { above, below } = evaluate(formula);
+      for (let row = 0; row < above.length; row++) {
+        const exact = above[row]! / below[row]!;
+        above[row] = Number.isFinite(exact) && !Number.isNaN(floats[row]) ? exact + 0 : floats[row]!;
+      }
+      return above;
+    },
+  };
+}
