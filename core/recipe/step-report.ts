@@ -52,7 +52,8 @@ export const describeUnconverted = ({ count, examples }: NonNullable<StepReport[
 
 /** The report in sentences, for a log or a page. */
 export function describeReport(report: StepReport): { notes: string[]; warnings: string[] } {
-  const { counts, examples, warnings, unconverted } = report;
+  const { counts, warnings, unconverted } = report;
+  const examples = report.examples.filter((example) => !unconverted?.examples.includes(example));
   const { matched = 0, unmatched = 0, unmatchedRight, repeatedKeys, duplicates, failedCells, nearMatches } = counts;
   const { tiedMatches, turnedToText, unlistedGroups } = counts;
   const notes = [

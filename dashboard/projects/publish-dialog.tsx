@@ -31,14 +31,15 @@ async function jobNameFor(project: string) {
   }
 }
 
-function LensFields({ datasets }: { datasets: Datasets }) {
+function LensFields({ datasets, inputs }: Pick<Props, 'datasets' | 'inputs'>) {
   const { lens, dataset = lens, enabled = true } = useField<Choice>().value!;
   const existing = datasets.get(dataset);
   const job = useFeedingJob(dataset);
   const also = job ? ` The job ${job} writes it too.` : '';
-  const hint = existing
+  const effect = existing
     ? `Replaces its ${counted(existing.rowCount, 'row')}, which stay as version ${existing.version}.${also}`
     : 'A new AnswerSet in the library.';
+  const hint = inputs.includes(dataset) ? 'The project reads this dataset. Choose another name.' : effect;
   return (
     <Fields>
       <CheckField at="enabled" label={`Publish the lens ${lens}`} byDefault />
@@ -53,9 +54,11 @@ interface Props {
   version: number;
   lenses: Choice[];
   datasets: Datasets;
+  /** The datasets that the project reads. */
+  inputs: string[];
 }
 
-export function PublishDialog({ project, version, lenses, datasets }: Props) {
+export function PublishDialog({ project, version, lenses, datasets, inputs }: Props) {
   const navigate = useNavigate();
   async function publish({ lenses: chosen }: { lenses: Choice[] }) {
     if (chosen.every(({ enabled }) => enabled === false)) throw new Error('Choose a lens to publish.');
@@ -79,7 +82,7 @@ export function PublishDialog({ project, version, lenses, datasets }: Props) {
     >
       {lenses.map(({ lens }, at) => (
         <Scope key={lens} at={['lenses', at]}>
-          <LensFields datasets={datasets} />
+          <LensFields {...{ datasets, inputs }} />
         </Scope>
       ))}
     </FormDialog>

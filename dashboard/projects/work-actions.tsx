@@ -2,7 +2,7 @@ import { useNavigate } from '@tanstack/react-router';
 import { CalendarClock, GitCompareArrows, Play, Redo2, RotateCcw, Trash2, Undo2 } from 'lucide-react';
 import type { Flaw } from '../../core/fault.ts';
 import type { Project } from '../../core/model/project.ts';
-import { recipeLenses } from '../../core/recipe/outline.ts';
+import { recipeInputs, recipeLenses } from '../../core/recipe/outline.ts';
 import { refreshAll, useAction } from '../api/queries.ts';
 import { ApiError, remove } from '../api/request.ts';
 import { useEditorKeys } from '../editor/history.ts';
@@ -62,7 +62,14 @@ export function WorkActions({ work, flaws: [flaw], datasets, showStep }: Props) 
       return next(version, lenses);
     });
   const publish = needingLens(async (version, lenses) =>
-    showDialog(<PublishDialog project={name} lenses={await lastChoices(name, lenses)} {...{ version, datasets }} />),
+    showDialog(
+      <PublishDialog
+        project={name}
+        inputs={recipeInputs(definition as Project)}
+        lenses={await lastChoices(name, lenses)}
+        {...{ version, datasets }}
+      />,
+    ),
   );
   const automate = needingLens(() => navigate({ to: '/new-job', search: { project: name } }));
 
