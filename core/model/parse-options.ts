@@ -33,7 +33,7 @@ const datePattern = z
     'A date format needs a day, a month and a year, as in dd/MM/yyyy.',
   );
 
-/** How a file is read. Whatever is left out is guessed from the file, but for the encoding, which is UTF-8. */
+/** How a file is read. What is left out is as in the dataset's earlier loads, or else guessed; the encoding is UTF-8. */
 export const parseOptions = z.strictObject({
   format: z.enum(readFormats).optional(),
   /** Any label that TextDecoder knows. */
@@ -70,6 +70,8 @@ export const parseOptions = z.strictObject({
   timeZone: timeZone.optional(),
   /** By column name. A row whose cell does not fit the given type is rejected. */
   columnTypes: z.record(z.string(), z.enum(columnTypes)).optional(),
+  /** Forgets the names, types and options of the dataset's earlier loads, and detects everything as in a first load. */
+  redetect: z.boolean().optional(),
 });
 export type ParseOptions = z.infer<typeof parseOptions>;
 
@@ -88,6 +90,8 @@ export function fromQueryValue(name: string, text: string): unknown {
     case 'skipLines':
     case 'headerRows':
       return wholeNumber(text);
+    case 'redetect':
+      return text === 'true' || (text === 'false' ? false : text);
     case 'separator':
       return text === 'tab' || text === '\\t' ? '\t' : text;
     case 'widths':

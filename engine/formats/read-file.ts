@@ -13,6 +13,7 @@ import { readDelimited } from './delimited/read-delimited.ts';
 import { readFixedWidth } from './fixed-width.ts';
 import { readJson, readNdjson } from './json/read-json.ts';
 import { readParquet } from './parquet/read-parquet.ts';
+import { type Attempt, explainGone, memoryAfter, standingOptions, startAsBefore } from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
 import { readXlsx } from './xlsx/read-xlsx.ts';
 import { readXml } from './xml/read-xml.ts';
@@ -97,45 +98,81 @@ export interface FileChunk extends Chunk {
 }
 
 /** `said` holds the messages so far; the first `before` of them are about earlier files. */
-type Cursor = { file: number; within: Json; said: string[]; before: number };
+type Cursor = { file: number; within: Json; recalled?: ParseOptions; said: string[]; before: number };
 
 const mostMessages = 40;
 
-/** Reads a file of any format, or all the files that it packs. Each chunk's messages cover all of them so far. */
-export async function* readFile(source: ByteSource, request: FileRequest): AsyncGenerator<FileChunk> {
+/** Reads a file's first chunk, or the next one after a cursor. */
+async function attempt(file: ByteSource, request: ReadRequest, recalled: ParseOptions): Promise<Attempt> {
+  const options = { ...recalled, ...request.options };
+  const format = await formatOf(file, options);
+  if (format === 'adobe') throw unannouncedFeed(file);
+  const rest = naming(file, readers[format](file, { ...request, options }));
+  return { recalled, format, first: await rest.next(), rest };
+}
+
+async function* chunksOf({ first, rest }: Attempt): AsyncGenerator<Chunk> {
+  try {
+    if (!first.done) yield first.value;
+    yield* rest;
+  } finally {
+    await rest.return(undefined);
+  }
+}
+
+async function* readMembers(source: ByteSource, request: FileRequest, standing: ParseOptions) {
   const { options, scratch, breathe } = request;
-  if (options.format ? options.format === 'adobe' : await announcesFeed(source))
-    return yield* readAdobe(source, request);
+  const { format: earlierFormat, encoding } = request.lessons.memory?.options ?? {};
+  const readFeed = () => readAdobe(source, { ...request, options: { ...(encoding && { encoding }), ...options } });
+  const isFeed = options.format
+    ? options.format === 'adobe'
+    : earlierFormat === 'adobe' || (await announcesFeed(source));
+  if (isFeed) return yield* readFeed();
   const from = request.cursor as Cursor | undefined;
   let { lessons } = request;
   let index = from?.file ?? 0;
   let messages = from?.said ?? [];
   for await (const file of unpack(source, { scratch, breathe, pattern: options.member, skip: index })) {
-    const format = await formatOf(file, options);
-    if (format === 'adobe' || (!options.format && !options.member && isFeedPart(file.name))) {
+    if (!options.format && !options.member && isFeedPart(file.name)) {
       if (index > 0) throw unannouncedFeed(source);
-      return yield* readAdobe(source, request);
+      return yield* readFeed();
     }
-    const read = readers[format];
     const member = file.name.startsWith(source.name.replace(compressionSuffix, '').concat('/')) ? file.name : undefined;
     const isResumed = index === from?.file;
     const before = isResumed ? from.before : messages.length;
-    const chunks = read(file, { ...request, lessons, cursor: isResumed ? from.within : undefined });
-    for await (const chunk of naming(file, chunks)) {
-      lessons = chunk.lessons;
-      const own = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
+    const own = { ...request, lessons, cursor: isResumed ? from.within : undefined };
+    const started = isResumed
+      ? await attempt(file, own, from.recalled ?? {})
+      : await startAsBefore(file, await formatOf(file, options), options, lessons, (some) => attempt(file, own, some));
+    const { format, recalled } = started;
+    for await (const chunk of chunksOf(started)) {
+      lessons = { ...chunk.lessons, memory: memoryAfter(chunk, format, { ...recalled, ...options }, lessons.memory) };
+      const told = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
         member ? `${member}: ${message}` : message,
       );
-      messages = [...messages.slice(0, before), ...own].slice(0, mostMessages);
-      const guesses = options.format ? chunk.guesses : { format, ...chunk.guesses };
+      messages = [...messages.slice(0, before), ...told].slice(0, mostMessages);
       yield {
         ...chunk,
         member,
-        guesses,
+        lessons,
+        guesses: { ...(!options.format && { format }), ...standing, ...recalled, ...chunk.guesses },
         messages,
-        cursor: { file: index, within: chunk.cursor, said: messages, before },
+        cursor: { file: index, within: chunk.cursor, recalled, said: messages, before } as Json,
       };
     }
     index++;
+  }
+}
+
+/**
+ * Reads a file of any format, or all the files that it packs, as the dataset's earlier files were read. Each chunk's
+ * messages cover all of them so far.
+ */
+export async function* readFile(source: ByteSource, request: FileRequest): AsyncGenerator<FileChunk> {
+  const standing = standingOptions(request.lessons, request.options);
+  try {
+    yield* readMembers(source, { ...request, options: { ...request.options, ...standing } }, standing);
+  } catch (error) {
+    throw error instanceof Fault && error.code === 'empty-archive' ? explainGone(error, standing) : error;
   }
 }

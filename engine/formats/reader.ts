@@ -52,6 +52,8 @@ export interface Chunk {
   guesses: ParseOptions;
   /** What the user should know about this file's layout so far. For column types, see `typingMessages`. */
   messages: string[];
+  /** For a workbook: the name of the sheet that is read, and those of all its visible sheets. */
+  sheets?: { read: string; all: string[] };
   lessons: Lessons;
   /** Small JSON from which reading goes on after this chunk. */
   cursor: Json;

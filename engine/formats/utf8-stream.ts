@@ -1,4 +1,4 @@
-import { Buffer, isUtf8 } from 'node:buffer';
+import { Buffer, isAscii, isUtf8 } from 'node:buffer';
 import { Fault } from '../../core/fault.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { hasSignature } from './containers/sources.ts';
@@ -114,3 +114,20 @@ async function* transcoded(source: ByteSource, encoding: string, offset: number)
  */
 export const utf8Stream = (source: ByteSource, encoding = 'utf-8', offset = 0): AsyncIterable<Uint8Array> =>
   strictDecoder(encoding).encoding === 'utf-8' ? checked(source, offset) : transcoded(source, encoding, offset);
+
+/**
+ * Whether a file's first bytes outside ASCII are valid UTF-8, as those of another encoding hardly ever are. Zeros and
+ * escapes are ASCII, but they mark UTF-16 and ISO-2022.
+ */
+export async function startsAsUtf8(source: ByteSource): Promise<boolean> {
+  const decoder = strictDecoder('utf-8');
+  let checked = 0;
+  for await (const piece of pieces(source, 0)) {
+    if (piece.includes(0) || piece.includes(0x1b)) return false;
+    if (checked === 0 && isAscii(piece)) continue;
+    if (tryDecode(decoder, piece) === undefined) return false;
+    checked += piece.length;
+    if (checked >= pieceBytes) return true;
+  }
+  return tryDecode(decoder) !== undefined;
+}

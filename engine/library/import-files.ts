@@ -1,17 +1,20 @@
 import { sliceBatch } from '../../core/columns/select.ts';
 import { batchBytes } from '../../core/columns/size.ts';
-import { Fault } from '../../core/fault.ts';
+import { Fault, type FaultDetails } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { bytesSource } from '../formats/containers/sources.ts';
 import { type FileChunk, type FileRequest, readFile } from '../formats/read-file.ts';
+import { type Culprit, checkTypes, withCulprits } from '../typing/culprits.ts';
 import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { typingMessages } from '../typing/messages.ts';
+import { type Converted, conversionMessages, convertedFor } from './convert-columns.ts';
 import type { LoadResult } from './finish-load.ts';
 import type { Source } from './ledger.ts';
-import type { Load } from './load.ts';
+import { keepsRows, type Load } from './load.ts';
 import { readAhead } from './read-ahead.ts';
+import { type Earlier, startingLessons } from './starting-lessons.ts';
 import { readJson, writeScratch } from './storage.ts';
 import { VersionWriter } from './version-writer.ts';
 import type { WriteContext } from './write-context.ts';
@@ -25,6 +28,7 @@ export interface FileImport {
   /** The same files, in the same order, for every call of one import. */
   files: ImportFile[];
   options: ParseOptions;
+  earlierMemory?: Earlier['memory'];
   /** After about this many bytes of rows, the call ends with a checkpoint. */
   workBytes: number;
   /** An empty file is left out, and out of the ledger, instead of being an error. */
@@ -37,7 +41,10 @@ export interface FileImport {
 export type ImportResult = LoadResult & { guesses: ParseOptions; fileCount: number };
 
 /** All files are read, and the writer has yet to finish. */
-export type FilesRead = { writer: VersionWriter; lessons: Lessons; guesses: ParseOptions; fileCount: number };
+export type FilesRead = Pick<Progress, 'lessons' | 'guesses' | 'culprits' | 'converted'> & {
+  writer: VersionWriter;
+  fileCount: number;
+};
 
 type Progress = {
   writer?: Json;
@@ -50,14 +57,17 @@ type Progress = {
   /** About the file being read. */
   messages: string[];
   /** A refusal of a column's type, which stands only if the types do not turn out to be wrong. */
-  objection?: { code: string; message: string };
+  objection?: { code: string; message: string; details?: FaultDetails };
+  culprits?: Culprit[];
+  /** Set where the rows that stay were given other types. */
+  converted?: Converted;
 };
 
 const smallFileBytes = 256 << 10;
 const filesAhead = 4;
 /** What opening a file costs of the work budget, which so also bounds the number of requests. */
 const bytesPerFile = 128 << 10;
-export const typeObjections = new Set(['incompatible-type', 'not-a-date-column']);
+export const typeObjections = new Set(['incompatible-type', 'not-a-date-column', 'ambiguous-value']);
 
 /** A load holds nearly 2 KB for each file that it reads, until it ends. */
 const mostFilesRead = 25_000;
@@ -84,7 +94,7 @@ async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk
     await writer.reject(chunk.rejects, chunk.member);
   } catch (error) {
     if (!(error instanceof Fault && typeObjections.has(error.code))) throw error;
-    progress.objection = { code: error.code, message: error.message };
+    progress.objection = { code: error.code, message: error.message, details: error.details };
   }
 }
 
@@ -120,6 +130,7 @@ async function readOn(
         await store(writer, progress, chunk, rowLimit - progress.rowsRead);
         const { lessons, cursor, guesses, messages } = chunk;
         Object.assign(progress, { lessons, cursor, guesses, messages });
+        progress.culprits = withCulprits(progress.culprits ?? [], chunk, chunk.member ?? file.id);
         progress.rowsRead += chunk.batch.rowCount;
         work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
         if (progress.rowsRead >= rowLimit) break;
@@ -139,6 +150,22 @@ async function readOn(
   return true;
 }
 
+const passWith = (lessons: Lessons, converted?: Converted): Progress => ({
+  index: 0,
+  rowsRead: 0,
+  lessons,
+  guesses: {},
+  messages: [],
+  converted,
+});
+
+/** The load as the dataset's remembered options and any conversion of its rows make it. */
+function loadFor(load: Load, { lessons, converted }: Progress, given: ParseOptions): Load {
+  const { timeZone, nullWords } = { ...lessons.memory?.options, ...given };
+  const rejectLimit = load.rejectLimit && { ...load.rejectLimit, nullWords };
+  return { ...load, base: converted?.content ?? load.base, clockZone: timeZone, rejectLimit };
+}
+
 /** Reads files into a writer, or does a part of that and gives the checkpoint for the next call. */
 export async function readFiles(
   context: WriteContext,
@@ -147,27 +174,43 @@ export async function readFiles(
   checkpoint?: string,
 ): Promise<{ read: FilesRead } | { checkpoint: string; rowsRead: number }> {
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
-  const writer = await VersionWriter.open(context, { ...load, clockZone: request.options.timeZone }, saved?.writer);
-  const start = (lessons: Lessons): Progress => ({ index: 0, rowsRead: 0, lessons, guesses: {}, messages: [] });
-  const progress = saved ?? start(firstLessons(writer.base?.lessons, writer.base?.schema, writer.base?.blank));
+  const open = (progress: Progress) =>
+    VersionWriter.open(context, loadFor(load, progress, request.options), progress.writer);
+  let writer = await open(saved ?? passWith(firstLessons()));
   const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
   checkFileCount(files.length);
+  const convertFor = async (lessons: Lessons, before?: Converted) =>
+    files.length > 0 ? convertedFor(context, load, { lessons, sources: files, base: writer.base, before }) : undefined;
 
+  let progress = saved;
+  if (!progress) {
+    const earlier = { manifest: writer.base, memory: request.earlierMemory, keepsRows: keepsRows(load) };
+    const lessons = await startingLessons(context, earlier, request.options);
+    progress = passWith(lessons, await convertFor(lessons));
+    if (progress.converted || lessons.memory?.options.timeZone || lessons.memory?.options.nullWords)
+      writer = await open(progress);
+  }
   if (!(await readOn(context, writer, { ...request, files }, progress))) {
     const next = { ...progress, writer: await writer.checkpoint() };
     return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
   }
-  if (progress.lessons.stale) {
+  const { lessons, guesses, culprits = [], objection } = progress;
+  checkTypes(lessons, culprits, load.rules.dateColumn);
+  const converted = await convertFor(lessons, progress.converted);
+  if (lessons.stale || converted !== progress.converted) {
     // Its uploads must end before this invocation does.
     await writer.checkpoint();
-    return { checkpoint: await writeScratch(context, start(forSecondPass(progress.lessons))), rowsRead: 0 };
+    const next = { ...passWith(forSecondPass(lessons), converted), culprits };
+    return { checkpoint: await writeScratch(context, next), rowsRead: 0 };
   }
-  if (progress.objection) throw new Fault(progress.objection.code, progress.objection.message);
-  return { read: { writer, lessons: progress.lessons, guesses: progress.guesses, fileCount: files.length } };
+  if (objection) throw new Fault(objection.code, objection.message, objection.details);
+  return { read: { writer, lessons, guesses, culprits, converted, fileCount: files.length } };
 }
 
-export async function finishImport({ writer, lessons, guesses, fileCount }: FilesRead): Promise<ImportResult> {
-  for (const message of typingMessages(lessons)) writer.tell(message);
+export async function finishImport(read: FilesRead): Promise<ImportResult> {
+  const { writer, guesses, culprits, converted, fileCount } = read;
+  const { firstMemory: _, ...lessons } = read.lessons;
+  for (const message of [...conversionMessages(converted), ...typingMessages(lessons, culprits)]) writer.tell(message);
   return { ...(await writer.finish(fileCount > 0 ? lessons : undefined)), guesses, fileCount };
 }
 

@@ -9,8 +9,10 @@ import type { WriteContext } from './write-context.ts';
 /** Some of an import's files, read into parts that nothing refers to yet. */
 export type FileSegment = { state: LoadState; lessons: Lessons; guesses: ParseOptions; fileCount: number };
 
-export const fileSegmentOf = async ({ writer, ...read }: FilesRead): Promise<FileSegment> => ({
-  ...read,
+export const fileSegmentOf = async ({ writer, lessons, guesses, fileCount }: FilesRead): Promise<FileSegment> => ({
+  lessons,
+  guesses,
+  fileCount,
   state: await writer.handOver(),
 });
 

@@ -24,8 +24,8 @@ export function learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number, 
     const kind = kindOfSpan(bytes, start, end, style);
     lesson.readings &= kind;
     const cell = cellExcerpt(cells, row);
-    if (only) return;
-    if (serialShape.test(cell) && dateName.test(lesson.name)) lesson.serial = cell;
+    if (only !== 'strings' && serialShape.test(cell) && dateName.test(lesson.name)) lesson.serial = cell;
+    else if (only) return;
     else if (kind === 0 && (kindOf(cell) === asDate || quantityShape.test(cell))) lesson.spoiler = cell;
     else if (kind === 0) lesson.opener = cell;
     return;

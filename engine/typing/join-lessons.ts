@@ -23,6 +23,10 @@ function joinLesson(earlier: ColumnLesson, later: ColumnLesson): ColumnLesson {
  */
 export function joinLessons(learnt: Lessons[]): Lessons | undefined {
   const all = learnt.flatMap(({ columns }) => columns);
+  // One reader would have kept to the sheet or record path of its first file.
+  const read = learnt.filter(({ memory }) => memory?.format);
+  const places = read.map(({ memory }) => JSON.stringify([memory!.guesses?.sheet, memory!.guesses?.recordPath]));
+  if (new Set(places).size > 1) return undefined;
   // What is known of a decimal mark holds for one separator, so it cannot be joined across several.
   const numbers = all.filter(({ filled, readings }) => filled && readings & asNumber);
   const aside = numbers.flatMap(({ bySeparator = {} }) => Object.values(bySeparator));
@@ -37,5 +41,5 @@ export function joinLessons(learnt: Lessons[]): Lessons | undefined {
   if (new Set([...joined.keys()].map(foldedName)).size < joined.size) return undefined;
   const marks = marksOfTable(joined.values());
   if (all.some(({ name, given }) => given && !widens(given, verdictOf(joined.get(name)!, marks)))) return undefined;
-  return { ...learnt.at(-1), columns: [...joined.values()], stale: false };
+  return { ...(read.at(-1) ?? learnt[0]), columns: [...joined.values()], stale: false };
 }

@@ -1,4 +1,5 @@
 import type { CellType, ColumnType, Schema, TimeKind } from '../../core/columns/column.ts';
+import type { ReadingMemory } from './memory.ts';
 
 /** The ways to read a cell, as bits. A column keeps those that all its cells allow. */
 export const asBoolean = 1;
@@ -96,6 +97,9 @@ export type Lessons = {
    * end of the last file, then read everything again with `forSecondPass`. That pass cannot go stale.
    */
   stale: boolean;
+  /** As the last file has left it, and as it was before the first. */
+  memory?: ReadingMemory;
+  firstMemory?: ReadingMemory;
 };
 
 export const readingsOfType: Record<ColumnType, number> = {
@@ -131,7 +135,10 @@ export function firstLessons(previous?: Lessons, schema: Schema = [], blank: str
     const before = known.get(name);
     const forced = before?.forced === type ? type : undefined;
     const habits = before && habitsOf(before);
-    if (blanks.has(name) && !before?.held && !forced) return { name, readings: anyReading, ...habits };
+    // Words such as n/a alone do not show what a column is for.
+    const missingWord = type === 'text' && !before?.filled ? before?.missingWord : undefined;
+    if ((blanks.has(name) || missingWord) && !before?.held && !forced)
+      return { name, readings: anyReading, missingWord, ...habits };
     return { name, readings: readingsOfType[type], held: { type, scale, timeKind }, forced, ...habits };
   });
   return { columns, stale: false };
@@ -143,5 +150,5 @@ export function forSecondPass(lessons: Lessons): Lessons {
     Object.assign(column, { given: undefined, missingCount: undefined });
     for (const marks of Object.values(column.bySeparator ?? {})) marks.given = undefined;
   }
-  return { ...lessons, columns, stale: false };
+  return { ...lessons, columns, stale: false, memory: lessons.firstMemory };
 }

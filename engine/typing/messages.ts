@@ -1,3 +1,4 @@
+import type { Culprit } from './culprits.ts';
 import { firstShortYear } from './date-spelling.ts';
 import { marksOfTable, type TableMarks, unsettledNumeral } from './decimal-marks.ts';
 import { asDate, asNumber, type ColumnLesson, dayFirst, type Lessons, withPoint } from './lessons.ts';
@@ -9,27 +10,29 @@ const mostMessages = 20;
 export const mixedTimesAdvice =
   'some have an offset from UTC and some have none. Say which zone the latter are in with the timeZone option.';
 
-function whyText(spoiler: string): string | undefined {
+function whyText(spoiler: string, place?: string): string | undefined {
+  const cell = `"${spoiler}"${place ? ` (${place})` : ''}`;
   const numeral = numeralOf(spoiler);
   // Codes with leading zeros and long ids are text as a matter of course.
   if (numeral && (numeral.isCode || numeral.whole > 18)) return undefined;
   if (numeral?.hasCurrency)
-    return `is text because "${spoiler}" has a currency sign. Set its type to decimal in the columnTypes option to read the amounts.`;
-  if (numeral) return `is text because "${spoiler}" is not written as its other cells are.`;
+    return `is text because ${cell} has a currency sign. Set its type to decimal in the columnTypes option to read the amounts.`;
+  if (numeral) return `is text because ${cell} is not written as its other cells are.`;
   if (kindOf(spoiler) === asDate)
-    return `is text because "${spoiler}" does not fit the order of day, month and year in the rest, or leaves it open. The dateFormat option settles it.`;
+    return `is text because ${cell} does not fit the order of day, month and year in the rest, or leaves it open. The dateFormat option settles it.`;
   if (!meansNothing(spoiler))
-    return `is text because of the value "${spoiler}". To reject rows with such values instead, set its type in the columnTypes option.`;
-  return `is text because of the value "${spoiler}". If that means no value, add it to the nullWords option.`;
+    return `is text because of the value ${cell}. To reject rows with such values instead, set its type in the columnTypes option.`;
+  return `is text because of the value ${cell}. If that means no value, add it to the nullWords option.`;
 }
 
-function* notesOn(lesson: ColumnLesson, marks: TableMarks): Generator<string | undefined> {
+function* notesOn(lesson: ColumnLesson, marks: TableMarks, culprits: Culprit[]): Generator<string | undefined> {
   const { readings, spoiler, twoWayDate, shortYear, dotted, commaed, missingCount, missingWord } = lesson;
   const { type, reading } = verdictOf(lesson, marks);
   if (lesson.instant && lesson.clock && type === 'timestamp' && !lesson.zoned)
     yield `has times with an offset, such as "${lesson.instant}", and times without one, such as "${lesson.clock}". The latter were read as UTC; the timeZone option changes that.`;
   if (lesson.needsZone) yield `is text because of times such as "${spoiler}": ${mixedTimesAdvice}`;
-  else if (spoiler) yield whyText(spoiler);
+  else if (spoiler)
+    yield whyText(spoiler, culprits.find(({ column, value }) => column === lesson.name && value === spoiler)?.place);
   else if (type === 'text' && lesson.sure && holdsLotCodes(lesson))
     yield `is text because "${lesson.lotCode}" may be a code. If it is a number with an exponent, set its type to number in the columnTypes option.`;
   if (missingCount && type !== 'text')
@@ -54,11 +57,11 @@ function* notesOn(lesson: ColumnLesson, marks: TableMarks): Generator<string | u
 }
 
 /** What a user should know about the types that an import ended with. */
-export function typingMessages({ columns }: Lessons): string[] {
+export function typingMessages({ columns }: Lessons, culprits: Culprit[] = []): string[] {
   const marks = marksOfTable(columns);
   const messages = [
     ...columns.flatMap((lesson) =>
-      [...notesOn(lesson, marks)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
+      [...notesOn(lesson, marks, culprits)].flatMap((note) => (note ? `The column "${lesson.name}" ${note}` : [])),
     ),
     ...columns.flatMap(({ name, heading }) => (heading ? `The column "${heading}" was loaded as "${name}".` : [])),
   ];

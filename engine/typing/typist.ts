@@ -63,6 +63,8 @@ export class Typist {
   readonly #dateStyle: DateStyle;
   /** The readings that the options leave. */
   readonly #allowed: number;
+  /** The day order of a date format that this load or an earlier one was given. */
+  readonly #usualOrder: number | undefined;
   readonly #separator: string | undefined;
   readonly #zones: Zones;
   #stale: boolean;
@@ -77,10 +79,11 @@ export class Typist {
     this.#stale = lessons.stale;
     this.#declared = new Map(Object.entries(options.columnTypes ?? {}));
     this.#nullWords = (options.nullWords ?? []).map((word) => new TextEncoder().encode(word.trim()));
-    const { order = asDate, ...style } = dateStyleOf(options.dateFormat);
+    const { order = asDate, ...style } = dateStyleOf(options.dateFormat ?? lessons.memory?.options.dateFormat);
+    this.#usualOrder = order === asDate ? undefined : order;
     this.#dateStyle = style;
     const mark = options.decimalMark === undefined ? asNumber : options.decimalMark === '.' ? withPoint : withComma;
-    this.#allowed = asBoolean | order | mark;
+    this.#allowed = asBoolean | (options.dateFormat === undefined ? asDate : order) | mark;
     this.#separator = separator;
     this.#zones = { workspace: timeZone, declared: options.timeZone };
   }
@@ -181,6 +184,7 @@ export class Typist {
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);
     if (lesson.readings === asBoolean) return draftBooleans(cells, rowCount, lesson, misfit);
+    lesson.habit ??= this.#usualOrder;
     const { compact = 'ymd' } = this.#dateStyle;
     const style = forced ? { ...this.#dateStyle, compact, serials: true } : this.#dateStyle;
     return draftDates(cells, rowCount, lesson, misfit, style, this.#zones);

@@ -4,16 +4,16 @@ import { Fault } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import type { FilePreview } from '../../core/model/dataset.ts';
 import { parse } from '../../core/model/parse.ts';
-import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { type Source, source } from '../../core/model/source.ts';
 import { bytesSource } from '../../engine/formats/containers/sources.ts';
-import { previewFile } from '../../engine/library/preview-file.ts';
+import { type PreviewRequest, previewFile } from '../../engine/library/preview-file.ts';
 import type { WriteContext } from '../../engine/library/write-context.ts';
 import { readUpTo } from '../connectors/body.ts';
 import type { DatabaseConnector } from '../connectors/connector.ts';
 import { findFiles } from '../connectors/find-files.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
+import { earlierReading, findVersion } from '../earlier-reading.ts';
 import { stagedSource } from '../staged-files.ts';
 import { requireRight } from '../tasks/connection-rights.ts';
 import { importFileOf, missingFile } from '../tasks/import/source-files.ts';
@@ -23,6 +23,8 @@ import { withScratch } from './library-access.ts';
 import { uploadOf } from './uploads.ts';
 
 const mostBodyBytes = 16 << 20;
+/** A shorter body is taken to be a whole file. */
+const leastSampleBytes = 256_000;
 
 async function previewTable(database: DatabaseConnector, from: Source, limit: number): Promise<FilePreview> {
   const preview: FilePreview = { columns: [], rows: [], rejects: [], guesses: {}, messages: [] };
@@ -33,7 +35,7 @@ async function previewTable(database: DatabaseConnector, from: Source, limit: nu
   return preview;
 }
 
-async function previewSource(c: ApiContext, context: WriteContext, from: Source, options: ParseOptions, limit: number) {
+async function previewSource(c: ApiContext, context: WriteContext, from: Source, request: PreviewRequest) {
   const { connection, path } = from;
   const stored = isBuiltInConnection(connection) ? undefined : await c.var.tenant.connections.get(connection);
   requireRight('import', connection, stored);
@@ -43,20 +45,26 @@ async function previewSource(c: ApiContext, context: WriteContext, from: Source,
     recordPath: options.recordPath,
   };
   return withConnector(connection, stored, own, async (connector) => {
-    if (path === undefined) return previewTable(holding(connector, 'tables'), from, limit);
+    if (path === undefined) return previewTable(holding(connector, 'tables'), from, request.limit);
     const files = holding(connector, 'files');
     const found = await findFiles(files, path);
     const [first] = found;
     if (!first) throw missingFile(connection, path);
-    const preview = await previewFile(context, importFileOf(files, connection, first), options, limit);
+    const preview = await previewFile(context, importFileOf(files, connection, first), request);
     return { ...preview, path: first.path, fileCount: found.length };
   });
+}
+
+/** A client that sends only the start of a text file cuts it at a round size, and so perhaps inside a value. */
+function withoutCutLine(bytes: Uint8Array): Uint8Array {
+  const isRound = bytes.length >= leastSampleBytes && (bytes.length % 1000 === 0 || bytes.length % 1024 === 0);
+  return isRound && !bytes.includes(0) ? bytes.subarray(0, bytes.lastIndexOf(0x0a) + 1 || undefined) : bytes;
 }
 
 async function sentFile(c: ApiContext, name: string, upload?: string) {
   if (upload !== undefined) return stagedSource(c.env.BUCKET, c.var.tenant.id, await uploadOf(c, upload).assemble());
   const bytes = await readUpTo(c.req.raw.body, mostBodyBytes);
-  if (bytes.length <= mostBodyBytes) return bytesSource(name, bytes);
+  if (bytes.length <= mostBodyBytes) return bytesSource(name, withoutCutLine(bytes));
   throw new Fault(
     'too-large',
     'A preview takes up to 16 MiB. Send the start of a text file, or upload the file in parts.',
@@ -65,10 +73,14 @@ async function sentFile(c: ApiContext, name: string, upload?: string) {
 }
 
 export const filePreviewHandlers = {
-  'POST /previews/file': (c, { query: { limit, filename, upload, ...place }, options }) =>
+  'POST /previews/file': (c, { query: { limit, filename, upload, dataset, ...place }, options }) =>
     withScratch(c, async (context) => {
-      if (place.connection !== undefined) return previewSource(c, context, parse(source, place), options, limit);
+      const { tenant } = c.var;
+      const latest = dataset === undefined ? undefined : await findVersion(tenant, dataset);
+      const request = { options, limit, earlier: await earlierReading(context.store, tenant, latest) };
+      if (place.connection !== undefined) return previewSource(c, context, parse(source, place), request);
       const file = await sentFile(c, filename, upload);
-      return previewFile(context, { open: () => file }, options, limit);
+      const mayBeCut = upload === undefined && file.size >= leastSampleBytes;
+      return previewFile(context, { open: () => file }, { ...request, mayBeCut });
     }),
 } satisfies Handlers;

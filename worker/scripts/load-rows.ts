@@ -5,7 +5,7 @@ import type { WorkOf } from '../../core/runs/task.ts';
 import type { Cause } from '../../core/workflow/state.ts';
 import { spilledSource } from '../../engine/formats/containers/sources.ts';
 import { finishImport } from '../../engine/library/import-files.ts';
-import type { Load } from '../../engine/library/load.ts';
+import { keepsRows, type Load } from '../../engine/library/load.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { type TaskContext, versionOf } from '../tasks/context.ts';
 import { loadOutcome, readSome, rejectLimitOf } from '../tasks/import/load-outcome.ts';
@@ -37,7 +37,8 @@ export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loa
   const load = await loadOf(work, context, target);
   const open = () => spilledSource({ name: 'script', size }, context.store, prefix, spoolBlobBytes);
   const files = size > 0 ? [{ id: 'script', fingerprint: '', open }] : [];
-  const options = { format: 'ndjson', columnTypes: target.columnTypes } as const;
+  // A script that replaces all rows is what defines them, as a project is for a publish.
+  const options = { format: 'ndjson', columnTypes: target.columnTypes, redetect: !keepsRows(load) } as const;
   const outcome = await readSome(context, load, { files, options }, loading.progress).catch(withoutRemedies);
   if ('checkpoint' in outcome) return { ...loading, progress: outcome.checkpoint };
 

@@ -6,10 +6,11 @@ import { hasDatePlaceholder } from '../../core/path-pattern.ts';
 import { noDay } from '../../engine/library/days.ts';
 import { daysHeld, lastDayInFiles } from '../../engine/library/days-held.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
-import { firstLessons } from '../../engine/typing/lessons.ts';
+import { startingLessons } from '../../engine/library/starting-lessons.ts';
 import type { FileConnector } from '../connectors/connector.ts';
 import { findFiles } from '../connectors/find-files.ts';
 import { holding } from '../connectors/open-connector.ts';
+import { earlierReading } from '../earlier-reading.ts';
 import { withConnectionTo } from './connection-rights.ts';
 import { type Performer, render, type TaskContext, versionOf } from './context.ts';
 import { importFileOf } from './import/source-files.ts';
@@ -45,9 +46,8 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
         .flatMap(({ day }) => (day! <= today ? [day!] : []))
         .sort()
         .at(-1);
-    const base = versionOf(context, dataset);
-    const manifest = base && (await readManifest(context.store, base));
-    const lessons = firstLessons(manifest?.lessons, manifest?.schema, manifest?.blank);
+    const earlier = await earlierReading(context.store, context.tenant, versionOf(context, dataset));
+    const lessons = await startingLessons(context, earlier, parse);
     const sources = found.map((file) => importFileOf(files, connection, file));
     const day = await lastDayInFiles(writeContextOf(context), sources, parse, dateColumn, dayNumber(today), lessons);
     return day === undefined ? undefined : dayText(day);

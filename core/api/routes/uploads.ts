@@ -58,6 +58,7 @@ export const uploadRoutes = {
     notes: 'Send up to 16 MiB as the body, or name an `upload`, or a `connection` with a `path`, `table` or `query`.',
     query: z.object({
       limit: z.coerce.number().int().min(1).max(1000).default(100),
+      dataset: text.describe('The dataset that the file is meant for: it is then read as its earlier files were.'),
       filename: filename.default('upload'),
       upload: text,
       connection: text,

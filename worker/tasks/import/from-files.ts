@@ -115,6 +115,7 @@ export function fromFiles(
       const share = shares[index]!;
       try {
         const outcome = await readOn(async () => (Array.isArray(share) ? share : findFiles(files, path, share)));
+        if ('read' in outcome && outcome.read.converted) return { piece: 'its earlier rows are given other types' };
         return 'read' in outcome
           ? { piece: { ...(await fileSegmentOf(outcome.read)), foundCount: outcome.foundCount } }
           : outcome;

@@ -7,7 +7,9 @@ import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
 import type { Load } from '../../../engine/library/load.ts';
-import type { TaskContext } from '../context.ts';
+import { without } from '../../../engine/typing/memory.ts';
+import { originMemory } from '../../earlier-reading.ts';
+import { type TaskContext, versionOf } from '../context.ts';
 import { workBytesOf, writeContextOf } from '../library-context.ts';
 
 const count = (value: number) => value.toLocaleString('en');
@@ -27,7 +29,9 @@ export function rejectLimitOf({ maxRejected, parse }: ImportRules & { parse?: Pa
 }
 
 export function settingsOf({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
-  return { ...(description !== undefined && { description }), ...(manual && { manual: { from: from!, parse } }) };
+  // The runs that repeat a manual import keep to what it has detected.
+  const repeated = { from: from!, parse: parse && without(parse, ['redetect']) };
+  return { ...(description !== undefined && { description }), ...(manual && { manual: repeated }) };
 }
 
 /** Reports a finished load, with its version unless it found nothing to do. */
@@ -70,7 +74,11 @@ export async function readSome(
   const outcome = await readFiles(
     writeContextOf(context),
     load,
-    { ...request, workBytes: workBytesOf(context) },
+    {
+      ...request,
+      earlierMemory: () => originMemory(context.tenant, versionOf(context, load.dataset)),
+      workBytes: workBytesOf(context),
+    },
     progress,
   );
   if ('checkpoint' in outcome) {

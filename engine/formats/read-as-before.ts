@@ -1,0 +1,164 @@
+import { Fault } from '../../core/fault.ts';
+import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
+import type { Remedy } from '../../core/remedy.ts';
+import type { ByteSource } from '../byte-source.ts';
+import type { Lessons } from '../typing/lessons.ts';
+import { layoutOptions, namesIn, only, type ReadingMemory, without } from '../typing/memory.ts';
+import type { Chunk } from './reader.ts';
+import { startsAsUtf8 } from './utf8-stream.ts';
+
+// A later file is read with the choices that were made for the dataset's earlier ones, unless it shows that they do
+// not hold for it. The dataset's column names tell: the reading that finds them is the right one.
+
+/** A file's first chunk and the rest, as read with `recalled` beneath the load's own options. */
+export interface Attempt {
+  recalled: ParseOptions;
+  format: ReadFormat;
+  first: IteratorResult<Chunk>;
+  rest: AsyncGenerator<Chunk>;
+}
+
+const redetectRemedy: Remedy = {
+  label: 'Detect everything afresh',
+  change: { parse: { redetect: true } },
+  once: true,
+};
+
+const textFormats: ReadFormat[] = ['csv', 'fixed-width', 'json', 'ndjson', 'xml', 'adobe'];
+const goneCodes = new Set(['no-sheet', 'no-records', 'empty-archive']);
+const isRefusal = (error: unknown): error is Fault => error instanceof Fault && !error.details.passing;
+
+/** Remembered options that nothing in a file can contradict. The typist applies those for numbers and dates. */
+export function standingOptions({ memory }: Lessons, given: ParseOptions): ParseOptions {
+  const lasting = without(memory?.options ?? {}, [...layoutOptions, ...namesIn(given)]);
+  return without(lasting, ['sheet', 'recordPath', 'encoding', 'decimalMark', 'dateFormat']);
+}
+
+/** The sheet or record path, and the encoding unless the file is plainly UTF-8. */
+async function placeAndEncoding(file: ByteSource, format: ReadFormat, given: ParseOptions, memory: ReadingMemory) {
+  const { sheet, recordPath, encoding } = { ...memory.guesses, ...memory.options };
+  const recalled: ParseOptions = {};
+  if (format === 'xlsx') recalled.sheet = sheet;
+  else if (format === 'xml' ? memory.format === 'xml' : /json/.test(format) && memory.format !== 'xml')
+    recalled.recordPath = recordPath;
+  if (encoding && !given.encoding && textFormats.includes(format) && !(await startsAsUtf8(file)))
+    recalled.encoding = encoding;
+  return recalled;
+}
+
+/** The layouts to try, in order of preference. The empty one has everything detected. */
+function layoutsOf(format: ReadFormat, { options, guesses = {}, ...last }: ReadingMemory): ParseOptions[] {
+  // Any text may be taken for delimited text, but no other format is recognised by mistake.
+  if (format !== last.format && format !== 'csv') return [{}];
+  const stated = only(options, layoutOptions);
+  const usual = { ...(guesses.headerRows === 1 && { headerRows: 1 }), ...stated };
+  const hadNoPath = last.format === 'json' && !guesses.recordPath && !options.recordPath;
+  const exact = {
+    ...without(only(guesses, layoutOptions), ['format']),
+    ...(hadNoPath && { recordPath: '$' }),
+    ...stated,
+  };
+  // Given names match any file, so they tell nothing until the file's own have been looked at.
+  return stated.columnNames ? [{}, usual] : [usual, {}, exact];
+}
+
+/** How many of the dataset's columns a reading finds, and whether that leaves no doubt about it. */
+function likeness({ first }: Attempt, { columns }: Lessons) {
+  const known = new Set(columns.map(({ name }) => name));
+  const schema = first.done ? [] : first.value.schema;
+  const count = schema.filter(({ name }) => known.has(name)).length;
+  return { count, isSure: count > 0 && count === Math.min(known.size, schema.length), isMost: 2 * count > known.size };
+}
+
+async function bestOf(candidates: ParseOptions[], lessons: Lessons, attempt: Attempter): Promise<Attempt> {
+  if (candidates.length === 1) return attempt(candidates[0]!);
+  let best: { recalled: ParseOptions; score: number } | undefined;
+  let refusal: unknown;
+  for (const recalled of candidates) {
+    try {
+      const tried = await attempt(recalled);
+      const { count, isSure } = likeness(tried, lessons);
+      if (isSure) return tried;
+      await tried.rest.return(undefined);
+      // A file that has none of the dataset's columns is another table, with a layout of its own.
+      const score = count || (Object.keys(only(recalled, layoutOptions)).length === 0 ? 0.5 : 0);
+      if (!best || score > best.score) best = { recalled, score };
+    } catch (error) {
+      if (!isRefusal(error) || goneCodes.has(error.code)) throw error;
+      refusal ??= error;
+    }
+  }
+  if (!best || (refusal && best.score === 0)) throw refusal;
+  return attempt(best.recalled);
+}
+
+/** Says that the dataset asked for what the file lacks, since the load's own options did not. */
+export function explainGone(error: unknown, recalled: ParseOptions): unknown {
+  const name = (['sheet', 'recordPath', 'member'] as const).find((option) => recalled[option] !== undefined);
+  if (!name || !isRefusal(error) || !goneCodes.has(error.code)) return error;
+  const advice = `The dataset's earlier loads read "${recalled[name]}". Set the option ${name} to read another, or redetect to have it detected afresh.`;
+  const remedies = [...(error.details.remedies ?? []), redetectRemedy];
+  return new Fault(error.code, `${error.message} ${advice}`, { ...error.details, remedies });
+}
+
+/** Whether the table that was read before is still there, on a renamed sheet or as the whole document. */
+function hasMoved(tried: Attempt, lessons: Lessons): boolean {
+  const { options, sheets } = lessons.memory!;
+  if (tried.first.done || !likeness(tried, lessons).isMost) return false;
+  const { sheet, recordPath } = tried.first.value.guesses;
+  if (sheet === undefined) return recordPath === undefined;
+  return options.sheet === undefined && sheets !== undefined && !sheets.includes(String(sheet));
+}
+
+type Attempter = (recalled: ParseOptions) => Promise<Attempt>;
+
+/** Starts to read a file. `format` is what the load's own options, or else the file, say that it is. */
+export async function startAsBefore(
+  file: ByteSource,
+  format: ReadFormat,
+  given: ParseOptions,
+  lessons: Lessons,
+  attempt: Attempter,
+): Promise<Attempt> {
+  const { memory } = lessons;
+  if (!memory) return attempt({});
+  const givenNames = namesIn(given);
+  const start = (common: ParseOptions) => {
+    const all = layoutsOf(format, memory).map((layout) => without({ ...common, ...layout }, givenNames));
+    return bestOf([...new Map(all.map((options) => [JSON.stringify(options), options])).values()], lessons, attempt);
+  };
+  const recalled = without(await placeAndEncoding(file, format, given, memory), givenNames);
+  try {
+    return await start(recalled);
+  } catch (error) {
+    const explained = explainGone(error, recalled);
+    if (explained === error) throw error;
+    const afresh = await start(only(recalled, ['encoding'])).catch((other) => {
+      throw isRefusal(other) ? explained : other;
+    });
+    if (hasMoved(afresh, lessons)) return afresh;
+    await afresh.rest.return(undefined);
+    throw explained;
+  }
+}
+
+/** What the dataset remembers once a chunk has been read with the options `used`. */
+export function memoryAfter(chunk: Chunk, format: ReadFormat, used: ParseOptions, before?: ReadingMemory) {
+  const { options = {}, guesses: earlier = {}, sheets } = before ?? {};
+  // A file without rows shows too little to overrule what is known.
+  if (chunk.batch.rowCount === 0 && (chunk.schema.length === 0 || before?.format)) return before;
+  const guesses = {
+    ...only(earlier, ['sheet']),
+    ...only(used, [...layoutOptions, 'sheet', 'recordPath']),
+    ...chunk.guesses,
+  };
+  const outdated = layoutOptions.filter((name) => used[name] === undefined);
+  if (/json|xml/.test(format) && used.recordPath === undefined) outdated.push('recordPath');
+  if (chunk.sheets) {
+    guesses.sheet = chunk.sheets.read;
+    // A sheet that was given by its position is remembered by its name.
+    if (/^\d+$/.test(String(options.sheet)) && options.sheet !== chunk.sheets.read) outdated.push('sheet');
+  }
+  const memory: ReadingMemory = { options: without(options, outdated), format, guesses };
+  return { ...memory, sheets: chunk.sheets?.all ?? sheets };
+}

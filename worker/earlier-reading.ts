@@ -1,0 +1,27 @@
+import { Fault } from '../core/fault.ts';
+import type { Version } from '../core/model/version.ts';
+import type { BlobStore } from '../engine/blob-store.ts';
+import { readManifest } from '../engine/library/manifest.ts';
+import type { Earlier } from '../engine/library/starting-lessons.ts';
+import { memoryOfOrigin, type ReadingMemory } from '../engine/typing/memory.ts';
+import type { TenantClient } from './tenant-client.ts';
+
+/** The latest version, or a given one. Undefined if there is no such dataset or version. */
+export const findVersion = (tenant: TenantClient, dataset: string, version?: number) =>
+  tenant.datasets.version(dataset, version).catch((error: unknown) => {
+    if (error instanceof Fault && error.details.status === 404) return undefined;
+    throw error;
+  });
+
+/** How a version was read, by its origin or by that of the version which it restored. */
+export async function originMemory(tenant: TenantClient, latest?: Version): Promise<ReadingMemory | undefined> {
+  let version = latest;
+  while (typeof version?.origin.restored === 'number')
+    version = await findVersion(tenant, version.dataset, version.origin.restored);
+  return version && memoryOfOrigin(version.origin);
+}
+
+/** What a load into the dataset would start from, for those that read its files without loading them. */
+export async function earlierReading(store: BlobStore, tenant: TenantClient, latest?: Version): Promise<Earlier> {
+  return { manifest: latest && (await readManifest(store, latest)), memory: () => originMemory(tenant, latest) };
+}
