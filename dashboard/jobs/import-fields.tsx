@@ -6,7 +6,7 @@ import { useAll } from '../api/queries.ts';
 import { useField } from '../forms/draft.tsx';
 import { Check, More, TextField } from '../forms/fields.tsx';
 import { sourceText } from '../library/origin.ts';
-import { ParseFields } from '../library/parse-fields.tsx';
+import { ParseFields, RedetectField } from '../library/parse-fields.tsx';
 import { ParsePreview } from '../library/parse-preview.tsx';
 import { SourceFields } from '../library/source-fields.tsx';
 import { Button } from '../ui/button.tsx';
@@ -43,11 +43,12 @@ export function ImportFields({ step }: { step: ImportStep }) {
       )}
       {isPreviewing && isNamed ? (
         <div className="stack full">
-          <ParsePreview place={{ ...from }} isTable={!from.path} />
+          <ParsePreview place={{ ...from }} dataset={step.dataset} isTable={!from.path} />
         </div>
       ) : (
         <More label="Parse options" open={Boolean(step.parse)}>
           <ParseFields />
+          <RedetectField />
         </More>
       )}
       <hr />

@@ -1,6 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import { FileText, Upload } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { type ComponentProps, useEffect, useRef, useState } from 'react';
 import { stemOf } from '../../core/file-names.ts';
 import type { DatasetView, VersionView } from '../../core/model/dataset.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
@@ -15,7 +15,6 @@ import { byteSize, counted, percent } from '../text/numbers.ts';
 import { Dialog, showDialog } from '../ui/dialog.tsx';
 import { Empty, Notice } from '../ui/feedback.tsx';
 import { toast } from '../ui/toasts.tsx';
-import { originOf } from './origin.ts';
 import { asQuery, ParsePreview } from './parse-preview.tsx';
 import { SourceFields } from './source-fields.tsx';
 import { useStagedUpload } from './staged-upload.ts';
@@ -24,6 +23,10 @@ interface Load {
   name: string;
   from?: Partial<Source>;
   parse?: ParseOptions;
+}
+
+function TargetPreview(props: ComponentProps<typeof ParsePreview>) {
+  return <ParsePreview {...props} dataset={useField<string>('name').value} />;
 }
 
 function TargetFields() {
@@ -82,7 +85,7 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
     <FormDialog<Load>
       title="Upload a file"
       size="large"
-      initial={{ name: dataset?.name ?? nameFor(file.name), parse: dataset && originOf(dataset).parse }}
+      initial={{ name: dataset?.name ?? nameFor(file.name) }}
       submitLabel="Add to the library"
       onSubmit={load}
     >
@@ -110,7 +113,7 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
       <Fields>
         <TargetFields />
       </Fields>
-      {id && <ParsePreview place={{ upload: id }} />}
+      {id && <TargetPreview place={{ upload: id }} />}
     </FormDialog>
   );
 }
@@ -179,7 +182,7 @@ export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
           <Fields>
             <TargetFields />
           </Fields>
-          {(from.path ?? from.table ?? from.query) && <ParsePreview place={from} isTable={!from.path} />}
+          {(from.path ?? from.table ?? from.query) && <TargetPreview place={from} isTable={!from.path} />}
         </>
       )}
     </FormDialog>

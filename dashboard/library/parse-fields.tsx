@@ -1,6 +1,7 @@
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import {
+  CheckField,
   NumberField,
   type Options,
   optionsOf,
@@ -94,3 +95,11 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
     </Scope>
   );
 }
+
+export const RedetectField = () => (
+  <CheckField
+    at={['parse', 'redetect']}
+    label="Detect everything afresh"
+    hint="Otherwise the sheet, the parse options and the names and types of columns are those of the dataset's earlier loads."
+  />
+);

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { columnTypes, type Field } from '../../core/columns/column.ts';
-import type { FilePreview } from '../../core/model/dataset.ts';
+import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
-import { forGood } from '../api/queries.ts';
+import { forGood, useAll } from '../api/queries.ts';
 import { ask, type Query } from '../api/request.ts';
 import { useField } from '../forms/draft.tsx';
 import { More } from '../forms/fields.tsx';
@@ -10,7 +10,7 @@ import { useSettled } from '../forms/settled.ts';
 import { counted } from '../text/numbers.ts';
 import { Notice, Skeleton } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
-import { ParseFields } from './parse-fields.tsx';
+import { ParseFields, RedetectField } from './parse-fields.tsx';
 import { RejectTable } from './rejects-tab.tsx';
 import { Sample } from './sample.tsx';
 
@@ -35,11 +35,13 @@ function TypeChoice({ field }: { field: Field }) {
   );
 }
 
-/** Edits `parse`, and shows how an upload or a source reads with it. */
-export function ParsePreview({ place, isTable }: { place: Query; isTable?: boolean }) {
-  const query = useSettled({ ...place, ...asQuery(useField<ParseOptions>('parse').value), limit: 50 });
+/** Edits `parse`, and shows how an upload or a source reads with it when it is loaded into `dataset`. */
+export function ParsePreview({ place, dataset, isTable }: { place: Query; dataset?: string; isTable?: boolean }) {
+  const target = useAll<DatasetView>(['datasets']).data?.find(({ name }) => name === dataset);
+  const options = asQuery(useField<ParseOptions>('parse').value);
+  const query = useSettled({ ...place, dataset: target?.name, ...options, limit: 50 });
   const { data, error } = useQuery({
-    queryKey: ['preview', 'file', query],
+    queryKey: ['preview', 'file', query, target?.latest],
     queryFn: ({ signal }) =>
       ask<FilePreview & { path?: string; fileCount?: number }>('POST', ['previews', 'file'], { query, signal }),
     placeholderData: keepPreviousData,
@@ -56,6 +58,7 @@ export function ParsePreview({ place, isTable }: { place: Query; isTable?: boole
           <ParseFields guesses={data?.guesses} />
         </More>
       )}
+      {target && <RedetectField />}
       {error && (
         <Notice tone="warn" title="This cannot be read yet">
           {error.message}

@@ -8,10 +8,12 @@ import { Fault } from '../../core/fault.ts';
 import type { FilePreview } from '../../core/model/dataset.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { readFile } from '../formats/read-file.ts';
+import type { Reject } from '../formats/reader.ts';
 import { type Culprit, checkTypes, withCulprits } from '../typing/culprits.ts';
 import { forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { typingMessages } from '../typing/messages.ts';
 import type { ImportFile } from './import-files.ts';
+import { type TableRows, tableChunks } from './import-table.ts';
 import { type Earlier, startingLessons } from './starting-lessons.ts';
 import type { WriteContext } from './write-context.ts';
 
@@ -29,6 +31,8 @@ export interface PreviewRequest {
 }
 
 type PreviewedFile = Pick<ImportFile, 'open' | 'openSibling'>;
+
+const shownReject = ({ line, cause, raw }: Reject) => ({ line, cause, raw: raw.slice(0, 1000) });
 
 /** The first rows, in the columns and types that the rows after them have added. */
 function widened(pieces: { schema: Schema; batch: Batch }[], fields: Schema) {
@@ -57,8 +61,7 @@ async function readOnce(context: WriteContext, file: PreviewedFile, request: Pre
       const { schema, batch, rejects, guesses, messages } = chunk;
       if (rowCount < limit) pieces.push({ schema, batch: sliceBatch(batch, 0, limit - rowCount) });
       for (const field of schema) fields.set(field.name, field);
-      for (const { line, cause, raw } of rejects.slice(0, limit - seen.rejects.length))
-        seen.rejects.push({ line, cause, raw: raw.slice(0, 1000) });
+      seen.rejects.push(...rejects.slice(0, limit - seen.rejects.length).map(shownReject));
       Object.assign(seen, { guesses, messages });
       lessons = chunk.lessons;
       culprits = withCulprits(culprits, chunk, chunk.member ?? source.name);
@@ -89,4 +92,24 @@ export async function previewFile(
   const partly = `The types come from the first ${rowCount.toLocaleString('en')} rows, and a later row may still change one.`;
   const messages = [...seen.messages, ...typingMessages(lessons, culprits), ...(isWhole ? [] : [partly])];
   return { ...seen, columns, rows: widened(pieces, columns), messages };
+}
+
+/** The first rows of a database table as a load would store them. */
+export async function previewTable(
+  context: WriteContext,
+  rows: TableRows,
+  request: PreviewRequest,
+): Promise<FilePreview> {
+  const { options, limit, earlier = {} } = request;
+  const start = await startingLessons(context, earlier, options);
+  const chunks = [];
+  for await (const chunk of tableChunks(context, rows, options, start)) chunks.push(chunk);
+  const { schema = [], lessons = start } = chunks.at(-1) ?? {};
+  return {
+    columns: schema,
+    rows: widened(chunks, schema).slice(0, limit),
+    rejects: chunks.flatMap(({ rejects }) => rejects.map(shownReject)),
+    guesses: {},
+    messages: typingMessages(lessons),
+  };
 }

@@ -69,6 +69,13 @@ async function afresh(context: Context, { manifest, keepsRows }: Earlier, option
   return { columns: manifest ? await learnFromRows(context, manifest, texts, spellingOf(options)) : [], stale: false };
 }
 
+/** A declared type also holds for the rows of a column that the load's files lack. */
+function withDeclaredTypes(lessons: Lessons, options: ParseOptions): Lessons {
+  const typist = new Typist({ options, lessons }, lessons.columns[0]?.separator);
+  typist.expectationsOf([]);
+  return typist.lessons;
+}
+
 /** The lessons with which a load, or its preview, opens its first file. */
 export async function startingLessons(context: Context, earlier: Earlier, options: ParseOptions): Promise<Lessons> {
   const { manifest } = earlier;
@@ -83,5 +90,5 @@ export async function startingLessons(context: Context, earlier: Earlier, option
     const settled = await settledBy(context, manifest, lessons, spelling);
     lessons.columns = lessons.columns.map((lesson) => settled.get(lesson.name) ?? lesson);
   }
-  return { ...lessons, memory, firstMemory: memory };
+  return { ...withDeclaredTypes(lessons, options), memory, firstMemory: memory };
 }

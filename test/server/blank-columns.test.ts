@@ -64,7 +64,7 @@ test('a column that a later file leaves blank keeps its type, and trips neither 
   expect(await published(tenant)).toEqual([[null]]);
   const { columns } = await tenant.upload('sales', 'id,day,amount\n', 'filename=a.csv&allowEmpty=true');
   expect(columns.map(({ type }) => type)).toEqual(['integer', 'date', 'decimal']);
-  const retyped = await tenant.upload('sales', 'id,day,amount\n4,soon,n.a.x\n');
+  const retyped = await tenant.upload('sales', 'id,day,amount\n4,soon,n.a.x\n', 'filename=a.csv&redetect=true');
   expect(retyped.columns.map(({ type }) => type)).toEqual(['integer', 'text', 'text']);
 });
 

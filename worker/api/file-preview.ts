@@ -1,15 +1,11 @@
-import { batchToRows } from '../../core/columns/cell.ts';
-import { sliceBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
-import type { FilePreview } from '../../core/model/dataset.ts';
 import { parse } from '../../core/model/parse.ts';
 import { type Source, source } from '../../core/model/source.ts';
 import { bytesSource } from '../../engine/formats/containers/sources.ts';
-import { type PreviewRequest, previewFile } from '../../engine/library/preview-file.ts';
+import { type PreviewRequest, previewFile, previewTable } from '../../engine/library/preview-file.ts';
 import type { WriteContext } from '../../engine/library/write-context.ts';
 import { readUpTo } from '../connectors/body.ts';
-import type { DatabaseConnector } from '../connectors/connector.ts';
 import { findFiles } from '../connectors/find-files.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
@@ -26,15 +22,6 @@ const mostBodyBytes = 16 << 20;
 /** A shorter body is taken to be a whole file. */
 const leastSampleBytes = 256_000;
 
-async function previewTable(database: DatabaseConnector, from: Source, limit: number): Promise<FilePreview> {
-  const preview: FilePreview = { columns: [], rows: [], rejects: [], guesses: {}, messages: [] };
-  for await (const { schema, batch } of database.read(from, { limit })) {
-    preview.columns = schema;
-    preview.rows.push(...batchToRows(sliceBatch(batch, 0, limit)));
-  }
-  return preview;
-}
-
 async function previewSource(c: ApiContext, context: WriteContext, from: Source, request: PreviewRequest) {
   const { connection, path } = from;
   const stored = isBuiltInConnection(connection) ? undefined : await c.var.tenant.connections.get(connection);
@@ -42,10 +29,11 @@ async function previewSource(c: ApiContext, context: WriteContext, from: Source,
   const own = {
     ...connectorContext(c.env, c.var.tenant.id),
     scratch: context.scratchPrefix,
-    recordPath: options.recordPath,
+    recordPath: request.options.recordPath,
   };
   return withConnector(connection, stored, own, async (connector) => {
-    if (path === undefined) return previewTable(holding(connector, 'tables'), from, request.limit);
+    if (path === undefined)
+      return previewTable(context, holding(connector, 'tables').read(from, { limit: request.limit }), request);
     const files = holding(connector, 'files');
     const found = await findFiles(files, path);
     const [first] = found;

@@ -6,15 +6,16 @@ import { bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
 import { sha256 } from '../../../engine/library/digest.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
+import { finishImport } from '../../../engine/library/import-files.ts';
+import { readTable } from '../../../engine/library/import-table.ts';
 import { joinLoads } from '../../../engine/library/join-loads.ts';
 import type { Load, LoadState } from '../../../engine/library/load.ts';
-import { VersionWriter } from '../../../engine/library/version-writer.ts';
 import type { DatabaseConnector, RowFilter } from '../../connectors/connector.ts';
 import type { TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import { referencedValues } from '../load-settings.ts';
 import type { Obstacle, Segmentable } from '../segmented.ts';
-import { loadOutcome, settingsOf } from './load-outcome.ts';
+import { convertsRows, loadOutcome, settingsOf } from './load-outcome.ts';
 
 const tableSourceId = ({ connection, table, query }: Source) =>
   `${connection}/${table ?? `query ${sha256(query!).slice(0, 8)}`}`;
@@ -52,19 +53,14 @@ export function fromTable(
   const limits = [days, pushed].filter((filter) => filter !== undefined);
   const outcomeOf = (result: LoadResult) => loadOutcome(context, load, result, { from }, settingsOf(work));
 
-  async function read(filters: RowFilter[]) {
-    const writer = await VersionWriter.open(writeContextOf(context), load);
-    // Nothing tells whether a table has changed, so it always counts as changed.
-    const source = { id: tableSourceId(from), fingerprint: context.segment?.of ?? context.taskId };
-    if (!writer.wants(source)) return writer;
-    writer.begin(source);
+  function read(filters: RowFilter[]) {
     const limit = context.run?.test?.recordLimit;
-    for await (const { schema, batch } of database.read(from, { filters: [...limits, ...filters], limit })) {
-      await writer.add(schema, batch);
-      await context.breathe();
-    }
-    await writer.end();
-    return writer;
+    return readTable(writeContextOf(context), load, {
+      // Nothing tells whether a table has changed, so it always counts as changed.
+      source: { id: tableSourceId(from), fingerprint: context.segment?.of ?? context.taskId },
+      options: work.step.parse ?? {},
+      read: () => database.read(from, { filters: [...limits, ...filters], limit }),
+    });
   }
 
   /** The last bucket of the rows' own limit needs no condition: it is all that is left. */
@@ -100,12 +96,19 @@ export function fromTable(
   }
 
   return {
-    whole: async () => outcomeOf(await (await read([])).finish()),
+    async whole() {
+      const { guesses: _, fileCount: __, ...result } = await finishImport(await read([]));
+      return outcomeOf(result);
+    },
     async cut(cutting) {
       const conditions = await conditionsOf(cutting);
       return typeof conditions === 'string' ? conditions : { count: conditions.length + 1, plan: conditions };
     },
-    perform: async (conditions, index) => ({ piece: await (await read(filtersOf(conditions, index))).handOver() }),
+    async perform(conditions, index) {
+      const { writer, converted } = await read(filtersOf(conditions, index));
+      const state = await writer.handOver();
+      return { piece: converted ? convertsRows : state };
+    },
     async join(states) {
       const result = await (await joinLoads(writeContextOf(context), load, states))?.finish();
       if (!result) return 'its segments gave columns of different types';
