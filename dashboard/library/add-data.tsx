@@ -15,6 +15,7 @@ import { byteSize, counted, percent } from '../text/numbers.ts';
 import { Dialog, showDialog } from '../ui/dialog.tsx';
 import { Empty, Notice } from '../ui/feedback.tsx';
 import { toast } from '../ui/toasts.tsx';
+import { originOf } from './origin.ts';
 import { asQuery, ParsePreview } from './parse-preview.tsx';
 import { SourceFields } from './source-fields.tsx';
 import { useStagedUpload } from './staged-upload.ts';

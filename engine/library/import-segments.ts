@@ -1,18 +1,14 @@
-import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { joinLessons } from '../typing/join-lessons.ts';
-import type { Lessons } from '../typing/lessons.ts';
 import { type FilesRead, finishImport, type ImportResult } from './import-files.ts';
 import { joinLoads } from './join-loads.ts';
 import type { Load, LoadState } from './load.ts';
 import type { WriteContext } from './write-context.ts';
 
 /** Some of an import's files, read into parts that nothing refers to yet. */
-export type FileSegment = { state: LoadState; lessons: Lessons; guesses: ParseOptions; fileCount: number };
+export type FileSegment = Omit<FilesRead, 'writer'> & { state: LoadState };
 
-export const fileSegmentOf = async ({ writer, lessons, guesses, fileCount }: FilesRead): Promise<FileSegment> => ({
-  lessons,
-  guesses,
-  fileCount,
+export const fileSegmentOf = async ({ writer, ...read }: FilesRead): Promise<FileSegment> => ({
+  ...read,
   state: await writer.handOver(),
 });
 
@@ -22,6 +18,8 @@ export async function joinFileSegments(
   load: Load,
   segments: FileSegment[],
 ): Promise<ImportResult | undefined> {
+  // Each segment would have converted the earlier rows for its own files alone.
+  if (segments.some(({ converted }) => converted)) return undefined;
   const lessons = joinLessons(segments.map((segment) => segment.lessons));
   const writer =
     lessons &&
@@ -36,6 +34,7 @@ export async function joinFileSegments(
     writer,
     lessons,
     guesses,
+    culprits: segments.flatMap(({ culprits = [] }) => culprits),
     fileCount: segments.reduce((sum, { fileCount }) => sum + fileCount, 0),
   });
 }

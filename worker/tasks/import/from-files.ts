@@ -22,7 +22,7 @@ import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
 import { render, type TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
-import { convertsRows, loadOutcome, readSome, settingsOf } from './load-outcome.ts';
+import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
 import { importFileOf, missingFile } from './source-files.ts';
 
 /** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
@@ -115,7 +115,6 @@ export function fromFiles(
       const share = shares[index]!;
       try {
         const outcome = await readOn(async () => (Array.isArray(share) ? share : findFiles(files, path, share)));
-        if ('read' in outcome && outcome.read.converted) return { piece: convertsRows };
         return 'read' in outcome
           ? { piece: { ...(await fileSegmentOf(outcome.read)), foundCount: outcome.foundCount } }
           : outcome;

@@ -15,7 +15,7 @@ import type { TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import { referencedValues } from '../load-settings.ts';
 import type { Obstacle, Segmentable } from '../segmented.ts';
-import { convertsRows, loadOutcome, settingsOf } from './load-outcome.ts';
+import { loadOutcome, settingsOf } from './load-outcome.ts';
 
 const tableSourceId = ({ connection, table, query }: Source) =>
   `${connection}/${table ?? `query ${sha256(query!).slice(0, 8)}`}`;
@@ -107,7 +107,7 @@ export function fromTable(
     async perform(conditions, index) {
       const { writer, converted } = await read(filtersOf(conditions, index));
       const state = await writer.handOver();
-      return { piece: converted ? convertsRows : state };
+      return { piece: converted ? 'it converts the earlier rows of a column' : state };
     },
     async join(states) {
       const result = await (await joinLoads(writeContextOf(context), load, states))?.finish();

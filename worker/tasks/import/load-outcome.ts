@@ -14,9 +14,6 @@ import { workBytesOf, writeContextOf } from '../library-context.ts';
 
 const count = (value: number) => value.toLocaleString('en');
 
-/** Why a load is not cut into segments: each would convert the same rows. */
-export const convertsRows = 'it gives the earlier rows of a column another type';
-
 const countWords = {
   outOfRange: 'out of range',
   rejected: 'rejected',
