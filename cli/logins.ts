@@ -7,12 +7,23 @@ import { Client } from './client.ts';
 
 export interface ServerChoice {
   server?: string;
+  workspace?: string;
+}
+
+export interface Login {
+  /** The workspace's id, or the key's own where the key may not read its workspace. */
+  id: string;
+  name?: string;
+  key: string;
 }
 
 /** A key is kept under its server's URL, and is sent to no other. */
 interface Logins {
   current?: string;
+  /** The key that is in use on each server. */
   keys: Record<string, string>;
+  /** Every key that is kept for each server, one for each workspace. */
+  workspaces: Record<string, Login[]>;
 }
 
 export const userFile = (...path: string[]) =>
@@ -28,7 +39,7 @@ export function readLogins(): Logins {
   const file = userFile('logins.json');
   const saved = existsSync(file) ? Object(jsonOrText(readFileSync(file, 'utf8'))) : { keys: {} };
   if (!saved.keys) throw new Fault('unreadable', `${file} is damaged. Delete it, and log in again.`);
-  return saved;
+  return { workspaces: {}, ...saved };
 }
 
 export const saveLogins = (logins: Logins) =>
@@ -56,12 +67,36 @@ export function checkedKey(text: string): string {
   throw new Fault('unauthorized', 'A key is one word, such as those that begin with mr_.', { status: 401 });
 }
 
+export const notLoggedIn = (url: string | undefined) =>
+  new Fault(
+    'not-logged-in',
+    url
+      ? `There is no key for ${url}. Run "millrace login ${url}", or set MILLRACE_KEY.`
+      : 'No server is set. Run "millrace login", or set MILLRACE_URL and MILLRACE_KEY.',
+    { status: 401 },
+  );
+
+/** The kept login for a workspace, by its name in any letter case or by its id. */
+export function loginFor(url: string, workspace: string): Login {
+  const kept = readLogins().workspaces[url] ?? [];
+  const found = kept.filter(({ id, name }) => id === workspace || name?.toLowerCase() === workspace.toLowerCase());
+  if (found.length === 1) return found[0]!;
+  if (found.length > 1) {
+    const ids = found.map(({ id }) => id).join(', ');
+    throw new Fault('invalid-option', `Several workspaces are named "${workspace}". Give one of their ids: ${ids}.`);
+  }
+  const others = kept.length > 0 ? ` There are keys for: ${kept.map(({ id, name = id }) => name).join(', ')}.` : '';
+  throw new Fault('not-logged-in', `There is no key for the workspace "${workspace}" at ${url}.${others}`, {
+    status: 401,
+  });
+}
+
 export function connect(choice: ServerChoice): Client {
   const url = chosenServer(choice);
-  const key = url && (process.env.MILLRACE_KEY || readLogins().keys[url]);
-  if (key) return new Client(url, checkedKey(key));
-  const advice = url
-    ? `There is no key for ${url}. Run "millrace login ${url}", or set MILLRACE_KEY.`
-    : 'No server is set. Run "millrace login", or set MILLRACE_URL and MILLRACE_KEY.';
-  throw new Fault('not-logged-in', advice, { status: 401 });
+  if (url === undefined) throw notLoggedIn(url);
+  const { workspace } = choice;
+  const key =
+    workspace === undefined ? process.env.MILLRACE_KEY || readLogins().keys[url] : loginFor(url, workspace).key;
+  if (!key) throw notLoggedIn(url);
+  return new Client(url, checkedKey(key));
 }

@@ -19,7 +19,8 @@ const allowHost = () =>
     '--allow-host <host[:port]>',
     'let connections and calls reach a private or loopback address (repeatable)',
   ).argParser((host: string, hosts: string[] = []) => [...hosts, host]);
-const local = () => new Option('--local', 'use a throw-away server, whatever server is set').conflicts('server');
+const local = () =>
+  new Option('--local', 'use a throw-away server, whatever server is set').conflicts(['server', 'workspace']);
 const definitionsFile = ['[file]', 'a definitions file, or a folder with a millrace.yaml', 'millrace.yaml'] as const;
 const prune = [
   '--prune',
@@ -56,7 +57,11 @@ command('login', 'keep a key, typed or read from standard input, and make its se
   .option('--create <workspace>', "the key is the operator's: make a workspace, and log in as its owner")
   .action(async (url, options) => (await import('./commands/login.ts')).login(url, options));
 
-command('logout', "forget a server's key").action(async (options) =>
+command('use', 'list the workspaces that you are logged in to on a server, or switch to one')
+  .argument('[workspace]', 'its name or id')
+  .action(async (workspace, options) => (await import('./commands/login.ts')).use(workspace, options));
+
+command('logout', 'forget the key of the workspace that is in use').action(async (options) =>
   (await import('./commands/login.ts')).logout(options),
 );
 
@@ -170,5 +175,7 @@ command('backfill', 'run a job for each day of a range on which its datasets hav
 for (const each of program.commands) {
   if (!['serve', 'login'].includes(each.name()))
     each.option('--server <url>', 'the server to use, before MILLRACE_URL and the last login');
+  if (!['serve', 'login', 'use'].includes(each.name()))
+    each.option('--workspace <name>', 'one that you are logged in to, before MILLRACE_KEY and the one in use');
   each.option('--json', 'print the result, or the error, as JSON on standard output');
 }

@@ -11,7 +11,7 @@ export interface PlaceChoice extends ServerChoice {
 
 /** The server that is set, unless a throw-away one is asked for. */
 export async function serverUnlessLocal(choice: PlaceChoice): Promise<Client | undefined> {
-  if (choice.local || chosenServer(choice) === undefined) return undefined;
+  if (choice.local || (chosenServer(choice) ?? choice.workspace) === undefined) return undefined;
   const client = connect(choice);
   await client.get('/me').catch((error: Fault) => {
     if (error.code === 'unreachable') error.message += ' To use a throw-away server instead, add --local.';

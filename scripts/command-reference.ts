@@ -7,7 +7,7 @@ import { program } from '../cli/program.ts';
 
 export const referenceFile = new URL('../docs/cli.md', import.meta.url);
 
-const everywhere = ['--server', '--json'];
+const everywhere = ['--server', '--workspace', '--json'];
 const sentence = (text: string) => text[0]!.toUpperCase() + text.slice(1);
 const table = (heading: string, rows: string[]) => [heading, '|---|---|', ...rows].join('\n');
 

@@ -23,9 +23,9 @@ function formatOf(file = ''): string {
   throw new Fault('invalid-option', `".${extension}" is not one of ${writeFormats.join(', ')}. Choose with --format.`);
 }
 
-export async function download(source: string, { server, output: to, set, rejects, ...flags }: Options) {
+export async function download(source: string, { server, workspace, output: to, set, rejects, ...flags }: Options) {
   if (to === '-' && output.isJson) throw new Fault('invalid-option', '--json and "-o -" both need standard output.');
-  const client = connect({ server });
+  const client = connect({ server, workspace });
   const isFolder = to !== undefined && (to.endsWith('/') || statSync(to, { throwIfNoEntry: false })?.isDirectory());
   const targetFor = (name: string) => (to === undefined ? name : isFolder ? join(to, name) : to);
   const [, connection, path] = /^(inbox|exports):(.+)$/s.exec(source) ?? [];

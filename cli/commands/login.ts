@@ -3,7 +3,17 @@ import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
 import { ask, canAsk } from '../ask.ts';
 import { Client } from '../client.ts';
-import { checkedKey, chosenServer, readLogins, type ServerChoice, saveLogins, serverUrl } from '../logins.ts';
+import {
+  checkedKey,
+  chosenServer,
+  type Login,
+  loginFor,
+  notLoggedIn,
+  readLogins,
+  type ServerChoice,
+  saveLogins,
+  serverUrl,
+} from '../logins.ts';
 import { conclude, note } from '../terminal.ts';
 
 const localServer = 'http://127.0.0.1:8787';
@@ -12,33 +22,86 @@ const localServer = 'http://127.0.0.1:8787';
 const readKey = async (url: string) =>
   canAsk() ? ((await ask(`Key for ${url}: `, { hidden: true })) ?? '') : text(process.stdin);
 
-export async function login(address: string | undefined, { create }: { create?: string }) {
-  const url = address === undefined ? (chosenServer({}) ?? localServer) : serverUrl(address);
-  const given = checkedKey(await readKey(url));
-  const key = create === undefined ? given : await new Client(url, given).createTenant(create);
+async function identify(url: string, key: string) {
   const client = new Client(url, key);
   const me = await client.get<Answer<'Caller'>>('/me').catch((error) => {
     if (!(error instanceof Fault) || error.details.status !== 403) throw error;
     const advice = "This is the operator's key. Add --create NAME to make a workspace with it and log in to that.";
     throw new Fault(error.code, advice, error.details);
   });
-  const workspace = me.jobs ? undefined : (await client.get<{ name: string }>('/tenant')).name;
-  saveLogins({ current: url, keys: { ...readLogins().keys, [url]: key } });
-  const link = create === undefined ? undefined : `${url}/#key=${key}`;
-  conclude(
-    { server: url, workspace, name: me.name, role: me.role, link },
-    `Logged in to ${workspace ? `"${workspace}" at ` : ''}${url}, with the role ${me.role}.`,
-    ...(link ? [`Sign in to its portal: ${link}`] : []),
-  );
+  const { id, name } = me.jobs ? { id: me.key, name: undefined } : await client.get<Answer<'Tenant'>>('/tenant');
+  return { me, login: { id, name, key } satisfies Login };
+}
+
+/** A file from an earlier release has a server's key without its workspace, which only the server can tell. */
+async function keptFor(url: string): Promise<Login[]> {
+  const { keys, workspaces } = readLogins();
+  const [key, kept = []] = [keys[url], workspaces[url]];
+  if (key === undefined || kept.some((each) => each.key === key)) return kept;
+  try {
+    return [...kept, (await identify(url, key)).login];
+  } catch (error) {
+    if (error instanceof Fault && error.details.status === 401) return kept;
+    throw error;
+  }
+}
+
+function saveInUse(url: string, { key }: Login, kept: Login[]) {
+  const { keys, workspaces } = readLogins();
+  saveLogins({ current: url, keys: { ...keys, [url]: key }, workspaces: { ...workspaces, [url]: kept } });
   for (const name of ['MILLRACE_URL', 'MILLRACE_KEY'])
     if (process.env[name]) note(`${name} is set, and goes before this login.`);
 }
 
-export function logout(choice: ServerChoice) {
-  const { current, keys } = readLogins();
+const namesOf = (logins: Login[]) => logins.map(({ id, name = id }) => `"${name}"`).join(', ');
+
+export async function login(address: string | undefined, { create }: { create?: string }) {
+  const url = address === undefined ? (chosenServer({}) ?? localServer) : serverUrl(address);
+  const given = checkedKey(await readKey(url));
+  const kept = await keptFor(url);
+  const key = create === undefined ? given : await new Client(url, given).createTenant(create);
+  const { me, login } = await identify(url, key);
+  const others = kept.filter(({ id }) => id !== login.id);
+  saveInUse(url, login, [...others, login]);
+  const link = create === undefined ? undefined : `${url}/#key=${key}`;
+  conclude(
+    { server: url, workspace: login.name, name: me.name, role: me.role, link },
+    `Logged in to ${login.name ? `"${login.name}" at ` : ''}${url}, with the role ${me.role}.`,
+    ...(link ? [`Sign in to its portal: ${link}`] : []),
+    ...(others.length > 0
+      ? [`You are still logged in to ${namesOf(others)}. Switch with "millrace use NAME", or add --workspace NAME.`]
+      : []),
+  );
+}
+
+export async function use(workspace: string | undefined, choice: ServerChoice) {
   const url = chosenServer(choice);
-  if (url === undefined || !Object.hasOwn(keys, url)) return conclude({ server: null }, 'You are not logged in.');
-  delete keys[url];
-  saveLogins({ current: current === url ? undefined : current, keys });
-  conclude({ server: url }, `Logged out of ${url}. The key itself stays valid until it is revoked.`);
+  const kept = url === undefined ? [] : await keptFor(url);
+  if (url === undefined || kept.length === 0) throw notLoggedIn(url);
+  const logins = readLogins();
+  saveLogins({ ...logins, workspaces: { ...logins.workspaces, [url]: kept } });
+  if (workspace !== undefined) saveInUse(url, loginFor(url, workspace), kept);
+  const items = kept.map(({ id, name, key }) => ({ id, name, inUse: key === readLogins().keys[url] }));
+  conclude(
+    { server: url, items },
+    ...items.map(({ id, name = 'A key for single jobs', inUse }) => `${inUse ? '*' : ' '} ${name} (${id})`),
+  );
+}
+
+/** No other workspace takes the place of the one that is left: the next command might change the wrong one. */
+export function logout(choice: ServerChoice) {
+  const { current, keys, workspaces } = readLogins();
+  const url = chosenServer(choice);
+  const key = url && (choice.workspace === undefined ? keys[url] : loginFor(url, choice.workspace).key);
+  if (!url || !key) return conclude({ server: null }, 'You are not logged in.');
+  if (keys[url] === key) delete keys[url];
+  const others = (workspaces[url] ?? []).filter((each) => each.key !== key);
+  if (others.length > 0) workspaces[url] = others;
+  else delete workspaces[url];
+  saveLogins({ current: current === url && others.length === 0 ? undefined : current, keys, workspaces });
+  conclude(
+    { server: url },
+    `Logged out of ${url}. The key itself stays valid until it is revoked.`,
+    ...(others.length > 0 ? [`You are still logged in to ${namesOf(others)}. Choose with "millrace use NAME".`] : []),
+  );
 }

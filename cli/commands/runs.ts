@@ -35,8 +35,8 @@ function rowOf({ id, job, kind, state, reason, trigger, queuedAt, startedAt, fin
 
 type Filter = ServerChoice & { state?: string; kind?: string; since?: string; limit: number };
 
-export async function runs(job: string | undefined, { server, limit, since, ...filter }: Filter) {
-  const client = connect({ server });
+export async function runs(job: string | undefined, { server, workspace, limit, since, ...filter }: Filter) {
+  const client = connect({ server, workspace });
   const items = await client.list<RunView>('/runs', { job, startedAfter: since, ...filter }, limit);
   // History outlives its job, so a job that is gone is a fault only when there is nothing to show.
   if (items.length === 0 && job !== undefined) await client.get(pathOf('jobs', job));

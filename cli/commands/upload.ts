@@ -71,9 +71,9 @@ async function toDatasets(client: Client, paths: string[], to: string | undefine
 
 export async function upload(
   given: string[],
-  { server, to, set, ...flags }: ServerChoice & { to?: string; set?: Query },
+  { server, workspace, to, set, ...flags }: ServerChoice & { to?: string; set?: Query },
 ) {
-  const client = connect({ server });
+  const client = connect({ server, workspace });
   const paths = await Promise.all(given.map((path) => asFile(path, to)));
   const options = { ...flags, ...set };
   const place = /^inbox:(.*)$/s.exec(to ?? '')?.[1];

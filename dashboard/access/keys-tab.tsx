@@ -53,11 +53,11 @@ export function KeysTab() {
     showDialog(
       <FormDialog
         title={`Revoke ${name}?`}
-        description={
+        description={`${
           id === ownKey
             ? 'You are signed in with this key, and will be signed out.'
             : 'Whatever uses it is refused from now on.'
-        }
+        } Keys that were made with this key are revoked too.`}
         submitLabel="Revoke"
         danger
         onSubmit={() => remove(['keys', id])}

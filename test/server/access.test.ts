@@ -92,6 +92,18 @@ describe('keys', () => {
     expect((await trade(key)).status).toBe(401);
   });
 
+  test.each(['key', 'holder'])('the keys and tokens that a key made, at any remove, end with its %s', async (what) => {
+    const t = await server.tenant();
+    const [leaked, bystander] = [await clientAs(t, 'admin'), await clientAs(t, 'editor')];
+    const tokenOf = async (key) => apiClient(server.url, (await trade(key)).body.token);
+    const child = await clientWithKey(leaked, { serviceAccount: bystander.name });
+    const grandchild = await clientWithKey(await tokenOf(child));
+    const all = [leaked, child, grandchild, await tokenOf(grandchild), bystander, t];
+    expect((await t.get('/keys')).items.find(({ id }) => id === grandchild.keyId).madeBy).toBe(child.keyId);
+    await t.delete(what === 'key' ? `/keys/${leaked.keyId}` : `/service-accounts/${leaked.name}`);
+    expect(await Promise.all(all.map((each) => statusOf(each, 'GET', '/me')))).toEqual([401, 401, 401, 401, 200, 200]);
+  });
+
   test('an account that is removed and made again does not get its old keys back', async () => {
     const t = await server.tenant();
     const editor = await clientAs(t, 'editor');

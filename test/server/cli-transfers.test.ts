@@ -36,6 +36,28 @@ test('a login is kept for its owner alone, and its key goes to no other server',
   expect((await cli.run('runs')).code).toBe(3);
 });
 
+test('a login to a second workspace of a server keeps the first, and either can be chosen', async () => {
+  const prod = await server.tenant({ name: 'Prod' });
+  await prod.upload('orders', 'id\n1\n');
+  const cli = commandFor();
+  // As an earlier release wrote it.
+  cli.write('config/millrace/logins.json', { current: server.url, keys: { [server.url]: prod.key } });
+  const made = await cli.feed(server.operator.key, 'login', '--create', 'Dev');
+  expect(made.stdout).toContain('You are still logged in to "Prod"');
+  const orders = async (...flags) => (await cli.run('download', 'orders', '-o', '-', ...flags)).code;
+  expect([await orders(), await orders('--workspace', 'prod'), await orders('--workspace', 'Test')]).toEqual([4, 0, 3]);
+  expect((await cli.json('use', 'Prod')).items).toMatchObject([
+    { name: 'Prod', inUse: true },
+    { name: 'Dev', inUse: false },
+  ]);
+  expect(await orders()).toBe(0);
+
+  await cli.feed(server.operator.key, 'login', '--create', 'Dev');
+  expect((await cli.run('use', 'Dev')).stderr).toContain('Several workspaces are named "Dev"');
+  await cli.run('logout');
+  expect([await orders(), await orders('--workspace', 'Prod')]).toEqual([3, 0]);
+});
+
 test('files go up with their options and come down in the format of their name', async () => {
   const t = await server.tenant();
   const cli = commandFor(t);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { apiClient } from '../support/api-client.ts';
+import { apiClient, until } from '../support/api-client.ts';
 import { cookieClient, invitationToken, joined, mailedToken, password, tokenIn } from '../support/cookie-client.ts';
 import { clientAs, quickJob, statusOf } from '../support/people.ts';
 import { serverForFile } from '../support/shared-server.ts';
@@ -143,6 +143,31 @@ describe('with sign-up closed', () => {
     expect((await change('wrong')).body.code).toBe('wrong-password');
     expect((await change(password)).status).toBe(204);
     expect([await statusIn(person, t, 'GET', '/me'), await statusIn(elsewhere, t, 'GET', '/me')]).toEqual([200, 401]);
+  });
+
+  test.each(['reset', 'change'])('reset links that were not used end with a %s of the password', async (how) => {
+    const t = await server.tenant();
+    const [email, other] = [newAddress(), newAddress()];
+    const person = await joined(t, email);
+    await joined(t, other);
+    for (const address of [other, email, email, email]) await person.auth('forgot-password', { email: address });
+    const [newest, ...older] = await until(async () => {
+      const mails = (await server.operator.get('/operator/mailbox')).items.filter(({ to }) => to === email);
+      return mails.length === 3 && mails.map(({ link }) => tokenIn(link.url));
+    });
+    const reset = (token) => person.auth('reset-password', { token, password: 'a password from a link' });
+    const change = () => person.auth('change-password', { current: password, password: 'another long password' });
+    expect((await (how === 'reset' ? reset(newest) : change())).status).toBe(204);
+    for (const token of [newest, ...older]) expect((await reset(token)).body.code).toBe('invalid-token');
+    expect((await reset(await mailedToken(server, other))).status).toBe(204);
+  });
+
+  test('a key that a signed-in person made outlasts their session', async () => {
+    const t = await server.tenant();
+    const person = await joined(t, newAddress());
+    const { secret } = (await person.in(t, 'POST', '/keys', { name: 'Mine' })).body;
+    await person.auth('sign-out');
+    expect(await statusOf(apiClient(server.url, secret), 'GET', '/me')).toBe(200);
   });
 
   test('the eleventh guess at a password is not looked at', async () => {
