@@ -1,5 +1,5 @@
 import type { RunState, RunView } from '../core/runs/run.ts';
-import type { StepView } from '../core/workflow/view.ts';
+import { labelledSteps } from '../core/workflow/view.ts';
 import { type Client, pathOf } from './client.ts';
 
 export const colourOf = (state: RunState) =>
@@ -12,16 +12,6 @@ export const colourOf = (state: RunState) =>
       'completed-with-errors': 'yellow',
     }) as const
   )[state as 'success'];
-
-/** Every step, those of chains and loops too, under the name that the log gives it. */
-export function* labelledSteps(steps: Record<string, StepView>, prefix = ''): Generator<[string, StepView]> {
-  for (const [name, step] of Object.entries(steps)) {
-    yield [prefix + name, step];
-    yield* labelledSteps(step.tasks ?? {}, `${prefix}${name}/`);
-    for (const { iteration, steps } of step.iterations ?? [])
-      yield* labelledSteps(steps, `${prefix}${name}[${iteration}]/`);
-  }
-}
 
 export interface Approval {
   run: string;

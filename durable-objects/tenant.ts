@@ -19,6 +19,7 @@ import { readFact, settingsOf, writeFact } from './tenant/settings.ts';
 import type { ChoreResult } from './tenant/tables/work.ts';
 import { earliestTimer } from './tenant/timers.ts';
 import type { Effects, Transaction } from './tenant/transaction.ts';
+import { upgradeRecords } from './tenant/upgrades.ts';
 import { Waiters } from './waiters.ts';
 import { Watchers } from './watchers.ts';
 
@@ -67,7 +68,12 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     this.#kernel = new Kernel(state.storage, world, (effects) => this.#committed(effects));
     this.#clock = new AlarmClock(state.storage, () => this.#fireTimers());
     this.#exists = state.storage.sql.exec("select 1 from sqlite_master where name = 'facts'").toArray().length > 0;
-    if (this.#exists) void state.blockConcurrencyWhile(() => migrate(drizzle(state.storage), migrations));
+    if (this.#exists) void state.blockConcurrencyWhile(() => this.#upgrade());
+  }
+
+  async #upgrade() {
+    await migrate(drizzle(this.ctx.storage), migrations);
+    this.#kernel.transact(upgradeRecords);
   }
 
   async create(...args: unknown[]): Promise<void> {

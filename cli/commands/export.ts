@@ -38,15 +38,15 @@ async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile) {
   const checks = Object.entries(jobs).map(async ([job, { steps }]) => {
     const publishes = [...allSteps(steps)].flatMap(([step]) => (step.type === 'publish' ? [step] : []));
     if (publishes.length === 0) return;
-    const versions = publishes.flatMap((step) => [step.projectVersion, ...Object.values(step.inputs ?? {})]);
+    const versions = publishes.flatMap((step) => Object.values(step.inputs ?? {}));
     if (versions.some((version) => typeof version === 'number'))
-      note(`The job "${job}" names a version by its number, which means something else in another workspace.`);
+      note(`The job "${job}" names a dataset's version by its number, which means something else in another workspace.`);
     const { pins } = (await saved.status(job))!;
     for (const noun of ['project', 'dataset'] as const) {
       for (const [name, pinned] of Object.entries(pins[`${noun}s`])) {
         const all = await saved.list<{ name: string; version: number }>(`/${noun}s`);
         if (all.find((each) => each.name === name)?.version !== pinned)
-          note(`The job "${job}" runs on version ${pinned} of the ${noun} "${name}". Applied, it takes the latest.`);
+          note(`The job "${job}" runs on version ${pinned} of the ${noun} "${name}". Moved to another workspace, it takes the latest.`);
       }
     }
   });

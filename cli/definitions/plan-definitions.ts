@@ -18,17 +18,11 @@ function inSchemaOrder(section: (typeof namedSections)[number], definition: obje
   return definitionsFile.shape[section].safeParse({ any: definition }).data?.any ?? definition;
 }
 
-/** A job keeps the versions that it was saved with. Those that the file defines must be the file's. */
+/** A job keeps the Current inputs that it was saved with. Those that the file defines must be the file's. */
 async function stalePin(job: string, file: DefinitionsFile, saved: SavedDefinitions, earlier: Change[]) {
   const { pins } = (await saved.status(job))!;
   const isChanging = (section: string, name: string) =>
     earlier.some((change) => change.section === section && change.name === name);
-  for (const [name, pinned] of Object.entries(pins.projects)) {
-    if (!Object.hasOwn(file.projects ?? {}, name)) continue;
-    const projects = await saved.list<{ name: string; version: number }>('/projects');
-    if (isChanging('projects', name) || projects.find((each) => each.name === name)?.version !== pinned)
-      return `takes the new version of the project "${name}"`;
-  }
   for (const [name, pinned] of Object.entries(pins.datasets)) {
     if (file.datasets?.[name]?.file === undefined) continue;
     if (isChanging('datasets', name) || (await saved.at<DatasetView>(pathOf('datasets', name)))?.latest !== pinned)

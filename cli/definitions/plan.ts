@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { type FlawView, flawsOf } from '../client.ts';
 import type { Change } from './change.ts';
+import { withVersionsOfServer } from './moved-versions.ts';
 import { planDatasetSettings, planInbox, planUploads, type Upload } from './plan-data.ts';
 import { planDefinitions, planRemovals } from './plan-definitions.ts';
 import { planDeactivations, planTimeZone, planUsageNotifications } from './plan-settings.ts';
@@ -26,7 +27,8 @@ export class Plan {
     this.#saved = saved;
   }
 
-  static async of(source: Source, file: DefinitionsFile, saved: SavedDefinitions, { prune = false } = {}) {
+  static async of(source: Source, given: DefinitionsFile, saved: SavedDefinitions, { prune = false } = {}) {
+    const file = await withVersionsOfServer(given, saved);
     const plan = new Plan(source, file, saved);
     plan.#uploads = await planUploads(source, file, saved);
     const definitions = await planDefinitions(file, saved, plan.#uploads);

@@ -21,7 +21,7 @@ export const publishStep = z
   .strictObject({
     type: z.literal('publish'),
     project: name,
-    /** If left out, the version that was current when the job was saved. */
+    /** If left out, `latest`: the version that was saved last when the run starts. */
     projectVersion: z.union([versionNumber, z.literal('latest')]).optional(),
     /** By dataset; `latest` for one that is left out. */
     inputs: z.record(name, z.union([z.enum(['latest', 'current']), versionNumber])).optional(),

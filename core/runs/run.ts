@@ -3,7 +3,7 @@ import type { DateRange, DayRange } from '../model/date-range.ts';
 import type { JobType } from '../model/job.ts';
 import type { TestOptions } from '../model/launch.ts';
 import type { Environments, Layer } from '../workflow/preferences.ts';
-import type { Address, Cause, GraphState, Variables } from '../workflow/state.ts';
+import type { Address, ApprovedVersions, Cause, GraphState, Variables } from '../workflow/state.ts';
 import { instantText, type StepView, viewSteps, viewVariables } from '../workflow/view.ts';
 
 export const runStates = [
@@ -55,6 +55,8 @@ export interface Run {
   /** The saved job that it runs. A queued run follows edits until it starts, unless it is `pinned`. */
   jobVersionId: string;
   pinned?: boolean;
+  /** For a retry by the original definition: the project versions that the failed run followed. */
+  originalProjects?: [name: string, version: number][];
   /** Until it starts, later triggers join it instead of making runs of their own. */
   folds?: boolean;
   /** What a queued run waits for. */
@@ -69,6 +71,10 @@ export interface Run {
   parent?: { runId: string; address: Address; label: string };
   /** The preferences of its parents. They also bind its retries, which have no parent. */
   inherited?: Layer[];
+  /** The versions that were approved before the step of its parent that started it. */
+  approved?: ApprovedVersions;
+  /** It keeps retention from dropping a version that an approval has shown. */
+  holdsVersions?: boolean;
   retryOf?: string;
   /** The failed run whose work this launch does again, from the start. */
   replaces?: string;
@@ -87,7 +93,13 @@ export interface Run {
   /** A test run's options. Children share them, and the `id` of the run that was asked for. */
   test?: TestOptions & { id: string };
   /** Frozen as the run starts. */
-  frozen?: { timeZone: string; environments: Environments; standby?: string };
+  frozen?: {
+    timeZone: string;
+    environments: Environments;
+    standby?: string;
+    /** The versions of the projects that its job follows. */
+    projects?: [name: string, version: number][];
+  };
   graph?: GraphState;
 }
 

@@ -19,7 +19,7 @@ import type { NewVersion, Version } from '../model/version.ts';
 import type { Notice } from '../notifications/notice.ts';
 import { type LoadSettings, referencedDatasets } from '../workflow/load-settings.ts';
 import type { ScriptSettings } from '../workflow/script-settings.ts';
-import type { Cause, Variables } from '../workflow/state.ts';
+import type { ApprovedVersions, Cause, Variables } from '../workflow/state.ts';
 import type { Run } from './run.ts';
 
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
@@ -141,6 +141,7 @@ export interface TaskRun {
   dateRange?: DayRange;
   /** The step's view of the variables, system variables included. */
   variables: Variables;
+  approved?: ApprovedVersions;
   callbackUrl?: string;
   /** Whose rights the task has. With none, it may do all that its job says. */
   serviceAccount?: string;

@@ -2,6 +2,8 @@ import { maxWork } from '../expression/limits.ts';
 import { valueFromJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
+import { acceptDecision } from './approvals.ts';
+import { approvedBefore } from './approved-versions.ts';
 import { beginStep } from './begin-step.ts';
 import { driveContainer } from './containers.ts';
 import { cancelScope, endStep, fail, succeed } from './end-step.ts';
@@ -13,7 +15,7 @@ import { labelOf, locate, type Spot, spotsUnder } from './spot.ts';
 import { type Frame, type GraphState, isOpen } from './state.ts';
 import { rootOf, type Turn } from './turn.ts';
 import { evaluate } from './variables.ts';
-import { acceptCallback, acceptDecision } from './waits.ts';
+import { acceptCallback } from './waits.ts';
 
 /** One call looks at no further step after either. The clock cannot bound a transaction, so these do. */
 const stepsPerTurn = 2000;
@@ -36,7 +38,9 @@ function look(turn: Turn, spot: Spot) {
   if (step.state !== 'pending') return;
   const edges = node.inputs.map((input) => edgeOf(input, frame.steps[input.from]!));
   const sourceOf = (edge: Edge) => frame.steps[node.inputs[edges.indexOf(edge)]!.from]!.name;
-  switch (gate(node, edges)) {
+  const verdict = gate(node, edges);
+  if (verdict === 'begin' || verdict === 'skip') step.approved = approvedBefore(turn, spot);
+  switch (verdict) {
     case 'begin':
       return beginStep(turn, spot);
     case 'skip':

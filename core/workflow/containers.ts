@@ -1,6 +1,7 @@
 import { listItems, type Value, valueFromJson, valueToJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import { type ChainStep, type ForEachStep, type WhileStep, workflowLimits } from '../model/step.ts';
+import { approvedIn, mergeApproved } from './approved-versions.ts';
 import { linkChain, type TableRows } from './chain.ts';
 import { fail, succeed } from './end-step.ts';
 import type { Graph } from './graph.ts';
@@ -90,8 +91,10 @@ function dropSpentFrames(body: Body) {
     if (frame.open > 0 || at === frames.length - 1) return true;
     const { state } = outcomeOf(frame);
     const isKept = state === 'error' || (state !== 'success' && troubled++ < troubledFramesKept);
-    if (!isKept) body.pastTrouble ??= troubleIn(frame);
-    return isKept;
+    if (isKept) return true;
+    body.pastTrouble ??= troubleIn(frame);
+    body.approved = mergeApproved(body.approved, approvedIn(frame));
+    return false;
   });
 }
 

@@ -39,7 +39,7 @@ function delegation(turn: Turn, spot: Spot) {
   const variables = visibleVariables(turn, spot);
   // Each task and child stores its own copy.
   measure(turn, [variables, spot.node.step]);
-  return { address: addressOf(spot), label: labelOf(spot), variables };
+  return { address: addressOf(spot), label: labelOf(spot), variables, approved: spot.step.approved };
 }
 
 export function startTask(turn: Turn, spot: Spot, work: Work) {

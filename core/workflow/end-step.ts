@@ -1,3 +1,4 @@
+import { approvedIn, mergeApproved } from './approved-versions.ts';
 import { preference } from './preferences.ts';
 import { addressOf, innerScopes, isChainTask, labelOf, type Scope, type Spot, spotIn } from './spot.ts';
 import { type Cause, outcomeOf, type StepState } from './state.ts';
@@ -16,6 +17,7 @@ export function endStep(
   if (step.body) {
     for (const inner of innerScopes(spot))
       cancelScope(turn, inner, cause ?? { code: 'stopped', message: 'Its loop ended.' });
+    step.approved = mergeApproved(step.approved, step.body.approved, ...step.body.frames.map(approvedIn));
   }
   if (step.delegated) turn.commands.push({ type: 'stop', label: labelOf(spot) });
   if (step.working && --turn.state.work.open === 0) turn.state.work.usedMs += now - turn.state.work.since;

@@ -6,7 +6,7 @@ import type { LogLevel } from '../model/preferences.ts';
 import type { Schedule } from '../model/schedule.ts';
 import type { Work } from '../runs/task.ts';
 import type { Environments, Layer } from './preferences.ts';
-import type { Address, Cause, Variables } from './state.ts';
+import type { Address, ApprovedVersions, Cause, Variables } from './state.ts';
 
 /** All that the engine knows of the world. */
 export interface Surroundings {
@@ -20,6 +20,7 @@ export interface Surroundings {
     scheduledFor?: number;
     dateRange?: DayRange;
     files?: string[];
+    approved?: ApprovedVersions;
   };
   test?: TestOptions;
   /** The preferences of parent jobs and of this job. */
@@ -29,6 +30,7 @@ export interface Surroundings {
   nextTick(schedule: Schedule): number | undefined;
   callbackUrl(label: string): string;
   latestVersion(dataset: string): number | undefined;
+  lastApproved(step: string, dataset: string): number | undefined;
 }
 
 export interface StepResult {
@@ -41,6 +43,8 @@ export interface StepResult {
   fingerprint?: string;
   /** The child run has failures that a retry can take up. */
   unfinishedChild?: string;
+  /** What a child run had approved, or what the step itself wrote to an approved dataset. */
+  approved?: ApprovedVersions;
 }
 
 export type GraphEvent =
@@ -58,6 +62,7 @@ interface Delegation {
   address: Address;
   label: string;
   variables: Variables;
+  approved?: ApprovedVersions;
 }
 
 export type Command =
@@ -75,5 +80,7 @@ export type Command =
   | { type: 'stop'; label: string }
   /** `quiet`: it had nothing to do. */
   | { type: 'step-succeeded'; label: string; fingerprint?: string; quiet?: boolean }
+  | { type: 'hold-versions'; versions: ApprovedVersions }
+  | { type: 'approved'; step: string; dataset: string; version: number }
   | { type: 'alert'; message: string }
   | { type: 'log'; level: LogLevel; label: string; message: string };

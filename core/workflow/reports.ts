@@ -1,4 +1,5 @@
 import type { JsonObject } from '../json.ts';
+import { mergeApproved } from './approved-versions.ts';
 import { type TableRows, writtenRows } from './chain.ts';
 import { beginChain, enterContainer } from './containers.ts';
 import { startTask } from './delegate.ts';
@@ -49,6 +50,7 @@ export function acceptResult(turn: Turn, spot: Spot, report: StepResult) {
   }
   addResult(spot, report.result);
   step.unfinishedChild = report.unfinishedChild;
+  step.approved = mergeApproved(step.approved, report.approved);
   assign(turn, spot, Object.entries(report.variables ?? {}));
   if (report.unchanged) {
     log(turn, spot, 'info', () => report.unchanged!.message);

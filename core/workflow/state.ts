@@ -31,6 +31,9 @@ export type Variables = Record<string, Value>;
 /** A step's position in its frame, preceded by a step position and a frame index for each container around it. */
 export type Address = number[];
 
+/** The versions that steps read in place of the latest, because an approval showed them. Zero stands for no version. */
+export type ApprovedVersions = [dataset: string, version: number][];
+
 export interface StepState {
   name: string;
   state: StepStatus;
@@ -56,6 +59,8 @@ export interface StepState {
   followUps?: { todo: Work[]; failed: Work[] };
   /** Lets a later publish of the same inputs be skipped, once this one has wholly succeeded. */
   fingerprint?: string;
+  /** What the steps before it have passed on to it and, once it has ended, what it passes on. */
+  approved?: ApprovedVersions;
   /** The child run that a retry of this step resumes. */
   unfinishedChild?: string;
   /** A retried chain's tasks as they ended, until it has begun again. */
@@ -73,6 +78,8 @@ export interface Body {
   itemsFrom?: string;
   /** What went wrong in an iteration that is no longer kept, and that no retry can mend. */
   pastTrouble?: Cause;
+  /** What iterations that are no longer kept pass on. */
+  approved?: ApprovedVersions;
   links?: ChainLinks;
   broken?: boolean;
 }

@@ -56,3 +56,13 @@ function viewStep({ state, cause, problem, startedAt, finishedAt, result, body }
 
 export const viewSteps = (frame: Frame): Record<string, StepView> =>
   Object.fromEntries(frame.steps.map((step) => [step.name, viewStep(step)]));
+
+/** Every step, those of chains and loops too, under the name that the log gives it. */
+export function* labelledSteps(steps: Record<string, StepView>, prefix = ''): Generator<[string, StepView]> {
+  for (const [name, step] of Object.entries(steps)) {
+    yield [prefix + name, step];
+    yield* labelledSteps(step.tasks ?? {}, `${prefix}${name}/`);
+    for (const { iteration, steps } of step.iterations ?? [])
+      yield* labelledSteps(steps, `${prefix}${name}[${iteration}]/`);
+  }
+}

@@ -1,15 +1,15 @@
-import { renderTemplate } from '../expression/template.ts';
 import { valueFromJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
 import type { WaitStep } from '../model/control-steps.ts';
 import { durationMs } from '../model/duration.ts';
+import { askForApproval } from './approvals.ts';
 import { startTask, takeEarlyCallback } from './delegate.ts';
-import { endStep, fail, succeed } from './end-step.ts';
+import { endStep, succeed } from './end-step.ts';
 import { innerScopes, labelOf, type Spot, spotsUnder } from './spot.ts';
 import { isOpen } from './state.ts';
 import { log, routine, type Turn } from './turn.ts';
-import { assign, readVariable } from './variables.ts';
+import { assign } from './variables.ts';
 
 export function wait(turn: Turn, spot: Spot, code: string, message: string) {
   spot.step.state = 'waiting';
@@ -23,17 +23,6 @@ function waitUntil(turn: Turn, spot: Spot, code: string, at: number) {
   wait(turn, spot, code, `Waiting until ${new Date(at).toISOString()}.`);
 }
 
-function waitForApproval(turn: Turn, spot: Spot, approval: NonNullable<WaitStep['approval']>) {
-  const { message = '', dataset } = approval === true ? {} : approval;
-  const { startedAt, timeZone } = turn.world.run;
-  const text = renderTemplate(message, 'text', (name) => readVariable(turn, spot, name, message), {
-    now: startedAt,
-    timeZone,
-  });
-  spot.step.result = { dataset, version: dataset && turn.world.latestVersion(dataset) };
-  wait(turn, spot, 'approval', text ? `Waiting for approval: ${text}` : 'Waiting for approval.');
-}
-
 export function beginWait(turn: Turn, spot: Spot, step: WaitStep) {
   const { now } = turn.world;
   if (step.delay !== undefined) return waitUntil(turn, spot, 'delay', now + durationMs(step.delay));
@@ -42,7 +31,7 @@ export function beginWait(turn: Turn, spot: Spot, step: WaitStep) {
     if (at === undefined) throw new Fault('never-fires', 'The calendar event will not happen again.');
     return waitUntil(turn, spot, 'calendar', at);
   }
-  if (step.approval) return waitForApproval(turn, spot, step.approval);
+  if (step.approval) return wait(turn, spot, 'approval', askForApproval(turn, spot, step.approval));
   if (step.file) {
     wait(turn, spot, 'file', `Waiting for ${step.file.path} on ${step.file.connection}.`);
     return startTask(turn, spot, { kind: 'wait-file', file: step.file });
@@ -68,14 +57,6 @@ export function acceptCallback(turn: Turn, spot: Spot, { callback }: WaitStep, p
   if (variable) assign(turn, spot, [[variable, valueFromJson(payload.body ?? null)]]);
   spot.step.result = payload;
   log(turn, spot, 'info', () => 'The callback came.');
-  succeed(turn, spot);
-}
-
-export function acceptDecision(turn: Turn, spot: Spot, approved: boolean, comment: string | undefined) {
-  spot.step.result = { ...spot.step.result, approved, comment };
-  const message = `${approved ? 'Approved' : 'Rejected'}${comment ? `: ${comment}` : '.'}`;
-  if (!approved) return fail(turn, spot, { code: 'rejected', message });
-  log(turn, spot, 'notice', () => message);
   succeed(turn, spot);
 }
 

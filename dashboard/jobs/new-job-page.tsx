@@ -6,6 +6,7 @@ import type { Project } from '../../core/model/project.ts';
 import type { Steps } from '../../core/model/step.ts';
 import { useMe } from '../access/rights.tsx';
 import { ask, create, listAll } from '../api/request.ts';
+import type { ProjectSummary } from '../api/views.ts';
 import { Scope } from '../forms/draft.tsx';
 import { Fields, TextField } from '../forms/fields.tsx';
 import { PageForm, Section } from '../forms/page-form.tsx';
@@ -28,9 +29,10 @@ interface NewJob {
 async function startOf({ dataset, project, lens }: Params): Promise<{ name: string; steps: Steps; advice?: string }> {
   if (project) {
     const lenses = lens ? [{ lens, dataset }] : everyLens(await ask<Project>('GET', ['projects', project]));
+    const projectVersion = (await listAll<ProjectSummary>(['projects'])).find(({ name }) => name === project)?.version;
     return {
       name: `Publish ${dataset ?? project}`,
-      steps: { publish: { type: 'publish', project, lenses } },
+      steps: { publish: { type: 'publish', project, projectVersion, lenses } },
     };
   }
   if (!dataset) return { name: '', steps: {} };

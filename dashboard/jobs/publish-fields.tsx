@@ -4,7 +4,8 @@ import type { ExportTarget } from '../../core/model/export.ts';
 import type { Project } from '../../core/model/project.ts';
 import type { PublishedLens, PublishStep } from '../../core/model/publish-step.ts';
 import { recipeInputs, recipeLenses } from '../../core/recipe/outline.ts';
-import { useGet, useNames } from '../api/queries.ts';
+import { useAll, useGet, useNames } from '../api/queries.ts';
+import type { ProjectSummary } from '../api/views.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import { CheckField, More, named, optionsOf, Select, SelectField, TextField } from '../forms/fields.tsx';
 import { ListField } from '../forms/list-field.tsx';
@@ -14,6 +15,29 @@ import { useConnections } from '../settings/connection-choices.ts';
 import { Notice } from '../ui/feedback.tsx';
 import { JobLink } from '../ui/links.tsx';
 import { LoadFields, WriteFields } from './load-fields.tsx';
+
+function VersionField({ project }: { project: string }) {
+  const { value, set, fault } = useField<PublishStep['projectVersion']>('projectVersion');
+  const newest = useAll<ProjectSummary>(['projects']).data?.find(({ name }) => name === project)?.version;
+  const chosen = value === 'latest' ? undefined : value;
+  const numbers = [...new Set([newest, chosen])].filter((version) => version !== undefined);
+  return (
+    <Select<number>
+      label="Project version"
+      hint={chosen === undefined ? 'Each run takes the version that was saved last.' : 'Later saves do not affect this job.'}
+      options={[
+        [undefined, 'Always the latest'],
+        ...numbers.map((version): [number, string] => [
+          version,
+          `Version ${version}${version === newest ? ' (the newest)' : ''}`,
+        ]),
+      ]}
+      value={chosen}
+      fault={fault}
+      onChange={set}
+    />
+  );
+}
 
 function InputField({ dataset }: { dataset: string }) {
   const job = useFeedingJob(dataset);
@@ -138,15 +162,10 @@ export function PublishFields({ step }: { step: PublishStep }) {
         fault={useField('project').fault}
         onChange={(next) => {
           choose(next);
-          set({ ...step, project: next, inputs: undefined, lenses: undefined });
+          set({ ...step, project: next, projectVersion: undefined, inputs: undefined, lenses: undefined });
         }}
       />
-      <SelectField
-        at="projectVersion"
-        label="Project version"
-        unset="Pinned on save"
-        options={optionsOf({ latest: 'Always the latest' })}
-      />
+      <VersionField project={step.project} />
       <CheckField at="failOnSchemaChange" label="Fail when an input's columns change" />
       {inputs.length > 0 && <h3>Inputs</h3>}
       {inputs.map((dataset) => (

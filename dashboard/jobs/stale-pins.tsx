@@ -1,4 +1,5 @@
 import type { Job } from '../../core/model/job.ts';
+import { allSteps } from '../../core/model/step.ts';
 import { useAll } from '../api/queries.ts';
 import { ask } from '../api/request.ts';
 import type { JobStatus, ProjectSummary } from '../api/views.ts';
@@ -11,20 +12,25 @@ import { deploy } from './deploy-dialogs.tsx';
 import { findDraft, putDraft } from './drafts.ts';
 import { useJobStatus } from './why.tsx';
 
-async function deployUnchanged({ name, version }: JobStatus) {
+async function deployWithNewest({ name, version }: JobStatus, projects: ProjectSummary[]) {
   if (await findDraft(name))
-    throw new Error(`${name} has a draft. Deploy that, which also takes the newest versions, or delete it first.`);
-  const { revision } = await putDraft(name, { definition: await ask<Job>('GET', ['jobs', name]), basedOn: version });
+    throw new Error(`${name} has a draft. Choose the newest version in that, or delete it first.`);
+  const definition = await ask<Job>('GET', ['jobs', name]);
+  for (const [step] of allSteps(definition.steps)) {
+    if (step.type === 'publish' && typeof step.projectVersion === 'number')
+      step.projectVersion = projects.find((each) => each.name === step.project)?.version ?? step.projectVersion;
+  }
+  const { revision } = await putDraft(name, { definition, basedOn: version });
   await deploy(['jobs', name, 'deploy'], { revision });
 }
 
-const askToUpdate = (job: JobStatus) =>
+const askToUpdate = (job: JobStatus, projects: ProjectSummary[]) =>
   showDialog(
     <FormDialog
       title={`Update ${job.name}`}
       description="The job is checked and deployed again, with the newest versions of its pinned projects and inputs. Its Versions tab can take it back."
       submitLabel="Update"
-      onSubmit={() => deployUnchanged(job)}
+      onSubmit={() => deployWithNewest(job, projects)}
     />,
   );
 
@@ -38,7 +44,7 @@ export function StalePins({ job: name, project }: { job: string; project?: strin
   );
   if (stale.length === 0) return null;
   const action = (
-    <Button needs="editor" onClick={() => askToUpdate(job!)}>
+    <Button needs="editor" onClick={() => askToUpdate(job!, stale)}>
       Update the job…
     </Button>
   );

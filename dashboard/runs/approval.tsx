@@ -18,10 +18,13 @@ function Decision({ runId, step, verdict }: Props & { verdict: 'approve' | 'reje
   const { dataset, version } = resultOf(step.view);
   const diff = useGet<Comparison>(['runs', runId, 'diff'], { step: step.label }, { enabled: Boolean(version) });
   const word = verdict === 'approve' ? 'Approve' : 'Reject';
+  const from = diff.data?.from;
+  const against = from ? `, compared with version ${from}, which was approved last` : '';
+  const whole = from === null ? ' None has been approved here before, so all its rows count as added.' : '';
   return (
     <FormDialog
       title={`${word} ${step.label}`}
-      description={version ? `What version ${version} of ${dataset} changes.` : step.view.message}
+      description={version ? `Version ${version} of ${dataset}${against}.${whole}` : step.view.message}
       size={version ? 'large' : undefined}
       submitLabel={word}
       danger={verdict === 'reject'}

@@ -14,7 +14,8 @@ import { alertOperations } from './alerts.ts';
 import { datasetOperations } from './catalogue/datasets.ts';
 import { projectDraftOperations } from './catalogue/project-drafts.ts';
 import { projectOperations } from './catalogue/projects.ts';
-import { findDefinition, plainOperations, saveDefinition } from './definitions.ts';
+import { connectionOperations } from './connections.ts';
+import { plainOperations, saveDefinition } from './definitions.ts';
 import { eventOperations } from './events.ts';
 import { replan, setTenantActivity } from './jobs/activation.ts';
 import { deployOperations } from './jobs/deploy.ts';
@@ -35,6 +36,7 @@ import { claimTask, renewLease } from './tasks/lease.ts';
 import { reportTask } from './tasks/report.ts';
 import { signal } from './tasks/signals.ts';
 import type { Transaction } from './transaction.ts';
+import { markUpgraded } from './upgrades.ts';
 import { forecast, usage } from './usage.ts';
 import { jobsThat } from './uses.ts';
 import { vitals } from './vitals.ts';
@@ -65,6 +67,7 @@ export const operations = {
   tenant: {
     create(tx: Transaction, id: string, secret: string, given: TenantSettings, firstKey?: string) {
       writeFact('settings', { timeZone: 'UTC', guardrails: {}, slots: defaultSlots, ...given, id, secret });
+      markUpgraded();
       if (firstKey) keyOperations.createOwners(tx, firstKey);
     },
     describe: describeTenant,
@@ -89,14 +92,7 @@ export const operations = {
   projectDrafts: projectDraftOperations,
   events: eventOperations,
   streams: streamOperations,
-  connections: {
-    ...plainOperations('connection'),
-    /** Leaves alone a connection that has been saved meanwhile, and so is under the current key already. */
-    reseal(tx: Transaction, name: string, before: string, sealed: string) {
-      const stored = findDefinition('connection', name);
-      if (stored?.sealed === before) saveDefinition(tx, 'connection', name, { ...stored, sealed });
-    },
-  },
+  connections: connectionOperations,
   storage: storageOperations,
   environments: {
     ...environmentOperations,

@@ -26,6 +26,8 @@ interface Facts {
   usageWarned: Partial<Record<Period, string>>;
   /** The time by which, as the directory was last told, this tenant has something to do. */
   registeredDueAt: number | null;
+  /** How many of the upgrades in upgrades.ts its records have had. */
+  upgrades: number;
 }
 
 const rows = rowsOf(facts, 'key');

@@ -15,14 +15,14 @@ const byTarget = db
   .prepare();
 const clear = db.delete(uses).where(isUser).prepare();
 
-export const usesBy = (noun: Noun, name: string) => byUser.all({ noun, name });
+export const usesBy = (noun: User['userNoun'], name: string) => byUser.all({ noun, name });
 export const usersOf = (noun: Noun, name: string) => byTarget.all({ noun, name });
 
 export const jobsThat = (role: Use['role'], noun: Noun, name: string) => [
   ...new Set(usersOf(noun, name).flatMap((use) => (use.userNoun === 'job' && use.role === role ? [use.userName] : []))),
 ];
 
-export function recordUses(userNoun: Noun | 'warning', userName: string, all: Use[]) {
+export function recordUses(userNoun: User['userNoun'], userName: string, all: Use[]) {
   clear.run({ noun: userNoun, name: userName });
   const distinct = new Map(
     all.map(({ noun, name, role, version }) => [
@@ -36,11 +36,16 @@ export function recordUses(userNoun: Noun | 'warning', userName: string, all: Us
       .run();
 }
 
-export function refuseIfUsed(noun: Noun, name: string) {
-  const users = [...new Set(usersOf(noun, name).map((use) => `the ${use.userNoun} "${use.userName}"`))];
-  if (users.length === 0) return;
-  const rest = users.length > 20 ? ` and ${users.length - 20} more` : '';
-  throw new Fault('in-use', `The ${noun} "${name}" is used by ${users.slice(0, 20).join(', ')}${rest}.`, {
-    status: 409,
-  });
+export type User = Pick<typeof uses.$inferSelect, 'userNoun' | 'userName'>;
+
+export function listOfUsers(users: User[]): string {
+  const names = [...new Set(users.map(({ userNoun, userName }) => `the ${userNoun} "${userName}"`))];
+  return names.slice(0, 20).join(', ') + (names.length > 20 ? ` and ${names.length - 20} more` : '');
+}
+
+/** `indirect` are users that do not name it themselves. */
+export function refuseIfUsed(noun: Noun, name: string, indirect: User[] = []) {
+  const users = [...usersOf(noun, name), ...indirect];
+  if (users.length > 0)
+    throw new Fault('in-use', `The ${noun} "${name}" is used by ${listOfUsers(users)}.`, { status: 409 });
 }

@@ -236,7 +236,8 @@ test.each(['light', 'dark'])(
 
 test('a job that runs an older version says so, in both places, and is updated in one step', async () => {
   const tenant = await workspace();
-  await tenant.put('/jobs/daily', { steps: { out: { type: 'publish', project: 'tens', lenses: [{ lens: 'tens' }] } } });
+  const out = { type: 'publish', project: 'tens', projectVersion: 1, lenses: [{ lens: 'tens' }] };
+  await tenant.put('/jobs/daily', { steps: { out } });
   const page = await signIn(tenant, path);
   await formula(page).fill('n * 100');
   await press(page, 'Save');

@@ -35,7 +35,7 @@ async function withShop() {
   return { t, cli };
 }
 
-test('apply makes what diff shows and no more, and a changed project reaches the job that pins it', async () => {
+test('apply makes what diff shows and no more, and a changed project reaches its job', async () => {
   const { t, cli } = await withShop();
   const shown = await cli.json('diff');
   expect(shown.code).toBe(1);
@@ -46,9 +46,7 @@ test('apply makes what diff shows and no more, and a changed project reaches the
   await t.put('/files/inbox/drop/a.csv', 'a\ncorrected\n');
   await t.put('/files/exports/other.csv', 'not of this run');
   cli.write('millrace.yaml', shop('n > 2'));
-  expect((await cli.run('diff')).stdout).toMatch(
-    /- +keep: n > 1\n +\+ +keep: n > 2[^~]+~ jobs publish \(takes the new/,
-  );
+  expect((await cli.run('diff')).stdout).toMatch(/- +keep: n > 1\n +\+ +keep: n > 2[^~]+$/);
   expect(await cli.json('run', '.', 'parent')).toMatchObject({ code: 0, exports: ['exports/all.csv'] });
   expect(cli.read('exports/all.csv').trim().split(/\s+/)).toEqual(['n', '3']);
   expect(await t.get('/files/inbox/drop/a.csv')).toContain('corrected');
@@ -63,6 +61,31 @@ test('apply makes what diff shows and no more, and a changed project reaches the
     'remove projects large',
   ]);
   await t.get('/calendars/kept');
+});
+
+test('a project that is applied from a file of its own reaches the job of another file', async () => {
+  const { t, cli } = await withShop();
+  await cli.run('apply');
+  cli.write('project.yaml', { projects: shop('n > 2').projects });
+  cli.write('job.yaml', { jobs: shop().jobs });
+  for (const file of ['project.yaml', 'job.yaml']) expect((await cli.run('apply', file)).code).toBe(0);
+  await t.run('publish');
+  expect(await t.rows('all')).toEqual([[3]]);
+});
+
+test('a job that names a project version keeps it in its own workspace, and can move to another', async () => {
+  const { t, cli } = await withShop();
+  await cli.run('apply');
+  await t.put('/projects/large', shop('n > 2').projects.large);
+  await t.put('/jobs/publish', { steps: { publish: { ...shop().jobs.publish.steps.publish, projectVersion: 2 } } });
+  await cli.run('export', '-o', 'same.yaml');
+  expect(await cli.json('diff', 'same.yaml')).toEqual({ code: 0, changes: [] });
+  await cli.run('export', '-o', 'moved/millrace.yaml', '--data');
+  const other = await server.tenant();
+  cli.env.MILLRACE_KEY = other.key;
+  expect((await cli.run('run', 'moved', 'publish')).code).toBe(0);
+  expect(await other.rows('all')).toEqual([[3]]);
+  expect(await cli.json('diff', 'moved')).toEqual({ code: 0, changes: [] });
 });
 
 test('a file with faults changes nothing, and each fault has its line', async () => {

@@ -121,8 +121,9 @@ describe('an import', () => {
 it('shows whoever is asked for approval what the data changed', async () => {
   const t = await server.tenant();
   await t.upload('orders', 'id,n\n1,1\n');
-  await t.upload('orders', 'id,n\n1,2\n');
   await t.put('/jobs/ask', { steps: { check: { type: 'wait', approval: { dataset: 'orders' } } } });
+  await t.post(`/runs/${(await t.launch('ask')).id}/approve`, { step: 'check' });
+  await t.upload('orders', 'id,n\n1,2\n');
   const { id } = await t.launch('ask');
   await until(async () => (await t.get(`/runs/${id}`)).steps.check?.state === 'waiting');
   expect((await t.get(`/runs/${id}/diff?step=check&identifiers=id`)).examples.changed).toEqual([

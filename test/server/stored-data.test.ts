@@ -50,6 +50,11 @@ test.each(archives.flatMap((archive) => [0, 7300].map((days) => [archive, days])
     const signature = createHmac('sha256', webhookSecret).update('{}').digest('hex');
     await apiClient(server.url).post(`/webhooks/qlik/${id}/qlik`, '{}', { 'qlik-signature': signature });
 
+    // In format 1 the job named no version, and held on to the one that it was saved with.
+    if (archive === 'format-1.zip') {
+      expect((await tenant.get('/jobs/close')).steps.publish.projectVersion).toBe(1);
+      await tenant.put('/projects/revenue', { base: 'orders', steps: [{ type: 'lens', name: 'revenue' }] });
+    }
     await tenant.put('/files/inbox/orders/2.csv', 'order,customer,amount,at\n3,2,5.00,\n');
     await tenant.runsOf('load', 2);
     await tenant.post(`/runs/${waiting}/approve`, { step: 'review' });

@@ -190,10 +190,10 @@ describe('a deploy run', () => {
     withTenant({}, async (sim) => {
       sim.save('load', { steps: { load: importing('orders') } });
       await sim.run('load');
-      const job = { steps: { publish: publishing() } };
-      for (const steps of [[], [{ type: 'filter', keep: 'a > 1' }]]) {
+      const job = (projectVersion) => ({ steps: { publish: { ...publishing(), projectVersion } } });
+      for (const [at, steps] of [[], [{ type: 'filter', keep: 'a > 1' }]].entries()) {
         saveReport(sim, steps);
-        sim.save('j', job);
+        sim.save('j', job(at + 1));
       }
       expect(sim.deployments.restore('j', 1, 'api').state).toBe('success');
       const { items } = sim.deployments.versions('j', { limit: 10 });
@@ -202,7 +202,7 @@ describe('a deploy run', () => {
         [2, false, 2],
         [1, false, 1],
       ]);
-      expect(sim.jobs.get('j')).toEqual(job);
+      expect(sim.jobs.get('j')).toEqual(job(1));
       sim.perform = () => undefined;
       await sim.run('j');
       expect(sim.inHand[0].work.project.version).toBe(1);

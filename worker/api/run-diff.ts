@@ -1,18 +1,25 @@
 import { z } from 'zod';
 import { Fault } from '../../core/fault.ts';
+import { labelledSteps } from '../../core/workflow/view.ts';
 import { compare } from './datasets.ts';
 import type { Handlers } from './handlers.ts';
 import { runView } from './runs.ts';
 
-const stepVersion = z.object({ dataset: z.string(), version: z.int() });
+const stepVersion = z.object({ dataset: z.string(), version: z.int(), lastApproved: z.int().nullish() });
 
-/** What the version that a step wrote, or that an approval is about, changed. */
+/** What the version that a step wrote has changed, or how the one that an approval shows differs from the last approved. */
 export const runDiffHandlers = {
   async 'GET /runs/{id}/diff'(c, { params, query: { step, ...comparing } }) {
-    const { steps } = await runView(c, params.id);
-    const { data } = stepVersion.safeParse(Object.hasOwn(steps, step) && steps[step]!.result);
+    const { steps, test } = await runView(c, params.id);
+    const { data } = stepVersion.safeParse(new Map(labelledSteps(steps)).get(step)?.result);
     if (!data)
       throw new Fault('not-found', `The run has no step "${step}" with a version of a dataset.`, { status: 404 });
-    return compare(c, await c.var.tenant.datasets.version(data.dataset, data.version), comparing);
+    const { dataset, version, lastApproved } = data;
+    const { tenant } = c.var;
+    const tested = test && (await tenant.runs.testResults(test.id));
+    const shown =
+      tested?.find((each) => each.dataset === dataset && each.version === version) ??
+      (await tenant.datasets.version(dataset, version));
+    return compare(c, shown, { ...comparing, from: comparing.from ?? (lastApproved === null ? 0 : lastApproved) });
   },
 } satisfies Handlers;

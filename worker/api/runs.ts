@@ -64,7 +64,8 @@ export const runHandlers = {
     return maskSecrets({
       version,
       definition,
-      pins: { projects: Object.fromEntries(pins.projects), datasets: Object.fromEntries(pins.datasets) },
+      pins: {
+ projects: Object.fromEntries([...(run.frozen?.projects ?? []), ...pins.projects]), datasets: Object.fromEntries(pins.datasets) },
       timeZone: run.frozen?.timeZone,
       environments: Object.fromEntries(run.frozen?.environments ?? []),
       dateRange: run.dateRange,

@@ -39,6 +39,7 @@ export const runRoutes = {
   'GET /runs/{id}/preferences': { summary: 'Get the preferences of a run', answer: 'EffectivePreferences' },
   'GET /runs/{id}/diff': {
     summary: 'Get what the version that a step wrote has changed',
+    notes: 'For an approval, it compares the version that is shown with the one that the step last approved.',
     query: z.object({ step: z.string(), ...comparing }),
     answer: 'Comparison',
   },

@@ -3,7 +3,7 @@ import { invalidDefinition } from '../../../core/fault.ts';
 import type { Job } from '../../../core/model/job.ts';
 import type { Environment } from '../../../core/model/preferences.ts';
 import { allSteps } from '../../../core/model/step.ts';
-import { referencesOf } from '../../../core/runs/references.ts';
+import { preferenceReferences, referencesOf } from '../../../core/runs/references.ts';
 import { datasetRows } from '../catalogue/versions.ts';
 import { findDefinition, plainOperations, saveDefinition } from '../definitions.ts';
 import type { TaskRecord } from '../tables/work.ts';
@@ -44,6 +44,9 @@ export function requireRightsForTask({ run, work }: TaskRecord) {
   requireWork({ ...rights, name }, work);
 }
 
+export const recordEnvironmentUses = (name: string, environment: Environment) =>
+  recordUses('environment', name, [...preferenceReferences(environment, [])]);
+
 export const environmentOperations = {
   ...plainOperations('environment'),
   put(tx: Transaction, name: string, environment: Environment) {
@@ -54,7 +57,7 @@ export const environmentOperations = {
     }
     requireRightsOf(tx, accountOf(name));
     requireRightsOf(tx, account);
-    recordUses('environment', name, account ? [{ noun: 'service account', name: account, role: 'uses' }] : []);
+    recordEnvironmentUses(name, environment);
     return saveDefinition(tx, 'environment', name, environment);
   },
 };

@@ -2,9 +2,12 @@ import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
 import { Fault, notFound } from '../../../core/fault.ts';
 import { type DatasetSettings, type DatasetView, viewVersion } from '../../../core/model/dataset.ts';
 import type { ImportStep } from '../../../core/model/import-step.ts';
+import type { Job } from '../../../core/model/job.ts';
+import { allSteps } from '../../../core/model/step.ts';
 import type { Page, PageRequest } from '../../../core/page.ts';
 import { db } from '../database.ts';
 import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
+import { approvals } from '../tables/runs.ts';
 import { turnHolder } from '../tasks/turns.ts';
 import type { Transaction } from '../transaction.ts';
 import { refuseIfUsed } from '../uses.ts';
@@ -37,6 +40,16 @@ export function withManualSource(step: ImportStep): ImportStep {
     );
   }
   return { description, ...step, from: manual.from, parse: { ...manual.parse, ...step.parse } };
+}
+
+/** A copy of a job with the present source of each import that repeats a manual one. */
+export function withManualSources(job: Job): Job {
+  const copy = structuredClone(job);
+  for (const [step] of allSteps(copy.steps)) {
+    if (step.type === 'import' && !step.stream)
+      step.from ??= datasetRows.get({ name: step.sourceOf ?? step.dataset })?.settings.manual?.from;
+  }
+  return copy;
 }
 
 /** An answer of the tenant's holds 32 MB, so a page of wide datasets ends early. */
@@ -116,6 +129,7 @@ export const datasetOperations = {
     datasetRows.remove({ name });
     tx.effects.changed.push(['datasets', name]);
     db.delete(versions).where(eq(versions.dataset, name)).run();
+    db.delete(approvals).where(eq(approvals.dataset, name)).run();
     planCleanUp(tx);
   },
 };

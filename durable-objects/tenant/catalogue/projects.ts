@@ -9,6 +9,7 @@ import { recipeInputs } from '../../../core/recipe/outline.ts';
 import { swappedColumns } from '../../../core/recipe/swapped-columns.ts';
 import { db, rowsOf } from '../database.ts';
 import { refuseCyclesOfProject } from '../jobs/publish-cycles.ts';
+import { followProject } from '../jobs/pins.ts';
 import { projects, projectVersions } from '../tables/catalogue.ts';
 import type { Transaction } from '../transaction.ts';
 import { recordUses, refuseIfUsed } from '../uses.ts';
@@ -95,6 +96,7 @@ export const projectOperations = {
       recipeInputs(definition).map((dataset) => ({ noun: 'dataset', name: dataset, role: 'reads' })),
     );
     refuseCyclesOfProject(tx, name, definition);
+    followProject(tx, name);
     return { created: !before, version };
   },
 

@@ -6,6 +6,7 @@ import { db, param } from '../database.ts';
 import { keptTestVersions } from '../runs/test-versions.ts';
 import { type DatasetRow, datasets, versions } from '../tables/catalogue.ts';
 import { uses } from '../tables/definitions.ts';
+import { approvals } from '../tables/runs.ts';
 import { tasks } from '../tables/work.ts';
 import { addTask, findTask } from '../tasks/store.ts';
 import { setTimer, timerOf } from '../timers.ts';
@@ -15,12 +16,17 @@ const pinned = db
   .select({ version: uses.version })
   .from(uses)
   .where(and(eq(uses.noun, 'dataset'), eq(uses.name, param('name')), isNotNull(uses.version)));
+const approved = db
+  .select({ version: approvals.version })
+  .from(approvals)
+  .where(eq(approvals.dataset, param('name')));
 const mayGo = (...conditions: SQL[]) =>
   and(
     eq(versions.dataset, param('name')),
     ...conditions,
     lt(versions.version, param('latest')),
     notInArray(versions.version, pinned),
+    notInArray(versions.version, approved),
   );
 const dropUpToNumber = db
   .delete(versions)

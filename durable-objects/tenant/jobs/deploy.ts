@@ -106,7 +106,7 @@ const summarise = (tx: Transaction, { job, version, pins, savedAt }: Deployed) =
 export const deployOperations = {
   deploy: deployDraft,
 
-  /** The project versions and Current inputs are again those that the version had. */
+  /** The Current inputs are again those that the version had. */
   restore(tx: Transaction, name: string, version: number, trigger: Trigger) {
     const { definition, pins } = getDeployed(tx, name, version);
     return deploy(tx, name, definition, trigger, `version ${version} again`, pins);

@@ -3,6 +3,7 @@ import { subjectOf } from '../../../core/model/trigger.ts';
 import type { Findings } from '../../../core/runs/deploy.ts';
 import { referencesOf } from '../../../core/runs/references.ts';
 import { checkPreferences } from '../../../core/workflow/check-preferences.ts';
+import { withManualSources } from '../catalogue/datasets.ts';
 import { environmentsFor, runLayers } from '../runs/preferences.ts';
 import type { Transaction } from '../transaction.ts';
 import { checkJob } from './check.ts';
@@ -10,7 +11,7 @@ import { cycleThrough } from './lineage.ts';
 
 /** Everything that stands in the way of making a definition live. It changes nothing. */
 export function examineJob(tx: Transaction, name: string, definition: Job): Findings {
-  const findings = checkJob(tx, name, definition);
+  const findings = checkJob(tx, name, withManualSources(definition));
   const environments = environmentsFor(definition);
   findings.schemas.push(
     ...checkPreferences(definition.steps, runLayers({ job: name }, definition, environments), environments),

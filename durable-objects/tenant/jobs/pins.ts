@@ -1,28 +1,53 @@
 import type { Job } from '../../../core/model/job.ts';
+import type { PublishStep } from '../../../core/model/publish-step.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import { recipeInputs } from '../../../core/recipe/outline.ts';
-import { getProject } from '../catalogue/projects.ts';
+import { referencesOf } from '../../../core/runs/references.ts';
+import { findProject, getProject } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import type { Pins } from '../tables/definitions.ts';
-import type { Use } from '../uses.ts';
+import type { Transaction } from '../transaction.ts';
+import { jobsThat, recordUses, type Use } from '../uses.ts';
+import { getJob, jobVersion } from './store.ts';
 
-/** Fixes the project versions and Current inputs of a job, and says what its publishes read. */
-export function pinsOf(job: Job): { pins: Pins; uses: Use[] } {
-  const projects = new Map<string, number>();
-  const datasets = new Map<string, number>();
+export const publishesOf = (job: Job) =>
+  [...allSteps(job.steps)].flatMap(([step]) => (step.type === 'publish' ? [step] : []));
+
+/** Undefined for a step that follows the latest version of its project. */
+export const namedVersionOf = ({ projectVersion }: PublishStep) =>
+  typeof projectVersion === 'number' ? projectVersion : undefined;
+
+/** Of several versions of one project, the oldest. */
+export function namedVersionsOf(job: Job): Pins['projects'] {
+  const named = new Map<string, number>();
+  for (const step of publishesOf(job)) {
+    const version = namedVersionOf(step);
+    if (version !== undefined) named.set(step.project, Math.min(version, named.get(step.project) ?? version));
+  }
+  return [...named];
+}
+
+/** The latest version of each project that a job follows. */
+export function followedVersionsOf(job: Job): Pins['projects'] {
+  const followed = publishesOf(job).filter((step) => namedVersionOf(step) === undefined);
+  return [...new Set(followed.map(({ project }) => project))].flatMap((name): Pins['projects'] => {
+    const project = findProject(name);
+    return project ? [[name, project.version]] : [];
+  });
+}
+
+/** Fixes the Current inputs of a job, and says what its publishes read. `kept` inputs stay as they were pinned. */
+export function pinsOf(job: Job, kept?: Pins): { pins: Pins; uses: Use[] } {
+  const datasets = new Map(kept?.datasets);
   const uses: Use[] = [];
-  for (const [step] of allSteps(job.steps)) {
-    if (step.type !== 'publish') continue;
-    const { version, definition } = getProject(
-      step.project,
-      typeof step.projectVersion === 'number' ? step.projectVersion : undefined,
-    );
-    if (step.projectVersion === undefined) projects.set(step.project, version);
-    if (step.projectVersion !== 'latest') uses.push({ noun: 'project', name: step.project, role: 'uses', version });
+  for (const step of publishesOf(job)) {
+    const version = namedVersionOf(step);
+    if (version !== undefined) uses.push({ noun: 'project', name: step.project, role: 'uses', version });
     const inputs = new Map(Object.entries(step.inputs ?? {}));
-    for (const name of recipeInputs(definition)) {
+    // A pinned input is held also while the project does not read it, since its next version may.
+    for (const name of new Set([...recipeInputs(getProject(step.project, version).definition), ...inputs.keys()])) {
       const input = inputs.get(name);
-      if (input === 'current') datasets.set(name, findVersion(name)!.version);
+      if (input === 'current' && !datasets.has(name)) datasets.set(name, findVersion(name)!.version);
       uses.push({
         noun: 'dataset',
         name,
@@ -31,15 +56,21 @@ export function pinsOf(job: Job): { pins: Pins; uses: Use[] } {
       });
     }
   }
-  return { pins: { projects: [...projects], datasets: [...datasets] }, uses };
+  return { pins: { projects: namedVersionsOf(job), datasets: [...datasets] }, uses };
 }
 
-/** A copy of a job that names the versions that were pinned for it. */
+/** A job that follows a project reads whatever the project's latest version reads. */
+export function followProject(tx: Transaction, project: string) {
+  for (const name of jobsThat('uses', 'project', project)) {
+    const { definition, pins } = jobVersion(getJob(tx, name).progress.versionId);
+    recordUses('job', name, [...referencesOf(definition), ...pinsOf(definition, pins).uses]);
+  }
+}
+
+/** A copy of a job that names the versions that were pinned for its Current inputs. */
 export function withPinsWritten(job: Job, pins: Pins): Job {
-  const [copy, projects, datasets] = [structuredClone(job), new Map(pins.projects), new Map(pins.datasets)];
-  for (const [step] of allSteps(copy.steps)) {
-    if (step.type !== 'publish') continue;
-    step.projectVersion ??= projects.get(step.project);
+  const [copy, datasets] = [structuredClone(job), new Map(pins.datasets)];
+  for (const step of publishesOf(copy)) {
     step.inputs = Object.fromEntries(
       Object.entries(step.inputs ?? {}).map(([name, input]) => [
         name,

@@ -6,6 +6,7 @@ import { allFlaws } from '../../../core/runs/deploy.ts';
 import { referencesOf } from '../../../core/runs/references.ts';
 import { requireRightsForJob } from '../access/delegation.ts';
 import { db } from '../database.ts';
+import { forgetApprovals } from '../runs/approvals.ts';
 import { cancelBackfills } from '../runs/backfills.ts';
 import { cancelRunsOf } from '../runs/cancel.ts';
 import { testsOf } from '../runs/store.ts';
@@ -18,7 +19,7 @@ import { recordUses, refuseIfUsed } from '../uses.ts';
 import { planDeadline } from './deadlines.ts';
 import { draftRows } from './drafts.ts';
 import { examineJob } from './examine.ts';
-import { pinsOf, withPinsWritten } from './pins.ts';
+import { pinsOf } from './pins.ts';
 import { planSchedules } from './schedules.ts';
 import { planStandby } from './standbys.ts';
 import { addJobVersion, dropJob, findJob, getJob, jobVersion, saveJob, triggerRows, triggersOf } from './store.ts';
@@ -51,8 +52,7 @@ export function putJob(tx: Transaction, name: string, definition: Job) {
 /** For a definition that has passed its checks. `kept` are the pins of a version that is being restored. */
 export function makeLive(tx: Transaction, name: string, definition: Job, kept?: Pins) {
   requireRightsForJob(tx, definition);
-  const { pins: current, uses } = pinsOf(kept ? withPinsWritten(definition, kept) : definition);
-  const pins = kept ?? current;
+  const { pins, uses } = pinsOf(definition, kept);
   recordUses('job', name, [...referencesOf(definition), ...uses]);
   const before = findJob(tx, name);
   const saved = before && jobVersion(before.progress.versionId);
@@ -86,6 +86,7 @@ export function removeJob(tx: Transaction, name: string) {
   planStandby(tx, name);
   recordUses('job', name, []);
   acceptSchemas(name);
+  forgetApprovals(name);
   db.delete(publications).where(eq(publications.job, name)).run();
   setTimer('schedule', name, null);
   setTimer('deadline', name, null);

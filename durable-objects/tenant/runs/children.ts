@@ -6,16 +6,16 @@ import type { Transaction } from '../transaction.ts';
 import { cancelRun } from './cancel.ts';
 import { tell } from './drive.ts';
 import { requestRun } from './request.ts';
-import { alreadyRetried, latestAttempt, noteRetry, progressOf, resultOfChild } from './sequels.ts';
+import { alreadyRetried, latestAttempt, noteRetry, progressOf, reportOfChild } from './sequels.ts';
 import { childAt, getRun } from './store.ts';
 
 /** A child takes its parent's date range and preferences, and the values of the variables that it declares itself. */
 export function startChild(tx: Transaction, parent: Run, command: Extract<Command, { type: 'start-child' }>) {
-  const { address, label, layers, variables, given, resumes } = command;
+  const { address, label, layers, variables, given, approved, resumes } = command;
   try {
     // The failed child may have been retried by itself since.
     const latest = resumes === undefined ? undefined : latestAttempt(resumes);
-    if (latest?.result) return tell(tx, parent.id, { type: 'done', address, result: latest.result });
+    if (latest?.report) return tell(tx, parent.id, { type: 'done', address, ...latest.report });
     if (latest && latest.id !== resumes && !latest.progress) throw alreadyRetried(resumes!, latest);
     const job = getJob(tx, command.job);
     const { variables: own, variableTypes } = definitionOf(job);
@@ -24,6 +24,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
       trigger: 'parent',
       parent: { runId: parent.id, address, label },
       inherited: layers,
+      approved,
       givenVariables: {
         ...Object.fromEntries(Object.entries(variables).filter(([name]) => declared.has(name))),
         ...given,
@@ -58,13 +59,13 @@ export function stopChild(tx: Transaction, runId: string, label: string) {
 /** What a parent hears when its child has ended. */
 export function childEnded(child: Run): GraphEvent {
   const { address } = child.parent!;
-  const result = resultOfChild(child);
+  const report = reportOfChild(child);
   const cause = child.cause && {
     code: child.cause.code,
     message: `The job "${child.job}" ended as ${child.state}: ${child.cause.message}`,
   };
-  if (child.state === 'success' || child.state === 'skipped') return { type: 'done', address, result };
+  if (child.state === 'success' || child.state === 'skipped') return { type: 'done', address, ...report };
   return child.state === 'completed-with-errors'
-    ? { type: 'done', address, result, problem: cause, unfinishedChild: progressOf(child) && child.id }
-    : { type: 'failed', address, result, cause: cause! };
+    ? { type: 'done', address, ...report, problem: cause, unfinishedChild: progressOf(child) && child.id }
+    : { type: 'failed', address, ...report, cause: cause! };
 }

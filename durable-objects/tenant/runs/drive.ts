@@ -7,7 +7,6 @@ import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/p
 import type { Cause } from '../../../core/workflow/state.ts';
 import { logEvent } from '../../service-log.ts';
 import { raiseAlert } from '../alerts.ts';
-import { findVersion } from '../catalogue/versions.ts';
 import { compileHere } from '../jobs/schedules.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { recordPublication } from '../tasks/publish.ts';
@@ -16,6 +15,7 @@ import { addTask, stopTask } from '../tasks/store.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
+import { holdVersions, lastApproved, recordApproval } from './approvals.ts';
 import { callbackUrl } from './callbacks.ts';
 import { startChild, stopChild } from './children.ts';
 import { announceSuccess, finishRun } from './finish.ts';
@@ -23,6 +23,7 @@ import { writeLog } from './log.ts';
 import { runLayers } from './preferences.ts';
 import { withoutSecretsOf } from './secrets.ts';
 import { findRun, saveRun } from './store.ts';
+import { versionSeenBy } from './test-versions.ts';
 
 /** A row holds 2 MB. */
 const mostStateBytes = 1_700_000;
@@ -30,19 +31,20 @@ const mostStateBytes = 1_700_000;
 const effortOfFullTurn = 100;
 
 function surroundings(tx: Transaction, run: Run): Surroundings {
-  const { id, job, trigger, scheduledFor, dateRange, files } = run;
+  const { id, job, trigger, scheduledFor, dateRange, files, approved } = run;
   const { timeZone, environments } = run.frozen!;
   const { definition } = jobVersion(run.jobVersionId);
   return {
     now: Math.max(tx.now, run.startedAt!),
-    run: { id, job, trigger, scheduledFor, dateRange, files, timeZone, startedAt: run.startedAt! },
+    run: { id, job, trigger, scheduledFor, dateRange, files, approved, timeZone, startedAt: run.startedAt! },
     test: run.test,
     layers: runLayers(run, definition, environments),
     environments,
     variableTypes: definition.variableTypes,
     nextTick: (schedule) => compileHere(tx, { timeZone, ...schedule }).next(tx.now),
     callbackUrl: (label) => callbackUrl(tx, id, label),
-    latestVersion: (dataset) => findVersion(dataset)?.version,
+    latestVersion: (dataset) => versionSeenBy(run.test, dataset)?.version,
+    lastApproved: (step, dataset) => lastApproved(job, step, dataset),
   };
 }
 
@@ -51,7 +53,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
     case 'log':
       return writeLog(tx, run.id, command.level, `[${command.label}] ${withoutSecretsOf(run, command.message)}`);
     case 'start-task': {
-      const { type: _, label, variables, serviceAccount, ...task } = command;
+      const { type: _, label, variables, approved, serviceAccount, ...task } = command;
       const { id, job, dateRange, test, stepChange } = run;
       if (stepChange?.step === label && task.work.kind === 'import')
         task.work = { ...task.work, step: withChange(task.work.step, stepChange.change) };
@@ -67,6 +69,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
           step: label,
           startedAt: run.startedAt!,
           variables,
+          approved,
           callbackUrl: url,
           serviceAccount,
         },
@@ -83,6 +86,10 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
       if (command.fingerprint) recordPublication(run.job, command.label, command.fingerprint);
       if (isListenedTo) announceSuccess(tx, run, command.label, command.quiet ?? false);
       return;
+    case 'hold-versions':
+      return holdVersions(run, command.versions);
+    case 'approved':
+      return recordApproval(run, command.step, command.dataset, command.version);
     case 'alert':
       if (!run.test) raiseAlert(tx, 'chain', run.job, run.id, command.message);
   }

@@ -7,6 +7,7 @@ import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
+import { releaseVersions } from './approvals.ts';
 import { continueBackfill } from './backfills.ts';
 import { childEnded } from './children.ts';
 import { tell } from './drive.ts';
@@ -52,6 +53,7 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cau
   run.cause = cause;
   run.finishedAt = Math.max(tx.now, run.startedAt ?? 0);
   run.waitsFor = undefined;
+  releaseVersions(run);
   writeLog(tx, run.id, state === 'error' ? 'error' : 'info', `Ended as ${state}${cause ? `: ${cause.message}` : '.'}`, {
     last: true,
   });

@@ -41,6 +41,8 @@ type Carried =
   | 'files'
   | 'parent'
   | 'inherited'
+  | 'approved'
+  | 'originalProjects'
   | 'retryOf'
   | 'stepChange'
   | 'chargedTo'

@@ -40,6 +40,8 @@ export function requestRetry(
     retryOf: failed.id,
     stepChange,
     forced: true,
+    approved: failed.approved,
+    originalProjects: pinned ? failed.frozen?.projects : undefined,
     jobVersionId: pinned ? failed.jobVersionId : undefined,
   });
   noteRetry(tx, latest.id, requested.id);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { inArray, lt } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { approvedIn } from '../../../core/workflow/approved-versions.ts';
 import { isUnfinished } from '../../../core/workflow/resume.ts';
 import { viewVariables } from '../../../core/workflow/view.ts';
 import { db, param, rowsOf } from '../database.ts';
@@ -41,9 +42,9 @@ export const noteRetry = (tx: Transaction, latestId: string, retriedBy: string) 
   saveSequel(tx, latestId, { retriedBy });
 
 /** The refusal to resume a run whose work a later one has taken over. */
-export function alreadyRetried(runId: string, { id, result }: Sequel & { id: string }) {
+export function alreadyRetried(runId: string, { id, report }: Sequel & { id: string }) {
   const state = findRun(id)?.state;
-  const fate = result
+  const fate = report
     ? 'which left no step to resume at. Another retry would do the same work twice.'
     : state === 'queued' || state === 'running'
       ? 'which has not ended.'
@@ -57,11 +58,10 @@ export function progressOf({ state, graph, chargedTo }: Run): Progress | undefin
   return hasWorkLeft ? { graph, chargedTo: state === 'cancelled' ? undefined : chargedTo } : undefined;
 }
 
-/** What the step that started a child gets as its result. */
-export const resultOfChild = ({ id, state, graph }: Run) => ({
-  runId: id,
-  outcome: state,
-  variables: viewVariables(graph?.root.variables ?? {}),
+/** What the step that started a child gets from it. */
+export const reportOfChild = ({ id, state, graph }: Run): NonNullable<Sequel['report']> => ({
+  result: { runId: id, outcome: state, variables: viewVariables(graph?.root.variables ?? {}) },
+  approved: graph && approvedIn(graph.root),
 });
 
 const workOf = ({ dateRange, givenVariables = {} }: Run) =>
@@ -74,7 +74,7 @@ export function noteEnd(tx: Transaction, run: Run, job: JobRow | undefined) {
   const progress = progressOf(run);
   const isRetry = (run.retryOf ?? run.replaces) !== undefined;
   if (progress && (isRetry || run.parent)) saveSequel(tx, run.id, { progress });
-  else if (isRetry) saveSequel(tx, run.id, { result: resultOfChild(run) });
+  else if (isRetry) saveSequel(tx, run.id, { report: reportOfChild(run) });
   if (job && progress && run.startedAt !== undefined)
     job.progress.unfinished = { runId: run.id, parentRun: run.parent?.runId, work: workOf(run) };
 }

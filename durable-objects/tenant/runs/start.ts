@@ -6,6 +6,7 @@ import { resumedState } from '../../../core/workflow/resume.ts';
 import { initialState } from '../../../core/workflow/state.ts';
 import { raiseAlert } from '../alerts.ts';
 import { forgetFirings } from '../jobs/fire.ts';
+import { followedVersionsOf } from '../jobs/pins.ts';
 import { standbyFor } from '../jobs/standbys.ts';
 import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
 import { settingsOf } from '../settings.ts';
@@ -44,10 +45,12 @@ function freeze(tx: Transaction, run: Run, job: JobRow | undefined) {
     run.jobType = job.type;
   }
   const { definition, graph } = jobVersion(run.jobVersionId);
+  const projects = run.originalProjects ?? followedVersionsOf(definition);
   run.frozen = {
     timeZone: settingsOf(tx).timeZone,
     environments: environmentsFor(definition),
     standby: standbyFor(run),
+    projects: projects.length > 0 ? projects : undefined,
   };
   settleDateRange(run);
   try {

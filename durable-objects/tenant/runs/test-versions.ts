@@ -3,6 +3,7 @@ import { dayMs } from '../../../core/calendar/day.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { NewVersion, Version } from '../../../core/model/version.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { approvedVersionOf } from '../../../core/workflow/approved-versions.ts';
 import { planCleanUp } from '../catalogue/retention.ts';
 import { commitVersion, findVersion } from '../catalogue/versions.ts';
 import { db, rowsOf } from '../database.ts';
@@ -19,6 +20,17 @@ export const writtenByTest = (test: Run['test'], dataset: string) =>
 /** A dataset's latest version as a run sees it: a test sees what it has written itself. */
 export const versionSeenBy = (test: Run['test'], dataset: string) =>
   writtenByTest(test, dataset) ?? findVersion(dataset);
+
+/** The version that a step reads: the one that was approved before it, or else the latest that its run sees. */
+export function versionReadBy({ test, approved }: Pick<Run, 'test' | 'approved'>, dataset: string) {
+  const latest = versionSeenBy(test, dataset);
+  const version = approvedVersionOf(approved, dataset);
+  if (version === undefined || version === (latest?.version ?? 0)) return latest;
+  const found = findVersion(dataset, version);
+  if (found) return found;
+  const what = version === 0 ? 'had no version when it' : `no longer has version ${version}, which`;
+  throw new Fault('not-approved', `The dataset "${dataset}" ${what} was approved. Start a new run to approve it again.`);
+}
 
 /** Commits what a task wrote: to the library, or to the scratch space of a test run. */
 export function commitFor(tx: Transaction, run: Run | undefined, written: NewVersion): Version {

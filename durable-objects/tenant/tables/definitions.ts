@@ -67,7 +67,7 @@ export const jobs = sqliteTable(
 );
 export type JobRow = typeof jobs.$inferSelect;
 
-/** The versions that were current when a job was saved. */
+/** The project versions that a job names, and the versions that its Current inputs had when it was saved. */
 export interface Pins {
   projects: [name: string, version: number][];
   datasets: [name: string, version: number][];
@@ -118,7 +118,7 @@ export type TriggerRow = typeof triggers.$inferSelect;
 export const uses = sqliteTable(
   'uses',
   {
-    userNoun: text('user_noun').$type<Noun | 'warning'>().notNull(),
+    userNoun: text('user_noun').$type<Noun | 'warning' | 'run'>().notNull(),
     userName: text('user_name').notNull(),
     noun: text('noun').$type<Noun>().notNull(),
     name: text('name').notNull(),

@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { JsonObject } from '../../../core/json.ts';
+import type { StepResult } from '../../../core/workflow/protocol.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -58,7 +58,7 @@ export interface Sequel {
   /** Of a child or a retry that left work to do. */
   progress?: Progress;
   /** Of a retry that left none: what it would have told a parent. */
-  result?: JsonObject;
+  report?: Pick<StepResult, 'result' | 'approved'>;
   retriedBy?: string;
 }
 
@@ -83,6 +83,18 @@ export const publications = sqliteTable(
   'publications',
   { job: text('job').notNull(), step: text('step').notNull(), fingerprint: text('fingerprint').notNull() },
   (table) => [primaryKey({ columns: [table.job, table.step] })],
+);
+
+/** The version of a dataset that was last approved at each step of a job. Retention keeps it. */
+export const approvals = sqliteTable(
+  'approvals',
+  {
+    dataset: text('dataset').notNull(),
+    job: text('job').notNull(),
+    step: text('step').notNull(),
+    version: integer('version').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.dataset, table.job, table.step] })],
 );
 
 export interface Backfill {

@@ -1,13 +1,14 @@
 import { and, asc, eq, inArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
+import type { Version } from '../../../core/model/version.ts';
 import { needsOf } from '../../../core/runs/task.ts';
 import { requireRightsForTask } from '../access/delegation.ts';
 import { withManualSource } from '../catalogue/datasets.ts';
 import { db, param } from '../database.ts';
 import { isUp } from '../jobs/standbys.ts';
-import { versionSeenBy } from '../runs/test-versions.ts';
+import { versionReadBy, versionSeenBy } from '../runs/test-versions.ts';
 import { settingsOf } from '../settings.ts';
-import { type Task, tasks } from '../tables/work.ts';
+import { type Task, type TaskRecord, tasks } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
 import type { Transaction } from '../transaction.ts';
 import { preparePublish } from './publish.ts';
@@ -62,6 +63,15 @@ export function offer(tx: Transaction, task: Task) {
   tx.effects.messages.push({ tenantId: settingsOf(tx).id, taskId, lane: lane!, standby: standby ?? undefined });
 }
 
+/** A write builds on the latest version, and a wait for records must see new ones, whatever has been approved. */
+function versionsFor({ work, run }: TaskRecord): Version[] {
+  const { reads = [], writes = [] } = needsOf(work);
+  return [...new Set([...reads, ...writes])].flatMap((dataset) => {
+    const needsLatest = !run || writes.includes(dataset) || work.kind === 'wait-records';
+    return (needsLatest ? versionSeenBy(run?.test, dataset) : versionReadBy(run, dataset)) ?? [];
+  });
+}
+
 /** Fixes what the task works on. False if that settles it without a runner. */
 function prepare(tx: Transaction, task: Task): boolean {
   const { record } = task;
@@ -75,15 +85,12 @@ function prepare(tx: Transaction, task: Task): boolean {
       conclude(tx, task, { type: 'done', unchanged });
       return false;
     }
+    record.versions = versionsFor(record);
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     conclude(tx, task, { type: 'failed', cause: { code: error.code, message: error.message } });
     return false;
   }
-  const { reads = [], writes = [] } = needsOf(record.work);
-  record.versions = [...new Set([...reads, ...writes])].flatMap(
-    (dataset) => versionSeenBy(record.run?.test, dataset) ?? [],
-  );
   return true;
 }
 

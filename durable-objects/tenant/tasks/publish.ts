@@ -13,10 +13,11 @@ import { getProject, recordProjectRun } from '../catalogue/projects.ts';
 import { findVersion, getVersion } from '../catalogue/versions.ts';
 import { rowsOf } from '../database.ts';
 import { refuseCycles } from '../jobs/publish-cycles.ts';
+import { namedVersionOf } from '../jobs/pins.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { runLayers } from '../runs/preferences.ts';
 import { getRun } from '../runs/store.ts';
-import { writtenByTest } from '../runs/test-versions.ts';
+import { versionReadBy } from '../runs/test-versions.ts';
 import { publications } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
 import { guardColumns } from './column-guard.ts';
@@ -31,13 +32,12 @@ export const recordPublication = (job: string, step: string, fingerprint: string
 const inputOf = (step: PublishStep, dataset: string) =>
   step.inputs && Object.hasOwn(step.inputs, dataset) ? step.inputs[dataset]! : 'latest';
 
-function resolve(step: PublishStep, run: Run): Resolved {
+function resolve(step: PublishStep, run: Run, approved = run.approved): Resolved {
   const { pins } = jobVersion(run.jobVersionId);
-  const wanted = step.projectVersion ?? new Map(pins.projects).get(step.project);
-  const project = getProject(step.project, wanted === 'latest' ? undefined : wanted);
+  const project = getProject(step.project, namedVersionOf(step) ?? new Map(run.frozen!.projects).get(step.project));
   const inputs = recipeInputs(project.definition).map((dataset) => {
     const input = inputOf(step, dataset);
-    if (input === 'latest') return writtenByTest(run.test, dataset) ?? getVersion(dataset);
+    if (input === 'latest') return versionReadBy({ test: run.test, approved }, dataset) ?? getVersion(dataset);
     return getVersion(dataset, input === 'current' ? new Map(pins.datasets).get(dataset) : input);
   });
   return { ...project, inputs };
@@ -98,7 +98,7 @@ export function preparePublish(tx: Transaction, work: WorkOf<'publish'>, about: 
   if (activeLenses(step).length === 0)
     throw new Fault('no-lenses', 'No lens is switched on, so there is nothing to publish.');
   const run = getRun(about.id);
-  work.project = resolve(step, run);
+  work.project = resolve(step, run, about.approved);
   refuseCycles(tx, step, work.project.definition);
   if (step.failOnSchemaChange && !run.test)
     guardSchemas(

@@ -148,10 +148,15 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
         ...(written.length > 0 ? { versions: written } : {}),
         ...publish?.origin,
       };
+      // Later steps go on with what their own run has made of an approved dataset.
+      const approved = run?.approved?.map(([dataset, version]): [string, number] => [
+        dataset,
+        committed.find((each) => each.dataset === dataset)?.version ?? version,
+      ]);
       conclude(
         tx,
         task,
-        { type: 'done', result, variables: outcome.variables, problem: outcome.problem, ...publish?.sequel() },
+        { type: 'done', result, approved, variables: outcome.variables, problem: outcome.problem, ...publish?.sequel() },
         committed,
       );
     }

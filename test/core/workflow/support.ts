@@ -43,6 +43,7 @@ export function play(definition) {
       variableTypes: definition.variableTypes,
       callbackUrl: (label) => `https://millrace.test/${label}`,
       latestVersion: () => undefined,
+      lastApproved: () => undefined,
     };
     // The state is stored between events, so it must survive JSON.
     const next = advance(graph, JSON.parse(JSON.stringify(state)), event, world);

@@ -1,0 +1,31 @@
+import { sameJson } from '../../core/json.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { allSteps } from '../../core/model/step.ts';
+import { note } from '../terminal.ts';
+import type { SavedDefinitions } from './saved.ts';
+
+/** Whether the file's steps are the only ones that the project has had on this server, or will have. */
+async function hasOneVersion(name: string, definition: object, saved: SavedDefinitions) {
+  const before = await saved.find('projects', name);
+  if (!before) return true;
+  const listed = await saved.list<{ name: string; version: number }>('/projects');
+  return listed.find((each) => each.name === name)?.version === 1 && sameJson(before, definition);
+}
+
+/** A file from another workspace names versions of that workspace. Here its projects start again at version 1. */
+export async function withVersionsOfServer(given: DefinitionsFile, saved: SavedDefinitions): Promise<DefinitionsFile> {
+  const file = { ...given, ...(given.jobs && { jobs: structuredClone(given.jobs) }) };
+  const projects = new Map(Object.entries(file.projects ?? {}));
+  for (const [job, { steps }] of Object.entries(file.jobs ?? {})) {
+    for (const [step] of allSteps(steps)) {
+      if (step.type !== 'publish' || typeof step.projectVersion !== 'number' || step.projectVersion === 1) continue;
+      const project = projects.get(step.project);
+      if (!project || !(await hasOneVersion(step.project, project, saved))) continue;
+      note(
+        `The job "${job}" names version ${step.projectVersion} of "${step.project}". Here it takes the file's steps, as version 1.`,
+      );
+      step.projectVersion = 1;
+    }
+  }
+  return file;
+}

@@ -1,0 +1,26 @@
+import type { Spot } from './spot.ts';
+import type { ApprovedVersions, Frame } from './state.ts';
+import type { Turn } from './turn.ts';
+
+// Approved versions travel along the edges, so steps beside an approval and other iterations of a loop keep their own.
+
+/** Where two paths bring different versions of a dataset, the newer goes on. */
+export function mergeApproved(...lists: (ApprovedVersions | undefined)[]): ApprovedVersions | undefined {
+  if (!lists.some(Boolean)) return undefined;
+  const merged = new Map<string, number>();
+  for (const [dataset, version] of lists.flatMap((list) => list ?? []))
+    merged.set(dataset, Math.max(version, merged.get(dataset) ?? 0));
+  return merged.size > 0 ? [...merged] : undefined;
+}
+
+export const approvedVersionOf = (approved: ApprovedVersions | undefined, dataset: string) =>
+  approved?.find(([name]) => name === dataset)?.[1];
+
+export const approvedIn = (frame: Frame) => mergeApproved(...frame.steps.map(({ approved }) => approved));
+
+/** What reaches a step: from its inputs, and from the loop or the parent run around it. */
+export const approvedBefore = ({ world }: Turn, { node, frame, parent }: Spot) =>
+  mergeApproved(
+    parent ? parent.step.approved : world.run.approved,
+    ...node.inputs.map(({ from }) => frame.steps[from]!.approved),
+  );

@@ -1,0 +1,74 @@
+import { eq, sql } from 'drizzle-orm';
+import type { Job } from '../../core/model/job.ts';
+import { recordEnvironmentUses } from './access/delegation.ts';
+import { findProject } from './catalogue/projects.ts';
+import { db, rowsOf } from './database.ts';
+import { getDefinition } from './definitions.ts';
+import { draftRows } from './jobs/drafts.ts';
+import { followProject, namedVersionsOf, publishesOf } from './jobs/pins.ts';
+import { findJob } from './jobs/store.ts';
+import { findRun } from './runs/store.ts';
+import { readFact, writeFact } from './settings.ts';
+import { projects } from './tables/catalogue.ts';
+import { definitions, jobVersions } from './tables/definitions.ts';
+import { jobDrafts } from './tables/execution.ts';
+import { tasks } from './tables/work.ts';
+import { taskRows } from './tasks/store.ts';
+import type { Transaction } from './transaction.ts';
+
+// SQL migrations change the tables. These change the JSON in them, where SQL cannot follow the nesting of steps.
+
+/** Read directly: the isolate's cache of job versions must never hold one as it was before an upgrade. */
+const versionRows = rowsOf(jobVersions, 'id');
+
+function nameVersions(job: Job, versionOf: (project: string) => number | undefined) {
+  for (const step of publishesOf(job)) step.projectVersion ??= versionOf(step.project);
+}
+
+/** In data format 1, a publish step with no `projectVersion` ran the version in its job's pins. */
+function writeOutImpliedPins(tx: Transaction) {
+  const pinOf = (versionId: string | undefined, project: string) =>
+    new Map(versionId === undefined ? [] : versionRows.get({ id: versionId })!.pins.projects).get(project);
+
+  const unprepared = sql`${tasks.state} in ('held', 'in-line', 'sleeping')`;
+  for (const { id } of db.select({ id: tasks.id }).from(tasks).where(unprepared).all()) {
+    const task = taskRows.get({ id })!;
+    const { work, run } = task.record;
+    if (work.kind !== 'publish') continue;
+    work.step.projectVersion ??= pinOf(findRun(run!.id)?.jobVersionId, work.step.project);
+    taskRows.put(task);
+  }
+  for (const { job } of db.select({ job: jobDrafts.job }).from(jobDrafts).all()) {
+    const draft = draftRows.get({ job })!;
+    const live = findJob(tx, job)?.progress.versionId;
+    nameVersions(draft.definition, (project) => pinOf(live, project) ?? findProject(project)?.version);
+    draftRows.put(draft);
+  }
+  const hasPins = sql`json_array_length(${jobVersions.pins}, '$.projects') > 0`;
+  for (const { id } of db.select({ id: jobVersions.id }).from(jobVersions).where(hasPins).all()) {
+    const saved = versionRows.get({ id })!;
+    const implied = new Map(saved.pins.projects);
+    nameVersions(saved.definition, (project) => implied.get(project));
+    versionRows.put({ ...saved, pins: { ...saved.pins, projects: namedVersionsOf(saved.definition) } });
+  }
+}
+
+/** Data format 1 did not record an environment's datasets, nor the inputs that a followed project gained. */
+function recordMissingUses(tx: Transaction) {
+  const isEnvironment = eq(definitions.noun, 'environment');
+  for (const { name } of db.select({ name: definitions.name }).from(definitions).where(isEnvironment).all())
+    recordEnvironmentUses(name, getDefinition('environment', name));
+  for (const { name } of db.select({ name: projects.name }).from(projects).all()) followProject(tx, name);
+}
+
+/** Only ever added to. */
+const upgrades = [writeOutImpliedPins, recordMissingUses];
+
+/** A new tenant has no older records, and starts with this. */
+export const markUpgraded = () => writeFact('upgrades', upgrades.length);
+
+export function upgradeRecords(tx: Transaction) {
+  const due = upgrades.slice(readFact('upgrades') ?? 0);
+  for (const upgrade of due) upgrade(tx);
+  if (due.length > 0) markUpgraded();
+}

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { labelledSteps } from '../../core/workflow/view.ts';
+import { until } from '../support/api-client.ts';
+import { serverForFile } from '../support/shared-server.ts';
+
+const server = serverForFile();
+
+const review = (rest = {}) => ({ type: 'wait', approval: { dataset: 'orders' }, ...rest });
+const publish = (rest = {}) => ({ type: 'publish', project: 'copy', lenses: [{ lens: 'out' }], ...rest });
+const loop = (steps, rest = {}) => ({ type: 'for-each', items: [1], variable: 'item', steps, ...rest });
+const reviewed = { review: review(), publish: publish({ after: ['review'] }) };
+
+async function workspace(jobs) {
+  const t = await server.tenant();
+  const upload = (...ids) => t.upload('orders', ['id', ...ids].join('\n'));
+  await upload(1);
+  await t.put('/projects/copy', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
+  for (const [name, steps] of Object.entries(jobs)) await t.put(`/jobs/${name}`, { steps });
+  /** The approval that some run waits for. */
+  const asked = () =>
+    until(async () => {
+      for (const { id, steps } of (await t.get('/runs?state=running')).items) {
+        const [step] = [...labelledSteps(steps)].find(([, { reason }]) => reason === 'approval') ?? [];
+        const diff = () => t.get(`/runs/${id}/diff?step=${encodeURIComponent(step)}`);
+        if (step) return { diff, decide: (verdict) => t.post(`/runs/${id}/${verdict}`, { step }) };
+      }
+    });
+  return { t, upload, asked, published: async () => (await t.rows('out')).flat() };
+}
+
+test('the diff is against what was last approved, so rejected rows show again, whatever retention drops', async () => {
+  const { t, upload, asked } = await workspace({ main: reviewed });
+  await t.patch('/datasets/orders', { retention: { versions: 1 } });
+  async function round(ids, verdict, launch?) {
+    await upload(...ids);
+    const { id } = await t.launch('main', launch);
+    const { diff, decide } = await asked();
+    const { from, to, added } = await diff();
+    await decide(verdict);
+    await t.finished(id);
+    return [from, to, added];
+  }
+  expect(await round([1, 2], 'reject')).toEqual([null, 2, 2]);
+  expect(await round([1, 2], 'approve')).toEqual([null, 3, 2]);
+  expect(await round([1, 2, 3], 'reject')).toEqual([3, 4, 1]);
+  expect(await round([1, 2, 3], 'approve', { kind: 'test' })).toEqual([3, 5, 1]);
+  expect(await round([1, 2, 3, 4], 'approve')).toEqual([3, 6, 2]);
+});
+
+const copying = `export default async ({ data }) => { await data.write('out', await data.read('orders')); }`;
+const staging = publish({ lenses: [{ lens: 'out', dataset: 'staged' }] });
+
+test.each(
+  Object.entries({
+    'a publish': { main: reviewed },
+    'a script': {
+      main: {
+        review: review(),
+        copy: { type: 'script', after: ['review'], reads: ['orders'], writes: ['out'], code: copying },
+      },
+    },
+    'a step in a later loop': { main: { review: review(), each: loop({ publish: publish() }, { after: ['review'] }) } },
+    'a step after its loop': { main: { each: loop({ review: review() }), publish: publish({ after: ['each'] }) } },
+    'a child job': {
+      child: { publish: publish() },
+      main: { review: review(), child: { type: 'job', job: 'child', after: ['review'] } },
+    },
+    'the parent job': {
+      child: { review: review() },
+      main: { child: { type: 'job', job: 'child' }, publish: publish({ after: ['child'] }) },
+    },
+    'a publish of the inputs that it was made from': {
+      main: { ...reviewed, staging, review: review({ approval: { dataset: 'staged' }, after: ['staging'] }) },
+    },
+  }),
+)('the version that was shown goes on to %s, whatever is uploaded meanwhile', async (_, jobs) => {
+  const { t, upload, asked, published } = await workspace(jobs);
+  await t.patch('/datasets/orders', { retention: { versions: 1 } });
+  const { id } = await t.launch('main');
+  const { diff, decide } = await asked();
+  await upload(666);
+  expect(await diff()).toMatchObject({ to: 1, added: 1 });
+  await decide('approve');
+  expect((await t.finished(id)).state).toBe('success');
+  expect(await published()).toEqual([1]);
+});
+
+test('a retry goes on with the version that was approved', async () => {
+  const gate = { type: 'wait', file: { connection: 'inbox', path: 'go' }, timeLimit: '1s', after: ['review'] };
+  const { t, upload, asked, published } = await workspace({
+    main: { review: review(), gate, publish: publish({ after: ['gate'] }) },
+  });
+  const { id } = await t.launch('main');
+  await (await asked()).decide('approve');
+  expect((await t.finished(id)).state).toBe('error');
+  await upload(666);
+  await t.put('/jobs/main', { steps: reviewed });
+  await t.finished((await t.post(`/runs/${id}/retry`)).id);
+  expect(await published()).toEqual([1]);
+});
+
+test('each iteration of a loop is shown the latest version, against the one approved before', async () => {
+  const { t, upload, asked, published } = await workspace({ main: { each: loop(reviewed, { items: [1, 2] }) } });
+  const { id } = await t.launch('main');
+  const first = await asked();
+  await upload(1, 2);
+  await first.decide('approve');
+  const second = await asked();
+  expect([await published(), await second.diff()]).toMatchObject([[1], { from: 1, to: 2, added: 1 }]);
+  await upload(666);
+  await second.decide('approve');
+  await t.finished(id);
+  expect(await published()).toEqual([1, 2]);
+});
+
+test('what the run itself loads after an approval goes on in its place', async () => {
+  const load = { type: 'import', after: ['review'], dataset: 'orders', from: { connection: 'inbox', path: 'a.csv' } };
+  const { t, asked, published } = await workspace({
+    main: { review: review(), load, publish: publish({ after: ['load'] }) },
+  });
+  await t.put('/files/inbox/a.csv', 'id\n7\n');
+  const { id } = await t.launch('main');
+  await (await asked()).decide('approve');
+  await t.finished(id);
+  expect(await published()).toEqual([7]);
+});
