@@ -7,7 +7,7 @@ export const readKey = (folder: string, name: string) =>
   existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8').trim() : undefined;
 
 export function writeKey(folder: string, name: string, key: string): string {
-  writeFileSync(join(folder, name), key, { mode: 0o600 });
+  writeFileSync(join(folder, name), key, { mode: 0o600, flush: true });
   return key;
 }
 

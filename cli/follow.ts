@@ -1,8 +1,8 @@
 import { linesOfStep } from '../core/runs/log-line.ts';
 import { isFinal, type RunView } from '../core/runs/run.ts';
+import { labelledSteps } from '../core/workflow/view.ts';
 import { type Client, pathOf } from './client.ts';
 import { bar } from './progress.ts';
-import { labelledSteps } from '../core/workflow/view.ts';
 import { durationText, say, showStatus } from './terminal.ts';
 
 export interface Watcher {

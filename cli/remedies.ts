@@ -2,8 +2,8 @@ import { Fault, type RejectedRow } from '../core/fault.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type Remedy, withChange } from '../core/remedy.ts';
 import type { RunView } from '../core/runs/run.ts';
-import { type Client, pathOf, type Query } from './client.ts';
 import { labelledSteps } from '../core/workflow/view.ts';
+import { type Client, pathOf, type Query } from './client.ts';
 import { say } from './terminal.ts';
 
 const rejectsShown = 10;

@@ -13,6 +13,7 @@ import { endRuntimeWithThisProcess } from './orphan-guard.ts';
 import { outboundNetwork } from './outbound-network.ts';
 import { packageFile } from './package-files.ts';
 import { ScriptProcesses } from './script-processes.ts';
+import { syncBucketWrites } from './synced-bucket.ts';
 
 export interface ServerOptions {
   /** Zero takes any free port. */
@@ -20,8 +21,8 @@ export interface ServerOptions {
   data: string;
   allowHost?: string[];
   inspectorPort?: number;
-  /** A server that nobody will open starts sooner without it. */
-  withPortal?: boolean;
+  /** Nobody will open it or start it again, so it goes without the portal and without syncing to disk. */
+  isThrowAway?: boolean;
 }
 
 const host = '127.0.0.1';
@@ -64,7 +65,7 @@ export async function startServer({
   data,
   allowHost = [],
   inspectorPort,
-  withPortal = true,
+  isThrowAway = false,
 }: ServerOptions) {
   const folder = resolve(data);
   const lock = await lockFolder(folder);
@@ -103,6 +104,7 @@ export async function startServer({
   speedUpBucket();
   speedUpQueue();
   const state = join(folder, 'state');
+  const stopSyncing = isThrowAway ? undefined : await syncBucketWrites(folder, join(state, 'r2'));
   const shared = { host, port, cf: {}, log: new Log(LogLevel.WARN), defaultPersistRoot: state };
   // Overdue alarms ring as soon as the Worker starts, and must not meet the tables of an earlier release.
   if (existsSync(state) && readKey(folder, 'migration') !== lastMigration()) {
@@ -112,7 +114,7 @@ export async function startServer({
   const runtime = new Miniflare({
     ...shared,
     inspectorPort,
-    workers: [...(withPortal ? [portal] : []), worker, migrator(configured.d1Databases)],
+    workers: [...(isThrowAway ? [] : [portal]), worker, migrator(configured.d1Databases)],
   });
   await runtime.ready;
   await runMigrator(url);
@@ -133,6 +135,7 @@ export async function startServer({
       clearInterval(sweeper);
       await runtime.dispose();
       await scripts.stop();
+      stopSyncing?.();
       lock.release();
     },
   };

@@ -25,7 +25,7 @@ export async function withThrowAway<Result>({ allowHost }: PlaceChoice, use: (cl
   const { startServer } = await import('./server.ts');
   const server = await busyWith(
     'Starting a throw-away server',
-    startServer({ port: 0, data: scratchFolder(), allowHost, withPortal: false }),
+    startServer({ port: 0, data: scratchFolder(), allowHost, isThrowAway: true }),
   );
   try {
     const key = await new Client(server.url, server.operatorKey).createTenant('Local run');

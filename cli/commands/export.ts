@@ -40,13 +40,17 @@ async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile) {
     if (publishes.length === 0) return;
     const versions = publishes.flatMap((step) => Object.values(step.inputs ?? {}));
     if (versions.some((version) => typeof version === 'number'))
-      note(`The job "${job}" names a dataset's version by its number, which means something else in another workspace.`);
+      note(
+        `The job "${job}" names a dataset's version by its number, which means something else in another workspace.`,
+      );
     const { pins } = (await saved.status(job))!;
     for (const noun of ['project', 'dataset'] as const) {
       for (const [name, pinned] of Object.entries(pins[`${noun}s`])) {
         const all = await saved.list<{ name: string; version: number }>(`/${noun}s`);
         if (all.find((each) => each.name === name)?.version !== pinned)
-          note(`The job "${job}" runs on version ${pinned} of the ${noun} "${name}". Moved to another workspace, it takes the latest.`);
+          note(
+            `The job "${job}" runs on version ${pinned} of the ${noun} "${name}". Moved to another workspace, it takes the latest.`,
+          );
       }
     }
   });

@@ -32,6 +32,14 @@ export function mapSecrets(connection: Connection, change: (secret: string, path
 const secretName =
   /passw(?:or)?d|passphrase|secret|token(?!s)|authorization|cookie|credential|signature|(?:api|access|private|subscription|functions)[-_]?key|^(?:sig|pwd|auth)$/i;
 
+/** Names that tell of a secret and hold none, such as `token_type`, and the cursors of paged answers. */
+const aboutSecret =
+  /(?:type|status|state|url|uri|endpoint|expir[a-z]*(?:[-_](?:at|in|on))?|name|scope)$|(?:page|next|continuation|sync)[-_]?token/i;
+
+/** For a name that another system or a run chose. A value that is hidden by mistake there is missed by its readers. */
+export const namesSecret = (name: string) =>
+  (secretName.test(name) || /jwt|bearer/i.test(name)) && !aboutSecret.test(name);
+
 /** The parts of a definition whose keys a user names, and whose values go to another system. */
 const holders = new Set(['headers', 'params', 'variables', 'body']);
 

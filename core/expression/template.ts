@@ -47,6 +47,9 @@ function parseTemplate(text: string): Template {
   return template;
 }
 
+/** The expression of each `${…}` in a text. */
+export const formulasIn = (text: string) => parseTemplate(text).holes.map(({ source }) => source.slice(2, -1));
+
 export function checkTemplate(text: string, typeOf: TypeOf, names: readonly string[] = []): FormulaCheck {
   const { holes, fault } = parseTemplate(text);
   const checks = holes.map(({ tree }) => checkFormulaTree(tree, typeOf, names));

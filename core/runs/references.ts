@@ -26,7 +26,10 @@ function* refer(
   if (name !== undefined) yield { noun, name, role, path };
 }
 
-export function* preferenceReferences({ environment, preferences }: Pick<Job | Step, 'environment' | 'preferences'>, at: string[]): Generator<Reference> {
+export function* preferenceReferences(
+  { environment, preferences }: Pick<Job | Step, 'environment' | 'preferences'>,
+  at: string[],
+): Generator<Reference> {
   yield* refer('environment', environment, 'uses', [...at, 'environment']);
   yield* refer('service account', preferences?.serviceAccount, 'uses', [...at, 'preferences', 'serviceAccount']);
   for (const dataset of referencedDatasets(preferences?.perimeter, preferences?.segmentation))

@@ -5,6 +5,7 @@ import type { TestOptions } from '../model/launch.ts';
 import type { Environments, Layer } from '../workflow/preferences.ts';
 import type { Address, ApprovedVersions, Cause, GraphState, Variables } from '../workflow/state.ts';
 import { instantText, type StepView, viewSteps, viewVariables } from '../workflow/view.ts';
+import { maskRunView } from './fetched-secrets.ts';
 
 export const runStates = [
   'queued',
@@ -67,6 +68,8 @@ export interface Run {
   /** The range could not be resolved: the run fails as it starts. */
   doomed?: Cause;
   givenVariables?: Variables;
+  /** What it, its family or the run that it retries has fetched that must not be shown, such as access tokens. */
+  secrets?: string[];
   files?: string[];
   parent?: { runId: string; address: Address; label: string };
   /** The preferences of its parents. They also bind its retries, which have no parent. */
@@ -130,7 +133,7 @@ export interface RunView extends RunSummary {
 }
 
 export function viewRun(run: Run): RunView {
-  return {
+  const view: RunView = {
     id: run.id,
     job: run.job,
     type: run.jobType,
@@ -152,4 +155,5 @@ export function viewRun(run: Run): RunView {
     steps: run.graph ? viewSteps(run.graph.root) : {},
     variables: viewVariables(run.graph?.root.variables ?? run.givenVariables ?? {}),
   };
+  return maskRunView(view, run.secrets);
 }

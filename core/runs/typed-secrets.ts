@@ -1,4 +1,4 @@
-import { maskSecrets, maskText } from '../access/masking.ts';
+import { maskSecrets, maskText, namesSecret } from '../access/masking.ts';
 import { mask } from '../model/connection.ts';
 
 /** Shorter values, such as `none`, are too likely to be ordinary words of a log. */
@@ -11,19 +11,47 @@ function maskedValues(plain: unknown, masked: unknown): string[] {
   return Object.entries(plain).flatMap(([key, value]) => maskedValues(value, inner.get(key)));
 }
 
-/** The values that a snapshot of these settings hides, also without a scheme such as `Basic`, and as JSON and URLs spell them. */
-export const secretsIn = (settings: object): string[] =>
-  maskedValues(settings, maskSecrets(settings))
-    .map((secret) => secret.replace(/^(?:Basic|Bearer|Token) /i, ''))
-    .filter((secret) => secret.length >= leastSecretLength)
-    .flatMap((secret) => [
-      secret,
-      JSON.stringify(secret).slice(1, -1),
-      new URLSearchParams({ _: secret }).toString().slice(2),
-    ]);
+/** Secrets to look for in a text: also without a scheme such as `Basic`, and as JSON and URLs spell them. */
+export const spellingsOf = (secrets: string[]): string[] => [
+  ...new Set(
+    secrets
+      .map((secret) => secret.replace(/^(?:Basic|Bearer|Token) /i, ''))
+      .filter((secret) => secret.length >= leastSecretLength)
+      .flatMap((secret) => [
+        secret,
+        JSON.stringify(secret).slice(1, -1),
+        new URLSearchParams({ _: secret }).toString().slice(2),
+      ]),
+  ),
+];
 
-/** The longest go first, as one may hold another. */
-export const hideSecrets = (text: string, secrets: string[]) =>
-  maskText(
-    secrets.toSorted((a, b) => b.length - a.length).reduce((clean, secret) => clean.replaceAll(secret, mask), text),
-  );
+/** The values that a snapshot of these settings hides. */
+export const secretsIn = (settings: object): string[] => spellingsOf(maskedValues(settings, maskSecrets(settings)));
+
+/** Messages quote only the start of a long value, so a secret is known by this much of it. */
+const tellingLength = 16;
+
+function withoutSecret(text: string, secret: string): string {
+  const start = secret.slice(0, tellingLength);
+  let [clean, done] = ['', 0];
+  for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, done)) {
+    let length = start.length;
+    while (length < secret.length && text[at + length] === secret[length]) length++;
+    clean += text.slice(done, at) + mask;
+    done = at + length;
+  }
+  return clean + text.slice(done);
+}
+
+/** Hides the secrets that are given, and those that have the look of one. */
+export function hideSecrets(text: string, secrets: string[]): string {
+  // Whole ones go first, and of those the longest, as one may hold another or begin like it.
+  const found = secrets.filter((secret) => text.includes(secret.slice(0, tellingLength)));
+  found.sort((a, b) => b.length - a.length);
+  const withoutWhole = found.reduce((clean, secret) => clean.replaceAll(secret, mask), text);
+  return maskText(found.reduce(withoutSecret, withoutWhole))
+    .replace(/\beyJ[\w-]{8,}\.eyJ[\w.-]+/g, mask)
+    .replace(/("([\w.-]{1,100})": ?")(?:[^"\\]|\\.)+/g, (whole, lead, name) =>
+      namesSecret(name) ? lead + mask : whole,
+    );
+}

@@ -45,6 +45,8 @@ export interface StepResult {
   unfinishedChild?: string;
   /** What a child run had approved, or what the step itself wrote to an approved dataset. */
   approved?: ApprovedVersions;
+  /** What a child run has fetched that must not be shown. */
+  secrets?: string[];
 }
 
 export type GraphEvent =

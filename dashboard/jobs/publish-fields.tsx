@@ -24,7 +24,9 @@ function VersionField({ project }: { project: string }) {
   return (
     <Select<number>
       label="Project version"
-      hint={chosen === undefined ? 'Each run takes the version that was saved last.' : 'Later saves do not affect this job.'}
+      hint={
+        chosen === undefined ? 'Each run takes the version that was saved last.' : 'Later saves do not affect this job.'
+      }
       options={[
         [undefined, 'Always the latest'],
         ...numbers.map((version): [number, string] => [

@@ -1,4 +1,4 @@
-import type { Comparison } from '../../core/model/dataset.ts';
+import type { Answer } from '../../core/api/answers.ts';
 import { useGet } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Fields, TextField } from '../forms/fields.tsx';
@@ -16,7 +16,11 @@ interface Props {
 
 function Decision({ runId, step, verdict }: Props & { verdict: 'approve' | 'reject' }) {
   const { dataset, version } = resultOf(step.view);
-  const diff = useGet<Comparison>(['runs', runId, 'diff'], { step: step.label }, { enabled: Boolean(version) });
+  const diff = useGet<Answer<'Comparison'>>(
+    ['runs', runId, 'diff'],
+    { step: step.label },
+    { enabled: Boolean(version) },
+  );
   const word = verdict === 'approve' ? 'Approve' : 'Reject';
   const from = diff.data?.from;
   const against = from ? `, compared with version ${from}, which was approved last` : '';

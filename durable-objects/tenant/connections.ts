@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { Fault } from '../../core/fault.ts';
-import type { StoredConnection } from '../../core/model/connection.ts';
 import { sameJson } from '../../core/json.ts';
+import type { StoredConnection } from '../../core/model/connection.ts';
 import { referencesOf } from '../../core/runs/references.ts';
 import { withManualSources } from './catalogue/datasets.ts';
 import { db } from './database.ts';

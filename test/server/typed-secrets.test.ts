@@ -1,3 +1,4 @@
+import { unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { webServer } from '../support/loopback.ts';
 import { settledDeliveries } from '../support/notifications.ts';
@@ -40,4 +41,71 @@ test('secret params and variables that a script logs or throws are masked, and o
   const { message, told } = await failure(t, job, { variables: { token: 'hunter-three' } });
   expect(message).toContain('Error: ******** ******** ******** northern');
   expect(told).not.toContain('hunter');
+});
+
+const long = `hunter${'0123456789'.repeat(40)}`;
+const hole = (formula) => `\${${formula}}`;
+
+test.each([
+  ['an OAuth answer', { access_token: long, token_type: 'Bearer', refresh_token: 'hunter-2' }, 'answer.access_token'],
+  ['a field with a harmless name', { data: { value: long } }, 'answer.data.value'],
+  ['plain text', long, 'answer'],
+])(
+  'a token that a call fetches as %s serves later steps, children and retries, and shows nowhere',
+  async (_, body, path) => {
+    const web = await webServer();
+    onTestFinished(web.close);
+    let isDown = true;
+    web.routes.set('/token', (response) => response.end(typeof body === 'string' ? body : JSON.stringify(body)));
+    web.routes.set('/data', (response, { headers }) => {
+      const status = isDown ? 400 : headers.authorization === `Bearer ${long}` ? 200 : 401;
+      response.writeHead(status).end(JSON.stringify({ rows: 3, echo: headers.authorization.slice(7) }));
+    });
+    const use = (formula, rest) => ({
+      type: 'call',
+      url: `${web.url}/data`,
+      headers: { Authorization: `Bearer ${hole(formula)}` },
+      ...rest,
+    });
+    const t = await server.tenant();
+    await t.put('/members/team@example.com', { role: 'viewer' });
+    await t.put('/jobs/child', { variables: { given: '' }, steps: { use: use('given') } });
+    await t.put('/jobs/j', {
+      notifications: [{ on: 'errors', email: 'team@example.com' }],
+      steps: {
+        login: { type: 'call', url: `${web.url}/token`, variable: 'answer' },
+        copy: { type: 'expression', after: ['login'], assignments: [{ variable: 'copied', value: path }] },
+        use: use(path, { after: ['copy'] }),
+        child: { type: 'job', job: 'child', after: ['copy'], variables: { given: 'copied' } },
+      },
+    });
+    const failed = await t.run('j');
+    isDown = false;
+    const retried = await t.finished((await t.post(`/runs/${failed.id}/retry`)).id);
+    expect(retried).toMatchObject({ state: 'success', variables: { copied: '********' } });
+    expect(retried.steps.use.result.body).toEqual({ rows: 3, echo: '********' });
+    if (body.token_type) expect(retried.steps.login.result.body.token_type).toBe('Bearer');
+
+    await settledDeliveries(t);
+    const { items } = await t.get('/runs');
+    const ofRuns = items.flatMap(({ id }) => ['', '/log', '/snapshot'].map((part) => `/runs/${id}${part}`));
+    const paths = [...ofRuns, '/jobs/j/status', '/alerts', '/mailbox', '/deliveries', '/audit'];
+    const zip = unzipSync(new Uint8Array(await (await t.raw('GET', '/tenant/export')).arrayBuffer()));
+    const files = Object.values(zip).map((bytes) => Buffer.from(bytes).toString());
+    expect(items).toHaveLength(4);
+    for (const shown of [failed, retried, items, files, ...(await Promise.all(paths.map((each) => t.get(each))))])
+      expect(JSON.stringify(shown)).not.toContain('hunter');
+  },
+);
+
+test('a secret that a launch gives or a script returns is masked in the run, and a cursor is not', async () => {
+  const t = await server.tenant();
+  const code = `export default ({ log }) => {
+    log.info('Got', 'hunter-' + 'two');
+    return { apiKey: 'hunter-' + 'two', nextPageToken: 'page-two' };
+  }`;
+  await t.put('/jobs/j', { variables: { password: '' }, steps: { script: { type: 'script', code } } });
+  const { id, variables } = await t.run('j', { variables: { password: 'abc' } });
+  expect(variables).toEqual({ password: '********', apiKey: '********', nextPageToken: 'page-two' });
+  expect(await t.get(`/runs/${id}/log`)).toContain('Got ********');
 });

@@ -49,7 +49,7 @@ test('the implied pins of data format 1 are written out, in live, earlier and dr
     const { sql } = sim.database;
     const job = (rest) => ({
       steps: {
-        'each "one"': { type: 'for-each', items: [1], variable: 'item', steps: { publish: publish(rest) } },
+        each: { type: 'for-each', items: [1], variable: 'item', steps: { publish: publish(rest) } },
         other: publish({ projectVersion: 'latest', lenses: [{ lens: 'all', dataset: 'other' }], skip: true }),
       },
     });
@@ -64,7 +64,10 @@ test('the implied pins of data format 1 are written out, in live, earlier and dr
     sim.drafts.put('new', { definition: job() });
     const waiting = sim.launch('job');
     const [{ id: live }] = sql.exec("select id from job_versions where id like 'z2-%'").toArray();
-    sql.exec("update jobs set progress = json_set(progress, '$.versionId', ?, '$.version', 2) where name = 'job'", live);
+    sql.exec(
+      "update jobs set progress = json_set(progress, '$.versionId', ?, '$.version', 2) where name = 'job'",
+      live,
+    );
     sql.exec("update runs set record = json_set(record, '$.jobVersionId', ?) where id = ?", live, waiting);
     sql.exec("update tasks set state = 'held', record = json_remove(record, '$.versions') where run_id = ?", waiting);
     sql.exec("delete from facts where key = 'upgrades'");

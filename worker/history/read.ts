@@ -3,6 +3,7 @@ import { drizzle } from 'drizzle-orm/d1';
 import { Fault } from '../../core/fault.ts';
 import type { RunFilter } from '../../core/model/filters.ts';
 import { pageOf } from '../../core/page.ts';
+import { maskRunView } from '../../core/runs/fetched-secrets.ts';
 import type { RunView } from '../../core/runs/run.ts';
 import type { HistoryEntry } from '../../durable-objects/tenant/runs/history.ts';
 import type { Env } from '../env.ts';
@@ -68,6 +69,7 @@ export async function listRuns(env: Env, tenantId: string, filter: RunFilter) {
     rows,
     filter,
     ({ id }) => id,
-    ({ listed }): RunView => JSON.parse(listed),
+    // Runs that an earlier release listed are stored unmasked.
+    ({ listed }) => maskRunView<RunView>(JSON.parse(listed)),
   );
 }

@@ -1,4 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
+import { withSecrets } from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
 import { definitionOf, getJob } from '../jobs/store.ts';
@@ -36,6 +37,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
       refreshing: parent.refreshing,
       test: parent.test,
       ...(latest?.progress && { ...latest.progress, retryOf: latest.id }),
+      secrets: withSecrets(latest?.progress?.secrets, parent.secrets ?? []),
     });
     if (run!.retryOf) noteRetry(tx, run!.retryOf, run!.id);
     if (run!.finishedAt !== undefined) return;

@@ -4,6 +4,7 @@ import { withChange } from '../../../core/remedy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
+import { locate } from '../../../core/workflow/spot.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { logEvent } from '../../service-log.ts';
 import { raiseAlert } from '../alerts.ts';
@@ -21,7 +22,7 @@ import { startChild, stopChild } from './children.ts';
 import { announceSuccess, finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
 import { runLayers } from './preferences.ts';
-import { withoutSecretsOf } from './secrets.ts';
+import { jobSendsCredentials, learnSecrets, withoutSecretsOf } from './secrets.ts';
 import { findRun, saveRun } from './store.ts';
 import { versionSeenBy } from './test-versions.ts';
 
@@ -113,6 +114,13 @@ function isOversized(value: unknown) {
   return text.length * 3 > mostStateBytes && Buffer.byteLength(text) > mostStateBytes;
 }
 
+function learnSecretsOfEvent(run: Run, event: GraphEvent) {
+  if (event.type === 'callback') return learnSecrets(run, event.label.split('/').at(-1)!, { result: event.payload });
+  if (!('address' in event)) return;
+  const spot = locate({ graph: jobVersion(run.jobVersionId).graph, frame: run.graph!.root }, event.address);
+  if (spot) learnSecrets(run, spot.node.name, event);
+}
+
 function withCleanCause(run: Run, event: GraphEvent): GraphEvent {
   const clean = (cause: Cause) => ({ ...cause, message: withoutSecretsOf(run, cause.message) });
   if ('cause' in event) return { ...event, cause: clean(event.cause) };
@@ -123,6 +131,7 @@ function withCleanCause(run: Run, event: GraphEvent): GraphEvent {
 export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = false) {
   let next: ReturnType<typeof advance>;
   try {
+    learnSecretsOfEvent(run, event);
     next = advance(jobVersion(run.jobVersionId).graph, run.graph!, withCleanCause(run, event), surroundings(tx, run));
   } catch (error) {
     if (error instanceof Fault) throw error;
@@ -138,6 +147,8 @@ export function drive(tx: Transaction, run: Run, event: GraphEvent, isFirst = fa
     );
   }
   run.graph = next.state;
+  // An expression may have picked a credential out of an earlier result.
+  if (jobSendsCredentials(run)) learnSecrets(run, '', {});
   const isListenedTo = !run.test && jobsThat('listens', 'job', run.job).length > 0;
   for (const command of next.commands) obey(tx, run, command, isListenedTo);
   tx.effort += Math.floor(next.load * effortOfFullTurn);

@@ -12,6 +12,7 @@ import { continueBackfill } from './backfills.ts';
 import { childEnded } from './children.ts';
 import { tell } from './drive.ts';
 import { writeLog } from './log.ts';
+import { withoutSecretsOf } from './secrets.ts';
 import { noteEnd } from './sequels.ts';
 import { queueForSlot } from './start.ts';
 import { getRun, runsOfJobAt, saveRun } from './store.ts';
@@ -48,7 +49,8 @@ function releaseNextOfJob(tx: Transaction, job: string) {
 }
 
 /** The only way in which a run ends. */
-export function finishRun(tx: Transaction, run: Run, state: RunState, cause: Cause | undefined) {
+export function finishRun(tx: Transaction, run: Run, state: RunState, given: Cause | undefined) {
+  const cause = given && { ...given, message: withoutSecretsOf(run, given.message) };
   run.state = state;
   run.cause = cause;
   run.finishedAt = Math.max(tx.now, run.startedAt ?? 0);

@@ -42,6 +42,7 @@ type Carried =
   | 'parent'
   | 'inherited'
   | 'approved'
+  | 'secrets'
   | 'originalProjects'
   | 'retryOf'
   | 'stepChange'

@@ -1,13 +1,22 @@
+import {
+  credentialFormulasOf,
+  credentialsIn,
+  namedSecretsIn,
+  outsidePartsOf,
+  withSecrets,
+} from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
-import { hideSecrets, secretsIn } from '../../../core/runs/typed-secrets.ts';
+import { hideSecrets, secretsIn, spellingsOf } from '../../../core/runs/typed-secrets.ts';
+import type { StepResult } from '../../../core/workflow/protocol.ts';
 import { viewVariables } from '../../../core/workflow/view.ts';
 import { jobVersion } from '../jobs/store.ts';
 
 const known = new WeakMap<object, string[]>();
+const formulas = new WeakMap<object, string[]>();
 
-function remembered(key: object, find: () => string[]): string[] {
-  if (!known.has(key)) known.set(key, find());
-  return known.get(key)!;
+function remembered(key: object, find: () => string[], memory = known): string[] {
+  if (!memory.has(key)) memory.set(key, find());
+  return memory.get(key)!;
 }
 
 function secretsOf(run: Run): string[] {
@@ -16,7 +25,27 @@ function secretsOf(run: Run): string[] {
   return [
     ...remembered(definition, () => secretsIn(definition)),
     ...secretsIn([run.frozen?.environments, run.inherited, { variables }]),
+    ...spellingsOf(run.secrets ?? []),
   ];
+}
+
+function credentialFormulas({ jobVersionId }: Run) {
+  const { definition } = jobVersion(jobVersionId);
+  return remembered(definition, () => credentialFormulasOf(definition), formulas);
+}
+
+export const jobSendsCredentials = (run: Run) => credentialFormulas(run).length > 0;
+
+/** Notes the secrets in what a step has got from outside. It must come before any of that is logged. */
+export function learnSecrets(run: Run, step: string, report: Pick<StepResult, 'result' | 'variables' | 'secrets'>) {
+  const { result = {}, variables = {}, secrets = [] } = report;
+  const found = [
+    ...secrets,
+    ...namedSecretsIn([outsidePartsOf(result), viewVariables(variables)]),
+    ...credentialsIn(credentialFormulas(run), { ...run.graph?.root.variables, ...variables }, { [step]: result }),
+  ];
+  run.secrets = withSecrets(run.secrets, found);
+  if (found.length > 0) known.delete(run);
 }
 
 /** Scripts and servers repeat what they were given, and causes and logs are sent to other systems. */

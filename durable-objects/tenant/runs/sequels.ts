@@ -53,15 +53,16 @@ export function alreadyRetried(runId: string, { id, report }: Sequel & { id: str
 }
 
 /** What a retry takes over from an ended run; undefined if no step of it is left to do. Rejected rows are no failure. */
-export function progressOf({ state, graph, chargedTo }: Run): Progress | undefined {
+export function progressOf({ state, graph, chargedTo, secrets }: Run): Progress | undefined {
   const hasWorkLeft = state !== 'success' && state !== 'skipped' && (graph?.root.steps.some(isUnfinished) ?? true);
-  return hasWorkLeft ? { graph, chargedTo: state === 'cancelled' ? undefined : chargedTo } : undefined;
+  return hasWorkLeft ? { graph, secrets, chargedTo: state === 'cancelled' ? undefined : chargedTo } : undefined;
 }
 
 /** What the step that started a child gets from it. */
-export const reportOfChild = ({ id, state, graph }: Run): NonNullable<Sequel['report']> => ({
+export const reportOfChild = ({ id, state, graph, secrets }: Run): NonNullable<Sequel['report']> => ({
   result: { runId: id, outcome: state, variables: viewVariables(graph?.root.variables ?? {}) },
   approved: graph && approvedIn(graph.root),
+  secrets,
 });
 
 const workOf = ({ dateRange, givenVariables = {} }: Run) =>

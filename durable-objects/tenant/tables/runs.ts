@@ -1,9 +1,9 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { StepResult } from '../../../core/workflow/protocol.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import type { StepResult } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { json, longText } from './columns.ts';
 
@@ -52,13 +52,13 @@ export const eventFiles = sqliteTable(
   (table) => [primaryKey({ columns: [table.event, table.path, table.etag] })],
 );
 
-export type Progress = Pick<Run, 'graph' | 'chargedTo'>;
+export type Progress = Pick<Run, 'graph' | 'chargedTo' | 'secrets'>;
 
 export interface Sequel {
   /** Of a child or a retry that left work to do. */
   progress?: Progress;
   /** Of a retry that left none: what it would have told a parent. */
-  report?: Pick<StepResult, 'result' | 'approved'>;
+  report?: Pick<StepResult, 'result' | 'approved' | 'secrets'>;
   retriedBy?: string;
 }
 

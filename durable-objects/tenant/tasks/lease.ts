@@ -1,10 +1,17 @@
 import type { Json } from '../../../core/json.ts';
-import { type Claim, type LogLine, leaseMs, needsOf, type TaskMessage } from '../../../core/runs/task.ts';
+import {
+  type Claim,
+  type LogLine,
+  leaseMs,
+  needsOf,
+  type TaskMessage,
+  type TaskOutcome,
+} from '../../../core/runs/task.ts';
 import { isLogged } from '../../../core/workflow/turn.ts';
 import { storageLimit } from '../access/storage.ts';
 import { findDefinition } from '../definitions.ts';
 import { writeLog } from '../runs/log.ts';
-import { withoutSecretsOf } from '../runs/secrets.ts';
+import { learnSecrets, withoutSecretsOf } from '../runs/secrets.ts';
 import { findRun } from '../runs/store.ts';
 import { settingsOf } from '../settings.ts';
 import type { Task } from '../tables/work.ts';
@@ -57,11 +64,19 @@ export function leasedTask({ taskId, attempt }: Attempt): Task | undefined {
   return task?.state === 'leased' && task.record.attempt === attempt ? task : undefined;
 }
 
-export function logForTask(tx: Transaction, { record: { run, logLevel, segment } }: Task, lines: LogLine[]) {
+/** Lines that come with an outcome may quote the secrets in it. */
+export function logForTask(
+  tx: Transaction,
+  { record: { run, logLevel, segment } }: Task,
+  lines: LogLine[],
+  outcome?: TaskOutcome,
+) {
   const label = segment ? `${run!.step}, segment ${segment.index + 1} of ${segment.count}` : run?.step;
   const kept = lines.filter(({ level }) => isLogged(level, logLevel));
   const owner = run && kept.length > 0 && findRun(run.id);
   if (!owner) return;
+  if (outcome && outcome.type !== 'split' && outcome.type !== 'retry')
+    learnSecrets(owner, run.step.split('/').at(-1)!, outcome);
   for (const { at, level, message } of kept)
     writeLog(tx, owner.id, level, `${label ? `[${label}] ` : ''}${withoutSecretsOf(owner, message)}`, { at });
 }

@@ -119,7 +119,7 @@ function snooze(tx: Transaction, task: Task, outcome: Extract<TaskOutcome, { typ
 export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutcome, lines: LogLine[]): boolean {
   const task = leasedTask(attempt);
   if (!task) return false;
-  logForTask(tx, task, lines);
+  logForTask(tx, task, lines, outcome);
   meterAttempt(tx, task);
   const { work, run } = task.record;
   // An Event's poll outlives any fault: its connection may be mended at any time.
@@ -156,7 +156,14 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
       conclude(
         tx,
         task,
-        { type: 'done', result, approved, variables: outcome.variables, problem: outcome.problem, ...publish?.sequel() },
+        {
+          type: 'done',
+          result,
+          approved,
+          variables: outcome.variables,
+          problem: outcome.problem,
+          ...publish?.sequel(),
+        },
         committed,
       );
     }

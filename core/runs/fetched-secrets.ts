@@ -1,0 +1,110 @@
+import { namesSecret } from '../access/masking.ts';
+import { evaluateFormula } from '../expression/formula.ts';
+import { formulasIn } from '../expression/template.ts';
+import { valueFromJson } from '../expression/value.ts';
+import { Fault } from '../fault.ts';
+import type { Json, JsonObject } from '../json.ts';
+import { mask } from '../model/connection.ts';
+import type { Job } from '../model/job.ts';
+import { allSteps } from '../model/step.ts';
+import type { Variables } from '../workflow/state.ts';
+import { labelledSteps, type StepView } from '../workflow/view.ts';
+import { hideSecrets, spellingsOf } from './typed-secrets.ts';
+
+// A run keeps what it fetches in the clear, for its later steps and its retries. Only what it shows is masked.
+
+/** Within a value that has a secret's name, shorter texts are taken for settings, as `Bearer` is. */
+const leastInnerLength = 16;
+const mostKeptLength = 200_000;
+
+/** A form-encoded answer, which some token endpoints give, is one text. */
+const fieldsOf = (text: string) => (/^[\w.-]+=\S*$/.test(text) ? [...new URLSearchParams(text)] : []);
+
+/** The texts in a value that have a secret's name. */
+export function namedSecretsIn(value: Json | undefined, name = '', isWithinSecret = false): string[] {
+  const isSecret = namesSecret(name);
+  if (typeof value === 'string') {
+    const isInner = isWithinSecret && value.length >= leastInnerLength && /^(value|key|id|data)$/i.test(name);
+    const fields = fieldsOf(value).flatMap(([field, text]) => (namesSecret(field) ? [text] : []));
+    return isSecret || isInner ? [value, ...fields] : fields;
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  if (Array.isArray(value)) return value.flatMap((item) => namedSecretsIn(item, name, isWithinSecret));
+  return Object.entries(value).flatMap(([key, inner]) => namedSecretsIn(inner, key, isWithinSecret || isSecret));
+}
+
+/** The expressions whose values a job's calls send as credentials, whatever they were called where they came from. */
+export function credentialFormulasOf({ steps }: Job): string[] {
+  const templates = [...allSteps(steps)].flatMap(([step]) => {
+    if (step.type !== 'call') return [];
+    const query = [...step.url.matchAll(/[?&]([\w.-]+)=(\$\{[^}]*\})/g)].map(([, name, text]) => [name, text]);
+    return namedSecretsIn([step.headers ?? null, step.body ?? null, Object.fromEntries(query)]);
+  });
+  return [...new Set(templates.flatMap(formulasIn))];
+}
+
+/** The texts that such expressions give, as far as they can be worked out from one step's result and the variables. */
+export function credentialsIn(formulas: string[], variables: Variables, steps: JsonObject): string[] {
+  const known = new Map(Object.entries({ ...variables, steps: formulas.length > 0 ? valueFromJson(steps) : null }));
+  return formulas.flatMap((formula) => {
+    try {
+      const value = evaluateFormula(formula, (name) => known.get(name) ?? null, { now: 0, timeZone: 'UTC' });
+      // A formula that joins a scheme to a token that is still null gives the scheme alone.
+      return typeof value === 'string' && !/^\w+ $/.test(value) ? [value] : [];
+    } catch (error) {
+      if (error instanceof Fault) return [];
+      throw error;
+    }
+  });
+}
+
+/** Newest first. A loop can fetch any number of tokens, and the oldest are the likeliest to have expired. */
+export function withSecrets(known: string[] | undefined, found: string[]): string[] | undefined {
+  if (found.length === 0) return known;
+  let length = 0;
+  return [...new Set([...found, ...(known ?? [])])].filter((secret) => {
+    length += secret.length;
+    return length <= mostKeptLength;
+  });
+}
+
+/** The parts of a step's result that come from outside. The rest is ours, and names columns and datasets. */
+export const outsidePartsOf = ({ body, variables }: JsonObject = {}): JsonObject => ({ body, variables });
+
+/** Gives a function that copies a value with the secrets hidden in each of its texts. */
+export function maskerOf(secrets: string[]) {
+  const spellings = spellingsOf(secrets);
+  function masked(value: unknown, name = ''): unknown {
+    if (typeof value === 'string')
+      return value && namesSecret(name) && secrets.includes(value) ? mask : hideSecrets(value, spellings);
+    if (typeof value !== 'object' || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => masked(item, name));
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner, key)]));
+  }
+  return masked as <Value>(value: Value) => Value;
+}
+
+interface Shown {
+  message?: string;
+  steps: Record<string, StepView>;
+  variables: JsonObject;
+}
+
+/** Masks a run's view in place. What has a secret's name is hidden also where the run recorded no secrets. */
+export function maskRunView<View extends Shown>(view: View, known: string[] = []): View {
+  const steps = [...labelledSteps(view.steps)].map(([, step]) => step);
+  const scopes = [view, ...steps.flatMap(({ iterations = [] }) => iterations)];
+  const secrets = [
+    ...known,
+    ...scopes.flatMap(({ variables }) => namedSecretsIn(variables)),
+    ...steps.flatMap(({ result }) => (result ? namedSecretsIn(outsidePartsOf(result)) : [])),
+  ];
+  const masked = maskerOf(secrets);
+  for (const scope of scopes) scope.variables = masked(scope.variables);
+  for (const each of [view, ...steps]) each.message &&= masked(each.message);
+  for (const step of steps) {
+    if (secrets.length > 0 || step.result?.body !== undefined || step.result?.variables)
+      step.result &&= masked(step.result);
+  }
+  return view;
+}
