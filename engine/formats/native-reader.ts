@@ -9,12 +9,16 @@ import { conformRows } from '../typing/conform.ts';
 import { uniqueNames } from '../typing/header.ts';
 import { Typist } from '../typing/typist.ts';
 import { corruptFile } from './containers/faults.ts';
+import { withRangeIndex } from './pandas.ts';
 import { type Chunk, defaultChunkBytes, type Reader } from './reader.ts';
 import { tooManyColumns } from './size-faults.ts';
 
 /** A file that carries its own types. */
 export interface NativeRows {
   fields: Schema;
+  /** What pandas noted about the table. */
+  pandas?: string;
+  countRows(): Promise<number>;
   batches(firstRow: number, chunkBytes: number): AsyncIterable<Batch>;
 }
 
@@ -59,14 +63,14 @@ export function nativeReader(open: (source: ByteSource) => Promise<NativeRows>):
     const typist = new Typist(request);
     let row = (request.cursor as number | undefined) ?? 0;
     try {
-      const { fields, batches } = await open(watched(source, sourceErrors));
+      const { fields, batches, messages } = await withRangeIndex(await open(watched(source, sourceErrors)));
       if (fields.length > maxColumns) throw tooManyColumns(`"${source.name}"`);
       const names = uniqueNames(fields.map(({ name }) => name));
       const schema = fields.map((field, index) => ({ ...field, name: names[index]! }));
       const chunkOf = (batch: Batch): Chunk => {
         const rows = inZone(conformedChunk(typist, schema, batch, row), request.options);
         row += batch.rowCount;
-        return { ...rows, guesses: {}, messages: [], lessons: typist.lessons, cursor: row };
+        return { ...rows, guesses: {}, messages, lessons: typist.lessons, cursor: row };
       };
       for await (const batch of batches(row, request.chunkBytes ?? defaultChunkBytes)) yield chunkOf(batch);
       if (row === 0 && request.cursor === undefined)

@@ -69,14 +69,18 @@ export function timestampColumn(ticks: BigInt64Array, perSecond: number, timeKin
 }
 
 /** A time of day or a duration, as 08:30:00 or 100:00:00.25. There is no column type for either. */
-export function clockText(ticks: number, perSecond: number): string {
-  const seconds = Math.floor(Math.abs(ticks) / perSecond);
+export function clockText(ticks: number | bigint, perSecond: number): string {
+  // Nanoseconds pass what a number holds exactly after 104 days.
+  const size = BigInt(ticks < 0 ? -ticks : ticks);
+  const seconds = Number(size / BigInt(perSecond));
   const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  const fraction = String(perSecond + (Math.abs(ticks) % perSecond))
+  const fraction = String(perSecond + Number(size % BigInt(perSecond)))
     .slice(1)
     .replace(/0+$/, '');
   return `${ticks < 0 ? '-' : ''}${parts.map((part) => String(part).padStart(2, '0')).join(':')}${fraction && `.${fraction}`}`;
 }
+
+export const intervalText = (months: number, days: number, seconds: number) => `P${months}M${days}DT${seconds}S`;
 
 /** Numbers keep every digit; dates, and the infinities that JSON lacks, are strings. */
 export function cellToJsonText(column: Column, row: number): string {

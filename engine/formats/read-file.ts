@@ -13,6 +13,7 @@ import { readDelimited } from './delimited/read-delimited.ts';
 import { readFixedWidth } from './fixed-width.ts';
 import { readJson, readNdjson } from './json/read-json.ts';
 import { readParquet } from './parquet/read-parquet.ts';
+import { withPartitionColumns } from './partition-columns.ts';
 import { type Attempt, explainGone, memoryAfter, standingOptions, startAsBefore } from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
 import { readXlsx } from './xlsx/read-xlsx.ts';
@@ -107,7 +108,8 @@ async function attempt(file: ByteSource, request: ReadRequest, recalled: ParseOp
   const options = { ...recalled, ...request.options };
   const format = await formatOf(file, options);
   if (format === 'adobe') throw unannouncedFeed(file);
-  const rest = naming(file, readers[format](file, { ...request, options }));
+  const chunks = readers[format](file, { ...request, options });
+  const rest = naming(file, withPartitionColumns(file.name, options, chunks));
   return { recalled, format, first: await rest.next(), rest };
 }
 

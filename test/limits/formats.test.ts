@@ -2,7 +2,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 import { readFile } from '../../engine/formats/read-file.ts';
 import { firstLessons } from '../../engine/typing/lessons.ts';
 import { zipOf } from '../support/archives.ts';
-import { workbookParts, writeTable } from '../support/formats.ts';
+import { workbookParts } from '../support/formats.ts';
 import { memorySource } from '../support/memory-storage.ts';
 import { readTable } from '../support/read-table.ts';
 import { testLimits, whole } from './support/boundary.ts';
@@ -10,12 +10,10 @@ import { textOf } from './support/sizes.ts';
 
 const mega = 1 << 20;
 
-/** A small file whose footer, with its length and signature, is padded to this size. */
+/** A small file with a note of this size in its footer. */
 async function readFooterOf(size) {
-  const { bytes } = await writeTable('a.parquet', [{ name: 'a', type: 'integer' }], [[[1]]]);
-  const padding = Buffer.alloc(size - bytes.readUInt32LE(bytes.length - 8) - 8);
-  const file = Buffer.concat([bytes.subarray(0, -8), padding, bytes.subarray(-8)]);
-  file.writeUInt32LE(size - 8, file.length - 8);
+  const columnData = [{ name: 'a', type: 'INT32', data: [1] }];
+  const file = parquetWriteBuffer({ columnData, kvMetadata: [{ key: 'note', value: textOf(size) }] });
   whole((await readTable(file, {}, { name: 'a.parquet' })).rows.length === 1);
 }
 
@@ -49,7 +47,7 @@ async function guessRecordsAfter(bytes) {
 }
 
 testLimits([
-  ["a Parquet file's footer", 8 * mega, readFooterOf, /^footer-too-large/],
+  ["a Parquet file's schema and notes", 8 * mega - 100, readFooterOf, /^footer-too-large/, 8 * mega],
   ['values in a Parquet page', 4 * mega, readPageOf, /^page-too-large/],
   ["a workbook's shared texts", 4 * mega - 1, readSharedTexts, /^workbook-too-large/],
   ['bytes before the records in XML', mega / 2 - 100, guessRecordsAfter, /The option recordPath/, mega / 2],

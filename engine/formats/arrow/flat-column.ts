@@ -5,6 +5,7 @@ import { compact } from '../../../core/columns/compact.ts';
 import { Dictionary } from '../../../core/columns/dictionary.ts';
 import { hasLongValue } from '../../../core/columns/exact.ts';
 import { doublesOfLongs, timestampColumn } from '../native-values.ts';
+import { fromFloat32 } from '../short-floats.ts';
 
 const { Type, DateUnit, Precision } = arrow;
 
@@ -13,12 +14,13 @@ export interface FlatBuffers {
   nullCount: number;
   validity: Uint8Array;
   values: Uint8Array | Int32Array | Float64Array | BigInt64Array;
-  offsets: Int32Array;
+  offsets: Int32Array | BigInt64Array;
 }
 
 function texts({ values, offsets }: FlatBuffers, start: number, end: number): TextColumn | undefined {
   const bytes = values as Uint8Array;
-  const own = offsets.subarray(start, end + 1);
+  const given = offsets.subarray(start, end + 1);
+  const own = given instanceof Int32Array ? given : new Int32Array(doublesOfLongs(given));
   const codes = new Int32Array(end - start);
   if (own.length !== codes.length + 1 || !isUtf8(bytes.subarray(own[0], own.at(-1)))) return undefined;
   for (let row = 0; row < codes.length; row++) {
@@ -43,7 +45,12 @@ function numbers({ type, values }: FlatBuffers, start: number, end: number): Num
   const ifShort = (column: NumericColumn) => (hasLongValue(column.values) ? undefined : column);
   switch (type.typeId) {
     case Type.Float:
-      return type.precision === Precision.HALF ? undefined : { type: 'number', scale: 0, values: doubles() };
+      if (type.precision === Precision.HALF) return undefined;
+      return {
+        type: 'number',
+        scale: 0,
+        values: type.precision === Precision.SINGLE ? doubles().map(fromFloat32) : doubles(),
+      };
     case Type.Date:
       return type.unit === DateUnit.DAY ? { type: 'date', scale: 0, values: doubles() } : undefined;
     case Type.Timestamp:
@@ -61,7 +68,8 @@ function numbers({ type, values }: FlatBuffers, start: number, end: number): Num
 
 /** Rows of the common types straight from their buffers. Undefined where they must be read cell by cell. */
 export function flatColumn(buffers: FlatBuffers, start: number, end: number): Column | undefined {
-  const column = (buffers.type.typeId === Type.Utf8 ? texts : numbers)(buffers, start, end);
+  const { typeId } = buffers.type;
+  const column = (typeId === Type.Utf8 || typeId === Type.LargeUtf8 ? texts : numbers)(buffers, start, end);
   if (!column) return undefined;
   const [cells, blank] = column.type === 'text' ? [column.codes, -1] : [column.values, Number.NaN];
   if (cells.length !== end - start) return undefined;

@@ -18,11 +18,17 @@ export const follow = (view: DataView, at: number) => at + view.getUint32(at, tr
 /** The length of a message's prefix and metadata, from its first 8 bytes; 8 at the end of the stream. */
 export const headLength = (prefix: Uint8Array) => 8 + viewOf(prefix).getUint32(4, true);
 
+/** Where the pointer to a message's schema, dictionary or records is. */
+export function contentOffset(head: Uint8Array): number {
+  const view = viewOf(head);
+  return fieldAt(view, follow(view, 8), 2)!;
+}
+
 export function describeMessage(head: Uint8Array): { type: number; bodyLength: number; rowCount: number } {
   const view = viewOf(head);
   const message = follow(view, 8);
   const long = (at: number | undefined) => (at === undefined ? 0 : Number(view.getBigUint64(at, true)));
   const type = head[fieldAt(view, message, 1)!]!;
-  const rowCount = type === messageTypes.records ? long(fieldAt(view, follow(view, fieldAt(view, message, 2)!), 0)) : 0;
+  const rowCount = type === messageTypes.records ? long(fieldAt(view, follow(view, contentOffset(head)), 0)) : 0;
   return { type, bodyLength: long(fieldAt(view, message, 3)), rowCount };
 }

@@ -14,7 +14,7 @@ import { maxCellBytes } from '../reader.ts';
 import { cellTooLarge } from '../size-faults.ts';
 import { decodePicks, decodeValues, greatestPageBytes, type Leaf, type Levels, splitPage } from './decode-page.ts';
 import { decompressors } from './decompressors.ts';
-import { type LeafType, leafType } from './leaf-types.ts';
+import type { LeafType } from './leaf-types.ts';
 import { thriftLength } from './thrift-length.ts';
 
 const greatestPageValues = 4 << 20;
@@ -57,9 +57,9 @@ export class ColumnPages {
   #dictionary: Column | undefined;
 
   /** `shareBytes` bounds what is kept between pages: the read-ahead, and the dictionary. */
-  constructor(source: ByteSource, chunk: ColumnMetaData, schemaPath: SchemaTree[], shareBytes: number) {
+  constructor(source: ByteSource, chunk: ColumnMetaData, schemaPath: SchemaTree[], type: LeafType, shareBytes: number) {
     const { element } = schemaPath.at(-1)!;
-    this.#type = leafType(element);
+    this.#type = type;
     this.#source = source;
     this.#shareBytes = shareBytes;
     this.#next = chunkStart(chunk);

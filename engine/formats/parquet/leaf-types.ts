@@ -1,3 +1,4 @@
+import * as arrow from '@uwdata/flechette';
 import type { SchemaElement } from 'hyparquet';
 import { parseFloat16 } from 'hyparquet/src/convert.js';
 import type { DecodedArray } from 'hyparquet/src/types.js';
@@ -6,8 +7,18 @@ import { viewOf } from '../../../core/columns/bytes.ts';
 import type { CellType } from '../../../core/columns/cast.ts';
 import { type Column, type NumericColumn, numericColumn } from '../../../core/columns/column.ts';
 import { exactColumn, formatUnits, maxDecimalDigits } from '../../../core/columns/exact.ts';
-import { clockType } from '../../../core/columns/zoned-cast.ts';
-import { binaryColumn, clockText, longColumn, millisecondsOf, timestampColumn, uuidText } from '../native-values.ts';
+import { clockType, instantType } from '../../../core/columns/zoned-cast.ts';
+import { conversionOfField, extensionOf } from '../arrow/conversions.ts';
+import {
+  binaryColumn,
+  clockText,
+  intervalText,
+  longColumn,
+  millisecondsOf,
+  timestampColumn,
+  uuidText,
+} from '../native-values.ts';
+import { fromFloat16, fromFloat32 } from '../short-floats.ts';
 
 /** What a Parquet type becomes. hyparquet's own conversions round decimals and timestamps, so raw values come here. */
 export interface LeafType extends CellType {
@@ -61,15 +72,20 @@ function decimalType({ type, logical_type: logical, ...element }: SchemaElement)
   };
 }
 
-function intervalText(bytes: Uint8Array): string {
+function spellInterval(bytes: Uint8Array): string {
   const [months, days, milliseconds] = [0, 4, 8].map((at) => viewOf(bytes).getUint32(at, true));
-  return `P${months}M${days}DT${milliseconds! / 1000}S`;
+  return intervalText(months!, days!, milliseconds! / 1000);
 }
 
 const int96Milliseconds = (value: bigint) =>
   millisecondsOf(((value >> 64n) - julianDayOf1970) * 86_400_000_000_000n + BigInt.asUintN(64, value), 1e9);
 
-export function leafType(element: SchemaElement): LeafType {
+/** `field` is the leaf as Arrow had it, which tells the types that Parquet can only store as plain integers. */
+export function leafType(element: SchemaElement, field?: arrow.Field): LeafType {
+  if (field && element.type?.startsWith('INT') && (field.type.typeId === arrow.Type.Duration || extensionOf(field))) {
+    const { convert, ...type } = conversionOfField(field);
+    return { ...type, convert: (values) => convert(Array.from(values as bigint[])) };
+  }
   const { type, converted_type: legacy = '', logical_type: logical } = element;
   const [legacyKind, legacyUnit] = legacy.split('_');
   const kind = logical?.type ?? legacyKind;
@@ -87,18 +103,28 @@ export function leafType(element: SchemaElement): LeafType {
       return { type: 'timestamp', timeKind, convert };
     }
     case 'TIME':
-      return spelled((ticks: number | bigint) => clockText(Number(ticks), ticksPerSecond[unit]));
+      return spelled((ticks: number | bigint) => clockText(ticks, ticksPerSecond[unit]));
     case 'UUID':
       return spelled(uuidText);
     case 'INTERVAL':
-      return spelled(intervalText);
+      return spelled(spellInterval);
     case 'FLOAT16':
-      return each('number', (bytes: Uint8Array) => parseFloat16(bytes)!);
+      return each('number', (bytes: Uint8Array) => fromFloat16(parseFloat16(bytes)!));
+    case 'NULL':
+      return spelled(String);
   }
   switch (type) {
     case 'BOOLEAN':
       return plain('boolean');
     case 'FLOAT':
+      return {
+        type: 'number',
+        convert: (values) => ({
+          type: 'number',
+          scale: 0,
+          values: new Float64Array(values as number[]).map(fromFloat32),
+        }),
+      };
     case 'DOUBLE':
       return plain('number');
     case 'INT32':
@@ -109,12 +135,14 @@ export function leafType(element: SchemaElement): LeafType {
       const convert = (values: DecodedArray) => exactColumn('decimal', 0, [...new BigUint64Array(longsOf(values))]);
       return { type: 'decimal', scale: 0, convert };
     }
-    case 'INT96':
-      // This type does not say whether it is in UTC, so it claims no zone.
+    case 'INT96': {
+      // This type does not say whether it is in UTC, so it claims no zone unless Arrow had one.
+      const time = field?.type.typeId === arrow.Type.Timestamp && field.type.timezone ? instantType : clockType;
       return {
-        ...clockType,
-        convert: (values) => numericColumn(clockType, Float64Array.from(values as bigint[], int96Milliseconds)),
+        ...time,
+        convert: (values) => numericColumn(time, Float64Array.from(values as bigint[], int96Milliseconds)),
       };
+    }
     default:
       return { type: 'text', convert: (values, room) => binaryColumn(values as Uint8Array[], room) };
   }

@@ -1,42 +1,19 @@
-import { type FileMetaData, parquetMetadata, parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet';
+import { parquetSchema, type RowGroup, type SchemaElement, type SchemaTree } from 'hyparquet';
 import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js';
-import { viewOf } from '../../../core/columns/bytes.ts';
 import { type Batch, cellTypeFrom } from '../../../core/columns/column.ts';
-import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
-import { truncatedFile, unsupportedFile } from '../containers/faults.ts';
-import { hasSignature, readExactly } from '../containers/sources.ts';
+import { readExactly } from '../containers/sources.ts';
 import { type NativeRows, nativeReader } from '../native-reader.ts';
+import { arrowLeaves } from './arrow-schema.ts';
 import { ColumnPages, chunkStart } from './column-pages.ts';
 import { type ColumnReader, FlatColumn } from './flat-column.ts';
-import { leafType } from './leaf-types.ts';
+import { type LeafType, leafType } from './leaf-types.ts';
 import { NestedColumn } from './nested-column.ts';
-import { thriftLength } from './thrift-length.ts';
+import { readFooter } from './read-footer.ts';
 
-const greatestFooterBytes = 8 << 20;
 /** Shared out among the columns: once for the read-ahead, once for dictionaries, and twice for decoded pages. */
 const heldBytes = 10 << 20;
 const nestedValueBytes = 60;
-
-async function readFooter(source: ByteSource): Promise<FileMetaData> {
-  const tail = await readExactly(source, Math.max(0, source.size - 8), 8);
-  if (hasSignature(tail, 'PARE', 4)) throw unsupportedFile(source.name, 'encrypted', 'Write it without encryption.');
-  if (!hasSignature(tail, 'PAR1', 4)) {
-    if (hasSignature(await source.read(0, 4), 'PAR1')) throw truncatedFile(source.name);
-    throw new Fault('wrong-format', `"${source.name}" is not a Parquet file.`);
-  }
-  const length = viewOf(tail).getUint32(0, true) + 8;
-  if (length > source.size) throw new Error('its footer is longer than the file');
-  if (length > greatestFooterBytes) {
-    throw new Fault(
-      'footer-too-large',
-      `The footer of "${source.name}" is over 8 MB. Write it with larger row groups.`,
-    );
-  }
-  const footer = new Uint8Array(await readExactly(source, source.size - length, length));
-  if (thriftLength(footer) === undefined) throw new Error('its footer cannot be read');
-  return parquetMetadata(footer.buffer, { geoparquet: false });
-}
 
 /** A small row group is fetched in one request, not in one or more for each column. */
 async function withGroupFetched(source: ByteSource, group: RowGroup): Promise<ByteSource> {
@@ -54,7 +31,12 @@ async function withGroupFetched(source: ByteSource, group: RowGroup): Promise<By
   return { name: source.name, size: source.size, stream: (offset) => source.stream(offset), read };
 }
 
-function openColumns(source: ByteSource, root: SchemaTree, group: RowGroup): ColumnReader[] {
+function openColumns(
+  source: ByteSource,
+  root: SchemaTree,
+  types: Map<SchemaElement, LeafType>,
+  group: RowGroup,
+): ColumnReader[] {
   const shareBytes = Math.ceil(heldBytes / group.columns.length);
   const remaining = group.columns.map(({ meta_data }) => meta_data!);
   const leafCount = (node: SchemaTree): number => node.children.reduce((sum, child) => sum + leafCount(child), 0) || 1;
@@ -63,7 +45,8 @@ function openColumns(source: ByteSource, root: SchemaTree, group: RowGroup): Col
     const chunks = remaining.splice(0, leafCount(node));
     const pages = chunks.map((chunk) => {
       const schemaPath = [root, ...getTreePath(node, chunk.path_in_schema.slice(1))];
-      return [chunk.path_in_schema.join('.'), new ColumnPages(source, chunk, schemaPath, shareBytes)] as const;
+      const type = types.get(schemaPath.at(-1)!.element)!;
+      return [chunk.path_in_schema.join('.'), new ColumnPages(source, chunk, schemaPath, type, shareBytes)] as const;
     });
     if (isFlatColumn([root, node])) return new FlatColumn(pages[0]![1], 2 * shareBytes);
     const bytes = chunks.reduce(
@@ -75,21 +58,25 @@ function openColumns(source: ByteSource, root: SchemaTree, group: RowGroup): Col
 }
 
 async function openParquet(source: ByteSource): Promise<NativeRows> {
-  const footer = await readFooter(source);
-  const root = parquetSchema(footer);
+  const { metadata, rowGroups } = await readFooter(source);
+  const noted = (key: string) => metadata.key_value_metadata?.find((pair) => pair.key === key)?.value;
+  const root = parquetSchema(metadata);
+  const leaves = metadata.schema.slice(1).filter((element) => !element.num_children);
+  const inArrow = arrowLeaves(noted('ARROW:schema'), leaves.length);
+  const types = new Map(leaves.map((element, at) => [element, leafType(element, inArrow[at])]));
   const fields = root.children.map((node) => {
-    const type = isFlatColumn([root, node]) ? leafType(node.element) : { type: 'text' as const };
+    const type = isFlatColumn([root, node]) ? types.get(node.element)! : { type: 'text' as const };
     return { name: node.element.name, ...cellTypeFrom(type) };
   });
 
   async function* batches(firstRow: number, chunkBytes: number): AsyncGenerator<Batch> {
     let groupEnd = 0;
-    for (const group of footer.row_groups) {
+    for await (const group of rowGroups()) {
       const rowCount = Number(group.num_rows);
       let start = Math.max(0, firstRow - groupEnd);
       groupEnd += rowCount;
       if (start >= rowCount) continue;
-      const readers = openColumns(await withGroupFetched(source, group), root, group);
+      const readers = openColumns(await withGroupFetched(source, group), root, types, group);
       while (start < rowCount) {
         let rowBytes = 8;
         for (const reader of readers) rowBytes += Math.max(8, await reader.rowBytes(start));
@@ -101,7 +88,7 @@ async function openParquet(source: ByteSource): Promise<NativeRows> {
       }
     }
   }
-  return { fields, batches };
+  return { fields, pandas: noted('pandas'), countRows: async () => Number(metadata.num_rows), batches };
 }
 
 export const readParquet = nativeReader(openParquet);

@@ -2,12 +2,13 @@ import { readVarInt } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../../core/columns/bytes.ts';
 
 const [byte, double, binary, list, struct] = [3, 7, 8, 9, 12];
+export const structType = struct;
 
 /**
- * How many bytes the Thrift struct at the start takes; undefined if it runs past the end. hyparquet makes room for a
+ * How many bytes the Thrift value at the start takes; undefined if it runs past the end. hyparquet makes room for a
  * list before it reads the items, so a damaged length has to be found first.
  */
-export function thriftLength(bytes: Uint8Array): number | undefined {
+export function thriftLength(bytes: Uint8Array, valueType = struct): number | undefined {
   const reader = { view: viewOf(bytes), offset: 0 };
   const nextByte = () => reader.view.getUint8(reader.offset++);
 
@@ -32,7 +33,7 @@ export function thriftLength(bytes: Uint8Array): number | undefined {
   }
 
   try {
-    pass(struct, 0);
+    pass(valueType, 0);
     return reader.offset;
   } catch (error) {
     if (error instanceof RangeError) return undefined;

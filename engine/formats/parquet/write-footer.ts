@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
 import { ByteWriter } from 'hyparquet-writer';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { structType } from './thrift-length.ts';
 
 // The writer brings its own copy of hyparquet, whose types differ from the reader's.
 type Metadata = Parameters<typeof writeMetadata>[1];
@@ -10,7 +11,6 @@ export type RowGroup = Metadata['row_groups'][number];
 export type SavedFooter = { rowCount: number; groups: string[] };
 
 const lengthBytes = 4;
-const structType = 0x0c;
 const emptyGroup: RowGroup = { columns: [], num_rows: 0n, total_byte_size: 0n };
 
 /**

@@ -5,7 +5,7 @@ import { readParquet } from '../../../engine/formats/parquet/read-parquet.ts';
 import { firstLessons } from '../../../engine/typing/lessons.ts';
 import { damagedCopies } from '../../support/archives.ts';
 import { parquetOf } from '../../support/duckdb-parquet.ts';
-import { expectResultsOrFaults, faultOf, readEveryWay } from '../../support/formats.ts';
+import { expectResultsOrFaults, faultOf, readEveryWay, writeTable } from '../../support/formats.ts';
 import { memorySource } from '../../support/memory-storage.ts';
 import { readTable } from '../../support/read-table.ts';
 
@@ -124,3 +124,11 @@ test.each(['uncompressed', 'zstd', 'uncompressed, parquet_version v2'])(
       damagedCopies(await parquetOf(mixed.replace('5000', '40'), `, compression ${codec}`), 400),
     ),
 );
+
+test('a written file is read back however long its footer has grown', async () => {
+  const schema = Array.from({ length: 200 }, (_, at) => ({ name: `${at}${'x'.repeat(900)}`, type: 'integer' }));
+  const groups = Array.from({ length: 50 }, (_, n) => [schema.map(() => n)]);
+  const { bytes } = await writeTable('a.parquet', schema, groups, {}, true);
+  expect(bytes.readUInt32LE(bytes.length - 8)).toBeGreaterThan(8 << 20);
+  expect((await readTable(bytes, {}, { name: 'a.parquet' })).rows).toEqual(groups.flat());
+});

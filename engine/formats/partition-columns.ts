@@ -1,0 +1,84 @@
+import { takeBatch } from '../../core/columns/select.ts';
+import { Fault } from '../../core/fault.ts';
+import type { ParseOptions } from '../../core/model/parse-options.ts';
+import { cellsOf } from '../typing/cells.ts';
+import { foldedName } from '../typing/headings.ts';
+import type { ColumnLesson } from '../typing/lessons.ts';
+import { Typist } from '../typing/typist.ts';
+import type { Chunk } from './reader.ts';
+
+// Spark, Hive, pandas and DuckDB take the columns that a table is partitioned by out of its files, and name the
+// folders for them: `region=N/year=2027/part-0.parquet`.
+
+type Partition = { name: string; value: string | null };
+
+const nullValue = '__HIVE_DEFAULT_PARTITION__';
+const partitionFolder = /^([^=]+)=([^=]*)$/;
+const archiveName = /\.(zip|tar|tgz|tzst)$/i;
+
+function unescaped(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    // Some writers escape nothing, and a bare % is then itself.
+    return text;
+  }
+}
+
+/** Of two folders with one name, the inner one counts. */
+function partitionsOf(path: string): Partition[] {
+  const found = new Map<string, Partition>();
+  for (const folder of path.split('/').slice(0, -1)) {
+    const [, key, value] = partitionFolder.exec(folder) ?? [];
+    if (key === undefined || archiveName.test(folder)) continue;
+    const name = unescaped(key);
+    found.set(foldedName(name), { name, value: value === nullValue ? null : unescaped(value!) });
+  }
+  return [...found.values()];
+}
+
+/** The values are typed as the cells of a column are, over all the files of an import. */
+function addColumns(chunk: Chunk, partitions: Partition[], options: ParseOptions): Chunk {
+  const { lessons, batch } = chunk;
+  const names = partitions.map(({ name }) => name);
+  const folded = new Set(names.map(foldedName));
+  const isOurs = ({ name }: ColumnLesson) => folded.has(foldedName(name));
+  const columnTypes = Object.entries(options.columnTypes ?? {}).filter(([name]) => folded.has(foldedName(name)));
+  // A program wrote the folders' names, so how the file spells its own cells has no bearing on them.
+  const typist = new Typist({
+    options: { columnTypes: Object.fromEntries(columnTypes), decimalMark: '.' },
+    lessons: { ...lessons, columns: lessons.columns.filter(isOurs) },
+  });
+  const cells = partitions.map(({ value }) => cellsOf([value]));
+  const typed = typist.type(names, cells, 1);
+  const [misfit] = typed.misfits;
+  if (misfit) {
+    const { column } = misfit.cell;
+    throw new Fault('partition-misfit', `The name of a folder does not fit its column. ${misfit.cause}`, {
+      remedies: [{ label: `Read "${column}" as text`, change: { parse: { columnTypes: { [column]: 'text' } } } }],
+    });
+  }
+  const { columns } = takeBatch(typed.batch, new Int32Array(batch.rowCount));
+  const learnt = typist.lessons;
+  return {
+    ...chunk,
+    schema: [...chunk.schema, ...typed.schema],
+    batch: { ...batch, columns: [...batch.columns, ...columns] },
+    lessons: { ...learnt, columns: [...lessons.columns.filter((lesson) => !isOurs(lesson)), ...learnt.columns] },
+  };
+}
+
+/** Adds a column for each `name=value` folder in `path`, unless the file has that column itself. */
+export async function* withPartitionColumns(
+  path: string,
+  options: ParseOptions,
+  chunks: AsyncIterable<Chunk>,
+): AsyncGenerator<Chunk> {
+  const partitions = partitionsOf(path);
+  if (partitions.length === 0) return yield* chunks;
+  for await (const chunk of chunks) {
+    const own = new Set(chunk.schema.map(({ name }) => foldedName(name)));
+    const missing = partitions.filter(({ name }) => !own.has(foldedName(name)));
+    yield missing.length > 0 ? addColumns(chunk, missing, options) : chunk;
+  }
+}
