@@ -25,10 +25,13 @@ export function cellText(cell: JsonCell | undefined, { type, scale = 0 }: Field)
 export const Cell = ({ cell, field }: { cell: JsonCell | undefined; field: Field }) =>
   cell === null ? <span className="null">null</span> : cellText(cell, field);
 
-export function ColumnName({ field: { name, type } }: { field: Field }) {
+const timeKindWords = { instant: 'instants shown in UTC', clock: 'clock times with no zone' };
+
+export function ColumnName({ field: { name, type, timeKind } }: { field: Field }) {
   const Icon = icons[type];
+  const kind = timeKind ? `, ${timeKindWords[timeKind]}` : '';
   return (
-    <span className="line" title={`${name} (${type})`}>
+    <span className="line" title={`${name} (${type}${kind})`}>
       <Icon className="type-icon" role="img" aria-label={type} />
       <span className="clip">{name}</span>
     </span>

@@ -38,7 +38,14 @@ const formatsByExtension = new Map<string, WriteFormat>([
 export const writeFormatOf = (options: FormatOptions, path: string): WriteFormat =>
   options.format ?? formatsByExtension.get(/\.(\w+)$/.exec(path.toLowerCase())?.[1] ?? '') ?? 'csv';
 
-export function openWriter(schema: Schema, options: FormatOptions, path: string, checkpoint?: Json): Writer {
+/** A format that has no zones shows instants on the clocks of `timeZone`. */
+export function openWriter(
+  schema: Schema,
+  options: FormatOptions,
+  path: string,
+  checkpoint?: Json,
+  timeZone?: string,
+): Writer {
   const format = writeFormatOf(options, path);
-  return writers[format](schema, { ...options, format }, checkpoint);
+  return writers[format](schema, { ...options, format }, checkpoint, timeZone);
 }

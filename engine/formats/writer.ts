@@ -16,4 +16,4 @@ export interface Writer {
   messages(): string[];
 }
 
-export type OpenWriter = (schema: Schema, options: FormatOptions, checkpoint?: Json) => Writer;
+export type OpenWriter = (schema: Schema, options: FormatOptions, checkpoint?: Json, timeZone?: string) => Writer;

@@ -1,6 +1,6 @@
 import { isOfUnknownKind } from '../../core/columns/zoned-cast.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
-import { covers, daysIn, hull } from './days.ts';
+import { covers, daysIn, hull, without } from './days.ts';
 import type { Ledger } from './ledger.ts';
 import { keepsRows, type Load } from './load.ts';
 import type { Manifest } from './manifest.ts';
@@ -10,11 +10,13 @@ import { dayOfPartition } from './partitions.ts';
 function isCutByDays({ rules, dateRange, perimeter }: Load, { pages }: Manifest, ledger: Ledger): boolean {
   const mode = perimeter ? undefined : modeOf(rules);
   const held = pages.map(({ days }) => days).reduce(hull, undefined);
-  if (mode === 'replace-date-range' && held && covers(daysIn(dateRange), held)) return false;
+  const replaced = mode === 'replace-date-range' ? daysIn(dateRange) : [];
+  if (held && covers(replaced, held)) return false;
   // Another zone changes every partition's fingerprint, so this mode publishes them all again.
   const replacesPartitions = mode === 'add-new-and-replace-modified' && !dateRange;
   return [...ledger.values()].some(
-    ({ id, loaded }) => loaded !== undefined || (!replacesPartitions && dayOfPartition(id) !== undefined),
+    ({ id, loaded = [] }) =>
+      without(loaded, replaced).length > 0 || (!replacesPartitions && dayOfPartition(id) !== undefined),
   );
 }
 
@@ -23,7 +25,7 @@ function isCutByDays({ rules, dateRange, perimeter }: Load, { pages }: Manifest,
  * day by day in another zone keeps to that one until all its rows are replaced.
  */
 export function dayZoneOf(load: Load, base: Manifest | undefined, ledger: Ledger, workspaceZone: string): string {
-  if (!base?.pages.length || !keepsRows(load)) return workspaceZone;
+  if (!base || !keepsRows(load)) return workspaceZone;
   if (isOfUnknownKind(base.schema.find(({ name }) => name === load.rules.dateColumn))) return 'UTC';
   const { timeZone = 'UTC' } = base;
   return timeZone !== workspaceZone && isCutByDays(load, base, ledger) ? timeZone : workspaceZone;

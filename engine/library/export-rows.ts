@@ -41,10 +41,16 @@ export const contentTypeOf = (options: FormatOptions, path: string) =>
   gzipSuffix.test(path) ? 'application/gzip' : contentTypes[writeFormatOf(options, path)];
 
 /** A writer for the file at `path`, which is compressed if it ends in `.gz`. */
-export function writerFor(schema: Schema, options: FormatOptions, path: string, checkpoint?: Json): Writer {
-  if (!gzipSuffix.test(path)) return openWriter(schema, options, path, checkpoint);
+export function writerFor(
+  schema: Schema,
+  options: FormatOptions,
+  path: string,
+  checkpoint?: Json,
+  timeZone?: string,
+): Writer {
+  if (!gzipSuffix.test(path)) return openWriter(schema, options, path, checkpoint, timeZone);
   const resumed = checkpoint as GzipState | undefined;
-  return gzipped(openWriter(schema, options, path.replace(gzipSuffix, ''), resumed?.inner), resumed);
+  return gzipped(openWriter(schema, options, path.replace(gzipSuffix, ''), resumed?.inner, timeZone), resumed);
 }
 
 /** A whole file. */

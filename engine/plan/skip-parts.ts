@@ -23,7 +23,8 @@ function boundsOf(node: Node): CallNode[] {
 export function rangeOf(part: TablePart, field: Field): NumericColumn | undefined {
   const { name, type, scale = 0 } = field;
   const stored = part.columns.find((column) => column.name === name);
-  if (type === 'text' || stored?.type !== type || stored.min === undefined) return undefined;
+  if (type === 'text' || stored?.type !== type || stored.timeKind !== field.timeKind || stored.min === undefined)
+    return undefined;
   const values = Float64Array.of(stored.min, stored.max!).map(
     (units) => units * powerOfTen(scale - (stored.scale ?? 0)),
   );

@@ -13,7 +13,7 @@ export interface TablePart {
   id: string;
   rowCount: number;
   /** What is known of the columns without reading them. */
-  columns: Pick<Part['columns'][number], 'name' | 'type' | 'scale' | 'nulls' | 'min' | 'max'>[];
+  columns: Pick<Part['columns'][number], 'name' | 'type' | 'scale' | 'timeKind' | 'nulls' | 'min' | 'max'>[];
   /** Set where the rows are exactly those of a part in the library. */
   stored?: { part: Part; columns(): Promise<StoredColumn[]> };
   /** Fetches the bytes of some of the table's fields. */

@@ -36,7 +36,8 @@ const keyColumns = (
   side: 'left' | 'right',
   schema: Schema,
   batch: Batch,
-): Column[] => keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
+  timeZone: string,
+): Column[] => keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step, timeZone));
 
 /** The least and the greatest value; undefined for text. Nulls compare as neither. */
 function spanOf(column: Column): [number, number] | undefined {
@@ -64,7 +65,7 @@ async function narrowed(
   const spans: ReturnType<typeof spanOf>[] = [];
   let rowCount = 0;
   for await (const batch of left.batches()) {
-    const keys = keyColumns(step, layout, 'left', left.schema, batch);
+    const keys = keyColumns(step, layout, 'left', left.schema, batch, plan.timeZone);
     wanted.add(keys, batch.rowCount);
     spans.push(spanOf(keys[0]!));
     rowCount += batch.rowCount;
@@ -81,7 +82,7 @@ async function narrowed(
   }
   async function matchesIn(part: TablePart, fields: Schema): Promise<Batch> {
     const keys = decodeAll(await part.fetch(keyFields));
-    const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys), keys.rowCount);
+    const ids = wanted.find(keyColumns(step, layout, 'right', keyFields, keys, plan.timeZone), keys.rowCount);
     const rows = ascendingRows(keys.rowCount).filter((row) => ids[row]! >= 0);
     if (rows.length === 0) return batchFromRows(fields, []);
     const { columns } = decodeAll(await part.fetch(fields), { rows });

@@ -5,10 +5,11 @@ import { scanRows } from '../../engine/library/scan.ts';
 import { VersionWriter } from '../../engine/library/version-writer.ts';
 import { memoryStore } from './memory-storage.ts';
 
-/** `'id:integer note price:decimal:2'`; a column without a type is text. */
+/** `'id:integer note price:decimal:2 at:timestamp:clock'`; a column without a type is text. */
 export const schemaOf = (text) =>
   text.split(' ').map((field) => {
     const [name, type = 'text', scale] = field.split(':');
+    if (type === 'timestamp' && scale) return { name, type, timeKind: scale };
     return scale ? { name, type, scale: Number(scale) } : { name, type };
   });
 

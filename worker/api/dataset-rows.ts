@@ -41,9 +41,16 @@ async function* firstRows(batches: AsyncIterable<Batch>, limit = Number.POSITIVE
 export const rowsResponse = (c: ApiContext, head: object, batches: AsyncIterable<Batch>) =>
   wholeResponse(c, rowsJson(head, batches), { 'content-type': 'application/json' });
 
-function download(c: ApiContext, options: FormatOptions, stem: string, schema: Schema, batches: AsyncIterable<Batch>) {
+async function download(
+  c: ApiContext,
+  options: FormatOptions,
+  stem: string,
+  schema: Schema,
+  batches: AsyncIterable<Batch>,
+) {
   const name = `${stem}.${writeFormatOf(options, '')}`;
-  return wholeResponse(c, fileBytes(writerFor(schema, options, name), batches), {
+  const { timeZone } = await c.var.tenant.tenant.describe();
+  return wholeResponse(c, fileBytes(writerFor(schema, options, name, undefined, timeZone), batches), {
     'content-type': contentTypeOf(options, name),
     'content-disposition': `attachment; filename="${name.replace(/[^\w .-]/g, '_')}"; filename*=UTF-8''${encodeURIComponent(name)}`,
   });

@@ -55,6 +55,7 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
     target,
     path,
     resumed && (await readJson<Json>(context.store, resumed.format)),
+    timeZone,
   );
   const file = await files.create(path, { contentType: contentTypeOf(target, path), resume: resumed?.file });
   let offset = resumed?.offset ?? 0;

@@ -3,8 +3,9 @@ import { memoize } from '../../calendar/memoize.ts';
 import { isTimeZone, zoneNamed } from '../../calendar/zone.ts';
 import { shiftTime } from '../../columns/temporal-text.ts';
 import type { Clock, Entry, Site } from '../entry.ts';
-import { fail, quoted } from '../failure.ts';
-import { clockTime } from '../scalar.ts';
+import { fail, failConversion, quoted } from '../failure.ts';
+import { rangeOf } from '../result.ts';
+import { clockTime, instant } from '../scalar.ts';
 import type { Value, ValueType } from '../value.ts';
 import {
   addMonths,
@@ -58,6 +59,16 @@ function instantOf(wall: number, zone: string): number {
 
 /** Day 0 of the spreadsheet count, for days from March 1900 on. */
 const serialEpoch = dayNumberOf(1899, 12, 30);
+
+const [earliest, latest] = rangeOf(instant);
+
+/** A count that gives no time, such as milliseconds in place of seconds, is a value that cannot be converted. */
+const converting = (timeOf: (count: number) => number) => (count: number) => {
+  const time = timeOf(count);
+  return time >= earliest && time <= latest
+    ? time
+    : failConversion(String(count), `${count} is no time in the years 1 to 9999.`);
+};
 
 export const dates: Entry[] = [
   {
@@ -248,14 +259,15 @@ export const dates: Entry[] = [
     aliases: 'from_epoch',
     summary: 'The instant that many seconds after the start of 1970.',
     example: ['from_unix_time(86400.5)', '1970-01-02T00:00:00.500Z'],
-    run: (seconds: number) =>
+    run: converting((seconds) =>
       shiftTime(Math.round((seconds - Math.floor(seconds)) * 1e6) / 1000, Math.floor(seconds) * 1000),
+    ),
   },
   {
     signature: 'from_serial(days: number): clock',
     summary: "A spreadsheet's date number, from March 1900 on, as a clock time.",
     example: ['from_serial(45292.5)', '2024-01-01T12:00:00.000'],
-    run: (days: number) => Math.round((days + serialEpoch) * dayMs),
+    run: converting((days) => Math.round((days + serialEpoch) * dayMs)),
   },
   {
     signature: 'to_serial(timestamp: clock): number',

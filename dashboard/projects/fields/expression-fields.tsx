@@ -57,7 +57,7 @@ export const WindowFormulaField = (props: WidgetProps) => (
 
 const spellings: Record<string, string> = {
   date: 'Write a day as 2027-01-31.',
-  timestamp: 'Write 2027-01-31, or 2027-01-31 09:30 in UTC.',
+  timestamp: 'Write 2027-01-31, or 2027-01-31 09:30.',
 };
 
 /** Writes a condition for those who would rather not. */

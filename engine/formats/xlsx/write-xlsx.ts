@@ -1,6 +1,7 @@
 import { dayMs } from '../../../core/calendar/day.ts';
 import { cellToText } from '../../../core/columns/cell.ts';
 import type { Batch, Field, NumericColumn, Schema, TextColumn } from '../../../core/columns/column.ts';
+import { castInZone, clockType } from '../../../core/columns/zoned-cast.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { spanText } from '../../typing/cells.ts';
@@ -52,12 +53,14 @@ class XlsxWriter implements Writer {
   readonly #options: FormatOptions;
   readonly #cellOpenings: Uint8Array[];
   readonly #valueOpenings: Uint8Array[];
+  readonly #timeZone: string;
   readonly #zip: ZipWriter;
   readonly #out = new PieceBuffer();
   #rowCount: number;
   #valuesAsText: number;
 
-  constructor(schema: Schema, options: FormatOptions, progress?: Progress) {
+  constructor(schema: Schema, options: FormatOptions, timeZone: string, progress?: Progress) {
+    this.#timeZone = timeZone;
     this.#schema = schema;
     this.#options = options;
     this.#cellOpenings = schema.map((_, column) => encoder.encode(`<c r="${lettersOf(column)}`));
@@ -67,7 +70,11 @@ class XlsxWriter implements Writer {
     this.#valuesAsText = progress?.valuesAsText ?? 0;
   }
 
-  *write({ rowCount, columns }: Batch): Generator<Uint8Array> {
+  *write({ rowCount, columns: given }: Batch): Generator<Uint8Array> {
+    // A workbook has no zones, so an instant is written as the workspace's clocks show it.
+    const columns = given.map((column) =>
+      column.type === 'timestamp' && column.timeKind ? castInZone(column, clockType, this.#timeZone) : column,
+    );
     if (this.#zip.progress.offset === 0) yield* this.#begin();
     if (this.#rowCount + rowCount > sheetRows) {
       throw new Fault(
@@ -185,5 +192,5 @@ class XlsxWriter implements Writer {
 const fitsExactly = (text: string, units: number, scale: number) =>
   Math.abs(units) < 10 ** (15 + scale) && keptDigits.test(text);
 
-export const writeXlsx: OpenWriter = (schema, options, checkpoint) =>
-  new XlsxWriter(schema, options, checkpoint as Progress | undefined);
+export const writeXlsx: OpenWriter = (schema, options, checkpoint, timeZone = 'UTC') =>
+  new XlsxWriter(schema, options, timeZone, checkpoint as Progress | undefined);

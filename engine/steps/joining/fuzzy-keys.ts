@@ -30,15 +30,22 @@ function digitsOf({ codes, dictionary }: TextColumn): TextColumn {
 }
 
 /** The fuzzy key of a side's batch, and the others. */
-function keysOf(keys: JoinLayout['keys'], side: 'left' | 'right', schema: Schema, batch: Batch, step: JoinFields) {
-  const columns = keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step));
+function keysOf(
+  keys: JoinLayout['keys'],
+  side: 'left' | 'right',
+  schema: Schema,
+  batch: Batch,
+  step: JoinFields,
+  timeZone: string,
+) {
+  const columns = keys.map((key) => comparable(batch.columns[positionOf(schema, key[side])]!, key, step, timeZone));
   const at = keys.findIndex(({ isFuzzy }) => isFuzzy);
   const fuzzy = columns[at] as TextColumn;
   return { fuzzy, others: columns.with(at, digitsOf(fuzzy)) };
 }
 
 /** The right's different keys: each one's text, and the block that its other columns put it in. */
-async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table, workspace }: StepContext) {
+async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table, workspace, timeZone }: StepContext) {
   const { schema, parts } = table(step.dataset);
   const fields = schema.filter(({ name }) => keys.some(({ right }) => right === name));
   const known = { whole: new KeyIndex(), blocks: new KeyIndex() };
@@ -46,7 +53,7 @@ async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table
   const blocks: number[] = [];
   let characters = 0;
   for await (const batch of scan(parts, fields, workspace)) {
-    const { fuzzy, others } = keysOf(keys, 'right', fields, batch, step);
+    const { fuzzy, others } = keysOf(keys, 'right', fields, batch, step, timeZone);
     const before = known.whole.size;
     const ids = known.whole.add([fuzzy, ...others], batch.rowCount);
     const blockIds = known.blocks.add(others, batch.rowCount);
@@ -99,7 +106,7 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
 
   return mapRows(input, [...input.schema, nearestKey], function* (batch) {
     const { rowCount } = batch;
-    const { fuzzy, others } = keysOf(keys, 'left', input.schema, batch, step);
+    const { fuzzy, others } = keysOf(keys, 'left', input.schema, batch, step, context.timeZone);
     const codes = known.whole.find([fuzzy, ...others], rowCount);
     const blockIds = known.blocks.find(others, rowCount);
     const lastBlock = new Int32Array(fuzzy.dictionary.size).fill(-1);

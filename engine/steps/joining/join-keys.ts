@@ -1,7 +1,7 @@
-import { castColumn } from '../../../core/columns/cast.ts';
 import type { Column } from '../../../core/columns/column.ts';
 import { compact } from '../../../core/columns/compact.ts';
 import { Dictionary } from '../../../core/columns/dictionary.ts';
+import { castInZone } from '../../../core/columns/zoned-cast.ts';
 import { withoutAccents } from '../../../core/expression/functions/characters.ts';
 import { bareText } from '../../../core/matching/keys.ts';
 import type { JoinFields, JoinLayout } from '../../../core/recipe/join-layout.ts';
@@ -37,8 +37,8 @@ function respelled(column: Column, spell: (text: string) => string): Column {
 export const isExact = ({ match = 'exact' }: JoinFields) => match === 'exact';
 
 /** A key column of either side, in the form in which the sides are compared. */
-export function comparable(column: Column, { type, isFuzzy }: Key, step: JoinFields): Column {
-  const cast = castColumn(column, type);
+export function comparable(column: Column, { type, isFuzzy }: Key, step: JoinFields, timeZone: string): Column {
+  const cast = castInZone(column, type, timeZone);
   return isExact(step) ? cast : respelled(cast, isFuzzy ? bare : loosen);
 }
 

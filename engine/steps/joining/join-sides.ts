@@ -1,7 +1,8 @@
 import { nullColumn } from '../../../core/columns/build.ts';
-import { castColumn, sameType } from '../../../core/columns/cast.ts';
+import { sameType } from '../../../core/columns/cast.ts';
 import type { Batch, Schema } from '../../../core/columns/column.ts';
 import { columnsAt } from '../../../core/columns/select.ts';
+import { castInZone } from '../../../core/columns/zoned-cast.ts';
 import { joinLayout, keepsUnmatchedRight } from '../../../core/recipe/join-layout.ts';
 import type { StepOfType } from '../../../core/recipe/step-rules.ts';
 import { positionOf } from '../../plan/rows.ts';
@@ -37,7 +38,7 @@ export interface JoinSides {
 export function joinSides(
   step: StepOfType<'join' | 'lookup'>,
   input: Schema,
-  { scope, table, wanted }: StepContext,
+  { scope, table, wanted, timeZone }: StepContext,
 ): JoinSides {
   const layout = joinLayout(step, scope)!;
   const isWanted = (name: string) => wanted!.some((field) => field.name === name);
@@ -58,13 +59,13 @@ export function joinSides(
     const prepare = (batch: Batch): Batch => ({
       rowCount: batch.rowCount,
       columns: [
-        ...columnsAt(batch, sources).columns.map((column, at) => castColumn(column, given[at]!)),
+        ...columnsAt(batch, sources).columns.map((column, at) => castInZone(column, given[at]!, timeZone)),
         ...made.map((key) =>
           key.isFuzzy && side === 'left'
             ? batch.columns[positionOf(from, nearestKey.name)]!
-            : comparable(batch.columns[positionOf(from, key[side])]!, key, step),
+            : comparable(batch.columns[positionOf(from, key[side])]!, key, step, timeZone),
         ),
-        ...spelled.map((key) => castColumn(batch.columns[positionOf(from, key[side])]!, key.type)),
+        ...spelled.map((key) => castInZone(batch.columns[positionOf(from, key[side])]!, key.type, timeZone)),
       ],
     });
     return { prepare, keys, given, written: spelled.map((_, at) => given.length + made.length + at) };

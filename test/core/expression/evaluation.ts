@@ -14,6 +14,7 @@ export const formula = (source, variables = {}) => valueToJson(evaluateFormula(s
 export const schemaOf = (types) =>
   Object.entries(types).map(([name, spelled]) => {
     const [type, scale] = spelled.split(/[()]/);
+    if (type === 'timestamp' && scale) return { name, type, timeKind: scale };
     return scale ? { name, type, scale: Number(scale) } : { name, type };
   });
 

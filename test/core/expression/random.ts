@@ -22,7 +22,7 @@ export const schema = schemaOf({
   p: 'boolean',
   q: 'boolean',
   d: 'date',
-  t: 'timestamp',
+  t: 'timestamp(instant)',
 });
 
 /** Rows with nulls, long integers, wide decimals and text from every plane. */
