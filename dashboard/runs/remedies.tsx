@@ -30,7 +30,7 @@ function RejectedRows({ runId, step }: { runId: string; step: string }) {
     </Button>
   );
   return (
-    <Card title={`Rows that stopped ${step}`} aside={button}>
+    <Card title={`Rows that stopped the step "${step}"`} aside={button}>
       <Loaded query={rejects}>{(found) => <RejectTable rejects={found} />}</Loaded>
     </Card>
   );
@@ -47,7 +47,7 @@ function WaysOn({ runId, step: { label, view } }: { runId: string; step: Labelle
     return { ...remedy, label: `${remedy.label}, ${scope}` };
   });
   return (
-    <Card title={`How to go on with ${label}`} padded>
+    <Card title="How to go on" padded>
       <p className="muted">Correct the data and press Retry, or choose one of these. Each retries the run.</p>
       <RemedyButtons remedies={remedies} disabled={take.isPending} onChoose={(_, index) => take.mutate(index)} />
     </Card>

@@ -9,7 +9,7 @@ interface Props {
 
 export const RemedyButtons = ({ remedies, disabled, onChoose }: Props) =>
   remedies.length > 0 && (
-    <div className="row">
+    <div className="row remedies">
       {remedies.map((remedy, index) => (
         <Button key={remedy.label} disabled={disabled} onClick={() => onChoose(remedy, index)}>
           {remedy.label}

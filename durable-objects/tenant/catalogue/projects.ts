@@ -43,9 +43,6 @@ export function getProject(project: string, version?: number): ProjectVersion {
   throw new Fault('not-found', `The project "${project}" has no version ${version}.`, { status: 404 });
 }
 
-export const projectSavedAt = (project: string) =>
-  versionRows.get({ project, version: getProject(project).version })!.createdAt;
-
 /** Records which inputs a run used. What people see and edit stays the saved version. */
 export function recordProjectRun(
   tx: Transaction,

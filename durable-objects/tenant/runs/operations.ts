@@ -13,7 +13,7 @@ import { readLog } from './log.ts';
 import { preferencesOfRun } from './preferences.ts';
 import { refreshWithUpstream } from './refresh.ts';
 import { applyRemedy, failedStep } from './remedy.ts';
-import { requestRun } from './request.ts';
+import { requestRun, runOfCause } from './request.ts';
 import { requestRetry } from './retry.ts';
 import { latestAttempt } from './sequels.ts';
 import { findRun, getRun, runRows } from './store.ts';
@@ -70,8 +70,9 @@ export const runOperations = {
   /** A refused retry undoes the change, as both are one transaction. */
   remedy(tx: Transaction, failed: Run, { step, remedy }: { step?: string; remedy: number }, caller: Caller) {
     paceLaunch(tx);
-    const stepChange = applyRemedy(tx, failed, step, remedy);
-    return answer(tx, requestRetry(tx, failed, 'current', causeKeyOf(caller), stepChange));
+    const causeKey = causeKeyOf(caller);
+    const stepChange = runOfCause(failed.job, { causeKey }) ? undefined : applyRemedy(tx, failed, step, remedy);
+    return answer(tx, requestRetry(tx, failed, 'current', causeKey, stepChange));
   },
   rejectsKey: (_: Transaction, failed: Run, step?: string) =>
     failedStep(failed, step, 'rejectsKey').step.cause!.rejectsKey!,

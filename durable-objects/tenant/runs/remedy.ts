@@ -9,8 +9,9 @@ import { type Remedy, withChange } from '../../../core/remedy.ts';
 import { allFlaws } from '../../../core/runs/deploy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { isChainTask, labelOf, type Spot, spotsUnder } from '../../../core/workflow/spot.ts';
-import { getProject, projectOperations, projectSavedAt } from '../catalogue/projects.ts';
+import { getProject, projectOperations } from '../catalogue/projects.ts';
 import { examineJob } from '../jobs/examine.ts';
+import { namedVersionOf } from '../jobs/pins.ts';
 import { makeLive } from '../jobs/save.ts';
 import { getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
@@ -37,11 +38,8 @@ const pathOf = (spot: Spot): string[] => [
 /** A step's number means the same only in the steps that the run had. Returns the project's new version. */
 function changeProject(tx: Transaction, failed: Run, step: PublishStep, { change, projectStep }: Remedy) {
   const { definition } = getProject(step.project);
-  const isAsRun =
-    typeof step.projectVersion === 'number'
-      ? sameJson(getProject(step.project, step.projectVersion).definition, definition)
-      : projectSavedAt(step.project) <= failed.startedAt!;
-  if (!isAsRun)
+  const asRun = getProject(step.project, namedVersionOf(step) ?? new Map(failed.frozen!.projects).get(step.project));
+  if (!sameJson(asRun.definition, definition))
     throw outdated(`The project "${step.project}" has newer steps than this run used. Make the change in the project.`);
   const steps = definition.steps.map((each, index) => (index === projectStep ? withChange(each, change) : each));
   return projectOperations.put(tx, step.project, parse(projectShape, { ...definition, steps })).version;
@@ -57,7 +55,7 @@ function changeJob(tx: Transaction, failed: Run, spot: Spot, remedy: Remedy) {
     Object.assign(step, withChange(step, remedy.change));
   else if (step?.type === 'publish' && asRun.type === 'publish' && step.project === asRun.project) {
     const version = changeProject(tx, failed, asRun, remedy);
-    if (typeof step.projectVersion !== 'number') return;
+    if (namedVersionOf(step) === undefined) return;
     step.projectVersion = version;
   } else throw outdated(`The job no longer has the step "${labelOf(spot)}" as this run had it.`);
   const definition = parse(jobShape, changed);

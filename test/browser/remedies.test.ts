@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { cellsOf, csv, field, portalForFile, press, sees, seriousFaults, stateOf } from './portal.ts';
+
+const { server, signIn } = portalForFile();
+
+test("a stopped run's page shows the rejected rows, and one press goes on", async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'id,amount\n1,10\n');
+  await tenant.put('/files/inbox/orders.csv', 'id,amount\n1,10\n2,pending\n');
+  const load = { type: 'import', dataset: 'orders', from: { connection: 'inbox', path: 'orders.csv' } };
+  await tenant.put('/jobs/nightly', { steps: { load } });
+  const page = await signIn(tenant, `/runs/${(await tenant.run('nightly')).id}`);
+  await expect
+    .poll(() => cellsOf(page.getByRole('table', { name: 'Rejected rows' })))
+    .toEqual([[expect.stringContaining('orders.csv'), '3', expect.stringContaining('pending'), '2,pending']]);
+  expect(await seriousFaults(page)).toEqual([]);
+
+  await press(page, 'Read "pending" as missing, from now on');
+  await expect.poll(() => stateOf(page)).toBe('Success');
+  expect(await tenant.rows('orders')).toEqual([
+    [1, 10],
+    [2, null],
+  ]);
+});
+
+test('a refused upload shows its rejected rows, and one press loads it', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'id,amount\n1,10\n');
+  const page = await signIn(tenant, '/library', { refusals: [422] });
+  await press(page, 'Upload');
+  await field(page.getByRole('dialog'), 'File').setInputFiles(csv('orders.csv', 'id,amount\n2,20\n3,5O\n'));
+  await page.getByRole('region', { name: 'The first rows' }).waitFor();
+  await press(page, 'Add to the library');
+  await sees(page, 'Nothing was loaded');
+  await press(page, 'Load without this row');
+  await sees(page, 'Version 2 of orders has 1 row.');
+  expect(await tenant.rows('orders')).toEqual([[2, 20]]);
+});
