@@ -50,6 +50,9 @@ function parseTemplate(text: string): Template {
 /** The expression of each `${…}` in a text. */
 export const formulasIn = (text: string) => parseTemplate(text).holes.map(({ source }) => source.slice(2, -1));
 
+/** The text around a template's `${…}`. */
+export const templateLiterals = (text: string) => parseTemplate(text).literals;
+
 export function checkTemplate(text: string, typeOf: TypeOf, names: readonly string[] = []): FormulaCheck {
   const { holes, fault } = parseTemplate(text);
   const checks = holes.map(({ tree }) => checkFormulaTree(tree, typeOf, names));

@@ -21,21 +21,16 @@ async function packTail({ context, writer, schema }: Rewrite, parts: Part[]): Pr
   return [...parts.slice(0, start), ...(await writer.take())];
 }
 
-/** The kept pages, then the added parts. Pages that are stored already stay as they are. */
-export async function assemblePages(
-  rewrite: Rewrite,
-  generation: number,
-  kept: Page[],
-  added: Part[],
-): Promise<Page[]> {
+/** Stores the pages that are not stored yet, but for a short last one. */
+export async function assemblePages(rewrite: Rewrite, generation: number, given: Page[]): Promise<Page[]> {
   const { context, dating } = rewrite;
   const pages: Page[] = [];
   let loose: Part[] = [];
-  for (const page of kept) {
+  for (const page of given) {
     if ('items' in page) loose = loose.concat(page.items);
     else pages.push(...(await writePages(context.store, generation, loose.splice(0), dating, false)), page);
   }
-  const tail = await packTail(rewrite, loose.concat(added));
+  const tail = await packTail(rewrite, loose);
   return [...pages, ...(await writePages(context.store, generation, tail, dating, true))];
 }
 

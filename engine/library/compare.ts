@@ -9,10 +9,11 @@ import type { Batches } from '../spill/workspace.ts';
 import { rowDigests } from './digest.ts';
 import { decodeAll } from './fetched-rows.ts';
 import { type Manifest, readParts } from './manifest.ts';
-import { meetByKey, RowMarks, type Sides } from './meet-by-key.ts';
+import { meetByKey, type Sides } from './meet-by-key.ts';
 import { type Part, rowCountOf, textBytesOf } from './part.ts';
 import { fetchPart } from './read-part.ts';
 import { columnIndex, rowsWhere } from './row-days.ts';
+import { RowMarks } from './row-marks.ts';
 import { batchesOf } from './scan.ts';
 import type { WriteContext } from './write-context.ts';
 

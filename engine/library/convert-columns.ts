@@ -119,7 +119,8 @@ async function convertColumns(
   const generation = generationOf(context.now);
   const converter = new Converter(conversion, timeZone);
   const changing = manifest.schema.filter(({ name }) => changes.has(name));
-  for (const part of await readParts(store, manifest)) {
+  const { log } = manifest;
+  for (const part of await readParts(store, { pages: [...manifest.pages, ...(log?.pages ?? [])] })) {
     converter.convert(part, changing, await readPart(store, part, changing));
     await context.breathe();
   }
@@ -152,6 +153,7 @@ async function convertColumns(
     return parts;
   }
   const parts = await convertParts(manifest.pages);
+  const logged = log?.pages && (await convertParts(log.pages));
 
   const facts = new Map(results.facts.map((each) => [each.field.name, each]));
   const schema = manifest.schema.map((field): Field => facts.get(field.name)?.field ?? field);
@@ -160,6 +162,7 @@ async function convertColumns(
     ...manifest,
     schema,
     pages: await writePages(store, generation, parts, dating, true),
+    log: log && { ...log, pages: logged && (await writePages(store, generation, logged, dating, true)) },
     blank: [
       ...manifest.blank.filter((name) => !facts.has(name)),
       ...results.facts.flatMap(({ field, filledBy }) => (filledBy ? [] : field.name)),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../../core/fault.ts';
-import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { assemblePages, contentOf, holdSameRows } from './assemble-version.ts';
@@ -8,12 +8,14 @@ import { otherZoneMessage } from './day-zone.ts';
 import { allDays, daysIn } from './days.ts';
 import { daysLoadedBefore, forgetDays, type Ledger, recordReading, writeLedger } from './ledger.ts';
 import { keepsRows, type Load, type LoadCounts, type LoadState } from './load.ts';
-import { datingOf, type Manifest, pageOf, readParts } from './manifest.ts';
-import { mergeByIdentifiers } from './merge-by-identifiers.ts';
+import { datingOf, type Manifest, type Page, pageOf, readParts } from './manifest.ts';
+import { mergeLoad } from './merge-load.ts';
 import { rowCountOf } from './part.ts';
 import { PartWriter } from './part-writer.ts';
 import { describeRejects } from './reject-limit.ts';
-import { type Removal, type Rewrite, removeRows } from './remove-rows.ts';
+import { type Removal, type RemovedRows, type Rewrite, removeRows } from './remove-rows.ts';
+import { logFor } from './row-log.ts';
+import { SourceChoice } from './source-choice.ts';
 import { writeJson } from './storage.ts';
 import type { ColumnFacts } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
@@ -60,6 +62,10 @@ function wouldEmpty({ dataset }: Load, state: LoadState): Fault {
   );
 }
 
+const unreadMessage = ([first, ...others]: string[]) =>
+  `"${first}"${others.length > 0 ? ` and ${others.length.toLocaleString('en')} more` : ''} could not be read again as loaded. ` +
+  'Rows from there that were replaced before the dataset began to keep such rows cannot come back.';
+
 /** Applies the process mode, then the write strategy, and stores the manifest with its ledger. */
 export async function finishLoad(
   context: WriteContext,
@@ -85,28 +91,39 @@ export async function finishLoad(
   const dating = datingOf({ schema, dateColumn, timeZone });
   const rewrite: Rewrite = { context, writer: new PartWriter(context, generation), schema, dating, perimeter };
 
-  let kept = old?.pages ?? [];
-  if (old && kept.length > 0 && !isDeepStrictEqual(datingOf(old), dating))
-    kept = [pageOf(await readParts(store, old), dating)];
   const removal = removalOf(load, ledger, state);
-  kept = await removeRows(rewrite, kept, removal);
+  const isRedated = old && !isDeepStrictEqual(datingOf(old), dating);
+  async function restOf(pages: Page[], removed?: RemovedRows[]) {
+    const dated = isRedated && pages.length > 0 ? [pageOf(await readParts(store, { pages }), dating)] : pages;
+    return removeRows(rewrite, dated, removal, removed);
+  }
+  const kept = await restOf(old?.pages ?? []);
   counts.removed = (load.base?.rowCount ?? 0) - rowCountOf(kept);
-
-  let added = state.parts;
-  if (matchesRows(rules.write) && added.length > 0)
-    ({ kept, added } = await mergeByIdentifiers(rewrite, rules, kept, added, counts));
-  counts.loaded = rowCountOf(added);
-  const replacesAll = modeOf(rules) === 'drop-and-replace';
-  if (replacesAll && kept.length + added.length === 0 && counts.removed > 0 && !rules.allowEmpty)
+  const baseLog = logFor(load, base);
+  const removedFromLog: RemovedRows[] = [];
+  const keptLog = baseLog?.pages ? { ...baseLog, pages: await restOf(baseLog.pages, removedFromLog) } : baseLog;
+  const isLogged = baseLog !== undefined && baseLog === old?.log;
+  const { pages, log, restored, ...merged } = await mergeLoad(
+    rewrite,
+    load,
+    { pages: kept, log: keptLog, isLogged, removedFromLog, ledger },
+    state,
+  );
+  Object.assign(counts, merged.counts);
+  if (modeOf(rules) === 'drop-and-replace' && pages.length === 0 && counts.removed > 0 && !rules.allowEmpty)
     throw wouldEmpty(load, state);
 
   if (modeOf(rules) === 'replace-date-range') forgetDays(ledger, removal.days);
-  for (const reading of readings) recordReading(ledger, reading);
+  for (const reading of readings) recordReading(ledger, reading, log?.id);
+  // What could not be read again now is not looked for in every later load.
+  const unread = state.rebuildsLog ? new SourceChoice(load, base, ledger).unlogged() : [];
+  for (const id of unread) ledger.set(id, { ...ledger.get(id)!, log: log?.id });
   const manifest: Manifest = {
     schema,
     dateColumn,
     timeZone,
-    pages: await assemblePages(rewrite, generation, kept, added),
+    pages: await assemblePages(rewrite, generation, pages),
+    log: log && { ...log, pages: log.pages && (await assemblePages(rewrite, generation, log.pages)) },
     ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
     blank: columns.flatMap(({ field, filledBy }) => (filledBy ? [] : [field.name])),
     longest: columns.flatMap(({ field, longest }) => (longest ? [[field.name, longest] as [string, number]] : [])),
@@ -116,7 +133,7 @@ export async function finishLoad(
   const content = contentOf(manifest, await writeJson(store, generation, manifest));
   const blankColumns = columns.filter(({ field, filledBy }) => !filledBy && field.type === 'text');
   if (blankColumns.length > 0) content.blankColumns = blankColumns.map(({ field }) => field.name);
-  // Rows that are loaded again move to the end. That alone is no news to those who wait for new content.
+  // Rows that are loaded again may move. That alone is no news to those who wait for new content.
   if (old && !load.orderMatters && holdSameRows(old, manifest)) content.contentHash = load.base!.contentHash;
 
   const messages = [...state.messages];
@@ -132,6 +149,9 @@ export async function finishLoad(
       `${rows(counts.duplicates)} repeated the identifiers of another incoming row; the ${winner} of each was used.`,
     );
   }
+  if (restored > 0) messages.push(`${rows(restored)} came back, because the rows that had won over them were removed.`);
+  if (unread.length > 0 && counts.removed > 0) messages.push(unreadMessage(unread));
   const problem = describeRejects(state);
-  return { content, idle: readings.length === 0 && counts.removed === 0, counts, messages, problem };
+  const idle = readings.length === 0 && counts.removed === 0 && removedFromLog.length === 0;
+  return { content, idle, counts, messages, problem };
 }

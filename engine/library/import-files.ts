@@ -12,7 +12,7 @@ import { typingMessages } from '../typing/messages.ts';
 import { type Converted, conversionMessages, convertedFor } from './convert-columns.ts';
 import type { LoadResult } from './finish-load.ts';
 import type { Source } from './ledger.ts';
-import { keepsRows, type Load } from './load.ts';
+import { keepsRows, type Load, maxSourcesRead } from './load.ts';
 import { readAhead } from './read-ahead.ts';
 import { type Earlier, startingLessons } from './starting-lessons.ts';
 import { readJson, writeScratch } from './storage.ts';
@@ -69,14 +69,11 @@ const filesAhead = 4;
 const bytesPerFile = 128 << 10;
 export const typeObjections = new Set(['incompatible-type', 'not-a-date-column', 'ambiguous-value']);
 
-/** A load holds nearly 2 KB for each file that it reads, until it ends. */
-const mostFilesRead = 25_000;
-
 export function checkFileCount(count: number) {
-  if (count <= mostFilesRead) return;
+  if (count <= maxSourcesRead) return;
   throw new Fault(
     'too-many-files',
-    `This import would read ${count.toLocaleString('en')} files, and the limit is ${mostFilesRead.toLocaleString('en')}. ` +
+    `This import would read ${count.toLocaleString('en')} files, and the limit is ${maxSourcesRead.toLocaleString('en')}. ` +
       'Load them in several runs with add-new-only, each with a date range or a narrower path.',
   );
 }
@@ -90,7 +87,7 @@ async function opened(file: ImportFile): Promise<ByteSource> {
 async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk, rowsLeft: number) {
   if (chunk.lessons.stale || progress.objection) return;
   try {
-    await writer.add(chunk.schema, sliceBatch(chunk.batch, 0, rowsLeft));
+    await writer.add(chunk.schema, sliceBatch(chunk.batch, 0, rowsLeft), chunk);
     await writer.reject(chunk.rejects, chunk.member);
   } catch (error) {
     if (!(error instanceof Fault && typeObjections.has(error.code))) throw error;
@@ -177,7 +174,7 @@ export async function readFiles(
   const open = (progress: Progress) =>
     VersionWriter.open(context, loadFor(load, progress, request.options), progress.writer);
   let writer = await open(saved ?? passWith(firstLessons()));
-  const files = request.files.filter((file) => writer.wants(file)).slice(0, request.fileLimit);
+  const files = writer.choose(request.files).slice(0, request.fileLimit);
   checkFileCount(files.length);
   const convertFor = async (lessons: Lessons, before?: Converted) =>
     files.length > 0 ? convertedFor(context, load, { lessons, sources: files, base: writer.base, before }) : undefined;
@@ -187,8 +184,10 @@ export async function readFiles(
     const earlier = { manifest: writer.base, memory: request.earlierMemory, keepsRows: keepsRows(load) };
     const lessons = await startingLessons(context, earlier, request.options);
     progress = passWith(lessons, await convertFor(lessons));
-    if (progress.converted || lessons.memory?.options.timeZone || lessons.memory?.options.nullWords)
+    if (progress.converted || lessons.memory?.options.timeZone || lessons.memory?.options.nullWords) {
       writer = await open(progress);
+      writer.choose(request.files);
+    }
   }
   if (!(await readOn(context, writer, { ...request, files }, progress))) {
     const next = { ...progress, writer: await writer.checkpoint() };

@@ -47,7 +47,7 @@ export async function readTable(
       lessons = chunk.lessons;
       checkTypes(lessons, []);
       if (!lessons.stale) {
-        await writer.add(chunk.schema, chunk.batch);
+        await writer.add(chunk.schema, chunk.batch, chunk);
         await writer.reject(chunk.rejects);
       }
       await context.breathe();

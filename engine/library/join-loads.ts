@@ -1,10 +1,11 @@
 import { hull } from './days.ts';
 import type { Reading } from './ledger.ts';
 import { type Load, type LoadCounts, type LoadState, tell } from './load.ts';
+import { hasColumn, type Layout, type Part } from './part.ts';
 import { withMisfits } from './reject-limit.ts';
 import { writeScratch } from './storage.ts';
 import { VersionWriter } from './version-writer.ts';
-import { joinFacts } from './widening.ts';
+import { type ColumnFacts, joinFacts } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
 
 /** Several writers may each have read a share of one source. */
@@ -13,6 +14,20 @@ function joinReadings(readings: Reading[]): Reading[] {
   for (const reading of readings)
     bySource.set(reading.id, { ...reading, extent: hull(bySource.get(reading.id)?.extent, reading.extent) });
   return [...bySource.values()];
+}
+
+/** A writer's parts, with their layouts counted among the joined columns instead of its own. */
+function partsIn(joined: ColumnFacts[], { columns, parts }: LoadState): Part[] {
+  if (columns.every(({ field }, at) => field.name === joined[at]!.field.name)) return parts;
+  const own = new Map(columns.map(({ field }, at) => [field.name, at]));
+  const moved = (layout: Layout): Layout => [
+    joined.length,
+    ...joined.flatMap(({ field }, at) => (hasColumn(layout, own.get(field.name) ?? columns.length) ? [] : at)),
+  ];
+  return parts.map((part) => ({
+    ...part,
+    segments: part.segments.map((segment) => ({ ...segment, layout: segment.layout && moved(segment.layout) })),
+  }));
 }
 
 /**
@@ -27,7 +42,7 @@ export async function joinLoads(context: WriteContext, load: Load, states: LoadS
     generation: Math.min(...states.map(({ generation }) => generation)),
     dayZone: states[0]!.dayZone,
     columns,
-    parts: states.flatMap(({ parts }) => parts),
+    parts: states.flatMap((state) => partsIn(columns, state)),
     rejects: states.flatMap(({ rejects }) => rejects),
     firstReject: states.find(({ firstReject }) => firstReject)?.firstReject,
     misfits: withMisfits(

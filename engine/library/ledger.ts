@@ -20,14 +20,18 @@ export type LedgerEntry = Source & {
   loaded?: Days;
   /** The days for which it was loaded with this fingerprint. Absent when that is all. */
   fresh?: Days;
-  /** The days of its rows, with this fingerprint, kept while some of them are not loaded. */
+  /** The days of its rows, with this fingerprint, where a column gives them. */
   extent?: Span;
+  /** The id of the `RowLog` that holds all of its rows. */
+  log?: string;
 };
 
 /** One source as a load read it. */
 export type Reading = Source & {
   /** The days whose rows were taken. */
   days: Days;
+  /** Those of `days` for which it was loaded already, with the same content. */
+  retaken?: Days;
   /** The days of all its rows. */
   extent?: Span;
 };
@@ -37,7 +41,7 @@ export type Ledger = Map<string, LedgerEntry>;
 const entriesInPage = 500;
 
 const loadedDays = (entry?: LedgerEntry) => (entry ? (entry.loaded ?? allDays) : []);
-const freshDays = (entry: LedgerEntry | undefined, { fingerprint }: Source) =>
+export const freshDays = (entry: LedgerEntry | undefined, { fingerprint }: Source) =>
   entry?.fingerprint === fingerprint ? (entry.fresh ?? allDays) : [];
 const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days);
 
@@ -68,14 +72,14 @@ export function daysToRead(ledger: Ledger, mode: ProcessMode, source: Source, ra
 }
 
 /** The days on which a source that is read again may have given rows before. */
-export const daysLoadedBefore = (ledger: Ledger, { id, days }: Reading) =>
-  intersection(days, loadedDays(ledger.get(id)));
+export const daysLoadedBefore = (ledger: Ledger, { id, days, retaken = [] }: Reading) =>
+  intersection(without(days, retaken), loadedDays(ledger.get(id)));
 
-export function recordReading(ledger: Ledger, { days, extent, ...source }: Reading): void {
+export function recordReading(ledger: Ledger, { days, retaken: _, ...source }: Reading, log?: string): void {
   const entry = ledger.get(source.id);
   const loaded = unlessAll(union(loadedDays(entry), days));
   const fresh = unlessAll(union(freshDays(entry, source), days));
-  ledger.set(source.id, { ...source, loaded, fresh, extent: fresh && extent });
+  ledger.set(source.id, { ...source, loaded, fresh, log });
 }
 
 /** The rows of these days are gone, so their sources count as not loaded for them. */

@@ -5,6 +5,7 @@ import type { Reading } from './ledger.ts';
 import type { Manifest } from './manifest.ts';
 import type { Part } from './part.ts';
 import type { Misfit } from './reject-limit.ts';
+import type { Series } from './series.ts';
 import type { ColumnFacts } from './widening.ts';
 import type { Perimeter } from './write-context.ts';
 
@@ -19,6 +20,9 @@ export interface Load {
   rejectLimit?: { max: MaxRejected; nullWords?: string[] };
   /** The zone of its clock times, by the parse option `timeZone`. */
   clockZone?: string;
+  series?: Series;
+  /** A row that this load replaces never comes back: its source is a table or a stream, which cannot be corrected. */
+  keepsNoLog?: boolean;
   /** The same rows in another order are new content, as they are after a drop-and-replace. */
   orderMatters?: boolean;
 }
@@ -32,7 +36,7 @@ export type LoadCounts = {
   rejected: number;
   /** Lost to another incoming row with the same identifiers. */
   duplicates: number;
-  /** Left out because the dataset has their identifiers. */
+  /** Left out because a row of the dataset with their identifiers wins. */
   matched: number;
   /** Rows of the dataset that an upsert replaced. */
   replaced: number;
@@ -52,9 +56,14 @@ export type LoadState = {
   misfits?: Misfit[];
   readings: Reading[];
   current?: Reading;
+  /** Set when unchanged sources are read again, because the log lacks their replaced rows. */
+  rebuildsLog?: boolean;
   counts: LoadCounts;
   messages: string[];
 };
+
+/** A load holds nearly 2 KB for each source that it reads, until it ends. */
+export const maxSourcesRead = 25_000;
 
 export const keepsRows = ({ rules, perimeter }: Load) =>
   modeOf(rules) !== 'drop-and-replace' || perimeter !== undefined;

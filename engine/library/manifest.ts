@@ -6,6 +6,7 @@ import { dayReader, hull, type Span } from './days.ts';
 import { type Digest, joinDigests } from './digest.ts';
 import type { LedgerEntry } from './ledger.ts';
 import { type Part, storedColumn } from './part.ts';
+import type { RowLog } from './row-log.ts';
 import { readJson, writeJson } from './storage.ts';
 
 /** A list that lies in the manifest while it is short, and else in an object of its own. */
@@ -28,6 +29,7 @@ export type Manifest = {
   /** The zone in which the last load gave instants their days. Absent for UTC. */
   timeZone?: string;
   pages: Page[];
+  log?: RowLog;
   /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
   /** The columns that have held only nulls, and so can still take any type. */

@@ -6,41 +6,27 @@ import { drainPile, fanOut } from '../spill/pile.ts';
 import { type Batches, Workspace } from '../spill/workspace.ts';
 import type { WriteContext } from './write-context.ts';
 
-/** One bit for each row of a side, by its place. */
-export class RowMarks {
-  readonly #bits: Uint8Array;
-  count = 0;
-
-  constructor(rowCount: number) {
-    this.#bits = new Uint8Array(Math.ceil(rowCount / 8));
-  }
-
-  has(row: number): boolean {
-    return ((this.#bits[row >>> 3]! >> (row & 7)) & 1) === 1;
-  }
-
-  add(row: number): void {
-    if (!this.has(row)) this.count++;
-    this.#bits[row >>> 3]! |= 1 << (row & 7);
-  }
-}
-
 /** Takes the rows of some of the keys: first all those of the first side, in order, then those of the second. */
 export interface Meeting {
   /** `ids` count the keys from 0 in order of first sight; `places` count the side's rows. */
   first(ids: Int32Array, places: Float64Array): void;
   /** An id is -1 where the first side lacks the key. */
   second(ids: Int32Array, places: Float64Array): void;
+  end?(): Promise<void>;
 }
 
 export interface Sides {
   /** Batches of key columns, of the same types on both sides. */
   first: Batches;
   second: Batches;
+  /** The batches end in a column of places of their own. */
+  hasPlaces?: boolean;
   keyCount: number;
   /** About how much the keys of the first side take in all. */
   firstRowCount: number;
   firstTextBytes: number;
+  /** What a meeting holds for each row of the first side, if that is more than a number. */
+  extraBytesPerRow?: number;
 }
 
 const tableBytesPerRow = 48;
@@ -67,10 +53,12 @@ export async function meetByKey(context: WriteContext, sides: Sides, newMeeting:
       meeting.second(index.find(keysOf(batch), batch.rowCount), placesOf(batch));
       await context.breathe();
     }
+    await meeting.end?.();
   };
-  const bytes =
-    sides.firstRowCount * (tableBytesPerRow + tableBytesPerCell * sides.keyCount) + 2 * sides.firstTextBytes;
-  if (bytes <= context.memoryBudget) return meet(numbered(sides.first), numbered(sides.second));
+  const bytesPerRow = tableBytesPerRow + tableBytesPerCell * sides.keyCount + (sides.extraBytesPerRow ?? 0);
+  const bytes = sides.firstRowCount * bytesPerRow + 2 * sides.firstTextBytes;
+  const placed = (batches: Batches) => (sides.hasPlaces ? batches : numbered(batches));
+  if (bytes <= context.memoryBudget) return meet(placed(sides.first), placed(sides.second));
 
   const workspace = new Workspace({ ...context, memoryBytes: context.memoryBudget / 4 });
   const keys = Array.from({ length: sides.keyCount }, (_, index) => index);
@@ -78,7 +66,7 @@ export async function meetByKey(context: WriteContext, sides: Sides, newMeeting:
   const splits = [];
   for (const batches of [sides.first, sides.second]) {
     const split = startSplit(keys, pileCount);
-    for await (const batch of numbered(batches)) {
+    for await (const batch of placed(batches)) {
       await addToSplit(split, batch, workspace);
       await context.breathe();
     }

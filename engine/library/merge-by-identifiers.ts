@@ -1,15 +1,20 @@
 import { sameType } from '../../core/columns/cast.ts';
-import type { Field } from '../../core/columns/column.ts';
+import type { Batch, Field, Schema } from '../../core/columns/column.ts';
+import { takeBatch } from '../../core/columns/select.ts';
 import type { LoadRules } from '../../core/model/load-rules.ts';
+import { integerColumn } from '../spill/ordinals.ts';
+import type { Batches } from '../spill/workspace.ts';
 import { hull, overlaps, type Span } from './days.ts';
-import type { LoadCounts } from './load.ts';
-import { type Page, unshelve } from './manifest.ts';
-import { meetByKey, RowMarks } from './meet-by-key.ts';
+import { inBatches } from './fetched-rows.ts';
+import { type ContestResult, KeyContest, outside } from './key-contest.ts';
+import { LackingColumns } from './lacking-columns.ts';
+import { meetByKey } from './meet-by-key.ts';
 import { type Part, rowCountOf, storedColumn, textBytesOf } from './part.ts';
-import { readAhead } from './read-ahead.ts';
-import { type Doomed, pageWith, type Rewrite, sparingOutside, withoutRows } from './remove-rows.ts';
-import { columnIndex } from './row-days.ts';
-import { batchesOf } from './scan.ts';
+import type { RemovedRows, Rewrite } from './remove-rows.ts';
+import { columnIndex, rowsWhere } from './row-days.ts';
+import { RowMarks } from './row-marks.ts';
+import { endOf, type Run, runFinder } from './row-order.ts';
+import { batchesOf, fetchParts } from './scan.ts';
 
 const anyValue: Span = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
 
@@ -20,84 +25,135 @@ function boundsOf(part: Part, field: Field): Span {
     : anyValue;
 }
 
-/** Gives each of `parts` the marks of its own rows. */
-function marksByPart(parts: Part[], marks: RowMarks): (part: Part) => Doomed {
-  const starts = new Map<Part, number>();
-  let end = 0;
-  for (const part of parts) {
-    starts.set(part, end);
-    end += part.rowCount;
+const fieldsNamed = (schema: Schema, names: string[], role: string) =>
+  names.map((name) => schema[columnIndex(schema, name, role)]!);
+
+function byPart(runs: Run[]): Map<Part, Run[]> {
+  const parts = new Map<Part, Run[]>();
+  for (const run of runs) {
+    if (parts.has(run.part)) parts.get(run.part)!.push(run);
+    else parts.set(run.part, [run]);
   }
-  return (part) => {
-    const start = starts.get(part);
-    if (start === undefined || marks.count === 0) return undefined;
-    const doomed = new Uint8Array(part.rowCount);
-    for (let row = 0; row < doomed.length; row++) doomed[row] = +marks.has(start + row);
-    return doomed;
-  };
+  return parts;
+}
+
+/** The runs' identifiers, then their places. A row outside the perimeter gets `placeOutside`; NaN leaves it out. */
+async function* keysOf(rewrite: Rewrite, parts: Map<Part, Run[]>, keys: Schema, placeOutside?: number): Batches {
+  const { context, schema } = rewrite;
+  const perimeter = placeOutside === undefined ? undefined : rewrite.perimeter;
+  const limiting = fieldsNamed(schema, perimeter?.columns ?? [], 'perimeter column');
+  for await (const [part, rows] of fetchParts(context.store, [...parts.keys()], [...keys, ...limiting])) {
+    const runs = parts.get(part)!;
+    const all = new Float64Array(part.rowCount).fill(Number.NaN);
+    for (const { start, place, segment } of runs)
+      for (let row = 0; row < segment.rowCount; row++) all[start + row] = place + row;
+    let end = 0;
+    for (const { rowCount, columns } of inBatches(rows)) {
+      let places = all.subarray(end, end + rowCount);
+      end += rowCount;
+      if (perimeter) {
+        const own = places;
+        const limits = { rowCount, columns: columns.slice(keys.length) };
+        places = own.map((place) => (Number.isNaN(place) ? place : placeOutside!));
+        for (const row of perimeter.rows(limiting, limits, context.timeZone)) places[row] = own[row]!;
+      }
+      const batch: Batch = { rowCount, columns: [...columns.slice(0, keys.length), integerColumn(places)] };
+      const isWhole = !perimeter && runs.length === part.segments.length;
+      yield isWhole
+        ? batch
+        : takeBatch(
+            batch,
+            rowsWhere(rowCount, (row) => !Number.isNaN(places[row])),
+          );
+    }
+  }
+}
+
+export interface Merging {
+  runs: Run[];
+  /** Whether its rows have been merged with each other before. They are then only matched against the others. */
+  isMerged(run: Run): boolean;
+  /** Whether its rows lose to any incoming row with their identifiers. */
+  yields(run: Run): boolean;
 }
 
 /**
- * Applies `upsert` or `insert-when-not-matched`. It reads only the identifiers, only of parts whose bounds allow a
- * match, and rewrites only the parts that lose rows.
+ * Works out `upsert` or `insert-when-not-matched` over rows in load order. It reads only the identifiers, and of
+ * merged rows only the parts whose bounds allow a match.
  */
 export async function mergeByIdentifiers(
   rewrite: Rewrite,
   { write, identifiers }: LoadRules,
-  pages: Page[],
-  incoming: Part[],
-  counts: LoadCounts,
-): Promise<{ kept: Page[]; added: Part[] }> {
-  const { context, schema } = rewrite;
-  const { store } = context;
-  const fields = identifiers!.map((name) => schema[columnIndex(schema, name, 'identifier')]!);
-  const bounds = fields.map((field) => incoming.map((part) => boundsOf(part, field)).reduce(hull, undefined)!);
-  const opened: [Page, Part[]][] = [];
-  for await (const entry of readAhead(pages, 4, (page) => unshelve(store, page))) opened.push(entry);
-  const candidates = opened
-    .flatMap(([, parts]) => parts)
-    .filter((part) => fields.every((field, index) => overlaps([bounds[index]!], boundsOf(part, field))));
+  { runs, isMerged, yields }: Merging,
+): Promise<ContestResult & { lacking?: LackingColumns }> {
+  const result = { losers: new RowMarks(runs.length > 0 ? endOf(runs.at(-1)!) : 0), duplicates: 0 };
+  const open = runs.filter((run) => !isMerged(run));
+  if (open.length === 0) return result;
+  const keys = fieldsNamed(rewrite.schema, identifiers!, 'identifier');
+  const first = byPart(open);
+  const bounds = keys.map((key) => [...first.keys()].map((part) => boundsOf(part, key)).reduce(hull, undefined)!);
+  const mayMatch = ({ part }: Run) => keys.every((key, at) => overlaps([bounds[at]!], boundsOf(part, key)));
+  const second = byPart(runs.filter((run) => isMerged(run) && mayMatch(run)));
 
   const lastWins = write === 'upsert';
-  const dropped = new RowMarks(rowCountOf(incoming));
-  const replaced = new RowMarks(rowCountOf(candidates));
-  const sides = {
-    first: batchesOf(store, incoming, fields),
-    second: batchesOf(store, candidates, fields),
-    keyCount: fields.length,
-    firstRowCount: rowCountOf(incoming),
-    firstTextBytes: textBytesOf(incoming, fields),
+  const lacking = lastWins ? LackingColumns.of(rewrite, runs, runs.slice(runs.indexOf(open[0]!)), isMerged) : undefined;
+  const runAt = runFinder(runs);
+  const yielding = runs.map(yields);
+  const rules = {
+    lastWins,
+    lacking,
+    isIncoming: (place: number) => runs[runAt(place)]!.isIncoming,
+    yields: (place: number) => yielding[runAt(place)]!,
   };
-  await meetByKey(context, sides, () => {
-    const winners: number[] = [];
-    return {
-      first(ids, places) {
-        for (let row = 0; row < ids.length; row++) {
-          const id = ids[row]!;
-          if (id < winners.length) {
-            dropped.add(lastWins ? winners[id]! : places[row]!);
-            counts.duplicates++;
-          }
-          if (lastWins || id === winners.length) winners[id] = places[row]!;
-        }
-      },
-      second(ids, places) {
-        for (let row = 0; row < ids.length; row++) {
-          if (ids[row]! < 0) continue;
-          if (lastWins) replaced.add(places[row]!);
-          else dropped.add(winners[ids[row]!]!);
-        }
-      },
-    };
-  });
+  const sides = {
+    first: keysOf(rewrite, first, keys),
+    second: keysOf(rewrite, second, keys, lastWins ? Number.NaN : outside),
+    hasPlaces: true,
+    keyCount: keys.length,
+    firstRowCount: rowCountOf(open.map(({ segment }) => segment)),
+    firstTextBytes: textBytesOf([...first.keys()], keys),
+    extraBytesPerRow: 16 + 32 * (lacking?.groups.length ?? 0),
+  };
+  await meetByKey(rewrite.context, sides, () => new KeyContest(rules, result));
+  return { ...result, lacking: lacking?.targets.count ? lacking : undefined };
+}
 
-  const replacedIn = marksByPart(candidates, replaced);
-  const kept: Page[] = [];
-  for (const [page, parts] of opened) {
-    const rest = await withoutRows(rewrite, parts, (part) => sparingOutside(rewrite, part, replacedIn(part)));
-    kept.push(...pageWith(page, parts, rest, rewrite.dating));
+/** Whether the identifiers of each removed row are among those of the incoming rows. */
+export async function areAllDeliveredAgain(
+  { context, schema }: Rewrite,
+  { identifiers }: LoadRules,
+  removed: RemovedRows[],
+  incoming: Part[],
+): Promise<boolean> {
+  const keys = fieldsNamed(schema, identifiers!, 'identifier');
+  async function* removedKeys(): Batches {
+    for (const { part, doomed } of removed) {
+      let end = 0;
+      for await (const batch of batchesOf(context.store, [part], keys)) {
+        const start = end;
+        end += batch.rowCount;
+        yield doomed === 'all'
+          ? batch
+          : takeBatch(
+              batch,
+              rowsWhere(batch.rowCount, (row) => doomed[start + row] === 1),
+            );
+      }
+    }
   }
-  counts.replaced = rowCountOf(pages) - rowCountOf(kept);
-  counts.matched = dropped.count - counts.duplicates;
-  return { kept, added: await withoutRows(rewrite, incoming, marksByPart(incoming, dropped)) };
+  const sides = {
+    first: batchesOf(context.store, incoming, keys),
+    second: removedKeys(),
+    keyCount: keys.length,
+    firstRowCount: rowCountOf(incoming),
+    firstTextBytes: textBytesOf(incoming, keys),
+  };
+  let areAll = true;
+  await meetByKey(context, sides, () => ({
+    first() {},
+    second(ids) {
+      areAll &&= !ids.includes(-1);
+    },
+  }));
+  return areAll;
 }

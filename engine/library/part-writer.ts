@@ -8,7 +8,7 @@ import { type Borrowing, lentKeysOf, storedBytesOf } from './borrowing.ts';
 import { type ColumnDigest, digestOfColumns, digestOfRows, rowDigests, sha256 } from './digest.ts';
 import { encodePart } from './encode-part.ts';
 import { decodeAll, type FetchedRows, stretchesOf } from './fetched-rows.ts';
-import { type Part, type Provenance, rowCountOf } from './part.ts';
+import { type Part, type Provenance, rowCountOf, sameProvenance } from './part.ts';
 import { jsonBytes, objectKey } from './storage.ts';
 import { weightForCutting } from './weight.ts';
 import type { WriteContext } from './write-context.ts';
@@ -83,11 +83,17 @@ export class PartWriter {
   }
 
   /** Adds rows of a stored part. They stay together, unless columns have been added that make them too large. */
-  async addFetched(schema: Schema, rows: FetchedRows, runs: Run[]): Promise<void> {
+  async addFetched(
+    schema: Schema,
+    rows: FetchedRows,
+    runs: Run[],
+    change?: (batch: Batch, start: number) => Promise<Batch>,
+  ): Promise<void> {
     let end = 0;
     for (const stretch of stretchesOf(rows, rows.rowCount)) {
+      const [start, batch] = [end, decodeAll(stretch)];
       end += stretch.rowCount;
-      await this.#addRuns(schema, decodeAll(stretch), runsWithin(runs, end - stretch.rowCount, end));
+      await this.#addRuns(schema, change ? await change(batch, start) : batch, runsWithin(runs, start, end));
     }
   }
 
@@ -98,10 +104,10 @@ export class PartWriter {
     this.#schema = schema;
     this.#pieces.push(batch);
     this.#heldBytes += bytes;
-    for (const { source, day, rowCount } of runs.filter((run) => run.rowCount > 0)) {
+    for (const run of runs.filter(({ rowCount }) => rowCount > 0)) {
       const last = this.#runs.at(-1);
-      if (last?.source === source && last.day === day) last.rowCount += rowCount;
-      else this.#runs.push({ source, day, rowCount });
+      if (last && sameProvenance(last, run)) last.rowCount += run.rowCount;
+      else this.#runs.push({ ...run });
     }
     if (this.#heldBytes >= this.#partBytes / (this.#isWide ? 1 : 2) || this.#pieces.length >= mostPieces)
       await this.cut();

@@ -29,7 +29,23 @@ export type Provenance = {
   source: string;
   /** Days since 1970-01-01, when the source as a whole belongs to one day. */
   day?: number;
+  /** The id of the `RowLog` that the rows were loaded into. */
+  log?: string;
+  /** Recorded for an upsert. Without it, the source counts as having every column. */
+  layout?: Layout;
 };
+
+/** The columns that a source had: the first `width` of the dataset, except those at the positions that follow. */
+export type Layout = [width: number, ...lacking: number[]];
+
+export const hasColumn = (layout: Layout | undefined, position: number) =>
+  !layout || (position < layout[0] && !layout.includes(position, 1));
+
+export const sameProvenance = (one: Provenance, other: Provenance) =>
+  one.source === other.source &&
+  one.day === other.day &&
+  one.log === other.log &&
+  one.layout?.join() === other.layout?.join();
 
 /** Consecutive rows of a part with one provenance. Small sources share a part, so that they cost no object each. */
 export type Segment = Provenance & Digest;

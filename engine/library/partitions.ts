@@ -20,11 +20,11 @@ export interface Partition extends Source {
   timeZone?: string;
 }
 
-const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
+export const idOfDay = (day: number) => (day === noDay ? 'no day' : dayText(day));
 /** Undefined for a partition that is a file. */
 export const dayOfPartition = (id: string) =>
   id === idOfDay(noDay) ? noDay : /^\d{4}-\d\d-\d\d$/.test(id) ? dayNumber(id) : undefined;
-const idOfSegment = ({ source, day }: Pick<Segment, 'source' | 'day'>) => (day === undefined ? source : idOfDay(day));
+const idOfSegment = ({ source, day }: Segment, byFile = false) => (day === undefined || byFile ? source : idOfDay(day));
 
 /** Only a part that holds several days has to be read. */
 async function digestsByDay(
@@ -54,6 +54,8 @@ export async function partitionsOf(
   manifest: Manifest,
   dateColumn = manifest.dateColumn,
   timeZone = manifest.timeZone,
+  /** Keeps apart the files of a day, where rows have their days from files. */
+  byFile = false,
 ): Promise<Partition[]> {
   const { schema } = manifest;
   const dateField = dateColumn === undefined ? undefined : schema[columnIndex(schema, dateColumn, 'date column')];
@@ -66,7 +68,7 @@ export async function partitionsOf(
     found.set(id, known);
   };
   for (const part of await readParts(store, manifest)) {
-    if (!dating) for (const segment of part.segments) note(idOfSegment(segment), segment.day, part, segment);
+    if (!dating) for (const segment of part.segments) note(idOfSegment(segment, byFile), segment.day, part, segment);
     else
       for (const [day, digest] of await digestsByDay(store, part, schema, dating))
         note(idOfDay(day), day, part, digest);
@@ -87,7 +89,7 @@ function rowsOfSegments({ segments, rowCount }: Part, id: string): Int32Array {
   let end = 0;
   for (const segment of segments) {
     end += segment.rowCount;
-    if (idOfSegment(segment) === id) isOwn.fill(1, end - segment.rowCount, end);
+    if (segment.source === id || idOfSegment(segment) === id) isOwn.fill(1, end - segment.rowCount, end);
   }
   return rowsWhere(rowCount, (row) => isOwn[row] === 1);
 }

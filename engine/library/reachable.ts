@@ -10,7 +10,7 @@ export async function markReachable(store: BlobStore, manifestKeys: string[], ke
     keys.add(key);
     for (const part of manifest.rejects) keys.add(part.key);
     for (const page of manifest.ledger) if ('key' in page) keys.add(page.key);
-    for (const page of manifest.pages) {
+    for (const page of [...manifest.pages, ...(manifest.log?.pages ?? [])]) {
       if ('key' in page && keys.has(page.key)) continue;
       if ('key' in page) keys.add(page.key);
       for (const { key, columnsKey = key, lentKeys = [] } of await unshelve(store, page))

@@ -49,16 +49,12 @@ export async function withoutRows(
 }
 
 /** A page with other parts: itself if they are the same, and nothing if there are none. */
-export function pageWith(page: Page, before: Part[], after: Part[], dating?: Dating): Page[] {
+function pageWith(page: Page, before: Part[], after: Part[], dating?: Dating): Page[] {
   if (after.length === before.length && after.every((part, index) => part === before[index])) return [page];
   return after.length > 0 ? [pageOf(after, dating)] : [];
 }
 
-export async function sparingOutside(
-  { context, schema, perimeter }: Rewrite,
-  part: Part,
-  doomed: Doomed,
-): Promise<Doomed> {
+async function sparingOutside({ context, schema, perimeter }: Rewrite, part: Part, doomed: Doomed): Promise<Doomed> {
   if (!perimeter || !doomed) return doomed;
   const fields = perimeter.columns.map((name) => schema[columnIndex(schema, name, 'perimeter column')]!);
   const inside = new Uint8Array(part.rowCount);
@@ -105,8 +101,15 @@ async function doomedBy(
   return doomed;
 }
 
-/** Opens only the pages, and rewrites only the parts, that hold some of the rows. */
-export async function removeRows(rewrite: Rewrite, pages: Page[], removal: Removal): Promise<Page[]> {
+export type RemovedRows = { part: Part; doomed: NonNullable<Doomed> };
+
+/** Opens only the pages, and rewrites only the parts, that hold some of the rows. Those are added to `removed`. */
+export async function removeRows(
+  rewrite: Rewrite,
+  pages: Page[],
+  removal: Removal,
+  removed?: RemovedRows[],
+): Promise<Page[]> {
   const { store } = rewrite.context;
   const sources = [...removal.bySource.keys()];
   const rest: Page[] = [];
@@ -116,9 +119,11 @@ export async function removeRows(rewrite: Rewrite, pages: Page[], removal: Remov
       (page.days && overlaps(removal.days, page.days)) ||
       sources.some((source) => source >= page.sources[0] && source <= page.sources[1]);
     const before = mayHoldSome ? await unshelve(store, page) : [];
-    const after = await withoutRows(rewrite, before, async (part) =>
-      sparingOutside(rewrite, part, await doomedBy(rewrite, removal, part)),
-    );
+    const after = await withoutRows(rewrite, before, async (part) => {
+      const doomed = await sparingOutside(rewrite, part, await doomedBy(rewrite, removal, part));
+      if (doomed === 'all' || doomed?.includes(1)) removed?.push({ part, doomed });
+      return doomed;
+    });
     rest.push(...pageWith(page, before, after, rewrite.dating));
   }
   return rest;

@@ -30,6 +30,11 @@ export async function sliceVersion<Whole extends VersionContent>(
       return new Uint8Array(rowCount).fill(1).fill(0, Math.max(0, start - first), end - first);
     },
   );
-  const slice = { ...manifest, ledger: [], pages: parts.length > 0 ? [pageOf(parts, datingOf(manifest))] : [] };
+  const slice = {
+    ...manifest,
+    ledger: [],
+    log: undefined,
+    pages: parts.length > 0 ? [pageOf(parts, datingOf(manifest))] : [],
+  };
   return { ...version, ...contentOf(slice, await writeScratch(context, slice)) };
 }

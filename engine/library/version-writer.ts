@@ -3,27 +3,36 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { takeBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
-import { modeOf } from '../../core/model/load-rules.ts';
+import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import { perimeterObstacle } from '../../core/model/perimeter.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import type { Borrowing } from './borrowing.ts';
 import { dayZoneOf } from './day-zone.ts';
-import { allDays, covers, type Days, daysIn, hull, includesDay } from './days.ts';
+import { covers, hull, without } from './days.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
-import { daysToRead, type Ledger, readLedger, type Source, withinPerimeter } from './ledger.ts';
-import { keepsRows, type Load, type LoadState, newLoadState, tell } from './load.ts';
+import { type Ledger, readLedger, type Source } from './ledger.ts';
+import { keepsRows, type Load, type LoadState, maxSourcesRead, newLoadState, tell } from './load.ts';
 import { type Manifest, readManifest, readParts, rejectsSchema } from './manifest.ts';
-import type { Part } from './part.ts';
+import { missingIdentifiers, noIdentifierCause, rowsWithoutIdentifiers, rowText } from './missing-identifiers.ts';
+import type { Layout, Part } from './part.ts';
 import { PartWriter } from './part-writer.ts';
 import { checkRejectLimit, withMisfits } from './reject-limit.ts';
-import { columnIndex, rowDays, rowsOnDays, spanOf } from './row-days.ts';
+import { columnIndex, rowDays, rowsOnDays, rowsWhere, spanOf } from './row-days.ts';
+import { SourceChoice } from './source-choice.ts';
 import { generationOf, generationsOpen, readJson, writeScratch } from './storage.ts';
 import { WideningSchema } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
 
 const rejectedTextShown = 10_000;
+
+/** Where a batch's rows lie in their source, so that one of them can be rejected. */
+export interface RowLines {
+  lineOf(row: number): number;
+  /** The file, where that is not the source itself. */
+  member?: string;
+}
 
 /**
  * The one way in which rows get into a dataset. It writes only objects that nothing refers to yet: the version
@@ -36,6 +45,7 @@ export class VersionWriter {
   readonly #load: Load;
   readonly #ledger: Ledger;
   readonly #state: LoadState;
+  readonly #choice: SourceChoice;
   readonly #columns: WideningSchema;
   readonly #rows: PartWriter;
   readonly #rejects: PartWriter;
@@ -75,6 +85,7 @@ export class VersionWriter {
     this.#load = load;
     this.#ledger = ledger;
     this.#state = state;
+    this.#choice = new SourceChoice(load, base, ledger);
     this.#columns = new WideningSchema(state.columns, (message) => tell(state, message), {
       workspace: context.timeZone,
       declared: load.clockZone,
@@ -88,19 +99,40 @@ export class VersionWriter {
     return this.#state.dayZone ?? 'UTC';
   }
 
+  /** Whether some sources of the series were loaded before the log began, so that `choose` may want any of them. */
+  get mayRebuildLog(): boolean {
+    return this.#choice.unlogged().length > 0;
+  }
+
+  get rebuildsLog(): boolean {
+    return this.#state.rebuildsLog === true;
+  }
+
   /** Whether the mode reads this source, by the date range and the ledger. */
   wants(source: Source): boolean {
-    return this.#daysToRead(this.#asLoaded(source)).length > 0;
+    return this.#choice.wants(source);
   }
 
-  begin(given: Source): void {
-    const source = this.#asLoaded(given);
-    const day = this.#load.rules.dateColumn === undefined ? source.day : undefined;
-    this.#state.current = { id: source.id, fingerprint: source.fingerprint, day, days: this.#daysToRead(source) };
+  /** The sources to read, in their order: those that are due, and any that the log has to be rebuilt from. */
+  choose<Given extends Source>(sources: Given[], isDue = (source: Given) => this.wants(source)): Given[] {
+    const { series } = this.#load;
+    const inOrder = (some: Given[]) => (series ? some.sort(series.compare) : some);
+    const due = inOrder(sources.filter(isDue));
+    if (!this.#choice.needsRebuiltLog(due)) return due;
+    const all = sources.filter((source) => isDue(source) || this.#choice.readingOf(source, true).retaken);
+    this.#state.rebuildsLog = true;
+    return all.length > maxSourcesRead ? due : inOrder(all);
   }
 
-  /** Takes rows of the source that was begun. Call it at least once, so that a source without rows gives its columns. */
-  async add(schema: Schema, given: Batch): Promise<void> {
+  begin(source: Source): void {
+    this.#state.current = this.#choice.readingOf(source, this.rebuildsLog);
+  }
+
+  /**
+   * Takes rows of the source that was begun. Call it at least once, so that a source without rows gives its columns.
+   * Without `lines`, a row that would be rejected is a fault.
+   */
+  async add(schema: Schema, given: Batch, lines?: RowLines): Promise<void> {
     const { rules, perimeter } = this.#load;
     const { counts, current } = this.#state;
     const { id, day, days } = current!;
@@ -109,17 +141,35 @@ export class VersionWriter {
     let { batch } = admitted;
     if (batch.rowCount === 0) return;
     this.#checkColumns(fields, admitted.missing, id);
+    let givenRows: Int32Array | undefined;
+    const narrow = (rows: Int32Array) => {
+      if (rows.length === batch.rowCount) return;
+      batch = takeBatch(batch, rows);
+      givenRows = rows.map((row) => givenRows?.[row] ?? row);
+    };
     if (rules.dateColumn !== undefined) {
       const ofRows = rowDays(fields, batch, rules.dateColumn, this.dayZone);
       const span = spanOf(ofRows)!;
       current!.extent = hull(current!.extent, span);
-      if (!covers(days, span)) batch = takeBatch(batch, rowsOnDays(ofRows, days));
+      if (!covers(days, span)) narrow(rowsOnDays(ofRows, days));
     }
-    const inside = perimeter?.rows(fields, batch, this.#context.timeZone);
-    if (inside && inside.length < batch.rowCount) batch = takeBatch(batch, inside);
-    counts.read += given.rowCount;
+    if (perimeter) narrow(perimeter.rows(fields, batch, this.#context.timeZone));
     counts.outOfRange += given.rowCount - batch.rowCount;
-    await this.#rows.add(fields, batch, { source: id, day });
+
+    const unmatched = matchesRows(rules.write) ? rowsWithoutIdentifiers(fields, batch, rules.identifiers!) : [];
+    counts.read += given.rowCount - unmatched.length;
+    if (unmatched.length > 0) {
+      await this.#rejectUnmatched(
+        given,
+        Array.from(unmatched, (row) => givenRows?.[row] ?? row),
+        lines,
+      );
+      const rejected = new Set(unmatched);
+      narrow(rowsWhere(batch.rowCount, (row) => !rejected.has(row)));
+    }
+    const lacking = new Set(admitted.missing);
+    const layout: Layout = [fields.length, ...fields.flatMap(({ name }, at) => (lacking.has(name) ? at : []))];
+    await this.#rows.add(fields, batch, { source: id, day, ...(rules.write === 'upsert' && { layout }) });
   }
 
   /** Only for a load that takes all rows as they come, and once `add` has been given their schema. */
@@ -133,7 +183,9 @@ export class VersionWriter {
   /** `place` names the file where that is not the source itself, as inside an archive. */
   async reject(rejects: Reject[], place = this.#state.current!.id): Promise<void> {
     const [first] = rejects;
-    if (!first) return;
+    const { days, retaken } = this.#state.current!;
+    // They were reported when the source was first read.
+    if (!first || (retaken && without(days, retaken).length === 0)) return;
     this.#state.firstReject ??= `line ${first.line} of "${place}": ${first.cause}`;
     this.#state.misfits = withMisfits(
       this.#state.misfits,
@@ -208,26 +260,18 @@ export class VersionWriter {
     this.#state.rejects = this.#state.rejects.concat(rejects);
   }
 
-  #asLoaded(source: Source): Source {
-    const signature = this.#load.perimeter?.signature;
-    return signature ? withinPerimeter(source, signature) : source;
-  }
-
-  #daysToRead(source: Source): Days {
-    const { rules, dateRange } = this.#load;
-    const range = daysIn(dateRange);
-    if (rules.dateColumn !== undefined || !dateRange) return daysToRead(this.#ledger, modeOf(rules), source, range);
-    if (source.day === undefined) {
-      throw new Fault(
-        'no-row-day',
-        `A date range needs each row to have a day, and those of "${source.id}" have none. Set dateColumn, or put {date} in the path.`,
-      );
-    }
-    return includesDay(range, source.day) ? daysToRead(this.#ledger, modeOf(rules), source, allDays) : [];
+  #rejectUnmatched(given: Batch, rows: number[], lines?: RowLines): Promise<void> {
+    const { dataset, rules } = this.#load;
+    if (!lines) throw missingIdentifiers(dataset, rules.identifiers!, rowText(given, rows[0]!));
+    const cause = noIdentifierCause(rules.identifiers!);
+    return this.reject(
+      rows.map((row) => ({ line: lines.lineOf(row), cause, raw: rowText(given, row) })),
+      lines.member,
+    );
   }
 
   #checkColumns(fields: Schema, missing: string[], source: string): void {
-    const { identifiers = [], dateColumn } = this.#load.rules;
+    const { identifiers = [], dateColumn, write } = this.#load.rules;
     const lacking = new Set(missing);
     const given = fields.filter(({ name }) => !lacking.has(name));
     for (const name of identifiers) columnIndex(given, name, 'identifier');
@@ -235,8 +279,9 @@ export class VersionWriter {
     if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column');
     if (missing.length > 0) {
       const names = missing.slice(0, 10).map((name) => `"${name}"`);
+      const outcome = write === 'upsert' ? 'keep the earlier values there, or else hold null' : 'hold null there';
       this.tell(
-        `"${source}" has no ${names.join(', ')}${missing.length > 10 ? ' and more' : ''}, so its rows hold null there.`,
+        `"${source}" has no ${names.join(', ')}${missing.length > 10 ? ' and more' : ''}, so its rows ${outcome}.`,
       );
     }
   }

@@ -1,14 +1,16 @@
 import { Fault } from '../../core/fault.ts';
-import { modeOf } from '../../core/model/load-rules.ts';
-import { partitionObstacle, passesThrough } from '../../core/recipe/check-publish.ts';
+import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
+import { compareNames } from '../../core/name-order.ts';
+import { partitionObstacle, passesThrough, runsByPartition } from '../../core/recipe/check-publish.ts';
 import { addReport, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
-import { daysIn, includesDay } from '../library/days.ts';
+import { daysIn, includesDay, noDay } from '../library/days.ts';
 import { sha256 } from '../library/digest.ts';
 import { readLedger, type Source } from '../library/ledger.ts';
-import type { Load } from '../library/load.ts';
+import { keepsRows, type Load } from '../library/load.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
-import { dayOfPartition, type Partition, partitionsOf } from '../library/partitions.ts';
+import { dayOfPartition, idOfDay, type Partition, partitionsOf } from '../library/partitions.ts';
+import { type Series, type SourceName, sortedAmong } from '../library/series.ts';
 import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
@@ -19,6 +21,8 @@ import { partsOfPartitions } from './partition-tables.ts';
 interface State {
   /** The partitions to publish, with the positions of their parts in the base. */
   wanted?: (Omit<Partition, 'parts'> & { parts: number[] })[];
+  /** The ids of all partitions, published or not, in the order of their rows. */
+  order?: string[];
   /** Those that were published and have left the base. */
   emptied?: Source[];
   gathering: object;
@@ -30,36 +34,73 @@ interface State {
 /** Two files with the same rows share a part's key. */
 const identityOf = ({ key, segments }: Part) => key + JSON.stringify(segments);
 
+const byDayAndName = (one: SourceName, other: SourceName) =>
+  (one.day ?? noDay) - (other.day ?? noDay) || compareNames(one.id, other.id);
+
+/** The order is only known once the writer is open. */
+function seriesOf(state: State): Series {
+  let ranks: Map<string, number> | undefined;
+  const rankOf = (id: string) => {
+    ranks ??= new Map(state.order?.map((each, rank) => [each, rank]));
+    return ranks.get(id) ?? -1;
+  };
+  return { includes: (id) => rankOf(id) >= 0, compare: (one, other) => rankOf(one.id) - rankOf(other.id) };
+}
+
+/** Partitions keep the order of the base. Where the order decides a match, that of their days comes first. */
+function orderOf({ rules }: Load, partitions: Source[], departed: Source[]): string[] {
+  const positions = new Map(partitions.map(({ id }, at) => [id, at]));
+  const byDay = (one: Source, other: Source) =>
+    matchesRows(rules.write) ? (one.day ?? noDay) - (other.day ?? noDay) : 0;
+  return sortedAmong(
+    [...partitions, ...departed].sort(byDayAndName),
+    ({ id }) => positions.has(id),
+    (one, other) => byDay(one, other) || positions.get(one.id)! - positions.get(other.id)!,
+  ).map(({ id }) => id);
+}
+
 /** A partition counts as changed when its rows have, or anything else that the steps read. */
-async function wantedPartitions(run: LensRun, writer: VersionWriter) {
+async function wantedPartitions(run: LensRun, writer: VersionWriter, state: State) {
   const { store, plan, steps, checked, load } = run;
   const { dateColumn } = load.rules;
+  const mode = modeOf(load.rules);
   const isBaseColumn = passesThrough(dateColumn, checked);
   const range = daysIn(isBaseColumn ? load.dateRange : undefined);
   const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
-  const manifest = await readManifest(store, run.base);
-  const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined, writer.dayZone);
+  const [manifest, ledger] = await Promise.all([
+    readManifest(store, run.base),
+    readLedger(store, (keepsRows(load) && writer.base?.ledger) || []),
+  ]);
+  // This mode never reads a partition twice, so a second file for a day has to be a partition of its own.
+  const byFile = mode === 'add-new-only';
+  const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined, writer.dayZone, byFile);
+  const isInPublishedDay = ({ id, day }: Source) =>
+    day !== undefined && id !== idOfDay(day) && ledger.has(idOfDay(day));
   const isWanted = (source: Source) =>
     (source.day === undefined || includesDay(range, source.day)) && writer.wants(source);
   // Imports and other projects may load the same dataset, and their rows are not this publish's to remove.
   const mark = `${sha256(plan.project.base)} `;
-  const replaces = modeOf(load.rules) === 'add-new-and-replace-modified';
-  const published = await readLedger(store, (replaces && writer.base?.ledger) || []);
+  const present = new Set(partitions.map(({ id }) => id));
+  const departed = [...ledger.values()]
+    .filter(({ id, fingerprint }) => fingerprint.startsWith(mark) && !present.has(id))
+    .map(({ id, day }) => ({ id, day: day ?? dayOfPartition(id), fingerprint: `${mark}no rows` }));
   const mayLackDay = !load.dateRange || dateColumn !== undefined;
-  for (const { id } of partitions) published.delete(id);
+  state.order = orderOf(load, partitions, departed);
   return {
-    filled: partitions
-      .map((partition) => ({ ...partition, fingerprint: mark + sha256(signature + partition.fingerprint) }))
-      .filter(isWanted),
-    emptied: [...published.values()]
-      .filter(({ fingerprint }) => fingerprint.startsWith(mark))
-      .map(({ id }) => ({ id, day: dayOfPartition(id), fingerprint: `${mark}no rows` }))
-      .filter((source) => (source.day !== undefined || mayLackDay) && isWanted(source)),
+    filled: writer.choose(
+      partitions.map((partition) => ({ ...partition, fingerprint: mark + sha256(signature + partition.fingerprint) })),
+      (partition) => isWanted(partition) && !isInPublishedDay(partition),
+    ),
+    emptied: departed.filter(
+      (source) =>
+        mode === 'add-new-and-replace-modified' && (source.day !== undefined || mayLackDay) && isWanted(source),
+    ),
   };
 }
 
 /** Partitions would double the rows that a drop-and-replace left, so the first run after one replaces them all. */
 async function loadOf({ store, load }: LensRun): Promise<Load> {
+  if (!runsByPartition(load.rules)) return load;
   const ledger = load.base && (await readLedger(store, (await readManifest(store, load.base)).ledger));
   if (!ledger?.size || ![...ledger.keys()].every(isReplacingSource)) return load;
   if (load.perimeter) {
@@ -68,6 +109,16 @@ async function loadOf({ store, load }: LensRun): Promise<Load> {
   }
   return { ...load, rules: { ...load.rules, mode: 'drop-and-replace' }, dateRange: undefined };
 }
+
+/** Whether a load matches identifiers among the rows of some days, which must not win over those of later days. */
+export const matchesWithinDays = ({ rules, dateRange }: Pick<Load, 'rules' | 'dateRange'>) =>
+  matchesRows(rules.write) && modeOf(rules) !== 'drop-and-replace' && rules.dateColumn !== undefined && !!dateRange;
+
+export const goesByPartition = ({ load, steps, checked }: LensRun) =>
+  runsByPartition(load.rules) ||
+  (matchesWithinDays(load) &&
+    passesThrough(load.rules.dateColumn, checked) &&
+    !partitionObstacle(load.rules, steps, checked));
 
 /** Runs the steps on each day or file of the base that the process mode asks for. */
 export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
@@ -80,13 +131,13 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
     current: { plan: {} },
     reports: steps.map(emptyReport),
   });
-  const load = await loadOf(run);
+  const load = { ...(await loadOf(run)), series: seriesOf(state) };
   const writer = await run.openWriter(load);
   const { schema } = plan.tables.get(plan.project.base)!;
   const parts = await readParts(store, await readManifest(store, run.base));
   const positions = new Map(parts.map((part, at) => [identityOf(part), at]));
   if (!state.wanted) {
-    const { filled, emptied } = await wantedPartitions({ ...run, load }, writer);
+    const { filled, emptied } = await wantedPartitions({ ...run, load }, writer, state);
     state.emptied = emptied;
     state.wanted = filled.map((partition) => ({
       ...partition,

@@ -17,7 +17,7 @@ import { signatureOf, surroundingsOfPlan } from '../plan/signature.ts';
 import { type Table, tableOfVersion } from '../plan/table.ts';
 import { resumable, stateOf, type Workspace, type WorkspaceOptions } from '../spill/workspace.ts';
 import { publishByPart } from './by-part.ts';
-import { publishByPartition } from './by-partition.ts';
+import { goesByPartition, publishByPartition } from './by-partition.ts';
 import type { LensOutcome, LensRun } from './lens-run.ts';
 import { publishWhole } from './whole.ts';
 
@@ -68,7 +68,7 @@ export async function tablesOf(store: BlobStore, { inputs }: Publication): Promi
 
 function publishLens(run: LensRun): Promise<LensOutcome> {
   const { plan, steps, checked, load } = run;
-  if (runsByPartition(load.rules)) return publishByPartition(run);
+  if (goesByPartition(run)) return publishByPartition(run);
   const mayKeepRows = isPlain(load) && steps.every(isRowWise) && plan.tables.get(plan.project.base)!.parts.length > 1;
   const signature = mayKeepRows && signatureOf(plan, steps, checked);
   return signature ? publishByPart(run, signature) : publishWhole(run);

@@ -13,7 +13,7 @@ import { VersionWriter } from '../library/version-writer.ts';
 import type { WriteContext } from '../library/write-context.ts';
 import { rowsOfTable } from '../plan/table.ts';
 import { resumable, stateOf, type WorkspaceOptions } from '../spill/workspace.ts';
-import { addRun } from './by-partition.ts';
+import { addRun, matchesWithinDays } from './by-partition.ts';
 import { wholeSource, writeSource } from './lens-run.ts';
 import { loadOf, mayBorrow, type Publication, type PublishedLens, tablesOf } from './publish.ts';
 
@@ -23,10 +23,11 @@ export type LensSegment = { state: LoadState; reports: StepReport[]; partsRead: 
 /** Below this a segment costs more than it saves. */
 const leastAutomaticRows = 100_000;
 
-function obstacleOf({ project, lenses }: Publication): string | undefined {
+function obstacleOf({ project, lenses, dateRange }: Publication): string | undefined {
   const stepCounts = lenses.map(({ lens }) => stepsOfLens(project, lens));
   if (stepCounts.includes(0)) return 'a lens is missing';
-  if (lenses.some(({ rules }) => runsByPartition(rules))) return 'its mode reads the base by days or files already';
+  if (lenses.some(({ rules }) => runsByPartition(rules) || matchesWithinDays({ rules, dateRange })))
+    return 'its mode reads the base by days or files already';
   const at = project.steps.slice(0, Math.max(...stepCounts)).findIndex((step) => !isRowWise(step));
   return at < 0 ? undefined : `${stepLabel(project.steps[at]!, at).toLowerCase()} needs all rows`;
 }

@@ -1,5 +1,6 @@
 import { batchFromRows } from '../../core/columns/build.ts';
 import { batchToRows } from '../../core/columns/cell.ts';
+import { compareNames } from '../../core/name-order.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { scanRows } from '../../engine/library/scan.ts';
 import { VersionWriter } from '../../engine/library/version-writer.ts';
@@ -23,23 +24,33 @@ export const writeContext = (more = {}) => ({
   ...more,
 });
 
+const csvFiles = {
+  includes: (id) => id.endsWith('.csv'),
+  compare: (one, other) => (one.day ?? 0) - (other.day ?? 0) || compareNames(one.id, other.id),
+};
+
 /** A dataset in memory, written through the real write path. */
 export function memoryDataset(columns, contextChanges = {}) {
   const context = writeContext(contextChanges);
   const dataset = {
     context,
     version: undefined,
-    /** A source is `{id?, day?, columns?, rows}`. With `pausing`, a new writer takes over after every batch. */
-    async load(sources, { dateRange, perimeter, pausing, batchRows = 1e9, ...rules } = {}) {
-      const load = { dataset: 'orders', base: dataset.version, rules, dateRange, perimeter };
+    /**
+     * A source is `{id?, day?, columns?, rows}`. With `pausing`, a new writer takes over after every batch. With
+     * `inSeries`, the sources are files of one pattern.
+     */
+    async load(given, { dateRange, perimeter, pausing, inSeries, batchRows = 1e9, ...rules } = {}) {
+      const series = inSeries ? csvFiles : undefined;
+      const load = { dataset: 'orders', base: dataset.version, rules, dateRange, perimeter, series };
       let writer = await VersionWriter.open(context, load);
-      for (const { id = 'file', day, rows, fingerprint = JSON.stringify(rows), ...rest } of sources) {
-        const source = { id, day, fingerprint };
-        if (!writer.wants(source)) continue;
-        const schema = schemaOf(rest.columns ?? columns);
+      const sources = given.map((source) => ({ id: 'file', fingerprint: JSON.stringify(source.rows), ...source }));
+      for (const source of writer.choose(sources)) {
+        const { rows } = source;
+        const schema = schemaOf(source.columns ?? columns);
         writer.begin(source);
         for (let start = 0; start === 0 || start < rows.length; start += batchRows) {
-          await writer.add(schema, batchFromRows(schema, rows.slice(start, start + batchRows)));
+          const batch = batchFromRows(schema, rows.slice(start, start + batchRows));
+          await writer.add(schema, batch, { lineOf: (row) => start + row + 1 });
           if (pausing) writer = await VersionWriter.open(context, load, await writer.checkpoint());
         }
         await writer.end();

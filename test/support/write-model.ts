@@ -1,47 +1,110 @@
 export const days = ['2027-01-01', '2027-01-02', '2027-01-03', '2027-01-04'];
 export const everyDay = [...days, null];
 
-/** The rules of modes and strategies, put plainly: a list of rows, and for each file and day the content that was loaded. */
+/** A strategy over records in their order. A record of an upsert keeps the earlier values of the fields that it lacks. */
+export function loadedInOne(records, write, identifiers) {
+  let rows = [];
+  for (const record of records) {
+    const matches = (row) => identifiers.every((name) => row[name] === record[name]);
+    const earlier = rows.find(matches);
+    if (write === 'upsert') rows = [...rows.filter((row) => !matches(row)), { ...earlier, ...record }];
+    else if (write === 'insert-all' || !earlier) rows.push(record);
+  }
+  return rows;
+}
+
+const keyOf = ({ cells }) => JSON.stringify(cells.slice(1, 3));
+const byName = (one, other) => one.id.localeCompare(other.id, 'en', { numeric: true });
+
+/** Rows that were there before the strategy was chosen are `settled`, and are not matched with each other. */
+function winnersAmong(rows, write) {
+  const beats = (one, other) => (write === 'upsert' ? one > other : one < other);
+  const isBeaten = (row, at) =>
+    rows.some((other, otherAt) => beats(otherAt, at) && keyOf(other) === keyOf(row) && !(row.settled && other.settled));
+  return write === 'insert-all' ? rows : rows.filter((row, at) => !isBeaten(row, at));
+}
+
+/**
+ * The rules of modes and strategies, put plainly: a list of rows as they were loaded, of which the strategy picks some,
+ * and for each file and day the content that was loaded. Files `inSeries` are in order of name.
+ */
 export class WriteModel {
   rows = [];
   loaded = new Map();
   #lastRead = new Map();
+  #log;
+  #write;
 
-  /** A file is not read again, and so not loaded, for new days that lie outside those that it was last seen to hold. */
-  #isKnownToLack(id, rows, due) {
-    const isLoaded = (day) => this.loaded.has(JSON.stringify([id, day]));
-    if (this.#lastRead.get(id) !== JSON.stringify(rows) || !everyDay.some(isLoaded) || due.some(isLoaded)) return false;
+  constructor({ inSeries = false } = {}) {
+    this.inSeries = inSeries;
+  }
+
+  /** Whether the next load, of files that may have left their source, would have to read them again. */
+  lacksLogFor(write) {
+    return this.loaded.size > 0 && write !== 'insert-all' && !(this.#log && write === this.#write);
+  }
+
+  #contentOn = (id, day) => this.loaded.get(JSON.stringify([id, day]));
+  #isKnown = (id) => everyDay.some((day) => this.#contentOn(id, day));
+
+  /** The days to take of a file, and whether some of them are only taken again. */
+  #daysOf({ id, rows, pathDay }, { mode, write }, inRange, byPath) {
+    const content = JSON.stringify(rows);
+    const due = (byPath ? [pathDay] : everyDay).filter(inRange).filter((day) => {
+      const before = this.#contentOn(id, day);
+      return mode === 'add-new-only' ? !before : mode !== 'add-new-and-replace-modified' || before !== content;
+    });
+    if (byPath || id === 'script' || rows.length === 0 || this.#lastRead.get(id) !== content || !this.#isKnown(id))
+      return { due, again: [] };
     const held = rows.map(([day]) => day ?? '').sort();
-    return !due.some((day) => (day ?? '') >= held[0] && (day ?? '') <= held.at(-1));
+    const isHeld = (day) => (day ?? '') >= held[0] && (day ?? '') <= held.at(-1);
+    // A file is not read again, and so not loaded, for new days that lie outside those that it was last seen to hold.
+    if (mode.startsWith('add-new') && !due.some((day) => isHeld(day) || this.#contentOn(id, day)))
+      return { due: [], again: [] };
+    const again = everyDay.filter((day) => !due.includes(day) && this.#contentOn(id, day) === content);
+    const orderMatters = write === 'upsert' || (write === 'insert-when-not-matched' && mode !== 'keep');
+    return { due, again: orderMatters && due.some(isHeld) && again.some(isHeld) ? again : [] };
   }
 
   load(files, { mode, write, dateRange }, byPath) {
     const inRange = (day) => !dateRange || (day !== null && day >= dateRange.from && day <= dateRange.to);
-    const remove = (gone) => {
-      this.rows = this.rows.filter((row) => !gone(row));
-    };
-    if (mode === 'drop-and-replace' || mode === 'replace-date-range') {
-      const gone = (day) => mode === 'drop-and-replace' || inRange(day);
-      remove((row) => gone(row.cells[0]));
-      for (const key of this.loaded.keys()) if (gone(JSON.parse(key)[1])) this.loaded.delete(key);
+    if (mode === 'drop-and-replace') this.loaded.clear();
+    const hasLog = this.#log && write === this.#write;
+    let log = hasLog ? this.#log : this.rows.map((row) => ({ ...row, settled: true }));
+    const readings = files.map((file) => ({ ...file, ...this.#daysOf(file, { mode, write }, inRange, byPath) }));
+    const known = new Set([...this.loaded.keys()].map((key) => JSON.parse(key)[0]));
+    if (mode === 'drop-and-replace') log = [];
+    if (mode === 'replace-date-range') {
+      log = log.filter((row) => !inRange(row.cells[0]));
+      for (const key of this.loaded.keys()) if (inRange(JSON.parse(key)[1])) this.loaded.delete(key);
     }
+
     let incoming = [];
-    for (const { id, rows, pathDay } of files) {
-      const content = JSON.stringify(rows);
-      const due = (byPath ? [pathDay] : everyDay).filter(inRange).filter((day) => {
-        const before = this.loaded.get(JSON.stringify([id, day]));
-        return mode === 'add-new-only' ? !before : mode !== 'add-new-and-replace-modified' || before !== content;
-      });
-      const taken = mode.startsWith('add-new') && this.#isKnownToLack(id, rows, due) ? [] : due;
-      if (taken.length > 0) this.#lastRead.set(id, content);
-      if (mode === 'add-new-and-replace-modified') remove((row) => row.id === id && taken.includes(row.cells[0]));
-      for (const day of taken) this.loaded.set(JSON.stringify([id, day]), content);
-      incoming = incoming.concat(rows.filter((cells) => taken.includes(cells[0])).map((cells) => ({ id, cells })));
+    const [repeated, retaken] = [new Set(), new Set()];
+    for (const { id, rows, due, again } of readings) {
+      if (due.length > 0) this.#lastRead.set(id, JSON.stringify(rows));
+      if (mode === 'add-new-and-replace-modified')
+        log = log.filter((row) => row.id !== id || !due.includes(row.cells[0]));
+      for (const day of due) this.loaded.set(JSON.stringify([id, day]), JSON.stringify(rows));
+      const taken = rows
+        .filter(([day]) => due.includes(day) || again.includes(day))
+        .filter(([, shop, sku]) => write === 'insert-all' || shop !== null || sku !== null);
+      incoming = incoming.concat(taken.map((cells) => ({ id, cells })));
+      if (taken.length > 0 && again.length > 0) retaken.add(id);
+      if (taken.length > 0 && (again.length > 0 || (mode === 'keep' && known.has(id)))) repeated.add(id);
     }
-    const same = (a) => (b) => a.cells[1] === b.cells[1] && a.cells[2] === b.cells[2];
-    for (const row of incoming) {
-      if (write === 'upsert') remove(same(row));
-      if (write !== 'insert-when-not-matched' || !this.rows.some(same(row))) this.rows.push(row);
-    }
+
+    // A file that is read again takes the place of what it gave before.
+    const incomingKeys = new Set(incoming.map(keyOf));
+    const yields = ({ id }) => retaken.has(id) || (write === 'upsert' && repeated.has(id));
+    log = log.filter((row) => !(yields(row) && incomingKeys.has(keyOf(row)))).concat(incoming);
+    const addsAgain = write === 'insert-all' && repeated.size > 0 && !dateRange;
+    const isLate = incoming.length > 0 && [...known].some((id) => byName({ id }, incoming[0]) > 0);
+    if (this.inSeries && !addsAgain && (isLate || retaken.size > 0)) log.sort(byName);
+
+    this.rows = winnersAmong(log, write);
+    const isSpent = (row) => repeated.has(row.id) && !incoming.includes(row) && !this.rows.includes(row);
+    this.#log = write !== 'insert-all' && (hasLog || mode !== 'keep') ? log.filter((row) => !isSpent(row)) : undefined;
+    this.#write = write;
   }
 }

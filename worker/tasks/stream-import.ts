@@ -70,7 +70,7 @@ export async function streamImport(
   const { dataset } = step;
   const base = versionOf(context, dataset);
   const rejectLimit = rejectLimitOf(step, true);
-  const load: Load = { dataset, base, rules: { ...step, mode: 'keep' }, perimeter, rejectLimit };
+  const load: Load = { dataset, base, rules: { ...step, mode: 'keep' }, perimeter, rejectLimit, keepsNoLog: true };
   const buffer = streamBuffer(context.env.BUCKET, context.tenantId, dataset);
   const { most, ...state } = (context.checkpoint as Checkpoint | undefined) ?? { loaded: 0, setAside: 0 };
 

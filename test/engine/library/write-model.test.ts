@@ -51,7 +51,7 @@ it.each([
         const before = model.rows.length;
         model.load([...inbox.values()], rules, byPath);
         const dateColumn = byPath ? undefined : 'day';
-        const { counts, content } = await dataset.load([...inbox.values()], {
+        const { counts, content, messages } = await dataset.load([...inbox.values()], {
           ...rules,
           dateColumn,
           pausing,
@@ -59,10 +59,13 @@ it.each([
         });
 
         expect(await dataset.rows()).toEqual(model.rows.map(({ cells }) => cells));
-        expect(counts.read).toBe(counts.loaded + counts.outOfRange + counts.duplicates + counts.matched);
-        expect(content.rowCount).toBe(before - counts.removed - counts.replaced + counts.loaded);
+        expect(counts.read).toBe(
+          counts.loaded + counts.outOfRange + counts.rejected + counts.duplicates + counts.matched,
+        );
+        const cameBack = Number(/(\d+) rows? came back/.exec(messages.join())?.[1] ?? 0);
+        expect(content.rowCount).toBe(before - counts.removed - counts.replaced + counts.loaded + cameBack);
       }
     });
-    await fc.assert(sequence, { seed: 7, numRuns: 60 });
+    await fc.assert(sequence, { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 60) });
   },
 );

@@ -104,9 +104,11 @@ export async function assertLikeModel(user, model) {
 /** Imports in any mode and strategy, from the inbox or an outside bucket, must give the rows of a naive model. */
 export async function imports(world, random) {
   const { user, services, covered } = world;
-  const model = new WriteModel();
+  const model = new WriteModel({ inSeries: true });
   const [connection, place] = random.chance(0.3) ? ['outside', services.bucket] : ['inbox', inboxOf(user)];
   await inRounds(world, random, { place }, async (files, load) => {
+    // Rebuilding a log is left to several-runs.test.ts.
+    if (model.lacksLogFor(load.rules.write) && load.rules.mode !== 'keep') load.rules.mode = 'drop-and-replace';
     const step = { type: 'import', dataset: 'out', from: { ...from, connection }, parse, ...load.rules };
     await runToSuccess(world, random, step, load, { by: 'files' });
     model.load(files, { ...load.rules, dateRange: load.dateRange }, false);

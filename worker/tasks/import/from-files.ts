@@ -2,7 +2,7 @@ import { LeftOutFiles } from '../../../core/auxiliary-files.ts';
 import { daysOf } from '../../../core/calendar/date-range.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
-import { modeOf } from '../../../core/model/load-rules.ts';
+import { matchesRows, modeOf } from '../../../core/model/load-rules.ts';
 import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
 import { bucketsBy, bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
@@ -23,7 +23,7 @@ import { render, type TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
 import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
-import { importFileOf, missingFile } from './source-files.ts';
+import { fileSeries, importFileOf, missingFile } from './source-files.ts';
 
 /** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
 type Checkpoint = { listing: string; progress: string };
@@ -37,21 +37,27 @@ const typesDiffer = 'its files must be read together to tell the types of their 
 export function fromFiles(
   work: WorkOf<'import'>,
   context: TaskContext,
-  load: Load,
+  given: Load,
   files: FileConnector,
 ): Segmentable<Share[], Piece> {
   const { from, parse = {} } = work.step;
   const { connection } = from!;
-  const { rules, dateRange } = load;
+  const { rules, dateRange } = given;
   const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
   const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
+  const load = { ...given, series: fileSeries(connection, from!.path!, files) };
   const outcomeOf = (result: ImportResult) =>
     loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
 
+  /** Where a column gives the day, a file of any date can hold rows in range. Any file can be needed to rebuild the log. */
+  async function needsEveryDay() {
+    if (rules.dateColumn !== undefined || !dateRange) return true;
+    return matchesRows(rules.write) && (await VersionWriter.open(writeContextOf(context), load)).mayRebuildLog;
+  }
+
   async function findAll() {
     const leftOut = new LeftOutFiles();
-    // Where a column gives the day, a file of any date can hold rows that are in range.
-    const range = rules.dateColumn !== undefined && files.list ? undefined : dateRange;
+    const range = files.list && (await needsEveryDay()) ? undefined : dateRange;
     const found = await findFiles(files, path, range, leftOut.add);
     for (const message of leftOut.messages()) context.log('info', message);
     return found;
@@ -97,7 +103,10 @@ export function fromFiles(
       return bucketsOf(cutting, days).map((bucket) => ({ from: bucket[0]!, to: bucket.at(-1)! }));
     }
     const writer = await VersionWriter.open(writeContextOf(context), load);
-    const wanted = (await findAll()).filter((file) => writer.wants(importFileOf(files, connection, file)));
+    const wanted = writer
+      .choose((await findAll()).map((file) => importFileOf(files, connection, file)))
+      .map(({ file }) => file);
+    if (writer.rebuildsLog) return 'files that were loaded earlier have to be read again with the new ones';
     checkFileCount(wanted.length);
     return bucketsBy(cutting, wanted, (file) => (by === 'days' ? file.day : file.path));
   }

@@ -38,11 +38,12 @@ function filtersOf(conditions: RowFilter[], index: number): RowFilter[] {
 export function fromTable(
   work: WorkOf<'import'>,
   context: TaskContext,
-  load: Load,
+  given: Load,
   database: DatabaseConnector,
   perimeter: ColumnFilter | undefined,
 ): Segmentable<RowFilter[], LoadState> {
   const from = work.step.from!;
+  const load = { ...given, keepsNoLog: true };
   const days =
     load.dateRange && load.rules.dateColumn !== undefined
       ? { column: load.rules.dateColumn, ...load.dateRange }

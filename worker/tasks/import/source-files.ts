@@ -1,6 +1,11 @@
 import { dayNumber } from '../../../core/calendar/day.ts';
+import { templateLiterals } from '../../../core/expression/template.ts';
 import { Fault } from '../../../core/fault.ts';
+import { compareNames } from '../../../core/name-order.ts';
+import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
+import { noDay } from '../../../engine/library/days.ts';
 import type { ImportFile } from '../../../engine/library/import-files.ts';
+import type { Series, SourceName } from '../../../engine/library/series.ts';
 import type { FileConnector } from '../../connectors/connector.ts';
 import { folderOf } from '../../connectors/file-path.ts';
 import type { FoundFile } from '../../connectors/find-files.ts';
@@ -12,32 +17,32 @@ export const missingFile = (connection: string, path: string) =>
 class ConnectionFile implements ImportFile {
   readonly #files: FileConnector;
   readonly #connection: string;
-  readonly #file: FoundFile;
+  readonly file: FoundFile;
 
   constructor(files: FileConnector, connection: string, file: FoundFile) {
     this.#files = files;
     this.#connection = connection;
-    this.#file = file;
+    this.file = file;
   }
 
   get id() {
-    return `${this.#connection}/${this.#file.path}`;
+    return `${this.#connection}/${this.file.path}`;
   }
 
   get fingerprint() {
-    return this.#file.etag;
+    return this.file.etag;
   }
 
   get day() {
-    return this.#file.day === undefined ? undefined : dayNumber(this.#file.day);
+    return this.file.day === undefined ? undefined : dayNumber(this.file.day);
   }
 
   open() {
-    return this.#files.open(this.#file);
+    return this.#files.open(this.file);
   }
 
   async openSibling(name: string) {
-    const path = folderOf(this.#file.path) + name;
+    const path = folderOf(this.file.path) + name;
     const sibling = await this.#files.stat(path);
     if (!sibling) throw missingFile(this.#connection, path);
     return this.#files.open(sibling);
@@ -45,5 +50,29 @@ class ConnectionFile implements ImportFile {
 }
 
 /** A file of a connection as a source of the ledger. */
-export const importFileOf = (files: FileConnector, connection: string, file: FoundFile): ImportFile =>
+export const importFileOf = (files: FileConnector, connection: string, file: FoundFile) =>
   new ConnectionFile(files, connection, file);
+
+/**
+ * The files that a step's path can name, with any values of its variables, in order of day and then of name. A path
+ * that names one file has no series: each of its contents comes after all that was loaded before.
+ */
+export function fileSeries(connection: string, path: string, files: FileConnector): Series | undefined {
+  // An address has no wildcards.
+  const literals = templateLiterals(path).map((text) => (files.list ? text : text.replace(/[*?\\]/g, '\\$&')));
+  if (!files.list && literals.length === 1 && !hasDatePlaceholder(path)) return undefined;
+  const pattern = compilePathPattern(literals.join('**'));
+  if (pattern.isLiteral) return undefined;
+  const days = new Map<string, number | undefined>();
+  /** Undefined for a source that is not in the series. */
+  function dayOf(id: string) {
+    if (days.has(id)) return days.get(id);
+    const match = id.startsWith(`${connection}/`) && pattern.match(id.slice(connection.length).replace(/^\/+/, ''));
+    return days.set(id, match ? (match.day ? dayNumber(match.day) : noDay) : undefined).get(id);
+  }
+  const sortDay = ({ id, day }: SourceName) => (pattern.hasDate ? (day ?? dayOf(id) ?? noDay) : noDay);
+  return {
+    includes: (id) => dayOf(id) !== undefined,
+    compare: (one, other) => sortDay(one) - sortDay(other) || compareNames(one.id, other.id),
+  };
+}
