@@ -111,6 +111,7 @@ command('upload', 'load files as datasets, or put them in the inbox; a large one
   .option('--max-rejected <rows>', 'go on without this many rows that cannot be read, or a share such as 1%')
   .option('--encoding <label>', 'such as windows-1252; by default UTF-8')
   .option('--sheet <sheet>', "a workbook's sheet, by name or position")
+  .option('--redetect', "detect the sheet, options and column types afresh, instead of keeping the dataset's")
   .option('--set <name=value>', 'any other parse option, such as dateFormat=dd/MM/yyyy (repeatable)', pairs)
   .action(async (files, options) => (await import('./commands/upload.ts')).upload(files, options));
 

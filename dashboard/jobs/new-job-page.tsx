@@ -39,7 +39,8 @@ async function startOf({ dataset, project, lens }: Params): Promise<{ name: stri
   const found = (await listAll<DatasetView>(['datasets'])).find(({ name }) => name === dataset);
   const name = `Load ${dataset}`;
   if (found?.manual) return { name, steps: { load: { type: 'import', dataset } } };
-  const { upload, parse = {}, from } = found ? originOf(found) : {};
+  const { upload, parse: given = {}, from } = found ? originOf(found) : {};
+  const { redetect: _, ...parse } = given;
   const extension = /\.\w+(\.gz|\.zst)?$/.exec(upload ?? '')?.[0] ?? '.csv';
   const load = {
     dataset,

@@ -9,6 +9,7 @@ import {
   SpelledField,
   TextField,
   WordsField,
+  ZoneField,
 } from '../forms/fields.tsx';
 
 const formats: Record<ReadFormat, string> = {
@@ -65,7 +66,7 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
     <Scope at="parse">
       {choice('format', 'Format', optionsOf(formats))}
       {isAmong('csv', 'fixed-width', 'json', 'ndjson', 'xml', 'adobe') && (
-        <TextField at="encoding" label="Encoding" placeholder="utf-8" suggestions={encodings} />
+        <TextField at="encoding" label="Encoding" placeholder={guesses.encoding ?? 'utf-8'} suggestions={encodings} />
       )}
       {isAmong('csv') && choice('separator', 'Separator', separators)}
       {isAmong('csv') && choice('quote', 'Quote', quotes)}
@@ -73,7 +74,7 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
       {isAmong('xlsx') && <TextField {...guessed('sheet')} label="Sheet" />}
       {isAmong('json', 'xml') && <TextField {...guessed('recordPath')} label="Record path" />}
       {format === 'fixed-width' && <SpelledField {...guessed('widths')} label="Widths" spelling={asWidths} />}
-      {format === 'adobe' && <TextField at="lookup" label="Lookup table" placeholder="The hits" />}
+      {format === 'adobe' && <TextField at="lookup" label="Lookup table" placeholder={guesses.lookup ?? 'The hits'} />}
       {isAmong('csv', 'fixed-width', 'xlsx') && (
         <>
           <NumberField {...guessed('skipLines')} label="Lines to skip" min={0} />
@@ -91,7 +92,8 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
           <WordsField {...guessed('nullWords', 'None')} label="Words for null" />
         </>
       )}
-      <TextField at="member" label="Files in an archive" placeholder="All" />
+      <ZoneField at="timeZone" label="Zone of clock times" placeholder={guesses.timeZone ?? 'None'} />
+      <TextField at="member" label="Files in an archive" placeholder={guesses.member ?? 'All'} />
     </Scope>
   );
 }

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { columnTypes, type Field } from '../../core/columns/column.ts';
 import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
+import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { forGood, useAll } from '../api/queries.ts';
 import { ask, type Query } from '../api/request.ts';
@@ -38,7 +39,8 @@ function TypeChoice({ field }: { field: Field }) {
 /** Edits `parse`, and shows how an upload or a source reads with it when it is loaded into `dataset`. */
 export function ParsePreview({ place, dataset, isTable }: { place: Query; dataset?: string; isTable?: boolean }) {
   const target = useAll<DatasetView>(['datasets']).data?.find(({ name }) => name === dataset);
-  const options = asQuery(useField<ParseOptions>('parse').value);
+  const { parse, ...rules } = useField<LoadRules & { parse?: ParseOptions }>().value ?? {};
+  const options = { ...asQuery(parse), mode: parse?.redetect ? modeOf(rules) : undefined };
   const query = useSettled({ ...place, dataset: target?.name, ...options, limit: 50 });
   const { data, error } = useQuery({
     queryKey: ['preview', 'file', query, target?.latest],

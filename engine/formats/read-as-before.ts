@@ -13,7 +13,7 @@ import { startsAsUtf8 } from './utf8-stream.ts';
 /** A file's first chunk and the rest, as read with `recalled` beneath the load's own options. */
 export interface Attempt {
   recalled: ParseOptions;
-  format: ReadFormat;
+  format: Exclude<ReadFormat, 'adobe'>;
   first: IteratorResult<Chunk>;
   rest: AsyncGenerator<Chunk>;
 }
@@ -51,10 +51,14 @@ function layoutsOf(format: ReadFormat, { options, guesses = {}, ...last }: Readi
   // Any text may be taken for delimited text, but no other format is recognised by mistake.
   if (format !== last.format && format !== 'csv') return [{}];
   const stated = only(options, layoutOptions);
-  const usual = { ...(guesses.headerRows === 1 && { headerRows: 1 }), ...stated };
+  const { format: _, headerRows, skipLines = 0, ...dialect } = only(guesses, layoutOptions);
+  // Titles come and go, and are found anew in each file; that cannot be done above a header of two rows, or of none.
+  const keepsHeader = headerRows === 1 || (headerRows === 0 && skipLines === 0);
+  const usual = { ...(keepsHeader && { headerRows }), ...stated };
   const hadNoPath = last.format === 'json' && !guesses.recordPath && !options.recordPath;
   const exact = {
-    ...without(only(guesses, layoutOptions), ['format']),
+    ...dialect,
+    ...(headerRows !== undefined && { headerRows, skipLines }),
     ...(hadNoPath && { recordPath: '$' }),
     ...stated,
   };

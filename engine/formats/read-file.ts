@@ -16,6 +16,7 @@ import { readParquet } from './parquet/read-parquet.ts';
 import { withPartitionColumns } from './partition-columns.ts';
 import { type Attempt, explainGone, memoryAfter, standingOptions, startAsBefore } from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
+import { withoutTotalRow } from './total-row.ts';
 import { readXlsx } from './xlsx/read-xlsx.ts';
 import { readXml } from './xml/read-xml.ts';
 
@@ -147,7 +148,9 @@ async function* readMembers(source: ByteSource, request: FileRequest, standing: 
       ? await attempt(file, own, from.recalled ?? {})
       : await startAsBefore(file, await formatOf(file, options), options, lessons, (some) => attempt(file, own, some));
     const { format, recalled } = started;
-    for await (const chunk of chunksOf(started)) {
+    for await (const read of chunksOf(started)) {
+      const whole = { ...own, options: { ...recalled, ...options }, lessons: read.lessons, cursor: undefined };
+      const chunk = await withoutTotalRow(read, () => readers[format](file, whole));
       lessons = { ...chunk.lessons, memory: memoryAfter(chunk, format, { ...recalled, ...options }, lessons.memory) };
       const told = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
         member ? `${member}: ${message}` : message,

@@ -2,7 +2,14 @@ import type { Field } from '../../core/columns/column.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { spelledCells } from '../typing/conform.ts';
 import { marksOfTable } from '../typing/decimal-marks.ts';
-import { asDate, type ColumnLesson, firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
+import {
+  asDate,
+  type ColumnLesson,
+  firstLessons,
+  forSecondPass,
+  type Lessons,
+  readingsOfType,
+} from '../typing/lessons.ts';
 import { type ReadingMemory, spellingOf, withGivenOptions } from '../typing/memory.ts';
 import { Typist } from '../typing/typist.ts';
 import { verdictOf } from '../typing/verdict.ts';
@@ -27,8 +34,12 @@ async function learnFromRows(context: Context, manifest: Manifest, fields: Field
   for (const part of fields.length > 0 ? await readParts(context.store, manifest) : []) {
     const { columns, rowCount } = await readPart(context.store, part, open);
     for (const [at, { name }] of open.entries()) typist.type([name], [spelledCells(columns[at]!, rowCount)], rowCount);
-    const texts = new Set(typist.lessons.columns.flatMap(({ name, readings }) => (readings === 0 ? name : [])));
-    open = open.filter(({ name }) => !texts.has(name));
+    const lessons = new Map(typist.lessons.columns.map((lesson) => [lesson.name, lesson]));
+    // Later rows teach nothing of a column that is text for good, or that reads as the type that it has.
+    open = open.filter(({ name, type }) => {
+      const { filled, readings } = lessons.get(name)!;
+      return readings !== 0 && !(filled && readings & readingsOfType[type]);
+    });
     if (open.length === 0) break;
     await context.breathe();
   }
@@ -63,10 +74,10 @@ async function settledBy(context: Context, manifest: Manifest, lessons: Lessons,
   return new Map(columns.map((lesson) => [lesson.name, lesson]));
 }
 
-/** With `redetect`, only the rows that stay have a say: their text is read again as if it were the first file. */
+/** With `redetect`, only the rows that stay have a say: they are read again as if they were the first file. */
 async function afresh(context: Context, { manifest, keepsRows }: Earlier, options: ParseOptions): Promise<Lessons> {
-  const texts = keepsRows && manifest ? manifest.schema.filter(({ type }) => type === 'text') : [];
-  return { columns: manifest ? await learnFromRows(context, manifest, texts, spellingOf(options)) : [], stale: false };
+  if (!manifest || !keepsRows) return firstLessons();
+  return { columns: await learnFromRows(context, manifest, manifest.schema, spellingOf(options)), stale: false };
 }
 
 /** A declared type also holds for the rows of a column that the load's files lack. */

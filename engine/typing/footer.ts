@@ -9,6 +9,11 @@ const totalLabel =
 const noteShape =
   /^\s*(#+ |[*(©\p{Cc}]|```|[-=_]{3}|end of |(eof|trailer)\b|(generated|exported|created|printed|source|notes?)\b|\d+ (rows?|records?)\b)|: /iu;
 
+export const isTotalLabel = (label: string) => totalLabel.test(label);
+
+/** How the message on a last row ends that only its numbers can tell from data. */
+export const mayBeTotal = 'may be a total. It was loaded as data.';
+
 export interface Footer {
   /** The index of the first row that is not data; the number of rows if there is no footer. */
   start: number;
@@ -56,6 +61,6 @@ export function findFooter(rows: string[][], kinds: number[]): Footer {
   const isTotal = hasOneTotal && kinds.includes(asNumber) && totalLabel.test(labelOf(last));
   return {
     start: rows.length,
-    messages: isTotal ? [`The last row, ${quoted(last)}, may be a total. It was loaded as data.`] : [],
+    messages: isTotal ? [`The last row, ${quoted(last)}, ${mayBeTotal}`] : [],
   };
 }

@@ -1,3 +1,4 @@
+import { isMissingWord } from '../../core/columns/missing-words.ts';
 import { asNumber } from './lessons.ts';
 import { extent, filledCount, holdsLabels, isFilled, isYear, widest } from './row-shape.ts';
 import { kindOf, kindsOfColumns, meansNothing } from './spelling.ts';
@@ -48,31 +49,61 @@ export function findFirstRow(rows: string[][], filled: number[]): number {
   return 0;
 }
 
+/** Whether numbers go up or down by one, or by another even step, or for long enough to be no accident. */
+function isSeries(cells: string[]): boolean {
+  const steps = cells.slice(1).map((cell, at) => Number(cell) - Number(cells[at]));
+  if (steps.length === 0 || !(steps.every((step) => step > 0) || steps.every((step) => step < 0))) return false;
+  return steps.length > 2 || (steps.length === 2 ? steps[0] === steps[1] : Math.abs(steps[0]!) === 1);
+}
+
+/** Whether numbers are years that name their columns, although the values below may be near 2000 too. */
+function namesYears(cells: string[], below: string[][]): boolean {
+  if (!cells.every(isYear)) return false;
+  if (!below[0]!.some(isYear)) return true;
+  const stepsOf = (row: string[]) => row.map((cell) => Number(cell) - Number(row[0])).join();
+  const alike = below.filter((row) => row.every(isYear) && stepsOf(row) === stepsOf(cells));
+  return isSeries(cells) && alike.length * 2 <= below.length;
+}
+
 /** Whether a first row is data: it has numbers and dates just where the rows below it do. */
 export function isData(row: string[], below: string[][]): boolean {
   const kinds = kindsOfColumns(below, row.length);
-  const typed = row.flatMap((cell, column) => (kinds[column] && isFilled(cell) ? column : []));
+  const typed = row.flatMap((cell, column) => (kinds[column] && !isMissingWord(cell) ? column : []));
   if (typed.length === 0 || typed.some((column) => kindOf(row[column]!) !== kinds[column])) return false;
   const numbers = typed.filter((column) => kinds[column] === asNumber);
   if (numbers.length < typed.length) return true;
-  const namesYears = numbers.every((column) => isYear(row[column]!) && !isYear(below[0]![column] ?? ''));
+  const cellsIn = (cells: string[]) => numbers.map((column) => cells[column] ?? '');
   const first = Number(row[numbers[0]!]);
   const counts =
     numbers.every((column, index) => row[column] === String(first + index)) &&
     (first === 0 ? numbers.length > 1 : first === 1 && numbers.length > 2 && numbers[0]! > 0);
-  return !namesYears && !counts;
+  return !namesYears(cellsIn(row), below.map(cellsIn)) && !counts;
 }
 
+/** Digits are exponents, as in m2 and kg/m3, or the 1 of 1/s. */
+const isUnit = (unit: string) => /^(1\/)?(\D{1,12}|\D{0,8}[ms]\^?-?[123])$/.test(unit) && !meansNothing(unit);
+
+/** One word is too little to go by, unless it is a symbol or a well-known unit. */
+const isPlainlyUnit = (unit: string) =>
+  unit.length <= 3 ||
+  /[^\p{L} ]/u.test(unit) ||
+  /^(percent|(year|month|week|day|hour|minute|second|unit|piece|tonne|met(er|re)|mile|euro|dollar)s?|mmHg|[mk](EUR|USD))$/i.test(
+    unit,
+  );
+
 /** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
-export function holdsUnits(row: string[], below: string[][]): boolean {
+export function holdsUnits(written: string[], below: string[][]): boolean {
+  // A dash stands where a column has no unit.
+  const row = written.map((cell) => (/^\s*([-–—]+|n\/?a|none)\s*$/i.test(cell) ? '' : cell.trim()));
   const kinds = kindsOfColumns(below, row.length);
-  const units = row.filter(isFilled).map((cell) => cell.trim());
+  const units = row.filter(isFilled);
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  const isUnit = (unit: string) => /^\D{1,8}$|^\D{0,5}m[23]$/.test(unit) && !meansNothing(unit);
-  if (units.length === 1 && isFilled(row[0]!)) return false;
-  return overNumbers.length === units.length && units.length < row.length && units.every(isUnit);
+  if (overNumbers.length < units.length || !units.every(isUnit)) return false;
+  if (units.length > 1) return units.length < row.length || units.every(isPlainlyUnit);
+  const hasPlaceholders = written.length > 1 && written.every(isFilled);
+  return (hasPlaceholders || !isFilled(row[0]!)) && isPlainlyUnit(units[0]!);
 }
 
 /** Whether the row right above a header belongs to it: it names columns that the header leaves blank or repeats. */

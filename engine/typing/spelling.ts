@@ -1,3 +1,4 @@
+import { isMissingWord } from '../../core/columns/missing-words.ts';
 import { readBoolean } from './boolean-column.ts';
 import { DateSpelling, type DateStyle } from './date-spelling.ts';
 import { asBoolean, asDate, asNumber } from './lessons.ts';
@@ -26,15 +27,15 @@ export function numeralOf(text: string): Numeral | undefined {
   return numeral.read(bytes, 0, bytes.length) ? numeral : undefined;
 }
 
-/** For each column, the kind that at least half of its filled cells have; zero for text. */
+/** For each column, the kind that at least half of its values have; zero for text. */
 export function kindsOfColumns(rows: string[][], width: number): number[] {
   return Array.from({ length: width }, (_, column) => {
-    const kinds = rows.flatMap((row) => (row[column]?.trim() ? kindOf(row[column]) : []));
+    const kinds = rows.flatMap((row) => (isMissingWord(row[column] ?? '') ? [] : kindOf(row[column]!)));
     const isCommon = (kind: number) => kinds.filter((other) => other === kind).length * 2 >= Math.max(1, kinds.length);
     return [asNumber, asDate, asBoolean].find(isCommon) ?? 0;
   });
 }
 
-/** Whether a cell is one of the words that people put where a value is missing. */
+/** Whether a cell is a word that people may put where a value is missing, also one that is not read as null. */
 export const meansNothing = (cell: string) =>
-  /^(n\/?a|nan|null|none|nil|tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim());
+  cell.trim() !== '' && (isMissingWord(cell) || /^(tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim()));

@@ -50,6 +50,7 @@ describe('a file as people save it reads as the clean one does', () => {
     ['a long block of comments', `${'# a note, and more\n'.repeat(90)}${clean}`],
     ['a row of group names', `Who,,What\n${clean}`],
     ['a row of units', clean.replace('\n', '\n,,EUR\n')],
+    ['a row of units with dashes', clean.replace('\n', '\n-,-,EUR\n')],
     ['a total', `${clean}Total,,982.25\n`],
     ['a total and notes', `${clean}\nGrand Total,,982.25\nGenerated on 3 January\n`],
     ['a count of rows', `${clean}(3 rows)\n`],
@@ -127,6 +128,11 @@ describe('headers', () => {
 
   test.each([
     ['country,2019,2020\nPeru,5,6\n', ['country', '2019', '2020']],
+    ['country,2024,2025,2026\nPeru,1990,2010,2050\nChad,2001,1975,1999\n', ['country', '2024', '2025', '2026']],
+    ['country,2020,2010,2000\nPeru,1990,2010,2050\n', ['country', '2020', '2010', '2000']],
+    ['Al,1990,1991\nBo,2001,2002\n', ['column_1', 'column_2', 'column_3']],
+    ['Al,1990,2012\nBo,2001,2002\n', ['column_1', 'column_2', 'column_3']],
+    ['Al,1,n/a\nBo,2,3\n', ['column_1', 'column_2', 'column_3']],
     ['month,2027-01-01,2027-02-01\nx,5,6\n', ['month', '2027-01-01', '2027-02-01']],
     [',0,1\n0,5,6\n1,7,8\n', ['column_1', '0', '1']],
     [',name\nx,y\nz,w\n', ['column_1', 'name']],
@@ -146,6 +152,25 @@ describe('headers', () => {
     expect((await readTable('a,b\nx,n/a\ny,2\nz,3\n')).rows).toHaveLength(3);
     expect((await readTable('a,b\nAB,\n2,y\n3,z\n')).rows).toHaveLength(3);
     expect((await readTable('a,b\n,none\ny,2\nz,3\n')).rows).toHaveLength(3);
+  });
+
+  test.each(['-,kg,m/s2', 's,-,-', 's,kg,%', '-,(kg),-', 'n/a,tonnes,–'])('the units %s are skipped', async (units) => {
+    expect((await readTable(`t,mass,a\n${units}\n1,2,3\n4,5,6\n`)).rows).toEqual([
+      [1, 2, 3],
+      [4, 5, 6],
+    ]);
+  });
+
+  test.each(['-,-,-', ',many,', '-,5O,-'])('the row %s is data', async (row) => {
+    expect((await readTable(`t,mass,a\n${row}\n1,2,3\n4,5,6\n`)).rows).toHaveLength(3);
+  });
+
+  test('a last row with the shape of data is a total if it adds up the rows above it', async () => {
+    const text = `firm,sales,share\n${'Shell,1.50,7\n'.repeat(400)}Total,600.00,7\n`;
+    for (const how of [{}, { chunkBytes: 100, resumes: true }]) {
+      const { rows, messages } = await readTable(text, {}, how);
+      expect([rows.length, messages]).toEqual([400, [expect.stringContaining('line 402, is the total')]]);
+    }
   });
 
   test('a last row that may be data is kept', async () => {

@@ -1,0 +1,158 @@
+import { expect, test } from 'vitest';
+import { Fault } from '../../../core/fault.ts';
+import { importFiles } from '../../../engine/library/import-files.ts';
+import { previewFile } from '../../../engine/library/preview-file.ts';
+import { memoryOfOrigin } from '../../../engine/typing/memory.ts';
+import { workbookOf } from '../../support/formats.ts';
+import { memoryDataset } from '../../support/library.ts';
+import { memorySource } from '../../support/memory-storage.ts';
+import { seededRandom } from '../../support/seeded-random.ts';
+
+const fileOf = (id, content) => ({ id, fingerprint: '', open: () => memorySource(id, content) });
+const orCode = (promise) => promise.catch((error) => (error instanceof Fault ? error.code : Promise.reject(error)));
+
+async function load(dataset, files, rules = {}, request = {}) {
+  const call = (checkpoint) =>
+    importFiles(
+      dataset.context,
+      { dataset: 'd', base: dataset.version, rules: { allowEmpty: true, ...rules } },
+      { files, options: {}, workBytes: 1e9, ...request },
+      checkpoint,
+    );
+  let outcome = await call();
+  for (let passes = 1; !outcome.result; passes++) {
+    expect(passes).toBeLessThan(2);
+    outcome = await call(outcome.checkpoint);
+  }
+  dataset.version = outcome.result.content;
+  return outcome.result;
+}
+
+const families = [
+  ['1', '22', '-3', 'n/a', '5O'],
+  ['1', '2.5', '1.300', '2,5', '1,300', '-'],
+  ['NA', 'A1', '11', '007', '12E3'],
+  ['03/04/2027', '25/04/2027', '04/25/2027', '2027-04-03', '2027-04-03 10:00', 'null'],
+  ['true', 'FALSE', '', 'none', '1'],
+  ['5', '1e-3', '0.1234567890123456', '9007199254740993', ''],
+];
+const someOptions = [
+  { dateFormat: 'dd/MM/yyyy' },
+  { decimalMark: ',' },
+  { nullWords: ['5O', 'NA'] },
+  { columnTypes: { a: 'text' } },
+  { columnTypes: { B: 'decimal' } },
+  { redetect: true },
+];
+
+function randomFile(random, columns, name) {
+  const header = ['id', ...['a', 'b'].map((each) => (random.chance(0.2) ? ` ${each.toUpperCase()}` : each))];
+  const usable = columns.map((cells) => cells.filter((_, at) => at === 0 || random.chance(0.4)));
+  const rows = Array.from({ length: 1 + random.below(4) }, (_, id) => [
+    id,
+    ...usable.map((cells) => random.pick(cells)),
+  ]);
+  const format = random.pick([',', ',', ';', ';', '\t', 'json', 'xlsx']);
+  if (format === 'xlsx') return fileOf(`${name}.xlsx`, workbookOf({ Data: [header, ...rows] }));
+  const records = rows.map((row) => Object.fromEntries(row.map((cell, at) => [header[at], cell])));
+  if (format === 'json') return fileOf(`${name}.json`, JSON.stringify({ data: records }));
+  return fileOf(`${name}.csv`, [header, ...rows].map((row) => `"${row.join(`"${format}"`)}"\n`).join(''));
+}
+
+test('a preview shows the columns, rows and rejects that the load then stores', async () => {
+  const outcomes = { stored: 0, refused: 0 };
+  for (let seed = 0; seed < 120; seed++) {
+    const random = seededRandom(`preview ${seed}`);
+    const columns = [random.pick(families), random.pick(families)];
+    const dataset = memoryDataset('');
+    for (let turn = 0; turn < 4; turn++) {
+      const file = randomFile(random, columns, `f${turn}`);
+      const options = random.chance(0.3) ? random.pick(someOptions) : {};
+      const rules = random.chance(0.5) ? { mode: 'keep' } : {};
+      const earlier = { manifest: dataset.version && (await dataset.manifest()), keepsRows: rules.mode === 'keep' };
+      const preview = await orCode(previewFile(dataset.context, file, { options, limit: 100, earlier }));
+      const result = await orCode(load(dataset, [file], rules, { options }));
+      const where = `seed ${seed}, load ${turn}`;
+      outcomes[result.counts ? 'stored' : 'refused']++;
+      // Only the load looks at whether the rows that stay can be converted.
+      if (!result.counts && rules.mode === 'keep' && preview.rows) continue;
+      if (!result.counts) expect(preview, where).toBe(result);
+      else {
+        const { content, counts } = result;
+        const rows = await dataset.rows({ offset: content.rowCount - counts.loaded });
+        expect([preview.columns, preview.rows, preview.rejects.length], where).toEqual([
+          content.columns,
+          rows,
+          counts.rejected,
+        ]);
+      }
+    }
+  }
+  expect(outcomes.stored).toBeGreaterThan(5 * outcomes.refused);
+});
+
+test('a preview takes account of a late cell that changes how the first rows read', async () => {
+  const { context } = memoryDataset('');
+  const file = fileOf('a.csv', `n,day\n${'1.300,03/04/2027\n'.repeat(50_000)}"2,5",03/25/2027\n`);
+  expect((await previewFile(context, file, { options: {}, limit: 1 })).rows).toEqual([[1300, '2027-03-04']]);
+});
+
+test('files with different separators have their own decimal marks, also in one import', async () => {
+  const dataset = memoryDataset('');
+  const texts = ['id;n\n1;1.300\n', 'id,n\n2,1.300\n', 'id;n\n3;2,5\n', 'id,n\n4,2.5\n'];
+  await load(
+    dataset,
+    texts.map((text, at) => fileOf(`${at}.csv`, text)),
+  );
+  expect((await dataset.rows()).map(([, n]) => n)).toEqual([1300, 1.3, 2.5, 2.5]);
+});
+
+test('the files of one import keep to the sheet of the first', async () => {
+  const dataset = memoryDataset('');
+  const orders = (id) => [
+    ['id', 'n'],
+    [id, 1],
+  ];
+  const books = [
+    { Orders: orders(1) },
+    {
+      Pivot: [
+        ['x', 'y'],
+        ['N', 9],
+      ],
+      Orders: orders(2),
+    },
+  ];
+  await load(
+    dataset,
+    books.map((sheets, at) => fileOf(`${at}.xlsx`, workbookOf(sheets))),
+  );
+  expect(await dataset.rows()).toEqual([
+    [1, 1],
+    [2, 1],
+  ]);
+});
+
+test('a version whose manifest says nothing of options gives those of its origin', async () => {
+  const dataset = memoryDataset('id:integer n:integer');
+  await dataset.load([{ rows: [[1, 1]] }]);
+  const messages = ['The sheet "Orders" was read. The option sheet picks another: "Budget", "Q1, Q2".'];
+  const memory = memoryOfOrigin({
+    parse: { nullWords: ['tbd'] },
+    guesses: { format: 'xlsx', sheet: 'Orders' },
+    messages,
+  });
+  expect(memory.sheets).toEqual(['Budget', 'Q1, Q2']);
+  const book = workbookOf({
+    Budget: [
+      ['id', 'n'],
+      [9, 9],
+    ],
+    Orders: [
+      ['ID', 'n'],
+      [2, 'tbd'],
+    ],
+  });
+  await load(dataset, [fileOf('a.xlsx', book)], {}, { earlierMemory: async () => memory });
+  expect(await dataset.rows()).toEqual([[2, null]]);
+});
