@@ -87,7 +87,15 @@ export async function previewFile(
   const start = await startingLessons(context, request.earlier ?? {}, request.options);
   let read = await readOnce(context, file, request, start);
   if (read.lessons.stale) read = await readOnce(context, file, request, forSecondPass(read.lessons));
-  const { seen, pieces, columns, lessons, culprits, rowCount, isWhole } = read;
+  const { seen, pieces, lessons, culprits, rowCount, isWhole } = read;
+  // As in a load, a column without any value has the type that it had before.
+  const blank = new Set(
+    lessons.columns.flatMap(({ name, given, forced, held }) => (given || forced || held ? [] : name)),
+  );
+  const before = new Map(request.earlier?.manifest?.schema.map((field) => [field.name, field]));
+  const columns = read.columns.map(
+    (field) => (blank.has(field.name) && field.type === 'text' && before.get(field.name)) || field,
+  );
   if (isWhole) checkTypes(lessons, culprits);
   const partly = `The types come from the first ${rowCount.toLocaleString('en')} rows, and a later row may still change one.`;
   const messages = [...seen.messages, ...typingMessages(lessons, culprits), ...(isWhole ? [] : [partly])];
