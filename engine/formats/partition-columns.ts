@@ -1,8 +1,8 @@
+import { foldedName } from '../../core/columns/folded-name.ts';
 import { takeBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { cellsOf } from '../typing/cells.ts';
-import { foldedName } from '../typing/headings.ts';
 import type { ColumnLesson } from '../typing/lessons.ts';
 import { Typist } from '../typing/typist.ts';
 import type { Chunk } from './reader.ts';

@@ -1,7 +1,5 @@
 import { foldedName } from '../../core/columns/folded-name.ts';
 
-export { foldedName };
-
 /** For each heading, the known name that it stands for. An equal name wins, and no name is matched twice. */
 export function matchHeadings(headings: string[], known: Iterable<string>): (string | undefined)[] {
   const free = new Set(known);

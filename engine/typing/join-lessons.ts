@@ -1,5 +1,5 @@
+import { foldedName } from '../../core/columns/folded-name.ts';
 import { marksOfTable } from './decimal-marks.ts';
-import { foldedName } from './headings.ts';
 import { asNumber, type ColumnLesson, type Lessons } from './lessons.ts';
 import { verdictOf, widens } from './verdict.ts';
 

@@ -48,7 +48,7 @@ const cases = [
   ['Sample', [type('Rows', '5')], { type: 'sample', first: 5 }, [check('Random rows'), type('Seed', '7')], { first: undefined, rows: 100, seed: 7 }],
   ['Sample', [check('A share')], { type: 'sample', share: 0.1 }, [type('Share', '0.5')], { share: 0.5 }],
   ['Compute a column', [type('Column name', 'twice'), type('Formula', 'n * 2')], { type: 'compute', column: 'twice', expression: 'n * 2' },
-    [type('Formula', 'n + n'), more, select('If a value cannot be converted', 'Leave it empty')], { expression: 'n + n', onError: 'empty' }],
+    [more, select('If a value cannot be converted', 'Leave it empty'), type('Formula', 'n + n')], { expression: 'n + n', onError: 'empty' }],
   ['Rename columns', [type('New name', 'who')], { type: 'rename', columns: { name: 'who' } }, [select('Column', 'town')], { columns: { town: 'who' } }],
   ['Change type', [columns('Columns', 'name'), select('New type', 'Decimal'), select('Numbers are written as', '1.234,50 €')],
     { type: 'retype', columns: ['name'], to: 'decimal', scale: 2, decimalMark: ',' },

@@ -2,27 +2,21 @@ import { Fault, type Flaw } from '../../../core/fault.ts';
 import type { Job } from '../../../core/model/job.ts';
 import type { Project } from '../../../core/model/project.ts';
 import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
-import { allSteps } from '../../../core/model/step.ts';
 import { ownInputFlaws } from '../../../core/recipe/check-publish.ts';
 import { lensInputs } from '../../../core/recipe/outline.ts';
 import { findProject } from '../catalogue/projects.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
+import { namedVersionOf, publishesOf } from './pins.ts';
 import { definitionOf, getJob } from './store.ts';
 
 // A dataset that is published from itself, by way of any others, has the steps applied to it again by every run.
 
-const publishesOf = ({ steps }: Job) =>
-  [...allSteps(steps)].flatMap(([step, path]) => (step.type === 'publish' ? { step, path } : []));
-
-const projectOf = ({ project, projectVersion }: PublishStep) =>
-  findProject(project, typeof projectVersion === 'number' ? projectVersion : undefined)?.definition;
-
 /** The datasets that a job publishes `dataset` from. */
 const sourcesIn = (job: Job, dataset: string) =>
-  publishesOf(job).flatMap(({ step }) => {
+  publishesOf(job).flatMap((step) => {
     const lenses = activeLenses(step).filter((lens) => lens.dataset === dataset);
-    const project = lenses.length > 0 && projectOf(step);
+    const project = lenses.length > 0 && findProject(step.project, namedVersionOf(step))?.definition;
     return project ? lenses.flatMap(({ lens }) => lensInputs(project, lens)) : [];
   });
 
@@ -70,8 +64,8 @@ export function refuseCycles(tx: Transaction, step: PublishStep, project: Projec
 /** For a project that has just been stored, in the transaction that a refusal undoes. */
 export function refuseCyclesOfProject(tx: Transaction, name: string, project: Project) {
   for (const job of jobsThat('uses', 'project', name)) {
-    for (const { step } of publishesOf(definitionOf(getJob(tx, job)))) {
-      if (step.project !== name || typeof step.projectVersion === 'number') continue;
+    for (const step of publishesOf(definitionOf(getJob(tx, job)))) {
+      if (step.project !== name || namedVersionOf(step) !== undefined) continue;
       refuseCycles(tx, step, project, `The job "${job}" follows this project. `);
     }
   }

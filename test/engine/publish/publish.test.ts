@@ -82,6 +82,23 @@ describe.each([
     expect(await run(steps, { flushCaches: true })).toMatchObject({ partsRead: 4, partsReused: 0 });
   });
 
+  test.each([[[]], [[{ ...totals, by: [] }]]])(
+    'no earlier result hides a value that cannot be converted (%j)',
+    async (later) => {
+      const { orders, run } = await library(budgets);
+      const convert = { type: 'compute', column: 'amount', expression: "to_integer(if(amount = 305, '3O5', '1'))" };
+      const stepsWith = (onError) => [{ ...convert, onError }, ...later, lens()];
+      const expectStop = () => expect(run(stepsWith())).rejects.toMatchObject({ code: 'conversion-failed' });
+      await orders.load([1, 2].map((at) => fileOf(at)));
+      await run(stepsWith());
+      await orders.load([fileOf(3)], { mode: 'keep' });
+      await expectStop();
+      await expectStop();
+      await run(stepsWith('empty'));
+      await expectStop();
+    },
+  );
+
   test('a refresh of row-wise steps keeps the rows of unchanged parts, and equals the plain run', async () => {
     const { orders, run, plain } = await library(budgets);
     const steps = [...rowWise, lens()];

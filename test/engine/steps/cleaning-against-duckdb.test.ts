@@ -37,7 +37,7 @@ const cases = {
       [['c9'], 'timestamp'],
     ]);
     const sql = replacing(columns, (name) => `TRY_CAST(${name} AS ${sqlType({ type: to, scale })})`);
-    return [{ type: 'retype', columns, to, scale }, sql];
+    return [{ type: 'retype', columns, to, scale, onError: 'empty' }, sql];
   },
   'change-case'(random) {
     const to = random.pick(['upper', 'lower']);
