@@ -74,7 +74,7 @@ command(
   .option('--var <name=value>', 'set a variable of the job, to text or JSON (repeatable)', pairs)
   .option('--from <day>', 'the first day of the date range, as 2027-01-03')
   .option('--to <day>', 'its last day; either alone means one day')
-  .option('--test', 'make it a test run, which changes no dataset')
+  .option('--test', 'make it a test run, which changes nothing on the server, and does not apply the file')
   .option('--approve', 'approve each step that asks')
   .option('--no-exports', 'leave the exports on the server')
   .option(...detach)

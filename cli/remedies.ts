@@ -4,13 +4,16 @@ import { type Remedy, withChange } from '../core/remedy.ts';
 import type { RunView } from '../core/runs/run.ts';
 import { labelledSteps } from '../core/workflow/view.ts';
 import { type Client, pathOf, type Query } from './client.ts';
+import type { ServerChoice } from './logins.ts';
 import { say } from './terminal.ts';
 
 const rejectsShown = 10;
 
 const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-const commandLine = (words: string[], server?: string) =>
-  ['millrace', ...words, ...(server ? ['--server', server] : [])].map(shellWord).join(' ');
+const commandLine = (words: string[], { server, workspace }: ServerChoice) =>
+  ['millrace', ...words, ...(server ? ['--server', server] : []), ...(workspace ? ['--workspace', workspace] : [])]
+    .map(shellWord)
+    .join(' ');
 
 const asYaml = (change: JsonObject) =>
   Object.entries(change)
@@ -40,7 +43,7 @@ function rethrowWith(error: unknown, wayTo: (change: JsonObject) => string): nev
 }
 
 /** Adds to the refusal of an upload the whole command for each way on. */
-export async function explainUpload(error: unknown, path: string, dataset: string, given: Query, server?: string) {
+export async function explainUpload(error: unknown, path: string, dataset: string, given: Query, choice: ServerChoice) {
   const { fromQueryValue } = await import('../core/model/parse-options.ts');
   return rethrowWith(error, (change) => {
     const options = Object.entries(given).map(([name, text]) => [
@@ -51,7 +54,7 @@ export async function explainUpload(error: unknown, path: string, dataset: strin
       '--set',
       `${name}=${typeof value === 'object' ? JSON.stringify(value) : value}`,
     ]);
-    return commandLine(['upload', path, '--to', dataset, ...flags], server);
+    return commandLine(['upload', path, '--to', dataset, ...flags], choice);
   });
 }
 
@@ -71,15 +74,15 @@ async function firstRejects(client: Client, run: string, step: string): Promise<
 }
 
 /** Shows, for each step of an ended run that a person must settle, its rejected rows and the ways on. */
-export async function offerRemedies(client: Client, run: RunView, server?: string) {
+export async function offerRemedies(client: Client, run: RunView, choice: ServerChoice) {
   for (const [step, { state, remedies = [], hasRejects, result }] of labelledSteps(run.steps)) {
     if (state !== 'error') continue;
     const child = typeof result?.runId === 'string' && (await client.find<RunView>(pathOf('runs', result.runId)));
-    if (child) await offerRemedies(client, child, server);
+    if (child) await offerRemedies(client, child, choice);
     const canRetry = !client.isThrowAway && run.kind === 'production';
     const wayTo = ({ change, projectStep }: Remedy, number: number) =>
       canRetry
-        ? commandLine(['retry', run.id, '--step', step, '--remedy', String(number)], server)
+        ? commandLine(['retry', run.id, '--step', step, '--remedy', String(number)], choice)
         : `add to ${projectStep === undefined ? `the step "${step}"` : `step ${projectStep + 1} of the project`}: ${asYaml(change)}`;
     for (const line of advice(hasRejects ? await firstRejects(client, run.id, step) : [], remedies, wayTo)) say(line);
   }

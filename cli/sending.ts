@@ -59,6 +59,13 @@ async function inParts<Result>(
   return result;
 }
 
+/** Sends a file for a test to read. The server removes it after a week. */
+export async function stage(client: Client, file: LocalFile) {
+  const upload = await client.post<Upload>('/uploads', { filename: basename(file.path) });
+  await sendParts(client, file, upload);
+  return { upload: upload.id, size: file.size };
+}
+
 function inOneRequest<Result>(client: Client, method: string, path: string, file: LocalFile, request?: Request) {
   let sent = 0;
   const numbers = Array.from({ length: partCountOf(file) }, (_, at) => at + 1);

@@ -14,7 +14,7 @@ import { endWith } from '../exit-codes.ts';
 import { follow } from '../follow.ts';
 import { offerRemedies } from '../remedies.ts';
 import { downloadExports } from '../run-exports.ts';
-import { conclude, note, say } from '../terminal.ts';
+import { conclude, counted, note, say } from '../terminal.ts';
 import { type PlaceChoice, serverUnlessLocal, withThrowAway } from '../throw-away.ts';
 
 interface Options extends PlaceChoice {
@@ -60,29 +60,46 @@ async function launchInTurn(client: Client, job: string, request: object): Promi
   }
 }
 
-async function launchAndFollow(client: Client, job: string, options: Options) {
-  const { from = options.to, to = from, test, approve, detach } = options;
+function launchOf(options: Options) {
+  const { from = options.to, to = from } = options;
   const variables = Object.entries(options.var ?? {}).map(([name, text]) => [name, valueOfVariable(text)]);
-  const request = {
-    kind: test ? 'test' : undefined,
+  return {
     dateRange: from === undefined ? undefined : { from, to },
     variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
   };
-  if (detach) {
-    const queued = await client.launch(pathOf('jobs', job, 'runs'), request);
-    return conclude(queued, queued.id);
-  }
-  const queued = await launchInTurn(client, job, request);
+}
+
+async function launchAndFollow(client: Client, job: string, options: Options) {
+  const request = { kind: options.test ? 'test' : undefined, ...launchOf(options) };
+  const queued = options.detach
+    ? client.launch(pathOf('jobs', job, 'runs'), request)
+    : launchInTurn(client, job, request);
+  return followRun(client, await queued, options);
+}
+
+async function showPreviews(client: Client, { id }: RunView) {
+  for (const { dataset, rowCount } of await client.list<{ dataset: string; rowCount: number }>(
+    pathOf('runs', id, 'previews'),
+  ))
+    say(`In this test, "${dataset}" has ${counted(rowCount, 'row')}.`);
+}
+
+async function followRun(client: Client, queued: RunView, options: Options) {
+  const { approve, detach, test } = options;
+  const { job } = queued;
+  if (detach) return conclude(queued, queued.id);
   if (!client.isThrowAway) say(`Run ${queued.id} of "${job}": ${client.url}/runs/${queued.id}`);
   const run = await follow(client, queued.id, { onLive: approver(client, approve) });
-  await offerRemedies(client, run, options.server);
-  const exports = options.exports
-    ? await downloadExports(client, run).catch((error) => {
-        if (!(error instanceof Fault) || error.details.status !== 403) throw error;
-        note('This key may not read exports, so none was fetched.');
-        return [];
-      })
-    : [];
+  await offerRemedies(client, run, options);
+  if (test) await showPreviews(client, run);
+  const exports =
+    options.exports && !test
+      ? await downloadExports(client, run).catch((error) => {
+          if (!(error instanceof Fault) || error.details.status !== 403) throw error;
+          note('This key may not read exports, so none was fetched.');
+          return [];
+        })
+      : [];
   conclude({ ...run, exports });
   endWith(run.state === 'success' ? 'done' : 'negative');
 }
@@ -103,7 +120,13 @@ export async function run(fileOrJob: string, wanted: string | undefined, options
   const file = await resolveDefinitions(source, saved, true);
   const job = chooseJob(source.file, file, wanted);
   if (saved) {
-    await (await Plan.of(source, file, saved)).apply((change) => say(headingOf(change)));
+    const plan = await Plan.of(source, file, saved);
+    if (options.test) {
+      if (plan.changes.length > 0) say('Nothing is applied. Only this test sees these changes:');
+      for (const change of plan.changes) say(headingOf(change));
+      return followRun(server, await plan.test(job, launchOf(options)), options);
+    }
+    await plan.apply((change) => say(headingOf(change)));
     return launchAndFollow(server, job, options);
   }
   await withThrowAway(options, async (client) => {

@@ -58,7 +58,7 @@ export async function logs(given: string, options: ServerChoice & { follow?: boo
     run = await follow(client, run.id, { step, onText, onLive: approver(client) });
     endWith(run.state === 'success' ? 'done' : 'negative');
   } else onText(await client.text('GET', pathOf('runs', run.id, 'log'), { query: { step } }));
-  if (run.finishedAt && step === undefined) await offerRemedies(client, run, options.server);
+  if (run.finishedAt && step === undefined) await offerRemedies(client, run, options);
 }
 
 export async function retry(
@@ -76,7 +76,7 @@ export async function retry(
   if (options.detach) return conclude(queued, queued.id);
   say(`Run ${queued.id} of "${queued.job}": ${client.url}/runs/${queued.id}`);
   const run = await follow(client, queued.id, { onLive: approver(client) });
-  await offerRemedies(client, run, options.server);
+  await offerRemedies(client, run, options);
   conclude(run);
   endWith(run.state === 'success' ? 'done' : 'negative');
 }

@@ -49,14 +49,20 @@ async function toInbox(client: Client, paths: string[], place: string) {
   return stored;
 }
 
-async function toDatasets(client: Client, paths: string[], to: string | undefined, options: Query, server?: string) {
+async function toDatasets(
+  client: Client,
+  paths: string[],
+  to: string | undefined,
+  options: Query,
+  choice: ServerChoice,
+) {
   const datasetOf = (path: string) => to ?? stemOf(basename(path));
   const targets = paths.map((path): [string, LocalFile] => [datasetOf(path), localFile(path)]);
   refuseClash(targets, 'To load several files as one dataset, zip them, or put them in the inbox and import them.');
   const versions: Loaded[] = [];
   for (const [dataset, file] of targets) {
     const loaded = await sendToDataset(client, file, dataset, options).catch((error) =>
-      explainUpload(error, file.path, dataset, options, server),
+      explainUpload(error, file.path, dataset, options, choice),
     );
     const { version, rowCount, columns, messages = [] } = loaded;
     say(
@@ -80,6 +86,8 @@ export async function upload(
   if (place !== undefined && Object.keys(options).length > 0)
     throw misuse('The inbox keeps a file as it is. Parse options and modes belong to the import that reads it.');
   conclude({
-    items: await (place === undefined ? toDatasets(client, paths, to, options, server) : toInbox(client, paths, place)),
+    items: await (place === undefined
+      ? toDatasets(client, paths, to, options, { server, workspace })
+      : toInbox(client, paths, place)),
   });
 }

@@ -1,5 +1,6 @@
 import type { Flaw } from '../../core/fault.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import type { LocalFile } from '../local-files.ts';
 import type { Line } from '../terminal.ts';
 
 /** One way in which a server differs from a file, and the request that mends it. */
@@ -14,6 +15,8 @@ export interface Change {
   after?: unknown;
   /** Where the file has it, if not at the section and name. */
   at?: Flaw['path'];
+  /** The data that it sends. */
+  file?: LocalFile;
   make(): Promise<unknown>;
 }
 

@@ -32,6 +32,7 @@ export async function planUploads(source: Source, { datasets = {} }: Definitions
       name,
       action: before ? 'change' : 'add',
       why: `${path}, ${sizeText(file.size)}`,
+      file,
       try: () => tryOnDataset(saved.client, file, name, query).catch((error) => explainDataset(error, name)),
       async make() {
         const { messages = [] } = await sendToDataset(saved.client, file, name, query).catch((error) =>
@@ -55,7 +56,7 @@ export async function planInbox(source: Source, { inbox = {} }: DefinitionsFile,
     for (const [name, file] of files) {
       const before = heldAt.get(name);
       const make = () => sendToInbox(saved.client, file, name);
-      if (!before) changes.push({ section: 'inbox', name, action: 'add', why: sizeText(file.size), at, make });
+      if (!before) changes.push({ section: 'inbox', name, action: 'add', why: sizeText(file.size), at, file, make });
       else if (before.size !== file.size || before.etag !== (await etagOf(file)))
         note(`inbox:${name} differs from ${file.path}, and stays as it is. To replace it, use millrace upload.`);
     }

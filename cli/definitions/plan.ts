@@ -1,6 +1,9 @@
 import pLimit from 'p-limit';
+import { Fault } from '../../core/fault.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import type { RunView } from '../../core/runs/run.ts';
 import { type FlawView, flawsOf } from '../client.ts';
+import { stage } from '../sending.ts';
 import type { Change } from './change.ts';
 import { withVersionsOfServer } from './moved-versions.ts';
 import { planDatasetSettings, planInbox, planUploads, type Upload } from './plan-data.ts';
@@ -48,8 +51,8 @@ export class Plan {
     return [...this.#uploads, ...this.#inbox, ...this.#rest];
   }
 
-  /** Has the server try all the changes together and undo them. */
-  async check() {
+  /** The parts of the file that differ from the server, but for its data. */
+  #changedDefinitions() {
     const body: Record<string, object> = {};
     for (const { section, name, action } of this.#rest.filter(({ section }) => section !== 'datasets')) {
       const part = this.file[section] as Record<string, object>;
@@ -57,13 +60,36 @@ export class Plan {
       if (name === undefined || section === 'deactivated') body[section] = part;
       else body[section] = Object.assign(body[section] ?? {}, { [name]: part[name] });
     }
+    // A project that stays as it is may name a column that a new file lacks.
+    if (this.#uploads.length > 0 && this.file.projects) body.projects = this.file.projects;
+    return body;
+  }
+
+  /** Starts a test run that sees the changes, and makes none of them. */
+  async test(job: string, launch: object): Promise<RunView> {
+    const { client } = this.#saved;
+    const sent = new Map([...this.#uploads, ...this.#inbox].map(({ file }) => [file!.path, file!]));
+    const files = await pLimit(filesAtOnce).map(sent, async ([path, file]) => [path, await stage(client, file)]);
+    const datasets = this.#uploads.map(({ name, file }) => [name, { ...this.file.datasets![name], file: file!.path }]);
+    const definitions = {
+      ...this.#changedDefinitions(),
+      datasets: Object.fromEntries(datasets),
+      inbox: Object.fromEntries(this.#inbox.map(({ name, file }) => [name, file!.path])),
+    };
+    const request = { ...launch, job, definitions, files: Object.fromEntries(files) };
+    return client.launch('/tenant/definitions/test', request).catch((error) => {
+      throw error instanceof Fault && error.details.flaws ? this.source.refuse(error.details.flaws) : error;
+    });
+  }
+
+  /** Has the server try all the changes together and undo them. */
+  async check() {
+    const body = this.#changedDefinitions();
     for (const upload of this.#uploads)
       body.incoming = {
         ...body.incoming,
         [upload.name]: await this.source.about(['datasets', upload.name], upload.try),
       };
-    // A project that stays as it is may name a column that the new file lacks.
-    if (body.incoming && this.file.projects) body.projects = this.file.projects;
     if (Object.keys(body).every((section) => section === 'incoming')) return;
     const { errors } = await this.#saved.client.json<{ errors: FlawView[] }>('POST', '/tenant/definitions/check', {
       body,

@@ -24,7 +24,7 @@ export const productionLaunch = z.strictObject({
 });
 export type Launch = z.infer<typeof productionLaunch>;
 
-const testLaunch = productionLaunch.extend({ kind: z.literal('test'), ...testOptions.shape });
+export const testLaunch = productionLaunch.extend({ kind: z.literal('test'), ...testOptions.shape });
 export type TestLaunch = z.infer<typeof testLaunch>;
 
 export const launch = z.discriminatedUnion('kind', [productionLaunch, testLaunch]);

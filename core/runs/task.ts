@@ -33,7 +33,7 @@ export type Work =
       parse: ParseOptions;
       rules: ImportRules;
       settings: DatasetSettings;
-      /** Reports the columns that the version would have, and commits nothing. */
+      /** Reports the version that it would add, and commits nothing. */
       isTrial?: true;
     }
   | { kind: 'restore'; source: Version }
@@ -164,6 +164,8 @@ export interface Claim {
   /** The latest version of each dataset that the work reads or writes and that exists, as of when its turn came. */
   versions: Version[];
   connections: [name: string, connection: StoredConnection][];
+  /** Files that only this task's test sees in the inbox. */
+  testInbox?: [path: string, file: StagedFile][];
   checkpoint?: Json;
   /** Set for one segment of the task `of`. */
   segment?: { of: string; index: number; count: number; plan: string };

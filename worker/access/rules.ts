@@ -52,6 +52,7 @@ export const rules: Record<string, Rule> = {
   'POST /tenant/transfer': own,
   'GET /tenant/definitions': download,
   'POST /tenant/definitions/check': { role: 'editor', audit: false },
+  'POST /tenant/definitions/test': { role: 'editor', audit: 'launch' },
   'GET /tenant/export': { ...own, audit: 'download', check: 'first' },
   'POST /tenant/erase': own,
   'GET /storage': read,

@@ -9,6 +9,7 @@ import { connectionHandlers } from './connections.ts';
 import { router } from './context.ts';
 import { datasetRowHandlers } from './dataset-rows.ts';
 import { datasetHandlers } from './datasets.ts';
+import { definitionsFileHandlers } from './definitions-file.ts';
 import { deploymentHandlers } from './deployments.ts';
 import { eventHandlers } from './events.ts';
 import { filePreviewHandlers } from './file-preview.ts';
@@ -62,6 +63,7 @@ const handlers: Required<Handlers> = {
   ...runDiffHandlers,
   ...runHandlers,
   ...signInHandlers,
+  ...definitionsFileHandlers,
   ...tenantExportHandlers,
   ...tenantHandlers,
   ...uploadHandlers,

@@ -27,7 +27,7 @@ function refuseBuiltIn(name: string) {
   return name;
 }
 
-const sealed = async (c: ApiContext, name: string, given: Connection) =>
+export const sealed = async (c: ApiContext, name: string, given: Connection) =>
   seal(refuseBuiltIn(name), given, await c.var.tenant.connections.find(name), contextOf(c));
 
 const saved = async (c: ApiContext, name: string): Promise<StoredConnection | undefined> =>

@@ -1,7 +1,7 @@
 import { makeZip } from 'client-zip';
 import YAML from 'yaml';
 import { maskSecrets } from '../../core/access/masking.ts';
-import { Fault, type Flaw } from '../../core/fault.ts';
+import { Fault } from '../../core/fault.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
 import { fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
@@ -11,7 +11,6 @@ import { eraseTenant } from '../directory/erase.ts';
 import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
-import { flawView } from './problem.ts';
 import { wholeResponse } from './whole-response.ts';
 
 type List<Item> = (request: PageRequest) => Promise<Page<Item>>;
@@ -67,13 +66,6 @@ async function* entriesOf(c: ApiContext) {
 /** Taking everything out, and leaving. */
 export const tenantExportHandlers = {
   'GET /tenant/definitions': (c) => savedDefinitions(c.var.tenant),
-  async 'POST /tenant/definitions/check'(c, { body }) {
-    const flaws: Flaw[] = await c.var.tenant.definitions.rehearse(body).catch((error) => {
-      if (error instanceof Fault && error.code === 'rehearsed') return error.details.flaws!;
-      throw error;
-    });
-    return { valid: flaws.length === 0, errors: flaws.map(flawView) };
-  },
   'GET /tenant/export': (c) =>
     wholeResponse(c, makeZip(entriesOf(c)), {
       'content-type': 'application/zip',

@@ -62,8 +62,10 @@ export const uploadHandlers = {
     const [dataset, key] = [input.params.name, idempotencyKeyOf(c)];
     return loadedVersion(c, dataset, await readUpload(c, input, { key: key && `${dataset}/${key}` }));
   },
-  'POST /datasets/{name}/versions/check': async (c, input) =>
-    (await readUpload(c, input, { isTrial: true })).result as Answer<'UploadCheck'>,
+  async 'POST /datasets/{name}/versions/check'(c, input) {
+    const { columns, blankColumns } = (await readUpload(c, input, { isTrial: true })).result as Answer<'UploadCheck'>;
+    return { columns, blankColumns };
+  },
   async 'POST /uploads'(c, { body: { filename } }) {
     const upload = uploadOf(c);
     await Promise.all([upload.begin(filename), c.var.tenant.datasets.planCleanUp()]);

@@ -1,8 +1,10 @@
 import type { Env } from '../env.ts';
 import type { TaskContext } from '../tasks/context.ts';
 import { scratchPrefix, tenantStore } from '../tenant-store.ts';
+import { builtInConnector } from './built-in.ts';
 import type { Connector, ConnectorContext } from './connector.ts';
 import { withConnector } from './open-connector.ts';
+import { withTestFiles } from './test-inbox.ts';
 
 /** For a request, which has no task to clean up after it: use it only for what leaves nothing in scratch. */
 export const connectorContext = (env: Env, tenantId: string): ConnectorContext => ({
@@ -28,5 +30,7 @@ export function withConnection<Result>(
 ): Promise<Result> {
   const { env, tenantId, store, scratch } = context;
   const own = { ...connectorContext(env, tenantId), store, scratch, ...options };
+  const { testInbox = [] } = context;
+  if (name === 'inbox' && testInbox.length > 0) return use(withTestFiles(builtInConnector(name, own), testInbox, own));
   return withConnector(name, storedConnection(context, name), own, use);
 }

@@ -1,7 +1,17 @@
+import type { Schema } from '../../core/columns/column.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { NewVersion } from '../../core/model/version.ts';
 import { finishImport } from '../../engine/library/import-files.ts';
 import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
 import { loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
+
+/** The result of a trial. It has no `version` if the file would add nothing. */
+export interface Trial {
+  columns: Schema;
+  blankColumns: string[];
+  version?: NewVersion;
+}
 
 export const performUpload: Performer<'upload'> = async (work, context) => {
   const { dataset, file, parse, rules, settings } = work;
@@ -14,6 +24,7 @@ export const performUpload: Performer<'upload'> = async (work, context) => {
   if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };
   const done = loadOutcome(context, load, await finishImport(outcome.read), { upload: file.name, parse }, settings);
   if (!work.isTrial) return done;
-  const { columns, blankColumns = [] } = done.versions?.[0] ?? load.base!;
-  return { type: 'done', result: { columns: columns.map((column) => ({ ...column })), blankColumns } };
+  const [version] = done.versions ?? [];
+  const { columns, blankColumns = [] } = version ?? load.base!;
+  return { type: 'done', result: { columns, blankColumns, version } satisfies Trial as unknown as JsonObject };
 };

@@ -3,12 +3,15 @@ import { columnTypes, timeKinds } from '../../columns/column.ts';
 import { definitionsFile, mostFileBytes } from '../../model/definitions-file.ts';
 import { deliveryFilter } from '../../model/delivery.ts';
 import { pageQuery } from '../../model/filters.ts';
+import { testLaunch } from '../../model/launch.ts';
 import { name } from '../../model/name.ts';
 import { usageNotifications } from '../../model/notification.ts';
 import { deactivation, tenantSettings } from '../../model/tenant.ts';
-import { orYaml, type Routes } from '../route.ts';
+import { idempotent, orYaml, type Routes } from '../route.ts';
 
 const month = z.string().regex(/^\d{4}-(0[1-9]|1[0-2])$/, 'Write a month as 2027-01.');
+
+const mostTestFiles = 1000;
 
 const column = z.object({
   name: z.string(),
@@ -24,6 +27,16 @@ const checkedFile = definitionsFile.extend({
     .describe('For datasets with a `file`, what trying its upload gave. Without that, their columns are not checked.'),
 });
 export type CheckedFile = z.infer<typeof checkedFile>;
+
+const fileTest = testLaunch.omit({ kind: true }).extend({
+  job: name.describe('The job to run: one of the file, or else a live one.'),
+  definitions: definitionsFile,
+  files: z
+    .record(z.string(), z.strictObject({ upload: z.string(), size: z.int().min(0) }))
+    .refine((files) => Object.keys(files).length <= mostTestFiles, `A test takes at most ${mostTestFiles} files.`)
+    .optional()
+    .describe('For each local file that `datasets` or `inbox` names, the upload that holds it.'),
+});
 
 export const workspaceRoutes = {
   'GET /tenant': { summary: "Get the workspace's settings", answer: 'Tenant' },
@@ -45,6 +58,14 @@ export const workspaceRoutes = {
     body: checkedFile,
     mostBytes: mostFileBytes,
     answer: 'DefinitionsCheck',
+  },
+  'POST /tenant/definitions/test': {
+    summary: 'Start a test run that sees a definitions file as if it were applied, and save nothing',
+    body: fileTest,
+    mostBytes: mostFileBytes,
+    headers: idempotent,
+    status: [202],
+    answer: 'Run',
   },
   'GET /tenant/export': { summary: 'Download definitions, data and history', file: 'application/zip' },
   'POST /tenant/erase': {

@@ -6,6 +6,7 @@ import { allSteps } from '../../../core/model/step.ts';
 import { preferenceReferences, referencesOf } from '../../../core/runs/references.ts';
 import { datasetRows } from '../catalogue/versions.ts';
 import { findDefinition, plainOperations, saveDefinition } from '../definitions.ts';
+import { definedByTest } from '../runs/test-definitions.ts';
 import type { TaskRecord } from '../tables/work.ts';
 import type { Transaction } from '../transaction.ts';
 import { recordUses } from '../uses.ts';
@@ -39,7 +40,7 @@ export function requireRightsForJob(tx: Transaction, job: Job) {
 export function requireRightsForTask({ run, work }: TaskRecord) {
   const name = run?.serviceAccount;
   if (name === undefined) return;
-  const rights = findDefinition('service account', name);
+  const rights = definedByTest(run!.test, 'serviceAccounts', name) ?? findDefinition('service account', name);
   if (!rights) throw forbidden(`The service account "${name}" has been removed.`);
   requireWork({ ...rights, name }, work);
 }

@@ -2,13 +2,14 @@ import { Fault } from '../../../core/fault.ts';
 import { withSecrets } from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
-import { definitionOf, getJob } from '../jobs/store.ts';
+import { jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { cancelRun } from './cancel.ts';
 import { tell } from './drive.ts';
 import { requestRun } from './request.ts';
 import { alreadyRetried, latestAttempt, noteRetry, progressOf, reportOfChild } from './sequels.ts';
 import { childAt, getRun } from './store.ts';
+import { jobSeenBy } from './test-run.ts';
 
 /** A child takes its parent's date range and preferences, and the values of the variables that it declares itself. */
 export function startChild(tx: Transaction, parent: Run, command: Extract<Command, { type: 'start-child' }>) {
@@ -18,8 +19,8 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
     const latest = resumes === undefined ? undefined : latestAttempt(resumes);
     if (latest?.report) return tell(tx, parent.id, { type: 'done', address, ...latest.report });
     if (latest && latest.id !== resumes && !latest.progress) throw alreadyRetried(resumes!, latest);
-    const job = getJob(tx, command.job);
-    const { variables: own, variableTypes } = definitionOf(job);
+    const job = jobSeenBy(tx, parent.test, command.job);
+    const { variables: own, variableTypes } = jobVersion(job.progress.versionId).definition;
     const declared = new Set(Object.keys({ ...own, ...variableTypes }));
     const { run } = requestRun(tx, job, {
       trigger: 'parent',

@@ -1,11 +1,15 @@
 import { resolveDateRange } from '../../../core/calendar/date-range.ts';
 import { Fault } from '../../../core/fault.ts';
+import type { Job } from '../../../core/model/job.ts';
 import { allSteps } from '../../../core/model/step.ts';
+import { recipeInputs } from '../../../core/recipe/outline.ts';
+import { referencesOf } from '../../../core/runs/references.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Work } from '../../../core/runs/task.ts';
-import { pinsOf } from '../jobs/pins.ts';
+import { findProject } from '../catalogue/projects.ts';
+import { publishesOf } from '../jobs/pins.ts';
 import { jobVersion } from '../jobs/store.ts';
-import { usesBy } from '../uses.ts';
+import { projectOfRun } from './projects.ts';
 
 export const needsLastAvailableDay = ({ askedRange, dateRange, doomed }: Run) =>
   !dateRange &&
@@ -14,13 +18,20 @@ export const needsLastAvailableDay = ({ askedRange, dateRange, doomed }: Run) =>
   'endingOn' in askedRange.range &&
   askedRange.range.endingOn === 'last-available-date';
 
+function datasetsReadBy(run: Run, job: Job): string[] {
+  const named = [...referencesOf(job)].flatMap(({ noun, name, role }) =>
+    noun === 'dataset' && role === 'reads' ? [name] : [],
+  );
+  // A queued run may outlive its job's use of a project, and then fails at that step.
+  const publishes = publishesOf(job).filter(({ project }) => run.test || findProject(project));
+  return [...new Set([...named, ...publishes.flatMap((step) => recipeInputs(projectOfRun(step, run).definition))])];
+}
+
 /** A job's sources are what it imports; one that imports nothing has the datasets that it reads. */
 export function lastAvailableDayWork(run: Run): Work {
-  const { definition, version } = jobVersion(run.jobVersionId);
+  const { definition } = jobVersion(run.jobVersionId);
   const imports = [...allSteps(definition.steps)].flatMap(([step]) => (step.type === 'import' ? [step] : []));
-  const uses = version > 0 ? usesBy('job', run.job) : pinsOf(definition).uses;
-  const read = uses.filter(({ noun, role }) => noun === 'dataset' && role === 'reads');
-  const datasets = imports.length > 0 ? [] : [...new Set(read.map(({ name }) => name))];
+  const datasets = imports.length > 0 ? [] : datasetsReadBy(run, definition);
   return { kind: 'last-available-day', imports, datasets, today: run.askedRange!.currentDays.to };
 }
 

@@ -1,4 +1,5 @@
 import { Buffer } from 'node:buffer';
+import { compileSchedule } from '../../../core/calendar/schedule.ts';
 import { Fault } from '../../../core/fault.ts';
 import { withChange } from '../../../core/remedy.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -24,6 +25,7 @@ import { writeLog } from './log.ts';
 import { runLayers } from './preferences.ts';
 import { jobSendsCredentials, learnSecrets, withoutSecretsOf } from './secrets.ts';
 import { findRun, saveRun } from './store.ts';
+import { definedByTest } from './test-definitions.ts';
 import { versionSeenBy } from './test-versions.ts';
 
 /** A row holds 2 MB. */
@@ -42,7 +44,13 @@ function surroundings(tx: Transaction, run: Run): Surroundings {
     layers: runLayers(run, definition, environments),
     environments,
     variableTypes: definition.variableTypes,
-    nextTick: (schedule) => compileHere(tx, { timeZone, ...schedule }).next(tx.now),
+    nextTick(schedule) {
+      const calendar = schedule.calendar && definedByTest(run.test, 'calendars', schedule.calendar);
+      const compiled = calendar
+        ? compileSchedule(schedule, { timeZone, calendar, anchor: tx.now })
+        : compileHere(tx, { timeZone, ...schedule });
+      return compiled.next(tx.now);
+    },
     callbackUrl: (label) => callbackUrl(tx, id, label),
     latestVersion: (dataset) => versionSeenBy(run.test, dataset)?.version,
     lastApproved: (step, dataset) => lastApproved(job, step, dataset),

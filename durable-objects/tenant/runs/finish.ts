@@ -16,6 +16,7 @@ import { withoutSecretsOf } from './secrets.ts';
 import { noteEnd } from './sequels.ts';
 import { queueForSlot } from './start.ts';
 import { getRun, runsOfJobAt, saveRun } from './store.ts';
+import { forgetTestDefinitions } from './test-definitions.ts';
 
 const recentRunsKept = 12;
 
@@ -56,6 +57,7 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, given: Cau
   run.finishedAt = Math.max(tx.now, run.startedAt ?? 0);
   run.waitsFor = undefined;
   releaseVersions(run);
+  if (run.test?.id === run.id) forgetTestDefinitions(run.id);
   writeLog(tx, run.id, state === 'error' ? 'error' : 'info', `Ended as ${state}${cause ? `: ${cause.message}` : '.'}`, {
     last: true,
   });

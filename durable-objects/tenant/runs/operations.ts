@@ -2,6 +2,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import type { TestedFile } from '../../../core/runs/tested-file.ts';
 import { launchVariables } from '../../../core/runs/variables.ts';
 import { definitionOf, getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
@@ -17,7 +18,7 @@ import { requestRun, runOfCause } from './request.ts';
 import { requestRetry } from './retry.ts';
 import { latestAttempt } from './sequels.ts';
 import { findRun, getRun, runRows } from './store.ts';
-import { requestTest } from './test-run.ts';
+import { requestFileTest, requestTest } from './test-run.ts';
 import { testResult, testResults } from './test-versions.ts';
 import { viewLiveRun } from './view.ts';
 
@@ -76,6 +77,13 @@ export const runOperations = {
   },
   rejectsKey: (_: Transaction, failed: Run, step?: string) =>
     failedStep(failed, step, 'rejectsKey').step.cause!.rejectsKey!,
+  testFile(tx: Transaction, name: string, given: TestLaunch, caller: Caller, file: TestedFile) {
+    paceLaunch(tx);
+    return answer(
+      tx,
+      requestFileTest(tx, name, given, { trigger: caller.trigger, causeKey: causeKeyOf(caller) }, file),
+    );
+  },
   testResults,
   testResult,
   preferences: preferencesOfRun,

@@ -7,16 +7,21 @@ import { type Environments, type Layer, layersOf } from '../../../core/workflow/
 import { findDefinition } from '../definitions.ts';
 import { getDraft } from '../jobs/drafts.ts';
 import { definitionOf, getJob, jobVersion } from '../jobs/store.ts';
+import { settingsOf } from '../settings.ts';
 import type { Transaction } from '../transaction.ts';
+import { definedByTest } from './test-definitions.ts';
 
 /** The present values of the environments that a job and its steps name. */
-export function environmentsFor(job: Job): Environments {
+export function environmentsFor(job: Job, test?: Run['test']): Environments {
   const names = new Set([job.environment, ...[...allSteps(job.steps)].map(([step]) => step.environment)]);
   return [...names].flatMap((name): Environments => {
-    const environment = name && findDefinition('environment', name);
+    const environment = name && (definedByTest(test, 'environments', name) ?? findDefinition('environment', name));
     return environment ? [[name, environment.preferences]] : [];
   });
 }
+
+export const timeZoneOf = (tx: Transaction, { test }: Run) =>
+  definedByTest(test, 'settings', 'timeZone') ?? settingsOf(tx).timeZone;
 
 export const runLayers = (run: Pick<Run, 'job' | 'inherited'>, job: Job, environments: Environments): Layer[] => [
   ...(run.inherited ?? []),

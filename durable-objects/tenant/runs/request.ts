@@ -11,7 +11,6 @@ import { noteForAudit } from '../access/audit.ts';
 import { db, param, rowsOf } from '../database.ts';
 import { mergeFiles } from '../jobs/fire.ts';
 import { jobVersion } from '../jobs/store.ts';
-import { settingsOf } from '../settings.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { causes } from '../tables/runs.ts';
 import { setTimer } from '../timers.ts';
@@ -19,7 +18,7 @@ import type { Transaction } from '../transaction.ts';
 import { cancelRunsOf } from './cancel.ts';
 import { isAtLimit } from './charge.ts';
 import { finishRun } from './finish.ts';
-import { environmentsFor, runLayers } from './preferences.ts';
+import { environmentsFor, runLayers, timeZoneOf } from './preferences.ts';
 import { queueForSlot } from './start.ts';
 import { countLiveRuns, getRun, liveRunsOf, runsOfJobAt, saveRun, testsOf } from './store.ts';
 
@@ -54,7 +53,9 @@ type Carried =
   | 'graph'
   | 'pinned';
 
-export interface RunRequest extends Pick<Run, 'trigger'>, Partial<Pick<Run, Carried | 'jobVersionId' | 'askedRange'>> {
+export interface RunRequest
+  extends Pick<Run, 'trigger'>,
+    Partial<Pick<Run, Carried | 'id' | 'jobVersionId' | 'askedRange'>> {
   /** Requests of one job with the same key make one run. */
   causeKey?: string;
   /** The days that "current date" stands for; by default, today in the tenant's zone. */
@@ -72,7 +73,7 @@ function newRun(
   { causeKey: _key, overlap: _overlap, currentDays, test, ...carried }: RunRequest,
 ): Run {
   const jobVersionId = carried.jobVersionId ?? job.progress.versionId;
-  const id = tx.world.newId();
+  const id = carried.id ?? tx.world.newId();
   const run: Run = {
     ...carried,
     id,
@@ -87,7 +88,7 @@ function newRun(
   };
   const range = jobVersion(jobVersionId).definition.dateRange;
   if (range && !run.dateRange) {
-    const today = dayOf(tx.now, settingsOf(tx).timeZone);
+    const today = dayOf(tx.now, timeZoneOf(tx, run));
     run.askedRange ??= { range, currentDays: currentDays ?? { from: today, to: today } };
   }
   return run;

@@ -9,7 +9,6 @@ import { forgetFirings } from '../jobs/fire.ts';
 import { followedVersionsOf } from '../jobs/pins.ts';
 import { standbyFor } from '../jobs/standbys.ts';
 import { findJob, jobVersion, saveJob } from '../jobs/store.ts';
-import { settingsOf } from '../settings.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { admitTasks, hasFreeSlot } from '../tasks/admit.ts';
 import { isWhollyUnchanged } from '../tasks/publish.ts';
@@ -21,9 +20,10 @@ import { lastAvailableDayWork, needsLastAvailableDay, settleDateRange } from './
 import { drive } from './drive.ts';
 import { finishRun } from './finish.ts';
 import { writeLog } from './log.ts';
-import { environmentsFor, runLayers } from './preferences.ts';
+import { environmentsFor, runLayers, timeZoneOf } from './preferences.ts';
 import { noteStart } from './sequels.ts';
 import { getRun, nextRunForSlot, saveRun } from './store.ts';
+import { definedByTest } from './test-definitions.ts';
 
 const startedBy = {
   api: 'through the API',
@@ -47,8 +47,8 @@ function freeze(tx: Transaction, run: Run, job: JobRow | undefined) {
   const { definition, graph } = jobVersion(run.jobVersionId);
   const projects = run.originalProjects ?? followedVersionsOf(definition);
   run.frozen = {
-    timeZone: settingsOf(tx).timeZone,
-    environments: environmentsFor(definition),
+    timeZone: timeZoneOf(tx, run),
+    environments: environmentsFor(definition, run.test),
     standby: standbyFor(run),
     projects: projects.length > 0 ? projects : undefined,
   };
@@ -87,7 +87,8 @@ function startRun(tx: Transaction, run: Run) {
   const { definition, version } = jobVersion(run.jobVersionId);
   if (job && definition.triggerMode === 'all') forgetFirings(run.job);
   const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';
-  const what = `${run.test ? 'as a test of' : 'with'} ${version > 0 ? `version ${version}` : 'the draft'}`;
+  const unsaved = definedByTest(run.test, 'jobs', run.job) ? "a file's definition" : 'the draft';
+  const what = `${run.test ? 'as a test of' : 'with'} ${version > 0 ? `version ${version}` : unsaved}`;
   writeLog(tx, run.id, 'info', `Started ${startedBy[run.trigger]}, ${what} of the job${days}.`);
   if (run.doomed) return finishRun(tx, run, 'error', run.doomed);
   run.state = 'running';
@@ -101,7 +102,7 @@ export function queueForSlot(tx: Transaction, run: Run) {
   if (needsLastAvailableDay(run)) {
     run.waitsFor = 'date-range';
     const { definition } = jobVersion(run.jobVersionId);
-    const layers = runLayers(run, definition, environmentsFor(definition));
+    const layers = runLayers(run, definition, environmentsFor(definition, run.test));
     const about = {
       id: run.id,
       job: run.job,

@@ -2,43 +2,72 @@ import { Fault, invalidDefinition } from '../../../core/fault.ts';
 import { typeOfJob } from '../../../core/model/job.ts';
 import type { TestLaunch } from '../../../core/model/launch.ts';
 import { allFlaws } from '../../../core/runs/deploy.ts';
+import type { Run } from '../../../core/runs/run.ts';
+import type { TestedFile } from '../../../core/runs/tested-file.ts';
 import { launchVariables } from '../../../core/runs/variables.ts';
 import { requireRightsForJob } from '../access/delegation.ts';
 import { draftRows } from '../jobs/drafts.ts';
 import { examineJob } from '../jobs/examine.ts';
 import { pinsOf } from '../jobs/pins.ts';
-import { addUndeployedVersion, definitionOf, getJob } from '../jobs/store.ts';
+import { addUndeployedVersion, getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
-import { type Runnable, type RunRequest, requestRun } from './request.ts';
+import { type Runnable, type RunRequest, requestRun, runOfCause } from './request.ts';
 import { countLiveRuns, testsOf } from './store.ts';
+import { definedByTest, defineForTest } from './test-definitions.ts';
+import { commitToTest } from './test-versions.ts';
 
 const mostLiveTestsOfJob = 20;
 
-function testedJob(tx: Transaction, name: string) {
-  const definition = draftRows.get({ job: name })?.definition;
-  if (!definition) {
-    const job = getJob(tx, name);
-    return { job, definition: definitionOf(job) };
-  }
-  const flaws = allFlaws(examineJob(tx, name, definition));
-  if (flaws.length > 0) throw invalidDefinition(flaws);
-  const versionId = addUndeployedVersion(tx, name, definition, pinsOf(definition).pins);
-  return { job: { name, type: typeOfJob(definition), progress: { versionId } } satisfies Runnable, definition };
+type Caller = Pick<RunRequest, 'trigger' | 'causeKey'>;
+
+const runnable = (name: string, versionId: string): Runnable => ({
+  name,
+  type: typeOfJob(jobVersion(versionId).definition),
+  progress: { versionId },
+});
+
+/** The job that a run starts under a name: in a test of a definitions file, the file's if it has one. */
+export function jobSeenBy(tx: Transaction, test: Run['test'], name: string): Runnable {
+  const versionId = definedByTest(test, 'jobs', name);
+  return versionId === undefined ? getJob(tx, name) : runnable(name, versionId);
 }
 
-/** Runs the draft, or the live job if there is none, beside whatever else the job is doing. */
-export function requestTest(
+function draftOrLiveJob(tx: Transaction, name: string): Runnable {
+  const definition = draftRows.get({ job: name })?.definition;
+  if (!definition) return getJob(tx, name);
+  const flaws = allFlaws(examineJob(tx, name, definition));
+  if (flaws.length > 0) throw invalidDefinition(flaws);
+  return runnable(name, addUndeployedVersion(tx, name, definition, pinsOf(definition).pins));
+}
+
+function startTest(
   tx: Transaction,
-  name: string,
+  job: Runnable,
   { kind: _, dateRange, variables, ...test }: TestLaunch,
-  caller: Pick<RunRequest, 'trigger' | 'causeKey'>,
+  request: Caller & Pick<RunRequest, 'id'>,
 ) {
-  if (countLiveRuns(testsOf(name)) >= mostLiveTestsOfJob) {
+  if (countLiveRuns(testsOf(job.name)) >= mostLiveTestsOfJob) {
     const message = `The job already has ${mostLiveTestsOfJob} test runs that are queued or running.`;
     throw new Fault('queue-full', message, { status: 429, retryAfterMs: 10_000 });
   }
-  const { job, definition } = testedJob(tx, name);
+  const { definition } = jobVersion(job.progress.versionId);
   requireRightsForJob(tx, definition);
   const givenVariables = launchVariables(definition, variables);
-  return requestRun(tx, job, { ...caller, dateRange, givenVariables, test, forced: true, pinned: true });
+  return requestRun(tx, job, { ...request, dateRange, givenVariables, test, forced: true, pinned: true });
+}
+
+/** Runs the draft, or the live job if there is none, beside whatever else the job is doing. */
+export const requestTest = (tx: Transaction, name: string, launch: TestLaunch, caller: Caller) =>
+  startTest(tx, draftOrLiveJob(tx, name), launch, caller);
+
+/** Runs a job as it would run once the file was applied. Nothing of the file is seen outside this test. */
+export function requestFileTest(tx: Transaction, name: string, launch: TestLaunch, caller: Caller, file: TestedFile) {
+  const repeated = runOfCause(name, { ...caller, test: {} });
+  if (repeated) return { id: repeated };
+  const test = { id: tx.world.newId() };
+  const jobs = Object.entries(file.jobs).map(([job, definition]) => [job, addUndeployedVersion(tx, job, definition)]);
+  const settings = file.timeZone === undefined ? undefined : { timeZone: file.timeZone };
+  defineForTest(test.id, { ...file.sections, jobs: Object.fromEntries(jobs), settings });
+  for (const version of file.versions) commitToTest(tx, test, version, test.id);
+  return startTest(tx, jobSeenBy(tx, test, name), launch, { ...caller, id: test.id });
 }

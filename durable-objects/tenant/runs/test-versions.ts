@@ -35,17 +35,24 @@ export function versionReadBy({ test, approved }: Pick<Run, 'test' | 'approved'>
   );
 }
 
-/** Commits what a task wrote: to the library, or to the scratch space of a test run. */
-export function commitFor(tx: Transaction, run: Run | undefined, written: NewVersion): Version {
-  if (!run?.test) return commitVersion(tx, written, run);
+export function commitToTest(
+  tx: Transaction,
+  test: NonNullable<Run['test']>,
+  written: NewVersion,
+  runId: string,
+): Version {
   const { settings: _, ...content } = written;
   const { dataset } = content;
-  const version = (versionSeenBy(run.test, dataset)?.version ?? 0) + 1;
-  const record = { ...content, version, createdAt: tx.now, runId: run.id };
-  rows.put({ testId: run.test.id, dataset, createdAt: tx.now, record });
+  const version = (versionSeenBy(test, dataset)?.version ?? 0) + 1;
+  const record = { ...content, version, createdAt: tx.now, runId };
+  rows.put({ testId: test.id, dataset, createdAt: tx.now, record });
   planCleanUp(tx);
   return record;
 }
+
+/** Commits what a task wrote: to the library, or to the scratch space of a test run. */
+export const commitFor = (tx: Transaction, run: Run | undefined, written: NewVersion): Version =>
+  run?.test ? commitToTest(tx, run.test, written, run.id) : commitVersion(tx, written, run);
 
 /** Drops the old results of tests that have ended, and gives the rest. */
 export function keptTestVersions(tx: Transaction): Version[] {

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Job } from '../../../core/model/job.ts';
 import type { Version } from '../../../core/model/version.ts';
-import { json } from './columns.ts';
+import { json, longJson } from './columns.ts';
 
 export const jobDrafts = sqliteTable('job_drafts', {
   job: text('job').primaryKey(),
@@ -25,6 +25,18 @@ export const testVersions = sqliteTable(
     primaryKey({ columns: [table.testId, table.dataset] }),
     index('test_versions_by_age').on(table.createdAt),
   ],
+);
+
+/** The definitions and inbox files that a test run and its children see in place of the live ones, until it ends. */
+export const testDefinitions = sqliteTable(
+  'test_definitions',
+  {
+    testId: text('test_id').notNull(),
+    section: text('section').notNull(),
+    name: text('name').notNull(),
+    definition: longJson<unknown>('definition'),
+  },
+  (table) => [primaryKey({ columns: [table.testId, table.section, table.name] })],
 );
 
 /** The dedicated runners of always-up jobs. A job has one for its live version, and those of older ones that drain. */

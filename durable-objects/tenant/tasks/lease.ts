@@ -13,6 +13,7 @@ import { findDefinition } from '../definitions.ts';
 import { writeLog } from '../runs/log.ts';
 import { learnSecrets, withoutSecretsOf } from '../runs/secrets.ts';
 import { findRun } from '../runs/store.ts';
+import { definedByTest, inboxOfTest } from '../runs/test-definitions.ts';
 import { settingsOf } from '../settings.ts';
 import type { Task } from '../tables/work.ts';
 import { setTimer } from '../timers.ts';
@@ -35,8 +36,9 @@ export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessag
 
   const { attempt, work, run, createdAt, versions = [], checkpoint, callback, segment, split } = record;
   const settings = settingsOf(tx);
-  const connections = [...new Set(needsOf(work).connections)].flatMap((name): Claim['connections'] => {
-    const connection = name && findDefinition('connection', name);
+  const needed = new Set(needsOf(work).connections);
+  const connections = [...needed].flatMap((name): Claim['connections'] => {
+    const connection = name && (definedByTest(run?.test, 'connections', name) ?? findDefinition('connection', name));
     return connection ? [[name, connection]] : [];
   });
   const timeZone = (run && findRun(run.id)?.frozen?.timeZone) ?? settings.timeZone;
@@ -51,6 +53,7 @@ export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessag
     createdAt,
     versions,
     connections,
+    testInbox: run?.test && needed.has('inbox') ? inboxOfTest(run.test.id) : undefined,
     checkpoint,
     callback,
     segment,

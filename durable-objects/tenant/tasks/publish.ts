@@ -9,15 +9,15 @@ import type { TaskRun, Work, WorkOf } from '../../../core/runs/task.ts';
 import { loadSettingsOf, referencedDatasets } from '../../../core/workflow/load-settings.ts';
 import { layersOf } from '../../../core/workflow/preferences.ts';
 import type { Cause, Variables } from '../../../core/workflow/state.ts';
-import { getProject, recordProjectRun } from '../catalogue/projects.ts';
+import { recordProjectRun } from '../catalogue/projects.ts';
 import { findVersion, getVersion } from '../catalogue/versions.ts';
 import { rowsOf } from '../database.ts';
-import { namedVersionOf } from '../jobs/pins.ts';
 import { refuseCycles } from '../jobs/publish-cycles.ts';
 import { jobVersion } from '../jobs/store.ts';
 import { runLayers } from '../runs/preferences.ts';
+import { projectOfRun } from '../runs/projects.ts';
 import { getRun } from '../runs/store.ts';
-import { versionReadBy } from '../runs/test-versions.ts';
+import { versionReadBy, versionSeenBy } from '../runs/test-versions.ts';
 import { publications } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
 import { guardColumns } from './column-guard.ts';
@@ -34,11 +34,14 @@ const inputOf = (step: PublishStep, dataset: string) =>
 
 function resolve(step: PublishStep, run: Run, approved = run.approved): Resolved {
   const { pins } = jobVersion(run.jobVersionId);
-  const project = getProject(step.project, namedVersionOf(step) ?? new Map(run.frozen!.projects).get(step.project));
+  const project = projectOfRun(step, run);
   const inputs = recipeInputs(project.definition).map((dataset) => {
     const input = inputOf(step, dataset);
     if (input === 'latest') return versionReadBy({ test: run.test, approved }, dataset) ?? getVersion(dataset);
-    return getVersion(dataset, input === 'current' ? new Map(pins.datasets).get(dataset) : input);
+    // The job of a tested file has no pins, and its Current inputs may be the file's own.
+    const seen = versionSeenBy(run.test, dataset);
+    const version = input === 'current' ? (new Map(pins.datasets).get(dataset) ?? seen?.version) : input;
+    return seen && seen.version === version ? seen : getVersion(dataset, version);
   });
   return { ...project, inputs };
 }

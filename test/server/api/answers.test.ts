@@ -79,6 +79,7 @@ test('what is kept by name', async () => {
   }
   await ask('POST /jobs/one/deactivate', { trigger: 0, reason: 'Holidays' });
   await ask('POST /tenant/definitions/check', await ask('GET /tenant/definitions'));
+  await ask('POST /tenant/definitions/test', { job: 'tried', definitions: { jobs: { tried: quickJob } } });
   await ask('POST /jobs/one/reactivate', { trigger: 0 });
   await ask('GET /usage/forecast');
   await ask('POST /schedules/preview', { trigger: { cron: '0 2 * * *' }, after: '2027-01-01T00:00:00Z' });

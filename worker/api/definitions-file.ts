@@ -1,0 +1,87 @@
+import type { CheckedFile } from '../../core/api/routes/workspace.ts';
+import { Fault, type Flaw, invalidDefinition } from '../../core/fault.ts';
+import type { StagedFile } from '../../core/model/dataset.ts';
+import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { importRules } from '../../core/model/load-rules.ts';
+import { parseOptions } from '../../core/model/parse-options.ts';
+import { filePath } from '../connectors/file-path.ts';
+import { runChore } from '../tasks/chore.ts';
+import type { Trial } from '../tasks/upload.ts';
+import { sealed } from './connections.ts';
+import type { ApiContext } from './context.ts';
+import type { Handlers, Input } from './handlers.ts';
+import { flawView } from './problem.ts';
+import { acceptedRun, callerOf } from './runs.ts';
+import { uploadOf } from './uploads.ts';
+
+type FileTest = Input<'POST /tenant/definitions/test'>['body'];
+type Dataset = NonNullable<DefinitionsFile['datasets']>[string];
+
+const flawsIn = (c: ApiContext, file: CheckedFile): Promise<Flaw[]> =>
+  c.var.tenant.definitions.rehearse(file).catch((error) => {
+    if (error instanceof Fault && error.code === 'rehearsed') return error.details.flaws!;
+    throw error;
+  });
+
+/** One entry after the other. A refusal of one is a flaw at its place in the file. */
+async function mapSection<Given, Made>(
+  section: string,
+  entries: [string, Given][],
+  make: (name: string, given: Given) => Promise<Made>,
+): Promise<Record<string, Made>> {
+  const made: [string, Made][] = [];
+  for (const [name, given] of entries) {
+    try {
+      made.push([name, await make(name, given)]);
+    } catch (error) {
+      const { status = 422, flaws = undefined } = error instanceof Fault ? error.details : { status: 500 };
+      if (status !== 422 && status !== 404) throw error;
+      const found = flaws ?? [{ path: [], message: (error as Fault).message }];
+      throw invalidDefinition(found.map((flaw) => ({ ...flaw, path: [section, name, ...flaw.path] })));
+    }
+  }
+  return Object.fromEntries(made);
+}
+
+async function tryUpload(c: ApiContext, dataset: string, options: Dataset, file: StagedFile) {
+  const [parse, rules] = [parseOptions.strip().parse(options), importRules.strip().parse(options)];
+  const work = { kind: 'upload', dataset, file, parse, rules, settings: {}, isTrial: true } as const;
+  return (await runChore(c.var.tenant, work)).result as unknown as Trial;
+}
+
+async function testFile(c: ApiContext, { job, definitions, files = {}, ...launch }: FileTest) {
+  async function stagedFile(local: string) {
+    if (!Object.hasOwn(files, local)) throw new Fault('no-upload', `"files" has no upload for "${local}".`);
+    return uploadOf(c, files[local]!.upload).assemble(files[local]!.size);
+  }
+  const { datasets = {}, jobs = {}, serviceAccounts, calendars, environments, projects, timeZone } = definitions;
+  const withFiles = Object.entries(datasets).filter(([, { file }]) => file !== undefined);
+  const trials = await mapSection('datasets', withFiles, async (name, options) =>
+    tryUpload(c, name, options, await stagedFile(options.file!)),
+  );
+  const incoming = Object.entries(trials).map(([name, { columns, blankColumns }]) => [name, { columns, blankColumns }]);
+  const flaws = await flawsIn(c, { ...definitions, incoming: Object.fromEntries(incoming) });
+  if (flaws.length > 0) throw invalidDefinition(flaws);
+
+  const deliveries = Object.entries(definitions.inbox ?? {}).map(([path, local]): [string, string] => [
+    filePath(path),
+    local,
+  ]);
+  const inbox = await mapSection('inbox', deliveries, (_, local) => stagedFile(local));
+  const connections = await mapSection('connections', Object.entries(definitions.connections ?? {}), (name, given) =>
+    sealed(c, name, given),
+  );
+  const sections = { connections, serviceAccounts, calendars, environments, projects, inbox };
+  const versions = Object.values(trials).flatMap(({ version }) => version ?? []);
+  const file = { sections, jobs, versions, timeZone };
+  return acceptedRun(c, await c.var.tenant.runs.testFile(job, { kind: 'test', ...launch }, callerOf(c), file));
+}
+
+/** Trying a definitions file, without saving any of it. */
+export const definitionsFileHandlers = {
+  async 'POST /tenant/definitions/check'(c, { body }) {
+    const flaws = await flawsIn(c, body);
+    return { valid: flaws.length === 0, errors: flaws.map(flawView) };
+  },
+  'POST /tenant/definitions/test': (c, { body }) => testFile(c, body),
+} satisfies Handlers;
