@@ -160,3 +160,19 @@ export function renderTemplate(text: string, place: Place, lookUp: ValueOf, cloc
   }
   return before;
 }
+
+/** A template's own text, and beside it the value of each `${…}`. There is one more literal than there are holes. */
+export interface FilledTemplate {
+  literals: string[];
+  holes: { source: string; value: Value }[];
+}
+
+/** For a place, such as SQL, to which values are sent apart from the text. */
+export function fillTemplate(text: string, lookUp: ValueOf, clock: Clock): FilledTemplate {
+  const { first, parts } = compiled(text);
+  const row = new Row(lookUp, clock);
+  return {
+    literals: [first, ...parts.map(({ after }) => after)],
+    holes: parts.map(({ source, evaluate }) => ({ source, value: runFormula(source, evaluate, row) })),
+  };
+}

@@ -26,6 +26,7 @@ const responseCondition = (path: Flaw['path'], text: Formula | undefined): StepE
 export function* expressionsOutside(step: Step): Generator<StepExpression> {
   switch (step.type) {
     case 'import':
+      yield* templates(['from', 'query'], step.from?.query);
       return yield* templates(['from', 'path'], step.from?.path);
     case 'publish':
       for (const [at, lens] of (step.lenses ?? []).entries())
@@ -33,6 +34,7 @@ export function* expressionsOutside(step: Step): Generator<StepExpression> {
       return;
     case 'wait':
       yield* templates(['file', 'path'], step.file?.path);
+      if (step.records && 'query' in step.records) yield* templates(['records', 'query'], step.records.query);
       return yield* templates(['approval', 'message'], step.approval === true ? undefined : step.approval?.message);
     case 'job':
       for (const [name, text] of Object.entries(step.variables ?? {}))

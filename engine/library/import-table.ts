@@ -29,11 +29,14 @@ export async function* tableChunks(
   }
 }
 
-/** Reads a database table into a writer. `read` is called again if late rows show that early ones were misread. */
+/**
+ * Reads a database table into a writer. `read` is told the zone in which the dataset's instants have their days, and is
+ * called again if late rows show that early ones were misread.
+ */
 export async function readTable(
   context: WriteContext,
   load: Load,
-  { source, options, read }: { source: Source; options: ParseOptions; read(): TableRows },
+  { source, options, read }: { source: Source; options: ParseOptions; read(dayZone: string): TableRows },
 ): Promise<FilesRead> {
   let writer = await VersionWriter.open(context, load);
   let lessons = await startingLessons(context, { manifest: writer.base, keepsRows: keepsRows(load) }, options);
@@ -43,7 +46,7 @@ export async function readTable(
   if (converted) writer = await open();
   for (;;) {
     writer.begin(source);
-    for await (const chunk of tableChunks(context, read(), options, lessons)) {
+    for await (const chunk of tableChunks(context, read(writer.dayZone), options, lessons)) {
       lessons = chunk.lessons;
       checkTypes(lessons, []);
       if (!lessons.stale) {

@@ -3,23 +3,17 @@ import { afterBytes, faultyLink } from '../support/loopback.ts';
 import { serverForFile } from '../support/shared-server.ts';
 import { exported, imported, runExport, runImport, withoutRetries } from '../support/transfers.ts';
 import { startWait } from '../support/watching.ts';
+import { query, table, tenantWithDatabase } from './database-tenants.ts';
 import { allowHosts, databases } from './services.ts';
 
 const server = serverForFile({ allowHosts });
 const typesOf = ({ columns }) => columns.map(({ type }) => type).join(' ');
-
-async function tenantWith(type, changes) {
-  const t = await server.tenant();
-  await t.put('/connections/db', { ...databases[type].connection, ...changes });
-  return t;
-}
+const tenantWith = (type, changes) => tenantWithDatabase(server, type, changes);
 
 describe.each(['postgres', 'mysql'])('%s', (type) => {
   const { sql, connection } = databases[type];
   const isPostgres = type === 'postgres';
   const series = (count) => (isPostgres ? `generate_series(1, ${count}) AS seq` : `seq_1_to_${count}`);
-  const table = (name) => ({ connection: 'db', table: name });
-  const query = (text) => ({ connection: 'db', query: text });
 
   async function tenantThroughLink({ onTestFinished }) {
     const link = await faultyLink(connection.port);
@@ -43,6 +37,7 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
 
   test('values of every type come in and go out exactly', async () => {
     const [stamp, float] = isPostgres ? ['timestamptz', 'float8'] : ['datetime(6)', 'double'];
+    const zone = isPostgres ? 'Z' : '';
     const text = isPostgres ? 'text' : 'text CHARACTER SET utf8mb4';
     await sql(`CREATE TABLE typed (id bigint, money decimal(30, 4), ratio ${float}, day date, moment ${stamp}, note ${text});
       INSERT INTO typed VALUES
@@ -60,12 +55,12 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
         '12345678901234567890.1234',
         0.1,
         '2027-01-03',
-        '2027-01-03T01:02:03.123456Z',
+        `2027-01-03T01:02:03.123456${zone}`,
         `Zoë 😀 "a", 'b'`,
       ],
-      ['-9223372036854775808', -0.0001, -1.5e300, '0001-01-01', '1969-12-31T23:59:59.999999Z', ''],
-      [0, 0, 0, '9999-12-31', '2000-01-01T00:00:00.000Z', '=1\\\n\\.\n\t'],
-      [1, 1, 1, '1970-01-01', '1900-01-01T00:00:00.001Z', 'NULL'],
+      ['-9223372036854775808', -0.0001, -1.5e300, '0001-01-01', `1969-12-31T23:59:59.999999${zone}`, ''],
+      [0, 0, 0, '9999-12-31', `2000-01-01T00:00:00.000${zone}`, '=1\\\n\\.\n\t'],
+      [1, 1, 1, '1970-01-01', `1900-01-01T00:00:00.001${zone}`, 'NULL'],
       [null, null, null, null, null, null],
     ]);
     await exported(t, 'typed', table('typed_copy'));
@@ -268,7 +263,7 @@ test("PostgreSQL's own types", async () => {
       1.5,
       null,
       '9999-12-31',
-      '0001-01-01T00:00:00.000Z',
+      '0001-01-01T00:00:00.000',
       '["a",null]',
       '{"a": 1}',
       '1 day',

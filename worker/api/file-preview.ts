@@ -9,6 +9,7 @@ import type { WriteContext } from '../../engine/library/write-context.ts';
 import { readUpTo } from '../connectors/body.ts';
 import { findFiles } from '../connectors/find-files.ts';
 import { holding, withConnector } from '../connectors/open-connector.ts';
+import { tableSource } from '../connectors/table-source.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
 import { earlierReading, findVersion } from '../earlier-reading.ts';
 import { stagedSource } from '../staged-files.ts';
@@ -33,8 +34,11 @@ async function previewSource(c: ApiContext, context: WriteContext, from: Source,
     recordPath: request.options.recordPath,
   };
   return withConnector(connection, stored, own, async (connector) => {
-    if (path === undefined)
-      return previewTable(context, holding(connector, 'tables').read(from, { limit: request.limit }), request);
+    if (path === undefined) {
+      const noVariables = () => undefined;
+      const rows = tableSource(from, noVariables, context);
+      return previewTable(context, holding(connector, 'tables').read(rows, { limit: request.limit }), request);
+    }
     const files = holding(connector, 'files');
     const found = await findFiles(files, path);
     const [first] = found;

@@ -1,4 +1,5 @@
 import type { Batch, Schema } from '../../core/columns/column.ts';
+import type { FilledTemplate } from '../../core/expression/template.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ColumnFilter } from '../../core/model/perimeter.ts';
 import type { BlobStore } from '../../engine/blob-store.ts';
@@ -74,15 +75,17 @@ export interface FileConnector extends CommonConnector {
   uri(path: string): string;
 }
 
-/** Exactly one of the two is set. */
+/** Exactly one of `table` and `query` is set. */
 export interface TableSource {
   table?: string;
-  query?: string;
+  query?: FilledTemplate;
+  /** The zone in which the source's instants have their days. */
+  timeZone: string;
 }
 
-/** `upTo` and `above` compare as the database does. `not` keeps all other rows, those with a null too. */
+/** `upTo` and `above` compare as the database does, and `to` is the last day. `not` keeps all other rows, those with a null too. */
 export type RowFilter =
-  ColumnFilter | { column: string; upTo: string } | { column: string; above: string } | { not: RowFilter };
+  ColumnFilter | ({ column: string } & ({ upTo: string } | { above: string } | { to: string })) | { not: RowFilter };
 
 /**
  * A read yields at least one, perhaps of no rows. Names and order never change, but a column of numbers with no
@@ -96,7 +99,11 @@ export interface TypedBatch {
 export interface TableWrite {
   table: string;
   schema: Schema;
+  /** The columns that hold no value, whose type therefore says nothing. */
+  blankColumns: string[];
   batches: AsyncIterable<Batch>;
+  /** The zone of dates and clock times that go into a column of instants. */
+  timeZone: string;
   /** Removes the table's rows first. */
   replace: boolean;
   strategy: 'upsert' | 'insert-when-not-matched' | 'insert-all';
@@ -114,7 +121,7 @@ export interface DatabaseConnector extends CommonConnector {
   hasRows(source: TableSource): Promise<boolean>;
   /** The newest day in a column that is not after `upTo`. */
   lastDay(source: TableSource, column: string, upTo: string): Promise<string | undefined>;
-  /** One transaction. Creates the table, or adds columns to it, if the connection allows that. */
+  /** One transaction. Creates the table, or widens one that it created, if the connection allows that. */
   write(request: TableWrite): Promise<{ rowCount: number; created: boolean }>;
 }
 

@@ -4,6 +4,7 @@ import type { Json } from '../../core/json.ts';
 import type { LogLevel } from '../../core/model/preferences.ts';
 import type { Claim, TaskOutcome, Work, WorkOf } from '../../core/runs/task.ts';
 import type { BlobStore } from '../../engine/blob-store.ts';
+import { tableSource } from '../connectors/table-source.ts';
 import type { Env } from '../env.ts';
 import type { TenantClient } from '../tenant-client.ts';
 
@@ -48,3 +49,6 @@ export const render = (
   place: Parameters<typeof renderTemplate>[1],
   extra?: Record<string, Value>,
 ) => renderTemplate(text, place, variablesOf(claim, extra), clockOf(claim));
+
+export const tableSourceOf = (claim: Claim, place: Parameters<typeof tableSource>[0]) =>
+  tableSource(place, variablesOf(claim), clockOf(claim));

@@ -96,6 +96,8 @@ async function toTable(
   const { created } = await database.write({
     table,
     schema: source.columns,
+    blankColumns: source.blankColumns ?? [],
+    timeZone: context.timeZone,
     batches: rowsOf(work, context),
     replace: target.write === undefined,
     strategy: target.write ?? 'insert-all',

@@ -12,7 +12,7 @@ import { findFiles } from '../connectors/find-files.ts';
 import { holding } from '../connectors/open-connector.ts';
 import { earlierReading } from '../earlier-reading.ts';
 import { withConnectionTo } from './connection-rights.ts';
-import { type Performer, render, type TaskContext, versionOf } from './context.ts';
+import { type Performer, render, type TaskContext, tableSourceOf, versionOf } from './context.ts';
 import { importFileOf } from './import/source-files.ts';
 import { writeContextOf } from './library-context.ts';
 
@@ -38,7 +38,8 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
     );
   }
   return withConnectionTo('import', context, connection, async (connector) => {
-    if (path === undefined) return holding(connector, 'tables').lastDay(from!, dateColumn!, today);
+    if (path === undefined)
+      return holding(connector, 'tables').lastDay(tableSourceOf(context, from!), dateColumn!, today);
     const files = holding(connector, 'files');
     const found = await datedFiles(files, render(context, path, files.list ? 'pattern' : 'url'), today);
     if (dateColumn === undefined)

@@ -35,6 +35,7 @@ export class CellBlock {
       starts: this.starts.subarray(...range),
       ends: this.ends.subarray(...range),
       only: 'strings',
+      keepsEmpty: true,
     };
   }
 

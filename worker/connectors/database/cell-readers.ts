@@ -1,6 +1,12 @@
 import { textColumn } from '../../../core/columns/build.ts';
-import type { Column, NumericColumn } from '../../../core/columns/column.ts';
-import { exactColumn, fitsType, maxDecimalDigits, parseUnits, powerOfTen } from '../../../core/columns/exact.ts';
+import {
+  type CellType,
+  type Column,
+  cellTypeFrom,
+  type NumericColumn,
+  numericColumn,
+} from '../../../core/columns/column.ts';
+import { exactColumn, maxDecimalDigits, parseUnits, powerOfTen } from '../../../core/columns/exact.ts';
 import { readText as codeText } from '../../../engine/typing/text-column.ts';
 import type { TypedBatch } from '../connector.ts';
 import type { CellBlock } from './cell-block.ts';
@@ -10,23 +16,19 @@ export type CellReader = (block: CellBlock, column: number) => Column;
 
 export function typedBatch(block: CellBlock, names: string[], readers: CellReader[]): TypedBatch {
   const columns = readers.map((read, at) => read(block, at));
-  const schema = columns.map((column, at) => ({
-    name: names[at]!,
-    type: column.type,
-    ...(column.type === 'decimal' && { scale: column.scale }),
-  }));
+  const schema = columns.map((column, at) => ({ name: names[at]!, ...cellTypeFrom(column) }));
   return { schema, batch: { rowCount: block.rowCount, columns } };
 }
 
 export const numericReader =
-  (type: NumericColumn['type'], value: (block: CellBlock, start: number, end: number) => number) =>
+  (type: CellType, value: (block: CellBlock, start: number, end: number) => number) =>
   (block: CellBlock, column: number): NumericColumn => {
     const { starts, ends } = block.cells(column);
     const values = new Float64Array(starts.length);
     for (let row = 0; row < starts.length; row++) {
       values[row] = starts[row]! < 0 ? Number.NaN : value(block, starts[row]!, ends[row]!);
     }
-    return { type, scale: 0, values };
+    return numericColumn(type, values);
   };
 
 /** For slow paths. */
@@ -37,20 +39,14 @@ export function mapCells<Cell>(block: CellBlock, column: number, read: (start: n
 
 export const readText = (block: CellBlock, column: number) => codeText(block.cells(column), block.rowCount);
 
-/** Adds microseconds to milliseconds. Far from our time a double cannot hold them, and they must not carry over. */
-export function withMicros(ms: number, micros: number) {
-  const sum = ms + micros / 1000;
-  return sum < ms + 1 ? sum : ms;
-}
-
 const [zero, point, minus, letterN] = [48, 46, 45, 78];
 
 /**
- * Reads numerals such as `-12.50` exactly. The column takes the largest scale seen so far, and widens (an integer to a
- * decimal, a decimal to text) when a value does not fit. NaN is null.
+ * Reads numerals such as `-12.50` exactly. The column takes the largest scale seen so far, and becomes text
+ * when a value has too many digits. NaN is null.
  */
-export function numeralReader(declared: 'integer' | 'decimal', declaredScale = 0): CellReader {
-  let type: Column['type'] = declared;
+export function numeralReader(declaredScale = 0): CellReader {
+  let type: 'decimal' | 'text' = 'decimal';
   // A scale such as 30 is a default that nobody chose, and would leave no room for the whole part.
   const dropsZeros = declaredScale > 18;
   let scale = dropsZeros ? 0 : declaredScale;
@@ -92,7 +88,6 @@ export function numeralReader(declared: 'integer' | 'decimal', declaredScale = 0
     }
     if (!isLong) return { type, scale, values };
     const units = numerals().map((numeral) => parseUnits(numeral ?? '', scale) ?? null);
-    if (units.some((cell) => cell !== null && !fitsType(cell, 'integer'))) type = 'decimal';
     return exactColumn(type, scale, units);
   };
 }

@@ -1,7 +1,10 @@
 import { addDays } from '../../../core/calendar/day.ts';
+import { startOfDay } from '../../../core/calendar/zone.ts';
+import { parseTimestamp } from '../../../core/columns/temporal-text.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { RowFilter, TableSource } from '../connector.ts';
-import type { Dialect } from './dialect.ts';
+import { bindQuery } from './bind-query.ts';
+import type { Dialect, Session, Statement } from './dialect.ts';
 
 const namePart = '(?:"((?:[^"]|"")+)"|([^".]+))';
 const tablePattern = new RegExp(`^(?:${namePart}\\.)?${namePart}$`);
@@ -24,35 +27,66 @@ export const quoteTable = (dialect: Dialect, table: string) => tableParts(table)
 /** The session is read-only whatever the text says; this only gives the common mistake a plain message. */
 function selectOf(query: string): string {
   const start = query.replace(/--.*|#.*|\/\*[\s\S]*?(?:\*\/|$)/g, ' ');
-  if (!/^[\s(]*(?:select|with|values|table)\b/i.test(start) || query.includes('\0')) {
+  if (!/^[\s(]*(?:select|with|values|table)\b/i.test(start)) {
     throw new Fault('invalid-query', 'A source query only reads: it is one statement that starts with SELECT or WITH.');
   }
   return query.trimEnd().replace(/;\s*(?:--[^\n']{0,500})?$/, '');
 }
 
-/** The line break ends a comment on the query's last line. */
-export const fromClause = (dialect: Dialect, { table, query }: TableSource) =>
-  table === undefined ? `(${selectOf(query!)}\n) AS source` : quoteTable(dialect, table);
+/** A source as SQL: `from` can follow FROM, and `select` gives its rows. Each has the parameters in `values`. */
+export function sourceSql(dialect: Dialect, { table, query }: TableSource) {
+  if (!query)
+    return { from: quoteTable(dialect, table!), select: `SELECT * FROM ${quoteTable(dialect, table!)}`, values: [] };
+  if (query.literals.some((text) => text.includes('\0'))) throw new Fault('invalid-query', 'The query holds a NUL.');
+  const { text, values } = bindQuery(dialect, query);
+  // The line break ends a comment on the query's last line.
+  return { from: `(${selectOf(text)}\n) AS source`, select: selectOf(text), values };
+}
 
-export const isUpTo = (dialect: Dialect, column: string, day: string) =>
-  `${dialect.quote(column)} < ${dialect.literal(addDays(day, 1))}`;
+/** The columns that hold instants, and the zone in which those have their days. */
+interface Instants {
+  columns: string[];
+  timeZone: string;
+}
 
-function condition(dialect: Dialect, filter: RowFilter): string {
-  if ('not' in filter) return `(${condition(dialect, filter.not)}) IS NOT TRUE`;
+function dayBound(dialect: Dialect, name: string, operator: '>=' | '<', day: string, { columns, timeZone }: Instants) {
+  const column = dialect.quote(name);
+  if (!columns.includes(name)) return `${column} ${operator} ${dialect.literal(day)}`;
+  // An index can serve the rough bound, which is wide enough for any two zones.
+  const rough = `${column} ${operator} ${dialect.literal(addDays(day, operator === '<' ? 2 : -2))}`;
+  const exact = `${dialect.instants.column(column)} ${operator} ${dialect.instants.literal(startOfDay(day, timeZone))}`;
+  return day < '0002' || day > '9999' ? exact : `${rough} AND ${exact}`;
+}
+
+function condition(dialect: Dialect, filter: RowFilter, instants: Instants): string {
+  if ('not' in filter) return `(${condition(dialect, filter.not, instants)}) IS NOT TRUE`;
   const column = dialect.quote(filter.column);
   if ('upTo' in filter) return `${column} <= ${dialect.literal(filter.upTo)}`;
   if ('above' in filter) return `${column} > ${dialect.literal(filter.above)}`;
-  if ('from' in filter) {
-    return `${column} >= ${dialect.literal(filter.from)} AND ${isUpTo(dialect, filter.column, filter.to)}`;
+  if ('to' in filter) {
+    const isUpTo = dayBound(dialect, filter.column, '<', addDays(filter.to, 1), instants);
+    return 'from' in filter ? `${dayBound(dialect, filter.column, '>=', filter.from, instants)} AND ${isUpTo}` : isUpTo;
   }
-  const values = filter.values.filter((value) => value !== null).map(dialect.literal);
-  const listed = values.length > 0 ? `${column} IN (${values.join(', ')})` : 'FALSE';
+  const values = filter.values.filter((value) => value !== null);
+  const times = values.map((value) => parseTimestamp(String(value)));
+  const [left, items] =
+    instants.columns.includes(filter.column) && !times.includes(Number.NaN)
+      ? [dialect.instants.column(column), times.map(dialect.instants.literal)]
+      : [column, values.map(dialect.literal)];
+  const listed = items.length > 0 ? `${left} IN (${items.join(', ')})` : 'FALSE';
   return filter.values.includes(null) ? `(${listed} OR ${column} IS NULL)` : listed;
 }
 
-export function selectFrom(dialect: Dialect, source: TableSource, filters: RowFilter[]): string {
+export async function selectFrom(
+  dialect: Dialect,
+  session: Session,
+  source: TableSource,
+  filters: RowFilter[],
+): Promise<Statement> {
+  const { from, select, values } = sourceSql(dialect, source);
   // Left as it is where it can be: MariaDB drops the order of a query inside another.
-  if (source.query !== undefined && filters.length === 0) return selectOf(source.query);
-  const conditions = filters.map((filter) => condition(dialect, filter));
-  return `SELECT * FROM ${fromClause(dialect, source)} WHERE ${conditions.join(' AND ') || 'TRUE'}`;
+  if (filters.length === 0) return { text: select, values };
+  const instants = { columns: await session.instantColumns({ text: select, values }), timeZone: source.timeZone };
+  const conditions = filters.map((filter) => condition(dialect, filter, instants));
+  return { text: `SELECT * FROM ${from} WHERE ${conditions.join(' AND ')}`, values };
 }

@@ -1,10 +1,8 @@
-import { dayMs } from '../../../core/calendar/day.ts';
-import { cellToText, isNullAt } from '../../../core/columns/cell.ts';
-import type { Column, Schema } from '../../../core/columns/column.ts';
-import { bigPowerOfTen, powerOfTen } from '../../../core/columns/exact.ts';
+import { commonCellType } from '../../../core/columns/cast.ts';
+import { type CellType, cellTypeFrom, type Field } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { TableWrite } from '../connector.ts';
-import type { Dialect, Session, TargetColumn } from './dialect.ts';
+import type { ColumnChange, Dialect, Session, TargetColumn, TargetTable } from './dialect.ts';
 import { quoteTable, tableParts } from './sql.ts';
 
 /** PostgreSQL would cut a long name short, and two tables or columns could then share it. */
@@ -23,41 +21,79 @@ export function checkNames(dialect: Dialect, { table, schema }: TableWrite) {
 export const needsCreateTables = (what: string) =>
   new Fault('create-tables-off', `${what}. Create it, or turn on the connection's createTables setting.`);
 
-/** The table's column for each of ours: of the same name, or else the same but for letter case. Adds the missing. */
-export async function matchColumns(
-  dialect: Dialect,
-  session: Session,
-  { table, schema }: TableWrite,
-  existing: TargetColumn[],
-  createTables: boolean,
-): Promise<TargetColumn[]> {
+/** The comment by which an export knows a table as its own. It names the table, because a copy inherits comments. */
+export const ownershipComment = (table: string) => `Millrace manages the columns of "${tableParts(table).at(-1)}".`;
+
+/** The table's column for each of ours: of the same name, or else the same but for letter case. */
+function matchColumns({ schema }: TableWrite, { columns }: TargetTable): (TargetColumn | undefined)[] {
   const ours = new Set(schema.map(({ name }) => name));
-  const exact = new Map(existing.map((column) => [column.name, column]));
-  const loose = new Map(existing.filter(({ name }) => !ours.has(name)).map((one) => [one.name.toLowerCase(), one]));
-  const find = (name: string) => exact.get(name) ?? loose.get(name.toLowerCase());
-  const missing: Schema = schema.filter(({ name }) => !find(name));
-  if (missing.length > 0) {
-    if (!createTables) throw needsCreateTables(`The table "${table}" has no column "${missing[0]!.name}"`);
-    const additions = missing.map((field) => `ADD COLUMN ${dialect.quote(field.name)} ${dialect.columnType(field)}`);
-    await session.query(`ALTER TABLE ${quoteTable(dialect, table)} ${additions.join(', ')}`);
-  }
-  return schema.map(({ name, type }) => find(name) ?? { name, isLong: type === 'text' });
+  const exact = new Map(columns.map((column) => [column.name, column]));
+  const loose = new Map(columns.filter(({ name }) => !ours.has(name)).map((one) => [one.name.toLowerCase(), one]));
+  return schema.map(({ name }) => exact.get(name) ?? loose.get(name.toLowerCase()));
 }
 
-/** Refuses a value that the database would store rounded or without its time of day. */
-export function checkFit(column: Column, { name, keeps }: TargetColumn) {
-  if (!keeps || column.type === 'text') return;
-  const lostDigits = column.type === 'decimal' && keeps !== 'days' ? column.scale - keeps.scale : 0;
-  const losesTime = column.type === 'timestamp' && keeps === 'days';
-  if (lostDigits <= 0 && !losesTime) return;
-  const step = losesTime ? dayMs : powerOfTen(lostDigits);
-  const row = column.exact
-    ? column.exact.findIndex((units, at) => !isNullAt(column, at) && units % bigPowerOfTen(lostDigits) !== 0n)
-    : column.values.findIndex((value) => Math.abs(value % step) > 0);
-  if (row < 0) return;
-  const advice = 'Round it in the project, or widen the column.';
-  throw new Fault(
-    'column-too-narrow',
-    `The table's column "${name}" cannot hold ${cellToText(column, row)}. ${advice}`,
-  );
+/** The change that lets a column of our own table hold both the values that it has and those of `field`. */
+async function widening(
+  dialect: Dialect,
+  session: Session,
+  request: TableWrite,
+  field: Field,
+  { name, holds }: TargetColumn,
+): Promise<ColumnChange | undefined> {
+  if (!holds || request.blankColumns.includes(field.name)) return undefined;
+  const { quote, columnType } = dialect;
+  const isHeldAs = (type: CellType) => columnType(type) === columnType(holds);
+  if (isHeldAs(field)) return undefined;
+  const column = quote(name);
+  const table = quoteTable(dialect, request.table);
+  const hasRow = async (condition: string) =>
+    (await session.query(`SELECT 1 FROM ${table} WHERE ${condition} LIMIT 1`)).length > 0;
+  const change = (type: CellType, isEmpty = false) => ({
+    field: { name, ...cellTypeFrom(type) },
+    from: holds,
+    isEmpty,
+  });
+
+  const wider = commonCellType(holds, field) ?? { type: 'text' };
+  const areTimes = holds.type === 'timestamp' && field.type === 'timestamp';
+  if (areTimes ? !field.timeKind : isHeldAs(wider) && holds.type !== 'text') return undefined;
+  if (!(await hasRow(`${column} IS NOT NULL`))) return change(field, true);
+  // Text holds anything, and rows that stay must not change from instants to clock times or back.
+  if (holds.type === 'text' || (areTimes && !request.replace)) return undefined;
+  if (areTimes || (request.replace && dialect.undoesDefinitions)) return change(field, true);
+  if (wider.type !== 'number' || request.replace) return change(wider);
+  const exact = columnType({ type: 'decimal', scale: holds.scale });
+  const losesDigits = await hasRow(`${column} <> CAST(CAST(${column} AS ${columnType(wider)}) AS ${exact})`);
+  return change(losesDigits ? { type: 'text' } : wider);
+}
+
+/** The table's column for each of ours. A table that an export created gains and widens columns as the rows need. */
+export async function fitTable(
+  dialect: Dialect,
+  session: Session,
+  request: TableWrite,
+  existing: TargetTable,
+  createTables: boolean,
+): Promise<TargetColumn[]> {
+  const { table, schema, timeZone } = request;
+  const targets = matchColumns(request, existing);
+  const comment = ownershipComment(table);
+  if (!createTables || !existing.comment.includes(comment)) {
+    if (!targets.includes(undefined)) return targets as TargetColumn[];
+    const lack = `The table "${table}" has no column "${schema[targets.indexOf(undefined)]!.name}"`;
+    if (!createTables) throw needsCreateTables(lack);
+    throw new Fault(
+      'table-not-ours',
+      `${lack}, and an export alters only tables that it created. Add the column, or allow that with this comment on the table: ${comment}`,
+    );
+  }
+  const changes: ColumnChange[] = [];
+  for (const [at, field] of schema.entries()) {
+    const change = targets[at] ? await widening(dialect, session, request, field, targets[at]) : { field };
+    if (change) changes.push(change);
+  }
+  if (changes.length === 0) return targets as TargetColumn[];
+  const quoted = quoteTable(dialect, table);
+  await session.alterTable(quoted, changes, timeZone);
+  return matchColumns(request, (await session.describeTable(quoted))!) as TargetColumn[];
 }

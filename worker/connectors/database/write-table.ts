@@ -3,8 +3,9 @@ import type { Column } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectorContext, TableWrite } from '../connector.ts';
 import type { Dialect, Receipt, Session, TargetColumn } from './dialect.ts';
+import { fitValues } from './fit-values.ts';
 import { quoteTable } from './sql.ts';
-import { checkFit, checkNames, matchColumns, needsCreateTables } from './target-table.ts';
+import { checkNames, fitTable, needsCreateTables, ownershipComment } from './target-table.ts';
 
 const [staging, incoming, position, rank] = ['staging', 'incoming', 'position', 'rank'].map(
   (name) => `millrace_${name}`,
@@ -32,7 +33,7 @@ async function merge(
     }
   }
   for (const statement of merging.createStaging(staging, position, table, list)) await session.query(statement);
-  await session.load(staging, columns, watched());
+  await session.load(staging, targets, watched());
 
   const order = `PARTITION BY ${keys.map((key) => columns[key])} ORDER BY ${position} ${strategy === 'upsert' ? 'DESC' : ''}`;
   const ranked = `SELECT ${position}, ${list}, row_number() OVER (${order}) AS ${rank} FROM ${staging}`;
@@ -102,27 +103,26 @@ export async function writeTable(
       for await (const batch of request.batches) result.rowCount += batch.rowCount;
       return result;
     }
-    let existing = await session.columnsOf(table);
+    let existing = await session.describeTable(table);
     if (!existing) {
       if (!createTables) throw needsCreateTables(`There is no table "${request.table}"`);
-      await session.createTable(table, schema, identifiers);
+      await session.createTable(table, schema, identifiers, ownershipComment(request.table));
       result.created = true;
-      existing = (await session.columnsOf(table))!;
+      existing = (await session.describeTable(table))!;
     }
-    const targets = await matchColumns(dialect, session, request, existing, createTables);
-    async function* checked() {
-      for await (const batch of request.batches) {
-        for (const [at, column] of batch.columns.entries()) checkFit(column, targets[at]!);
-        result.rowCount += batch.rowCount;
-        yield batch;
+    const targets = await fitTable(dialect, session, request, existing, createTables);
+    async function* fitted() {
+      for await (const { rowCount, columns } of request.batches) {
+        const place = { rowsBefore: result.rowCount, timeZone: request.timeZone };
+        result.rowCount += rowCount;
+        yield { rowCount, columns: columns.map((column, at) => fitValues(dialect, column, targets[at]!, place)) };
       }
     }
 
     await session.beginRows(receipt);
     if (request.replace) await session.query(`DELETE FROM ${table}`);
-    const columns = targets.map(({ name }) => dialect.quote(name));
-    if (keys.length === 0) await session.load(table, columns, checked());
-    else await merge(dialect, session, table, { ...request, batches: checked() }, targets, keys);
+    if (keys.length === 0) await session.load(table, targets, fitted());
+    else await merge(dialect, session, table, { ...request, batches: fitted() }, targets, keys);
     isCommitting = true;
     await session.commit(receipt);
     return result;

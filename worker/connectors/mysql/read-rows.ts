@@ -1,77 +1,26 @@
-import { dayMs, dayNumberOf } from '../../../core/calendar/day.ts';
-import { textColumn } from '../../../core/columns/build.ts';
-import { exactColumn } from '../../../core/columns/exact.ts';
 import { Fault } from '../../../core/fault.ts';
 import { type CellBlock, checkRowSize } from '../database/cell-block.ts';
-import {
-  type CellReader,
-  mapCells,
-  numeralReader,
-  numericReader,
-  readText,
-  withMicros,
-} from '../database/cell-readers.ts';
-
-const twoDigits = (bytes: Uint8Array, at: number) => bytes[at]! * 10 + bytes[at + 1]! - 528;
-
-/** A zero date, which MySQL uses for "none", is null. */
-function dayAt({ bytes }: CellBlock, at: number) {
-  const month = twoDigits(bytes, at + 5);
-  const day = twoDigits(bytes, at + 8);
-  return month && day ? dayNumberOf(twoDigits(bytes, at) * 100 + twoDigits(bytes, at + 2), month, day) : Number.NaN;
-}
-
-const readDate = numericReader('date', dayAt);
-const readTimestamp = numericReader('timestamp', (block, at, end) => {
-  const { bytes } = block;
-  const seconds = twoDigits(bytes, at + 11) * 3600 + twoDigits(bytes, at + 14) * 60 + twoDigits(bytes, at + 17);
-  let micros = 0;
-  for (let digit = at + 20; digit < at + 26; digit++) micros = micros * 10 + (digit < end ? bytes[digit]! - 48 : 0);
-  return withMicros(dayAt(block, at) * dayMs + seconds * 1000 + Math.floor(micros / 1000), micros % 1000);
-});
-
-const readFloat: CellReader = (block, column) => {
-  const { codes, dictionary } = readText(block, column);
-  const { strings } = dictionary;
-  const values = new Float64Array(codes.length).map((_, row) => Number(strings[codes[row]!]));
-  return { type: 'number', scale: 0, values };
-};
-
-const hexCells = (block: CellBlock, column: number) =>
-  mapCells(block, column, (start, end) => block.bytes.toString('hex', start, end));
-const readBinary: CellReader = (block, column) => textColumn(hexCells(block, column));
-const readFlag = numericReader('boolean', ({ bytes }, at) => bytes[at]! & 1);
-const readBits =
-  (count: number): CellReader =>
-  (block, column) => {
-    const units = hexCells(block, column).map((hex) => (hex === null ? null : BigInt(`0x0${hex}`)));
-    return exactColumn(count < 64 ? 'integer' : 'decimal', 0, units);
-  };
+import type { CellReader } from '../database/cell-readers.ts';
+import { cellWidths, readerOf } from './cell-readers.ts';
 
 const binaryCharset = 63;
+const unsignedFlag = 32;
+const [okPacket, endPacket, errorPacket] = [0, 0xfe, 0xff];
 
-/** By the protocol's type codes. */
-function readerOf(type: number, charset: number, length: number, scale: number): CellReader {
-  if ([1, 2, 3, 8, 9, 13].includes(type)) return numeralReader('integer');
-  if (type === 0 || type === 246) return numeralReader('decimal', scale > 30 ? 0 : scale);
-  if (type === 4 || type === 5) return readFloat;
-  if (type === 10 || type === 14) return readDate;
-  if (type === 7 || type === 12) return readTimestamp;
-  if (type === 16) return length === 1 ? readFlag : readBits(length);
-  return charset === binaryCharset && (type >= 249 || type === 15 || type === 242) ? readBinary : readText;
-}
-
-const [okPacket, nullCell, endPacket, errorPacket] = [0, 0xfb, 0xfe, 0xff];
-
-/** Scans the answer to a query: a count, a description of each column, which fills `names` and `readers`, then rows. */
-export function resultScanner(block: CellBlock, names: string[], readers: CellReader[]): () => boolean {
+/**
+ * Scans the answer to a prepared statement: a count, a description of each column, which fills `readers`, then rows.
+ * Its cells come in binary, whereas those of a plain query are text, in which a FLOAT has only six digits.
+ */
+export function resultScanner(block: CellBlock, readers: CellReader[]): () => boolean {
   let at = 0;
   let hasSeparator = true;
 
+  /** Zero where each cell starts with its length. */
+  const widths: number[] = [];
+
   function readLength({ bytes, view }: CellBlock) {
     const first = bytes[at++]!;
-    if (first < nullCell) return first;
-    if (first === nullCell) return -1;
+    if (first < 0xfc) return first;
     const size = first === 0xfc ? 2 : first === 0xfd ? 3 : 8;
     at += size;
     return view.getUint16(at - size, true) + (size > 2 ? bytes[at - size + 2]! << 16 : 0);
@@ -79,14 +28,16 @@ export function resultScanner(block: CellBlock, names: string[], readers: CellRe
 
   function describeColumn(end: number) {
     const { bytes, view } = block;
-    for (let skipped = 0; skipped < 4; skipped++) {
-      const length = readLength(block);
-      at += length;
-    }
-    const length = readLength(block);
-    names.push(bytes.toString('utf8', at, at + length));
+    const type = bytes[end - 6]!;
+    widths.push(cellWidths.get(type) ?? 0);
     readers.push(
-      readerOf(bytes[end - 6]!, view.getUint16(end - 12, true), view.getUint32(end - 10, true), bytes[end - 3]!),
+      readerOf({
+        type,
+        isBinary: view.getUint16(end - 12, true) === binaryCharset,
+        length: view.getUint32(end - 10, true),
+        isUnsigned: (bytes[end - 5]! & unsignedFlag) !== 0,
+        scale: bytes[end - 3]!,
+      }),
     );
   }
 
@@ -106,15 +57,19 @@ export function resultScanner(block: CellBlock, names: string[], readers: CellRe
       if (width === 0) {
         if (bytes[at] === okPacket) throw new Fault('invalid-query', 'The query gives no columns.');
         block.setWidth(readLength(block));
-      } else if (names.length < width) describeColumn(end);
+      } else if (readers.length < width) describeColumn(end);
       else if (bytes[at] === endPacket) {
         if (!hasSeparator) return true;
         hasSeparator = false;
       } else {
-        for (let cell = block.rowCount++; cell < starts.length; cell += mostRows) {
-          const length = readLength(block);
-          starts[cell] = length < 0 ? -1 : at;
-          if (length > 0) at += length;
+        // A bit for each column marks the nulls, after two that are not used.
+        const nulls = at + 1;
+        at = nulls + ((width + 9) >> 3);
+        for (let column = 0, cell = block.rowCount++; column < width; column++, cell += mostRows) {
+          const isNull = bytes[nulls + ((column + 2) >> 3)]! & (1 << ((column + 2) & 7));
+          const length = isNull ? 0 : widths[column] || readLength(block);
+          starts[cell] = isNull ? -1 : at;
+          at += length;
           ends[cell] = at;
         }
       }

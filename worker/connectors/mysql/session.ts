@@ -1,17 +1,22 @@
 import { createHash } from 'node:crypto';
 import mysql from 'mysql2';
+import type { Field } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
 import { uniqueNames } from '../../../engine/typing/header.ts';
 import { CellBlock, fillBlocks } from '../database/cell-block.ts';
 import { type CellReader, typedBatch } from '../database/cell-readers.ts';
-import type { Receipt, Session, TargetColumn } from '../database/dialect.ts';
+import type { Receipt, Session } from '../database/dialect.ts';
 import { databaseRefusal, noTls, tlsFailed } from '../database/faults.ts';
 import { lostUnlessNamed, signInRefused } from '../faults.ts';
 import { connectTimeoutMs } from '../patience.ts';
 import { Wire } from '../wire.ts';
+import { readInstant, typeCodes } from './cell-readers.ts';
+import { isUtcQuery, withInstantsInUtc } from './instants.ts';
+import { typedParameter } from './parameters.ts';
 import { resultScanner } from './read-rows.ts';
-import { indexOn, mysqlSql } from './sql.ts';
+import { indexName, indexOn, mysqlSql } from './sql.ts';
+import { targetColumn } from './target-columns.ts';
 import { valueRows } from './value-rows.ts';
 
 const { quote, columnType } = mysqlSql;
@@ -32,13 +37,9 @@ function faultOf(error: unknown, place: string): Fault {
   return databaseRefusal('MySQL', sqlMessage, errors.passing.includes(errno));
 }
 
-function targetColumn(name: string, type: string): TargetColumn {
-  if (type === 'date') return { name, keeps: 'days' };
-  if (/^\w*int\b/.test(type)) return { name, keeps: { scale: 0 } };
-  const scale = /^decimal\(\d+,(\d+)/.exec(type)?.[1];
-  if (scale) return { name, keeps: { scale: Number(scale) } };
-  return { name, isLong: /^\w*(?:text|blob)\b/.test(type) || Number(/^var\w+\((\d+)/.exec(type)?.[1]) > 100 };
-}
+type Prepared = mysql.PrepareStatementInfo & { columns: mysql.FieldPacket[] };
+
+const holdsInstants = (column: mysql.FieldPacket) => column.columnType === typeCodes.timestamp;
 
 export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?: string): Promise<Session> {
   const { host, port = 3306, database, user, password, tls = true } = connection;
@@ -73,8 +74,22 @@ export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?
     );
   const query = async (sql: string) => (await attempt(sql, []))!;
   const transactionOf = (receipt: Receipt) => `'millrace-${receipt.id}'`;
+  const prepare = (sql: string) =>
+    new Promise<Prepared>((resolve, reject) =>
+      client.prepare(sql, (error, statement) =>
+        error ? reject(faultOf(error, place)) : resolve(statement as Prepared),
+      ),
+    );
 
-  await query("SET time_zone = '+00:00', net_write_timeout = 900").catch((error) => {
+  /** Identifiers differ by letter case and by trailing spaces, as they do in the library. */
+  async function definitionsOf(fields: Field[], identifiers: string[]) {
+    const isMariaDb = /MariaDB/.test((await query('SELECT version()'))[0]![0]!);
+    const exactly = ` COLLATE ${isMariaDb ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin'}`;
+    const isTextKey = ({ name, type }: Field) => type === 'text' && identifiers.includes(name);
+    return fields.map((field) => `${quote(field.name)} ${columnType(field)}${isTextKey(field) ? exactly : ''}`);
+  }
+
+  await query('SET net_write_timeout = 900').catch((error) => {
     wire.destroy();
     throw tls && error.code === 'connection-lost' ? tlsFailed(place) : error;
   });
@@ -85,15 +100,26 @@ export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?
     // For the session, not for one transaction, which a statement such as DROP would end before it ran.
     beginReading: async () => void (await query('SET SESSION TRANSACTION READ ONLY')),
 
-    async *read(select, limit) {
+    async instantColumns({ text }) {
+      const { columns } = await prepare(text);
+      return columns.filter(holdsInstants).map(({ name }) => name);
+    },
+
+    async *read({ text, values }, limit) {
+      let statement = await prepare(text);
+      const names = uniqueNames(statement.columns.map(({ name }) => name));
+      const isInstant = statement.columns.map(holdsInstants);
+      if (isInstant.includes(true) && (await query(isUtcQuery))[0]![0] !== '1') {
+        statement = await prepare(withInstantsInUtc(text, isInstant));
+      }
       if (limit !== undefined) await query(`SET sql_select_limit = ${limit}`);
       const block = new CellBlock();
-      const names: string[] = [];
-      const readers: CellReader[] = [];
+      const described: CellReader[] = [];
       try {
-        const chunks = wire.takeOver(() => client.query(select, () => {}));
-        for await (const _ of fillBlocks(chunks, block, resultScanner(block, names, readers))) {
-          yield typedBatch(block, uniqueNames(names), readers);
+        const chunks = wire.takeOver(() => statement.execute(values.map(typedParameter), () => {}));
+        for await (const _ of fillBlocks(chunks, block, resultScanner(block, described))) {
+          const readers = described.map((reader, at) => (isInstant[at] ? readInstant : reader));
+          yield typedBatch(block, names, readers);
         }
       } catch (error) {
         throw faultOf(error, place);
@@ -117,36 +143,50 @@ export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?
       return isDecided;
     },
 
-    async columnsOf(table) {
+    async describeTable(table) {
       const rows = await attempt(`SHOW COLUMNS FROM ${table}`, errors.noTable);
       const definition = rows && (await attempt(`SHOW CREATE TABLE ${table}`, [1142]))?.[0]?.[1];
       const engine = /^\) ENGINE=(MyISAM|MRG_MyISAM|Aria|MEMORY|CSV|ARCHIVE)\b/im.exec(definition ?? '')?.[1];
       if (engine) {
         throw new Fault('no-transactions', `${table} uses ${engine}, which cannot undo a failed export. Use InnoDB.`);
       }
-      return rows?.map(([name, type]) => targetColumn(name!, type!));
+      const comment = /^\).* COMMENT='((?:[^']|'')*)'/m.exec(definition ?? '')?.[1]?.replace(/(['\\])\1/g, '$1') ?? '';
+      return rows && { columns: rows.map(([name, type]) => targetColumn(name!, type!)), comment };
     },
 
-    async createTable(table, fields, identifiers) {
-      // Identifiers differ by letter case and by trailing spaces, as they do in the library.
-      const isMariaDb = /MariaDB/.test((await query('SELECT version()'))[0]![0]!);
-      const exactly = ` COLLATE ${isMariaDb ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin'}`;
+    async createTable(table, fields, identifiers, comment) {
       const keys = fields.filter(({ name }) => identifiers.includes(name));
-      const parts = fields.map(
-        (field) =>
-          `${quote(field.name)} ${columnType(field)}${field.type === 'text' && keys.includes(field) ? exactly : ''}`,
-      );
+      const parts = await definitionsOf(fields, identifiers);
       if (keys.length > 0) parts.push(indexOn(keys.map(({ name, type }) => ({ name, isLong: type === 'text' }))));
-      await query(`CREATE TABLE ${table} (${parts}) ENGINE = InnoDB`);
+      await query(`CREATE TABLE ${table} (${parts}) ENGINE = InnoDB COMMENT = '${comment.replace(/['\\]/g, '$&$&')}'`);
+    },
+
+    async alterTable(table, changes) {
+      const indexed = (await query(`SHOW INDEX FROM ${table}`)).filter((row) => row[2] === indexName);
+      const keys = indexed.map((row) => {
+        const changed = changes.find(({ field }) => field.name === row[4]);
+        return { name: row[4]!, isLong: changed ? changed.field.type === 'text' : row[7] !== null, changed };
+      });
+      const definitions = await definitionsOf(
+        changes.map(({ field }) => field),
+        keys.map(({ name }) => name),
+      );
+      const parts = changes.map(({ from }, at) => `${from ? 'MODIFY' : 'ADD'} COLUMN ${definitions[at]}`);
+      if (keys.some(({ changed }) => changed)) parts.push(`DROP INDEX ${indexName}`, `ADD ${indexOn(keys)}`);
+      await query(`ALTER TABLE ${table} ${parts}`);
     },
 
     beginRows: async (receipt) =>
       void (await query(receipt ? `XA START ${transactionOf(receipt)}` : 'START TRANSACTION')),
 
-    async load(table, columns, batches) {
+    async load(table, targets, batches) {
+      const columns = targets.map(({ name }) => quote(name));
+      const isHex = targets.map(({ form }) => form === 'bytes');
+      // A TIMESTAMP is given in the session's zone, and only in UTC does each instant have a spelling of its own.
+      if (targets.some(({ holds }) => holds?.timeKind === 'instant')) await query("SET time_zone = '+00:00'");
       let inserting: Promise<unknown> | undefined;
       for await (const batch of batches) {
-        for (const rows of valueRows(batch)) {
+        for (const rows of valueRows(batch, isHex)) {
           await inserting;
           inserting = query(`INSERT INTO ${table} (${columns}) VALUES ${rows}`);
           // The failure is met at the next await, after the next statement has been made.

@@ -1,3 +1,6 @@
+import { parseTimestamp } from '../../../core/columns/temporal-text.ts';
+import { familyOf } from '../../../core/expression/scalar.ts';
+import { numeralValue, outerType, type Value, valueToText } from '../../../core/expression/value.ts';
 import type { ColumnTypeNames, Dialect, TargetColumn } from '../database/dialect.ts';
 
 const columnTypes: Omit<ColumnTypeNames, 'decimal'> = {
@@ -11,16 +14,37 @@ const columnTypes: Omit<ColumnTypeNames, 'decimal'> = {
 
 const quote = (name: string) => `\`${name.replaceAll('`', '``')}\``;
 
+export const indexName = 'millrace_identifiers';
+
 /** An index holds at most 16 columns and 3,072 bytes. */
-export function indexOn(keys: TargetColumn[]): string {
+export function indexOn(keys: Pick<TargetColumn, 'name' | 'isLong'>[]): string {
   const indexed = keys.slice(0, 16);
   const characters = Math.min(100, Math.floor(700 / indexed.length));
-  return `INDEX (${indexed.map(({ name, isLong }) => quote(name) + (isLong ? `(${characters})` : ''))})`;
+  return `INDEX ${indexName} (${indexed.map(({ name, isLong }) => quote(name) + (isLong ? `(${characters})` : ''))})`;
 }
+
+const secondsOf = (instant: number) => (instant / 1000).toFixed(6);
+
+function parameter(value: Value, values: Value[]): string {
+  const text = valueToText(value);
+  const family = familyOf(outerType(value));
+  const isInstant = family === 'timestamp' && text.endsWith('Z');
+  values.push(isInstant ? numeralValue(secondsOf(parseTimestamp(text)))! : value);
+  if (isInstant) return 'FROM_UNIXTIME(?)';
+  return family === 'date' || family === 'timestamp' ? `CAST(? AS ${columnTypes[family]})` : '?';
+}
+
+const castTypes = new Map([
+  ['date', columnTypes.date],
+  ['time', 'TIME(6)'],
+  ['timestamp', columnTypes.timestamp],
+]);
 
 export const mysqlSql: Omit<Dialect, 'open'> = {
   name: 'MySQL',
   undoesDefinitions: false,
+  storesNul: true,
+  bytesPrefix: '',
   longestName: { characters: 64 },
   quote,
   literal(value) {
@@ -29,6 +53,17 @@ export const mysqlSql: Omit<Dialect, 'open'> = {
     return /['\\\0]/.test(value) ? `_utf8mb4 X'${Buffer.from(value).toString('hex')}'` : `'${value}'`;
   },
   columnType: ({ type, scale = 0 }) => (type === 'decimal' ? `DECIMAL(38, ${Math.min(scale, 30)})` : columnTypes[type]),
+  instants: { column: (quoted) => `UNIX_TIMESTAMP(${quoted})`, literal: secondsOf },
+  binding: {
+    tokens:
+      /(?<comment>(?:--(?=\s)|#).*|\/\*[\s\S]*?\*\/)|(?<name>`[^`]*`)|(?:\bN)?(?<escaping>'(?:[^'\\]|\\[\s\S]|'')*'|"(?:[^"\\]|\\[\s\S]|"")*")|\0/gi,
+    parameter,
+    openList(items, isNegated, values) {
+      const listed = items.map((item) => parameter(item, values)).join(', ');
+      return `${isNegated ? 'NOT ' : ''}IN (${listed || 'SELECT NULL FROM DUAL WHERE FALSE'}`;
+    },
+    castType: (word) => castTypes.get(word),
+  },
   tablesQuery: `
     SELECT table_schema AS folder, table_name AS name, IF(table_type = 'VIEW', 'view', 'table') AS kind
     FROM information_schema.tables

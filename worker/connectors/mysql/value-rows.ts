@@ -1,11 +1,12 @@
 import { cellToText } from '../../../core/columns/cell.ts';
 import type { Batch, Column, NumericColumn } from '../../../core/columns/column.ts';
+import { timestampText } from '../../../core/columns/temporal-text.ts';
 import { putAscii, putDate, putTimestamp, putUnits } from '../../../engine/formats/delimited/spell-values.ts';
 
 /** Below the smallest packet limit that servers come with. */
 const pieceBytes = 512 << 10;
 const cellRoom = 128;
-const [apostrophe, backslash, point] = [0x27, 0x5c, 0x2e];
+const [apostrophe, backslash, point, letterX] = [0x27, 0x5c, 0x2e, 0x58];
 
 function putValue(out: Uint8Array, at: number, column: NumericColumn, row: number): number {
   const value = column.values[row]!;
@@ -15,24 +16,24 @@ function putValue(out: Uint8Array, at: number, column: NumericColumn, row: numbe
     return putAscii(out, at, Number.isFinite(value) ? cellToText(column, row)! : `'${value}'`);
   }
   out[at] = apostrophe;
-  // A timestamp's Z, which MySQL refuses, gives way to the closing quote.
+  // MySQL refuses the Z of a timestamp, so that gives way to the closing quote.
   const end =
     column.type === 'date'
       ? putDate(out, at + 1, value) + 1
       : Number.isInteger(value)
         ? putTimestamp(out, at + 1, value)
-        : putAscii(out, at + 1, cellToText(column, row)!);
+        : putAscii(out, at + 1, timestampText(value));
   out[end - 1] = apostrophe;
   return end;
 }
 
-/** A batch as lists of `(…),(…)`, for a session in which a backslash escapes. */
-export function* valueRows({ columns, rowCount }: Batch): Iterable<string> {
+/** A batch as lists of `(…),(…)`, for a session in which a backslash escapes. `isHex` marks columns of bytes. */
+export function* valueRows({ columns, rowCount }: Batch, isHex: boolean[]): Iterable<string> {
   const decoder = new TextDecoder();
   let out = new Uint8Array(1 << 16);
   let at = 0;
 
-  function putCell(column: Column, row: number) {
+  function putCell(column: Column, row: number, holdsBytes: boolean) {
     const code = column.type === 'text' ? column.codes[row]! : -1;
     const entries = column.type === 'text' && code >= 0 ? column.dictionary.utf8 : undefined;
     const start = entries ? entries.offsets[code]! : 0;
@@ -45,6 +46,7 @@ export function* valueRows({ columns, rowCount }: Batch): Iterable<string> {
       const { bytes } = entries;
       const target = out;
       let to = at;
+      if (holdsBytes) target[to++] = letterX;
       target[to++] = apostrophe;
       for (let from = start; from < end; from++) {
         const byte = bytes[from]!;
@@ -59,7 +61,7 @@ export function* valueRows({ columns, rowCount }: Batch): Iterable<string> {
   for (let row = 0; row < rowCount; row++) {
     for (let column = 0; column < columns.length; column++) {
       out[at++] = column === 0 ? 0x28 : 0x2c;
-      putCell(columns[column]!, row);
+      putCell(columns[column]!, row, isHex[column]!);
     }
     at = putAscii(out, at, '),');
     if (at < pieceBytes && row + 1 < rowCount) continue;

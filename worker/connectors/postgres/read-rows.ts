@@ -1,22 +1,21 @@
 import type { FieldDef } from 'pg';
 import { dayMs } from '../../../core/calendar/day.ts';
+import type { CellType } from '../../../core/columns/column.ts';
 import { exactColumn, hasLongValue } from '../../../core/columns/exact.ts';
-import { firstDay, lastDay } from '../../../core/columns/temporal-text.ts';
+import { firstDay, lastDay, timeOf } from '../../../core/columns/temporal-text.ts';
+import { clockType, instantType } from '../../../core/columns/zoned-cast.ts';
+import { Fault } from '../../../core/fault.ts';
 import { type CellBlock, checkRowSize } from '../database/cell-block.ts';
-import {
-  type CellReader,
-  mapCells,
-  numeralReader,
-  numericReader,
-  readText,
-  withMicros,
-} from '../database/cell-readers.ts';
+import { type CellReader, mapCells, numeralReader, numericReader, readText } from '../database/cell-readers.ts';
 
 /** PostgreSQL counts from 2000-01-01. */
 const epochDay = 10_957;
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
-const readLong = numericReader('integer', ({ view }, at) => view.getInt32(at) * 2 ** 32 + view.getUint32(at + 4));
+const readLong = numericReader(
+  { type: 'integer' },
+  ({ view }, at) => view.getInt32(at) * 2 ** 32 + view.getUint32(at + 4),
+);
 const readInteger: CellReader = (block, column) => {
   const nearest = readLong(block, column);
   if (!hasLongValue(nearest.values)) return nearest;
@@ -24,20 +23,42 @@ const readInteger: CellReader = (block, column) => {
   return exactColumn('integer', 0, units);
 };
 
-const readTimestamp = numericReader('timestamp', ({ view }, at) => {
-  // 2^32 microseconds are 4,294,967 ms and 296 µs; splitting there keeps every step exact.
-  const high = view.getInt32(at);
-  const rest = high * 296 + view.getUint32(at + 4);
-  const restMs = Math.floor(rest / 1000);
-  const ms = high * 4_294_967 + restMs + epochDay * dayMs;
-  const kept = clamp(ms, firstDay * dayMs, (lastDay + 1) * dayMs - 1);
-  return kept === ms ? withMicros(ms, rest - restMs * 1000) : kept;
-});
-const readDouble = numericReader('number', ({ view }, at) => view.getFloat64(at));
-const readDate = numericReader('date', ({ view }, at) => clamp(view.getInt32(at) + epochDay, firstDay, lastDay));
+/** Infinity is the first or the last day that we have. Any other value beyond those is refused. */
+function outOfRange(name: string) {
+  const advice = 'Cast it to text in a query, or leave those rows out.';
+  return new Fault('date-out-of-range', `The column "${name}" has a date outside the years 1 to 9999. ${advice}`);
+}
+
+const isInfinite = (high: number) => high === 2 ** 31 - 1 || high === -(2 ** 31);
+
+const timestampReader = (name: string, type: CellType) =>
+  numericReader(type, ({ view }, at) => {
+    // 2^32 microseconds are 4,294,967 ms and 296 µs; splitting there keeps every step exact.
+    const high = view.getInt32(at);
+    const rest = high * 296 + view.getUint32(at + 4);
+    const restMs = Math.floor(rest / 1000);
+    const ms = high * 4_294_967 + restMs + epochDay * dayMs;
+    const kept = clamp(ms, firstDay * dayMs, (lastDay + 1) * dayMs - 1);
+    if (kept === ms) return timeOf(ms, rest - restMs * 1000);
+    // The first or last day of a zone other than UTC reaches a few hours past ours.
+    if (Math.abs(kept - ms) >= dayMs && !isInfinite(high)) throw outOfRange(name);
+    return kept;
+  });
+
+const dateReader = (name: string) =>
+  numericReader({ type: 'date' }, ({ view }, at) => {
+    const day = view.getInt32(at) + epochDay;
+    if ((day < firstDay || day > lastDay) && !isInfinite(day - epochDay)) throw outOfRange(name);
+    return clamp(day, firstDay, lastDay);
+  });
+
+const readDouble = numericReader({ type: 'number' }, ({ view }, at) => view.getFloat64(at));
 
 export const typeIds = {
   boolean: 16,
+  bytea: 17,
+  text: 25,
+  textArray: 1009,
   smallint: 21,
   integer: 23,
   bigint: 20,
@@ -52,16 +73,13 @@ export const typeIds = {
 
 /** By type id: the cast that gives a form which we read, and its reader. */
 const plans = new Map<number, [string, CellReader]>([
-  [typeIds.boolean, ['', numericReader('boolean', ({ bytes }, at) => bytes[at]!)]],
-  [typeIds.smallint, ['', numericReader('integer', ({ view }, at) => view.getInt16(at))]],
-  [typeIds.integer, ['', numericReader('integer', ({ view }, at) => view.getInt32(at))]],
+  [typeIds.boolean, ['', numericReader({ type: 'boolean' }, ({ bytes }, at) => bytes[at]!)]],
+  [typeIds.smallint, ['', numericReader({ type: 'integer' }, ({ view }, at) => view.getInt16(at))]],
+  [typeIds.integer, ['', numericReader({ type: 'integer' }, ({ view }, at) => view.getInt32(at))]],
   [typeIds.bigint, ['', readInteger]],
   // Through text, so that a `real` 0.1 stays 0.1.
   [typeIds.real, ['::text::float8', readDouble]],
   [typeIds.double, ['', readDouble]],
-  [typeIds.date, ['', readDate]],
-  [typeIds.timestamp, ['', readTimestamp]],
-  [typeIds.timestamptz, ['', readTimestamp]],
 ]);
 
 /** Undefined for a `numeric` that declares none. */
@@ -72,19 +90,22 @@ export const declaredScale = (modifier: number) =>
 export function planColumn(column: string, field: FieldDef, isNested: boolean): { select: string; read: CellReader } {
   const [cast, read] = plans.get(field.dataTypeID) ?? [];
   if (read) return { select: column + cast, read };
+  if (field.dataTypeID === typeIds.date) return { select: column, read: dateReader(field.name) };
+  if (field.dataTypeID === typeIds.timestamp || field.dataTypeID === typeIds.timestamptz) {
+    const type = field.dataTypeID === typeIds.timestamp ? clockType : instantType;
+    return { select: column, read: timestampReader(field.name, type) };
+  }
   if (field.dataTypeID === typeIds.numeric || field.dataTypeID === typeIds.money) {
     const scale = declaredScale(field.dataTypeModifier);
-    return { select: `${column}::numeric::text`, read: numeralReader('decimal', scale) };
+    return { select: `${column}::numeric::text`, read: numeralReader(scale) };
   }
   return { select: isNested ? `to_json(${column})::text` : `${column}::text`, read: readText };
 }
 
-const [copyData, errorResponse, commandComplete] = [100, 69, 67];
-const headerBytes = 19;
+const [dataRow, errorResponse, commandComplete] = [68, 69, 67];
 
-/** Scans the answer to a binary COPY, in which each message holds one row. */
-export function copyScanner(block: CellBlock): () => boolean {
-  let skip = headerBytes;
+/** Scans the answer to a query whose cells come in binary, in which each message holds one row. */
+export function rowScanner(block: CellBlock): () => boolean {
   return () => {
     const { bytes, view, starts, ends, mostRows, filled } = block;
     for (let start = block.scanned; start + 5 <= filled && !block.isFull; start = block.scanned) {
@@ -95,11 +116,8 @@ export function copyScanner(block: CellBlock): () => boolean {
       const kind = bytes[start];
       if (kind === commandComplete) return true;
       if (kind === errorResponse) throw errorOf(bytes.toString('utf8', start + 5, end));
-      if (kind !== copyData) continue;
-      let at = start + 5 + skip;
-      skip = 0;
-      if (at === end || view.getInt16(at) < 0) continue;
-      at += 2;
+      if (kind !== dataRow) continue;
+      let at = start + 7;
       for (let cell = block.rowCount++; cell < starts.length; cell += mostRows) {
         const length = view.getInt32(at);
         at += 4;

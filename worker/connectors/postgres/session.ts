@@ -1,25 +1,30 @@
 import pg from 'pg';
+import type { Batch } from '../../../core/columns/column.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
 import { writeDelimited } from '../../../engine/formats/delimited/write-delimited.ts';
 import { uniqueNames } from '../../../engine/typing/header.ts';
 import { CellBlock, fillBlocks } from '../database/cell-block.ts';
 import { typedBatch } from '../database/cell-readers.ts';
-import type { Session, TargetColumn } from '../database/dialect.ts';
+import type { Session, Statement } from '../database/dialect.ts';
 import { databaseRefusal, noTls, tlsFailed } from '../database/faults.ts';
 import { lostUnlessNamed, signInRefused } from '../faults.ts';
 import { connectTimeoutMs, within } from '../patience.ts';
 import { Wire } from '../wire.ts';
-import { copyScanner, declaredScale, planColumn, typeIds } from './read-rows.ts';
+import { parameterText, parameterType } from './parameters.ts';
+import { planColumn, rowScanner, typeIds } from './read-rows.ts';
 import { postgresSql } from './sql.ts';
+import { alteration, columnsQuery, nestedValue, targetColumn } from './target-columns.ts';
 
 const { quote, literal, columnType } = postgresSql;
 const tlsRequest = Buffer.from([0, 0, 0, 8, 4, 210, 22, 47]);
 const copyDone = Buffer.from([99, 0, 0, 0, 4]);
 /** With all text in quotes, none can be taken for a null or for the end of the data. */
 const copyFormat = { header: false, exact: true, quoteAll: true, nullWord: 'NULL' };
-const settings = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
+const settings = `SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
   SET LOCAL bytea_output = 'hex'; SET LOCAL extra_float_digits = 3`;
+const cellsAsText = { getTypeParser: () => String };
+const untypedParameter = '42P18';
 
 function faultOf(error: unknown, place: string): Fault {
   const { severity, code = '', message, detail, where } = error as pg.DatabaseError;
@@ -46,7 +51,7 @@ async function signIn(connection: ConnectionOf<'postgres'>, wire: Wire, place: s
     ssl: false,
     stream: () => stream,
     application_name: 'Millrace',
-    types: { getTypeParser: () => String },
+    types: cellsAsText,
   });
   // A failure also rejects the query that meets it.
   client.on('error', () => {});
@@ -70,7 +75,26 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
   const query = async (sql: string) => (await run(sql)).rows;
   const script = async (sql: string) => void (await client.query(sql).catch(fail));
 
-  const copyIn: Session['load'] = async (table, columns, batches) => {
+  /** A query's columns, and the options that run SQL with its parameters. */
+  async function describe({ text, values }: Statement) {
+    // pg reads both the parameters' types and the parser of cells from this one option.
+    const types = Object.assign(values.map(parameterType), cellsAsText);
+    const bound = { values: values.map(parameterText), types, queryMode: 'extended' };
+    for (await query('SAVEPOINT describing'); ; await query('ROLLBACK TO describing')) {
+      try {
+        const { fields } = await client.query({ ...bound, text: `SELECT * FROM (${text}\n) AS source LIMIT 0` });
+        return { fields, bound };
+      } catch (error) {
+        // Where nothing tells a parameter's type, as in concat($1), it is text.
+        const { code, message } = error as pg.DatabaseError;
+        const at = Number(/\$(\d+)/.exec(message)?.[1]) - 1;
+        if (code !== untypedParameter || types[at] !== 0) return fail(error);
+        types[at] = Array.isArray(values[at]) ? typeIds.textArray : typeIds.text;
+      }
+    }
+  }
+
+  const copyIn = async (table: string, columns: string[], batches: AsyncIterable<Batch>) => {
     let refusal: unknown;
     let finished!: Promise<void>;
     await new Promise<void>((started) => {
@@ -103,22 +127,27 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
     close: () => void client.end().catch(() => {}),
     beginReading: () => script(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${settings}`),
 
+    async instantColumns(select) {
+      const { fields } = await describe(select);
+      return fields.filter((field) => field.dataTypeID === typeIds.timestamptz).map((field) => field.name);
+    },
+
     async *read(select, limit) {
-      const { fields } = await run(`SELECT * FROM (${select}\n) AS source LIMIT 0`);
+      const { fields, bound } = await describe(select);
       if (fields.length === 0) throw new Fault('invalid-query', 'The query gives no columns.');
       const types = fields.map((field) => field.dataTypeID);
       const nested = await query(`SELECT oid FROM pg_type WHERE oid IN (${types}) AND typcategory IN ('A', 'C', 'P')`);
       const plans = fields.map((field, at) => planColumn(`c${at}`, field, nested.flat().includes(`${types[at]}`)));
-      const from = `(${select}\n) AS source (${fields.map((_, at) => `c${at}`)}) LIMIT ${limit ?? 'ALL'}`;
-      const copy = `COPY (SELECT ${plans.map((plan) => plan.select)} FROM ${from}) TO STDOUT (FORMAT binary)`;
+      const from = `(${select.text}\n) AS source (${fields.map((_, at) => `c${at}`)}) LIMIT ${limit ?? 'ALL'}`;
+      const request = { ...bound, text: `SELECT ${plans.map((plan) => plan.select)} FROM ${from}`, binary: true };
 
       const names = uniqueNames(fields.map((field) => field.name));
       const readers = plans.map((plan) => plan.read);
       const block = new CellBlock();
       block.setWidth(fields.length);
       try {
-        const chunks = wire.takeOver(() => client.query(copy).catch(() => {}));
-        for await (const _ of fillBlocks(chunks, block, copyScanner(block))) yield typedBatch(block, names, readers);
+        const chunks = wire.takeOver(() => client.query(request).catch(() => {}));
+        for await (const _ of fillBlocks(chunks, block, rowScanner(block))) yield typedBatch(block, names, readers);
       } catch (error) {
         throw faultOf(error, place);
       }
@@ -137,38 +166,38 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
       return (await query(`SELECT txid_status(${literal(transaction)})`))[0]![0] !== 'aborted';
     },
 
-    async columnsOf(table) {
-      const rows = await query(
-        `SELECT attname, atttypid, atttypmod, attnum FROM pg_attribute
-         WHERE attrelid = to_regclass(${literal(table)}) AND NOT attisdropped`,
-      );
-      const own = rows.filter(([, , , position]) => Number(position) > 0);
-      const columns = own.map(([name, type, modifier]): TargetColumn => {
-        if (Number(type) === typeIds.date) return { name, keeps: 'days' };
-        const scale = Number(type) === typeIds.numeric ? declaredScale(Number(modifier)) : undefined;
-        return scale === undefined ? { name } : { name, keeps: { scale } };
-      });
-      return rows.length > 0 ? columns : undefined;
+    async describeTable(table) {
+      const [[id, comment]] = (await query(
+        `SELECT id, obj_description(id, 'pg_class') FROM to_regclass(${literal(table)}) AS id`,
+      )) as [(string | null)[]];
+      return id ? { columns: (await query(columnsQuery(table))).map(targetColumn), comment: comment ?? '' } : undefined;
     },
 
-    async createTable(table, fields, identifiers) {
+    async createTable(table, fields, identifiers, comment) {
       await query(`CREATE TABLE ${table} (${fields.map((field) => `${quote(field.name)} ${columnType(field)}`)})`);
       if (identifiers.length > 0) await query(`CREATE INDEX ON ${table} (${identifiers.map(quote)})`);
+      await query(`COMMENT ON TABLE ${table} IS ${literal(comment)}`);
+    },
+
+    async alterTable(table, changes, timeZone) {
+      await query(`ALTER TABLE ${table} ${changes.map((change) => alteration(change, timeZone))}`);
     },
 
     beginRows: async () => {},
 
-    async load(table, columns, batches) {
-      // COPY cannot fill a view, or a table under row-level security; INSERT can.
+    async load(table, targets, batches) {
+      const columns = targets.map(({ name }) => quote(name));
+      const isNested = targets.map(({ form }) => form === 'array' || form === 'record');
+      // COPY cannot read JSON as an array, or fill a view or a table under row-level security; INSERT can.
       const needsInsert = await query(
         `SELECT 1 FROM pg_class WHERE oid = to_regclass(${literal(table)}) AND (relkind = 'v' OR row_security_active(oid))`,
       );
-      if (needsInsert.length === 0) return copyIn(table, columns, batches);
-      await query(
-        `CREATE TEMPORARY TABLE millrace_rows ON COMMIT DROP AS SELECT ${columns} FROM ${table} WITH NO DATA`,
-      );
+      if (needsInsert.length === 0 && !isNested.includes(true)) return copyIn(table, columns, batches);
+      const staged = columns.map((column, at) => (isNested[at] ? `NULL::text AS ${column}` : column));
+      await query(`CREATE TEMPORARY TABLE millrace_rows ON COMMIT DROP AS SELECT ${staged} FROM ${table} WITH NO DATA`);
       await copyIn('millrace_rows', columns, batches);
-      await query(`INSERT INTO ${table} (${columns}) OVERRIDING SYSTEM VALUE SELECT ${columns} FROM millrace_rows`);
+      const values = targets.map((target, at) => (isNested[at] ? nestedValue(target) : columns[at]));
+      await query(`INSERT INTO ${table} (${columns}) OVERRIDING SYSTEM VALUE SELECT ${values} FROM millrace_rows`);
     },
 
     async commit(receipt) {

@@ -1,3 +1,4 @@
+import { timestampText } from '../../../core/columns/temporal-text.ts';
 import type { ColumnTypeNames, Dialect } from '../database/dialect.ts';
 
 const columnTypes: ColumnTypeNames = {
@@ -13,11 +14,21 @@ const columnTypes: ColumnTypeNames = {
 export const postgresSql: Omit<Dialect, 'open'> = {
   name: 'PostgreSQL',
   undoesDefinitions: true,
+  storesNul: false,
+  bytesPrefix: '\\x',
   longestName: { bytes: 63 },
   quote: (name) => `"${name.replaceAll('"', '""')}"`,
   // Always text, which takes the type of the column that it is compared with.
   literal: (value) => `E'${String(value).replace(/['\\]/g, '$&$&')}'`,
-  columnType: ({ type }) => columnTypes[type],
+  columnType: ({ type, timeKind }) => (timeKind === 'clock' ? 'timestamp' : columnTypes[type]),
+  instants: { column: (quoted) => quoted, literal: (instant) => `'${timestampText(instant)}'` },
+  binding: {
+    tokens:
+      /(?<comment>--.*|\/\*[\s\S]*?\*\/)|(?<name>"[^"]*")|\bE(?<escaping>'(?:[^'\\]|\\[\s\S]|'')*')|(?:\bN)?(?<plain>'(?:[^']|'')*')|(?<![\w$])(?<dollars>\$(?:[a-z_]\w*)?\$)[\s\S]*?\k<dollars>|\0/gi,
+    parameter: (value, values) => `$${values.push(value)}`,
+    openList: (items, isNegated, values) => `${isNegated ? '<> ALL' : '= ANY'} ($${values.push(items)}`,
+    castType: (word) => word,
+  },
   tablesQuery: `
     SELECT nspname AS folder, relname AS name, CASE WHEN relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind
     FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace

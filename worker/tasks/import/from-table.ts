@@ -10,15 +10,18 @@ import { finishImport } from '../../../engine/library/import-files.ts';
 import { readTable } from '../../../engine/library/import-table.ts';
 import { joinLoads } from '../../../engine/library/join-loads.ts';
 import type { Load, LoadState } from '../../../engine/library/load.ts';
-import type { DatabaseConnector, RowFilter } from '../../connectors/connector.ts';
-import type { TaskContext } from '../context.ts';
+import type { DatabaseConnector, RowFilter, TableSource } from '../../connectors/connector.ts';
+import { type TaskContext, tableSourceOf } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import { referencedValues } from '../load-settings.ts';
 import type { Obstacle, Segmentable } from '../segmented.ts';
 import { loadOutcome, settingsOf } from './load-outcome.ts';
 
-const tableSourceId = ({ connection, table, query }: Source) =>
-  `${connection}/${table ?? `query ${sha256(query!).slice(0, 8)}`}`;
+/** A query with other values in its parameters is another source, as a path with other values is another file. */
+function tableSourceId({ connection, table, query }: Source, { query: filled }: TableSource) {
+  const values = filled?.holes.map(({ value }) => JSON.stringify(value)).join() ?? '';
+  return `${connection}/${table ?? `query ${sha256(query! + values).slice(0, values ? 16 : 8)}`}`;
+}
 
 const dependsOnOrder = /\b(?:order\s+by|limit|fetch|offset|tablesample|rand(?:om)?\s*\()/i;
 
@@ -44,6 +47,7 @@ export function fromTable(
 ): Segmentable<RowFilter[], LoadState> {
   const from = work.step.from!;
   const load = { ...given, keepsNoLog: true };
+  const rows = tableSourceOf(context, from);
   const days =
     load.dateRange && load.rules.dateColumn !== undefined
       ? { column: load.rules.dateColumn, ...load.dateRange }
@@ -58,9 +62,9 @@ export function fromTable(
     const limit = context.run?.test?.recordLimit;
     return readTable(writeContextOf(context), load, {
       // Nothing tells whether a table has changed, so it always counts as changed.
-      source: { id: tableSourceId(from), fingerprint: context.segment?.of ?? context.taskId },
+      source: { id: tableSourceId(from, rows), fingerprint: context.segment?.of ?? context.taskId },
       options: work.step.parse ?? {},
-      read: () => database.read(from, { filters: [...limits, ...filters], limit }),
+      read: (timeZone) => database.read({ ...rows, timeZone }, { filters: [...limits, ...filters], limit }),
     });
   }
 
@@ -86,7 +90,7 @@ export function fromTable(
     if (how.by === 'rows') {
       const { column, bucketSize } = how;
       if (column === undefined) return 'a table is cut by rows only along a "column"';
-      const points = await database.cutPoints(from, limits, column, bucketSize, mostSegments - 1);
+      const points = await database.cutPoints(rows, limits, column, bucketSize, mostSegments - 1);
       return points.map((upTo) => ({ column, upTo }));
     }
     if (how.by === 'files') return 'a table has no files';

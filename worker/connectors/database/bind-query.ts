@@ -1,0 +1,92 @@
+import { familyOf } from '../../../core/expression/scalar.ts';
+import type { FilledTemplate } from '../../../core/expression/template.ts';
+import { outerType, type Value, valueToText } from '../../../core/expression/value.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { Dialect, Statement } from './dialect.ts';
+
+/** Stands for each `${…}` while the query is cut into tokens. A query cannot hold it otherwise. */
+const hole = '\0';
+
+/** Words that make a typed constant of the string after them. A parameter has to be cast instead. */
+const typeWords =
+  /\b(?:date|time(?:stamp)?(?:tz|\s+with(?:out)?\s+time\s+zone)?|interval|uuid|jsonb?|numeric|inet|text)\s*$/i;
+const unitWord = /^\s*(year|month|day|hour|minute|second)\b/i;
+const listOpening = /\b(not\s+)?in\s*\(\s*$/i;
+const escaped: Record<string, string> = { b: '\b', n: '\n', r: '\r', t: '\t' };
+
+/** The text that a piece of a quoted string stands for. */
+function unescaped(piece: string, quote: string, hasEscapes: boolean, refuse: (reason: string) => never) {
+  if (quote.length > 1) return piece;
+  return piece.replace(/\\.?|''|""/gs, (found) => {
+    if (found[0] !== '\\') return found[0] === quote ? quote : found;
+    if (!hasEscapes) return found;
+    const letter = found.slice(1);
+    if (letter === '%' || letter === '_') return found;
+    return escaped[letter] ?? (/^\W$/.test(letter) ? letter : refuse(`its string holds the escape ${found}`));
+  });
+}
+
+/** In quotes a value is text, which the database reads as it does a quoted constant. A timestamp keeps its kind. */
+function inQuotes(value: Value): Value {
+  if (Array.isArray(value)) return value.map(inQuotes);
+  return value === null || familyOf(outerType(value)) === 'timestamp' ? value : valueToText(value);
+}
+
+/**
+ * Makes each `${…}` of a query a parameter of its statement, so that no value is ever read as SQL. A quoted string
+ * that holds some becomes one parameter as a whole.
+ */
+export function bindQuery({ binding }: Dialect, { literals, holes }: FilledTemplate): Statement {
+  const query = literals.join(hole);
+  const values: Value[] = [];
+  if (holes.length === 0) return { text: query, values };
+  const left = [...holes];
+  let text = '';
+  let at = 0;
+
+  function bind(value: Value) {
+    const opening = Array.isArray(value) && /^\s*\)/.test(query.slice(at)) && listOpening.exec(text);
+    if (!opening) return binding.parameter(value, values);
+    text = text.slice(0, opening.index);
+    return binding.openList(value as Value[], opening[1] !== undefined, values);
+  }
+
+  function bindString(value: Value) {
+    const typed = typeWords.exec(text);
+    const type = typed && binding.castType(typed[0].trim().toLowerCase());
+    if (!type) return bind(value);
+    text = text.slice(0, typed.index);
+    const unit = type === 'interval' && unitWord.exec(query.slice(at));
+    if (unit) at += unit[0].length;
+    return `CAST(${bind(unit ? `${valueToText(value)} ${unit[1]}` : value)} AS ${type})`;
+  }
+
+  for (const { 0: token, index, groups } of query.matchAll(binding.tokens)) {
+    if (!token.includes(hole)) continue;
+    const own = left.splice(0, token.split(hole).length - 1);
+    const refuse = (reason: string): never => {
+      throw new Fault('invalid-query', `${own[0]!.source} cannot be a parameter of the query: ${reason}.`);
+    };
+    text += query.slice(at, index);
+    at = index + token.length;
+    const { comment, name, escaping, plain, dollars } = groups!;
+    let sql = '';
+    if (token === hole || name !== undefined) {
+      const isInName = name !== undefined || /[\w.$]$/.test(text) || /^[\w.$]/.test(query.slice(at));
+      if (isInName) refuse('a parameter is a value, and cannot be a name or a part of one');
+      sql = bind(own[0]!.value);
+    } else if (comment === undefined) {
+      const string = (escaping ?? plain ?? token) as string;
+      const quote = dollars ?? string[0]!;
+      const [first, ...rest] = string
+        .slice(quote.length, -quote.length)
+        .split(hole)
+        .map((piece) => unescaped(piece, quote, escaping !== undefined, refuse));
+      const isWhole = own.length === 1 && first === '' && rest[0] === '';
+      const joined = first + own.map(({ value }, each) => valueToText(value) + rest[each]).join('');
+      sql = bindString(isWhole ? inQuotes(own[0]!.value) : joined);
+    }
+    text += ` ${sql} `;
+  }
+  return { text: text + query.slice(at), values };
+}

@@ -1,0 +1,86 @@
+import { dayMs } from '../../../core/calendar/day.ts';
+import { textColumn } from '../../../core/columns/build.ts';
+import { cellToText } from '../../../core/columns/cell.ts';
+import type { Column, NumericColumn, TextColumn } from '../../../core/columns/column.ts';
+import { microsOf } from '../../../core/columns/temporal-text.ts';
+import { castInZone, clockType, crossesZone } from '../../../core/columns/zoned-cast.ts';
+import { quoted } from '../../../core/expression/failure.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { Dialect, TargetColumn } from './dialect.ts';
+
+/** Where a batch lies in an export, and the zone that links its clock times to instants. */
+export interface BatchPlace {
+  rowsBefore: number;
+  timeZone: string;
+}
+
+/** The digits after the point that a numeral such as `1.50` or `1e-7` needs; 0 for other text. */
+function placesOf(numeral: string): number {
+  const parts = /^\s*[+-]?(\d*)\.?(\d*)(?:e([+-]?\d+))?\s*$/i.exec(numeral);
+  const digits = parts ? (parts[1]! + parts[2]!).replace(/0+$/, '') : '';
+  return digits === '' ? 0 : digits.length - parts![1]!.length - Number(parts![3] ?? 0);
+}
+
+/** The first row that the database would store rounded or without its time of day, or -1. */
+function firstRounded(column: Column, { holds, places, floatBits }: TargetColumn): number {
+  const find = (isRounded: (text: string) => boolean, isSafe = (_value: number) => false) =>
+    (column.type === 'text' ? column.codes : column.values).findIndex((value, row) => {
+      const text = isSafe(value) ? null : cellToText(column, row);
+      return text !== null && isRounded(text);
+    });
+  if (column.type === 'timestamp') {
+    const step = holds?.type === 'date' ? dayMs * 1000 : 10 ** (6 - (places ?? 6));
+    if (step === 1) return -1;
+    return column.values.findIndex((time) => Math.abs(((Math.floor(time) % dayMs) * 1000 + microsOf(time)) % step) > 0);
+  }
+  if (column.type === 'integer' && floatBits) {
+    const round = floatBits > 24 ? Number : Math.fround;
+    return find(
+      (text) => BigInt(round(Number(text))) !== BigInt(text),
+      (value) => Math.abs(value) < 2 ** floatBits,
+    );
+  }
+  if (places === undefined || holds?.type === 'timestamp') return -1;
+  if (column.type === 'text') return find((text) => placesOf(text) > places);
+  if (column.type !== 'number' && column.scale <= places) return -1;
+  return find(
+    (text) => placesOf(text) > places,
+    (value) => column.type === 'number' && Number.isInteger(value),
+  );
+}
+
+function firstWithNul({ codes, dictionary }: TextColumn): number {
+  if (!dictionary.utf8.bytes.includes(0)) return -1;
+  return codes.findIndex((code) => code >= 0 && dictionary.strings[code]!.includes('\0'));
+}
+
+/** An instant in a column of clock times stays in UTC, which keeps the two hours apart that a clock repeats. */
+function inZoneOf(column: NumericColumn, { holds }: TargetColumn, timeZone: string): Column {
+  if (!holds || !crossesZone(column, holds) || holds.timeKind === 'clock') return column;
+  return castInZone(column, holds.type === 'date' ? clockType : holds, timeZone);
+}
+
+/** A column as the table's column takes it. Refuses, by column and row, a value that would not be stored as it is. */
+export function fitValues(dialect: Dialect, given: Column, target: TargetColumn, place: BatchPlace): Column {
+  const refuse = (code: string, row: number, what: string, advice: string) => {
+    const where = `row ${(place.rowsBefore + row + 1).toLocaleString('en')}`;
+    return new Fault(code, `The table's column "${target.name}" cannot hold ${what}, in ${where}. ${advice}`);
+  };
+  if (given.type === 'text' && target.form === 'bytes') {
+    const cells = Array.from(given.codes, (code, row) => {
+      if (code < 0) return null;
+      const text = given.dictionary.strings[code]!;
+      const digits = text.replace(/^[\\0]x/, '');
+      if (digits.length % 2 === 0 && !/[^\da-f]/i.test(digits)) return dialect.bytesPrefix + digits;
+      throw refuse('not-hexadecimal', row, quoted(text), 'It holds bytes, which are given in hexadecimal.');
+    });
+    return textColumn(cells);
+  }
+  const nulRow = given.type === 'text' && !dialect.storesNul ? firstWithNul(given) : -1;
+  if (nulRow >= 0) throw refuse('nul-in-text', nulRow, 'the character NUL (U+0000)', 'Remove it in the project.');
+
+  const column = given.type === 'text' ? given : inZoneOf(given, target, place.timeZone);
+  const row = firstRounded(column, target);
+  if (row < 0) return column;
+  throw refuse('column-too-narrow', row, cellToText(given, row)!, 'Round it in the project, or widen the column.');
+}

@@ -1,0 +1,25 @@
+import { mysqlSql } from './sql.ts';
+
+/** Gives 1 if the session's clock is UTC all year. */
+export const isUtcQuery =
+  "SELECT IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone) IN ('UTC', '+00:00', 'Etc/UTC')";
+
+const everyRow = '18446744073709551615';
+
+/**
+ * The server sends a TIMESTAMP as the session's clock shows it, which is the same for two instants when clocks go back.
+ * This wraps a query so that those of its columns come in UTC, while the query itself runs in the session's zone.
+ */
+export function withInstantsInUtc(select: string, isInstant: boolean[]): string {
+  const columns = isInstant.map((isOne, at) => {
+    const micros = `NULLIF(UNIX_TIMESTAMP(c${at}), 0) * 1000000`;
+    return isOne ? `TIMESTAMPADD(MICROSECOND, ${micros}, TIMESTAMP '1970-01-01 00:00:00')` : `c${at}`;
+  });
+  // MariaDB keeps the order of an inner query only if that has a limit.
+  const bare = select.replace(mysqlSql.binding.tokens, ' ');
+  const order = /\border\s+by\b(?!.*\border\s+by\b)(.*)/is.exec(bare)?.[1];
+  const depthAtEnd = order && order.split('(').length - order.split(')').length;
+  const needsLimit = depthAtEnd === 0 && !/\b(?:limit|fetch|offset)\b/i.test(order!);
+  const source = `millrace_source (${columns.map((_, at) => `c${at}`)})`;
+  return `WITH ${source} AS (${select}\n${needsLimit ? `LIMIT ${everyRow}` : ''}) SELECT ${columns} FROM millrace_source`;
+}
