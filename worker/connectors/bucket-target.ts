@@ -1,5 +1,6 @@
 import { patiently } from '../bucket-patience.ts';
 import type { FileEntry } from './connector.ts';
+import { writeConflict } from './faults.ts';
 import type { MultipartTarget } from './multipart-writer.ts';
 
 export const bucketEntry = (object: R2Object, path: string): FileEntry => ({
@@ -19,10 +20,16 @@ export function bucketTarget(bucket: R2Bucket, key: string, path: string, conten
       const object = await bucket.head(key);
       return object ? bucketEntry(object, path) : undefined;
     },
-    putWhole: async (bytes) => bucketEntry((await patiently(() => bucket.put(key, bytes, options)))!, path),
+    async putWhole(bytes, expected) {
+      const onlyIf = expected && (expected.etag ? { etagMatches: expected.etag } : { etagDoesNotMatch: '*' });
+      const object = await patiently(() => bucket.put(key, bytes, { ...options, onlyIf }));
+      if (!object) throw writeConflict(path);
+      return bucketEntry(object, path);
+    },
     begin: async () => (await bucket.createMultipartUpload(key, options)).uploadId,
     putPart: async (uploadId, partNumber, bytes) =>
       (await patiently(() => upload(uploadId).uploadPart(partNumber, bytes))).etag,
+    // R2 takes no condition here. A newer export aborts this upload instead.
     async complete(uploadId, etags) {
       const parts = etags.map((etag, at) => ({ etag, partNumber: at + 1 }));
       return bucketEntry(await upload(uploadId).complete(parts), path);

@@ -54,12 +54,19 @@ export type FileEntry = {
   copy?: string;
 };
 
+/**
+ * Asked last of all before a file shows, with whether it replaces one, and the name of its unfinished upload. It throws
+ * to stop the commit, and returns other unfinished uploads to the path, which must be discarded first.
+ */
+export type CommitGuard = (replaces: boolean, upload?: string) => Promise<string[]>;
+
 /** Nothing shows at the path until `commit`. */
 export interface FileWriter {
   write(bytes: Uint8Array): Promise<void>;
   /** Ends this invocation's work. The result goes in a checkpoint, and can be resumed from more than once. */
   suspend(): Promise<JsonObject>;
-  commit(): Promise<FileEntry>;
+  /** With a guard, a store that can writes only if the path has not changed since, and else throws `write-conflict`. */
+  commit(guard?: CommitGuard): Promise<FileEntry>;
   /** Discards all that was written, also before a `suspend`: do not call it for a fault that will be retried. */
   abort(): Promise<void>;
 }
@@ -110,6 +117,10 @@ export interface TableWrite {
   identifiers: string[];
   /** The same for every attempt at one export and for no other: an export that has committed is not made again. */
   exportId: string;
+  /** Asked once no other export is writing to the table: whether a newer version has been written there. */
+  isSuperseded(): Promise<boolean>;
+  /** Throws to stop the commit. */
+  beforeCommit(replaces: boolean): Promise<unknown>;
 }
 
 export interface DatabaseConnector extends CommonConnector {
@@ -122,7 +133,7 @@ export interface DatabaseConnector extends CommonConnector {
   /** The newest day in a column that is not after `upTo`. */
   lastDay(source: TableSource, column: string, upTo: string): Promise<string | undefined>;
   /** One transaction. Creates the table, or widens one that it created, if the connection allows that. */
-  write(request: TableWrite): Promise<{ rowCount: number; created: boolean }>;
+  write(request: TableWrite): Promise<{ created: boolean; isSuperseded: boolean }>;
 }
 
 export type Connector = FileConnector | DatabaseConnector;

@@ -25,6 +25,9 @@ export const fileChanged = (path: string) =>
     status: 409,
   });
 
+export const writeConflict = (place: string) =>
+  new Fault('write-conflict', `Something else wrote to "${place}" during the export.`, { passing: true, status: 409 });
+
 export const uploadExpired = () => new Fault('upload-expired', 'The unfinished upload is no longer there.');
 
 /** Lets a named fault through, and takes anything else that broke a transfer for a lost connection. */

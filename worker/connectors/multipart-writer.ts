@@ -1,6 +1,6 @@
 import { Fault } from '../../core/fault.ts';
 import type { JsonObject } from '../../core/json.ts';
-import type { ConnectorContext, FileEntry, FileWriter } from './connector.ts';
+import type { CommitGuard, ConnectorContext, FileEntry, FileWriter } from './connector.ts';
 import { uploadExpired } from './faults.ts';
 import { committedWriter, noteCommit } from './resumed-commit.ts';
 
@@ -8,13 +8,16 @@ import { committedWriter, noteCommit } from './resumed-commit.ts';
 const partBytes = 8 << 20;
 const mostParts = 10_000;
 
+/** What a key must still hold for a write to go ahead. Without an etag, it must hold nothing. */
+export type Expected = { etag: string | undefined };
+
 export interface MultipartTarget {
   stat(): Promise<FileEntry | undefined>;
-  putWhole(bytes: Uint8Array): Promise<FileEntry>;
+  putWhole(bytes: Uint8Array, expected?: Expected): Promise<FileEntry>;
   begin(): Promise<string>;
   /** Parts count from 1. Returns the part's etag. */
   putPart(uploadId: string, partNumber: number, bytes: Uint8Array): Promise<string>;
-  complete(uploadId: string, etags: string[], size: number): Promise<FileEntry>;
+  complete(uploadId: string, etags: string[], size: number, expected?: Expected): Promise<FileEntry>;
   abort(uploadId: string): Promise<void>;
 }
 
@@ -68,6 +71,19 @@ export async function multipartWriter(
     sending.catch(() => {});
   }
 
+  /** The file is looked at before the guard is asked, so any write that the guard cannot know of comes after the look. */
+  async function pass(guard: CommitGuard | undefined): Promise<Expected | undefined> {
+    if (!guard) return undefined;
+    const expected = await target.stat().then(
+      (file) => ({ etag: file?.etag }),
+      // Credentials may allow writing alone.
+      (error) => (error instanceof Fault && error.code === 'sign-in-refused' ? undefined : Promise.reject(error)),
+    );
+    const overtaken = await guard(!expected || expected.etag !== undefined, uploadId);
+    for (const other of overtaken) await target.abort(other).catch(() => {});
+    return expected;
+  }
+
   return {
     async write(bytes) {
       for (let at = 0; at < bytes.length; ) {
@@ -88,14 +104,15 @@ export async function multipartWriter(
       ]);
       return { uploadId, key };
     },
-    async commit() {
-      if (!uploadId) return target.putWhole(takePending());
+    async commit(guard) {
+      if (!uploadId) return target.putWhole(takePending(), await pass(guard));
       await sending;
       const size = etags.length * partBytes + pendingBytes;
       if (pendingBytes > 0) await sendPending();
       await sending;
+      const expected = await pass(guard);
       if (suspended) await noteCommit(store, suspended.key, target.stat);
-      return target.complete(uploadId, etags, size);
+      return target.complete(uploadId, etags, size, expected);
     },
     async abort() {
       await sending.catch(() => {});

@@ -14,6 +14,7 @@ import type { DatabaseConnector, FileConnector } from '../connectors/connector.t
 import { holding } from '../connectors/open-connector.ts';
 import { withConnectionTo } from './connection-rights.ts';
 import { clockOf, type Performer, render, type TaskContext } from './context.ts';
+import { exportOrder } from './export-order.ts';
 import { workBytes, writeContextOf } from './library-context.ts';
 
 /** `format` is the key of a scratch blob, since a footer grows with the file. */
@@ -41,6 +42,12 @@ function exported(
   return { type: 'done', result: { connection, ...place, rowCount: source.rowCount, messages } };
 }
 
+function superseded({ source, target }: WorkOf<'export'>, context: TaskContext, place: JsonObject): TaskOutcome {
+  const message = `Version ${source.version} of "${source.dataset}" was not exported, because a newer one has been sent to "${place.path ?? place.table}".`;
+  context.log('notice', message);
+  return { type: 'done', result: { connection: target.connection, ...place, rowCount: 0, messages: [message] } };
+}
+
 async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileConnector): Promise<TaskOutcome> {
   const { source, target } = work;
   const { now, timeZone } = clockOf(context);
@@ -58,6 +65,8 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
     timeZone,
   );
   const file = await files.create(path, { contentType: contentTypeOf(target, path), resume: resumed?.file });
+  const order = exportOrder(work, context, path.replace(/^\/+/, ''));
+  let mayReplace = false;
   let offset = resumed?.offset ?? 0;
   let bytes = 0;
   try {
@@ -74,14 +83,20 @@ async function toFile(work: WorkOf<'export'>, context: TaskContext, files: FileC
       }
     }
     for await (const piece of writer.finish()) await file.write(piece);
-    // The fence does not reach the target. An attempt that was cancelled or cut off must not replace a newer file.
-    await context.saveCheckpoint(context.checkpoint ?? null);
-    const { size } = await file.commit();
+    const { size } = await file.commit((replaces, upload) => {
+      mayReplace = replaces || upload !== undefined;
+      return order.claim(replaces, upload);
+    });
     return exported(work, context, { path, size }, writer.messages());
   } catch (error) {
-    // What an earlier invocation wrote must stay for whoever resumes from its checkpoint.
-    const isFinal = error instanceof Fault && !error.details.passing;
+    const isSuperseded = mayReplace && (await order.isSuperseded().catch(() => false));
+    // After a conflict S3 wants the upload begun again. Otherwise what an earlier invocation wrote must stay for
+    // whoever resumes from its checkpoint.
+    const startsOver = resumed && error instanceof Fault && error.code === 'write-conflict';
+    if (startsOver) await context.saveCheckpoint(null);
+    const isFinal = isSuperseded || startsOver || (error instanceof Fault && !error.details.passing);
     if (isFinal || !resumed) await file.abort().catch(() => {});
+    if (isSuperseded) return superseded(work, context, { path });
     throw error;
   }
 }
@@ -93,7 +108,8 @@ async function toTable(
 ): Promise<TaskOutcome> {
   const { source, target } = work;
   const table = exportName(target, clockOf(context).now);
-  const { created } = await database.write({
+  const order = exportOrder(work, context, table);
+  const { created, isSuperseded } = await database.write({
     table,
     schema: source.columns,
     blankColumns: source.blankColumns ?? [],
@@ -104,8 +120,12 @@ async function toTable(
     identifiers: target.identifiers ?? [],
     // A version is exported once, by the run that published it or by a retry of that run.
     exportId: sha256(JSON.stringify([context.tenantId, source.dataset, source.version, source.createdAt, table])),
+    isSuperseded: order.isSuperseded,
+    beforeCommit: order.claim,
   });
-  return exported(work, context, { table, created });
+  if (isSuperseded && !target.write) return superseded(work, context, { table });
+  const messages = isSuperseded ? ['A newer version is in the table, so only the rows that it lacks were added.'] : [];
+  return exported(work, context, { table, created }, messages);
 }
 
 export const performExport: Performer<'export'> = (work, context) =>

@@ -1,17 +1,32 @@
+import { dayOf } from '../../core/calendar/zone.ts';
+import { Fault } from '../../core/fault.ts';
+import type { Source } from '../../core/model/source.ts';
 import { hasDatePlaceholder } from '../../core/path-pattern.ts';
+import { loadsOnlyOnce } from '../../core/runs/loads-once.ts';
 import type { Load } from '../../engine/library/load.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { dropCachedViews } from '../cached-views.ts';
 import type { Connector } from '../connectors/connector.ts';
 import { holding } from '../connectors/open-connector.ts';
+import { storedConnection } from '../connectors/task-connection.ts';
 import { withConnectionTo } from './connection-rights.ts';
-import { type Performer, versionOf } from './context.ts';
+import { clockOf, type Performer, type TaskContext, versionOf } from './context.ts';
 import { fromFiles } from './import/from-files.ts';
 import { fromTable } from './import/from-table.ts';
 import { rejectLimitOf } from './import/load-outcome.ts';
 import { perimeterFilter } from './load-settings.ts';
 import { inSegments } from './segmented.ts';
 import { streamImport } from './stream-import.ts';
+
+/** A table or an address goes on changing under one name, so `add-new-only` can take only days that are over from it. */
+function refuseLastingSource({ rules, dateRange }: Load, from: Source, isAddress: boolean, context: TaskContext) {
+  const { now, timeZone } = clockOf(context);
+  const goesByDays = rules.dateColumn !== undefined && dateRange !== undefined;
+  const obstacle = loadsOnlyOnce(from, isAddress, goesByDays && dateRange.to < dayOf(now, timeZone));
+  if (!obstacle) return;
+  const unfinished = `The mode add-new-only would never load the rest of ${dateRange?.to}, which is not over. End the date range yesterday, or use the mode replace-date-range.`;
+  throw new Fault('source-loads-once', goesByDays ? unfinished : obstacle);
+}
 
 export const performImport: Performer<'import'> = async (work, context) => {
   const { step, manual, cutting } = work;
@@ -29,6 +44,10 @@ export const performImport: Performer<'import'> = async (work, context) => {
   const base = versionOf(context, dataset);
   const rejectLimit = rejectLimitOf(step, manual !== undefined && !base);
   const load: Load = { dataset, base, rules, dateRange, perimeter, rejectLimit };
+  if (step.mode === 'add-new-only') {
+    const isAddress = storedConnection(context, from!.connection)?.type === 'http';
+    refuseLastingSource(load, from!, isAddress, context);
+  }
   const read = (connector: Connector) =>
     from!.path === undefined
       ? inSegments(context, cutting, fromTable(work, context, load, holding(connector, 'tables'), filter))

@@ -17,6 +17,7 @@ import { findDefinition, rightsOf } from '../definitions.ts';
 import { checkChannels } from '../notifications/check-channels.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
+import { checkTransfers } from './check-transfers.ts';
 import { type Candidate, cycleFlaws } from './publish-cycles.ts';
 import { compileHere } from './schedules.ts';
 import { definitionOf, findJob, triggersOf } from './store.ts';
@@ -176,7 +177,10 @@ export function checkJob(tx: Transaction, name: string, job: Job): Findings {
     for (const flaw of checkStep(tx, { name, job }, step, path))
       findings[concernsConnection(flaw.path.slice(path.length)) ? 'connections' : 'schemas'].push(flaw);
   }
-  findings.connections.push(...checkChannels(job.notifications ?? [], 'notifications'));
+  findings.connections.push(
+    ...checkTransfers(tx, name, job),
+    ...checkChannels(job.notifications ?? [], 'notifications'),
+  );
   findings.schemas.push(
     ...checkTriggers(tx, name, job),
     ...checkStepsListenedTo(name, job),

@@ -32,9 +32,9 @@ export function simulatedBucket(timeline, ask) {
 
   return {
     objects,
-    put(key, value) {
+    put(key, value, { onlyIf } = {}) {
       const bytes = typeof value === 'string' ? new TextEncoder().encode(value) : new Uint8Array(value);
-      return ask('R2', () => store(key, bytes));
+      return ask('R2', () => (onlyIf && onlyIf.etagMatches !== objects.get(key)?.head.etag ? null : store(key, bytes)));
     },
     get: (key, options) => ask('R2', () => get(key, options)),
     head: (key) => ask('R2', () => objects.get(key)?.head ?? null),

@@ -93,17 +93,17 @@ export async function writeTable(
   }
   const table = quoteTable(dialect, request.table);
   const receipt = receiptFor(request, context);
-  const result = { rowCount: 0, created: false };
+  const result = { created: false, isSuperseded: false };
   let isCommitting = false;
 
   const session = await dialect.open();
   try {
     await session.beginWriting(table);
-    if (receipt && (await session.recover(receipt))) {
-      for await (const batch of request.batches) result.rowCount += batch.rowCount;
-      return result;
-    }
+    if (receipt && (await session.recover(receipt))) return result;
     let existing = await session.describeTable(table);
+    result.isSuperseded =
+      existing !== undefined && (request.replace || strategy === 'upsert') && (await request.isSuperseded());
+    if (result.isSuperseded && request.replace) return result;
     if (!existing) {
       if (!createTables) throw needsCreateTables(`There is no table "${request.table}"`);
       await session.createTable(table, schema, identifiers, ownershipComment(request.table));
@@ -112,17 +112,21 @@ export async function writeTable(
     }
     const targets = await fitTable(dialect, session, request, existing, createTables);
     async function* fitted() {
+      let rowsBefore = 0;
       for await (const { rowCount, columns } of request.batches) {
-        const place = { rowsBefore: result.rowCount, timeZone: request.timeZone };
-        result.rowCount += rowCount;
+        const place = { rowsBefore, timeZone: request.timeZone };
+        rowsBefore += rowCount;
         yield { rowCount, columns: columns.map((column, at) => fitValues(dialect, column, targets[at]!, place)) };
       }
     }
 
     await session.beginRows(receipt);
     if (request.replace) await session.query(`DELETE FROM ${table}`);
+    // An older version must not undo a newer one's values, but it may hold rows that the newer one lacks.
+    const merging = result.isSuperseded ? 'insert-when-not-matched' : strategy;
     if (keys.length === 0) await session.load(table, targets, fitted());
-    else await merge(dialect, session, table, { ...request, batches: fitted() }, targets, keys);
+    else await merge(dialect, session, table, { ...request, strategy: merging, batches: fitted() }, targets, keys);
+    await request.beforeCommit(request.replace && !result.created);
     isCommitting = true;
     await session.commit(receipt);
     return result;

@@ -71,12 +71,13 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     return {
       ...writer,
       suspend: async () => ({ ...(await writer.suspend()), staged }),
-      async commit() {
+      async commit(guard) {
         const file = await writer.commit();
         const sameOnRetry = createHash('sha256')
           .update(scratch + path)
           .digest('hex');
         const headers = { 'content-type': contentType, 'idempotency-key': sameOnRetry };
+        await guard?.(connection.exportMethod !== 'POST');
         const { body } = (await bucket.get(key))!;
         const response = await client.fetch(path, {
           method: connection.exportMethod ?? 'PUT',

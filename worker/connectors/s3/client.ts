@@ -96,8 +96,8 @@ export function s3Client(connection: ConnectionOf<'s3'>, allowedHosts: string | 
     throw await fault(response, await readXml(response));
   }
 
-  async function sendForXml(request: S3Request, rootName: string): Promise<XmlElement> {
-    const response = await send(request);
+  async function sendForXml(request: S3Request, rootName: string, sendIt = send): Promise<XmlElement> {
+    const response = await sendIt(request);
     const root = await readXml(response);
     if (root?.name === 'Error') throw await fault(response, root);
     if (root?.name === rootName) return root;

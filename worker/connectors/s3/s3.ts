@@ -5,9 +5,10 @@ import { browsePages } from '../browse-items.ts';
 import type { ConnectorContext, FileConnector, FileEntry } from '../connector.ts';
 import { fileChanged } from '../faults.ts';
 import { depthOf, filePath, folderPath, newFilePath } from '../file-path.ts';
-import { type MultipartTarget, multipartWriter } from '../multipart-writer.ts';
+import { type Expected, type MultipartTarget, multipartWriter } from '../multipart-writer.ts';
 import { rangedSource } from '../ranged-source.ts';
-import { childText, s3Client } from './client.ts';
+import { childText, type S3Request, s3Client } from './client.ts';
+import { writeIfUnchanged } from './conditional-write.ts';
 
 const unquoted = (etag: string | null | undefined) => (etag ?? '').replace(/^W\/|"/g, '');
 const escapeXml = (text: string) => text.replace(/[<>&]/g, (mark) => `&#${mark.charCodeAt(0)};`);
@@ -70,28 +71,36 @@ export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorCo
   function target(path: string, contentType = 'application/octet-stream'): MultipartTarget {
     const key = root + path;
     const headers = { 'content-type': contentType };
-    async function put(body: Uint8Array, query?: Record<string, string>) {
+    const sendIf = (expected?: Expected) => (request: S3Request) =>
+      writeIfUnchanged(send, request, expected, async () => (await stat(path))?.etag);
+    async function put(body: Uint8Array, query?: Record<string, string>, expected?: Expected) {
       // The signature does not cover the body, and a bucket with Object Lock takes none without a digest.
       const digest = { 'content-md5': createHash('md5').update(body).digest('base64') };
-      const response = await send({ method: 'PUT', key, query, body, headers: { ...(!query && headers), ...digest } });
+      const response = await sendIf(expected)({
+        method: 'PUT',
+        key,
+        query,
+        body,
+        headers: { ...(!query && headers), ...digest },
+      });
       await response.body?.cancel();
       return unquoted(response.headers.get('etag'));
     }
     return {
       stat: () => stat(path),
-      putWhole: async (bytes) => ({ path, size: bytes.length, etag: await put(bytes) }),
+      putWhole: async (bytes, expected) => ({ path, size: bytes.length, etag: await put(bytes, undefined, expected) }),
       async begin() {
         const request = { method: 'POST', key, query: { uploads: '' }, headers };
         return childText(await sendForXml(request, 'InitiateMultipartUploadResult'), 'UploadId')!;
       },
       putPart: (uploadId, partNumber, bytes) => put(bytes, { partNumber: `${partNumber}`, uploadId }),
-      async complete(uploadId, etags, size) {
+      async complete(uploadId, etags, size, expected) {
         const parts = etags.map(
           (etag, at) => `<Part><PartNumber>${at + 1}</PartNumber><ETag>"${escapeXml(etag)}"</ETag></Part>`,
         );
         const body = `<CompleteMultipartUpload>${parts.join('')}</CompleteMultipartUpload>`;
         const request = { method: 'POST', key, query: { uploadId }, body, headers: { 'content-type': 'text/xml' } };
-        const result = await sendForXml(request, 'CompleteMultipartUploadResult');
+        const result = await sendForXml(request, 'CompleteMultipartUploadResult', sendIf(expected));
         return { path, size, etag: unquoted(childText(result, 'ETag')) };
       },
       abort: async (uploadId) => void (await send({ method: 'DELETE', key, query: { uploadId } })),

@@ -66,8 +66,10 @@ export async function sftpWriter(
       await close();
       return { key: `${scratch}upload-${crypto.randomUUID()}`, temporary, offset };
     },
-    async commit() {
+    async commit(guard) {
       await close();
+      const overtaken = (await guard?.((await stat()) !== undefined, temporary)) ?? [];
+      for (const other of overtaken) await remove(other).catch(() => {});
       if (suspended) await noteCommit(store, suspended.key, stat);
       try {
         await ask(remote, (sftp, done) => sftp.ext_openssh_rename(temporary, remote, done));

@@ -1,0 +1,87 @@
+import type { Flaw } from '../fault.ts';
+import type { ExportTarget } from '../model/export.ts';
+import { modeOf } from '../model/load-rules.ts';
+import { type ActiveLens, activeLenses } from '../model/publish-step.ts';
+import type { Steps } from '../model/step.ts';
+import { compileGraph, dependencyOrder } from './graph.ts';
+
+/** What is known of a run whenever it reaches a step. Steps are named by their paths. */
+interface Route {
+  /** The steps that have ended. */
+  earlier: Set<string>;
+  /** The outputs that were taken, on every way here. */
+  outputs: Map<string, string>;
+}
+
+export interface JobExport extends Route {
+  lens: ActiveLens;
+  target: ExportTarget;
+  step: string;
+  path: Flaw['path'];
+}
+
+/** The exports of a job, each after those that are wired to come before it. */
+export function* exportsOf(steps: Steps, at = ['steps'], outer?: Route): Generator<JobExport> {
+  const graph = compileGraph(steps);
+  const idOf = (position: number) => [...at, graph.names[position]].join('.');
+  const routes: Route[] = [];
+  for (const position of dependencyOrder(graph)) {
+    const { name, step, inputs } = graph.nodes[position]!;
+    const ways = inputs.map(({ from, output }) => ({
+      earlier: [...routes[from]!.earlier, idOf(from)],
+      outputs: new Map(routes[from]!.outputs).set(idOf(from), JSON.stringify(output)),
+    }));
+    const isOnEveryWay = ([id, output]: [string, string]) => ways.every((way) => way.outputs.get(id) === output);
+    const route: Route = ways[0]
+      ? {
+          earlier: new Set(ways.flatMap((way) => way.earlier)),
+          outputs: new Map([...ways[0].outputs].filter(isOnEveryWay)),
+        }
+      : (outer ?? { earlier: new Set(), outputs: new Map() });
+    routes[position] = route;
+    if ('steps' in step) yield* exportsOf(step.steps, [...at, name, 'steps'], route);
+    for (const lens of step.type === 'publish' ? activeLenses(step) : []) {
+      const path = [...at, name, 'lenses', lens.at, 'export'];
+      if (lens.export) yield { ...route, lens, target: lens.export, step: idOf(position), path };
+    }
+  }
+}
+
+/** Equal for two exports to one file or table. A path with `${…}` has none: only the run can tell. */
+export function placeKey({ connection, path, table, uniqueName = false }: ExportTarget): string | undefined {
+  if (path?.includes('${')) return undefined;
+  return JSON.stringify([connection, path?.replace(/^\/+/, ''), table?.replaceAll('"', ''), uniqueName]);
+}
+
+function overwrites(first: JobExport, second: JobExport): boolean {
+  const areAlternatives = [...first.outputs].some(([id, output]) => (second.outputs.get(id) ?? output) !== output);
+  const isRepeat = first.lens.dataset === second.lens.dataset && first.target.sheet === second.target.sheet;
+  if (areAlternatives || isRepeat) return false;
+  const isInOrder = first.step === second.step || second.earlier.has(first.step);
+  return !second.target.write || (!first.target.write && !isInOrder);
+}
+
+function targetFlaws({ target, lens, path }: JobExport): Flaw[] {
+  if (target.table?.includes('${'))
+    return [{ path: [...path, 'table'], message: "A table's name takes no variables." }];
+  if (target.write !== 'insert-all' || target.uniqueName || modeOf(lens.rules) === 'drop-and-replace') return [];
+  const message = `An export sends the whole dataset, and the mode "${modeOf(lens.rules)}" keeps its earlier rows, so each run would add them to the table again. Leave "write" out to replace the table's rows, or use "upsert".`;
+  return [{ path: [...path, 'write'], message }];
+}
+
+/** Exports that would lose or double rows. A connection that `takesPosts` gets messages, which replace nothing. */
+export function exportFlaws(exports: JobExport[], takesPosts: (connection: string) => boolean): Flaw[] {
+  const byPlace = new Map<string, JobExport[]>();
+  return exports.flatMap((each) => {
+    const { target, path } = each;
+    const key = placeKey(target);
+    if (key === undefined || takesPosts(target.connection)) return targetFlaws(each);
+    const others = byPlace.get(key) ?? [];
+    const other = others.find((first) => overwrites(first, each));
+    byPlace.set(key, [...others, each]);
+    if (!other) return targetFlaws(each);
+    const advice = target.table ? 'its own table, or set "write" on the later one' : 'its own file';
+    const message = `"${other.lens.dataset}" is also exported to "${target.path ?? target.table}", and one would replace the other. Give each ${advice}.`;
+    return [{ path: [...path, target.table ? 'table' : 'path'], message }];
+  });
+}

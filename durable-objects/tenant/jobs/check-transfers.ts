@@ -1,0 +1,55 @@
+import type { Flaw } from '../../../core/fault.ts';
+import { Fault } from '../../../core/fault.ts';
+import type { ImportStep } from '../../../core/model/import-step.ts';
+import type { Job } from '../../../core/model/job.ts';
+import { allSteps } from '../../../core/model/step.ts';
+import { loadsOnlyOnce } from '../../../core/runs/loads-once.ts';
+import { exportFlaws, exportsOf, type JobExport, placeKey } from '../../../core/workflow/export-clashes.ts';
+import { withManualSource } from '../catalogue/datasets.ts';
+import { findDefinition } from '../definitions.ts';
+import type { Transaction } from '../transaction.ts';
+import { jobsThat } from '../uses.ts';
+import { definitionOf, findJob } from './store.ts';
+
+/** An export writes a whole workbook, so two jobs cannot each keep a sheet of one. */
+function sheetFlaws(tx: Transaction, name: string, { target, path }: JobExport): Flaw[] {
+  const key = placeKey(target);
+  if (key === undefined || target.uniqueName || !(target.format === 'xlsx' || /\.xlsx$/i.test(target.path ?? '')))
+    return [];
+  const rival = jobsThat('writes', 'connection', target.connection).find((other) => {
+    const saved = other !== name && findJob(tx, other);
+    const exports = saved ? [...exportsOf(definitionOf(saved).steps)] : [];
+    return exports.some((each) => placeKey(each.target) === key && each.target.sheet !== target.sheet);
+  });
+  if (rival === undefined) return [];
+  const message = `The job "${rival}" exports another sheet to "${target.path}", and an export replaces the whole workbook. Give each its own file.`;
+  return [{ path: [...path, 'path'], message }];
+}
+
+/** A source that is inherited may not exist yet; the run checks it again. */
+function sourceOf(step: ImportStep) {
+  try {
+    return withManualSource(step).from;
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    throw error;
+  }
+}
+
+/** Imports and exports that would lose or double rows under a Success. */
+export function checkTransfers(tx: Transaction, name: string, job: Job): Flaw[] {
+  const flaws: Flaw[] = [];
+  for (const [step, path] of allSteps(job.steps)) {
+    const from = step.type === 'import' && step.mode === 'add-new-only' && sourceOf(step);
+    if (!from) continue;
+    const isAddress = findDefinition('connection', from.connection)?.type === 'http';
+    const message = loadsOnlyOnce(from, isAddress, step.dateColumn !== undefined && job.dateRange !== undefined);
+    if (message) flaws.push({ path: [...path, 'mode'], message });
+  }
+  const exports = [...exportsOf(job.steps)];
+  const takesPosts = (connection: string) => {
+    const definition = findDefinition('connection', connection);
+    return definition?.type === 'http' && definition.exportMethod === 'POST';
+  };
+  return [...flaws, ...exportFlaws(exports, takesPosts), ...exports.flatMap((each) => sheetFlaws(tx, name, each))];
+}
