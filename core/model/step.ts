@@ -25,6 +25,7 @@ export const workflowLimits = {
   chainTasks: 1000,
   variableLength: 256_000,
   itemsLength: 900_000,
+  eventPaths: 200,
 };
 
 export const stepName = z

@@ -36,6 +36,16 @@ function mentionedSteps(spot: Spot, text: string, valueFor: (spot: Spot) => Valu
   return recordValue(Object.fromEntries(entries));
 }
 
+/** A step that reads the list must not take a part of it for the whole. */
+function eventPaths(files: string[], text: string): Value {
+  const most = workflowLimits.eventPaths;
+  if (files.length > most && /\bevent\W+paths\b/.test(text)) {
+    const advice = 'Import them by a pattern, with the mode add-new-only.';
+    throw new Fault('too-many-files', `More than ${most} files arrived, which event.paths cannot list. ${advice}`);
+  }
+  return listValue(files.slice(-most).map((path) => valueFromJson(path)));
+}
+
 function systemVariable({ world }: Turn, spot: Spot, name: string, text: string): Value | undefined {
   const { run } = world;
   switch (name) {
@@ -55,7 +65,7 @@ function systemVariable({ world }: Turn, spot: Spot, name: string, text: string)
     case 'event':
       return recordValue({
         path: valueFromJson(run.files?.at(-1) ?? null),
-        paths: listValue((run.files ?? []).map(valueFromJson)),
+        paths: eventPaths(run.files ?? [], text),
       });
     case 'steps':
       return mentionedSteps(spot, text, ({ step }) =>

@@ -171,6 +171,22 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     expect(await sql('SELECT * FROM theirs')).toEqual([['5.5', '2']]);
   });
 
+  test.each([
+    [{}, '1,20 3,30'],
+    [{ write: 'upsert', identifiers: ['id'] }, '1,20 2,10 3,30'],
+  ])('retrying a failed export %o does not undo a newer one', async (rules, expected) => {
+    const target = { ...table(`ordered_${rules.write}`), ...rules };
+    const t = await tenantWithDatabase(server, type, { createTables: false });
+    await t.upload('d', 'id,n\n1,10\n2,10\n');
+    const failed = await runExport(t, 'd', target);
+    await sql(`CREATE TABLE ${target.table} (id int, n int)`);
+    await t.upload('d', 'id,n\n1,20\n3,30\n');
+    await exported(t, 'd', target);
+    const retry = await t.post(`/runs/${failed.id}/retry`);
+    expect((await t.finished(retry.id)).state).toBe('success');
+    expect((await sql(`SELECT * FROM ${target.table} ORDER BY id`)).join(' ')).toBe(expected);
+  });
+
   test('a value that the table would change is refused, by column and row', async () => {
     await sql(`CREATE TABLE narrow (whole int, cents decimal(9, 2), single ${isPostgres ? 'real' : 'float'},
       second ${isPostgres ? 'timestamp(0)' : 'datetime'}, bytes ${isPostgres ? 'bytea' : 'blob'})`);

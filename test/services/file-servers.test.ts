@@ -126,6 +126,15 @@ describe.each(['s3', 'sftp'])('%s', (type) => {
     expect((await read('wide.csv')) === text).toBe(true);
   });
 
+  test('an export replaces the one before it, whole or in parts, at the first attempt', async () => {
+    const { t, read } = await tenantOn(type);
+    for (const text of [csvOf(1, 'a'), csvOf(2, 'b'), csvOf(200_000, 'c'), csvOf(200_000, 'd'), csvOf(1, 'e')]) {
+      await t.upload('d', text);
+      await exported(t, 'd', far('out.csv'), withoutRetries);
+      expect((await read('out.csv')) === text).toBe(true);
+    }
+  });
+
   test('an Event fires for a file that comes right after it is made, and not for one right before', async () => {
     const { t, write } = await tenantOn(type);
     await write('before.csv', 'x');
@@ -170,10 +179,20 @@ test('S3: a test names what is wrong', async () => {
   expect(await codeWith({ bucket: 'absent' })).toBe('request-refused');
 });
 
-test('SFTP: a pattern looks 32 folders deep, and no more', async () => {
+test('SFTP: a pattern looks 32 folders deep, and refuses to pass over deeper ones', async () => {
   const { t, write } = await tenantOn('sftp');
-  for (const depth of [32, 33]) write(`${'a/'.repeat(depth)}n.csv`, `n\n${depth}\n`);
+  write(`${'a/'.repeat(32)}n.csv`, 'n\n32\n');
   expect((await imported(t, 'deep', far('**/n.csv'))).rows).toEqual([[32]]);
+  write(`${'a/'.repeat(33)}n.csv`, 'n\n33\n');
+  expect((await runImport(t, 'deep', far('**/n.csv'))).reason).toBe('too-deep');
+});
+
+test('SFTP: by default a file is not ready while it may still be being written', async () => {
+  const { t, write } = await tenantOn('sftp');
+  write('a.csv', 'n\n1');
+  const wait = await startWait(t, { file: far('*.csv') });
+  await wait.says(/has not been unchanged/);
+  expect((await wait.finished()).state).toBe('success');
 });
 
 test('SFTP: each kind of key signs in, and a test names what is wrong', async () => {

@@ -127,14 +127,16 @@ test.each([
   }),
 );
 
-test.each([200, 201])('of %d files that arrive together, a run has the last 200', (count) =>
+test.each([200, 201])('of %d files that arrive together, a run lists all or fails', (count) =>
   withTenant({}, async (sim) => {
     const paths = listOf(count, (at) => `${at}.csv`);
     sim.events.put('arrived', { connection: 'exports', path: '*.csv' });
     sim.save('job', { steps: { set: setting(1, 'event.paths') }, triggers: [{ event: 'arrived' }] });
     sim.perform = () => ({ type: 'snooze', delayMs: 60_000, arrivals: paths.map((path) => ({ path, etag: '1' })) });
     await sim.pass('1s');
-    expect(sim.runsOf('job').map(({ variables }) => variables.v0)).toEqual([paths.slice(-200)]);
+    expect(sim.runsOf('job')).toMatchObject([
+      count === 200 ? { variables: { v0: paths } } : { state: 'error', reason: 'too-many-files' },
+    ]);
   }),
 );
 

@@ -73,6 +73,8 @@ export interface FileWriter {
 
 export interface FileConnector extends CommonConnector {
   holds: 'files';
+  /** Set where a file can be seen while it is still being written. */
+  showsUnfinished?: true;
   /** Files whose path starts with `prefix` and holds at most `depth` slashes. Absent where nothing can be listed. */
   list?(prefix: string, depth: number): AsyncIterable<FileEntry>;
   stat(path: string): Promise<FileEntry | undefined>;

@@ -1,4 +1,5 @@
 import { eq } from 'drizzle-orm';
+import { workflowLimits } from '../../../core/model/step.ts';
 import { db, param } from '../database.ts';
 import { type RunRequest, requestRun } from '../runs/request.ts';
 import { endOf, settingsOf } from '../settings.ts';
@@ -23,8 +24,9 @@ export function forgetFirings(job: string) {
   }
 }
 
+/** One path past the limit is kept, by which a run knows that its list is not whole. */
 export const mergeFiles = (...lists: (string[] | undefined)[]) => {
-  const files = [...new Set(lists.flatMap((list) => list ?? []))].slice(-200);
+  const files = [...new Set(lists.flatMap((list) => list ?? []))].slice(-workflowLimits.eventPaths - 1);
   return files.length > 0 ? files : undefined;
 };
 

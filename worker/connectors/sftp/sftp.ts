@@ -63,8 +63,15 @@ export async function sftpConnector(
   async function* walk(folder: string, prefix: string, depth: number): AsyncIterable<FileEntry> {
     const { folders, files } = await readFolder(folder);
     yield* files.filter(({ path }) => path.startsWith(prefix));
-    if (depthOf(folder) >= Math.min(depth, deepestFolder)) return;
-    for (const inner of folders) if (inner.startsWith(prefix)) yield* walk(`${inner}/`, prefix, depth);
+    if (depthOf(folder) >= depth) return;
+    for (const inner of folders.filter((each) => each.startsWith(prefix))) {
+      if (depthOf(folder) >= deepestFolder)
+        throw new Fault(
+          'too-deep',
+          `"${inner}" lies more than ${deepestFolder} folders deep, further than a pattern looks.`,
+        );
+      yield* walk(`${inner}/`, prefix, depth);
+    }
   }
 
   async function* readRange(file: FileEntry, offset: number, length: number) {
@@ -112,6 +119,7 @@ export async function sftpConnector(
 
   return {
     holds: 'files',
+    showsUnfinished: true,
     stat,
     close: async () => session.close(),
     list: (prefix, depth) => walk(filePath(folderOf(prefix)), prefix, depth),

@@ -11,6 +11,8 @@ export type Sightings = {
   /** A path, its etag, and when that was first seen: 0 once the file has been dealt with. */
   files: [path: string, etag: string, since: number][];
   digests: [string, string][];
+  /** Where the next look goes on among the older files, when too many are waiting to check them all. */
+  nextOlder?: number;
 };
 
 export interface Look {
@@ -34,7 +36,7 @@ export interface LookRequest {
 }
 
 const digestBytesPerLook = 2 ** 31;
-/** Bounds the requests of one look. The newest files come first, so old ones that never get ready hold up none. */
+/** Bounds the requests of one look. Half go to the newest files and half to the others in turn. */
 const mostChecks = 1000;
 
 function markerOf(path: string, template: string) {
@@ -45,7 +47,8 @@ function markerOf(path: string, template: string) {
 
 /** Lists the files that match, and tells which of those not yet dealt with are now ready. */
 export async function look(files: FileConnector, request: LookRequest): Promise<Look> {
-  const { readiness = { type: 'at-once' }, before, breathe } = request;
+  const usual: Readiness = files.showsUnfinished ? { type: 'stable', for: '5s' } : { type: 'at-once' };
+  const { readiness = usual, before, breathe } = request;
   let found = await findFiles(files, request.path, request.range);
   const now = Date.now();
   if (readiness.type === 'marker') {
@@ -83,9 +86,13 @@ export async function look(files: FileConnector, request: LookRequest): Promise<
     return marker && !isStale ? undefined : `"${file.path}" waits for its marker, "${path}".`;
   }
 
-  let open = found.filter((file) => since.get(file) !== 0);
+  let nextOlder: number | undefined;
+  const open = found.filter((file) => since.get(file) !== 0);
   if (open.length > mostChecks && ['marker', 'adobe'].includes(readiness.type)) {
-    open = open.sort((a, b) => since.get(b)! - since.get(a)!).slice(0, mostChecks);
+    const older = open.sort((a, b) => since.get(b)! - since.get(a)!).splice(mostChecks / 2);
+    const start = (before?.nextOlder ?? 0) % older.length;
+    open.push(...[...older.slice(start), ...older.slice(0, start)].slice(0, mostChecks / 2));
+    nextOlder = start + mostChecks / 2;
   }
   for (const file of open) {
     if (result.ready.length === request.most) break;
@@ -101,6 +108,7 @@ export async function look(files: FileConnector, request: LookRequest): Promise<
     sightings: {
       files: found.map((file) => [file.path, file.etag, since.get(file)!]),
       digests: result.holdUp ? [...digests.known].slice(-mostChecks) : [],
+      nextOlder,
     },
   };
 }
