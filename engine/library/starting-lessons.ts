@@ -3,6 +3,7 @@ import type { ParseOptions } from '../../core/model/parse-options.ts';
 import { spelledCells } from '../typing/conform.ts';
 import { marksOfTable } from '../typing/decimal-marks.ts';
 import {
+  anyReading,
   asDate,
   type ColumnLesson,
   firstLessons,
@@ -29,7 +30,8 @@ type Context = Pick<WriteContext, 'store' | 'breathe'>;
 
 /** What the stored values of some columns teach when they are read as a file's cells are. */
 async function learnFromRows(context: Context, manifest: Manifest, fields: Field[], options: ParseOptions) {
-  const typist = new Typist({ options, lessons: firstLessons() });
+  const unknown = fields.map(({ name }) => ({ name, readings: anyReading }));
+  const typist = new Typist({ options, lessons: { columns: unknown, stale: false } });
   let open = fields;
   for (const part of fields.length > 0 ? await readParts(context.store, manifest) : []) {
     const { columns, rowCount } = await readPart(context.store, part, open);
