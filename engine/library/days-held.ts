@@ -1,3 +1,4 @@
+import { isTemporalType } from '../../core/columns/cast.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readFile } from '../formats/read-file.ts';
@@ -10,20 +11,29 @@ import { rowDays } from './row-days.ts';
 import { batchesOf } from './scan.ts';
 import type { WriteContext } from './write-context.ts';
 
-/** The days of a span on which a version has rows. Only parts that span three days or more are read. */
+/**
+ * The days of a span on which a version has rows, by `column` if it has that one and else as it was loaded. Only parts
+ * that span three days or more are read.
+ */
 export async function daysHeld(
   store: BlobStore,
   manifest: Manifest,
   span: Span,
-  timeZone = manifest.timeZone,
+  { timeZone = manifest.timeZone, column }: { timeZone?: string; column?: string } = {},
 ): Promise<Set<number>> {
-  const { pages, schema, dateColumn } = manifest;
+  const { schema } = manifest;
+  const dateColumn = schema.some(({ name, type }) => name === column && isTemporalType(type))
+    ? column
+    : manifest.dateColumn;
   const dating = datingOf({ schema, dateColumn, timeZone });
   // The pages have their days in the manifest's zone, and two zones are at most 26 hours apart.
   const near: Span = timeZone === manifest.timeZone ? span : [span[0] - 2, span[1] + 2];
   const held = new Set<number>();
   const unclear: Part[] = [];
-  for (const part of await readParts(store, { pages: pages.filter(({ days }) => days && overlaps([near], days)) })) {
+  const pages = manifest.pages.filter(
+    ({ days }) => dateColumn !== manifest.dateColumn || (days && overlaps([near], days)),
+  );
+  for (const part of await readParts(store, { pages })) {
     const days = daysOfPart(part, dating);
     if (!days || !overlaps([span], days)) continue;
     if (dateColumn === undefined) for (const { day = noDay } of part.segments) held.add(day);

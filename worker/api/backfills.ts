@@ -1,23 +1,47 @@
 import { dayNumber, dayText } from '../../core/calendar/day.ts';
 import { Fault } from '../../core/fault.ts';
+import type { DayRange } from '../../core/model/date-range.ts';
 import { mostBackfillRuns, rangesOf } from '../../core/runs/backfill.ts';
-import type { Span } from '../../engine/library/days.ts';
+import { alreadyHeld } from '../../core/runs/backfill-safety.ts';
+import { daysIn, includesDay, type Span } from '../../engine/library/days.ts';
 import { daysHeld } from '../../engine/library/days-held.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers, Input } from './handlers.ts';
 
-/** A day is missing when any dataset that the job fills has no rows on it. */
+/** The job's datasets, each with the days of a span on which it has rows. */
+async function outlookOn(c: ApiContext, job: string, span: Span) {
+  const { writes, ...outlook } = await c.var.tenant.backfills.outlook(job);
+  const store = storeOf(c);
+  const hasImports = writes.some(({ isImport }) => isImport);
+  const datasets = [];
+  for (const { version, ...write } of writes) {
+    const tellsMissing = write.isImport || !hasImports;
+    if (!tellsMissing && !write.appends) continue;
+    const held =
+      version && (await daysHeld(store, await readManifest(store, version), span, { column: write.dateColumn }));
+    datasets.push({ ...write, tellsMissing, held: held ?? new Set<number>() });
+  }
+  return { ...outlook, datasets };
+}
+
+function refuseDoubling({ datasets }: Awaited<ReturnType<typeof outlookOn>>, ranges: DayRange[]) {
+  const days = ranges.flatMap((range) => daysIn(range));
+  for (const each of datasets.filter(({ appends }) => appends)) {
+    const day = [...each.held].sort((a, b) => a - b).find((held) => includesDay(days, held));
+    if (day !== undefined) throw alreadyHeld(each, dayText(day));
+  }
+}
+
+/** A day is missing when any dataset that the job imports has no rows on it; without imports, any that it writes. */
 async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{name}/backfills'>) {
   const { from, to, daysPerRun = 1, only = 'missing' } = body;
-  const { targets, perRun, remaining } = await c.var.tenant.backfills.outlook(params.name);
-  const store = storeOf(c);
   const span: Span = [dayNumber(from), dayNumber(to)];
-  const held: Set<number>[] = [];
-  for (const target of targets)
-    held.push(target ? await daysHeld(store, await readManifest(store, target), span) : new Set());
+  const outlook = await outlookOn(c, params.name, span);
+  const { perRun, remaining } = outlook;
+  const telling = outlook.datasets.filter(({ tellsMissing }) => tellsMissing);
   const days = Array.from({ length: span[1] - span[0] + 1 }, (_, index) => span[0] + index);
-  const missing = days.filter((day) => held.length === 0 || held.some((each) => !each.has(day)));
+  const missing = days.filter((day) => telling.length === 0 || telling.some(({ held }) => !held.has(day)));
   const ranges = rangesOf(only === 'all' ? days : missing, daysPerRun);
   if (ranges.length > mostBackfillRuns) {
     throw new Fault(
@@ -25,6 +49,7 @@ async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{
       `A backfill has at most ${mostBackfillRuns} runs, and this would have ${ranges.length}. Raise daysPerRun.`,
     );
   }
+  refuseDoubling(outlook, ranges);
   const cost = ranges.length * perRun.counts;
   const fits = Object.values(remaining).every((left) => left === null || cost <= left);
   return {
@@ -45,5 +70,11 @@ export const backfillHandlers = {
   'GET /jobs/{name}/backfills': (c, { params }) => c.var.tenant.backfills.list(params.name),
   'GET /backfills/{id}': (c, { params }) => c.var.tenant.backfills.get(params.id),
   'POST /backfills/{id}/cancel': (c, { params }) => c.var.tenant.backfills.cancel(params.id),
-  'POST /backfills/{id}/resume': (c, { params }) => c.var.tenant.backfills.resume(params.id),
+  async 'POST /backfills/{id}/resume'(c, { params }) {
+    // Other runs may have loaded some of its days while it was stopped.
+    const { job, ranges } = await c.var.tenant.backfills.rest(params.id);
+    if (ranges.length > 0)
+      refuseDoubling(await outlookOn(c, job, [dayNumber(ranges[0]!.from), dayNumber(ranges.at(-1)!.to)]), ranges);
+    return c.var.tenant.backfills.resume(params.id);
+  },
 } satisfies Handlers;

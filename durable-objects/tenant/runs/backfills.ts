@@ -1,21 +1,25 @@
 import { desc, eq } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
-import { modeOf } from '../../../core/model/load-rules.ts';
-import { allSteps } from '../../../core/model/step.ts';
+import { type BackfilledStep, backfilledWrites } from '../../../core/runs/backfill-safety.ts';
 import { byPeriod } from '../../../core/runs/guardrails.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { decidingLayer, type Layer, layeredSteps } from '../../../core/workflow/preferences.ts';
+import { withManualSources } from '../catalogue/datasets.ts';
+import { getProject } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
 import { db, rowsOf } from '../database.ts';
+import { namedVersionOf } from '../jobs/pins.ts';
 import { definitionOf, getJob } from '../jobs/store.ts';
 import { settingsOf } from '../settings.ts';
 import { backfills } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
 import { costOfRun } from '../usage.ts';
-import { usesBy } from '../uses.ts';
 import { cancelRun } from './cancel.ts';
 import { currentCounters } from './charge.ts';
-import { requestRun } from './request.ts';
+import { environmentsFor, runLayers } from './preferences.ts';
+import { type RunRequest, requestRun } from './request.ts';
+import { alreadyRetried, latestAttempt, noteRetry } from './sequels.ts';
 import { findRun } from './store.ts';
 
 type Row = typeof backfills.$inferSelect;
@@ -42,7 +46,7 @@ const view = ({ id, job, record: { state, cause, ranges, done, runId, createdAt 
   createdAt: new Date(createdAt).toISOString(),
 });
 
-function runNext(tx: Transaction, row: Row) {
+function runNext(tx: Transaction, row: Row, resumed?: Partial<RunRequest>) {
   const { record } = row;
   const dateRange = record.ranges[record.done];
   record.state = dateRange ? 'running' : 'done';
@@ -54,6 +58,7 @@ function runNext(tx: Transaction, row: Row) {
       backfillId: row.id,
       forced: true,
       mayBeFree: true,
+      ...resumed,
     }).id;
   rows.put(row);
   return view(row);
@@ -80,28 +85,35 @@ function refuseSecond(job: string) {
     throw new Fault('backfill-running', `The backfill ${running.id} of this job has not ended.`, { status: 409 });
 }
 
+/** The steps of a job, and those of its children, which inherit the date range. */
+function* stepsOf(
+  tx: Transaction,
+  job: string,
+  above: Layer[] = [],
+  seen = new Set<string>(),
+): Generator<BackfilledStep> {
+  if (seen.has(job)) return;
+  seen.add(job);
+  const definition = withManualSources(definitionOf(getJob(tx, job)));
+  const environments = environmentsFor(definition);
+  const ofJob = [...above, ...runLayers({ job }, definition, environments)];
+  for (const { step, names, layers } of layeredSteps(definition.steps, ofJob, environments)) {
+    if (step.skip) continue;
+    if (step.type === 'job') yield* stepsOf(tx, step.job, layers, seen);
+    else yield { name: names.at(-1)!, step, perimeter: decidingLayer(layers, 'perimeter')?.values.perimeter };
+  }
+}
+
 /** What a preview needs: the datasets whose days tell what is missing, and the cost of a run against the limits. */
 function outlook(tx: Transaction, name: string) {
-  // Children inherit the date range, so their imports are the backfill's too.
-  const family = new Set([name]);
-  for (const job of family) for (const use of usesBy('job', job)) if (use.role === 'runs') family.add(use.name);
-  const steps = [...family].flatMap((job) => [...allSteps(definitionOf(getJob(tx, job)).steps)]);
-  const replacing = steps.find(([step]) => step.type === 'import' && modeOf(step) === 'drop-and-replace');
-  if (replacing) {
-    throw new Fault(
-      'would-drop-data',
-      `The step "${replacing[1].at(-1)}" drops and replaces, so each day would erase the others. Use replace-date-range.`,
-    );
-  }
-  const imported = steps.flatMap(([step]) => (step.type === 'import' ? [step.dataset] : []));
-  const written = [...family]
-    .flatMap((job) => usesBy('job', job))
-    .filter(({ noun, role }) => noun === 'dataset' && role === 'writes')
-    .map((use) => use.name);
+  const writes = backfilledWrites(
+    [...stepsOf(tx, name)],
+    (step) => getProject(step.project, namedVersionOf(step)).definition,
+  );
   const counters = currentCounters(tx);
   const { guardrails } = settingsOf(tx);
   return {
-    targets: [...new Set(imported.length > 0 ? imported : written)].map((dataset) => findVersion(dataset)),
+    writes: writes.map((write) => ({ ...write, version: findVersion(write.dataset) })),
     perRun: costOfRun(tx, name),
     remaining: byPeriod((period) =>
       guardrails[period] == null ? null : Math.max(0, guardrails[period] - counters[period].used),
@@ -112,6 +124,11 @@ function outlook(tx: Transaction, name: string) {
 export const backfillOperations = {
   outlook,
   get: (_: Transaction, id: string) => view(getBackfill(id)),
+  /** The ranges after the one that a backfill stopped at. */
+  rest(_: Transaction, id: string) {
+    const { job, record } = getBackfill(id);
+    return { job, ranges: record.ranges.slice(record.done + 1) };
+  },
   list: (tx: Transaction, job: string) => ({ items: ofJob(getJob(tx, job).name).map(view), nextCursor: null }),
 
   start(tx: Transaction, job: string, ranges: DayRange[]) {
@@ -134,6 +151,14 @@ export const backfillOperations = {
     if (row.record.state === 'done') throw new Fault('already-ended', 'The backfill is done.', { status: 409 });
     refuseSecond(row.job);
     outlook(tx, row.job);
-    return runNext(tx, row);
+    // The steps that succeeded in the stopped run, or in a retry of it by hand, must not add their rows again.
+    const stopped = row.record.runId!;
+    const latest = latestAttempt(stopped);
+    if (latest.report) row.record.done++;
+    else if (!latest.progress && latest.id !== stopped) throw alreadyRetried(stopped, latest);
+    if (!latest.progress) return runNext(tx, row);
+    const resumed = runNext(tx, row, { ...latest.progress, retryOf: latest.id });
+    noteRetry(tx, latest.id, resumed.runId!);
+    return resumed;
   },
 };

@@ -70,11 +70,11 @@ const workOf = ({ dateRange, givenVariables = {} }: Run) =>
     .update(JSON.stringify([dateRange?.from, dateRange?.to, Object.entries(givenVariables).sort()]))
     .digest('base64url');
 
-/** An ended run leaves for history, but the retry of its parent or of an earlier attempt must still know how far it got. */
+/** An ended run leaves for history, but the retry of its parent, its backfill or an earlier attempt must still know how far it got. */
 export function noteEnd(tx: Transaction, run: Run, job: JobRow | undefined) {
   const progress = progressOf(run);
   const isRetry = (run.retryOf ?? run.replaces) !== undefined;
-  if (progress && (isRetry || run.parent)) saveSequel(tx, run.id, { progress });
+  if (progress && (isRetry || run.parent || run.backfillId)) saveSequel(tx, run.id, { progress });
   else if (isRetry) saveSequel(tx, run.id, { report: reportOfChild(run) });
   if (job && progress && run.startedAt !== undefined)
     job.progress.unfinished = { runId: run.id, parentRun: run.parent?.runId, work: workOf(run) };

@@ -1,0 +1,84 @@
+import { Fault } from '../fault.ts';
+import { type LoadRules, matchesRows, modeOf } from '../model/load-rules.ts';
+import type { PerimeterPreference } from '../model/perimeter.ts';
+import type { Project } from '../model/project.ts';
+import { activeLenses, type PublishStep } from '../model/publish-step.ts';
+import { targetsOf } from '../model/script-step.ts';
+import type { Step } from '../model/step.ts';
+import { hasDatePlaceholder } from '../path-pattern.ts';
+import { recipeReads, stepsOfLens } from '../recipe/outline.ts';
+
+/** A step that a backfill would run once for each range, with the perimeter that it would have. */
+export interface BackfilledStep {
+  name: string;
+  step: Step;
+  perimeter?: PerimeterPreference | null;
+}
+
+/** A dataset that such a step writes. */
+export interface BackfilledWrite {
+  step: string;
+  isImport: boolean;
+  dataset: string;
+  /** Whether it adds the rows of its range beside any that are there. */
+  appends: boolean;
+  /** The column that gives its rows their days, if one does. */
+  dateColumn?: string;
+}
+
+/** `followsRange` says whether the date range decides which rows it writes. */
+type Write = { dataset: string; rules: LoadRules; followsRange: boolean };
+
+const doubling = (message: string) => new Fault('would-double-rows', message);
+
+function writesOf({ name, step }: BackfilledStep, projectOf: (step: PublishStep) => Project): Write[] {
+  if (step.type === 'import') return [{ dataset: step.dataset, rules: step, followsRange: true }];
+  if (step.type === 'script') {
+    const followsRange = /\bdateRange\b/.test(step.code);
+    return targetsOf(step).map((rules) => ({ dataset: rules.dataset, rules, followsRange }));
+  }
+  if (step.type !== 'publish') return [];
+  const project = projectOf(step);
+  return activeLenses(step).map(({ lens, dataset, rules, export: target }) => {
+    if (target?.write === 'insert-all' && !target.uniqueName) {
+      throw doubling(
+        `The step "${name}" adds all of "${dataset}" to the table "${target.table}", so each run of a backfill would add the same rows again. Give the export the strategy upsert, or let it replace the table.`,
+      );
+    }
+    const { variables } = recipeReads({ ...project, steps: project.steps.slice(0, stepsOfLens(project, lens)) });
+    return { dataset, rules, followsRange: variables.includes('dateRange') };
+  });
+}
+
+/** The datasets that a backfill writes. It is refused if running a step for one range after another loses or doubles rows. */
+export function backfilledWrites(
+  steps: BackfilledStep[],
+  projectOf: (step: PublishStep) => Project,
+): BackfilledWrite[] {
+  return steps.flatMap((each) =>
+    writesOf(each, projectOf).map(({ dataset, rules, followsRange }) => {
+      const { name, step, perimeter } = each;
+      const mode = modeOf(rules);
+      const rangeColumn = perimeter && 'dateRange' in perimeter ? perimeter.column : undefined;
+      const hasPathDays = step.type === 'import' && hasDatePlaceholder(step.from?.path ?? '');
+      const dateColumn = rules.dateColumn ?? (hasPathDays ? undefined : rangeColumn);
+      if (mode === 'drop-and-replace' && !rangeColumn && (followsRange || dateColumn !== undefined)) {
+        const advice = `Use replace-date-range${dateColumn === undefined && step.type !== 'import' ? ', with a dateColumn' : ''}.`;
+        const message = `The step "${name}" drops and replaces "${dataset}", so each day would erase the others. ${advice}`;
+        throw new Fault('would-drop-data', message);
+      }
+      const appends = mode === 'keep' && !matchesRows(rules.write);
+      if (appends && dateColumn === undefined && !hasPathDays) {
+        throw doubling(
+          `The step "${name}" keeps the rows of "${dataset}" and cannot tell their days, so each run of a backfill would add the same rows again. Use replace-date-range with a dateColumn, or the strategy upsert.`,
+        );
+      }
+      return { step: name, isImport: step.type === 'import', dataset, appends, dateColumn };
+    }),
+  );
+}
+
+export const alreadyHeld = ({ step, dataset }: BackfilledWrite, day: string) =>
+  doubling(
+    `"${dataset}" has rows on ${day}, and the step "${step}" would add them again, because its mode is keep. Use replace-date-range, or leave that day out.`,
+  );
