@@ -108,7 +108,7 @@ export const conversions: Entry[] = [
   {
     signature: 'to_instant(value: any): instant',
     summary: "As an instant. A date, a clock time or text with no offset is taken to be in the workspace's zone.",
-    example: ["to_instant('2027-01-03 10:00')", '2027-01-03T09:00:00.000Z'],
+    example: ["to_instant('2027-01-03 10:00+01:00')", '2027-01-03T09:00:00.000Z'],
     ...castTo(instant),
     vet: { value: (text) => castValue(text, 'timestamp') },
   },

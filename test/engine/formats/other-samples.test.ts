@@ -15,7 +15,7 @@ describe.skipIf(!manifest)('public JSON, XLSX and Parquet files', () => {
     for (const { row, column, value } of cells) {
       const index = columns.indexOf(column);
       const cell = table.rows[row][index];
-      if (table.types[index] === 'timestamp') expect(cell).toBe(new Date(`${value}Z`).toISOString());
+      if (table.types[index] === 'timestamp') expect(cell).toBe(new Date(`${value}Z`).toISOString().slice(0, -1));
       else expect(Array.isArray(value) ? JSON.parse(cell) : cell).toEqual(value);
     }
   });

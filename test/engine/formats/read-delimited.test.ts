@@ -87,7 +87,7 @@ describe('guesses', () => {
     ['amount\n1,5\n2,25\n', [[1.5], [2.25]]],
     ['name\nSmith, John\nDoe, Jane\n', [['Smith, John'], ['Doe, Jane']]],
     ['full name\nJohn Smith\nJane Doe\n', [['John Smith'], ['Jane Doe']]],
-    ['start time\n2027-01-03 10:00\n', [['2027-01-03T10:00:00.000Z']]],
+    ['start time\n2027-01-03 10:00\n', [['2027-01-03T10:00:00.000']]],
     ['tags\na|b\nc\nd|e|f\n', [['a|b'], ['c'], ['d|e|f']]],
     ['n\n1\n\n""\n2\n', [[1], [null], [2]]],
   ])('keep one column whole: %j', async (text, expected) => {

@@ -61,7 +61,7 @@ describe('DuckDB opens what is written, with the same values', () => {
 test.each(['a.parquet', 'a.arrow'])(
   '%s comes back with the same types and values, to the microsecond',
   async (name) => {
-    const more = ['', 0, 0, 5e-324, false, '0001-01-01', '2024-03-10T02:30:00.123456Z'];
+    const more = ['', 0, 0, 5e-324, false, '0001-01-01', '2024-03-10T02:30:00.123456'];
     const table = await readEveryWay(name, (await writeTable(name, schema, [...groups, [more]])).bytes);
     expect([table.schema, table.rows]).toEqual([schema, [...rows, more]]);
     expect((await readEveryWay(name, (await writeTable(name, schema, [])).bytes)).schema).toEqual(schema);
@@ -109,7 +109,7 @@ describe('a workbook', () => {
   });
 
   test('comes back with the same types and values', async () => {
-    const more = ['\u0000\u001b\r\n\uffff', 1, 1, 1, true, '2000-01-01', '2000-01-01T00:00:00.001Z'];
+    const more = ['\u0000\u001b\r\n\uffff', 1, 1, 1, true, '2000-01-01', '2000-01-01T00:00:00.001'];
     const table = await readEveryWay('a.xlsx', (await writeTable('a.xlsx', schema, [...groups, [more]])).bytes);
     expect([table.schema, table.rows]).toEqual([schema, [...rows, more].filter((row) => row !== rows[2])]);
   });

@@ -62,7 +62,7 @@ describe('a type is decided per column', () => {
     [
       ['1/2/2027 12:05 AM', '1/13/2027, 1:05:09\u202fPM'],
       'timestamp',
-      ['2027-01-02T00:05:00.000Z', '2027-01-13T13:05:09.000Z'],
+      ['2027-01-02T00:05:00.000', '2027-01-13T13:05:09.000'],
     ],
     [
       ['2027-01-03 10:30:05.123456 UTC', '1960-01-03 00:00:00-0530'],
@@ -163,7 +163,7 @@ describe('what could be read in two ways', () => {
     const text = 'due date,sent\n45355,45355.4375\n';
     expect((await readTable(text)).messages).toEqual([expect.stringMatching(/"due date".*columnTypes/)]);
     const { rows } = await readTable(text, { columnTypes: { 'due date': 'date', sent: 'timestamp' } });
-    expect(rows).toEqual([['2024-03-04', '2024-03-04T10:30:00.000Z']]);
+    expect(rows).toEqual([['2024-03-04', '2024-03-04T10:30:00.000']]);
   });
 
   test('other columns settle a decimal mark that a column leaves open, but never a day order', async () => {
@@ -173,7 +173,7 @@ describe('what could be read in two ways', () => {
 
   test.each([
     [{ dateFormat: 'MM/dd/yyyy' }, ['03/04/2027', '2027-05-06'], ['2027-03-04', '2027-05-06']],
-    [{ dateFormat: 'DD.MM.YYYY HH:mm' }, ['03.04.2027 10:00'], ['2027-04-03T10:00:00.000Z']],
+    [{ dateFormat: 'DD.MM.YYYY HH:mm' }, ['03.04.2027 10:00'], ['2027-04-03T10:00:00.000']],
     [{ dateFormat: 'yy-MM-dd' }, ['24-03-15'], ['2024-03-15']],
     [{ dateFormat: 'yyyyMMdd' }, ['20270304'], ['2027-03-04']],
     [{ dateFormat: 'ddMMyyyy' }, ['03042027'], ['2027-04-03']],
@@ -190,7 +190,7 @@ describe('what could be read in two ways', () => {
       ['20270304', '2027-03-05 00:00:00', '2027-03-05 10:00'],
       ['2027-03-04', '2027-03-05'],
     ],
-    [{ columnTypes: { v: 'timestamp' } }, ['', '2027-03-04'], [null, '2027-03-04T00:00:00.000Z']],
+    [{ columnTypes: { v: 'timestamp' } }, ['', '2027-03-04'], [null, '2027-03-04T00:00:00.000']],
   ])('%j settles %j', async (options, cells, values) => {
     const column = await readColumn(cells, options);
     expect(column.values).toEqual(values);
