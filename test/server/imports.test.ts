@@ -28,9 +28,9 @@ describe('an import', () => {
     expect(run.steps.load.result).toMatchObject({ version: 2, fileCount: 1, counts: { loaded: 1, removed: 1 } });
     expect(await t.get(`/runs/${run.id}/log`)).toMatch(/1 read, 1 loaded, 1 removed/);
     expect(await t.rows('orders')).toEqual([
+      [1, 9],
       [2, 1],
       [3, 1],
-      [1, 9],
     ]);
   });
 
@@ -203,7 +203,7 @@ describe('a backfill', () => {
     });
     const { id } = await t.post('/jobs/load/backfills', { ...range, daysPerRun: 2 });
     expect(await ended(t, id)).toMatchObject({ state: 'done', done: 3 });
-    expect((await t.rows('orders')).map(([n]) => n)).toEqual([2, 1, 3, 4, 5]);
+    expect((await t.rows('orders')).map(([n]) => n)).toEqual([1, 2, 3, 4, 5]);
   });
 
   it('stops at a day that fails, and can be cancelled and resumed', async () => {

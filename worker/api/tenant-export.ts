@@ -3,11 +3,11 @@ import YAML from 'yaml';
 import { maskSecrets } from '../../core/access/masking.ts';
 import { Fault } from '../../core/fault.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
-import { fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
-import { scanRows } from '../../engine/library/scan.ts';
+import { snapshotBytes } from '../../engine/library/snapshot.ts';
 import { builtInFiles } from '../access/storage.ts';
 import { eraseTenant } from '../directory/erase.ts';
+import { originMemory } from '../earlier-reading.ts';
 import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
@@ -35,10 +35,16 @@ async function* entriesOf(c: ApiContext) {
   const datasets: [string, { file: string }][] = [];
   for await (const { name: dataset } of everyItem(tenant.datasets.list)) {
     const version = await tenant.datasets.version(dataset);
-    const name = `datasets/${dataset}.parquet`;
+    const manifest = await readManifest(store, version);
+    if (manifest.lessons) manifest.lessons.memory ??= await originMemory(tenant, version);
+    let name = `datasets/${dataset}.parquet`;
+    yield { name, input: snapshotBytes(store, manifest) };
+    // A file of its own, so that the one which people open and pass on holds only the dataset's rows.
+    if (manifest.log?.pages) {
+      name = `with-replaced-rows/${dataset}.parquet`;
+      yield { name, input: snapshotBytes(store, manifest, true) };
+    }
     datasets.push([dataset, { file: name, ...saved.datasets?.[dataset] }]);
-    const rows = scanRows(store, await readManifest(store, version));
-    yield { name, input: fileBytes(writerFor(version.columns, {}, name), rows) };
   }
   let inbox: object | undefined;
   for await (const { connection, files, file } of builtInFiles(c.env, tenant.id)) {

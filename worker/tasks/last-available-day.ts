@@ -60,7 +60,7 @@ async function lastDayOfVersion(version: Version, today: string, { store, timeZo
   const hasInstants = version.columns.some(({ timeKind }) => timeKind === 'instant');
   if (version.lastDay! <= today && !hasInstants) return version.lastDay;
   const first = version.lastDay! <= addDays(today, -2) ? dayNumber(version.lastDay!) - 2 : noDay + 1;
-  const days = await daysHeld(store, await readManifest(store, version), [first, dayNumber(today)], timeZone);
+  const days = await daysHeld(store, await readManifest(store, version), [first, dayNumber(today)], { timeZone });
   return days.size > 0 ? dayText([...days].reduce((last, day) => Math.max(last, day))) : undefined;
 }
 

@@ -1,10 +1,14 @@
 import type { Schema } from '../../core/columns/column.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
 import type { NewVersion } from '../../core/model/version.ts';
 import { finishImport } from '../../engine/library/import-files.ts';
+import { withHistory } from '../../engine/library/restore-snapshot.ts';
+import { historyOf } from '../../engine/library/snapshot.ts';
 import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
 import { loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
+import { writeContextOf } from './library-context.ts';
 
 /** The result of a trial. It has no `version` if the file would add nothing. */
 export interface Trial {
@@ -15,14 +19,19 @@ export interface Trial {
 
 export const performUpload: Performer<'upload'> = async (work, context) => {
   const { dataset, file, parse, rules, settings } = work;
-  const base = versionOf(context, dataset);
+  const open = () => stagedSource(context.env.BUCKET, context.tenantId, file);
+  // A dataset from a workspace's zip brings its own history, unless other rules are given for its rows.
+  const isPlain = modeOf(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn;
+  const history = isPlain ? await historyOf(open()) : undefined;
+  const base = history ? undefined : versionOf(context, dataset);
   // Nothing reads a dataset before its first upload, and the person who sends that is told of its rejects.
   const load = { dataset, base, rules, rejectLimit: rejectLimitOf({ ...rules, parse }, !base) };
-  const open = () => stagedSource(context.env.BUCKET, context.tenantId, file);
   const request = { files: [{ id: file.name, fingerprint: file.fingerprint, open }], options: parse };
   const outcome = await readSome(context, load, request, context.checkpoint as string | undefined);
   if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };
-  const done = loadOutcome(context, load, await finishImport(outcome.read), { upload: file.name, parse }, settings);
+  const result = await finishImport(outcome.read);
+  if (history) result.content = await withHistory(writeContextOf(context), file, result.content, history);
+  const done = loadOutcome(context, load, result, { upload: file.name, parse }, settings);
   if (!work.isTrial) return done;
   const [version] = done.versions ?? [];
   const { columns, blankColumns = [] } = version ?? load.base!;
