@@ -1,6 +1,7 @@
 import type { Json } from '../../core/json.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
 import { type Cells, isMissing, spanText } from '../typing/cells.ts';
+import { isQuotedNumber } from '../typing/numeral.ts';
 import type { Typist } from '../typing/typist.ts';
 import { type Chunk, maxCellBytes, maxRowBytes, type Reject } from './reader.ts';
 import { cellTooLarge, rowTooLarge, tooManyColumns } from './size-faults.ts';
@@ -13,6 +14,8 @@ export const absent = 3;
 
 /** Among the kinds of a column's cells: a declared string that is blank or a word for a missing value. */
 const missingString = 4;
+/** Likewise: a declared string that holds a number which JSON could not. */
+const quotedNumber = 8;
 
 const bytesPerCell = 20;
 const encoder = new TextEncoder();
@@ -194,7 +197,7 @@ export class CellTable<Position> {
         ends[column * rowCount + row] = kind === absent ? -1 : end;
         if (kind === literal) kinds[column]! |= literal;
         else if (kind === declaredString && !(kinds[column]! & declaredString))
-          kinds[column]! |= isMissing(this.bytes, start, end) ? missingString : declaredString;
+          kinds[column]! |= kindOfString(this.bytes, start, end);
         start = end;
       }
     }
@@ -202,10 +205,21 @@ export class CellTable<Position> {
       bytes: this.bytes,
       starts: starts.subarray(column * rowCount, (column + 1) * rowCount),
       ends: ends.subarray(column * rowCount, (column + 1) * rowCount),
-      only: kind & declaredString ? 'strings' : kind & literal ? 'literals' : undefined,
+      only: spellingOf(kind),
       keepsEmpty: (kind & (declaredString | missingString)) !== 0,
     }));
   }
+}
+
+function kindOfString(bytes: Uint8Array, start: number, end: number): number {
+  if (isMissing(bytes, start, end)) return missingString;
+  return isQuotedNumber(bytes, start, end) ? quotedNumber : declaredString;
+}
+
+function spellingOf(kinds: number): Cells['only'] {
+  if (kinds & declaredString) return 'strings';
+  if (kinds & literal) return 'literals';
+  return kinds & quotedNumber ? 'quoted-numbers' : undefined;
 }
 
 const textsAt = (columns: Cells[], row: number) =>

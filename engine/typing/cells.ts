@@ -10,9 +10,10 @@ export interface Cells {
   ends: Int32Array;
   /**
    * For formats that tell strings from numbers. `strings` are dates or text, unless the column is known to hold
-   * another type. `literals` are spelled by a program: a point is the decimal mark.
+   * another type. `literals` are spelled by a program: a point is the decimal mark. `quoted-numbers` are strings that
+   * JSON has no number for; they are numbers in a column that has other numbers, and otherwise ids.
    */
-  only?: 'strings' | 'literals';
+  only?: 'strings' | 'literals' | 'quoted-numbers';
   /** In a text column, an empty span is the empty text instead of null. */
   keepsEmpty?: boolean;
 }

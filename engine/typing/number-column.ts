@@ -9,7 +9,7 @@ import {
 } from '../../core/columns/exact.ts';
 import { type Cells, cellExcerpt, type Draft, isBlank, type OnMisfit } from './cells.ts';
 import { asNumber, type ColumnLesson, type Verdict, withComma, withPoint } from './lessons.ts';
-import { comma, Numeral, point, safeDigits } from './numeral.ts';
+import { comma, infinityAt, Numeral, point, safeDigits } from './numeral.ts';
 import {
   commaedCell,
   dottedCell,
@@ -65,7 +65,8 @@ class Numbers {
     const { bytes, starts, ends, only } = this.#cells;
     const lesson = this.#lesson;
     this.values[row] = Number.NaN;
-    if (!numeral.read(bytes, starts[row]!, ends[row]!)) return isBlank(bytes, starts[row]!, ends[row]!);
+    if (!numeral.read(bytes, starts[row]!, ends[row]!))
+      return isBlank(bytes, starts[row]!, ends[row]!) || this.#readInfinity(row);
     if (!lesson.forced && (numeral.isCode || numeral.hasCurrency)) return false;
     const mayBeLotCode = numeral.hasExponent && numeral.mayBeCode && only !== 'literals';
     if (mayBeLotCode && !lesson.forced && lesson.held && lesson.held.type !== 'number') return false;
@@ -103,6 +104,18 @@ class Numbers {
     return true;
   }
 
+  /** The word alone does not make a column one of numbers, and no exact type is widened for it. */
+  #readInfinity(row: number): boolean {
+    const { bytes, starts, ends } = this.#cells;
+    const lesson = this.#lesson;
+    const value = infinityAt(bytes, starts[row]!, ends[row]!);
+    if (value === 0 || (lesson.forced ?? lesson.held?.type ?? 'number') !== 'number') return false;
+    this.values[row] = value;
+    this.scales[row] = longCell;
+    lesson.exponent = true;
+    return true;
+  }
+
   #canHold(value: number, isOpen: boolean): boolean {
     const { forced, held, whole = 0, scale = 0 } = this.#lesson;
     if (!Number.isFinite(value) || (value === 0 && numeral.digits > 0)) return false;
@@ -130,7 +143,7 @@ class Numbers {
     const lesson = this.#lesson;
     lesson.whole = Math.max(lesson.whole ?? 0, whole);
     lesson.scale = Math.max(lesson.scale ?? 0, scale);
-    if (isSure) lesson.sure = true;
+    if (isSure && this.#cells.only !== 'quoted-numbers') lesson.sure = true;
   }
 
   finish({ type, scale = 0, reading }: Verdict): NumericColumn {

@@ -1,5 +1,5 @@
 import { bigPowerOfTen } from '../../core/columns/exact.ts';
-import { holdsAt, skipSpaces, trimmedEnd } from './cells.ts';
+import { holdsAt, skipSpaces, spanText, trimmedEnd } from './cells.ts';
 import { asNumber, withComma, withPoint } from './lessons.ts';
 import { nearestDouble } from './nearest-double.ts';
 
@@ -27,6 +27,21 @@ const wideSigns = [
 );
 
 export const isDigit = (byte: number) => (byte - 0x30) >>> 0 < 10;
+
+const infinity = new TextEncoder().encode('Infinity');
+
+/** The infinity that a span spells as JavaScript and PostgreSQL do, or else zero. */
+export function infinityAt(bytes: Uint8Array, start: number, end: number): number {
+  const at = bytes[start] === minus ? start + 1 : start;
+  if (end - at !== infinity.length || !holdsAt(bytes, at, infinity)) return 0;
+  return at > start ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
+}
+
+/** Whether a string holds a number that JSON could not: one with more digits than a double keeps, or an infinity. */
+export function isQuotedNumber(bytes: Uint8Array, start: number, end: number): boolean {
+  if (end - start <= safeDigits) return infinityAt(bytes, start, end) !== 0;
+  return end - start <= 41 && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(spanText(bytes, start, end));
+}
 
 /** Reads a number in any of the ways that people write one, without knowing the decimal mark. */
 export class Numeral {

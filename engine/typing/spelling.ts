@@ -2,7 +2,7 @@ import { isMissingWord } from '../../core/columns/missing-words.ts';
 import { readBoolean } from './boolean-column.ts';
 import { DateSpelling, type DateStyle } from './date-spelling.ts';
 import { asBoolean, asDate, asNumber } from './lessons.ts';
-import { Numeral } from './numeral.ts';
+import { infinityAt, Numeral } from './numeral.ts';
 
 const numeral = new Numeral();
 const date = new DateSpelling();
@@ -10,7 +10,7 @@ const date = new DateSpelling();
 /** Whether a cell is spelled as a date, a number (codes and amounts too) or a boolean; zero for other text. */
 export function kindOfSpan(bytes: Uint8Array, start: number, end: number, style: DateStyle): number {
   if (date.read(bytes, start, end, style)) return asDate;
-  if (numeral.read(bytes, start, end)) return asNumber;
+  if (numeral.read(bytes, start, end) || infinityAt(bytes, start, end)) return asNumber;
   return Number.isNaN(readBoolean(bytes, start, end)) ? 0 : asBoolean;
 }
 

@@ -160,7 +160,7 @@ export class Typist {
     const { name, forced } = lesson;
     const expected = forced ?? lesson.held?.type;
     // A program's numerals have a point, whatever the options say of what people typed.
-    lesson.readings &= cells.only === 'literals' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
+    lesson.readings &= cells.only && cells.only !== 'strings' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
     if (!lesson.filled) learnKind(lesson, cells, rowCount, this.#dateStyle);
     if (lesson.opener) learnPastOpener(lesson, cells, rowCount);
     if (cells.only === 'strings' && !expected && lesson.filled) lesson.readings &= asDate;

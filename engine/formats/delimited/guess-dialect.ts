@@ -7,9 +7,9 @@ import { lineEndFrom, pastLineEnd, type Text } from '../text-table/text-window.t
 import { DelimitedSplitter, type Dialect } from './delimited-splitter.ts';
 
 /** In order of preference: a comma turns up in the cells of other files more often than the reverse. */
-const commonSeparators = ['\t', ';', '|', ','];
+export const commonSeparators = ['\t', ';', '|', ','];
 /** Tried when no common one fits, and taken only if every row agrees. */
-const rareSeparators = ['\x01', '\x1f', '¦', '^', '~', ':', ' '];
+export const rareSeparators = ['\x01', '\x1f', '¦', '^', '~', ':', ' '];
 const triedRows = 48;
 
 interface Trial {

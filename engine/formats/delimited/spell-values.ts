@@ -72,12 +72,17 @@ function putFraction(bytes: Uint8Array, at: number, size: number, mark: number):
   return -1;
 }
 
+/** Past 2^53 a number has an exponent: its bare digits would be read as an exact integer, or as a code. */
+export function floatText(value: number): string {
+  return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
+}
+
 export function putFloat(bytes: Uint8Array, start: number, value: number, mark: number): number {
   if (Number.isSafeInteger(value)) return putUnits(bytes, start, value, 0, mark);
   const size = Math.abs(value);
   bytes[start] = 0x2d;
   const end = size >= 1e-6 && size < 1e14 ? putFraction(bytes, value < 0 ? start + 1 : start, size, mark) : -1;
-  return end >= 0 ? end : putAscii(bytes, start, String(value).replace('.', String.fromCharCode(mark)));
+  return end >= 0 ? end : putAscii(bytes, start, floatText(value).replace('.', String.fromCharCode(mark)));
 }
 
 export const isPlainDay = (day: number) => day >= firstDay && day < lastDay + 1;

@@ -8,6 +8,7 @@ import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { holdsAt } from '../../typing/cells.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import { isFormula } from './formula-guard.ts';
+import { commonSeparators, rareSeparators } from './guess-dialect.ts';
 import { isPlainDay, putAscii, putDate, putFloat, putTimestamp, putUnits } from './spell-values.ts';
 
 const pieceBytes = 1 << 20;
@@ -19,6 +20,15 @@ const highs = 0x80808080 | 0;
 const empty = new Uint8Array(0);
 const emptyView = viewOf(empty);
 const none = new Int32Array(0);
+
+function byteSetOf(separators: string[]): Uint8Array {
+  const set = new Uint8Array(256);
+  for (const separator of separators) set[new TextEncoder().encode(separator)[0]!] = 1;
+  return set;
+}
+
+const commonSeparatorBytes = byteSetOf(commonSeparators);
+const anySeparatorBytes = byteSetOf([...commonSeparators, ...rareSeparators]);
 
 /** One shape for every type of column, which keeps the row loop's property reads fast. */
 class Source {
@@ -53,6 +63,8 @@ class DelimitedWriter implements Writer {
   readonly #quotesAll: boolean;
   /** Whether the separator could turn up inside a number, a date or a boolean. */
   readonly #checksValues: boolean;
+  /** A file of one column does not show its separator, so a reader may split it at any of these bytes. */
+  #splitsAt: Uint8Array | undefined;
   #started: boolean;
   #guarded: number;
   #out = empty;
@@ -79,6 +91,7 @@ class DelimitedWriter implements Writer {
 
   *write({ rowCount, columns }: Batch): Generator<Uint8Array> {
     if (!this.#started) this.#putHeader();
+    if (this.#schema.length === 1) this.#splitsAt = commonSeparatorBytes;
     const sources = columns.map((column) => new Source(column));
     for (let row = 0; row < rowCount || this.#at > 0; ) {
       row = this.#putRows(sources, row, rowCount);
@@ -111,6 +124,8 @@ class DelimitedWriter implements Writer {
     this.#reserve(cellRoom);
     if (this.#options.byteOrderMark) this.#put(Uint8Array.of(0xef, 0xbb, 0xbf));
     if (this.#options.header === false || this.#schema.length === 0) return;
+    // A rare separator is only believed if the header has it too.
+    if (this.#schema.length === 1) this.#splitsAt = anySeparatorBytes;
     this.#putRows(
       this.#schema.map(({ name }) => new Source(textColumn([name]))),
       0,
@@ -191,14 +206,20 @@ class DelimitedWriter implements Writer {
     const isGuarded = this.#guards && bytes[start]! <= 0x40 && isFormula(bytes, start, end);
     // Quotes keep the empty text, and text that spells the null word, apart from null.
     const looksNull = start === end || (end - start === this.#nullWord.length && holdsAt(bytes, start, this.#nullWord));
-    if (!isGuarded && !looksNull && !this.#quotesAll && this.#putBare(source, start, end)) return;
+    const isQuoted = this.#quotesAll || (this.#splitsAt !== undefined && this.#looksSplit(bytes, start, end));
+    if (!isGuarded && !looksNull && !isQuoted && this.#putBare(source, start, end)) return;
     if (isGuarded) {
       this.#guarded++;
       this.#out[this.#at++] = 0x27;
-      if (!this.#quotesAll && this.#putBare(source, start, end)) return;
+      if (!isQuoted && this.#putBare(source, start, end)) return;
       this.#at--;
     }
     this.#putQuoted(source, start, end, isGuarded);
+  }
+
+  #looksSplit(bytes: Uint8Array, start: number, end: number): boolean {
+    for (let at = start; at < end; at++) if (this.#splitsAt![bytes[at]!]) return true;
+    return false;
   }
 
   /** Copies a text unless it holds a quote, a line end or the separator's first byte. */

@@ -1,7 +1,7 @@
 import { dayMs } from '../../../core/calendar/day.ts';
 import { cellToJson } from '../../../core/columns/cell.ts';
 import type { NumericColumn, TextColumn } from '../../../core/columns/column.ts';
-import { isPlainDay, putDate, putTimestamp, putUnits } from '../delimited/spell-values.ts';
+import { floatText, isPlainDay, putDate, putTimestamp, putUnits } from '../delimited/spell-values.ts';
 import { escapesOf, PieceBuffer } from '../piece-buffer.ts';
 import type { OpenWriter } from '../writer.ts';
 
@@ -23,6 +23,7 @@ function putValue(out: PieceBuffer, column: NumericColumn, row: number): void {
   const value = values[row]!;
   const isDate = type === 'date' && isPlainDay(value);
   if (Number.isNaN(value)) out.putAscii('null');
+  else if (type === 'number' && Number.isFinite(value)) out.putAscii(floatText(value));
   else if (type === 'boolean') out.putAscii(value ? 'true' : 'false');
   else if ((type === 'integer' || type === 'decimal') && Math.abs(value) < 1e15) {
     out.at = putUnits(out.bytes, out.at, value, scale, 0x2e);

@@ -167,5 +167,6 @@ test('floats are spelled with the fewest digits that read back the same', () => 
     { header: false },
   );
   const lines = text.split('\n');
-  expect(floats.filter((value, row) => lines[row] !== String(value))).toEqual([]);
+  const spelled = (value) => (Math.abs(value) < 2 ** 53 ? String(value) : value.toExponential());
+  expect(floats.filter((value, row) => lines[row] !== spelled(value))).toEqual([]);
 });
