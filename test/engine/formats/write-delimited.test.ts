@@ -131,6 +131,8 @@ test('a large batch comes out in pieces', () => {
   expect(textOf(pieces) === `${'"'.repeat(1002)}\n`.repeat(3000)).toBe(true);
 });
 
+const floatSpelling = (value) => (Math.abs(value) < 2 ** 53 ? String(value) : value.toExponential());
+
 test('any rows are spelled as their cells are, and another parser reads them', () => {
   const ms = fc.integer({ min: -62_135_596_800_000, max: 253_402_300_799_999 });
   const row = fc.tuple(
@@ -146,7 +148,11 @@ test('any rows are spelled as their cells are, and another parser reads them', (
     fc.property(fc.array(row, { minLength: 1 }), fc.constantFrom(',', ';', '\t', '-'), (cells, separator) => {
       const batch = batchFromRows(schema, cells);
       const { text } = write(schema, cells, { exact: true, header: false, separator });
-      const expected = batchToRows(batch).map((_, index) => batch.columns.map((column) => cellToText(column, index)));
+      const expected = batchToRows(batch).map((_, index) =>
+        batch.columns.map((column) =>
+          column.type === 'number' ? floatSpelling(column.values[index]) : cellToText(column, index),
+        ),
+      );
       expect(Papa.parse(text, { delimiter: separator, newline: '\n', skipEmptyLines: true }).data).toEqual(expected);
     }),
     { seed: 3, numRuns: 300 },
@@ -167,6 +173,5 @@ test('floats are spelled with the fewest digits that read back the same', () => 
     { header: false },
   );
   const lines = text.split('\n');
-  const spelled = (value) => (Math.abs(value) < 2 ** 53 ? String(value) : value.toExponential());
-  expect(floats.filter((value, row) => lines[row] !== spelled(value))).toEqual([]);
+  expect(floats.filter((value, row) => lines[row] !== floatSpelling(value))).toEqual([]);
 });

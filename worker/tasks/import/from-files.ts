@@ -22,6 +22,7 @@ import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
 import { render, type TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
+import { refuseOutdatedParts } from './delta-log.ts';
 import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
 import { fileSeries, importFileOf, missingFile } from './source-files.ts';
 
@@ -60,6 +61,7 @@ export function fromFiles(
     const range = files.list && (await needsEveryDay()) ? undefined : dateRange;
     const found = await findFiles(files, path, range, leftOut.add);
     for (const message of leftOut.messages()) context.log('info', message);
+    if (files.list && !isNamed) await refuseOutdatedParts(files, found);
     return found;
   }
 
