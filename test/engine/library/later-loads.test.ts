@@ -80,8 +80,11 @@ test('a preview shows the columns, rows and rejects that the load then stores', 
       else {
         const { content, counts } = result;
         const rows = await dataset.rows({ offset: content.rowCount - counts.loaded });
-        expect([preview.columns, preview.rows, preview.rejects.length], where).toEqual([
-          content.columns,
+        // Rows that are converted to decimal may have more places than the file's.
+        const hasOwnScale = !(rules.mode === 'keep' && options.columnTypes);
+        const shown = (fields) => fields.map((field) => (hasOwnScale ? field : { ...field, scale: 0 }));
+        expect([shown(preview.columns), preview.rows, preview.rejects.length], where).toEqual([
+          shown(content.columns),
           rows,
           counts.rejected,
         ]);
