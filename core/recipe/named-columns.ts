@@ -10,7 +10,7 @@ export class NamedColumns {
     private readonly surroundings: Surroundings,
     /** By name. A column of the base, or one that only the data knows of, has its first name as its id. */
     private readonly ids = new Map(schema.map(({ name }) => [name, name])),
-    /** By id, the name that a lookup or join gave each column that it brought. */
+    /** By id, the name that a lookup, join or append gave each column that it brought. */
     readonly broughtAs = new Map<string, string>(),
     /** The ids of columns that are known only because a rename names them, such as those of a pivot. */
     private readonly unforeseen = new Set<string>(),
@@ -41,6 +41,7 @@ export class NamedColumns {
     const ids = new Map(schema.map(({ name }) => [name, this.ids.get(name) ?? made(madeAs(name))]));
     const broughtAs = new Map(this.broughtAs);
     if (step.type === 'rename') for (const [old, name] of Object.entries(step.columns)) ids.set(name, this.idOf(old));
+    if (step.type === 'append') for (const [name, id] of ids) if (!this.has(name)) broughtAs.set(id, name);
     if (step.type === 'lookup' || step.type === 'join') {
       for (const { from, field } of joinLayout(step, scope)!.brought) {
         ids.set(field.name, made(from));

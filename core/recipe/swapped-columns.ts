@@ -32,13 +32,13 @@ const baseOf = ({ project, schemaOf }: ProjectState) =>
   new NamedColumns(schemaOf(project.base) ?? [], surroundingsOf(project, schemaOf));
 
 /**
- * A lookup or join names what it brings by the names that are free, so a change before it can hand a name to another
+ * A lookup, join or append names what it brings by the names that are free, so a change before it can hand a name to another
  * column without breaking any step. These are the steps that would then read the other column. One whose note has
  * changed, or that has learnt the new name, is taken to mean it.
  */
 export function swappedColumns(before: ProjectState, after: ProjectState): Flaw[] {
   const [earlier, { steps }] = [before.project.steps, after.project];
-  if (!steps.some(({ type }) => type === 'lookup' || type === 'join')) return [];
+  if (!steps.some((step) => 'dataset' in step)) return [];
   const places = counterparts(earlier, steps);
   const reachedBefore = columnsBefore(earlier, baseOf(before));
   const reached = columnsBefore(steps, baseOf(after), (at) => places[at] ?? earlier.length + at);
@@ -46,14 +46,14 @@ export function swappedColumns(before: ProjectState, after: ProjectState): Flaw[
     const [old, was, now] = [earlier[places[at]!], reachedBefore[places[at]!]!, reached[at]!];
     if (!old || step.muted || old.note !== step.note) return [];
     const [readBefore, read] = [namesReadBy(old), namesReadBy(step)];
-    const gotAnotherName = (id: string) => was.broughtAs.has(id) && was.broughtAs.get(id) !== now.broughtAs.get(id);
+    const gotAnotherName = (id: string) => was.broughtAs.get(id) !== now.broughtAs.get(id);
     return [...read].flatMap((name) => {
       const newName = readBefore.has(name) && now.has(name) ? now.nameOf(was.idOf(name)) : undefined;
       if (newName === undefined || newName === name || (read.has(newName) && !readBefore.has(newName))) return [];
       if (![was.idOf(name), now.idOf(name)].some(gotAnotherName)) return [];
       const message =
         `${stepLabel(step, at)} would read another column: the one that it read as "${name}" is called "${newName}" ` +
-        `now, and a lookup or join leaves "${name}" to a different one. Write "${newName}" in this step to keep its ` +
+        `now, and a lookup, join or append leaves "${name}" to a different one. Write "${newName}" in this step to keep its ` +
         'column. If the other column is meant, say so in the step\'s "note".';
       return { path: ['steps', at], message };
     });

@@ -128,6 +128,9 @@ describe('a project that is saved whole', () => {
   test('may not hand a name to or from a lookup unseen', () => {
     expect(flawed([lookup, group('region')], [toArea, lookup, group('region')])).toEqual([2]);
     expect(flawed([lookup, group('region')], [toArea, lookup, group('id', 'region')])).toEqual([2]);
+    expect(flawed([group('region')], [toArea, lookup, group('region')])).toEqual([2]);
+    const append = { type: 'append', dataset: 'customers' };
+    expect(flawed([append, group('region')], [toArea, append, group('region')])).toEqual([2]);
     expect(flawed([toArea, lookup, group('region')], [lookup, group('region')])).toEqual([1]);
   });
 
