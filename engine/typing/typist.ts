@@ -33,6 +33,9 @@ export interface Misfit {
   cell: { column: string; value: string };
 }
 
+/** Thrown when more rows do not fit than the caller has room for. The typist's lessons are then of no use. */
+export class TooManyMisfits extends Error {}
+
 export interface TypedRows {
   schema: Schema;
   batch: Batch;
@@ -67,11 +70,13 @@ export class Typist {
   readonly #usualOrder: number | undefined;
   readonly #separator: string | undefined;
   readonly #zones: Zones;
+  readonly #maxMisfits: number;
   #stale: boolean;
 
   constructor(
     { options, lessons, timeZone = 'UTC' }: { options: ParseOptions; lessons: Lessons; timeZone?: string },
     separator?: string,
+    maxMisfits = Number.POSITIVE_INFINITY,
   ) {
     this.#columns = new Map(lessons.columns.map((lesson) => [lesson.name, { ...lesson }]));
     switchSeparator([...this.#columns.values()], separator);
@@ -85,6 +90,7 @@ export class Typist {
     const mark = options.decimalMark === undefined ? asNumber : options.decimalMark === '.' ? withPoint : withComma;
     this.#allowed = asBoolean | (options.dateFormat === undefined ? asDate : order) | mark;
     this.#separator = separator;
+    this.#maxMisfits = maxMisfits;
     this.#zones = { workspace: timeZone, declared: options.timeZone };
   }
 
@@ -180,6 +186,7 @@ export class Typist {
       const cell = { column: name, value, ...(needsZone && { timeZone: this.#zones.workspace }) };
       if (!expected) Object.assign(lesson, { readings: 0, spoiler: value, needsZone });
       else if (!causes.has(row)) causes.set(row, { row, cause, cell });
+      if (causes.size > this.#maxMisfits) throw new TooManyMisfits();
       return expected !== undefined;
     };
     if (lesson.readings & asNumber) return draftNumbers(cells, rowCount, lesson, misfit);

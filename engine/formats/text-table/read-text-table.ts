@@ -1,6 +1,6 @@
 import type { ByteSource } from '../../byte-source.ts';
 import { findFooter } from '../../typing/footer.ts';
-import { Typist } from '../../typing/typist.ts';
+import { TooManyMisfits, Typist } from '../../typing/typist.ts';
 import { type Chunk, defaultChunkBytes, maxRowBytes, type ReadRequest } from '../reader.ts';
 import { utf8Stream } from '../utf8-stream.ts';
 import { findLayout, type Layout } from './layout.ts';
@@ -11,6 +11,10 @@ import { TextWindow } from './text-window.ts';
 
 /** A footer is looked for among the rows that start this near the end, so they wait until the end is known. */
 const tailBytes = 2048;
+
+/** A reject takes far more memory than a row, so a file with many is read in shorter chunks. */
+const maxRows = 1 << 17;
+const maxMisfits = 1 << 15;
 
 type Cursor = {
   offset: number;
@@ -35,16 +39,16 @@ async function* readBody(
   layout: Layout,
   request: ReadRequest,
   from: Cursor,
+  rowLimit: number,
 ): AsyncGenerator<Chunk> {
   const { names, options, splitter, guesses } = layout;
   const chunkBytes = request.chunkBytes ?? defaultChunkBytes;
-  const typist = new Typist({ ...request, options }, options.separator ?? guesses.separator);
+  const typist = new Typist({ ...request, options }, options.separator ?? guesses.separator, maxMisfits);
   let wanted = chunkBytes + tailBytes;
   await window.fill(wanted);
   // A cell takes eight bytes, as a span and again as a value.
   const capacity = Math.min(chunkBytes / 8, window.length) / names.length;
-  const mostRows = typist.mayReject ? 1 << 15 : 1 << 17;
-  const table = emptyTable(names.length, Math.min(Math.floor(capacity), mostRows));
+  const table = emptyTable(names.length, Math.min(Math.floor(capacity), rowLimit));
   const collector = new RowCollector(layout, table, from.tally);
   const place: Place = { at: 0, line: from.line };
   let { footer, width } = from;
@@ -112,7 +116,18 @@ export async function* readTextTable(
       window = open(cursor.offset);
     } else window.drop(layout.bodyOffset - window.offset);
     const start = { offset: layout.bodyOffset, line: layout.bodyLine, tally: {}, width: layout.kinds.length };
-    yield* readBody(window, layout, request, cursor ?? start);
+    let [from, { lessons }] = [cursor ?? start, request];
+    try {
+      for await (const chunk of readBody(window, layout, request, from, maxRows)) {
+        [from, lessons] = [chunk.cursor as Cursor, chunk.lessons];
+        yield chunk;
+      }
+    } catch (error) {
+      if (!(error instanceof TooManyMisfits)) throw error;
+      await window.close();
+      window = open(from.offset);
+      yield* readBody(window, layout, { ...request, lessons }, from, maxMisfits - 1);
+    }
   } finally {
     await window.close();
   }

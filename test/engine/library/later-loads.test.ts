@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Fault } from '../../../core/fault.ts';
 import { importFiles } from '../../../engine/library/import-files.ts';
+import { readParts } from '../../../engine/library/manifest.ts';
 import { previewFile } from '../../../engine/library/preview-file.ts';
 import { memoryOfOrigin } from '../../../engine/typing/memory.ts';
 import { workbookOf } from '../../support/formats.ts';
@@ -98,6 +99,25 @@ test('a preview takes account of a late cell that changes how the first rows rea
   const { context } = memoryDataset('');
   const file = fileOf('a.csv', `n,day\n${'1.300,03/04/2027\n'.repeat(50_000)}"2,5",03/25/2027\n`);
   expect((await previewFile(context, file, { options: {}, limit: 1 })).rows).toEqual([[1300, '2027-03-04']]);
+});
+
+test('every row is accounted for when a long stretch of them does not fit', async () => {
+  const dataset = memoryDataset('');
+  await load(dataset, [fileOf('a.csv', 'n,t\n1,a\n')]);
+  const text = `n,t\n${'1,a\n'.repeat(140_000)}${'x,""""\n'.repeat(40_000)}n/a,b\n`;
+  const { counts, problem, messages } = await load(dataset, [fileOf('b.csv', text)]);
+  expect(counts).toMatchObject({ loaded: 140_001, rejected: 40_000 });
+  expect([problem, ...messages]).toEqual([expect.stringContaining('line 140002'), expect.stringContaining('1 cell')]);
+});
+
+test('a file that is loaded again is stored in the same parts', async () => {
+  const dataset = memoryDataset('');
+  const file = fileOf('a.csv', `n,t\n${Array.from({ length: 300_000 }, (_, n) => `${n},t${n}\n`).join('')}`);
+  const keys = async () => {
+    await load(dataset, [file]);
+    return (await readParts(dataset.context.store, await dataset.manifest())).map(({ key }) => key);
+  };
+  expect(await keys()).toEqual(await keys());
 });
 
 test('files with different separators have their own decimal marks, also in one import', async () => {
