@@ -58,6 +58,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   #exists: boolean;
   #messages: TaskMessage[] = [];
   #registeredDueAt: number | undefined;
+  #revocations = 0;
   #gathering: Promise<void> | undefined;
   #outbound: Promise<unknown> = Promise.resolve();
 
@@ -122,7 +123,14 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
     const checked = this.#transact('access', 'caller', [], pass);
     if ('fault' in checked) return checked;
     const methods = this as unknown as Record<string, (...args: unknown[]) => unknown>;
-    return { caller: checked.caller, value: await methods[method]!(...args) };
+    const revocations = this.#revocations;
+    const value = await methods[method]!(...args);
+    // A long poll must not tell its answer to a key that was revoked while it waited.
+    const now =
+      revocations === this.#revocations
+        ? checked
+        : this.#transact('access', 'caller', [], { ...pass, action: undefined, isFirst: false });
+    return 'fault' in now ? now : { caller: checked.caller, value };
   }
 
   /** The run once it has ended or the time is over; undefined if only history has it. */
@@ -219,7 +227,10 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
   }
 
   #committed({ messages, keptUp, endedRuns, settledChores, changed, hasEndedAccess }: Effects) {
-    if (hasEndedAccess) this.#watchers.dismiss();
+    if (hasEndedAccess) {
+      this.#revocations++;
+      this.#watchers.dismiss();
+    }
     this.#watchers.tell(changed);
     this.#messages.push(...messages);
     for (const runner of keptUp) this.#inBackground('keep-up-failed', this.#ports.keepUp(runner));

@@ -1,9 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { withOlderProjects } from '../../core/definitions/older-projects.ts';
 import { variablesIn } from '../../core/definitions/placeholders.ts';
 import { Fault } from '../../core/fault.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import type { Project } from '../../core/model/project.ts';
 import { allSteps } from '../../core/model/step.ts';
 import { referencesOf } from '../../core/runs/references.ts';
 import { type Client, pathOf } from '../client.ts';
@@ -33,7 +35,7 @@ async function addData(client: Client, file: DefinitionsFile, folder: string): P
 }
 
 /** A file has no history, so a job that holds on to an old version will behave otherwise elsewhere. */
-async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile) {
+async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile, nouns: ('project' | 'dataset')[]) {
   const saved = new SavedDefinitions(client);
   const checks = Object.entries(jobs).map(async ([job, { steps }]) => {
     const publishes = [...allSteps(steps)].flatMap(([step]) => (step.type === 'publish' ? [step] : []));
@@ -44,7 +46,7 @@ async function noteOldPins(client: Client, { jobs = {} }: DefinitionsFile) {
         `The job "${job}" names a dataset's version by its number, which means something else in another workspace.`,
       );
     const { pins } = (await saved.status(job))!;
-    for (const noun of ['project', 'dataset'] as const) {
+    for (const noun of nouns) {
       for (const [name, pinned] of Object.entries(pins[`${noun}s`])) {
         const all = await saved.list<{ name: string; version: number }>(`/${noun}s`);
         if (all.find((each) => each.name === name)?.version !== pinned)
@@ -65,8 +67,13 @@ export async function exportDefinitions({
   if (data && to === undefined) throw new Fault('invalid-option', '--data writes beside the file: name one with -o.');
   const client = connect(choice);
   let file = await client.get<DefinitionsFile>('/tenant/definitions');
-  await noteOldPins(client, file);
-  if (data) file = await addData(client, file, dirname(to!));
+  await noteOldPins(client, file, data ? ['dataset'] : ['project', 'dataset']);
+  if (data) {
+    file = await withOlderProjects(file, (name, version) =>
+      client.get<Project>(pathOf('projects', name, 'versions', String(version))),
+    );
+    file = await addData(client, file, dirname(to!));
+  }
   const json = `${JSON.stringify(file, null, 2)}\n`;
   const secrets = variablesIn(json);
   const heading = secrets.length > 0 ? ['Secrets come from these environment variables:', ...secrets] : [];

@@ -18,6 +18,13 @@ export const approvedVersionOf = (approved: ApprovedVersions | undefined, datase
 
 export const approvedIn = (frame: Frame) => mergeApproved(...frame.steps.map(({ approved }) => approved));
 
+/** Moves on the datasets that are approved already, and adds no others. */
+export const updateApproved = (approved: ApprovedVersions | undefined, newer: ApprovedVersions | undefined) =>
+  approved?.map(([dataset, version]): [string, number] => [
+    dataset,
+    Math.max(version, approvedVersionOf(newer, dataset) ?? 0),
+  ]);
+
 /** What reaches a step: from its inputs, and from the loop or the parent run around it. */
 export const approvedBefore = ({ world }: Turn, { node, frame, parent }: Spot) =>
   mergeApproved(

@@ -1,7 +1,7 @@
 import { listItems, type Value, valueFromJson, valueToJson } from '../expression/value.ts';
 import { Fault } from '../fault.ts';
 import { type ChainStep, type ForEachStep, type WhileStep, workflowLimits } from '../model/step.ts';
-import { approvedIn, mergeApproved } from './approved-versions.ts';
+import { approvedIn, mergeApproved, updateApproved } from './approved-versions.ts';
 import { linkChain, type TableRows } from './chain.ts';
 import { fail, succeed } from './end-step.ts';
 import type { Graph } from './graph.ts';
@@ -110,6 +110,9 @@ function countIteration({ state }: Turn, graph: Graph) {
 export function driveContainer(turn: Turn, spot: Spot) {
   const body = spot.step.body!;
   const graph = innerGraph(spot);
+  // Later iterations go on with what earlier ones have made of a dataset that was approved before the loop.
+  for (const frame of spot.step.approved ? body.frames : [])
+    if (frame.open === 0) spot.step.approved = updateApproved(spot.step.approved, approvedIn(frame));
   dropSpentFrames(body);
   let live = body.frames.filter((frame) => frame.open > 0).length;
   const failed = body.frames.find((frame) => frame.open === 0 && outcomeOf(frame).state === 'error');

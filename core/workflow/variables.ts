@@ -13,7 +13,7 @@ import type { Formula } from '../model/control-steps.ts';
 import type { Job } from '../model/job.ts';
 import { type Step, workflowLimits } from '../model/step.ts';
 import { isChainTask, labelIn, type Scope, type Spot, spotIn } from './spot.ts';
-import type { Variables } from './state.ts';
+import type { StepState, Variables } from './state.ts';
 import { measure, type Turn } from './turn.ts';
 
 const none = valueFromJson(null);
@@ -46,6 +46,18 @@ function eventPaths(files: string[], text: string): Value {
   return listValue(files.slice(-most).map((path) => valueFromJson(path)));
 }
 
+/** A body that was not kept must not pass for an empty one. Step names hold nothing that a pattern would misread. */
+function stepValue({ name, state, cause, result }: StepState, text: string): Value {
+  if (result?.bodyTooLong && new RegExp(`\\bsteps\\W+${name}\\W+body\\b`).test(text)) {
+    const advice = 'Give that step a "variable", which holds up to 256,000 characters, and read that.';
+    throw new Fault(
+      'body-too-long',
+      `The answer to "${name}" is longer than the 64 KB that its result keeps. ${advice}`,
+    );
+  }
+  return valueFromJson({ ...result, state, error: state === 'error' ? cause!.message : null });
+}
+
 function systemVariable({ world }: Turn, spot: Spot, name: string, text: string): Value | undefined {
   const { run } = world;
   switch (name) {
@@ -68,13 +80,7 @@ function systemVariable({ world }: Turn, spot: Spot, name: string, text: string)
         paths: eventPaths(run.files ?? [], text),
       });
     case 'steps':
-      return mentionedSteps(spot, text, ({ step }) =>
-        valueFromJson({
-          ...step.result,
-          state: step.state,
-          error: step.state === 'error' ? step.cause!.message : null,
-        }),
-      );
+      return mentionedSteps(spot, text, ({ step }) => stepValue(step, text));
     case 'callbacks':
       return mentionedSteps(spot, text, (each) =>
         takesCallback(each.node.step) ? valueFromJson(world.callbackUrl(labelIn(each, each.node.name))) : undefined,

@@ -15,7 +15,7 @@ import {
   rightsOf,
   saveDefinition,
 } from './definitions.ts';
-import { announce, mergeFiles } from './jobs/fire.ts';
+import { announce } from './jobs/fire.ts';
 import { eventFiles } from './tables/runs.ts';
 import { signal } from './tasks/signals.ts';
 import { addTask, findTask, removeTask } from './tasks/store.ts';
@@ -31,8 +31,7 @@ const pollOf = (event: string) => findTask({ step: subjects.event(event) });
 export function acceptArrivals(tx: Transaction, event: string, arrivals: FileArrival[]) {
   const fresh = arrivals.filter(({ path, etag }) => !seen.get({ event, path, etag }));
   for (const { path, etag } of fresh) seen.put({ event, path, etag });
-  if (fresh.length > 0)
-    announce(tx, subjects.event(event), { trigger: 'event', files: mergeFiles(fresh.map(({ path }) => path)) });
+  if (fresh.length > 0) announce(tx, subjects.event(event), { trigger: 'event', files: fresh.map(({ path }) => path) });
 }
 
 export function eventTrouble(event: string): Cause[] {

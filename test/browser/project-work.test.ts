@@ -268,4 +268,5 @@ test('Automate takes every lens of a project, and of an AnswerSet just its own l
   await page.goto(path);
   await press(page, 'Automate');
   expect(await lensesOfNew('Publish tens')).toEqual([{ lens: 'raw' }, { lens: 'tens' }]);
+  expect((await tenant.get('/jobs/Publish tens')).steps.publish.projectVersion).toBe(2);
 });

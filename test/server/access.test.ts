@@ -104,6 +104,17 @@ describe('keys', () => {
     expect(await Promise.all(all.map((each) => statusOf(each, 'GET', '/me')))).toEqual([401, 401, 401, 401, 200, 200]);
   });
 
+  test('a long poll tells nothing to a key that was revoked while it waited', async () => {
+    const t = await server.tenant();
+    await t.put('/jobs/ask', { steps: { check: { type: 'wait', approval: true } } });
+    const [viewer, { id }] = [await clientAs(t, 'viewer'), await t.launch('ask')];
+    const polled = statusOf(viewer, 'GET', `/runs/${id}?wait=50`);
+    await until(async () => (await t.get('/keys')).items.find((key) => key.id === viewer.keyId).lastUsedAt);
+    await t.delete(`/keys/${viewer.keyId}`);
+    await t.post(`/runs/${id}/approve`, { step: 'check' });
+    expect(await polled).toBe(401);
+  });
+
   test('an account that is removed and made again does not get its old keys back', async () => {
     const t = await server.tenant();
     const editor = await clientAs(t, 'editor');

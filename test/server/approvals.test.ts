@@ -124,3 +124,22 @@ test('what the run itself loads after an approval goes on in its place', async (
   await t.finished(id);
   expect(await published()).toEqual([7]);
 });
+
+test.each([
+  ['goes on from iteration to iteration', [], { state: 'success' }, [3]],
+  ['is stopped by an upload that nobody has seen', [666], { state: 'error', reason: 'not-approved' }, [666]],
+])('a script that rewrites the approved dataset %s', async (_, uploaded, outcome, rows) => {
+  const code = `export default async ({ data }) => {
+    await data.write('orders', (await data.read('orders')).map(({ id }) => ({ id: id + 1 })));
+  }`;
+  const count = { type: 'script', reads: ['orders'], writes: ['orders'], code };
+  const { t, upload, asked } = await workspace({
+    main: { review: review(), each: loop({ count }, { items: [1, 2], after: ['review'] }) },
+  });
+  const { id } = await t.launch('main');
+  const { decide } = await asked();
+  if (uploaded.length > 0) await upload(...uploaded);
+  await decide('approve');
+  expect(await t.finished(id)).toMatchObject(outcome);
+  expect((await t.rows('orders')).flat()).toEqual(rows);
+});

@@ -255,3 +255,26 @@ describe('Qlik Cloud', () => {
     await until(() => cloud.reloads[1].cancelled);
   });
 });
+
+test('a loop over an answer that is too long to keep fails, and does not run over nothing', async () => {
+  web.routes.set('/long-list', (response) =>
+    response.end(JSON.stringify({ items: ['a', 'b'], padding: 'x'.repeat(70_000) })),
+  );
+  const tenant = await server.tenant();
+  const job = (items) => ({
+    steps: {
+      list: { type: 'call', url: `${web.url}/long-list`, variable: 'listed' },
+      each: {
+        type: 'for-each',
+        after: ['list'],
+        items,
+        variable: 'item',
+        steps: { pause: { type: 'wait', delay: '1ms' } },
+      },
+    },
+  });
+  await tenant.put('/jobs/j', job('steps.list.body.items'));
+  expect(await tenant.run('j')).toMatchObject({ state: 'error', reason: 'body-too-long' });
+  await tenant.put('/jobs/j', job('listed.items'));
+  expect((await tenant.run('j')).steps.each.result).toEqual({ iterations: 2 });
+});

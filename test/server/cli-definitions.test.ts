@@ -88,6 +88,30 @@ test('a job that names a project version keeps it in its own workspace, and can 
   expect(await cli.json('diff', 'moved')).toEqual({ code: 0, changes: [] });
 });
 
+test('apply neither doubles nor drops rows after more were added by hand', async () => {
+  const { t, cli } = await withShop();
+  cli.write('millrace.yaml', {
+    datasets: { added: { file: 'numbers.csv', mode: 'keep' }, plain: { file: 'numbers.csv' } },
+  });
+  await cli.run('apply');
+  for (const name of ['added', 'plain']) await t.upload(name, 'n\n4\n', 'filename=more.csv&mode=keep');
+  await cli.run('apply');
+  for (const name of ['added', 'plain']) expect((await t.rows(name)).flat()).toEqual([1, 2, 3, 4]);
+});
+
+test('a job on an older version of its project takes those steps along to another workspace', async () => {
+  const { t, cli } = await withShop();
+  await cli.run('apply');
+  await t.put('/jobs/publish', { steps: { publish: { ...shop().jobs.publish.steps.publish, projectVersion: 1 } } });
+  await t.put('/projects/large', shop('n > 2').projects.large);
+  await cli.run('export', '-o', 'moved/millrace.yaml', '--data');
+  const other = await server.tenant();
+  cli.env.MILLRACE_KEY = other.key;
+  await cli.run('run', 'moved', 'publish');
+  expect(await other.rows('all')).toEqual([[2], [3]]);
+  expect(await other.get('/projects/large')).toEqual(shop('n > 2').projects.large);
+});
+
 test('a file with faults changes nothing, and each fault has its line', async () => {
   const { t, cli } = await withShop();
   const jobs = {

@@ -40,6 +40,21 @@ test('an Event fires once for each path and etag, for files that arrive after it
     ]);
   }));
 
+test('a job that imports event.path loads every file, also of those that come together or while it runs', () =>
+  withTenant({}, async (sim) => {
+    sim.events.put('polled', { connection: 'exports', path: '*.csv' });
+    sim.events.put('arrived', { connection: 'inbox', path: '*.csv' });
+    const load = importing('orders', { from: { connection: 'inbox', path: '${event.path}' }, mode: 'keep' });
+    sim.save('job', { triggers: [{ event: 'arrived' }, { event: 'polled' }], steps: { load } });
+    for (const path of ['a.csv', 'b.csv', 'c.csv']) sim.events.fileArrived({ path, etag: '1' });
+    const arrivals = ['d.csv', 'e.csv'].map((path) => ({ path, etag: '1' }));
+    sim.perform = (claim) => (claim.run ? succeeding(claim) : { type: 'snooze', delayMs: 60_000, arrivals });
+    await sim.pass('1s');
+    expect(sim.runsOf('job').map(({ state, files }) => `${state} ${files}`)).toEqual(
+      [...'abcde'].map((name) => `success ${name}.csv`),
+    );
+  }));
+
 test('a polled Event costs no count, outlives a failing connection, and says that it fails', () =>
   withTenant({}, async (sim) => {
     sim.events.put('arrived', { connection: 'exports', path: '*.csv' });

@@ -1,6 +1,7 @@
 import { makeZip } from 'client-zip';
 import YAML from 'yaml';
 import { maskSecrets } from '../../core/access/masking.ts';
+import { withOlderProjects } from '../../core/definitions/older-projects.ts';
 import { Fault } from '../../core/fault.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
@@ -31,7 +32,10 @@ async function* jsonLines(list: List<unknown>) {
 async function* entriesOf(c: ApiContext) {
   const { tenant } = c.var;
   const store = storeOf(c);
-  const saved = await savedDefinitions(tenant);
+  const saved = await withOlderProjects(
+    await savedDefinitions(tenant),
+    async (name, version) => (await tenant.projects.get(name, version)).definition,
+  );
   const datasets: [string, { file: string }][] = [];
   for await (const { name: dataset } of everyItem(tenant.datasets.list)) {
     const version = await tenant.datasets.version(dataset);

@@ -76,7 +76,10 @@ export function httpService(step: CallStep, context: TaskContext, connection?: C
     handle: Handle,
     { status: code, body = null }: JsonObject,
   ): Progress<Handle> {
-    const result = { status: code, body: JSON.stringify(body).length <= mostKeptBodyLength ? body : undefined };
+    const result = {
+      status: code,
+      ...(JSON.stringify(body).length <= mostKeptBodyLength ? { body } : { bodyTooLong: true }),
+    };
     return {
       state,
       status,

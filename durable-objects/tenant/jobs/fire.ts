@@ -1,5 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { workflowLimits } from '../../../core/model/step.ts';
+import { takesOneFileARun } from '../../../core/runs/event-files.ts';
 import { db, param } from '../database.ts';
 import { type RunRequest, requestRun } from '../runs/request.ts';
 import { endOf, settingsOf } from '../settings.ts';
@@ -30,10 +31,16 @@ export const mergeFiles = (...lists: (string[] | undefined)[]) => {
   return files.length > 0 ? files : undefined;
 };
 
+function requestRuns(tx: Transaction, job: JobRow, { files = [], ...request }: RunRequest) {
+  const isOneEach = files.length > 1 && takesOneFileARun(definitionOf(job));
+  for (const some of isOneEach ? [...new Set(files)].map((file) => [file]) : [files])
+    requestRun(tx, job, { ...request, files: mergeFiles(some), ...(isOneEach && { causeKey: undefined }) });
+}
+
 /** A quiet firing says that upstream had nothing new: it starts nothing, and holds nothing up. */
 export function fire(tx: Transaction, job: JobRow, position: number, request: RunRequest, quiet = false) {
   if (definitionOf(job).triggerMode !== 'all') {
-    if (!quiet) requestRun(tx, job, request);
+    if (!quiet) requestRuns(tx, job, request);
     return;
   }
   const rows = triggersOf(job.name).filter((row) => inactiveUntil(tx, job, row) <= tx.now);
@@ -46,7 +53,7 @@ export function fire(tx: Transaction, job: JobRow, position: number, request: Ru
   if (firings.some((fired) => !fired)) return;
   forgetFirings(job.name);
   if (firings.every((fired) => fired!.quiet)) return;
-  requestRun(tx, job, { ...request, overlap: 'fold', files: mergeFiles(...firings.map((fired) => fired!.files)) });
+  requestRuns(tx, job, { ...request, overlap: 'fold', files: mergeFiles(...firings.map((fired) => fired!.files)) });
 }
 
 interface Announcement extends Pick<RunRequest, 'trigger' | 'causeKey' | 'files'> {

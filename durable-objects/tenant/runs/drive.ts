@@ -100,7 +100,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
     case 'approved':
       return recordApproval(run, command.step, command.dataset, command.version);
     case 'alert':
-      if (!run.test) raiseAlert(tx, 'chain', run.job, run.id, command.message);
+      if (!run.test) raiseAlert(tx, 'chain', run.job, run.id, withoutSecretsOf(run, command.message));
   }
 }
 

@@ -4,6 +4,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import { durationMs } from '../../../core/model/duration.ts';
 import type { TestOptions } from '../../../core/model/launch.ts';
+import { takesOneFileARun } from '../../../core/runs/event-files.ts';
 import { type Overlap, overlapOf } from '../../../core/runs/overlap.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { preference } from '../../../core/workflow/preferences.ts';
@@ -96,9 +97,11 @@ function newRun(
 
 /** A triggered run that has not started will see this update too, so it stands for both. */
 function foldIntoQueued(tx: Transaction, run: Run): Run | undefined {
+  const [file] = run.files ?? [];
+  const staysApart = file !== undefined && takesOneFileARun(jobVersion(run.jobVersionId).definition);
   const queued = [...runsOfJobAt(run.job, 'slot', 5), ...runsOfJobAt(run.job, 'job', 20)]
     .map(getRun)
-    .find(({ folds }) => folds);
+    .find(({ folds, files = [file] }) => folds && (!staysApart || files.at(-1) === file));
   if (!queued) return undefined;
   queued.files = mergeFiles(queued.files, run.files);
   if (queued.askedRange && run.askedRange) queued.askedRange.currentDays.to = run.askedRange.currentDays.to;

@@ -67,8 +67,12 @@ export function offer(tx: Transaction, task: Task) {
 function versionsFor({ work, run }: TaskRecord): Version[] {
   const { reads = [], writes = [] } = needsOf(work);
   return [...new Set([...reads, ...writes])].flatMap((dataset) => {
-    const needsLatest = !run || writes.includes(dataset) || work.kind === 'wait-records';
-    return (needsLatest ? versionSeenBy(run?.test, dataset) : versionReadBy(run, dataset)) ?? [];
+    const latest = versionSeenBy(run?.test, dataset);
+    if (!run?.approved || work.kind === 'wait-records' || !reads.includes(dataset)) return latest ?? [];
+    const read = versionReadBy(run, dataset);
+    if (!writes.includes(dataset) || read?.version === latest?.version) return read ?? [];
+    const message = `The step reads and rewrites "${dataset}", which has changed since it was approved. Start a new run to approve it again.`;
+    throw new Fault('not-approved', message);
   });
 }
 

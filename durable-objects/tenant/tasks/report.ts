@@ -2,6 +2,7 @@ import type { Version } from '../../../core/model/version.ts';
 import type { Verdict } from '../../../core/notifications/retries.ts';
 import { backoffMs } from '../../../core/runs/backoff.ts';
 import { type Claim, keepsLooking, type LogLine, type TaskOutcome } from '../../../core/runs/task.ts';
+import { updateApproved } from '../../../core/workflow/approved-versions.ts';
 import type { GraphEvent } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { acceptArrivals } from '../events.ts';
@@ -149,10 +150,10 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
         ...publish?.origin,
       };
       // Later steps go on with what their own run has made of an approved dataset.
-      const approved = run?.approved?.map(([dataset, version]): [string, number] => [
-        dataset,
-        committed.find((each) => each.dataset === dataset)?.version ?? version,
-      ]);
+      const approved = updateApproved(
+        run?.approved,
+        committed.map(({ dataset, version }) => [dataset, version]),
+      );
       conclude(
         tx,
         task,
