@@ -1,5 +1,4 @@
 import type { Column, NumericColumn, Schema } from '../columns/column.ts';
-import { isExactType } from '../columns/exact.ts';
 import { type ColumnFunction, columnForms } from './branches.ts';
 import type { Typed } from './check.ts';
 import { type Clock, cellFunction } from './entry.ts';
@@ -11,7 +10,7 @@ import { castInFrame } from './kernels/cast.ts';
 import { type Lifted, lift } from './lift.ts';
 import { maxWork } from './limits.ts';
 import { compileRow, Row } from './row.ts';
-import { type Cell, castCell, familyOf, isScalarType, oneCell, type ScalarType, scalarTypeOf } from './scalar.ts';
+import { type Cell, castCell, isScalarType, oneCell, type ScalarType, scalarTypeOf } from './scalar.ts';
 import { castValue, type Value, type ValueType, valueOfCell } from './value.ts';
 
 export interface Setting extends Clock {
@@ -60,14 +59,14 @@ function asFormula({ node, columns }: Typed, type: ScalarType, setting: Setting)
   };
 }
 
-/** Arithmetic on integers and decimals that goes on after a division, with the error of that division taken out. */
+/** Arithmetic whose result is to be rounded, with the error of floats taken out. */
 function beforeRounding(typed: Typed, setting: Setting): ColumnFunction | undefined {
   const quotient = quotientOf(
     typed,
     ({ node }) => node,
     ({ args }) => args,
   );
-  if (!quotient?.terms.every(({ type }) => isExactType(familyOf(type) ?? ''))) return undefined;
+  if (!quotient?.helps(quotient.terms.map(({ type }) => type))) return undefined;
   const evaluate = compileColumn(typed, 'number', setting);
   const terms = quotient.terms.map((term) => compileColumn(term, term.type as ScalarType, setting));
   return (frame) => {

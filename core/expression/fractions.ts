@@ -1,10 +1,14 @@
+import { isNumberType } from '../columns/cast.ts';
 import type { NumericColumn } from '../columns/column.ts';
 import { powerOfTen } from '../columns/exact.ts';
 import { maskOf } from './frame.ts';
-import type { Node } from './tree.ts';
+import { familyOf } from './scalar.ts';
+import { overloadsOf } from './table.ts';
+import { childrenOf, type Node } from './tree.ts';
+import type { ValueType } from './value.ts';
 
 // In floats, (81 / 80 - 1) * 100 is 1.2499999999999956, which rounds the wrong way. So where a result is to be
-// rounded, a formula of integers and decimals is also worked out as one fraction, which is divided only at the end.
+// rounded, a formula is also worked out as one fraction, which is divided only at the end.
 
 type Operator = '+' | '-' | '*' | '/';
 type Formula = number | { operator: Operator; left: Formula | undefined; right: Formula };
@@ -21,8 +25,27 @@ function fractionsOf(column: NumericColumn | undefined, rowCount: number): Fract
   const above = new Float64Array(rowCount);
   if (column && maskOf(column) === 0) above.fill(column.values[0]!);
   else if (column) above.set(column.values);
-  return { above, below: new Float64Array(rowCount).fill(powerOfTen(column?.scale ?? 0)) };
+  const below = new Float64Array(rowCount).fill(powerOfTen(column?.scale ?? 0));
+  // A float counts as it is written, if that is short: an average or an earlier quotient may be exactly 0.285.
+  for (let row = 0; column?.type === 'number' && row < rowCount; row++) {
+    const float = above[row]!;
+    const unit = Math.round(float * 1e3) / 1e3 === float ? 1e3 : 1e6;
+    const units = Math.round(float * unit);
+    above[row] = units / unit === float ? safe(units) : Number.NaN;
+    below[row] = unit;
+  }
+  return { above, below };
 }
+
+export const isRounding = (name: string) => overloadsOf(name)?.some(({ entry }) => entry.rounds) ?? false;
+
+/** Terms are evaluated twice, so the work would double with each rounding inside another. */
+const maxRoundingDepth = 3;
+
+const holdsRoundings = (node: Node, depth: number): boolean => {
+  const left = node.kind === 'call' && isRounding(node.name) ? depth - 1 : depth;
+  return left === 0 || childrenOf(node).some((child) => holdsRoundings(child, left));
+};
 
 /** Leaves the result in `left`. */
 function combine(operator: Operator, left: Fractions, right: Fractions): Fractions {
@@ -49,17 +72,20 @@ function combine(operator: Operator, left: Fractions, right: Fractions): Fractio
 export interface Quotient<Part> {
   /** The operands that are not arithmetic themselves. */
   terms: Part[];
+  /** Whether terms of these types leave an error that can be taken out. One last division of exact values has none. */
+  helps(types: ValueType[]): boolean;
   /** The floats that the formula gave, each replaced by the double nearest to its exact value where that can be had. */
   refine(floats: Float64Array, terms: NumericColumn[]): Float64Array;
 }
 
-/** Undefined unless a part of an expression is arithmetic that goes on after a division. */
+/** Undefined unless a part of an expression is arithmetic. */
 export function quotientOf<Part>(
   root: Part,
   nodeOf: (part: Part) => Node,
   argumentsOf: (part: Part) => Part[],
 ): Quotient<Part> | undefined {
   const terms: Part[] = [];
+  if (!isArithmetic(nodeOf(root)) || holdsRoundings(nodeOf(root), maxRoundingDepth)) return undefined;
   let dividesEarly = false;
   const formulaOf = (part: Part): Formula => {
     const node = nodeOf(part);
@@ -69,9 +95,10 @@ export function quotientOf<Part>(
     return { operator: node.name, left: second === undefined ? undefined : first, right: second ?? first! };
   };
   const formula = formulaOf(root);
-  if (!dividesEarly) return undefined;
   return {
     terms,
+    helps: (types) =>
+      types.every((type) => isNumberType(familyOf(type) ?? '')) && (dividesEarly || types.includes('number')),
     refine(floats, columns) {
       const evaluate = (part: Formula | undefined): Fractions =>
         typeof part === 'object'

@@ -171,7 +171,11 @@ function matchTo(
     return { message: causeOf(thrown), at: operands.length - 1 };
   }
   // Exact arguments are left uncast only for the sake of an exact result.
-  if (entry.takesExact ? params.includes('number') : type === 'number')
+  if (
+    entry.takesExact
+      ? parameters.some(({ kind }, at) => kind === 'numeric' && params[at] === 'number')
+      : type === 'number'
+  )
     for (const [at, { kind }] of parameters.entries()) if (kind === 'numeric') params[at] = 'number';
   const fractional = parameters.flatMap(({ kind }, at) =>
     kind === 'integer' && operands[at]!.type !== kind ? at : [],

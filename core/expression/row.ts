@@ -1,13 +1,12 @@
 import type { NumericColumn } from '../columns/column.ts';
-import { isExactType } from '../columns/exact.ts';
 import { Fault } from '../fault.ts';
 import { type Clock, cellFunction, type Entry, type RunContext, type Site } from './entry.ts';
 import { CellFailure, causeOf, fail, failConversion } from './failure.ts';
-import { quotientOf } from './fractions.ts';
+import { isRounding, quotientOf } from './fractions.ts';
 import { callCost, maxDepth, maxListLength, maxWeight, maxWork } from './limits.ts';
 import { resolve } from './resolve.ts';
 import { soundCell } from './result.ts';
-import { type Cell, familyOf, isScalarType, oneCell, type ScalarType } from './scalar.ts';
+import { type Cell, isScalarType, oneCell, type ScalarType } from './scalar.ts';
 import { parametersFor } from './signature.ts';
 import { itemFormulaAt, overloadsOf } from './table.ts';
 import { type CallNode, childrenOf, lambdaOf, type Node } from './tree.ts';
@@ -201,7 +200,7 @@ function itemFormula(node: Node, isTest: boolean): (items: Value, row: Row) => V
   };
 }
 
-/** Takes the error of a division out of arithmetic on integers and decimals that goes on after it. */
+/** Takes the error of floats out of arithmetic whose result is to be rounded. */
 function beforeRounding(node: Node, evaluate: RowFunction): RowFunction {
   const quotient = quotientOf(node, (part) => part, childrenOf);
   if (!quotient) return evaluate;
@@ -209,13 +208,10 @@ function beforeRounding(node: Node, evaluate: RowFunction): RowFunction {
   return (row) => {
     const float = evaluate(row);
     if (outerType(float) !== 'number') return float;
-    const columns: NumericColumn[] = [];
-    for (const term of terms) {
-      const value = term(row);
-      const type = outerType(value) as ScalarType;
-      if (!isExactType(familyOf(type) ?? '')) return float;
-      columns.push(oneCell(castValue(value, type), type) as NumericColumn);
-    }
+    const values = terms.map((term) => term(row));
+    const types = values.map(outerType) as ScalarType[];
+    if (!quotient.helps(types)) return float;
+    const columns = types.map((type, at) => oneCell(castValue(values[at]!, type), type) as NumericColumn);
     return valueOfCell(quotient.refine(Float64Array.of(castValue(float, 'number') as number), columns)[0]!, 'number');
   };
 }
@@ -236,8 +232,7 @@ function compileCall(node: CallNode): RowFunction {
     };
   }
   const args = node.args.map(compileRow);
-  if (args.length > 0 && overloads?.some(({ entry }) => entry.rounds))
-    args[0] = beforeRounding(node.args[0]!, args[0]!);
+  if (args.length > 0 && isRounding(node.name)) args[0] = beforeRounding(node.args[0]!, args[0]!);
   const form = overloads?.[0]?.entry.form;
   if (form && parametersFor(overloads[0]!.signature, args.length)) {
     const evaluate = forms[form](args);

@@ -45,13 +45,10 @@ export function joinFacts(shares: ColumnFacts[][]): ColumnFacts[] | undefined {
     else if (facts.filledBy) {
       const longest = Math.max(earlier.longest ?? 0, facts.longest ?? 0);
       const type = losslessType(earlier.field, facts.field, longest);
-      if (
-        !type ||
-        earlier.field.timeKind !== facts.field.timeKind ||
-        earlier.field.hasOffsets !== facts.field.hasOffsets
-      )
-        return undefined;
-      joined.set(name, { ...earlier, field: fieldOf(name, type), longest: longest || undefined });
+      const [ours, theirs] = [earlier.field, facts.field];
+      if (!type || (ours.timeKind === 'instant') !== (theirs.timeKind === 'instant')) return undefined;
+      const field = fieldOf(name, { ...type, hasOffsets: ours.hasOffsets ?? theirs.hasOffsets });
+      joined.set(name, { ...earlier, field, longest: longest || undefined });
     }
   }
   const hasTwins = new Set([...joined.keys()].map(foldedName)).size < joined.size;

@@ -7,7 +7,7 @@ import { negateKernel } from '../kernels/maths.ts';
 import { decimalType, scaleOf, type Units } from '../scalar.ts';
 import type { ValueType } from '../value.ts';
 import { oneDay } from './periods.ts';
-import { addUnits, divideUnits, multiplyUnits, negate, remainder } from './units.ts';
+import { addUnits, divider, multiplyUnits, negate, power, remainder } from './units.ts';
 import { mover } from './zoned-periods.ts';
 
 /** A product with more digits after the point than this is a number, so that repeated products do not overflow. */
@@ -117,10 +117,9 @@ export const arithmetic: Entry[] = [
     summary: 'Divides, and always gives a number: for integers and decimals, the one nearest to the exact quotient.',
     example: ['7 / 2', '3.5'],
     takesExact: true,
-    make: ({ params }) => {
-      const shift = scaleOf(params[1]) - scaleOf(params[0]);
-      const divide = params[0] === 'number' ? (a: Units, b: Units) => Number(a) / Number(b) + 0 : divideUnits;
-      return (a: Units, b: Units) => (b === 0 ? fail(divisionByZero) : divide(a, b, shift));
+    make: (site) => {
+      const divide = divider(site);
+      return (a: Units, b: Units) => (b === 0 ? fail(divisionByZero) : divide(a, b));
     },
     kernel: divideKernel,
   },
@@ -135,6 +134,6 @@ export const arithmetic: Entry[] = [
     signature: '^(base: number, exponent: number): number',
     summary: 'Raises to a power.',
     example: ['2 ^ 10', '1024'],
-    run: Math.pow,
+    run: power,
   },
 ];

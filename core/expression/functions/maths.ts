@@ -3,7 +3,7 @@ import type { Entry } from '../entry.ts';
 import { divisionByZero, fail } from '../failure.ts';
 import { absKernel, sqrtKernel } from '../kernels/maths.ts';
 import { narrow, scaleOf, type Units } from '../scalar.ts';
-import { addUnits, multiplyUnits, negate, remainder } from './units.ts';
+import { addUnits, divider, multiplyUnits, negate, power, remainder } from './units.ts';
 
 const positive = (value: number) => (value > 0 ? value : fail('A logarithm needs a number above zero.'));
 const absolute = (value: Units) => (value < 0 ? negate(value) : value);
@@ -77,12 +77,16 @@ export const maths: Entry[] = [
       },
   },
   {
-    signature: 'divide(value: number, divisor: number, otherwise?: number): number',
+    signature: 'divide(value: numeric, divisor: numeric, otherwise?: number): number',
     aliases: 'safe_divide',
     summary: 'Divides; by zero it gives the last value, or null, and reports no failure.',
     example: ['divide(1, 0, 0)', '0'],
-    run: (value: number, divisor: number, otherwise?: number) =>
-      divisor === 0 ? (otherwise ?? null) : value / divisor,
+    takesExact: true,
+    make: (site) => {
+      const divide = divider(site);
+      return (value: Units, divisor: Units, otherwise?: number) =>
+        divisor === 0 ? (otherwise ?? null) : divide(value, divisor);
+    },
   },
   {
     signature: 'clamp(value: N, least: N, most: N): N',
@@ -95,7 +99,7 @@ export const maths: Entry[] = [
     aliases: 'pow',
     summary: 'Raises to a power.',
     example: ['power(9, 0.5)', '3'],
-    run: Math.pow,
+    run: power,
   },
   {
     ...ofNumber('sqrt', 'The square root.', ['sqrt(16)', '4'], (value) =>

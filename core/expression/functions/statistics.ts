@@ -5,33 +5,20 @@ import { extremeKernel } from '../kernels/maths.ts';
 import { type Cell, compareCells, type Units } from '../scalar.ts';
 import { castValue, itemType, type Value, type ValueType } from '../value.ts';
 import { valueKey } from './same-value.ts';
-import { addUnits } from './units.ts';
+import { addUnits, asWritten, unitOf } from './units.ts';
 
 const present = <Item>(items: (Item | null)[]) => items.filter((item) => item !== null);
 const numbersOf = (items: Value[]) => present(items.map((item) => castValue(item, 'number') as number | null));
 const total = (numbers: number[]) => numbers.reduce((sum, number) => sum + number, 0);
 const mean = (numbers: number[]) => total(numbers) / numbers.length;
 
-/** The power of ten that makes whole numbers of them all, if they are short decimals such as amounts of money. */
-function unitOf(numbers: number[]): number | undefined {
-  for (let unit = 1; unit <= 1e9; unit *= 10)
-    if (numbers.every((number) => Math.abs(number * unit) < 1e15 && Math.round(number * unit) / unit === number))
-      return unit;
-  return undefined;
-}
-
-/** Works on short decimals in their whole units, so that only a last division rounds. Other numbers have the unit 1. */
-function asWritten(numbers: number[], compute: (units: number[], unit: number) => number): number {
+function average(numbers: number[]): number {
   const unit = unitOf(numbers);
-  return unit
-    ? compute(
-        numbers.map((number) => Math.round(number * unit)),
-        unit,
-      )
-    : compute(numbers, 1);
+  if (!unit) return mean(numbers);
+  let units = 0;
+  for (const number of numbers) units += Math.round(number * unit);
+  return units / (numbers.length * unit);
 }
-
-const average = (units: number[], unit: number) => total(units) / (units.length * unit);
 
 function product(units: number[], unit: number): number {
   const [above, below] = [units.reduce((a, b) => a * b), powerOfTen(Math.round(Math.log10(unit)) * units.length)];
@@ -159,7 +146,7 @@ export const statistics: Entry[] = [
   ),
   ...extreme(['min', 'least'], 'The least, or earliest.', '3', -1),
   ...extreme(['max', 'greatest'], 'The greatest, or latest.', '8', 1),
-  ...ofNumbers(['average', 'avg mean'], 'The mean.', ['1, null, 2', '1.5'], (numbers) => asWritten(numbers, average)),
+  ...ofNumbers(['average', 'avg mean'], 'The mean.', ['1, null, 2', '1.5'], average),
   ...ofNumbers(['median'], 'The middle value.', ['1, 10, 3', '3'], (numbers) => percentile(numbers, 0.5)),
   ...ofNumbers(['product'], 'All multiplied together.', ['2, 3, 4', '24'], (numbers) => asWritten(numbers, product)),
   ...ofNumbers(['stdev', 'stddev stddev_samp'], 'The standard deviation of a sample.', ['2, 4, 6', '2'], (numbers) =>

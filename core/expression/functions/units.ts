@@ -1,5 +1,6 @@
 import { bigPowerOfTen, powerOfTen } from '../../columns/exact.ts';
-import { narrow, type Units } from '../scalar.ts';
+import type { Site } from '../entry.ts';
+import { narrow, scaleOf, type Units } from '../scalar.ts';
 
 // These serve integers and decimals, whose results move to bigints where doubles would round.
 
@@ -23,9 +24,48 @@ export const negate = (a: Units): Units => (typeof a === 'number' ? 0 - a : -a);
 const quotientDigits = 80;
 
 /** The double nearest to `a * 10^shift / b`. It is rounded only once, so 4.05 / 6 is 0.675 and not just below. */
-export function divideUnits(a: Units, b: Units, shift: number): number {
+function divideUnits(a: Units, b: Units, shift: number): number {
   const above = Number(a) * powerOfTen(Math.max(0, shift));
   const below = Number(b) * powerOfTen(Math.max(0, -shift));
   if (Number.isSafeInteger(above) && Number.isSafeInteger(below)) return above / below + 0;
   return Number(`${(BigInt(a) * bigPowerOfTen(quotientDigits)) / BigInt(b)}e${shift - quotientDigits}`);
+}
+
+/** Divides the first two arguments of a call, which are both numbers or both exact. */
+export function divider({ params: [above, below] }: Site): (a: Units, b: Units) => number {
+  const shift = scaleOf(below) - scaleOf(above);
+  return above === 'number' ? (a, b) => Number(a) / Number(b) + 0 : (a, b) => divideUnits(a, b, shift);
+}
+
+/** The power of ten that makes whole numbers of them all, if they are short decimals such as amounts of money. */
+export function unitOf(numbers: number[]): number | undefined {
+  let unit = 1;
+  let largest = 0;
+  for (const number of numbers) {
+    while (Math.round(number * unit) / unit !== number) {
+      if (unit === 1e9) return undefined;
+      unit *= 10;
+    }
+    largest = Math.max(largest, Math.abs(number));
+  }
+  return largest * unit < 1e15 ? unit : undefined;
+}
+
+/** Works on short decimals in their whole units, so that only a last division rounds. Other numbers have the unit 1. */
+export function asWritten(numbers: number[], compute: (units: number[], unit: number) => number): number {
+  const unit = unitOf(numbers) ?? 1;
+  return compute(unit === 1 ? numbers : numbers.map((number) => Math.round(number * unit)), unit);
+}
+
+/** A small whole power of a short decimal is exact: 1.15 squared is 1.3225, and not just below. */
+export function power(base: number, exponent: number): number {
+  const unit = Number.isInteger(exponent) && exponent > 1 && exponent < 10 && unitOf([base]);
+  if (!unit) return base ** exponent;
+  const units = Math.round(base * unit);
+  let [above, below] = [units, unit];
+  for (let count = 1; count < exponent; count++) {
+    above *= units;
+    below *= unit;
+  }
+  return Number.isSafeInteger(above) && below <= 1e22 ? above / below : base ** exponent;
 }

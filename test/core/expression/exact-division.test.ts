@@ -8,6 +8,7 @@ test.each([
   ['round(-a / b, 2)', '4.05', '6', -0.68],
   ['to_decimal(a / b, 2)', '4.05', '6', 0.68],
   ["format_number(a / b, '0.00')", '4.05', '6', '0.68'],
+  ['round(divide(a, b, 0), 2)', '4.05', '6', 0.68],
   ['floor(a / b)', '0.30', '0.10', 3],
   ['ceiling(a / b)', '2.10', '0.30', 7],
   ['a / b = 3', '0.30', '0.10', true],
@@ -23,6 +24,10 @@ test.each([
   ['round(percentile(list(a, b), 0.1), 2)', '0.29', '0.84', 0.35],
   ['round(product(a, b), 2)', '0.35', '0.10', 0.04],
   ['round(a / b, 2)', '4050000000000000000000.00', '6000000000000000000000', 0.68],
+  ['round(average(a, b) * 100)', '0.28', '0.29', 29],
+  ['round(to_number(a / b) * 100)', '57', '200', 29],
+  ['round(a ^ 2, 3) + 0 * b', '1.15', '0', 1.323],
+  ['round(power(a, b), 3)', '1.15', '2', 1.323],
   ['round(1 / (a / b), 2)', '1', '0', null],
 ])('%s of %s and %s is %j', (source, a, b, result) => {
   const cells = [a, b];
@@ -44,4 +49,10 @@ test('rounded quotients of amounts equal those of exact arithmetic', () => {
     const exact = rows.map((row) => Number(divideRounded(...fraction(...row.map(BigInt)))) / 100);
     expect(onRows(`round(${source}, 2)`, types, cells).cells, source).toEqual(exact);
   }
+});
+
+test('roundings inside each other do not multiply the work', () => {
+  const source = `${'round('.repeat(40)}a${' / 2 * 2)'.repeat(40)}`;
+  expect(onRows(source, { a: 'integer' }, [[7], [8]]).cells).toEqual([7, 8]);
+  expect(formula(source, { a: 7 })).toBe(7);
 });
