@@ -3,7 +3,7 @@ import * as sheetjs from 'xlsx';
 import { batchToRows } from '../core/columns/cell.ts';
 import { bytesSource } from '../engine/formats/containers/sources.ts';
 import type { Chunk } from '../engine/formats/reader.ts';
-import { readXlsx } from '../engine/formats/xlsx/read-xlsx.ts';
+import { readWorkbook } from '../engine/formats/workbook/read-workbook.ts';
 import { writeXlsx } from '../engine/formats/xlsx/write-xlsx.ts';
 import { firstLessons } from '../engine/typing/lessons.ts';
 import { race } from './support/race.ts';
@@ -41,7 +41,7 @@ const shapes = [
 
 async function read(bytes: Uint8Array): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
-  for await (const chunk of readXlsx(bytesSource('a.xlsx', bytes), { options: {}, lessons: firstLessons() })) {
+  for await (const chunk of readWorkbook(bytesSource('a.xlsx', bytes), { options: {}, lessons: firstLessons() })) {
     chunks.push(chunk);
   }
   return chunks;
@@ -97,7 +97,12 @@ export default async function () {
     const bytes = writeWithSheetJs(rows, true);
     const chunks = await read(bytes);
     const cells = cellsOf(chunks);
-    assert.deepEqual(cells, readWithSheetJs(bytes));
+    // Millrace gives a fraction the 15 digits that a spreadsheet shows.
+    const shown = (cell: unknown) => (typeof cell === 'number' ? Number(cell.toPrecision(15)) : cell);
+    assert.deepEqual(
+      cells,
+      readWithSheetJs(bytes).map((row) => row.map(shown)),
+    );
     results.push(
       result(
         `Read XLSX: ${label}`,

@@ -144,9 +144,9 @@ export class CellTable<Position> {
   }
 
   /** For looking at a few rows; an absent cell is ''. */
-  toTexts(firstRow = 0): string[][] {
-    const columns = this.#transpose(firstRow, this.lines.length, this.width);
-    return this.lines.slice(firstRow).map((_, row) => textsAt(columns, row));
+  toTexts(firstRow = 0, endRow = this.lines.length): string[][] {
+    const columns = this.#transpose(firstRow, endRow, this.width);
+    return this.lines.slice(firstRow, endRow).map((_, row) => textsAt(columns, row));
   }
 
   /** Forgets all but the first rows. Reading still goes on after the last. */

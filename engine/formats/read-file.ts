@@ -17,7 +17,9 @@ import { withPartitionColumns } from './partition-columns.ts';
 import { type Attempt, explainGone, memoryAfter, standingOptions, startAsBefore } from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
 import { withoutTotalRow } from './total-row.ts';
-import { readXlsx } from './xlsx/read-xlsx.ts';
+import { isWorkbook } from './workbook/open-workbook.ts';
+import { readWorkbook } from './workbook/read-workbook.ts';
+import { webPage } from './xls/html-workbook.ts';
 import { readXml } from './xml/read-xml.ts';
 
 const readers: Record<Exclude<ReadFormat, 'adobe'>, Reader> = {
@@ -26,15 +28,12 @@ const readers: Record<Exclude<ReadFormat, 'adobe'>, Reader> = {
   json: readJson,
   ndjson: readNdjson,
   xml: readXml,
-  xlsx: readXlsx,
+  xlsx: readWorkbook,
   parquet: readParquet,
   arrow: readArrow,
 };
 
 const signatures: [string, ReadFormat][] = [
-  ['PK\x03\x04', 'xlsx'],
-  // An old or encrypted workbook, which the workbook reader refuses by name.
-  ['\xd0\xcf\x11\xe0', 'xlsx'],
   ['PAR1\x15', 'parquet'],
   ['ARROW1', 'arrow'],
   ['\xff\xff\xff\xff', 'arrow'],
@@ -46,7 +45,6 @@ const extensions: [RegExp, ReadFormat][] = [
   [/\.(geo)?json$/i, 'json'],
   [/\.(ndjson|jsonl)$/i, 'ndjson'],
   [/\.xml$/i, 'xml'],
-  [/\.xls[xm]$/i, 'xlsx'],
   [/\.(parquet|pq)$/i, 'parquet'],
   [/\.(arrows?|feather|ipc)$/i, 'arrow'],
 ];
@@ -58,13 +56,10 @@ async function formatOf(file: ByteSource, { format, widths, separator }: ParseOp
   const head = file.size === 0 ? new Uint8Array() : await file.read(0, Math.min(256, file.size));
   const signed = signatures.find(([signature]) => hasSignature(head, signature));
   if (signed) return signed[1];
+  if (isWorkbook(file.name, head)) return 'xlsx';
   const start = new TextDecoder().decode(head).trimStart();
   const named = extensions.find(([pattern]) => pattern.test(file.name))?.[1];
-  if (named !== 'xml' && /^<(!doctype html|html[\s>])/i.test(start))
-    throw new Fault(
-      'unsupported-file',
-      `"${file.name}" is a web page, not a table. Its source may have sent a sign-in or error page.`,
-    );
+  if (named !== 'xml' && /^<(!doctype html|html[\s>])/i.test(start)) throw webPage(file.name);
   if (named || separator) return named ?? 'csv';
   if (/^(\{\s*["}]|\[\s*[[\]{"])/.test(start)) return 'json';
   return /^<(\?xml|[\w:.-]+[^>]*>\s*<)/.test(start) ? 'xml' : 'csv';

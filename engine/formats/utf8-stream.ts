@@ -8,7 +8,7 @@ const utf8Mark = '\xef\xbb\xbf';
 /** Small enough to search byte by byte once it is known to hold a bad one. */
 const pieceBytes = 1 << 16;
 
-function strictDecoder(encoding: string) {
+export function strictDecoder(encoding: string) {
   try {
     return new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
   } catch {

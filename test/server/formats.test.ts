@@ -26,7 +26,7 @@ test.each(['parquet', 'arrow', 'xlsx', 'json', 'ndjson'])(
   async (format) => {
     const tenant = await server.tenant();
     await tenant.upload('first', await parquet(), 'filename=a.parquet');
-    // Long numbers are strings in JSON, and a sheet has no row of nulls.
+    // Long numbers are strings in JSON.
     const types = format.endsWith('json') ? '&columnTypes=id:integer,price:decimal' : '';
     const { columns } = await tenant.upload(
       'second',
@@ -34,7 +34,7 @@ test.each(['parquet', 'arrow', 'xlsx', 'json', 'ndjson'])(
       `filename=a.${format}${types}`,
     );
     expect(columns).toMatchObject(schema.map(({ name, type }) => ({ name, type })));
-    expect(await tenant.rows('second')).toEqual(rows.filter((row) => format !== 'xlsx' || row[0] !== null));
+    expect(await tenant.rows('second')).toEqual(rows);
   },
 );
 
@@ -104,7 +104,7 @@ test('a bomb, a huge cell or a damaged file is a named error, and changes nothin
     ['a.parquet', (await parquet()).subarray(0, -20), 'truncated-file'],
     ['a.json', '[{"a":1},{"a":', 'truncated-file'],
     ['a.xlsx', workbookOf({ S: [['a'], ['x'.repeat(5 << 20)]] }), 'cell-too-large'],
-    ['a.xls', Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'), 'unsupported-file'],
+    ['a.xls', Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'), 'corrupt-file'],
   ];
   for (const [name, content, code] of files) {
     const { status, body } = await tenant.send('POST', `/datasets/kept/versions?filename=${name}`, content);

@@ -5,6 +5,7 @@ import { compressionSuffix } from '../../../core/file-names.ts';
 import type { BlobStore } from '../../blob-store.ts';
 import type { ByteSource } from '../../byte-source.ts';
 import { Allowance } from './allowance.ts';
+import { compoundSignature } from './compound-file.ts';
 import { unsupportedFile } from './faults.ts';
 import { gunzip, gzipSignature, statedSize } from './gzip.ts';
 import { SequentialSource } from './sequential-source.ts';
@@ -20,7 +21,7 @@ const headBytes = 512;
 const smallBytes = 2 * 2 ** 20;
 
 const containerName = /\.(gz|gzip|tgz|zstd?|tzst|tar|zip)$/i;
-const tableName = /\.(csv|tsv|txt|(nd)?jsonl?|xml|xlsx|parquet)$/i;
+const tableName = /\.(csv|tsv|txt|(nd)?jsonl?|xml|xls[xmb]?|ods|parquet)$/i;
 /** Zips that are documents: XLSX and its kin. Their readers open them, or say why not. */
 const documentPart = /^\/?(\[Content_Types\]\.xml|xl\/workbook\.xml|META-INF\/manifest\.xml)$/i;
 
@@ -84,7 +85,10 @@ class Unpacking {
     const packer = otherPackers.find(([signature]) => hasSignature(head, signature));
     if (packer) throw unsupportedFile(source.name, `packed with ${packer[1]}`, 'Use gzip, Zstandard, zip or tar.');
     const isZip = hasSignature(head, 'PK\x03\x04') || hasSignature(head, 'PK\x05\x06');
-    const file = !ranged && (isZip || hasSignature(head, 'PAR1')) ? await this.#spill(source) : source;
+    const file =
+      !ranged && (isZip || hasSignature(head, compoundSignature) || hasSignature(head, 'PAR1'))
+        ? await this.#spill(source)
+        : source;
     if (isZip) yield* this.#zip(file, depth);
     else if (this.#takesNext()) yield file;
   }

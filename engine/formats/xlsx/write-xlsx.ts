@@ -8,6 +8,8 @@ import { spanText } from '../../typing/cells.ts';
 import { type ZipProgress, ZipWriter } from '../containers/zip-writer.ts';
 import { isPlainDay, putUnits } from '../delimited/spell-values.ts';
 import { escapesOf, PieceBuffer } from '../piece-buffer.ts';
+import { columnLetters } from '../workbook/areas.ts';
+import { epoch1900, firstAgreedSerial } from '../workbook/serial-dates.ts';
 import type { OpenWriter, Writer } from '../writer.ts';
 import {
   escapeText,
@@ -18,7 +20,7 @@ import {
   sheetPath,
   styles,
 } from './package-parts.ts';
-import { epoch1900, firstAgreedSerial } from './serial-dates.ts';
+import { schemaPart, schemaPath } from './schema-part.ts';
 
 const sheetRows = 1_048_576;
 const cellCharacters = 32_767;
@@ -36,9 +38,6 @@ const [textOpening, textClosing, valueClosing] = [
 ].map((xml) => encoder.encode(xml)) as [Uint8Array, Uint8Array, Uint8Array];
 
 type Progress = { zip: ZipProgress; rowCount: number; valuesAsText: number };
-
-const lettersOf = (column: number): string =>
-  (column < 26 ? '' : lettersOf(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 
 function valueOpening({ type, scale = 0 }: Field): string {
   if (type === 'boolean') return '" t="b"><v>';
@@ -63,7 +62,7 @@ class XlsxWriter implements Writer {
     this.#timeZone = timeZone;
     this.#schema = schema;
     this.#options = options;
-    this.#cellOpenings = schema.map((_, column) => encoder.encode(`<c r="${lettersOf(column)}`));
+    this.#cellOpenings = schema.map((_, column) => encoder.encode(`<c r="${columnLetters(column)}`));
     this.#valueOpenings = schema.map((field) => encoder.encode(valueOpening(field)));
     this.#zip = new ZipWriter(progress?.zip);
     this.#rowCount = progress?.rowCount ?? 0;
@@ -99,7 +98,13 @@ class XlsxWriter implements Writer {
   *finish(): Generator<Uint8Array> {
     if (this.#zip.progress.offset === 0) yield* this.#begin();
     this.#out.putAscii(sheetClosing);
-    yield* [this.#flush(), this.#zip.end(), this.#zip.finish()];
+    const zip = this.#zip;
+    yield* [this.#flush(), zip.end()];
+    if (this.#options.header !== false) {
+      const columns = schemaPart(this.#schema, zip.progress.entries.at(-1)!.crc, this.#timeZone);
+      yield* [zip.begin(schemaPath), zip.add(encoder.encode(columns)), zip.end()];
+    }
+    yield zip.finish();
   }
 
   checkpoint(): Progress {

@@ -111,7 +111,7 @@ describe('a workbook', () => {
   test('comes back with the same types and values', async () => {
     const more = ['\u0000\u001b\r\n\uffff', 1, 1, 1, true, '2000-01-01', '2000-01-01T00:00:00.001'];
     const table = await readEveryWay('a.xlsx', (await writeTable('a.xlsx', schema, [...groups, [more]])).bytes);
-    expect([table.schema, table.rows]).toEqual([schema, [...rows, more].filter((row) => row !== rows[2])]);
+    expect([table.schema, table.rows]).toEqual([schema, [...rows, more]]);
   });
 
   test('takes the options sheet and header', async () => {

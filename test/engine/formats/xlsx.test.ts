@@ -1,6 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { damagedCopies, zipOf } from '../../support/archives.ts';
 import { expectResultsOrFaults, faultOf, readEveryWay, workbookOf, workbookParts } from '../../support/formats.ts';
+import { readTable } from '../../support/read-table.ts';
+import { seededRandom } from '../../support/seeded-random.ts';
 
 const read = (sheets, settings, options) => readEveryWay('a.xlsx', workbookOf(sheets, settings), options);
 const column = async (cells, settings) =>
@@ -35,8 +37,8 @@ test('dates are told by their format, rounded, and right around the leap day tha
     ),
   ).toEqual(['1900-01-01', '1900-02-28', '1900-03-01', '2024-01-01']);
   expect(await column([styled('42488.479166666664'), styled(42489)], { formats: [22] })).toEqual([
-    '2016-04-28T11:30:00.000Z',
-    '2016-04-29T00:00:00.000Z',
+    '2016-04-28T11:30:00.000',
+    '2016-04-29T00:00:00.000',
   ]);
   expect(await column([styled(0.5), styled(1.25, 2)], { formats: ['h:mm AM/PM', '[h]:mm'] })).toEqual([
     '12:00:00',
@@ -49,7 +51,7 @@ test('dates are told by their format, rounded, and right around the leap day tha
       { formats: numbers },
     ),
   ).toEqual(numbers.map(() => 45292));
-  expect(await column([of('d', '2024-01-31T00:00:00')])).toEqual(['2024-01-31T00:00:00.000Z']);
+  expect(await column([of('d', '2024-01-31T00:00:00')])).toEqual(['2024-01-31']);
 });
 
 test('numbers are the shortest form of what is stored, and long ids keep their digits', async () => {
@@ -66,6 +68,64 @@ test('text is typed as in a delimited file, so leading zeros and NA survive', as
   expect(await column(['00501', 10001, 'NA'])).toEqual(['00501', '10001', 'NA']);
   expect(await column(['12', 1.234])).toEqual([12, 1.234]);
   expect(await column(['04/03/2024', '25/03/2024'])).toEqual(['2024-03-04', '2024-03-25']);
+});
+
+test('a fraction has the 15 digits that a spreadsheet shows, however it is spelled', async () => {
+  expect(await column([1.1 * 3, 0.1 + 0.2, 1 - 1e-16, 99.99999999999999, 100.10000000000001])).toEqual([
+    3.3, 0.3, 1, 100, 100.1,
+  ]);
+  const random = seededRandom(7);
+  const values = Array.from({ length: 3000 }, (_, at) => (random.next() - 0.5) * 10 ** ((at % 26) - 10));
+  const cells = values.map((value, at) => styled(at % 2 ? value : value.toPrecision(17), 0));
+  const { rows } = await readTable(workbookOf({ S: [['a'], ...cells.map((cell) => [cell])] }), {}, { name: 'a.xlsx' });
+  expect(rows.flat()).toEqual(values.map((value) => (Number.isInteger(value) ? value : Number(value.toPrecision(15)))));
+});
+
+test('a column with a number past the integers is a column of numbers', async () => {
+  expect(await column([1, 2e19, styled('1E+17', 0)])).toEqual([1, 2e19, 1e17]);
+});
+
+test("a Strict workbook's dates and times are rounded to the millisecond", async () => {
+  const times = ['2024-01-31T08:29:59.99999999976', '2024-02-01T00:00:00.0000000003'].map((text) => of('d', text));
+  expect(await column(times)).toEqual(['2024-01-31T08:30:00.000', '2024-02-01T00:00:00.000']);
+  expect(await column([of('d', '10:09:59.99999999999840'), of('d', 'PT30H')])).toEqual(['10:10:00', '30:00:00']);
+});
+
+test('dates that are kept as plain day counts get the message that they get in a delimited file', async () => {
+  const { messages } = await read({
+    S: [
+      ['order date', 'n'],
+      [45292, 1],
+    ],
+  });
+  expect(messages).toEqual((await readTable('order date,n\n45292,1\n')).messages);
+  expect(messages).toEqual([expect.stringContaining("may be a spreadsheet's dates")]);
+});
+
+test('a number that its format pads with zeros is text as shown', async () => {
+  const formats = ['00000', '000\\-00\\-0000', '"INV-"0000', '00000;-0', '000.00', '#,##0', '[$€-2] 00'];
+  const shown = (value, style) => column([styled(value, style)], { formats });
+  expect(await column([styled(501), styled(10001), styled(1234567)], { formats })).toEqual([
+    '00501',
+    '10001',
+    '1234567',
+  ]);
+  expect(await Promise.all([shown(10001, 1), shown(12345678, 2), shown(7, 3), shown(5, 4)])).toEqual([
+    ['10001'],
+    ['012-34-5678'],
+    ['INV-0007'],
+    ['00005'],
+  ]);
+  expect(await Promise.all([shown(1.5, 1), shown(5, 5), shown(5, 6), shown(5, 7)])).toEqual([[1.5], [5], [5], [5]]);
+});
+
+test('text cells stay text where a number would hide how they differ', async () => {
+  const sections = [...Array.from({ length: 70 }, (_, at) => `${at}.1`), '1.10'];
+  for (const texts of [['1.1', '1.10'], ['2.10', '2.9'], ['1', '1.0'], sections])
+    expect(await column(texts)).toEqual(texts);
+  expect(await column(['12.50', '3.25'])).toEqual([12.5, 3.25]);
+  expect(await column(['12.50', '3', 4.5])).toEqual([12.5, 3, 4.5]);
+  expect(await column([1, 'n/a', 2])).toEqual([1, null, 2]);
 });
 
 test('shared strings join their runs, drop their readings and undo their escapes', async () => {
@@ -161,15 +221,7 @@ test('a workbook inside an archive, or with no styles or relations, is read', as
   expect(await readEveryWay('a.zip', zipOf({ 'in/a.xlsx': bare }))).toMatchObject(clean);
 });
 
-test('other kinds of workbook are named', async () => {
-  const compound = Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex');
-  expect(await faultOf('a.xls', compound)).toMatch(/old Excel workbook/);
-  expect(await faultOf('a.xlsx', Buffer.concat([compound, Buffer.from('EncryptionInfo', 'utf16le')]))).toMatch(
-    /password/,
-  );
-  expect(await faultOf('a.ods', zipOf({ 'META-INF/manifest.xml': '<a/>', 'content.xml': '<a/>' }))).toMatch(
-    /OpenDocument/,
-  );
+test('a file that is no workbook is named as such', async () => {
   expect(await faultOf('a.docx', zipOf({ '[Content_Types].xml': '<a/>' }))).toMatch(/not a workbook/);
   expect(await faultOf('a.xlsx', 'a,b\n1,2')).toMatch(/^wrong-format/);
 });

@@ -1,0 +1,141 @@
+import { Fault } from '../../../core/fault.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import { findHeader } from '../../typing/header.ts';
+import { type Area, areaText, contains, wholeSheet } from './areas.ts';
+import { givenSheet, guessSheet, listed } from './choose-sheet.ts';
+import { countCells, givenTable, guessTable } from './declared-tables.ts';
+import { firstTableOf } from './first-table.ts';
+import { type Sample, sampleOf } from './sample.ts';
+import { findSheetHeader } from './sheet-header.ts';
+import type { EndRules } from './table-end.ts';
+import { hasNumberCell, type NumeralHistory } from './text-numerals.ts';
+import type { DeclaredTable, Sheet, SheetLayout, Workbook } from './workbook.ts';
+
+/** Where a workbook's table is and what its columns are. It is JSON, so that it is worked out only once. */
+export type Plan = {
+  /** An index into the workbook's sheets. */
+  sheet: number;
+  /** Where the rows under the header may be. */
+  area: Area;
+  columns: number[];
+  names: string[];
+  /** The texts of the header's last row. */
+  headings: string[];
+  numerals: NumeralHistory[];
+  fillsMerges: boolean;
+  /** Whether the sheet is as Millrace wrote it, so that nothing about it has to be guessed. */
+  isExact: boolean;
+  endRules: EndRules;
+  guesses: ParseOptions;
+  messages: string[];
+};
+
+export const placeOf = (fileName: string, { name }: Sheet) => `The sheet "${name}" of "${fileName}"`;
+
+function declaredEnd(table: DeclaredTable, tables: DeclaredTable[]): EndRules['declared'] {
+  const { name, bottom, left, right, hasTotals } = table;
+  const adjoinsAnother = tables.some((other) => other.top === bottom + 1 && other.left <= right && other.right >= left);
+  return { name, lastRow: hasTotals ? bottom - 1 : bottom, hasTotals, isFirm: hasTotals || adjoinsAnother };
+}
+
+function mergesAbove({ merges }: SheetLayout, lastRow: number): Area[] {
+  const areas: Area[] = [];
+  for (const area of merges) {
+    if (area.top > lastRow || areas.length === 2000) break;
+    areas.push(area);
+  }
+  return areas;
+}
+
+function exactPlan(sheet: Sheet, { rows: [headings = []] }: Sample) {
+  const columns = [...sheet.schema!.keys()];
+  const { names } = findHeader([columns.map((column) => headings[column] ?? '')], { headerRows: 1 });
+  const area = { ...wholeSheet, top: 2 };
+  const none = { headings: [], numerals: [], endRules: { kinds: [] }, messages: [] };
+  return { area, columns, names, ...none, fillsMerges: false, isExact: true, guesses: { headerRows: 1 } };
+}
+
+async function guessedPlan(
+  place: string,
+  first: Sample,
+  layout: SheetLayout,
+  options: ParseOptions,
+  sampleIn: (area: Area) => Promise<Sample>,
+): Promise<Omit<Plan, 'sheet'>> {
+  const { tables } = layout;
+  const reads = options.table === 'first' || options.table === 'all' ? options.table : undefined;
+  const declared =
+    options.table !== reads
+      ? givenTable(place, tables, options.table!)
+      : reads === 'all' || (options.headerRows ?? 1) > 1
+        ? undefined
+        : guessTable(first, tables, options.skipLines !== undefined);
+  const sample = declared
+    ? await sampleIn({ ...declared, bottom: declared.bottom - Number(declared.hasTotals) })
+    : first;
+  const merges = mergesAbove(layout, sample.numbers.at(-1) ?? 0);
+  const known = declared && { skipLines: 0, headerRows: options.headerRows ?? Number(declared.hasHeader) };
+  const headerOf = (some: Sample) => findSheetHeader(some, merges, { ...options, ...known });
+  const { table, header } = declared
+    ? { table: sample, header: headerOf(sample) }
+    : firstTableOf(sample, headerOf, options);
+
+  const headerRow = table.numbers[header.firstHeaderRow] ?? 1;
+  const hasTitles = declared ? options.skipLines === undefined && declared.top > 1 : 'skipLines' in header.guesses;
+  const guesses = {
+    ...(known && options.headerRows === undefined && { headerRows: known.headerRows }),
+    ...header.guesses,
+    ...(hasTitles && { skipLines: headerRow - 1 }),
+  };
+  const top = (table.numbers[header.firstDataRow - 1] ?? (declared ? declared.top - 1 : (options.skipLines ?? 0))) + 1;
+  const lastHeading = (options.headerRows ?? guesses.headerRows ?? 1) + header.firstHeaderRow - 1;
+  const headings = lastHeading < header.firstHeaderRow ? [] : (table.rows[lastHeading] ?? []);
+  const messages = [...header.messages];
+  const isOutside = (row: number, column: number) => row <= declared!.bottom && !contains(declared!, row, column);
+  if (declared && options.table === reads && (tables.length > 1 || countCells(first, isOutside) > 0)) {
+    const others = tables.filter(({ name }) => name !== declared.name);
+    const choices = others.length > 0 ? `picks another (${listed(others)}), or ` : '';
+    messages.unshift(
+      `Only the table "${declared.name}", at ${areaText(declared)}, was read. The table option ${choices}reads the whole sheet when set to all.`,
+    );
+  }
+  return {
+    area: { ...wholeSheet, top, ...(declared && { left: declared.left, right: declared.right }) },
+    columns: table.columns,
+    names: header.names,
+    // In a single column of text, a row that spells the heading may well be a value.
+    headings: !declared && (header.kinds.some(Boolean) || headings.filter(Boolean).length > 1) ? headings : [],
+    numerals: table.columns.map((column) => (table.numberColumns.has(column) ? hasNumberCell : 0)),
+    fillsMerges: options.mergedCells !== 'first' && !layout.merges.isEmpty,
+    isExact: false,
+    endRules: { kinds: header.kinds, reads, declared: declared && declaredEnd(declared, tables) },
+    guesses,
+    messages,
+  };
+}
+
+/** Also gives the sheet's layout, if it had to be read. */
+export async function planReading(fileName: string, { sheets, epoch }: Workbook, options: ParseOptions) {
+  const sampleIn = (sheet: Sheet, area: Area) => sampleOf(sheet, { fileName, epoch, area });
+  const area = { ...wholeSheet, top: (options.skipLines ?? 0) + 1 };
+  const candidates = options.sheet === undefined ? sheets : [givenSheet(fileName, sheets, options.sheet)];
+  const { sheet, sample } = await guessSheet(candidates, (candidate) => sampleIn(candidate, area));
+  const place = placeOf(fileName, sheet);
+  if (sample.rows.length === 0 && !options.columnNames)
+    throw new Fault('empty-file', `${place} is empty: it has no header and no rows.`);
+
+  const isExact = sheet.schema && !options.skipLines && (options.headerRows ?? 1) === 1 && !options.columnNames;
+  const layout = isExact ? undefined : await sheet.layout();
+  const found = layout
+    ? await guessedPlan(place, sample, layout, options, (some) => sampleIn(sheet, some))
+    : exactPlan(sheet, sample);
+  const others = candidates.filter((other) => other !== sheet && !other.isHidden);
+  const choice = `The sheet "${sheet.name}" was read. The option sheet picks another: ${listed(others)}.`;
+  const plan: Plan = {
+    ...found,
+    sheet: sheets.indexOf(sheet),
+    guesses: { ...found.guesses, ...(options.sheet === undefined && { sheet: sheet.name }) },
+    messages: others.length > 0 ? [choice, ...found.messages] : found.messages,
+  };
+  return { plan, layout };
+}

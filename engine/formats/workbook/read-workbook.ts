@@ -1,0 +1,114 @@
+import type { Schema } from '../../../core/columns/column.ts';
+import { uniqueNames } from '../../typing/header.ts';
+import { matchHeadings } from '../../typing/headings.ts';
+import { type Lessons, readingsOfType } from '../../typing/lessons.ts';
+import { Typist } from '../../typing/typist.ts';
+import { CellTable } from '../cell-table.ts';
+import { type Chunk, defaultChunkBytes, type Reader, type ReadRequest } from '../reader.ts';
+import { wholeSheet } from './areas.ts';
+import { openWorkbook } from './open-workbook.ts';
+import { type Plan, placeOf, planReading } from './plan-reading.ts';
+import { type SheetPosition, SheetRows } from './sheet-rows.ts';
+import { EndFinder, lookahead, RowWindow, type TableEnd } from './table-end.ts';
+import { type Tally, tallyMessages } from './tally.ts';
+import { topOfSheet, type Workbook } from './workbook.ts';
+
+type Cursor = Plan & { position?: SheetPosition; tally?: Tally; end?: TableEnd };
+type Table = CellTable<SheetPosition>;
+
+/** The columns that the dataset lacks start with the types that they were written with. */
+function withWrittenTypes(lessons: Lessons, names: string[], schema: Schema): Lessons {
+  const known = matchHeadings(
+    names,
+    lessons.columns.map(({ name }) => name),
+  );
+  const added = schema.flatMap(({ name: _, ...held }, at) =>
+    known[at] === undefined ? { name: names[at]!, readings: readingsOfType[held.type], held } : [],
+  );
+  return { ...lessons, columns: [...lessons.columns, ...added] };
+}
+
+const hasReadAhead = ({ lines, length }: Table) => lines.length >= lookahead.rows || length >= lookahead.bytes;
+
+async function* readSheet(fileName: string, workbook: Workbook, request: ReadRequest): AsyncGenerator<Chunk> {
+  const planned = request.cursor ? undefined : await planReading(fileName, workbook, request.options);
+  const cursor: Cursor = planned?.plan ?? (request.cursor as Cursor);
+  const sheet = workbook.sheets[cursor.sheet]!;
+  const schema = cursor.isExact ? sheet.schema : undefined;
+  const position = cursor.position ?? { row: 0, bookmark: topOfSheet, numerals: cursor.numerals };
+  let { end, names } = cursor;
+  if (end && position.row >= end.lastRow) return;
+  const rows = new SheetRows({
+    ...cursor,
+    fileName,
+    epoch: workbook.epoch,
+    kinds: cursor.endRules.kinds,
+    merges: cursor.fillsMerges ? (planned?.layout ?? (await sheet.layout())).merges : undefined,
+    schema,
+    position,
+  });
+  const typist = new Typist({
+    ...request,
+    lessons: schema ? withWrittenTypes(request.lessons, names, schema) : request.lessons,
+  });
+  const finder = new EndFinder(placeOf(fileName, sheet), cursor.endRules);
+  const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
+  const sheets = { read: sheet.name, all: visible.slice(0, 200).map(({ name }) => name) };
+
+  function* drain(table: Table, isLast: boolean): Generator<Chunk> {
+    const lastRow = end?.lastRow ?? wholeSheet.bottom;
+    table.truncate(table.lines.findLastIndex((line) => line <= lastRow) + 1);
+    const chunks = table.drain(typist, (reached = position, width) => {
+      // Only a column that a row of the table has used is part of it.
+      const used = Math.min(width, rows.columnRows.findLastIndex((row) => row <= lastRow) + 1);
+      names = Array.from({ length: Math.max(used, names.length) }, (_, index) => names[index] ?? '');
+      const isDone = isLast && reached === (table.position ?? position);
+      const tally = rows.tallies.through(isDone ? lastRow : reached.row);
+      const next: Cursor = {
+        ...cursor,
+        names,
+        columns: rows.columns.slice(0, names.length),
+        endRules: finder.rules,
+        position: isDone ? { ...reached, row: wholeSheet.bottom } : reached,
+        tally,
+        end,
+      };
+      return {
+        names: uniqueNames(names),
+        guesses: cursor.guesses,
+        messages: [...cursor.messages, ...(end?.messages ?? []), ...tallyMessages(tally)],
+        cursor: next as Chunk['cursor'],
+      };
+    });
+    for (const chunk of chunks) yield { ...chunk, sheets };
+  }
+
+  // Two tables take turns, so each has half of a chunk's memory.
+  const newTable = (): Table => new CellTable(fileName, { bytes: (request.chunkBytes ?? defaultChunkBytes) / 2 });
+  const scan = sheet.scan(position.bookmark);
+  try {
+    for (let [table, ahead] = [newTable(), newTable()]; ; [table, ahead] = [ahead, table]) {
+      const goesOn = (await scan.fill(rows.into(table))) && (await scan.fill(rows.into(ahead, hasReadAhead)));
+      const window = new RowWindow(table, ahead);
+      if (!schema) end ??= finder.find(window, rows.repeatedHeaders, !goesOn);
+      else if (!goesOn) end = { lastRow: wholeSheet.bottom, messages: [] };
+      const hasRowsAhead = ahead.lines[0]! <= (end?.lastRow ?? wholeSheet.bottom);
+      const isOver = !goesOn || (end !== undefined && rows.position.row >= end.lastRow);
+      rows.forgetRepeatedHeaders(ahead.lines[0] ?? 0);
+      yield* drain(table, isOver && !hasRowsAhead);
+      if (isOver) return hasRowsAhead ? yield* drain(ahead, true) : undefined;
+    }
+  } finally {
+    await scan.close();
+  }
+}
+
+/** Reads one table of a workbook in any format. */
+export const readWorkbook: Reader = async function* (source, request) {
+  const workbook = await openWorkbook(source, request.breathe ?? (async () => {}), request.options.encoding);
+  try {
+    yield* readSheet(source.name, workbook, request);
+  } finally {
+    await workbook.close?.();
+  }
+};

@@ -1,0 +1,291 @@
+import { dayMs } from '../../../core/calendar/day.ts';
+import type { Schema } from '../../../core/columns/column.ts';
+import { holdsAt, isBlank } from '../../typing/cells.ts';
+import { kindOfSpan } from '../../typing/spelling.ts';
+import { type CellTable, declaredString, literal, typed } from '../cell-table.ts';
+import { corruptFile } from '../containers/faults.ts';
+import { putDate, putTimestamp } from '../delimited/spell-values.ts';
+import { type Area, type MergedAreas, wholeSheet } from './areas.ts';
+import { MergeFill } from './merge-fill.ts';
+import { type NumberFormat, spellCode, spellNumber } from './number-formats.ts';
+import { readIso, readSerial } from './serial-dates.ts';
+import { emptyTally, type Tally, TallyLog } from './tally.ts';
+import { hasNumberCell, type NumeralHistory, needsSpelling, withTextCell } from './text-numerals.ts';
+import { type Bookmark, topOfSheet } from './workbook.ts';
+
+export type SheetPosition = {
+  /** The number of the last row that was read. */
+  row: number;
+  /** Where a scan goes on: after that row, or above a merged area that reaches past it. */
+  bookmark: Bookmark;
+  /** For each column of the table. */
+  numerals: NumeralHistory[];
+};
+
+export interface RowSettings {
+  fileName: string;
+  epoch: number;
+  /** Cells outside it are passed over. */
+  area: Area;
+  /** The sheet's column for each of the table's. A value in any other column of the area adds one. */
+  columns?: number[];
+  /** What most cells of each column are spelled as. */
+  kinds?: number[];
+  /** The texts of the header's last row. A row that repeats them is skipped. */
+  headings?: string[];
+  merges?: MergedAreas;
+  /** For a sheet as Millrace wrote it, whose numbers keep all their digits and whose empty rows and texts count. */
+  schema?: Schema;
+  position?: SheetPosition;
+  tally?: Tally;
+}
+
+const encoder = new TextEncoder();
+
+/**
+ * Turns the cells of any workbook format into the rows of a table, and leaves out the empty rows. A format calls
+ * `beginRow`, a `put` method for each cell, and `endRow`. It may begin a row again that it could not finish.
+ */
+export class SheetRows {
+  table!: CellTable<SheetPosition>;
+  readonly columns: number[];
+  /** The row that added each column; zero for those that were known. */
+  readonly columnRows: number[];
+  /** The numbers of the rows that repeated the header. */
+  repeatedHeaders: number[] = [];
+  readonly tallies: TallyLog;
+  readonly isExact: boolean;
+  position: SheetPosition;
+  readonly #settings: RowSettings;
+  readonly #tableColumns = new Int16Array(wholeSheet.right + 1).fill(-1);
+  readonly #headings: Uint8Array[];
+  readonly #headingCount: number;
+  readonly #merges: MergeFill | undefined;
+  /** For each column of the table, the last attempt at a row that gave it a value. */
+  readonly #filledIn: number[] = [];
+  #isEnough: (table: CellTable<SheetPosition>) => boolean = () => false;
+  #bookmark: Bookmark;
+  #numerals: NumeralHistory[];
+  #tally: Tally;
+  /** False while rows that were given before are read again. */
+  #isNew: boolean;
+  #isInArea = false;
+  #row = 0;
+  #attempt = 0;
+  #valueCount = 0;
+  #headingMatches = 0;
+  #cellStart = 0;
+
+  constructor(settings: RowSettings) {
+    const { columns = [], headings = [], merges, tally = emptyTally } = settings;
+    this.#settings = settings;
+    this.position = settings.position ?? { row: 0, bookmark: topOfSheet, numerals: [] };
+    this.isExact = settings.schema !== undefined;
+    this.columns = [...columns];
+    this.columnRows = columns.map(() => 0);
+    this.tallies = new TallyLog(tally);
+    for (const [index, column] of columns.entries()) this.#tableColumns[column] = index;
+    this.#headings = headings.map((heading) => encoder.encode(heading));
+    this.#headingCount = headings.filter(Boolean).length;
+    this.#merges = merges && !merges.isEmpty ? new MergeFill(merges) : undefined;
+    this.#bookmark = this.position.bookmark;
+    this.#numerals = this.position.numerals;
+    this.#tally = tally;
+    this.#isNew = this.#bookmark.row === this.position.row;
+  }
+
+  /** Sends the next rows to a table, until it has enough. */
+  into(table: CellTable<SheetPosition>, isEnough = ({ isFull }: CellTable<SheetPosition>) => isFull): this {
+    this.table = table;
+    this.#isEnough = isEnough;
+    return this;
+  }
+
+  get isFull(): boolean {
+    return this.#isEnough(this.table);
+  }
+
+  get isPastArea(): boolean {
+    return this.position.row > this.#settings.area.bottom;
+  }
+
+  forgetRepeatedHeaders(beforeRow: number): void {
+    this.repeatedHeaders = this.repeatedHeaders.filter((row) => row >= beforeRow);
+  }
+
+  beginRow(row: number): void {
+    const { table } = this;
+    const { top, bottom } = this.#settings.area;
+    table.dropRow();
+    table.line = this.#row = row;
+    this.#isNew ||= row > this.position.row;
+    this.#isInArea = this.#isNew && row >= top && row <= bottom;
+    this.#cellStart = table.length;
+    this.#valueCount = this.#headingMatches = 0;
+    this.#tally = this.tallies.last;
+    this.#attempt++;
+    this.#merges?.beginRow(row);
+  }
+
+  /** `offset` is where the next row starts, in a format that can seek. */
+  endRow(offset?: number): void {
+    const { table } = this;
+    const row = this.#row;
+    if (offset !== undefined) this.#bookmark = { offset, row };
+    if (!this.#isNew) {
+      table.dropRow();
+      return;
+    }
+    this.position = { row, bookmark: this.#merges?.restart ?? this.#bookmark, numerals: this.#numerals };
+    const repeatsHeader = this.#headingMatches === Math.max(1, this.#headingCount, this.#valueCount);
+    if (repeatsHeader) {
+      this.repeatedHeaders.push(row);
+      this.#count('repeatedHeaders');
+    }
+    if (!repeatsHeader && (this.#valueCount > 0 || (this.isExact && this.#isInArea))) {
+      if (this.#merges) this.#fillMerges(this.#merges);
+      table.endRow(this.position);
+    } else table.dropRow(this.position);
+    this.tallies.record(row, this.#tally);
+  }
+
+  /** Makes what was appended to the table since the last cell into a cell of a `CellTable` kind. */
+  putAppended(column: number, kind: number): void {
+    const { table } = this;
+    const start = this.#cellStart;
+    const { bytes, length: end } = table;
+    if (end === start && kind !== declaredString) return;
+    if (!(column >= 0 && column <= wholeSheet.right)) throw this.damage('has a cell outside the sheet');
+    this.#merges?.see(column, bytes, start, end, kind, this.#bookmark);
+    if (!this.#takes(column)) {
+      table.length = start;
+      return;
+    }
+    let index = this.#tableColumns[column]!;
+    if (index < 0) {
+      index = this.#tableColumns[column] = this.columns.push(column) - 1;
+      this.columnRows.push(this.#row);
+    }
+    if (!isBlank(bytes, start, end)) this.#valueCount++;
+    const heading = this.#headings[index];
+    if (heading?.length === end - start && holdsAt(bytes, start, heading)) this.#headingMatches++;
+    if (kind === literal) this.#remember(index, (this.#numerals[index] ?? 0) | hasNumberCell);
+    this.#filledIn[index] = this.#attempt;
+    table.assign(index, kind);
+    this.#cellStart = end;
+  }
+
+  /** As `putAppended`, for a cell that the workbook stores as text. */
+  putAppendedText(column: number): void {
+    const { bytes, length: end } = this.table;
+    const start = this.#cellStart;
+    const written = this.#settings.schema?.[column];
+    if (written) {
+      this.putAppended(column, written.type === 'text' ? declaredString : typed);
+      return;
+    }
+    const index = this.#tableColumns[column] ?? -1;
+    const startsWithDigit = end > start && bytes[start]! >= 0x30 && bytes[start]! <= 0x39;
+    if (!startsWithDigit || index < 0 || !this.#isInArea) {
+      this.putAppended(column, typed);
+      return;
+    }
+    const history = withTextCell(this.#numerals[index] ?? 0, bytes, start, end);
+    this.#remember(index, history);
+    this.putAppended(column, needsSpelling(history) ? declaredString : typed);
+  }
+
+  putNumber(column: number, value: number, format: NumberFormat): void {
+    if (!Number.isFinite(value)) {
+      this.putError(column);
+      return;
+    }
+    if (format.kind === 'code' && Number.isSafeInteger(value) && value >= 0) {
+      this.table.appendText(spellCode(value, format.pattern));
+      this.putAppended(column, declaredString);
+      return;
+    }
+    const { kind } = format;
+    const isTemporal = kind === 'date' || kind === 'time' || kind === 'duration';
+    const moment = isTemporal ? readSerial(value, kind, this.#settings.epoch) : undefined;
+    if (moment !== undefined) {
+      this.#putMoment(column, moment);
+      return;
+    }
+    this.table.appendText(spellNumber(value));
+    this.putAppended(column, literal);
+  }
+
+  /** A date, time or duration in ISO 8601. */
+  putIso(column: number, text: string): void {
+    this.#putMoment(column, readIso(text) ?? text);
+  }
+
+  putBoolean(column: number, value: boolean): void {
+    this.table.appendText(String(value));
+    this.putAppended(column, typed);
+  }
+
+  putError(column: number): void {
+    if (this.#takes(column)) this.#count('errors');
+  }
+
+  /** A formula with no saved result. */
+  putUncalculated(column: number): void {
+    if (this.#takes(column)) this.#count('uncalculated');
+  }
+
+  damage(what: string) {
+    return corruptFile(this.#settings.fileName, `row ${this.#row} ${what}`);
+  }
+
+  #takes(column: number): boolean {
+    const { left, right } = this.#settings.area;
+    return this.#isInArea && column >= left && column <= right;
+  }
+
+  #count(what: keyof Tally): void {
+    this.#tally = { ...this.#tally, [what]: this.#tally[what] + 1 };
+  }
+
+  /** Positions share the histories, so a change makes a copy. */
+  #remember(index: number, history: NumeralHistory): void {
+    if (this.#numerals[index] === history) return;
+    if (this.#numerals === this.position.numerals) this.#numerals = [...this.#numerals];
+    while (this.#numerals.length < index) this.#numerals.push(0);
+    this.#numerals[index] = history;
+  }
+
+  #putMoment(column: number, moment: number | string): void {
+    const { table } = this;
+    if (typeof moment === 'string') table.appendText(moment);
+    else {
+      table.reserve(32);
+      const { bytes, length } = table;
+      const written = this.#settings.schema?.[column];
+      if (moment % dayMs === 0 && written?.type !== 'timestamp') table.length = putDate(bytes, length, moment / dayMs);
+      else table.length = putTimestamp(bytes, length, moment, written?.timeKind ?? 'clock');
+    }
+    this.putAppended(column, typed);
+  }
+
+  /**
+   * Repeats each merged value in the cells that it covers. It does not spread sideways where it is alone in its row,
+   * as a title or a note is, nor into a column of another kind, where it is a remark such as "closed".
+   */
+  #fillMerges({ open }: MergeFill): void {
+    const { kinds = [] } = this.#settings;
+    for (const { top, left, right, value, kind } of open) {
+      const isAlone = top === this.#row && this.#valueCount === 1;
+      for (let column = left; column <= (isAlone ? left : right); column++) {
+        const index = this.#tableColumns[column]!;
+        if (index < 0 || this.#filledIn[index] === this.#attempt) continue;
+        if (column > left && kinds[index] && kinds[index] !== kindOfSpan(value, 0, value.length, {})) continue;
+        this.#filledIn[index] = this.#attempt;
+        this.table.append(value, 0, value.length);
+        this.table.assign(index, kind);
+        if (kind === literal) this.#count('repeatedNumbers');
+      }
+    }
+  }
+}

@@ -1,0 +1,159 @@
+import { Fault } from '../../../core/fault.ts';
+import { findFooter } from '../../typing/footer.ts';
+import { filledCount, isFilled, quoted } from '../../typing/row-shape.ts';
+import { kindOf, meansNothing } from '../../typing/spelling.ts';
+import type { CellTable } from '../cell-table.ts';
+import { wholeSheet } from './areas.ts';
+import { mayStartTable, rowsToJudge, startsTable } from './next-table.ts';
+import { type Grid, withGaps } from './sample.ts';
+
+/** Totals and notes under a table are looked for among this many last rows. */
+const tailRows = 12;
+/** How far reading runs ahead of a chunk, so that where the table ends does not depend on where chunks do. */
+export const lookahead = { rows: tailRows + rowsToJudge + 3, bytes: 1 << 20 };
+
+export type EndRules = {
+  kinds: number[];
+  /** The option `table`, if it is `first` or `all`. */
+  reads?: 'first' | 'all';
+  /** `lastRow` is that of the table's data. It `isFirm` if a totals row or another table comes next. */
+  declared?: { name: string; lastRow: number; hasTotals: boolean; isFirm: boolean };
+};
+
+export type TableEnd = { lastRow: number; messages: string[] };
+
+/** The rows of a chunk, and those that were read ahead of it. */
+export class RowWindow {
+  readonly numbers: number[];
+  readonly chunkLength: number;
+  readonly #tables: [CellTable<unknown>, CellTable<unknown>];
+
+  constructor(chunk: CellTable<unknown>, ahead: CellTable<unknown>) {
+    this.numbers = chunk.lines.concat(ahead.lines);
+    this.chunkLength = chunk.lines.length;
+    this.#tables = [chunk, ahead];
+  }
+
+  grid(from: number, to: number, leastWidth = 0): Grid {
+    const [start, end] = [Math.max(0, from), Math.min(to, this.numbers.length)];
+    const [chunk, ahead] = this.#tables;
+    const cut = this.chunkLength;
+    const rows = [
+      ...(start < cut ? chunk.toTexts(start, Math.min(end, cut)) : []),
+      ...(end > cut ? ahead.toTexts(Math.max(0, start - cut), end - cut) : []),
+    ];
+    const width = Math.max(chunk.width, ahead.width, leastWidth);
+    const padded = rows.map((row) => (row.length < width ? row.concat(Array(width - row.length).fill('')) : row));
+    return { rows: padded, numbers: this.numbers.slice(start, end) };
+  }
+}
+
+/** A label that is merged across columns, as Total often is, counts once. */
+const withoutEchoes = (row: string[]) =>
+  row.map((cell, at) => (cell === row[at - 1] && kindOf(cell) === 0 ? '' : cell));
+
+/** Finds where a table ends: at its declared end, at another table, or else with the sheet, and above its footer. */
+export class EndFinder {
+  rules: EndRules;
+  readonly #place: string;
+
+  /** `place` starts a sentence, as in: The sheet "Sales" of "a.xlsx". */
+  constructor(place: string, rules: EndRules) {
+    this.#place = place;
+    this.rules = rules;
+  }
+
+  /** `repeatedHeaders` are the rows, left out of the window, that have repeated the header since the last call. */
+  find(window: RowWindow, repeatedHeaders: number[], hasSheetEnded: boolean): TableEnd | undefined {
+    const { numbers, chunkLength } = window;
+    const judged = hasSheetEnded ? numbers.length : Math.max(chunkLength + 1, numbers.length - rowsToJudge);
+    for (let at = 0; at < Math.min(judged, numbers.length); at++) {
+      const { declared, reads, kinds } = this.rules;
+      const number = numbers[at]!;
+      if (declared) {
+        if (number <= declared.lastRow) continue;
+        if (!this.#continues(window, at)) return this.#declaredEnd(window, at);
+        this.rules = { reads, kinds };
+      } else if (reads !== 'all' && at > 0 && number > numbers[at - 1]! + 1) {
+        const repeat = repeatedHeaders.find((row) => row > numbers[at - 1]! && row < number);
+        const end = repeat ? this.#endAtRepeat(window, at, repeat) : this.#endAtGap(window, at, repeatedHeaders);
+        if (end) return end;
+      }
+    }
+    if (!hasSheetEnded) return undefined;
+    return this.rules.declared?.hasTotals
+      ? { lastRow: wholeSheet.bottom, messages: [] }
+      : this.#aboveFooter(window, numbers.length, wholeSheet.bottom);
+  }
+
+  /** A program that adds rows to a table may leave the declaration as it was. */
+  #continues(window: RowWindow, at: number): boolean {
+    const { declared, kinds } = this.rules;
+    if (declared!.isFirm || window.numbers[at] !== declared!.lastRow + 1) return false;
+    const [row = []] = window.grid(at, at + 1).rows;
+    const fits = row.filter((cell, column) => kinds[column] && kindOf(cell) === kinds[column]).length;
+    const misfits = row.filter((cell, column) => kinds[column] && isFilled(cell) && !meansNothing(cell)).length - fits;
+    return fits > 0 || (misfits === 0 && 2 * filledCount(row) > kinds.length);
+  }
+
+  #declaredEnd(window: RowWindow, at: number): TableEnd {
+    const { name, lastRow, hasTotals } = this.rules.declared!;
+    const totals = hasTotals && window.numbers[at] === lastRow + 1;
+    const end = hasTotals ? { lastRow, messages: [] } : this.#aboveFooter(window, at, lastRow);
+    const messages = totals ? [`The totals row of the table "${name}" was skipped.`] : end.messages;
+    return {
+      ...end,
+      messages: [...messages, ...leftOut(window, totals ? at + 1 : at, `are below the table "${name}"`)],
+    };
+  }
+
+  #endAtGap(window: RowWindow, at: number, repeatedHeaders: number[]): TableEnd | undefined {
+    if (!mayStartTable(window.grid(at, at + 1).rows[0]!)) return undefined;
+    const next = window.grid(at, at + rowsToJudge);
+    const hasRepeat = repeatedHeaders.some((row) => row > next.numbers[0]! && row < next.numbers.at(-1)!);
+    return !hasRepeat && startsTable(next, this.rules.kinds) ? this.#endBefore(window, at) : undefined;
+  }
+
+  /**
+   * A header that simply comes again, as on each printed page, continues its table. After a title or a total, it may
+   * start more of the same rows or figures that must not be added to them, and only a person can tell.
+   */
+  #endAtRepeat(window: RowWindow, at: number, repeat: number): TableEnd | undefined {
+    const above = window.grid(at - tailRows, at);
+    const titleCount = above.rows.toReversed().findIndex((row) => filledCount(row) > 1);
+    const start = at - Math.max(0, titleCount);
+    if (start === at && this.#aboveFooter(window, at, repeat).lastRow === repeat) return undefined;
+    if (this.rules.reads === 'first') return this.#endBefore(window, start);
+    throw new Fault(
+      'several-tables',
+      `${this.#place} has the same header again in row ${repeat}, under ${quoted(above.rows.at(-1)!)}. Set the table option to first to read only the rows above it, or to all to read every row.`,
+      {
+        remedies: [
+          { label: 'Read only the first table', change: { parse: { table: 'first' } } },
+          { label: 'Read all the rows as one table', change: { parse: { table: 'all' } } },
+        ],
+      },
+    );
+  }
+
+  #endBefore(window: RowWindow, at: number): TableEnd {
+    const end = this.#aboveFooter(window, at, window.numbers[at - 1]!);
+    return { ...end, messages: [...end.messages, ...leftOut(window, at, 'are another table')] };
+  }
+
+  /** The end of a table whose rows, with any footer, stop before index `at` and go no further than `lastRow`. */
+  #aboveFooter(window: RowWindow, at: number, lastRow: number): TableEnd {
+    const { kinds } = this.rules;
+    const { rows, numbers } = withGaps(window.grid(at - tailRows, at));
+    const { start, messages } = findFooter(rows.map(withoutEchoes), kinds);
+    return { lastRow: start < rows.length ? numbers[start]! - 1 : lastRow, messages };
+  }
+}
+
+function leftOut(window: RowWindow, at: number, why: string): string[] {
+  const { rows, numbers } = window.grid(at, at + 1);
+  if (!rows[0]) return [];
+  return [
+    `The rows from row ${numbers[0]}, ${quoted(rows[0])}, ${why} and were left out. To read them alone, set the skipLines option to ${numbers[0]! - 1}; to read every row, set the table option to all.`,
+  ];
+}

@@ -1,0 +1,45 @@
+/** Counts of the cells and rows that the user is told about. */
+export type Tally = { errors: number; uncalculated: number; repeatedNumbers: number; repeatedHeaders: number };
+
+export const emptyTally: Tally = { errors: 0, uncalculated: 0, repeatedNumbers: 0, repeatedHeaders: 0 };
+
+/** The tally after each row that changed it. Rows are read ahead, so the last tally may count rows below the table. */
+export class TallyLog {
+  #entries: { row: number; tally: Tally }[];
+
+  constructor(tally: Tally) {
+    this.#entries = [{ row: 0, tally }];
+  }
+
+  get last(): Tally {
+    return this.#entries.at(-1)!.tally;
+  }
+
+  record(row: number, tally: Tally): void {
+    if (tally !== this.last) this.#entries.push({ row, tally });
+  }
+
+  /** The tally up to a row. Earlier ones are forgotten. */
+  through(lastRow: number): Tally {
+    this.#entries = this.#entries.slice(
+      Math.max(
+        0,
+        this.#entries.findLastIndex(({ row }) => row <= lastRow),
+      ),
+    );
+    return this.#entries[0]!.tally;
+  }
+}
+
+const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+export function tallyMessages({ errors, uncalculated, repeatedNumbers, repeatedHeaders }: Tally): string[] {
+  return [
+    errors > 0 && `${counted(errors, 'cell')} with an error, such as #N/A, became null.`,
+    uncalculated > 0 &&
+      `${counted(uncalculated, 'cell')} with a formula but no saved result became null. Open and save the workbook to calculate them.`,
+    repeatedNumbers > 0 &&
+      `${counted(repeatedNumbers, 'merged cell')} took the number that is shown across them, so a sum counts it once for each. To keep it in the first cell only, set the mergedCells option to first.`,
+    repeatedHeaders > 0 && `The header is repeated in ${counted(repeatedHeaders, 'row')}, which were skipped.`,
+  ].filter((message) => message !== false);
+}

@@ -1,0 +1,57 @@
+import type { Schema } from '../../../core/columns/column.ts';
+import { Fault } from '../../../core/fault.ts';
+import { unsupportedFile } from '../containers/faults.ts';
+import type { Area, MergedAreas } from './areas.ts';
+import type { SheetRows } from './sheet-rows.ts';
+
+// What each workbook format provides. Choosing a sheet, finding its table and typing its cells are shared.
+
+export interface Workbook {
+  sheets: Sheet[];
+  /** The serial number of 1970-01-01. */
+  epoch: number;
+  close?(): Promise<void>;
+}
+
+export interface Sheet {
+  name: string;
+  isHidden: boolean;
+  /** The columns, for a sheet with a header that Millrace wrote and nobody has changed since. */
+  schema?: Schema;
+  layout(): Promise<SheetLayout>;
+  /** A format that cannot seek ignores the bookmark and starts at the top. */
+  scan(from: Bookmark): SheetScan;
+}
+
+/** A range that the workbook declares to be a table. Its area includes its header and its totals. */
+export type DeclaredTable = Area & { name: string; hasHeader: boolean; hasTotals: boolean };
+
+export interface SheetLayout {
+  merges: MergedAreas;
+  tables: DeclaredTable[];
+}
+
+/** The place after a row: a byte offset in the sheet's data, and the row's number. */
+export type Bookmark = { offset: number; row: number };
+
+export const topOfSheet: Bookmark = { offset: 0, row: 0 };
+
+export interface SheetScan {
+  /** Passes rows on until `rows` is full. Returns false once the sheet has ended. */
+  fill(rows: SheetRows): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+export type Breathe = () => Promise<void>;
+
+export const workbookTooLarge = (fileName: string, excess: string) =>
+  new Fault('workbook-too-large', `"${fileName}" has ${excess}. Save the sheet as CSV, or split the workbook.`);
+
+export const encryptedWorkbook = (fileName: string) =>
+  unsupportedFile(fileName, 'encrypted with a password', 'Save it without one.');
+
+export const notAWorkbook = (fileName: string) =>
+  new Fault(
+    'wrong-format',
+    `"${fileName}" is not a workbook with a sheet in it. If it is text, set the option format.`,
+  );

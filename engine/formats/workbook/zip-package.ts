@@ -1,0 +1,82 @@
+import { posix } from 'node:path';
+import type { ByteSource } from '../../byte-source.ts';
+import { Allowance } from '../containers/allowance.ts';
+import { corruptFile } from '../containers/faults.ts';
+import { SequentialSource } from '../containers/sequential-source.ts';
+import { streamZipEntry, type ZipEntry } from '../containers/zip.ts';
+import { type Breathe, workbookTooLarge } from './workbook.ts';
+import { visitXml, type XmlVisitor } from './xml-walk.ts';
+
+const maxSmallPartBytes = 32 << 20;
+
+export type Relation = { id?: string; type?: string; path: string };
+
+const partKey = (path: string) => path.replace(/^\/+/, '').toLowerCase();
+
+/** The parts of a zipped workbook, by their paths in lower case. Only the part that was last asked for stays open. */
+export class ZipPackage {
+  readonly name: string;
+  readonly breathe: Breathe;
+  readonly #zip: ByteSource;
+  readonly #entries: Map<string, ZipEntry>;
+  readonly #allowance: Allowance;
+  readonly #counted = new Set<string>();
+  #open: { path: string; source: SequentialSource } | undefined;
+
+  constructor(zip: ByteSource, entries: ZipEntry[], breathe: Breathe) {
+    this.name = zip.name;
+    this.breathe = breathe;
+    this.#zip = zip;
+    this.#entries = new Map(entries.map((entry) => [partKey(entry.path), entry]));
+    this.#allowance = new Allowance(zip);
+  }
+
+  entry(path: string): ZipEntry | undefined {
+    return this.#entries.get(path);
+  }
+
+  /** The checksum is tested when a part is read to its end. */
+  async part(path: string): Promise<ByteSource> {
+    if (this.#open?.path === path) return this.#open.source;
+    const entry = this.#entries.get(path);
+    if (!entry) throw corruptFile(this.name, `its part ${path} is missing`);
+    if (!this.#counted.has(path)) this.#allowance.spend(entry.size);
+    this.#counted.add(path);
+    await this.close();
+    const source = new SequentialSource(this.name, entry.size, () => streamZipEntry(this.#zip, entry), this.breathe);
+    this.#open = { path, source };
+    return source;
+  }
+
+  /** For a part whose contents are kept in memory. Undefined if it is absent or empty. */
+  async smallPart(path: string): Promise<ByteSource | undefined> {
+    const size = this.#entries.get(path)?.size;
+    if (size && size > maxSmallPartBytes) throw workbookTooLarge(this.name, `a part, ${path}, of over 32 MB`);
+    return size ? this.part(path) : undefined;
+  }
+
+  /** Reports each element of a small part. */
+  async visit(path: string, open: XmlVisitor['open']): Promise<void> {
+    const part = await this.smallPart(path);
+    if (part) await visitXml(part, { open }, this.breathe);
+  }
+
+  /** The parts to which a part refers; the path '' stands for the package. */
+  async relationsOf(path: string): Promise<Relation[]> {
+    const relations: Relation[] = [];
+    await this.visit(path.replace(/[^/]*$/, '_rels/$&.rels'), (tag, attribute) => {
+      if (tag !== 'Relationship' || attribute('TargetMode') === 'External') return;
+      const target = posix.resolve('/', posix.dirname(path), attribute('Target')?.replaceAll('\\', '/') ?? '');
+      relations.push({ id: attribute('Id'), type: attribute('Type')?.split('/').at(-1), path: partKey(target) });
+    });
+    return relations;
+  }
+
+  async close(): Promise<void> {
+    await this.#open?.source.close();
+    this.#open = undefined;
+  }
+}
+
+export const pathsOf = (relations: Relation[], wanted: string) =>
+  relations.filter(({ type }) => type === wanted).map(({ path }) => path);

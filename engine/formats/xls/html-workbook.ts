@@ -1,0 +1,101 @@
+import { Fault } from '../../../core/fault.ts';
+import type { ByteSource } from '../../byte-source.ts';
+import { MergedAreas } from '../workbook/areas.ts';
+import { cellScan, RowGatherer } from '../workbook/cell-scan.ts';
+import { epoch1900 } from '../workbook/serial-dates.ts';
+import { type Breathe, type Sheet, type Workbook, workbookTooLarge } from '../workbook/workbook.ts';
+import { type HtmlVisitor, walkHtml } from './html-tables.ts';
+
+// Many systems export an HTML table under the name .xls, which Excel opens. The same address gives a sign-in or an
+// error page when something is wrong, and such a page may be laid out with tables, so the two must be told apart.
+
+const maxTables = 10_000;
+/** A table that lays out a page has fewer rows than this. */
+const layoutRows = 20;
+const troubleWords =
+  /\b((sign|log)(ed)?[ -]?(in|on|out)|errors?|denied|forbidden|unauthori[sz]ed|not found|unavailable|expired|timed? ?out|maintenance|bad (gateway|request))\b/i;
+const troublePhrases =
+  /\b((please|must) (sign|log)[ -]?(in|on)|session (has )?(expired|timed out)|access (is )?denied|(internal )?server error|error (has )?occurred|service unavailable)\b/i;
+
+export const webPage = (fileName: string) =>
+  new Fault(
+    'unsupported-file',
+    `"${fileName}" is a web page, not a table. Its source may have sent a sign-in or error page.`,
+  );
+
+interface Survey {
+  index: number;
+  merges: MergedAreas;
+  cellCount: number;
+  characters: number;
+  /** The rows that have a value, and the last of them. */
+  rowCount: number;
+  lastRow: number;
+}
+
+/** Gives the tables that have any text, or refuses a page that is not an export. */
+async function surveyTables(file: ByteSource, breathe: Breathe, encoding?: string): Promise<Survey[]> {
+  const tables = new Map<number, Survey>();
+  const budget = MergedAreas.budget();
+  const page = { asksForPassword: false, hasForm: false, namesTrouble: false, prose: 0 };
+  const visitor: HtmlVisitor = {
+    cell(index, area, text) {
+      if (text === '') return;
+      if (!tables.has(index)) {
+        if (tables.size === maxTables) throw workbookTooLarge(file.name, 'over 10,000 tables');
+        const merges = new MergedAreas(file.name, budget);
+        tables.set(index, { index, merges, cellCount: 0, characters: 0, rowCount: 0, lastRow: 0 });
+      }
+      const table = tables.get(index)!;
+      table.merges.add(area);
+      table.cellCount++;
+      table.characters += text.length;
+      if (area.top > table.lastRow) [table.rowCount, table.lastRow] = [table.rowCount + 1, area.top];
+      page.namesTrouble ||= table.rowCount < layoutRows && troublePhrases.test(text);
+    },
+    element(name, { type = 'text' }) {
+      page.asksForPassword ||= name === 'input' && /^password$/i.test(type);
+      page.hasForm ||= name === 'button' || (name === 'input' && /^(text|email|submit)$/i.test(type));
+    },
+    prose(text) {
+      page.prose += text.trim().length;
+      page.namesTrouble ||= troublePhrases.test(text);
+    },
+    heading(text) {
+      page.namesTrouble ||= troubleWords.test(text);
+    },
+  };
+  for await (const _ of walkHtml(file, visitor, breathe, encoding));
+  const surveys = [...tables.values()].sort((one, other) => other.cellCount - one.cellCount || one.index - other.index);
+  const [largest] = surveys;
+  if (!largest || largest.cellCount < 2 || page.asksForPassword) throw webPage(file.name);
+  // A report may be called "Errors by day", but then it has more rows than a page's layout has.
+  const isDoubtful = page.hasForm || page.namesTrouble || page.prose > Math.max(200, largest.characters);
+  if (
+    isDoubtful &&
+    largest.rowCount < layoutRows &&
+    (largest.rowCount < 2 || largest.cellCount <= 2 * largest.rowCount || page.hasForm)
+  )
+    throw webPage(file.name);
+  return surveys;
+}
+
+/** Each table is a sheet, named by its place in the page. The largest comes first. */
+export async function openHtmlWorkbook(file: ByteSource, breathe: Breathe, encoding?: string): Promise<Workbook> {
+  function rowsOf(wanted: number) {
+    const rows = new RowGatherer(file.name);
+    const cell: HtmlVisitor['cell'] = (table, { top, left }, value) => {
+      if (table === wanted && value !== '') rows.add(top, { column: left, type: 'untyped', value });
+    };
+    return rows.during(walkHtml(file, { cell }, breathe, encoding));
+  }
+  const sheets = (await surveyTables(file, breathe, encoding)).map(
+    ({ index, merges }): Sheet => ({
+      name: `Table ${index + 1}`,
+      isHidden: false,
+      layout: async () => ({ merges, tables: [] }),
+      scan: () => cellScan(rowsOf(index)),
+    }),
+  );
+  return { sheets, epoch: epoch1900 };
+}

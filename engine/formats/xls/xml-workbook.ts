@@ -1,0 +1,111 @@
+import type { ByteSource } from '../../byte-source.ts';
+import { maxRowBytes } from '../reader.ts';
+import { rowTooLarge } from '../size-faults.ts';
+import { MergedAreas } from '../workbook/areas.ts';
+import { cellScan, RowGatherer, type SheetCell } from '../workbook/cell-scan.ts';
+import { type NumberFormat, parseNumberFormat } from '../workbook/number-formats.ts';
+import { epoch1900 } from '../workbook/serial-dates.ts';
+import type { Breathe, Sheet, Workbook } from '../workbook/workbook.ts';
+import { type Attributes, countOf, detached, visitXml, walkXml, type XmlVisitor } from '../workbook/xml-walk.ts';
+
+// Excel 2003's "XML Spreadsheet", which many systems export under the name .xls.
+
+/** Follows the position in a sheet. A row or a cell gives its index only when it does not follow the last. */
+class Grid {
+  sheet = -1;
+  row = 0;
+  column = 0;
+  right = -1;
+  #nextRow = 1;
+
+  open(tag: string, attribute: Attributes): void {
+    if (tag === 'Worksheet') [this.sheet, this.#nextRow] = [this.sheet + 1, 1];
+    else if (tag === 'Row') {
+      this.row = countOf(attribute('Index'), this.#nextRow);
+      this.#nextRow = this.row + countOf(attribute('Span'), 0) + 1;
+      this.right = -1;
+    } else if (tag === 'Cell') {
+      this.column = countOf(attribute('Index'), this.right + 2) - 1;
+      this.right = this.column + countOf(attribute('MergeAcross'), 0);
+    }
+  }
+}
+
+/** Formats may have names, such as Short Date and Currency, in place of codes. */
+function formatOf(code: string): NumberFormat | undefined {
+  if (!/^[A-Z][a-z]{2,}([ /][A-Z][a-z]+)?$/.test(code)) return parseNumberFormat(code);
+  return code.endsWith('Date') ? { kind: 'date' } : code.endsWith('Time') ? { kind: 'time' } : undefined;
+}
+
+function cellOf(column: number, type: string | undefined, text: string, format: NumberFormat | undefined): SheetCell {
+  const value = text.trim();
+  if (type === 'Error') return { column, type: 'error' };
+  if (type === 'Boolean') return { column, type: 'boolean', value: /^(1|true)$/i.test(value) };
+  // A time of day is written as one on the day before the first.
+  if (type === 'DateTime') return { column, type: 'iso', value: value.replace(/^1899-12-3[01]T/, '') };
+  const isNumber = type === 'Number' && value !== '' && !Number.isNaN(Number(value));
+  return isNumber ? { column, type: 'number', value: Number(value), format } : { column, type: 'text', value: text };
+}
+
+export async function openXmlWorkbook(file: ByteSource, breathe: Breathe, encoding?: string): Promise<Workbook> {
+  const sheets: (Sheet & { merges: MergedAreas })[] = [];
+  const formats = new Map<string | undefined, NumberFormat | undefined>();
+
+  async function* rowsOf(sheet: number) {
+    const rows = new RowGatherer(file.name);
+    const grid = new Grid();
+    let style: string | undefined;
+    let data: { type: string | undefined; text: string; depth: number } | undefined;
+    const visitor: XmlVisitor = {
+      open(tag, attribute, depth, parent) {
+        grid.open(tag, attribute);
+        if (tag === 'Cell') style = attribute('StyleID');
+        if (tag === 'Data' && parent === 'Cell' && grid.sheet === sheet)
+          data = { type: attribute('Type'), text: '', depth };
+      },
+      text(text) {
+        if (data) data.text += text;
+        if (data && data.text.length > maxRowBytes) throw rowTooLarge(`Row ${grid.row} of "${file.name}"`);
+      },
+      close(_, depth) {
+        if (depth !== data?.depth) return;
+        rows.add(grid.row, cellOf(grid.column, data.type, data.text, formats.get(style)));
+        data = undefined;
+      },
+    };
+    yield* rows.during(walkXml(file, visitor, breathe, encoding));
+  }
+
+  const grid = new Grid();
+  const budget = MergedAreas.budget();
+  let style: string | undefined;
+  let isInVisibility = false;
+  const lister: XmlVisitor = {
+    open(tag, attribute) {
+      grid.open(tag, attribute);
+      isInVisibility = tag === 'Visible';
+      if (tag === 'Style') style = attribute('ID');
+      else if (tag === 'NumberFormat') formats.set(style, formatOf(attribute('Format') ?? ''));
+      else if (tag === 'Cell') {
+        const { row: top, column: left, right } = grid;
+        sheets.at(-1)?.merges.add({ top, left, bottom: top + countOf(attribute('MergeDown'), 0), right });
+      } else if (tag === 'Worksheet') {
+        const { sheet } = grid;
+        const merges = new MergedAreas(file.name, budget);
+        sheets.push({
+          name: detached(attribute('Name') ?? `Sheet${sheet + 1}`),
+          isHidden: false,
+          merges,
+          layout: async () => ({ merges, tables: [] }),
+          scan: () => cellScan(rowsOf(sheet)),
+        });
+      }
+    },
+    text(text) {
+      const sheet = sheets.at(-1);
+      if (sheet && isInVisibility && text.includes('Hidden')) sheet.isHidden = true;
+    },
+  };
+  await visitXml(file, lister, breathe, encoding);
+  return { sheets, epoch: epoch1900 };
+}

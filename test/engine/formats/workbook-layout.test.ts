@@ -1,0 +1,185 @@
+import { describe, expect, test } from 'vitest';
+import { faultOf, readEveryWay } from '../../support/formats.ts';
+import { readTable } from '../../support/read-table.ts';
+import { laidOutWorkbook } from '../../support/workbooks.ts';
+
+const read = (rows, layout, options) => readEveryWay('a.xlsx', laidOutWorkbook(rows, layout), options);
+const header = ['region', 'item', 'amount'];
+const sales = (count) => Array.from({ length: count }, (_, at) => ['North', `item ${at}`, at + 1]);
+/** On both sides of the sample's end, and of the rows that are read ahead. */
+const counts = [1, 2, 14, 24, 25, 40, 59, 60, 75];
+
+describe('merged cells', () => {
+  test('give their value to each row, however far down they reach', async () => {
+    const rows = sales(80).map(([region, ...rest], at) => [at === 0 ? region : null, ...rest]);
+    expect((await read([header, ...rows], { merges: ['A2:A81'] })).rows).toEqual(sales(80));
+  });
+
+  test('repeat a number too, and say so; mergedCells keeps it in the first', async () => {
+    const rows = [header, ['North', 'a', 10], ['South', 'b', null]];
+    expect(await read(rows, { merges: ['C2:C3'] })).toMatchObject({
+      rows: [rows[1], ['South', 'b', 10]],
+      messages: [expect.stringMatching(/^1 merged cell took the number.*mergedCells/)],
+    });
+    expect((await read(rows, { merges: ['C2:C3'] }, { mergedCells: 'first' })).rows).toEqual(rows.slice(1));
+  });
+
+  test('that only make a cell taller or wider add no row or column', async () => {
+    const rows = [['name', null, 'amount'], ['a', null, 1], [], ['b', null, 2]];
+    const merges = ['A1:B1', 'A2:B3', 'C2:C3', 'A4:B4'];
+    expect(await read(rows, { merges })).toMatchObject({
+      names: ['name', 'amount'],
+      rows: [
+        ['a', 1],
+        ['b', 2],
+      ],
+    });
+  });
+
+  test('leave a title a title, a total a total and a note a note', async () => {
+    const rows = [['Sales 2026'], header, ...sales(3), ['Total', null, 6], [], ['Source: the shop']];
+    const merges = ['A1:C1', 'A6:B6', 'A8:C8'];
+    expect(await read(rows, { merges })).toMatchObject({ names: header, rows: sales(3) });
+  });
+
+  test('spread text across text columns, and not into numbers', async () => {
+    const rows = [['id', 'am', 'pm', 'hours'], [1, 'Al', 'Bo', 8], [2, 'closed'], ['Later weeks'], [3, 'Cy', 'Di', 7]];
+    expect((await read(rows, { merges: ['B3:D3', 'A4:D4'] })).rows.slice(1, 3)).toEqual([
+      ['2', 'closed', 'closed', null],
+      ['Later weeks', null, null, null],
+    ]);
+  });
+
+  test.each([
+    [
+      'no further than its merge',
+      [
+        ['id', 2025],
+        [null, 'Q1', 'Q2', 'note'],
+      ],
+      ['A1:A2', 'B1:C1'],
+      ['id', '2025 Q1', '2025 Q2', 'note'],
+    ],
+    [
+      'from alone in its row',
+      [
+        [null, 'sales'],
+        ['id', 'Q1', 'Q2', 'note'],
+      ],
+      ['B1:C1'],
+      ['id', 'sales Q1', 'sales Q2', 'note'],
+    ],
+    [
+      'over distinct names',
+      [
+        ['key', null, 'sales'],
+        ['a', 'b', 'c', 'd'],
+      ],
+      ['A1:B1', 'C1:D1'],
+      ['key a', 'key b', 'sales c', 'sales d'],
+    ],
+    ['in a single row', [['id', 'sales', null, 'note']], ['B1:C1'], ['id', 'sales', 'sales_2', 'note']],
+    [
+      'through three rows under a title',
+      [['Report'], ['id', 'EU'], [null, 'in', null, 'out'], [null, 'a', 'b']],
+      ['A1:D1', 'A2:A4', 'B2:D2', 'B3:C3', 'D3:D4'],
+      ['id', 'EU in a', 'EU in b', 'EU out'],
+    ],
+  ])('a heading reaches %s', async (_, top, merges, names) => {
+    const rows = [
+      [1, 2, 3, 4],
+      [5, 6, 7, 8],
+    ];
+    const table = await read([...top, ...rows], { merges });
+    expect(table).toMatchObject({ names, rows });
+    expect(await read([...top, ...rows], { merges }, table.guesses)).toMatchObject({ names, rows });
+  });
+});
+
+describe('a declared table', () => {
+  const declared = (ref, more = '') => `displayName="Sales" ref="${ref}" ${more}`;
+
+  test.each(counts)('of %i rows is read without its totals row, or what is around it', async (count) => {
+    const rows = [['Prepared by', 'Al', 'for', 'Bo'], header, ...sales(count), ['Everything', 'x', 99], ['y', 'z', 1]];
+    rows[2] = [...rows[2], null, 'aside'];
+    const table = await read(rows, { tables: [declared(`A2:C${count + 3}`, 'totalsRowCount="1"')] });
+    expect(table).toMatchObject({ names: header, rows: sales(count), guesses: { skipLines: 1 } });
+    expect(table.messages.join()).toMatch(/Only the table "Sales".*totals row.*from row \d+, "y, z, 1"/);
+  });
+
+  test('keeps a last row that is called Total, when its totals row comes after that', async () => {
+    const rows = [header, ...sales(2), ['Total', null, 5], [null, null, 8]];
+    expect((await read(rows, { tables: [declared('A1:C5', 'totalsRowCount="1"')] })).rows).toHaveLength(3);
+  });
+
+  test('keeps the rows and columns that a program added to it without declaring them', async () => {
+    expect((await read([header, ...sales(70)], { tables: [declared('A1:B4')] })).rows).toEqual(sales(70));
+  });
+
+  test('is not taken for the data when it is a small list beside it', async () => {
+    const rows = [[...header, null, 'rate'], [...sales(1)[0], null, 0.2], ...sales(9).slice(1)];
+    expect((await read(rows, { tables: ['displayName="Rates" ref="E1:E2"'] })).rows).toHaveLength(9);
+  });
+
+  test('is picked by name, and all the sheet is read on request', async () => {
+    const rows = [
+      ['a', 'b', 'c'],
+      [1, 2, 3],
+      [4, 5],
+    ];
+    const tables = [declared('A1:B3'), 'displayName="Rates" ref="C1:C2"'];
+    expect((await read(rows, { tables })).rows).toEqual([
+      [1, 2],
+      [4, 5],
+    ]);
+    expect((await read(rows, { tables }, { table: 'rates' })).rows).toEqual([[3]]);
+    expect((await read(rows, { tables }, { table: 'all' })).names).toEqual(rows[0]);
+    expect(await faultOf('a.xlsx', laidOutWorkbook(rows, { tables }), { table: 'x' })).toMatch(/^no-table.*"Rates"/);
+  });
+});
+
+describe('a second table below the first', () => {
+  const wider = [
+    ['manager', 'city', 'target', 'since', 'grade'],
+    ['Al', 'Oslo', 5, 2020, 'A'],
+    ['Bo', 'Rome', 6, 2021, 'B'],
+  ];
+  const narrower = [['Summary'], [], ['region', 'total'], ['North', 7]];
+
+  test.each(counts.slice(1))('is left out after %i rows, and skipLines reads it', async (count) => {
+    for (const second of [wider, narrower]) {
+      const rows = [header, ...sales(count), ['Total', null, 1], [], ...second];
+      const table = await read(rows);
+      expect(table).toMatchObject({ names: header, rows: sales(count) });
+      expect(table.messages.join()).toContain(`skipLines option to ${count + 3}`);
+    }
+    expect((await read([header, ...sales(count), [], ...wider], {}, { skipLines: count + 2 })).rows).toEqual(
+      wider.slice(1),
+    );
+  });
+
+  test('is not what rows after an empty one are, even with a word or a slip for a number', async () => {
+    for (const cell of [5, 'n/a', '5O', null]) {
+      const rows = [header, ...sales(3), [], ['South', 'x', cell], ...sales(3)];
+      expect((await read(rows)).rows).toHaveLength(7);
+    }
+  });
+
+  test('is the table, when the rows above it are only its particulars', async () => {
+    const rows = [['Week', 12], ['Shop', 7], ['Till', 3], [], ['day', 'amount'], ['Mon', 5], ['Tue', 6]];
+    expect((await read(rows)).rows).toEqual(rows.slice(5));
+  });
+
+  test('continues the first if it only repeats the header', async () => {
+    expect((await read([header, ...sales(30), [], header, ...sales(2)])).rows).toEqual([...sales(30), ...sales(2)]);
+  });
+
+  test.each([3, 70])('with the same header under a title of its own stops the load, after %i rows', async (count) => {
+    const rows = [['Actual'], header, ...sales(count), [], ['Budget'], header, ...sales(2)];
+    const fault = await readTable(laidOutWorkbook(rows), {}, { name: 'a.xlsx' }).catch((error) => error);
+    expect(fault.message).toMatch(new RegExp(`"a.xlsx" has the same header again in row ${count + 5}, under "Budget"`));
+    const [first, all] = fault.details.remedies.map(({ change }) => change.parse);
+    expect((await read(rows, {}, first)).rows).toEqual(sales(count));
+    expect((await read(rows, {}, all)).rows).toHaveLength(count + 3);
+  });
+});
