@@ -8,6 +8,7 @@ import { clock } from './evaluation.ts';
 import { randomRows, schema } from './random.ts';
 
 const rows = randomRows(1, 400);
+const clockSchema = schema.map((field) => (field.timeKind ? { ...field, timeKind: 'clock' } : field));
 const sqlTypes = { text: 'varchar', integer: 'bigint', number: 'double' };
 const sqlType = ({ type, scale }) =>
   type === 'decimal' ? `decimal(${scale + 22}, ${scale})` : (sqlTypes[type] ?? type);
@@ -17,6 +18,8 @@ const duckdb = await (await DuckDBInstance.create(':memory:', { threads: '1' }))
 beforeAll(async () => {
   await duckdb.run(`create table sample (place integer, ${schema.map((field) => `${field.name} ${sqlType(field)}`)})`);
   await duckdb.run(`insert into sample values ${rows.map((row, place) => `(${place}, ${row.map(sqlLiteral)})`)}`);
+  await duckdb.run("create table instants as select * replace (t at time zone 'UTC' as t) from sample");
+  await duckdb.run(`set TimeZone = '${clock.timeZone}'`);
 });
 afterAll(() => duckdb.closeSync());
 
@@ -217,9 +220,9 @@ function comparable(text, type) {
   return text.includes('.') ? text.replace(/\.?0*$/, '') : text;
 }
 
-test.each(cases)("%s gives DuckDB's cells", async (ours, theirs) => {
+async function expectSameCells(ours, theirs, schema, table) {
   const { evaluate, type } = compileExpression(ours, { schema, ...clock });
-  const answer = await duckdb.runAndReadAll(`select try(${theirs})::varchar from sample order by place`);
+  const answer = await duckdb.runAndReadAll(`select try(${theirs})::varchar from ${table} order by place`);
   const expected = answer.getRows().map(([text]) => comparable(text, type.type));
   expect(new Set(expected).size).toBeGreaterThan(1);
   // Small batches take the paths for doubles, and the whole table those for bigints and repeated values.
@@ -233,4 +236,11 @@ test.each(cases)("%s gives DuckDB's cells", async (ours, theirs) => {
     const wrong = cells.findIndex((cell, row) => cell !== expected[row]);
     expect(cells[wrong], JSON.stringify(rows[wrong])).toBe(expected[wrong]);
   }
-});
+}
+
+test.each(cases)("%s gives DuckDB's cells", (ours, theirs) => expectSameCells(ours, theirs, clockSchema, 'sample'));
+
+test.each(cases.filter(([ours]) => /\bt\b/.test(ours) && !ours.startsWith('to_zone')))(
+  "%s of instants gives DuckDB's cells in the same zone",
+  (ours, theirs) => expectSameCells(ours, theirs, schema, 'instants'),
+);
