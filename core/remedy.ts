@@ -12,6 +12,8 @@ export type Remedy = {
   projectStep?: number;
 };
 
+export const withOption = (label: string, parse: JsonObject): Remedy => ({ label, change: { parse } });
+
 const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 

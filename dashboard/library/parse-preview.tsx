@@ -3,14 +3,16 @@ import { columnTypes, type Field } from '../../core/columns/column.ts';
 import type { DatasetView, FilePreview } from '../../core/model/dataset.ts';
 import { type LoadRules, modeOf } from '../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
+import { withChange } from '../../core/remedy.ts';
 import { forGood, useAll } from '../api/queries.ts';
-import { ask, type Query } from '../api/request.ts';
+import { ApiError, ask, type Query } from '../api/request.ts';
 import { useField } from '../forms/draft.tsx';
 import { More } from '../forms/fields.tsx';
 import { useSettled } from '../forms/settled.ts';
 import { counted } from '../text/numbers.ts';
 import { Notice, Skeleton } from '../ui/feedback.tsx';
 import { Card } from '../ui/page.tsx';
+import { RemedyButtons } from '../ui/remedy-buttons.tsx';
 import { ParseFields, RedetectField } from './parse-fields.tsx';
 import { RejectTable } from './rejects-tab.tsx';
 import { Sample } from './sample.tsx';
@@ -39,7 +41,8 @@ function TypeChoice({ field }: { field: Field }) {
 /** Edits `parse`, and shows how an upload or a source reads with it when it is loaded into `dataset`. */
 export function ParsePreview({ place, dataset, isTable }: { place: Query; dataset?: string; isTable?: boolean }) {
   const target = useAll<DatasetView>(['datasets']).data?.find(({ name }) => name === dataset);
-  const { parse, ...rules } = useField<LoadRules & { parse?: ParseOptions }>().value ?? {};
+  const { value: load = {}, set: setLoad } = useField<LoadRules & { parse?: ParseOptions }>();
+  const { parse, ...rules } = load;
   const options = { ...asQuery(parse), mode: parse?.redetect ? modeOf(rules) : undefined };
   const query = useSettled({ ...place, dataset: target?.name, ...options, limit: 50 });
   const { data, error } = useQuery({
@@ -63,7 +66,11 @@ export function ParsePreview({ place, dataset, isTable }: { place: Query; datase
       {target && <RedetectField />}
       {error && (
         <Notice tone="warn" title="This cannot be read yet">
-          {error.message}
+          <p>{error.message}</p>
+          <RemedyButtons
+            remedies={error instanceof ApiError ? error.remedies : []}
+            onChoose={({ change }) => setLoad(withChange(load, change))}
+          />
         </Notice>
       )}
       {!error && !data && <Skeleton />}
@@ -78,7 +85,7 @@ export function ParsePreview({ place, dataset, isTable }: { place: Query; datase
         </Card>
       )}
       {data && data.rejects.length > 0 && (
-        <Card title="Rows that will be left out">
+        <Card title="Rows that cannot be read">
           <RejectTable rejects={data.rejects.slice(0, 5)} />
         </Card>
       )}

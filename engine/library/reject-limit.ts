@@ -1,6 +1,6 @@
 import { Fault } from '../../core/fault.ts';
 import type { MaxRejected } from '../../core/model/load-rules.ts';
-import type { Remedy } from '../../core/remedy.ts';
+import { type Remedy, withOption } from '../../core/remedy.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
 import type { Load, LoadState } from './load.ts';
@@ -41,15 +41,14 @@ function remediesFor({ counts: { rejected, read }, misfits = [] }: LoadState, nu
   const values = [...new Set(misfits.map(({ value }) => value))];
   // A cell with a digit in it is a mistyped value, and calling it missing would hide that.
   if (values.length > 0 && values.every((value) => value.length <= maxWordLength && !/\d/.test(value))) {
-    const change = { parse: { nullWords: [...nullWords, ...values] } };
-    remedies.push({ label: `Read ${quoted(values)} as missing`, change });
+    remedies.push(withOption(`Read ${quoted(values)} as missing`, { nullWords: [...nullWords, ...values] }));
   }
   const timeZone = misfits.find((misfit) => misfit.timeZone)?.timeZone;
   if (timeZone) remedies.push(...zoneRemedies(timeZone));
   const columns = [...new Set(misfits.map(({ column }) => column))];
   if (columns.length > 0) {
     const columnTypes = Object.fromEntries(columns.map((column) => [column, 'text']));
-    remedies.push({ label: `Read ${quoted(columns)} as text`, change: { parse: { columnTypes } } });
+    remedies.push(withOption(`Read ${quoted(columns)} as text`, { columnTypes }));
   }
   return remedies;
 }

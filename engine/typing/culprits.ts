@@ -1,7 +1,7 @@
 import { cellToText } from '../../core/columns/cell.ts';
 import type { Batch, Schema } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
-import type { Remedy } from '../../core/remedy.ts';
+import { withOption } from '../../core/remedy.ts';
 import { marksOfTable, type TableMarks, unsettledNumeral } from './decimal-marks.ts';
 import { asDate, asNumber, type ColumnLesson, type Lessons } from './lessons.ts';
 import { verdictOf } from './verdict.ts';
@@ -39,8 +39,6 @@ export function withCulprits(
   }
   return [...culprits.values()];
 }
-
-const withOption = (label: string, parse: Remedy['change']): Remedy => ({ label, change: { parse } });
 
 function textFault(lesson: ColumnLesson, value: string | undefined, place: string | undefined, wanted: string): Fault {
   const { name, readings } = lesson;

@@ -42,7 +42,7 @@ test('a new user uploads a messy file, automates it and sees the run', async () 
   await sees(page, 'Keep your first dataset fresh');
 
   await upload(page, csv('Q4 sales.csv', messy));
-  await sees(page, 'Rows that will be left out');
+  await sees(page, 'Rows that cannot be read');
   await page.getByText('Parse options').click();
   expect(await field(page, 'Separator').locator(':checked').textContent()).toBe('Semicolon (detected)');
   await field(page, 'Words for null').fill('NA');

@@ -1,5 +1,6 @@
 import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
+import { withOption } from '../../../core/remedy.ts';
 import { type Cells, holdsAt, isSpace } from '../../typing/cells.ts';
 import { maxCellBytes } from '../reader.ts';
 import type { RowTable } from '../text-table/row-table.ts';
@@ -25,6 +26,7 @@ const unclosedQuote = (line: number, where: string) =>
   new Fault(
     'unclosed-quote',
     `A quote opens on line ${line} and is not closed ${where}. Close it or, if quotes are plain text in this file, set the quote option to nothing.`,
+    { remedies: [withOption('Read quotes as plain text', { quote: '' })] },
   );
 
 /** Splits any row of a delimited file, a byte at a time. */

@@ -1,4 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
+import { withOption } from '../../../core/remedy.ts';
 import { closeArray, type JsonScanner, openArray, openObject } from './json-scanner.ts';
 
 const surveyBytes = 2 << 20;
@@ -113,5 +114,6 @@ export function guessList(fileName: string, lists: RecordList[]): RecordList | u
   throw new Fault(
     'ambiguous-records',
     `"${fileName}" holds several lists of records: ${quotedPaths(filled)}. Set the option recordPath to one of them, or to $ to read the whole as one row.`,
+    { remedies: filled.slice(0, 5).map(({ path }) => withOption(`Read "${path}"`, { recordPath: path })) },
   );
 }
