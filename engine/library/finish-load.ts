@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../../core/fault.ts';
-import { modeOf } from '../../core/model/load-rules.ts';
+import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { assemblePages, contentOf, holdSameRows } from './assemble-version.ts';
@@ -32,7 +32,7 @@ export interface LoadResult {
 
 function removalOf({ rules, dateRange }: Load, ledger: Ledger, { readings }: LoadState): Removal {
   const mode = modeOf(rules);
-  const changed = mode === 'add-new-and-replace-modified' ? readings : [];
+  const changed = readings.filter(({ isCorrection }) => isCorrection || mode === 'add-new-and-replace-modified');
   const before = changed.map((reading) => [reading.id, daysLoadedBefore(ledger, reading)] as const);
   return {
     days: mode === 'drop-and-replace' ? allDays : mode === 'replace-date-range' ? daysIn(dateRange) : [],
@@ -124,6 +124,7 @@ export async function finishLoad(
     timeZone,
     pages: await assemblePages(rewrite, generation, pages),
     log: log && { ...log, pages: log.pages && (await assemblePages(rewrite, generation, log.pages)) },
+    rowsMove: old && matchesRows(rules.write) ? true : undefined,
     ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
     blank: columns.flatMap(({ field, filledBy }) => (filledBy ? [] : [field.name])),
     longest: columns.flatMap(({ field, longest }) => (longest ? [[field.name, longest] as [string, number]] : [])),

@@ -22,6 +22,8 @@ import type { WriteContext } from './write-context.ts';
 export interface ImportFile extends Source {
   open(): ByteSource;
   openSibling?: FileRequest['openSibling'];
+  /** Set for a piece of a source, whose lines are counted on from those of the pieces before it. */
+  linesBefore?: number;
 }
 
 export interface FileImport {
@@ -84,6 +86,12 @@ async function opened(file: ImportFile): Promise<ByteSource> {
   return bytesSource(source.name, source.size === 0 ? new Uint8Array() : await source.read(0, source.size));
 }
 
+const countedOn = (chunk: FileChunk, { linesBefore = 0 }: ImportFile): FileChunk => ({
+  ...chunk,
+  lineOf: (row) => chunk.lineOf(row) + linesBefore,
+  rejects: chunk.rejects.map((reject) => ({ ...reject, line: reject.line + linesBefore })),
+});
+
 async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk, rowsLeft: number) {
   if (chunk.lessons.stale || progress.objection) return;
   try {
@@ -124,7 +132,7 @@ async function readOn(
         openSibling: file.openSibling?.bind(file),
       })) {
         await breathe();
-        await store(writer, progress, chunk, rowLimit - progress.rowsRead);
+        await store(writer, progress, countedOn(chunk, file), rowLimit - progress.rowsRead);
         const { lessons, cursor, guesses, messages } = chunk;
         Object.assign(progress, { lessons, cursor, guesses, messages });
         progress.culprits = withCulprits(progress.culprits ?? [], chunk, chunk.member ?? file.id);

@@ -13,6 +13,10 @@ export type Source = {
   fingerprint: string;
   /** Days since 1970-01-01, when the source as a whole belongs to one day. */
   day?: number;
+  /** Of a partition: changes with its rows alone, whereas the fingerprint also covers the steps. */
+  rowsFingerprint?: string;
+  /** It is read in full and replaces the rows that it gave before, whatever the date range. */
+  isCorrection?: boolean;
 };
 
 export type LedgerEntry = Source & {
@@ -48,11 +52,7 @@ const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days)
 const perimeterMark = ' within ';
 
 /** Under another perimeter a source gives other rows, so it counts as changed. */
-export const withinPerimeter = ({ id, day, fingerprint }: Source, signature: string): Source => ({
-  id,
-  day,
-  fingerprint: fingerprint + perimeterMark + signature,
-});
+export const withinPerimeter = (fingerprint: string, signature: string) => fingerprint + perimeterMark + signature;
 
 const loadedInPart = ({ id }: Source) =>
   new Fault(
@@ -75,7 +75,11 @@ export function daysToRead(ledger: Ledger, mode: ProcessMode, source: Source, ra
 export const daysLoadedBefore = (ledger: Ledger, { id, days, retaken = [] }: Reading) =>
   intersection(without(days, retaken), loadedDays(ledger.get(id)));
 
-export function recordReading(ledger: Ledger, { days, retaken: _, ...source }: Reading, log?: string): void {
+export function recordReading(
+  ledger: Ledger,
+  { days, retaken: _, isCorrection: __, ...source }: Reading,
+  log?: string,
+): void {
   const entry = ledger.get(source.id);
   const loaded = unlessAll(union(loadedDays(entry), days));
   const fresh = unlessAll(union(freshDays(entry, source), days));

@@ -30,6 +30,8 @@ export type Manifest = {
   timeZone?: string;
   pages: Page[];
   log?: RowLog;
+  /** The last load matched identifiers with kept rows, so it may have changed days outside its date range. */
+  rowsMove?: true;
   /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
   /** The columns that have held only nulls, and so can still take any type. */

@@ -53,10 +53,10 @@ export class SourceChoice {
    */
   readingOf(given: Source, rebuildsLog = false): Reading {
     const { rules } = this.#load;
-    const { id, fingerprint, day } = this.#asLoaded(given);
-    const due = this.#daysDue({ id, fingerprint, day });
-    const reading = { id, fingerprint, day: rules.dateColumn === undefined ? day : undefined, days: due };
-    const entry = this.#ledger.get(id);
+    const source = this.#asLoaded(given);
+    const due = this.#daysDue(source);
+    const reading = { ...source, day: rules.dateColumn === undefined ? source.day : undefined, days: due };
+    const entry = this.#ledger.get(source.id);
     if (!this.#log || !entry || given.fingerprint === '') return reading;
     const again = without(freshDays(entry, reading), due);
     const { extent } = entry;
@@ -67,13 +67,14 @@ export class SourceChoice {
     return isRetaken ? { ...reading, days: union(due, again), retaken: again } : reading;
   }
 
-  #asLoaded(source: Source): Source {
+  #asLoaded({ id, day, fingerprint: own, rowsFingerprint, isCorrection }: Source): Source {
     const signature = this.#load.perimeter?.signature;
-    return signature ? withinPerimeter(source, signature) : source;
+    return { id, day, fingerprint: signature ? withinPerimeter(own, signature) : own, rowsFingerprint, isCorrection };
   }
 
   #daysDue(source: Source): Days {
     const { rules, dateRange } = this.#load;
+    if (source.isCorrection) return allDays;
     const range = daysIn(dateRange);
     if (rules.dateColumn !== undefined || !dateRange) return daysToRead(this.#ledger, modeOf(rules), source, range);
     if (source.day === undefined) {

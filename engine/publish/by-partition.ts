@@ -65,7 +65,6 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
   const { dateColumn } = load.rules;
   const mode = modeOf(load.rules);
   const isBaseColumn = passesThrough(dateColumn, checked);
-  const range = daysIn(isBaseColumn ? load.dateRange : undefined);
   const signature = signatureOf(plan, steps, checked, steps.length) ?? String(plan.now);
   const [manifest, ledger] = await Promise.all([
     readManifest(store, run.base),
@@ -76,24 +75,39 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
   const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined, writer.dayZone, byFile);
   const isInPublishedDay = ({ id, day }: Source) =>
     day !== undefined && id !== idOfDay(day) && ledger.has(idOfDay(day));
-  const isWanted = (source: Source) =>
-    (source.day === undefined || includesDay(range, source.day)) && writer.wants(source);
+  const range = daysIn(isBaseColumn || dateColumn === undefined ? load.dateRange : undefined);
+  const isInRange = ({ day }: Source) => day === undefined || includesDay(range, day);
+  // A row that an upsert moved to a day in range would be there twice, unless the day that it left is published again.
+  function asCorrection<Given extends Source>(source: Given): Given {
+    const published = ledger.get(source.id)?.rowsFingerprint;
+    const hasChanged = published !== undefined && published !== source.rowsFingerprint;
+    const follows = manifest.rowsMove && mode !== 'add-new-only' && mode !== 'keep';
+    return follows && hasChanged && !isInRange(source) ? { ...source, isCorrection: true } : source;
+  }
+  const isWanted = (source: Source) => source.isCorrection === true || (isInRange(source) && writer.wants(source));
   // Imports and other projects may load the same dataset, and their rows are not this publish's to remove.
   const mark = `${sha256(plan.project.base)} `;
   const present = new Set(partitions.map(({ id }) => id));
   const departed = [...ledger.values()]
     .filter(({ id, fingerprint }) => fingerprint.startsWith(mark) && !present.has(id))
-    .map(({ id, day }) => ({ id, day: day ?? dayOfPartition(id), fingerprint: `${mark}no rows` }));
+    .map(({ id, day }) => asCorrection<Source>({ id, day: day ?? dayOfPartition(id), fingerprint: `${mark}no rows` }));
   const mayLackDay = !load.dateRange || dateColumn !== undefined;
   state.order = orderOf(load, partitions, departed);
   return {
     filled: writer.choose(
-      partitions.map((partition) => ({ ...partition, fingerprint: mark + sha256(signature + partition.fingerprint) })),
+      partitions.map(({ fingerprint, ...partition }) =>
+        asCorrection({
+          ...partition,
+          fingerprint: mark + sha256(signature + fingerprint),
+          rowsFingerprint: fingerprint,
+        }),
+      ),
       (partition) => isWanted(partition) && !isInPublishedDay(partition),
     ),
     emptied: departed.filter(
       (source) =>
-        mode === 'add-new-and-replace-modified' && (source.day !== undefined || mayLackDay) && isWanted(source),
+        source.isCorrection ||
+        (mode === 'add-new-and-replace-modified' && (source.day !== undefined || mayLackDay) && isWanted(source)),
     ),
   };
 }
@@ -156,10 +170,9 @@ export async function publishByPartition(run: LensRun): Promise<LensOutcome> {
     start: { table: { schema, parts: some }, stepsDone: 0 },
   });
   for (; state.next < partitions.length; state.next++) {
-    const { id, fingerprint, day } = partitions[state.next]!;
     const done = await writeSource(
       { plan: planOver(tables[state.next]!), mayBorrow: false },
-      { id, fingerprint, day },
+      partitions[state.next]!,
       writer,
       state.current,
       workspace,

@@ -73,14 +73,13 @@ export function streamBuffer(bucket: R2Bucket, tenantId: string, dataset: string
       return { ids: ids.filter((id, at) => !isRepeat(id, at)), isMore: truncated || taken.length < objects.length };
     },
 
-    async read(ids: string[]): Promise<Uint8Array> {
-      const bodies = inTurn.map(ids, async (id) => {
+    read(ids: string[]): Promise<Uint8Array[]> {
+      return inTurn.map(ids, async (id) => {
         const object = await bucket.get(pending + id);
         // To an attempt that has lost its lease and does not know it yet.
         if (!object) throw new Fault('request-gone', 'Another attempt has loaded this request.', { passing: true });
         return new Uint8Array(await object.arrayBuffer());
       });
-      return Buffer.concat(await bodies);
     },
   };
 }

@@ -30,8 +30,16 @@ async function lastCommitted({ store }: TaskContext, { base }: Load) {
   return ledger?.get(sourceId)?.fingerprint;
 }
 
-async function loadRecords(context: TaskContext, load: Load, step: ImportStep, ids: string[], bytes: Uint8Array) {
-  const files = [{ id: sourceId, fingerprint: ids.join(' '), open: () => bytesSource(sourceId, bytes) }];
+async function loadRecords(context: TaskContext, load: Load, step: ImportStep, ids: string[], bodies: Uint8Array[]) {
+  // An upsert leaves the fields that a request lacks, which must not depend on the requests that it is committed with.
+  const pieces = step.write === 'upsert' ? bodies : [Buffer.concat(bodies)];
+  const fingerprint = ids.join(' ');
+  let lines = 0;
+  const files = pieces.map((bytes) => {
+    const linesBefore = lines;
+    if (pieces.length > 1) for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) lines++;
+    return { id: sourceId, fingerprint, linesBefore, open: () => bytesSource(sourceId, bytes) };
+  });
   const request = { files, options: { ...step.parse, format: 'ndjson' as const }, workBytes };
   for (let progress: string | undefined; ; ) {
     const outcome = await importFiles(writeContextOf(context), load, request, progress);
@@ -51,8 +59,8 @@ async function setAside(context: TaskContext, dataset: string, name: string, byt
 }
 
 /** The lines that a load rejected, as they were sent. Its own list of rejects cuts long ones short. */
-async function rejectedLines({ store }: TaskContext, { content }: ImportResult, bytes: Uint8Array) {
-  const lines = new TextDecoder().decode(bytes).split('\n');
+async function rejectedLines({ store }: TaskContext, { content }: ImportResult, bodies: Uint8Array[]) {
+  const lines = new TextDecoder().decode(Buffer.concat(bodies)).split('\n');
   const { rejects } = await readManifest(store, content);
   const lineField = rejectsSchema.filter(({ name }) => name === 'line');
   let text = '';
@@ -87,15 +95,15 @@ export async function streamImport(
   const { ids, isMore } = await buffer.next(most);
   if (ids.length === 0) return isMore ? snooze(1) : { ...snooze(idleMs), wakeOn: streamSignal(dataset) };
 
-  const bytes = await buffer.read(ids);
+  const bodies = await buffer.read(ids);
   let result: ImportResult;
   try {
-    result = await loadRecords(context, load, step, ids, bytes);
+    result = await loadRecords(context, load, step, ids, bodies);
   } catch (error) {
     if (!(error instanceof Fault) || error.details.passing) throw error;
     if (ids.length > 1) return snooze(1, { ...state, most: ids.length >> 1 });
     // One request that cannot be loaded would otherwise stop all that come after it.
-    const path = await setAside(context, dataset, ids[0]!, bytes);
+    const path = await setAside(context, dataset, ids[0]!, bodies[0]!);
     context.log('error', `${error.message} The request that holds this is now in the inbox, as "${path}".`);
     await buffer.remove(ids);
     state.setAside++;
@@ -105,7 +113,7 @@ export async function streamImport(
   const { content, counts, messages, problem } = result;
   for (const message of messages) context.log('notice', message);
   if (problem) {
-    const path = await setAside(context, dataset, `${ids[0]}.records`, await rejectedLines(context, result, bytes));
+    const path = await setAside(context, dataset, `${ids[0]}.records`, await rejectedLines(context, result, bodies));
     context.log('error', `${problem} The rejected records are now in the inbox, as "${path}".`);
   }
   state.loaded += counts.loaded;
