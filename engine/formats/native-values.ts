@@ -80,7 +80,8 @@ export function clockText(ticks: number | bigint, perSecond: number): string {
   return `${ticks < 0 ? '-' : ''}${parts.map((part) => String(part).padStart(2, '0')).join(':')}${fraction && `.${fraction}`}`;
 }
 
-export const intervalText = (months: number, days: number, seconds: number) => `P${months}M${days}DT${seconds}S`;
+export const intervalText = (months: number, days: number, seconds: number) =>
+  `P${months}M${days}DT${seconds.toFixed(9).replace(/\.?0+$/, '')}S`;
 
 /** Numbers keep every digit; dates, and the infinities that JSON lacks, are strings. */
 export function cellToJsonText(column: Column, row: number): string {

@@ -16,10 +16,13 @@ export interface XmlField {
 
 const isElement = (item: string | XmlElement) => typeof item !== 'string';
 
+/** An attribute keeps its prefix where that alone tells it from another. */
 function attributesOf({ attributes }: XmlElement): [string, string][] {
-  const pairs: [string, string][] = [];
-  for (const name in attributes) if (isDataAttribute(name)) pairs.push([localName(name), attributes[name]!]);
-  return pairs;
+  const names = Object.keys(attributes).filter(isDataAttribute);
+  if (!names.some((name) => name.includes(':'))) return names.map((name) => [name, attributes[name]!]);
+  const counts = new Map<string, number>();
+  for (const name of names.map(localName)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return names.map((name) => [counts.get(localName(name)) === 1 ? localName(name) : name, attributes[name]!]);
 }
 
 /** Line breaks around a text are the file's layout. */
@@ -79,6 +82,8 @@ export function fieldsOf(record: XmlElement): XmlField[] {
     }
   }
   const text = textOf(record);
-  if (text.trim() !== '') fields.push({ name: children.has(record.name) ? '#text' : record.name, text, isJson: false });
+  if (text.trim() === '') return fields;
+  const isTaken = fields.some(({ name }) => name === record.name);
+  fields.push({ name: isTaken ? '#text' : record.name, text, isJson: false });
   return fields;
 }

@@ -76,3 +76,11 @@ test('damaged XML gives rows or a named fault', () =>
     'a.xml',
     damagedCopies(Buffer.from(`<all a="1"><!-- c -->${people}<p x="&#65;"><q><r/></q></p></all>`), 600),
   ));
+
+test('values whose names would clash are all kept', async () => {
+  const { names, rows } = await readEveryWay('a.xml', `<r>${'<p id="1" b:id="2" b:n="3" p="4">5</p>'.repeat(2)}</r>`);
+  expect([names, rows[0]]).toEqual([
+    ['id', 'b:id', 'n', 'p', '#text'],
+    [1, 2, 3, 4, 5],
+  ]);
+});
