@@ -125,7 +125,7 @@ export function askForFile(dataset?: DatasetView) {
       <div className="dialog-body">
         <div className="drop-zone">
           <Empty icon={Upload} title="Drop a file here, or click to choose one">
-            CSV and other text tables, Excel, JSON, XML, Parquet or Arrow, also in a zip or gzip. You see a preview
+            CSV and other text tables, Excel, ODS, JSON, XML, Parquet or Arrow, also in a zip or gzip. You see a preview
             before anything is added.
           </Empty>
           <input

@@ -18,7 +18,7 @@ const formats: Record<ReadFormat, string> = {
   json: 'JSON',
   ndjson: 'JSON lines',
   xml: 'XML',
-  xlsx: 'Excel',
+  xlsx: 'Workbook (Excel or ODS)',
   parquet: 'Parquet',
   arrow: 'Arrow',
   adobe: 'Adobe data feed',
@@ -42,6 +42,10 @@ const escapes: Options<string> = [
 const marks: Options<string> = [
   ['.', 'Point'],
   [',', 'Comma'],
+];
+const merging: Options<string> = [
+  ['repeat', 'Value in each cell'],
+  ['first', 'Value in the first cell'],
 ];
 const encodings = ['utf-8', 'windows-1252', 'iso-8859-15', 'utf-16le', 'utf-16be', 'shift_jis', 'gb18030'];
 
@@ -71,7 +75,13 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
       {isAmong('csv') && choice('separator', 'Separator', separators)}
       {isAmong('csv') && choice('quote', 'Quote', quotes)}
       {isAmong('csv') && choice('escape', 'Escape', escapes)}
-      {isAmong('xlsx') && <TextField {...guessed('sheet')} label="Sheet" />}
+      {isAmong('xlsx') && (
+        <>
+          <TextField {...guessed('sheet')} label="Sheet" />
+          <TextField {...guessed('table')} label="Table on the sheet" suggestions={['first', 'all']} />
+          <SelectField at="mergedCells" label="Merged cells" options={merging} unset="Default: in each cell" />
+        </>
+      )}
       {isAmong('json', 'xml') && <TextField {...guessed('recordPath')} label="Record path" />}
       {format === 'fixed-width' && <SpelledField {...guessed('widths')} label="Widths" spelling={asWidths} />}
       {format === 'adobe' && <TextField at="lookup" label="Lookup table" placeholder={guesses.lookup ?? 'The hits'} />}

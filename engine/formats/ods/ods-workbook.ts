@@ -1,5 +1,5 @@
 import type { ByteSource } from '../../byte-source.ts';
-import { MergedAreas, parseArea } from '../workbook/areas.ts';
+import { MergedAreas, mergeBudget, parseArea } from '../workbook/areas.ts';
 import { cellScan } from '../workbook/cell-scan.ts';
 import { epoch1900 } from '../workbook/serial-dates.ts';
 import { type Breathe, encryptedWorkbook, type Sheet, type SheetLayout, type Workbook } from '../workbook/workbook.ts';
@@ -25,7 +25,7 @@ function addTable(sheets: Listed[], attribute: Attributes): void {
 async function listSheets(content: ByteSource, breathe: Breathe): Promise<Listed[]> {
   const sheets: Listed[] = [];
   const hiddenStyles = new Set<string | undefined>();
-  const budget = MergedAreas.budget();
+  const budget = mergeBudget();
   let style: string | undefined;
   let [row, nextRow, column] = [0, 1, 0];
   let [sheetDepth, innerDepth] = [-1, -1];
@@ -37,7 +37,7 @@ async function listSheets(content: ByteSource, breathe: Breathe): Promise<Listed
     else if (tag === 'table-properties' && attribute('display') === 'false') hiddenStyles.add(style);
     else if (tag === 'database-range') addTable(sheets, attribute);
     else if (isSheetTag(tag, parent)) {
-      const layout = { merges: new MergedAreas(content.name, budget), tables: [] };
+      const layout = { merges: new MergedAreas(budget), tables: [] };
       const name = detached(attribute('name') ?? `Sheet${sheets.length + 1}`);
       sheets.push({ name, isHidden: hiddenStyles.has(attribute('style-name') ?? ''), layout });
       [sheetDepth, nextRow] = [depth, 1];
@@ -49,8 +49,9 @@ async function listSheets(content: ByteSource, breathe: Breathe): Promise<Listed
       innerDepth = depth;
       const rows = countOf(attribute('number-rows-spanned'), 1);
       const right = column + countOf(attribute('number-columns-spanned'), 1) - 1;
-      for (let top = row; (rows > 1 || right > column) && top < nextRow; top++)
-        sheets.at(-1)!.layout.merges.add({ top, left: column, bottom: top + rows - 1, right });
+      const { merges } = sheets.at(-1)!.layout;
+      for (let top = row; (rows > 1 || right > column) && top < nextRow && merges.isComplete; top++)
+        merges.add({ top, left: column, bottom: top + rows - 1, right });
       column += countOf(attribute('number-columns-repeated'), 1);
     }
   };

@@ -32,6 +32,13 @@ export type Plan = {
 
 export const placeOf = (fileName: string, { name }: Sheet) => `The sheet "${name}" of "${fileName}"`;
 
+const tooManyMerges = (place: string) =>
+  new Fault(
+    'workbook-too-large',
+    `${place} has over 250,000 merged areas. Unmerge them, or set the mergedCells option to first.`,
+    { remedies: [{ label: 'Keep each merged value in its first cell', change: { parse: { mergedCells: 'first' } } }] },
+  );
+
 function declaredEnd(table: DeclaredTable, tables: DeclaredTable[]): EndRules['declared'] {
   const { name, bottom, left, right, hasTotals } = table;
   const adjoinsAnother = tables.some((other) => other.top === bottom + 1 && other.left <= right && other.right >= left);
@@ -63,6 +70,8 @@ async function guessedPlan(
   sampleIn: (area: Area) => Promise<Sample>,
 ): Promise<Omit<Plan, 'sheet'>> {
   const { tables } = layout;
+  const fillsMerges = options.mergedCells !== 'first' && !layout.merges.isEmpty;
+  if (fillsMerges && !layout.merges.isComplete) throw tooManyMerges(place);
   const reads = options.table === 'first' || options.table === 'all' ? options.table : undefined;
   const declared =
     options.table !== reads
@@ -106,7 +115,7 @@ async function guessedPlan(
     // In a single column of text, a row that spells the heading may well be a value.
     headings: !declared && (header.kinds.some(Boolean) || headings.filter(Boolean).length > 1) ? headings : [],
     numerals: table.columns.map((column) => (table.numberColumns.has(column) ? hasNumberCell : 0)),
-    fillsMerges: options.mergedCells !== 'first' && !layout.merges.isEmpty,
+    fillsMerges,
     isExact: false,
     endRules: { kinds: header.kinds, reads, declared: declared && declaredEnd(declared, tables) },
     guesses,

@@ -1,6 +1,6 @@
 import { Fault } from '../../../core/fault.ts';
 import type { ByteSource } from '../../byte-source.ts';
-import { MergedAreas } from '../workbook/areas.ts';
+import { MergedAreas, mergeBudget } from '../workbook/areas.ts';
 import { cellScan, RowGatherer } from '../workbook/cell-scan.ts';
 import { epoch1900 } from '../workbook/serial-dates.ts';
 import { type Breathe, type Sheet, type Workbook, workbookTooLarge } from '../workbook/workbook.ts';
@@ -36,14 +36,14 @@ interface Survey {
 /** Gives the tables that have any text, or refuses a page that is not an export. */
 async function surveyTables(file: ByteSource, breathe: Breathe, encoding?: string): Promise<Survey[]> {
   const tables = new Map<number, Survey>();
-  const budget = MergedAreas.budget();
+  const budget = mergeBudget();
   const page = { asksForPassword: false, hasForm: false, namesTrouble: false, prose: 0 };
   const visitor: HtmlVisitor = {
     cell(index, area, text) {
       if (text === '') return;
       if (!tables.has(index)) {
         if (tables.size === maxTables) throw workbookTooLarge(file.name, 'over 10,000 tables');
-        const merges = new MergedAreas(file.name, budget);
+        const merges = new MergedAreas(budget);
         tables.set(index, { index, merges, cellCount: 0, characters: 0, rowCount: 0, lastRow: 0 });
       }
       const table = tables.get(index)!;

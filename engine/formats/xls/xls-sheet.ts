@@ -66,7 +66,7 @@ export class XlsSheet implements Sheet {
   }
 
   async layout(): Promise<SheetLayout> {
-    const layout: SheetLayout = { merges: new MergedAreas(this.#book.fileName), tables: [] };
+    const layout: SheetLayout = { merges: new MergedAreas(), tables: [] };
     for await (const _ of this.#walk((record) => {
       if (isTable(record.type)) layout.tables.push(tableOf(record));
       if (record.type !== records.merges) return;

@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../byte-source.ts';
 import { maxRowBytes } from '../reader.ts';
 import { rowTooLarge } from '../size-faults.ts';
-import { MergedAreas } from '../workbook/areas.ts';
+import { MergedAreas, mergeBudget } from '../workbook/areas.ts';
 import { cellScan, RowGatherer, type SheetCell } from '../workbook/cell-scan.ts';
 import { type NumberFormat, parseNumberFormat } from '../workbook/number-formats.ts';
 import { epoch1900 } from '../workbook/serial-dates.ts';
@@ -77,7 +77,7 @@ export async function openXmlWorkbook(file: ByteSource, breathe: Breathe, encodi
   }
 
   const grid = new Grid();
-  const budget = MergedAreas.budget();
+  const budget = mergeBudget();
   let style: string | undefined;
   let isInVisibility = false;
   const lister: XmlVisitor = {
@@ -91,7 +91,7 @@ export async function openXmlWorkbook(file: ByteSource, breathe: Breathe, encodi
         sheets.at(-1)?.merges.add({ top, left, bottom: top + countOf(attribute('MergeDown'), 0), right });
       } else if (tag === 'Worksheet') {
         const { sheet } = grid;
-        const merges = new MergedAreas(file.name, budget);
+        const merges = new MergedAreas(budget);
         sheets.push({
           name: detached(attribute('Name') ?? `Sheet${sheet + 1}`),
           isHidden: false,

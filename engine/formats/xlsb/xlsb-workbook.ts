@@ -97,7 +97,7 @@ class XlsbPackage {
 
   async layout(path: string): Promise<SheetLayout> {
     const zip = this.#zip;
-    const merges = new MergedAreas(zip.name);
+    const merges = new MergedAreas();
     const tables: DeclaredTable[] = [];
     await this.visit(await zip.part(path), (record) => {
       if (record.type === records.merge) merges.add(areaOf(record));

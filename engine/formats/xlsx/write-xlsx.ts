@@ -6,7 +6,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { FormatOptions } from '../../../core/model/format-options.ts';
 import { spanText } from '../../typing/cells.ts';
 import { type ZipProgress, ZipWriter } from '../containers/zip-writer.ts';
-import { isPlainDay, putUnits } from '../delimited/spell-values.ts';
+import { floatText, isPlainDay, putUnits } from '../delimited/spell-values.ts';
 import { escapesOf, PieceBuffer } from '../piece-buffer.ts';
 import { columnLetters } from '../workbook/areas.ts';
 import { epoch1900, firstAgreedSerial } from '../workbook/serial-dates.ts';
@@ -187,6 +187,7 @@ class XlsxWriter implements Writer {
     this.#openCell(index);
     out.put(fits ? this.#valueOpenings[index]! : textOpening);
     if (fits && isShort) out.at = putUnits(out.bytes, out.at, number, scale, 0x2e);
+    else if (type === 'number') out.putAscii(floatText(number));
     else out.putAscii(fits && isTemporal ? String(number) : cellToText(column, row)!);
     out.put(fits ? valueClosing : textClosing);
     if (!fits) this.#valuesAsText++;

@@ -53,7 +53,7 @@ async function readStrings(zip: ZipPackage, path: string): Promise<SharedStrings
 
 /** Merged areas are listed after the cells, so the whole sheet is searched, though not parsed. */
 async function readMerges(zip: ZipPackage, path: string): Promise<MergedAreas> {
-  const merges = new MergedAreas(zip.name);
+  const merges = new MergedAreas();
   let rest = '';
   for await (const bytes of utf8Of(zip, path)) {
     const text = rest + Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');

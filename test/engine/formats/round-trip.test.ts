@@ -87,20 +87,19 @@ async function written(path, { schema, rows }, random) {
 /** The table as far as a format can hold it. Each of these limits is in docs/formats.md. */
 function heldBy(format, { schema, rows }) {
   const cells = batchToRows(batchFromRows(schema, rows));
-  if (!['csv', 'tsv', 'xlsx'].includes(format)) return cells;
-  const keepsEmptyRows = format !== 'xlsx' && schema.length === 1;
+  if (!['csv', 'tsv'].includes(format)) return cells;
+  const keepsEmptyRows = schema.length === 1;
   return cells
     .map((row) => row.map((cell) => (cell === '' ? null : cell)))
     .filter((row) => keepsEmptyRows || row.some((cell) => cell !== null));
 }
 
-/** A sheet has no zones, no microseconds and no trailing zeros. */
-const suitsSheets = ({ field }) => field.timeKind !== 'instant' && !(field.scale > 2);
+/** A sheet has no microseconds. */
 const toMilliseconds = (kind) => ({ ...kind, awkward: kind.awkward?.filter((cell) => !/:\d\d\.\d{6}/.test(cell)) });
 
-describe.each(writeFormats.filter((format) => format !== 'xlsx'))('%s', (format) => {
+describe.each(writeFormats)('%s', (format) => {
   test('gives back any table with its names, types and values, on default settings', async () => {
-    const choices = format === 'xlsx' ? kinds.filter(suitsSheets).map(toMilliseconds) : kinds;
+    const choices = format === 'xlsx' ? kinds.map(toMilliseconds) : kinds;
     for (let seed = 0; seed < seedCount; seed++) {
       const random = seededRandom(`${format} ${seed}`);
       const table = randomTable(random, choices);

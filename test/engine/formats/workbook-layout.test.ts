@@ -24,6 +24,13 @@ describe('merged cells', () => {
     expect((await read(rows, { merges: ['C2:C3'] }, { mergedCells: 'first' })).rows).toEqual(rows.slice(1));
   });
 
+  test('past the limit are refused, unless they need not be repeated', async () => {
+    const merges = Array.from({ length: 250_001 }, (_, at) => `A${at + 9}:B${at + 9}`);
+    const file = laidOutWorkbook([header, ...sales(2)], { merges });
+    expect(await faultOf('a.xlsx', file)).toMatch(/^workbook-too-large.*250,000 merged areas/);
+    expect((await readTable(file, { mergedCells: 'first' }, { name: 'a.xlsx' })).rows).toEqual(sales(2));
+  });
+
   test('that only make a cell taller or wider add no row or column', async () => {
     const rows = [['name', null, 'amount'], ['a', null, 1], [], ['b', null, 2]];
     const merges = ['A1:B1', 'A2:B3', 'C2:C3', 'A4:B4'];

@@ -21,6 +21,7 @@ const extensions = [
   [/ndjson|jsonl|json-?lines/, 'ndjson'],
   [/json/, 'json'],
   [/spreadsheetml/, 'xlsx'],
+  [/ms-?excel/, 'xls'],
   [/xml/, 'xml'],
   [/csv/, 'csv'],
   [/tab-separated/, 'tsv'],
@@ -29,7 +30,7 @@ const extensions = [
 function nameOf(url: URL, headers: Headers): string {
   const offered = /filename="?([^";]+)/i.exec(headers.get('content-disposition') ?? '')?.[1];
   const name = offered ?? (fileName(url.pathname) || url.hostname);
-  if (/\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xlsx|parquet|gz|zst|zip|tar)$/i.test(name)) return name;
+  if (/\.(?:[ct]sv|txt|(?:nd)?jsonl?|xml|xls[xmb]?|ods|parquet|gz|zst|zip|tar)$/i.test(name)) return name;
   const extension = extensions.find(([type]) => type.test(headers.get('content-type') ?? ''))?.[1];
   return extension ? `${name}.${extension}` : name;
 }
