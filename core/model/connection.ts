@@ -75,6 +75,8 @@ const http = z.strictObject({
   user: word.optional(),
   password: secret.optional(),
   paging: paging.optional(),
+  /** Loads the records of an answer that also reports errors. */
+  allowPartialData: z.boolean().optional(),
   exportMethod: z.enum(['PUT', 'POST']).optional(),
 });
 

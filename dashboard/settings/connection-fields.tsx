@@ -29,7 +29,7 @@ const database = (port: number) => (
     {server(port)}
     <TextField at="database" label="Database" required />
     <CheckField at="tls" label="Connect with TLS" byDefault />
-    <CheckField at="createTables" label="Let exports create tables and add columns" />
+    <CheckField at="createTables" label="Let exports create tables, and widen those that they created" />
   </>
 );
 
@@ -73,6 +73,7 @@ const fieldsByType = {
         <YamlField at="headers" label="Headers" placeholder="Accept: application/json" />
         <YamlField at="secretHeaders" label="Secret headers" placeholder="X-Api-Key: …" />
         <YamlField at="paging" label="Paging" placeholder="type: link-header" />
+        <CheckField at="allowPartialData" label="Load the records of an answer that also reports errors" />
       </More>
     </>
   ),

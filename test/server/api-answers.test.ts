@@ -19,9 +19,9 @@ function answer(answers, headers = {}) {
   });
 }
 
-async function tenantWith(paging) {
+async function tenantWith(paging, more) {
   const t = await server.tenant();
-  await t.put('/connections/api', { type: 'http', url: web.url, paging });
+  await t.put('/connections/api', { type: 'http', url: web.url, paging, ...more });
   return t;
 }
 
@@ -39,6 +39,7 @@ test.each([undefined, cursor])('an error in an answer of 200 replaces nothing (p
     { status: 'error', message: 'Quota spent' },
     { response: { Errors: { quota: ['Quota spent'] } } },
     { message: 'Quota spent' },
+    [{ error: 'Quota spent' }],
   ]) {
     answer([body]);
     expect(await runImport(t, 'd', users)).toMatchObject({
@@ -48,6 +49,31 @@ test.each([undefined, cursor])('an error in an answer of 200 replaces nothing (p
     });
   }
   expect(await t.get('/datasets/d')).toMatchObject({ version: 1 });
+});
+
+test('no other kind of empty or failed answer replaces the rows', async () => {
+  const t = await tenantWith();
+  answer([{ users: [{ id: 1 }] }]);
+  await imported(t, 'd', users);
+  for (const [type, body] of [
+    ['application/json', '{"success":false,"code":"X12"}'],
+    ['application/json', '{"users":null}'],
+    ['application/json', '{}'],
+    ['text/plain', 'Quota spent'],
+    ['text/plain', 'Quota spent\nTry again tomorrow\n'],
+    ['text/html', '<!DOCTYPE html>\n<html>\n<body>\n<p>Sign in</p>\n<p>Or register</p>\n</body>\n</html>'],
+  ]) {
+    web.routes.set('/users', (response) => response.writeHead(200, { 'content-type': type }).end(body));
+    expect.soft((await runImport(t, 'd', users)).state, body).toBe('error');
+  }
+});
+
+test.each([undefined, cursor])('allowPartialData loads the records beside errors (paging %o)', async (paging) => {
+  const t = await tenantWith(paging, { allowPartialData: true });
+  answer([{ data: [{ id: 1 }], errors: [{ message: 'One is hidden' }] }]);
+  expect((await imported(t, 'd', users)).rows).toEqual([[1]]);
+  answer([{ data: [], errors: [{ message: 'All are hidden' }] }]);
+  expect((await runImport(t, 'd', users)).reason).toBe('api-error');
 });
 
 test('an error on a later page, or in XML, fails the import', async () => {

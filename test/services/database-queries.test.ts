@@ -129,3 +129,21 @@ test('PostgreSQL: a parameter may lie in any kind of string, and a date beyond o
     );
   }
 });
+
+test('MySQL: two instants stay apart in the hour that the clocks of its zone repeat', async ({ onTestFinished }) => {
+  const { sql } = databases.mysql;
+  await sql(`INSERT IGNORE INTO mysql.time_zone VALUES (900, 'N');
+    INSERT IGNORE INTO mysql.time_zone_name VALUES ('Eastern', 900);
+    INSERT IGNORE INTO mysql.time_zone_transition_type VALUES (900, 0, -18000, 0, 'EST'), (900, 1, -14400, 1, 'EDT');
+    INSERT IGNORE INTO mysql.time_zone_transition VALUES (900, 1772953200, 1), (900, 1793512800, 0);
+    CREATE TABLE repeated (n int, moment timestamp NULL);
+    INSERT INTO repeated VALUES (1, '2026-11-01 05:30'), (2, '2026-11-01 06:30'), (3, '2026-11-02 03:00');
+    SET GLOBAL time_zone = 'Eastern'`);
+  onTestFinished(() => sql("SET GLOBAL time_zone = '+09:00'"));
+  const t = await tenantWithDatabase(server, 'mysql');
+  expect((await imported(t, 'd', query('SELECT moment, DATE(moment) FROM repeated ORDER BY n DESC'))).rows).toEqual([
+    ['2026-11-02T03:00:00.000Z', '2026-11-01'],
+    ['2026-11-01T06:30:00.000Z', '2026-11-01'],
+    ['2026-11-01T05:30:00.000Z', '2026-11-01'],
+  ]);
+});

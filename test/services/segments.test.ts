@@ -46,7 +46,7 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     [{ by: 'days', bucketSize: 3 }, 2, byDay],
     [{ by: 'auto' }, 4, byDay],
     [{ by: 'files' }, 1],
-    [{ by: 'values', column: 'id', values: [1, 2] }, 1, { step: { write: 'upsert', identifiers: ['zone'] } }],
+    [{ by: 'values', column: 'id', values: [1, 2] }, 1, { step: { write: 'upsert', identifiers: ['day'] } }],
   ])("segments give the plain run's rows: %j", async (segmentation, segments, options = {}) => {
     expect(await load({ ...options, preferences: { segmentation } })).toEqual({ ...(await load(options)), segments });
   });

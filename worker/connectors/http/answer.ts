@@ -1,5 +1,3 @@
-import { Fault } from '../../../core/fault.ts';
-
 const { rawJSON, isRawJSON } = JSON as unknown as {
   rawJSON(text: string): unknown;
   isRawJSON(value: unknown): value is { rawJSON: string };
@@ -49,57 +47,12 @@ export function hasContent(value: unknown): boolean {
   return !/^(?:|0|false|null|none)$/i.test(scalarText(value) ?? '');
 }
 
-export const errorWords = /^(?:err|(?:error|fault|exception)s?(?:code|id|type|messages?|msg|description|response)?)$/;
-const messageWords = /^(?:messages?|msg|details?|reason|note|information)$/;
-const statusWords = /^(?:status|result|stat|code|statuscode)$/;
+const deepestList = 4;
 
-function holdsError({ word, value }: Member): boolean {
-  if (!errorWords.test(word) || !hasContent(value)) return false;
-  if (isObject(value)) return scalarText(value.code) !== '0';
-  const text = scalarText(value) ?? '';
-  // A number under a plural is a count.
-  return !/^(?:ok|success|no ?error|200)$/i.test(text) && !(word.endsWith('s') && /^\d+$/.test(text));
-}
-
-/** The members by which an answer says that the request failed. */
-function failureIn(members: Member[]): Member[] {
-  const errors = members.filter(holdsError);
-  if (errors.length > 0) return errors;
-  const filled = members.filter(({ value }) => hasContent(value));
-  const messages = filled.filter(({ word, value }) => messageWords.test(word) && !isObject(valueAt(value, '0')));
-  const refusals = members.filter(({ word, value }) => {
-    const text = scalarText(value) ?? '';
-    if (word === 'ok' || word === 'success') return text === 'false';
-    return statusWords.test(word) && /^(?:error|fail(?:ed|ure)?|[45]\d\d)$/i.test(text);
+/** The lists of an answer, outside other lists. */
+export function listsIn(answer: unknown, prefix = '', depth = 0): Member[] {
+  return membersOf(answer, prefix).flatMap((member) => {
+    if (Array.isArray(member.value)) return [member];
+    return depth < deepestList ? listsIn(member.value, `${member.path}.`, depth + 1) : [];
   });
-  // With other members and no message, it is a record of something that failed, such as a payment.
-  const isFailure = refusals.length > 0 && (messages.length > 0 || filled.every((each) => refusals.includes(each)));
-  const isOnlyMessage = members.length === 1 && scalarText(messages[0]?.value) !== undefined;
-  if (isFailure || isOnlyMessage) return [...refusals, ...messages];
-  const [only] = members;
-  return members.length === 1 ? failureIn(membersOf(only!.value, `${only!.path}.`)) : [];
-}
-
-const apiError = (place: string, said: string, advice: string) =>
-  new Fault('api-error', `${place} answered with an error: ${said.slice(0, 300)}. If that is the data, ${advice}.`);
-
-/** Throws for an answer that reports an error in its body, unless `records` asks for that very member. */
-export function refuseErrorAnswer(answer: unknown, place: string, records: string | undefined, setting: string) {
-  const members = membersOf(answer);
-  const failure = failureIn(members);
-  const path = `${records?.replace(/^\$\.?|\[.*/g, '')}.`;
-  const isWanted =
-    path === '.' ? members.length > failure.length : failure.some((each) => path.startsWith(`${each.path}.`));
-  if (failure.length === 0 || isWanted) return;
-  const first = (value: unknown) => (Array.isArray(value) ? value[0] : value);
-  const said = failure.map((each) => `${each.path}: ${JSON.stringify(first(each.value))}`).join(', ');
-  const wanted = Array.isArray(failure[0]!.value) || members.length === failure.length ? failure[0]!.path : '$';
-  throw apiError(place, said, `set ${setting} to "${wanted}"`);
-}
-
-/** As `refuseErrorAnswer`, for the first characters of an answer that may be XML. */
-export function refuseXmlError(start: string, place: string, recordPath: string | undefined) {
-  const root = /^\s*(?:<\?[^>]*>\s*)?(<(?:\w+:)?(?:errors?|error_?response|fault)[\s>/].*)/is.exec(start)?.[1];
-  if (root && !/error|fault/i.test(recordPath ?? ''))
-    throw apiError(place, root.replace(/\s+/g, ' '), 'name its element in the option recordPath');
 }

@@ -37,7 +37,7 @@ function nameOf(url: URL, headers: Headers): string {
 
 export function httpConnector(connection: ConnectionOf<'http'>, context: ConnectorContext): FileConnector {
   const client = httpClient(connection, context.allowedHosts);
-  const { paging } = connection;
+  const { paging, allowPartialData } = connection;
 
   async function stat(path: string): Promise<FileEntry | undefined> {
     const url = firstPageAddress(paging, client.resolve(path));
@@ -46,14 +46,21 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     if (status === 404 || status === 410) return void (await response.body?.cancel());
     if (!response.ok) throw await refusal(response, placeOf(url));
     if (paging && paging.type !== 'single-page') {
-      const file = await keepDownload(path, pagedRecords(client, paging, url, response), context);
+      const file = await keepDownload(path, pagedRecords(client, paging, url, response, allowPartialData), context);
       return { ...file, name: `${fileName(url.pathname)}.ndjson` };
     }
     const name = nameOf(url, headers);
     const size = Number(headers.get('content-length'));
     const etag = headers.get('etag') ?? '';
     const hasRanges = headers.get('accept-ranges') === 'bytes' && !headers.has('content-encoding');
-    const answer = { place: placeOf(url), headers, recordPath: context.recordPath, ignoresOtherPages: Boolean(paging) };
+    const answer = {
+      place: placeOf(url),
+      headers,
+      records: context.recordPath,
+      setting: 'the option recordPath',
+      allowPartialData,
+      ignoresOtherPages: Boolean(paging),
+    };
     if (hasRanges && size >= leastRangedBytes && etag.startsWith('"')) {
       await response.body?.cancel();
       if (!context.onlyLooks) refuseFirstPage(answer);

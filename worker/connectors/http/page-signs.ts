@@ -13,16 +13,6 @@ const totalWords = /^(?:total(?:count|results|records|items|elements|entries|siz
 const pageWords = /^(?:page|currentpage|pagenumber)$/;
 const sizeWords = /^(?:limit|offset|skip|startat|maxresults|perpage|pagesize)$/;
 
-const deepestList = 4;
-
-/** The lists of an answer, outside other lists. */
-export function listsIn(answer: unknown, prefix = '', depth = 0): Member[] {
-  return membersOf(answer, prefix).flatMap((member) => {
-    if (Array.isArray(member.value)) return [member];
-    return depth < deepestList ? listsIn(member.value, `${member.path}.`, depth + 1) : [];
-  });
-}
-
 /** The members that can speak of the records at these paths: those on the way to them, and in `meta` and its like. */
 function envelopeOf(answer: unknown, paths: string[], prefix = ''): Member[] {
   return membersOf(answer, prefix).flatMap((member) => {

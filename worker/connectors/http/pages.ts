@@ -5,7 +5,8 @@ import type { Paging } from '../../../core/model/connection.ts';
 import { readUpTo } from '../body.ts';
 import { placeOf, refusal, retryAfterMs } from '../guarded-fetch.ts';
 import type { HttpClient } from '../http-client.ts';
-import { errorWords, hasContent, membersOf, parseExactly, refuseErrorAnswer, scalarText, valueAt } from './answer.ts';
+import { hasContent, membersOf, parseExactly, scalarText, valueAt } from './answer.ts';
+import { errorWords, refuseErrorAnswer } from './error-answer.ts';
 import { nextLink, type PageSigns, pageSigns } from './page-signs.ts';
 
 const mostPages = 9000;
@@ -107,7 +108,13 @@ async function fetchPage(client: HttpClient, url: URL): Promise<Response> {
 }
 
 /** The records of every page, from the one already fetched, as lines of JSON. */
-export async function* pagedRecords(client: HttpClient, paging: ManyPages, firstUrl: URL, first: Response) {
+export async function* pagedRecords(
+  client: HttpClient,
+  paging: ManyPages,
+  firstUrl: URL,
+  first: Response,
+  allowPartialData?: boolean,
+) {
   const place = placeOf(firstUrl);
   const seen = new Set<string>();
   const startsAtOne =
@@ -116,7 +123,7 @@ export async function* pagedRecords(client: HttpClient, paging: ManyPages, first
   for (let url = firstUrl, response = first; ; ) {
     const isFirst = url === firstUrl;
     const page = parsePage(await readUpTo(response.body, mostPageBytes), place);
-    refuseErrorAnswer(page, place, paging.records, 'paging.records');
+    refuseErrorAnswer(page, { place, records: paging.records, setting: 'paging.records', allowPartialData });
     path ??= guessRecordsPath(page, place);
     const records = recordsAt(page, path, response.headers, place);
     const signs = pageSigns(page, response.headers, [path], records.length);

@@ -1,12 +1,11 @@
 import { Fault } from '../../../core/fault.ts';
-import { refuseErrorAnswer, refuseXmlError } from './answer.ts';
+import { listsIn } from './answer.ts';
+import { type ErrorRules, refuseErrorAnswer, refuseXmlError } from './error-answer.ts';
 import { JsonOutline } from './json-outline.ts';
-import { listsIn, pageSigns } from './page-signs.ts';
+import { pageSigns } from './page-signs.ts';
 
-export interface SingleAnswer {
-  place: string;
+export interface SingleAnswer extends ErrorRules {
   headers: Headers;
-  recordPath: string | undefined;
   /** The connection says that one page is all that is wanted. */
   ignoresOtherPages: boolean;
 }
@@ -25,7 +24,6 @@ export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAns
 
 /** Passes on an answer that is read as one file, and throws at its end if it is an error or one page of several. */
 export async function* checkedAnswer(chunks: AsyncIterable<Uint8Array>, answer: SingleAnswer) {
-  const { place, recordPath } = answer;
   const outline = new JsonOutline();
   let start: string | undefined;
   for await (const chunk of chunks) {
@@ -34,7 +32,7 @@ export async function* checkedAnswer(chunks: AsyncIterable<Uint8Array>, answer: 
     yield chunk;
   }
   const value = outline.value();
-  refuseXmlError(start ?? '', place, recordPath);
-  refuseErrorAnswer(value, place, recordPath, 'the option recordPath');
+  refuseXmlError(start ?? '', answer);
+  refuseErrorAnswer(value, answer);
   refuseFirstPage(answer, value);
 }
