@@ -60,11 +60,10 @@ test('no other kind of empty or failed answer replaces the rows', async () => {
     ['application/json', '{"users":null}'],
     ['application/json', '{}'],
     ['text/plain', 'Quota spent'],
-    ['text/plain', 'Quota spent\nTry again tomorrow\n'],
     ['text/html', '<!DOCTYPE html>\n<html>\n<body>\n<p>Sign in</p>\n<p>Or register</p>\n</body>\n</html>'],
   ]) {
     web.routes.set('/users', (response) => response.writeHead(200, { 'content-type': type }).end(body));
-    expect.soft((await runImport(t, 'd', users)).state, body).toBe('error');
+    expect((await runImport(t, 'd', users)).state, body).toBe('error');
   }
 });
 

@@ -1,6 +1,7 @@
 import type { CellTable } from '../cell-table.ts';
 import { Scanner, starved } from '../scanner.ts';
 
+export const startOfNull = 0x6e;
 export const quote = 0x22;
 export const comma = 0x2c;
 export const colon = 0x3a;

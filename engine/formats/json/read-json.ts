@@ -7,7 +7,16 @@ import { CellTable } from '../cell-table.ts';
 import { type Chunk, defaultChunkBytes, type Reader, type ReadRequest } from '../reader.ts';
 import { starved } from '../scanner.ts';
 import { utf8Stream } from '../utf8-stream.ts';
-import { BadJson, closeArray, endOfFile, isLineEnd, JsonScanner, openArray, openObject } from './json-scanner.ts';
+import {
+  BadJson,
+  closeArray,
+  endOfFile,
+  isLineEnd,
+  JsonScanner,
+  openArray,
+  openObject,
+  startOfNull,
+} from './json-scanner.ts';
 import { shapeOf } from './record-parser.ts';
 import { descend, guessList, lookInside, normalizePath, quotedPaths, survey } from './record-path.ts';
 import { type Layout, type Position, RecordWalker, startPosition } from './record-walker.ts';
@@ -140,8 +149,10 @@ async function planReading(file: JsonFile, linesExpected: boolean): Promise<Plan
     return scanner.scan(() => {
       const isList = scanner.peek() === openArray;
       if (isList) scanner.at++;
-      while (isList && scanner.peek() === 0x6e && !scanner.passWord()) if (scanner.peek() !== closeArray) scanner.at++;
-      return scanner.peek() === closeArray ? (header ? 'array' : 'object') : shapeOf(scanner.peek());
+      while (isList && scanner.peek() === startOfNull && !scanner.passWord())
+        if (scanner.peek() !== closeArray) scanner.at++;
+      const isEmpty = scanner.peek() === (isList ? closeArray : startOfNull);
+      return isEmpty ? (header ? 'array' : 'object') : shapeOf(scanner.peek());
     });
   });
   const plan = { layout: { path, shape, skip: 0 }, names: shape === 'value' ? ['value'] : [], ...found };

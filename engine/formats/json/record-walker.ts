@@ -1,7 +1,16 @@
 import { Fault } from '../../../core/fault.ts';
 import type { CellTable } from '../cell-table.ts';
 import { starved } from '../scanner.ts';
-import { BadJson, closeArray, comma, endOfFile, isLineEnd, type JsonScanner, openArray } from './json-scanner.ts';
+import {
+  BadJson,
+  closeArray,
+  comma,
+  endOfFile,
+  isLineEnd,
+  type JsonScanner,
+  openArray,
+  startOfNull,
+} from './json-scanner.ts';
 import { RecordParser, type Shape, shapeOf } from './record-parser.ts';
 import { descend } from './record-path.ts';
 
@@ -79,7 +88,10 @@ export class RecordWalker {
       throw new Fault('no-records', `"${scanner.fileName}" has a document with nothing at the record path "${path}".`);
     }
     this.#depth = depth;
-    if ((await scanner.scan(() => scanner.peek())) === openArray) {
+    const start = await scanner.scan(() => scanner.peek());
+    // Some APIs write an empty list as null.
+    if (start === startOfNull) await scanner.skipValue();
+    else if (start === openArray) {
       scanner.at++;
       this.#depth++;
       this.#inList = this.#atFirstItem = true;
