@@ -52,9 +52,8 @@ function layoutsOf(format: ReadFormat, { options, guesses = {}, ...last }: Readi
   if (format !== last.format && format !== 'csv') return [{}];
   const stated = only(options, layoutOptions);
   const { format: _, headerRows, skipLines = 0, ...dialect } = only(guesses, layoutOptions);
-  // Titles come and go, and are found anew in each file; that cannot be done above a header of two rows, or of none.
-  const keepsHeader = headerRows === 1 || (headerRows === 0 && skipLines === 0);
-  const usual = { ...(keepsHeader && { headerRows }), ...stated };
+  // Titles and units come and go, so they are looked for in each file. With no header, a title could only be a row.
+  const usual = { ...(headerRows === 0 && skipLines === 0 && { headerRows }), ...stated };
   const hadNoPath = last.format === 'json' && !guesses.recordPath && !options.recordPath;
   const exact = {
     ...dialect,

@@ -83,13 +83,14 @@ export function isData(row: string[], below: string[][]): boolean {
 /** Digits are exponents, as in m2 and kg/m3, or the 1 of 1/s. */
 const isUnit = (unit: string) => /^(1\/)?(\D{1,12}|\D{0,8}[ms]\^?-?[123])$/.test(unit) && !meansNothing(unit);
 
-/** One word is too little to go by, unless it is a symbol or a well-known unit. */
+const unitSymbol =
+  /^([kMGTcmnµμd]?([mglLstWVAJN]|Wh|Pa|Hz|mol|bar|B)|h|d|K|min|sec|ha|lbs?|oz|ft|in|mi|mph|ppm|rpm|pcs|mmHg)$/;
+const unitWord = /^(percent|year|month|week|day|hour|minute|second|unit|piece|tonne|met(er|re)|mile|euro|dollar)s?$/i;
+const isCurrency = (unit: string) => Intl.supportedValuesOf('currency').includes(unit.replace(/^[kmMT](?=...$)/, ''));
+
+/** One word is too little to go by, unless it has a sign in it or is a well-known unit. */
 const isPlainlyUnit = (unit: string) =>
-  unit.length <= 3 ||
-  /[^\p{L} ]/u.test(unit) ||
-  /^(percent|(year|month|week|day|hour|minute|second|unit|piece|tonne|met(er|re)|mile|euro|dollar)s?|mmHg|[mk](EUR|USD))$/i.test(
-    unit,
-  );
+  /[^\p{L} ]/u.test(unit) || unitSymbol.test(unit) || unitWord.test(unit) || isCurrency(unit);
 
 /** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
 export function holdsUnits(written: string[], below: string[][]): boolean {
