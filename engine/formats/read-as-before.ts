@@ -25,7 +25,13 @@ const redetectRemedy: Remedy = {
 };
 
 const textFormats: ReadFormat[] = ['csv', 'fixed-width', 'json', 'ndjson', 'xml', 'adobe'];
-const goneCodes = new Set(['no-sheet', 'no-records', 'empty-archive']);
+/** The option whose value a fault says that the file lacks. */
+const optionsByFault: Record<string, keyof ParseOptions> = {
+  'no-sheet': 'sheet',
+  'no-table': 'table',
+  'no-records': 'recordPath',
+  'empty-archive': 'member',
+};
 const isRefusal = (error: unknown): error is Fault => error instanceof Fault && !error.details.passing;
 
 /** Remembered options that nothing in a file can contradict. The typist applies those for numbers and dates. */
@@ -87,7 +93,7 @@ async function bestOf(candidates: ParseOptions[], lessons: Lessons, attempt: Att
       const score = count || (Object.keys(only(recalled, layoutOptions)).length === 0 ? 0.5 : 0);
       if (!best || score > best.score) best = { recalled, score };
     } catch (error) {
-      if (!isRefusal(error) || goneCodes.has(error.code)) throw error;
+      if (!isRefusal(error) || error.code in optionsByFault) throw error;
       refusal ??= error;
     }
   }
@@ -97,8 +103,9 @@ async function bestOf(candidates: ParseOptions[], lessons: Lessons, attempt: Att
 
 /** Says that the dataset asked for what the file lacks, since the load's own options did not. */
 export function explainGone(error: unknown, recalled: ParseOptions): unknown {
-  const name = (['sheet', 'recordPath', 'member'] as const).find((option) => recalled[option] !== undefined);
-  if (!name || !isRefusal(error) || !goneCodes.has(error.code)) return error;
+  if (!isRefusal(error)) return error;
+  const name = optionsByFault[error.code];
+  if (!name || recalled[name] === undefined) return error;
   const advice = `The dataset's earlier loads read "${recalled[name]}". Set the option ${name} to read another, or redetect to have it detected afresh.`;
   const remedies = [...(error.details.remedies ?? []), redetectRemedy];
   return new Fault(error.code, `${error.message} ${advice}`, { ...error.details, remedies });

@@ -173,6 +173,6 @@ export async function* readFile(source: ByteSource, request: FileRequest): Async
   try {
     yield* readMembers(source, { ...request, options: { ...request.options, ...standing } }, standing);
   } catch (error) {
-    throw error instanceof Fault && error.code === 'empty-archive' ? explainGone(error, standing) : error;
+    throw explainGone(error, standing);
   }
 }

@@ -70,9 +70,11 @@ class Converter {
     this.#conversion = conversion;
     this.#timeZone = timeZone;
     this.#options = spellingOf(lessons.memory?.options);
+    const marks = marksOfTable(lessons.columns);
     const columns = [...changes].map(([name, forced]) => {
-      const { habit, separator } = lessons.columns.find((lesson) => lesson.name === name) ?? {};
-      return { name, forced, readings: readingsOfType[forced], habit, separator };
+      const lesson = lessons.columns.find((each) => each.name === name);
+      const habit = lesson && (verdictOf(lesson, marks).reading || lesson.habit);
+      return { name, forced, readings: readingsOfType[forced], habit, separator: lesson?.separator };
     });
     this.#typist = this.#typistOf({ columns, stale: false });
   }

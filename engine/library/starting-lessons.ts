@@ -97,7 +97,7 @@ export async function startingLessons(context: Context, earlier: Earlier, option
   const memory = withGivenOptions(before, options);
   const lessons = isFresh
     ? await afresh(context, earlier, options)
-    : firstLessons(manifest.lessons, manifest.schema, manifest.blank);
+    : firstLessons(manifest.lessons, manifest.schema, manifest.blank, earlier.keepsRows);
   const spelling = spellingOf(memory.options);
   if (!isFresh && JSON.stringify(spelling) !== JSON.stringify(spellingOf(before?.options))) {
     const settled = await settledBy(context, manifest, lessons, spelling);

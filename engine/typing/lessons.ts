@@ -124,17 +124,31 @@ function habitsOf(lesson: ColumnLesson): Partial<ColumnLesson> {
   return { habit: habitOf(lesson), separator: lesson.separator, bySeparator };
 }
 
+/** Whether a column is text only because its dates or numbers could be read in two ways. */
+const isInDoubt = ({ readings, held, forced, twoWayDate, sure, dotted, commaed }: ColumnLesson) =>
+  !held && !forced && (readings === asDate ? twoWayDate : readings === asNumber && sure && (dotted ?? commaed));
+
 /**
  * What an import starts with. `previous` is what the dataset's last import ended with, and `schema` has the dataset's
  * columns. Those named in `blank` hold no value, so they keep only a type that earlier values or an option gave them.
+ * A column that was left as text for want of proof stays open to it, and rows that stay keep their say.
  */
-export function firstLessons(previous?: Lessons, schema: Schema = [], blank: string[] = []): Lessons {
+export function firstLessons(
+  previous?: Lessons,
+  schema: Schema = [],
+  blank: string[] = [],
+  keepsRows = false,
+): Lessons {
   const known = new Map(previous?.columns.map((column) => [column.name, column]));
   const blanks = new Set(blank);
   const columns = schema.map(({ name, type, scale, timeKind }): ColumnLesson => {
     const before = known.get(name);
     const forced = before?.forced === type ? type : undefined;
     const habits = before && habitsOf(before);
+    if (type === 'text' && before && isInDoubt(before))
+      return keepsRows
+        ? { ...before, heading: undefined, given: undefined, missingCount: undefined }
+        : { name, readings: before.readings, ...habits };
     // Words such as n/a alone do not show what a column is for.
     const missingWord = type === 'text' && !before?.filled ? before?.missingWord : undefined;
     if ((blanks.has(name) || missingWord) && !before?.held && !forced)

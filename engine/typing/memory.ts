@@ -14,7 +14,7 @@ export type ReadingMemory = {
 type Name = keyof ParseOptions;
 
 /** These say which table of a file is meant. */
-const placeOptions: Name[] = ['member', 'lookup', 'sheet', 'recordPath'];
+const placeOptions: Name[] = ['member', 'lookup', 'sheet', 'table', 'recordPath'];
 
 /** These describe the layout of a table, which the next file may show to be different. */
 export const layoutOptions: Name[] = [
@@ -49,7 +49,9 @@ export function withGivenOptions(memory: ReadingMemory | undefined, given: Parse
   const isOther = (name: Name) =>
     given[name] !== undefined && before[name] !== undefined && given[name] !== before[name];
   if (!placeOptions.some(isOther)) return { ...memory, options: { ...memory.options, ...lasting(given) } };
-  return { options: { ...without(memory.options, [...layoutOptions, 'sheet', 'recordPath']), ...lasting(given) } };
+  return {
+    options: { ...without(memory.options, [...layoutOptions, 'sheet', 'table', 'recordPath']), ...lasting(given) },
+  };
 }
 
 /** A version whose manifest has no memory still has, in its origin, the options and guesses of its load. */

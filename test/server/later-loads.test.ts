@@ -72,6 +72,17 @@ describe.each(['drop-and-replace', 'keep'])('a later upload with the mode %s', (
     expect((await t.rows('d')).map(([day]) => day)).toEqual(stored(['2027-04-03'], ['2027-04-05', '2027-04-06']));
   });
 
+  test('converts dates and numbers that were left as text once a file proves how they read', async () => {
+    const t = await withDataset('day;n\n03/04/2027;1.300\n');
+    await t.upload('d', 'day;n\n05/04/2027;1.400\n', query);
+    await t.upload('d', 'day;n\n03/25/2027;2,5\n', query);
+    const earlier = [
+      ['2027-03-04', 1300],
+      ['2027-05-04', 1400],
+    ];
+    expect(await t.rows('d')).toEqual(stored(earlier, [['2027-03-25', 2.5]]));
+  });
+
   test('gives a type to a column that had held nothing but n/a', async () => {
     const t = await withDataset('id,qty\n1,n/a\n');
     await t.upload('d', 'id,qty\n2,10\n', query);
