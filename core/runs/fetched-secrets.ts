@@ -9,7 +9,7 @@ import type { Job } from '../model/job.ts';
 import { allSteps } from '../model/step.ts';
 import type { Variables } from '../workflow/state.ts';
 import { labelledSteps, type StepView } from '../workflow/view.ts';
-import { hideSecrets, spellingsOf } from './typed-secrets.ts';
+import { hideSecrets, secretFinder, spellingsOf } from './typed-secrets.ts';
 
 // A run keeps what it fetches in the clear, for its later steps and its retries. Only what it shows is masked.
 
@@ -73,10 +73,10 @@ export const outsidePartsOf = ({ body, variables }: JsonObject = {}): JsonObject
 
 /** Gives a function that copies a value with the secrets hidden in each of its texts. */
 export function maskerOf(secrets: string[]) {
-  const spellings = spellingsOf(secrets);
+  const [whole, find] = [new Set(secrets), secretFinder(spellingsOf(secrets))];
   function masked(value: unknown, name = ''): unknown {
     if (typeof value === 'string')
-      return value && namesSecret(name) && secrets.includes(value) ? mask : hideSecrets(value, spellings);
+      return value && namesSecret(name) && whole.has(value) ? mask : hideSecrets(value, find(value));
     if (typeof value !== 'object' || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => masked(item, name));
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner, key)]));

@@ -30,6 +30,7 @@ export const secretsIn = (settings: object): string[] => spellingsOf(maskedValue
 
 /** Messages quote only the start of a long value, so a secret is known by this much of it. */
 const tellingLength = 16;
+const mostTriedInTurn = 50;
 
 function withoutSecret(text: string, secret: string): string {
   const start = secret.slice(0, tellingLength);
@@ -43,6 +44,28 @@ function withoutSecret(text: string, secret: string): string {
   return clean + text.slice(done);
 }
 
+/** Gives a function that picks the secrets that a text may hold. An answer can list thousands of tokens in as many texts. */
+export function secretFinder(secrets: string[]): (text: string) => string[] {
+  if (secrets.length <= mostTriedInTurn) return () => secrets;
+  const byStart = new Map<string, string[]>();
+  for (const secret of secrets) {
+    const start = secret.slice(0, tellingLength);
+    if (!byStart.has(start)) byStart.set(start, []);
+    byStart.get(start)!.push(secret);
+  }
+  const lengths = new Set([...byStart.keys()].map(({ length }) => length));
+  return (text) => {
+    const found = new Set<string[]>();
+    for (const length of lengths) {
+      for (let at = 0; at + length <= text.length; at++) {
+        const alike = byStart.get(text.slice(at, at + length));
+        if (alike) found.add(alike);
+      }
+    }
+    return [...found].flat();
+  };
+}
+
 /** Hides the secrets that are given, and those that have the look of one. */
 export function hideSecrets(text: string, secrets: string[]): string {
   // Whole ones go first, and of those the longest, as one may hold another or begin like it.
@@ -50,7 +73,7 @@ export function hideSecrets(text: string, secrets: string[]): string {
   found.sort((a, b) => b.length - a.length);
   const withoutWhole = found.reduce((clean, secret) => clean.replaceAll(secret, mask), text);
   return maskText(found.reduce(withoutSecret, withoutWhole))
-    .replace(/\beyJ[\w-]{8,}\.eyJ[\w.-]+/g, mask)
+    .replace(/\beyJ[\w-]{8,2000}\.eyJ[\w.-]+/g, mask)
     .replace(/("([\w.-]{1,100})": ?")(?:[^"\\]|\\.)+/g, (whole, lead, name) =>
       namesSecret(name) ? lead + mask : whole,
     );

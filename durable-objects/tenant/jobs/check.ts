@@ -18,6 +18,7 @@ import { checkChannels } from '../notifications/check-channels.ts';
 import type { Transaction } from '../transaction.ts';
 import { jobsThat } from '../uses.ts';
 import { checkTransfers } from './check-transfers.ts';
+import { namedVersionOf } from './pins.ts';
 import { type Candidate, cycleFlaws } from './publish-cycles.ts';
 import { compileHere } from './schedules.ts';
 import { definitionOf, findJob, triggersOf } from './store.ts';
@@ -88,7 +89,7 @@ function checkExport(target: ExportTarget, path: Path): Flaw[] {
 }
 
 function checkPublishStep(tx: Transaction, owner: Candidate, step: PublishStep, path: Path): Flaw[] {
-  const project = findProject(step.project, typeof step.projectVersion === 'number' ? step.projectVersion : undefined);
+  const project = findProject(step.project, namedVersionOf(step));
   if (!project)
     return findProject(step.project)
       ? [{ path: [...path, 'projectVersion'], message: 'The project has no such version.' }]
