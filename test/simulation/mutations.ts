@@ -11,7 +11,7 @@ export const mutations = {
     scenario: 'triggers',
     breaks: /made two runs|the runs of the launches/,
     file: 'durable-objects/tenant/runs/request.ts',
-    from: 'if (earlier) return { id: earlier.runId };',
+    from: 'if (earlier) return { id: earlier };',
     to: '',
   },
   // A run is then sent to history once, and forgotten whether or not that worked.

@@ -1,7 +1,6 @@
 import type { Answer } from '../../core/api/answers.ts';
 import { Fault } from '../../core/fault.ts';
 import type { StagedFile } from '../../core/model/dataset.ts';
-import { modeOf } from '../../core/model/load-rules.ts';
 import { mostPartBytes, Upload } from '../staged-files.ts';
 import { awaitChore, runChore } from '../tasks/chore.ts';
 import type { ApiContext } from './context.ts';
@@ -36,9 +35,7 @@ async function readUpload(
   }
   const { tenant } = c.var;
   const upload = uploadOf(c, id);
-  // The tagged file's rows are still there after an upload that adds to them, so `apply` must not add them again.
-  const keepsTag = tag === undefined && modeOf(rules) !== 'drop-and-replace';
-  const settings = { ...(!keepsTag && { uploadTag: tag }), ...(description !== undefined && { description }) };
+  const settings = { uploadTag: tag, ...(description !== undefined && { description }) };
   let isSpent = id === undefined;
   try {
     // The parts that a repeat names may be gone.

@@ -41,7 +41,7 @@ export const datasetAnswers = {
     name: text,
     latest: count,
     ...datasetChanges.shape,
-    uploadTag: text.optional().describe('The `tag` of the latest upload that had one or that replaced all rows.'),
+    uploadTag: text.optional().describe('The `tag` of the latest upload that had one.'),
     manual: z.object({ from: source, parse: parseOptions.optional() }).optional(),
   }),
   Version,
