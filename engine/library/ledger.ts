@@ -15,6 +15,8 @@ export type Source = {
   day?: number;
   /** Of a partition: changes with its rows alone, whereas the fingerprint also covers the steps. */
   rowsFingerprint?: string;
+  /** Of a publish that is not cut into partitions: the dataset that it read. */
+  base?: string;
   /** It is read in full and replaces the rows that it gave before, whatever the date range. */
   isCorrection?: boolean;
 };

@@ -41,6 +41,7 @@ const history = z.object({
     z.object({
       id: z.string(),
       fingerprint: z.string(),
+      base: z.string().optional(),
       rowsFingerprint: z.string().optional(),
       day: z.int().optional(),
       loaded: z.array(span).optional(),

@@ -7,6 +7,9 @@ import type { Manifest } from './manifest.ts';
 import { logFor, type RowLog } from './row-log.ts';
 import { isLate } from './series.ts';
 
+/** A script's rows, and those of a publish that is not cut into partitions, may differ under one fingerprint. */
+const tellsContent = ({ fingerprint }: Source) => fingerprint !== '';
+
 /** Decides which sources a load reads, and for which days. */
 export class SourceChoice {
   readonly #load: Load;
@@ -57,7 +60,7 @@ export class SourceChoice {
     const due = this.#daysDue(source);
     const reading = { ...source, day: rules.dateColumn === undefined ? source.day : undefined, days: due };
     const entry = this.#ledger.get(source.id);
-    if (!this.#log || !entry || given.fingerprint === '') return reading;
+    if (!this.#log || !entry || !tellsContent(given)) return reading;
     const again = without(freshDays(entry, reading), due);
     const { extent } = entry;
     // There the rows of the file's earlier contents must go on winning.
@@ -67,9 +70,16 @@ export class SourceChoice {
     return isRetaken ? { ...reading, days: union(due, again), retaken: again } : reading;
   }
 
-  #asLoaded({ id, day, fingerprint: own, rowsFingerprint, isCorrection }: Source): Source {
+  #asLoaded({ id, day, fingerprint: own, rowsFingerprint, base, isCorrection }: Source): Source {
     const signature = this.#load.perimeter?.signature;
-    return { id, day, fingerprint: signature ? withinPerimeter(own, signature) : own, rowsFingerprint, isCorrection };
+    return {
+      id,
+      day,
+      fingerprint: signature ? withinPerimeter(own, signature) : own,
+      rowsFingerprint,
+      base,
+      isCorrection,
+    };
   }
 
   #daysDue(source: Source): Days {

@@ -5,7 +5,7 @@ import { partitionObstacle, passesThrough, runsByPartition } from '../../core/re
 import { addReport, emptyReport, type StepReport } from '../../core/recipe/step-report.ts';
 import { daysIn, includesDay, noDay } from '../library/days.ts';
 import { sha256 } from '../library/digest.ts';
-import { readLedger, type Source } from '../library/ledger.ts';
+import { type Ledger, readLedger, type Source } from '../library/ledger.ts';
 import { keepsRows, type Load } from '../library/load.ts';
 import { readManifest, readParts } from '../library/manifest.ts';
 import type { Part } from '../library/part.ts';
@@ -15,7 +15,7 @@ import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
 import { stateOf } from '../spill/workspace.ts';
-import { isReplacingSource, type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
+import { addingSource, isReplacingSource, type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
 import { partsOfPartitions } from './partition-tables.ts';
 
 interface State {
@@ -59,6 +59,23 @@ function orderOf({ rules }: Load, partitions: Source[], departed: Source[]): str
   ).map(({ id }) => id);
 }
 
+/** Rows that were published in other units than these partitions would not be recognised, and so be added again. */
+function refuseDoubling({ load, plan }: LensRun, ledger: Ledger, mark: string, partitions: Source[]): void {
+  if (matchesRows(load.rules.write) || partitions.length === 0) return;
+  const isDay = ({ id }: Source) => dayOfPartition(id) !== undefined;
+  const published = [...ledger.values()].filter(({ fingerprint }) => fingerprint.startsWith(mark));
+  const whole = ledger.get(addingSource);
+  const wasWhole = whole !== undefined && (whole.base ?? plan.project.base) === plan.project.base;
+  const hasOtherUnits = published.every(isDay)
+    ? partitions.every(({ day }) => day === undefined)
+    : !published.some(isDay) && partitions.every(isDay);
+  if (published.length === 0 ? !wasWhole : !hasOtherUnits || modeOf(load.rules) !== 'add-new-only') return;
+  throw new Fault(
+    'would-double-rows',
+    `"${load.dataset}" was not published by the days or files that "${plan.project.base}" has, so the mode ${modeOf(load.rules)} would add its rows again. Publish it once with drop-and-replace first.`,
+  );
+}
+
 /** A partition counts as changed when its rows have, or anything else that the steps read. */
 async function wantedPartitions(run: LensRun, writer: VersionWriter, state: State) {
   const { store, plan, steps, checked, load } = run;
@@ -92,6 +109,7 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
     .filter(({ id, fingerprint }) => fingerprint.startsWith(mark) && !present.has(id))
     .map(({ id, day }) => asCorrection<Source>({ id, day: day ?? dayOfPartition(id), fingerprint: `${mark}no rows` }));
   const mayLackDay = !load.dateRange || dateColumn !== undefined;
+  refuseDoubling(run, ledger, mark, partitions);
   state.order = orderOf(load, partitions, departed);
   return {
     filled: writer.choose(

@@ -43,10 +43,14 @@ export interface LensOutcome extends LoadResult {
 export const replacingSource = (at: number) => `part ${at + 1}`;
 export const isReplacingSource = (id: string) => /^part \d+$/.test(id);
 
+/** The ledger's name for rows that publishes over all of the base have added to those that were there. */
+export const addingSource = 'publish';
+
 /** The one source of a publish that runs over all rows at once. */
-export const wholeSource = ({ rules }: Pick<Load, 'rules'>): Source => ({
-  id: modeOf(rules) === 'drop-and-replace' ? replacingSource(0) : 'publish',
+export const wholeSource = ({ rules }: Pick<Load, 'rules'>, base: string): Source => ({
+  id: modeOf(rules) === 'drop-and-replace' ? replacingSource(0) : addingSource,
   fingerprint: '',
+  base,
 });
 
 /** Gives the version its columns even if no row follows. */

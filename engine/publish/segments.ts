@@ -79,7 +79,7 @@ export function publishSegment(
         const plan = { ...publication, tables, stepCount: stepsOfLens(project, lens.lens), start: from };
         const { reports, source } = await writeSource(
           { plan, mayBorrow: mayBorrow(publication, lens) },
-          wholeSource(lens),
+          wholeSource(lens, project.base),
           writer,
           state.current,
           workspace,

@@ -5,7 +5,13 @@ import { type LensOutcome, type LensRun, wholeSource, writeSource } from './lens
 export async function publishWhole(run: LensRun): Promise<LensOutcome> {
   const { load, openWriter, state, workspace } = run;
   const writer = await openWriter(load);
-  const done = await writeSource(run, wholeSource(load), writer, stateOf(state, { plan: {} }), workspace);
+  const done = await writeSource(
+    run,
+    wholeSource(load, run.plan.project.base),
+    writer,
+    stateOf(state, { plan: {} }),
+    workspace,
+  );
   const { partsRead, partsReused } = done.source;
   return { ...(await writer.finish()), reports: done.reports, partsRead, partsReused };
 }

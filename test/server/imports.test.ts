@@ -66,8 +66,8 @@ describe('an import', () => {
     await t.put('/files/inbox/a.csv', 'id,n\n1,1\n');
     await t.run('load');
     expect(await t.rows('orders')).toEqual([
-      [2, 1],
       [1, 1],
+      [2, 1],
     ]);
   });
 

@@ -236,6 +236,26 @@ describe('an incremental publish', () => {
     },
   );
 
+  it.each([
+    ['a mode that does not go by partitions', { mode: 'keep' }, {}],
+    ['files, where it now goes by days', { mode: 'add-new-only' }, { dateColumn: 'day' }],
+  ])('refuses to add again the rows that were published by %s', async (_, before, after) => {
+    const t = await server.tenant();
+    await t.upload('orders', csv('id,day', '1,2027-01-01'));
+    await t.put('/projects/copy', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
+    async function run(rules) {
+      await t.put('/jobs/job', {
+        steps: { step: { type: 'publish', project: 'copy', lenses: [{ lens: 'out' }], ...rules } },
+      });
+      return t.run('job');
+    }
+    await run(before);
+    expect(await run({ mode: 'add-new-only', ...after })).toMatchObject({ reason: 'would-double-rows' });
+    await run({});
+    await run({ mode: 'add-new-only', ...after });
+    expect(await t.rows('out')).toEqual([[1, '2027-01-01']]);
+  });
+
   it('adds a second file of a day that it has published, with add-new-only', async () => {
     const published = await publishing({ mode: 'add-new-only' }, {}, 'f/{date}*.csv');
     await published({ 'f/2027-01-01a.csv': states('1,a'), 'f/2027-01-02a.csv': states('3,a') });
