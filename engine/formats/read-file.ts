@@ -145,7 +145,7 @@ async function* readMembers(source: ByteSource, request: FileRequest, standing: 
     const { format, recalled } = started;
     for await (const read of chunksOf(started)) {
       const whole = { ...own, options: { ...recalled, ...options }, lessons: read.lessons, cursor: undefined };
-      const chunk = await withoutTotalRow(read, () => readers[format](file, whole));
+      const chunk = await withoutTotalRow(read, messages.slice(before), () => readers[format](file, whole));
       lessons = { ...chunk.lessons, memory: memoryAfter(chunk, format, { ...recalled, ...options }, lessons.memory) };
       const told = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
         member ? `${member}: ${message}` : message,

@@ -25,7 +25,7 @@ export function learnKind(lesson: ColumnLesson, cells: Cells, rowCount: number, 
     lesson.readings &= kind;
     const cell = cellExcerpt(cells, row);
     if (only !== 'strings' && serialShape.test(cell) && dateName.test(lesson.name)) lesson.serial = cell;
-    else if (only) return;
+    else if (only && only !== 'literals') return;
     else if (kind === 0 && (kindOf(cell) === asDate || quantityShape.test(cell))) lesson.spoiler = cell;
     else if (kind === 0) lesson.opener = cell;
     return;

@@ -49,10 +49,18 @@ export function findFirstRow(rows: string[][], filled: number[]): number {
   return 0;
 }
 
+const stepsBetween = (cells: string[]) => cells.slice(1).map((cell, at) => Number(cell) - Number(cells[at]));
+
+/** 1 if numbers go up, -1 if they go down, and otherwise 0. */
+function orderOf(cells: string[]): number {
+  const [first = 0, ...rest] = stepsBetween(cells).map(Math.sign);
+  return rest.every((sign) => sign === first) ? first : 0;
+}
+
 /** Whether numbers go up or down by one, or by another even step, or for long enough to be no accident. */
 function isSeries(cells: string[]): boolean {
-  const steps = cells.slice(1).map((cell, at) => Number(cell) - Number(cells[at]));
-  if (steps.length === 0 || !(steps.every((step) => step > 0) || steps.every((step) => step < 0))) return false;
+  const steps = stepsBetween(cells);
+  if (!orderOf(cells)) return false;
   return steps.length > 2 || (steps.length === 2 ? steps[0] === steps[1] : Math.abs(steps[0]!) === 1);
 }
 
@@ -62,11 +70,19 @@ function namesYears(cells: string[], below: string[][]): boolean {
   if (!below[0]!.some(isYear)) return true;
   const stepsOf = (row: string[]) => row.map((cell) => Number(cell) - Number(row[0])).join();
   const alike = below.filter((row) => row.every(isYear) && stepsOf(row) === stepsOf(cells));
-  return isSeries(cells) && alike.length * 2 <= below.length;
+  if (isSeries(cells)) return alike.length * 2 <= below.length;
+  // Years that are data, as of a birth and a death, keep their order from row to row.
+  const order = orderOf(cells);
+  const unlike = below.filter((row) => row.every(isFilled) && (!row.every(isYear) || orderOf(row) !== order));
+  return order !== 0 && unlike.length * 2 >= below.length;
 }
+
+const isMonth = (cell: string) => /^(19|20)\d\d(0[1-9]|1[0-2])$/.test(cell);
+const namesMonths = (cells: string[], below: string[][]) => cells.every(isMonth) && !below[0]!.some(isMonth);
 
 /** Whether a first row is data: it has numbers and dates just where the rows below it do. */
 export function isData(row: string[], below: string[][]): boolean {
+  if (below.length === 0) return !holdsLabels(row);
   const kinds = kindsOfColumns(below, row.length);
   const typed = row.flatMap((cell, column) => (kinds[column] && !isMissingWord(cell) ? column : []));
   if (typed.length === 0 || typed.some((column) => kindOf(row[column]!) !== kinds[column])) return false;
@@ -77,7 +93,7 @@ export function isData(row: string[], below: string[][]): boolean {
   const counts =
     numbers.every((column, index) => row[column] === String(first + index)) &&
     (first === 0 ? numbers.length > 1 : first === 1 && numbers.length > 2 && numbers[0]! > 0);
-  return !namesYears(cellsIn(row), below.map(cellsIn)) && !counts;
+  return !counts && ![namesYears, namesMonths].some((names) => names(cellsIn(row), below.map(cellsIn)));
 }
 
 /** Digits are exponents, as in m2 and kg/m3, or the 1 of 1/s. */
@@ -88,9 +104,13 @@ const unitSymbol =
 const unitWord = /^(percent|year|month|week|day|hour|minute|second|unit|piece|tonne|met(er|re)|mile|euro|dollar)s?$/i;
 const isCurrency = (unit: string) => Intl.supportedValuesOf('currency').includes(unit.replace(/^[kmMT](?=...$)/, ''));
 
+const isKnownUnit = (unit: string) =>
+  unit
+    .split(/[/·*]|\^?-?[123²³]/)
+    .every((part) => /^$|[%°$€£¥]/.test(part) || unitSymbol.test(part) || unitWord.test(part) || isCurrency(part));
+
 /** One word is too little to go by, unless it has a sign in it or is a well-known unit. */
-const isPlainlyUnit = (unit: string) =>
-  /[^\p{L} ]/u.test(unit) || unitSymbol.test(unit) || unitWord.test(unit) || isCurrency(unit);
+const isPlainlyUnit = (unit: string) => /[^\p{L} ]/u.test(unit) || isKnownUnit(unit);
 
 /** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
 export function holdsUnits(written: string[], below: string[][]): boolean {
@@ -101,7 +121,10 @@ export function holdsUnits(written: string[], below: string[][]): boolean {
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
-  if (overNumbers.length < units.length || !units.every(isUnit)) return false;
+  if (!overNumbers.every(isUnit)) return false;
+  // With a word over a column of text, it has the shape of data.
+  if (overNumbers.length < units.length)
+    return /^units?:?$/i.test(row[0]!) || (overNumbers.length > 1 && overNumbers.every(isKnownUnit));
   if (units.length > 1) return units.length < row.length || units.every(isPlainlyUnit);
   const hasPlaceholders = written.length > 1 && written.every(isFilled);
   return (hasPlaceholders || !isFilled(row[0]!)) && isPlainlyUnit(units[0]!);

@@ -130,6 +130,10 @@ describe('headers', () => {
     ['country,2019,2020\nPeru,5,6\n', ['country', '2019', '2020']],
     ['country,2024,2025,2026\nPeru,1990,2010,2050\nChad,2001,1975,1999\n', ['country', '2024', '2025', '2026']],
     ['country,2020,2010,2000\nPeru,1990,2010,2050\n', ['country', '2020', '2010', '2000']],
+    ['country,2019,2023,2024\nPeru,1990,2010,2050\nChad,2001,1975,1999\n', ['country', '2019', '2023', '2024']],
+    ['country,2020,2025\nPeru,1990,2010\nChad,2001,1975\n', ['country', '2020', '2025']],
+    ['country,202611,202612\nPeru,5,6\n', ['country', '202611', '202612']],
+    ['2027-01-02,Al,3.5\n', ['column_1', 'column_2', 'column_3']],
     ['Al,1990,1991\nBo,2001,2002\n', ['column_1', 'column_2', 'column_3']],
     ['Al,1990,2012\nBo,2001,2002\n', ['column_1', 'column_2', 'column_3']],
     ['Al,1,n/a\nBo,2,3\n', ['column_1', 'column_2', 'column_3']],
@@ -161,6 +165,14 @@ describe('headers', () => {
     ]);
   });
 
+  test.each([
+    ['Units,mg/L,ratio', 2],
+    ['text,°C,m³/s', 2],
+    ['Bo,n.d.,n.d.', 3],
+  ])('with a word over its column of text, the row %s leaves %i rows', async (row, count) => {
+    expect((await readTable(`site,a,b\n${row}\nx,2,3\ny,5,6\n`)).rows).toHaveLength(count);
+  });
+
   test.each(['-,-,-', ',many,', '-,5O,-'])('the row %s is data', async (row) => {
     expect((await readTable(`t,mass,a\n${row}\n1,2,3\n4,5,6\n`)).rows).toHaveLength(3);
   });
@@ -173,10 +185,33 @@ describe('headers', () => {
     }
   });
 
+  test.each([
+    'Total,,10',
+    'Total sales,,10',
+    'North total,,10',
+    ',,10',
+    'Total,,10\n\nSource: the shop',
+    'Total,,10\nAverage,,2.5',
+  ])('%j is a total under rows that add up to it', async (end) => {
+    const text = `firm,note,sales\na,,1\nb,x,2\nc,,3\nd,,4\n${end}\n`;
+    for (const how of [{}, { chunkBytes: 1, resumes: true }]) {
+      const { rows, messages } = await readTable(text, {}, how);
+      expect(rows.map(([firm]) => firm)).toEqual(['a', 'b', 'c', 'd']);
+      expect(messages.join()).not.toContain('may be');
+    }
+  });
+
+  test('subtotals are loaded, and pointed out', async () => {
+    const { rows, messages } = await readTable('shop,item,n\nA,x,1\nA Total,,1\nB,y,2\nB Total,,2\nGrand Total,,3\n');
+    expect([rows.length, messages[1]]).toEqual([4, expect.stringContaining('"A Total, 1" may be subtotals')]);
+  });
+
   test('a last row that may be data is kept', async () => {
     const table = await readTable('firm,sales\nShell,1\nTotal,2\n');
     expect(table.rows).toHaveLength(2);
     expect(table.messages[0]).toContain('may be a total');
+    expect((await readTable('firm,note,sales\nBP,x,5\nShell,,7\nTotal,,9\n')).rows).toHaveLength(3);
+    expect((await readTable('firm,sales\nBP,1\nShell,2\n,3\n')).rows).toHaveLength(3);
     expect((await readTable('name,age\nAl,1\nMary Ann,\n')).rows).toHaveLength(2);
     expect((await readTable('n\n1\n2\n#N/A\n')).rows).toHaveLength(3);
     expect((await readTable('id,age\n1,1\nX9,\n')).rows).toHaveLength(2);
