@@ -38,4 +38,5 @@ export function kindsOfColumns(rows: string[][], width: number): number[] {
 
 /** Whether a cell is a word that people may put where a value is missing, also one that is not read as null. */
 export const meansNothing = (cell: string) =>
-  cell.trim() !== '' && (isMissingWord(cell) || /^(tb[ad]|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim()));
+  cell.trim() !== '' &&
+  (isMissingWord(cell) || /^(tb[acd]|pending|unknown|missing|#[A-Z].*|[-?.]+)$/i.test(cell.trim()));

@@ -2,10 +2,14 @@ import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { Header } from '../../typing/header.ts';
 import { filledCount, isFilled, quoted, widest } from '../../typing/row-shape.ts';
 import { kindOf, kindsOfColumns, meansNothing } from '../../typing/spelling.ts';
-import { isLabel, rowsToJudge, startsTable } from './next-table.ts';
+import { isLabel, nextTable, rowsToJudge } from './next-table.ts';
 import { type Sample, sliceRows, withColumns } from './sample.ts';
+import { longerTableBelow } from './several-tables.ts';
 
 type HeaderOf = (sample: Sample) => Header;
+
+/** A table of so few rows may be the summary of one with so many. */
+const summary = { mostRows: 10, leastDetailRows: 30 };
 
 const namesColumns = (row: string[]) => row.filter(isFilled).every((cell) => isLabel(cell) && !/:\s*$/.test(cell));
 
@@ -25,13 +29,19 @@ function isTable(rows: string[][]): boolean {
 
 /** Whether the rows above a table are its particulars, such as "Customer, Acme" and "Year, 2026". */
 function isPreamble(above: string[][], header: Header, below: string[][]): boolean {
-  const rows = above.slice(header.firstHeaderRow);
-  if (header.guesses.headerRows === 0 || rows[0]!.some((cell) => /:\s*$/.test(cell))) return rows.length < 15;
-  return rows.length > 2 && rows.length < 15 && widest(rows) === 2 && widest(below) > 2 && !isTable(rows);
+  const rows = above.slice(header.firstHeaderRow).filter((row) => row.some(isFilled));
+  if (rows.length >= 15) return false;
+  if (header.guesses.headerRows === 0 || rows[0]!.some((cell) => /:\s*$/.test(cell))) return true;
+  if (isTable(rows)) return false;
+  if (rows.length > 2 && widest(rows) === 2) return widest(below) > 2;
+  const counts = rows.map(filledCount);
+  const isList = rows.length > 2 && counts.every((count) => count === counts[0]);
+  return !isList && filledCount(below[0]!) > Math.max(...counts) && below.length > 2 * rows.length;
 }
 
 /** Finds a sheet's first table where the workbook declares none. Gives its part of the sample, and its header. */
 export function firstTableOf(
+  place: string,
   sample: Sample,
   headerOf: HeaderOf,
   options: ParseOptions,
@@ -42,19 +52,26 @@ export function firstTableOf(
   // A small table above a wider one would be taken for that one's titles.
   const smallEnd = gaps.find((gap, at) => isTable(rows.slice((gaps[at - 1] ?? -1) + 1, gap)));
   if (smallEnd !== undefined && smallEnd < header.firstHeaderRow) header = headerOf(sliceRows(sample, 0, smallEnd));
-  const end = gaps.find((gap) => {
+  const nextAfter = (gap: number) => {
     const after = [...rows.keys()].filter((at) => at > gap && !gaps.includes(at)).slice(0, rowsToJudge);
     const next = { rows: after.map((at) => rows[at]!), numbers: after.map((at) => numbers[at]!) };
-    const kinds = kindsOfColumns(rows.slice(header.firstDataRow, gap), header.names.length);
-    return gap > header.firstDataRow && startsTable(next, kinds);
-  });
-  if (end && options.skipLines === undefined && isPreamble(rows.slice(0, end), header, rows.slice(end))) {
-    const below = firstTableOf(sliceRows(sample, end + 1), headerOf, options);
+    const body = rows.slice(header.firstDataRow, gap);
+    const kinds = kindsOfColumns(body, header.names.length);
+    return nextTable(next, { kinds, headings: rows[header.firstDataRow - 1] ?? [], rows: body });
+  };
+  const end = gaps.find((gap) => gap > header.firstDataRow && nextAfter(gap)?.isSure);
+  const next = end !== undefined && options.skipLines === undefined && nextAfter(end);
+  const second = next ? rows.slice(numbers.indexOf(next.headerRow)).filter((row) => row.some(isFilled)) : [];
+  if (next && isPreamble(rows.slice(0, end), header, second)) {
+    const below = firstTableOf(place, sliceRows(sample, end + 1), headerOf, options);
     const { guesses, messages, firstHeaderRow } = below.header;
     const skipped = `The rows above the table, from ${quoted(rows[0]!)}, were skipped. The skipLines option changes that.`;
     const told = { guesses: { ...guesses, skipLines: firstHeaderRow }, messages: [skipped, ...messages] };
     return { ...below, header: { ...below.header, ...told } };
   }
+  const isShort = next && end - header.firstDataRow <= summary.mostRows;
+  if (isShort && options.table === undefined && second.length > summary.leastDetailRows)
+    throw longerTableBelow(place, next.headerRow, quoted(next.header));
   const cut = sliceRows(sample, 0, end);
   const { firstHeaderRow } = headerOf(cut);
   // A column that only a title is in is not part of the table.

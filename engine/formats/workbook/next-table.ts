@@ -1,4 +1,4 @@
-import { filledCount, holdsLabels, isFilled } from '../../typing/row-shape.ts';
+import { filledCount, holdsLabels, isFilled, widest } from '../../typing/row-shape.ts';
 import { kindsOfColumns, meansNothing } from '../../typing/spelling.ts';
 import type { Grid } from './sample.ts';
 
@@ -11,22 +11,56 @@ const maxTitles = 3;
 export const isLabel = (cell: string) =>
   /\p{L}{2}|^\p{L}$|%/u.test(cell) && !/^\s*[-+]?\d/.test(cell) && !meansNothing(cell);
 
-/** Whether a row could be the first after a gap that ends a table. It is a cheap test, before `startsTable`. */
+/** Whether a row could be the first after a gap that ends a table. It is a cheap test, before `nextTable`. */
 export const mayStartTable = (row: string[]) => filledCount(row) === 1 || holdsLabels(row);
 
-/** Whether the rows after a gap begin another table than the one whose columns have these kinds. */
-export function startsTable({ rows, numbers }: Grid, kinds: number[]): boolean {
+/** The table above a gap: what its columns hold, the last row of its header, and its last rows. */
+export type TableAbove = { kinds: number[]; headings: string[]; rows: string[][] };
+
+/** The row that heads what follows a gap. It `isSure` unless the rows under it may belong to the table above. */
+export type NextTable = { headerRow: number; header: string[]; isSure: boolean };
+
+/** Whether rows have the table's kinds of value in the table's places. A column that is often empty may be so here. */
+function fitsTable(rows: string[][], { kinds, rows: above }: TableAbove): boolean {
+  if (!kinds.some(Boolean)) return widest(rows) === kinds.length;
+  const own = kindsOfColumns(rows, kinds.length);
+  const isExpected = (at: number) =>
+    rows.some((row) => row[at]) || 2 * above.filter((row) => row[at]).length > above.length;
+  const valued = [...kinds.keys()].filter((at) => kinds[at] && isExpected(at));
+  return widest(rows) <= kinds.length && valued.length > 0 && valued.every((at) => own[at] === kinds[at]);
+}
+
+/** Judges the rows after a gap. Gives nothing if they continue the table above it. */
+export function nextTable({ rows, numbers }: Grid, above: TableAbove): NextTable | undefined {
+  const { kinds, headings } = above;
   const at = rows.findIndex((row) => filledCount(row) > 1);
   const header = rows[at];
-  if (!header || at > maxTitles || !holdsLabels(header) || numbers[at + 1] !== numbers[at]! + 1) return false;
+  if (!header || at > maxTitles || !holdsLabels(header) || numbers[at + 1] !== numbers[at]! + 1) return undefined;
   const end = numbers.findIndex((number, index) => index > at && number !== numbers[index - 1]! + 1);
-  const below = kindsOfColumns(rows.slice(at + 1, end < 0 ? undefined : end), header.length);
+  const body = rows.slice(at + 1, end < 0 ? undefined : end);
+  const below = kindsOfColumns(body, header.length);
+  const fits = fitsTable(body, above);
+  const found = (isSure: boolean) => ({ headerRow: numbers[at]!, header, isSure });
+
+  // A section may have a name of its own over the same figures, as "Vegetables, Q1, Q2" after "Fruit, Q1, Q2".
+  const valued = [...kinds.keys()].filter((column) => kinds[column]);
+  const isRepeated = (column: number) => Boolean(headings[column]) && header[column] === headings[column];
+  if (fits && valued.length > 1 && valued.every(isRepeated)) return found(false);
+
   const columns = [...header.keys()].filter((column) => isFilled(header[column]!));
+  if (columns.some((column) => (kinds[column] || below[column]) && meansNothing(header[column]!))) return undefined;
   const labelled = columns.filter((column) => isLabel(header[column]!));
-  const overValues = labelled.filter((column) => kinds[column]);
-  if (overValues.length > 0) {
-    const hasSameShape = kinds.every((kind, column) => kind === (below[column] ?? 0));
-    return !hasSameShape || kinds.every((kind, column) => !kind || labelled.includes(column));
-  }
-  return labelled.some((column) => below[column]) && !columns.some((column) => kinds[column]);
+  const clues = labelled.filter((column) => kinds[column] || below[column]);
+  const wordCount = new Set(clues.map((column) => header[column])).size;
+  const hasValue = columns.some((column) => kinds[column]) && !clues.some((column) => kinds[column]);
+  if (wordCount === 0 || hasValue) return undefined;
+  if (!fits || wordCount > 2) return found(true);
+  if (!valued.every((column) => clues.includes(column))) return undefined;
+  if (wordCount > 1) return found(true);
+
+  // All that speaks for a header is one word, and a row of data may have a word such as "pending" for a number.
+  const isValue = (column: number) => [...above.rows, ...body].some((row) => row[column] === header[column]);
+  if (columns.some((column) => header[column] !== headings[column] && isValue(column))) return undefined;
+  const hasOneStyle = new Set(columns.map((column) => /^\p{Lu}/u.test(header[column]!))).size === 1;
+  return found(at > 0 || (hasOneStyle && rows.length < rowsToJudge));
 }

@@ -87,7 +87,7 @@ async function guessedPlan(
   const headerOf = (some: Sample) => findSheetHeader(some, merges, { ...options, ...known });
   const { table, header } = declared
     ? { table: sample, header: headerOf(sample) }
-    : firstTableOf(sample, headerOf, options);
+    : firstTableOf(place, sample, headerOf, options);
 
   const headerRow = table.numbers[header.firstHeaderRow] ?? 1;
   const hasTitles = declared ? options.skipLines === undefined && declared.top > 1 : 'skipLines' in header.guesses;

@@ -51,7 +51,7 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
     ...request,
     lessons: schema ? withWrittenTypes(request.lessons, names, schema) : request.lessons,
   });
-  const finder = new EndFinder(placeOf(fileName, sheet), cursor.endRules);
+  const finder = new EndFinder(placeOf(fileName, sheet), cursor.headings, cursor.endRules);
   const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
   const sheets = { read: sheet.name, all: visible.slice(0, 200).map(({ name }) => name) };
 

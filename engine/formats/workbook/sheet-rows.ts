@@ -10,7 +10,7 @@ import { MergeFill } from './merge-fill.ts';
 import { type NumberFormat, spellCode, spellNumber } from './number-formats.ts';
 import { readIso, readSerial } from './serial-dates.ts';
 import { emptyTally, type Tally, TallyLog } from './tally.ts';
-import { hasNumberCell, type NumeralHistory, needsSpelling, withTextCell } from './text-numerals.ts';
+import { hasNumberCell, isLotCode, type NumeralHistory, needsSpelling, withTextCell } from './text-numerals.ts';
 import { type Bookmark, topOfSheet } from './workbook.ts';
 
 export type SheetPosition = {
@@ -192,7 +192,7 @@ export class SheetRows {
     }
     const history = withTextCell(this.#numerals[index] ?? 0, bytes, start, end);
     this.#remember(index, history);
-    this.putAppended(column, needsSpelling(history) ? declaredString : typed);
+    this.putAppended(column, needsSpelling(history) || isLotCode(bytes, start, end) ? declaredString : typed);
   }
 
   putNumber(column: number, value: number, format: NumberFormat): void {

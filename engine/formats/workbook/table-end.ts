@@ -1,11 +1,11 @@
-import { Fault } from '../../../core/fault.ts';
 import { findFooter } from '../../typing/footer.ts';
 import { filledCount, isFilled, quoted } from '../../typing/row-shape.ts';
 import { kindOf, meansNothing } from '../../typing/spelling.ts';
 import type { CellTable } from '../cell-table.ts';
 import { wholeSheet } from './areas.ts';
-import { mayStartTable, rowsToJudge, startsTable } from './next-table.ts';
+import { mayStartTable, nextTable, rowsToJudge } from './next-table.ts';
 import { type Grid, withGaps } from './sample.ts';
+import { doubtfulEnd } from './several-tables.ts';
 
 /** Totals and notes under a table are looked for among this many last rows. */
 const tailRows = 12;
@@ -56,10 +56,12 @@ const withoutEchoes = (row: string[]) =>
 export class EndFinder {
   rules: EndRules;
   readonly #place: string;
+  readonly #headings: string[];
 
   /** `place` starts a sentence, as in: The sheet "Sales" of "a.xlsx". */
-  constructor(place: string, rules: EndRules) {
+  constructor(place: string, headings: string[], rules: EndRules) {
     this.#place = place;
+    this.#headings = headings;
     this.rules = rules;
   }
 
@@ -111,7 +113,12 @@ export class EndFinder {
     if (!mayStartTable(window.grid(at, at + 1).rows[0]!)) return undefined;
     const next = window.grid(at, at + rowsToJudge);
     const hasRepeat = repeatedHeaders.some((row) => row > next.numbers[0]! && row < next.numbers.at(-1)!);
-    return !hasRepeat && startsTable(next, this.rules.kinds) ? this.#endBefore(window, at) : undefined;
+    const { kinds, reads } = this.rules;
+    const { rows } = window.grid(at - tailRows, at);
+    const found = !hasRepeat && nextTable(next, { kinds, headings: this.#headings, rows });
+    if (!found) return undefined;
+    if (found.isSure || reads === 'first') return this.#endBefore(window, at);
+    throw doubtfulEnd(this.#place, `what may be another header in row ${found.headerRow}, ${quoted(found.header)}`);
   }
 
   /**
@@ -124,16 +131,7 @@ export class EndFinder {
     const start = at - Math.max(0, titleCount);
     if (start === at && this.#aboveFooter(window, at, repeat).lastRow === repeat) return undefined;
     if (this.rules.reads === 'first') return this.#endBefore(window, start);
-    throw new Fault(
-      'several-tables',
-      `${this.#place} has the same header again in row ${repeat}, under ${quoted(above.rows.at(-1)!)}. Set the table option to first to read only the rows above it, or to all to read every row.`,
-      {
-        remedies: [
-          { label: 'Read only the first table', change: { parse: { table: 'first' } } },
-          { label: 'Read all the rows as one table', change: { parse: { table: 'all' } } },
-        ],
-      },
-    );
+    throw doubtfulEnd(this.#place, `the same header again in row ${repeat}, under ${quoted(above.rows.at(-1)!)}`);
   }
 
   #endBefore(window: RowWindow, at: number): TableEnd {

@@ -25,3 +25,13 @@ export function withTextCell(history: NumeralHistory, bytes: Uint8Array, start: 
 }
 
 export const needsSpelling = (history: NumeralHistory) => (history & ~places) === (mixedPlaces | paddedFraction);
+
+/** A spreadsheet makes a number of 12E3 unless it is told not to, so a text cell that has it holds a code. */
+export function isLotCode(bytes: Uint8Array, start: number, end: number): boolean {
+  let letters = 0;
+  for (let at = start; at < end; at++) {
+    if ((bytes[at]! | 0x20) === 0x65 && at + 1 < end) letters++;
+    else if (bytes[at]! < 0x30 || bytes[at]! > 0x39) return false;
+  }
+  return letters === 1;
+}

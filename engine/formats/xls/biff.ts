@@ -98,7 +98,8 @@ export function* readTexts(first: BinaryRecord, start: number, onText: (text: st
       text += piece;
       at += piece.length * (isWide ? 2 : 1);
       if (text.length === count) break;
-      record = yield;
+      do record = yield;
+      while (record.length === 0);
       isWide = (record.u8(0) & 1) === 1;
     }
     onText(text);

@@ -22,10 +22,13 @@ import {
 import { XlsSheet } from './xls-sheet.ts';
 
 const worksheetPart = 0x10;
+const excel2Signature = '\t\0\x04\0';
 
 /** Files from before Excel 5 have no container, and start with their first record. */
 export const isXls = (head: Uint8Array) =>
-  hasSignature(head, compoundSignature) || (isBeginning(head[0]! | (head[1]! << 8)) && head[3] === 0);
+  hasSignature(head, compoundSignature) ||
+  hasSignature(head, excel2Signature) ||
+  (isBeginning(head[0]! | (head[1]! << 8)) && head[3] === 0);
 
 async function recordsOf(file: ByteSource): Promise<ByteSource> {
   if (!hasSignature(await file.read(0, Math.min(8, file.size)), compoundSignature)) return file;

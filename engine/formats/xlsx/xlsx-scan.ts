@@ -55,16 +55,32 @@ export class XlsxScan implements SheetScan {
     const numbered = scanner.reference < 0 ? -1 : scanner.wholeNumberAt(scanner.reference);
     const rowNumber = numbered > 0 ? numbered : this.#lastRow + 1;
     rows.beginRow(rowNumber);
-    if (!scanner.isEmpty) {
-      for (let column = -1, tag = scanner.nextTag(); tag !== row; tag = scanner.nextTag()) {
-        if (tag !== cell || scanner.isClosing) continue;
-        column = scanner.reference < 0 ? column + 1 : columnAt(scanner.bytes, scanner.reference);
-        if (!scanner.isEmpty) this.#readCell(rows, column);
-      }
-      if (!scanner.isClosing) throw rows.damage('opens inside another');
-    }
+    do this.#readCells(rows);
+    while (numbered > 0 && this.#reopens(numbered));
     this.#lastRow = rowNumber;
     rows.endRow(scanner.offset);
+  }
+
+  /** Some programs write a row in several elements with the same number. */
+  #reopens(rowNumber: number): boolean {
+    const scanner = this.#scanner;
+    const { at } = scanner;
+    if (scanner.nextTag() === row && scanner.reference >= 0 && scanner.wholeNumberAt(scanner.reference) === rowNumber)
+      return true;
+    scanner.at = at;
+    return false;
+  }
+
+  #readCells(rows: SheetRows): void {
+    const scanner = this.#scanner;
+    if (scanner.isEmpty) return;
+    for (let column = -1, tag = scanner.nextTag(); tag !== row; tag = scanner.nextTag()) {
+      if (tag !== cell || scanner.isClosing) continue;
+      const given = scanner.reference < 0 ? -1 : columnAt(scanner.bytes, scanner.reference);
+      column = given < 0 ? column + 1 : given;
+      if (!scanner.isEmpty) this.#readCell(rows, column);
+    }
+    if (!scanner.isClosing) throw rows.damage('opens inside another');
   }
 
   #readCell(rows: SheetRows, column: number): void {
@@ -167,7 +183,7 @@ function appendFraction(table: CellTable<unknown>, bytes: Uint8Array, start: num
   return true;
 }
 
-/** A is 0; the letters are those of a reference such as AB12. */
+/** A is 0; the letters are those of a reference such as AB12. With no letters it is -1. */
 function columnAt(bytes: Uint8Array, start: number): number {
   let column = 0;
   for (let at = start; bytes[at]! >= 0x41 && column <= wholeSheet.right; at++)

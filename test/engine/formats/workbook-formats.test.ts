@@ -101,10 +101,7 @@ describe('XLS', () => {
 
   test("a formula's text may go on in another record and width, and a chart's cells are not the sheet's", async () => {
     const formula = [0x06, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255];
-    const text = [
-      [0x207, 3, 0, 0, 0x61, 0x62],
-      [0x3c, 1, 0x71, 0x67],
-    ];
+    const text = [[0x207, 3, 0, 0, 0x61, 0x62], [0x3c], [0x3c, 1, 0x71, 0x67]];
     const chart = [[0x809, 0, 6, 0x20, 0], integer(5, 0, 9), [0x0a]];
     expect((await readEveryWay('a.xls', biffOf(label(0, 0, 'a'), formula, ...text, ...chart))).rows).toEqual([
       ['ab東'],
@@ -117,7 +114,8 @@ describe('XLS', () => {
     expect(await readEveryWay('a.xls', file)).toMatchObject({ names: ['Да'], rows: [['Дб']] });
   });
 
-  test('a password, or another kind of document, is named', async () => {
+  test('a password, Excel 2 or another kind of document is named', async () => {
+    expect(await faultOf('a.xls', Buffer.from('09000400020010000a000000', 'hex'))).toMatch(/Excel 4 or earlier/);
     expect(await faultOf('a.xls', biffOf([0x2f, 0, 0]))).toMatch(/^unsupported-file.*password/);
     expect(await faultOf('a.xlsx', compoundFileOf({ EncryptionInfo: [1] }))).toMatch(/^unsupported-file.*password/);
     expect(await faultOf('a.doc', compoundFileOf({ WordDocument: [1] }))).toMatch(/not a workbook/);

@@ -172,6 +172,79 @@ describe('a second table below the first', () => {
     }
   });
 
+  test('is not what rows with a word for a number are, when their other cells are in the table', async () => {
+    const rows = [header, ...sales(3), [], ['North', 'late', 'waived'], ...sales(2)];
+    expect((await read(rows)).rows).toHaveLength(6);
+  });
+
+  test('is left out when it has the same shape, and when it has values under only some of the columns', async () => {
+    const first = [
+      ['item', 'amount'],
+      ['a', 1],
+      ['b', 2],
+    ];
+    expect((await read([...first, [], ['manager', 'target'], ['Al', 5]])).rows).toEqual(first.slice(1));
+    const wide = [
+      ['item', 'count', 'price'],
+      ['a', 1, 3],
+      ['b', 2, 4],
+    ];
+    expect((await read([...wide, ['Total', null, 7], [], ['manager', 'target'], ['Al', 5]])).rows).toEqual(
+      wide.slice(1),
+    );
+  });
+
+  const named = (count, ...rest) => Array.from({ length: count }, (_, at) => [`name ${at}`, ...rest]);
+  test.each([
+    ['a word for a number, over many rows', ['name', 'fee'], named(3, 1), ['someone', 'waived'], named(9, 2)],
+    ['a word for a number, beside a name', ['name', 'fee'], named(70, 1), ['Someone', 'waived'], named(2, 2)],
+    ['a code among numeric ones', ['name', 'zip'], named(3, 'SW1 1AA'), ['Bo', 'D02 XY'], named(9, 53111)],
+    ['a section with the same years', ['Fruit', 2025, 2026], named(3, 1, 2), ['Greens', 2025, 2026], named(2, 3, 4)],
+  ])('stops the load where it may as well be %s', async (_, top, above, doubtful, below) => {
+    const rows = [top, ...above, [], doubtful, ...below];
+    const fault = await readTable(laidOutWorkbook(rows), {}, { name: 'a.xlsx' }).catch((error) => error);
+    expect(fault.message).toContain(`another header in row ${above.length + 3}, "${doubtful.join(', ')}"`);
+    const [first, all] = fault.details.remedies.map(({ change }) => change.parse);
+    expect((await read(rows, {}, first)).rows).toEqual(above);
+    expect((await read(rows, {}, all)).rows).toHaveLength(rows.length - 2);
+  });
+
+  test('stops the load if it is long and the first may be its summary', async () => {
+    const summary = [
+      ['region', 'total'],
+      ['North', 820],
+      ['South', 0],
+    ];
+    const rows = [...summary, [], header, ...sales(40)];
+    const fault = await readTable(laidOutWorkbook(rows), {}, { name: 'a.xlsx' }).catch((error) => error);
+    expect(fault.message).toMatch(/a short table above a long one.*"region, item, amount" in row 5/);
+    const [long, short] = fault.details.remedies.map(({ change }) => change.parse);
+    expect((await read(rows, {}, long)).rows).toEqual(sales(40));
+    expect((await read(rows, {}, short)).rows).toEqual(summary.slice(1));
+  });
+
+  test.each([
+    [
+      'in pairs',
+      [
+        ['Customer', 'Acme', null, 'Invoice', 17],
+        ['Terms', 'net', null, 'Days', 30],
+      ],
+    ],
+    [
+      'under headings',
+      [
+        ['Product', 'Type', 'Year'],
+        ['Index', 'Daily', 12],
+      ],
+    ],
+    ['as a letterhead', [[null, null, null, 'Acme Ltd'], ['Shop', null, 'Invoice no. 17'], ['High Street'], ['Leeds']]],
+  ])('is the table, under particulars that are laid out %s', async (_, top) => {
+    const body = Array.from({ length: 12 }, (_, at) => [at, 'x', 1, 2, 3, 4]);
+    const names = ['id', 'item', 'count', 'price', 'tax', 'sum'];
+    expect(await read([...top, [], names, ...body])).toMatchObject({ names, rows: body });
+  });
+
   test('is the table, when the rows above it are only its particulars', async () => {
     const rows = [['Week', 12], ['Shop', 7], ['Till', 3], [], ['day', 'amount'], ['Mon', 5], ['Tue', 6]];
     expect((await read(rows)).rows).toEqual(rows.slice(5));

@@ -128,6 +128,23 @@ test('text cells stay text where a number would hide how they differ', async () 
   expect(await column([1, 'n/a', 2])).toEqual([1, null, 2]);
 });
 
+test('lots that are text cells stay text beside one that is a number cell', async () => {
+  expect(await column(['12E3', '45E2', 1234])).toEqual(['12E3', '45E2', '1234']);
+  expect(await column([1234, '12E3'])).toEqual(['1234', '12E3']);
+});
+
+test('a word that makes text of a column of numbers is named, also when it comes first', async () => {
+  const { messages } = await read({
+    S: [
+      ['n', 'fee'],
+      [1, 'waived'],
+      [2, 5],
+      [3, 6],
+    ],
+  });
+  expect(messages).toEqual([expect.stringContaining('"fee" is text because of the value "waived"')]);
+});
+
 test('shared strings join their runs, drop their readings and undo their escapes', async () => {
   const strings = [
     '<r><rPr><b/></rPr><t>a </t></r><r><t>b</t></r><rPh><t>no</t></rPh>',
@@ -194,6 +211,12 @@ test('cells and rows need no references, and tags may have prefixes, spacing and
   const row = (value) =>
     `<x:row>\n <!-- <c> --><x:c/><x:c t = 'inlineStr'>\n<x:is><x:t>${value}</x:t></x:is></x:c></x:row><x:row/>`;
   expect(await read({ S: row('name') + row('Al') })).toMatchObject({ names: ['name'], rows: [['Al']], lines: [3] });
+});
+
+test('a row may be written in several elements, and a reference may have no letters', async () => {
+  const part = (row, reference, value) => `<row r="${row}"><c r="${reference}" t="str"><v>${value}</v></c></row>`;
+  const S = part(1, 'A1', 'id') + part(1, 'B1', 'name') + part(2, '0', 7) + part(2, 'B2', 'Al');
+  expect(await read({ S })).toMatchObject({ names: ['id', 'name'], rows: [[7, 'Al']] });
 });
 
 test('the first sheet with a table is read, and the option picks by name or position', async () => {
