@@ -80,10 +80,14 @@ export async function offerRemedies(client: Client, run: RunView, choice: Server
     const child = typeof result?.runId === 'string' && (await client.find<RunView>(pathOf('runs', result.runId)));
     if (child) await offerRemedies(client, child, choice);
     const canRetry = !client.isThrowAway && run.kind === 'production';
-    const wayTo = ({ change, projectStep }: Remedy, number: number) =>
+    const placeOf = ({ projectStep, dataset }: Remedy) =>
+      projectStep === undefined
+        ? `${dataset === undefined ? '' : `the rules for "${dataset}" in `}the step "${step}"`
+        : `step ${projectStep + 1} of the project`;
+    const wayTo = (remedy: Remedy, number: number) =>
       canRetry
         ? commandLine(['retry', run.id, '--step', step, '--remedy', String(number)], choice)
-        : `add to ${projectStep === undefined ? `the step "${step}"` : `step ${projectStep + 1} of the project`}: ${asYaml(change)}`;
+        : `add to ${placeOf(remedy)}: ${asYaml(remedy.change)}`;
     for (const line of advice(hasRejects ? await firstRejects(client, run.id, step) : [], remedies, wayTo)) say(line);
   }
 }

@@ -10,6 +10,8 @@ export type Remedy = {
   once?: true;
   /** Set when the change is to a step of a project instead, counted from 0. */
   projectStep?: number;
+  /** Set when the change is to the rules for one of the datasets that a publish or a script writes. */
+  dataset?: string;
 };
 
 export const withOption = (label: string, parse: JsonObject): Remedy => ({ label, change: { parse } });

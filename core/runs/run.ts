@@ -6,6 +6,7 @@ import type { Environments, Layer } from '../workflow/preferences.ts';
 import type { Address, ApprovedVersions, Cause, GraphState, Variables } from '../workflow/state.ts';
 import { instantText, type StepView, viewSteps, viewVariables } from '../workflow/view.ts';
 import { maskRunView } from './fetched-secrets.ts';
+import type { StepChange } from './step-change.ts';
 
 export const runStates = [
   'queued',
@@ -82,7 +83,7 @@ export interface Run {
   /** The failed run whose work this launch does again, from the start. */
   replaces?: string;
   /** What a remedy changes in one import step, for this run alone. */
-  stepChange?: { step: string; change: JsonObject };
+  stepChange?: StepChange;
   /** The counted run whose free retries this one may use. */
   chargedTo?: string;
   counted?: boolean;

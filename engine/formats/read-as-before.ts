@@ -5,7 +5,7 @@ import type { ByteSource } from '../byte-source.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { layoutOptions, namesIn, only, type ReadingMemory, without } from '../typing/memory.ts';
 import type { Chunk } from './reader.ts';
-import { startsAsUtf8 } from './utf8-stream.ts';
+import { garblesUtf8, likenessToUtf8 } from './utf8-stream.ts';
 
 // A later file is read with the choices that were made for the dataset's earlier ones, unless it shows that they do
 // not hold for it. The dataset's column names tell: the reading that finds them is the right one.
@@ -17,6 +17,13 @@ export interface Attempt {
   first: IteratorResult<Chunk>;
   rest: AsyncGenerator<Chunk>;
 }
+
+/** The options that an attempt reads with. Only an encoding is ever recalled in place of the load's own. */
+export const optionsWith = (recalled: ParseOptions, given: ParseOptions): ParseOptions => ({
+  ...recalled,
+  ...given,
+  ...only(recalled, ['encoding']),
+});
 
 const redetectRemedy: Remedy = {
   label: 'Detect everything afresh',
@@ -40,16 +47,21 @@ export function standingOptions({ memory }: Lessons, given: ParseOptions): Parse
   return without(lasting, ['sheet', 'recordPath', 'encoding', 'decimalMark', 'dateFormat']);
 }
 
-/** The sheet or record path, and the encoding unless the file is plainly UTF-8. */
-async function placeAndEncoding(file: ByteSource, format: ReadFormat, given: ParseOptions, memory: ReadingMemory) {
-  const { sheet, recordPath, encoding } = { ...memory.guesses, ...memory.options };
-  const recalled: ParseOptions = {};
-  if (format === 'xlsx') recalled.sheet = sheet;
-  else if (format === 'xml' ? memory.format === 'xml' : /json/.test(format) && memory.format !== 'xml')
-    recalled.recordPath = recordPath;
-  if (encoding && !given.encoding && textFormats.includes(format) && !(await startsAsUtf8(file)))
-    recalled.encoding = encoding;
-  return recalled;
+/** The sheet or record path. */
+function placeOf(format: ReadFormat, memory: ReadingMemory): ParseOptions {
+  const { sheet, recordPath } = { ...memory.guesses, ...memory.options };
+  if (format === 'xlsx') return { sheet };
+  const isAlike = format === 'xml' ? memory.format === 'xml' : /json/.test(format) && memory.format !== 'xml';
+  return isAlike ? { recordPath } : {};
+}
+
+/** An encoding is for the files that are not plainly UTF-8, so that one import can have both kinds. */
+async function encodingOf(file: ByteSource, format: ReadFormat, given: ParseOptions, memory?: ReadingMemory) {
+  const encoding = given.encoding ?? memory?.options.encoding;
+  if (!encoding || !textFormats.includes(format) || (given.encoding && !garblesUtf8(encoding))) return {};
+  const likeness = await likenessToUtf8(file);
+  if (given.encoding) return likeness === 'all' ? { encoding: 'utf-8' } : {};
+  return likeness === 'none' ? { encoding } : {};
 }
 
 /** The layouts to try, in order of preference. The empty one has everything detected. */
@@ -131,19 +143,23 @@ export async function startAsBefore(
   attempt: Attempter,
 ): Promise<Attempt> {
   const { memory } = lessons;
-  if (!memory) return attempt({});
+  const encoding = await encodingOf(file, format, given, memory);
+  if (!memory) return attempt(encoding);
   const givenNames = namesIn(given);
   const start = (common: ParseOptions) => {
-    const all = layoutsOf(format, memory).map((layout) => without({ ...common, ...layout }, givenNames));
+    const all = layoutsOf(format, memory).map((layout) => ({
+      ...without({ ...common, ...layout }, givenNames),
+      ...encoding,
+    }));
     return bestOf([...new Map(all.map((options) => [JSON.stringify(options), options])).values()], lessons, attempt);
   };
-  const recalled = without(await placeAndEncoding(file, format, given, memory), givenNames);
+  const recalled = without(placeOf(format, memory), givenNames);
   try {
     return await start(recalled);
   } catch (error) {
     const explained = explainGone(error, recalled);
     if (explained === error) throw error;
-    const afresh = await start(only(recalled, ['encoding'])).catch((other) => {
+    const afresh = await start({}).catch((other) => {
       throw isRefusal(other) ? explained : other;
     });
     if (hasMoved(afresh, lessons)) return afresh;

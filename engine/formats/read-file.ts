@@ -14,7 +14,14 @@ import { readFixedWidth } from './fixed-width.ts';
 import { readJson, readNdjson } from './json/read-json.ts';
 import { readParquet } from './parquet/read-parquet.ts';
 import { withPartitionColumns } from './partition-columns.ts';
-import { type Attempt, explainGone, memoryAfter, standingOptions, startAsBefore } from './read-as-before.ts';
+import {
+  type Attempt,
+  explainGone,
+  memoryAfter,
+  optionsWith,
+  standingOptions,
+  startAsBefore,
+} from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
 import { withoutTotalRow } from './total-row.ts';
 import { isWorkbook } from './workbook/open-workbook.ts';
@@ -101,7 +108,7 @@ const mostMessages = 40;
 
 /** Reads a file's first chunk, or the next one after a cursor. */
 async function attempt(file: ByteSource, request: ReadRequest, recalled: ParseOptions): Promise<Attempt> {
-  const options = { ...recalled, ...request.options };
+  const options = optionsWith(recalled, request.options);
   const format = await formatOf(file, options);
   if (format === 'adobe') throw unannouncedFeed(file);
   const chunks = readers[format](file, { ...request, options });
@@ -144,7 +151,7 @@ async function* readMembers(source: ByteSource, request: FileRequest, standing: 
       : await startAsBefore(file, await formatOf(file, options), options, lessons, (some) => attempt(file, own, some));
     const { format, recalled } = started;
     for await (const read of chunksOf(started)) {
-      const whole = { ...own, options: { ...recalled, ...options }, lessons: read.lessons, cursor: undefined };
+      const whole = { ...own, options: optionsWith(recalled, options), lessons: read.lessons, cursor: undefined };
       const chunk = await withoutTotalRow(read, messages.slice(before), () => readers[format](file, whole));
       lessons = { ...chunk.lessons, memory: memoryAfter(chunk, format, { ...recalled, ...options }, lessons.memory) };
       const told = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>

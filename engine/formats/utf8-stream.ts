@@ -1,5 +1,6 @@
 import { Buffer, isAscii, isUtf8 } from 'node:buffer';
 import { Fault } from '../../core/fault.ts';
+import { withOption } from '../../core/remedy.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { hasSignature } from './containers/sources.ts';
 
@@ -19,11 +20,25 @@ export function strictDecoder(encoding: string) {
   }
 }
 
-export const wrongEncoding = (name: string, line: number, encoding: string) =>
-  new Fault(
+const readAs = (encoding: string) => withOption(`Read the file as ${encoding}`, { encoding });
+
+/** UTF-16 starts with a byte order mark, or has a zero beside each separator and line end. */
+function utf16Of(head: Uint8Array): string | undefined {
+  if (hasSignature(head, '\xff\xfe')) return 'utf-16le';
+  if (hasSignature(head, '\xfe\xff')) return 'utf-16be';
+  const zerosAt = (parity: number) => head.filter((byte, at) => byte === 0 && at % 2 === parity).length;
+  return head.includes(0) ? (zerosAt(1) >= zerosAt(0) ? 'utf-16le' : 'utf-16be') : undefined;
+}
+
+/** The refusal of a file whose first bytes are `head`. It offers the encoding that is likeliest, and never takes it. */
+export function wrongEncoding(name: string, line: number, encoding: string, head: Uint8Array): Fault {
+  const likely = utf16Of(head.subarray(0, 1024)) ?? 'windows-1252';
+  return new Fault(
     'wrong-encoding',
     `Line ${line} of "${name}" is not valid ${encoding} text. Set the encoding option to the one that the file was saved in, such as windows-1252 or utf-16le.`,
+    { remedies: likely === strictDecoder(encoding).encoding ? undefined : [readAs(likely)] },
   );
+}
 
 async function* pieces(source: ByteSource, offset: number): AsyncGenerator<Uint8Array> {
   for await (const chunk of source.stream(offset))
@@ -36,11 +51,19 @@ async function locate(source: ByteSource, encoding: string, good: number): Promi
   let line = 1;
   let previous = 0;
   let offset = 0;
+  async function fault() {
+    const refusal = wrongEncoding(source.name, line, encoding, await source.read(0, Math.min(source.size, 1024)));
+    // One bad byte in UTF-8 is damage, and another encoding would garble all the rest.
+    const isDamaged = decoder.encoding === 'utf-8' && (await likenessToUtf8(source)) !== 'none';
+    return isDamaged
+      ? new Fault(refusal.code, `${refusal.message} Other text in it is utf-8, so it may mix two.`)
+      : refusal;
+  }
   for await (const piece of pieces(source, 0)) {
     for (let at = 0, step = 0; at < piece.length; at += step) {
       step = Math.max(1, good - offset - at);
       const text = tryDecode(decoder, piece.subarray(at, at + step));
-      if (text === undefined) return wrongEncoding(source.name, line, encoding);
+      if (text === undefined) return fault();
       for (let index = 0; index < text.length; index++) {
         const unit = text.charCodeAt(index);
         if (unit === 0x0d || (unit === 0x0a && previous !== 0x0d)) line++;
@@ -49,7 +72,7 @@ async function locate(source: ByteSource, encoding: string, good: number): Promi
     }
     offset += piece.length;
   }
-  return wrongEncoding(source.name, line, encoding);
+  return fault();
 }
 
 /** Without bytes, it ends the stream. */
@@ -91,12 +114,19 @@ async function* transcoded(source: ByteSource, encoding: string, offset: number)
   const encoder = new TextEncoder();
   let good = 0;
   let toSkip = offset;
+  // Nearly any bytes are valid UTF-16, in either order.
+  if (decoder.encoding.startsWith('utf-16') && source.size > 0) {
+    const head = await source.read(0, Math.min(source.size, pieceBytes));
+    const shown = utf16Of(head);
+    const isMarked = head[0]! >= 0xfe && head[1]! >= 0xfe;
+    if (!shown || (isMarked && shown !== decoder.encoding)) throw wrongEncoding(source.name, 1, encoding, head);
+  }
   for await (const piece of pieces(source, 0)) {
-    // A one-byte encoding takes any bytes, and would garble these.
     if (good === 0 && hasSignature(piece, utf8Mark))
       throw new Fault(
         'wrong-encoding',
         `"${source.name}" is marked as UTF-8, but the encoding option says ${encoding}. Leave the option out.`,
+        { remedies: [readAs('utf-8')] },
       );
     const text = tryDecode(decoder, piece);
     if (text === undefined) throw await locate(source, encoding, good);
@@ -116,18 +146,23 @@ export const utf8Stream = (source: ByteSource, encoding = 'utf-8', offset = 0): 
   strictDecoder(encoding).encoding === 'utf-8' ? checked(source, offset) : transcoded(source, encoding, offset);
 
 /**
- * Whether a file's first bytes outside ASCII are valid UTF-8, as those of another encoding hardly ever are. Zeros and
- * escapes are ASCII, but they mark UTF-16 and ISO-2022.
+ * How many of a file's first characters outside ASCII are valid UTF-8, as those of another encoding hardly ever are.
+ * Zeros and escapes are ASCII, but they mark UTF-16 and ISO-2022.
  */
-export async function startsAsUtf8(source: ByteSource): Promise<boolean> {
-  const decoder = strictDecoder('utf-8');
-  let checked = 0;
+export async function likenessToUtf8(source: ByteSource): Promise<'all' | 'most' | 'none'> {
+  const decoder = new TextDecoder();
+  let [text, checked] = ['', 0];
   for await (const piece of pieces(source, 0)) {
-    if (piece.includes(0) || piece.includes(0x1b)) return false;
+    if (piece.includes(0) || piece.includes(0x1b)) return 'none';
     if (checked === 0 && isAscii(piece)) continue;
-    if (tryDecode(decoder, piece) === undefined) return false;
+    text += decoder.decode(piece, { stream: true });
     checked += piece.length;
-    if (checked >= pieceBytes) return true;
+    if (checked >= pieceBytes) break;
   }
-  return tryDecode(decoder) !== undefined;
+  if (checked < pieceBytes) text += decoder.decode();
+  const bad = text.split('\ufffd').length - 1;
+  return bad === 0 ? 'all' : 2 * bad <= text.replace(/\p{ASCII}+/gu, '').length ? 'most' : 'none';
 }
+
+/** Whether an encoding takes UTF-8 without complaint, and garbles it. Those of East Asia mostly refuse it. */
+export const garblesUtf8 = (encoding: string) => !/utf-8|jis|euc|gb|big5|2022/.test(strictDecoder(encoding).encoding);

@@ -59,6 +59,7 @@ function wouldEmpty({ dataset }: Load, state: LoadState): Fault {
   return new Fault(
     'would-empty-dataset',
     `This load would leave "${dataset}" without rows (${why}). Set allowEmpty if that is meant.`,
+    { remedies: [{ label: `Leave "${dataset}" without rows`, change: { allowEmpty: true }, once: true }] },
   );
 }
 

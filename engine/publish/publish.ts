@@ -10,6 +10,7 @@ import { isRowWise } from '../../core/recipe/step-rules.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { sha256 } from '../library/digest.ts';
 import type { Load } from '../library/load.ts';
+import { withTargetRemedies } from '../library/target-remedies.ts';
 import { VersionWriter } from '../library/version-writer.ts';
 import type { Perimeter } from '../library/write-context.ts';
 import { checkFrom, type Plan } from '../plan/plan.ts';
@@ -141,7 +142,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
           writer = await VersionWriter.open(context, load, state.writer);
           return writer;
         },
-      });
+      }).catch(withTargetRemedies(dataset));
       state.published.push({ ...lens, ...outcome });
       Object.assign(state, { lens: {}, writer: undefined });
       workspace.unpin();

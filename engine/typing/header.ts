@@ -1,5 +1,6 @@
 import { Fault } from '../../core/fault.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
+import { withOption } from '../../core/remedy.ts';
 import { findFirstRow, groupsColumns, holdsUnits, isData } from './header-clues.ts';
 import { isFilled, quoted, widest } from './row-shape.ts';
 import { kindsOfColumns } from './spelling.ts';
@@ -33,6 +34,7 @@ export function uniqueNames(names: string[]): string[] {
     throw new Fault(
       'name-too-long',
       `The name of column ${long + 1} is longer than ${maxNameLength} characters. If the file has no header, set the headerRows option to 0.`,
+      { remedies: [withOption('Read the first row as data', { headerRows: 0 })] },
     );
   const taken = new Set(tidy);
   const uses = new Map<string, number>();

@@ -1,4 +1,4 @@
-import { Fault } from '../../core/fault.ts';
+import { withTargetRemedies } from '../../engine/library/target-remedies.ts';
 import { type ScriptTarget, targetsOf } from '../../core/model/script-step.ts';
 import type { NewVersion } from '../../core/model/version.ts';
 import type { WorkOf } from '../../core/runs/task.ts';
@@ -23,13 +23,6 @@ async function loadOf(work: WorkOf<'script'>, context: TaskContext, target: Scri
   return { dataset, base: versionOf(context, dataset), rules, dateRange, perimeter, rejectLimit: rejectLimitOf(rules) };
 }
 
-/** Remedies change an import's options, which a script does not have. */
-function withoutRemedies(error: unknown): never {
-  throw error instanceof Fault
-    ? new Fault(error.code, error.message, { ...error.details, remedies: undefined })
-    : error;
-}
-
 /** One invocation's share of loading the first of `todo`. */
 export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loading: Loading): Promise<Loading> {
   const { dataset, prefix, size } = loading.todo[0]!;
@@ -39,7 +32,7 @@ export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loa
   const files = size > 0 ? [{ id: 'script', fingerprint: '', open }] : [];
   // A script that replaces all rows is what defines them, as a project is for a publish.
   const options = { format: 'ndjson', columnTypes: target.columnTypes, redetect: !keepsRows(load) } as const;
-  const outcome = await readSome(context, load, { files, options }, loading.progress).catch(withoutRemedies);
+  const outcome = await readSome(context, load, { files, options }, loading.progress).catch(withTargetRemedies(dataset));
   if ('checkpoint' in outcome) return { ...loading, progress: outcome.checkpoint };
 
   const inputs = context.versions
@@ -49,7 +42,7 @@ export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loa
   const { versions = [], problem } = loadOutcome(
     context,
     load,
-    await finishImport(outcome.read).catch(withoutRemedies),
+    await finishImport(outcome.read).catch(withTargetRemedies(dataset)),
     origin,
     {},
   );

@@ -1,8 +1,8 @@
 import { Buffer } from 'node:buffer';
 import { compileSchedule } from '../../../core/calendar/schedule.ts';
 import { Fault } from '../../../core/fault.ts';
-import { withChange } from '../../../core/remedy.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { withStepChange } from '../../../core/runs/step-change.ts';
 import { advance, nextTickAt } from '../../../core/workflow/advance.ts';
 import type { Command, GraphEvent, Surroundings } from '../../../core/workflow/protocol.ts';
 import { locate } from '../../../core/workflow/spot.ts';
@@ -64,8 +64,7 @@ function obey(tx: Transaction, run: Run, command: Command, isListenedTo = false)
     case 'start-task': {
       const { type: _, label, variables, approved, serviceAccount, ...task } = command;
       const { id, job, dateRange, test, stepChange } = run;
-      if (stepChange?.step === label && task.work.kind === 'import')
-        task.work = { ...task.work, step: withChange(task.work.step, stepChange.change) };
+      if (stepChange?.step === label) task.work = withStepChange(task.work, stepChange);
       const url = task.work.kind === 'call' && task.work.step.callback ? callbackUrl(tx, id, label) : undefined;
       return void addTask(tx, {
         ...task,

@@ -71,6 +71,6 @@ export function applyRemedy(tx: Transaction, failed: Run, label: string | undefi
   const remedy = remedies[number - 1];
   if (!remedy)
     throw new Fault('not-found', `The step has no remedy ${number}: it offers ${remedies.length}.`, { status: 404 });
-  if (remedy.once) return { step: labelOf(spot), change: remedy.change };
+  if (remedy.once) return { step: labelOf(spot), change: remedy.change, dataset: remedy.dataset };
   changeJob(tx, failed, spot, remedy);
 }

@@ -83,7 +83,8 @@ export async function findLayout(
   findSyntax: FindSyntax,
 ): Promise<Layout> {
   await window.fill(sampleBytes);
-  if (isRiddledWithZeros(window)) throw wrongEncoding(name, 1, given.encoding ?? 'utf-8');
+  if (isRiddledWithZeros(window))
+    throw wrongEncoding(name, 1, given.encoding ?? 'utf-8', window.bytes.subarray(0, window.length));
   if (window.bytes[0] === 0xef && window.bytes[1] === 0xbb && window.bytes[2] === 0xbf) window.drop(3);
   const skipped = given.skipLines ?? surplusComments(window);
   await skipLines(window, skipped);

@@ -267,7 +267,8 @@ describe('every input row is accounted for', () => {
   });
 
   test('a file marked as UTF-8 is not garbled by another encoding', async () => {
-    expect((await faultOf('\ufeffname\nZoë\n', { encoding: 'windows-1252' })).code).toBe('wrong-encoding');
+    expect((await readTable('\ufeffname\nZoë\n', { encoding: 'windows-1252' })).rows).toEqual([['Zoë']]);
+    expect((await faultOf('\ufeffname\nZoë\n', { encoding: 'shift_jis' })).code).toBe('wrong-encoding');
   });
 
   test('a type for a column that is not there is pointed out', async () => {

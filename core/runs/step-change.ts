@@ -1,0 +1,26 @@
+import { targetsOf } from '../model/script-step.ts';
+import { type Remedy, withChange } from '../remedy.ts';
+import type { Work } from './task.ts';
+
+/** A remedy that holds for one retry, with the label of the step that it is for. */
+export type StepChange = Pick<Remedy, 'change' | 'dataset'> & { step: string };
+
+export function withStepChange(work: Work, { change, dataset }: StepChange): Work {
+  const changed = <Rules extends object>(rules: Rules, written: string) =>
+    dataset === undefined || written === dataset ? withChange(rules, change) : rules;
+  switch (work.kind) {
+    case 'import':
+      return { ...work, step: withChange(work.step, change) };
+    case 'publish': {
+      const lenses = work.step.lenses?.map((lens) => changed(lens, lens.dataset ?? lens.lens));
+      return { ...work, step: { ...work.step, lenses } };
+    }
+    case 'script':
+      return {
+        ...work,
+        step: { ...work.step, writes: targetsOf(work.step).map((each) => changed(each, each.dataset)) },
+      };
+    default:
+      return work;
+  }
+}
