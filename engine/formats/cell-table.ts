@@ -1,3 +1,4 @@
+import { foldedName } from '../../core/columns/folded-name.ts';
 import type { Json } from '../../core/json.ts';
 import { maxColumns, type ParseOptions } from '../../core/model/parse-options.ts';
 import { type Cells, isMissing, spanText } from '../typing/cells.ts';
@@ -22,6 +23,8 @@ const encoder = new TextEncoder();
 
 export interface ChunkFacts {
   names: string[];
+  /** Each record names its own fields, so one name may be spelled in several ways. */
+  areOwnNames?: boolean;
   guesses: ParseOptions;
   messages: string[];
   cursor: Json;
@@ -167,8 +170,11 @@ export class CellTable<Position> {
     yield last;
   }
 
-  #chunk(typist: Typist, firstRow: number, endRow: number, { names, ...facts }: ChunkFacts): Chunk {
-    const columns = this.#transpose(firstRow, endRow, names.length);
+  #chunk(typist: Typist, firstRow: number, endRow: number, { names: all, areOwnNames, ...facts }: ChunkFacts): Chunk {
+    const targets = areOwnNames ? this.#targetsOf(all, firstRow, endRow, typist) : undefined;
+    const isKept = (_: unknown, column: number) => !targets || targets[column] === column;
+    const names = all.filter(isKept);
+    const columns = this.#transpose(firstRow, endRow, all.length, targets).filter(isKept);
     const lines = this.lines.slice(firstRow, endRow);
     const { schema, batch, misfits, sourceRow } = typist.type(names, columns, endRow - firstRow);
     const rejects = this.#rejects.concat(
@@ -180,7 +186,28 @@ export class CellTable<Position> {
     return { schema, batch, rejects, lineOf: (row) => lines[sourceRow(row)]!, lessons: typist.lessons, ...facts };
   }
 
-  #transpose(firstRow: number, endRow: number, width: number): Cells[] {
+  /** For each column, the first with that name in any case or spacing, unless a record or the dataset has them both. */
+  #targetsOf(names: string[], firstRow: number, endRow: number, typist: Typist): number[] | undefined {
+    const firsts = new Map<string, number>();
+    const targets = names
+      .map(foldedName)
+      .map((name, column) => firsts.get(name) ?? (firsts.set(name, column) && column));
+    if (firsts.size === names.length) return undefined;
+    const known = typist.lessons.columns.map(({ name }) => foldedName(name)).sort();
+    const apart = new Set(known.filter((name, at) => name === known[at + 1]).map((name) => firsts.get(name)));
+    const [lastRows, lastColumns] = [new Int32Array(names.length).fill(-1), new Int32Array(names.length)];
+    for (let row = firstRow, at = this.#rowEnds[firstRow - 1] ?? 0; row < endRow; row++) {
+      for (; at < this.#rowEnds[row]!; at += 2) {
+        const column = this.#cells[at]! >> 2;
+        const target = targets[column]!;
+        if (lastRows[target] === row && lastColumns[target] !== column) apart.add(target);
+        [lastRows[target], lastColumns[target]] = [row, column];
+      }
+    }
+    return targets.map((target, column) => (apart.has(target) ? column : target));
+  }
+
+  #transpose(firstRow: number, endRow: number, width: number, targets?: number[]): Cells[] {
     const rowCount = endRow - firstRow;
     const starts = new Int32Array(rowCount * width).fill(-1);
     const ends = starts.slice();
@@ -190,7 +217,7 @@ export class CellTable<Position> {
     let start = cells[at - 1] ?? 0;
     for (let row = 0; row < rowCount; row++) {
       for (const rowEnd = this.#rowEnds[firstRow + row]!; at < rowEnd; at += 2) {
-        const column = cells[at]! >> 2;
+        const column = targets ? targets[cells[at]! >> 2]! : cells[at]! >> 2;
         const kind = cells[at]! & 3;
         const end = cells[at + 1]!;
         starts[column * rowCount + row] = kind === absent ? -1 : start;

@@ -19,6 +19,7 @@ import { datingOf, type Manifest, type Page, readManifest, readParts, writePages
 import type { Part } from './part.ts';
 import { PartWriter } from './part-writer.ts';
 import { readColumns, readPart } from './read-part.ts';
+import { missingWordRemedies } from './reject-limit.ts';
 import { generationOf, writeJson } from './storage.ts';
 import { WideningSchema } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
@@ -43,11 +44,10 @@ function typeChanges({ schema, blank }: Manifest, { columns }: Lessons): Map<str
 }
 
 function misfitFault(source: string, { cause, cell }: Misfit, nullWords: string[] = []): Fault {
-  const change = { parse: { nullWords: [...nullWords, cell.value] } };
   return new Fault(
     'incompatible-type',
-    `The rows that were loaded from "${source}" cannot be converted: ${cause} Add that value to the nullWords option, or load everything again with drop-and-replace.`,
-    { remedies: [{ label: `Read "${cell.value}" as missing`, change }] },
+    `The rows that were loaded from "${source}" cannot be converted: ${cause} Correct that file, add the value to the nullWords option if it means no value, or load everything again with drop-and-replace.`,
+    { remedies: missingWordRemedies([cell.value], nullWords) },
   );
 }
 

@@ -16,6 +16,7 @@ import { keepsRows, type Load, maxSourcesRead } from './load.ts';
 import { readAhead } from './read-ahead.ts';
 import { type Earlier, startingLessons } from './starting-lessons.ts';
 import { readJson, writeScratch } from './storage.ts';
+import { refuseUnrelated } from './unrelated-file.ts';
 import { VersionWriter } from './version-writer.ts';
 import type { WriteContext } from './write-context.ts';
 
@@ -35,6 +36,10 @@ export interface FileImport {
   workBytes: number;
   /** An empty file is left out, and out of the ledger, instead of being an error. */
   skipsEmpty?: boolean;
+  /** Nobody sees the load's answer before its rows are used. */
+  isUnattended?: boolean;
+  /** The files are records from a program, which need not have any field in common. */
+  areRecords?: boolean;
   /** For a test run. */
   rowLimit?: number;
   fileLimit?: number;
@@ -106,6 +111,7 @@ async function store(writer: VersionWriter, progress: Progress, chunk: FileChunk
 /** Reads on from `progress`, which it moves. Says whether it reached the end before the work budget ran out. */
 async function readOn(
   context: WriteContext,
+  load: Load,
   writer: VersionWriter,
   request: FileImport,
   progress: Progress,
@@ -132,6 +138,8 @@ async function readOn(
         openSibling: file.openSibling?.bind(file),
       })) {
         await breathe();
+        if (!request.areRecords && !chunk.lessons.stale && !progress.objection)
+          await refuseUnrelated({ ...request, context, load, writer }, chunk, file.id);
         await store(writer, progress, countedOn(chunk, file), rowLimit - progress.rowsRead);
         const { lessons, cursor, guesses, messages } = chunk;
         Object.assign(progress, { lessons, cursor, guesses, messages });
@@ -184,8 +192,8 @@ export async function readFiles(
   let writer = await open(saved ?? passWith(firstLessons()));
   const files = writer.choose(request.files).slice(0, request.fileLimit);
   checkFileCount(files.length);
-  const convertFor = async (lessons: Lessons, before?: Converted) =>
-    files.length > 0 ? convertedFor(context, load, { lessons, sources: files, base: writer.base, before }) : undefined;
+  const convertFor = (lessons: Lessons, before?: Converted) =>
+    convertedFor(context, load, { lessons, sources: files, base: writer.base, before });
 
   let progress = saved;
   if (!progress) {
@@ -197,7 +205,7 @@ export async function readFiles(
       writer.choose(request.files);
     }
   }
-  if (!(await readOn(context, writer, { ...request, files }, progress))) {
+  if (!(await readOn(context, load, writer, { ...request, files }, progress))) {
     const next = { ...progress, writer: await writer.checkpoint() };
     return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
   }
@@ -218,7 +226,8 @@ export async function finishImport(read: FilesRead): Promise<ImportResult> {
   const { writer, guesses, culprits, converted, fileCount } = read;
   const { firstMemory: _, ...lessons } = read.lessons;
   for (const message of [...conversionMessages(converted), ...typingMessages(lessons, culprits)]) writer.tell(message);
-  return { ...(await writer.finish(fileCount > 0 ? lessons : undefined)), guesses, fileCount };
+  const result = await writer.finish(fileCount > 0 || converted ? lessons : undefined);
+  return { ...result, idle: result.idle && !converted, guesses, fileCount };
 }
 
 /** Loads files into a new version, or does a part of that and gives the checkpoint for the next call. */

@@ -1,16 +1,29 @@
 import { cellToText, isNullAt } from '../../core/columns/cell.ts';
-import type { Batch, Schema } from '../../core/columns/column.ts';
+import type { Batch, Column, Schema } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
+import { isBlank } from '../typing/cells.ts';
 import { columnIndex, rowsWhere } from './row-days.ts';
 
-/** The rows in which every identifier is null. They would all count as one row. */
+/** A file may spell an empty cell as a space, or as "". */
+function blanksOf(column: Column): (row: number) => boolean {
+  if (column.type !== 'text') return (row) => isNullAt(column, row);
+  const { bytes, offsets } = column.dictionary.utf8;
+  const { codes } = column;
+  return (row) => codes[row]! < 0 || isBlank(bytes, offsets[codes[row]!]!, offsets[codes[row]! + 1]!);
+}
+
+/** The rows in which every identifier is null, or blank if they come from a file. They would all count as one row. */
 export function rowsWithoutIdentifiers(
   schema: Schema,
   { columns, rowCount }: Batch,
   identifiers: string[],
+  areRead: boolean,
 ): Int32Array {
-  const [first, ...others] = identifiers.map((name) => columns[columnIndex(schema, name, 'identifier')]!);
-  return rowsWhere(rowCount, (row) => isNullAt(first!, row) && others.every((column) => isNullAt(column, row)));
+  const [first, ...others] = identifiers.map((name) => {
+    const column = columns[columnIndex(schema, name, 'identifier')]!;
+    return areRead ? blanksOf(column) : (row: number) => isNullAt(column, row);
+  });
+  return rowsWhere(rowCount, (row) => first!(row) && others.every((isEmpty) => isEmpty(row)));
 }
 
 export function noIdentifierCause(identifiers: string[]): string {

@@ -1,11 +1,17 @@
+import type { ColumnType } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
 import type { MaxRejected } from '../../core/model/load-rules.ts';
 import { type Remedy, withOption } from '../../core/remedy.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
+import { cellsOf } from '../typing/cells.ts';
+import { asDate, asNumber, firstLessons, readingsOfType } from '../typing/lessons.ts';
+import { kindOf, numeralOf } from '../typing/spelling.ts';
+import { Typist } from '../typing/typist.ts';
 import type { Load, LoadState } from './load.ts';
 import { writeJson } from './storage.ts';
 import { zoneRemedies } from './time-kinds.ts';
+import type { ColumnFacts } from './widening.ts';
 
 /** A cell that did not fit its column's type. */
 export type Misfit = NonNullable<Reject['cell']>;
@@ -32,17 +38,47 @@ const quoted = (texts: string[]) => new Intl.ListFormat('en').format(texts.map((
 export const describeRejects = ({ counts, firstReject }: LoadState) =>
   firstReject && `${rows(counts.rejected)} rejected, first ${firstReject}`;
 
-function remediesFor({ counts: { rejected, read }, misfits = [] }: LoadState, nullWords: string[]): Remedy[] {
+/** A cell with a digit in it is a mistyped value, and calling it missing would hide that. */
+export function missingWordRemedies(values: string[], nullWords: string[]): Remedy[] {
+  if (values.length === 0 || values.some((value) => value.length > maxWordLength || /\d/.test(value))) return [];
+  return [withOption(`Read ${quoted(values)} as missing`, { nullWords: [...nullWords, ...values] })];
+}
+
+/** A declared type reads more than a detected one: a currency sign, yes and no, a spreadsheet's count of days. */
+function declaringRemedy(misfits: Misfit[], columns: ColumnFacts[]): Remedy[] {
+  const columnTypes = new Map<string, ColumnType>();
+  for (const { column, value } of misfits) {
+    const own = columns.find(({ field }) => field.name === column)?.field.type;
+    // Of numerals, only amounts: a code would lose its zeros.
+    const isNumeric = own && readingsOfType[own] === asNumber;
+    if (
+      !own ||
+      (isNumeric && !numeralOf(value)?.hasCurrency) ||
+      (readingsOfType[own] === asDate && kindOf(value) === asDate)
+    )
+      return [];
+    const type = own === 'integer' ? 'decimal' : own;
+    const typist = new Typist({ options: { columnTypes: { [column]: type } }, lessons: firstLessons() });
+    if (typist.type([column], [cellsOf([value])], 1).misfits.length > 0) return [];
+    columnTypes.set(column, type);
+  }
+  if (columnTypes.size === 0) return [];
+  const label = `Read values such as "${misfits[0]!.value}" as ${columnTypes.get(misfits[0]!.column)}`;
+  return [withOption(label, { columnTypes: Object.fromEntries(columnTypes) })];
+}
+
+function remediesFor(state: LoadState, nullWords: string[]): Remedy[] {
+  const {
+    counts: { rejected, read },
+    misfits = [],
+  } = state;
   const remedies: Remedy[] = [];
   if (rejected < read) {
     const label = `Load without ${rejected === 1 ? 'this row' : `these ${rows(rejected)}`}`;
     remedies.push({ label, change: { maxRejected: rejected }, once: true });
   }
   const values = [...new Set(misfits.map(({ value }) => value))];
-  // A cell with a digit in it is a mistyped value, and calling it missing would hide that.
-  if (values.length > 0 && values.every((value) => value.length <= maxWordLength && !/\d/.test(value))) {
-    remedies.push(withOption(`Read ${quoted(values)} as missing`, { nullWords: [...nullWords, ...values] }));
-  }
+  remedies.push(...declaringRemedy(misfits, state.columns), ...missingWordRemedies(values, nullWords));
   const timeZone = misfits.find((misfit) => misfit.timeZone)?.timeZone;
   if (timeZone) remedies.push(...zoneRemedies(timeZone));
   const columns = [...new Set(misfits.map(({ column }) => column))];

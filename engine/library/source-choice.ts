@@ -29,6 +29,15 @@ export class SourceChoice {
     return this.#daysDue(this.#asLoaded(source)).length > 0;
   }
 
+  /** Whether a source has other rows than it gave, which the mode will never take. */
+  passesOverChange({ id, fingerprint, rowsFingerprint }: Source): boolean {
+    const entry = modeOf(this.#load.rules) === 'add-new-only' ? this.#ledger.get(id) : undefined;
+    if (!entry || this.#load.rules.dateColumn !== undefined) return false;
+    return rowsFingerprint
+      ? (entry.rowsFingerprint ?? rowsFingerprint) !== rowsFingerprint
+      : entry.fingerprint !== fingerprint;
+  }
+
   /** The sources of the series that were loaded before the log began, so that it lacks their replaced rows. */
   unlogged(): string[] {
     const { series, rules } = this.#load;

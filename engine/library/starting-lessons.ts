@@ -98,6 +98,7 @@ export async function startingLessons(context: Context, earlier: Earlier, option
   const lessons = isFresh
     ? await afresh(context, earlier, options)
     : firstLessons(manifest.lessons, manifest.schema, manifest.blank, earlier.keepsRows);
+  if (options.decimalMark) for (const lesson of lessons.columns) lesson.guess = undefined;
   const spelling = spellingOf(memory.options);
   if (!isFresh && JSON.stringify(spelling) !== JSON.stringify(spellingOf(before?.options))) {
     const settled = await settledBy(context, manifest, lessons, spelling);

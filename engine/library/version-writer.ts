@@ -99,6 +99,11 @@ export class VersionWriter {
     return this.#state.dayZone ?? 'UTC';
   }
 
+  /** The columns of the rows that stay, and of those that have been added. */
+  get schema(): Schema {
+    return this.#columns.schema;
+  }
+
   /** Whether some sources of the series were loaded before the log began, so that `choose` may want any of them. */
   get mayRebuildLog(): boolean {
     return this.#choice.unlogged().length > 0;
@@ -118,6 +123,8 @@ export class VersionWriter {
     const { series } = this.#load;
     const inOrder = (some: Given[]) => (series ? some.sort(series.compare) : some);
     const due = inOrder(sources.filter(isDue));
+    for (const { id } of sources.filter((source) => this.#choice.passesOverChange(source)).slice(0, 5))
+      this.tell(`"${id}" has changed since it was loaded, and the mode add-new-only does not load changes.`);
     if (!this.#choice.needsRebuiltLog(due)) return due;
     const all = sources.filter((source) => isDue(source) || this.#choice.readingOf(source, true).retaken);
     this.#state.rebuildsLog = true;
@@ -156,7 +163,9 @@ export class VersionWriter {
     if (perimeter) narrow(perimeter.rows(fields, batch, this.#context.timeZone));
     counts.outOfRange += given.rowCount - batch.rowCount;
 
-    const unmatched = matchesRows(rules.write) ? rowsWithoutIdentifiers(fields, batch, rules.identifiers!) : [];
+    const unmatched = matchesRows(rules.write)
+      ? rowsWithoutIdentifiers(fields, batch, rules.identifiers!, !!lines)
+      : [];
     counts.read += given.rowCount - unmatched.length;
     if (unmatched.length > 0) {
       await this.#rejectUnmatched(

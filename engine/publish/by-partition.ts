@@ -1,3 +1,4 @@
+import { commonCellType } from '../../core/columns/cast.ts';
 import { Fault } from '../../core/fault.ts';
 import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import { compareNames } from '../../core/name-order.ts';
@@ -15,7 +16,14 @@ import type { VersionWriter } from '../library/version-writer.ts';
 import { signatureOf } from '../plan/signature.ts';
 import type { TablePart } from '../plan/table.ts';
 import { stateOf } from '../spill/workspace.ts';
-import { addingSource, isReplacingSource, type LensOutcome, type LensRun, writeSource } from './lens-run.ts';
+import {
+  addingSource,
+  afreshRemedies,
+  isReplacingSource,
+  type LensOutcome,
+  type LensRun,
+  writeSource,
+} from './lens-run.ts';
 import { partsOfPartitions } from './partition-tables.ts';
 
 interface State {
@@ -33,6 +41,9 @@ interface State {
 
 /** Two files with the same rows share a part's key. */
 const identityOf = ({ key, segments }: Part) => key + JSON.stringify(segments);
+
+/** Imports and other projects may load the same dataset, and their rows are not this publish's to remove. */
+const markOf = ({ plan }: LensRun) => `${sha256(plan.project.base)} `;
 
 const byDayAndName = (one: SourceName, other: SourceName) =>
   (one.day ?? noDay) - (other.day ?? noDay) || compareNames(one.id, other.id);
@@ -59,6 +70,19 @@ function orderOf({ rules }: Load, partitions: Source[], departed: Source[]): str
   ).map(({ id }) => id);
 }
 
+/** A base that is not made of days or of several files goes on changing under the names that are published already. */
+function refuseLastingBase({ load, plan }: LensRun, ledger: Ledger, partitions: Source[]): void {
+  const hasChanged = ({ id, day, fingerprint }: Source) =>
+    day === undefined &&
+    (partitions.length === 1 || isReplacingSource(id)) &&
+    (ledger.get(id)?.rowsFingerprint ?? fingerprint) !== fingerprint;
+  if (modeOf(load.rules) !== 'add-new-only' || !partitions.some(hasChanged)) return;
+  throw new Fault(
+    'source-loads-once',
+    `"${plan.project.base}" has changed, but it has no new days or files, so the mode add-new-only would never publish the change. Use add-new-and-replace-modified, or set a dateColumn.`,
+  );
+}
+
 /** Rows that were published in other units than these partitions would not be recognised, and so be added again. */
 function refuseDoubling({ load, plan }: LensRun, ledger: Ledger, mark: string, partitions: Source[]): void {
   if (matchesRows(load.rules.write) || partitions.length === 0) return;
@@ -73,6 +97,7 @@ function refuseDoubling({ load, plan }: LensRun, ledger: Ledger, mark: string, p
   throw new Fault(
     'would-double-rows',
     `"${load.dataset}" was not published by the days or files that "${plan.project.base}" has, so the mode ${modeOf(load.rules)} would add its rows again. Publish it once with drop-and-replace first.`,
+    { remedies: afreshRemedies(load) },
   );
 }
 
@@ -102,14 +127,14 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
     return follows && hasChanged && !isInRange(source) ? { ...source, isCorrection: true } : source;
   }
   const isWanted = (source: Source) => source.isCorrection === true || (isInRange(source) && writer.wants(source));
-  // Imports and other projects may load the same dataset, and their rows are not this publish's to remove.
-  const mark = `${sha256(plan.project.base)} `;
+  const mark = markOf(run);
   const present = new Set(partitions.map(({ id }) => id));
   const departed = [...ledger.values()]
     .filter(({ id, fingerprint }) => fingerprint.startsWith(mark) && !present.has(id))
     .map(({ id, day }) => asCorrection<Source>({ id, day: day ?? dayOfPartition(id), fingerprint: `${mark}no rows` }));
   const mayLackDay = !load.dateRange || dateColumn !== undefined;
   refuseDoubling(run, ledger, mark, partitions);
+  refuseLastingBase(run, ledger, partitions);
   state.order = orderOf(load, partitions, departed);
   return {
     filled: writer.choose(
@@ -130,11 +155,26 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
   };
 }
 
-/** Partitions would double the rows that a drop-and-replace left, so the first run after one replaces them all. */
-async function loadOf({ store, load }: LensRun): Promise<Load> {
+/** Whether the steps now leave out a published column, or give it a type that its rows do not widen to. */
+function hasOtherColumns({ load, checked }: LensRun): boolean {
+  const given = new Map(checked.at(-1)!.output!.map((field) => [field.name, field]));
+  return load.base!.columns.some((field) => !given.has(field.name) || !commonCellType(field, given.get(field.name)!));
+}
+
+/**
+ * Partitions would double the rows that a drop-and-replace left, so the first run after one replaces them all. So does
+ * a run that has to publish them all in other columns.
+ */
+async function loadOf(run: LensRun): Promise<Load> {
+  const { store, load } = run;
   if (!runsByPartition(load.rules)) return load;
   const ledger = load.base && (await readLedger(store, (await readManifest(store, load.base)).ledger));
-  if (!ledger?.size || ![...ledger.keys()].every(isReplacingSource)) return load;
+  if (!ledger?.size) return load;
+  const takesAll = modeOf(load.rules) === 'add-new-and-replace-modified' && !load.dateRange && !load.perimeter;
+  const mark = markOf(run);
+  if (takesAll && hasOtherColumns(run) && [...ledger.values()].every(({ fingerprint }) => fingerprint.startsWith(mark)))
+    return { ...load, rules: { ...load.rules, mode: 'drop-and-replace', allowEmpty: true } };
+  if (![...ledger.keys()].every(isReplacingSource)) return load;
   if (load.perimeter) {
     const message = `The first incremental publish of "${load.dataset}" replaces all its rows, so it must run without a perimeter.`;
     throw new Fault('mode-needs-all-rows', message);

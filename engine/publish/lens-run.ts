@@ -5,6 +5,7 @@ import type { VersionContent } from '../../core/model/version.ts';
 import type { CheckedStep } from '../../core/recipe/check-recipe.ts';
 import type { StepReport } from '../../core/recipe/step-report.ts';
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import type { Remedy } from '../../core/remedy.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Borrowing } from '../library/borrowing.ts';
 import type { LoadResult } from '../library/finish-load.ts';
@@ -75,3 +76,9 @@ export async function writeSource(
   await writer.end();
   return state.plan as PlanState;
 }
+
+/** Where a date range or a perimeter limits the publish, a drop-and-replace would lose the rows outside it. */
+export const afreshRemedies = ({ dataset, rules, dateRange, perimeter }: Load): Remedy[] =>
+  perimeter || (rules.dateColumn !== undefined && dateRange)
+    ? []
+    : [{ label: `Replace all rows of "${dataset}"`, change: { mode: 'drop-and-replace' }, once: true }];

@@ -19,7 +19,7 @@ import { type Table, tableOfVersion } from '../plan/table.ts';
 import { resumable, stateOf, type Workspace, type WorkspaceOptions } from '../spill/workspace.ts';
 import { publishByPart } from './by-part.ts';
 import { goesByPartition, publishByPartition } from './by-partition.ts';
-import type { LensOutcome, LensRun } from './lens-run.ts';
+import { afreshRemedies, type LensOutcome, type LensRun } from './lens-run.ts';
 import { publishWhole } from './whole.ts';
 
 export interface Publication extends Pick<Plan, 'project' | 'variable' | 'now' | 'timeZone'> {
@@ -67,7 +67,19 @@ export async function tablesOf(store: BlobStore, { inputs }: Publication): Promi
   return new Map(await Promise.all(opened));
 }
 
+/** A publish has no options with which to convert the rows that it has published before. */
+function explained(error: unknown, { load }: LensRun): unknown {
+  if (!(error instanceof Fault && error.code === 'incompatible-type')) return error;
+  return new Fault(error.code, error.message, { remedies: afreshRemedies(load) });
+}
+
 function publishLens(run: LensRun): Promise<LensOutcome> {
+  return publishInBestWay(run)
+    .catch((error) => Promise.reject(explained(error, run)))
+    .catch(withTargetRemedies(run.load.dataset));
+}
+
+function publishInBestWay(run: LensRun): Promise<LensOutcome> {
   const { plan, steps, checked, load } = run;
   if (goesByPartition(run)) return publishByPartition(run);
   const mayKeepRows = isPlain(load) && steps.every(isRowWise) && plan.tables.get(plan.project.base)!.parts.length > 1;
@@ -142,7 +154,7 @@ export function publish(publication: Publication, options: WorkspaceOptions, che
           writer = await VersionWriter.open(context, load, state.writer);
           return writer;
         },
-      }).catch(withTargetRemedies(dataset));
+      });
       state.published.push({ ...lens, ...outcome });
       Object.assign(state, { lens: {}, writer: undefined });
       workspace.unpin();

@@ -3,7 +3,7 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
 import { withOption } from '../../core/remedy.ts';
 import { marksOfTable, type TableMarks, unsettledNumeral } from './decimal-marks.ts';
-import { asDate, asNumber, type ColumnLesson, type Lessons } from './lessons.ts';
+import { asDate, asNumber, type ColumnLesson, type Lessons, withPoint } from './lessons.ts';
 import { verdictOf } from './verdict.ts';
 
 /** For a column that one cell has made text: that cell, and where it is, as in `line 3 of "b.csv"`. */
@@ -64,10 +64,27 @@ function textFault(lesson: ColumnLesson, value: string | undefined, place: strin
   );
 }
 
+/** Rows that stay were read by a guess that the new ones prove wrong, and their spelling is gone. */
+function wrongGuess(lesson: ColumnLesson, marks: TableMarks): Fault | undefined {
+  const { name, guess, readings, separator } = lesson;
+  const proved = readings === asNumber ? marks.proved : readings;
+  if (!guess || guess.separator !== separator || (proved ^ guess.reading) !== asNumber) return undefined;
+  const [decimalMark, now, before] =
+    proved === withPoint ? (['.', 'point', 'comma'] as const) : ([',', 'comma', 'point'] as const);
+  return new Fault(
+    'ambiguous-value',
+    `The new rows have a decimal ${now}, but earlier values in the column "${name}", such as "${guess.cell}", were read with a decimal ${before}. ` +
+      'If that was wrong, load everything again with drop-and-replace. If it was right, set the decimalMark option.',
+    { remedies: [withOption(`Leave the earlier rows, and read the new ones with a decimal ${now}`, { decimalMark })] },
+  );
+}
+
 /** Refuses a column that came out as text although the dataset, an option or `dateColumn` needs another type. */
 export function checkTypes({ columns }: Lessons, culprits: Culprit[], dateColumn?: string): void {
   const marks = marksOfTable(columns);
   for (const lesson of columns) {
+    const fault = wrongGuess(lesson, marks);
+    if (fault) throw fault;
     const value = culpritOf(lesson, marks);
     const wanted = lesson.forced ?? lesson.held?.type ?? (lesson.name === dateColumn && value ? 'date' : 'text');
     if (wanted === 'text' || verdictOf(lesson, marks).type !== 'text') continue;

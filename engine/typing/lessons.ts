@@ -42,6 +42,8 @@ export type ColumnLesson = {
   missingWord?: string;
   /** The reading that an earlier version proved. It only settles what this import leaves open. */
   habit?: number;
+  /** A cell among the rows that stay whose decimal mark nothing proved, and how it was read. */
+  guess?: { cell: string; reading: number; separator?: string };
   /** The separator of the file last read. It hints at the decimal mark, and what is known of that holds only for it. */
   separator?: string;
   bySeparator?: Record<string, MarkLesson>;
@@ -92,6 +94,8 @@ export type ColumnLesson = {
  */
 export type Lessons = {
   columns: ColumnLesson[];
+  /** Columns that the dataset had, until a load replaced all its rows without them. */
+  departed?: ColumnLesson[];
   /**
    * Rows already given were typed in a way that has proved wrong. Drop them and all that follow, but read on to the
    * end of the last file, then read everything again with `forSecondPass`. That pass cannot go stale.
@@ -114,6 +118,29 @@ export const readingsOfType: Record<ColumnType, number> = {
 
 const habitOf = ({ readings, habit }: Pick<ColumnLesson, 'readings' | 'habit'>) =>
   [withPoint, withComma, dayFirst, monthFirst].includes(readings) ? readings : habit;
+
+/** Whether the cells have proved the decimal mark or day order that earlier versions did not have. */
+export const breaksHabit = ({ readings, habit = 0 }: ColumnLesson) =>
+  habit !== readings && habit !== 0 && [asNumber, asDate].includes(readings ^ habit);
+
+/** A guess stands until a file with the same separator proves a mark, in any column. */
+function guessAfter(lesson: ColumnLesson, isProved: boolean): ColumnLesson['guess'] {
+  const { guess, given, dotted, commaed, separator } = lesson;
+  if (guess && (!isProved || guess.separator !== separator)) return guess;
+  const cell = commaed ?? dotted;
+  return !isProved && cell && given?.reading ? { cell, reading: given.reading, separator } : undefined;
+}
+
+const mostDeparted = 100;
+
+/** A load that had none of the dataset's columns made another table of it. */
+function departedFrom({ columns, departed = [] }: Lessons, schema: Schema): ColumnLesson[] | undefined {
+  const names = new Set(schema.map(({ name }) => name));
+  const held = columns.filter(({ held }) => held);
+  if (!held.some(({ name }) => names.has(name))) return undefined;
+  const gone = [...departed, ...held].filter(({ name }) => !names.has(name));
+  return gone.length > 0 ? gone.slice(-mostDeparted) : undefined;
+}
 
 /** The decimal marks and day order that a column has proved, for the next import to fall back on. */
 function habitsOf(lesson: ColumnLesson): Partial<ColumnLesson> {
@@ -141,6 +168,7 @@ export function firstLessons(
 ): Lessons {
   const known = new Map(previous?.columns.map((column) => [column.name, column]));
   const blanks = new Set(blank);
+  const isMarkProved = [...known.values()].some((lesson) => (habitOf(lesson) ?? 0) & asNumber);
   const columns = schema.map(({ name, type, scale, timeKind }): ColumnLesson => {
     const before = known.get(name);
     const forced = before?.forced === type ? type : undefined;
@@ -153,9 +181,10 @@ export function firstLessons(
     const missingWord = type === 'text' && !before?.filled ? before?.missingWord : undefined;
     if ((blanks.has(name) || missingWord) && !before?.held && !forced)
       return { name, readings: anyReading, missingWord, ...habits };
-    return { name, readings: readingsOfType[type], held: { type, scale, timeKind }, forced, ...habits };
+    const guess = keepsRows && before ? guessAfter(before, isMarkProved) : undefined;
+    return { name, readings: readingsOfType[type], held: { type, scale, timeKind }, forced, guess, ...habits };
   });
-  return { columns, stale: false };
+  return { columns, departed: previous && departedFrom(previous, schema), stale: false };
 }
 
 export function forSecondPass(lessons: Lessons): Lessons {

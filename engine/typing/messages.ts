@@ -1,7 +1,17 @@
 import type { Culprit } from './culprits.ts';
 import { firstShortYear } from './date-spelling.ts';
 import { marksOfTable, type TableMarks, unsettledNumeral } from './decimal-marks.ts';
-import { asDate, asNumber, type ColumnLesson, dayFirst, type Lessons, withPoint } from './lessons.ts';
+import {
+  asDate,
+  asNumber,
+  breaksHabit,
+  type ColumnLesson,
+  dayFirst,
+  type Lessons,
+  monthFirst,
+  withComma,
+  withPoint,
+} from './lessons.ts';
 import { kindOf, meansNothing, numeralOf } from './spelling.ts';
 import { holdsLotCodes, verdictOf } from './verdict.ts';
 
@@ -9,6 +19,13 @@ const mostMessages = 20;
 
 export const mixedTimesAdvice =
   'some have an offset from UTC and some have none. Say which zone the latter are in with the timeZone option.';
+
+const readingWords: Record<number, string> = {
+  [withPoint]: 'a decimal point',
+  [withComma]: 'a decimal comma',
+  [dayFirst]: 'dates with the day first',
+  [monthFirst]: 'dates with the month first',
+};
 
 function whyText(spoiler: string, place?: string): string | undefined {
   const cell = `"${spoiler}"${place ? ` (${place})` : ''}`;
@@ -46,6 +63,8 @@ function* notesOn(lesson: ColumnLesson, marks: TableMarks, culprits: Culprit[]):
       ? `stays text because dates such as "${twoWayDate}" are ambiguous: the day or the month could come first. Set the dateFormat option to dd/MM/yyyy or MM/dd/yyyy.`
       : `has ambiguous dates such as "${twoWayDate}". They were read ${reading === dayFirst ? 'day' : 'month'} first, as in the dataset's last version.`;
   }
+  if (lesson.filled && breaksHabit(lesson) && type !== 'text')
+    yield `has ${readingWords[readings]}, unlike the dataset's earlier loads. All its cells in this load were read that way.`;
   if (shortYear && type !== 'text')
     yield `has years of two digits, as in "${shortYear}". They were read as the last part of the date, from ${firstShortYear} to ${firstShortYear + 99}; the dateFormat option changes the order.`;
   const doubt = commaed ?? dotted;

@@ -14,6 +14,12 @@ export function kindOfSpan(bytes: Uint8Array, start: number, end: number, style:
   return Number.isNaN(readBoolean(bytes, start, end)) ? 0 : asBoolean;
 }
 
+/** The decimal marks or day orders with which a cell can be read. */
+export function readingsOfSpan(bytes: Uint8Array, start: number, end: number, style: DateStyle): number {
+  if (date.read(bytes, start, end, style)) return date.readings;
+  return numeral.read(bytes, start, end) ? numeral.readings : 0;
+}
+
 const encoder = new TextEncoder();
 const scratch = new Uint8Array(3 * 64);
 const anyStyle: DateStyle = { shortYear: 'last' };

@@ -14,6 +14,7 @@ import {
   asBoolean,
   asDate,
   asNumber,
+  breaksHabit,
   type ColumnLesson,
   dayFirst,
   type Lessons,
@@ -24,6 +25,7 @@ import {
 } from './lessons.ts';
 import { mixedTimesAdvice } from './messages.ts';
 import { draftNumbers } from './number-column.ts';
+import { readingsOfSpan } from './spelling.ts';
 import { readText } from './text-column.ts';
 import { verdictOf, widens } from './verdict.ts';
 
@@ -104,11 +106,13 @@ export class Typist {
 
   /** Whether a row can be rejected for a cell's type. */
   get mayReject(): boolean {
-    return this.#declared.size > 0 || this.#start.columns.some(({ held }) => held && held.type !== 'text');
+    const { columns, departed = [] } = this.#start;
+    return this.#declared.size > 0 || [...columns, ...departed].some(({ held }) => held && held.type !== 'text');
   }
 
   /** For each heading, the lesson of the column that it names, if the dataset or the options know of one. */
   expectationsOf(headings: string[]): (ColumnLesson | undefined)[] {
+    this.#recall(headings);
     const known = matchHeadings(headings, this.#columns.keys());
     const names = headings.map((heading, at) => known[at] ?? heading);
     const declared = [...this.#declared];
@@ -153,6 +157,16 @@ export class Typist {
     return lesson;
   }
 
+  /** A column that comes back is read as it was before it left. */
+  #recall(headings: string[]): void {
+    const { departed } = this.#start;
+    if (!departed) return;
+    const names = matchHeadings(headings, [...this.#columns.keys(), ...departed.map(({ name }) => name)]);
+    for (const lesson of departed)
+      if (names.includes(lesson.name) && !this.#columns.has(lesson.name))
+        switchSeparator([this.#add(lesson)], this.#separator);
+  }
+
   /** A declared type replaces the dataset's. */
   #declare(name: string, forced: ColumnType): void {
     const { held, habit, bySeparator, ...before } = this.#columns.get(name) ?? ({} as Partial<ColumnLesson>);
@@ -161,12 +175,22 @@ export class Typist {
     this.#add({ name, readings, forced, habit, bySeparator, held: held?.type === forced ? held : undefined });
   }
 
+  /** A load proves another decimal mark or day order only if all its cells agree. Otherwise the odd ones are wrong. */
+  #returnToHabit(lesson: ColumnLesson, { bytes, starts, ends }: Cells, row: number, allowed: number): void {
+    if (!breaksHabit(lesson) || !(allowed & lesson.habit!)) return;
+    const readings = readingsOfSpan(bytes, starts[row]!, ends[row]!, this.#dateStyle);
+    if (readings !== lesson.habit) return;
+    lesson.readings = readings;
+    this.#stale = true;
+  }
+
   #draft(lesson: ColumnLesson, cells: Cells, rowCount: number, causes: Map<number, Misfit>): Draft | undefined {
     if (this.#nullWords.length > 0) nullify(cells, rowCount, this.#nullWords);
     const { name, forced } = lesson;
     const expected = forced ?? lesson.held?.type;
     // A program's numerals have a point, whatever the options say of what people typed.
-    lesson.readings &= cells.only && cells.only !== 'strings' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
+    const allowed = cells.only && cells.only !== 'strings' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;
+    lesson.readings &= allowed;
     if (!lesson.filled) learnKind(lesson, cells, rowCount, this.#dateStyle);
     if (lesson.opener) learnPastOpener(lesson, cells, rowCount);
     if (cells.only === 'strings' && !expected && lesson.filled) lesson.readings &= asDate;
@@ -178,6 +202,7 @@ export class Typist {
         lesson.missingCount = (lesson.missingCount ?? 0) + 1;
         return true;
       }
+      if (expected) this.#returnToHabit(lesson, cells, row, allowed);
       const value = cellExcerpt(cells, row);
       const why = needsZone
         ? `is of another kind than its other times: ${mixedTimesAdvice}`

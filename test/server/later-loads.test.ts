@@ -89,6 +89,36 @@ describe.each(['drop-and-replace', 'keep'])('a later upload with the mode %s', (
     expect((await t.rows('d')).map(([, qty]) => qty)).toEqual(stored([null], [10]));
   });
 
+  test.each([
+    ['25/01/2027', ['05/31/2027', '26/01/2027', '02/03/2027'], ['2027-01-26', '2027-03-02']],
+    ['2,5', ['1.5', '2,75', '1.300'], [2.75, 1300]],
+  ])('after %s, blames the cell that is written another way, although it comes first', async (first, cells, good) => {
+    const t = await withDataset(`id;v\n1;${first}\n`);
+    const later = `id;v\n${cells.map((cell) => `2;${cell}\n`).join('')}`;
+    expect((await refusal(t, later, query)).detail).toContain(`1 row rejected, first line 2 of "b.csv": "${cells[0]}"`);
+    await t.upload('d', later, `${query}&maxRejected=1`);
+    expect((await t.rows('d')).slice(-2).map(([, value]) => value)).toEqual(good);
+  });
+
+  test('says so when a whole file proves the other day order', async () => {
+    const t = await withDataset('id,day\n1,25/01/2027\n');
+    const { messages } = await t.upload('d', 'id,day\n2,02/03/2027\n3,01/26/2027\n', query);
+    expect(messages).toEqual([expect.stringContaining('"day" has dates with the month first, unlike')]);
+  });
+
+  test('remembers the type of a column that was absent for a while', async () => {
+    const t = await withDataset('id,code,qty\n1,A1,5\n');
+    for (const id of [2, 3]) await t.upload('d', `id,note\n${id},x\n`, query);
+    expect((await refusal(t, 'id,qty\n4,5O\n5,6\n', query)).code).toBe('rows-rejected');
+    expect(typesOf(await t.upload('d', 'id,Code\n4,11\n', query))).toContain('code:text');
+  });
+
+  test('takes identifiers and a date column as the new file spells them', async () => {
+    const t = await withDataset('id,day\n1,2027-01-01\n');
+    await t.upload('d', 'ID,Day\n1,2027-01-02\n', `${query}&write=upsert&identifiers=ID&dateColumn=Day`);
+    expect(await t.rows('d')).toEqual([[1, '2027-01-02']]);
+  });
+
   test('detects everything afresh when it is asked to', async () => {
     const t = await withDataset('id,qty\n1,5\n', 'filename=a.csv&columnTypes=qty:text');
     expect(typesOf(await t.upload('d', 'id,qty\n3A,6\n', `${query}&redetect=true`))).toBe('id:text qty:integer');
@@ -215,6 +245,90 @@ describe('the choices of earlier loads', () => {
     await t.put('/files/inbox/a.csv', 'id,n\n1,5O\n');
     expect((await runImport(t, 'd')).state).toBe('error');
   });
+});
+
+describe('rows that stay', () => {
+  test('stop a file that proves their guessed decimal mark wrong', async () => {
+    const t = await withDataset('id\tn\n1\t1.300\n');
+    const query = 'filename=b.csv&mode=keep';
+    await t.upload('d', 'id\tn\n2\t7\n', query);
+    const problem = await refusal(t, 'id\tn\n3\t2,5\n', query);
+    expect(problem).toMatchObject({
+      detail: expect.stringContaining('"1.300"'),
+      remedies: [{ change: { parse: { decimalMark: ',' } } }],
+    });
+    await t.upload('d', 'id\tn\n3\t2,5\n', `${query}&decimalMark=,`);
+    await t.upload('d', 'id\tn\n4\t3,5\n', query);
+    expect((await t.rows('d')).map(([, n]) => n)).toEqual([1.3, 7, 2.5, 3.5]);
+  });
+
+  test('are converted by a new option although no file is new', async () => {
+    const t = await server.tenant();
+    await t.put('/files/inbox/in/a.csv', 'id,day\n1,03/04/2027\n');
+    const parse = { dateFormat: 'dd/MM/yyyy', columnTypes: { id: 'text' } };
+    for (const step of [{}, { parse }, { parse }])
+      await runImport(t, 'd', inbox('in/*.csv'), { step: { mode: 'add-new-only', ...step } });
+    expect([(await t.get('/datasets/d')).version, await t.rows('d')]).toEqual([2, [['1', '2027-04-03']]]);
+  });
+
+  test('are not offered up as missing when they do not fit a declared type', async () => {
+    const t = await withDataset('id,n\n1,1.5\n');
+    const problem = await refusal(t, 'id,n\n2,2\n', 'filename=b.csv&mode=keep&columnTypes=n:integer');
+    expect([problem.code, problem.remedies]).toEqual(['incompatible-type', []]);
+  });
+});
+
+describe("a file that has none of the dataset's columns", () => {
+  test.each([
+    ['drop-and-replace', 'Error: access denied\nPlease sign in\n'],
+    ['add-new-and-replace-modified', 'Access denied\n'],
+    ['keep', 'Bo,Rome\nCy,Paris\n'],
+  ])('stops a job with the mode %s', async (mode, content) => {
+    const t = await server.tenant();
+    const load = async (text) => {
+      await t.put('/files/inbox/a.csv', text);
+      return runImport(t, 'd', inbox('a.csv'), { step: { mode } });
+    };
+    await load('name,city\nAl,Oslo\n');
+    expect(await load(content)).toMatchObject({ state: 'error', reason: 'unrelated-file' });
+    expect(await t.rows('d')).toEqual([['Al', 'Oslo']]);
+  });
+
+  test('can be read as rows that lack their header, this once', async () => {
+    const t = await server.tenant();
+    await t.put('/files/inbox/in/1.csv', 'id,name\n1,Al\n');
+    const { job } = await runImport(t, 'd', inbox('in/*.csv'), { step: { mode: 'add-new-only' } });
+    await t.put('/files/inbox/in/2.csv', '2,Bo\n3,Cy\n');
+    const run = await t.run(job);
+    expect(run.message).toContain('"inbox/in/2.csv" has none of the columns');
+    await t.finished((await t.post(`/runs/${run.id}/remedy`, { remedy: 1 })).id);
+    await t.put('/files/inbox/in/4.csv', 'name,id\nDi,4\n');
+    await t.run(job);
+    expect((await t.rows('d')).join(' ')).toBe('1,Al 2,Bo 3,Cy 4,Di');
+  });
+
+  test('stops an upload in which another sheet has taken the name of the one that was read', async () => {
+    const orders = [['id'], [1]];
+    const t = await withDataset(workbookOf({ Sheet1: orders }), 'filename=a.xlsx');
+    const problem = await refusal(t, workbookOf({ Sheet1: [['region'], ['N']], Data: orders }), 'filename=a.xlsx');
+    expect(problem.remedies[0].change).toEqual({ parse: { sheet: 'Data' } });
+  });
+
+  test('replaces a dataset when a person uploads it', async () => {
+    const t = await withDataset('id,qty\n1,5\n');
+    expect(typesOf(await t.upload('d', 'name,city\nAl,Oslo\n', 'filename=a.csv'))).toBe('name:text city:text');
+  });
+});
+
+test("records that spell a field's name in two ways fill one column, unless a record has both", async () => {
+  const t = await withDataset('[{"qty":1,"p":1,"P":2},{"Qty":2,"P":3}]', 'filename=a.json');
+  await t.upload('d', '<a><r><QTY>3</QTY><p>4</p></r><r><qty>4</qty><P>5</P></r></a>', 'filename=a.xml&mode=keep');
+  expect(await t.rows('d')).toEqual([
+    [1, 1, 2],
+    [2, null, 3],
+    [3, 4, null],
+    [4, null, 5],
+  ]);
 });
 
 describe('an error names the cell that is its cause', () => {

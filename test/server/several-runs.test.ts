@@ -65,6 +65,13 @@ describe('a late file', () => {
 });
 
 describe('a corrected file', () => {
+  it('is pointed out by the mode that does not read it', async () => {
+    const { deliver } = await importing({ mode: 'add-new-only' });
+    await deliver({ [dayFile(1)]: states('1,open') });
+    const { steps } = await deliver({ [dayFile(1)]: states('1,closed') });
+    expect(steps.load.result.messages).toEqual([expect.stringContaining('has changed since it was loaded')]);
+  });
+
   it.each([
     ['add-new-and-replace-modified', undefined],
     ['replace-date-range', on(2)],
@@ -172,6 +179,15 @@ describe('a row whose identifiers are all null', () => {
     expect(counts).toMatchObject({ read: 3, loaded: 1, rejected: 2, duplicates: 0 });
   });
 
+  it.each([
+    ['a.csv', csv('id,qty', 'A,5', ' ,6', ' ,7')],
+    ['a.json', '[{"id":"A","qty":5},{"id":"","qty":6},{"id":"","qty":7}]'],
+  ])('includes one whose identifiers are blank text, in %s', async (name, content) => {
+    const t = await server.tenant();
+    const { counts } = await t.upload('orders', content, `filename=${name}&write=upsert&identifiers=id`);
+    expect(counts).toMatchObject({ loaded: 1, rejected: 2, duplicates: 0 });
+  });
+
   it('stops a publish and a script', async () => {
     const t = await server.tenant();
     await t.upload('orders', file);
@@ -254,6 +270,29 @@ describe('an incremental publish', () => {
     await run({});
     await run({ mode: 'add-new-only', ...after });
     expect(await t.rows('out')).toEqual([[1, '2027-01-01']]);
+  });
+
+  it('gives the columns of a full run once the base has another type, or lacks a column', async () => {
+    const published = await publishing({ mode: 'add-new-and-replace-modified' });
+    await published({ [dayFile(1)]: csv('id,qty', '1,n/a') });
+    expect(await published({ [dayFile(2)]: csv('id,qty', '2,5') })).toEqual([
+      [1, null],
+      [2, 5],
+    ]);
+    const fewer = await publishing({ mode: 'add-new-and-replace-modified' }, { mode: 'drop-and-replace' });
+    await fewer({ [dayFile(1)]: csv('id,qty', '1,5') });
+    expect(await fewer({ [dayFile(1)]: csv('id', '1') })).toEqual([[1]]);
+  });
+
+  it('stops with add-new-only where the base changes under one name', async () => {
+    const t = await server.tenant();
+    await t.upload('orders', csv('id', '1'));
+    await t.put('/projects/copy', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
+    const step = { type: 'publish', project: 'copy', lenses: [{ lens: 'out' }], mode: 'add-new-only' };
+    await t.put('/jobs/job', { steps: { step } });
+    for (const _ of [1, 2]) expect(await t.run('job')).toMatchObject({ state: 'success' });
+    await t.upload('orders', csv('id', '1', '2'));
+    expect(await t.run('job')).toMatchObject({ state: 'error', reason: 'source-loads-once' });
   });
 
   it('adds a second file of a day that it has published, with add-new-only', async () => {

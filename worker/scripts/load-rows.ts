@@ -1,4 +1,3 @@
-import { withTargetRemedies } from '../../engine/library/target-remedies.ts';
 import { type ScriptTarget, targetsOf } from '../../core/model/script-step.ts';
 import type { NewVersion } from '../../core/model/version.ts';
 import type { WorkOf } from '../../core/runs/task.ts';
@@ -7,6 +6,7 @@ import { spilledSource } from '../../engine/formats/containers/sources.ts';
 import { finishImport } from '../../engine/library/import-files.ts';
 import { keepsRows, type Load } from '../../engine/library/load.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
+import { withTargetRemedies } from '../../engine/library/target-remedies.ts';
 import { type TaskContext, versionOf } from '../tasks/context.ts';
 import { loadOutcome, readSome, rejectLimitOf } from '../tasks/import/load-outcome.ts';
 import { perimeterFilter } from '../tasks/load-settings.ts';
@@ -32,7 +32,9 @@ export async function loadSome(work: WorkOf<'script'>, context: TaskContext, loa
   const files = size > 0 ? [{ id: 'script', fingerprint: '', open }] : [];
   // A script that replaces all rows is what defines them, as a project is for a publish.
   const options = { format: 'ndjson', columnTypes: target.columnTypes, redetect: !keepsRows(load) } as const;
-  const outcome = await readSome(context, load, { files, options }, loading.progress).catch(withTargetRemedies(dataset));
+  const outcome = await readSome(context, load, { files, options, areRecords: true }, loading.progress).catch(
+    withTargetRemedies(dataset),
+  );
   if ('checkpoint' in outcome) return { ...loading, progress: outcome.checkpoint };
 
   const inputs = context.versions

@@ -13,7 +13,7 @@ import { withConnectionTo } from './connection-rights.ts';
 import { clockOf, type Performer, type TaskContext, versionOf } from './context.ts';
 import { fromFiles } from './import/from-files.ts';
 import { fromTable } from './import/from-table.ts';
-import { rejectLimitOf } from './import/load-outcome.ts';
+import { inDatasetNames, rejectLimitOf } from './import/load-outcome.ts';
 import { perimeterFilter } from './load-settings.ts';
 import { inSegments } from './segmented.ts';
 import { streamImport } from './stream-import.ts';
@@ -40,8 +40,9 @@ export const performImport: Performer<'import'> = async (work, context) => {
   const dateRange = manual?.dateRange ?? context.run?.dateRange;
   // A date range needs rows to have days, and where nothing else gives them, a perimeter of days says which they are.
   const hasDays = dateRange && filter && 'from' in filter && !hasDatePlaceholder(from!.path ?? '');
-  const rules = { ...step, dateColumn: step.dateColumn ?? (hasDays ? filter.column : undefined) };
+  const dateColumn = step.dateColumn ?? (hasDays ? filter.column : undefined);
   const base = versionOf(context, dataset);
+  const rules = inDatasetNames({ ...step, dateColumn }, base, step.parse);
   const rejectLimit = rejectLimitOf(step, manual !== undefined && !base);
   const load: Load = { dataset, base, rules, dateRange, perimeter, rejectLimit };
   if (step.mode === 'add-new-only') {

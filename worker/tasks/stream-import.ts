@@ -14,7 +14,7 @@ import { builtInConnector } from '../connectors/built-in.ts';
 import { connectorContext } from '../connectors/task-connection.ts';
 import { streamBuffer, streamSignal } from '../streams/stream-buffer.ts';
 import { type TaskContext, versionOf } from './context.ts';
-import { rejectLimitOf } from './import/load-outcome.ts';
+import { inDatasetNames, rejectLimitOf } from './import/load-outcome.ts';
 import { workBytes, writeContextOf } from './library-context.ts';
 
 // A stream is one source in the ledger, and its fingerprint lists the requests that the last commit took in. Each pass
@@ -40,7 +40,7 @@ async function loadRecords(context: TaskContext, load: Load, step: ImportStep, i
     if (pieces.length > 1) for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) lines++;
     return { id: sourceId, fingerprint, linesBefore, open: () => bytesSource(sourceId, bytes) };
   });
-  const request = { files, options: { ...step.parse, format: 'ndjson' as const }, workBytes };
+  const request = { files, options: { ...step.parse, format: 'ndjson' as const }, workBytes, areRecords: true };
   for (let progress: string | undefined; ; ) {
     const outcome = await importFiles(writeContextOf(context), load, request, progress);
     if ('result' in outcome) return outcome.result;
@@ -78,7 +78,8 @@ export async function streamImport(
   const { dataset } = step;
   const base = versionOf(context, dataset);
   const rejectLimit = rejectLimitOf(step, true);
-  const load: Load = { dataset, base, rules: { ...step, mode: 'keep' }, perimeter, rejectLimit, keepsNoLog: true };
+  const rules = inDatasetNames({ ...step, mode: 'keep' as const }, base, step.parse);
+  const load: Load = { dataset, base, rules, perimeter, rejectLimit, keepsNoLog: true };
   const buffer = streamBuffer(context.env.BUCKET, context.tenantId, dataset);
   const { most, ...state } = (context.checkpoint as Checkpoint | undefined) ?? { loaded: 0, setAside: 0 };
 

@@ -7,7 +7,7 @@ import { withHistory } from '../../engine/library/restore-snapshot.ts';
 import { historyOf } from '../../engine/library/snapshot.ts';
 import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
-import { loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
+import { inDatasetNames, loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
 import { writeContextOf } from './library-context.ts';
 
 /** The result of a trial. It has no `version` if the file would add nothing. */
@@ -25,7 +25,12 @@ export const performUpload: Performer<'upload'> = async (work, context) => {
   const history = isPlain ? await historyOf(open()) : undefined;
   const base = history ? undefined : versionOf(context, dataset);
   // Nothing reads a dataset before its first upload, and the person who sends that is told of its rejects.
-  const load = { dataset, base, rules, rejectLimit: rejectLimitOf({ ...rules, parse }, !base) };
+  const load = {
+    dataset,
+    base,
+    rules: inDatasetNames(rules, base, parse),
+    rejectLimit: rejectLimitOf({ ...rules, parse }, !base),
+  };
   const request = { files: [{ id: file.name, fingerprint: file.fingerprint, open }], options: parse };
   const outcome = await readSome(context, load, request, context.checkpoint as string | undefined);
   if ('checkpoint' in outcome) return { type: 'snooze', delayMs: 0, checkpoint: outcome.checkpoint };

@@ -178,7 +178,8 @@ async function* read(source: ByteSource, request: ReadRequest, linesExpected: bo
         leastWidth = Math.max(leastWidth, width);
         const names = Array.from({ length: leastWidth }, (_, column) => walker.parser.names[column] ?? '');
         const cursor = { ...plan, names, position } as Chunk['cursor'];
-        return { names: uniqueNames(names), guesses: plan.guesses, messages: plan.messages, cursor };
+        const areOwnNames = plan.layout.shape === 'object';
+        return { names: uniqueNames(names), areOwnNames, guesses: plan.guesses, messages: plan.messages, cursor };
       });
     }
   } catch (error) {

@@ -99,6 +99,7 @@ export const readXml: Reader = async function* (source, request) {
       const { guesses, messages } = cursor;
       return {
         names: uniqueNames(names),
+        areOwnNames: true,
         guesses,
         messages,
         cursor: { ...cursor, names, position } as Chunk['cursor'],

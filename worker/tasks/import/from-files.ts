@@ -83,6 +83,7 @@ export function fromFiles(
       options: parse,
       // An empty file may be a failed delivery, so it must never be the cause of rows going.
       skipsEmpty: !isNamed && !['drop-and-replace', 'replace-date-range'].includes(modeOf(rules)),
+      isUnattended: context.run !== undefined,
       rowLimit,
       fileLimit,
     };

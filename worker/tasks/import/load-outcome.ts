@@ -1,12 +1,14 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { DatasetSettings } from '../../../core/model/dataset.ts';
-import type { ImportRules } from '../../../core/model/load-rules.ts';
+import type { ImportRules, LoadRules } from '../../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import type { VersionContent } from '../../../core/model/version.ts';
 import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
 import type { Load } from '../../../engine/library/load.ts';
+import { matchHeadings } from '../../../engine/typing/headings.ts';
 import { without } from '../../../engine/typing/memory.ts';
 import { originMemory } from '../../earlier-reading.ts';
 import { type TaskContext, versionOf } from '../context.ts';
@@ -26,6 +28,19 @@ const countWords = {
 /** No row may be rejected unless the load says so, or it `isLenient`. */
 export function rejectLimitOf({ maxRejected, parse }: ImportRules & { parse?: ParseOptions }, isLenient = false) {
   return isLenient && maxRejected === undefined ? undefined : { max: maxRejected ?? 0, nullWords: parse?.nullWords };
+}
+
+/** Rules may name a column as the new file spells it, whereas the dataset keeps its first spelling. */
+export function inDatasetNames<Rules extends LoadRules>(
+  rules: Rules,
+  base?: VersionContent,
+  parse?: ParseOptions,
+): Rules {
+  if (!base || parse?.redetect) return rules;
+  const known = base.columns.map(({ name }) => name);
+  const nameOf = (name: string) => matchHeadings([name], known)[0] ?? name;
+  const { identifiers, dateColumn } = rules;
+  return { ...rules, identifiers: identifiers?.map(nameOf), dateColumn: dateColumn && nameOf(dateColumn) };
 }
 
 export function settingsOf({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
