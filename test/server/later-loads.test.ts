@@ -39,7 +39,8 @@ describe.each(['drop-and-replace', 'keep'])('a later upload with the mode %s', (
 
   test('keeps text as text, with its NA', async () => {
     const t = await withDataset('code,n\nA1,1\n');
-    await t.upload('d', 'code,n\n11,2\nNA,3\n', query);
+    expect(typesOf(await t.upload('d', 'code,n\n11,2\n', query))).toBe('code:text n:integer');
+    await t.upload('d', 'code,n\nNA,3\n', 'filename=c.csv&mode=keep');
     expect((await t.rows('d')).map(([code]) => code)).toEqual(stored(['A1'], ['11', 'NA']));
   });
 
