@@ -49,6 +49,8 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
       ["day = DATE '${day}' - INTERVAL '${n - 1}' DAY", '1'],
       ["day < '${now()}' + INTERVAL '1000' YEAR AND id = 1", '1'],
       ['id IN (${ids})', '1 3'],
+      ['${n > 1} AND id = 1', '1'],
+      ['id IN (SELECT coalesce(${n}, id) FROM sales GROUP BY coalesce(${n}, id))', '2'],
       ["id not in ( '${ids}' )", '2'],
       ['id IN (${none})', ''],
       ['id NOT IN (${none})', '1 2 3'],
@@ -66,6 +68,8 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
         expect(await idsWhere(t, condition, { variables: { country } })).toBe('');
     }
     expect(await idsWhere(t, 'id_${n} = 1')).toMatch(/cannot be a name/);
+    for (const condition of ['${country}', 'id > 0 ORDER BY day DESC, ${country} LIMIT 1'])
+      expect(await idsWhere(t, condition)).toMatch(/cannot be a column or a condition/);
     const step = { type: 'import', dataset: 'd', from: query('SELECT ${contry}') };
     expect((await t.send('PUT', '/jobs/slip', { variables, steps: { step } })).body.detail).toMatch(/contry/);
   });

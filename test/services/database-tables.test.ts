@@ -124,6 +124,19 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     }
   });
 
+  test('a table that generates its ids and a column takes the rows of a like table', async () => {
+    const id = isPostgres ? 'GENERATED ALWAYS AS IDENTITY' : 'AUTO_INCREMENT PRIMARY KEY';
+    const columns = `(id int ${id}, n int, twice int GENERATED ALWAYS AS (n * 2) STORED)`;
+    await sql(`CREATE TABLE made ${columns}; CREATE TABLE made_copy ${columns}`);
+    const t = await tenant();
+    for (const rules of [{}, { write: 'upsert', identifiers: ['id'] }, { write: 'upsert', identifiers: ['n'] }]) {
+      await sql('INSERT INTO made (n) SELECT 5 + count(*) FROM made');
+      await imported(t, 'made', table('made'));
+      expect((await exported(t, 'made', { ...table('made_copy'), ...rules })).log).toMatch(/column "twice" itself/);
+      expect(await sql('SELECT * FROM made_copy ORDER BY id')).toEqual(await sql('SELECT * FROM made ORDER BY id'));
+    }
+  });
+
   test('a float keeps its stored digits', async () => {
     await sql(`CREATE TABLE floats (f ${isPostgres ? 'real' : 'float'}); INSERT INTO floats VALUES (1234567), (19.99)`);
     expect((await imported(await tenant(), 'd', table('floats'))).rows).toEqual([[1234567], [19.99]]);
@@ -189,7 +202,7 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
 
   test('a value that the table would change is refused, by column and row', async () => {
     await sql(`CREATE TABLE narrow (whole int, cents decimal(9, 2), single ${isPostgres ? 'real' : 'float'},
-      second ${isPostgres ? 'timestamp(0)' : 'datetime'}, bytes ${isPostgres ? 'bytea' : 'blob'})`);
+      second ${isPostgres ? 'timestamp(0)' : 'datetime'}, bytes ${isPostgres ? 'bytea' : 'blob'}, day date)`);
     const t = await tenant();
     for (const [column, good, bad] of [
       ['whole', '1e3', '1.5e-7'],
@@ -197,6 +210,7 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
       ['single', '1', '16777217'],
       ['second', '2027-01-01 00:00:00', '2027-01-01 23:59:59.6'],
       ['bytes', 'ff', 'plain words'],
+      ['day', '2027-01-01', '01/02/03'],
     ]) {
       const { log } = await send(t, `${column}\n${good}\n${bad}\n`, table('narrow'), runExport);
       expect(log).toMatch(new RegExp(`"${column}" cannot hold .*, in row 2`));
@@ -212,6 +226,18 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
     await exported(t, 'back', table('instants'));
     expect((await imported(t, 'fixed', table('instants'))).rows).toEqual([['2027-01-02T05:30:00.000Z']]);
   });
+});
+
+test("MySQL: a number goes to an enum's label, and identifiers that differ in case are not made one", async () => {
+  const { sql } = databases.mysql;
+  await sql("CREATE TABLE rated (code varchar(9) COLLATE utf8mb4_general_ci, stars enum('3', '2', '1'))");
+  const t = await tenantWithDatabase(server, 'mysql');
+  const target = { ...table('rated'), write: 'upsert', identifiers: ['code'] };
+  await t.upload('rated', 'code,stars\nab,2\nab,1\n');
+  await exported(t, 'rated', target);
+  await t.upload('rated', 'code,stars\ncd,1\nCD,2\n');
+  expect((await runExport(t, 'rated', target)).log).toMatch(/takes .CD. and .cd. for the same/);
+  expect(await sql('SELECT * FROM rated')).toEqual([['ab', '1']]);
 });
 
 test('PostgreSQL: a NUL in text is refused, by column and row', async () => {

@@ -135,7 +135,7 @@ export interface DatabaseConnector extends CommonConnector {
   /** The newest day in a column that is not after `upTo`. */
   lastDay(source: TableSource, column: string, upTo: string): Promise<string | undefined>;
   /** One transaction. Creates the table, or widens one that it created, if the connection allows that. */
-  write(request: TableWrite): Promise<{ created: boolean; isSuperseded: boolean }>;
+  write(request: TableWrite): Promise<{ created: boolean; isSuperseded: boolean; computed: string[] }>;
 }
 
 export type Connector = FileConnector | DatabaseConnector;

@@ -109,7 +109,7 @@ async function toTable(
   const { source, target } = work;
   const table = exportName(target, clockOf(context).now);
   const order = exportOrder(work, context, table);
-  const { created, isSuperseded } = await database.write({
+  const { created, isSuperseded, computed } = await database.write({
     table,
     schema: source.columns,
     blankColumns: source.blankColumns ?? [],
@@ -125,6 +125,7 @@ async function toTable(
   });
   if (isSuperseded && !target.write) return superseded(work, context, { table });
   const messages = isSuperseded ? ['A newer version is in the table, so only the rows that it lacks were added.'] : [];
+  for (const name of computed) messages.push(`The table works out its column "${name}" itself.`);
   return exported(work, context, { table, created }, messages);
 }
 

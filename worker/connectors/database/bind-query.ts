@@ -12,6 +12,9 @@ const typeWords =
   /\b(?:date|time(?:stamp)?(?:tz|\s+with(?:out)?\s+time\s+zone)?|interval|uuid|jsonb?|numeric|inet|text)\s*$/i;
 const unitWord = /^\s*(year|month|day|hour|minute|second)\b/i;
 const listOpening = /\b(not\s+)?in\s*\(\s*$/i;
+/** What comes before and after a place where only a column or a condition has an effect, and a constant has none. */
+const clauseOpening = /\b(?:(?:order|group|partition)\s+by(?:[\w\s.]+,)*|(?<condition>where|having))\s*$/i;
+const clauseEnd = /^\s*(?:$|[,);]|(?:asc|desc|limit|order|group|having|and|or)\b)/i;
 const escaped: Record<string, string> = { b: '\b', n: '\n', r: '\r', t: '\t' };
 
 /** The text that a piece of a quoted string stands for. */
@@ -44,9 +47,20 @@ export function bindQuery({ binding }: Dialect, { literals, holes }: FilledTempl
   let text = '';
   let at = 0;
 
+  /** A query can group by `date_trunc($1, day)` only if it selects that with the very same parameter. */
+  const inCalls = new Map<string, string>();
+  function parameter(value: Value) {
+    const call = binding.repeatsParameters && /\w+\([^()]*$/.exec(text)?.[0];
+    if (!call) return binding.parameter(value, values);
+    const key = [call.toLowerCase(), /^[^()]*/.exec(query.slice(at))![0], outerType(value), valueToText(value)].join();
+    if (!inCalls.has(key) || !/\b(?:group|order)\s+by\b/i.test(text))
+      inCalls.set(key, binding.parameter(value, values));
+    return inCalls.get(key)!;
+  }
+
   function bind(value: Value) {
     const opening = Array.isArray(value) && /^\s*\)/.test(query.slice(at)) && listOpening.exec(text);
-    if (!opening) return binding.parameter(value, values);
+    if (!opening) return parameter(value);
     text = text.slice(0, opening.index);
     return binding.openList(value as Value[], opening[1] !== undefined, values);
   }
@@ -74,6 +88,9 @@ export function bindQuery({ binding }: Dialect, { literals, holes }: FilledTempl
     if (token === hole || name !== undefined) {
       const isInName = name !== undefined || /[\w.$]$/.test(text) || /^[\w.$]/.test(query.slice(at));
       if (isInName) refuse('a parameter is a value, and cannot be a name or a part of one');
+      const clause = clauseEnd.test(query.slice(at)) && clauseOpening.exec(text);
+      if (clause && !(clause.groups!.condition && typeof own[0]!.value === 'boolean'))
+        refuse('a parameter is a value, and cannot be a column or a condition');
       sql = bind(own[0]!.value);
     } else if (comment === undefined) {
       const string = (escaping ?? plain ?? token) as string;

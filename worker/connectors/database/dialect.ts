@@ -20,6 +20,10 @@ export interface TargetColumn {
   floatBits?: number;
   /** Set where our text stands for something else: hexadecimal for bytes, JSON for an array or a record. */
   form?: 'bytes' | 'array' | 'record';
+  /** An enum or a set, in which MySQL takes a number for a position. */
+  hasLabels?: boolean;
+  /** The database works out a `computed` column itself, and takes an `identity` only in a new row. */
+  generated?: 'computed' | 'identity';
   /** MySQL indexes only the start of such a column. */
   isLong?: boolean;
 }
@@ -98,6 +102,8 @@ export interface Dialect {
     tokens: RegExp;
     /** Adds a value to `values`, and gives the SQL that stands for it. */
     parameter(value: Value, values: Value[]): string;
+    /** Whether that SQL may stand in several places. */
+    repeatsParameters: boolean;
     /** The same for a list, in place of `IN (` or `NOT IN (` and its items. */
     openList(items: Value[], isNegated: boolean, values: Value[]): string;
     /** The type to cast a parameter to where this word comes before a string, if it needs one. */
@@ -111,6 +117,9 @@ export interface Dialect {
     equal(left: string, right: string, hasNulls: boolean): string;
     update(table: string, incoming: string, on: string, columns: string[]): string;
     deleteMatched(table: string, incoming: string, on: string): string;
+    insert(table: string, columns: string, select: string): string;
+    /** A text column's exact spelling, where the database may take different texts for equal. */
+    spelling?(column: string): string;
   };
 }
 

@@ -1,5 +1,6 @@
 import { dayMs } from '../../../core/calendar/day.ts';
 import { textColumn } from '../../../core/columns/build.ts';
+import { castColumn, isTemporalType } from '../../../core/columns/cast.ts';
 import { cellToText } from '../../../core/columns/cell.ts';
 import type { Column, NumericColumn, TextColumn } from '../../../core/columns/column.ts';
 import { microsOf } from '../../../core/columns/temporal-text.ts';
@@ -54,6 +55,10 @@ function firstWithNul({ codes, dictionary }: TextColumn): number {
   return codes.findIndex((code) => code >= 0 && dictionary.strings[code]!.includes('\0'));
 }
 
+/** A date such as 01/02/2027 is left as text when nothing tells which number is its month. */
+const firstOpenDate = ({ codes, dictionary }: TextColumn) =>
+  codes.findIndex((code) => code >= 0 && /^\s*\d\d?[/.-]\d\d?[/.-]\d/.test(dictionary.strings[code]!));
+
 /** An instant in a column of clock times stays in UTC, which keeps the two hours apart that a clock repeats. */
 function inZoneOf(column: NumericColumn, { holds }: TargetColumn, timeZone: string): Column {
   if (!holds || !crossesZone(column, holds) || holds.timeKind === 'clock') return column;
@@ -78,6 +83,15 @@ export function fitValues(dialect: Dialect, given: Column, target: TargetColumn,
   }
   const nulRow = given.type === 'text' && !dialect.storesNul ? firstWithNul(given) : -1;
   if (nulRow >= 0) throw refuse('nul-in-text', nulRow, 'the character NUL (U+0000)', 'Remove it in the project.');
+
+  const openRow =
+    given.type === 'text' && target.holds && isTemporalType(target.holds.type) ? firstOpenDate(given) : -1;
+  if (openRow >= 0) {
+    const advice =
+      'The database would guess its day and month: make it a date first, with dateFormat or in the project.';
+    throw refuse('ambiguous-date', openRow, `the text ${quoted(cellToText(given, openRow)!)}`, advice);
+  }
+  if (target.hasLabels) return castColumn(given, { type: 'text' });
 
   const column = given.type === 'text' ? given : inZoneOf(given, target, place.timeZone);
   const row = firstRounded(column, target);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Column } from '../../../core/columns/column.ts';
+import { quoted } from '../../../core/expression/failure.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectorContext, TableWrite } from '../connector.ts';
 import type { Dialect, Receipt, Session, TargetColumn } from './dialect.ts';
@@ -14,15 +15,35 @@ const [staging, incoming, position, rank] = ['staging', 'incoming', 'position', 
 const hasNull = (column: Column) =>
   column.type === 'text' ? column.codes.includes(-1) : column.values.includes(Number.NaN);
 
+const isWritten = ({ generated }: TargetColumn) => generated !== 'computed';
+
+/** A collation that ignores case, accents or trailing spaces would make one row of two. */
+async function refuseMergedKeys({ merging }: Dialect, session: Session, keys: string[], textKeys: string[]) {
+  for (const key of merging.spelling ? textKeys : []) {
+    const [least, most] = ['min', 'max'].map((pick) => `${pick}(${merging.spelling!(key)})`);
+    const ends = [least, most].map((bytes) => `hex(${bytes})`);
+    const [pair] = await session.query(
+      `SELECT ${ends} FROM ${staging} GROUP BY ${keys} HAVING ${least} <> ${most} LIMIT 1`,
+    );
+    if (!pair) continue;
+    const [one, other] = pair.map((digits) => quoted(Buffer.from(digits!, 'hex').toString()));
+    throw new Fault(
+      'identifiers-merge',
+      `The table's column ${key} takes ${one} and ${other} for the same, so one of their rows would be lost. Give it a binary collation, or make them equal in the project.`,
+    );
+  }
+}
+
 /** Loads the rows beside the table, keeps one for each identifier, and merges those in. */
 async function merge(
-  { quote, merging }: Dialect,
+  dialect: Dialect,
   session: Session,
   table: string,
-  { strategy, batches }: TableWrite,
+  { schema, strategy, batches }: TableWrite,
   targets: TargetColumn[],
   keys: number[],
 ) {
+  const { quote, merging } = dialect;
   const columns = targets.map(({ name }) => quote(name));
   const list = columns.join(', ');
   const nullable = new Set<number>();
@@ -34,14 +55,22 @@ async function merge(
   }
   for (const statement of merging.createStaging(staging, position, table, list)) await session.query(statement);
   await session.load(staging, targets, watched());
+  const named = (some: number[]) => some.map((key) => columns[key]!);
+  await refuseMergedKeys(
+    dialect,
+    session,
+    named(keys),
+    named(keys.filter((key) => schema[key]!.type === 'text' && !targets[key]!.form)),
+  );
 
-  const order = `PARTITION BY ${keys.map((key) => columns[key])} ORDER BY ${position} ${strategy === 'upsert' ? 'DESC' : ''}`;
+  const order = `PARTITION BY ${named(keys)} ORDER BY ${position} ${strategy === 'upsert' ? 'DESC' : ''}`;
   const ranked = `SELECT ${position}, ${list}, row_number() OVER (${order}) AS ${rank} FROM ${staging}`;
   const winners = `SELECT ${position}, ${list} FROM (${ranked}) AS ranked WHERE ${rank} = 1`;
   const on = keys
     .map((key) => merging.equal(`target.${columns[key]}`, `${incoming}.${columns[key]}`, nullable.has(key)))
     .join(' AND ');
-  const changed = strategy === 'upsert' ? columns.filter((_, at) => !keys.includes(at)) : [];
+  const changed = strategy === 'upsert' ? columns.filter((_, at) => !keys.includes(at) && !targets[at]!.generated) : [];
+  const written = columns.filter((_, at) => isWritten(targets[at]!)).join(', ');
   const statements = [
     ...merging.createKeyed(
       incoming,
@@ -51,7 +80,7 @@ async function merge(
     ),
     ...(changed.length > 0 ? [merging.update(table, incoming, on, changed)] : []),
     merging.deleteMatched(table, incoming, on),
-    `INSERT INTO ${table} (${list}) SELECT ${list} FROM ${incoming} ORDER BY ${position}`,
+    merging.insert(table, written, `SELECT ${written} FROM ${incoming} ORDER BY ${position}`),
   ];
   for (const statement of statements) await session.query(statement);
 }
@@ -93,7 +122,7 @@ export async function writeTable(
   }
   const table = quoteTable(dialect, request.table);
   const receipt = receiptFor(request, context);
-  const result = { created: false, isSuperseded: false };
+  const result = { created: false, isSuperseded: false, computed: [] as string[] };
   let isCommitting = false;
 
   const session = await dialect.open();
@@ -111,12 +140,15 @@ export async function writeTable(
       existing = (await session.describeTable(table))!;
     }
     const targets = await fitTable(dialect, session, request, existing, createTables);
+    result.computed = targets.filter((target) => !isWritten(target)).map(({ name }) => name);
+    // A merge may match rows by a computed column, so it gets them all.
+    const sent = [...targets.keys()].filter((at) => keys.length > 0 || isWritten(targets[at]!));
     async function* fitted() {
       let rowsBefore = 0;
       for await (const { rowCount, columns } of request.batches) {
         const place = { rowsBefore, timeZone: request.timeZone };
         rowsBefore += rowCount;
-        yield { rowCount, columns: columns.map((column, at) => fitValues(dialect, column, targets[at]!, place)) };
+        yield { rowCount, columns: sent.map((at) => fitValues(dialect, columns[at]!, targets[at]!, place)) };
       }
     }
 
@@ -124,7 +156,7 @@ export async function writeTable(
     if (request.replace) await session.query(`DELETE FROM ${table}`);
     // An older version must not undo a newer one's values, but it may hold rows that the newer one lacks.
     const merging = result.isSuperseded ? 'insert-when-not-matched' : strategy;
-    if (keys.length === 0) await session.load(table, targets, fitted());
+    if (keys.length === 0) await session.load(table, targets.filter(isWritten), fitted());
     else await merge(dialect, session, table, { ...request, strategy: merging, batches: fitted() }, targets, keys);
     await request.beforeCommit(request.replace && !result.created);
     isCommitting = true;

@@ -151,7 +151,7 @@ export async function openMysql(connection: ConnectionOf<'mysql'>, allowedHosts?
         throw new Fault('no-transactions', `${table} uses ${engine}, which cannot undo a failed export. Use InnoDB.`);
       }
       const comment = /^\).* COMMENT='((?:[^']|'')*)'/m.exec(definition ?? '')?.[1]?.replace(/(['\\])\1/g, '$1') ?? '';
-      return rows && { columns: rows.map(([name, type]) => targetColumn(name!, type!)), comment };
+      return rows && { columns: (rows as string[][]).map(targetColumn), comment };
     },
 
     async createTable(table, fields, identifiers, comment) {

@@ -58,6 +58,7 @@ export const mysqlSql: Omit<Dialect, 'open'> = {
     tokens:
       /(?<comment>(?:--(?=\s)|#).*|\/\*[\s\S]*?\*\/)|(?<name>`[^`]*`)|(?:\bN)?(?<escaping>'(?:[^'\\]|\\[\s\S]|'')*'|"(?:[^"\\]|\\[\s\S]|"")*")|\0/gi,
     parameter,
+    repeatsParameters: false,
     openList(items, isNegated, values) {
       const listed = items.map((item) => parameter(item, values)).join(', ');
       return `${isNegated ? 'NOT ' : ''}IN (${listed || 'SELECT NULL FROM DUAL WHERE FALSE'}`;
@@ -82,5 +83,7 @@ export const mysqlSql: Omit<Dialect, 'open'> = {
       `UPDATE ${table} AS target JOIN ${incoming} ON ${on}
        SET ${columns.map((column) => `target.${column} = ${incoming}.${column}`)}`,
     deleteMatched: (table, incoming, on) => `DELETE ${incoming} FROM ${incoming} JOIN ${table} AS target ON ${on}`,
+    insert: (table, columns, select) => `INSERT INTO ${table} (${columns}) ${select}`,
+    spelling: (column) => `CAST(CONVERT(${column} USING utf8mb4) AS BINARY)`,
   },
 };

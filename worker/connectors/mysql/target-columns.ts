@@ -20,6 +20,9 @@ function traitsOf(type: string, size: number | undefined, scale: number | undefi
     case 'datetime':
     case 'timestamp':
       return { holds: type === 'datetime' ? clockType : instantType, places: size ?? 0 };
+    case 'enum':
+    case 'set':
+      return { hasLabels: true };
     default:
       if (type === 'tinyint' && size === 1) return { holds: { type: 'boolean' }, places: 0 };
       return byteTypes.test(type) ? { form: 'bytes' } : /int$|^year$/.test(type) ? { places: 0 } : {};
@@ -27,9 +30,10 @@ function traitsOf(type: string, size: number | undefined, scale: number | undefi
 }
 
 /** From a row of SHOW COLUMNS. */
-export function targetColumn(name: string, sqlType: string): TargetColumn {
+export function targetColumn([name = '', sqlType = '', , , , extra = '']: string[]): TargetColumn {
   const [, type = '', ...numerals] = /^(\w+)(?:\((\d+)(?:,(\d+))?\))?/.exec(sqlType) ?? [];
   const [size, scale] = numerals.map((numeral) => (numeral === undefined ? undefined : Number(numeral)));
   const isLong = /(?:text|blob)$/.test(type) || (type.startsWith('var') && size! > 100);
-  return { name, sqlType, isLong, ...traitsOf(type, size, scale) };
+  const generated = /(?:VIRTUAL|STORED) GENERATED/i.test(extra) ? 'computed' : undefined;
+  return { name, sqlType, isLong, generated, ...traitsOf(type, size, scale) };
 }

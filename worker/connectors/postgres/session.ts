@@ -197,7 +197,7 @@ export async function openPostgres(connection: ConnectionOf<'postgres'>, allowed
       await query(`CREATE TEMPORARY TABLE millrace_rows ON COMMIT DROP AS SELECT ${staged} FROM ${table} WITH NO DATA`);
       await copyIn('millrace_rows', columns, batches);
       const values = targets.map((target, at) => (isNested[at] ? nestedValue(target) : columns[at]));
-      await query(`INSERT INTO ${table} (${columns}) OVERRIDING SYSTEM VALUE SELECT ${values} FROM millrace_rows`);
+      await query(postgresSql.merging.insert(table, columns.join(), `SELECT ${values} FROM millrace_rows`));
     },
 
     async commit(receipt) {

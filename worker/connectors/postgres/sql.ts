@@ -26,6 +26,7 @@ export const postgresSql: Omit<Dialect, 'open'> = {
     tokens:
       /(?<comment>--.*|\/\*[\s\S]*?\*\/)|(?<name>"[^"]*")|\bE(?<escaping>'(?:[^'\\]|\\[\s\S]|'')*')|(?:\bN)?(?<plain>'(?:[^']|'')*')|(?<![\w$])(?<dollars>\$(?:[a-z_]\w*)?\$)[\s\S]*?\k<dollars>|\0/gi,
     parameter: (value, values) => `$${values.push(value)}`,
+    repeatsParameters: true,
     openList: (items, isNegated, values) => `${isNegated ? '<> ALL' : '= ANY'} ($${values.push(items)}`,
     castType: (word) => word,
   },
@@ -46,5 +47,6 @@ export const postgresSql: Omit<Dialect, 'open'> = {
       `UPDATE ${table} AS target SET ${columns.map((column) => `${column} = ${incoming}.${column}`)}
        FROM ${incoming} WHERE ${on}`,
     deleteMatched: (table, incoming, on) => `DELETE FROM ${incoming} USING ${table} AS target WHERE ${on}`,
+    insert: (table, columns, select) => `INSERT INTO ${table} (${columns}) OVERRIDING SYSTEM VALUE ${select}`,
   },
 };

@@ -6,10 +6,14 @@ import { postgresSql } from './sql.ts';
 
 const { quote, literal, columnType } = postgresSql;
 
-/** Gives the arguments of `targetColumn` for each column. A domain counts as the type that it is based on. */
+/**
+ * Gives the arguments of `targetColumn` for each column. A domain counts as the type that it is based on. Before
+ * PostgreSQL 12 there is no `attgenerated` to name.
+ */
 export const columnsQuery = (table: string) => `
   SELECT attname, format_type(atttypid, atttypmod), typcategory,
-    CASE WHEN typtype = 'd' THEN typbasetype ELSE atttypid END, CASE WHEN typtype = 'd' THEN typtypmod ELSE atttypmod END
+    CASE WHEN typtype = 'd' THEN typbasetype ELSE atttypid END, CASE WHEN typtype = 'd' THEN typtypmod ELSE atttypmod END,
+    CASE WHEN to_jsonb(pg_attribute) ->> 'attgenerated' <> '' THEN 'computed' WHEN attidentity = 'a' THEN 'identity' END
   FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
   WHERE attrelid = to_regclass(${literal(table)}) AND attnum > 0 AND NOT attisdropped`;
 
@@ -26,8 +30,8 @@ const plainTypes = new Map<number, Partial<TargetColumn>>([
   [typeIds.bytea, { form: 'bytes' }],
 ]);
 
-export function targetColumn([name, sqlType, category, typeId, modifier]: string[]): TargetColumn {
-  const column = { name: name!, sqlType: sqlType! };
+export function targetColumn([name, sqlType, category, typeId, modifier, generated]: string[]): TargetColumn {
+  const column = { name: name!, sqlType: sqlType!, generated: (generated ?? undefined) as TargetColumn['generated'] };
   const type = Number(typeId);
   if (category === 'A' || category === 'C') return { ...column, form: category === 'A' ? 'array' : 'record' };
   if (type === typeIds.numeric) {
