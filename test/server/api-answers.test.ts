@@ -40,6 +40,14 @@ test.each([undefined, cursor])('an error in an answer of 200 replaces nothing (p
     { response: { Errors: { quota: ['Quota spent'] } } },
     { message: 'Quota spent' },
     [{ error: 'Quota spent' }],
+    { errcode: 45009, errmsg: 'Quota spent' },
+    { status: false, message: 'Quota spent', users: [] },
+    { code: 40001, msg: 'Quota spent', users: [] },
+    { status: 'REQUEST_DENIED', message: 'Quota spent', requestId: 'r1', data: null },
+    { message: 'Quota spent', documentation_url: 'https://api.test/limits' },
+    { meta: { code: 429, error_message: 'Quota spent' }, users: [] },
+    { isSuccess: false, message: 'Quota spent', users: null },
+    { 'odata.error': { code: 'x', message: 'Quota spent' } },
   ]) {
     answer([body]);
     expect(await runImport(t, 'd', users)).toMatchObject({
@@ -78,8 +86,29 @@ test.each([undefined, cursor])('allowPartialData loads the records beside errors
 test('an error on a later page, or in XML, fails the import', async () => {
   answer([{ users: [{ id: 1 }], next_cursor: 'a' }, { errors: [{ message: 'Quota spent' }] }]);
   expect((await runImport(await tenantWith(cursor), 'd', users)).reason).toBe('api-error');
-  web.routes.set('/users', (response) => response.end('<?xml version="1.0"?><errors><error>No</error></errors>'));
-  expect((await runImport(await tenantWith(), 'd', users)).reason).toBe('api-error');
+  const t = await tenantWith();
+  for (const [xml, reason] of [
+    ['<?xml version="1.0"?><errors><error>No</error></errors>', 'api-error'],
+    ['<s:Envelope xmlns:s="x"><s:Body><s:Fault><faultcode>No</faultcode></s:Fault></s:Body></s:Envelope>', 'api-error'],
+    ['<list><user><id>1</id></user><user><id>2</id></user><NextToken>abc</NextToken></list>', 'more-pages'],
+    ['<feed><link href="?p=2" rel="next"/><entry><id>1</id></entry><entry><id>2</id></entry></feed>', 'more-pages'],
+    ['<list><errors></errors><user><id>1</id></user><user><id>2</id></user><NextToken/></list>', undefined],
+  ]) {
+    web.routes.set('/users', (response) => response.end(xml));
+    expect((await runImport(t, 'd', users)).reason, xml).toBe(reason);
+  }
+});
+
+test('an answer of 202 is asked for again, and is no row', async () => {
+  const answers = [
+    [202, { job: 7, state: 'pending' }],
+    [200, [{ id: 1 }]],
+  ];
+  web.routes.set('/users', (response) => {
+    const [status, body] = answers.shift();
+    response.writeHead(status).end(JSON.stringify(body));
+  });
+  expect((await imported(await tenantWith(), 'd', users)).rows).toEqual([[1]]);
 });
 
 test('records that merely speak of errors or of what comes next are data', async () => {
@@ -87,7 +116,9 @@ test('records that merely speak of errors or of what comes next are data', async
   for (const [at, [body, parse]] of [
     [{ users: [{ id: 1, error: 'x', has_more: true }], errors: [], error: null, next: null, total_count: 1 }],
     [{ id: 1, status: 'failed', errors: 3, next: 'Tuesday' }],
-    [{ users: [{ id: 1 }], total: 250, next_update: '2027-01-05' }],
+    [{ users: [{ id: 1, owes: 250 }], total: 250, next_update: '2027-01-05' }],
+    [{ users: [{ id: 1, price: 200 }], total: 250, currency: 'EUR' }],
+    [{ users: [{ id: 1 }], errcode: 0, errmsg: 'ok', code: 1000, message: 'One user', meta: { error_code: '0000' } }],
     [{ users: [{ id: 1 }], has_more: false, cursor: 'abc' }],
     [{ errors: [{ id: 1 }] }, { recordPath: 'errors' }],
     [{ id: 1, error: 'timeout' }, { recordPath: '$' }],
@@ -115,6 +146,14 @@ test('an answer that is one page of several needs the setting "paging"', async (
     [{ data: { users: { nodes: list, pageInfo: { hasNextPage: true } } } }],
     [{ users: list, page: 1, total_pages: 2 }],
     [{ users: list, startAt: 0, total: 3 }],
+    [{ users: list, total: 5 }],
+    [{ users: long, count: 30_000 }],
+    [{ hits: { total: { value: 5 }, hits: list } }],
+    [{ response: { numFound: 5, docs: list } }],
+    [{ data: list, additional_data: { pagination: { more_items_in_collection: true } } }],
+    [{ entry: list, link: [{ relation: 'self' }, { relation: 'next', url: '?page=2' }] }],
+    [list, { 'x-ms-continuation': 'abc' }],
+    [list, { 'x-pagination-page-count': 2 }],
   ]) {
     answer([body], headers);
     expect(await runImport(t, 'd', users)).toMatchObject({
@@ -151,9 +190,55 @@ test.each([
   [cursor, [{ users: [{ id: 2 }], next_cursor: 'b', errors: [] }, {}]],
   [{ ...cursor, field: 'users.-1.id' }, [{ users: [{ id: 2 }], has_more: false }]],
   [{ type: 'page', parameter: 'page' }, [{ users: [{ id: 2 }] }, { users: null, total: 2 }]],
+  [cursor, [{ users: [{ id: 2 }], next_cursor: 0 }]],
+  [
+    cursor,
+    [
+      { users: [{ id: 2 }], next_cursor: 'b' },
+      { users: [], code: 1, message: 'No more users' },
+    ],
+  ],
+  [
+    cursor,
+    [
+      { users: [{ id: 1 }, { id: 2 }], next_cursor: 'b' },
+      { users: [{ id: 2 }], next_cursor: 'b' },
+    ],
+  ],
   [{ type: 'page', parameter: 'page' }, [{ users: [{ id: 2 }], meta: { hasNext: false } }]],
 ])('paging %o ends after %j', async (paging, later) => {
   answer([{ users: [{ id: 1 }], has_more: true, next_cursor: 'a' }, ...later]);
   expect((await imported(await tenantWith(paging), 'd', users)).rows).toEqual([[1], [2]]);
   expect(web.requests).toHaveLength(1 + later.length);
+});
+
+const five = [1, 2, 3, 4, 5].map((id) => ({ id }));
+const pageOf = (index) => ({ data: { users: five.slice(2 * index, 2 * index + 2) }, total_count: 5 });
+const byPage = { type: 'page', parameter: 'n' };
+
+/** `give` makes a body, or a status, from the number that is asked for. */
+async function numbered(paging, give) {
+  web.routes.set('/users', (response, { query }) => {
+    const body = give(Number(query.get('n')));
+    typeof body === 'number' ? response.writeHead(body).end() : response.end(JSON.stringify(body));
+  });
+  return tenantWith(paging);
+}
+
+test.each([
+  ['repeats its last page', byPage, (n) => pageOf(Math.min(n, 3) - 1)],
+  ['refuses a page past its end', byPage, (n) => (n > 3 ? 400 : pageOf(n - 1))],
+  ['counts its offset from 1', { ...byPage, type: 'offset' }, (n) => five.slice(Math.max(n - 1, 0)).slice(0, 2)],
+])('an API that %s gives each record once', async (_, paging, give) => {
+  expect((await imported(await numbered(paging, give), 'd', users)).rows.flat()).toEqual([1, 2, 3, 4, 5]);
+});
+
+test.each([
+  ['counts its pages from 0', byPage, pageOf, /Set paging.first/],
+  ['loses a page', { ...byPage, first: 1 }, (n) => (n > 1 ? 404 : pageOf(0)), /answered 404/],
+])('an API that %s, and so gives fewer records than it counts, fails the import', async (_, paging, give, message) => {
+  expect(await runImport(await numbered(paging, give), 'd', users)).toMatchObject({
+    reason: 'more-pages',
+    log: expect.stringMatching(message),
+  });
 });

@@ -23,10 +23,12 @@ export interface Member {
   value: unknown;
 }
 
+export const wordOf = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
+
 export const membersOf = (object: unknown, prefix = ''): Member[] =>
   Object.entries(isObject(object) ? object : {}).map(([name, value]) => ({
     path: prefix + name,
-    word: name.toLowerCase().replace(/[^a-z]/g, ''),
+    word: wordOf(name),
     value,
   }));
 
@@ -44,7 +46,7 @@ export function valueAt(page: unknown, path: string): unknown {
 export function hasContent(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (isObject(value)) return Object.values(value).some(hasContent);
-  return !/^(?:|0|false|null|none)$/i.test(scalarText(value) ?? '');
+  return !/^(?:0*|false|null|none)$/i.test(scalarText(value) ?? '');
 }
 
 const deepestList = 4;
@@ -55,4 +57,12 @@ export function listsIn(answer: unknown, prefix = '', depth = 0): Member[] {
     if (Array.isArray(member.value)) return [member];
     return depth < deepestList ? listsIn(member.value, `${member.path}.`, depth + 1) : [];
   });
+}
+
+/** The lists that may be an answer's records: the answer itself, or those that do not merely come with the records. */
+export function recordListsIn(answer: unknown): Pick<Member, 'path' | 'value'>[] {
+  if (Array.isArray(answer)) return [{ path: '', value: answer }];
+  const lists = listsIn(answer);
+  const others = lists.filter(({ word }) => !/^(?:links?|errors|warnings)$/.test(word));
+  return others.length > 0 ? others : lists.filter(({ word }) => word === 'links');
 }

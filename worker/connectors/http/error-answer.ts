@@ -1,33 +1,56 @@
 import { Fault } from '../../../core/fault.ts';
+import { refusal, retryAfterMs } from '../guarded-fetch.ts';
 import { hasContent, isObject, listsIn, type Member, membersOf, scalarText, valueAt } from './answer.ts';
 
-export const errorWords = /^(?:err|(?:error|fault|exception)s?(?:code|id|type|messages?|msg|description|response)?)$/;
+export const errorWords =
+  /^(?:has|is|odata)?(?:err|error|fault|exception)s?(?:code|no|id|type|messages?|msg|text|details?|description|response)?$/;
 const messageWords = /^(?:messages?|msg|details?|reason|note|information)$/;
-const statusWords = /^(?:status|result|stat|code|statuscode)$/;
+const statusWords = /^(?:status|result|stat|code|(?:status|result|response|ret)code)$/;
+const successWords = /^(?:ok|(?:is)?success(?:ful)?|succeeded|status|result)$/;
+/** Codes such as 1, 1000 and 20000 stand for success in some APIs. */
+const failureCodes = /^-|^[3-9]\d{2,}$|^\d{3,}[1-9]$|denied|invalid|limit|unauth|forbid|expired|error|fail/i;
+/** Objects that tell how the request went. */
+const reportWords = /^(?:meta|status|header|responseheader)$/;
+/** What error answers carry beside their message. */
+const requestWords =
+  /^(?:type|title|timestamp|time|path|instance|(?:request|trace|correlation)id|(?:doc|help|more)\w*)$/;
+
+/** The ways in which a code or a message says that all is well. */
+const saysOk = (value: unknown) => /^(?:0+|2\d\d|true|ok(?:ay)?|no ?errors?)\.?$|^succe/i.test(scalarText(value) ?? '');
 
 function holdsError({ word, value }: Member): boolean {
   if (!errorWords.test(word) || !hasContent(value)) return false;
-  if (isObject(value)) return scalarText(value.code) !== '0';
+  if (isObject(value)) return !saysOk(value.code);
   const text = scalarText(value) ?? '';
   // A number under a plural is a count.
-  return !/^(?:ok|success|no ?error|200)$/i.test(text) && !(word.endsWith('s') && /^\d+$/.test(text));
+  return (text === 'true' || !saysOk(text)) && !(word.endsWith('s') && /^\d+$/.test(text));
 }
 
 /** The members by which an answer says that the request failed. */
 function failureIn(members: Member[]): Member[] {
-  const errors = members.filter(holdsError);
+  const reported = members.flatMap(({ word, path, value }) =>
+    reportWords.test(word) ? membersOf(value, `${path}.`) : [],
+  );
+  const errors = [...members, ...reported].filter(holdsError);
   if (errors.length > 0) return errors;
   const filled = members.filter(({ value }) => hasContent(value));
   const messages = filled.filter(({ word, value }) => messageWords.test(word) && !isObject(valueAt(value, '0')));
   const refusals = members.filter(({ word, value }) => {
     const text = scalarText(value) ?? '';
-    if (word === 'ok' || word === 'success') return text === 'false';
-    return statusWords.test(word) && /^(?:error|fail(?:ed|ure)?|[45]\d\d)$/i.test(text);
+    if (successWords.test(word) && (/^false$/i.test(text) || (text === '0' && !statusWords.test(word)))) return true;
+    return statusWords.test(word) && /^(?:err(?:or)?|fail(?:ed|ure)?|nok|notok|[45]\d\d)$/i.test(text);
   });
   // Without a message, an id or a list shows it to be a record of something that failed, such as a payment.
   const isRecord = filled.some(({ word, value }) => word === 'id' || Array.isArray(value));
   const isFailure = refusals.length > 0 && (messages.length > 0 || !isRecord);
-  const isOnlyMessage = members.length === 1 && scalarText(messages[0]?.value) !== undefined;
+  // An empty list beside a message is an answer with no records, unless a code says otherwise.
+  const codes = members.filter(({ word, value }) => statusWords.test(word) && scalarText(value) !== undefined);
+  const isOnlyMessage =
+    scalarText(messages[0]?.value) !== undefined &&
+    filled.every((each) => messages.includes(each) || codes.includes(each) || requestWords.test(each.word)) &&
+    (members.length === 1 || ![...codes, ...messages].some(({ value }) => saysOk(value))) &&
+    (codes.some(({ value }) => failureCodes.test(scalarText(value)!)) ||
+      !members.some(({ value }) => Array.isArray(value)));
   if (isFailure || isOnlyMessage) return [...refusals, ...messages];
   const [only] = members;
   return members.length === 1 ? failureIn(membersOf(only!.value, `${only!.path}.`)) : [];
@@ -35,6 +58,15 @@ function failureIn(members: Member[]): Member[] {
 
 const apiError = (place: string, said: string, advice: string) =>
   new Fault('api-error', `${place} answered with an error: ${said.slice(0, 300)}. ${advice}`);
+
+/** The body of a 202 tells of work that has yet to end. */
+export async function refuseUnlessWhole(response: Response, place: string) {
+  if (!response.ok) throw await refusal(response, place);
+  if (response.status !== 202) return;
+  await response.body?.cancel();
+  const details = { passing: true, retryAfterMs: retryAfterMs(response) };
+  throw new Fault('not-ready', `${place} answered 202: its data is not ready yet.`, details);
+}
 
 export interface ErrorRules {
   place: string;
@@ -72,7 +104,10 @@ export function refuseErrorAnswer(answer: unknown, { place, records, setting, al
 
 /** As `refuseErrorAnswer`, for the first characters of an answer that may be XML. */
 export function refuseXmlError(start: string, { place, records = '', setting }: ErrorRules) {
-  const root = /^\s*(?:<\?[^>]*>\s*)?(<(?:\w+:)?(?:errors?|error_?response|fault)[\s>/].*)/is.exec(start)?.[1];
+  const root =
+    /^\s*(?:<\?[^>]*>\s*)?(?:<[^/>][^>]*(?<!\/)>\s*){0,2}?(<(?:\w+:)?(?:errors?|error_?response|fault)(?:\s+[\w:]+=(?!["']0["'])|>\s*(?!<\/|0<|false<)\S).*)/is.exec(
+      start,
+    )?.[1];
   if (!root || /error|fault/i.test(records)) return;
   throw apiError(place, root.replace(/\s+/g, ' '), `If that is the data, name its element in ${setting}.`);
 }

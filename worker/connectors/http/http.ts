@@ -11,6 +11,7 @@ import { httpClient } from '../http-client.ts';
 import { multipartWriter } from '../multipart-writer.ts';
 import { rangedSource } from '../ranged-source.ts';
 import { keepDownload, readDownload } from './download.ts';
+import { refuseUnlessWhole } from './error-answer.ts';
 import { firstPageAddress, pagedRecords } from './pages.ts';
 import { readRange } from './ranges.ts';
 import { checkedAnswer, refuseFirstPage } from './single-answer.ts';
@@ -44,7 +45,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     const response = await client.fetch(url);
     const { status, headers } = response;
     if (status === 404 || status === 410) return void (await response.body?.cancel());
-    if (!response.ok) throw await refusal(response, placeOf(url));
+    await refuseUnlessWhole(response, placeOf(url));
     if (paging && paging.type !== 'single-page') {
       const file = await keepDownload(path, pagedRecords(client, paging, url, response, allowPartialData), context);
       return { ...file, name: `${fileName(url.pathname)}.ndjson` };

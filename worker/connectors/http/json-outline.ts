@@ -1,12 +1,13 @@
 const mostBytes = 1 << 18;
 const mostStringBytes = 1000;
+export const mostItemsKept = 10;
 const [quote, backslash, comma, space] = [0x22, 0x5c, 0x2c, 0x20];
 const [openList, closeList, openObject, closeObject] = [0x5b, 0x5d, 0x7b, 0x7d];
 const byteOrderMark = [0xef, 0xbb, 0xbf];
 
 /**
  * What surrounds the records of a JSON document of any size, gathered as it streams past. Each list keeps its length,
- * but only its first item, and long strings are cut short.
+ * but only its first items, and long strings are cut short.
  */
 export class JsonOutline {
   readonly #kept = Buffer.alloc(mostBytes);
@@ -71,8 +72,7 @@ export class JsonOutline {
     } else if (byte === closeObject) open.pop();
     else if (open[depth - 1] === 0) open[depth - 1] = 1;
     else if (byte === comma && open[depth - 1]! > 0) {
-      open[depth - 1]!++;
-      this.#skippingAt ||= depth;
+      if (++open[depth - 1]! > mostItemsKept || this.#keptCount > mostBytes / 8) this.#skippingAt ||= depth;
     }
     if (opens) open.push(byte === openList ? 0 : -1);
     if (byte === quote) this.#stringBytes = 0;

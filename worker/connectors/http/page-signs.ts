@@ -1,30 +1,67 @@
-import { hasContent, isObject, type Member, membersOf, scalarText } from './answer.ts';
+import { hasContent, isObject, type Member, membersOf, scalarText, valueAt, wordOf } from './answer.ts';
+import { mostItemsKept } from './json-outline.ts';
 
 const pagingObjects =
-  /^(?:meta|metadata|responsemetadata|info|links|page|pages|paging|pagination|pageinfo|resultinfo)$/;
+  /^(?:(?:response)?meta(?:data)?|info|links|pages?|pager|paging|pagination|(?:page|paging|result)info|cursors?|additionaldata)$/;
 const moreFlags =
-  /^(?:has(?:more|next)(?:pages?|results|items|records|data)?|more(?:results|records|itemsincollection)?|istruncated|exceededtransferlimit)$/;
+  /^(?:(?:has|is)(?:more|next)(?:pages?|results|items|records|data)?|more(?:pages|results|records|data|available|itemsincollection)?|(?:is)?truncated|exceededtransferlimit)$/;
 const lastFlags = /^(?:last|islast(?:page)?|lastpage|endofstream)$/;
 const nextWords =
-  /^(?:(?:odata)?next(?:page|records)?(?:url|uri|link|href|token|cursor|offset|key|number|marker)?|continuation(?:token)?|continue|lastevaluatedkey)$/;
+  /^(?:(?:odata)?next(?:page|records|batch)?(?:url|uri|link|href|token|cursor(?:mark)?|offset|start|key|id|number|marker)?|continuation(?:token)?|continue|lastevaluatedkey)$/;
 /** These can also echo the request, so they count only where they are not numbers. */
 const cursorWords = /^(?:cursor|endcursor|after|offset|marker|bookmark|pagetoken|scrollid)$/;
-const totalWords = /^(?:total(?:count|results|records|items|elements|entries|size)|odatacount)$/;
-const pageWords = /^(?:page|currentpage|pagenumber)$/;
-const sizeWords = /^(?:limit|offset|skip|startat|maxresults|perpage|pagesize)$/;
+const totalWords =
+  /^(?:total(?:count|results?|records?|rows|items|elements|entries|size|hits)(?:count)?|odatacount|numfound|numbermatched|nbhits)$/;
+const pageCountWords = /^(?:totalpages?|pagecount|(?:num|nb|numberof)pages|lastpage|pages)$/;
+const positionWords =
+  /^(?:page|currentpage|page(?:number|no|index)|limit|offset|skip|start(?:at|index)?|maxresults|perpage|pagesize)$/;
 
 /** The members that can speak of the records at these paths: those on the way to them, and in `meta` and its like. */
 function envelopeOf(answer: unknown, paths: string[], prefix = ''): Member[] {
   return membersOf(answer, prefix).flatMap((member) => {
+    const { word, value } = member;
     const inner = `${member.path}.`;
-    const isEntered = pagingObjects.test(member.word) || paths.some((path) => path.startsWith(inner));
-    return isEntered && isObject(member.value) ? envelopeOf(member.value, paths, inner) : [member];
+    const isEntered = pagingObjects.test(word) || paths.some((path) => path.startsWith(inner));
+    if (isEntered && isObject(value)) return envelopeOf(value, paths, inner);
+    if (word === 'total' && isObject(value)) return [{ ...member, value: value.value }];
+    if (!/^links?$/.test(word) || !Array.isArray(value)) return [member];
+    const next = value.find((link) => (valueAt(link, 'rel') ?? valueAt(link, 'relation')) === 'next');
+    return [{ ...member, word: 'next', value: next }];
   });
 }
+
+/** Headers such as X-Next-Page and Pagination-Total, as members of the envelope. */
+const membersOfHeaders = (headers: Headers): Member[] =>
+  [...headers].flatMap(([path, value]) => {
+    const name = /^(?:(?:x-)?pagination-|x-(?:ms-|wp-)?)(.+)/.exec(path)?.[1];
+    const word = name && wordOf(name);
+    if (path === 'content-range') return [{ path, word: 'totalcount', value: /\/(\d+)/.exec(value)?.[1] }];
+    return word ? [{ path, word: word === 'total' ? 'totalcount' : word, value }] : [];
+  });
 
 export function nextLink(headers: Headers): string | undefined {
   const links = [...(headers.get('link') ?? '').matchAll(/<([^<>]*)>([^<]*)/g)];
   return links.find((link) => /\brel\s*=\s*"?(?:[^";]* )?next(?![\w.-])/i.test(link[2]!))?.[1];
+}
+
+/** What the start and the end of an XML answer say of further pages. */
+export function moreInXml(ends: string): string | undefined {
+  const element =
+    /<(?:(?:is_?truncated|has_?more)>true<|next_?(?:page|continuation)?_?(?:token|cursor|marker|url)>[^<\s])/i;
+  const name = element.exec(ends)?.[0].split('>')[0];
+  return name
+    ? `it has ${name}>`
+    : /<[\w:]*link\b[^<>]*\brel=["']next["']/.test(ends)
+      ? 'it has a link with rel="next"'
+      : undefined;
+}
+
+/** Whether a bare `total` may be that of a column. Of a long list only the length is known, and pages have round ones. */
+function mayBeSum(records: unknown[], total: number): boolean {
+  if (Object.keys(records).length < records.length || records.length > mostItemsKept) return records.length % 5 !== 0;
+  const sumOf = (name: string) =>
+    records.reduce((sum: number, each) => sum + Number(scalarText(valueAt(each, name))), 0);
+  return membersOf(records[0]).some(({ path, word }) => word !== 'id' && Math.abs(sumOf(path) - total) < 1);
 }
 
 /** What one answer of an API says of other pages. Each string names the sign, for a message. */
@@ -37,15 +74,25 @@ export interface PageSigns {
   suggestsMore?: string;
   /** It is not the first page. */
   saysEarlier?: string;
+  /** The numbers of records and of pages in all; NaN where it gives none. */
+  total: number;
+  pages: number;
 }
 
-/** `paths` lead to the records, and `count` is their number, if it is known. */
-export function pageSigns(answer: unknown, headers: Headers, paths: string[], count: number | undefined): PageSigns {
-  const envelope = envelopeOf(answer, paths);
+/** `paths` lead to the answer's lists, of which `records` is the one to load. */
+export function pageSigns(
+  answer: unknown,
+  headers: Headers,
+  paths: string[],
+  records: unknown[] | undefined,
+): PageSigns {
+  const inBody = envelopeOf(answer, paths);
+  const inHeaders = membersOfHeaders(headers);
+  const envelope = [...inBody, ...inHeaders];
   const textOf = (member?: Member) => scalarText(member?.value) ?? '';
-  const find = (words: RegExp, value: RegExp) =>
-    envelope.find((each) => words.test(each.word) && value.test(textOf(each)));
-  const numberAt = (words: RegExp) => Number(textOf(find(words, /^\d+$/)) || Number.NaN);
+  const find = (words: RegExp, value: RegExp, among = envelope) =>
+    among.find((each) => words.test(each.word) && value.test(textOf(each)));
+  const numberAt = (words: RegExp, among = envelope) => Number(textOf(find(words, /^\d+$/, among)) || Number.NaN);
   const named = (member?: Member) => member && `"${member.path}"`;
 
   const flagged = find(moreFlags, /^(?:true|1)$/i) ?? find(lastFlags, /^false$/i);
@@ -53,25 +100,27 @@ export function pageSigns(answer: unknown, headers: Headers, paths: string[], co
   const isLast = !flagged && Boolean(find(moreFlags, /^(?:false|0)$/i) ?? find(lastFlags, /^true$/i));
   const saysEarlier = named(find(/^(?:first|isfirst)$/, /^false$/) ?? find(/^hasprev(?:ious)?(?:page)?$/, /^true$/));
 
+  // Without a list, the body is one record, and its fields say nothing of pages.
+  const telling = records ? envelope : inHeaders;
+  const pages = numberAt(pageCountWords, telling);
+  const bare = numberAt(/^total$/) || numberAt(/^count$/);
+  const isPaged = envelope.some(({ word }) => positionWords.test(word));
+  const isOneRecord = inBody.some(({ word }) => /^(?:id|currency|subtotal|tax)$/.test(word));
+  const isCount = records && (isPaged || (paths.length === 1 && !isOneRecord && !mayBeSum(records, bare)));
+  const total = numberAt(totalWords) || (isCount ? bare : Number.NaN);
+
   function suggestion(): string | undefined {
     if (nextLink(headers)) return 'its Link header has rel="next"';
-    if (headers.get('x-next-page')) return 'it has the header X-Next-Page';
-    if (count === undefined) return undefined;
-    const pointer = envelope.find(
+    const pointer = telling.find(
       (each) =>
         hasContent(each.value) &&
         (nextWords.test(each.word) || (cursorWords.test(each.word) && /\D/.test(textOf(each)))),
     );
     if (pointer) return `it has a value in ${named(pointer)}`;
-    const pages = numberAt(/^(?:totalpages|pagecount|numpages|lastpage|pages)$/);
     if (pages > 1) return `it counts ${pages} pages`;
-    const isPaged = envelope.some(({ word }) => sizeWords.test(word) || pageWords.test(word));
-    const total =
-      numberAt(totalWords) ||
-      (isPaged && numberAt(/^(?:total|count)$/)) ||
-      Number(headers.get('x-total-count') ?? headers.get('x-wp-total') ?? headers.get('content-range')?.split('/')[1]);
-    return total > count ? `it holds ${count} of ${total} records` : undefined;
+    return records && total > records.length ? `it holds ${records.length} of ${total} records` : undefined;
   }
 
-  return { isLast, saysMore, saysEarlier, suggestsMore: isLast ? undefined : (saysMore ?? suggestion()) };
+  const suggestsMore = isLast ? undefined : (saysMore ?? suggestion());
+  return { isLast, saysMore, saysEarlier, suggestsMore, total, pages };
 }

@@ -3,10 +3,10 @@ import { didYouMean } from '../../../core/expression/suggest.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { Paging } from '../../../core/model/connection.ts';
 import { readUpTo } from '../body.ts';
-import { placeOf, refusal, retryAfterMs } from '../guarded-fetch.ts';
+import { placeOf, retryAfterMs } from '../guarded-fetch.ts';
 import type { HttpClient } from '../http-client.ts';
-import { hasContent, membersOf, parseExactly, scalarText, valueAt } from './answer.ts';
-import { errorWords, refuseErrorAnswer } from './error-answer.ts';
+import { hasContent, membersOf, parseExactly, recordListsIn, scalarText, valueAt } from './answer.ts';
+import { errorWords, refuseErrorAnswer, refuseUnlessWhole } from './error-answer.ts';
 import { nextLink, type PageSigns, pageSigns } from './page-signs.ts';
 
 const mostPages = 9000;
@@ -31,9 +31,10 @@ function parsePage(bytes: Buffer, place: string): unknown {
 
 /** Where the first page has its records: '' for a page that is itself the list. */
 function guessRecordsPath(page: unknown, place: string): string {
-  if (Array.isArray(page)) return '';
   const members = membersOf(page).filter(({ word }) => !errorWords.test(word) && word !== 'warnings');
-  const lists = members.filter(({ value }) => Array.isArray(value));
+  const all = recordListsIn(page);
+  const outer = all.filter(({ path }) => path === '' || Object.hasOwn(page as object, path));
+  const lists = outer.length > 0 ? outer : all;
   // Some APIs write an empty list as null.
   const isEmpty = lists.length === 0 && members.every(({ value }) => !hasContent(value));
   const found = isEmpty ? members.find(({ value }) => value === null) : lists.length === 1 && lists[0];
@@ -44,12 +45,19 @@ function guessRecordsPath(page: unknown, place: string): string {
 function recordsAt(page: unknown, path: string, headers: Headers, place: string): unknown[] {
   const records = path === '' ? page : valueAt(page, path);
   if (Array.isArray(records)) return records;
-  const isLeftOut = records === undefined && (!hasContent(page) || pageSigns(page, headers, [path], 0).isLast);
+  const isLeftOut = records === undefined && (!hasContent(page) || pageSigns(page, headers, [path], []).isLast);
   if (records === null || isLeftOut) return [];
   throw new Fault('bad-page', `A page of ${place} has no list at "${path}". Check paging.records.`);
 }
 
-function nextAddress(paging: ManyPages, url: URL, response: Response, page: unknown, count: number): URL | undefined {
+function nextAddress(
+  paging: ManyPages,
+  url: URL,
+  response: Response,
+  page: unknown,
+  count: number,
+  { saysMore }: PageSigns,
+): URL | undefined {
   const withParameter = (name: string, value: string | number) => {
     const next = new URL(url);
     next.searchParams.set(name, String(value));
@@ -61,7 +69,8 @@ function nextAddress(paging: ManyPages, url: URL, response: Response, page: unkn
   }
   const found = paging.type === 'link-header' ? nextLink(response.headers) : valueAt(page, paging.field);
   const next = typeof found === 'boolean' ? undefined : scalarText(found);
-  if (!next) return undefined;
+  // A cursor of 0 or -1 would start again at the first page.
+  if (!next || (/^(?:0|-1|null)$/.test(next) && !saysMore)) return undefined;
   return paging.type === 'cursor' ? withParameter(paging.parameter, next) : new URL(next, response.url);
 }
 
@@ -107,6 +116,15 @@ async function fetchPage(client: HttpClient, url: URL): Promise<Response> {
   }
 }
 
+/**
+ * How many records at the start of a page are the very ones that ended the page before. Some cursors include their own
+ * record, and an offset slips when a record is added meanwhile. Only a record with an id is known to be the same.
+ */
+function overlapOf(before: string[], lines: string[], first: unknown): number {
+  const at = membersOf(first).some(({ word }) => word === 'id') ? before.lastIndexOf(lines[0]!) : -1;
+  return at >= 0 && before.slice(at).every((line, each) => line === lines[each]) ? before.length - at : 0;
+}
+
 /** The records of every page, from the one already fetched, as lines of JSON. */
 export async function* pagedRecords(
   client: HttpClient,
@@ -120,37 +138,62 @@ export async function* pagedRecords(
   const startsAtOne =
     paging.type === 'page' && paging.first === undefined && firstUrl.searchParams.get(paging.parameter) === '1';
   let path = paging.records;
+  let before: string[] = [];
+  /** What has been read, and what the first page counted in all. */
+  const read = { records: 0, pages: 0 };
+  let counted = { total: Number.NaN, pages: Number.NaN, pageSize: 0 };
+  const isNumbered = paging.type === 'page' || paging.type === 'offset';
+  const hasAll = () => isNumbered && (read.records >= counted.total || read.pages >= counted.pages);
+  const missesPage = () =>
+    !hasAll() && (counted.total - read.records >= counted.pageSize || counted.pages > read.pages);
+  const fewer = (advice: string) =>
+    new Fault('more-pages', `${place} counts more records than the ${read.records} that were read. ${advice}`);
+  function end() {
+    if (startsAtOne && missesPage()) throw fewer('Set paging.first to the number of its first page, 0 or 1.');
+  }
+
   for (let url = firstUrl, response = first; ; ) {
     const isFirst = url === firstUrl;
     const page = parsePage(await readUpTo(response.body, mostPageBytes), place);
     refuseErrorAnswer(page, { place, records: paging.records, setting: 'paging.records', allowPartialData });
     path ??= guessRecordsPath(page, place);
     const records = recordsAt(page, path, response.headers, place);
-    const signs = pageSigns(page, response.headers, [path], records.length);
+    const signs = pageSigns(page, response.headers, [path], records);
     if (isFirst && startsAtOne && signs.saysEarlier) {
       throw new Fault('more-pages', `By ${signs.saysEarlier}, ${place} has a page before page 1. Set paging.first.`);
     }
-    const lines = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-    const mark = records.length > 0 ? createHash('sha256').update(lines).digest('hex') : url.href;
+    if (isFirst) counted = { total: signs.total, pages: signs.pages, pageSize: Math.max(1, records.length) };
+    const lines = records.map((record) => `${JSON.stringify(record)}\n`);
+    const mark = records.length > 0 ? createHash('sha256').update(lines.join('')).digest('hex') : url.href;
     if (seen.has(mark)) {
+      // Past its end, an API may give its last page again.
+      if (hasAll() && records.length > 0 && !signs.saysMore) return;
       throw new Fault('paging-loop', `${place} gave the same page twice. Check the connection's paging.`);
     }
     if (seen.add(mark).size > mostPages) {
       throw new Fault('too-many-pages', `${place} has more than ${mostPages} pages: ask for larger ones.`);
     }
-    yield lines;
+    const fresh = lines.slice(overlapOf(before, lines, records[0]));
+    yield Buffer.from(fresh.join(''));
+    before = lines;
+    read.records += fresh.length;
+    if (records.length > 0) read.pages++;
 
-    if (signs.isLast) return;
-    const next = nextAddress(paging, url, response, page, records.length);
+    if (signs.isLast || (fresh.length === 0 && records.length > 0 && !signs.saysMore)) return end();
+    const next = nextAddress(paging, url, response, page, records.length, signs);
     const missed = !next && missedPage(paging, page, signs, isFirst);
     if (missed) throw new Fault('more-pages', `${place} has more pages than were read: ${missed}`);
     // A feed that has caught up hands back the cursor that it was given.
-    if (!next || (next.href === url.href && records.length === 0)) return;
+    if (!next || (next.href === url.href && records.length === 0)) return end();
     url = next;
     response = await fetchPage(client, url);
-    if (response.status === 204 || (response.status === 404 && paging.type === 'page' && !signs.saysMore)) {
-      return void (await response.body?.cancel());
+    const { status } = response;
+    const isPastEnd = hasAll() ? [400, 404, 416, 422].includes(status) : status === 404 && paging.type === 'page';
+    if (status === 204 || (isPastEnd && !signs.saysMore)) {
+      await response.body?.cancel();
+      if (!startsAtOne && isNumbered && missesPage()) throw fewer(`Its next page answered ${status}.`);
+      return end();
     }
-    if (!response.ok) throw await refusal(response, placeOf(url));
+    await refuseUnlessWhole(response, placeOf(url));
   }
 }

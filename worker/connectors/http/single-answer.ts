@@ -1,8 +1,10 @@
 import { Fault } from '../../../core/fault.ts';
-import { listsIn } from './answer.ts';
+import { recordListsIn } from './answer.ts';
 import { type ErrorRules, refuseErrorAnswer, refuseXmlError } from './error-answer.ts';
 import { JsonOutline } from './json-outline.ts';
-import { pageSigns } from './page-signs.ts';
+import { moreInXml, pageSigns } from './page-signs.ts';
+
+const endBytes = 2000;
 
 export interface SingleAnswer extends ErrorRules {
   headers: Headers;
@@ -10,11 +12,11 @@ export interface SingleAnswer extends ErrorRules {
   ignoresOtherPages: boolean;
 }
 
-export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAnswer, outline?: unknown) {
-  const lists = Array.isArray(outline) ? [{ path: '', value: outline }] : listsIn(outline);
-  const count = lists.length > 0 ? Math.max(...lists.map(({ value }) => (value as unknown[]).length)) : undefined;
+export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAnswer, outline?: unknown, xmlEnds = '') {
+  const lists = recordListsIn(outline);
+  const [longest] = lists.map(({ value }) => value as unknown[]).sort((a, b) => b.length - a.length);
   const paths = lists.map(({ path }) => path);
-  const { suggestsMore } = pageSigns(outline, headers, paths, count);
+  const suggestsMore = pageSigns(outline, headers, paths, longest).suggestsMore ?? moreInXml(xmlEnds);
   if (!suggestsMore || ignoresOtherPages) return;
   throw new Fault(
     'more-pages',
@@ -25,14 +27,15 @@ export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAns
 /** Passes on an answer that is read as one file, and throws at its end if it is an error or one page of several. */
 export async function* checkedAnswer(chunks: AsyncIterable<Uint8Array>, answer: SingleAnswer) {
   const outline = new JsonOutline();
-  let start: string | undefined;
+  let [start, end] = [Buffer.alloc(0), Buffer.alloc(0)];
   for await (const chunk of chunks) {
-    start ??= new TextDecoder().decode(chunk.subarray(0, 500));
+    if (start.length < endBytes) start = Buffer.concat([start, chunk.subarray(0, endBytes)]);
+    end = Buffer.concat([end, chunk.subarray(-endBytes)]).subarray(-endBytes);
     outline.add(chunk);
     yield chunk;
   }
   const value = outline.value();
-  refuseXmlError(start ?? '', answer);
+  refuseXmlError(start.toString(), answer);
   refuseErrorAnswer(value, answer);
-  refuseFirstPage(answer, value);
+  refuseFirstPage(answer, value, /^\s*</.test(start.toString()) ? `${start}${end}` : '');
 }
