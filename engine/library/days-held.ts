@@ -1,9 +1,11 @@
 import { isTemporalType } from '../../core/columns/cast.ts';
+import type { Batch } from '../../core/columns/column.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readFile } from '../formats/read-file.ts';
-import { firstLessons, forSecondPass } from '../typing/lessons.ts';
+import { forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { covers, includesDay, noDay, overlaps, type Span } from './days.ts';
+import { sha256 } from './digest.ts';
 import type { ImportFile } from './import-files.ts';
 import { datingOf, daysOfPart, type Manifest, readParts } from './manifest.ts';
 import type { Part } from './part.ts';
@@ -46,27 +48,32 @@ export async function daysHeld(
   return new Set([...held].filter((day) => includesDay([span], day)));
 }
 
-/** The newest day up to `today` in a column of some files, all of which are read. */
-export async function lastDayInFiles(
+/** How some files are read, and the column that gives their rows' days. */
+export interface DatedReading {
+  options: ParseOptions;
+  dateColumn: string;
+  lessons: Lessons;
+}
+
+/** Reads all of some files, and hands `add` each batch with its rows' days. It starts over if a column changes type. */
+export async function foldDatedRows<State>(
   { store, scratchPrefix, breathe, timeZone }: WriteContext,
   files: ImportFile[],
-  options: ParseOptions,
-  dateColumn: string,
-  today: number,
-  lessons = firstLessons(),
-): Promise<number | undefined> {
+  { options, dateColumn, lessons }: DatedReading,
+  start: () => State,
+  add: (state: State, days: Int32Array, batch: Batch) => void,
+): Promise<State> {
   for (; ; lessons = forSecondPass(lessons)) {
-    let last = noDay;
+    const state = start();
     let objection: unknown;
-    for (const [index, file] of files.entries()) {
-      const scratch = { store, prefix: `${scratchPrefix}unpacked-${index}` };
+    for (const file of files) {
+      const scratch = { store, prefix: `${scratchPrefix}unpacked-${sha256(file.id)}` };
       const openSibling = file.openSibling?.bind(file);
       for await (const chunk of readFile(file.open(), { options, lessons, scratch, breathe, openSibling, timeZone })) {
         lessons = chunk.lessons;
         try {
           if (chunk.batch.rowCount > 0)
-            for (const day of rowDays(chunk.schema, chunk.batch, dateColumn, timeZone))
-              if (day > last && day <= today) last = day;
+            add(state, rowDays(chunk.schema, chunk.batch, dateColumn, timeZone), chunk.batch);
         } catch (error) {
           objection ??= error;
         }
@@ -75,6 +82,20 @@ export async function lastDayInFiles(
     }
     if (lessons.stale) continue;
     if (objection) throw objection;
-    return last === noDay ? undefined : last;
+    return state;
   }
+}
+
+/** The newest day up to `today` in a column of some files. */
+export async function lastDayInFiles(context: WriteContext, files: ImportFile[], reading: DatedReading, today: number) {
+  const { last } = await foldDatedRows(
+    context,
+    files,
+    reading,
+    () => ({ last: noDay }),
+    (seen, days) => {
+      for (const day of days) if (day > seen.last && day <= today) seen.last = day;
+    },
+  );
+  return last === noDay ? undefined : last;
 }

@@ -1,5 +1,7 @@
 import { gzipSync } from 'node:zlib';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
+import { addDays } from '../../core/calendar/day.ts';
+import { dayOf } from '../../core/calendar/zone.ts';
 import { webServer } from '../support/loopback.ts';
 import { serverForFile } from '../support/shared-server.ts';
 import { exported, imported, runImport, succeeding, withoutRetries } from '../support/transfers.ts';
@@ -88,6 +90,50 @@ test('{date} is asked for each day of the range', async () => {
   const from = { connection: 'api', path: 'items?day={date:yyyyMMdd}' };
   const data = await imported(t, 'd', from, { dateRange: { from: '2026-12-31', to: '2027-01-01' } });
   expect(data.rows).toEqual([['day 20261231'], ['day 20270101']]);
+});
+
+describe('{date} with a date column, in a New York workspace', () => {
+  const from = { connection: 'api', path: 'items?day={date}' };
+  const step = { dateColumn: 'at', mode: 'replace-date-range' };
+  /** `timesOf` gives the instants at the address of a day, or a status. */
+  async function tenantWithDays(timesOf) {
+    const t = await tenantWith({}, (response, { query }) => {
+      const times = timesOf(query.get('day'));
+      typeof times === 'number' ? response.writeHead(times).end() : response.end(`at\n${times.join('\n')}\n`);
+    });
+    await t.patch('/tenant', { timeZone: 'America/New_York' });
+    return t;
+  }
+  const inUtc = (day) => [`${day}T02:00:00.000Z`, `${day}T12:00:00.000Z`];
+  const only = (day) => ({ step, dateRange: { from: day, to: day } });
+
+  test.each([
+    ['cuts its days in UTC', inUtc],
+    ['gives a window of days', (day) => [-1, 0, 1].flatMap((by) => inUtc(addDays(day, by)))],
+    ["gives one day's rows for every day", () => ['2026-03-02T12:00:00.000Z', '2026-03-03T02:00:00.000Z']],
+  ])("loads each of the day's rows once from a source that %s", async (_, timesOf) => {
+    const { rows } = await imported(await tenantWithDays(timesOf), 'd', from, only('2026-03-02'));
+    expect(rows.flat()).toEqual(['2026-03-02T12:00:00.000Z', '2026-03-03T02:00:00.000Z']);
+  });
+
+  test('loses no row between daily runs, or between segments', async () => {
+    const t = await tenantWithDays(inUtc);
+    const adding = { ...step, mode: 'add-new-only' };
+    for (const day of ['2026-03-02', '2026-03-03']) await imported(t, 'daily', from, { ...only(day), step: adding });
+    const preferences = { segmentation: { by: 'days', bucketSize: 1 } };
+    const dateRange = { from: '2026-03-02', to: '2026-03-03' };
+    const { rows } = await imported(t, 'cut', from, { step, dateRange, preferences });
+    expect(rows).toHaveLength(4);
+    expect(await t.rows('daily')).toEqual(rows);
+  });
+
+  test("stops while yesterday's last hours are at an address that is not there yet", async () => {
+    const yesterday = addDays(dayOf(Date.now(), 'America/New_York'), -1);
+    const early = await tenantWithDays((day) => (day > yesterday ? 404 : inUtc(day)));
+    expect((await runImport(early, 'd', from, only(yesterday))).reason).toBe('day-incomplete');
+    const whole = await tenantWithDays((day) => (day > yesterday ? 400 : [`${day}T12:00:00.000Z`]));
+    expect((await imported(whole, 'd', from, only(yesterday))).rows).toHaveLength(1);
+  });
 });
 
 test.each([{ 'content-length': 1000 }, {}])(

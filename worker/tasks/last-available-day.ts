@@ -6,14 +6,12 @@ import { hasDatePlaceholder } from '../../core/path-pattern.ts';
 import { noDay } from '../../engine/library/days.ts';
 import { daysHeld, lastDayInFiles } from '../../engine/library/days-held.ts';
 import { readManifest } from '../../engine/library/manifest.ts';
-import { startingLessons } from '../../engine/library/starting-lessons.ts';
 import type { FileConnector } from '../connectors/connector.ts';
 import { findFiles } from '../connectors/find-files.ts';
 import { holding } from '../connectors/open-connector.ts';
-import { earlierReading } from '../earlier-reading.ts';
 import { withConnectionTo } from './connection-rights.ts';
-import { type Performer, render, type TaskContext, tableSourceOf, versionOf } from './context.ts';
-import { importFileOf } from './import/source-files.ts';
+import { type Performer, render, type TaskContext, tableSourceOf } from './context.ts';
+import { datedReadingOf, importFileOf } from './import/source-files.ts';
 import { writeContextOf } from './library-context.ts';
 
 /** How far back addresses are tried where nothing can be listed. */
@@ -47,10 +45,9 @@ function lastDayOfImport({ dataset, from, parse = {}, dateColumn }: ImportStep, 
         .flatMap(({ day }) => (day! <= today ? [day!] : []))
         .sort()
         .at(-1);
-    const earlier = await earlierReading(context.store, context.tenant, versionOf(context, dataset));
-    const lessons = await startingLessons(context, earlier, parse);
+    const reading = await datedReadingOf(context, dataset, parse, dateColumn);
     const sources = found.map((file) => importFileOf(files, connection, file));
-    const day = await lastDayInFiles(writeContextOf(context), sources, parse, dateColumn, dayNumber(today), lessons);
+    const day = await lastDayInFiles(writeContextOf(context), sources, reading, dayNumber(today));
     return day === undefined ? undefined : dayText(day);
   });
 }

@@ -23,8 +23,9 @@ import { render, type TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
 import { refuseOutdatedParts } from './delta-log.ts';
+import { withEdgeAddresses } from './edge-addresses.ts';
 import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
-import { fileSeries, importFileOf, missingFile } from './source-files.ts';
+import { datedReadingOf, fileSeries, importFileOf, missingFile } from './source-files.ts';
 
 /** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
 type Checkpoint = { listing: string; progress: string };
@@ -47,6 +48,7 @@ export function fromFiles(
   const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
   const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
   const load = { ...given, series: fileSeries(connection, from!.path!, files) };
+  const fileOf = (file: FoundFile) => importFileOf(files, connection, file);
   const outcomeOf = (result: ImportResult) =>
     loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
 
@@ -56,12 +58,26 @@ export function fromFiles(
     return matchesRows(rules.write) && (await VersionWriter.open(writeContextOf(context), load)).mayRebuildLog;
   }
 
+  /** Where nothing can be listed: the addresses for some days of the range. */
+  async function findAddresses(share: DayRange | undefined) {
+    const found = await findFiles(files, path, share);
+    if (isNamed || rules.dateColumn === undefined) return found;
+    const source = {
+      range: dateRange!,
+      find: async (day: string) => (await findFiles(files, path, { from: day, to: day }))[0],
+      fileOf,
+      reading: await datedReadingOf(context, load.dataset, parse, rules.dateColumn),
+    };
+    return withEdgeAddresses(context, source, share!, found);
+  }
+
   async function findAll() {
+    if (!files.list) return findAddresses(dateRange);
     const leftOut = new LeftOutFiles();
-    const range = files.list && (await needsEveryDay()) ? undefined : dateRange;
+    const range = (await needsEveryDay()) ? undefined : dateRange;
     const found = await findFiles(files, path, range, leftOut.add);
     for (const message of leftOut.messages()) context.log('info', message);
-    if (files.list && !isNamed) await refuseOutdatedParts(files, found);
+    if (!isNamed) await refuseOutdatedParts(files, found);
     return found;
   }
 
@@ -79,7 +95,7 @@ export function fromFiles(
     const found = resumed ? await readJson<FoundFile[]>(context.store, resumed.listing) : await find();
     const { recordLimit: rowLimit, fileLimit } = context.run?.test ?? {};
     const request = {
-      files: found.map((file) => importFileOf(files, connection, file)),
+      files: found.map(fileOf),
       options: parse,
       // An empty file may be a failed delivery, so it must never be the cause of rows going.
       skipsEmpty: !isNamed && !['drop-and-replace', 'replace-date-range'].includes(modeOf(rules)),
@@ -106,9 +122,7 @@ export function fromFiles(
       return bucketsOf(cutting, days).map((bucket) => ({ from: bucket[0]!, to: bucket.at(-1)! }));
     }
     const writer = await VersionWriter.open(writeContextOf(context), load);
-    const wanted = writer
-      .choose((await findAll()).map((file) => importFileOf(files, connection, file)))
-      .map(({ file }) => file);
+    const wanted = writer.choose((await findAll()).map(fileOf)).map(({ file }) => file);
     if (writer.rebuildsLog) return 'files that were loaded earlier have to be read again with the new ones';
     checkFileCount(wanted.length);
     return bucketsBy(cutting, wanted, (file) => (by === 'days' ? file.day : file.path));
@@ -126,7 +140,7 @@ export function fromFiles(
     async perform(shares, index) {
       const share = shares[index]!;
       try {
-        const outcome = await readOn(async () => (Array.isArray(share) ? share : findFiles(files, path, share)));
+        const outcome = await readOn(async () => (Array.isArray(share) ? share : findAddresses(share)));
         return 'read' in outcome
           ? { piece: { ...(await fileSegmentOf(outcome.read)), foundCount: outcome.foundCount } }
           : outcome;

@@ -1,14 +1,18 @@
 import { dayNumber } from '../../../core/calendar/day.ts';
 import { templateLiterals } from '../../../core/expression/template.ts';
 import { Fault } from '../../../core/fault.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { compareNames } from '../../../core/name-order.ts';
 import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
 import { noDay } from '../../../engine/library/days.ts';
 import type { ImportFile } from '../../../engine/library/import-files.ts';
 import type { Series, SourceName } from '../../../engine/library/series.ts';
+import { startingLessons } from '../../../engine/library/starting-lessons.ts';
 import type { FileConnector } from '../../connectors/connector.ts';
 import { folderOf } from '../../connectors/file-path.ts';
 import type { FoundFile } from '../../connectors/find-files.ts';
+import { earlierReading } from '../../earlier-reading.ts';
+import { type TaskContext, versionOf } from '../context.ts';
 
 export const missingFile = (connection: string, path: string) =>
   new Fault('file-not-found', `No file matches "${path}" in "${connection}".`);
@@ -52,6 +56,12 @@ class ConnectionFile implements ImportFile {
 /** A file of a connection as a source of the ledger. */
 export const importFileOf = (files: FileConnector, connection: string, file: FoundFile) =>
   new ConnectionFile(files, connection, file);
+
+/** For a look at the days in files before they are loaded, which reads them as the load will. */
+export async function datedReadingOf(context: TaskContext, dataset: string, options: ParseOptions, dateColumn: string) {
+  const earlier = await earlierReading(context.store, context.tenant, versionOf(context, dataset));
+  return { options, dateColumn, lessons: await startingLessons(context, earlier, options) };
+}
 
 /**
  * The files that a step's path can name, with any values of its variables, in order of day and then of name. A path
