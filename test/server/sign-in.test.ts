@@ -75,6 +75,23 @@ describe('with sign-up closed', () => {
     expect(tokenIn((await t.post(`/members/${email}/invitation`)).link)).not.toBe(token);
   });
 
+  test('a link that somebody was shown ends with their key or their role', async () => {
+    const t = await server.tenant();
+    const [key, email] = [await clientAs(t, 'admin'), newAddress()];
+    const admin = await joined(t, email);
+    await t.put(`/members/${email}`, { role: 'admin' });
+    const guest = newAddress();
+    await t.put(`/members/${guest}`, { role: 'viewer' });
+    const { link } = (await admin.in(t, 'POST', `/members/${guest}/invitation`)).body;
+    const tokens = [await invitationToken(key, newAddress()), tokenIn(link)];
+    const statuses = () =>
+      Promise.all(tokens.map(async (token) => (await cookieClient(server.url).auth('invitation', { token })).status));
+    expect(await statuses()).toEqual([200, 200]);
+    await t.delete(`/keys/${key.keyId}`);
+    await t.delete(`/members/${email}`);
+    expect(await statuses()).toEqual([400, 400]);
+  });
+
   test('a removed member stops at once, with their keys, while their jobs go on', async () => {
     const t = await server.tenant();
     const email = newAddress();

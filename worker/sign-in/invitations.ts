@@ -4,7 +4,7 @@ import { hashOfKey, newSecret } from '../directory/keys.ts';
 import { findInvitation, setInvitation } from '../directory/memberships.ts';
 import type { Env } from '../env.ts';
 import { mailTransportOf, sendMail } from '../notifications/mail.ts';
-import type { TenantClient } from '../tenant-client.ts';
+import { type TenantClient, tenantClient } from '../tenant-client.ts';
 import { linkTo } from './people.ts';
 import { throttle } from './throttle.ts';
 
@@ -13,11 +13,12 @@ const mostInvitations = 500;
 
 /** Where mail is sent, only the address's owner sees the link, so following it proves the address. */
 export async function invite(env: Env, tenant: TenantClient, email: string): Promise<Answer<'Invitation'>> {
-  const workspace = await tenant.members.invitable(email);
+  const { workspace, inviter } = await tenant.members.invitable(email);
   await throttle(env, { [`invite ${tenant.id}`]: mostInvitations });
-  const token = newSecret();
   const until = Date.now() + invitationMs;
   const mailed = mailTransportOf(env) !== 'mailbox';
+  // Whoever is shown the link could use it, so it names them and ends with their access. Its hash covers that name.
+  const token = mailed ? newSecret() : `${newSecret()}.${Buffer.from(inviter).toString('base64url')}`;
   if (!(await setInvitation(env, tenant.id, email, { hash: hashOfKey(token), until, mailed })))
     throw new Fault('already-joined', `${email} has already joined.`, { status: 409 });
   const link = linkTo(env, '/invitation', token);
@@ -34,6 +35,7 @@ export async function invite(env: Env, tenant: TenantClient, email: string): Pro
 
 export async function invitationOf(env: Env, token: string) {
   const found = await findInvitation(env, hashOfKey(token));
-  if (found) return found;
+  const inviter = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
+  if (found && (!inviter || (await tenantClient(env, found.tenant.id).members.mayStillInvite(inviter)))) return found;
   throw new Fault('invalid-token', 'This invitation has been used or has expired. Ask for a new one.', { status: 400 });
 }

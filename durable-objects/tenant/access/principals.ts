@@ -10,7 +10,7 @@ import { settingsOf } from '../settings.ts';
 import { definitions, jobs } from '../tables/definitions.ts';
 import type { Transaction } from '../transaction.ts';
 import { noteForAudit } from './audit.ts';
-import { revokeAllOf } from './credentials.ts';
+import { credentialRows, revokeAllOf } from './credentials.ts';
 
 type Kind = 'member' | 'service account';
 
@@ -89,7 +89,16 @@ export const memberOperations = {
   /** An invitation's link gives its bearer the member's rights, so only an equal may have one made. Gives the tenant's name. */
   invitable(tx: Transaction, email: string) {
     requireRank(tx, getDefinition('member', email));
-    return settingsOf(tx).name;
+    const { key, name } = tx.caller!;
+    const inviter = credentialRows.get({ id: key })?.kind === 'key' ? key : name;
+    return { workspace: settingsOf(tx).name, inviter };
+  },
+
+  /** Whether the key or the member that `invitable` named is still there, and still an admin. */
+  mayStillInvite({ now }: Transaction, inviter: string) {
+    const { holder, record } = credentialRows.get({ id: inviter }) ?? {};
+    const rights = holder ? rightsOfPrincipal(holder) : findDefinition('member', inviter);
+    return rights !== undefined && isAtLeast(rights.role, 'admin') && (record?.expiresAt ?? Infinity) > now;
   },
 };
 
