@@ -17,8 +17,13 @@ import { hideSecrets, secretFinder, spellingsOf } from './typed-secrets.ts';
 const leastInnerLength = 16;
 const mostKeptLength = 200_000;
 
-/** A form-encoded answer, which some token endpoints give, is one text. */
-const fieldsOf = (text: string) => (/^[\w.-]+=\S*$/.test(text) ? [...new URLSearchParams(text)] : []);
+/** The names and values within one text: a form-encoded answer, a signed link, or XML. */
+function fieldsOf(text: string): [string, string][] {
+  const query = /^(?:https?:[^\s?]*\?|\/[^\s?]*\?)?([\w.-]+=\S*)$/.exec(text)?.[1];
+  if (query) return [...new URLSearchParams(query)];
+  const inXml = /^\s*</.test(text) ? text.matchAll(/[<:\s]([\w.-]{1,100})(?:>([^<]+)<|="([^"]*)")/g) : [];
+  return [...inXml].map(([, name, content, attribute]) => [name!, content ?? attribute!]);
+}
 
 /** The texts in a value that have a secret's name. */
 export function namedSecretsIn(value: Json | undefined, name = '', isWithinSecret = false): string[] {
@@ -33,12 +38,42 @@ export function namedSecretsIn(value: Json | undefined, name = '', isWithinSecre
   return Object.entries(value).flatMap(([key, inner]) => namedSecretsIn(inner, key, isWithinSecret || isSecret));
 }
 
-/** The expressions whose values a job's calls send as credentials, whatever they were called where they came from. */
+const signInPath =
+  /\/(?:(?:access|get|auth|o?auth2?)?[-_]?tokens?|log-?[io]n|sign[-_]?in|o?auth2?|authenticate|session)\/?(?:$|[?.])/i;
+
+/** The names of the calls that sign in, as their address or the password in their body shows. */
+export const signInStepsOf = ({ steps }: Job) =>
+  [...allSteps(steps)].flatMap(([step, path]) => {
+    const sendsPassword =
+      step.type === 'call' && /password|client_?secret|grant_type/i.test(JSON.stringify(step.body) ?? '');
+    return sendsPassword || (step.type === 'call' && signInPath.test(`/${step.url}`)) ? [String(path.at(-1))] : [];
+  });
+
+/** In the answer to a sign-in, a long code is the token, whatever its name. Addresses, times and scopes are no codes. */
+export function opaqueTextsIn(value: Json | undefined, name = ''): string[] {
+  if (typeof value === 'object' && value !== null)
+    return Array.isArray(value) ? [] : Object.entries(value).flatMap(([key, inner]) => opaqueTextsIn(inner, key));
+  if (typeof value !== 'string' || /scope|^(?:user|account|org\w*|tenant|client|request)_?id$/i.test(name)) return [];
+  const fields = fieldsOf(value).filter(([, text]) => /[^=]/.test(text));
+  if (fields.length > 0) return fields.flatMap(([field, text]) => opaqueTextsIn(text, field));
+  const text = value.trim();
+  return text.length >= leastInnerLength && !/[\s@]|:\/\/|^\d{4}-\d\d-\d\d/.test(text) ? [text] : [];
+}
+
+const parametersOf = (url = '') =>
+  Object.fromEntries([...url.matchAll(/[?&]([\w.-]+)=(\$\{[^}]*\})/g)].map(([, name, text]) => [name, text]));
+
+/** The expressions whose values a job's steps send as credentials, whatever they were called where they came from. */
 export function credentialFormulasOf({ steps }: Job): string[] {
   const templates = [...allSteps(steps)].flatMap(([step]) => {
+    if (step.type === 'import') return namedSecretsIn(parametersOf(step.from?.path));
     if (step.type !== 'call') return [];
-    const query = [...step.url.matchAll(/[?&]([\w.-]+)=(\$\{[^}]*\})/g)].map(([, name, text]) => [name, text]);
-    return namedSecretsIn([step.headers ?? null, step.body ?? null, Object.fromEntries(query)]);
+    const { headers = {}, body = null, poll, lookup, log, cancel } = step;
+    const inHeaders = Object.entries(headers).flatMap(([name, text]) =>
+      /auth|session|ticket/i.test(name) ? [text] : [],
+    );
+    const parameters = [step, poll, lookup, log, cancel].map((request) => parametersOf(request?.url));
+    return [...inHeaders, ...namedSecretsIn([headers, body, ...parameters])];
   });
   return [...new Set(templates.flatMap(formulasIn))];
 }

@@ -164,6 +164,8 @@ export interface Claim {
   /** The latest version of each dataset that the work reads or writes and that exists, as of when its turn came. */
   versions: Version[];
   connections: [name: string, connection: StoredConnection][];
+  /** For an import: the secrets that its run has fetched, which its address may hold. */
+  fetchedSecrets?: string[];
   /** Files that only this task's test sees in the inbox. */
   testInbox?: [path: string, file: StagedFile][];
   checkpoint?: Json;

@@ -109,3 +109,38 @@ test('a secret that a launch gives or a script returns is masked in the run, and
   expect(variables).toEqual({ password: '********', apiKey: '********', nextPageToken: 'page-two' });
   expect(await t.get(`/runs/${id}/log`)).toContain('Got ********');
 });
+
+test.each([
+  ['login', { sid: 'hunter-0123456789' }],
+  ['oauth2/token', { data: { access: 'hunter-0123456789', refresh: 'hunter-9876543210' } }],
+  ['session', 'hunter-0123456789'],
+  ['auth/signin', '<r><credentials key="hunter-0123456789"/></r>'],
+  ['keys/new', '<r><ns:AccessToken>hunter-two</ns:AccessToken></r>'],
+])('the answer of %s is masked although no call sends it on', async (path, body) => {
+  const web = await webServer();
+  onTestFinished(web.close);
+  web.routes.set('*', (response) => response.end(typeof body === 'string' ? body : JSON.stringify(body)));
+  const t = await server.tenant();
+  await t.put('/jobs/j', { steps: { first: { type: 'call', url: `${web.url}/${path}`, variable: 'answer' } } });
+  const run = await t.run('j');
+  expect(run.state).toBe('success');
+  expect(JSON.stringify(run)).not.toContain('hunter');
+});
+
+test("a fetched token in an import's address shows nowhere in the dataset, and a new one makes no new source", async () => {
+  const web = await webServer();
+  onTestFinished(web.close);
+  web.routes.set('/new', (response) => response.end(JSON.stringify({ value: `hunter/${web.requests.length}` })));
+  web.routes.set('/rows.csv', (response) => response.end('id,n\n1,2\n3,4,5\n6,7\n'));
+  const t = await server.tenant();
+  await t.put('/connections/api', { type: 'http', url: web.url });
+  const from = { connection: 'api', path: `rows.csv?access_token=${hole('steps.first.body.value')}` };
+  const load = { type: 'import', after: ['first'], dataset: 'd', from, mode: 'add-new-and-replace-modified' };
+  const first = { type: 'call', connection: 'api', url: 'new' };
+  await t.put('/jobs/j', { steps: { first, load: { ...load, maxRejected: 1 } } });
+  const runs = [await t.run('j'), await t.run('j')];
+  expect(web.requests.at(-1).query.get('access_token')).toBe('hunter/3');
+  expect((await t.rows('d')).flat()).toEqual([1, 2, 6, 7]);
+  const paths = ['/datasets/d', '/datasets/d/versions', '/datasets/d/rejects', `/runs/${runs[0].id}/log`];
+  expect(JSON.stringify([runs, await Promise.all(paths.map((path) => t.get(path)))])).not.toContain('hunter');
+});

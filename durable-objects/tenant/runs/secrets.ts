@@ -2,7 +2,9 @@ import {
   credentialFormulasOf,
   credentialsIn,
   namedSecretsIn,
+  opaqueTextsIn,
   outsidePartsOf,
+  signInStepsOf,
   withSecrets,
 } from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -13,6 +15,7 @@ import { jobVersion } from '../jobs/store.ts';
 
 const known = new WeakMap<object, string[]>();
 const formulas = new WeakMap<object, string[]>();
+const signIns = new WeakMap<object, string[]>();
 
 function remembered(key: object, find: () => string[], memory = known): string[] {
   if (!memory.has(key)) memory.set(key, find());
@@ -34,13 +37,22 @@ function credentialFormulas({ jobVersionId }: Run) {
   return remembered(definition, () => credentialFormulasOf(definition), formulas);
 }
 
+/** Leaves out a secret that the job itself holds, which is the same in every run. */
+export function fetchedSecretsOf({ secrets, jobVersionId }: Run) {
+  const typed = Object.values((secrets && jobVersion(jobVersionId).definition.variables) ?? {});
+  return secrets?.filter((secret) => !typed.includes(secret));
+}
+
 export const jobSendsCredentials = (run: Run) => credentialFormulas(run).length > 0;
 
 /** Notes the secrets in what a step has got from outside. It must come before any of that is logged. */
 export function learnSecrets(run: Run, step: string, report: Pick<StepResult, 'result' | 'variables' | 'secrets'>) {
   const { result = {}, variables = {}, secrets = [] } = report;
+  const { definition } = jobVersion(run.jobVersionId);
+  const isSignIn = remembered(definition, () => signInStepsOf(definition), signIns).includes(step);
   const found = [
     ...secrets,
+    ...(isSignIn ? opaqueTextsIn(result.body) : []),
     ...namedSecretsIn([outsidePartsOf(result), viewVariables(variables)]),
     ...credentialsIn(credentialFormulas(run), { ...run.graph?.root.variables, ...variables }, { [step]: result }),
   ];

@@ -11,7 +11,7 @@ import { isLogged } from '../../../core/workflow/turn.ts';
 import { storageLimit } from '../access/storage.ts';
 import { findDefinition } from '../definitions.ts';
 import { writeLog } from '../runs/log.ts';
-import { learnSecrets, withoutSecretsOf } from '../runs/secrets.ts';
+import { fetchedSecretsOf, learnSecrets, withoutSecretsOf } from '../runs/secrets.ts';
 import { findRun } from '../runs/store.ts';
 import { definedByTest, inboxOfTest } from '../runs/test-definitions.ts';
 import { settingsOf } from '../settings.ts';
@@ -41,7 +41,8 @@ export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessag
     const connection = name && (definedByTest(run?.test, 'connections', name) ?? findDefinition('connection', name));
     return connection ? [[name, connection]] : [];
   });
-  const timeZone = (run && findRun(run.id)?.frozen?.timeZone) ?? settings.timeZone;
+  const owner = run && findRun(run.id);
+  const timeZone = owner?.frozen?.timeZone ?? settings.timeZone;
   return {
     tenantId: settings.id,
     taskId,
@@ -53,6 +54,7 @@ export function claimTask(tx: Transaction, { taskId, lane, standby }: TaskMessag
     createdAt,
     versions,
     connections,
+    fetchedSecrets: owner && work.kind === 'import' ? fetchedSecretsOf(owner) : undefined,
     testInbox: run?.test && needed.has('inbox') ? inboxOfTest(run.test.id) : undefined,
     checkpoint,
     callback,

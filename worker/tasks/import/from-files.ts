@@ -1,3 +1,4 @@
+import { maskText } from '../../../core/access/masking.ts';
 import { LeftOutFiles } from '../../../core/auxiliary-files.ts';
 import { daysOf } from '../../../core/calendar/date-range.ts';
 import { Fault } from '../../../core/fault.ts';
@@ -22,6 +23,7 @@ import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
 import { render, type TaskContext } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
+import { addressNamer } from './address-name.ts';
 import { refuseOutdatedParts } from './delta-log.ts';
 import { withEdgeAddresses } from './edge-addresses.ts';
 import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
@@ -48,9 +50,10 @@ export function fromFiles(
   const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
   const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
   const load = { ...given, series: fileSeries(connection, from!.path!, files) };
-  const fileOf = (file: FoundFile) => importFileOf(files, connection, file);
+  const nameOf = files.list ? String : addressNamer(context, from!.path!, modeOf(rules));
+  const fileOf = (file: FoundFile) => importFileOf(files, connection, file, nameOf(file.path));
   const outcomeOf = (result: ImportResult) =>
-    loadOutcome(context, load, result, { from: { connection, path }, parse }, settingsOf(work));
+    loadOutcome(context, load, result, { from: { connection, path: maskText(nameOf(path)) }, parse }, settingsOf(work));
 
   /** Where a column gives the day, a file of any date can hold rows in range. Any file can be needed to rebuild the log. */
   async function needsEveryDay() {

@@ -21,16 +21,18 @@ export const missingFile = (connection: string, path: string) =>
 class ConnectionFile implements ImportFile {
   readonly #files: FileConnector;
   readonly #connection: string;
+  readonly #name: string;
   readonly file: FoundFile;
 
-  constructor(files: FileConnector, connection: string, file: FoundFile) {
+  constructor(files: FileConnector, connection: string, file: FoundFile, name: string) {
     this.#files = files;
     this.#connection = connection;
+    this.#name = name;
     this.file = file;
   }
 
   get id() {
-    return `${this.#connection}/${this.file.path}`;
+    return `${this.#connection}/${this.#name}`;
   }
 
   get fingerprint() {
@@ -54,8 +56,8 @@ class ConnectionFile implements ImportFile {
 }
 
 /** A file of a connection as a source of the ledger. */
-export const importFileOf = (files: FileConnector, connection: string, file: FoundFile) =>
-  new ConnectionFile(files, connection, file);
+export const importFileOf = (files: FileConnector, connection: string, file: FoundFile, name = file.path) =>
+  new ConnectionFile(files, connection, file, name);
 
 /** For a look at the days in files before they are loaded, which reads them as the load will. */
 export async function datedReadingOf(context: TaskContext, dataset: string, options: ParseOptions, dateColumn: string) {
