@@ -49,6 +49,21 @@ class MergedSample {
     return holdsLabels(lower) && grouped.length > 1 && grouped.every((at) => this.spansColumns(row, at));
   }
 
+  /**
+   * Whether the row under a header names just the columns that the header leaves blank, as pandas names an index.
+   * The title of a section may look the same, but is not the only one.
+   */
+  namesCorner(first: number, last: number): boolean {
+    const { rows, columns } = this.#sample;
+    const isBlank = columns.map((_, at) =>
+      rows.slice(first, last + 1).every((_, row) => !this.shownAt(first + row, at)),
+    );
+    const fillsCorner = (row: string[]) =>
+      row.every((cell, at) => isFilled(cell) === isBlank[at]) && row.some(isFilled);
+    const [next, ...rest] = rows.slice(last + 1);
+    return next !== undefined && isBlank[0]! && holdsLabels(next) && fillsCorner(next) && !rest.some(fillsCorner);
+  }
+
   /** One name for each column, from some rows. */
   namesOf(first: number, last: number): string[] {
     const { rows, columns } = this.#sample;
@@ -72,6 +87,7 @@ export function findSheetHeader(sample: Sample, merges: Area[], options: ParseOp
   if (options.headerRows === undefined && (rowCount > 0 || holdsLabels(rows[first + 1] ?? ['0']))) {
     while (last - first < 3 && merged.joins(last)) last++;
     while (first > 0 && merged.joins(first - 1)) first--;
+    if (last > first && merged.namesCorner(first, last)) last++;
   }
   const isMerged = near.some(({ top, bottom }) => top <= numbers[last]! && bottom >= numbers[first]!);
   if (!isMerged || (rowCount === 0 && first === last)) return header;

@@ -16,6 +16,8 @@ describe.skipIf(!manifest)('public JSON, XLSX and Parquet files', () => {
       const index = columns.indexOf(column);
       const cell = table.rows[row][index];
       if (table.types[index] === 'timestamp') expect(cell).toBe(new Date(`${value}Z`).toISOString().slice(0, -1));
+      // The manifest has every digit that is stored, and a workbook's numbers are read with the 15 that are shown.
+      else if (file.endsWith('.xlsx') && typeof value === 'number') expect(cell).toBe(Number(value.toPrecision(15)));
       else expect(Array.isArray(value) ? JSON.parse(cell) : cell).toEqual(value);
     }
   });

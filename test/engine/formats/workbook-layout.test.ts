@@ -85,6 +85,16 @@ describe('merged cells', () => {
       ['A1:B1', 'C1:D1'],
       ['key a', 'key b', 'sales c', 'sales d'],
     ],
+    [
+      'and pandas names its index in a row below',
+      [
+        [null, null, 'sales'],
+        [null, null, 'sum', 'max'],
+        ['shop', 'year'],
+      ],
+      ['C1:D1'],
+      ['shop', 'year', 'sales sum', 'sales max'],
+    ],
     ['in a single row', [['id', 'sales', null, 'note']], ['B1:C1'], ['id', 'sales', 'sales_2', 'note']],
     [
       'through three rows under a title',
