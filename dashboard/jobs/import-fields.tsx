@@ -2,6 +2,7 @@ import { Eye } from 'lucide-react';
 import { useState } from 'react';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { ImportStep } from '../../core/model/import-step.ts';
+import { modeOf } from '../../core/model/load-rules.ts';
 import { useAll } from '../api/queries.ts';
 import { useField } from '../forms/draft.tsx';
 import { Check, More, TextField } from '../forms/fields.tsx';
@@ -43,7 +44,7 @@ export function ImportFields({ step }: { step: ImportStep }) {
       )}
       {isPreviewing && isNamed ? (
         <div className="stack full">
-          <ParsePreview place={{ ...from }} dataset={step.dataset} isTable={!from.path} />
+          <ParsePreview place={{ ...from, mode: modeOf(step) }} dataset={step.dataset} isTable={!from.path} />
         </div>
       ) : (
         <More label="Parse options" open={Boolean(step.parse)}>

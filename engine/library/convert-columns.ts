@@ -1,5 +1,6 @@
 import { commonCellType } from '../../core/columns/cast.ts';
 import { type Batch, type ColumnType, cellTypeFrom, type Field, type Schema } from '../../core/columns/column.ts';
+import { instantType } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
 import { modeOf } from '../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
@@ -25,7 +26,9 @@ import { WideningSchema } from './widening.ts';
 import type { WriteContext } from './write-context.ts';
 
 /** The new type of each of the dataset's columns that a load gives one that its rows do not simply widen to. */
-function typeChanges({ schema, blank }: Manifest, { columns }: Lessons): Map<string, ColumnType> {
+function typeChanges(manifest: Manifest, { columns, memory }: Lessons, workspaceZone: string): Map<string, ColumnType> {
+  const { schema, blank, dateColumn, timeZone: dayZone = 'UTC' } = manifest;
+  const zone = memory?.options.timeZone ?? workspaceZone;
   const marks = marksOfTable(columns);
   const lessons = new Map(columns.map((lesson) => [lesson.name, lesson]));
   const names = matchHeadings(
@@ -36,8 +39,12 @@ function typeChanges({ schema, blank }: Manifest, { columns }: Lessons): Map<str
   for (const [at, field] of schema.entries()) {
     const lesson = lessons.get(names[at]!);
     if (!lesson || !(lesson.forced || lesson.held || lesson.filled)) continue;
-    const type = lesson.forced ?? verdictOf(lesson, marks).type;
-    const widens = blank.includes(field.name) || commonCellType(field, { type }) !== undefined;
+    const verdict = verdictOf(lesson, marks);
+    const type = lesson.forced ?? verdict.type;
+    // Among instants, a date begins at midnight in the zone. That must not move a row to another day.
+    const keepsDays = field.name !== dateColumn || dayZone === zone;
+    const takesZone = field.type === 'date' && verdict.timeKind === 'instant' && zone !== 'UTC' && keepsDays;
+    const widens = blank.includes(field.name) || (!takesZone && commonCellType(field, { type }) !== undefined);
     if (type !== field.type && (lesson.forced || !widens)) changes.set(field.name, type);
   }
   return changes;
@@ -74,7 +81,8 @@ class Converter {
     const columns = [...changes].map(([name, forced]) => {
       const lesson = lessons.columns.find((each) => each.name === name);
       const habit = lesson && (verdictOf(lesson, marks).reading || lesson.habit);
-      return { name, forced, readings: readingsOfType[forced], habit, separator: lesson?.separator };
+      const held = forced === 'timestamp' && lesson?.instant ? instantType : undefined;
+      return { name, forced, held, readings: readingsOfType[forced], habit, separator: lesson?.separator };
     });
     this.#typist = this.#typistOf({ columns, stale: false });
   }
@@ -196,7 +204,7 @@ export async function convertedFor(
 ): Promise<Converted | undefined> {
   if (!base || !keepsRows(load)) return undefined;
   const original = before ? await readManifest(context.store, load.base!) : base;
-  const changes = typeChanges(original, lessons);
+  const changes = typeChanges(original, lessons, context.timeZone);
   if (changes.size === 0) return undefined;
   if (JSON.stringify([...changes]) === JSON.stringify(before?.changes)) return before;
   const replaces = modeOf(load.rules) === 'add-new-and-replace-modified' && !load.dateRange && !load.perimeter;

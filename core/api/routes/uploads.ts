@@ -59,7 +59,7 @@ export const uploadRoutes = {
     query: z.object({
       limit: z.coerce.number().int().min(1).max(1000).default(100),
       dataset: text.describe('The dataset that the file is meant for: it is then read as its earlier files were.'),
-      mode: importRules.shape.mode.describe('With `redetect`, the rows that this mode keeps have a say in the types.'),
+      mode: importRules.shape.mode.describe('The rows that this mode keeps have a say in the types.'),
       filename: filename.default('upload'),
       upload: text,
       connection: text,

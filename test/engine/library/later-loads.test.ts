@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Fault } from '../../../core/fault.ts';
+import { writeStrategies } from '../../../core/model/load-rules.ts';
 import { importFiles } from '../../../engine/library/import-files.ts';
 import { readParts } from '../../../engine/library/manifest.ts';
 import { previewFile } from '../../../engine/library/preview-file.ts';
@@ -12,11 +13,11 @@ import { seededRandom } from '../../support/seeded-random.ts';
 const fileOf = (id, content) => ({ id, fingerprint: '', open: () => memorySource(id, content) });
 const orCode = (promise) => promise.catch((error) => (error instanceof Fault ? error.code : Promise.reject(error)));
 
-async function load(dataset, files, rules = {}, request = {}) {
+async function load(dataset, files, rules = {}, request = {}, more = {}) {
   const call = (checkpoint) =>
     importFiles(
       dataset.context,
-      { dataset: 'd', base: dataset.version, rules: { allowEmpty: true, ...rules } },
+      { dataset: 'd', base: dataset.version, rules: { allowEmpty: true, ...rules }, ...more },
       { files, options: {}, workBytes: 1e9, ...request },
       checkpoint,
     );
@@ -93,6 +94,46 @@ test('a preview shows the columns, rows and rejects that the load then stores', 
     }
   }
   expect(outcomes.stored).toBeGreaterThan(5 * outcomes.refused);
+});
+
+/** The cells of one column, as one source might write them over time. */
+const consistentFamilies = [
+  ['1', '22', '-3', 'n/a', '', '2.5', '0.125'],
+  ['1,5', '1.300', '2', '1,300', '1.300,5', ''],
+  ['1.5', '1,300', '2', '1.300', '1,300.5'],
+  ['03/04/2027', '25/04/2027', '2027-04-03', '2027-04-03 10:00', 'null', ''],
+  ['true', 'FALSE', '', 'none'],
+  ['5', '1e-3', '0.1234567890123456', '', 'NaN'],
+  ['A1', 'NA', '', 'x y'],
+  ['2027-04-03', '2027-04-03T10:00:00Z', '2027-04-03T10:00:00+02:00', ''],
+];
+
+test('files that are loaded one by one, in any order, get the types and values of one load, or stop at a doubt', async () => {
+  const series = { includes: () => true, compare: (one, other) => one.id.localeCompare(other.id) };
+  let compared = 0;
+  for (let seed = 0; seed < 200; seed++) {
+    const random = seededRandom(`types over runs ${seed}`);
+    const [cells, separator] = [random.pick(consistentFamilies), random.pick([',', ';', '\t'])];
+    const files = Array.from({ length: 2 + random.below(3) }, (_, at) => {
+      const rows = Array.from({ length: 1 + random.below(3) }, () => [1 + random.below(4), random.pick(cells)]);
+      const lines = [['id', random.pick(['v', 'V'])], ...rows].map((row) => `"${row.join(`"${separator}"`)}"\n`);
+      return fileOf(`${at}.csv`, lines.join(''));
+    });
+    const rules = { mode: 'add-new-only', write: random.pick(writeStrategies), identifiers: ['id'] };
+    const timeZone = random.pick(['UTC', 'Asia/Tokyo']);
+    async function outcomeOf(runs) {
+      const dataset = memoryDataset('', { timeZone });
+      for (const run of runs) await load(dataset, run, rules, {}, { series });
+      return [dataset.version.columns.map(({ type, timeKind }) => [type, timeKind]), await dataset.rows()];
+    }
+    const expected = await outcomeOf([files]);
+    const arrivals = files.map((file) => [random.below(100), file]);
+    const outcome = await orCode(outcomeOf(arrivals.sort(([a], [b]) => a - b).map(([, file]) => [file])));
+    if (outcome === 'ambiguous-value') continue;
+    expect(outcome, `seed ${seed}`).toEqual(expected);
+    compared++;
+  }
+  expect(compared).toBeGreaterThan(170);
 });
 
 test('a preview takes account of a late cell that changes how the first rows read', async () => {
