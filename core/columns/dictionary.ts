@@ -42,6 +42,13 @@ export class Dictionary {
     return this.#utf8;
   }
 
+  /** About the first `length` characters of one entry, without making the other form of all of them. */
+  startOf(entry: number, length: number): string {
+    if (this.#strings) return this.#strings[entry]!.slice(0, length);
+    const { bytes, offsets } = this.#utf8!;
+    return decoder.decode(bytes.subarray(offsets[entry], Math.min(offsets[entry + 1]!, offsets[entry]! + length)));
+  }
+
   /** Whether `strings` is there already, so that reading it costs nothing. */
   get hasStrings(): boolean {
     return this.#strings !== undefined;

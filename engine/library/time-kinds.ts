@@ -31,19 +31,12 @@ export function temporalTypeAfter(field: Field, given: CellType, zones: Zones, s
 }
 
 const entriesSearched = 8;
-const bytesSearched = 1000;
+const charactersSearched = 1000;
 const timeWithOffset = /\d[T ]\d\d?:\d\d(:\d\d([.,]\d+)?)? ?(Z|UTC|[+-]\d\d(:?\d\d)?(?![\d:]))/;
 
 /** Whether the first texts of a column hold a time with an offset from UTC, on its own or within JSON or a sentence. */
-export function showsOffsets({ dictionary: { utf8, size } }: TextColumn): boolean {
-  const { bytes, offsets } = utf8;
-  for (let entry = 0; entry < Math.min(size, entriesSearched); entry++) {
-    const length = Math.min(offsets[entry + 1]! - offsets[entry]!, bytesSearched);
-    if (
-      length > 10 &&
-      timeWithOffset.test(Buffer.from(bytes.buffer, bytes.byteOffset + offsets[entry]!, length).toString('latin1'))
-    )
-      return true;
-  }
+export function showsOffsets({ dictionary }: TextColumn): boolean {
+  for (let entry = 0; entry < Math.min(dictionary.size, entriesSearched); entry++)
+    if (timeWithOffset.test(dictionary.startOf(entry, charactersSearched))) return true;
   return false;
 }
