@@ -71,10 +71,10 @@ describe('an import', () => {
     ]);
   });
 
-  it('completes with errors when it rejects rows, which can be downloaded', async () => {
+  it('completes with errors when it rejects as many rows as it may, which can be downloaded', async () => {
     const t = await tenantWith(
       { 'a.csv': 'id,n\n1,1\n2,lots\n' },
-      { from: inbox('a.csv'), parse: { columnTypes: { n: 'integer' } } },
+      { from: inbox('a.csv'), parse: { columnTypes: { n: 'integer' } }, maxRejected: 1 },
     );
     expect(await t.run('load')).toMatchObject({
       state: 'completed-with-errors',
@@ -114,7 +114,7 @@ describe('an import', () => {
     expect((await t.get('/datasets/copy')).description).toBe('From the shop');
     await t.post('/datasets/orders/imports', { from: inbox('b.csv') });
     await t.run('load');
-    expect(await t.get('/datasets/orders/rows')).toMatchObject({ version: 4, rows: [[2, '-']] });
+    expect(await t.get('/datasets/orders/rows')).toMatchObject({ version: 4, rows: [[2, null]] });
   });
 });
 

@@ -39,8 +39,8 @@ test('a Latest input is resolved as the step starts, and a Current one stays as 
   expect(await tenant.rows('out')).toEqual([['Oslo', 7]]);
 });
 
-test('a job automates one project version, and each run records the inputs that it used without touching the project', async () => {
-  const tenant = await workspace();
+test('a job keeps the project version that it names, and each run records its inputs without touching the project', async () => {
+  const tenant = await workspace({ projectVersion: 1 });
   const edited = { base: 'orders', steps: [lens('out')] };
   await tenant.put('/projects/sales', edited);
   const run = await tenant.run('sales');

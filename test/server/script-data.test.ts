@@ -54,7 +54,7 @@ test('reads may interleave', async () => {
 test('dates and big integers are written as such, and columnTypes rejects what does not fit', async () => {
   const t = await server.tenant();
   const rows = '[{ at: new Date(1000), big: 2n ** 60n + 1n, n: "7" }, { n: "seven" }]';
-  const run = await runScript(t, writing(rows, { columnTypes: { n: 'integer' } }));
+  const run = await runScript(t, writing(rows, { columnTypes: { n: 'integer' }, maxRejected: 1 }));
   expect(run.state).toBe('completed-with-errors');
   expect((await t.get('/datasets/out')).columns.map(({ type }) => type)).toEqual(['timestamp', 'integer', 'integer']);
   expect(await t.rows('out')).toEqual([[expect.stringMatching(/^1970-01-01T00:00:01/), '1152921504606846977', 7]]);

@@ -10,7 +10,13 @@ beforeAll(async () => {
 afterAll(() => web.close());
 
 const dateRange = { from: '2027-01-01', to: '2027-01-03' };
-const importing = (path, rest) => ({ type: 'import', dataset: 'out', from: { connection: 'inbox', path }, ...rest });
+const importing = (path, rest) => ({
+  type: 'import',
+  dataset: 'out',
+  from: { connection: 'inbox', path },
+  maxRejected: 1,
+  ...rest,
+});
 const values = { by: 'values', column: 'shop', values: [1] };
 
 /** Runs one step, and gives what it wrote and how many segments that took. */

@@ -124,7 +124,7 @@ describe('the cache', () => {
     await runSteps([{ type: 'group', by: ['key'], aggregates }], { table }, { cache });
     const { batches } = unpack(unpack(await cache.store.get('cache/index')).entries[0].bytes);
     expect(`${engineEdition}: ${JSON.stringify(batches.map(batchToRows))}`).toMatchInlineSnapshot(
-      `"2: [[[7,1000,1000,3000,1000,3000,3,3,1000,1000,3,3,1000,3,0,1000,3,0,1000,3,0,1000,3,0]],[[0,3,1000]]]"`,
+      `"3: [[[7,1000,1000,3000,1000,3000,3,3,1000,1000,3,3,1000,3,0,1000,3,0,1000,3,0,1000,3,0]],[[0,3,1000]]]"`,
     );
   });
 });

@@ -55,8 +55,10 @@ async function runToSuccess(world, random, step, { rules, dateRange, relative },
   const before = await user.latestRows('out');
   let run = await user.ended(await user.launch('write', relative ? {} : { dateRange }));
   while (run.state !== 'success') {
-    assert.match(run.cause.message, /unexpected fault|stopped answering|(?:R2|HTTP) failed|no answer came/);
     if (run.state === 'error') assert.deepEqual(await user.latestRows('out'), before, 'a failed run changed rows');
+    // Some modes cannot follow others. The run without faults must be refused too, or their rows will differ.
+    if (step.type === 'publish' && run.cause.code === 'would-double-rows') return false;
+    assert.match(run.cause.message, /unexpected fault|stopped answering|(?:R2|HTTP) failed|no answer came/);
     run = await user.ended(await user.retry(run.id));
   }
   assert.deepEqual(run.dateRange, dateRange, 'the days of the run');
@@ -65,6 +67,7 @@ async function runToSuccess(world, random, step, { rules, dateRange, relative },
   const log = await user.logOf(run.id);
   if (log.includes('Cut into')) covered.add(`${step.type} in segments`);
   if (/read so far|Saved a checkpoint/.test(log)) covered.add(`${step.type} from a checkpoint`);
+  return true;
 }
 
 /** Days later, and again under faults: it must remove only what no version refers to. */
@@ -156,7 +159,7 @@ export async function publishes(world, random) {
       if (round === 0) await user.insist(() => user.tenant.projects.put('project', { base: 'base', steps }));
       const lenses = [{ lens: 'out', export: { connection: 'exports', path: `${round}.csv` } }];
       const step = { type: 'publish', project: 'project', lenses, ...load.rules };
-      await runToSuccess(world, random, step, load, { by: 'rows', bucketSize: 4 });
+      if (!(await runToSuccess(world, random, step, load, { by: 'rows', bucketSize: 4 }))) return 'refused';
       return [await user.latestRows('out'), new TextDecoder().decode(user.stored(`exports/${round}.csv`))];
     }),
   };
