@@ -1,4 +1,3 @@
-import { Buffer } from 'node:buffer';
 import { type CellType, cellTypeFrom, type Field, type TextColumn } from '../../core/columns/column.ts';
 import { clockType, instantType, type Zones } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
