@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Answer } from '../../core/api/answers.ts';
 import type { DatasetView } from '../../core/model/dataset.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
+import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import { pathOf } from '../client.ts';
 import { etagOf, filesFor, localFile, md5 } from '../local-files.ts';
 import { explainDataset } from '../remedies.ts';
@@ -23,9 +24,15 @@ export async function planUploads(source: Source, { datasets = {} }: Definitions
   for (const [name, { file: path, description: _, retention: __, ...options }] of Object.entries(datasets)) {
     if (path === undefined) continue;
     const file = await source.about(['datasets', name, 'file'], () => localFile(source.local(path)));
-    const tag = md5(JSON.stringify([await etagOf(file), options]));
+    const etag = await etagOf(file);
+    const [ofContent, ofAll] = [`${md5(etag)}-`, md5(JSON.stringify([etag, options]))];
+    const tag = ofContent + ofAll;
     const before = await saved.at<DatasetView>(pathOf('datasets', name));
-    if (before?.uploadTag === tag) continue;
+    if (before?.uploadTag?.endsWith(ofAll)) continue;
+    if (before?.uploadTag?.startsWith(ofContent) && modeOf(options) === 'keep' && !matchesRows(options.write)) {
+      note(`${path} is in "${name}" already, and is not added again. Its new options will apply to its next content.`);
+      continue;
+    }
     const query = { ...options, identifiers: options.identifiers?.join(), tag };
     changes.push({
       section: 'datasets',

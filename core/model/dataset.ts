@@ -19,7 +19,7 @@ export const datasetChanges = z.strictObject({ description: description.optional
 export type DatasetSettings = z.infer<typeof datasetChanges> & {
   /** The latest manual import from a connection, which an import step without `from` repeats. */
   manual?: { from: Source; parse?: ParseOptions };
-  /** What the sender of the latest upload gave as its `tag`, to know it again by. */
+  /** What the sender of the latest tagged upload gave as its `tag`, to know it again by. */
   uploadTag?: string;
 };
 

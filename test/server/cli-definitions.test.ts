@@ -97,6 +97,9 @@ test('apply neither doubles nor drops rows after more were added by hand', async
   for (const name of ['added', 'plain']) await t.upload(name, 'n\n4\n', 'filename=more.csv&mode=keep');
   await cli.run('apply');
   for (const name of ['added', 'plain']) expect((await t.rows(name)).flat()).toEqual([1, 2, 3, 4]);
+  cli.write('millrace.yaml', { datasets: { added: { file: 'numbers.csv', mode: 'keep', maxRejected: 1 } } });
+  expect((await cli.run('apply')).stderr).toMatch(/is not added again/);
+  expect((await t.rows('added')).flat()).toEqual([1, 2, 3, 4]);
 });
 
 test('a job on an older version of its project takes those steps along to another workspace', async () => {

@@ -35,7 +35,8 @@ async function readUpload(
   }
   const { tenant } = c.var;
   const upload = uploadOf(c, id);
-  const settings = { uploadTag: tag, ...(description !== undefined && { description }) };
+  // An upload with no tag keeps the earlier one, or `apply` would load its file again over what was added since.
+  const settings = { ...(tag !== undefined && { uploadTag: tag }), ...(description !== undefined && { description }) };
   let isSpent = id === undefined;
   try {
     // The parts that a repeat names may be gone.
