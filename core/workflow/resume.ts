@@ -1,4 +1,6 @@
+import { sameJson } from '../json.ts';
 import { activeLenses } from '../model/publish-step.ts';
+import type { Step, Steps } from '../model/step.ts';
 import { edgeOf } from './gate.ts';
 import { dependencyOrder, type Graph } from './graph.ts';
 import { type Spot, spotIn } from './spot.ts';
@@ -84,6 +86,18 @@ export function resumeFrame(graph: Graph, old: Frame): Frame {
     }
   }
   return frame;
+}
+
+/** A step that has only been renamed since the run is still that step, so its work is not done a second time. */
+export function followRenames(failed: GraphState, before: Steps, now: Steps): GraphState {
+  const sameWork = ({ after: _, ...one }: Step, { after: __, ...other }: Step) => sameJson(one, other);
+  const added = new Set(Object.keys(now).filter((name) => !Object.hasOwn(before, name)));
+  const steps = failed.root.steps.map((step) => {
+    const isGone = Object.hasOwn(before, step.name) && !Object.hasOwn(now, step.name);
+    const name = isGone && [...added].find((each) => sameWork(before[step.name]!, now[each]!));
+    return name && added.delete(name) ? { ...step, name } : step;
+  });
+  return { ...failed, root: { ...failed.root, steps } };
 }
 
 /** The state in which a retry starts. `defaults` fill in variables that only a newer definition has. */

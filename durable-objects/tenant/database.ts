@@ -1,6 +1,6 @@
-import { and, eq, getTableColumns, type InferSelectModel, sql } from 'drizzle-orm';
+import { and, eq, getTableColumns, type InferSelectModel, inArray, lt, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/durable-sqlite';
-import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 
 let current: SqlStorage | undefined;
 
@@ -59,4 +59,15 @@ export function rowsOf<Table extends SQLiteTable, Key extends keyof InferSelectM
     },
     remove: (key: Pick<Row, Key>) => void remove.run(key),
   };
+}
+
+/** Gives a function that deletes a few rows from before a time. Called with each insert, it keeps the table bounded. */
+export function sweeperOf(table: SQLiteTable, key: SQLiteColumn, at: SQLiteColumn) {
+  const old = db
+    .select({ key })
+    .from(table)
+    .where(lt(at, param('before')))
+    .limit(4);
+  const remove = db.delete(table).where(inArray(key, old)).prepare();
+  return (before: number) => void remove.run({ before });
 }

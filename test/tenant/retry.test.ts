@@ -246,6 +246,40 @@ test('Add to Queue takes the place of a retry, unless it is for other days', () 
     expect((await sim.retry(second.id)).state).toBe('success');
   }));
 
+test.each([
+  ['takes the place of its retry', inARow, true],
+  [
+    'leaves its retry if the job reads its tick',
+    { steps: { ...inARow.steps, d: setting('at', 'run.scheduledFor') } },
+    false,
+  ],
+])('a later tick for the same days as a failed one %s', (_, { steps }, isRefused) =>
+  withTenant({}, async (sim) => {
+    sim.save('job', { steps, triggers: [{ every: '1h' }], dateRange: { from: '2027-01-01', to: '2027-01-01' } });
+    failingAt(sim, 'b');
+    await sim.pass('1h');
+    stepsPerformed(sim);
+    await sim.run('job', { dateRange: { from: '2027-01-02', to: '2027-01-02' } });
+    await sim.pass('1h');
+    const [failed, , later] = sim.runsOf('job');
+    if (isRefused) await expect(sim.retry(failed.id)).rejects.toMatchObject(refusalNaming(later.id));
+    else expect((await sim.retry(failed.id)).state).toBe('success');
+  }),
+);
+
+test('a step that succeeded is not done again under a new name', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', inARow);
+    failingAt(sim, 'b');
+    const failed = await sim.run('job');
+    sim.save('job', {
+      steps: { first: importing('a'), b: importing('b', { after: ['first'] }), other: importing('o') },
+    });
+    const performed = stepsPerformed(sim);
+    await sim.retry(failed.id);
+    expect(performed.sort()).toEqual(['import b', 'import other']);
+  }));
+
 test.each(['child', 'parent'])('a failed child is made good once, when the %s is retried first', (first) =>
   withTenant({}, async (sim) => {
     sim.save('child', { ...inARow, variables: { n: 7 } });

@@ -1,4 +1,3 @@
-import { inArray, lt } from 'drizzle-orm';
 import { dayOf } from '../../../core/calendar/zone.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
@@ -9,7 +8,7 @@ import { type Overlap, overlapOf } from '../../../core/runs/overlap.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { preference } from '../../../core/workflow/preferences.ts';
 import { noteForAudit } from '../access/audit.ts';
-import { db, param, rowsOf } from '../database.ts';
+import { rowsOf, sweeperOf } from '../database.ts';
 import { mergeFiles } from '../jobs/fire.ts';
 import { jobVersion } from '../jobs/store.ts';
 import type { JobRow } from '../tables/definitions.ts';
@@ -27,12 +26,7 @@ const causesKeptMs = 30 * 86_400_000;
 const mostLiveRunsOfJob = 10_000;
 
 const causeRows = rowsOf(causes, 'key');
-const oldCauses = db
-  .select({ key: causes.key })
-  .from(causes)
-  .where(lt(causes.at, param('before')))
-  .limit(4);
-const forgetOldCauses = db.delete(causes).where(inArray(causes.key, oldCauses)).prepare();
+const forgetOldCauses = sweeperOf(causes, causes.key, causes.at);
 
 type Carried =
   | 'scheduledFor'
@@ -164,7 +158,7 @@ export function requestRun(tx: Transaction, job: Runnable, request: RunRequest):
   noteForAudit(tx, { run: run.id });
   if (key) {
     causeRows.put({ key, runId: run.id, at: tx.now });
-    forgetOldCauses.run({ before: tx.now - causesKeptMs });
+    forgetOldCauses(tx.now - causesKeptMs);
   }
   return { id: run.id, run };
 }

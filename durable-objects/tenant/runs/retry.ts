@@ -1,9 +1,12 @@
 import { Fault } from '../../../core/fault.ts';
 import { isFinal, type Run } from '../../../core/runs/run.ts';
-import { getJob } from '../jobs/store.ts';
+import { followRenames } from '../../../core/workflow/resume.ts';
+import { getJob, jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { requestRun, runOfCause } from './request.ts';
 import { alreadyRetried, latestAttempt, noteRetry, progressOf } from './sequels.ts';
+
+const stepsOf = (versionId: string) => jobVersion(versionId).definition.steps;
 
 /** If an earlier retry has failed too, the new one goes on from where that stopped. */
 export function requestRetry(
@@ -35,6 +38,9 @@ export function requestRetry(
   const requested = requestRun(tx, job, {
     ...{ dateRange, askedRange, givenVariables, files, scheduledFor, refreshing, inherited, pinned, causeKey },
     ...progress,
+    graph: pinned
+      ? progress.graph
+      : progress.graph && followRenames(progress.graph, stepsOf(failed.jobVersionId), stepsOf(job.progress.versionId)),
     chargedTo: progress.chargedTo ?? own.chargedTo,
     trigger: 'retry',
     retryOf: failed.id,

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { inArray, lt } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { approvedIn } from '../../../core/workflow/approved-versions.ts';
 import { isUnfinished } from '../../../core/workflow/resume.ts';
 import { viewVariables } from '../../../core/workflow/view.ts';
-import { db, param, rowsOf } from '../database.ts';
+import { rowsOf, sweeperOf } from '../database.ts';
+import { jobVersion } from '../jobs/store.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { type Progress, type Sequel, sequels } from '../tables/runs.ts';
 import type { Transaction } from '../transaction.ts';
@@ -14,18 +14,14 @@ import { findRun } from './store.ts';
 // The attempts at one piece of work form a line. Only its last run is ever resumed, so no step that succeeded runs twice.
 
 const sequelsKeptMs = 400 * 86_400_000;
+const mostUnfinishedRuns = 40;
 
 const rows = rowsOf(sequels, 'runId');
-const old = db
-  .select({ runId: sequels.runId })
-  .from(sequels)
-  .where(lt(sequels.at, param('before')))
-  .limit(4);
-const forgetOld = db.delete(sequels).where(inArray(sequels.runId, old)).prepare();
+const forgetOld = sweeperOf(sequels, sequels.runId, sequels.at);
 
 function saveSequel(tx: Transaction, runId: string, record: Sequel) {
   rows.put({ runId, at: tx.now, record });
-  forgetOld.run({ before: tx.now - sequelsKeptMs });
+  forgetOld(tx.now - sequelsKeptMs);
 }
 
 /** The last run in the line of retries that starts at a run. It is that run itself if it has not been retried. */
@@ -65,10 +61,13 @@ export const reportOfChild = ({ id, state, graph, secrets }: Run): NonNullable<S
   secrets,
 });
 
-const workOf = ({ dateRange, givenVariables = {} }: Run) =>
-  createHash('sha256')
-    .update(JSON.stringify([dateRange?.from, dateRange?.to, Object.entries(givenVariables).sort()]))
-    .digest('base64url');
+/** Equal for two runs of a job that do the same work. Its tick and its files count only if a step reads them. */
+function workOf({ dateRange, givenVariables = {}, scheduledFor, files, jobVersionId }: Run) {
+  const steps = JSON.stringify(jobVersion(jobVersionId).definition.steps);
+  const cause = [steps.includes('scheduledFor') && scheduledFor, /\bevent\.path/.test(steps) && files];
+  const work = [dateRange?.from, dateRange?.to, Object.entries(givenVariables).sort(), cause];
+  return createHash('sha256').update(JSON.stringify(work)).digest('base64url');
+}
 
 /** An ended run leaves for history, but the retry of its parent, its backfill or an earlier attempt must still know how far it got. */
 export function noteEnd(tx: Transaction, run: Run, job: JobRow | undefined) {
@@ -76,15 +75,21 @@ export function noteEnd(tx: Transaction, run: Run, job: JobRow | undefined) {
   const isRetry = (run.retryOf ?? run.replaces) !== undefined;
   if (progress && (isRetry || run.parent || run.backfillId)) saveSequel(tx, run.id, { progress });
   else if (isRetry) saveSequel(tx, run.id, { report: reportOfChild(run) });
-  if (job && progress && run.startedAt !== undefined)
-    job.progress.unfinished = { runId: run.id, parentRun: run.parent?.runId, work: workOf(run) };
+  if (!job || !progress || run.startedAt === undefined) return;
+  const own = { runId: run.id, parentRun: run.parent?.runId, work: workOf(run), isError: run.state === 'error' };
+  const others = job.progress.unfinishedRuns?.filter(({ work }) => work !== own.work) ?? [];
+  job.progress.unfinishedRuns = [own, ...others].slice(0, mostUnfinishedRuns);
 }
 
-/** Add to Queue, as the job's next run and with the same date range and variables, is a retry of the run before it. */
+/** A run that does the work of an earlier one again is its retry. */
 export function noteStart(tx: Transaction, run: Run, job: JobRow) {
-  const { unfinished } = job.progress;
-  job.progress.unfinished = undefined;
-  if (!unfinished || !run.forced || run.retryOf || unfinished.work !== workOf(run)) return;
+  const { unfinishedRuns = [] } = job.progress;
+  const work = unfinishedRuns.length > 0 && workOf(run);
+  const unfinished = unfinishedRuns.find((each) => each.work === work);
+  if (!unfinished) return;
+  job.progress.unfinishedRuns = unfinishedRuns.filter((each) => each !== unfinished);
+  // What a run published and did not export may be missing from a later version, so only a launch gives that up.
+  if (run.retryOf || !(run.forced || unfinished.isError)) return;
   // One parent may well start a job twice with the same variables.
   if (run.parent && run.parent.runId === unfinished.parentRun) return;
   if (latestAttempt(unfinished.runId).id !== unfinished.runId) return;

@@ -34,8 +34,8 @@ export interface JobProgress {
   lastStartedAt?: number;
   /** Set while the job's last run is an error: the counted run that a launch would retry for free. */
   failedCharge?: string;
-  /** Set while the job's last run has work left: a launch that asks for the same `work` takes its place. */
-  unfinished?: { runId: string; parentRun?: string; work: string };
+  /** The latest runs that have work left, newest first. A later run of the same `work` takes such a run's place. */
+  unfinishedRuns?: { runId: string; parentRun?: string; work: string; isError: boolean }[];
   failing?: boolean;
   lastDone?: { runId: string; queuedAt: number; finishedAt: number; forced?: boolean };
   previousDeadline?: number;
