@@ -23,7 +23,8 @@ const textOf = (at) => `${(Math.imul(at, 2_654_435_761) >>> 0).toString(36)} ${a
 const u16 = (value) => [value & 255, value >> 8];
 const u32 = (value) => [...u16(value & 0xffff), ...u16(value >>> 16)];
 
-/** Just under the limits on shared texts and on merged areas together. */
+// The formats that share their texts are just under the limits on those and on merged areas together.
+
 function xlsxOf(count) {
   const row = (at) => `<row><c t="s"><v>${at}</v></c><c/><c><v>${at}.5</v></c></row>`;
   const merges = repeated(250_000, (at) => `<mergeCell ref="A${at + 2}:B${at + 2}"/>`);
@@ -42,6 +43,7 @@ function xlsbOf(count) {
   const wide = (text) => [...u32(text.length), ...Buffer.from(text, 'utf16le')];
   const record = (type, bytes) => [...(type < 128 ? [type] : [type | 128, type >> 7]), bytes.length, ...bytes];
   const row = (at) => [...record(0, u32(at)), ...record(7, [...u32(0), ...u32(0), ...u32(at)])];
+  const merge = (at) => record(176, [at, at, 0, 1].flatMap(u32));
   return zipOf({
     '[Content_Types].xml': '<Types/>',
     '_rels/.rels': '<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.bin"/></Relationships>',
@@ -49,14 +51,18 @@ function xlsbOf(count) {
     'xl/_rels/workbook.bin.rels':
       '<Relationships><Relationship Id="a" Type="x/worksheet" Target="s.bin"/></Relationships>',
     'xl/sharedStrings.bin': repeated(count, (at) => record(19, [0, ...wide(textOf(at))])),
-    'xl/s.bin': joined(repeated(count, row), record(146, [])),
+    'xl/s.bin': joined(repeated(count, row), record(146, []), repeated(250_000, merge)),
   });
 }
 
 function xlsOf(count) {
-  const cell = (at) => [4, 2, 69, 0, ...u16(Math.floor(at / 8)), at % 8, 0, 0, 0, 60, 0, 0, ...Buffer.from(textOf(at))];
+  const record = (type, bytes) => [...u16(type), ...u16(bytes.length), ...bytes];
+  const text = (at) => record(0x3c, [60, 0, 0, ...Buffer.from(textOf(at))]);
+  const cell = (at) => record(0xfd, [...u16(Math.floor(at / 8)), at % 8, 0, 0, 0, ...u32(at)]);
+  const merge = (at) => record(0xe5, [1, at >> 2, at >> 2, 8 + 2 * (at & 3), 9 + 2 * (at & 3)].flatMap(u16));
   const empty = biffOf();
-  return joined(empty.subarray(0, -4), repeated(8 * count, cell), empty.subarray(-4));
+  const parts = [repeated(8 * count, text), repeated(8 * count, cell), repeated(4 * count, merge)];
+  return joined(empty.subarray(0, -4), record(0xfc, Array(8).fill(0)), ...parts, empty.subarray(-4));
 }
 
 const odsRow = (at) =>
@@ -66,7 +72,7 @@ const htmlRow = (at) => `<tr><td>${textOf(at)}</td><td>${textOf(at + 1)}</td></t
 test.each([
   ['a.xlsx', 500_000, xlsxOf],
   ['a.xlsb', 500_000, xlsbOf],
-  ['a.xls', 65_536, xlsOf],
+  ['a.xls', 62_500, xlsOf],
   ['a.ods', 200_000, (count) => odsOf(repeated(count, odsRow).toString())],
   ['html.xls', 300_000, (count) => joined('<table>', repeated(count, htmlRow), '</table>')],
 ])('%s of %i rows is read within 64 MB', { timeout: 300_000 }, async (name, count, make) => {

@@ -83,8 +83,8 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
     for (const chunk of chunks) yield { ...chunk, sheets };
   }
 
-  // Two tables take turns, so each has half of a chunk's memory.
-  const newTable = (): Table => new CellTable(fileName, { bytes: (request.chunkBytes ?? defaultChunkBytes) / 2 });
+  // Two tables take turns, and together have half of a chunk's memory, since the shared texts may take 32 MB.
+  const newTable = (): Table => new CellTable(fileName, { bytes: (request.chunkBytes ?? defaultChunkBytes) / 4 });
   const scan = sheet.scan(position.bookmark);
   try {
     for (let [table, ahead] = [newTable(), newTable()]; ; [table, ahead] = [ahead, table]) {
