@@ -20,6 +20,8 @@ export interface Surroundings {
  */
 export class StepScope {
   readonly flaws: Flaw[] = [];
+  /** For each column that is text only so that it can hold several types, the column that brings the text, in words. */
+  readonly textSources = new Map<string, string>();
   readonly columnsRead = new Set<string>();
   readonly datasetsRead = new Set<string>();
   readonly variablesRead = new Set<string>();

@@ -12,7 +12,7 @@ import type { Graph } from './graph.ts';
 import type { Command, GraphEvent, Surroundings } from './protocol.ts';
 import { acceptFailure, acceptResult, addResult } from './reports.ts';
 import { labelOf, locate, type Spot, spotsUnder } from './spot.ts';
-import { type Frame, type GraphState, isOpen } from './state.ts';
+import { causeOf, type Frame, type GraphState, isOpen } from './state.ts';
 import { rootOf, type Turn } from './turn.ts';
 import { evaluate } from './variables.ts';
 import { acceptCallback } from './waits.ts';
@@ -28,7 +28,7 @@ function failingOnFault(turn: Turn, spot: Spot, act: () => void) {
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     spot.step.startedAt ??= turn.world.now;
-    fail(turn, spot, { code: error.code, message: error.message });
+    fail(turn, spot, causeOf(error));
   }
 }
 

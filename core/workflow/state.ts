@@ -1,5 +1,5 @@
 import type { Value } from '../expression/value.ts';
-import type { FaultDetails } from '../fault.ts';
+import type { Fault, FaultDetails } from '../fault.ts';
 import type { JsonObject } from '../json.ts';
 import type { Work } from '../runs/task.ts';
 import type { ChainLinks } from './chain.ts';
@@ -24,6 +24,10 @@ export interface Cause {
   message: string;
   remedies?: FaultDetails['remedies'];
   rejectsKey?: FaultDetails['rejectsKey'];
+}
+
+export function causeOf({ code, message, details: { remedies, rejectsKey } }: Fault): Cause {
+  return { code, message, ...(remedies && { remedies }), ...(rejectsKey && { rejectsKey }) };
 }
 
 export type Variables = Record<string, Value>;

@@ -154,6 +154,33 @@ describe('a name that a lookup would take over', () => {
   });
 });
 
+describe('numbers that a change of an input would turn into text', () => {
+  const most = (column) => ({ type: 'group', aggregates: { most: `max(${column})` } });
+
+  test('stop an unpivot, until the remedy says that text is meant', async () => {
+    const unpivot = { type: 'unpivot', keep: ['shop'] };
+    const tenant = await workspace({ sales: 'shop,jan,feb\na,900,1000\n' }, [unpivot, most('value'), lens]);
+    await tenant.run('j');
+    await tenant.upload('sales', 'shop,jan,feb,mar\na,900,1000,7\nb,1,2,tbc\n');
+    const run = await tenant.run('j');
+    expect([run.reason, run.message]).toEqual(['turned-to-text', expect.stringContaining('because "mar" holds')]);
+    expect(await tenant.rows('out')).toEqual([[1000]]);
+    const retry = await tenant.post(`/runs/${run.id}/remedy`, { remedy: 1 });
+    expect([(await tenant.finished(retry.id)).state, await tenant.rows('out')]).toEqual(['success', [['tbc']]]);
+  });
+
+  test('stop an append, until the column is loaded as numbers', async () => {
+    const files = { north: 'id,amount\n1,900\n2,1000\n', south: 'id\n3\n' };
+    const tenant = await workspace(files, [{ type: 'append', dataset: 'south' }, most('amount'), lens]);
+    await tenant.run('j');
+    const changed = 'id,amount\n3,5O\n4,1200\n';
+    await tenant.upload('south', changed);
+    expect((await tenant.run('j')).message).toContain('because "amount" of "south" holds');
+    await tenant.upload('south', changed, 'filename=a.csv&columnTypes=amount:integer&maxRejected=1');
+    expect([(await tenant.run('j')).state, await tenant.rows('out')]).toEqual(['success', [[1200]]]);
+  });
+});
+
 test('in a loose lookup an equal key wins', async () => {
   const files = { people: 'blood\nA-\na+\n', stock: 'blood,units\nA+,10\nA-,2\n' };
   const tenant = await workspace(files, [

@@ -1,6 +1,7 @@
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
 import { type Claim, type LogLine, leaseMs, type TaskOutcome } from '../../core/runs/task.ts';
+import { causeOf } from '../../core/workflow/state.ts';
 import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { type TenantClient, tenantClient } from '../tenant-client.ts';
@@ -22,8 +23,8 @@ const mostTurnsPerBreath = 16;
 
 function outcomeOfThrow(error: unknown, claim: Claim): TaskOutcome {
   if (error instanceof Fault) {
-    const { passing, retryAfterMs, remedies, rejectsKey } = error.details;
-    const cause = { code: error.code, message: error.message, remedies, rejectsKey };
+    const { passing, retryAfterMs } = error.details;
+    const cause = causeOf(error);
     return passing ? { type: 'retry', cause, afterMs: retryAfterMs } : { type: 'fail', cause };
   }
   const { tenantId, taskId, work } = claim;

@@ -28,10 +28,12 @@ export const append = stepRule({
     return other.reduce((schema, field) => {
       const target = targets.get(field.name)!;
       const ours = schema.find((candidate) => candidate.name === target) ?? field;
-      return withField(schema, {
-        name: target,
-        ...(typeBesideBlank(ours, field) ?? commonCellType(ours, field) ?? { type: 'text' }),
-      });
+      const type = typeBesideBlank(ours, field) ?? commonCellType(ours, field);
+      if (!type) {
+        const odd = ours.type === 'text' ? `"${target}"` : `"${field.name}" of "${step.dataset}"`;
+        scope.textSources.set(target, odd);
+      }
+      return withField(schema, { name: target, ...(type ?? { type: 'text' }) });
     }, scope.input);
   },
 });

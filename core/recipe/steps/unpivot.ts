@@ -29,6 +29,11 @@ export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope
     (common, field) => commonCellType(common, field) ?? { type: 'text' },
     cellTypeFrom(filled[0] ?? folded[0]!),
   );
+  if (type.type === 'text' && filled.some((field) => field.type !== 'text')) {
+    const odd =
+      filled.find((field) => field.type === 'text') ?? filled.find((field) => !commonCellType(filled[0]!, field));
+    scope.textSources.set(valueColumn, `"${odd!.name}"`);
+  }
   const kept = scope.input!.filter((field) => !folded.includes(field));
   const schema = withDistinctNames(
     [...kept, { name: nameColumn, type: 'text' }, { name: valueColumn, ...type }],

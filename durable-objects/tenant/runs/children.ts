@@ -2,6 +2,7 @@ import { Fault } from '../../../core/fault.ts';
 import { withSecrets } from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
+import { causeOf } from '../../../core/workflow/state.ts';
 import { jobVersion } from '../jobs/store.ts';
 import type { Transaction } from '../transaction.ts';
 import { cancelRun } from './cancel.ts';
@@ -46,7 +47,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
     tx.later(() => tell(tx, parent.id, { type: 'waiting', address, cause, result: { runId: run!.id } }));
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    tell(tx, parent.id, { type: 'failed', address, cause: { code: error.code, message: error.message } });
+    tell(tx, parent.id, { type: 'failed', address, cause: causeOf(error) });
   }
 }
 

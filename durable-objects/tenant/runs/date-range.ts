@@ -6,6 +6,7 @@ import { recipeInputs } from '../../../core/recipe/outline.ts';
 import { referencesOf } from '../../../core/runs/references.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { Work } from '../../../core/runs/task.ts';
+import { causeOf } from '../../../core/workflow/state.ts';
 import { findProject } from '../catalogue/projects.ts';
 import { publishesOf } from '../jobs/pins.ts';
 import { jobVersion } from '../jobs/store.ts';
@@ -48,6 +49,6 @@ export function settleDateRange(run: Run, lastAvailableDay?: string) {
     run.dateRange = { from: on(currentDays.from).from, to: on(currentDays.to).to };
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    run.doomed = { code: error.code, message: error.message };
+    run.doomed = causeOf(error);
   }
 }

@@ -2,6 +2,7 @@ import { and, asc, eq, inArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { needsOf } from '../../../core/runs/task.ts';
+import { causeOf } from '../../../core/workflow/state.ts';
 import { requireRightsForTask } from '../access/delegation.ts';
 import { withManualSource } from '../catalogue/datasets.ts';
 import { db, param } from '../database.ts';
@@ -92,7 +93,7 @@ function prepare(tx: Transaction, task: Task): boolean {
     record.versions = versionsFor(record);
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    conclude(tx, task, { type: 'failed', cause: { code: error.code, message: error.message } });
+    conclude(tx, task, { type: 'failed', cause: causeOf(error) });
     return false;
   }
   return true;

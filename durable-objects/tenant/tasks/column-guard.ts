@@ -1,10 +1,11 @@
 import { inputSchemaOf } from '../../../core/columns/blank.ts';
-import { Fault } from '../../../core/fault.ts';
+import { Fault, type Flaw } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import { activeLenses, type PublishStep } from '../../../core/model/publish-step.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { stepsOfLens } from '../../../core/recipe/outline.ts';
 import { swappedColumns } from '../../../core/recipe/swapped-columns.ts';
+import { turnedToText } from '../../../core/recipe/turned-to-text.ts';
 import { findProject } from '../catalogue/projects.ts';
 import { findVersion } from '../catalogue/versions.ts';
 
@@ -15,23 +16,33 @@ const schemasOf = (inputs: Version[]) => (dataset: string) => {
   return input && inputSchemaOf(input);
 };
 
-const namesIn = (inputs: Version[]) => JSON.stringify(inputs.map(({ columns }) => columns.map(({ name }) => name)));
+const columnsIn = (inputs: Version[]) =>
+  JSON.stringify(inputs.map(({ columns, blankColumns }) => [columns, blankColumns]));
 
-/** Refuses inputs that have gained a column which the same steps would read in place of one that a lookup brings. */
+/** A step whose note has changed is taken to mean what it now does, so the remedy adds a line to the note. */
+function refusal(code: string, { path, message }: Flaw, { steps }: Project, label: string, line: string) {
+  const projectStep = path[1] as number;
+  const note = [steps[projectStep]!.note, line].filter(Boolean).join('\n');
+  return new Fault(code, `The columns of an input have changed. ${message}`, {
+    remedies: [{ label, change: { note }, projectStep }],
+  });
+}
+
+/** Refuses inputs whose columns have changed so that the same steps would still run, but mean something else. */
 export function guardColumns(step: PublishStep, definition: Project, inputs: Version[]) {
-  if (inputs.length === 1) return;
   for (const { lens, dataset } of activeLenses(step)) {
     const last = findVersion(dataset)?.origin as PublishOrigin | undefined;
     if (last?.project !== step.project) continue;
     const lastInputs = last.inputs.flatMap((input) => findVersion(input.dataset, input.version) ?? []);
-    if (namesIn(lastInputs) === namesIn(inputs)) continue;
+    if (columnsIn(lastInputs) === columnsIn(inputs)) continue;
     if (JSON.stringify(findProject(step.project, last.projectVersion)?.definition) !== JSON.stringify(definition))
       continue;
     const project = { ...definition, steps: definition.steps.slice(0, stepsOfLens(definition, lens)) };
-    const [flaw] = swappedColumns(
-      { project, schemaOf: schemasOf(lastInputs) },
-      { project, schemaOf: schemasOf(inputs) },
-    );
-    if (flaw) throw new Fault('column-swapped', `The columns of an input have changed. ${flaw.message}`);
+    const before = { project, schemaOf: schemasOf(lastInputs) };
+    const after = { project, schemaOf: schemasOf(inputs) };
+    const [swap] = swappedColumns(before, after);
+    if (swap) throw refusal('column-swapped', swap, project, 'Read the new column', 'The new column is meant.');
+    const [mix] = turnedToText(before, after);
+    if (mix) throw refusal('turned-to-text', mix, project, 'Publish the column as text', 'Text is meant.');
   }
 }
