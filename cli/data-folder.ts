@@ -16,7 +16,7 @@ export const secretIn = (folder: string, name: string) =>
   readKey(folder, name) || writeKey(folder, name, randomBytes(32).toString('base64url'));
 
 /** Rises with each release that stores something that the one before would misread. */
-export const dataFormat = 1;
+export const dataFormat = 2;
 
 /** Records this release's format, unless the folder has a later one, which this release could only damage. */
 export function claimFormat(folder: string) {

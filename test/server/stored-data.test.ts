@@ -54,6 +54,12 @@ test.each(archives.flatMap((archive) => [0, 7300].map((days) => [archive, days])
     if (archive === 'format-1.zip') {
       expect((await tenant.get('/jobs/close')).steps.publish.projectVersion).toBe(1);
       await tenant.put('/projects/revenue', { base: 'orders', steps: [{ type: 'lens', name: 'revenue' }] });
+    } else {
+      // Only the stored log of replaced rows can bring ticket 1 back.
+      await tenant.send('DELETE', '/files/inbox/tickets/1.csv');
+      await tenant.put('/files/inbox/tickets/2.csv', 'id,state\n2,closed\n');
+      await tenant.run('tickets');
+      expect((await tenant.rows('tickets')).join(' ')).toBe('1,open 2,closed');
     }
     await tenant.put('/files/inbox/orders/2.csv', 'order,customer,amount,at\n3,2,5.00,\n');
     await tenant.runsOf('load', 2);

@@ -20,6 +20,8 @@ await tenant.upload('customers', 'id,name,since,active\n1,Zoë,2020-02-29,true\n
 await tenant.upload('customers', 'id,name,since,active\n1,Zoë,2020-02-29,true\n2,"Li, Wei",2021-06-01,true\n');
 const header = 'order,customer,amount,at\n';
 await tenant.put('/files/inbox/orders/1.csv', `${header}9007199254740993,1,0.10,2026-01-01T08:00:00Z\n2,1,0.20,\n`);
+await tenant.put('/files/inbox/tickets/1.csv', 'id,state\n1,open\n2,open\n');
+await tenant.put('/files/inbox/tickets/2.csv', 'id,state\n1,closed\n');
 const definitions = {
   '/connections/qlik': { type: 'qlik', url: 'https://example.qlikcloud.com', apiKey: 'an api key', webhookSecret },
   '/calendars/bank': { holidays: ['12-25'] },
@@ -37,13 +39,25 @@ const definitions = {
       },
     },
   },
+  '/jobs/tickets': {
+    steps: {
+      load: {
+        type: 'import',
+        dataset: 'tickets',
+        from: { connection: 'inbox', path: 'tickets/*.csv' },
+        mode: 'add-new-and-replace-modified',
+        write: 'upsert',
+        identifiers: ['id'],
+      },
+    },
+  },
   '/jobs/yearly': {
     triggers: [{ cron: '0 7 2 1 *', calendar: 'bank' }],
     steps: { divide: { type: 'expression', assignments: [{ variable: 'n', value: '1 / 0' }] } },
   },
 };
 for (const [path, definition] of Object.entries(definitions)) await tenant.put(path, definition);
-const ended = [await tenant.run('load'), await tenant.run('yearly')];
+const ended = [await tenant.run('load'), await tenant.run('tickets'), await tenant.run('yearly')];
 
 await tenant.put('/projects/revenue', {
   base: 'orders',
@@ -65,7 +79,7 @@ await tenant.post(`/runs/${approved.id}/approve`, { step: 'review' });
 ended.push(await tenant.finished(approved.id));
 assert.deepEqual(
   ended.map(({ state }) => state),
-  ['success', 'error', 'success'],
+  ['success', 'success', 'error', 'success'],
 );
 const waiting = await tenant.launch('close');
 
@@ -75,7 +89,10 @@ await (await joined(tenant, email)).in(tenant, 'GET', '/me');
 const paths = [
   ...Object.keys(definitions),
   ...['/projects/revenue', '/jobs/close', '/runs?job=load', '/runs?job=close', '/audit?kind=sign-in'],
-  ...['customers', 'orders', 'revenue'].flatMap((name) => [`/datasets/${name}/versions`, `/datasets/${name}/rows`]),
+  ...['customers', 'orders', 'tickets', 'revenue'].flatMap((name) => [
+    `/datasets/${name}/versions`,
+    `/datasets/${name}/rows`,
+  ]),
   ...['/datasets/customers/rows?version=1', '/files/inbox/orders/1.csv', '/files/exports/revenue.csv'],
   ...ended.flatMap(({ id }) => [`/runs/${id}`, `/runs/${id}/log`]),
 ];
