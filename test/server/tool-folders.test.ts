@@ -86,6 +86,21 @@ describe('partition folders', () => {
     expect(await tenant.run('load')).toMatchObject({ state: 'error', reason: 'outdated-table-part' });
     expect(await tenant.rows('sales')).toEqual([[1, 19.99, 'N']]);
   });
+
+  test('of a Delta Lake table are judged by its checkpoint, once its early commits are gone', async () => {
+    const checkpoint = await parquetOf(`select * from (values ({'path': 'part-1.parquet'}), (null)) actions("add")`);
+    const files = {
+      't/part-1.parquet': await part(1),
+      't/part-2.parquet': await part(2),
+      't/_delta_log/10.checkpoint.parquet': checkpoint,
+      't/_delta_log/11.json': JSON.stringify({ add: { path: 'part-2.parquet' } }),
+    };
+    const tenant = await tenantWith(files, 't/**');
+    expect(await tenant.run('load')).toMatchObject({ state: 'success' });
+    await tenant.deliver({ 't/part-0.parquet': await part(0) });
+    expect(await tenant.run('load')).toMatchObject({ state: 'error', reason: 'outdated-table-part' });
+    expect(await tenant.rows('sales')).toHaveLength(2);
+  });
 });
 
 test("pandas' Feather is uploaded", async () => {

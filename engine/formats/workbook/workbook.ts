@@ -48,7 +48,11 @@ export const workbookTooLarge = (fileName: string, excess: string) =>
   new Fault('workbook-too-large', `"${fileName}" has ${excess}. Save the sheet as CSV, or split the workbook.`);
 
 export const encryptedWorkbook = (fileName: string) =>
-  unsupportedFile(fileName, 'encrypted with a password', 'Save it without one.');
+  unsupportedFile(
+    fileName,
+    'encrypted with a password',
+    'Save it without one, and with no protection of the workbook.',
+  );
 
 export const notAWorkbook = (fileName: string) =>
   new Fault(

@@ -1,5 +1,9 @@
+import { cellToText } from '../../../core/columns/cell.ts';
 import { Fault } from '../../../core/fault.ts';
 import { jsonOrText } from '../../../core/json.ts';
+import type { ByteSource } from '../../../engine/byte-source.ts';
+import { readParquet } from '../../../engine/formats/parquet/read-parquet.ts';
+import { firstLessons } from '../../../engine/typing/lessons.ts';
 import type { FileConnector, FileEntry } from '../../connectors/connector.ts';
 import { depthOf, fileName } from '../../connectors/file-path.ts';
 
@@ -11,18 +15,39 @@ const maxTables = 10;
 const maxCommits = 200;
 const maxCommitBytes = 8 << 20;
 
-/** The names of the files that the latest commits have taken out, whole or in part. */
-async function outdatedIn(files: FileConnector, table: string): Promise<Set<string>> {
-  const log = `${table}_delta_log/`;
-  const commits: FileEntry[] = [];
-  for await (const file of files.list!(log, depthOf(log))) if (/\/\d+\.json$/.test(file.path)) commits.push(file);
-  const outdated = new Set<string>();
-  for (const commit of commits.sort((one, other) => (one.path < other.path ? -1 : 1)).slice(-maxCommits)) {
-    const text = new TextDecoder().decode(await files.open(commit).read(0, maxCommitBytes));
-    for (const line of text.split('\n')) {
-      const { add, remove } = Object(jsonOrText(line));
+const logFile = /\/(\d+)\.(json|checkpoint[\d.]*\.parquet)$/;
+
+/** What a checkpoint or a commit does to the table's files. */
+async function* actionsIn(source: ByteSource, isCheckpoint: boolean) {
+  if (!isCheckpoint) {
+    const text = new TextDecoder().decode(await source.read(0, Math.min(source.size, maxCommitBytes)));
+    for (const line of text.split('\n')) yield Object(jsonOrText(line));
+    return;
+  }
+  for await (const { schema, batch } of readParquet(source, { options: {}, lessons: firstLessons() })) {
+    const adds = batch.columns[schema.findIndex(({ name }) => name === 'add')];
+    for (let row = 0; adds && row < batch.rowCount; row++) yield { add: jsonOrText(cellToText(adds, row) ?? 'null') };
+  }
+}
+
+/** Those of some file names that a table's log does not show to be current and whole. None if it has no log. */
+async function outdatedOf(files: FileConnector, table: string, names: Set<string>): Promise<Set<string>> {
+  const folder = `${table}_delta_log/`;
+  const log: { file: FileEntry; version: number; isCheckpoint: boolean }[] = [];
+  for await (const file of files.list!(folder, depthOf(folder))) {
+    const [, version, kind] = logFile.exec(file.path) ?? [];
+    if (version) log.push({ file, version: Number(version), isCheckpoint: kind !== 'json' });
+  }
+  log.sort((one, other) => one.version - other.version);
+  // A checkpoint lists the files that are current, so the commits before it are not needed.
+  const start = log.findLast(({ isCheckpoint }) => isCheckpoint)?.version ?? -1;
+  const needed = log.filter(({ version, isCheckpoint }) => (isCheckpoint ? version === start : version > start));
+  const outdated = new Set(log.length > 0 ? names : []);
+  for (const { file, isCheckpoint } of needed.slice(-maxCommits)) {
+    for await (const { add, remove } of actionsIn(files.open(file), isCheckpoint)) {
       const name = fileName(String((add ?? remove)?.path));
-      if (remove || add?.deletionVector) outdated.add(name);
+      if (!names.has(name)) continue;
+      if (remove || add.deletionVector) outdated.add(name);
       else outdated.delete(name);
     }
   }
@@ -33,12 +58,13 @@ async function outdatedIn(files: FileConnector, table: string): Promise<Set<stri
 export async function refuseOutdatedParts(files: FileConnector, found: FileEntry[]): Promise<void> {
   const tables = new Set(found.flatMap(({ path }) => tablePart.exec(path)?.[1] ?? []));
   for (const table of [...tables].slice(0, maxTables)) {
-    const outdated = await outdatedIn(files, table);
-    const file = found.find(({ path }) => path.startsWith(table) && outdated.has(fileName(path)));
+    const parts = found.filter(({ path }) => tablePart.exec(path)?.[1] === table);
+    const outdated = await outdatedOf(files, table, new Set(parts.map(({ path }) => fileName(path))));
+    const file = parts.find(({ path }) => outdated.has(fileName(path)));
     if (!file) continue;
     throw new Fault(
       'outdated-table-part',
-      `"${file.path}" holds rows that its Delta Lake table has since changed or deleted. Write the table's current rows to a plain Parquet folder, and import that.`,
+      `"${file.path}" holds rows that its Delta Lake table has since changed or deleted, or has not committed. Write the table's current rows to a plain Parquet folder, and import that.`,
     );
   }
 }
