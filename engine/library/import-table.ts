@@ -45,6 +45,7 @@ export async function readTable(
   const open = () => VersionWriter.open(context, { ...load, base: converted?.content ?? load.base });
   if (converted) writer = await open();
   for (;;) {
+    writer.supersede(source);
     writer.begin(source);
     for await (const chunk of tableChunks(context, read(writer.dayZone), options, lessons)) {
       lessons = chunk.lessons;

@@ -17,6 +17,8 @@ export type Source = {
   rowsFingerprint?: string;
   /** Of a publish that is not cut into partitions: the dataset that it read. */
   base?: string;
+  /** Of a table or a query: the job's step that read it, and a digest of what the step then said to read. */
+  reader?: { step: string; definition: string };
   /** It is read in full and replaces the rows that it gave before, whatever the date range. */
   isCorrection?: boolean;
 };

@@ -43,6 +43,7 @@ const history = z.object({
       fingerprint: z.string(),
       base: z.string().optional(),
       rowsFingerprint: z.string().optional(),
+      reader: z.object({ step: z.string(), definition: z.string() }).optional(),
       day: z.int().optional(),
       loaded: z.array(span).optional(),
       fresh: z.array(span).optional(),

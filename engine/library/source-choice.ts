@@ -38,6 +38,14 @@ export class SourceChoice {
       : entry.fingerprint !== fingerprint;
   }
 
+  /** What the step read before it was edited. That counts as changed, and now has no rows. */
+  supersededBy({ id, fingerprint, reader }: Source): Source[] {
+    if (!reader || modeOf(this.#load.rules) !== 'add-new-and-replace-modified') return [];
+    return [...this.#ledger.values()]
+      .filter((old) => old.id !== id && old.reader?.step === reader.step && old.reader.definition !== reader.definition)
+      .map((old) => ({ id: old.id, reader: old.reader, fingerprint }));
+  }
+
   /** The sources of the series that were loaded before the log began, so that it lacks their replaced rows. */
   unlogged(): string[] {
     const { series, rules } = this.#load;
@@ -79,7 +87,7 @@ export class SourceChoice {
     return isRetaken ? { ...reading, days: union(due, again), retaken: again } : reading;
   }
 
-  #asLoaded({ id, day, fingerprint: own, rowsFingerprint, base, isCorrection }: Source): Source {
+  #asLoaded({ id, day, fingerprint: own, rowsFingerprint, base, reader, isCorrection }: Source): Source {
     const signature = this.#load.perimeter?.signature;
     return {
       id,
@@ -87,6 +95,7 @@ export class SourceChoice {
       fingerprint: signature ? withinPerimeter(own, signature) : own,
       rowsFingerprint,
       base,
+      reader,
       isCorrection,
     };
   }

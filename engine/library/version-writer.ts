@@ -10,7 +10,7 @@ import type { Reject } from '../formats/reader.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import type { Borrowing } from './borrowing.ts';
 import { dayZoneOf } from './day-zone.ts';
-import { covers, hull, without } from './days.ts';
+import { covers, hull, includesDay, noDay, without } from './days.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
 import { type Ledger, readLedger, type Source } from './ledger.ts';
 import { keepsRows, type Load, type LoadState, maxSourcesRead, newLoadState, tell } from './load.ts';
@@ -158,6 +158,8 @@ export class VersionWriter {
       const ofRows = rowDays(fields, batch, rules.dateColumn, this.dayZone);
       const span = spanOf(ofRows)!;
       current!.extent = hull(current!.extent, span);
+      if (span[0] === noDay && !includesDay(days, noDay))
+        this.tell(`"${id}" has rows without a "${rules.dateColumn}". They lie in no date range, and were left out.`);
       if (!covers(days, span)) narrow(rowsOnDays(ofRows, days));
     }
     if (perimeter) narrow(perimeter.rows(fields, batch, this.#context.timeZone));
@@ -214,6 +216,11 @@ export class VersionWriter {
   async end(): Promise<void> {
     this.endWithinPart();
     await this.#rows.endSource();
+  }
+
+  /** Has the mode remove the rows of the sources that this one stands in for. */
+  supersede(source: Source): void {
+    for (const old of this.#choice.supersededBy(source)) this.#state.readings.push(this.#choice.readingOf(old));
   }
 
   /** Ends the source, and lets the next one's rows go on in the same part. */

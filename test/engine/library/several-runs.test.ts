@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { dayNumber } from '../../../core/calendar/day.ts';
+import { batchFromRows } from '../../../core/columns/build.ts';
 import { writeStrategies } from '../../../core/model/load-rules.ts';
+import { finishImport } from '../../../engine/library/import-files.ts';
+import { readTable } from '../../../engine/library/import-table.ts';
 import { markReachable } from '../../../engine/library/reachable.ts';
 import { writeJson } from '../../../engine/library/storage.ts';
 import { memoryDataset, schemaOf } from '../../support/library.ts';
@@ -145,6 +148,32 @@ describe.each(writeStrategies)('with %s, loading files over several runs gives t
         }
       }),
     ));
+});
+
+it("an edited query replaces the rows of the step's earlier one, but not those of other values or other steps", async () => {
+  const dataset = memoryDataset('');
+  const schema = schemaOf('id:integer');
+  async function load(step, definition, value, id) {
+    const source = { id: `${definition} ${value}`, fingerprint: String(id), reader: { step, definition } };
+    async function* read() {
+      yield { schema, batch: batchFromRows(schema, [[id]]) };
+    }
+    const given = { dataset: 'd', base: dataset.version, rules: { mode: 'add-new-and-replace-modified' } };
+    const { content } = await finishImport(await readTable(dataset.context, given, { source, options: {}, read }));
+    dataset.version = content;
+    return (await dataset.rows()).flat();
+  }
+  await load('other', 'theirs', 'EU', 1);
+  await load('load', 'first', 'EU', 2);
+  expect(await load('load', 'first', 'US', 3)).toEqual([1, 2, 3]);
+  expect(await load('load', 'edited', 'EU', 4)).toEqual([1, 4]);
+});
+
+it('a load of some days says that it has left out rows without a day', async () => {
+  const dataset = memoryDataset('day:date');
+  const dateRange = { from: days[0], to: days[0] };
+  const { messages } = await dataset.load([{ rows: [[days[0]], [null]] }], { dateColumn: 'day', dateRange });
+  expect(messages).toEqual([expect.stringContaining('rows without a "day"')]);
 });
 
 describe('the log of an upsert', () => {

@@ -58,11 +58,15 @@ export function fromTable(
   const limits = [days, pushed].filter((filter) => filter !== undefined);
   const outcomeOf = (result: LoadResult) => loadOutcome(context, load, result, { from }, settingsOf(work));
 
+  const { run } = context;
+  const definition = sha256(JSON.stringify([from.connection, from.table, from.query])).slice(0, 16);
+  const reader = run && { step: `${run.job} ${run.step}`, definition };
+
   function read(filters: RowFilter[]) {
     const limit = context.run?.test?.recordLimit;
     return readTable(writeContextOf(context), load, {
       // Nothing tells whether a table has changed, so it always counts as changed.
-      source: { id: tableSourceId(from, rows), fingerprint: context.segment?.of ?? context.taskId },
+      source: { id: tableSourceId(from, rows), fingerprint: context.segment?.of ?? context.taskId, reader },
       options: work.step.parse ?? {},
       read: (timeZone) => database.read({ ...rows, timeZone }, { filters: [...limits, ...filters], limit }),
     });
