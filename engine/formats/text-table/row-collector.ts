@@ -137,7 +137,19 @@ export class RowCollector {
         `The file ends in the middle of line ${line}, so it was probably cut off. ${counts} If the row is whole, put a line end after it.`,
       );
     if (row.count === margin + 1 && !kinds[0] && kinds.length > 2) return counts;
-    return this.#suitColumns(bytes, row.count) ? undefined : counts;
+    return this.#suitColumns(bytes, row.count) && !this.#hasSlipped(bytes) ? undefined : counts;
+  }
+
+  /** Whether a short row ends, under a text column, with a number or date such as the table's last column holds. */
+  #hasSlipped(bytes: Uint8Array): boolean {
+    const { starts, ends, count } = this.#row;
+    const { kinds, margin } = this.#layout;
+    const last = kinds.at(-1);
+    return (
+      !!last &&
+      kinds[count - 1 - margin] === 0 &&
+      kindOf(spanText(bytes, starts[count - 1]!, ends[count - 1]!)) === last
+    );
   }
 
   /** Unlike a trailer such as `ROWS,2`, whose word stands where a number or date should. */

@@ -266,6 +266,11 @@ describe('every input row is accounted for', () => {
     expect([rows.length, rejects.length]).toEqual([loaded, rejected]);
   });
 
+  test('a short row is rejected if its last cell belongs further right', async () => {
+    const { rows, rejects } = await readTable('id,name,qty\n1,bolt,5\n2,6\n3,nut\n4,pin,7\n');
+    expect([rows.map(([id]) => id), rejects.map(({ line }) => line)]).toEqual([[1, 3, 4], [3]]);
+  });
+
   test('a file marked as UTF-8 is not garbled by another encoding', async () => {
     expect((await readTable('\ufeffname\nZoë\n', { encoding: 'windows-1252' })).rows).toEqual([['Zoë']]);
     expect((await faultOf('\ufeffname\nZoë\n', { encoding: 'shift_jis' })).code).toBe('wrong-encoding');
