@@ -123,7 +123,7 @@ describe('{date} with a date column, in a New York workspace', () => {
     const preferences = { segmentation: { by: 'days', bucketSize: 1 } };
     const dateRange = { from: '2026-03-02', to: '2026-03-03' };
     const { rows } = await imported(t, 'cut', from, { step, dateRange, preferences });
-    expect(rows).toHaveLength(4);
+    expect(rows.flat()).toEqual([...inUtc('2026-03-02'), ...inUtc('2026-03-03'), ...inUtc('2026-03-04')].slice(1, -1));
     expect(await t.rows('daily')).toEqual(rows);
   });
 

@@ -5,7 +5,7 @@ import { hasContent, isObject, listsIn, type Member, membersOf, scalarText, valu
 export const errorWords =
   /^(?:has|is|odata)?(?:err|error|fault|exception)s?(?:code|no|id|type|messages?|msg|text|details?|description|response)?$/;
 const messageWords = /^(?:messages?|msg|details?|reason|note|information)$/;
-const statusWords = /^(?:status|result|stat|code|(?:status|result|response|ret)code)$/;
+const statusWords = /^(?:status|result|stat|code?|(?:status|result|response|ret)code)$/;
 const successWords = /^(?:ok|(?:is)?success(?:ful)?|succeeded|status|result)$/;
 /** Codes such as 1, 1000 and 20000 stand for success in some APIs. */
 const failureCodes = /^-|^[3-9]\d{2,}$|^\d{3,}[1-9]$|denied|invalid|limit|unauth|forbid|expired|error|fail/i;
@@ -19,6 +19,7 @@ const requestWords =
 const saysOk = (value: unknown) => /^(?:0+|2\d\d|true|ok(?:ay)?|no ?errors?)\.?$|^succe/i.test(scalarText(value) ?? '');
 
 function holdsError({ word, value }: Member): boolean {
+  if (/^(?:timedout|incompleteresults)$/.test(word)) return value === true;
   if (!errorWords.test(word) || !hasContent(value)) return false;
   if (isObject(value)) return !saysOk(value.code);
   const text = scalarText(value) ?? '';
@@ -27,18 +28,19 @@ function holdsError({ word, value }: Member): boolean {
 }
 
 /** The members by which an answer says that the request failed. */
-function failureIn(members: Member[]): Member[] {
-  const reported = members.flatMap(({ word, path, value }) =>
-    reportWords.test(word) ? membersOf(value, `${path}.`) : [],
+function failureIn(outer: Member[]): Member[] {
+  const members = outer.flatMap((member) =>
+    reportWords.test(member.word) && isObject(member.value) ? membersOf(member.value, `${member.path}.`) : [member],
   );
-  const errors = [...members, ...reported].filter(holdsError);
+  const errors = members.filter(holdsError);
   if (errors.length > 0) return errors;
   const filled = members.filter(({ value }) => hasContent(value));
   const messages = filled.filter(({ word, value }) => messageWords.test(word) && !isObject(valueAt(value, '0')));
   const refusals = members.filter(({ word, value }) => {
     const text = scalarText(value) ?? '';
     if (successWords.test(word) && (/^false$/i.test(text) || (text === '0' && !statusWords.test(word)))) return true;
-    return statusWords.test(word) && /^(?:err(?:or)?|fail(?:ed|ure)?|nok|notok|[45]\d\d)$/i.test(text);
+    if (/^(?:nok|notok)$/i.test(text)) return word === 'message' || statusWords.test(word);
+    return statusWords.test(word) && /^(?:err(?:or)?|fail(?:ed|ure)?|[45]\d\d)$/i.test(text);
   });
   // Without a message, an id or a list shows it to be a record of something that failed, such as a payment.
   const isRecord = filled.some(({ word, value }) => word === 'id' || Array.isArray(value));
@@ -51,9 +53,9 @@ function failureIn(members: Member[]): Member[] {
     (members.length === 1 || ![...codes, ...messages].some(({ value }) => saysOk(value))) &&
     (codes.some(({ value }) => failureCodes.test(scalarText(value)!)) ||
       !members.some(({ value }) => Array.isArray(value)));
-  if (isFailure || isOnlyMessage) return [...refusals, ...messages];
-  const [only] = members;
-  return members.length === 1 ? failureIn(membersOf(only!.value, `${only!.path}.`)) : [];
+  if (isFailure || isOnlyMessage) return [...new Set([...refusals, ...messages])];
+  const [only] = outer;
+  return outer.length === 1 ? failureIn(membersOf(only!.value, `${only!.path}.`)) : [];
 }
 
 const apiError = (place: string, said: string, advice: string) =>

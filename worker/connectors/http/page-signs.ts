@@ -2,16 +2,16 @@ import { hasContent, isObject, type Member, membersOf, scalarText, valueAt, word
 import { mostItemsKept } from './json-outline.ts';
 
 const pagingObjects =
-  /^(?:(?:response)?meta(?:data)?|info|links|pages?|pager|paging|pagination|(?:page|paging|result)info|cursors?|additionaldata)$/;
+  /^(?:(?:response)?meta(?:data)?|info|links|pages?|pager|paging|pagination|(?:page|paging|result)info|cursor|additionaldata)$/;
 const moreFlags =
   /^(?:(?:has|is)(?:more|next)(?:pages?|results|items|records|data)?|more(?:pages|results|records|data|available|itemsincollection)?|(?:is)?truncated|exceededtransferlimit)$/;
 const lastFlags = /^(?:last|islast(?:page)?|lastpage|endofstream)$/;
 const nextWords =
-  /^(?:(?:odata)?next(?:page|records|batch)?(?:url|uri|link|href|token|cursor(?:mark)?|offset|start|key|id|number|marker)?|continuation(?:token)?|continue|lastevaluatedkey)$/;
+  /^(?:(?:odata)?next(?:page|records|results|batch)?(?:url|uri|link|href|token|cursor(?:mark)?|offset|start|key|id|number|marker)?|continuation(?:token)?|continue|lastevaluatedkey)$/;
 /** These can also echo the request, so they count only where they are not numbers. */
 const cursorWords = /^(?:cursor|endcursor|after|offset|marker|bookmark|pagetoken|scrollid)$/;
 const totalWords =
-  /^(?:total(?:count|results?|records?|rows|items|elements|entries|size|hits)(?:count)?|odatacount|numfound|numbermatched|nbhits)$/;
+  /^(?:total(?:count|results?|records?|rows|items|elements|entries|size|hits)(?:count)?|odatacount|rowcount|recordstotal|numfound|numbermatched|nbhits)$/;
 const pageCountWords = /^(?:totalpages?|pagecount|(?:num|nb|numberof)pages|lastpage|pages)$/;
 const positionWords =
   /^(?:page|currentpage|page(?:number|no|index)|limit|offset|skip|start(?:at|index)?|maxresults|perpage|pagesize)$/;
@@ -111,10 +111,12 @@ export function pageSigns(
 
   function suggestion(): string | undefined {
     if (nextLink(headers)) return 'its Link header has rel="next"';
+    // Some APIs link to a next page from every page, even from one that has room left and holds all that they count.
+    if (records && total === records.length && total < numberAt(/^(?:limit|perpage|pagesize)$/)) return undefined;
     const pointer = telling.find(
       (each) =>
         hasContent(each.value) &&
-        (nextWords.test(each.word) || (cursorWords.test(each.word) && /\D/.test(textOf(each)))),
+        (nextWords.test(each.word) || (cursorWords.test(each.word) && /[a-z]/i.test(textOf(each)))),
     );
     if (pointer) return `it has a value in ${named(pointer)}`;
     if (pages > 1) return `it counts ${pages} pages`;

@@ -1,5 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
-import { recordListsIn } from './answer.ts';
+import { isObject, recordListsIn } from './answer.ts';
 import { type ErrorRules, refuseErrorAnswer, refuseXmlError } from './error-answer.ts';
 import { JsonOutline } from './json-outline.ts';
 import { moreInXml, pageSigns } from './page-signs.ts';
@@ -12,7 +12,10 @@ export interface SingleAnswer extends ErrorRules {
   ignoresOtherPages: boolean;
 }
 
-export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAnswer, outline?: unknown, xmlEnds = '') {
+export function refuseFirstPage({ place, headers, ignoresOtherPages }: SingleAnswer, whole?: unknown, xmlEnds = '') {
+  // Some APIs give a pair: what they say of the page, and its records.
+  const isPair = Array.isArray(whole) && whole.length === 2 && isObject(whole[0]) && Array.isArray(whole[1]);
+  const outline = isPair ? { ...whole[0], records: whole[1] } : whole;
   const lists = recordListsIn(outline);
   const [longest] = lists.map(({ value }) => value as unknown[]).sort((a, b) => b.length - a.length);
   const paths = lists.map(({ path }) => path);
