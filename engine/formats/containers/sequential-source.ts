@@ -1,7 +1,7 @@
 import type { ByteSource } from '../../byte-source.ts';
 import { collect } from './sources.ts';
 
-const windowBytes = 3 * 2 ** 20;
+export const defaultWindowBytes = 3 * 2 ** 20;
 
 /**
  * Presents bytes that can only be made in order, such as the output of an inflater, as a source. It keeps the
@@ -14,13 +14,21 @@ export class SequentialSource implements ByteSource {
   size: number;
   readonly #open: () => AsyncGenerator<Uint8Array>;
   readonly #breathe: () => Promise<void>;
+  readonly #windowBytes: number;
   #maker: AsyncGenerator<Uint8Array> | undefined;
   #window: Uint8Array[] = [];
   #windowStart = 0;
   #windowEnd = 0;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(name: string, size: number, open: () => AsyncGenerator<Uint8Array>, breathe: () => Promise<void>) {
+  constructor(
+    name: string,
+    size: number,
+    open: () => AsyncGenerator<Uint8Array>,
+    breathe: () => Promise<void>,
+    windowBytes = defaultWindowBytes,
+  ) {
+    this.#windowBytes = windowBytes;
     this.name = name;
     this.size = size;
     this.#open = open;
@@ -61,7 +69,7 @@ export class SequentialSource implements ByteSource {
         this.size = this.#windowEnd;
         return undefined;
       }
-      while (this.#windowEnd - this.#windowStart > windowBytes) this.#windowStart += this.#window.shift()!.length;
+      while (this.#windowEnd - this.#windowStart > this.#windowBytes) this.#windowStart += this.#window.shift()!.length;
       this.#window.push(value);
       this.#windowEnd += value.length;
       // A checksum is tested at the maker's end, which a reader that counts its bytes would never ask for.

@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import type { ByteSource } from '../../byte-source.ts';
 import { Allowance } from '../containers/allowance.ts';
 import { corruptFile } from '../containers/faults.ts';
-import { SequentialSource } from '../containers/sequential-source.ts';
+import { defaultWindowBytes, SequentialSource } from '../containers/sequential-source.ts';
 import { streamZipEntry, type ZipEntry } from '../containers/zip.ts';
 import { type Breathe, workbookTooLarge } from './workbook.ts';
 import { visitXml, type XmlVisitor } from './xml-walk.ts';
 
 const maxSmallPartBytes = 32 << 20;
+const largePartWindowBytes = 1 << 18;
 
 export type Relation = { id?: string; type?: string; path: string };
 
@@ -43,7 +44,10 @@ export class ZipPackage {
     if (!this.#counted.has(path)) this.#allowance.spend(entry.size);
     this.#counted.add(path);
     await this.close();
-    const source = new SequentialSource(this.name, entry.size, () => streamZipEntry(this.#zip, entry), this.breathe);
+    // A part that does not fit the window is unpacked again for each pass, so little of it is worth keeping.
+    const windowBytes = entry.size > defaultWindowBytes ? largePartWindowBytes : defaultWindowBytes;
+    const unpack = () => streamZipEntry(this.#zip, entry);
+    const source = new SequentialSource(this.name, entry.size, unpack, this.breathe, windowBytes);
     this.#open = { path, source };
     return source;
   }
