@@ -69,6 +69,7 @@ test('no other kind of empty or failed answer replaces the rows', async () => {
     ['application/json', '{"success":false,"code":"X12"}'],
     ['application/json', '{"users":null}'],
     ['application/json', '{}'],
+    ['application/x-ndjson', '{"id":1}\n{"error":"Quota spent"}\n'],
     ['text/plain', 'Quota spent'],
     ['text/html', '<!DOCTYPE html>\n<html>\n<body>\n<p>Sign in</p>\n<p>Or register</p>\n</body>\n</html>'],
   ]) {

@@ -1,4 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
+import { jsonOrText } from '../../../core/json.ts';
 import { isObject, recordListsIn } from './answer.ts';
 import { type ErrorRules, refuseErrorAnswer, refuseXmlError } from './error-answer.ts';
 import { JsonOutline } from './json-outline.ts';
@@ -39,6 +40,7 @@ export async function* checkedAnswer(chunks: AsyncIterable<Uint8Array>, answer: 
   }
   const value = outline.value();
   refuseXmlError(start.toString(), answer);
-  refuseErrorAnswer(value, answer);
+  // A server that fails while it streams lines of JSON can only say so in a last line.
+  refuseErrorAnswer(value ?? [jsonOrText(end.toString().trimEnd().split('\n').at(-1)!)], answer);
   refuseFirstPage(answer, value, /^\s*</.test(start.toString()) ? `${start}${end}` : '');
 }
