@@ -71,16 +71,19 @@ const nameFor = (filename: string) =>
 
 function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) {
   const isSpent = useRef(false);
+  const [isLoading, setLoading] = useState(false);
   const { id, sent, error } = useStagedUpload(file, isSpent);
   const arrive = useArrival();
   async function load({ name, parse, ...rules }: Load) {
     if (!id) throw error ?? new Error('The file is still on its way. Try again once it has arrived.');
     isSpent.current = true;
-    await arrive(
-      await ask<VersionView>('POST', ['datasets', name, 'versions'], {
-        query: { upload: id, size: file.size, ...asQuery(rules), ...asQuery(parse) },
-      }),
-    );
+    setLoading(true);
+    const query = { upload: id, size: file.size, ...asQuery(rules), ...asQuery(parse) };
+    const made = await ask<VersionView>('POST', ['datasets', name, 'versions'], { query }).catch((refusal) => {
+      setLoading(false);
+      throw refusal;
+    });
+    await arrive(made);
   }
   return (
     <FormDialog<Load>
@@ -114,7 +117,7 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
       <Fields>
         <TargetFields />
       </Fields>
-      {id && <TargetPreview place={{ upload: id }} />}
+      {id && <TargetPreview place={{ upload: id }} isPaused={isLoading} />}
     </FormDialog>
   );
 }

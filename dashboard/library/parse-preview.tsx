@@ -38,8 +38,16 @@ function TypeChoice({ field }: { field: Field }) {
   );
 }
 
+interface PreviewProps {
+  place: Query;
+  dataset?: string;
+  isTable?: boolean;
+  /** Keeps what is shown, while a load changes the dataset and takes the upload away. */
+  isPaused?: boolean;
+}
+
 /** Edits `parse`, and shows how an upload or a source reads with it when it is loaded into `dataset`. */
-export function ParsePreview({ place, dataset, isTable }: { place: Query; dataset?: string; isTable?: boolean }) {
+export function ParsePreview({ place, dataset, isTable, isPaused }: PreviewProps) {
   const target = useAll<DatasetView>(['datasets']).data?.find(({ name }) => name === dataset);
   const { value: load = {}, set: setLoad } = useField<LoadRules & { parse?: ParseOptions }>();
   const { parse, ...rules } = load;
@@ -49,6 +57,7 @@ export function ParsePreview({ place, dataset, isTable }: { place: Query; datase
     queryKey: ['preview', 'file', query, target?.latest],
     queryFn: ({ signal }) =>
       ask<FilePreview & { path?: string; fileCount?: number }>('POST', ['previews', 'file'], { query, signal }),
+    enabled: !isPaused,
     placeholderData: keepPreviousData,
     // An upload never changes, and is gone once it is in the library.
     ...(place.upload ? forGood : {}),

@@ -44,7 +44,7 @@ const otherJobs = {
   },
   'stock-levels': {
     triggers: [{ weekly: { on: ['Mon', 'Thu'], at: '06:30' } }],
-    steps: { load: load('stock', 'stock.csv') },
+    steps: { load: { ...load('stock', 'stock.csv'), maxRejected: 1 } },
   },
   'dashboard-reloads': {
     triggers: [{ job: 'nightly-sales' }],
