@@ -91,6 +91,7 @@ export function splitFormulas<Name extends string>(
         scope.flaw(path, `${call.name}() needs numbers, and this is of type ${type.type}.`, tree);
         incomplete();
       }
+      if (type && ['min', 'max'].includes(claimed.name)) scope.ordered.set(source.slice(tree.start, tree.end), type);
       const text = `${type?.type} ${source.slice(tree.start, tree.end)}`;
       argument = argumentTexts.includes(text) ? argumentTexts.indexOf(text) : argumentTexts.push(text) - 1;
       formulas.arguments[argument] = { tree, type: type ?? incomplete() };

@@ -22,6 +22,8 @@ export class StepScope {
   readonly flaws: Flaw[] = [];
   /** For each column that is text only so that it can hold several types, the column that brings the text, in words. */
   readonly textSources = new Map<string, string>();
+  /** The columns and formulas whose order the step depends on, with their types. */
+  readonly ordered = new Map<string, CellType>();
   readonly columnsRead = new Set<string>();
   readonly datasetsRead = new Set<string>();
   readonly variablesRead = new Set<string>();

@@ -1,27 +1,47 @@
 import type { Flaw } from '../fault.ts';
-import { checkSteps } from './check-recipe.ts';
-import { stepLabel } from './step-rules.ts';
+import { type CheckedStep, checkSteps } from './check-recipe.ts';
+import { isRowWise, stepLabel } from './step-rules.ts';
 import { surroundingsOf } from './surroundings.ts';
 import type { ProjectState } from './swapped-columns.ts';
 
 const checked = ({ project, schemaOf }: ProjectState) =>
   checkSteps(project.steps, schemaOf(project.base), surroundingsOf(project, schemaOf));
 
+function newMixes(before: CheckedStep, { scope }: CheckedStep): string[] {
+  return [...scope.textSources].flatMap(([column, source]) => {
+    const type = before.output?.find(({ name }) => name === column)?.type ?? 'text';
+    if (type === 'text') return [];
+    return (
+      `would turn the ${type} values of "${column}" into text, because ${source} holds values of another type. ` +
+      `Give that column the type ${type} where it is loaded, or leave it out.`
+    );
+  });
+}
+
+function newTextOrders(before: CheckedStep, { scope }: CheckedStep): string[] {
+  return [...scope.ordered].flatMap(([name, now]) => {
+    const type = before.scope.ordered.get(name)?.type ?? 'text';
+    if (type === 'text' || now.type !== 'text') return [];
+    return (
+      `would order "${name}" as text, in which 9 comes after 10. Give it the type ${type} again where it is loaded, ` +
+      'or convert it with a retype step.'
+    );
+  });
+}
+
 /**
- * The appends and unpivots that gave numbers or dates with the earlier inputs, and would turn them into text with the
- * later ones. Sorting and `max` would go on working, by the alphabet. Both states have the same steps.
+ * The steps that worked on numbers or dates with the earlier inputs, and would go on without a fault on text with the
+ * later ones, to other results. Both states have the same steps.
  */
 export function turnedToText(before: ProjectState, after: ProjectState): Flaw[] {
+  const { steps } = after.project;
   const earlier = checked(before);
-  return checked(after).flatMap(({ scope }, at) =>
-    [...scope.textSources].flatMap(([column, source]) => {
-      const type = earlier[at]!.output?.find(({ name }) => name === column)?.type ?? 'text';
-      if (type === 'text') return [];
-      const message =
-        `${stepLabel(after.project.steps[at]!, at)} would turn the ${type} values of "${column}" into text, because ` +
-        `${source} holds values of another type. Give that column the type ${type} where it is loaded, or leave it out. ` +
-        'If text is meant, say so in the step\'s "note".';
-      return { path: ['steps', at], message };
-    }),
-  );
+  return checked(after).flatMap((now, at) => {
+    // A sort changes no value unless a later step looks at several rows.
+    const onlySorts = steps[at]!.type === 'sort' && steps.slice(at + 1).every(isRowWise);
+    return [...newMixes(earlier[at]!, now), ...(onlySorts ? [] : newTextOrders(earlier[at]!, now))].map((change) => ({
+      path: ['steps', at],
+      message: `${stepLabel(steps[at]!, at)} ${change} If text is meant, say so in the step's "note".`,
+    }));
+  });
 }

@@ -8,10 +8,9 @@ import { Button } from '../ui/button.tsx';
 import { showDialog } from '../ui/dialog.tsx';
 import { MenuItem, MoreMenu } from '../ui/menu.tsx';
 
-export function useRetry({ id }: RunView, first?: () => Promise<unknown>) {
+function useRetry({ id }: RunView) {
   const navigate = useNavigate();
   return useAction(async (definition: 'current' | 'original') => {
-    await first?.();
     const next = await post<RunView>(['runs', id, 'retry'], { definition });
     await navigate({ to: '/runs/$id', params: { id: next.id } });
   });

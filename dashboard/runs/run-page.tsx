@@ -3,10 +3,9 @@ import { lazy, Suspense } from 'react';
 import type { RunView } from '../../core/runs/run.ts';
 import { May } from '../access/rights.tsx';
 import { useGet } from '../api/queries.ts';
-import { post } from '../api/request.ts';
 import type { Snapshot } from '../api/views.ts';
 import { runKindLabels, runStateLabels, shortId, triggerLabels } from '../text/labels.ts';
-import { Button, CopyButton } from '../ui/button.tsx';
+import { CopyButton } from '../ui/button.tsx';
 import { Loaded, Notice, Skeleton } from '../ui/feedback.tsx';
 import { useParamsInUrl } from '../ui/filters.tsx';
 import { CanvasLink, JobLink, Prose, RunLink } from '../ui/links.tsx';
@@ -16,7 +15,7 @@ import { Elapsed, Time } from '../ui/time.tsx';
 import { Approvals } from './approval.tsx';
 import { Remedies } from './remedies.tsx';
 import { flatSteps, rangeText } from './results.ts';
-import { RunActions, useRetry } from './run-actions.tsx';
+import { RunActions } from './run-actions.tsx';
 import { RunGraphs } from './run-graphs.tsx';
 import { RunLog } from './run-log.tsx';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
@@ -26,7 +25,6 @@ import { TestPreviews } from './test-previews.tsx';
 const SnapshotTab = lazy(() => import('./snapshot-tab.tsx'));
 
 function Verdict({ run }: { run: RunView }) {
-  const accept = useRetry(run, () => post(['jobs', run.job, 'accept-schema']));
   if (!run.message || run.reason === 'approval') return null;
   const hasFailed = run.state === 'error' || run.state === 'completed-with-errors';
   const failed = flatSteps(run.steps).findLast(({ view }) => view.state === 'error');
@@ -37,22 +35,16 @@ function Verdict({ run }: { run: RunView }) {
         ? 'The run failed'
         : runStateLabels[run.state];
   const action =
-    run.reason === 'schema-changed' ? (
-      <Button busy={accept.isPending} onClick={() => accept.mutate('current')}>
-        Accept the new columns and retry
-      </Button>
+    hasFailed &&
+    (run.type === 'workflow' || run.type === 'chain' ? (
+      <CanvasLink name={run.job} run={run.id} step={failed?.label.replace(/\[\d+\]/g, '')} className="button">
+        Show on the canvas
+      </CanvasLink>
     ) : (
-      hasFailed &&
-      (run.type === 'workflow' || run.type === 'chain' ? (
-        <CanvasLink name={run.job} run={run.id} step={failed?.label.replace(/\[\d+\]/g, '')} className="button">
-          Show on the canvas
-        </CanvasLink>
-      ) : (
-        <Link to="/jobs/$name" params={{ name: run.job }} search={{ tab: 'settings' }} className="button">
-          Edit the job
-        </Link>
-      ))
-    );
+      <Link to="/jobs/$name" params={{ name: run.job }} search={{ tab: 'settings' }} className="button">
+        Edit the job
+      </Link>
+    ));
   return (
     <Notice tone={toneOf(run.state)} title={title} action={<May needs="editor">{action}</May>}>
       <p>

@@ -169,6 +169,21 @@ describe('numbers that a change of an input would turn into text', () => {
     expect([(await tenant.finished(retry.id)).state, await tenant.rows('out')]).toEqual(['success', [['tbc']]]);
   });
 
+  const byAmount = { type: 'sort', by: [{ column: 'amount', descending: true }] };
+  test.each([
+    ['turned-to-text', [most('amount')]],
+    ['turned-to-text', [byAmount, { type: 'sample', first: 1 }]],
+    ['turned-to-text', [{ type: 'window', order: ['amount'], columns: { place: 'rank()' } }]],
+    [undefined, [byAmount]],
+    [undefined, [{ type: 'group', by: ['amount'], aggregates: { last: 'max(id)' } }]],
+  ])('give the reason %s with the steps %j', async (reason, steps) => {
+    const tenant = await workspace({ orders: 'id,amount\n1,900\n2,1000\n' }, [...steps, lens]);
+    await tenant.run('j');
+    await tenant.upload('orders', 'id,amount\n3,5O\n', 'filename=a.csv&mode=keep&columnTypes=amount:text');
+    const run = await tenant.run('j');
+    expect([run.state, run.reason]).toEqual([reason ? 'error' : 'success', reason]);
+  });
+
   test('stop an append, until the column is loaded as numbers', async () => {
     const files = { north: 'id,amount\n1,900\n2,1000\n', south: 'id\n3\n' };
     const tenant = await workspace(files, [{ type: 'append', dataset: 'south' }, most('amount'), lens]);

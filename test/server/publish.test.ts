@@ -68,6 +68,10 @@ test('with failOnSchemaChange a new column fails the run, showing the difference
   expect(await tenant.get(`/runs/${run.id}/log`)).toContain('Column "note" (text) was added.');
   await tenant.post('/jobs/sales/accept-schema');
   expect((await tenant.run('sales')).state).toBe('success');
+
+  await tenant.upload('orders', 'shop,amount,note,clerk\n1,0.5,new,7\n');
+  const retry = await tenant.post(`/runs/${(await tenant.run('sales')).id}/remedy`, { remedy: 1 });
+  expect((await tenant.finished(retry.id)).state).toBe('success');
 });
 
 test('without it only a step that breaks fails, naming the step and the column, and the last version stays', async () => {

@@ -55,6 +55,7 @@ export function windowLayout(step: WindowStep, scope: StepScope) {
     order.map(({ column }) => column),
     ['order'],
   );
+  for (const key of sorted ?? []) scope.ordered.set(key.name, key);
   const formulas = splitFormulas(step.columns, 'columns', claimerOf(step), scope);
   if (Object.keys(step.columns).length === 0) scope.flaw(['columns'], 'Name at least one column to work out.');
   const fields = formulaFields(formulas, scope.input, 'columns', scope);

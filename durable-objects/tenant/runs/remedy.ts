@@ -14,6 +14,7 @@ import { examineJob } from '../jobs/examine.ts';
 import { namedVersionOf } from '../jobs/pins.ts';
 import { makeLive } from '../jobs/save.ts';
 import { getJob, jobVersion } from '../jobs/store.ts';
+import { acceptSchemas } from '../tasks/schema-guard.ts';
 import type { Transaction } from '../transaction.ts';
 
 const outdated = (message: string) => new Fault('remedy-outdated', message, { status: 409 });
@@ -72,5 +73,6 @@ export function applyRemedy(tx: Transaction, failed: Run, label: string | undefi
   if (!remedy)
     throw new Fault('not-found', `The step has no remedy ${number}: it offers ${remedies.length}.`, { status: 404 });
   if (remedy.once) return { step: labelOf(spot), change: remedy.change, dataset: remedy.dataset };
-  changeJob(tx, failed, spot, remedy);
+  if (spot.step.cause!.code === 'schema-changed') acceptSchemas(failed.job);
+  else changeJob(tx, failed, spot, remedy);
 }

@@ -43,6 +43,6 @@ export function guardColumns(step: PublishStep, definition: Project, inputs: Ver
     const [swap] = swappedColumns(before, after);
     if (swap) throw refusal('column-swapped', swap, project, 'Read the new column', 'The new column is meant.');
     const [mix] = turnedToText(before, after);
-    if (mix) throw refusal('turned-to-text', mix, project, 'Publish the column as text', 'Text is meant.');
+    if (mix) throw refusal('turned-to-text', mix, project, 'Go on with the column as text', 'Text is meant.');
   }
 }

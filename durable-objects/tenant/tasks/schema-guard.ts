@@ -27,5 +27,7 @@ export function guardSchemas(job: string, inputs: Version[]) {
     return differences.length > 0 ? [`The columns of "${dataset}" have changed: ${differences.join(' ')}`] : [];
   });
   if (changes.length > 0)
-    throw new Fault('schema-changed', `${changes.join(' ')} Accept the change, or save the job again, to go on.`);
+    throw new Fault('schema-changed', `${changes.join(' ')} Accept the change, or save the job again, to go on.`, {
+      remedies: [{ label: 'Accept the new columns', change: {} }],
+    });
 }
