@@ -78,7 +78,7 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
       {isAmong('xlsx') && (
         <>
           <TextField {...guessed('sheet')} label="Sheet" />
-          <TextField {...guessed('table')} label="Table on the sheet" suggestions={['first', 'all']} />
+          <TextField {...guessed('sheetTable')} label="Table on the sheet" suggestions={['first', 'all']} />
           <SelectField at="mergedCells" label="Merged cells" options={merging} unset="Default: in each cell" />
         </>
       )}

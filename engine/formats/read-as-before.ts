@@ -35,7 +35,7 @@ const textFormats: ReadFormat[] = ['csv', 'fixed-width', 'json', 'ndjson', 'xml'
 /** The option whose value a fault says that the file lacks. */
 const optionsByFault: Record<string, keyof ParseOptions> = {
   'no-sheet': 'sheet',
-  'no-table': 'table',
+  'no-table': 'sheetTable',
   'no-records': 'recordPath',
   'empty-archive': 'member',
 };

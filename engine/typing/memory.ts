@@ -14,7 +14,7 @@ export type ReadingMemory = {
 type Name = keyof ParseOptions;
 
 /** These say which table of a file is meant. */
-const placeOptions: Name[] = ['member', 'lookup', 'sheet', 'table', 'recordPath'];
+const placeOptions: Name[] = ['member', 'lookup', 'sheet', 'sheetTable', 'recordPath'];
 
 /** These describe the layout of a table, which the next file may show to be different. */
 export const layoutOptions: Name[] = [
@@ -50,7 +50,7 @@ export function withGivenOptions(memory: ReadingMemory | undefined, given: Parse
     given[name] !== undefined && before[name] !== undefined && given[name] !== before[name];
   if (!placeOptions.some(isOther)) return { ...memory, options: { ...memory.options, ...lasting(given) } };
   return {
-    options: { ...without(memory.options, [...layoutOptions, 'sheet', 'table', 'recordPath']), ...lasting(given) },
+    options: { ...without(memory.options, [...layoutOptions, 'sheet', 'sheetTable', 'recordPath']), ...lasting(given) },
   };
 }
 

@@ -47,7 +47,7 @@ export function firstTableOf(
   options: ParseOptions,
 ): { table: Sample; header: Header } {
   const { rows, numbers } = sample;
-  const gaps = options.table === 'all' ? [] : [...rows.keys()].filter((at) => !rows[at]!.some(isFilled));
+  const gaps = options.sheetTable === 'all' ? [] : [...rows.keys()].filter((at) => !rows[at]!.some(isFilled));
   let header = headerOf(sample);
   // A small table above a wider one would be taken for that one's titles.
   const smallEnd = gaps.find((gap, at) => isTable(rows.slice((gaps[at - 1] ?? -1) + 1, gap)));
@@ -70,7 +70,7 @@ export function firstTableOf(
     return { ...below, header: { ...below.header, ...told } };
   }
   const isShort = next && end - header.firstDataRow <= summary.mostRows;
-  if (isShort && options.table === undefined && second.length > summary.leastDetailRows)
+  if (isShort && options.sheetTable === undefined && second.length > summary.leastDetailRows)
     throw longerTableBelow(place, next.headerRow, quoted(next.header));
   const cut = sliceRows(sample, 0, end);
   const { firstHeaderRow } = headerOf(cut);

@@ -72,10 +72,10 @@ async function guessedPlan(
   const { tables } = layout;
   const fillsMerges = options.mergedCells !== 'first' && !layout.merges.isEmpty;
   if (fillsMerges && !layout.merges.isComplete) throw tooManyMerges(place);
-  const reads = options.table === 'first' || options.table === 'all' ? options.table : undefined;
+  const reads = options.sheetTable === 'first' || options.sheetTable === 'all' ? options.sheetTable : undefined;
   const declared =
-    options.table !== reads
-      ? givenTable(place, tables, options.table!)
+    options.sheetTable !== reads
+      ? givenTable(place, tables, options.sheetTable!)
       : reads === 'all' || (options.headerRows ?? 1) > 1
         ? undefined
         : guessTable(first, tables, options.skipLines !== undefined);
@@ -101,11 +101,11 @@ async function guessedPlan(
   const headings = lastHeading < header.firstHeaderRow ? [] : (table.rows[lastHeading] ?? []);
   const messages = [...header.messages];
   const isOutside = (row: number, column: number) => row <= declared!.bottom && !contains(declared!, row, column);
-  if (declared && options.table === reads && (tables.length > 1 || countCells(first, isOutside) > 0)) {
+  if (declared && options.sheetTable === reads && (tables.length > 1 || countCells(first, isOutside) > 0)) {
     const others = tables.filter(({ name }) => name !== declared.name);
     const choices = others.length > 0 ? `picks another (${listed(others)}), or ` : '';
     messages.unshift(
-      `Only the table "${declared.name}", at ${areaText(declared)}, was read. The table option ${choices}reads the whole sheet when set to all.`,
+      `Only the table "${declared.name}", at ${areaText(declared)}, was read. The sheetTable option ${choices}reads the whole sheet when set to all.`,
     );
   }
   return {

@@ -3,20 +3,20 @@ import type { Remedy } from '../../../core/remedy.ts';
 
 // Where only a person can tell which rows of a sheet are wanted. `place` is as in: The sheet "Sales" of "a.xlsx".
 
-const readFirst: Remedy = { label: 'Read only the first table', change: { parse: { table: 'first' } } };
+const readFirst: Remedy = { label: 'Read only the first table', change: { parse: { sheetTable: 'first' } } };
 
 /** The rows from some point on may be more of the table, or figures that must not be added to it. */
 export const doubtfulEnd = (place: string, finding: string) =>
   new Fault(
     'several-tables',
-    `${place} has ${finding}. Set the table option to first to read only the rows above it, or to all to read every row.`,
-    { remedies: [readFirst, { label: 'Read all the rows as one table', change: { parse: { table: 'all' } } }] },
+    `${place} has ${finding}. Set the sheetTable option to first to read only the rows above it, or to all to read every row.`,
+    { remedies: [readFirst, { label: 'Read all the rows as one table', change: { parse: { sheetTable: 'all' } } }] },
   );
 
 /** The first table may be only a summary of the second. */
 export const longerTableBelow = (place: string, row: number, header: string) =>
   new Fault(
     'several-tables',
-    `${place} has a short table above a long one, whose header is ${header} in row ${row}. Set the skipLines option to ${row - 1} to read the long one, or the table option to first to read the short one.`,
+    `${place} has a short table above a long one, whose header is ${header} in row ${row}. Set the skipLines option to ${row - 1} to read the long one, or the sheetTable option to first to read the short one.`,
     { remedies: [{ label: 'Read the long table', change: { parse: { skipLines: row - 1 } } }, readFirst] },
   );

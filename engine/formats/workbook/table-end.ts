@@ -14,7 +14,7 @@ export const lookahead = { rows: tailRows + rowsToJudge + 3, bytes: 1 << 20 };
 
 export type EndRules = {
   kinds: number[];
-  /** The option `table`, if it is `first` or `all`. */
+  /** The option `sheetTable`, if it is `first` or `all`. */
   reads?: 'first' | 'all';
   /** `lastRow` is that of the table's data. It `isFirm` if a totals row or another table comes next. */
   declared?: { name: string; lastRow: number; hasTotals: boolean; isFirm: boolean };
@@ -152,6 +152,6 @@ function leftOut(window: RowWindow, at: number, why: string): string[] {
   const { rows, numbers } = window.grid(at, at + 1);
   if (!rows[0]) return [];
   return [
-    `The rows from row ${numbers[0]}, ${quoted(rows[0])}, ${why} and were left out. To read them alone, set the skipLines option to ${numbers[0]! - 1}; to read every row, set the table option to all.`,
+    `The rows from row ${numbers[0]}, ${quoted(rows[0])}, ${why} and were left out. To read them alone, set the skipLines option to ${numbers[0]! - 1}; to read every row, set the sheetTable option to all.`,
   ];
 }

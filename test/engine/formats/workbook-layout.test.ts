@@ -149,9 +149,11 @@ describe('a declared table', () => {
       [1, 2],
       [4, 5],
     ]);
-    expect((await read(rows, { tables }, { table: 'rates' })).rows).toEqual([[3]]);
-    expect((await read(rows, { tables }, { table: 'all' })).names).toEqual(rows[0]);
-    expect(await faultOf('a.xlsx', laidOutWorkbook(rows, { tables }), { table: 'x' })).toMatch(/^no-table.*"Rates"/);
+    expect((await read(rows, { tables }, { sheetTable: 'rates' })).rows).toEqual([[3]]);
+    expect((await read(rows, { tables }, { sheetTable: 'all' })).names).toEqual(rows[0]);
+    expect(await faultOf('a.xlsx', laidOutWorkbook(rows, { tables }), { sheetTable: 'x' })).toMatch(
+      /^no-table.*"Rates"/,
+    );
   });
 });
 
