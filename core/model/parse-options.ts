@@ -33,6 +33,8 @@ const datePattern = z
     'A date format needs a day, a month and a year, as in dd/MM/yyyy.',
   );
 
+const nullWords = z.array(z.string().max(100)).max(100);
+
 /** How a file is read. What is left out is as in the dataset's earlier loads, or else guessed; the encoding is UTF-8. */
 export const parseOptions = z.strictObject({
   format: z.enum(readFormats).optional(),
@@ -66,7 +68,9 @@ export const parseOptions = z.strictObject({
   /** Characters in each column of a fixed-width file. */
   widths: z.array(z.int().min(1).max(100_000)).min(1).max(maxColumns).optional(),
   /** Cells that mean null in every column, besides the empty one. */
-  nullWords: z.array(z.string().max(100)).max(100).optional(),
+  nullWords: nullWords.optional(),
+  /** By column name: cells that mean null in that column alone. */
+  columnNullWords: z.record(z.string(), nullWords).optional(),
   decimalMark: z.enum(['.', ',']).optional(),
   /** Such as dd/MM/yyyy: it settles the order of day, month and year. */
   dateFormat: datePattern.optional(),
@@ -87,7 +91,15 @@ function fromJson(name: string, text: string): unknown {
   }
 }
 
+const pairsIn = (text: string) => text.split(',').map((pair) => pair.split(/:(?=[^:]*$)/));
 const wholeNumber = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
+
+/** Reads `amount:pending,amount:tbd,due:never`. */
+function wordsByColumn(text: string) {
+  const words = new Map<string, (string | undefined)[]>();
+  for (const [column, word] of pairsIn(text)) words.set(column!, [...(words.get(column!) ?? []), word]);
+  return Object.fromEntries(words);
+}
 
 export function fromQueryValue(name: string, text: string): unknown {
   switch (name) {
@@ -104,8 +116,9 @@ export function fromQueryValue(name: string, text: string): unknown {
     case 'columnNames':
       return text.startsWith('[') ? fromJson(name, text) : text.split(',');
     case 'columnTypes':
-      if (text.startsWith('{')) return fromJson(name, text);
-      return Object.fromEntries(text.split(',').map((pair) => pair.split(/:(?=[^:]*$)/)));
+      return text.startsWith('{') ? fromJson(name, text) : Object.fromEntries(pairsIn(text));
+    case 'columnNullWords':
+      return text.startsWith('{') ? fromJson(name, text) : wordsByColumn(text);
     default:
       return text;
   }
@@ -113,7 +126,7 @@ export function fromQueryValue(name: string, text: string): unknown {
 
 /**
  * Takes the query parameters that are left once a route has removed its own. A list is `a,b` or JSON, and
- * `columnTypes` is `zip:text,total:decimal` or JSON.
+ * an option by column is `zip:text,total:decimal` or JSON.
  */
 export function parseOptionsFromQuery(query: Record<string, string>): ParseOptions {
   const entries = Object.entries(query).map(([name, text]) => [name, fromQueryValue(name, text)]);

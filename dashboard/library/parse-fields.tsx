@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import type { ParseOptions, ReadFormat } from '../../core/model/parse-options.ts';
 import { Scope, useField } from '../forms/draft.tsx';
 import {
@@ -57,6 +58,9 @@ const asWidths = {
 /** Edits `parse`. What was guessed shows in each field that is left empty. */
 export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
   const format = useField<ReadFormat>(['parse', 'format']).value ?? guesses.format;
+  // A field stays while it is empty, so that its words can be typed anew.
+  const [wordColumns] = useState(new Set<string>());
+  for (const column of Object.keys(useField<object>(['parse', 'columnNullWords']).value ?? {})) wordColumns.add(column);
   const isAmong = (...some: ReadFormat[]) => format === undefined || some.includes(format);
   const choice = (at: keyof ParseOptions, label: string, options: Options<string>) => {
     const guess = options.find(([value]) => value === guesses[at])?.[1] ?? guesses[at];
@@ -100,6 +104,9 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
             suggestions={['dd/MM/yyyy', 'MM/dd/yyyy', 'yyyy-MM-dd']}
           />
           <WordsField {...guessed('nullWords', 'None')} label="Words for null" />
+          {[...wordColumns].map((column) => (
+            <WordsField key={column} at={['columnNullWords', column]} label={`Words for null in "${column}"`} />
+          ))}
         </>
       )}
       <ZoneField at="timeZone" label="Zone of clock times" placeholder={guesses.timeZone ?? 'None'} />

@@ -50,11 +50,11 @@ function typeChanges(manifest: Manifest, { columns, memory }: Lessons, workspace
   return changes;
 }
 
-function misfitFault(source: string, { cause, cell }: Misfit, nullWords: string[] = []): Fault {
+function misfitFault(source: string, { cause, cell }: Misfit, { columnNullWords }: ParseOptions): Fault {
   return new Fault(
     'incompatible-type',
-    `The rows that were loaded from "${source}" cannot be converted: ${cause} Correct that file, add the value to the nullWords option if it means no value, or load everything again with drop-and-replace.`,
-    { remedies: missingWordRemedies([cell.value], nullWords) },
+    `The rows that were loaded from "${source}" cannot be converted: ${cause} Correct that file, add the value to the columnNullWords option if it means no value, or load everything again with drop-and-replace.`,
+    { remedies: missingWordRemedies([cell], columnNullWords) },
   );
 }
 
@@ -105,7 +105,7 @@ class Converter {
       if (typed.misfits.length > 0) {
         const sources = part.segments.flatMap(({ source, rowCount }) => Array<string>(rowCount).fill(source));
         const misfit = typed.misfits.find(({ row }) => !this.#conversion.replaced.has(sources[row]!));
-        if (misfit) throw misfitFault(sources[misfit.row]!, misfit, this.#options.nullWords);
+        if (misfit) throw misfitFault(sources[misfit.row]!, misfit, this.#options);
         for (const { row } of typed.misfits) cells.starts[row] = -1;
         typed = this.#typist.type([field.name], [cells], rowCount);
       }

@@ -3,13 +3,14 @@ import type { Batch } from '../../core/columns/column.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { BlobStore } from '../blob-store.ts';
 import { readFile } from '../formats/read-file.ts';
+import { inColumnNames } from '../typing/headings.ts';
 import { forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { covers, includesDay, noDay, overlaps, type Span } from './days.ts';
 import { sha256 } from './digest.ts';
 import type { ImportFile } from './import-files.ts';
 import { datingOf, daysOfPart, type Manifest, readParts } from './manifest.ts';
 import type { Part } from './part.ts';
-import { rowDays } from './row-days.ts';
+import { columnIndex, rowDays } from './row-days.ts';
 import { batchesOf } from './scan.ts';
 import type { WriteContext } from './write-context.ts';
 
@@ -72,8 +73,11 @@ export async function foldDatedRows<State>(
       for await (const chunk of readFile(file.open(), { options, lessons, scratch, breathe, openSibling, timeZone })) {
         lessons = chunk.lessons;
         try {
-          if (chunk.batch.rowCount > 0)
-            add(state, rowDays(chunk.schema, chunk.batch, dateColumn, timeZone), chunk.batch);
+          if (chunk.batch.rowCount > 0) {
+            const name = inColumnNames({ dateColumn }, chunk.schema).dateColumn;
+            columnIndex(chunk.schema, name, 'date column', chunk.member ?? file.id);
+            add(state, rowDays(chunk.schema, chunk.batch, name, timeZone), chunk.batch);
+          }
         } catch (error) {
           objection ??= error;
         }

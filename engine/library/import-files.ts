@@ -7,6 +7,7 @@ import type { ByteSource } from '../byte-source.ts';
 import { bytesSource } from '../formats/containers/sources.ts';
 import { type FileChunk, type FileRequest, readFile } from '../formats/read-file.ts';
 import { type Culprit, checkTypes, withCulprits } from '../typing/culprits.ts';
+import { closingFile, type OrderChange, openingFile, orderMessages } from '../typing/day-orders.ts';
 import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
 import { typingMessages } from '../typing/messages.ts';
 import { type Converted, conversionMessages, convertedFor } from './convert-columns.ts';
@@ -66,6 +67,8 @@ type Progress = {
   /** A refusal of a column's type, which stands only if the types do not turn out to be wrong. */
   objection?: { code: string; message: string; details?: FaultDetails };
   culprits?: Culprit[];
+  orders?: OrderChange[];
+  isSecondPass?: true;
   /** Set where the rows that stay were given other types. */
   converted?: Converted;
 };
@@ -119,17 +122,22 @@ async function readOn(
   const { files, options, rowLimit = Number.POSITIVE_INFINITY } = request;
   const { breathe } = context;
   const chunkBytes = Math.min(4 << 20, context.memoryBudget / 4);
+  const ordersMayChange = files.length > 1 && !request.areRecords && !options.dateFormat;
+  const { orders = [] } = progress;
+  progress.orders = orders;
   let work = 0;
   for await (const [file, source] of readAhead(files.slice(progress.index), filesAhead, opened)) {
-    const { lessons, cursor, index } = progress;
+    const { cursor, index } = progress;
     if (progress.rowsRead >= rowLimit) break;
     if (work >= request.workBytes) return false;
     if (cursor === undefined) writer.begin(file);
+    if (cursor === undefined && ordersMayChange)
+      progress.lessons = openingFile(progress.lessons, index, progress.isSecondPass && orders);
     const scratch = { store: context.store, prefix: `${context.scratchPrefix}unpacked-${index}` };
     try {
       for await (const chunk of readFile(source, {
         options,
-        lessons,
+        lessons: progress.lessons,
         cursor,
         chunkBytes,
         scratch,
@@ -150,7 +158,9 @@ async function readOn(
         if (work >= request.workBytes) return false;
         await breathe();
       }
-      for (const message of progress.messages) writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
+      if (ordersMayChange) progress.lessons = closingFile(progress.lessons, index, orders);
+      for (const message of [...progress.messages, ...orderMessages(orders, index)])
+        writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);
       await writer.end();
     } catch (error) {
       const isEmpty = error instanceof Fault && error.code === 'empty-file' && progress.cursor === undefined;
@@ -173,9 +183,13 @@ const passWith = (lessons: Lessons, converted?: Converted): Progress => ({
 });
 
 /** The load as the dataset's remembered options and any conversion of its rows make it. */
-function loadFor(load: Load, { lessons, converted }: Progress, given: ParseOptions): Load {
-  const { timeZone, nullWords } = { ...lessons.memory?.options, ...given };
-  const rejectLimit = load.rejectLimit && { ...load.rejectLimit, nullWords };
+export function loadFor(
+  load: Load,
+  { lessons, converted }: Pick<Progress, 'lessons' | 'converted'>,
+  given: ParseOptions = {},
+): Load {
+  const { timeZone, columnNullWords } = { ...lessons.memory?.options, ...given };
+  const rejectLimit = load.rejectLimit && { ...load.rejectLimit, columnNullWords };
   return { ...load, base: converted?.content ?? load.base, clockZone: timeZone, rejectLimit };
 }
 
@@ -200,7 +214,7 @@ export async function readFiles(
     const earlier = { manifest: writer.base, memory: request.earlierMemory, keepsRows: keepsRows(load) };
     const lessons = await startingLessons(context, earlier, request.options);
     progress = passWith(lessons, await convertFor(lessons));
-    if (progress.converted || lessons.memory?.options.timeZone || lessons.memory?.options.nullWords) {
+    if (progress.converted || lessons.memory?.options.timeZone || lessons.memory?.options.columnNullWords) {
       writer = await open(progress);
       writer.choose(request.files);
     }
@@ -210,12 +224,17 @@ export async function readFiles(
     return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
   }
   const { lessons, guesses, culprits = [], objection } = progress;
-  checkTypes(lessons, culprits, load.rules.dateColumn);
+  checkTypes(lessons, culprits, writer.rules.dateColumn);
   const converted = await convertFor(lessons, progress.converted);
   if (lessons.stale || converted !== progress.converted) {
     // Its uploads must end before this invocation does.
     await writer.checkpoint();
-    const next = { ...passWith(forSecondPass(lessons), converted), culprits };
+    const next = {
+      ...passWith(forSecondPass(lessons), converted),
+      culprits,
+      orders: progress.orders,
+      isSecondPass: true,
+    };
     return { checkpoint: await writeScratch(context, next), rowsRead: 0 };
   }
   if (objection) throw new Fault(objection.code, objection.message, objection.details);

@@ -1,5 +1,5 @@
 import { joinLessons } from '../typing/join-lessons.ts';
-import { type FilesRead, finishImport, type ImportResult } from './import-files.ts';
+import { type FilesRead, finishImport, type ImportResult, loadFor } from './import-files.ts';
 import { joinLoads } from './join-loads.ts';
 import type { Load, LoadState } from './load.ts';
 import type { WriteContext } from './write-context.ts';
@@ -25,7 +25,7 @@ export async function joinFileSegments(
     lessons &&
     (await joinLoads(
       context,
-      load,
+      loadFor(load, { lessons }),
       segments.map(({ state }) => state),
     ));
   if (!writer) return undefined;

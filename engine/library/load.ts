@@ -1,5 +1,6 @@
 import type { DayRange } from '../../core/model/date-range.ts';
 import { type LoadRules, type MaxRejected, modeOf } from '../../core/model/load-rules.ts';
+import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { VersionContent } from '../../core/model/version.ts';
 import type { Reading } from './ledger.ts';
 import type { Manifest } from './manifest.ts';
@@ -16,8 +17,8 @@ export interface Load {
   rules: LoadRules;
   dateRange?: DayRange;
   perimeter?: Perimeter;
-  /** Without one, any number of rows may be rejected. A remedy adds to the `nullWords` that the load was given. */
-  rejectLimit?: { max: MaxRejected; nullWords?: string[] };
+  /** Without one, any number of rows may be rejected. A remedy adds to the `columnNullWords` that the load was given. */
+  rejectLimit?: { max: MaxRejected; columnNullWords?: ParseOptions['columnNullWords'] };
   /** The zone of its clock times, by the parse option `timeZone`. */
   clockZone?: string;
   series?: Series;

@@ -34,30 +34,31 @@ export function withMisfits(known: Misfit[] = [], cells: (Misfit | undefined)[])
 
 const rows = (count: number) => `${count.toLocaleString('en')} ${count === 1 ? 'row' : 'rows'}`;
 const quoted = (texts: string[]) => new Intl.ListFormat('en').format(texts.map((text) => `"${text}"`));
+const columnsOf = (misfits: Misfit[]) => [...new Set(misfits.map(({ column }) => column))];
 
 export const describeRejects = ({ counts, firstReject }: LoadState) =>
   firstReject && `${rows(counts.rejected)} rejected, first ${firstReject}`;
 
 /** A cell with a digit in it is a mistyped value, and calling it missing would hide that. */
-export function missingWordRemedies(values: string[], nullWords: string[]): Remedy[] {
+export function missingWordRemedies(misfits: Misfit[], known: Record<string, string[]> = {}): Remedy[] {
+  const values = [...new Set(misfits.map(({ value }) => value))];
   if (values.length === 0 || values.some((value) => value.length > maxWordLength || /\d/.test(value))) return [];
-  return [withOption(`Read ${quoted(values)} as missing`, { nullWords: [...nullWords, ...values] })];
+  const words = new Map(Object.entries(known));
+  for (const { column, value } of misfits) words.set(column, [...(words.get(column) ?? []), value]);
+  const label = `Read ${quoted(values)} as missing in ${quoted(columnsOf(misfits))}`;
+  return [withOption(label, { columnNullWords: Object.fromEntries(words) })];
 }
 
-/** A declared type reads more than a detected one: a currency sign, yes and no, a spreadsheet's count of days. */
+/** A declared type reads more than a detected one: a currency sign, leading zeros, yes and no, a spreadsheet's count of days. */
 function declaringRemedy(misfits: Misfit[], columns: ColumnFacts[]): Remedy[] {
   const columnTypes = new Map<string, ColumnType>();
   for (const { column, value } of misfits) {
     const own = columns.find(({ field }) => field.name === column)?.field.type;
-    // Of numerals, only amounts: a code would lose its zeros.
     const isNumeric = own && readingsOfType[own] === asNumber;
-    if (
-      !own ||
-      (isNumeric && !numeralOf(value)?.hasCurrency) ||
-      (readingsOfType[own] === asDate && kindOf(value) === asDate)
-    )
+    const { hasCurrency, isCode } = numeralOf(value) ?? {};
+    if (!own || (isNumeric && !hasCurrency && !isCode) || (readingsOfType[own] === asDate && kindOf(value) === asDate))
       return [];
-    const type = own === 'integer' ? 'decimal' : own;
+    const type = own === 'integer' && hasCurrency ? 'decimal' : (columnTypes.get(column) ?? own);
     const typist = new Typist({ options: { columnTypes: { [column]: type } }, lessons: firstLessons() });
     if (typist.type([column], [cellsOf([value])], 1).misfits.length > 0) return [];
     columnTypes.set(column, type);
@@ -67,21 +68,20 @@ function declaringRemedy(misfits: Misfit[], columns: ColumnFacts[]): Remedy[] {
   return [withOption(label, { columnTypes: Object.fromEntries(columnTypes) })];
 }
 
-function remediesFor(state: LoadState, nullWords: string[]): Remedy[] {
+function remediesFor(state: LoadState, nullWords?: Record<string, string[]>): Remedy[] {
   const {
     counts: { rejected, read },
     misfits = [],
   } = state;
-  const remedies: Remedy[] = [];
+  const remedies = declaringRemedy(misfits, state.columns);
   if (rejected < read) {
     const label = `Load without ${rejected === 1 ? 'this row' : `these ${rows(rejected)}`}`;
     remedies.push({ label, change: { maxRejected: rejected }, once: true });
   }
-  const values = [...new Set(misfits.map(({ value }) => value))];
-  remedies.push(...declaringRemedy(misfits, state.columns), ...missingWordRemedies(values, nullWords));
+  remedies.push(...missingWordRemedies(misfits, nullWords));
   const timeZone = misfits.find((misfit) => misfit.timeZone)?.timeZone;
   if (timeZone) remedies.push(...zoneRemedies(timeZone));
-  const columns = [...new Set(misfits.map(({ column }) => column))];
+  const columns = columnsOf(misfits);
   if (columns.length > 0) {
     const columnTypes = Object.fromEntries(columns.map((column) => [column, 'text']));
     remedies.push(withOption(`Read ${quoted(columns)} as text`, { columnTypes }));
@@ -99,7 +99,7 @@ export async function checkRejectLimit(store: BlobStore, { dataset, rejectLimit 
   const limit = rejectLimit.max === 0 ? '' : ` That is more than maxRejected allows (${rejectLimit.max}).`;
   const what = describeRejects(state)!.replace(/\.?$/, '.');
   throw new Fault('rows-rejected', `${what}${limit} Nothing was loaded into "${dataset}".`, {
-    remedies: remediesFor(state, rejectLimit.nullWords ?? []),
+    remedies: remediesFor(state, rejectLimit.columnNullWords),
     rejectsKey: await writeJson(store, generation, rejects),
   });
 }

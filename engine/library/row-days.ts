@@ -5,11 +5,12 @@ import { parseTimestamp } from '../../core/columns/temporal-text.ts';
 import { Fault } from '../../core/fault.ts';
 import { type Days, dayReader, includesDay, noDay, type Span } from './days.ts';
 
-export function columnIndex(schema: Schema, name: string, role: string): number {
+export function columnIndex(schema: Schema, name: string, role: string, source?: string): number {
   const index = schema.findIndex((field) => field.name === name);
   if (index >= 0) return index;
   const names = schema.slice(0, 30).map((field) => `"${field.name}"`);
-  throw new Fault('unknown-column', `The ${role} "${name}" is not among the columns: ${names.join(', ')}.`);
+  const of = source ? ` of "${source}"` : '';
+  throw new Fault('unknown-column', `The ${role} "${name}" is not among the columns${of}: ${names.join(', ')}.`);
 }
 
 function refuseUnlessNull(column: Column, name: string, rowCount: number): void {

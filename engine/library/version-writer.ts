@@ -3,10 +3,11 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import { takeBatch } from '../../core/columns/select.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json } from '../../core/json.ts';
-import { matchesRows, modeOf } from '../../core/model/load-rules.ts';
+import { type LoadRules, matchesRows, modeOf } from '../../core/model/load-rules.ts';
 import { perimeterObstacle } from '../../core/model/perimeter.ts';
 import type { BlobStore } from '../blob-store.ts';
 import type { Reject } from '../formats/reader.ts';
+import { inColumnNames } from '../typing/headings.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import type { Borrowing } from './borrowing.ts';
 import { dayZoneOf } from './day-zone.ts';
@@ -42,7 +43,7 @@ export class VersionWriter {
   /** The manifest of the version that this load starts from. */
   readonly base: Manifest | undefined;
   readonly #context: WriteContext;
-  readonly #load: Load;
+  #load: Load;
   readonly #ledger: Ledger;
   readonly #state: LoadState;
   readonly #choice: SourceChoice;
@@ -92,6 +93,12 @@ export class VersionWriter {
     });
     this.#rows = new PartWriter(context, state.generation, reusable);
     this.#rejects = new PartWriter(context, state.generation);
+    this.#respell();
+  }
+
+  /** With the names that the columns have so far. */
+  get rules(): LoadRules {
+    return this.#load.rules;
   }
 
   /** The zone in which this load gives instants their days. */
@@ -140,14 +147,15 @@ export class VersionWriter {
    * Without `lines`, a row that would be rejected is a fault.
    */
   async add(schema: Schema, given: Batch, lines?: RowLines): Promise<void> {
-    const { rules, perimeter } = this.#load;
     const { counts, current } = this.#state;
     const { id, day, days } = current!;
     const admitted = this.#columns.admit(schema, given, id);
     const fields = this.#columns.schema;
+    this.#respell();
+    const { rules, perimeter } = this.#load;
     let { batch } = admitted;
     if (batch.rowCount === 0) return;
-    this.#checkColumns(fields, admitted.missing, id);
+    this.#checkColumns(fields, admitted.missing, id, lines?.member);
     let givenRows: Int32Array | undefined;
     const narrow = (rows: Int32Array) => {
       if (rows.length === batch.rowCount) return;
@@ -261,6 +269,10 @@ export class VersionWriter {
     return finishing;
   }
 
+  #respell(): void {
+    this.#load = { ...this.#load, rules: inColumnNames(this.rules, this.schema) };
+  }
+
   #stored() {
     return Promise.all([this.#rows.stored(), this.#rejects.stored()]);
   }
@@ -286,13 +298,13 @@ export class VersionWriter {
     );
   }
 
-  #checkColumns(fields: Schema, missing: string[], source: string): void {
+  #checkColumns(fields: Schema, missing: string[], source: string, file = source): void {
     const { identifiers = [], dateColumn, write } = this.#load.rules;
     const lacking = new Set(missing);
     const given = fields.filter(({ name }) => !lacking.has(name));
-    for (const name of identifiers) columnIndex(given, name, 'identifier');
-    for (const name of this.#load.perimeter?.columns ?? []) columnIndex(given, name, 'perimeter column');
-    if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column');
+    for (const name of identifiers) columnIndex(given, name, 'identifier', file);
+    for (const name of this.#load.perimeter?.columns ?? []) columnIndex(given, name, 'perimeter column', file);
+    if (dateColumn !== undefined) columnIndex(given, dateColumn, 'date column', file);
     if (missing.length > 0) {
       const names = missing.slice(0, 10).map((name) => `"${name}"`);
       const outcome = write === 'upsert' ? 'keep the earlier values there, or else hold null' : 'hold null there';

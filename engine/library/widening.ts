@@ -7,6 +7,7 @@ import { foldedName } from '../../core/columns/folded-name.ts';
 import { castInZone, type Zones } from '../../core/columns/zoned-cast.ts';
 import { Fault } from '../../core/fault.ts';
 import { maxColumns } from '../../core/model/parse-options.ts';
+import { matchHeadings } from '../typing/headings.ts';
 import type { Borrowing } from './borrowing.ts';
 import { showsOffsets, temporalTypeAfter } from './time-kinds.ts';
 
@@ -74,10 +75,13 @@ export class WideningSchema {
 
   /** Widens to hold a batch. Gives it back in the new schema, with the names of the columns that it lacked. */
   admit(schema: Schema, batch: Batch, source: string): { batch: Batch; missing: string[] } {
-    const names = new Set(schema.map(({ name }) => name));
+    const twins = matchHeadings(
+      schema.map(({ name }) => name),
+      this.#positions.keys(),
+    );
     const given = new Map<number, Column>();
     for (const [index, field] of schema.entries()) {
-      const position = this.#positions.get(field.name) ?? this.#place(field, names, given);
+      const position = this.#positions.get(field.name) ?? this.#place(field, twins[index]);
       given.set(position, batch.columns[index]!);
       this.#widenFor(this.facts[position]!, batch.columns[index]!, source);
     }
@@ -105,14 +109,11 @@ export class WideningSchema {
     }
   }
 
-  /** A heading that differs only in case, spacing or Unicode form is the same column; any other is a new one. */
-  #place(field: Field, names: Set<string>, taken: Map<number, Column>): number {
-    const twin = this.schema.findIndex(
-      ({ name }, at) => !names.has(name) && !taken.has(at) && foldedName(name) === foldedName(field.name),
-    );
-    if (twin >= 0) {
-      this.#tell(`The column "${field.name}" was loaded as "${this.schema[twin]!.name}".`);
-      return twin;
+  /** A heading is a new column, unless it is another spelling of its `twin`. */
+  #place(field: Field, twin: string | undefined): number {
+    if (twin !== undefined) {
+      this.#tell(`The column "${field.name}" was loaded as "${twin}".`);
+      return this.#positions.get(twin)!;
     }
     if (this.facts.length >= maxColumns) {
       throw new Fault('too-many-columns', `A dataset has at most ${maxColumns.toLocaleString('en')} columns.`);

@@ -31,6 +31,7 @@ export function cellsOf(texts: readonly (string | null)[], only?: Cells['only'])
   return { bytes, starts, ends: offsets.subarray(1), only, keepsEmpty: only === 'strings' };
 }
 
+const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { fatal: false, ignoreBOM: true });
 
 export const spanText = (bytes: Uint8Array, start: number, end: number) => decoder.decode(bytes.subarray(start, end));
@@ -83,7 +84,8 @@ export function holdsAt(bytes: Uint8Array, at: number, wanted: Uint8Array): bool
 }
 
 /** Turns the cells that spell one of the words, with any spaces around it, into nulls. */
-export function nullify({ bytes, starts, ends }: Cells, rowCount: number, words: Uint8Array[]): void {
+export function nullify({ bytes, starts, ends }: Cells, rowCount: number, texts: string[]): void {
+  const words = texts.map((text) => encoder.encode(text.trim()));
   for (let row = 0; row < rowCount; row++) {
     if (starts[row]! < 0) continue;
     const start = skipSpaces(bytes, starts[row]!, ends[row]!);

@@ -1,16 +1,29 @@
-import { foldedName } from '../../core/columns/folded-name.ts';
+import { foldedName, unspacedName } from '../../core/columns/folded-name.ts';
+import type { LoadRules } from '../../core/model/load-rules.ts';
 
-/** For each heading, the known name that it stands for. An equal name wins, and no name is matched twice. */
+/** For each heading, the known name that it stands for. The closest spelling wins, and no name is matched twice. */
 export function matchHeadings(headings: string[], known: Iterable<string>): (string | undefined)[] {
   const free = new Set(known);
-  const exact = headings.map((heading) => (free.delete(heading) ? heading : undefined));
-  if (free.size === 0 || !exact.includes(undefined)) return exact;
-  const byFolded = new Map([...free].reverse().map((name) => [foldedName(name), name]));
-  return exact.map((name, index) => {
-    if (name !== undefined) return name;
-    const folded = foldedName(headings[index]!);
-    const match = byFolded.get(folded);
-    byFolded.delete(folded);
-    return match;
-  });
+  const matches = headings.map((heading) => (free.delete(heading) ? heading : undefined));
+  for (const fold of [unspacedName, foldedName]) {
+    if (free.size === 0 || !matches.includes(undefined)) break;
+    const names = new Map([...free].reverse().map((name) => [fold(name), name]));
+    const open = [...headings.keys()].filter((at) => matches[at] === undefined);
+    for (const [folded, [at, rival]] of Map.groupBy(open, (at) => fold(headings[at]!))) {
+      const name = names.get(folded);
+      // A file that has both a-b and a/b means something by the marks.
+      if (name === undefined || (rival !== undefined && fold === foldedName)) continue;
+      matches[at!] = name;
+      free.delete(name);
+    }
+  }
+  return matches;
+}
+
+/** Rules may spell a column as any file does, whereas the dataset keeps its first spelling. */
+export function inColumnNames<Rules extends LoadRules>(rules: Rules, columns: { name: string }[]): Rules {
+  const known = columns.map(({ name }) => name);
+  const nameOf = (name: string) => matchHeadings([name], known)[0] ?? name;
+  const { identifiers, dateColumn } = rules;
+  return { ...rules, identifiers: identifiers?.map(nameOf), dateColumn: dateColumn && nameOf(dateColumn) };
 }

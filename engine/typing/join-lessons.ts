@@ -35,6 +35,8 @@ export function joinLessons(learnt: Lessons[]): Lessons | undefined {
   const joined = new Map<string, ColumnLesson>();
   for (const lesson of all) {
     const earlier = joined.get(lesson.name);
+    // One reader would have gone on in the day order that a file changed to.
+    if (earlier?.habit && lesson.habit && earlier.habit !== lesson.habit) return undefined;
     joined.set(lesson.name, earlier ? joinLesson(earlier, lesson) : lesson);
   }
   // One reader would have carried a lesson over to the same heading in another letter case.

@@ -36,8 +36,8 @@ export const only = (options: ParseOptions, names: Name[]) => select(options, (n
 export const without = (options: ParseOptions, names: Name[]) => select(options, (name) => !names.includes(name));
 
 /** The options that say how cells are spelled, in a fixed order. */
-export const spellingOf = ({ dateFormat, decimalMark, nullWords, timeZone }: ParseOptions = {}) =>
-  without({ dateFormat, decimalMark, nullWords, timeZone }, []);
+export const spellingOf = ({ dateFormat, decimalMark, nullWords, columnNullWords, timeZone }: ParseOptions = {}) =>
+  without({ dateFormat, decimalMark, nullWords, columnNullWords, timeZone }, []);
 
 /** Declared types are remembered with their columns, and `redetect` holds for one load. */
 const lasting = (options: ParseOptions) => without(options, ['columnTypes', 'redetect']);

@@ -39,7 +39,7 @@ function whyText(spoiler: string, place?: string): string | undefined {
     return `is text because ${cell} does not fit the order of day, month and year in the rest, or leaves it open. The dateFormat option settles it.`;
   if (!meansNothing(spoiler))
     return `is text because of the value ${cell}. To reject rows with such values instead, set its type in the columnTypes option.`;
-  return `is text because of the value ${cell}. If that means no value, add it to the nullWords option.`;
+  return `is text because of the value ${cell}. If that means no value, add it to the columnNullWords option.`;
 }
 
 function* notesOn(lesson: ColumnLesson, marks: TableMarks, culprits: Culprit[]): Generator<string | undefined> {

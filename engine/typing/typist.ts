@@ -24,6 +24,7 @@ import {
   withPoint,
 } from './lessons.ts';
 import { mixedTimesAdvice } from './messages.ts';
+import { nullWordsOf } from './null-words.ts';
 import { draftNumbers } from './number-column.ts';
 import { readingsOfSpan } from './spelling.ts';
 import { readText } from './text-column.ts';
@@ -64,7 +65,7 @@ export class Typist {
   readonly #columns: Map<string, ColumnLesson>;
   readonly #start: Lessons;
   readonly #declared: Map<string, ColumnType>;
-  readonly #nullWords: Uint8Array[];
+  readonly #options: ParseOptions;
   readonly #dateStyle: DateStyle;
   /** The readings that the options leave. */
   readonly #allowed: number;
@@ -85,7 +86,7 @@ export class Typist {
     this.#start = lessons;
     this.#stale = lessons.stale;
     this.#declared = new Map(Object.entries(options.columnTypes ?? {}));
-    this.#nullWords = (options.nullWords ?? []).map((word) => new TextEncoder().encode(word.trim()));
+    this.#options = options;
     const { order = asDate, ...style } = dateStyleOf(options.dateFormat ?? lessons.memory?.options.dateFormat);
     this.#usualOrder = order === asDate ? undefined : order;
     this.#dateStyle = style;
@@ -185,8 +186,9 @@ export class Typist {
   }
 
   #draft(lesson: ColumnLesson, cells: Cells, rowCount: number, causes: Map<number, Misfit>): Draft | undefined {
-    if (this.#nullWords.length > 0) nullify(cells, rowCount, this.#nullWords);
     const { name, forced } = lesson;
+    const nullWords = nullWordsOf(this.#options, name, (other) => this.#columns.has(other));
+    if (nullWords.length > 0) nullify(cells, rowCount, nullWords);
     const expected = forced ?? lesson.held?.type;
     // A program's numerals have a point, whatever the options say of what people typed.
     const allowed = cells.only && cells.only !== 'strings' ? (this.#allowed & ~asNumber) | withPoint : this.#allowed;

@@ -15,7 +15,7 @@ test("a stopped run's page shows the rejected rows, and one press goes on", asyn
     .toEqual([[expect.stringContaining('orders.csv'), '3', expect.stringContaining('pending'), '2,pending']]);
   expect(await seriousFaults(page)).toEqual([]);
 
-  await press(page, 'Read "pending" as missing, from now on');
+  await press(page, 'Read "pending" as missing in "amount", from now on');
   await expect.poll(() => stateOf(page)).toBe('Success');
   expect(await tenant.rows('orders')).toEqual([
     [1, 10],

@@ -93,7 +93,7 @@ test.each([
   ['5', '$5.50', 'decimal'],
   ['true', 'yes', 'boolean'],
   ['2027-01-02', '45355', 'date'],
-  ['10001', '00501', 'text'],
+  ['10001', '00501', 'integer'],
 ])('after %s, the first way on for %s is to declare the type %s', async (first, later, type) => {
   const t = await server.tenant();
   await t.upload('d', `id,v\n1,${first}\n`);

@@ -89,7 +89,7 @@ test('a word among numbers can be read as missing from then on, by somebody who 
   const failed = await runWith('id,amount\n1,10\n2,pending\n3,unknown\n');
   expect(failed.steps.load.remedies.map(({ label }) => label)).toEqual([
     'Load without this row',
-    'Read "pending" as missing',
+    'Read "pending" as missing in "amount"',
     'Read "amount" as text',
   ]);
   const operator = await clientWithKey(t, { role: 'operator' });
@@ -98,7 +98,10 @@ test('a word among numbers can be read as missing from then on, by somebody who 
 
   expect(await remedy(failed, 2)).toMatchObject({ state: 'success' });
   expect(await exported()).toBe('orders\n1\n');
-  expect((await t.get('/jobs/nightly')).steps.load.parse).toEqual({ nullWords: ['unknown', 'pending'] });
+  expect((await t.get('/jobs/nightly')).steps.load.parse).toEqual({
+    nullWords: ['unknown'],
+    columnNullWords: { amount: ['pending'] },
+  });
 
   // A second press is refused, and its change with it.
   expect((await t.send('POST', `/runs/${failed.id}/remedy`, { remedy: 3 })).status).toBe(409);

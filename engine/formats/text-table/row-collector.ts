@@ -1,6 +1,7 @@
 import { viewOf } from '../../../core/columns/bytes.ts';
 import { Fault } from '../../../core/fault.ts';
 import { excerpt, holdsAt, isMissing, spanText } from '../../typing/cells.ts';
+import { nullWordsOf } from '../../typing/null-words.ts';
 import { kindOf } from '../../typing/spelling.ts';
 import type { Misfit } from '../../typing/typist.ts';
 import { maxCellBytes, maxRowBytes, type Reject } from '../reader.ts';
@@ -164,13 +165,16 @@ export class RowCollector {
     const { kinds, margin } = this.#layout;
     for (let cell = margin; cell < count; cell++) {
       const [start, end, kind] = [this.#row.starts[cell]!, this.#row.ends[cell]!, kinds[cell - margin]];
-      if (kind && !isMissing(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind)) return false;
+      if (kind && !isMissing(bytes, start, end) && !this.#fits(spanText(bytes, start, end), kind, cell - margin))
+        return false;
     }
     return true;
   }
 
-  #fits(cell: string, kind: number): boolean {
-    return kindOf(cell) === kind || this.#layout.options.nullWords?.includes(cell.trim()) === true;
+  #fits(cell: string, kind: number, column: number): boolean {
+    const { options, names } = this.#layout;
+    const isColumn = (name: string) => names.includes(name);
+    return kindOf(cell) === kind || nullWordsOf(options, names[column] ?? '', isColumn).includes(cell.trim());
   }
 
   #reject({ bytes }: Text, { at, line }: Place, cause: string, cell?: Reject['cell']): void {

@@ -139,7 +139,7 @@ describe('what could be read in two ways', () => {
     [['24-03-15'], ',', /"24-03-15".*dateFormat/],
     [['1.234', '5'], ';', /"1.234" are ambiguous.*decimalMark/],
     [['1,234'], '\t', /"1,234" are ambiguous.*decimalMark/],
-    [['1', 'unknown'], ',', /"unknown".*nullWords/],
+    [['1', 'unknown'], ',', /"unknown".*columnNullWords/],
     [['1234', '12E3'], ',', /"12E3" may be a code.*columnTypes/],
     [['about 5', '6'], ',', /"about 5".*columnTypes/],
     [['12.5%'], ',', /"12.5%"/],

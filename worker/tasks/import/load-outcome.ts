@@ -8,7 +8,7 @@ import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
 import type { Load } from '../../../engine/library/load.ts';
-import { matchHeadings } from '../../../engine/typing/headings.ts';
+import { inColumnNames } from '../../../engine/typing/headings.ts';
 import { without } from '../../../engine/typing/memory.ts';
 import { originMemory } from '../../earlier-reading.ts';
 import { type TaskContext, versionOf } from '../context.ts';
@@ -27,20 +27,17 @@ const countWords = {
 
 /** No row may be rejected unless the load says so, or it `isLenient`. */
 export function rejectLimitOf({ maxRejected, parse }: ImportRules & { parse?: ParseOptions }, isLenient = false) {
-  return isLenient && maxRejected === undefined ? undefined : { max: maxRejected ?? 0, nullWords: parse?.nullWords };
+  if (isLenient && maxRejected === undefined) return undefined;
+  return { max: maxRejected ?? 0, columnNullWords: parse?.columnNullWords };
 }
 
-/** Rules may name a column as the new file spells it, whereas the dataset keeps its first spelling. */
+/** The rules with the dataset's own names for its columns, unless those are to be forgotten. */
 export function inDatasetNames<Rules extends LoadRules>(
   rules: Rules,
   base?: VersionContent,
   parse?: ParseOptions,
 ): Rules {
-  if (!base || parse?.redetect) return rules;
-  const known = base.columns.map(({ name }) => name);
-  const nameOf = (name: string) => matchHeadings([name], known)[0] ?? name;
-  const { identifiers, dateColumn } = rules;
-  return { ...rules, identifiers: identifiers?.map(nameOf), dateColumn: dateColumn && nameOf(dateColumn) };
+  return !base || parse?.redetect ? rules : inColumnNames(rules, base.columns);
 }
 
 export function settingsOf({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
