@@ -99,7 +99,7 @@ command('apply', 'check a definitions file, and save what differs')
 
 command('export', "write the workspace's definitions as a file that apply takes, without their secrets")
   .option('-o, --output <file>', 'YAML, or JSON if it ends in .json; by default standard output')
-  .option('--data', 'also write the datasets that no job fills beside it, as Parquet')
+  .option('--data', 'also write the datasets beside it, as Parquet, except those that jobs publish')
   .action(async (options) => (await import('./commands/export.ts')).exportDefinitions(options));
 
 command('upload', 'load files as datasets, or put them in the inbox; a large one goes on from where it broke off')

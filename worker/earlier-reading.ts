@@ -21,6 +21,13 @@ export async function originMemory(tenant: TenantClient, latest?: Version): Prom
   return version && memoryOfOrigin(version.origin);
 }
 
+/** A version's manifest, with how it was read even where only its origin says so. */
+export async function manifestWithMemory(store: BlobStore, tenant: TenantClient, version: Version) {
+  const manifest = await readManifest(store, version);
+  if (manifest.lessons) manifest.lessons.memory ??= await originMemory(tenant, version);
+  return manifest;
+}
+
 /** What a load into the dataset would start from, for those that read its files without loading them. */
 export async function earlierReading(store: BlobStore, tenant: TenantClient, latest?: Version): Promise<Earlier> {
   return { manifest: latest && (await readManifest(store, latest)), memory: () => originMemory(tenant, latest) };

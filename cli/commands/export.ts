@@ -14,20 +14,22 @@ import { connect, type ServerChoice } from '../logins.ts';
 import { receive } from '../receiving.ts';
 import { conclude, counted, note, output, say } from '../terminal.ts';
 
-/** The datasets that no job fills, so that no run could make them again. */
+/** Each dataset with its load history, except those that only publishes fill, which a run makes again. */
 async function addData(client: Client, file: DefinitionsFile, folder: string): Promise<DefinitionsFile> {
   const references = Object.values(file.jobs ?? {}).flatMap((job) => [...referencesOf(job)]);
-  const filled = references.filter(({ noun, role }) => noun === 'dataset' && role === 'writes').map(({ name }) => name);
+  const writes = references.filter(({ noun, role }) => noun === 'dataset' && role === 'writes');
+  const loaded = new Set(writes.filter(({ path }) => path.at(-3) !== 'lenses').map(({ name }) => name));
+  const published = writes.map(({ name }) => name).filter((name) => !loaded.has(name));
   const datasets = new Map(Object.entries(file.datasets ?? {}));
   const taken = new Set<string>();
   for (const { name } of await client.list<{ name: string }>('/datasets')) {
-    if (filled.includes(name)) continue;
+    if (published.includes(name)) continue;
     // Some file systems do not tell letter cases apart.
     let stem = name.replace(/[\\/]/g, '_');
     while (taken.has(stem.toLowerCase())) stem += '_';
     taken.add(stem.toLowerCase());
     const path = `datasets/${stem}.parquet`;
-    await receive(client, pathOf('datasets', name, 'download'), join(folder, path), { format: 'parquet' });
+    await receive(client, pathOf('datasets', name, 'snapshot'), join(folder, path));
     say(`Wrote ${join(folder, path)}`);
     datasets.set(name, { file: path, ...datasets.get(name) });
   }

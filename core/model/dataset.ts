@@ -4,7 +4,7 @@ import type { Field, Schema } from '../columns/column.ts';
 import type { JsonObject } from '../json.ts';
 import { absoluteDateRange } from './date-range.ts';
 import { duration } from './duration.ts';
-import { checkWriteRules, importRules } from './load-rules.ts';
+import { afterUpload, checkWriteRules, importRules } from './load-rules.ts';
 import { description } from './name.ts';
 import { type ParseOptions, parseOptions } from './parse-options.ts';
 import { type Source, source } from './source.ts';
@@ -30,6 +30,7 @@ export const manualImport = z
     description: description.optional(),
     dateRange: absoluteDateRange.optional(),
     ...importRules.shape,
+    afterUpload: afterUpload.optional(),
   })
   .superRefine(checkWriteRules);
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { duration } from './duration.ts';
-import { checkWriteRules, importRules } from './load-rules.ts';
+import { afterUpload, checkWriteRules, importRules } from './load-rules.ts';
 import { description, name } from './name.ts';
 import { parseOptions } from './parse-options.ts';
 import { source } from './source.ts';
@@ -18,6 +18,7 @@ export const importStep = z
     parse: parseOptions.optional(),
     description: description.optional(),
     ...importRules.shape,
+    afterUpload: afterUpload.optional(),
   })
   .superRefine(checkWriteRules)
   .refine(({ stream, from, sourceOf, mode = 'keep' }) => !stream || (!from && !sourceOf && mode === 'keep'), {

@@ -43,6 +43,10 @@ export type MaxRejected = z.infer<typeof maxRejected>;
 export const importRules = loadRules.extend({ maxRejected: maxRejected.optional() });
 export type ImportRules = z.infer<typeof importRules>;
 
+/** What an import does with files whose rows were replaced by an upload, which may hold those rows too. */
+export const afterUpload = z.enum(['replace', 'count-as-loaded', 'add']);
+export type AfterUpload = z.infer<typeof afterUpload>;
+
 export const modeOf = ({ mode, write }: LoadRules): ProcessMode => mode ?? (write ? 'keep' : 'drop-and-replace');
 
 export const matchesRows = (write?: WriteStrategy) => write === 'upsert' || write === 'insert-when-not-matched';

@@ -10,7 +10,7 @@ export function withStepChange(work: Work, { change, dataset }: StepChange): Wor
     dataset === undefined || written === dataset ? withChange(rules, change) : rules;
   switch (work.kind) {
     case 'import':
-      return { ...work, step: withChange(work.step, change) };
+      return { ...work, step: withChange(work.step, change), savedParse: work.step.parse ?? {} };
     case 'publish': {
       const lenses = work.step.lenses?.map((lens) => changed(lens, lens.dataset ?? lens.lens));
       return { ...work, step: { ...work.step, lenses } };

@@ -25,7 +25,13 @@ import type { Run } from './run.ts';
 /** Everything that needs I/O. A new kind is a case here, in `needsOf`, and in the worker's table of performers. */
 export type Work =
   /** The tenant fills in `step.from` before the task is offered. */
-  | ({ kind: 'import'; step: ImportStep; manual?: { dateRange?: DayRange } } & LoadSettings)
+  | ({
+      kind: 'import';
+      step: ImportStep;
+      manual?: { dateRange?: DayRange };
+      /** The job's own options, where a remedy has changed the step for this run alone. */
+      savedParse?: ParseOptions;
+    } & LoadSettings)
   | {
       kind: 'upload';
       dataset: string;

@@ -60,7 +60,8 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
   const format = useField<ReadFormat>(['parse', 'format']).value ?? guesses.format;
   // A field stays while it is empty, so that its words can be typed anew.
   const [wordColumns] = useState(new Set<string>());
-  for (const column of Object.keys(useField<object>(['parse', 'columnNullWords']).value ?? {})) wordColumns.add(column);
+  const { value: columnNullWords = {} } = useField<object>(['parse', 'columnNullWords']);
+  for (const column of Object.keys(columnNullWords)) wordColumns.add(column);
   const isAmong = (...some: ReadFormat[]) => format === undefined || some.includes(format);
   const choice = (at: keyof ParseOptions, label: string, options: Options<string>) => {
     const guess = options.find(([value]) => value === guesses[at])?.[1] ?? guesses[at];

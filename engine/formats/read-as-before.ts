@@ -40,6 +40,8 @@ const optionsByFault: Record<string, keyof ParseOptions> = {
   'empty-archive': 'member',
 };
 const isRefusal = (error: unknown): error is Fault => error instanceof Fault && !error.details.passing;
+/** Whether a file lacks the sheet, table, records or members that the options name. */
+export const lacksTable = (error: unknown): error is Fault => isRefusal(error) && error.code in optionsByFault;
 
 /** Remembered options that nothing in a file can contradict. The typist applies those for numbers and dates. */
 export function standingOptions({ memory }: Lessons, given: ParseOptions): ParseOptions {

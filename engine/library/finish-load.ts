@@ -6,6 +6,7 @@ import type { Lessons } from '../typing/lessons.ts';
 import { assemblePages, contentOf, holdSameRows } from './assemble-version.ts';
 import { otherZoneMessage } from './day-zone.ts';
 import { allDays, daysIn } from './days.ts';
+import { displacedBy } from './displaced-files.ts';
 import { daysLoadedBefore, forgetDays, type Ledger, recordReading, writeLedger } from './ledger.ts';
 import { keepsRows, type Load, type LoadCounts, type LoadState } from './load.ts';
 import { datingOf, type Manifest, type Page, pageOf, readParts } from './manifest.ts';
@@ -115,7 +116,10 @@ export async function finishLoad(
     throw wouldEmpty(load, state);
 
   if (modeOf(rules) === 'replace-date-range') forgetDays(ledger, removal.days);
-  for (const reading of readings) recordReading(ledger, reading, log?.id);
+  const { step, options, earlierOptions = options } = load.importer ?? {};
+  for (const reading of readings) recordReading(ledger, reading, { log: log?.id, step, options });
+  for (const entry of options ? ledger.values() : [])
+    if (!entry.options && load.series?.includes(entry.id)) ledger.set(entry.id, { ...entry, options: earlierOptions });
   // What could not be read again now is not looked for in every later load.
   const unread = state.rebuildsLog ? new SourceChoice(load, base, ledger).unlogged() : [];
   for (const id of unread) ledger.set(id, { ...ledger.get(id)!, log: log?.id });
@@ -127,6 +131,7 @@ export async function finishLoad(
     log: log && { ...log, pages: log.pages && (await assemblePages(rewrite, generation, log.pages)) },
     rowsMove: old && matchesRows(rules.write) ? true : undefined,
     ledger: await writeLedger(store, generation, ledger, base?.ledger ?? []),
+    displaced: old ? old.displaced : pages.length > 0 ? await displacedBy(store, load, base, state) : undefined,
     blank: columns.flatMap(({ field, filledBy }) => (filledBy ? [] : [field.name])),
     longest: columns.flatMap(({ field, longest }) => (longest ? [[field.name, longest] as [string, number]] : [])),
     lessons: lessons ?? old?.lessons,

@@ -5,6 +5,7 @@ import type { Json } from '../../core/json.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { ByteSource } from '../byte-source.ts';
 import { bytesSource } from '../formats/containers/sources.ts';
+import { lacksTable } from '../formats/read-as-before.ts';
 import { type FileChunk, type FileRequest, readFile } from '../formats/read-file.ts';
 import { type Culprit, checkTypes, withCulprits } from '../typing/culprits.ts';
 import { closingFile, type OrderChange, openingFile, orderMessages } from '../typing/day-orders.ts';
@@ -12,9 +13,10 @@ import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts'
 import { typingMessages } from '../typing/messages.ts';
 import { type Converted, conversionMessages, convertedFor } from './convert-columns.ts';
 import type { LoadResult } from './finish-load.ts';
-import type { Source } from './ledger.ts';
+import { isOnlyOutdated, type Source } from './ledger.ts';
 import { keepsRows, type Load, maxSourcesRead } from './load.ts';
 import { readAhead } from './read-ahead.ts';
+import { type FilesFound, type Reconciled, reconcile, reconciledLoad } from './reconcile.ts';
 import { type Earlier, startingLessons } from './starting-lessons.ts';
 import { readJson, writeScratch } from './storage.ts';
 import { refuseUnrelated } from './unrelated-file.ts';
@@ -28,7 +30,7 @@ export interface ImportFile extends Source {
   linesBefore?: number;
 }
 
-export interface FileImport {
+export interface FileImport extends FilesFound {
   /** The same files, in the same order, for every call of one import. */
   files: ImportFile[];
   options: ParseOptions;
@@ -49,7 +51,7 @@ export interface FileImport {
 export type ImportResult = LoadResult & { guesses: ParseOptions; fileCount: number };
 
 /** All files are read, and the writer has yet to finish. */
-export type FilesRead = Pick<Progress, 'lessons' | 'guesses' | 'culprits' | 'converted'> & {
+export type FilesRead = Pick<Progress, 'lessons' | 'guesses' | 'culprits' | 'converted' | 'reconciled'> & {
   writer: VersionWriter;
   fileCount: number;
 };
@@ -71,6 +73,7 @@ type Progress = {
   isSecondPass?: true;
   /** Set where the rows that stay were given other types. */
   converted?: Converted;
+  reconciled?: Reconciled;
 };
 
 const smallFileBytes = 256 << 10;
@@ -164,8 +167,10 @@ async function readOn(
       await writer.end();
     } catch (error) {
       const isEmpty = error instanceof Fault && error.code === 'empty-file' && progress.cursor === undefined;
-      if (!isEmpty || !request.skipsEmpty) throw error;
-      writer.tell(`"${file.id}" is empty and was left out.`);
+      if (isEmpty && request.skipsEmpty) writer.tell(`"${file.id}" is empty and was left out.`);
+      else if (progress.cursor === undefined && lacksTable(error) && isOnlyOutdated(writer.ledger, file))
+        writer.tell(`"${file.id}" keeps its rows, because it cannot be read with the new options. ${error.message}`);
+      else throw error;
     }
     Object.assign(progress, { index: index + 1, cursor: undefined, messages: [] });
     work += bytesPerFile;
@@ -196,14 +201,20 @@ export function loadFor(
 /** Reads files into a writer, or does a part of that and gives the checkpoint for the next call. */
 export async function readFiles(
   context: WriteContext,
-  load: Load,
+  given: Load,
   request: FileImport,
   checkpoint?: string,
 ): Promise<{ read: FilesRead } | { checkpoint: string; rowsRead: number }> {
   const saved = checkpoint === undefined ? undefined : await readJson<Progress>(context.store, checkpoint);
+  let load = reconciledLoad(given, saved?.reconciled);
   const open = (progress: Progress) =>
     VersionWriter.open(context, loadFor(load, progress, request.options), progress.writer);
   let writer = await open(saved ?? passWith(firstLessons()));
+  const reconciled = saved ? saved.reconciled : await reconcile(context, load, writer, request);
+  if (reconciled && !saved) {
+    load = reconciledLoad(given, reconciled);
+    writer = await open(passWith(firstLessons()));
+  }
   const files = writer.choose(request.files).slice(0, request.fileLimit);
   checkFileCount(files.length);
   const convertFor = (lessons: Lessons, before?: Converted) =>
@@ -220,7 +231,7 @@ export async function readFiles(
     }
   }
   if (!(await readOn(context, load, writer, { ...request, files }, progress))) {
-    const next = { ...progress, writer: await writer.checkpoint() };
+    const next = { ...progress, reconciled, writer: await writer.checkpoint() };
     return { checkpoint: await writeScratch(context, next), rowsRead: progress.rowsRead };
   }
   const { lessons, guesses, culprits = [], objection } = progress;
@@ -232,21 +243,24 @@ export async function readFiles(
     const next = {
       ...passWith(forSecondPass(lessons), converted),
       culprits,
+      reconciled,
       orders: progress.orders,
       isSecondPass: true,
     };
     return { checkpoint: await writeScratch(context, next), rowsRead: 0 };
   }
   if (objection) throw new Fault(objection.code, objection.message, objection.details);
-  return { read: { writer, lessons, guesses, culprits, converted, fileCount: files.length } };
+  return { read: { writer, lessons, guesses, culprits, converted, reconciled, fileCount: files.length } };
 }
 
 export async function finishImport(read: FilesRead): Promise<ImportResult> {
-  const { writer, guesses, culprits, converted, fileCount } = read;
+  const { writer, guesses, culprits, converted, reconciled, fileCount } = read;
   const { firstMemory: _, ...lessons } = read.lessons;
+  for (const message of reconciled?.messages ?? []) writer.tell(message);
   for (const message of [...conversionMessages(converted), ...typingMessages(lessons, culprits)]) writer.tell(message);
   const result = await writer.finish(fileCount > 0 || converted ? lessons : undefined);
-  return { ...result, idle: result.idle && !converted, guesses, fileCount };
+  result.counts.removed += reconciled?.removed ?? 0;
+  return { ...result, idle: result.idle && !converted && !reconciled, guesses, fileCount };
 }
 
 /** Loads files into a new version, or does a part of that and gives the checkpoint for the next call. */

@@ -18,8 +18,8 @@ export async function joinFileSegments(
   load: Load,
   segments: FileSegment[],
 ): Promise<ImportResult | undefined> {
-  // Each segment would have converted the earlier rows for its own files alone.
-  if (segments.some(({ converted }) => converted)) return undefined;
+  // Each segment would have changed the earlier rows for its own files alone.
+  if (segments.some(({ converted, reconciled }) => converted || reconciled)) return undefined;
   const lessons = joinLessons(segments.map((segment) => segment.lessons));
   const writer =
     lessons &&

@@ -32,6 +32,13 @@ export type LedgerEntry = Source & {
   extent?: Span;
   /** The id of the `RowLog` that holds all of its rows. */
   log?: string;
+  /** Of a file: the job's step that loaded it, and a digest of its parse options. */
+  step?: string;
+  options?: string;
+  /** Of a file that has been moved: the ids that it had before. */
+  movedFrom?: string[];
+  /** The days for which it only counts as loaded, because its rows are among those of an upload. */
+  uploaded?: Days;
 };
 
 /** One source as a load read it. */
@@ -48,10 +55,16 @@ export type Ledger = Map<string, LedgerEntry>;
 
 const entriesInPage = 500;
 
-const loadedDays = (entry?: LedgerEntry) => (entry ? (entry.loaded ?? allDays) : []);
+export const loadedDays = (entry?: LedgerEntry) => (entry ? (entry.loaded ?? allDays) : []);
 export const freshDays = (entry: LedgerEntry | undefined, { fingerprint }: Source) =>
   entry?.fingerprint === fingerprint ? (entry.fresh ?? allDays) : [];
-const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days);
+export const unlessAll = (days: Days) => (covers(days, allDays[0]!) ? undefined : days);
+
+/** Whether a file is as it was loaded, and is due only because the parse options have changed. */
+export function isOnlyOutdated(ledger: Ledger, { id, fingerprint }: Source): boolean {
+  const entry = ledger.get(id);
+  return entry?.fingerprint === fingerprint && entry.fresh?.length === 0;
+}
 
 const perimeterMark = ' within ';
 
@@ -82,12 +95,14 @@ export const daysLoadedBefore = (ledger: Ledger, { id, days, retaken = [] }: Rea
 export function recordReading(
   ledger: Ledger,
   { days, retaken: _, isCorrection: __, ...source }: Reading,
-  log?: string,
+  marks: Pick<LedgerEntry, 'log' | 'step' | 'options'>,
 ): void {
   const entry = ledger.get(source.id);
   const loaded = unlessAll(union(loadedDays(entry), days));
   const fresh = unlessAll(union(freshDays(entry, source), days));
-  ledger.set(source.id, { ...source, loaded, fresh, log });
+  const left = without(entry?.uploaded ?? [], days);
+  const uploaded = left.length > 0 ? left : undefined;
+  ledger.set(source.id, { ...source, loaded, fresh, ...marks, movedFrom: entry?.movedFrom, uploaded });
 }
 
 /** The rows of these days are gone, so their sources count as not loaded for them. */

@@ -2,6 +2,7 @@ import type { DayRange } from '../../core/model/date-range.ts';
 import { type LoadRules, type MaxRejected, modeOf } from '../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../core/model/parse-options.ts';
 import type { VersionContent } from '../../core/model/version.ts';
+import type { Days } from './days.ts';
 import type { Reading } from './ledger.ts';
 import type { Manifest } from './manifest.ts';
 import type { Part } from './part.ts';
@@ -9,6 +10,14 @@ import type { Misfit } from './reject-limit.ts';
 import type { Series } from './series.ts';
 import type { ColumnFacts } from './widening.ts';
 import type { Perimeter } from './write-context.ts';
+
+export interface Importer {
+  /** The job and its step. Absent for a load by hand. */
+  step?: string;
+  /** A digest of the parse options, and of those that are assumed for files whose ledger entries have none. */
+  options: string;
+  earlierOptions?: string;
+}
 
 export interface Load {
   dataset: string;
@@ -22,6 +31,10 @@ export interface Load {
   /** The zone of its clock times, by the parse option `timeZone`. */
   clockZone?: string;
   series?: Series;
+  /** Set for a load of files. */
+  importer?: Importer;
+  /** By source, days for which it is read although they lie outside the date range. */
+  alsoDue?: Map<string, Days>;
   /** A row that this load replaces never comes back: its source is a table or a stream, which cannot be corrected. */
   keepsNoLog?: boolean;
   /** The same rows in another order are new content, as they are after a drop-and-replace. */

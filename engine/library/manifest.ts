@@ -34,6 +34,8 @@ export type Manifest = {
   rowsMove?: true;
   /** The sources loaded so far. */
   ledger: Shelved<LedgerEntry>[];
+  /** The sources that had been loaded when the file `by`, given by hand, replaced all rows. It may hold theirs. */
+  displaced?: { by: string; ledger: Shelved<LedgerEntry>[] };
   /** The columns that have held only nulls, and so can still take any type. */
   blank: string[];
   /** By column, the size of the largest value where that has more digits than a float holds. */

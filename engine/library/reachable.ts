@@ -9,7 +9,8 @@ export async function markReachable(store: BlobStore, manifestKeys: string[], ke
   for await (const [key, manifest] of readAhead(unseen, 4, (manifestKey) => readManifest(store, { manifestKey }))) {
     keys.add(key);
     for (const part of manifest.rejects) keys.add(part.key);
-    for (const page of manifest.ledger) if ('key' in page) keys.add(page.key);
+    for (const page of [...manifest.ledger, ...(manifest.displaced?.ledger ?? [])])
+      if ('key' in page) keys.add(page.key);
     for (const page of [...manifest.pages, ...(manifest.log?.pages ?? [])]) {
       if ('key' in page && keys.has(page.key)) continue;
       if ('key' in page) keys.add(page.key);

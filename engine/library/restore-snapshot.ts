@@ -48,7 +48,7 @@ export async function withHistory(
   history: History,
 ): Promise<VersionContent> {
   const { store } = context;
-  const { log, dateColumn, timeZone } = history;
+  const { log, dateColumn, timeZone, displaced } = history;
   const all = history.runs.concat(log?.runs ?? []);
   if (rowCountOf(all) !== loaded.rowCount) throw damagedSnapshot(file, 'it is about another number of rows.');
   const generation = generationOf(context.now);
@@ -65,13 +65,16 @@ export async function withHistory(
     );
     return assemblePages(rewrite, generation, parts.length > 0 ? [pageOf(parts, dating)] : []);
   }
+  const shelved = (entries: History['ledger']) =>
+    writeLedger(store, generation, new Map(entries.map((entry) => [entry.id, entry])), []);
   const manifest: Manifest = {
     ...plain,
     dateColumn,
     timeZone,
     pages: await pagesOf(false),
     log: log && { id: log.id, rule: log.rule, pages: log.runs && (await pagesOf(true)) },
-    ledger: await writeLedger(store, generation, new Map(history.ledger.map((entry) => [entry.id, entry])), []),
+    ledger: await shelved(history.ledger),
+    displaced: displaced && { ...displaced, ledger: await shelved(displaced.ledger) },
     lessons: history.lessons as Lessons | undefined,
   };
   return { ...contentOf(manifest, await writeJson(store, generation, manifest)), blankColumns: loaded.blankColumns };

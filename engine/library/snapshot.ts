@@ -33,24 +33,31 @@ const runs = z.array(
   }),
 );
 
+const ledger = z.array(
+  z.object({
+    id: z.string(),
+    fingerprint: z.string(),
+    base: z.string().optional(),
+    rowsFingerprint: z.string().optional(),
+    reader: z.object({ step: z.string(), definition: z.string() }).optional(),
+    day: z.int().optional(),
+    loaded: z.array(span).optional(),
+    fresh: z.array(span).optional(),
+    extent: span.optional(),
+    log: z.string().optional(),
+    step: z.string().optional(),
+    options: z.string().optional(),
+    movedFrom: z.array(z.string()).optional(),
+    uploaded: z.array(span).optional(),
+  }),
+);
+
 const history = z.object({
   /** Where the rows of the file came from, in their order. Those of the log, if it has its own, follow them. */
   runs,
   log: z.object({ id: z.string(), rule: z.string(), runs: runs.optional() }).optional(),
-  ledger: z.array(
-    z.object({
-      id: z.string(),
-      fingerprint: z.string(),
-      base: z.string().optional(),
-      rowsFingerprint: z.string().optional(),
-      reader: z.object({ step: z.string(), definition: z.string() }).optional(),
-      day: z.int().optional(),
-      loaded: z.array(span).optional(),
-      fresh: z.array(span).optional(),
-      extent: span.optional(),
-      log: z.string().optional(),
-    }),
-  ),
+  ledger,
+  displaced: z.object({ by: z.string(), ledger }).optional(),
   dateColumn: z.string().optional(),
   timeZone: timeZone.optional(),
   lessons: z
@@ -71,7 +78,7 @@ export async function* snapshotBytes(
   manifest: Manifest,
   withLog = false,
 ): AsyncGenerator<Uint8Array> {
-  const { schema, log, dateColumn, timeZone, lessons } = manifest;
+  const { schema, log, dateColumn, timeZone, lessons, displaced } = manifest;
   const parts = await readParts(store, manifest);
   const logged = withLog && log?.pages ? await readParts(store, { pages: log.pages }) : undefined;
   const writer = writerFor(schema, {}, 'snapshot.parquet');
@@ -82,6 +89,7 @@ export async function* snapshotBytes(
     runs: runsOf(parts),
     log: log && (logged || !log.pages) ? { id: log.id, rule: log.rule, runs: logged && runsOf(logged) } : undefined,
     ledger: [...(await readLedger(store, manifest.ledger)).values()],
+    displaced: displaced && { ...displaced, ledger: [...(await readLedger(store, displaced.ledger)).values()] },
     dateColumn,
     timeZone,
     lessons,
@@ -94,7 +102,7 @@ export async function* snapshotBytes(
 }
 
 export const damagedSnapshot = ({ name }: { name: string }, why: string) =>
-  new Fault('damaged-file', `"${name}" comes from a workspace's zip, but its load history cannot be used: ${why}`);
+  new Fault('damaged-file', `"${name}" was exported from a workspace, but its load history cannot be used: ${why}`);
 
 /** Undefined for a file that is not a snapshot. */
 export async function historyOf(file: ByteSource): Promise<History | undefined> {

@@ -101,6 +101,11 @@ export class SourceChoice {
   }
 
   #daysDue(source: Source): Days {
+    const more = this.#load.alsoDue?.get(source.id);
+    return more ? union(this.#daysDueInRange(source), more) : this.#daysDueInRange(source);
+  }
+
+  #daysDueInRange(source: Source): Days {
     const { rules, dateRange } = this.#load;
     if (source.isCorrection) return allDays;
     const range = daysIn(dateRange);

@@ -42,9 +42,10 @@ export interface RowLines {
 export class VersionWriter {
   /** The manifest of the version that this load starts from. */
   readonly base: Manifest | undefined;
+  /** Its ledger, if its rows stay. */
+  readonly ledger: Ledger;
   readonly #context: WriteContext;
   #load: Load;
-  readonly #ledger: Ledger;
   readonly #state: LoadState;
   readonly #choice: SourceChoice;
   readonly #columns: WideningSchema;
@@ -84,7 +85,7 @@ export class VersionWriter {
     this.base = base;
     this.#context = context;
     this.#load = load;
-    this.#ledger = ledger;
+    this.ledger = ledger;
     this.#state = state;
     this.#choice = new SourceChoice(load, base, ledger);
     this.#columns = new WideningSchema(state.columns, (message) => tell(state, message), {
@@ -262,7 +263,7 @@ export class VersionWriter {
     const get: BlobStore['get'] = (key, range) => stored.then(() => store.get(key, range));
     const context = { ...this.#context, store: { ...store, get } };
     const finishing = checkRejectLimit(store, this.#load, this.#state).then(() =>
-      finishLoad(context, this.#load, this.base, this.#ledger, this.#state, lessons),
+      finishLoad(context, this.#load, this.base, this.ledger, this.#state, lessons),
     );
     await Promise.allSettled([stored, finishing]);
     await stored;

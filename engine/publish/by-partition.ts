@@ -117,6 +117,8 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
   const partitions = await partitionsOf(store, manifest, isBaseColumn ? dateColumn : undefined, writer.dayZone, byFile);
   const isInPublishedDay = ({ id, day }: Source) =>
     day !== undefined && id !== idOfDay(day) && ledger.has(idOfDay(day));
+  const baseFiles = await readLedger(store, byFile ? manifest.ledger : []);
+  const wasMoved = ({ id }: Source) => baseFiles.get(id)?.movedFrom?.some((before) => ledger.has(before));
   const range = daysIn(isBaseColumn || dateColumn === undefined ? load.dateRange : undefined);
   const isInRange = ({ day }: Source) => day === undefined || includesDay(range, day);
   // A row that an upsert moved to a day in range would be there twice, unless the day that it left is published again.
@@ -145,7 +147,7 @@ async function wantedPartitions(run: LensRun, writer: VersionWriter, state: Stat
           rowsFingerprint: fingerprint,
         }),
       ),
-      (partition) => isWanted(partition) && !isInPublishedDay(partition),
+      (partition) => isWanted(partition) && !isInPublishedDay(partition) && !wasMoved(partition),
     ),
     emptied: departed.filter(
       (source) =>

@@ -71,11 +71,13 @@ function wrongGuess(lesson: ColumnLesson, marks: TableMarks): Fault | undefined 
   if (!guess || guess.separator !== separator || (proved ^ guess.reading) !== asNumber) return undefined;
   const [decimalMark, now, before] =
     proved === withPoint ? (['.', 'point', 'comma'] as const) : ([',', 'comma', 'point'] as const);
+  const label = `Leave the earlier rows, and read the new ones with a decimal ${now}`;
   return new Fault(
     'ambiguous-value',
     `The new rows have a decimal ${now}, but earlier values in the column "${name}", such as "${guess.cell}", were read with a decimal ${before}. ` +
-      'If that was wrong, load everything again with drop-and-replace. If it was right, set the decimalMark option.',
-    { remedies: [withOption(`Leave the earlier rows, and read the new ones with a decimal ${now}`, { decimalMark })] },
+      'If that was wrong, load everything again with drop-and-replace. If it was right, give the decimalMark option to this one load.',
+    // A lasting change of a step's options would have it read the earlier files again.
+    { remedies: [{ ...withOption(label, { decimalMark }), once: true }] },
   );
 }
 

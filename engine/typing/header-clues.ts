@@ -97,7 +97,8 @@ export function isData(row: string[], below: string[][]): boolean {
 }
 
 /** Digits are exponents, as in m2 and kg/m3, or the 1 of 1/s. */
-const isUnit = (unit: string) => /^(1\/)?(\D{1,12}|\D{0,8}[ms]\^?-?[123])$/.test(unit) && !meansNothing(unit);
+const isUnit = (unit: string) =>
+  /^(1\/)?(\D{1,12}|\D{0,8}[ms]\^?-?[123])$/.test(unit) && /[\p{L}\p{Sc}%‰°#]/u.test(unit) && !meansNothing(unit);
 
 const unitSymbol =
   /^([kMGTcmnµμd]?([mglLstWVAJN]|Wh|Pa|Hz|mol|bar|B)|h|d|K|min|sec|ha|lbs?|oz|ft|in|mi|mph|ppm|rpm|pcs|mmHg)$/;
@@ -109,8 +110,9 @@ const isKnownUnit = (unit: string) =>
     .split(/[/·*]|\^?-?[123²³]/)
     .every((part) => /^$|[%°$€£¥]/.test(part) || unitSymbol.test(part) || unitWord.test(part) || isCurrency(part));
 
-/** One word is too little to go by, unless it has a sign in it or is a well-known unit. */
-const isPlainlyUnit = (unit: string) => /[^\p{L} ]/u.test(unit) || isKnownUnit(unit);
+/** A word is too little to go by, unless it has a sign that units have, or is a well-known unit. */
+const isPlainlyUnit = (unit: string) =>
+  /[\p{Sc}\p{N}%‰°/·^]/u.test(unit) || isKnownUnit(unit.replace(/^[([](.*)[)\]]$/, '$1'));
 
 /** Whether a row under the header gives units, such as (kg) or EUR, over columns of numbers. */
 export function holdsUnits(written: string[], below: string[][]): boolean {
@@ -120,12 +122,16 @@ export function holdsUnits(written: string[], below: string[][]): boolean {
   const units = row.filter(isFilled);
   const overNumbers = row.filter((cell, column) => kinds[column] && isFilled(cell));
   if (overNumbers.length === 0 || !holdsLabels(row) || units.some(isYear)) return false;
+  // What stands among the numbers further down too is a mark for a value that is withheld.
+  if (below.some((cells) => row.some((cell, at) => kinds[at] && isFilled(cell) && cells[at]?.trim() === cell)))
+    return false;
   if (units.every((unit) => /^[([].*[)\]]$/.test(unit))) return true;
   if (!overNumbers.every(isUnit)) return false;
-  // With a word over a column of text, it has the shape of data.
+  // With a word over a column of text, it has the shape of data, where single letters may be such marks.
+  const areLetters = overNumbers.every((unit) => /^\p{L}$/u.test(unit));
   if (overNumbers.length < units.length)
-    return /^units?:?$/i.test(row[0]!) || (overNumbers.length > 1 && overNumbers.every(isKnownUnit));
-  if (units.length > 1) return units.length < row.length || units.every(isPlainlyUnit);
+    return /^units?:?$/i.test(row[0]!) || (overNumbers.length > 1 && !areLetters && overNumbers.every(isKnownUnit));
+  if (units.length > 1) return units.length < row.length ? units.some(isPlainlyUnit) : units.every(isPlainlyUnit);
   const hasPlaceholders = written.length > 1 && written.every(isFilled);
   return (hasPlaceholders || !isFilled(row[0]!)) && isPlainlyUnit(units[0]!);
 }

@@ -8,12 +8,13 @@ export function matchHeadings(headings: string[], known: Iterable<string>): (str
   for (const fold of [unspacedName, foldedName]) {
     if (free.size === 0 || !matches.includes(undefined)) break;
     const names = new Map([...free].reverse().map((name) => [fold(name), name]));
-    const open = [...headings.keys()].filter((at) => matches[at] === undefined);
-    for (const [folded, [at, rival]] of Map.groupBy(open, (at) => fold(headings[at]!))) {
-      const name = names.get(folded);
+    const open = headings.map((heading, at) => (matches[at] === undefined ? fold(heading) : undefined));
+    for (const [at, folded] of open.entries()) {
+      const name = folded === undefined ? undefined : names.get(folded);
+      if (name === undefined || !free.has(name)) continue;
       // A file that has both a-b and a/b means something by the marks.
-      if (name === undefined || (rival !== undefined && fold === foldedName)) continue;
-      matches[at!] = name;
+      if (fold === foldedName && open.indexOf(folded) !== open.lastIndexOf(folded)) continue;
+      matches[at] = name;
       free.delete(name);
     }
   }

@@ -132,6 +132,7 @@ export const rules: Record<string, Rule> = {
   'GET /datasets/:name/compare': read,
   'GET /datasets/:name/rows': read,
   'GET /datasets/:name/download': download,
+  'GET /datasets/:name/snapshot': download,
   'GET /datasets/:name/rejects': download,
   'POST /datasets/:name/restore': edit,
   'POST /datasets/:name/imports': edit,

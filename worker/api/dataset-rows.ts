@@ -7,6 +7,8 @@ import { writeFormatOf } from '../../engine/formats/write-file.ts';
 import { contentTypeOf, fileBytes, writerFor } from '../../engine/library/export-rows.ts';
 import { readManifest, rejectsSchema } from '../../engine/library/manifest.ts';
 import { batchesOf, scanRows } from '../../engine/library/scan.ts';
+import { snapshotBytes } from '../../engine/library/snapshot.ts';
+import { manifestWithMemory } from '../earlier-reading.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
 import { rejectedBatches } from './rejected-rows.ts';
@@ -50,7 +52,11 @@ async function download(
 ) {
   const name = `${stem}.${writeFormatOf(options, '')}`;
   const { timeZone } = await c.var.tenant.tenant.describe();
-  return wholeResponse(c, fileBytes(writerFor(schema, options, name, undefined, timeZone), batches), {
+  return attachment(c, options, name, fileBytes(writerFor(schema, options, name, undefined, timeZone), batches));
+}
+
+function attachment(c: ApiContext, options: FormatOptions, name: string, bytes: AsyncGenerator<Uint8Array>) {
+  return wholeResponse(c, bytes, {
     'content-type': contentTypeOf(options, name),
     'content-disposition': `attachment; filename="${name.replace(/[^\w .-]/g, '_')}"; filename*=UTF-8''${encodeURIComponent(name)}`,
   });
@@ -72,6 +78,11 @@ export const datasetRowHandlers = {
       found.columns,
       scanRows(storeOf(c), await readManifest(storeOf(c), found)),
     );
+  },
+  async 'GET /datasets/{name}/snapshot'(c, { params, query }) {
+    const found = await c.var.tenant.datasets.version(params.name, query.version);
+    const manifest = await manifestWithMemory(storeOf(c), c.var.tenant, found);
+    return attachment(c, {}, `${found.dataset}.parquet`, snapshotBytes(storeOf(c), manifest));
   },
   async 'GET /datasets/{name}/rejects'(c, { params, query, options }) {
     const found = await c.var.tenant.datasets.version(params.name, query.version);

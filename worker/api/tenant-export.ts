@@ -4,11 +4,10 @@ import { maskSecrets } from '../../core/access/masking.ts';
 import { withOlderProjects } from '../../core/definitions/older-projects.ts';
 import { Fault } from '../../core/fault.ts';
 import { everyItem, type Page, type PageRequest } from '../../core/page.ts';
-import { readManifest } from '../../engine/library/manifest.ts';
 import { snapshotBytes } from '../../engine/library/snapshot.ts';
 import { builtInFiles } from '../access/storage.ts';
 import { eraseTenant } from '../directory/erase.ts';
-import { originMemory } from '../earlier-reading.ts';
+import { manifestWithMemory } from '../earlier-reading.ts';
 import { asSaved, byName, savedDefinitions } from '../saved-definitions.ts';
 import { type ApiContext, storeOf } from './context.ts';
 import type { Handlers } from './handlers.ts';
@@ -39,8 +38,7 @@ async function* entriesOf(c: ApiContext) {
   const datasets: [string, { file: string }][] = [];
   for await (const { name: dataset } of everyItem(tenant.datasets.list)) {
     const version = await tenant.datasets.version(dataset);
-    const manifest = await readManifest(store, version);
-    if (manifest.lessons) manifest.lessons.memory ??= await originMemory(tenant, version);
+    const manifest = await manifestWithMemory(store, tenant, version);
     let name = `datasets/${dataset}.parquet`;
     yield { name, input: snapshotBytes(store, manifest) };
     // A file of its own, so that the one which people open and pass on holds only the dataset's rows.

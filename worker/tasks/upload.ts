@@ -7,7 +7,7 @@ import { withHistory } from '../../engine/library/restore-snapshot.ts';
 import { historyOf } from '../../engine/library/snapshot.ts';
 import { stagedSource } from '../staged-files.ts';
 import { type Performer, versionOf } from './context.ts';
-import { inDatasetNames, loadOutcome, readSome, rejectLimitOf } from './import/load-outcome.ts';
+import { inDatasetNames, loadOutcome, optionsDigest, readSome, rejectLimitOf } from './import/load-outcome.ts';
 import { writeContextOf } from './library-context.ts';
 
 /** The result of a trial. It has no `version` if the file would add nothing. */
@@ -30,6 +30,7 @@ export const performUpload: Performer<'upload'> = async (work, context) => {
     base,
     rules: inDatasetNames(rules, base, parse),
     rejectLimit: rejectLimitOf({ ...rules, parse }, !base),
+    importer: { options: optionsDigest(parse) },
   };
   const request = { files: [{ id: file.name, fingerprint: file.fingerprint, open }], options: parse };
   const outcome = await readSome(context, load, request, context.checkpoint as string | undefined);

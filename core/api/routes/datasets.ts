@@ -48,6 +48,11 @@ export const datasetRoutes = {
     ownResponse: true,
   },
   'GET /datasets/{name}/download': { summary: 'Download a version as a file', ...download },
+  'GET /datasets/{name}/snapshot': {
+    summary: 'Download a version as Parquet, with how it was loaded',
+    query: whichVersion,
+    file: anyFile,
+  },
   'GET /datasets/{name}/rejects': {
     summary: 'Download the rows that an import rejected',
     ...download,

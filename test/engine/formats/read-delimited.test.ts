@@ -169,13 +169,18 @@ describe('headers', () => {
     ['Units,mg/L,ratio', 2],
     ['text,°C,m³/s', 2],
     ['Bo,n.d.,n.d.', 3],
+    ['OH,**,**', 3],
+    ['OH,N,N', 3],
   ])('with a word over its column of text, the row %s leaves %i rows', async (row, count) => {
     expect((await readTable(`site,a,b\n${row}\nx,2,3\ny,5,6\n`)).rows).toHaveLength(count);
   });
 
-  test.each(['-,-,-', ',many,', '-,5O,-'])('the row %s is data', async (row) => {
-    expect((await readTable(`t,mass,a\n${row}\n1,2,3\n4,5,6\n`)).rows).toHaveLength(3);
-  });
+  test.each(['-,-,-', ',many,', '-,5O,-', '**,**,**', ',low,low', '<LOD,<LOD,<LOD'])(
+    'the row %s is data',
+    async (row) => {
+      expect((await readTable(`t,mass,a\n${row}\n1,2,3\n4,5,6\n`)).rows).toHaveLength(3);
+    },
+  );
 
   test('a last row with the shape of data is a total if it adds up the rows above it', async () => {
     const text = `firm,sales,share\n${'Shell,1.50,7\n'.repeat(400)}Total,600.00,7\n`;

@@ -220,3 +220,54 @@ test('a version whose manifest says nothing of options gives those of its origin
   await load(dataset, [fileOf('a.xlsx', book)], {}, { earlierMemory: async () => memory });
   expect(await dataset.rows()).toEqual([[2, null]]);
 });
+
+const filesOf = (contents) => contents.map((content, at) => fileOf(`${at}.csv`, content));
+
+test.each([
+  [
+    ['4/2/2020', '14/4/2020'],
+    ['04-02', '04-14'],
+  ],
+  [
+    ['4/2/2020', '1/5/2020\n14/4/2020', '3/6/2020'],
+    ['04-02', '05-01', '04-14', '06-03'],
+  ],
+  [
+    ['4/20/2020', '14/4/2020', '3/6/2020\n4/21/2020'],
+    ['04-20', '04-14', '03-06', '04-21'],
+  ],
+])(
+  'after a date with the month first, the files %j give the same days in one run as in several',
+  async (cells, days) => {
+    const files = filesOf(['3/28/2020', ...cells].map((each) => `day\n${each}\n`));
+    for (const runs of [[files.slice(0, 1), files.slice(1)], files.map((file) => [file])]) {
+      const dataset = memoryDataset('');
+      for (const some of runs) await load(dataset, some, { mode: 'keep' });
+      expect((await dataset.rows()).flat()).toEqual(['03-28', ...days].map((day) => `2020-${day}`));
+    }
+  },
+);
+
+test.each([
+  ['Country/Region', 'Country_Region', 1],
+  ['Last Update', 'last-update', 1],
+  ['age 18-24', 'Age_18_24', 1],
+  ['growth %', 'growth', 2],
+  ['A+', 'A-', 2],
+  ['v1.1', 'v11', 2],
+  ['a b', 'a-b,a/b', 3],
+  ['a_b,a b', 'A B', 2],
+])('the headings %s and then %s make %i columns', async (first, second, count) => {
+  const dataset = memoryDataset('');
+  const files = filesOf([first, second].map((names) => `id,${names}\n1,${names.replace(/[^,]+/g, '5')}\n`));
+  expect((await load(dataset, files)).content.columns).toHaveLength(1 + count);
+});
+
+test('identifiers and the date column follow any spelling in a first load, and a file that lacks one is named', async () => {
+  const dataset = memoryDataset('');
+  const rules = { write: 'upsert', identifiers: ['Country_Region'], dateColumn: 'Last_Update' };
+  const contents = ['Country/Region,Last Update\nUS,2020-03-01\n', 'Country_Region,Last_Update\nUS,2020-03-22\n'];
+  await load(dataset, filesOf(contents), rules);
+  expect(await dataset.rows()).toEqual([['US', '2020-03-22']]);
+  await expect(load(dataset, filesOf(['Country Region\nUS\n']), rules)).rejects.toThrow('columns of "0.csv"');
+});

@@ -49,6 +49,7 @@ test('datasets, uploads and files', async () => {
     'compare?identifiers=id',
     'rejects',
     'download?format=json',
+    'snapshot',
   ])
     await ask(`GET /datasets/orders/${view}`);
   for (const path of ['datasets', 'datasets/orders?version=1', 'files/inbox', 'files/inbox/in/a.csv', 'storage'])

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { maskText } from '../../../core/access/masking.ts';
 import { LeftOutFiles } from '../../../core/auxiliary-files.ts';
 import { daysOf } from '../../../core/calendar/date-range.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import { matchesRows, modeOf } from '../../../core/model/load-rules.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
 import { bucketsBy, bucketsOf, type Cutting } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
@@ -16,17 +18,19 @@ import {
 } from '../../../engine/library/import-files.ts';
 import { type FileSegment, fileSegmentOf, joinFileSegments } from '../../../engine/library/import-segments.ts';
 import type { Load } from '../../../engine/library/load.ts';
+import { readManifest } from '../../../engine/library/manifest.ts';
+import { reconcile } from '../../../engine/library/reconcile.ts';
 import { readJson, writeScratch } from '../../../engine/library/storage.ts';
 import { VersionWriter } from '../../../engine/library/version-writer.ts';
 import type { FileConnector } from '../../connectors/connector.ts';
 import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
-import { render, type TaskContext } from '../context.ts';
+import { render, type TaskContext, versionOf } from '../context.ts';
 import { writeContextOf } from '../library-context.ts';
 import type { Obstacle, Segmentable, Snooze } from '../segmented.ts';
 import { addressNamer } from './address-name.ts';
 import { refuseOutdatedParts } from './delta-log.ts';
 import { withEdgeAddresses } from './edge-addresses.ts';
-import { loadOutcome, readSome, settingsOf } from './load-outcome.ts';
+import { loadOutcome, optionsDigest, readSome, settingsOf } from './load-outcome.ts';
 import { datedReadingOf, fileSeries, importFileOf, missingFile } from './source-files.ts';
 
 /** Keys of scratch blobs: the files as they were first listed, and how far reading has come. */
@@ -44,21 +48,34 @@ export function fromFiles(
   given: Load,
   files: FileConnector,
 ): Segmentable<Share[], Piece> {
-  const { from, parse = {} } = work.step;
+  const { from, parse = {}, afterUpload } = work.step;
   const { connection } = from!;
   const { rules, dateRange } = given;
   const path = render(context, from!.path!, files.list ? 'pattern' : 'url');
   const isNamed = files.list ? compilePathPattern(path).isLiteral : !hasDatePlaceholder(path);
-  const load = { ...given, series: fileSeries(connection, from!.path!, files) };
   const nameOf = files.list ? String : addressNamer(context, from!.path!, modeOf(rules));
+  const origin = { from: { connection, path: maskText(nameOf(path)) }, parse };
+  const earlier = versionOf(context, given.dataset)?.origin;
+  const importer = {
+    step: context.run && `${context.run.job} ${context.run.step}`,
+    options: optionsDigest(work.savedParse ?? parse),
+    earlierOptions: isDeepStrictEqual(earlier?.from, origin.from)
+      ? optionsDigest(earlier!.parse as ParseOptions)
+      : undefined,
+  };
+  const load = { ...given, series: fileSeries(connection, from!.path!, files), importer };
+  const isGone = async (id: string) =>
+    id.startsWith(`${connection}/`) && !(await files.stat(id.slice(connection.length + 1)));
+  const place = { afterUpload, isGone: files.list && isGone };
   const fileOf = (file: FoundFile) => importFileOf(files, connection, file, nameOf(file.path));
-  const outcomeOf = (result: ImportResult) =>
-    loadOutcome(context, load, result, { from: { connection, path: maskText(nameOf(path)) }, parse }, settingsOf(work));
+  const outcomeOf = (result: ImportResult) => loadOutcome(context, load, result, origin, settingsOf(work));
 
-  /** Where a column gives the day, a file of any date can hold rows in range. Any file can be needed to rebuild the log. */
+  /** Where a column gives the day, a file of any date can hold rows in range. Any file can be needed to rebuild the log, or to replace an upload. */
   async function needsEveryDay() {
     if (rules.dateColumn !== undefined || !dateRange) return true;
-    return matchesRows(rules.write) && (await VersionWriter.open(writeContextOf(context), load)).mayRebuildLog;
+    if (!matchesRows(rules.write))
+      return load.base && (await readManifest(context.store, load.base)).displaced !== undefined;
+    return (await VersionWriter.open(writeContextOf(context), load)).mayRebuildLog;
   }
 
   /** Where nothing can be listed: the addresses for some days of the range. */
@@ -99,6 +116,7 @@ export function fromFiles(
     const { recordLimit: rowLimit, fileLimit } = context.run?.test ?? {};
     const request = {
       files: found.map(fileOf),
+      place,
       options: parse,
       // An empty file may be a failed delivery, so it must never be the cause of rows going.
       skipsEmpty: !isNamed && !['drop-and-replace', 'replace-date-range'].includes(modeOf(rules)),
@@ -125,7 +143,10 @@ export function fromFiles(
       return bucketsOf(cutting, days).map((bucket) => ({ from: bucket[0]!, to: bucket.at(-1)! }));
     }
     const writer = await VersionWriter.open(writeContextOf(context), load);
-    const wanted = writer.choose((await findAll()).map(fileOf)).map(({ file }) => file);
+    const found = (await findAll()).map(fileOf);
+    if (await reconcile(writeContextOf(context), load, writer, { files: found, place }))
+      return 'what is known of the files that were loaded earlier has to be changed first';
+    const wanted = writer.choose(found).map(({ file }) => file);
     if (writer.rebuildsLog) return 'files that were loaded earlier have to be read again with the new ones';
     checkFileCount(wanted.length);
     return bucketsBy(cutting, wanted, (file) => (by === 'days' ? file.day : file.path));

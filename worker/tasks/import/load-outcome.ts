@@ -5,6 +5,7 @@ import type { ImportRules, LoadRules } from '../../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { VersionContent } from '../../../core/model/version.ts';
 import type { TaskOutcome, WorkOf } from '../../../core/runs/task.ts';
+import { sha256 } from '../../../engine/library/digest.ts';
 import type { LoadResult } from '../../../engine/library/finish-load.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import-files.ts';
 import type { Load } from '../../../engine/library/load.ts';
@@ -30,6 +31,10 @@ export function rejectLimitOf({ maxRejected, parse }: ImportRules & { parse?: Pa
   if (isLenient && maxRejected === undefined) return undefined;
   return { max: maxRejected ?? 0, columnNullWords: parse?.columnNullWords };
 }
+
+/** Tells sets of parse options apart. `redetect` says nothing about a file. */
+export const optionsDigest = (parse: ParseOptions = {}) =>
+  sha256(JSON.stringify(Object.entries(without(parse, ['redetect'])).sort())).slice(0, 12);
 
 /** The rules with the dataset's own names for its columns, unless those are to be forgotten. */
 export function inDatasetNames<Rules extends LoadRules>(
