@@ -66,6 +66,12 @@ describe('after an upload has replaced the rows of files', () => {
     expect(await values()).toEqual([...expected, 4]);
   });
 
+  test('the files can replace it although one of them needs a second remedy', async () => {
+    const { run, take, values } = await corrected();
+    await take(await take(await run({ 'in/c.csv': 'n\n3\n5O\n' }), 1), 1);
+    expect(await values()).toEqual([1, 2, 3]);
+  });
+
   test('a file that only counts as loaded stops the job again when it changes', async () => {
     const { run, take, values } = await corrected();
     await take(await run(), 2);

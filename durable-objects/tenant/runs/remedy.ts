@@ -72,7 +72,13 @@ export function applyRemedy(tx: Transaction, failed: Run, label: string | undefi
   const remedy = remedies[number - 1];
   if (!remedy)
     throw new Fault('not-found', `The step has no remedy ${number}: it offers ${remedies.length}.`, { status: 404 });
-  if (remedy.once) return { step: labelOf(spot), change: remedy.change, dataset: remedy.dataset };
+  // A step that gets past one obstacle may meet another, and needs both remedies to get through.
+  const earlier = failed.stepChange?.step === labelOf(spot) ? failed.stepChange : undefined;
+  if (remedy.once) {
+    const carried = earlier?.dataset === remedy.dataset ? earlier?.change : undefined;
+    return { step: labelOf(spot), change: withChange(carried ?? {}, remedy.change), dataset: remedy.dataset };
+  }
   if (spot.step.cause!.code === 'schema-changed') acceptSchemas(failed.job);
   else changeJob(tx, failed, spot, remedy);
+  return earlier;
 }

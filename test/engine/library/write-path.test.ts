@@ -89,7 +89,9 @@ describe('process modes', () => {
       code: 'date-range-needed',
     });
     await expect(dataset.load(files, on(jan1))).rejects.toThrow(/"day" holds text values such as "soon"/);
-    await expect(dataset.load(files, { dateColumn: 'when' })).rejects.toThrow(/"when" is not among the columns: "day"/);
+    await expect(dataset.load(files, { dateColumn: 'when' })).rejects.toThrow(
+      /"when" is not among the columns of "file": "day"/,
+    );
   });
 
   it('refuses to empty a dataset unless that is allowed', async () => {
