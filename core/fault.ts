@@ -22,6 +22,8 @@ export interface FaultDetails {
   rejectsKey?: string;
   /** The first of those rows. */
   rejects?: RejectedRow[];
+  /** The text that a step could not convert, and the column in which the step met it. */
+  unconverted?: { column: string; text: string };
 }
 
 /** A failure that a user can act on. `code` is a stable kebab-case word; the message names the cause in plain words. */

@@ -1,12 +1,16 @@
+import { isNumberType } from '../../core/columns/cast.ts';
 import type { Batch, Column, Field } from '../../core/columns/column.ts';
 import { nullCount } from '../../core/columns/range.ts';
 import { castInZone } from '../../core/columns/zoned-cast.ts';
 import { type CellFailures, type CompiledExpression, maxExamples } from '../../core/expression/expression.ts';
+import { quoted } from '../../core/expression/failure.ts';
+import { readNumber } from '../../core/expression/functions/number-format.ts';
 import { notValid } from '../../core/expression/scalar.ts';
 import { spellName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
 import { addCount, addExample, describeUnconverted, type StepReport } from '../../core/recipe/step-report.ts';
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
+import type { Remedy } from '../../core/remedy.ts';
 
 const noFailures = (): CellFailures => ({ count: 0, examples: [] });
 
@@ -14,6 +18,24 @@ function describeExample({ cause, cells }: CellFailures['examples'][number]) {
   const shown = cells.filter(([name]) => !name.startsWith('\u0000'));
   const where = shown.map(([name, cell]) => `${spellName(name)} = ${JSON.stringify(cell)}`).join(', ');
   return where ? `${cause} (${where})` : cause;
+}
+
+/** Of the cells that a formula read, the text that its failure quotes. */
+function failedText({ cause, cells }: CellFailures['examples'][number]) {
+  const found = cells.find(([, cell]) => typeof cell === 'string' && cause.includes(quoted(cell)));
+  return found ? [{ column: found[0], text: found[1] as string }] : [];
+}
+
+/** A `retype` reads amounts such as $1,000.00 once it knows their decimal mark. */
+function amountRemedies(step: RecipeStep, texts: { text: string }[]): Remedy[] {
+  if (step.type !== 'retype' || step.decimalMark || !isNumberType(step.to) || texts.length === 0) return [];
+  const example = texts[0]!.text;
+  return ['.', ',']
+    .filter((mark) => texts.every(({ text }) => readNumber(text, mark) !== undefined))
+    .map((decimalMark) => ({
+      label: `Read ${quoted(example)} as ${readNumber(example, decimalMark)}, and other amounts likewise`,
+      change: { decimalMark },
+    }));
 }
 
 /**
@@ -34,14 +56,13 @@ export function failedCellsOf(step: RecipeStep, at: number, report: StepReport, 
     report.unconverted.count += failures.count;
     for (const example of failures.examples) addExample(report.unconverted, describeExample(example));
     if (isPreview) return;
+    const texts = failures.examples.flatMap(failedText);
+    const leaveEmpty = { label: 'Leave values that cannot be converted empty', change: { onError: 'empty' } };
+    const remedies = [...amountRemedies(step, texts), leaveEmpty].map((remedy) => ({ ...remedy, projectStep: at }));
     throw new Fault(
       'conversion-failed',
       `At least ${describeUnconverted(report.unconverted)}. Correct the data, or set "onError: empty" on this step to leave such cells empty.`,
-      {
-        remedies: [
-          { label: 'Leave values that cannot be converted empty', change: { onError: 'empty' }, projectStep: at },
-        ],
-      },
+      { remedies, unconverted: texts[0] },
     );
   }
 

@@ -42,6 +42,24 @@ describe('a value that cannot be converted', () => {
     expect(await tenant.get(`/runs/${allowed.id}/log`)).toContain('2 cells became null');
   });
 
+  test('is traced to its file, row and column, also after other steps', async () => {
+    const steps = [{ type: 'unpivot', keep: ['id'] }, { ...retype, columns: ['value'] }, lens];
+    const tenant = await workspace({ sales: 'id,jan,feb\n1,5,6\n' }, steps);
+    const typed = 'filename=late.csv&mode=keep&columnTypes=feb:text';
+    await tenant.upload('sales', 'id,jan,feb\n2,7,8\n3,9,1O\n', typed);
+    expect((await tenant.run('j')).message).toContain(
+      '"1O" first appears in the column "feb", in row 3 of "sales", which came from "late.csv".',
+    );
+  });
+
+  test('has a remedy that reads it, if it is an amount', async () => {
+    const tenant = await workspace({ orders: 'amount\n"$1,000.00"\n750\n' }, [retype, total, lens]);
+    const run = await tenant.run('j');
+    expect(run.steps.publish.remedies[0].label).toBe('Read "$1,000.00" as 1000, and other amounts likewise');
+    await tenant.finished((await tenant.post(`/runs/${run.id}/remedy`, { remedy: 1 })).id);
+    expect(await tenant.rows('out')).toEqual([[1750]]);
+  });
+
   test.each([
     ['an incremental', { mode: 'add-new-only' }],
     ['a segmented', { preferences: { segmentation: { by: 'rows', bucketSize: 1 }, workers: 2 } }],

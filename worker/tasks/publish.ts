@@ -6,6 +6,7 @@ import { stepLabel } from '../../core/recipe/step-rules.ts';
 import type { TaskOutcome, WorkOf } from '../../core/runs/task.ts';
 import { perimeterOf } from '../../engine/library/perimeter.ts';
 import { sliceVersion } from '../../engine/library/slice-version.ts';
+import { withPlaceOfValue } from '../../engine/publish/place-of-value.ts';
 import { type Publication, type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
 import { cutBase, joinPublish, type LensSegment, publishSegment } from '../../engine/publish/segments.ts';
 import { dropCachedViews } from '../cached-views.ts';
@@ -89,9 +90,10 @@ export const performPublish: Performer<'publish'> = async (work, context) => {
   const publication = await publicationOf(work, context);
   const options = { store, scratchPrefix: scratch, breathe, workBytes: workBytesOf(context, workBytes) };
   const checkpoint = context.checkpoint as string | undefined;
+  const explain = async (error: unknown) => Promise.reject(await withPlaceOfValue(error, publication, store));
   return inSegments<number[], LensSegment[]>(context, work.cutting, {
     async whole() {
-      const outcome = await publish(publication, options, checkpoint);
+      const outcome = await publish(publication, options, checkpoint).catch(explain);
       if ('result' in outcome) return publishOutcome(context, publication.project, outcome.result);
       context.log('debug', 'Saved a checkpoint, to go on in another invocation.');
       return { type: 'snooze', delayMs: 0, ...outcome };
@@ -102,7 +104,8 @@ export const performPublish: Performer<'publish'> = async (work, context) => {
     },
     async perform(rowCounts, index) {
       const start = rowCounts.slice(0, index).reduce((sum, count) => sum + count, 0);
-      const outcome = await publishSegment(publication, [start, start + rowCounts[index]!], options, checkpoint);
+      const end = start + rowCounts[index]!;
+      const outcome = await publishSegment(publication, [start, end], options, checkpoint).catch(explain);
       return 'checkpoint' in outcome ? { type: 'snooze', delayMs: 0, ...outcome } : { piece: outcome.result };
     },
     async join(segments) {
