@@ -21,6 +21,15 @@ test("a stopped run's page shows the rejected rows, and one press goes on", asyn
     [1, 10],
     [2, null],
   ]);
+
+  await page.goto('/jobs/nightly?tab=settings');
+  const words = field(page, 'Words for null in "amount"');
+  expect(await words.inputValue()).toBe('pending');
+  await words.fill('');
+  await words.fill('pending, tbd');
+  await field(page, 'Header rows').fill('1');
+  await page.getByRole('radio', { name: 'YAML' }).check();
+  expect(await field(page, 'Definition').inputValue()).toMatch(/columnNullWords:\W+amount:\W+pending\W+tbd/);
 });
 
 test('a refused upload shows its rejected rows, and one press loads it', async () => {
