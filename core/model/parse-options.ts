@@ -54,7 +54,7 @@ export const parseOptions = z.strictObject({
   columnNames: z.array(z.string()).min(1).max(maxColumns).optional(),
   /** A workbook's sheet: its name, or else its position from 1. */
   sheet: z.union([z.string().min(1), z.int().min(1)]).optional(),
-  /** Which of a sheet's tables is read: a declared table's name, `first`, or `all` for every row of the sheet. */
+  /** Which of a sheet's tables is read: a declared table's name, `first`, `long` below a summary, or `all` for every row. */
   sheetTable: z.string().min(1).max(300).optional(),
   /** Whether the value of a workbook's merged cells is in each of them, which is the default, or only in the first. */
   mergedCells: z.enum(['repeat', 'first']).optional(),

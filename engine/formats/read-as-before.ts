@@ -4,8 +4,10 @@ import type { Remedy } from '../../core/remedy.ts';
 import type { ByteSource } from '../byte-source.ts';
 import type { Lessons } from '../typing/lessons.ts';
 import { layoutOptions, namesIn, only, type ReadingMemory, without } from '../typing/memory.ts';
+import { findOwnHeader, type OwnHeader } from './own-header.ts';
 import type { Chunk } from './reader.ts';
 import { garblesUtf8, likenessToUtf8 } from './utf8-stream.ts';
+import { sheetChoice } from './workbook/choose-sheet.ts';
 
 // A later file is read with the choices that were made for the dataset's earlier ones, unless it shows that they do
 // not hold for it. The dataset's column names tell: the reading that finds them is the right one.
@@ -16,6 +18,8 @@ export interface Attempt {
   format: Exclude<ReadFormat, 'adobe'>;
   first: IteratorResult<Chunk>;
   rest: AsyncGenerator<Chunk>;
+  /** Where the dataset's header is, if the file had to be searched for it. */
+  headerLine?: number;
 }
 
 /** The options that an attempt reads with. Only an encoding is ever recalled in place of the load's own. */
@@ -93,23 +97,42 @@ function likeness({ first }: Attempt, { columns }: Lessons) {
   return { count, isSure: count > 0 && count === Math.min(known.size, schema.length), isMost: 2 * count > known.size };
 }
 
-async function bestOf(candidates: ParseOptions[], lessons: Lessons, attempt: Attempter): Promise<Attempt> {
-  if (candidates.length === 1) return attempt(candidates[0]!);
+/** `locate` looks through the file for the dataset's header, in the formats where that can stand anywhere. */
+async function bestOf(
+  candidates: ParseOptions[],
+  lessons: Lessons,
+  attempt: Attempter,
+  locate?: (sheet?: string) => Promise<OwnHeader | undefined>,
+): Promise<Attempt> {
+  if (candidates.length === 1 && !locate) return attempt(candidates[0]!);
   let best: { recalled: ParseOptions; score: number } | undefined;
   let refusal: unknown;
+  let sheet: string | undefined;
+  let search: Promise<OwnHeader | undefined> | undefined;
+  const ownHeader = () => (search ??= locate?.(sheet));
   for (const recalled of candidates) {
+    // Names that go by position are only for a file without the header.
+    if (recalled.columnNames && (await ownHeader())) continue;
     try {
       const tried = await attempt(recalled);
       const { count, isSure } = likeness(tried, lessons);
-      if (isSure) return tried;
+      if (isSure && (!locate || count === lessons.columns.length)) return tried;
+      sheet ??= tried.first.value?.sheets?.read;
       await tried.rest.return(undefined);
       // A file that has none of the dataset's columns is another table, with a layout of its own.
       const score = count || (Object.keys(only(recalled, layoutOptions)).length === 0 ? 0.5 : 0);
-      if (!best || score > best.score) best = { recalled, score };
+      if (isSure || !best || score > best.score) best = { recalled, score };
+      if (isSure) break;
     } catch (error) {
       if (!isRefusal(error) || error.code in optionsByFault) throw error;
       refusal ??= error;
     }
+  }
+  const header = await ownHeader();
+  if (header && header.count > (best?.score ?? 0)) {
+    const usual = without(candidates[0]!, ['headerRows']);
+    // The load's own skipLines still wins, so this reading may miss the header too.
+    return { ...(await attempt({ ...usual, skipLines: header.line - 1 })), headerLine: header.line };
   }
   if (!best || (refusal && best.score === 0)) throw refusal;
   return attempt(best.recalled);
@@ -143,17 +166,28 @@ export async function startAsBefore(
   given: ParseOptions,
   lessons: Lessons,
   attempt: Attempter,
+  breathe?: () => Promise<void>,
 ): Promise<Attempt> {
   const { memory } = lessons;
   const encoding = await encodingOf(file, format, given, memory);
   if (!memory) return attempt(encoding);
   const givenNames = namesIn(given);
+  const mayLocate =
+    (format === 'csv' || format === 'xlsx') &&
+    lessons.columns.length > 1 &&
+    !given.columnNames &&
+    given.headerRows !== 0;
   const start = (common: ParseOptions) => {
     const all = layoutsOf(format, memory).map((layout) => ({
       ...without({ ...common, ...layout }, givenNames),
       ...encoding,
     }));
-    return bestOf([...new Map(all.map((options) => [JSON.stringify(options), options])).values()], lessons, attempt);
+    const distinct = [...new Map(all.map((options) => [JSON.stringify(options), options])).values()];
+    const locate = (sheet?: string) =>
+      findOwnHeader(file, format, { sheet, ...optionsWith(all[0]!, given) }, lessons.columns, breathe).catch((error) =>
+        isRefusal(error) ? undefined : Promise.reject(error),
+      );
+    return bestOf(distinct, lessons, attempt, mayLocate ? locate : undefined);
   };
   const recalled = without(placeOf(format, memory), givenNames);
   try {
@@ -168,6 +202,22 @@ export async function startAsBefore(
     await afresh.rest.return(undefined);
     throw explained;
   }
+}
+
+/** What a first load would have told of the choices that were recalled for this one. */
+export function recalledMessages(
+  { sheets }: Chunk,
+  recalled: ParseOptions,
+  given: ParseOptions,
+  memory?: ReadingMemory,
+) {
+  const isGuessed = sheets && recalled.sheet !== undefined && memory?.options.sheet === undefined;
+  const others = isGuessed ? sheets.all.filter((name) => name !== sheets.read).map((name) => ({ name })) : [];
+  const skipped = given.skipLines === undefined && recalled.skipLines;
+  return [
+    ...(others.length > 0 ? [sheetChoice(sheets!.read, others)] : []),
+    ...(skipped ? [`The dataset's table starts on line ${skipped + 1}, and what stands above it was skipped.`] : []),
+  ];
 }
 
 /** What the dataset remembers once a chunk has been read with the options `used`. */

@@ -19,11 +19,12 @@ import {
   explainGone,
   memoryAfter,
   optionsWith,
+  recalledMessages,
   standingOptions,
   startAsBefore,
 } from './read-as-before.ts';
 import type { Chunk, Reader, ReadRequest } from './reader.ts';
-import { withoutTotalRow } from './total-row.ts';
+import { withoutTopTotal, withoutTotalRow } from './total-row.ts';
 import { isWorkbook } from './workbook/open-workbook.ts';
 import { readWorkbook } from './workbook/read-workbook.ts';
 import { webPage } from './xls/html-workbook.ts';
@@ -99,6 +100,8 @@ async function* naming({ name }: ByteSource, chunks: AsyncIterable<Chunk>): Asyn
 export interface FileChunk extends Chunk {
   /** The file inside an archive that the rows come from. */
   member?: string;
+  /** Where the dataset's header is, if the file had to be searched for it. */
+  headerLine?: number;
 }
 
 /** `said` holds the messages so far; the first `before` of them are about earlier files. */
@@ -111,7 +114,8 @@ async function attempt(file: ByteSource, request: ReadRequest, recalled: ParseOp
   const options = optionsWith(recalled, request.options);
   const format = await formatOf(file, options);
   if (format === 'adobe') throw unannouncedFeed(file);
-  const chunks = readers[format](file, { ...request, options });
+  const readAgain = () => readers[format](file, { ...request, options, cursor: undefined });
+  const chunks = readers[format](file, { ...request, options, readAgain });
   const rest = naming(file, withPartitionColumns(file.name, options, chunks));
   return { recalled, format, first: await rest.next(), rest };
 }
@@ -148,19 +152,29 @@ async function* readMembers(source: ByteSource, request: FileRequest, standing: 
     const own = { ...request, lessons, cursor: isResumed ? from.within : undefined };
     const started = isResumed
       ? await attempt(file, own, from.recalled ?? {})
-      : await startAsBefore(file, await formatOf(file, options), options, lessons, (some) => attempt(file, own, some));
-    const { format, recalled } = started;
+      : await startAsBefore(
+          file,
+          await formatOf(file, options),
+          options,
+          lessons,
+          (some) => attempt(file, own, some),
+          breathe,
+        );
+    const { format, recalled, headerLine } = started;
     for await (const read of chunksOf(started)) {
       const whole = { ...own, options: optionsWith(recalled, options), lessons: read.lessons, cursor: undefined };
-      const chunk = await withoutTotalRow(read, messages.slice(before), () => readers[format](file, whole));
+      const [said, readAgain] = [messages.slice(before), () => readers[format](file, whole)];
+      const chunk = await withoutTotalRow(await withoutTopTotal(read, said, readAgain), said, readAgain);
       lessons = { ...chunk.lessons, memory: memoryAfter(chunk, format, { ...recalled, ...options }, lessons.memory) };
-      const told = [...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
+      const recalls = recalledMessages(chunk, recalled, options, lessons.memory);
+      const told = [...recalls, ...chunk.messages, ...unusedTypes(options, chunk.schema)].map((message) =>
         member ? `${member}: ${message}` : message,
       );
       messages = [...messages.slice(0, before), ...told].slice(0, mostMessages);
       yield {
         ...chunk,
         member,
+        headerLine,
         lessons,
         guesses: { ...(!options.format && { format }), ...standing, ...recalled, ...chunk.guesses },
         messages,

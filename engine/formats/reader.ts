@@ -20,6 +20,8 @@ export interface ReadRequest {
   timeZone?: string;
   /** Awaited by readers that go through much of a file before they give a chunk. */
   breathe?: () => Promise<void>;
+  /** Gives the whole file, to check a total against its rows. It is absent in that second reading. */
+  readAgain?: () => AsyncIterable<Chunk>;
 }
 
 /** An input row that was not loaded. */

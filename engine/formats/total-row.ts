@@ -3,13 +3,122 @@ import { cellToText } from '../../core/columns/cell.ts';
 import type { NumericColumn } from '../../core/columns/column.ts';
 import { powerOfTen } from '../../core/columns/exact.ts';
 import { sliceBatch } from '../../core/columns/select.ts';
-import { mayBeTotal, speaksOfTotal } from '../typing/footer.ts';
+import { labelOf, mayBeTotal, mostFooterRows, namesResult, speaksOfTotal } from '../typing/footer.ts';
+import { asNumber } from '../typing/lessons.ts';
+import { filledCount, isFilled, quoted } from '../typing/row-shape.ts';
+import { kindOf } from '../typing/spelling.ts';
 import type { Chunk } from './reader.ts';
+
+type ReadAgain = () => AsyncIterable<Chunk>;
 
 const wasTotal = /The last row, on line \d+, is the total .*/;
 
 const numberColumns = ({ schema, batch }: Chunk) =>
-  schema.flatMap(({ name, type }, at) => (isNumberType(type) ? { name, ...(batch.columns[at] as NumericColumn) } : []));
+  schema.flatMap(({ type }, at) => (isNumberType(type) ? { at, ...(batch.columns[at] as NumericColumn) } : []));
+
+/** The sum of each column of numbers, by its index, over the rows whose lines pass a test. */
+async function sumsOf(chunks: AsyncIterable<Chunk>, counts: (line: number) => boolean) {
+  const sums = new Map<number, number>();
+  let rowCount = 0;
+  for await (const chunk of chunks) {
+    const isCounted = Array.from({ length: chunk.batch.rowCount }, (_, row) => counts(chunk.lineOf(row)));
+    rowCount += isCounted.filter(Boolean).length;
+    for (const { at, values, scale } of numberColumns(chunk)) {
+      const sum = values.reduce((sum, value, row) => sum + ((isCounted[row] && value) || 0), 0);
+      sums.set(at, (sums.get(at) ?? 0) + sum / powerOfTen(scale));
+    }
+  }
+  return { sums, rowCount };
+}
+
+/** The rows may have been rounded after they were added up. */
+const isSum = (total: number, sum: number | undefined, mayBeRounded: boolean) =>
+  sum !== undefined && Math.abs(sum - total) <= Math.abs(total) * (mayBeRounded ? 1e-4 : 1e-12);
+
+/** For each number in a row of the chunk, whether it is the sum of the rest of its column. */
+async function sumsInRow(chunk: Chunk, row: number, readAgain: ReadAgain, leastRows = 0): Promise<boolean[]> {
+  const own = chunk.lineOf(row);
+  const { sums, rowCount } = await sumsOf(readAgain(), (line) => line !== own);
+  return numberColumns(chunk)
+    .filter(({ values }) => values[row] && rowCount >= leastRows)
+    .map(({ at, values, scale }) => isSum(values[row]! / powerOfTen(scale), sums.get(at), scale > 0));
+}
+
+const areMostTrue = (tests: boolean[]) => tests.includes(true) && 2 * tests.filter(Boolean).length >= tests.length;
+const isNumber = (cell: string) => kindOf(cell) === asNumber;
+const isNamedTotal = (row: string[]) => speaksOfTotal(labelOf(row)) && row.some(isNumber);
+
+/** A row near the end of a table that ends it, if it proves to be the sum of the rows above. */
+export type LateTotal = {
+  index: number;
+  cells: string[];
+  /** False if the rows after it have the shape of data. */
+  isPlain: boolean;
+};
+
+/** Looks among a table's last rows, above the footer at `end`. A total that is the very last is `withoutTotalRow`'s. */
+export function findLateTotal(rows: string[][], end: number): LateTotal | undefined {
+  const filled = [...rows.keys()].filter((at) => at < end && rows[at]!.some(isFilled));
+  const named = filled.filter((at) => isNamedTotal(rows[at]!));
+  const totals = filled.slice(-mostFooterRows - 1, -1).flatMap((index) => {
+    if (!named.includes(index)) return [];
+    const data = rows.slice(0, index).filter((row) => filledCount(row) > 1);
+    const isAsSparse = (row: string[]) =>
+      data[0]?.some(
+        (_, at) =>
+          !isFilled(row[at] ?? '') &&
+          !isFilled(rows[index]![at] ?? '') &&
+          data.every((each) => isFilled(each[at] ?? '')),
+      );
+    const isRemark = (row: string[]) =>
+      !row.filter(isFilled).slice(1).some(kindOf) || namesResult(labelOf(row)) || isAsSparse(row);
+    return { index, cells: rows[index]!, isPlain: rows.slice(index + 1, end).every(isRemark) };
+  });
+  // Several totals with data between them are subtotals.
+  return totals.find(({ isPlain }) => isPlain) ?? (named.length === 1 ? totals[0] : undefined);
+}
+
+/** The cells are as they were written, so either decimal mark will do. */
+export async function isSumAbove(cells: string[], line: number, readAgain: ReadAgain): Promise<boolean> {
+  const { sums, rowCount } = await sumsOf(readAgain(), (other) => other < line);
+  const tests = cells.flatMap((cell, at) => {
+    if (!isNumber(cell) || !/[1-9]/.test(cell)) return [];
+    const sign = /^[^\d]*[-−(]/.test(cell) ? -1 : 1;
+    const readings = [cell.replace(/[^\d.]/g, ''), cell.replace(/[^\d,]/g, '').replace(',', '.')];
+    return readings.some((digits) => isSum(sign * Number(digits), sums.get(at), !Number.isInteger(sums.get(at))));
+  });
+  return rowCount > 1 && areMostTrue(tests);
+}
+
+export const lateTotalMessage = (cells: string[], line: number) =>
+  `The row on line ${line}, ${quoted(cells)}, is the total of the rows above it. It was skipped, with the rows after it.`;
+
+export const keptTotalMessage = (line: number) =>
+  `The row on line ${line} is the total of the rows above it. It was loaded, so a sum includes it.`;
+
+const topDoubt = 'may be the total of the rows below it. It was loaded as data.';
+const wasTopTotal = /The first row, on line \d+, is the total .*/;
+
+/** The message from which `withoutTopTotal` knows to check a table's first row. */
+export function doubtsAboutTop(body: string[][]): string[] {
+  const [first, ...rest] = body.filter((row) => row.some(isFilled));
+  return first && rest.length > 1 && isNamedTotal(first) ? [`The first row, ${quoted(first)}, ${topDoubt}`] : [];
+}
+
+/** As `withoutTotalRow`, for a total that stands directly under the header. */
+export async function withoutTopTotal(chunk: Chunk, said: string[], readAgain: ReadAgain): Promise<Chunk> {
+  const { batch, messages } = chunk;
+  const doubt = messages.findIndex((message) => message.endsWith(topDoubt));
+  if (doubt < 0 || said.some((message) => message.endsWith(topDoubt))) return chunk;
+  const earlier = wasTopTotal.exec(said.join('\n'))?.[0];
+  if (earlier) return { ...chunk, messages: messages.with(doubt, earlier) };
+  if (batch.rowCount === 0 || !speaksOfTotal(labelOf(batch.columns.map((column) => cellToText(column, 0) ?? ''))))
+    return chunk;
+  if (!areMostTrue(await sumsInRow(chunk, 0, readAgain, 2))) return chunk;
+  const told = `The first row, on line ${chunk.lineOf(0)}, is the total of the rows below it and was skipped.`;
+  const lineOf = (row: number) => chunk.lineOf(row + 1);
+  return { ...chunk, batch: sliceBatch(batch, 1, batch.rowCount), lineOf, messages: messages.with(doubt, told) };
+}
 
 /**
  * A last row labelled Total that has the shape of data is a total if one of its numbers is the sum of those above it.
@@ -17,11 +126,7 @@ const numberColumns = ({ schema, batch }: Chunk) =>
  * `readAgain` gives the whole file, so that no other file pays for the sums. `said` holds the messages of the
  * chunk before.
  */
-export async function withoutTotalRow(
-  chunk: Chunk,
-  said: string[],
-  readAgain: () => AsyncIterable<Chunk>,
-): Promise<Chunk> {
+export async function withoutTotalRow(chunk: Chunk, said: string[], readAgain: ReadAgain): Promise<Chunk> {
   const { batch, messages } = chunk;
   const last = batch.rowCount - 1;
   const doubt = messages.findIndex((message) => message.endsWith(mayBeTotal));
@@ -34,17 +139,7 @@ export async function withoutTotalRow(
   const isBare = chunk.schema.every(({ type }, at) => !cells[at] || (at > 0 && isNumberType(type)));
   if (!isBare && !speaksOfTotal(cells.find(Boolean)!)) return chunk;
 
-  const sums = new Map<string, number>();
-  for await (const each of readAgain())
-    for (const { name, values, scale } of numberColumns(each))
-      sums.set(name, (sums.get(name) ?? 0) + values.reduce((sum, value) => sum + (value || 0), 0) / powerOfTen(scale));
-  const filled = numberColumns(chunk).filter(({ values }) => values[last]);
-  const areSums = filled.map(({ name, values, scale }) => {
-    const total = values[last]! / powerOfTen(scale);
-    // The rows may have been rounded after they were added up.
-    const tolerance = Math.abs(total) * (scale > 0 ? 1e-4 : 1e-12);
-    return Math.abs(sums.get(name)! - 2 * total) <= tolerance;
-  });
+  const areSums = await sumsInRow(chunk, last, readAgain);
   if (!areSums.includes(true) || (isBare && areSums.includes(false))) return chunk;
   const told = `The last row, on line ${chunk.lineOf(last)}, is the total of the rows above it and was skipped.`;
   return { ...chunk, batch: sliceBatch(batch, 0, last), messages: messages.with(doubt, told) };

@@ -1,4 +1,5 @@
 import type { ColumnType } from '../../core/columns/column.ts';
+import { isMissingWord } from '../../core/columns/missing-words.ts';
 import { Fault } from '../../core/fault.ts';
 import type { MaxRejected } from '../../core/model/load-rules.ts';
 import { type Remedy, withOption } from '../../core/remedy.ts';
@@ -53,6 +54,7 @@ export function missingWordRemedies(misfits: Misfit[], known: Record<string, str
 function declaringRemedy(misfits: Misfit[], columns: ColumnFacts[]): Remedy[] {
   const columnTypes = new Map<string, ColumnType>();
   for (const { column, value } of misfits) {
+    if (isMissingWord(value)) return [];
     const own = columns.find(({ field }) => field.name === column)?.field.type;
     const isNumeric = own && readingsOfType[own] === asNumber;
     const { hasCurrency, isCode } = numeralOf(value) ?? {};

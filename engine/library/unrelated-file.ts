@@ -47,8 +47,11 @@ export async function refuseUnrelated(reading: Reading, chunk: FileChunk, id: st
   const otherSheets = chunk.sheets?.all.filter((sheet) => sheet !== chunk.sheets!.read).slice(0, 5) ?? [];
   // An option holds for every file of a load, and the others have their headers.
   const isAlone = reading.files.length === 1 && !chunk.member;
-  const mayLackHeader = isAlone && names.length === known.length && chunk.guesses.headerRows !== undefined;
+  const { headerLine } = chunk;
+  const mayLackHeader =
+    isAlone && !headerLine && names.length === known.length && chunk.guesses.headerRows !== undefined;
   const remedies = [
+    ...(isAlone && headerLine ? [once(`Read it from line ${headerLine}`, { skipLines: headerLine - 1 })] : []),
     ...otherSheets.map((sheet) => ({ label: `Read the sheet "${sheet}"`, change: { parse: { sheet } } })),
     ...(mayLackHeader ? [once('Read it as rows without a header', { headerRows: 0, columnNames: known })] : []),
     // Detecting afresh would also retype the rows that stay.
@@ -57,7 +60,9 @@ export async function refuseUnrelated(reading: Reading, chunk: FileChunk, id: st
   throw new Fault(
     'unrelated-file',
     `"${chunk.member ?? id}" has none of the columns of "${load.dataset}". It has ${quoted(names)} in place of ${quoted(known)}. ` +
-      'Correct the file or leave it out, or set the option redetect to load it with its own columns.',
+      (headerLine && options.skipLines !== undefined
+        ? `Its header is on line ${headerLine}. Take out the option skipLines, and the header is found in each file.`
+        : 'Correct the file or leave it out, or set the option redetect to load it with its own columns.'),
     { remedies },
   );
 }

@@ -2,7 +2,7 @@ import { asNumber } from './lessons.ts';
 import { filledCount, isFilled, quoted } from './row-shape.ts';
 import { kindOf } from './spelling.ts';
 
-const mostFooterRows = 10;
+export const mostFooterRows = 10;
 
 const totalLabel =
   /^\s*((grand )?totals?|sum|(gesamt)?summe|gesamt|tota(al|le)|total g[eé]n[eé]ral|合计|合計|итого)\s*:?\s*$/iu;
@@ -17,10 +17,14 @@ const leastRowsOfBareTotal = 4;
 
 export const speaksOfTotal = (label: string) => totalLabel.test(label) || totalWord.test(label);
 
+/** Whether a label is that of a figure which is worked out from a table's rows, or from their total. */
+export const namesResult = (label: string) =>
+  speaksOfTotal(label) || statisticLabel.test(label) || /^\W*(vat|gst|(sales )?tax|mwst|tva|iva|btw)\b/i.test(label);
+
 /** How the message on a last row ends that only its numbers can tell from data. */
 export const mayBeTotal = 'may be a total. It was loaded as data.';
 
-const labelOf = (row: string[]) => row.find(isFilled) ?? '';
+export const labelOf = (row: string[]) => row.find(isFilled) ?? '';
 
 export interface Footer {
   /** The index of the first row that is not data; the number of rows if there is no footer. */

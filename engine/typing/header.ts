@@ -34,7 +34,7 @@ export function uniqueNames(names: string[]): string[] {
     throw new Fault(
       'name-too-long',
       `The name of column ${long + 1} is longer than ${maxNameLength} characters. If the file has no header, set the headerRows option to 0.`,
-      { remedies: [withOption('Read the first row as data', { headerRows: 0 })] },
+      { remedies: [{ ...withOption('Read the first row as data', { headerRows: 0 }), once: true }] },
     );
   const taken = new Set(tidy);
   const uses = new Map<string, number>();

@@ -21,7 +21,7 @@ const isCode = (value: number, shown: string) =>
 function cellOf(column: number, attribute: Attributes, shown: string): SheetCell | undefined {
   const type = attribute('value-type');
   const isFormula = attribute('formula') !== undefined;
-  if (isFormula && /^(#(N\/A|[A-Z/0]+[!?])|Err:\d+)$/.test(shown)) return { column, type: 'error' };
+  if (isFormula && /^(#(N\/A|[A-Z/0]+[!?])|Err:\d+)$/.test(shown)) return { column, type: 'error', name: shown };
   if (type === 'boolean') return { column, type, value: /^(true|1)$/i.test(attribute('boolean-value') ?? shown) };
   const iso = type === 'date' || type === 'time' ? attribute(`${type}-value`) : undefined;
   if (iso) return { column, type: 'iso', value: iso };

@@ -3,6 +3,7 @@ import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { findHeader } from '../../typing/header.ts';
 import { isFilled } from '../../typing/row-shape.ts';
 import { maxRowBytes } from '../reader.ts';
+import { doubtsAboutTop } from '../total-row.ts';
 import { wrongEncoding } from '../utf8-stream.ts';
 import { type FindSyntax, type Place, type Splitter, sampleRows } from './splitter.ts';
 import { lineEndFrom, pastLineEnd, type Text, type TextWindow } from './text-window.ts';
@@ -129,7 +130,7 @@ export async function findLayout(
         ...header.guesses,
         ...((header.guesses.skipLines || comments.length > 0) && { skipLines: top.line - 1 }),
       },
-      messages: [...comments, ...header.messages],
+      messages: [...comments, ...header.messages, ...doubtsAboutTop(cells.slice(firstDataRow))],
     };
   }
 }

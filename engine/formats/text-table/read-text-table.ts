@@ -2,6 +2,7 @@ import type { ByteSource } from '../../byte-source.ts';
 import { findFooter } from '../../typing/footer.ts';
 import { TooManyMisfits, Typist } from '../../typing/typist.ts';
 import { type Chunk, defaultChunkBytes, maxRowBytes, type ReadRequest } from '../reader.ts';
+import { findLateTotal, isSumAbove, keptTotalMessage, lateTotalMessage } from '../total-row.ts';
 import { utf8Stream } from '../utf8-stream.ts';
 import { findLayout, type Layout } from './layout.ts';
 import { describeTally, RowCollector, type Tally } from './row-collector.ts';
@@ -26,11 +27,24 @@ type Cursor = {
   footer?: { offset: number; messages: string[] };
 };
 
-function footerOf({ splitter, kinds, margin }: Layout, window: TextWindow, place: Place): Cursor['footer'] {
+async function footerOf(
+  { splitter, kinds, margin }: Layout,
+  window: TextWindow,
+  place: Place,
+  { readAgain }: ReadRequest,
+) {
   const { cells, places, fault } = sampleRows(splitter, window, place, tailBytes);
   if (fault) throw fault;
   const rows = cells.map((row) => row.slice(margin));
   const { start, messages } = findFooter(rows, kinds);
+  const total = findLateTotal(rows, start);
+  if (total && readAgain) {
+    const { at, line } = places[total.index]!;
+    if (await isSumAbove(total.cells, line, readAgain)) {
+      if (total.isPlain) return { offset: window.offset + at, messages: [lateTotalMessage(total.cells, line)] };
+      messages.push(keptTotalMessage(line));
+    }
+  }
   return { offset: window.offset + (start < rows.length ? places[start]!.at : window.length), messages };
 }
 
@@ -63,7 +77,7 @@ async function* readBody(
     const start = place.at;
     const tail = window.length - tailBytes;
     if (!footer) collector.collect(window, place, tail);
-    if (window.final && place.at >= tail) footer ??= footerOf(layout, window, place);
+    if (window.final && place.at >= tail) footer ??= await footerOf(layout, window, place, request);
     if (footer) collector.collect(window, place, footer.offset - window.offset);
     isLast = footer !== undefined && window.offset + place.at >= footer.offset;
     if (place.at === start && !isLast) {

@@ -13,7 +13,8 @@ export type SheetCell = { column: number } & (
   /** ISO 8601; a value whose type the file does not give; and text that must stay text. */
   | { type: 'iso' | 'untyped' | 'code'; value: string }
   | { type: 'boolean'; value: boolean }
-  | { type: 'error' | 'uncalculated' }
+  | { type: 'error'; name: string }
+  | { type: 'uncalculated' }
 );
 
 export interface SheetRow {
@@ -55,7 +56,7 @@ function putCell(rows: SheetRows, cell: SheetCell): void {
   if (cell.type === 'number') rows.putNumber(column, cell.value, cell.format ?? generalFormat);
   else if (cell.type === 'iso') rows.putIso(column, cell.value);
   else if (cell.type === 'boolean') rows.putBoolean(column, cell.value);
-  else if (cell.type === 'error') rows.putError(column);
+  else if (cell.type === 'error') rows.putError(column, cell.name);
   else if (!('value' in cell)) rows.putUncalculated(column);
   else {
     if (typeof cell.value === 'string') rows.table.appendText(cell.value);

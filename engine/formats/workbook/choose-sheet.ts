@@ -10,6 +10,9 @@ export const listed = (items: { name: string }[]) =>
     .map(({ name }) => `"${name}"`)
     .join(', ');
 
+export const sheetChoice = (read: string, others: { name: string }[]) =>
+  `The sheet "${read}" was read. The option sheet picks another: ${listed(others)}.`;
+
 const folded = (name: string) => name.trim().toLowerCase();
 
 export const findNamed = <Item extends { name: string }>(items: Item[], wanted: string) =>

@@ -62,15 +62,15 @@ export function firstTableOf(
   const end = gaps.find((gap) => gap > header.firstDataRow && nextAfter(gap)?.isSure);
   const next = end !== undefined && options.skipLines === undefined && nextAfter(end);
   const second = next ? rows.slice(numbers.indexOf(next.headerRow)).filter((row) => row.some(isFilled)) : [];
-  if (next && isPreamble(rows.slice(0, end), header, second)) {
+  const mayBeSummary = next && end - header.firstDataRow <= summary.mostRows && second.length > summary.leastDetailRows;
+  if (next && (isPreamble(rows.slice(0, end), header, second) || (mayBeSummary && options.sheetTable === 'long'))) {
     const below = firstTableOf(place, sliceRows(sample, end + 1), headerOf, options);
     const { guesses, messages, firstHeaderRow } = below.header;
     const skipped = `The rows above the table, from ${quoted(rows[0]!)}, were skipped. The skipLines option changes that.`;
     const told = { guesses: { ...guesses, skipLines: firstHeaderRow }, messages: [skipped, ...messages] };
     return { ...below, header: { ...below.header, ...told } };
   }
-  const isShort = next && end - header.firstDataRow <= summary.mostRows;
-  if (isShort && options.sheetTable === undefined && second.length > summary.leastDetailRows)
+  if (mayBeSummary && options.sheetTable === undefined)
     throw longerTableBelow(place, next.headerRow, quoted(next.header));
   const cut = sliceRows(sample, 0, end);
   const { firstHeaderRow } = headerOf(cut);

@@ -1,8 +1,9 @@
 import { Fault } from '../../../core/fault.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import { findHeader } from '../../typing/header.ts';
+import { doubtsAboutTop } from '../total-row.ts';
 import { type Area, areaText, contains, wholeSheet } from './areas.ts';
-import { givenSheet, guessSheet, listed } from './choose-sheet.ts';
+import { givenSheet, guessSheet, listed, sheetChoice } from './choose-sheet.ts';
 import { countCells, givenTable, guessTable } from './declared-tables.ts';
 import { firstTableOf } from './first-table.ts';
 import { type Sample, sampleOf } from './sample.ts';
@@ -39,10 +40,10 @@ const tooManyMerges = (place: string) =>
     { remedies: [{ label: 'Keep each merged value in its first cell', change: { parse: { mergedCells: 'first' } } }] },
   );
 
-function declaredEnd(table: DeclaredTable, tables: DeclaredTable[]): EndRules['declared'] {
+function declaredEnd(table: DeclaredTable, tables: DeclaredTable[], isNamed: boolean): EndRules['declared'] {
   const { name, bottom, left, right, hasTotals } = table;
   const adjoinsAnother = tables.some((other) => other.top === bottom + 1 && other.left <= right && other.right >= left);
-  return { name, lastRow: hasTotals ? bottom - 1 : bottom, hasTotals, isFirm: hasTotals || adjoinsAnother };
+  return { name, lastRow: hasTotals ? bottom - 1 : bottom, hasTotals, isNamed, isFirm: hasTotals || adjoinsAnother };
 }
 
 function mergesAbove({ merges }: SheetLayout, lastRow: number): Area[] {
@@ -73,12 +74,12 @@ async function guessedPlan(
   const fillsMerges = options.mergedCells !== 'first' && !layout.merges.isEmpty;
   if (fillsMerges && !layout.merges.isComplete) throw tooManyMerges(place);
   const reads = options.sheetTable === 'first' || options.sheetTable === 'all' ? options.sheetTable : undefined;
-  const declared =
-    options.sheetTable !== reads
-      ? givenTable(place, tables, options.sheetTable!)
-      : reads === 'all' || (options.headerRows ?? 1) > 1
-        ? undefined
-        : guessTable(first, tables, options.skipLines !== undefined);
+  const isNamed = options.sheetTable !== reads && options.sheetTable !== 'long';
+  const declared = isNamed
+    ? givenTable(place, tables, options.sheetTable!)
+    : reads === 'all' || (options.headerRows ?? 1) > 1
+      ? undefined
+      : guessTable(first, tables, options.skipLines !== undefined);
   const sample = declared
     ? await sampleIn({ ...declared, bottom: declared.bottom - Number(declared.hasTotals) })
     : first;
@@ -99,9 +100,9 @@ async function guessedPlan(
   const top = (table.numbers[header.firstDataRow - 1] ?? (declared ? declared.top - 1 : (options.skipLines ?? 0))) + 1;
   const lastHeading = (options.headerRows ?? guesses.headerRows ?? 1) + header.firstHeaderRow - 1;
   const headings = lastHeading < header.firstHeaderRow ? [] : (table.rows[lastHeading] ?? []);
-  const messages = [...header.messages];
+  const messages = [...header.messages, ...doubtsAboutTop(table.rows.slice(header.firstDataRow))];
   const isOutside = (row: number, column: number) => row <= declared!.bottom && !contains(declared!, row, column);
-  if (declared && options.sheetTable === reads && (tables.length > 1 || countCells(first, isOutside) > 0)) {
+  if (declared && !isNamed && (tables.length > 1 || countCells(first, isOutside) > 0)) {
     const others = tables.filter(({ name }) => name !== declared.name);
     const choices = others.length > 0 ? `picks another (${listed(others)}), or ` : '';
     messages.unshift(
@@ -117,7 +118,7 @@ async function guessedPlan(
     numerals: table.columns.map((column) => (table.numberColumns.has(column) ? hasNumberCell : 0)),
     fillsMerges,
     isExact: false,
-    endRules: { kinds: header.kinds, reads, declared: declared && declaredEnd(declared, tables) },
+    endRules: { kinds: header.kinds, reads, declared: declared && declaredEnd(declared, tables, isNamed) },
     guesses,
     messages,
   };
@@ -139,7 +140,7 @@ export async function planReading(fileName: string, { sheets, epoch }: Workbook,
     ? await guessedPlan(place, sample, layout, options, (some) => sampleIn(sheet, some))
     : exactPlan(sheet, sample);
   const others = candidates.filter((other) => other !== sheet && !other.isHidden);
-  const choice = `The sheet "${sheet.name}" was read. The option sheet picks another: ${listed(others)}.`;
+  const choice = sheetChoice(sheet.name, others);
   const plan: Plan = {
     ...found,
     sheet: sheets.indexOf(sheet),

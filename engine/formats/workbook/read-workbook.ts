@@ -6,6 +6,7 @@ import { Typist } from '../../typing/typist.ts';
 import { CellTable } from '../cell-table.ts';
 import { type Chunk, defaultChunkBytes, type Reader, type ReadRequest } from '../reader.ts';
 import { wholeSheet } from './areas.ts';
+import { refusedValues, withoutBrokenRows } from './broken-cells.ts';
 import { openWorkbook } from './open-workbook.ts';
 import { type Plan, placeOf, planReading } from './plan-reading.ts';
 import { type SheetPosition, SheetRows } from './sheet-rows.ts';
@@ -38,18 +39,19 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
   const position = cursor.position ?? { row: 0, bookmark: topOfSheet, numerals: cursor.numerals };
   let { end, names } = cursor;
   if (end && position.row >= end.lastRow) return;
+  const typist = new Typist({
+    ...request,
+    lessons: schema ? withWrittenTypes(request.lessons, names, schema) : request.lessons,
+  });
   const rows = new SheetRows({
     ...cursor,
     fileName,
     epoch: workbook.epoch,
     kinds: cursor.endRules.kinds,
     merges: cursor.fillsMerges ? (planned?.layout ?? (await sheet.layout())).merges : undefined,
+    refused: refusedValues(typist.expectationsOf(uniqueNames(names)), request.options),
     schema,
     position,
-  });
-  const typist = new Typist({
-    ...request,
-    lessons: schema ? withWrittenTypes(request.lessons, names, schema) : request.lessons,
   });
   const finder = new EndFinder(placeOf(fileName, sheet), cursor.headings, cursor.endRules);
   const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
@@ -58,6 +60,7 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
   function* drain(table: Table, isLast: boolean): Generator<Chunk> {
     const lastRow = end?.lastRow ?? wholeSheet.bottom;
     table.truncate(table.lines.findLastIndex((line) => line <= lastRow) + 1);
+    const lines = rows.broken.size > 0 ? [...table.lines] : [];
     const chunks = table.drain(typist, (reached = position, width) => {
       // Only a column that a row of the table has used is part of it.
       const used = Math.min(width, rows.columnRows.findLastIndex((row) => row <= lastRow) + 1);
@@ -76,11 +79,12 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
       return {
         names: uniqueNames(names),
         guesses: cursor.guesses,
-        messages: [...cursor.messages, ...(end?.messages ?? []), ...tallyMessages(tally)],
+        messages: [...cursor.messages, ...(end?.messages ?? []), ...tallyMessages(tally, uniqueNames(names))],
         cursor: next as Chunk['cursor'],
       };
     });
-    for (const chunk of chunks) yield { ...chunk, sheets };
+    for (const chunk of chunks) yield { ...withoutBrokenRows(chunk, rows.broken), sheets };
+    for (const line of lines) rows.broken.delete(line);
   }
 
   // Two tables take turns, and together have half of a chunk's memory, since the shared texts may take 32 MB.
@@ -90,7 +94,7 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
     for (let [table, ahead] = [newTable(), newTable()]; ; [table, ahead] = [ahead, table]) {
       const goesOn = (await scan.fill(rows.into(table))) && (await scan.fill(rows.into(ahead, hasReadAhead)));
       const window = new RowWindow(table, ahead);
-      if (!schema) end ??= finder.find(window, rows.repeatedHeaders, !goesOn);
+      if (!schema) end ??= await finder.find(window, rows.repeatedHeaders, !goesOn, request);
       else if (!goesOn) end = { lastRow: wholeSheet.bottom, messages: [] };
       const hasRowsAhead = ahead.lines[0]! <= (end?.lastRow ?? wholeSheet.bottom);
       const isOver = !goesOn || (end !== undefined && rows.position.row >= end.lastRow);

@@ -1,5 +1,5 @@
 import { CellTable } from '../cell-table.ts';
-import type { Area } from './areas.ts';
+import { type Area, wholeSheet } from './areas.ts';
 import { type SheetPosition, SheetRows } from './sheet-rows.ts';
 import { hasNumberCell } from './text-numerals.ts';
 import { type Sheet, topOfSheet } from './workbook.ts';
@@ -41,6 +41,21 @@ export const sliceRows = (sample: Sample, start: number, end?: number): Sample =
   rows: sample.rows.slice(start, end),
   numbers: sample.numbers.slice(start, end),
 });
+
+/** A sheet's rows down to `bottom`, a few at a time. The columns are in the order of their first values. */
+export async function* gridsOf(sheet: Sheet, fileName: string, epoch: number, bottom: number): AsyncGenerator<Grid> {
+  const table = new CellTable<SheetPosition>(fileName, sampleLimit);
+  const rows = new SheetRows({ fileName, epoch, area: { ...wholeSheet, bottom } }).into(table);
+  const scan = sheet.scan(topOfSheet);
+  try {
+    for (let goesOn = true; goesOn && !rows.isPastArea; table.truncate(0)) {
+      goesOn = await scan.fill(rows);
+      yield { rows: table.toTexts(), numbers: [...table.lines] };
+    }
+  } finally {
+    await scan.close();
+  }
+}
 
 export async function sampleOf(
   sheet: Sheet,

@@ -17,6 +17,6 @@ export const doubtfulEnd = (place: string, finding: string) =>
 export const longerTableBelow = (place: string, row: number, header: string) =>
   new Fault(
     'several-tables',
-    `${place} has a short table above a long one, whose header is ${header} in row ${row}. Set the skipLines option to ${row - 1} to read the long one, or the sheetTable option to first to read the short one.`,
-    { remedies: [{ label: 'Read the long table', change: { parse: { skipLines: row - 1 } } }, readFirst] },
+    `${place} has a short table above a long one, whose header is ${header} in row ${row}. Set the sheetTable option to long to read the long one, or to first to read the short one.`,
+    { remedies: [{ label: 'Read the long table', change: { parse: { sheetTable: 'long' } } }, readFirst] },
   );

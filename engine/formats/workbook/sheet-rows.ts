@@ -6,10 +6,11 @@ import { type CellTable, declaredString, literal, typed } from '../cell-table.ts
 import { corruptFile } from '../containers/faults.ts';
 import { putDate, putTimestamp } from '../delimited/spell-values.ts';
 import { type Area, type MergedAreas, wholeSheet } from './areas.ts';
+import { type BrokenCell, noResult } from './broken-cells.ts';
 import { MergeFill } from './merge-fill.ts';
 import { type NumberFormat, spellCode, spellNumber } from './number-formats.ts';
 import { readIso, readSerial } from './serial-dates.ts';
-import { emptyTally, type Tally, TallyLog } from './tally.ts';
+import { type Counts, emptyTally, type Tally, TallyLog } from './tally.ts';
 import { hasNumberCell, isLotCode, type NumeralHistory, needsSpelling, withTextCell } from './text-numerals.ts';
 import { type Bookmark, topOfSheet } from './workbook.ts';
 
@@ -36,6 +37,8 @@ export interface RowSettings {
   merges?: MergedAreas;
   /** For a sheet as Millrace wrote it, whose numbers keep all their digits and whose empty rows and texts count. */
   schema?: Schema;
+  /** For each column of the table, the values of broken formulas that reject their row. */
+  refused?: string[][];
   position?: SheetPosition;
   tally?: Tally;
 }
@@ -53,6 +56,8 @@ export class SheetRows {
   readonly columnRows: number[];
   /** The numbers of the rows that repeated the header. */
   repeatedHeaders: number[] = [];
+  /** The first refused cell of each row that has one. */
+  readonly broken = new Map<number, BrokenCell>();
   readonly tallies: TallyLog;
   readonly isExact: boolean;
   position: SheetPosition;
@@ -73,6 +78,8 @@ export class SheetRows {
   #row = 0;
   #attempt = 0;
   #valueCount = 0;
+  #brokenCount = 0;
+  #firstBroken: BrokenCell | undefined;
   #headingMatches = 0;
   #cellStart = 0;
 
@@ -121,7 +128,7 @@ export class SheetRows {
     this.#isNew ||= row > this.position.row;
     this.#isInArea = this.#isNew && row >= top && row <= bottom;
     this.#cellStart = table.length;
-    this.#valueCount = this.#headingMatches = 0;
+    this.#valueCount = this.#headingMatches = this.#brokenCount = 0;
     this.#tally = this.tallies.last;
     this.#attempt++;
     this.#merges?.beginRow(row);
@@ -142,7 +149,10 @@ export class SheetRows {
       this.repeatedHeaders.push(row);
       this.#count('repeatedHeaders');
     }
-    if (!repeatsHeader && (this.#valueCount > 0 || (this.isExact && this.#isInArea))) {
+    // A few formulas in an otherwise empty row are totals, or wait for the row to be filled in.
+    const hasValues = this.#valueCount > 0 || 2 * this.#brokenCount > this.columns.length;
+    if (!repeatsHeader && (hasValues || (this.isExact && this.#isInArea))) {
+      if (this.#brokenCount > 0) this.broken.set(row, this.#firstBroken!);
       if (this.#merges) this.#fillMerges(this.#merges);
       table.endRow(this.position);
     } else table.dropRow(this.position);
@@ -226,13 +236,13 @@ export class SheetRows {
     this.putAppended(column, typed);
   }
 
-  putError(column: number): void {
-    if (this.#takes(column)) this.#count('errors');
+  putError(column: number, name = ''): void {
+    this.#putNothing(column, name, 'errors');
   }
 
   /** A formula with no saved result. */
   putUncalculated(column: number): void {
-    if (this.#takes(column)) this.#count('uncalculated');
+    this.#putNothing(column, noResult, 'uncalculated');
   }
 
   damage(what: string) {
@@ -244,7 +254,21 @@ export class SheetRows {
     return this.#isInArea && column >= left && column <= right;
   }
 
-  #count(what: keyof Tally): void {
+  #putNothing(column: number, value: string, what: 'errors' | 'uncalculated'): void {
+    if (!this.#takes(column)) return;
+    const index = this.#tableColumns[column]!;
+    if (this.#settings.refused?.[index]?.includes(value)) {
+      if (this.#brokenCount++ === 0) this.#firstBroken = { index, value };
+      return;
+    }
+    this.#count(what);
+    const { columns } = this.#tally;
+    const known = columns?.[what] ?? [];
+    if (index >= 0 && !known.includes(index))
+      this.#tally = { ...this.#tally, columns: { ...columns, [what]: [...known, index] } };
+  }
+
+  #count(what: keyof Counts): void {
     this.#tally = { ...this.#tally, [what]: this.#tally[what] + 1 };
   }
 

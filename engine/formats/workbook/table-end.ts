@@ -1,7 +1,9 @@
-import { findFooter } from '../../typing/footer.ts';
-import { filledCount, isFilled, quoted } from '../../typing/row-shape.ts';
+import { findFooter, labelOf, namesResult } from '../../typing/footer.ts';
+import { filledCount, holdsLabels, isFilled, quoted } from '../../typing/row-shape.ts';
 import { kindOf, meansNothing } from '../../typing/spelling.ts';
 import type { CellTable } from '../cell-table.ts';
+import type { ReadRequest } from '../reader.ts';
+import { findLateTotal, isSumAbove, keptTotalMessage, type LateTotal, lateTotalMessage } from '../total-row.ts';
 import { wholeSheet } from './areas.ts';
 import { mayStartTable, nextTable, rowsToJudge } from './next-table.ts';
 import { type Grid, withGaps } from './sample.ts';
@@ -17,10 +19,13 @@ export type EndRules = {
   /** The option `sheetTable`, if it is `first` or `all`. */
   reads?: 'first' | 'all';
   /** `lastRow` is that of the table's data. It `isFirm` if a totals row or another table comes next. */
-  declared?: { name: string; lastRow: number; hasTotals: boolean; isFirm: boolean };
+  declared?: { name: string; lastRow: number; hasTotals: boolean; isFirm: boolean; isNamed: boolean };
 };
 
 export type TableEnd = { lastRow: number; messages: string[] };
+
+/** An end that a total may yet move up. The first `footerMessages` of its messages would then no longer hold. */
+type OpenEnd = TableEnd & { total?: LateTotal & { line: number; footerMessages: number } };
 
 /** The rows of a chunk, and those that were read ahead of it. */
 export class RowWindow {
@@ -66,7 +71,26 @@ export class EndFinder {
   }
 
   /** `repeatedHeaders` are the rows, left out of the window, that have repeated the header since the last call. */
-  find(window: RowWindow, repeatedHeaders: number[], hasSheetEnded: boolean): TableEnd | undefined {
+  async find(
+    window: RowWindow,
+    repeatedHeaders: number[],
+    hasSheetEnded: boolean,
+    { readAgain }: ReadRequest,
+  ): Promise<TableEnd | undefined> {
+    const found = this.#openEnd(window, repeatedHeaders, hasSheetEnded);
+    if (!found) return undefined;
+    const { total, ...end } = found;
+    const { reads } = this.rules;
+    if (!total || !readAgain) return end;
+    const { cells, line, footerMessages } = total;
+    if (!(await isSumAbove(cells, line, readAgain))) return end;
+    if (!total.isPlain && reads === 'all') return { ...end, messages: [...end.messages, keptTotalMessage(line)] };
+    if (!total.isPlain && reads !== 'first')
+      throw doubtfulEnd(this.#place, `more rows after the total in row ${line}, ${quoted(cells)}`);
+    return { lastRow: line - 1, messages: [lateTotalMessage(cells, line), ...end.messages.slice(footerMessages)] };
+  }
+
+  #openEnd(window: RowWindow, repeatedHeaders: number[], hasSheetEnded: boolean): OpenEnd | undefined {
     const { numbers, chunkLength } = window;
     const judged = hasSheetEnded ? numbers.length : Math.max(chunkLength + 1, numbers.length - rowsToJudge);
     for (let at = 0; at < Math.min(judged, numbers.length); at++) {
@@ -98,8 +122,28 @@ export class EndFinder {
     return fits > 0 || (misfits === 0 && 2 * filledCount(row) > kinds.length);
   }
 
-  #declaredEnd(window: RowWindow, at: number): TableEnd {
-    const { name, lastRow, hasTotals } = this.rules.declared!;
+  /** Whether the rows from `at` have the shape of the table's, and neither a header nor the label of a total. */
+  #resemblesTable(window: RowWindow, at: number): boolean {
+    const { kinds } = this.rules;
+    const above = window.grid(at - tailRows, at).rows;
+    const rows = window.grid(at, at + 3).rows.filter((row) => filledCount(row) > Math.min(1, kinds.length - 1));
+    if (!rows[0] || holdsLabels(rows[0])) return false;
+    const fits = (row: string[]) =>
+      !namesResult(labelOf(row)) &&
+      kinds.every((kind, column) => {
+        const cell = row[column] ?? '';
+        if (!isFilled(cell)) return above.some((each) => !isFilled(each[column] ?? ''));
+        return !kind || kindOf(cell) === kind || meansNothing(cell);
+      });
+    return !namesResult(labelOf(rows[0])) && rows.some(fits);
+  }
+
+  #declaredEnd(window: RowWindow, at: number): OpenEnd {
+    const { name, lastRow, hasTotals, isFirm, isNamed } = this.rules.declared!;
+    if (!isFirm && !isNamed && !this.rules.reads && this.#resemblesTable(window, at)) {
+      const first = quoted(window.grid(at, at + 1).rows[0]!);
+      throw doubtfulEnd(this.#place, `what may be more of the table "${name}" in row ${window.numbers[at]}, ${first}`);
+    }
     const totals = hasTotals && window.numbers[at] === lastRow + 1;
     const end = hasTotals ? { lastRow, messages: [] } : this.#aboveFooter(window, at, lastRow);
     const messages = totals ? [`The totals row of the table "${name}" was skipped.`] : end.messages;
@@ -109,7 +153,7 @@ export class EndFinder {
     };
   }
 
-  #endAtGap(window: RowWindow, at: number, repeatedHeaders: number[]): TableEnd | undefined {
+  #endAtGap(window: RowWindow, at: number, repeatedHeaders: number[]): OpenEnd | undefined {
     if (!mayStartTable(window.grid(at, at + 1).rows[0]!)) return undefined;
     const next = window.grid(at, at + rowsToJudge);
     const hasRepeat = repeatedHeaders.some((row) => row > next.numbers[0]! && row < next.numbers.at(-1)!);
@@ -125,7 +169,7 @@ export class EndFinder {
    * A header that simply comes again, as on each printed page, continues its table. After a title or a total, it may
    * start more of the same rows or figures that must not be added to them, and only a person can tell.
    */
-  #endAtRepeat(window: RowWindow, at: number, repeat: number): TableEnd | undefined {
+  #endAtRepeat(window: RowWindow, at: number, repeat: number): OpenEnd | undefined {
     const above = window.grid(at - tailRows, at);
     const titleCount = above.rows.toReversed().findIndex((row) => filledCount(row) > 1);
     const start = at - Math.max(0, titleCount);
@@ -134,17 +178,20 @@ export class EndFinder {
     throw doubtfulEnd(this.#place, `the same header again in row ${repeat}, under ${quoted(above.rows.at(-1)!)}`);
   }
 
-  #endBefore(window: RowWindow, at: number): TableEnd {
+  #endBefore(window: RowWindow, at: number): OpenEnd {
     const end = this.#aboveFooter(window, at, window.numbers[at - 1]!);
     return { ...end, messages: [...end.messages, ...leftOut(window, at, 'are another table')] };
   }
 
   /** The end of a table whose rows, with any footer, stop before index `at` and go no further than `lastRow`. */
-  #aboveFooter(window: RowWindow, at: number, lastRow: number): TableEnd {
+  #aboveFooter(window: RowWindow, at: number, lastRow: number): OpenEnd {
     const { kinds } = this.rules;
     const { rows, numbers } = withGaps(window.grid(at - tailRows, at));
-    const { start, messages } = findFooter(rows.map(withoutEchoes), kinds);
-    return { lastRow: start < rows.length ? numbers[start]! - 1 : lastRow, messages };
+    const plain = rows.map(withoutEchoes);
+    const { start, messages } = findFooter(plain, kinds);
+    const late = findLateTotal(plain, start);
+    const total = late && { ...late, line: numbers[late.index]!, footerMessages: messages.length };
+    return { lastRow: start < rows.length ? numbers[start]! - 1 : lastRow, messages, total };
   }
 }
 

@@ -1,6 +1,7 @@
 import { corruptFile } from '../containers/faults.ts';
 import { type Area, MergedAreas } from '../workbook/areas.ts';
 import type { BinaryRecord, RecordStream } from '../workbook/binary-records.ts';
+import { errorOfCode } from '../workbook/broken-cells.ts';
 import { cellScan, RowGatherer, type SheetCell, type SheetRow } from '../workbook/cell-scan.ts';
 import type { NumberFormat } from '../workbook/number-formats.ts';
 import type { SharedStrings } from '../workbook/shared-strings.ts';
@@ -184,11 +185,13 @@ export class XlsSheet implements Sheet {
       return { column, type: 'text', value };
     }
     if (type === records.booleanOrError)
-      return record.u8(7) ? { column, type: 'error' } : { column, type: 'boolean', value: record.u8(6) !== 0 };
+      return record.u8(7)
+        ? { column, type: 'error', name: errorOfCode(record.u8(6)) }
+        : { column, type: 'boolean', value: record.u8(6) !== 0 };
     if (type === records.number || record.u16(12) !== 0xffff) return this.#number(column, record.f64(6), record.u16(4));
     // A formula's result that is no number starts with its kind: text, boolean, error or empty.
     const result = record.u8(6);
     if (result === 1) return { column, type: 'boolean', value: record.u8(8) !== 0 };
-    return result === 2 ? { column, type: 'error' } : undefined;
+    return result === 2 ? { column, type: 'error', name: errorOfCode(record.u8(8)) } : undefined;
   }
 }

@@ -39,7 +39,7 @@ function formatOf(code: string): NumberFormat | undefined {
 
 function cellOf(column: number, type: string | undefined, text: string, format: NumberFormat | undefined): SheetCell {
   const value = text.trim();
-  if (type === 'Error') return { column, type: 'error' };
+  if (type === 'Error') return { column, type: 'error', name: value };
   if (type === 'Boolean') return { column, type: 'boolean', value: /^(1|true)$/i.test(value) };
   // A time of day is written as one on the day before the first.
   if (type === 'DateTime') return { column, type: 'iso', value: value.replace(/^1899-12-3[01]T/, '') };

@@ -2,6 +2,7 @@ import type { ByteSource } from '../../byte-source.ts';
 import { corruptFile } from '../containers/faults.ts';
 import { type Area, MergedAreas } from '../workbook/areas.ts';
 import { type BinaryRecord, type ReadHeader, RecordStream } from '../workbook/binary-records.ts';
+import { errorOfCode } from '../workbook/broken-cells.ts';
 import { cellScan, RowGatherer, type SheetCell, type SheetRow } from '../workbook/cell-scan.ts';
 import { formatsOfStyles, type NumberFormat } from '../workbook/number-formats.ts';
 import { epoch1900, epoch1904 } from '../workbook/serial-dates.ts';
@@ -138,7 +139,7 @@ class XlsbPackage {
   #cell(record: BinaryRecord, column: number, at: number): SheetCell | undefined {
     const holds = cellTypes[record.type];
     if (holds === 'blank') return undefined;
-    if (holds === 'error') return { column, type: 'error' };
+    if (holds === 'error') return { column, type: 'error', name: errorOfCode(record.u8(at)) };
     if (holds === 'boolean') return { column, type: 'boolean', value: record.u8(at) !== 0 };
     if (holds === 'rk' || holds === 'real') {
       const format = this.#formats[record.u32(at - 4) & 0xffffff];

@@ -122,7 +122,7 @@ export class XlsxScan implements SheetScan {
       rows.table.append(strings.bytes, strings.startOf(index), strings.startOf(index + 1));
       rows.putAppendedText(column);
     } else if (type === booleanType) rows.putBoolean(column, /[1t]/i.test(String.fromCharCode(scanner.bytes[start]!)));
-    else if (type === errorType) rows.putError(column);
+    else if (type === errorType) rows.putError(column, scanner.text(start, end).trim());
     else if (type === dateType) rows.putIso(column, scanner.text(start, end).trim());
     else {
       scanner.copyContent(rows.table);

@@ -275,3 +275,77 @@ describe('a second table below the first', () => {
     expect((await read(rows, {}, all)).rows).toHaveLength(count + 3);
   });
 });
+
+describe('rows under a declared table and an empty row', () => {
+  const tables = ['displayName="Sales" ref="A1:C4"'];
+  const above = [header, ...sales(3), []];
+
+  test('stop the load if they have its shape and no header', async () => {
+    const rows = [...above, ...sales(2)];
+    const fault = await readTable(laidOutWorkbook(rows, { tables }), {}, { name: 'a.xlsx' }).catch((error) => error);
+    expect(fault).toMatchObject({ code: 'several-tables', message: expect.stringContaining('"Sales" in row 6') });
+    const [first, all] = fault.details.remedies.map(({ change }) => change.parse);
+    expect((await read(rows, { tables }, first)).rows).toEqual(sales(3));
+    expect((await read(rows, { tables }, { sheetTable: 'Sales' })).rows).toEqual(sales(3));
+    expect((await read(rows, { tables }, all)).rows).toEqual([...sales(3), ...sales(2)]);
+  });
+
+  test.each([
+    [[header, ...sales(2)]],
+    [[['Budget'], ['area', 'kind', 2027], ...sales(2)]],
+    [[['Source: the shop']]],
+    [[['Total', 'all', 6]]],
+    [[[null, null, 6]]],
+  ])('are left out if they are %j', async (below) => {
+    expect((await read([...above, ...below], { tables })).rows).toEqual(sales(3));
+  });
+});
+
+describe.each([
+  ['a workbook', (rows) => read(rows)],
+  [
+    'a delimited file',
+    (rows) => readEveryWay('a.csv', rows.map((row) => `${header.map((_, at) => row[at] ?? '')}\n`).join('')),
+  ],
+])('a total in %s', (_, readRows) => {
+  const notes = [[], ['- nil'], ['na not available'], ['(a) As at May.']];
+  const tax = [
+    ['Delivery', null, 5],
+    ['VAT', 'x', 2],
+    ['Total incl. VAT', null, 13],
+  ];
+
+  test.each([3, 70])('ends the table of %i rows that it adds up, above footnotes or tax', async (count) => {
+    const sum = (count * (count + 1)) / 2;
+    for (const foot of [
+      [['Total', 'all', sum], ...notes],
+      [['Total', null, sum], ...tax],
+    ]) {
+      const { rows, messages } = await readRows([header, ...sales(count), ...foot]);
+      expect(rows).toEqual(sales(count));
+      expect(messages).toEqual([expect.stringContaining(`line ${count + 2}, "Total`)]);
+    }
+  });
+
+  test('ends nothing if it is no sum, or one of several subtotals', async () => {
+    expect((await readRows([header, ...sales(3), ['Total', 'oil', 7], ...sales(1)])).rows).toHaveLength(5);
+    const group = [...sales(3), ['North Total', null, 6]];
+    expect((await readRows([header, ...group, ...group])).rows).toHaveLength(8);
+  });
+
+  test('directly under the header is skipped if it is the sum, and otherwise pointed out', async () => {
+    expect(await readRows([header, ['Total', null, 6], ...sales(3)])).toMatchObject({
+      rows: sales(3),
+      lines: [3, 4, 5],
+    });
+    const { rows, messages } = await readRows([header, ['Total', 'oil', 7], ...sales(3)]);
+    expect([rows.length, messages]).toEqual([4, [expect.stringContaining('may be the total')]]);
+  });
+});
+
+test('a total with a few rows of data after it stops the load', async () => {
+  const rows = [header, ...sales(3), ['Total', null, 6], ...sales(2)];
+  expect(await faultOf('a.xlsx', laidOutWorkbook(rows))).toMatch(/^several-tables.*after the total in row 5/);
+  expect((await read(rows, {}, { sheetTable: 'first' })).rows).toEqual(sales(3));
+  expect((await read(rows, {}, { sheetTable: 'all' })).rows).toHaveLength(6);
+});

@@ -1,0 +1,58 @@
+import { cellToText } from '../../../core/columns/cell.ts';
+import { takeBatch } from '../../../core/columns/select.ts';
+import type { ParseOptions } from '../../../core/model/parse-options.ts';
+import { labelOf, speaksOfTotal } from '../../typing/footer.ts';
+import type { ColumnLesson } from '../../typing/lessons.ts';
+import { nullWordsOf } from '../../typing/null-words.ts';
+import type { Chunk } from '../reader.ts';
+
+// #N/A and #DIV/0! say that there is no value. A broken formula says that there is one, and that the file lacks it.
+
+/** What stands for a formula without a result, in a reject and in the options that call it missing. */
+export const noResult = '(no saved result)';
+
+const brokenErrors = new Map([
+  [0x0f, '#VALUE!'],
+  [0x17, '#REF!'],
+  [0x1d, '#NAME?'],
+]);
+
+/** The name of a broken formula's error, from its number in XLS and XLSB. */
+export const errorOfCode = (code: number) => brokenErrors.get(code) ?? '';
+
+export type BrokenCell = { index: number; value: string };
+
+/** For each column, the broken values that reject a row: none, unless the dataset holds it as another type than text. */
+export function refusedValues(lessons: (ColumnLesson | undefined)[], options: ParseOptions): string[][] {
+  const isColumn = (name: string) => lessons.some((lesson) => lesson?.name === name);
+  return lessons.map((lesson) => {
+    if (!lesson?.held || lesson.held.type === 'text') return [];
+    const words = nullWordsOf(options, lesson.name, isColumn);
+    return [noResult, ...brokenErrors.values()].filter((value) => !words.includes(value));
+  });
+}
+
+/** Rejects the rows that have a broken cell, which `broken` gives by their lines. A total is no loss. */
+export function withoutBrokenRows(chunk: Chunk, broken: Map<number, BrokenCell>): Chunk {
+  if (broken.size === 0) return chunk;
+  const { batch, schema } = chunk;
+  const rejects = [...chunk.rejects];
+  const kept = new Int32Array(batch.rowCount)
+    .map((_, row) => row)
+    .filter((row) => {
+      const line = chunk.lineOf(row);
+      if (!broken.has(line)) return true;
+      const { index, value } = broken.get(line)!;
+      const texts = batch.columns.map((column) => cellToText(column, row) ?? '');
+      if (texts.filter(Boolean).length === 1 && speaksOfTotal(labelOf(texts))) return true;
+      const column = schema[index]!.name;
+      const cause =
+        value === noResult
+          ? `The formula in the column "${column}" has no saved result. Open and save the workbook to calculate it.`
+          : `"${value}" in the column "${column}" is the error of a broken formula.`;
+      rejects.push({ line, cause, raw: JSON.stringify(texts.with(index, value)), cell: { column, value } });
+      return false;
+    });
+  rejects.sort((one, other) => one.line - other.line);
+  return { ...chunk, batch: takeBatch(batch, kept), rejects, lineOf: (row) => chunk.lineOf(kept[row]!) };
+}
