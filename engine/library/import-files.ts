@@ -10,6 +10,7 @@ import { type FileChunk, type FileRequest, readFile } from '../formats/read-file
 import { type Culprit, checkTypes, withCulprits } from '../typing/culprits.ts';
 import { closingFile, type OrderChange, openingFile, orderMessages } from '../typing/day-orders.ts';
 import { firstLessons, forSecondPass, type Lessons } from '../typing/lessons.ts';
+import { type AssumedMark, checkMarkChanges } from '../typing/mark-changes.ts';
 import { typingMessages } from '../typing/messages.ts';
 import { type Converted, conversionMessages, convertedFor } from './convert-columns.ts';
 import type { LoadResult } from './finish-load.ts';
@@ -70,6 +71,7 @@ type Progress = {
   objection?: { code: string; message: string; details?: FaultDetails };
   culprits?: Culprit[];
   orders?: OrderChange[];
+  assumedMark?: AssumedMark;
   isSecondPass?: true;
   /** Set where the rows that stay were given other types. */
   converted?: Converted;
@@ -161,6 +163,8 @@ async function readOn(
         if (work >= request.workBytes) return false;
         await breathe();
       }
+      if (files.length > 1 && !request.areRecords)
+        progress.assumedMark = checkMarkChanges(progress.lessons, file.id, progress.assumedMark);
       if (ordersMayChange) progress.lessons = closingFile(progress.lessons, index, orders);
       for (const message of [...progress.messages, ...orderMessages(orders, index)])
         writer.tell(files.length > 1 ? `${file.id}: ${message}` : message);

@@ -43,6 +43,20 @@ test('a word that is read as missing in one column stays in the others, and the 
   ]);
 });
 
+test.each([[{}], [bySegments]])(
+  'a new decimal mark does not change another file of its run unseen: %j',
+  async (more) => {
+    const { run, take, values } = await loaded({ 'in/a.csv': 'k;n\nx;0.5\n' }, more);
+    const stopped = await run({ 'in/b.csv': 'k;n\nx;1.300\n', 'in/c.csv': 'k;n\nx;2,5\n' });
+    expect([stopped.reason, stopped.message]).toEqual([
+      'decimal-mark-changed',
+      expect.stringContaining('"1.300" in the column "n" of "inbox/in/b.csv"'),
+    ]);
+    await take(stopped, 1);
+    expect(await values()).toEqual(['x', 0.5, 'x', 1300, 'x', 2.5]);
+  },
+);
+
 describe('after an upload has replaced the rows of files', () => {
   async function corrected(more = {}) {
     const job = await loaded(two, more);
