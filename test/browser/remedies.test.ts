@@ -45,3 +45,16 @@ test('a refused upload shows its rejected rows, and one press loads it', async (
   await sees(page, 'Version 2 of orders has 1 row.');
   expect(await tenant.rows('orders')).toEqual([[2, 20]]);
 });
+
+test('a changed schema is accepted in one press', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'id\n1\n');
+  await tenant.put('/projects/p', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
+  const publish = { type: 'publish', project: 'p', failOnSchemaChange: true, lenses: [{ lens: 'out' }] };
+  await tenant.put('/jobs/nightly', { steps: { publish } });
+  await tenant.upload('orders', 'id,note\n1,new\n');
+  const page = await signIn(tenant, `/runs/${(await tenant.run('nightly')).id}`);
+  await press(page, 'Accept the new columns, from now on');
+  await expect.poll(() => stateOf(page)).toBe('Success');
+  expect(await tenant.rows('out')).toEqual([[1, 'new']]);
+});
