@@ -28,7 +28,8 @@ test('a version with a part that cannot be read is refused before the first byte
   const tenant = await server.tenant();
   await tenant.upload('long', table(3000));
   const [added] = await blobsMadeBy(() => tenant.upload('long', table(6000), 'filename=b.csv&write=insert-all'));
-  for (const path of added) rmSync(path);
+  // The upload's own copy of the file is among them, and may be going just now.
+  for (const path of added) rmSync(path, { force: true });
   for (const route of ['/datasets/long/download', '/datasets/long/rows?limit=10000', '/tenant/export']) {
     expect((await tenant.send('GET', route)).status).toBeGreaterThanOrEqual(400);
   }
