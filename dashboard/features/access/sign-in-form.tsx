@@ -3,8 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/forms/fields.tsx';
-import { fieldErrors, SubmitError } from '../../ui/forms/form-dialog.tsx';
 import { FormState } from '../../ui/forms/form-state.tsx';
+import { fieldErrors, SubmitError } from '../../ui/forms/submit-error.tsx';
 
 export function AuthCard({ title, children }: { title: string; children: ReactNode }) {
   return (

@@ -14,9 +14,9 @@ import {
   toOptions,
   ZoneField,
 } from '../../ui/forms/fields.tsx';
-import { fieldErrors } from '../../ui/forms/form-dialog.tsx';
 import { type FieldKey, useField } from '../../ui/forms/form-state.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
+import { fieldErrors } from '../../ui/forms/submit-error.tsx';
 import { dayMs, formatterInZone } from '../../ui/text/time.ts';
 
 const kinds = {

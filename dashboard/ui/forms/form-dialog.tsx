@@ -5,37 +5,11 @@ import { ApiError, type Path } from '../../api/errors.ts';
 import { refreshAll } from '../../api/queries.ts';
 import { Button } from '../button.tsx';
 import { closeDialog, createDialogCloser, DialogFrame, type DialogProps } from '../dialog.tsx';
-import { Notice } from '../feedback.tsx';
-import { ServerMessage } from '../links.tsx';
 import { RemedyButtons } from '../remedy-buttons.tsx';
 import { FormState } from './form-state.tsx';
+import { fieldErrors, SubmitError } from './submit-error.tsx';
 
 const maxRejectsShown = 3;
-
-/** The field errors of a failed request. `under` is the path of the request's body within the form's document. */
-export const fieldErrors = (error: Error | null, under: Path = []) =>
-  error instanceof ApiError ? error.faults.map((each) => ({ ...each, keys: [...under, ...each.keys] })) : [];
-
-export function SubmitError({ error, children }: { error: Error | null; children?: ReactNode }) {
-  if (!error) return null;
-  const errors = fieldErrors(error);
-  return (
-    <Notice tone="bad">
-      {errors.length === 0 && (
-        <p>
-          <ServerMessage text={error.message} />
-        </p>
-      )}
-      {errors.slice(0, 5).map(({ path, message }) => (
-        <p key={path + message}>
-          {path && <code>{path}</code>} {message}
-        </p>
-      ))}
-      {errors.length > 5 && <p>And {errors.length - 5} more.</p>}
-      {children}
-    </Notice>
-  );
-}
 
 interface Props<Document> extends Omit<DialogProps, 'children'> {
   initial?: Document;

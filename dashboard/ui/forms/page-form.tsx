@@ -6,8 +6,8 @@ import type { FieldIssue, Path } from '../../api/errors.ts';
 import { queryClient } from '../../api/queries.ts';
 import { Button } from '../button.tsx';
 import { useHasRole } from '../roles.tsx';
-import { fieldErrors, SubmitError } from './form-dialog.tsx';
 import { FormState } from './form-state.tsx';
+import { fieldErrors, SubmitError } from './submit-error.tsx';
 
 export const Section = ({ title, about, children }: { title: string; about: string; children: ReactNode }) => (
   <section className="form-section">
