@@ -324,7 +324,8 @@ test('two people editing one job get a conflict, also after a reload or a deploy
   await tenant.put('/jobs/flow', { steps: { a: { ...delay(), delay: '5s' }, b: delay('a') } });
   await waitForText(mine, 'Somebody else has changed this job since you began.');
   await clickButton(mine, 'Deploy…');
-  await waitForText(mine.getByRole('dialog'), 'a: delay');
+  await waitForText(mine.getByRole('dialog'), 'The step a › Delay');
+  await mine.getByRole('radio', { name: 'Theirs: 5s' }).waitFor();
   await clickButton(mine, 'Keep only theirs');
   await waitForText(mine, 'Live, version 3');
   await waitForText(stepNode(mine, 'a'), '5s');

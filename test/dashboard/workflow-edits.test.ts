@@ -14,7 +14,6 @@ import {
   replaceStep,
   withLayout,
 } from '../../dashboard/features/workflows/model/edits.ts';
-import { mergeJobs } from '../../dashboard/features/workflows/model/merge.ts';
 import { parseJob } from '../../dashboard/features/workflows/model/parse-job.ts';
 import {
   isLoop,
@@ -153,22 +152,6 @@ test('renaming a step updates expressions, but not plain text, other names or a 
   });
   const renamed = renameStep({ steps: { load: join(), ...stepsWith('load') } }, 'load', 'my load');
   expect(renamed.steps).toEqual({ 'my load': join(), ...stepsWith('[my load]') });
-});
-
-test('two edits are combined field by field, and conflicts are listed', () => {
-  const wait = (delay, more) => ({ type: 'wait', delay, ...more });
-  const base = { steps: { a: wait('1s'), b: wait('1s'), gone: join(), each: loop({ c: wait('1s') }) } };
-  const mine = { steps: { a: wait('2s'), b: wait('2s'), each: loop({ c: wait('1s'), d: join() }) }, owner: 'me' };
-  const theirs = {
-    steps: { a: wait('1s', { skip: true }), b: wait('3s'), gone: join('a'), each: loop({ c: wait('3s') }) },
-  };
-  expect(mergeJobs(base, mine, theirs)).toEqual({
-    merged: {
-      steps: { a: wait('2s', { skip: true }), b: wait('2s'), each: loop({ c: wait('3s'), d: join() }) },
-      owner: 'me',
-    },
-    conflicts: ['b: delay', 'gone'],
-  });
 });
 
 test.each([

@@ -53,6 +53,7 @@ const JobDraftSummary = z.object({
   basedOn: count.nullable(),
   liveVersion: count.nullable(),
   savedAt: instant.optional(),
+  savedBy: text.nullable(),
 });
 
 const EarlierDraftSummary = z.object({ revision: text, savedAt: instant, savedBy: text.nullable() });

@@ -1,6 +1,5 @@
 import { useNavigate } from '@tanstack/react-router';
 import type { RunView } from '../../../core/api/responses/runs.ts';
-import { sameJson } from '../../../core/json.ts';
 import type { Job } from '../../../core/model/job.ts';
 import { api } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
@@ -9,11 +8,10 @@ import { confirmDelete } from '../../ui/forms/confirm.tsx';
 import { CheckField, Fields, NumberField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
 import { RunLink } from '../../ui/links.tsx';
-import { Badge } from '../../ui/state.tsx';
-import { humanize } from '../../ui/text/labels.ts';
 import { toast } from '../../ui/toasts.tsx';
 import type { JobDraft, JobEditor } from './drafts.ts';
 import { RunOptions } from './execute-dialog.tsx';
+import { JobChanges } from './job-changes.tsx';
 import { launchJob } from './launch.tsx';
 
 interface TestDialogProps {
@@ -57,41 +55,6 @@ export function reportDeploy({ id, state, message }: RunView) {
     <>
       Deployed. Runs that have started are not changed. <RunLink id={id}>View the checks</RunLink>
     </>,
-  );
-}
-
-const comparableParts = ({ steps, ...rest }: Job) =>
-  new Map<string, unknown>([
-    ...Object.entries(steps).map(([name, step]) => [`The step ${name}`, step] as const),
-    ...Object.entries(rest).map(([name, value]) => [humanize(name), value] as const),
-  ]);
-
-export function JobChanges(jobs: { before: Job; after: Job }) {
-  const [before, after] = [comparableParts(jobs.before), comparableParts(jobs.after)];
-  const changed = [...new Set([...after.keys(), ...before.keys()])].filter(
-    (part) => !sameJson(before.get(part), after.get(part)),
-  );
-  if (changed.length === 0)
-    return (
-      <p className="muted">
-        The definition is unchanged. Its pinned projects and inputs move to their current versions.
-      </p>
-    );
-  return (
-    <ul className="card items">
-      {changed.map((part) => (
-        <li key={part}>
-          <span className="grow">{part}</span>
-          {!before.has(part) ? (
-            <Badge tone="good">Added</Badge>
-          ) : after.has(part) ? (
-            <Badge tone="warn">Changed</Badge>
-          ) : (
-            <Badge tone="bad">Removed</Badge>
-          )}
-        </li>
-      ))}
-    </ul>
   );
 }
 

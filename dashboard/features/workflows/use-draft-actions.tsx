@@ -4,7 +4,7 @@ import { DraftConflict } from '../../ui/editor/use-draft.ts';
 import { toast } from '../../ui/toasts.tsx';
 import { DeployDialog, TestDialog } from '../jobs/deploy-dialogs.tsx';
 import type { JobEditor } from '../jobs/drafts.ts';
-import { showConflict } from './conflict-dialog.tsx';
+import { showConflict } from '../jobs/job-changes.tsx';
 import type { Validation } from './model/validation.ts';
 
 export type DraftAction = 'save' | 'test' | 'deploy';

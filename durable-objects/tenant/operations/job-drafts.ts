@@ -8,12 +8,13 @@ import type { Transaction } from '../store/transaction.ts';
 import { liveVersionOf, type Trigger } from './deployments.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
 
-const summarise = (tx: Transaction, { name, revision, basedOn, savedAt }: DraftSummary) => ({
+const summarise = (tx: Transaction, { name, revision, basedOn, savedAt, savedBy }: DraftSummary) => ({
   job: name,
   revision,
   basedOn: basedOn || null,
   liveVersion: liveVersionOf(tx, name) || null,
   savedAt: formatInstant(savedAt),
+  savedBy,
 });
 
 /** A draft has a job's shape, but may name things that do not exist and hold faulty expressions. */
