@@ -53,7 +53,7 @@ async function groupByDistance(values: CountedValue[], similarity: number | unde
     if (index.work > maxWork) {
       throw new Fault(
         'too-many-comparisons',
-        'Too many values are alike. Raise "similarity", or filter the rows first.',
+        'Too many values are alike. Raise the similarity, or filter the rows first.',
       );
     }
     nextYieldAt = index.work + workPerYield;

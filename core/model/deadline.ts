@@ -19,13 +19,13 @@ export const deadline = z
     const addIssue = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
     if (value.by !== undefined) {
       if (value.calendar !== undefined && value.workingDays === false) {
-        addIssue('A calendar has no effect when "workingDays" is false.', 'calendar');
+        addIssue('A calendar has no effect when workingDays is off.', 'calendar');
       }
     } else if (value.within === undefined) {
-      addIssue('A deadline needs "by" (a time of day), "within" (a duration) or both.');
+      addIssue('A deadline needs a time of day (`by`), a duration (`within`) or both.');
     } else {
       for (const field of ['workingDays', 'calendar', 'timeZone'] as const) {
-        if (value[field]) addIssue('This has an effect only together with "by".', field);
+        if (value[field]) addIssue('This has an effect only together with a time of day (`by`).', field);
       }
     }
   });

@@ -22,7 +22,7 @@ export const exportTarget = z
   })
   .superRefine((target, context) => {
     if ((target.path === undefined) === (target.table === undefined)) {
-      context.addIssue({ code: 'custom', path: ['path'], message: 'Give either "path" for a file or "table".' });
+      context.addIssue({ code: 'custom', path: ['path'], message: 'Give either the path of a file or a table.' });
       return;
     }
     const [inapplicable, other] = target.table ? [formatOptions, 'a file'] : [writeRules, 'a table'];

@@ -54,10 +54,11 @@ export const matchesByIdentifiers = (write?: WriteStrategy) =>
 
 export function checkWriteRules({ write, identifiers }: WriteRules, context: z.RefinementCtx): void {
   if (matchesByIdentifiers(write) && !identifiers) {
-    const message = `"${write}" needs identifiers: the columns that tell one row from another.`;
+    const message = `The strategy ${write} needs identifiers: the columns that tell one row from another.`;
     context.addIssue({ code: 'custom', path: ['identifiers'], message });
   } else if (identifiers && !write) {
-    const message = 'Say what to do with rows that have the same identifiers: "upsert" or "insert-when-not-matched".';
+    const message =
+      'Say what to do with rows that have the same identifiers: choose the strategy upsert or insert-when-not-matched.';
     context.addIssue({ code: 'custom', path: ['write'], message });
   }
 }

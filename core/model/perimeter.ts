@@ -24,7 +24,7 @@ export const perimeter = z.union(
     z.strictObject({ column: columnName, dateRange: z.literal(true) }),
     z.strictObject({ column: columnName, lastDays: z.int().min(1).max(36_600) }),
   ],
-  'A perimeter has a "column" and one of "values", "dataset", "dateRange: true" and "lastDays".',
+  'A perimeter has a column and one of: a list of values, a dataset, the date range (`dateRange: true`) or a number of days (`lastDays`).',
 );
 export type PerimeterPreference = z.infer<typeof perimeter>;
 

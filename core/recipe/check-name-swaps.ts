@@ -53,7 +53,7 @@ export function checkNameSwaps(before: ProjectState, after: ProjectState): Valid
       const message =
         `${stepLabel(step, at)} would read another column: the one that it read as "${name}" is called "${newName}" ` +
         `now, and a lookup, join or append leaves "${name}" to a different one. Write "${newName}" in this step to keep its ` +
-        'column. If the other column is meant, say so in the step\'s "note".';
+        "column. If the other column is meant, say so in the step's note.";
       return { path: ['steps', at], message };
     });
   });

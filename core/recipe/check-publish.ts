@@ -34,7 +34,7 @@ export function partitionError(rules: LoadRules, steps: RecipeStep[], checked: C
   return (
     `The mode ${effectiveMode(rules)} runs the project on each day or file by itself, but ` +
     `${stepLabel(steps[at]!, at).toLowerCase()} needs rows from several. Use drop-and-replace, which recomputes ` +
-    'only what changed, or set dateColumn to a date column of the base that is in the "by" of such steps.'
+    'only what changed, or set dateColumn to a date column of the base that such steps group by.'
   );
 }
 

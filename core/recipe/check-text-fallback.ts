@@ -38,7 +38,7 @@ export function checkColumnsTurnedToText(before: ProjectState, after: ProjectSta
     const changes = [...newMixedColumns(earlier[at]!, now), ...(onlySorts ? [] : newTextOrders(earlier[at]!, now))];
     return changes.map((change) => ({
       path: ['steps', at],
-      message: `${stepLabel(steps[at]!, at)} ${change} If text is meant, say so in the step's "note".`,
+      message: `${stepLabel(steps[at]!, at)} ${change} If text is meant, say so in the step's note.`,
     }));
   });
 }

@@ -42,11 +42,11 @@ function findFuzzyKey(step: JoinFields, scope: StepScope): string | undefined {
   const names = Object.keys(step.on ?? {});
   if (step.match !== 'fuzzy') {
     const unused = (['similarity', 'fuzzyKey'] as const).find((field) => step[field] !== undefined);
-    return unused && scope.issue([unused], 'This goes only with "match: fuzzy".');
+    return unused && scope.issue([unused], 'This goes only with a match on the most similar key (`match: fuzzy`).');
   }
   const { fuzzyKey = names.length === 1 ? names[0] : undefined } = step;
   if (fuzzyKey !== undefined && names.includes(fuzzyKey)) return fuzzyKey;
-  return scope.issue(['fuzzyKey'], 'Name the one column in "on" that may be misspelled.');
+  return scope.issue(['fuzzyKey'], 'Name the one column among the keys (`on`) that may be misspelled.');
 }
 
 function resolveKeys(step: JoinFields, scope: StepScope, other: Schema | undefined): JoinLayout['keys'] | undefined {

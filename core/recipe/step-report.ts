@@ -73,7 +73,9 @@ export function describeReport(report: StepReport): { notes: string[]; warnings:
       ([name, count]) => `${pluralize(count, 'row')} failed the check that ${name.slice(failedCheckPrefix.length)}.`,
     );
   if (unlistedGroups)
-    failures.push(`${pluralize(unlistedGroups, 'group')} had a value that "values" does not list, and got no cell.`);
+    failures.push(
+      `${pluralize(unlistedGroups, 'group')} had a value that is not among the listed values, and got no cell.`,
+    );
   const nulled = (failedCells ?? 0) - (unconverted?.count ?? 0);
   if (nulled > 0) failures.push(`${pluralize(nulled, 'cell')} became null.`);
   if (failures.length > 0 && examples.length > 0)

@@ -82,7 +82,7 @@ function reasonToSkip(step: Step, { context: { test } }: Tick): Cause | undefine
   if (step.skip) return { code: 'bypassed', message: 'The step is set to be skipped.' };
   const effects = test && ruleForStep(step).sideEffects(step);
   if (effects === 'external' && !test?.calls)
-    return { code: 'test-run', message: 'A test run starts no outside work unless "calls" is on.' };
+    return { code: 'test-run', message: 'A test run starts no outside work unless the calls option is on.' };
   return effects === 'stream' ? { code: 'test-run', message: 'A test run takes no rows from a stream.' } : undefined;
 }
 

@@ -62,7 +62,7 @@ function targetIssues({ target, rules, path }: JobExport): ValidationIssue[] {
   if (target.table?.includes('${'))
     return [{ path: [...path, 'table'], message: "A table's name takes no variables." }];
   if (target.write !== 'insert-all' || target.uniqueName || effectiveMode(rules) === 'drop-and-replace') return [];
-  const message = `An export sends the whole dataset, and the mode "${effectiveMode(rules)}" keeps its earlier rows, so each run would add them to the table again. Leave "write" out to replace the table's rows, or use "upsert".`;
+  const message = `An export sends the whole dataset, and the mode ${effectiveMode(rules)} keeps its earlier rows, so each run would add them to the table again. Give the export no write strategy (\`write\`), so that it replaces the table's rows, or the strategy upsert.`;
   return [{ path: [...path, 'write'], message }];
 }
 
@@ -77,7 +77,7 @@ export function exportIssues(exports: JobExport[], takesPosts: (connection: stri
     const other = others.find((first) => overwrites(first, each));
     byDestination.set(key, [...others, each]);
     if (!other) return targetIssues(each);
-    const advice = target.table ? 'its own table, or set "write" on the later one' : 'its own file';
+    const advice = target.table ? 'its own table, or give the later one a write strategy (`write`)' : 'its own file';
     const message = `"${other.dataset}" is also exported to "${target.path ?? target.table}", and one would replace the other. Give each ${advice}.`;
     return [{ path: [...path, target.table ? 'table' : 'path'], message }];
   });

@@ -50,7 +50,7 @@ function eventPaths(files: string[], text: string): Value {
 /** Throws if `text` reads a body that was too long to keep. Step names need no escaping in a regular expression. */
 function stepValue({ name, state, cause, result }: StepState, text: string): Value {
   if (result?.bodyTooLong && new RegExp(`\\bsteps\\W+${name}\\W+body\\b`).test(text)) {
-    const advice = 'Give that step a "variable", which holds up to 256,000 characters, and read that.';
+    const advice = 'Give that step a variable, which holds up to 256,000 characters, and read that.';
     throw new Fault(
       'body-too-long',
       `The response body of the step "${name}" is longer than the 64 KB that a step's result keeps. ${advice}`,

@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { messageText } from './text/form-words.ts';
 import { shortId } from './text/labels.ts';
 import { Time } from './time.tsx';
 
@@ -45,17 +46,19 @@ export const RunLink = ({ id, className, children }: Omit<Props, 'name'> & { id:
   </Link>
 );
 
-const instantOrRunId = /(\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)|(?<=\brun )([\da-z-]{20,})/g;
+// Quoted text is matched so that a time or an id inside it, which is the user's own value, stays as it is.
+const quoteInstantOrRunId = /"[^"]*"|(\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z)|(?<=\brun )([\da-z-]{20,})/g;
 
-/** Renders a message from the server with its timestamps in local time and its run ids as links. */
-export function ServerMessage({ text }: { text: string }) {
+/** Renders a message from the server in the forms' words, with its times in local time and its run ids as links. */
+export function ServerMessage({ text: message }: { text: string }) {
+  const text = messageText(message);
   const parts: ReactNode[] = [];
   let end = 0;
-  for (const { 0: whole, 1: instant, index } of text.matchAll(instantOrRunId)) {
-    if (instant && Number.isNaN(Date.parse(instant))) continue;
+  for (const { 0: whole, 1: instant, 2: runId, index } of text.matchAll(quoteInstantOrRunId)) {
+    if (!runId && Number.isNaN(Date.parse(instant ?? ''))) continue;
     parts.push(
       text.slice(end, index),
-      instant ? <Time key={index} at={instant} exact /> : <RunLink key={index} id={whole} />,
+      runId ? <RunLink key={index} id={runId} /> : <Time key={index} at={instant} exact />,
     );
     end = index + whole.length;
   }

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { createStore } from '../lib/store.ts';
 import { IconButton } from './button.tsx';
+import { ServerMessage } from './links.tsx';
 
 const visibleToasts = createStore<{ id: number; message: ReactNode; tone: 'good' | 'bad' }[]>([]);
 let lastId = 0;
@@ -20,7 +21,7 @@ export function Toasts() {
       {visibleToasts.useValue().map(({ id, message, tone }) => (
         <div key={id} className="floating toast" data-tone={tone}>
           {tone === 'good' ? <CircleCheck /> : <CircleAlert />}
-          <p>{message}</p>
+          <p>{tone === 'bad' && typeof message === 'string' ? <ServerMessage text={message} /> : message}</p>
           <IconButton icon={X} label="Dismiss" onClick={() => dismiss(id)} />
         </div>
       ))}

@@ -61,7 +61,7 @@ export function trackFailures(step: RecipeStep, at: number, report: StepReport, 
     const remedies = [...amountRemedies(step, texts), leaveEmpty].map((remedy) => ({ ...remedy, projectStep: at }));
     throw new Fault(
       'conversion-failed',
-      `At least ${describeUnconverted(report.unconverted)}. Correct the data, or set "onError: empty" on this step to leave such cells empty.`,
+      `At least ${describeUnconverted(report.unconverted)}. Correct the data, or set this step to leave such cells empty (\`onError: empty\`).`,
       { remedies, unconverted: texts[0] },
     );
   }

@@ -54,7 +54,8 @@ export async function previewProject(
         rows.push(row);
         shownBytes += row.reduce<number>((sum, cell) => sum + (typeof cell === 'string' ? cell.length : 8), 0);
       }
-      if (shownBytes > maxShownBytes) throw new Fault('preview-too-large', 'These rows are too large. Lower "limit".');
+      if (shownBytes > maxShownBytes)
+        throw new Fault('preview-too-large', 'These rows are too large. Ask for fewer of them (`limit`).');
       if (profile && profiled.bytes < maxProfiledBytes) bufferBatch(profiled, batch);
       result.rowCount += batch.rowCount;
     }

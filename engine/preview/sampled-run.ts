@@ -93,7 +93,7 @@ export async function runSampled<Result>(
     undefined,
     async (_, resources) => read(await openPlan(await prefilterJoins(plan, resources, owner), state, resources)),
     () => {
-      const advice = 'Ask for fewer "sampleRows" or an earlier step, or run the project in a job.';
+      const advice = 'Ask for a smaller sample (`sampleRows`) or an earlier step, or run the project in a job.';
       throw new Fault('preview-too-large', `This is too much work for a preview. ${advice}`);
     },
   );

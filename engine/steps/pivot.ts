@@ -71,7 +71,7 @@ export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
       throw new Fault(
         'too-many-columns',
         `"${field.name}" has so many different values that the pivot would pass the limit of ${maxColumns} columns. ` +
-          'Filter the rows first, or list the "values" that you want.',
+          'Filter the rows first, or list the values that you want.',
       );
     }
     state.filled = true;
@@ -80,7 +80,8 @@ export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
   const values = listed ? columnFromCells(listed.type, listed.texts) : inOrder(state.seen);
   const labels = listed?.texts ?? Array.from({ length: columnLength(values) }, (_, row) => cellToText(values, row));
   const schema = pivotSchema(keys, aggregates, labels);
-  if (schema.length === 0) throw new Fault('no-columns', 'There are no rows to make columns from. List the "values".');
+  if (schema.length === 0)
+    throw new Fault('no-columns', 'There are no rows to make columns from. List the values that you want.');
   const index = new KeyIndex();
   const slots = index.add([values], labels.length);
   // A key that has no rows for a pivoted value gets a count of zero, not null.

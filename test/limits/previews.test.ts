@@ -49,7 +49,7 @@ testLimits([
     'bytes in the rows shown',
     8 * mebibyte,
     (n) => runPreview(previewProject, {}, 't', [...texts(7, mebibyte), [textOf(n - 7 * mebibyte)]]),
-    /^preview-too-large.*Lower "limit"/,
+    /^preview-too-large.*Ask for fewer of them/,
   ],
   [
     'readings of 4 MB',

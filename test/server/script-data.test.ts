@@ -110,8 +110,12 @@ test('scripts that write one dataset run one at a time, so none loses an update'
 });
 
 test.each([
-  ['data.read("in")', {}, `Line 2: Error: To read "in", add it to the step's "reads".`],
-  ['data.write("in", [])', { reads: ['in'] }, `Line 2: Error: To write "in", add it to the step's "writes".`],
+  ['data.read("in")', {}, `Line 2: Error: To read "in", add it to the datasets that the step reads.`],
+  [
+    'data.write("in", [])',
+    { reads: ['in'] },
+    `Line 2: Error: To write "in", add it to the datasets that the step writes.`,
+  ],
   ['data.read("none")', { reads: ['none'] }, 'There is no dataset named "none".'],
   ['data.read("in", { columns: ["nmae"] })', { reads: ['in'] }, 'no column "nmae"'],
   ['data.read("in", { colums: [] })', { reads: ['in'] }, 'colums: This field is not known here.'],

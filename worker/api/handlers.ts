@@ -41,9 +41,13 @@ function parseParams(c: ApiContext, schemas: Record<string, z.ZodType> = {}) {
   for (const part in schemas) {
     const { data, error } = schemas[part]!.safeParse(params[part], { error: defaultErrorMessage });
     if (error)
-      throw new Fault(`invalid-${part}` as FaultCode, `The ${part} in the path: ${error.issues[0]!.message}`, {
-        status: 400,
-      });
+      throw new Fault(
+        `invalid-${part}` as FaultCode,
+        `"${params[part]}" is not a valid ${part}. ${error.issues[0]!.message}`,
+        {
+          status: 400,
+        },
+      );
     params[part] = data;
   }
   return params;

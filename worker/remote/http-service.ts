@@ -135,7 +135,7 @@ export function httpService(
       if (!step.lookup) {
         if (step.idempotent ?? repeatableMethods.includes(method)) return undefined;
         const advice =
-          'It was not sent again, as that could start the work twice. Give the step a "lookup", or mark it "idempotent".';
+          'It was not sent again, as that could start the work twice. Tell the step how to look it up (`lookup`), or mark it as safe to send twice (`idempotent`).';
         throw new Fault(
           'outcome-unknown',
           `${method} ${displayUrl(renderUrl(step.url))} got no answer, so it is not known whether it was carried out. ${advice}`,

@@ -120,7 +120,8 @@ export function createEntrypoint({ Entrypoint, Storage, base64, exact, limits, l
       },
       /** Throws synchronously, so that a write which is not awaited cannot fail unnoticed. */
       write(dataset: string, rows: Iterable<unknown>) {
-        if (!writes.includes(dataset)) throw new Error(`To write "${dataset}", add it to the step's "writes".`);
+        if (!writes.includes(dataset))
+          throw new Error(`To write "${dataset}", add it to the datasets that the step writes.`);
         if (typeof rows !== 'object' || !rows?.[Symbol.iterator])
           throw new TypeError('Give data.write a list of rows.');
         const texts = Array.from(rows, rowText);

@@ -15,7 +15,7 @@ function requireAllowedHost(url: URL, hosts: string[]) {
     ({ host, port = urlPort(url) }) =>
       port === urlPort(url) && (host.startsWith('*.') ? url.hostname.endsWith(host.slice(1)) : url.hostname === host),
   );
-  if (!isListed) throw new Fault('host-not-allowed', `To reach ${url.host}, add it to the step's "hosts".`);
+  if (!isListed) throw new Fault('host-not-allowed', `To reach ${url.host}, add it to the step's hosts.`);
 }
 
 export async function fetchForScript(
@@ -25,7 +25,8 @@ export async function fetchForScript(
 ) {
   const checkUrl = (hop: URL) => {
     requireAllowedHost(hop, hosts);
-    if (run?.test && !run.test.calls) throw new Fault('test-run', 'A test run reaches no host unless "calls" is on.');
+    if (run?.test && !run.test.calls)
+      throw new Fault('test-run', 'A test run reaches no host unless the calls option is on.');
   };
   const sent = headers.filter((header) => !isTransferHeader(header));
   const bodyBytes = body === undefined ? undefined : Buffer.from(body, 'base64');

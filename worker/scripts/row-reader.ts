@@ -82,7 +82,7 @@ export function rowReader(context: TaskContext, declared: string[]) {
 
   function declaredVersion(dataset: string) {
     if (!declared.includes(dataset))
-      throw new Fault('undeclared-dataset', `To read "${dataset}", add it to the step's "reads".`);
+      throw new Fault('undeclared-dataset', `To read "${dataset}", add it to the datasets that the step reads.`);
     return inputVersion(context, dataset);
   }
   return { describe, read };

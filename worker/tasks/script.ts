@@ -50,7 +50,7 @@ function scriptFault(outcome: ScriptOutcome, { step }: WorkOf<'script'>): Fault 
   if (outcome.type === 'out-of-memory')
     return new Fault('script-memory', 'The script ran out of memory. Read and write its rows in batches.');
   const limit = step.maxCpu ?? defaultMaxCpu;
-  return new Fault('script-cpu', `The script computed for longer than its "maxCpu" of ${limit}.`);
+  return new Fault('script-cpu', `The script computed for longer than its maxCpu of ${limit}.`);
 }
 
 async function loadRows(work: WorkOf<'script'>, context: TaskContext, returned: ScriptResult): Promise<Outcome> {

@@ -24,7 +24,7 @@ export const fill = stepRule({
   rowWise: ({ value }) => value !== undefined,
   output(step, scope) {
     const { columns, direction, by = [], value } = step;
-    if ((direction === undefined) === (value === undefined)) return scope.issue([], 'Give a "direction" or a "value".');
+    if ((direction === undefined) === (value === undefined)) return scope.issue([], 'Give a direction or a value.');
     if (!direction) {
       return by.length > 0
         ? scope.issue(['by'], 'This goes only with a direction.')

@@ -70,7 +70,8 @@ function listedValues(values: NonNullable<Pivot['values']>, field: Field, scope:
 export function pivotLayout(step: Pivot, scope: StepScope) {
   const { by = [], column, values } = step;
   if (Object.keys(step.aggregates).length === 0) return scope.issue(['aggregates'], 'Name at least one aggregate.');
-  if (by.includes(column)) return scope.issue(['column'], `"${column}" is already in "by".`);
+  if (by.includes(column))
+    return scope.issue(['column'], `"${column}" is already among the columns that make the rows (\`by\`).`);
   const field = scope.column(column, ['column']);
   const grouped = groupLayout({ ...pivotGrouping(step), ...(!field && { by }) }, scope);
   const listed = field && values && listedValues(values, field, scope);

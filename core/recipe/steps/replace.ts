@@ -56,7 +56,11 @@ export function checkPattern(pattern: string, scope: StepScope, field: string): 
 }
 
 function checkTexts(step: Replace, scope: StepScope) {
-  if (step.with === null) scope.issue(['with'], 'Only "match: cell" can replace with null. To remove text, write "".');
+  if (step.with === null)
+    scope.issue(
+      ['with'],
+      'Only a match of the whole cell (`match: cell`) can replace with null. To remove text, write "".',
+    );
   if (step.find === '') scope.issue(['find'], 'Say what to find.');
   if (step.match !== 'pattern') return;
   const groups = checkPattern(String(step.find), scope, 'find');

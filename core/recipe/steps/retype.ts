@@ -60,7 +60,10 @@ function checkOptions({ to, scale, format, decimalMark }: Retype, scope: StepSco
   }
   if (decimalMark && !isNumberType(to)) scope.issue(['decimalMark'], 'This goes only with a type of number.');
   if (format && to !== 'text' && !isTemporalType(to)) {
-    scope.issue(['format'], 'A format goes with date, timestamp or text. To read numbers, set "decimalMark".');
+    scope.issue(
+      ['format'],
+      'A format goes with date, timestamp or text. To read numbers, say how they are written (`decimalMark`).',
+    );
   }
   if (to === 'text' && Array.isArray(format) && format.length > 1) scope.issue(['format'], 'Text takes one format.');
 }

@@ -11,7 +11,8 @@ export const sample = stepRule({
     seed: z.int32().optional(),
   }),
   output({ first, rows, share, seed }, scope) {
-    if ([first, rows, share].filter(Boolean).length !== 1) scope.issue([], 'Give one of "first", "rows" and "share".');
+    if ([first, rows, share].filter(Boolean).length !== 1)
+      scope.issue([], 'Give one of these: the first rows (`first`), random rows (`rows`) or a share.');
     else if (first && seed !== undefined) scope.issue(['seed'], 'Only a random sample has a seed.');
     return scope.input;
   },

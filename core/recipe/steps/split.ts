@@ -18,7 +18,7 @@ export const split = stepRule({
   rowWise: () => true,
   output({ column, separator, pattern, lengths, into, keepOriginal }, scope) {
     if ([separator, pattern, lengths].filter(Boolean).length !== 1) {
-      scope.issue([], 'Give one of "separator", "pattern" and "lengths".');
+      scope.issue([], 'Give one of a separator, a pattern and lengths.');
     }
     if (pattern) checkPattern(pattern, scope, 'pattern');
     if (into === 'rows' && keepOriginal)

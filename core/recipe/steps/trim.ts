@@ -13,7 +13,8 @@ const definition = stepSchema('trim', {
 const functions = { ends: 'trim', start: 'trim_start', end: 'trim_end', all: 'squish' };
 
 export const trimColumns: Deriver<z.infer<typeof definition>> = ({ columns, where = 'ends', characters }, scope) => {
-  if (characters && where === 'all') return scope.issue(['characters'], '"where: all" works on white space only.');
+  if (characters && where === 'all')
+    return scope.issue(['characters'], 'Trimming between words (`where: all`) works on white space only.');
   const more = characters ? [literal(characters)] : [];
   return mapTextColumns(columns, scope, (value) => call(functions[where], value, ...more));
 };

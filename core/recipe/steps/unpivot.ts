@@ -17,7 +17,8 @@ const definition = stepSchema('unpivot', {
 
 export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope) {
   const { columns, keep, nameColumn = 'name', valueColumn = 'value' } = step;
-  if (!columns === !keep) return scope.issue([], 'Give the "columns" to turn into rows, or those to "keep".');
+  if (!columns === !keep)
+    return scope.issue([], 'Give the columns to turn into rows (`columns`), or those to keep (`keep`).');
   for (const [at, name] of keep?.entries() ?? []) scope.columnOf(scope.input, name, ['keep', at]);
   const names = columns ?? scope.input?.map(({ name }) => name).filter((name) => !keep!.includes(name));
   const folded = names && scope.columns(names, ['columns']);

@@ -38,8 +38,8 @@ const windowMatcher =
     const { name, args } = call;
     const ranking = rankings.find((known) => functionKey(known) === functionKey(name));
     if (ranking) {
-      if (args.length > 0) return `${name}() takes no arguments; it follows "order".`;
-      if (ranking !== 'row_number' && !step.order?.length) return `${name}() needs an "order" to rank by.`;
+      if (args.length > 0) return `${name}() takes no arguments; it follows the step's order.`;
+      if (ranking !== 'row_number' && !step.order?.length) return `${name}() needs an order to rank by.`;
       return { name: ranking, returns: () => ({ type: 'integer' }) };
     }
     if (name === 'lag' || name === 'lead') {
@@ -52,7 +52,7 @@ const windowMatcher =
     if (typeof match !== 'object' || windowFrame(step) === 'all') return match;
     return framedAggregates.some((framed) => framed === match.name)
       ? match
-      : `${name}() works only with "over: all". Running and sliding windows have ${framedAggregates.join(', ')}.`;
+      : `${name}() works only over the whole group (\`over: all\`). Running and sliding windows have ${framedAggregates.join(', ')}.`;
   };
 
 export function windowLayout(step: WindowStep, scope: StepScope) {

@@ -6,7 +6,7 @@ export const breakRule = stepRule({
   definition: stepSchema('break', { interruptWaits: z.boolean().optional() }),
   expressions({ interruptWaits }, scope) {
     if (!scope.isNested && !interruptWaits)
-      scope.issue([], 'Outside a loop, a break does something only with "interruptWaits".');
+      scope.issue([], 'Outside a loop, a break does something only if interruptWaits is on.');
   },
   begin: ({ interruptWaits }) => ({ type: 'break', interruptWaits }),
 });

@@ -23,11 +23,11 @@ export const importStep = stepSchema('import', {
   .superRefine(checkWriteRules)
   .refine(({ stream, from, sourceOf, mode = 'keep' }) => !stream || (!from && !sourceOf && mode === 'keep'), {
     path: ['stream'],
-    error: 'A streaming import has no other source, and its mode is "keep".',
+    error: 'A streaming import has no other source, and its mode is keep.',
   })
   .refine(({ from, sourceOf }) => !from || !sourceOf, {
     path: ['sourceOf'],
-    error: 'Give "from" or "sourceOf", not both.',
+    error: 'Give a source (`from`) or the dataset whose source to use (`sourceOf`), not both.',
   });
 export type ImportStep = z.infer<typeof importStep>;
 

@@ -59,7 +59,7 @@ export const AccountHint = ({ email = '' }) => (
 );
 
 export const PasswordField = ({ at = 'password', label = 'Password' }) => (
-  <TextField at={at} label={label} type="password" autoComplete="current-password" required />
+  <TextField at={at} label={label} type="password" autoComplete="current-password" required keepSpaces />
 );
 
 export const NewPasswordField = () => (

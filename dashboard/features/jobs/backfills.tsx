@@ -22,7 +22,12 @@ function BackfillPreview({ job, request }: { job: string; request: BackfillReque
     name: job,
     body: useDebounced(request),
   });
-  if (error) return <Notice tone="warn">{error.message}</Notice>;
+  if (error)
+    return (
+      <Notice tone="warn">
+        <ServerMessage text={error.message} />
+      </Notice>
+    );
   if (!plan) return <Notice>Looking for missing days…</Notice>;
   const { missing, runs, cost, remaining, fits } = plan;
   const runsLeft = Math.min(...Object.values(remaining).map((each) => each ?? Infinity));

@@ -28,7 +28,7 @@ export function RunOptions({ variables = {} }: { variables?: JsonObject }) {
       {Object.entries(variables).map(([name, value]) => {
         const field = { at: ['variables', name], label: name, full: true };
         return typeof value === 'string' ? (
-          <TextField key={name} {...field} placeholder={value} />
+          <TextField key={name} {...field} placeholder={value} keepSpaces />
         ) : (
           <ParsedField key={name} {...field} placeholder={JSON.stringify(value)} format={jsonFormat} />
         );

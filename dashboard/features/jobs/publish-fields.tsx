@@ -132,6 +132,11 @@ function DestinationFields({ lens }: { lens: PublishedLens }) {
                 />
                 <CheckField at="header" label="Write a header row" defaultValue />
                 <CheckField at="byteOrderMark" label="Add a byte-order mark, so that Excel reads UTF-8" />
+                <CheckField
+                  at="exact"
+                  label="Write text exactly as it is"
+                  hint="Otherwise, text that a spreadsheet would run as a formula gets an apostrophe in front."
+                />
               </Collapsible>
             )}
         </FieldScope>

@@ -1,22 +1,14 @@
 import type { LoadRules, MaxRejected, ProcessMode, WriteStrategy } from '../../../core/model/load-rules.ts';
-import { CommaListField, labelOptions, ParsedField, Select, TextField } from '../../ui/forms/fields.tsx';
+import { CheckField, CommaListField, labelOptions, ParsedField, Select, TextField } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
+import { modeLabels, strategyLabels } from '../../ui/text/form-words.ts';
 
-const modes: Record<ProcessMode, [label: string, effect: string]> = {
-  'drop-and-replace': ['Drop and replace', 'Each load replaces all rows.'],
-  'replace-date-range': ['Replace the date range', 'The days in range are replaced; others stay.'],
-  'add-new-and-replace-modified': [
-    'Add new, replace modified',
-    'New sources are added; changed ones replace their rows.',
-  ],
-  'add-new-only': ['Add new only', 'Only sources that were never loaded are read.'],
-  keep: ['Keep and add', 'Everything is read, and nothing is removed.'],
-};
-
-const strategies: Record<WriteStrategy, string> = {
-  upsert: 'Update, or else insert',
-  'insert-when-not-matched': 'Insert when not matched',
-  'insert-all': 'Insert all',
+const modeEffects: Record<ProcessMode, string> = {
+  'drop-and-replace': 'Each load replaces all rows.',
+  'replace-date-range': 'The days in range are replaced; others stay.',
+  'add-new-and-replace-modified': 'New sources are added; changed ones replace their rows.',
+  'add-new-only': 'Only sources that were never loaded are read.',
+  keep: 'Everything is read, and nothing is removed.',
 };
 
 /** Edits the write strategy: what happens when an incoming row has the same key (`identifiers`) as an existing row. */
@@ -27,7 +19,7 @@ export function WriteFields({ unset }: { unset: string }) {
     <>
       <Select<WriteStrategy>
         label="Write strategy"
-        options={[[undefined, unset], ...labelOptions(strategies)]}
+        options={[[undefined, unset], ...labelOptions(strategyLabels)]}
         value={rules.write}
         onChange={(write) => set({ ...rules, write, identifiers: needsKey(write) ? rules.identifiers : undefined })}
       />
@@ -45,15 +37,15 @@ export function WriteFields({ unset }: { unset: string }) {
 
 /** Edits how rows are loaded. The process mode decides which sources are read and which existing rows are removed. */
 export function LoadFields({ columns }: { columns?: string[] }) {
-  const { value: { mode, write } = {} } = useField<LoadRules>();
+  const { value: { mode, write, allowEmpty } = {} } = useField<LoadRules>();
   const modeField = useField<ProcessMode>('mode');
   const current = mode ?? (write ? 'keep' : 'drop-and-replace');
   return (
     <>
       <Select
         label="Process mode"
-        hint={modes[current]?.[1]}
-        options={Object.entries(modes).map(([each, [label]]) => [each as ProcessMode, label] as const)}
+        hint={modeEffects[current]}
+        options={labelOptions(modeLabels)}
         value={current}
         error={modeField.error}
         onChange={modeField.set}
@@ -66,6 +58,9 @@ export function LoadFields({ columns }: { columns?: string[] }) {
         placeholder="None"
         hint="The column that says which day a row belongs to."
       />
+      {(current === 'drop-and-replace' || allowEmpty) && (
+        <CheckField at="allowEmpty" label="Allow a load that leaves no rows" />
+      )}
     </>
   );
 }

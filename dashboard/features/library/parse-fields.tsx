@@ -1,4 +1,3 @@
-import { useState } from 'react';
 import type { ParseOptions, ReadFormat } from '../../../core/model/parse-options.ts';
 import {
   CheckField,
@@ -13,6 +12,7 @@ import {
   ZoneField,
 } from '../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../ui/forms/form-state.tsx';
+import { ColumnOptions } from './column-options.tsx';
 
 const formats: Record<ReadFormat, string> = {
   csv: 'Delimited text',
@@ -36,10 +36,6 @@ const encodings = ['utf-8', 'windows-1252', 'iso-8859-15', 'utf-16le', 'utf-16be
 /** Edits `parse`. An empty field shows the detected value as its placeholder. */
 export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
   const format = useField<ReadFormat>(['parse', 'format']).value ?? guesses.format;
-  // Remembers every column that had null words, so that its field does not vanish when the user clears it.
-  const [nullWordColumns] = useState(new Set<string>());
-  const { value: columnNullWords = {} } = useField<object>(['parse', 'columnNullWords']);
-  for (const column of Object.keys(columnNullWords)) nullWordColumns.add(column);
   const formatIsOneOf = (...some: ReadFormat[]) => format === undefined || some.includes(format);
   const choice = (at: keyof ParseOptions, label: string, options: Options<string>) => {
     const guess = options.find(([value]) => value === guesses[at])?.[1] ?? guesses[at];
@@ -88,13 +84,11 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
             suggestions={['dd/MM/yyyy', 'MM/dd/yyyy', 'yyyy-MM-dd']}
           />
           <CommaListField {...guessed('nullWords', 'None')} label="Words for null" />
-          {[...nullWordColumns].map((column) => (
-            <CommaListField key={column} at={['columnNullWords', column]} label={`Words for null in "${column}"`} />
-          ))}
         </>
       )}
       <ZoneField at="timeZone" label="Zone of clock times" placeholder={guesses.timeZone ?? 'None'} />
       <TextField at="member" label="Files in an archive" placeholder={guesses.member ?? 'All'} />
+      <ColumnOptions />
     </FieldScope>
   );
 }

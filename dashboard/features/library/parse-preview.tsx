@@ -13,6 +13,7 @@ import { SampleTable } from '../../ui/data/sample-table.tsx';
 import { Notice, Skeleton } from '../../ui/feedback.tsx';
 import { Collapsible } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
+import { ServerMessage } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { RemedyButtons } from '../../ui/remedy-buttons.tsx';
 import { pluralize } from '../../ui/text/numbers.ts';
@@ -70,7 +71,9 @@ export function ParsePreview({ source, dataset, isTable, isPaused }: PreviewProp
       {target && <RedetectField />}
       {error && (
         <Notice tone="warn" title="This cannot be read yet">
-          <p>{error.message}</p>
+          <p>
+            <ServerMessage text={error.message} />
+          </p>
           <RemedyButtons
             remedies={error instanceof ApiError ? error.remedies : []}
             onChoose={({ change }) => setLoad(withChange(load, change))}
@@ -78,7 +81,11 @@ export function ParsePreview({ source, dataset, isTable, isPaused }: PreviewProp
         </Notice>
       )}
       {!error && !data && <Skeleton />}
-      {data && data.messages.length > 0 && <Notice>{data.messages.join('\n')}</Notice>}
+      {data && data.messages.length > 0 && (
+        <Notice>
+          <ServerMessage text={data.messages.join('\n')} />
+        </Notice>
+      )}
       {data && (
         <Card title={title} note={pluralize(data.columns.length, 'column')}>
           <SampleTable

@@ -44,7 +44,7 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
       )}
       {[...new Set([...messages, ...notes])].map((note) => (
         <p key={note} className="muted message">
-          {note}
+          <ServerMessage text={note} />
         </p>
       ))}
       {callbackUrl && view.state === 'waiting' && <Code label="the callback URL" text={callbackUrl} />}

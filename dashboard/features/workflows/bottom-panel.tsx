@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp, CircleAlert, CircleCheck, FlaskConical } from 'lucide-react';
-import { issuePath } from '../../../core/fault.ts';
 import { Button } from '../../ui/button.tsx';
 import { Scroller } from '../../ui/page.tsx';
+import { describePath, messageText } from '../../ui/text/form-words.ts';
 import { pluralize } from '../../ui/text/numbers.ts';
 import type { StepError } from './model/validation.ts';
 import { RunDetails, RunSummary, type ShownRun } from './test-run.tsx';
@@ -53,8 +53,8 @@ export function BottomPanel({ errors, shown: { run, show }, open, onOpen, onChoo
               <button type="button" onClick={() => onChoose(error)}>
                 <CircleAlert />
                 <b>{error.id || 'The job'}</b>
-                <span className="grow">{error.message}</span>
-                <code className="faint hide-sm">{issuePath(error.keys)}</code>
+                <span className="grow">{messageText(error.message)}</span>
+                <span className="faint hide-sm">{describePath(error.keys)}</span>
               </button>
             </li>
           ))}

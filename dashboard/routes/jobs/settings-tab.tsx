@@ -11,8 +11,10 @@ import { showEarlierDrafts } from '../../ui/editor/earlier-drafts.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
 import { PageForm } from '../../ui/forms/page-form.tsx';
+import { IssueLine } from '../../ui/forms/submit-error.tsx';
 import { FormOrYaml } from '../../ui/forms/yaml-field.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
+import { describePath } from '../../ui/text/form-words.ts';
 import { Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
 
@@ -45,9 +47,7 @@ function DraftNotice({ draft, onDelete }: { draft: JobDraft; onDelete(): void })
         Saved <Time at={savedAt} />. Runs use version {draft.liveVersion} until it is deployed.
       </p>
       {issues.slice(0, 10).map(({ path, message }) => (
-        <p key={path + message}>
-          <code>{issuePath(path)}</code> {message}
-        </p>
+        <IssueLine key={path + message} place={describePath(path)} message={message} />
       ))}
     </Notice>
   );

@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import { FieldError } from './field-error.tsx';
 import { type FieldKey, useField } from './form-state.tsx';
 
 interface LabelProps {
@@ -32,9 +33,10 @@ export function LabelledField({
     <div className={`field ${full ? 'full' : wide ? 'span-2' : ''}`}>
       <label htmlFor={id}>{label}</label>
       {children({ id, 'aria-invalid': error ? true : undefined, 'aria-describedby': note ? `${id}-note` : undefined })}
-      {note && (
-        <p id={`${id}-note`} className={error ? 'field-error' : 'field-hint'}>
-          {note}
+      {error && <FieldError id={`${id}-note`} label={label} message={error} />}
+      {!error && hint && (
+        <p id={`${id}-note`} className="field-hint">
+          {hint}
         </p>
       )}
     </div>
@@ -111,6 +113,7 @@ export function ParsedField<Value>({
 }
 
 const textFormat: TextFormat<string> = { write: String, read: String };
+const trimmedFormat: TextFormat<string> = { write: String, read: (text) => text.trim() };
 const numberFormat: TextFormat<number> = { write: String, read: Number };
 const commaListFormat: TextFormat<string[]> = {
   write: (items) => [items].flat().join(', '),
@@ -129,8 +132,12 @@ const localTimeFormat: TextFormat<string> = {
   read: (text) => new Date(text).toJSON() ?? undefined,
 };
 
-export const TextField = (props: FieldProps & InputProps & { lines?: number }) => (
-  <ParsedField {...props} format={textFormat} />
+/** Spaces around one line of text are dropped, since a paste often brings them and nobody can see them. */
+export const TextField = ({
+  keepSpaces,
+  ...props
+}: FieldProps & InputProps & { lines?: number; keepSpaces?: boolean }) => (
+  <ParsedField {...props} format={keepSpaces || props.lines ? textFormat : trimmedFormat} />
 );
 export const NumberField = (props: FieldProps & InputProps) => (
   <ParsedField type="number" {...props} format={numberFormat} />
@@ -140,7 +147,7 @@ export const InstantField = (props: FieldProps) => (
   <ParsedField type="datetime-local" {...props} format={localTimeFormat} />
 );
 /** An input that CSS masks. With a real password input, the browser would offer to save the secret as a login. */
-export const SecretField = (props: FieldProps & InputProps) => <TextField className="secret" {...props} />;
+export const SecretField = (props: FieldProps & InputProps) => <TextField className="secret" keepSpaces {...props} />;
 
 export const ZoneField = (props: FieldProps & InputProps) => (
   <TextField suggestions={['UTC', ...Intl.supportedValuesOf('timeZone')]} {...props} />
@@ -269,7 +276,7 @@ export function Choices<Value extends string>({
           </label>
         ))}
       </div>
-      {error && <p className="field-error">{error}</p>}
+      {error && <FieldError label={label} message={error} />}
     </fieldset>
   );
 }

@@ -1,5 +1,6 @@
 import { type ReactNode, useContext } from 'react';
 import { Button } from '../button.tsx';
+import { FieldError } from '../forms/field-error.tsx';
 import { Checkbox, Collapsible, Fields } from '../forms/fields.tsx';
 import { FieldScope, useField } from '../forms/form-state.tsx';
 import { humanize } from '../text/labels.ts';
@@ -24,11 +25,7 @@ export function FieldGroup({ label, hint, children }: { label: string; hint?: Re
 export const OwnErrors = () =>
   useField()
     .errors.filter(({ keys }) => keys.length === 0)
-    .map(({ message }) => (
-      <p key={message} className="field-error full">
-        {message}
-      </p>
-    ));
+    .map(({ message }) => <FieldError key={message} message={message} />);
 
 function UnknownField({ name }: { name: string }) {
   const { set } = useField(name);

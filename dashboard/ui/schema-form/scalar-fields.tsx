@@ -16,7 +16,16 @@ export const inputProps = ({ at, label, hint, placeholder, required }: WidgetPro
 export function StringField(props: WidgetProps) {
   // A single-line input would strip the line breaks of a multi-line value.
   const lines = useField<string>(props.at).value?.split('\n').length ?? 1;
-  return <TextField {...inputProps(props)} full lines={lines > 1 ? Math.min(lines, 12) : undefined} />;
+  // Free text, such as a prefix, may need its spaces. Text with a set format, such as a name, does not.
+  const keepSpaces = !(props.node.kind === 'text' && props.node.hasFormat);
+  return (
+    <TextField
+      {...inputProps(props)}
+      full
+      keepSpaces={keepSpaces}
+      lines={lines > 1 ? Math.min(lines, 12) : undefined}
+    />
+  );
 }
 
 export const DurationField = (props: WidgetProps) => (

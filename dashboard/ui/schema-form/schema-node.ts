@@ -6,7 +6,8 @@ export type Constant = string | number | boolean | null;
 
 /** The kinds of schema. `choice` is an enum, `pairs` a record, `tagged` a discriminated union, `either` a plain one. */
 export type NodeShape =
-  | { kind: 'text' | 'boolean' | 'json' }
+  | { kind: 'boolean' | 'json' }
+  | { kind: 'text'; hasFormat?: boolean }
   | { kind: 'number'; min?: number; max?: number; isWhole: boolean }
   | { kind: 'choice'; values: Constant[] }
   | { kind: 'object'; fields: Record<string, Schema> }
@@ -83,7 +84,7 @@ function describeSchema(schema: z.core.$ZodTypes): SchemaNode {
       return isJson(lazy) ? { kind: 'json' } : toSchemaNode(lazy._zod.innerType);
     }
     case 'string':
-      return { kind: 'text' };
+      return { kind: 'text', hasFormat: def.checks?.some((check) => check._zod.def.check === 'string_format') };
     case 'boolean':
       return { kind: 'boolean' };
     case 'number':

@@ -10,7 +10,7 @@ export function withManualSource(step: ImportStep): ImportStep {
   const name = step.sourceOf ?? step.dataset;
   const { manual, description } = datasetRows.get({ name })?.settings ?? {};
   if (!manual) {
-    const message = `The step has no "from", and "${name}" has never been imported by hand from a connection.`;
+    const message = `The step has no source (\`from\`), and "${name}" has never been imported by hand from a connection.`;
     throw new Fault('no-source', message);
   }
   return { description, ...step, from: manual.from, parse: { ...manual.parse, ...step.parse } };

@@ -76,7 +76,7 @@ function checkLocation(
 
 function checkExport(target: ExportTarget, path: IssuePath): ValidationIssue[] {
   if (target.table && target.uniqueName && findConnectionRights(target.connection)?.createTables === false) {
-    const message = `A unique name needs the "createTables" setting of "${target.connection}".`;
+    const message = `A unique name needs the createTables setting of "${target.connection}".`;
     return [{ path: [...path, 'uniqueName'], message }];
   }
   return checkLocation(target, path);

@@ -62,7 +62,7 @@ async function readRightKeys(step: JoinFields, keys: JoinLayout['keys'], { table
       throw new Fault(
         'too-many-fuzzy-keys',
         `A fuzzy match looks among at most 100,000 different keys of 2 million characters in all, and "${step.dataset}" ` +
-          'has more. Use "match: loose", or filter that dataset in a project of its own.',
+          'has more. Match without case, spaces and punctuation (`match: loose`), or filter that dataset in a project of its own.',
       );
     }
   }
@@ -93,7 +93,7 @@ export async function withNearestKey(step: JoinFields, input: Rows, context: Ste
     if (index.work <= allowed) return nearest;
     throw new Fault(
       'too-many-comparisons',
-      `Too many keys of "${step.dataset}" are alike for a fuzzy match. Raise "similarity", or add an exact key.`,
+      `Too many keys of "${step.dataset}" are alike for a fuzzy match. Raise the similarity, or add an exact key.`,
     );
   }
 

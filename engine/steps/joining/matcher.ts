@@ -125,7 +125,7 @@ export class Matcher {
     throw new Fault(
       'join-too-large',
       `The join would give more than ${maxRows.toLocaleString('en-US')} rows, because rows on one side match many ` +
-        'on the other. Add a key column, deduplicate a side, use a lookup, or raise "maxRows".',
+        'on the other. Add a key column, deduplicate a side, use a lookup, or raise maxRows.',
     );
   }
 

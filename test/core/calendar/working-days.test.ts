@@ -83,8 +83,8 @@ describe('a deadline', () => {
   });
 
   test.each([
-    [{}, 'A deadline needs "by"'],
-    [{ within: '2h', workingDays: true }, 'workingDays: This has an effect only together with "by"'],
+    [{}, 'A deadline needs a time of day (`by`)'],
+    [{ within: '2h', workingDays: true }, 'workingDays: This has an effect only together with a time of day (`by`)'],
     [{ by: at, workingDays: false, calendar: 'bank' }, 'calendar: A calendar has no effect'],
   ])('rejects %j', (input, message) => expect(() => parse(deadline, input)).toThrow(message));
 });

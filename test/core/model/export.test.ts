@@ -24,7 +24,7 @@ it.each([
     { connection: 'exports', path: 'a.csv', write: 'insert-all' },
     /write: .* only to an export to a table/,
   ],
-  [importStep, { type: 'import', dataset: 'a', write: 'upsert' }, /identifiers: "upsert" needs identifiers/],
+  [importStep, { type: 'import', dataset: 'a', write: 'upsert' }, /identifiers: The strategy upsert needs identifiers/],
   [importStep, { type: 'import', dataset: 'a', identifiers: ['id'] }, /write: Say what to do/],
 ])('a setting that could have no effect is rejected: %#', (schema, definition, message) => {
   expect(() => parse(schema, definition)).toThrow(message);

@@ -45,11 +45,11 @@ describe('on save', () => {
     [grouped({ x: 'sum(max(price))' }), 'aggregates.x at character 5: This cannot go inside sum().'],
     [grouped({ x: 'summ(1)' }), 'aggregates.x at character 1: There is no function named "summ".'],
     [grouped({ shop: 'count()' }), 'aggregates.shop: "shop" is already a column'],
-    [{ type: 'window', columns: { x: 'rank()' } }, 'columns.x at character 1: rank() needs an "order"'],
+    [{ type: 'window', columns: { x: 'rank()' } }, 'columns.x at character 1: rank() needs an order'],
     [{ type: 'window', columns: { x: 'lag(price, shop)' } }, 'columns.x at character 1: Write lag(column) or'],
     [
       { type: 'window', order: ['day'], columns: { x: 'median(price)' } },
-      'columns.x at character 1: median() works only with "over: all".',
+      'columns.x at character 1: median() works only over the whole group (`over: all`).',
     ],
     [lens('first'), 'name: Another lens is already named "first".'],
   ])('%j is reported once, with its step and position', (step, issue) => {

@@ -93,7 +93,7 @@ export function fromTable(
     }
     if (how.by === 'rows') {
       const { column, bucketSize } = how;
-      if (column === undefined) return 'a table is cut by rows only along a "column"';
+      if (column === undefined) return 'a table is cut by rows only along a column';
       const points = await database.cutPoints(rows, limits, column, bucketSize, maxSegments - 1);
       return points.map((upTo) => ({ column, upTo }));
     }

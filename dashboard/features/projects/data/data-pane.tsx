@@ -8,6 +8,7 @@ import { Button } from '../../../ui/button.tsx';
 import { ColumnName } from '../../../ui/data/cells.tsx';
 import { Grid, type RowSource } from '../../../ui/data/grid.tsx';
 import { Empty, Skeleton } from '../../../ui/feedback.tsx';
+import { ServerMessage } from '../../../ui/links.tsx';
 import { formatCount, pluralize } from '../../../ui/text/numbers.ts';
 import {
   type Facet,
@@ -223,7 +224,7 @@ export function DataPane({
             title="There is no preview"
             action={<Button onClick={() => (preview.error ? preview : filtered).refetch()}>Try again</Button>}
           >
-            {error.message}
+            <ServerMessage text={error.message} />
           </Empty>
         ) : source ? (
           <>

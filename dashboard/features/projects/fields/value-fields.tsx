@@ -18,7 +18,13 @@ export const DescriptionField = (props: WidgetProps) => <TextField {...inputProp
 /** A cell value, which the step converts to its column's type. A value of only spaces gets a hint with their count. */
 export function CellField(props: WidgetProps) {
   const text = String(useField(props.at).value);
-  return <TextField {...inputProps(props)} hint={/^ +$/.test(text) ? pluralize(text.length, 'space') : props.hint} />;
+  return (
+    <TextField
+      {...inputProps(props)}
+      keepSpaces
+      hint={/^ +$/.test(text) ? pluralize(text.length, 'space') : props.hint}
+    />
+  );
 }
 
 export function NullableCellField(props: WidgetProps) {

@@ -70,7 +70,7 @@ export function AssignmentsField(props: WidgetProps) {
               <div className={rows[row]!.enabled === false ? 'contents switched-off' : 'contents'}>
                 <TextField at="variable" label="Variable" required full className="mono" />
                 {rows[row]!.enabled === false ? (
-                  <TextField at="value" label="Value" required full className="mono" />
+                  <TextField at="value" label="Value" required keepSpaces full className="mono" />
                 ) : (
                   <FormulaField {...props} at="value" label="Value" required />
                 )}
