@@ -1,4 +1,5 @@
 // biome-ignore-all lint/style/noRestrictedImports: this is the one file of the CLI that makes HTTP requests
+import { randomUUID } from 'node:crypto';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
@@ -15,7 +16,7 @@ export interface RequestSettings {
   headers?: ApiRequest['headers'];
   /** Called with the number of bytes of the body that have been sent. A retry starts again from zero. */
   onProgress?(sent: number): void;
-  /** Allows retries of a POST, because sending it twice does no harm. */
+  /** Also retries a POST that failed with a 5xx status. Any request is retried if no response arrives. */
   retryable?: boolean;
 }
 
@@ -57,13 +58,17 @@ export class HttpTransport {
   }
 
   /** Transient errors are retried only if the server has responded before, so that a wrong address fails at once. */
-  async send(route: string, request: Request = {}): Promise<IncomingMessage> {
+  async send(route: string, given: Request = {}): Promise<IncomingMessage> {
+    // Every attempt has the same key, so that the server acts once and repeats its reply.
+    const headers = { ...(!route.startsWith('GET') && { 'idempotency-key': randomUUID() }), ...given.headers };
+    const request = { ...given, headers };
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.#sendOnce(route, request);
       } catch (error) {
         const { transient, status, retryAfterMs } = error instanceof Fault ? error.details : ({} as FaultDetails);
-        const canRetry = status === 429 || (transient && (request.retryable ?? !route.startsWith('POST')));
+        const isRetryable = status === undefined || (request.retryable ?? !route.startsWith('POST'));
+        const canRetry = status === 429 || (transient && isRetryable);
         if (!canRetry || !this.#hasResponded || attempt === maxAttempts) throw error;
         await sleep(backoffMs(attempt, Math.random(), retryAfterMs));
       }

@@ -15,7 +15,7 @@ export interface ValidationIssue {
 
 export interface FaultDetails {
   /** The HTTP status with which the API reports this error. The default is 422. */
-  status?: 400 | 401 | 403 | 404 | 409 | 413 | 422 | 429 | 502 | 503;
+  status?: 400 | 401 | 403 | 404 | 409 | 412 | 413 | 422 | 429 | 502 | 503;
   /** A retry may succeed, as after a network error, a 429 or a 5xx. Bad data and bad definitions are never retried. */
   transient?: boolean;
   retryAfterMs?: number;

@@ -14,10 +14,13 @@ import { RouterProvider } from '@tanstack/react-router';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/queries.ts';
+import { guardAgainstSecondClicks } from './lib/second-click.ts';
 import { router } from './routes/router.tsx';
 
 // Stops zod from trying `new Function`, which violates the content security policy. Must be set before zod loads.
 Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+
+guardAgainstSecondClicks();
 
 createRoot(document.getElementById('portal')!).render(
   <StrictMode>

@@ -3,6 +3,7 @@ import { drizzle } from 'drizzle-orm/d1';
 import pLimit from 'p-limit';
 import { logEvent } from '../durable-objects/service-log.ts';
 import { finishErasures } from './directory/erase.ts';
+import { deleteExpiredReplies } from './directory/replies.ts';
 import { tenants } from './directory/tables.ts';
 import type { Env } from './env.ts';
 import { deleteExpiredSignInData } from './sign-in/throttle.ts';
@@ -25,6 +26,7 @@ export async function sweep(env: Env) {
       .catch((error) => logEvent('error', 'revival-failed', { tenantId: id, error })),
   );
   await deleteExpiredSignInData(env);
+  await deleteExpiredReplies(env);
   await finishErasures(env);
 }
 

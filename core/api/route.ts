@@ -29,6 +29,8 @@ interface RouteDetails {
   file?: string;
   /** The handler returns a `Response` object, because it streams or forwards one. */
   rawResponse?: true;
+  /** Repeating the request is harmless and gives a true answer, so its reply is not kept for an `Idempotency-Key`. */
+  isRepeatable?: true;
 }
 
 /** The one declaration of a route. The router, the access check, the OpenAPI document and the clients all follow it. */
@@ -36,6 +38,8 @@ export interface Route extends RouteDetails {
   access: Access;
   summary: string;
 }
+
+export type RouteRules = Omit<Route, 'summary'>;
 
 export type Routes = Record<`${'GET' | 'PUT' | 'POST' | 'PATCH' | 'DELETE'} /${string}`, Route>;
 
@@ -62,6 +66,9 @@ export const idempotencyHeader = {
   'Idempotency-Key': 'Up to 255 characters. Repeating a request with the same key has no further effect.',
 };
 
+export const ifMatchHeader = { 'If-Match': 'The `ETag` that a GET returned. If it is out of date, the status is 412.' };
+export const preconditionHeaders = { ...ifMatchHeader, 'If-None-Match': '`*` only creates. A taken name gets a 412.' };
+
 /** Declares the list, get, put and delete routes of a named definition. `noun` includes its article, as in "a job". */
 export function definitionRoutes<
   Path extends `/${string}`,
@@ -74,7 +81,10 @@ export function definitionRoutes<
   return {
     ...keyed(`GET ${path}`, route(read, `List ${noun.replace(/^an? /, '')}s`, { query: pageQuery, list })),
     ...keyed(`GET ${path}/{name}`, route(read, `Get ${noun}`, { query: formatQuery, response })),
-    ...keyed(`PUT ${path}/{name}`, route(write, summary, { params: { name }, body, status: [200, 201], response })),
+    ...keyed(
+      `PUT ${path}/{name}`,
+      route(write, summary, { params: { name }, headers: preconditionHeaders, body, status: [200, 201], response }),
+    ),
     ...keyed(`DELETE ${path}/{name}`, route(write, `Delete ${noun}`)),
   };
 }

@@ -2,7 +2,7 @@ import { type ApiRequest, type ListItem, type ListRoutes, TypedClient } from '..
 import type { JsonRoutes, RouteRequest } from '../../core/api/client-types.ts';
 import type { RouteKey } from '../../core/api/routes.ts';
 import type { Page } from '../../core/page.ts';
-import { ApiError } from './errors.ts';
+import { isNotFound } from './errors.ts';
 import { type RequestSettings, send } from './transport.ts';
 
 type RequestDefaults = ApiRequest & RequestSettings;
@@ -11,10 +11,10 @@ type Request<Key extends keyof Routes> = Routes[Key]['request'];
 export type ListRoute = ListRoutes<Routes>;
 export type Item<Key extends ListRoute> = ListItem<Routes[Key]['answer']>;
 
-async function sendJson(defaults: RequestDefaults, route: string, request?: ApiRequest) {
-  const response = await send(route, { ...defaults, ...request, query: { ...defaults.query, ...request?.query } });
-  return response.status === 204 ? undefined : response.json();
-}
+const readJson = async (response: Response) => (response.status === 204 ? undefined : response.json());
+
+const sendJson = (defaults: RequestDefaults, route: string, request?: ApiRequest) =>
+  send(route, { ...defaults, ...request, query: { ...defaults.query, ...request?.query } }, readJson);
 
 /** Returns a client that adds `defaults` to every request. */
 export const createApi = (defaults: RequestDefaults) =>
@@ -24,7 +24,7 @@ export const api = createApi({});
 
 /** Sends a request to a route that returns a file or text, and returns the response with its body unread. */
 export const fetchFile = <Key extends RouteKey>(route: Key, request: RouteRequest<Key> & RequestSettings) =>
-  send(route, request);
+  send(route, request, async (response) => response);
 
 type FetchPage = <Key extends ListRoute>(...args: [RequestDefaults, Key, Request<Key>]) => Promise<Page<Item<Key>>>;
 export const fetchPage: FetchPage = sendJson;
@@ -41,10 +41,25 @@ type PathOf<Key> = Key extends `GET /${infer Path}` ? Path : never;
 /** The first path segment of each list whose items have names, such as `jobs`. */
 export type Collection = Exclude<PathOf<NamedList>, `${string}/${string}`>;
 
-/** Throws if `name` is empty or taken. Forms that create something call this first, since a `PUT` would overwrite. */
-export async function requireFreeName(collection: Collection, name = '') {
-  const invalidName = (detail: string) => new ApiError(409, { code: 'invalid-name', detail });
-  if (name === '') throw invalidName('Give it a name.');
-  const existing = await listAll(`GET /${collection}`);
-  if (existing.some((each) => each.name === name)) throw invalidName(`The name "${name}" is taken. Choose another.`);
+/** The headers of a `PUT` that must not overwrite anything. */
+export const createOnly: Record<string, string> = { 'if-none-match': '*' };
+
+export interface Tagged<Value> {
+  value: Value;
+  etag: string;
+}
+
+/** Reads something together with its `ETag`, and converts it with `pick`. Returns undefined if it does not exist. */
+export async function readTagged<Key extends keyof Routes & `GET ${string}`, Value>(
+  route: Key,
+  request: Request<Key>,
+  pick: (answer: Routes[Key]['answer']) => Value,
+): Promise<Tagged<Value> | undefined> {
+  const read = async (response: Response) => ({ answer: await response.json(), etag: response.headers.get('etag')! });
+  try {
+    const { answer, etag } = await send(route, request as ApiRequest, read);
+    return { value: pick(answer), etag };
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+  }
 }

@@ -28,4 +28,8 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether a failed request may have been carried out all the same. */
+export const isUnanswered = (error: unknown) =>
+  error instanceof ApiError && (error.status === 0 || error.status >= 500);
+
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;

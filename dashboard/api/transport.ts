@@ -1,6 +1,7 @@
 import { type ApiRequest, definedEntries, requestTarget } from '../../client/typed-client.ts';
 import type { OpenApi } from '../../core/api/openapi.ts';
 import { ApiError } from './errors.ts';
+import { withIdempotencyKey } from './repeats.ts';
 import { credentialHeaders, session, setSession } from './session.ts';
 
 export interface RequestSettings {
@@ -26,23 +27,50 @@ const fetchWithProgress = (url: string, { method, headers, body, signal, onProgr
     request.send(body);
   });
 
+/** A name that cannot be part of a URL, such as an empty one or "..", is the user's mistake. */
+function checkedTarget(route: string, request: ApiRequest) {
+  try {
+    return requestTarget(route, request);
+  } catch {
+    throw new ApiError(400, { code: 'invalid-name', detail: 'Give it a name, with at least one letter or digit.' });
+  }
+}
+
+/** Sends a request and reads its response. Either can fail when the connection is lost. */
+async function exchange<Result>(url: string, init: Init, read: (response: Response) => Promise<Result>) {
+  function throwUnreachable(error: unknown): never {
+    const detail = 'Millrace cannot be reached. Check your connection and try again.';
+    throw init.signal?.aborted ? error : new ApiError(0, { code: 'unreachable', detail });
+  }
+  const response = await (init.onProgress ? fetchWithProgress : fetch)(url, init).catch(throwUnreachable);
+  if (!response.ok) throw new ApiError(response.status, await response.json().catch(() => ({})));
+  return read(response).catch(throwUnreachable);
+}
+
 /** Sends a request with the session's credentials. Throws an `ApiError` on failure, and signs out on a 401. */
-export async function send(route: string, request: ApiRequest & RequestSettings = {}): Promise<Response> {
+export async function send<Result>(
+  route: string,
+  request: ApiRequest & RequestSettings,
+  read: (response: Response) => Promise<Result>,
+): Promise<Result> {
   const { body, signal, onProgress } = request;
-  const { method, url } = requestTarget(route, request);
+  const { method, url } = checkedTarget(route, request);
   const sender = session.get();
   const init: Init = {
     ...{ method, signal, onProgress },
     headers: definedEntries({ ...credentialHeaders(), 'millrace-client': 'portal', ...request.headers }),
     body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
   };
-  const response = await (onProgress ? fetchWithProgress : fetch)(url, init).catch((error) => {
-    const detail = 'Millrace cannot be reached. Check your connection and try again.';
-    throw signal?.aborted ? error : new ApiError(0, { code: 'unreachable', detail });
-  });
-  if (response.ok) return response;
-  if (response.status === 401 && !route.includes(' /auth/') && sender && sender === session.get()) setSession(null);
-  throw new ApiError(response.status, await response.json().catch(() => ({})));
+  try {
+    if (method === 'GET' || new Headers(init.headers).has('idempotency-key')) return await exchange(url, init, read);
+    return await withIdempotencyKey({ ...init, url }, (key) =>
+      exchange(url, { ...init, headers: [...init.headers, ['idempotency-key', key]] }, read),
+    );
+  } catch (error) {
+    const isSignedOut = error instanceof ApiError && error.status === 401 && !route.includes(' /auth/');
+    if (isSignedOut && sender && sender === session.get()) setSession(null);
+    throw error;
+  }
 }
 
 /** Fetches the OpenAPI document, which is served as a static file rather than by an API route. */

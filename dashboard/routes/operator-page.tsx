@@ -1,7 +1,8 @@
 import { Building2, LogOut, Plus } from 'lucide-react';
+import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import type { TenantSettings } from '../../core/model/tenant.ts';
 import { signOut } from '../api/account.ts';
-import { api } from '../api/client.ts';
+import { api, readTagged } from '../api/client.ts';
 import { useFullList, useGet } from '../api/queries.ts';
 import { Mailbox, useMailbox } from '../features/notifications/mailbox.tsx';
 import { Button } from '../ui/button.tsx';
@@ -9,7 +10,7 @@ import { DialogOutlet, showDialog } from '../ui/dialog.tsx';
 import { Empty } from '../ui/feedback.tsx';
 import { TextFilter, useUrlParams } from '../ui/filters.tsx';
 import { Fields, NumberField, ParsedField, TextField, ZoneField } from '../ui/forms/fields.tsx';
-import { FormDialog } from '../ui/forms/form-dialog.tsx';
+import { FormDialog, type Submission } from '../ui/forms/form-dialog.tsx';
 import { Page, useTabs } from '../ui/page.tsx';
 import { QueryTable } from '../ui/query-table.tsx';
 import { showSecret } from '../ui/secret-dialog.tsx';
@@ -51,13 +52,14 @@ async function createTenant(values: TenantSettings) {
 }
 
 function EditDialog({ id }: { id: string }) {
-  const { data } = useGet('GET /tenants/{id}', { id });
-  if (!data) return null;
-  const { name, timeZone, slots, guardrails, limits } = data;
+  const { data, isFetchedAfterMount, isFetching } = useGet('GET /tenants/{id}', { id });
+  // The form keeps the values that it opens with, so it waits for a copy that is being refreshed.
+  if (!data || (isFetching && !isFetchedAfterMount)) return null;
   // A PATCH leaves an omitted limit unchanged, so a cleared field is sent as null.
-  const save = (values: TenantSettings) =>
+  const save = (values: TenantSettings, { headers }: Submission) =>
     api.call('PATCH /tenants/{id}', {
       id,
+      headers,
       body: {
         ...values,
         guardrails: { daily: null, weekly: null, monthly: null, ...values.guardrails },
@@ -66,10 +68,10 @@ function EditDialog({ id }: { id: string }) {
     });
   return (
     <FormDialog<TenantSettings>
-      key={JSON.stringify(data)}
-      title={`Edit ${name}`}
+      title={`Edit ${data.name}`}
       size="medium"
-      initial={{ name, timeZone, slots, guardrails, limits }}
+      initial={editableTenantSettings(data)}
+      stored={{ what: 'workspace', read: () => readTagged('GET /tenants/{id}', { id }, editableTenantSettings) }}
       submitLabel="Save"
       onSubmit={save}
     >

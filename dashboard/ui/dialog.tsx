@@ -21,8 +21,18 @@ export function DialogOutlet() {
   return <Suspense key={shown?.id}>{shown?.content}</Suspense>;
 }
 
+/** Called in place of closing the dialog, when the user presses Escape or the close button. */
+type Dismiss = (by: 'escape' | 'button') => void;
+
+interface ModalProps {
+  className: string;
+  label: string;
+  onDismiss?: Dismiss;
+  children: ReactNode;
+}
+
 /** A native modal `<dialog>`, which traps the focus and restores it on close. */
-export function Modal({ className, label, children }: { className: string; label: string; children: ReactNode }) {
+export function Modal({ className, label, onDismiss, children }: ModalProps) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current!;
@@ -35,7 +45,18 @@ export function Modal({ className, label, children }: { className: string; label
       ref={ref}
       className={className}
       aria-label={label}
-      onClose={() => ref.current?.open === false && closeDialog()}
+      onCancel={(event) => {
+        // A file input sends this event too, when its picker is dismissed.
+        if (!onDismiss || event.target !== ref.current) return;
+        event.preventDefault();
+        onDismiss('escape');
+      }}
+      onClose={() => {
+        if (ref.current?.open !== false) return;
+        // A browser ignores `preventDefault` on a second Escape in a row.
+        if (onDismiss) ref.current.showModal();
+        else closeDialog();
+      }}
     >
       {children}
     </dialog>
@@ -50,15 +71,15 @@ export interface DialogProps {
 }
 
 /** A dialog's title bar, with the layout below it left to the caller. */
-export function DialogFrame({ title, description, size, children }: DialogProps) {
+export function DialogFrame({ title, description, size, onDismiss, children }: DialogProps & { onDismiss?: Dismiss }) {
   return (
-    <Modal className={`dialog ${size ?? ''}`} label={title}>
+    <Modal className={`dialog ${size ?? ''}`} label={title} onDismiss={onDismiss}>
       <div className="dialog-head">
         <div>
           <h2>{title}</h2>
           {description && <p className="muted">{description}</p>}
         </div>
-        <IconButton icon={X} label="Close" onClick={closeDialog} />
+        <IconButton icon={X} label="Close" onClick={() => (onDismiss ?? closeDialog)('button')} />
       </div>
       {children}
     </Modal>

@@ -1,6 +1,7 @@
 import type { CheckedFile } from '../../core/api/routes/workspace.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
+import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import type { Environment } from '../../core/model/preferences.ts';
 import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
@@ -30,8 +31,11 @@ import { runOperations } from './operations/runs.ts';
 import { storageOperations } from './operations/storage.ts';
 import { streamOperations } from './operations/streams.ts';
 import { backfillOperations } from './runs/backfills.ts';
-import { definitionOperations, saveDefinition } from './store/definitions.ts';
+import { type DefinitionTypes, definitionOperations, findDefinition, saveDefinition } from './store/definitions.ts';
+import { findJob, liveDefinition } from './store/jobs.ts';
 import { timeUsage } from './store/meters.ts';
+import { type Precondition, requirePrecondition, type Savable, withConditionalPut } from './store/preconditions.ts';
+import { findProject } from './store/projects.ts';
 import { changeSettings, currentCounters, deactivationEnd, tenantSettings, writeFact } from './store/settings.ts';
 import type { Transaction } from './store/transaction.ts';
 import { jobNamesThat } from './store/uses.ts';
@@ -47,7 +51,8 @@ function describeTenant(tx: Transaction) {
   return { id, name, timeZone, guardrails, slots, limits, active, deactivation: active ? undefined : deactivation };
 }
 
-function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
+function changeTenant(tx: Transaction, changes: Partial<TenantSettings>, precondition?: Precondition) {
+  requirePrecondition(precondition, editableTenantSettings(tenantSettings(tx)), 'workspace');
   const { timeZone, guardrails, limits } = tenantSettings(tx);
   const isZoneChanging = changes.timeZone !== undefined && changes.timeZone !== timeZone;
   if (isZoneChanging) writeFact('counters', countersInZone(currentCounters(tx), changes.timeZone!));
@@ -60,6 +65,14 @@ function changeTenant(tx: Transaction, changes: Partial<TenantSettings>) {
   addAuditDetails(tx, changes as JsonObject);
   tx.needsAdmission = true;
   return describeTenant(tx);
+}
+
+const conditional = <Area extends Savable>(noun: keyof DefinitionTypes, area: Area) =>
+  withConditionalPut(noun, area, (_, name) => findDefinition(noun, name));
+
+function findLiveDefinition(tx: Transaction, name: string) {
+  const job = findJob(tx, name);
+  return job && liveDefinition(job);
 }
 
 /** Everything that the code in worker/ can call on a tenant. Each operation is one transaction. */
@@ -79,7 +92,7 @@ export const operations = {
     metrics,
   },
   definitions: { dryRun: (tx: Transaction, file: CheckedFile): never => dryRun(tx, file, operations) },
-  jobs: jobOperations,
+  jobs: withConditionalPut('job', jobOperations, findLiveDefinition),
   jobDrafts: jobDraftOperations,
   earlierDrafts: earlierDraftOperations,
   deployments: deployOperations,
@@ -89,33 +102,33 @@ export const operations = {
   deliveries: deliveryOperations,
   usageNotifications: usageNotificationOperations,
   datasets: datasetOperations,
-  projects: projectOperations,
+  projects: withConditionalPut('project', projectOperations, (_, name) => findProject(name)?.definition),
   projectDrafts: projectDraftOperations,
-  events: eventOperations,
+  events: conditional('event', eventOperations),
   streams: streamOperations,
-  connections: connectionOperations,
+  connections: conditional('connection', connectionOperations),
   storage: storageOperations,
-  environments: {
+  environments: conditional('environment', {
     ...environmentOperations,
     put(tx: Transaction, name: string, environment: Environment) {
       const saved = environmentOperations.put(tx, name, environment);
       for (const job of jobNamesThat('uses', 'environment', name)) planStandby(tx, job);
       return saved;
     },
-  },
+  }),
   access: { caller: (tx: Transaction) => tx.caller!, auditRejection },
-  members: memberOperations,
-  serviceAccounts: serviceAccountOperations,
+  members: conditional('member', memberOperations),
+  serviceAccounts: conditional('service account', serviceAccountOperations),
   keys: keyOperations,
   sessions: sessionOperations,
-  calendars: {
+  calendars: conditional('calendar', {
     ...definitionOperations('calendar'),
     put(tx: Transaction, name: string, calendar: HolidayCalendar) {
       const saved = saveDefinition(tx, 'calendar', name, calendar);
       rescheduleJobs(tx, jobNamesThat('uses', 'calendar', name));
       return saved;
     },
-  },
+  }),
   tasks: {
     claim: claimTask,
     renew: renewLease,

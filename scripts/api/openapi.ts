@@ -2,9 +2,10 @@ import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import type { JsonSchema } from '../../core/api/json-schema.ts';
 import type { Content, OpenApi, Operation, Parameter } from '../../core/api/openapi.ts';
+import { replaysReply } from '../../core/api/replays.ts';
 import { page } from '../../core/api/responses/fields.ts';
 import { responseSchemas } from '../../core/api/responses.ts';
-import { basePath, formatQuery, type Route, successStatuses } from '../../core/api/route.ts';
+import { basePath, formatQuery, idempotencyHeader, type Route, successStatuses } from '../../core/api/route.ts';
 import { routesByTag } from '../../core/api/routes.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { toJsonSchema } from './json-schemas.ts';
@@ -59,7 +60,7 @@ function describeParameters(method: string, path: string, route: Route, describe
     const description = name === 'path' ? 'May contain slashes.' : undefined;
     return { name, in: 'path', required: true, description, schema: describe(route.params?.[name] ?? z.string()) };
   });
-  const inHeaders = Object.entries(route.headers ?? {}).map(
+  const inHeaders = Object.entries({ ...route.headers, ...(replaysReply(method, route) && idempotencyHeader) }).map(
     ([name, description]): Parameter => ({ name, in: 'header', description, schema: { type: 'string' } }),
   );
   if (route.access === 'browser' && method === 'POST') {

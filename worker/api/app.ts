@@ -64,7 +64,7 @@ export const api = new Hono<ApiEnv>().basePath(basePath);
 api.use(drainRequestBody, logRequest, securityHeaders);
 mountRoutes(api, handlers, requireAccess);
 // Unknown routes need a valid key too, and are rate-limited. `job: 'any'` admits keys limited to certain jobs.
-api.use(requireAccess({ role: 'viewer', job: 'any', audit: false, check: 'in-tenant-call' }));
+api.use(requireAccess({ access: { role: 'viewer', job: 'any', audit: false, check: 'in-tenant-call' } }));
 api.notFound((c) =>
   problemResponse(new Fault('no-such-route', `There is no route ${c.req.method} ${c.req.path}.`, { status: 404 }), c),
 );

@@ -1,12 +1,13 @@
 import type { Next } from 'hono';
 import { forbidden } from '../../core/access/rights.ts';
-import type { Access, AccessRule } from '../../core/api/access-rules.ts';
+import type { RouteRules } from '../../core/api/route.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Identity } from '../directory/keys.ts';
 import { identifyKey, isOperatorKey, keyPrefix } from '../directory/keys.ts';
 import { verifyToken } from '../secrets/tokens.ts';
-import { enforceRule } from './access/enforce-rule.ts';
+import { enforceRule, type MemberRoute } from './access/enforce-rule.ts';
 import { authorizeSession, requireSameOrigin } from './access/sessions.ts';
+import { actOnce } from './act-once.ts';
 import type { ApiContext } from './context.ts';
 
 const unknownKeyFault = () =>
@@ -27,21 +28,23 @@ async function requireOperator(c: ApiContext) {
   throw (await identifyBearer(c, bearer)) ? forbidden('Only the operator may do this.') : unknownKeyFault();
 }
 
-async function authenticateMember(c: ApiContext, rule: AccessRule, next: Next) {
+async function authenticateMember(c: ApiContext, route: MemberRoute, next: Next) {
   const tenantId = c.req.header('millrace-tenant');
-  if (tenantId && !c.req.header('authorization')) return authorizeSession(c, rule, tenantId, next);
+  if (tenantId && !c.req.header('authorization')) return authorizeSession(c, route, tenantId, next);
   const bearer = readBearer(c);
   const identity = await identifyBearer(c, bearer);
-  if (identity) return enforceRule(c, rule, identity, next);
+  if (identity) return enforceRule(c, route, identity, next);
   throw isOperatorKey(c.env, bearer)
     ? forbidden("The operator's key belongs to no tenant. Use a tenant's key.")
     : unknownKeyFault();
 }
 
-/** Returns the middleware that enforces a route's declared access. */
-export const requireAccess = (access: Access) => async (c: ApiContext, next: Next) => {
-  if (typeof access === 'object') return authenticateMember(c, access, next);
+/** Returns the middleware that enforces a route's declared access, and lets a repeated request act only once. */
+export const requireAccess = (route: RouteRules) => async (c: ApiContext, next: Next) => {
+  const { access } = route;
+  if (typeof access === 'object') return authenticateMember(c, { ...route, access }, next);
   if (access === 'operator-key') await requireOperator(c);
   if (access === 'browser' && c.req.method === 'POST') requireSameOrigin(c, 'millrace-client');
-  return next();
+  const credential = access === 'browser' ? `cookie ${c.req.header('cookie')}` : access;
+  return actOnce(c, route, { credential }, next);
 };

@@ -16,6 +16,7 @@ export async function readText(c: ApiContext, maxBytes = maxBodyBytes): Promise<
   const declared = c.req.header('content-length');
   if (Number(declared) > maxBytes) throw tooLarge();
   if (declared !== undefined) return c.req.text();
+  if (c.var.chunkedText !== undefined) return c.var.chunkedText;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of c.req.raw.body ?? []) {
@@ -23,7 +24,9 @@ export async function readText(c: ApiContext, maxBytes = maxBodyBytes): Promise<
     if (size > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  const text = Buffer.concat(chunks).toString();
+  c.set('chunkedText', text);
+  return text;
 }
 
 /** Parses and validates a JSON body, or a YAML one if the content type says so. An empty body counts as `{}`. */

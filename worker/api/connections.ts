@@ -17,6 +17,7 @@ import { throwUnlessOk } from '../remote/read-response.ts';
 import { seal, unseal, withoutSealedSecrets } from '../secrets/connection-secrets.ts';
 import type { ApiContext } from './context.ts';
 import { type Handlers, setCreatedStatus } from './handlers.ts';
+import { readPrecondition, tagged } from './preconditions.ts';
 
 const requestConnectorContext = (c: ApiContext) => connectorContext(c.env, c.var.tenant.id);
 
@@ -47,10 +48,10 @@ export const connectionHandlers = {
     return { items: shown, nextCursor };
   },
   'GET /connections/{name}': async (c, { params }) =>
-    withoutSealedSecrets(await c.var.tenant.connections.get(rejectBuiltIn(params.name))),
+    withoutSealedSecrets(tagged(c, await c.var.tenant.connections.get(rejectBuiltIn(params.name)))),
   async 'PUT /connections/{name}'(c, { params: { name }, body }) {
     const stored = await sealConnection(c, name, body);
-    setCreatedStatus(c, (await c.var.tenant.connections.put(name, stored)).created);
+    setCreatedStatus(c, (await c.var.tenant.connections.put(name, stored, readPrecondition(c))).created);
     return withoutSealedSecrets(stored);
   },
   'DELETE /connections/{name}': (c, { params }) => c.var.tenant.connections.remove(rejectBuiltIn(params.name)),

@@ -5,8 +5,12 @@ import { tenantStore } from '../tenant-store.ts';
 
 export interface ApiEnv {
   Bindings: Env;
-  /** `tenant` is the tenant that the request's key belongs to. Nothing else decides whose data a route sees. */
-  Variables: { tenant: TenantClient };
+  Variables: {
+    /** The tenant that the request's key belongs to. Nothing else decides whose data a route sees. */
+    tenant: TenantClient;
+    /** A body without a declared length, once it has been read. Hono keeps any other body itself. */
+    chunkedText?: string;
+  };
 }
 export type ApiContext = Context<ApiEnv>;
 

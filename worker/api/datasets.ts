@@ -1,6 +1,7 @@
 import type { ApiResponse } from '../../core/api/responses.ts';
 import type { CompareOptions } from '../../core/api/routes/datasets.ts';
 import { viewVersion } from '../../core/model/dataset.ts';
+import { editableDatasetSettings } from '../../core/model/editable-settings.ts';
 import type { Version } from '../../core/model/version.ts';
 import type { Work } from '../../core/runs/task.ts';
 import { compareVersions } from '../../engine/library/inspect/compare.ts';
@@ -12,6 +13,7 @@ import { streamBuffer } from '../streams/stream-buffer.ts';
 import { runBackgroundTask } from '../tasks/background-task.ts';
 import { type ApiContext, blobStore } from './context.ts';
 import { type Handlers, setCreatedStatus } from './handlers.ts';
+import { readPrecondition, tagged } from './preconditions.ts';
 import { rethrowWithRejects } from './rejected-rows.ts';
 import { heartbeat, withScratch } from './scratch.ts';
 
@@ -67,8 +69,10 @@ async function profileResponse(c: ApiContext, found: Version): Promise<Response>
 
 export const datasetHandlers = {
   'GET /datasets': (c, { query }) => c.var.tenant.datasets.list(query),
-  'GET /datasets/{name}': (c, { params, query }) => c.var.tenant.datasets.get(params.name, query.version),
-  'PATCH /datasets/{name}': (c, { params, body }) => c.var.tenant.datasets.change(params.name, body),
+  'GET /datasets/{name}': async (c, { params, query }) =>
+    tagged(c, await c.var.tenant.datasets.get(params.name, query.version), editableDatasetSettings),
+  'PATCH /datasets/{name}': (c, { params, body }) =>
+    c.var.tenant.datasets.change(params.name, body, readPrecondition(c)),
   async 'DELETE /datasets/{name}'(c, { params }) {
     await c.var.tenant.datasets.remove(params.name);
     await streamBuffer(c.env.BUCKET, c.var.tenant.id, params.name).discard();

@@ -1,15 +1,21 @@
 import type { RouteBody, RouteQuery, RouteResponse } from '../../core/api/route-types.ts';
 import type { RouteKey } from '../../core/api/routes.ts';
+import type { Precondition } from '../../durable-objects/tenant/store/preconditions.ts';
 import type { TenantClient } from '../tenant-client.ts';
 import type { ApiContext } from './context.ts';
 import { type Handlers, setCreatedStatus } from './handlers.ts';
+import { readPrecondition, tagged } from './preconditions.ts';
 
 type Keys<Path extends string> = RouteKey & (`GET ${Path}` | `${'GET' | 'PUT' | 'DELETE'} ${Path}/{name}`);
 
 interface Definitions<Path extends string> {
   list(query: RouteQuery<RouteKey & `GET ${Path}`>): Promise<RouteResponse<RouteKey & `GET ${Path}`>>;
   get(name: string): Promise<RouteResponse<RouteKey & `GET ${Path}/{name}`>>;
-  put(name: string, definition: RouteBody<RouteKey & `PUT ${Path}/{name}`>): Promise<{ created: boolean }>;
+  put(
+    name: string,
+    definition: RouteBody<RouteKey & `PUT ${Path}/{name}`>,
+    precondition?: Precondition,
+  ): Promise<{ created: boolean }>;
   remove(name: string): Promise<void>;
 }
 
@@ -22,9 +28,9 @@ export function definitionHandlers<Path extends string>(
   type Handler = (c: ApiContext, input: { params: { name: string }; query: never; body: never }) => unknown;
   const handlers: Record<string, Handler> = {
     [`GET ${path}`]: (c, { query }) => operations(c).list(query),
-    [`GET ${path}/{name}`]: (c, { params }) => operations(c).get(params.name),
+    [`GET ${path}/{name}`]: async (c, { params }) => tagged(c, await operations(c).get(params.name)),
     async [`PUT ${path}/{name}`](c, { params, body }) {
-      setCreatedStatus(c, (await operations(c).put(params.name, body)).created);
+      setCreatedStatus(c, (await operations(c).put(params.name, body, readPrecondition(c))).created);
       return body;
     },
     [`DELETE ${path}/{name}`]: (c, { params }) => operations(c).remove(params.name),

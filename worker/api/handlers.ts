@@ -1,6 +1,5 @@
 import type { Hono, MiddlewareHandler } from 'hono';
 import type { z } from 'zod';
-import type { Access } from '../../core/api/access-rules.ts';
 import { formatQuery, type Route, successStatuses } from '../../core/api/route.ts';
 import type { RouteBody, RouteOptions, RouteParams, RouteQuery, RouteResponse } from '../../core/api/route-types.ts';
 import { type Api, type RouteKey, routes } from '../../core/api/routes.ts';
@@ -76,10 +75,10 @@ export const toHonoPath = (path: string) =>
   path.replace(/\{(\w+)\}/g, (_, name: string) => (name === 'path' ? ':path{.+}' : `:${name}`));
 
 /** Adds the handlers' routes to the router, each behind the guard for the access that it declares. */
-export function mountRoutes(router: Hono<ApiEnv>, handlers: Handlers, guard: (access: Access) => MiddlewareHandler) {
+export function mountRoutes(router: Hono<ApiEnv>, handlers: Handlers, guard: (route: Route) => MiddlewareHandler) {
   for (const [key, handler] of Object.entries(handlers)) {
     const route: Route = routes[key as RouteKey];
     const [method, path] = key.split(' ') as [string, string];
-    router.on(method, toHonoPath(path), guard(route.access), toHonoHandler(route, handler as never));
+    router.on(method, toHonoPath(path), guard(route), toHonoHandler(route, handler as never));
   }
 }

@@ -10,6 +10,7 @@ import { auditAction } from './access/enforce-rule.ts';
 import { TenantAccess } from './access/tenant-access.ts';
 import { definitionHandlers } from './definitions.ts';
 import { type Handlers, setCreatedStatus } from './handlers.ts';
+import { readPrecondition, tagged } from './preconditions.ts';
 
 /** These routes cover members, service accounts, keys and the audit log. */
 export const memberHandlers = {
@@ -19,9 +20,9 @@ export const memberHandlers = {
     const joined = await joinedEmails(c.env, c.var.tenant.id);
     return { ...page, items: page.items.map((item) => ({ ...item, joined: joined.has(item.name) })) };
   },
-  'GET /members/{name}': (c, { params }) => c.var.tenant.members.get(params.name),
+  'GET /members/{name}': async (c, { params }) => tagged(c, await c.var.tenant.members.get(params.name)),
   async 'PUT /members/{name}'(c, { params: { name: email }, body: rights }) {
-    setCreatedStatus(c, (await c.var.tenant.members.put(email, rights)).created);
+    setCreatedStatus(c, (await c.var.tenant.members.put(email, rights, readPrecondition(c))).created);
     await addMembership(c.env, c.var.tenant.id, email);
     if (rights.role === 'owner') await revokeUnmailedInvitation(c.env, c.var.tenant.id, email);
     return rights;

@@ -1,3 +1,4 @@
+import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import { eraseTenant } from '../directory/erase.ts';
 import { newKey, registerKey } from '../directory/keys.ts';
 import { restoreTenant } from '../directory/restore.ts';
@@ -8,6 +9,7 @@ import { auditAction } from './access/enforce-rule.ts';
 import { TenantAccess } from './access/tenant-access.ts';
 import type { ApiContext } from './context.ts';
 import type { Handlers } from './handlers.ts';
+import { readPrecondition, tagged } from './preconditions.ts';
 
 /** Returns a tenant's client that records the operator's changes in that tenant's audit log. */
 async function auditedTenant(c: ApiContext, id: string) {
@@ -19,12 +21,14 @@ export const tenantHandlers = {
   'POST /tenants': (c, { body }) => createTenant(c.env, body),
   'GET /tenants': (c, { query }) => listTenants(c.env, query),
   'POST /tenants/reseal': (c, { query }) => reseal(c.env, query),
-  'GET /tenants/{id}': async (c, { params }) => (await existingTenant(c.env, params.id)).tenant.describe(),
+  'GET /tenants/{id}': async (c, { params }) =>
+    tagged(c, await (await existingTenant(c.env, params.id)).tenant.describe(), editableTenantSettings),
   'GET /tenants/{id}/storage': async (c, { params }) => measureStorage(c.env, await existingTenant(c.env, params.id)),
   async 'PATCH /tenants/{id}'(c, { params, body: changes }) {
     const tenant = await auditedTenant(c, params.id);
+    const changed = await tenant.tenant.change(changes, readPrecondition(c));
     if (changes.name) await renameTenant(c.env, tenant.id, changes.name);
-    return tenant.tenant.change(changes);
+    return changed;
   },
   async 'POST /tenants/{id}/keys'(c, { params }) {
     const tenant = await auditedTenant(c, params.id);

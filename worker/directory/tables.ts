@@ -43,3 +43,18 @@ export const memberships = sqliteTable(
     index('memberships_by_tenant').on(table.tenantId),
   ],
 );
+
+/** The replies to recent requests that had an `Idempotency-Key`, so that a repeat gets the same reply. */
+export const replies = sqliteTable(
+  'replies',
+  {
+    /** A keyed hash of the caller, the key and the request. */
+    id: text('id').primaryKey(),
+    /** Null for a request of the operator, or one that belongs to signing in. */
+    tenantId: text('tenant_id'),
+    startedAt: integer('started_at').notNull(),
+    /** The encrypted reply, or null while the request is being carried out. */
+    sealed: text('sealed'),
+  },
+  (table) => [index('replies_by_age').on(table.startedAt)],
+);

@@ -6,7 +6,7 @@ import type { Env } from '../env.ts';
 import { currentKey } from './cipher.ts';
 
 /** Each purpose has its own key, so that a signature for one is not valid for another. */
-export const signingKey = (env: Env, purpose: 'token' | 'session') =>
+export const signingKey = (env: Env, purpose: 'token' | 'session' | 'reply') =>
   createHmac('sha256', currentKey(env.ENCRYPTION_KEY)).update(`signing ${purpose}`).digest('hex');
 
 export async function signToken(env: Env, { tenantId, key }: Identity, expiresAt: number) {

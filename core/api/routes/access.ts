@@ -6,7 +6,7 @@ import { pageQuery } from '../../model/filters.ts';
 import { newPassword } from '../../model/sign-in.ts';
 import { tenantSettings } from '../../model/tenant.ts';
 import { type AccessRule, administer, ownerOnly, read, readAsAdmin } from '../access-rules.ts';
-import { definitionRoutes, formatQuery, type Routes, route } from '../route.ts';
+import { definitionRoutes, formatQuery, preconditionHeaders, type Routes, route } from '../route.ts';
 
 /** Every member may create and revoke keys of their own. */
 const ownKeys: AccessRule = { role: 'viewer', check: 'in-tenant-call' };
@@ -28,6 +28,7 @@ export const accessRoutes = {
   'GET /members/{name}': route(read, "Get a member's rights", { params, query: formatQuery, response: 'Member' }),
   'PUT /members/{name}': route(administer, 'Add a member, or change their rights', {
     params,
+    headers: preconditionHeaders,
     body: member,
     status: [200, 201],
     response: 'Member',
@@ -61,8 +62,11 @@ const tokenBody = z.strictObject({ token: text });
 
 export const signInRoutes = {
   'GET /auth/session': route('browser', 'Get the signed-in user', { response: 'Session' }),
-  'POST /auth/sign-in': route('browser', 'Sign in with a password', { body: emailBody.extend({ password: text }) }),
-  'POST /auth/sign-out': route('browser', 'Sign out'),
+  'POST /auth/sign-in': route('browser', 'Sign in with a password', {
+    body: emailBody.extend({ password: text }),
+    isRepeatable: true,
+  }),
+  'POST /auth/sign-out': route('browser', 'Sign out', { isRepeatable: true }),
   'POST /auth/sign-up': route('browser', 'Request an account, if sign-up is open', { body: emailBody }),
   'POST /auth/forgot-password': route('browser', 'Request a password reset link', { body: emailBody }),
   'POST /auth/reset-password': route('browser', 'Set a password with a reset link', {
@@ -71,7 +75,11 @@ export const signInRoutes = {
   'POST /auth/change-password': route('browser', 'Change the password', {
     body: z.strictObject({ current: text, password: newPassword }),
   }),
-  'POST /auth/invitation': route('browser', 'Get an invitation', { body: tokenBody, response: 'OpenInvitation' }),
+  'POST /auth/invitation': route('browser', 'Get an invitation', {
+    body: tokenBody,
+    response: 'OpenInvitation',
+    isRepeatable: true,
+  }),
   'POST /auth/join': route('browser', 'Accept an invitation', {
     body: tokenBody.extend({ name: z.string().trim().max(120).optional(), password: text.optional() }),
     response: 'Joined',
@@ -81,7 +89,10 @@ export const signInRoutes = {
     status: [201],
     response: 'OwnTenant',
   }),
-  'POST /auth/oidc': route('browser', 'Start a sign-in with OpenID Connect', { response: 'ProviderLink' }),
+  'POST /auth/oidc': route('browser', 'Start a sign-in with OpenID Connect', {
+    response: 'ProviderLink',
+    isRepeatable: true,
+  }),
   'GET /auth/callback/oidc': route('browser', 'Finish a sign-in with OpenID Connect', {
     status: [302],
     rawResponse: true,

@@ -4,7 +4,7 @@ import { pageQuery } from '../../model/filters.ts';
 import { formatOptions, formatOptionsFromQuery } from '../../model/format-options.ts';
 import { name } from '../../model/name.ts';
 import { download, edit, operate, read } from '../access-rules.ts';
-import { anyFile, idempotencyHeader, positiveInteger, type Routes, route } from '../route.ts';
+import { anyFile, idempotencyHeader, ifMatchHeader, positiveInteger, type Routes, route } from '../route.ts';
 
 export const columnList = z
   .string()
@@ -34,6 +34,7 @@ export const datasetRoutes = {
   'GET /datasets': route(read, 'List datasets', { query: pageQuery, list: 'Dataset' }),
   'GET /datasets/{name}': route(read, 'Get a dataset', { query: versionQuery, response: 'Dataset' }),
   'PATCH /datasets/{name}': route(edit, "Change a dataset's description or retention", {
+    headers: ifMatchHeader,
     body: datasetChanges,
     response: 'Dataset',
   }),

@@ -52,6 +52,7 @@ export const deploymentRoutes = {
     params: { name },
     query: draftSaveQuery,
     body: draftChange,
+    isRepeatable: true,
     status: [200, 201],
     response: 'JobDraft',
   }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageQuery } from '../../model/filters.ts';
 import { instant, tenantSettings } from '../../model/tenant.ts';
 import { read } from '../access-rules.ts';
-import { type Routes, route } from '../route.ts';
+import { ifMatchHeader, type Routes, route } from '../route.ts';
 
 export const operatorRoutes = {
   'POST /tenants': route('operator-key', "Create a tenant and its owner's key", {
@@ -14,6 +14,7 @@ export const operatorRoutes = {
   'GET /tenants': route('operator-key', 'List tenants', { query: pageQuery, list: 'TenantSummary' }),
   'GET /tenants/{id}': route('operator-key', 'Get a tenant', { response: 'Tenant' }),
   'PATCH /tenants/{id}': route('operator-key', "Change a tenant's name, guardrails, slots or limits", {
+    headers: ifMatchHeader,
     body: tenantSettings.partial(),
     response: 'Tenant',
   }),

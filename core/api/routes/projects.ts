@@ -29,6 +29,7 @@ export const projectRoutes = {
     query: draftSaveQuery,
     headers,
     body: anyObject,
+    isRepeatable: true,
     status: [200, 201],
     response: 'ProjectDraft',
   }),

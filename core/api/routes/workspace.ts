@@ -18,7 +18,7 @@ import {
   readViaPost,
   stageFiles,
 } from '../access-rules.ts';
-import { formatQuery, idempotencyHeader, type Routes, route } from '../route.ts';
+import { formatQuery, idempotencyHeader, ifMatchHeader, type Routes, route } from '../route.ts';
 
 const exportAll: AccessRule = { ...ownerOnly, audit: 'download', check: 'first' };
 
@@ -55,6 +55,7 @@ export const workspaceRoutes = {
   'GET /tenant': route(read, "Get the workspace's settings", { response: 'Tenant' }),
   'PATCH /tenant': route(administer, "Change the workspace's time zone", {
     notes: 'Only the operator may change the other fields.',
+    headers: ifMatchHeader,
     body: tenantSettings.partial(),
     response: 'Tenant',
   }),
@@ -109,6 +110,7 @@ export const notificationRoutes = {
   'POST /deliveries/{id}/retry': route(edit, 'Retry a delivery', { status: [202], response: 'Delivery' }),
   'GET /usage/notifications': route(read, 'Get who is warned of high usage', { response: 'UsageNotifications' }),
   'PUT /usage/notifications': route(administer, 'Set who is warned of high usage', {
+    headers: ifMatchHeader,
     body: usageNotifications,
     response: 'UsageNotifications',
   }),

@@ -1,6 +1,6 @@
 import { ArrowRightLeft, Crown, Mail, Pencil, Trash2, UserPlus, Users } from 'lucide-react';
 import type { Rights } from '../../../core/model/access.ts';
-import { api, requireFreeName } from '../../api/client.ts';
+import { api, createOnly, readTagged } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import type { Listed } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
@@ -8,7 +8,7 @@ import { showDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
-import { FormDialog } from '../../ui/forms/form-dialog.tsx';
+import { FormDialog, type Submission } from '../../ui/forms/form-dialog.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
@@ -31,17 +31,22 @@ async function invite(email: string) {
 }
 
 function showMemberDialog(member?: Member) {
-  async function save({ name, definition }: Member) {
-    if (member) return api.call('PUT /members/{name}', { name, body: definition });
+  async function save({ name, definition }: Member, { headers }: Submission) {
+    if (member) return api.call('PUT /members/{name}', { name, body: definition, headers });
     const email = name.trim().toLowerCase();
-    await requireFreeName('members', email);
-    await api.call('PUT /members/{name}', { name: email, body: definition });
+    await api.call('PUT /members/{name}', { name: email, body: definition, headers: createOnly });
     await invite(email);
   }
   showDialog(
     <FormDialog<Member>
       title={member ? `Edit ${member.name}` : 'Invite a member'}
       initial={member ?? { name: '', definition: { role: 'viewer' } }}
+      stored={
+        member && {
+          what: 'member',
+          read: () => readTagged('GET /members/{name}', member, (definition) => ({ ...member, definition })),
+        }
+      }
       errorsUnder={['definition']}
       submitLabel={member ? 'Save' : 'Invite'}
       onSubmit={save}

@@ -1,10 +1,10 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/forms/fields.tsx';
 import { FormState } from '../../ui/forms/form-state.tsx';
 import { fieldErrors, SubmitError } from '../../ui/forms/submit-error.tsx';
+import { useOnce } from '../../ui/use-action.ts';
 
 export function AuthCard({ title, children }: { title: string; children: ReactNode }) {
   return (
@@ -29,7 +29,7 @@ interface Props<Document> {
 
 export function AuthForm<Document>({ submitLabel, onSubmit, done, children }: Props<Document>) {
   const [document, setDocument] = useState({} as Document);
-  const submit = useMutation({ mutationFn: onSubmit });
+  const submit = useOnce({ mutationFn: onSubmit, isExclusive: true });
   const errors = fieldErrors(submit.error);
   if (done && submit.isSuccess) return <Notice tone="good">{done}</Notice>;
   return (

@@ -1,5 +1,5 @@
 import { useNavigate } from '@tanstack/react-router';
-import { api, requireFreeName } from '../../api/client.ts';
+import { api, createOnly } from '../../api/client.ts';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
@@ -7,8 +7,7 @@ import { ResourceField } from '../../ui/forms/resource-field.tsx';
 export function NewProjectDialog({ base }: { base?: string }) {
   const navigate = useNavigate();
   async function save({ name, base }: { name: string; base?: string }) {
-    await requireFreeName('projects', name);
-    await api.call('PUT /projects/{name}', { name, body: { base: base!, steps: [] } });
+    await api.call('PUT /projects/{name}', { name, body: { base: base!, steps: [] }, headers: createOnly });
     await navigate({ to: '/projects/$name', params: { name } });
   }
   return (

@@ -1,5 +1,5 @@
 import type { UsageNotifications } from '../../../core/model/notification.ts';
-import { api } from '../../api/client.ts';
+import { api, readTagged } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { PageForm, Section } from '../../ui/forms/page-form.tsx';
@@ -23,9 +23,11 @@ export function UsageWarning() {
     data && (
       <PageForm
         saved={data}
+        stored={{ what: 'list of recipients', read: () => readTagged('GET /usage/notifications', {}, (all) => all) }}
         minRole="admin"
         actions={{
-          Save: (body) => api.call('PUT /usage/notifications', { body }).then(() => toast('Saved who is warned.')),
+          Save: (body, { headers }) =>
+            api.call('PUT /usage/notifications', { body, headers }).then(() => toast('Saved who is warned.')),
         }}
       >
         <Section title="Warning at 80%" about="Sent with a forecast when most of a limit is used.">

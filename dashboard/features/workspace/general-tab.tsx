@@ -1,24 +1,27 @@
-import { api } from '../../api/client.ts';
+import { api, readTagged } from '../../api/client.ts';
 import type { Tenant } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
 import { confirmDeactivate } from '../../ui/forms/deactivate-dialog.tsx';
 import { Fields, ZoneField } from '../../ui/forms/fields.tsx';
 import { PageForm, Section } from '../../ui/forms/page-form.tsx';
+import type { Precondition } from '../../ui/forms/use-conflict-check.ts';
 import { Facts } from '../../ui/page.tsx';
 import { Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { WorkspaceData } from './workspace-data.tsx';
 
+const stored = { what: 'workspace', read: () => readTagged('GET /tenant', {}, ({ timeZone }) => ({ timeZone })) };
+
 export function GeneralTab({ tenant: { id, name, timeZone, slots, active, deactivation } }: { tenant: Tenant }) {
   const reactivate = useAction(() => api.call('POST /tenant/reactivate'));
-  async function save(body: object) {
-    await api.call('PATCH /tenant', { body });
+  async function save(body: object, { headers }: { headers: Precondition }) {
+    await api.call('PATCH /tenant', { body, headers });
     toast('Saved the time zone.');
   }
   return (
     <>
-      <PageForm saved={{ timeZone }} minRole="admin" actions={{ Save: save }}>
+      <PageForm saved={{ timeZone }} stored={stored} minRole="admin" actions={{ Save: save }}>
         <Section title="Workspace" about="Only the operator of this service changes these.">
           <Facts
             facts={[

@@ -1,7 +1,8 @@
 import { Link, useNavigate } from '@tanstack/react-router';
 import { CalendarClock, Download, GitMerge, Pencil, Plug, Trash2, Upload, WandSparkles } from 'lucide-react';
 import type { DatasetView } from '../../../core/model/dataset.ts';
-import { api } from '../../api/client.ts';
+import { editableDatasetSettings } from '../../../core/model/editable-settings.ts';
+import { api, readTagged } from '../../api/client.ts';
 import { downloadRows } from '../../api/downloads.ts';
 import { useProducingJob } from '../../api/producing-job.ts';
 import { toastLaunch } from '../../features/jobs/launch.tsx';
@@ -24,11 +25,13 @@ const editDetails = ({ name, description, retention }: DatasetView) =>
   showDialog(
     <FormDialog
       title={`Edit ${name}`}
-      initial={{ description, retention }}
+      initial={editableDatasetSettings({ description, retention })}
+      stored={{ what: 'dataset', read: () => readTagged('GET /datasets/{name}', { name }, editableDatasetSettings) }}
       submitLabel="Save"
-      onSubmit={(values) =>
+      onSubmit={(values, { headers }) =>
         api.call('PATCH /datasets/{name}', {
           name,
+          headers,
           body: { description: values.description ?? '', retention: values.retention ?? {} },
         })
       }

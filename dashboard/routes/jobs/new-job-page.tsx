@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate } from '@tanstack/react-router';
 import type { Job } from '../../../core/model/job.ts';
 import type { Steps } from '../../../core/model/step.ts';
-import { api, listAll, requireFreeName } from '../../api/client.ts';
+import { api, createOnly, listAll } from '../../api/client.ts';
 import { JobFields } from '../../features/jobs/job-fields.tsx';
 import { allLenses } from '../../features/jobs/publish-fields.tsx';
 import { defaultSchedule } from '../../features/jobs/schedule-fields.tsx';
@@ -69,8 +69,7 @@ export default function NewJobPage() {
     gcTime: 0,
   });
   async function save({ name, definition }: NewJob) {
-    await requireFreeName('jobs', name);
-    await api.call('PUT /jobs/{name}', { name, body: definition });
+    await api.call('PUT /jobs/{name}', { name, body: definition, headers: createOnly });
     toast(`Created ${name}.`);
     await navigate({ to: '/jobs/$name', params: { name } });
   }

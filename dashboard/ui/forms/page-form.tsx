@@ -1,13 +1,17 @@
-import { useMutation } from '@tanstack/react-query';
 import { useBlocker } from '@tanstack/react-router';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { sameJson } from '../../../core/json.ts';
 import type { Role } from '../../../core/model/access.ts';
 import type { FieldIssue, Path } from '../../api/errors.ts';
-import { queryClient } from '../../api/queries.ts';
+import { queryClient, refreshAll } from '../../api/queries.ts';
 import { Button } from '../button.tsx';
+import { closeDialog, DialogFrame, showDialog } from '../dialog.tsx';
 import { useHasRole } from '../roles.tsx';
+import { useOnce } from '../use-action.ts';
 import { FormState } from './form-state.tsx';
+import { conflictHeading, SettingsConflict } from './settings-conflict.tsx';
 import { fieldErrors, SubmitError } from './submit-error.tsx';
+import { EditConflict, type Precondition, type Stored, useConflictCheck } from './use-conflict-check.ts';
 
 export const Section = ({ title, about, children }: { title: string; about: string; children: ReactNode }) => (
   <section className="form-section">
@@ -24,6 +28,8 @@ interface Props<Document> {
   saved: Document;
   /** Set if the edited document is held elsewhere, such as in `useDraft`. Otherwise the form holds it. */
   editor?: { document: Document; change(edit: (old: Document) => Document): void };
+  /** Set if the form edits stored settings. Saving then never overwrites somebody else's change unasked. */
+  stored?: Stored<Document>;
   /** Lets the form be submitted without any edit. */
   isNew?: boolean;
   /** The form is read-only below this role. */
@@ -33,31 +39,58 @@ interface Props<Document> {
   /** The path of the request's body within the form's document, used to match the API's errors to fields. */
   errorsUnder?: Path;
   /** Submit handlers by button label. Enter triggers the first, and the last is styled as the primary button. */
-  actions: Record<string, (document: Document) => Promise<unknown>>;
+  actions: Record<string, (document: Document, submission: { headers: Precondition }) => Promise<unknown>>;
   children: ReactNode;
+}
+
+interface Attempt<Document> {
+  label: string;
+  document: Document;
+  base: Document | undefined;
 }
 
 /** A full-page form, with a save bar that appears when there are unsaved changes. */
 export function PageForm<Document>(props: Props<Document>) {
-  const { saved, editor, isNew, minRole, errors, errorsUnder, actions, children } = props;
-  const [edited, setEdited] = useState<Document>();
+  const { saved, stored, editor, isNew, minRole, errors, errorsUnder, actions, children } = props;
+  /** `base` is what was saved when the user began to edit. */
+  const [edited, setEdited] = useState<{ document: Document; base: Document | undefined }>();
   const canEdit = useHasRole(minRole);
-  const document = editor?.document ?? edited ?? saved;
+  const document = editor?.document ?? edited?.document ?? saved;
   const isChanged = JSON.stringify(document) !== JSON.stringify(saved);
   // A ref, because a submit handler may navigate before the navigation blocker has re-rendered.
   const isSubmitted = useRef(false);
   const labels = Object.keys(actions);
-  const submit = useMutation({
-    async mutationFn(label: string) {
+  const saveChecked = useConflictCheck(stored);
+  const submit = useOnce({
+    isExclusive: true,
+    async mutationFn({ label, document, base }: Attempt<Document>) {
       isSubmitted.current = true;
-      await actions[label]!(document);
+      await saveChecked(base, document, (headers) => actions[label]!(document, { headers }));
       await queryClient.invalidateQueries();
       setEdited(undefined);
     },
-    onError() {
+    onError(error, attempt) {
       isSubmitted.current = false;
+      if (error instanceof EditConflict) showConflict(attempt, error.theirs);
     },
   });
+  function showConflict({ label, document: mine, base }: Attempt<Document>, theirs: Document | undefined) {
+    refreshAll();
+    function saveChosen(chosen: Document) {
+      closeDialog();
+      setEdited({ document: chosen, base: theirs });
+      submit.mutate({ label, document: chosen, base: theirs });
+    }
+    function takeTheirs() {
+      closeDialog();
+      discard();
+    }
+    showDialog(
+      <DialogFrame {...conflictHeading(stored!, theirs)}>
+        <SettingsConflict {...{ stored: stored!, base, mine, theirs }} onSave={saveChosen} onDiscard={takeTheirs} />
+      </DialogFrame>,
+    );
+  }
   useBlocker({
     disabled: !isChanged,
     shouldBlockFn: () => !isSubmitted.current && !confirm('Leave without saving your changes?'),
@@ -71,7 +104,12 @@ export function PageForm<Document>(props: Props<Document>) {
     // The form is inert during a submit, so a change then comes from a field setting its default, not from the user.
     if (!submit.isPending) isSubmitted.current = false;
     if (editor) editor.change(change);
-    else setEdited((old) => change(old ?? saved));
+    else
+      setEdited((old) => {
+        // Edits that have been undone, or that somebody else has saved too, leave nothing to conflict.
+        const from = old && !sameJson(old.document, saved) ? old : { document: saved, base: saved };
+        return { ...from, document: change(from.document) };
+      });
   }
   function discard() {
     editor?.change(() => saved);
@@ -85,7 +123,8 @@ export function PageForm<Document>(props: Props<Document>) {
       onSubmit={(event) => {
         event.preventDefault();
         const { submitter } = event.nativeEvent as SubmitEvent;
-        if (submitter && !submit.isPending) submit.mutate(submitter.getAttribute('value')!);
+        if (submitter)
+          submit.mutate({ label: submitter.getAttribute('value')!, document, base: edited?.base ?? saved });
       }}
     >
       <FormState
@@ -115,7 +154,7 @@ export function PageForm<Document>(props: Props<Document>) {
                   type="submit"
                   value={label}
                   tone={label === labels.at(-1) ? 'primary' : undefined}
-                  busy={submit.isPending && submit.variables === label}
+                  busy={submit.isPending && submit.variables.label === label}
                 >
                   {label}
                 </Button>

@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { type LucideIcon, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Role } from '../../../core/model/access.ts';
-import { api, type Item, requireFreeName } from '../../api/client.ts';
+import { api, createOnly, type Item, readTagged } from '../../api/client.ts';
 import type { Listed } from '../../api/response-types.ts';
 import { Button, IconButton } from '../button.tsx';
 import { showDialog } from '../dialog.tsx';
@@ -12,7 +12,7 @@ import { useHasRole } from '../roles.tsx';
 import { type Column, RowButton } from '../table.tsx';
 import { confirmDelete } from './confirm.tsx';
 import { Fields, TextField } from './fields.tsx';
-import { FormDialog } from './form-dialog.tsx';
+import { FormDialog, type Submission } from './form-dialog.tsx';
 import { FieldScope } from './form-state.tsx';
 import { FormOrYaml } from './yaml-field.tsx';
 
@@ -41,15 +41,22 @@ function edit<Row extends ListedDefinition>(
   { collection, noun, initial, required, Form, aside }: ResourceType<Row>,
   existing?: Row,
 ) {
-  async function save({ name, definition }: Listed<Row['definition']>) {
-    if (!existing) await requireFreeName(collection, name);
-    await api.call(`PUT /${collection}/{name}`, { name, body: { ...required, ...definition } });
+  async function save({ name, definition }: Listed<Row['definition']>, { headers }: Submission) {
+    const body = { ...required, ...definition };
+    await api.call(`PUT /${collection}/{name}`, { name, body, headers: existing ? headers : createOnly });
   }
+  const stored = existing && {
+    what: noun,
+    canRecreate: true,
+    read: () =>
+      readTagged(`GET /${collection}/{name}`, { name: existing.name }, (definition) => ({ ...existing, definition })),
+  };
   showDialog(
     <FormDialog<Listed<Row['definition']>>
       title={existing ? `Edit ${existing.name}` : `New ${noun}`}
       size="medium"
       initial={existing ?? { name: '', definition: initial }}
+      stored={stored}
       errorsUnder={['definition']}
       submitLabel={existing ? 'Save' : 'Create'}
       aside={aside}

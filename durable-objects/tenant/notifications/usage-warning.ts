@@ -6,6 +6,7 @@ import { type Counters, guardrailPeriods } from '../../../core/runs/guardrails.t
 import { memberOperations } from '../access/principals.ts';
 import { checkChannels } from '../jobs/check-channels.ts';
 import { forecast } from '../jobs/usage.ts';
+import { type Precondition, requirePrecondition } from '../store/preconditions.ts';
 import { currentCounters, readFact, tenantSettings, writeFact } from '../store/settings.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -60,7 +61,8 @@ export function warnOfUsage(tx: Transaction) {
 
 export const usageNotificationOperations = {
   get: (_: Transaction): UsageNotifications => readFact('usageNotifications') ?? {},
-  put(_: Transaction, settings: UsageNotifications) {
+  put(_: Transaction, settings: UsageNotifications, precondition?: Precondition) {
+    requirePrecondition(precondition, readFact('usageNotifications') ?? {}, 'list of recipients');
     const { recipients = [] } = settings;
     const issues = checkChannels(recipients, 'recipients');
     if (issues.length > 0) throw invalidDefinition(issues);

@@ -1,10 +1,12 @@
 import { and, asc, desc, eq, gt, lt } from 'drizzle-orm';
 import { Fault, notFound } from '../../../core/fault.ts';
 import { type DatasetSettings, type DatasetView, viewVersion } from '../../../core/model/dataset.ts';
+import { editableDatasetSettings } from '../../../core/model/editable-settings.ts';
 import type { Page, PageRequest } from '../../../core/page.ts';
 import { dropSurplusVersions, surveyStorage } from '../catalogue/retention.ts';
 import { db } from '../store/database.ts';
 import { lockHolder } from '../store/dataset-locks.ts';
+import { type Precondition, requirePrecondition } from '../store/preconditions.ts';
 import { planCleanUp } from '../store/timers.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { rejectIfUsed } from '../store/uses.ts';
@@ -87,8 +89,9 @@ export const datasetOperations = {
   surveyStorage,
   planCleanUp: (tx: Transaction) => planCleanUp(tx),
 
-  change(tx: Transaction, name: string, changes: DatasetSettings) {
+  change(tx: Transaction, name: string, changes: DatasetSettings, precondition?: Precondition) {
     const before = getDataset(name);
+    requirePrecondition(precondition, editableDatasetSettings(before.settings), 'dataset', name);
     const row = { ...before, settings: { ...before.settings, ...changes } };
     datasetRows.put(row);
     dropSurplusVersions(row);

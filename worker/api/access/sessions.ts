@@ -1,7 +1,6 @@
 import type { Next } from 'hono';
 import { LRUCache } from 'lru-cache';
 import { forbidden } from '../../../core/access/rights.ts';
-import type { AccessRule } from '../../../core/api/access-rules.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { Identity } from '../../directory/keys.ts';
 import { hashSecret } from '../../directory/keys.ts';
@@ -10,7 +9,7 @@ import type { Env } from '../../env.ts';
 import type { createAuth } from '../../sign-in/better-auth.ts';
 import { tenantClient } from '../../tenant-client.ts';
 import type { ApiContext } from '../context.ts';
-import { auditAction, enforceRule } from './enforce-rule.ts';
+import { auditAction, enforceRule, type MemberRoute } from './enforce-rule.ts';
 
 let cached: { env: Env; library: ReturnType<typeof createAuth> } | undefined;
 
@@ -53,12 +52,12 @@ async function openTenantSession(c: ApiContext, tenantId: string): Promise<Ident
   return { tenantId, key: session.id };
 }
 
-export async function authorizeSession(c: ApiContext, rule: AccessRule, tenantId: string, next: Next) {
+export async function authorizeSession(c: ApiContext, route: MemberRoute, tenantId: string, next: Next) {
   requireSameOrigin(c, 'millrace-tenant');
   const cacheKey = hashSecret(`${tenantId} ${c.req.header('cookie')}`);
   const known = identitiesByCookie.get(cacheKey);
   const identity = known ?? (await openTenantSession(c, tenantId));
   if (!known) identitiesByCookie.set(cacheKey, identity);
-  await enforceRule(c, rule, identity, next);
+  await enforceRule(c, route, identity, next);
   if (c.res.status === 401) identitiesByCookie.delete(cacheKey);
 }

@@ -32,6 +32,12 @@ export class TenantAccess implements ClientAuth {
     return this.caller ?? this.tenant.access.caller();
   }
 
+  /** Throws unless the key or session is valid and within its rate limit. No right is checked, and nothing audited. */
+  async verifyCredential() {
+    const pass: CallAuth = { ...this.credentials(), need: { role: 'viewer', job: true }, action: undefined };
+    await tenantClient(this.#env, this.tenant.id, { credentials: () => pass, onAuthorized() {} }).access.caller();
+  }
+
   /** Audits a change that failed, or any request that was denied. */
   async auditRejection(action: Action, status: number) {
     await tenantClient(this.#env, this.tenant.id)
