@@ -8,6 +8,7 @@ export type Guardrails = z.infer<typeof guardrails>;
 
 /** How many runs of a tenant may move data at once. */
 export const defaultSlots = 4;
+export const defaultTimeZone = 'UTC';
 export const defaultRequestsPerMinute = 1_200_000;
 
 const limits = z.strictObject({ storageBytes: limit, requestsPerMinute: z.int().min(1).nullable().optional() });
@@ -22,6 +23,12 @@ export const tenantSettings = z.strictObject({
   limits: limits.optional(),
 });
 export type TenantSettings = z.infer<typeof tenantSettings>;
+
+/** A change to the settings. A field that is left out keeps its value, and null restores the default. */
+export const tenantChanges = tenantSettings
+  .partial()
+  .extend({ timeZone: timeZone.nullish(), slots: tenantSettings.shape.slots.unwrap().nullish() });
+export type TenantChanges = z.infer<typeof tenantChanges>;
 
 export const instant = z.iso.datetime({ offset: true, error: 'Write an instant as 2027-01-03T07:00:00Z.' });
 

@@ -1,23 +1,26 @@
-import { Building2, LogOut, Plus } from 'lucide-react';
+import { Building2, Ellipsis, KeyRound, LogOut, Pencil, Plus, Trash2 } from 'lucide-react';
 import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import type { TenantSettings } from '../../core/model/tenant.ts';
 import { signOut } from '../api/account.ts';
-import { api, readTagged } from '../api/client.ts';
+import { api, type Item, readTagged } from '../api/client.ts';
 import { useFullList, useGet } from '../api/queries.ts';
 import { Mailbox, useMailbox } from '../features/notifications/mailbox.tsx';
-import { Button } from '../ui/button.tsx';
+import { confirmErase } from '../features/workspace/erase-dialog.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { DialogOutlet, showDialog } from '../ui/dialog.tsx';
 import { Empty } from '../ui/feedback.tsx';
 import { TextFilter, useUrlParams } from '../ui/filters.tsx';
+import { confirmAction } from '../ui/forms/confirm.tsx';
 import { Fields, NumberField, ParsedField, TextField, ZoneField } from '../ui/forms/fields.tsx';
 import { FormDialog, type Submission } from '../ui/forms/form-dialog.tsx';
+import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Page, useTabs } from '../ui/page.tsx';
 import { QueryTable } from '../ui/query-table.tsx';
 import { showSecret } from '../ui/secret-dialog.tsx';
 import { RowButton } from '../ui/table.tsx';
 import { includesText } from '../ui/text/labels.ts';
 import { Time } from '../ui/time.tsx';
-import { Toasts } from '../ui/toasts.tsx';
+import { Toasts, toast } from '../ui/toasts.tsx';
 
 const gigabytesFormat = {
   write: (bytes: number) => String(bytes / 1e9),
@@ -38,29 +41,34 @@ const fields = (
       placeholder="No limit"
       format={gigabytesFormat}
     />
-    <NumberField at={['limits', 'requestsPerMinute']} label="Requests a minute" min={1} placeholder="No limit" />
+    <NumberField at={['limits', 'requestsPerMinute']} label="Requests a minute" min={1} placeholder="1200000" />
   </Fields>
 );
 
+const showOwnerLink = (title: string, key: string) =>
+  showSecret(
+    title,
+    "Send this link to its owner. It signs in with the owner's key, and is not shown again.",
+    `${location.origin}/#key=${key}`,
+  );
+
 async function createTenant(values: TenantSettings) {
   const { apiKey } = await api.call('POST /tenants', { body: values });
-  showSecret(
-    `${values.name} is ready`,
-    "Send this link to its owner. It signs in with the owner's key, and is not shown again.",
-    `${location.origin}/#key=${apiKey}`,
-  );
+  showOwnerLink(`${values.name} is ready`, apiKey);
 }
 
 function EditDialog({ id }: { id: string }) {
   const { data, isFetchedAfterMount, isFetching } = useGet('GET /tenants/{id}', { id });
   // The form keeps the values that it opens with, so it waits for a copy that is being refreshed.
   if (!data || (isFetching && !isFetchedAfterMount)) return null;
-  // A PATCH leaves an omitted limit unchanged, so a cleared field is sent as null.
+  // A PATCH leaves an omitted setting unchanged, so a cleared field is sent as null.
   const save = (values: TenantSettings, { headers }: Submission) =>
     api.call('PATCH /tenants/{id}', {
       id,
       headers,
       body: {
+        timeZone: null,
+        slots: null,
         ...values,
         guardrails: { daily: null, weekly: null, monthly: null, ...values.guardrails },
         limits: { storageBytes: null, requestsPerMinute: null, ...values.limits },
@@ -77,6 +85,35 @@ function EditDialog({ id }: { id: string }) {
     >
       {fields}
     </FormDialog>
+  );
+}
+
+type Listed = Item<'GET /tenants'>;
+
+const confirmNewKey = ({ id, name }: Listed) =>
+  confirmAction({
+    title: `Issue an owner's key for ${name}?`,
+    description:
+      "Use this when its owners cannot sign in. The key gives full access, and the workspace's audit log records that you issued it. Other keys keep working.",
+    submitLabel: 'Issue the key',
+    async onSubmit() {
+      showOwnerLink(`A new key for ${name}`, (await api.call('POST /tenants/{id}/keys', { id })).secret);
+    },
+  });
+
+function WorkspaceMenu({ tenant }: { tenant: Listed }) {
+  const { id, name } = tenant;
+  async function erase(typed: string) {
+    if (typed !== name) throw new Error("To erase the workspace permanently, give the workspace's name exactly.");
+    await api.call('DELETE /tenants/{id}', { id });
+    toast(`Erased ${name}.`);
+  }
+  return (
+    <Menu trigger={<IconButton icon={Ellipsis} label={`More for ${name}`} />}>
+      <MenuItem label="Edit…" icon={Pencil} onSelect={() => showDialog(<EditDialog id={id} />)} />
+      <MenuItem label="Issue an owner's key…" icon={KeyRound} onSelect={() => confirmNewKey(tenant)} />
+      <MenuItem label="Erase…" icon={Trash2} danger onSelect={() => confirmErase(name, erase, `Its id is ${id}.`)} />
+    </Menu>
   );
 }
 
@@ -101,7 +138,7 @@ const actions = (
   </>
 );
 
-/** The page for the service's operator, whose key can create and configure workspaces but cannot see their data. */
+/** The page for the service's operator, whose key can create, configure and erase workspaces but does not open them. */
 export default function OperatorPage() {
   const [{ q }] = useUrlParams();
   const mails = useMailbox('GET /operator/mailbox');
@@ -136,6 +173,7 @@ export default function OperatorPage() {
                 { head: 'Id', className: 'muted mono hide-sm', cell: ({ id }) => id },
                 { head: 'Created', className: 'number muted', cell: ({ createdAt }) => <Time at={createdAt} /> },
               ]}
+              actions={(tenant) => <WorkspaceMenu tenant={tenant} />}
             />
           )}
         </Page>

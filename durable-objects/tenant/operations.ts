@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
 import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import type { Environment } from '../../core/model/preferences.ts';
-import { defaultSlots, type TenantSettings } from '../../core/model/tenant.ts';
+import { defaultSlots, defaultTimeZone, type TenantChanges, type TenantSettings } from '../../core/model/tenant.ts';
 import { countersInZone } from '../../core/runs/guardrails.ts';
 import { addAuditDetails } from './access/audit.ts';
 import { auditRejection } from './access/authorize.ts';
@@ -51,8 +51,14 @@ function describeTenant(tx: Transaction) {
   return { id, name, timeZone, guardrails, slots, limits, active, deactivation: active ? undefined : deactivation };
 }
 
-function changeTenant(tx: Transaction, changes: Partial<TenantSettings>, precondition?: Precondition) {
+function changeTenant(tx: Transaction, asked: TenantChanges, precondition?: Precondition) {
   requirePrecondition(precondition, editableTenantSettings(tenantSettings(tx)), 'workspace');
+  const { timeZone: newZone, slots, ...others } = asked;
+  const changes = {
+    ...others,
+    ...(newZone !== undefined && { timeZone: newZone ?? defaultTimeZone }),
+    ...(slots !== undefined && { slots: slots ?? defaultSlots }),
+  };
   const { timeZone, guardrails, limits } = tenantSettings(tx);
   const isZoneChanging = changes.timeZone !== undefined && changes.timeZone !== timeZone;
   if (isZoneChanging) writeFact('counters', countersInZone(currentCounters(tx), changes.timeZone!));
@@ -79,7 +85,14 @@ function findLiveDefinition(tx: Transaction, name: string) {
 export const operations = {
   tenant: {
     create(tx: Transaction, id: string, secret: string, settings: TenantSettings, firstKey?: string) {
-      writeFact('settings', { timeZone: 'UTC', guardrails: {}, slots: defaultSlots, ...settings, id, secret });
+      writeFact('settings', {
+        timeZone: defaultTimeZone,
+        guardrails: {},
+        slots: defaultSlots,
+        ...settings,
+        id,
+        secret,
+      });
       markUpgraded();
       if (firstKey) keyOperations.createForOperator(tx, firstKey);
     },

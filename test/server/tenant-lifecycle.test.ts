@@ -99,6 +99,13 @@ describe("the operator's limits", () => {
     await t.get('/jobs');
   });
 
+  test('clearing the slots or the time zone restores the default, and leaving them out keeps them', async () => {
+    const t = await server.tenant({ slots: 9, timeZone: 'Asia/Tokyo' });
+    const change = (body) => server.operator.patch(`/tenants/${t.id}`, body);
+    expect(await change({ name: 'Renamed' })).toMatchObject({ slots: 9, timeZone: 'Asia/Tokyo' });
+    expect(await change({ slots: null, timeZone: null })).toMatchObject({ slots: 4, timeZone: 'UTC' });
+  });
+
   test("the operator can let a locked-out tenant back in, and the tenant's audit log says so", async () => {
     const t = await server.tenant();
     await t.delete(`/keys/${(await t.get('/me')).key}`);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pageQuery } from '../../model/filters.ts';
-import { instant, tenantSettings } from '../../model/tenant.ts';
+import { instant, tenantChanges, tenantSettings } from '../../model/tenant.ts';
 import { read } from '../access-rules.ts';
 import { ifMatchHeader, type Routes, route } from '../route.ts';
 
@@ -13,9 +13,10 @@ export const operatorRoutes = {
   }),
   'GET /tenants': route('operator-key', 'List tenants', { query: pageQuery, list: 'TenantSummary' }),
   'GET /tenants/{id}': route('operator-key', 'Get a tenant', { response: 'Tenant' }),
-  'PATCH /tenants/{id}': route('operator-key', "Change a tenant's name, guardrails, slots or limits", {
+  'PATCH /tenants/{id}': route('operator-key', "Change a tenant's name, time zone, guardrails, slots or limits", {
+    notes: 'A field that is left out keeps its value, and `null` restores the default.',
     headers: ifMatchHeader,
-    body: tenantSettings.partial(),
+    body: tenantChanges,
     response: 'Tenant',
   }),
   'DELETE /tenants/{id}': route('operator-key', 'Erase a tenant permanently'),
