@@ -3,27 +3,19 @@ import { api } from '../../api/client.ts';
 import { download } from '../../api/downloads.ts';
 import { useGet } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
-import { showDialog } from '../../ui/dialog.tsx';
 import { DownloadButton } from '../../ui/download-button.tsx';
-import { TextField } from '../../ui/forms/fields.tsx';
-import { FormDialog } from '../../ui/forms/form-dialog.tsx';
 import { Section } from '../../ui/forms/page-form.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { formatBytes } from '../../ui/text/numbers.ts';
+import { confirmErase } from './erase-dialog.tsx';
 
-const confirmErase = (name: string) =>
-  showDialog(
-    <FormDialog
-      title={`Erase ${name}?`}
-      description="Every dataset, job, run, key and membership is deleted for good."
-      submitLabel="Erase everything"
-      danger
-      onSubmit={(values: { name: string }) => api.call('POST /tenant/erase', { body: values }).then(signOut)}
-    >
-      <TextField at="name" label="The workspace's name, to confirm" required />
-    </FormDialog>,
-  );
+const zipHolds =
+  "the live definitions, each dataset's latest version, the files in inbox and exports, the members and service accounts, the list of runs, and the audit log";
+const zipLacks =
+  'drafts, older versions of datasets, projects and jobs, rejected rows, run logs, records that a stream has yet to load, keys or secrets';
+
+const erase = (name: string) => api.call('POST /tenant/erase', { body: { name } }).then(signOut);
 
 export function WorkspaceData({ name }: { name: string }) {
   const storage = useGet('GET /storage').data;
@@ -31,7 +23,7 @@ export function WorkspaceData({ name }: { name: string }) {
   const saveAll = () => download('GET /tenant/export', {}, `${name}.zip`);
   return (
     <div className="form divided">
-      <Section title="Data" about="What the workspace stores. Exports leave secrets out.">
+      <Section title="Data" about="What the workspace stores.">
         {storage && (
           <Facts
             facts={[
@@ -45,14 +37,28 @@ export function WorkspaceData({ name }: { name: string }) {
             ]}
           />
         )}
+      </Section>
+      <Section title="Export" about="Exports leave secrets out.">
+        <RequireRole minRole="owner">
+          <p>The zip holds {zipHolds}.</p>
+          <p>It has no {zipLacks}.</p>
+        </RequireRole>
         <div className="row">
           <DownloadButton onDownload={saveDefinitions}>Definitions as YAML</DownloadButton>
           <RequireRole minRole="owner">
-            <DownloadButton onDownload={saveAll}>Everything as a zip</DownloadButton>
-            <Button onClick={() => confirmErase(name)}>Erase the workspace…</Button>
+            <DownloadButton onDownload={saveAll}>Definitions and latest data as a zip</DownloadButton>
           </RequireRole>
         </div>
       </Section>
+      <RequireRole minRole="owner">
+        <Section title="Erase" about="This cannot be undone.">
+          <div>
+            <Button onClick={() => confirmErase(name, erase, `The zip is not a full copy: it has no ${zipLacks}.`)}>
+              Erase the workspace…
+            </Button>
+          </div>
+        </Section>
+      </RequireRole>
     </div>
   );
 }
