@@ -1,4 +1,7 @@
-export type ChangeKind = 'runs' | 'jobs' | 'datasets';
+export type ChangeKind = 'runs' | 'jobs' | 'datasets' | 'settings';
 
-/** A live-update message: the ids of runs and names of jobs and datasets that changed, or `all` if there are many. */
+/**
+ * A live-update message: the ids of runs and names of jobs and datasets that changed, or `all` if there are many.
+ * `settings` has `tenant` if the workspace's settings changed, and `events` if an Event fired or changed its state.
+ */
 export type Changes = Record<ChangeKind, string[] | 'all'>;

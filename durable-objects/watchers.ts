@@ -49,7 +49,7 @@ export class Watchers {
     if (changed.length === 0) return;
     if (!this.#pending) {
       if (this.#state.getWebSockets().length === 0) return;
-      this.#pending = { runs: new Set(), jobs: new Set(), datasets: new Set() };
+      this.#pending = { runs: new Set(), jobs: new Set(), datasets: new Set(), settings: new Set() };
       setTimeout(() => this.#send(), batchMs);
     }
     for (const [kind, name] of changed) this.#pending[kind].add(name);
@@ -57,11 +57,12 @@ export class Watchers {
 
   #send() {
     const listed = (names: Set<string>) => (names.size > maxNames ? 'all' : [...names]);
-    const { runs, jobs, datasets } = this.#pending!;
+    const { runs, jobs, datasets, settings } = this.#pending!;
     const text = JSON.stringify({
       runs: listed(runs),
       jobs: listed(jobs),
       datasets: listed(datasets),
+      settings: listed(settings),
     } satisfies Changes);
     this.#pending = undefined;
     for (const socket of this.#open()) {

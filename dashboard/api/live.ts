@@ -14,11 +14,16 @@ const pingMs = 30_000;
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Whether the changes make a cached query stale. The first argument is the query's key, such as `['jobs', 'Load']`. */
-function isAffected([area, name]: readonly unknown[], { runs, jobs, datasets }: Changes): boolean {
+function isAffected([area, name, part]: readonly unknown[], { runs, jobs, datasets, settings }: Changes): boolean {
   const includesName = (names: Changes['runs']) =>
     names === 'all' || (typeof name === 'string' ? names.includes(name) : names.length > 0);
   if (area === 'runs') return includesName(runs);
-  if (area === 'jobs') return includesName(jobs);
+  const includesSetting = (setting: string) => settings === 'all' || settings.includes(setting);
+  if (area === 'tenant' || area === 'storage') return includesSetting('tenant');
+  if (area === 'events') return includesSetting('events');
+  if ((area === 'jobs' || area === 'usage') && settings.length > 0) return true;
+  // A job's status also depends on the jobs that trigger it.
+  if (area === 'jobs') return part === 'status' ? jobs.length > 0 : includesName(jobs);
   if (area === 'datasets') return includesName(datasets);
   return ['usage', 'alerts', 'deliveries', 'mailbox'].includes(area as string) && jobs.length > 0;
 }
@@ -64,7 +69,7 @@ async function listen(signal: AbortSignal, onChanges: (changes: Changes) => void
   socket.onmessage = ({ data }) => data !== 'pong' && onChanges(JSON.parse(data));
   socket.onopen = () => {
     isOffline.set(false);
-    onChanges({ runs: 'all', jobs: 'all', datasets: 'all' });
+    onChanges({ runs: 'all', jobs: 'all', datasets: 'all', settings: 'all' });
     pingTimer = window.setInterval(() => socket.send('ping'), pingMs);
   };
   await new Promise((resolve) => socket.addEventListener('close', resolve));

@@ -22,6 +22,11 @@ function usageTone({ used, limit, overLimitAt }: UsageWindow) {
   return used >= limit ? 'bad' : used >= warningShare * limit || overLimitAt ? 'warn' : undefined;
 }
 
+function describeOutlook({ used, limit, expected, overLimitAt }: UsageWindow) {
+  if (limit !== null && used >= limit) return 'Limit reached';
+  return overLimitAt ? 'Heading over the limit' : `Forecast ${formatCount(expected)}`;
+}
+
 /** A bar that shows the used and forecast runs as a share of the limit. The bar is empty if there is no limit. */
 export function UsageBar({ usage }: { usage: UsageWindow | undefined }) {
   const limit = usage?.limit ?? 0;
@@ -45,7 +50,7 @@ export function UsageFacts({ usage, isComplete }: { usage: UsageWindow; isComple
           limit === null ? 'None' : `${formatCount(limit)}, with ${formatCount(Math.max(0, limit - used))} left`,
         ],
         ['Forecast', `${isComplete ? '' : 'At least '}${formatCount(expected)} by the reset`],
-        ['Over limit from', overLimitAt && <Time at={overLimitAt} exact />],
+        ['Over limit from', used < (limit ?? 0) && overLimitAt && <Time at={overLimitAt} exact />],
         ['Resets', <Time key="resets" at={resetsAt} exact />],
       ]}
     />
@@ -65,11 +70,7 @@ export function Meters() {
                 <Link to="/settings" search={{ tab: 'usage' }} className="meter">
                   <span className="line muted">
                     <span className="grow">{label}</span>
-                    {usage && (
-                      <small className="hide-sm">
-                        {usage.overLimitAt ? 'Heading over the limit' : `Forecast ${formatCount(usage.expected)}`}
-                      </small>
-                    )}
+                    {usage && <small className="hide-sm">{describeOutlook(usage)}</small>}
                   </span>
                   <span className="clip">
                     <b>{usage ? formatCount(usage.used) : '–'}</b>{' '}

@@ -28,12 +28,15 @@ interface Facts {
   registeredDueAt: number | null;
   /** How many of the upgrades in upgrades.ts have been applied. */
   upgrades: number;
+  /** When each Event last fired, and the last of the files that it fired for. */
+  [key: `fired:${string}`]: { at: number; path: string };
 }
 
 const rows = rowStore(facts, 'key');
 
 export const readFact = <Key extends keyof Facts>(key: Key) => rows.get({ key })?.value as Facts[Key] | undefined;
 export const writeFact = <Key extends keyof Facts>(key: Key, value: Facts[Key]) => rows.put({ key, value });
+export const removeFact = (key: keyof Facts) => rows.remove({ key });
 
 function readSettings(): Settings {
   const settings = readFact('settings');
@@ -45,6 +48,7 @@ export const tenantSettings = (tx: Transaction) => tx.scoped(readSettings);
 
 export function changeSettings(tx: Transaction, changes: Partial<Settings>) {
   writeFact('settings', Object.assign(tenantSettings(tx), changes));
+  tx.effects.changed.push(['settings', 'tenant']);
 }
 
 const never = Number.MAX_SAFE_INTEGER;
