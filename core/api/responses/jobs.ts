@@ -23,6 +23,9 @@ const JobSummary = z.object({
   triggerCount: count,
   firstTrigger: text.optional(),
   nextRunAt: instant.optional(),
+  willNotFire: cause
+    .optional()
+    .describe('Present if the job has triggers, but they will start no run as things stand.'),
   lastState: runState.optional(),
   lastFinishedAt: instant.optional(),
   liveRun: z.object({ id: text, state: z.enum(['queued', 'running']) }).optional(),
@@ -35,6 +38,7 @@ const triggerStatus = z.object({
   active: flag,
   deactivation: deactivation.optional(),
   nextAt: instant.optional(),
+  willNotFire: cause.optional().describe('Present if the trigger will not fire as things stand.'),
   fired: flag.optional().describe('The trigger has fired, and the job is waiting for its other triggers.'),
 });
 

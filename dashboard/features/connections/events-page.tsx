@@ -6,7 +6,10 @@ import { useFullList } from '../../api/queries.ts';
 import { labelOptions, Select, SelectField, TextField, toOptions } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { NewButton, ResourceList, type ResourceType } from '../../ui/forms/resource-list.tsx';
+import { ServerMessage } from '../../ui/links.tsx';
 import { Page } from '../../ui/page.tsx';
+import { Badge } from '../../ui/state.tsx';
+import { Time } from '../../ui/time.tsx';
 
 const readinessLabels: Record<Readiness['type'], string> = {
   'at-once': 'At once',
@@ -44,6 +47,24 @@ function EventFields() {
   );
 }
 
+function EventState({ state, message, failingSince }: Item<'GET /events'>['status']) {
+  if (state === 'starting') return <Badge>Starting</Badge>;
+  if (state === 'watching') return <Badge tone="good">Watching</Badge>;
+  return (
+    <>
+      <Badge tone="bad">Failing</Badge>
+      <div className="subtitle">
+        <ServerMessage text={message!} />{' '}
+        {failingSince && (
+          <>
+            Since <Time at={failingSince} exact />.
+          </>
+        )}
+      </div>
+    </>
+  );
+}
+
 const events: ResourceType<Item<'GET /events'>> = {
   collection: 'events',
   useList: () => useFullList('GET /events'),
@@ -56,13 +77,25 @@ const events: ResourceType<Item<'GET /events'>> = {
   columns: [
     {
       head: 'Watches',
-      className: 'grow half muted mono',
+      className: 'grow half muted mono hide-sm',
       cell: ({ definition: { connection, path } }) => `${connection}: ${path}`,
     },
     {
       head: 'Ready',
-      className: 'hide-sm',
+      className: 'hide-md',
       cell: ({ definition }) => readinessLabels[definition.readiness?.type ?? 'at-once'],
+    },
+    { head: 'State', className: 'grow half wrap', cell: ({ status }) => <EventState {...status} /> },
+    {
+      head: 'Last fired',
+      cell: ({ status: { lastFiredAt, lastFile } }) => (
+        <>
+          <Time at={lastFiredAt} />
+          <div className="subtitle clip short hide-sm" title={lastFile}>
+            {lastFile}
+          </div>
+        </>
+      ),
     },
   ],
 };

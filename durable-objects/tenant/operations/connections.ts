@@ -17,6 +17,7 @@ import { getJob, liveDefinition } from '../store/jobs.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { describeReferrers, findReferrers, type Referrer, rejectIfUsed } from '../store/uses.ts';
 import { datasets } from '../tables/catalogue.ts';
+import { pollEventsOn } from '../tasks/file-events.ts';
 
 const effectiveJob = (tx: Transaction, name: string) => withManualSources(liveDefinition(getJob(tx, name)));
 
@@ -53,6 +54,7 @@ const capabilities = (name: string) => [findDefinition('connection', name)?.type
 function putConnection(tx: Transaction, name: string, connection: StoredConnection) {
   const [before, oldCapabilities] = [findDefinition('connection', name), capabilities(name)];
   const saved = saveDefinition(tx, 'connection', name, connection);
+  pollEventsOn(tx, name);
   if (!before || sameJson(oldCapabilities, capabilities(name))) return saved;
 
   const users = [...findReferrers('connection', name), ...inheritingJobs(tx, name)];

@@ -1,4 +1,3 @@
-import type { Deactivation } from '../../../core/model/tenant.ts';
 import { isSchedule, type Trigger } from '../../../core/model/trigger.ts';
 import { describeLimit, exhaustedPeriod } from '../../../core/runs/guardrails.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
@@ -7,10 +6,12 @@ import { compileTrigger } from '../jobs/schedules.ts';
 import { viewLiveRun } from '../runs/view.ts';
 import { getJob, jobTriggers, jobVersion, liveDefinition } from '../store/jobs.ts';
 import { getRun, liveRuns } from '../store/runs.ts';
-import { currentCounters, deactivationEnd, tenantSettings } from '../store/settings.ts';
+import { currentCounters, tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { JobRow, TriggerRow } from '../tables/definitions.ts';
-import { eventFailureCauses } from '../tasks/file-events.ts';
+import { activeDeactivation, jobDeactivations, jobObstacle, triggerObstacle } from './trigger-obstacles.ts';
+
+const maxListed = 10;
 
 function triggerText(tx: Transaction, row: TriggerRow): string {
   const trigger: Trigger = row.trigger;
@@ -20,26 +21,18 @@ function triggerText(tx: Transaction, row: TriggerRow): string {
   return `When ${trigger.step === undefined ? '' : `the step "${trigger.step}" of `}the job "${trigger.job}" succeeds`;
 }
 
-const activeDeactivation = (tx: Transaction, deactivation: Deactivation | undefined) =>
-  deactivationEnd(deactivation) > tx.now ? deactivation : undefined;
-
-function deactivationCauses(what: string, code: string, deactivation: Deactivation | undefined): Cause[] {
-  if (!deactivation) return [];
-  const { until, reason } = deactivation;
-  return [{ code, message: `${what} is deactivated${until ? ` until ${until}` : ''}${reason ? `: ${reason}` : '.'}` }];
-}
-
 function triggerWaitCauses(tx: Transaction, job: JobRow, rows: TriggerRow[]): Cause[] {
   if (rows.length === 0)
     return [{ code: 'no-triggers', message: 'The job has no triggers: it runs when it is added to the queue.' }];
+  const obstacle = jobObstacle(tx, job, rows);
+  if (obstacle) return [obstacle];
   const active = rows.filter(({ progress }) => !activeDeactivation(tx, progress.deactivation));
-  if (active.length === 0) return [{ code: 'triggers-deactivated', message: 'All its triggers are deactivated.' }];
   const listed = (some: TriggerRow[]) =>
     some
-      .slice(0, 10)
+      .slice(0, maxListed)
       .map((row) => triggerText(tx, row))
       .join('; ');
-  if (liveDefinition(job).triggerMode === 'all') {
+  if (active.length > 0 && liveDefinition(job).triggerMode === 'all') {
     return [
       {
         code: 'awaiting-triggers',
@@ -47,35 +40,39 @@ function triggerWaitCauses(tx: Transaction, job: JobRow, rows: TriggerRow[]): Ca
       },
     ];
   }
-  const listening = active.filter(({ subject }) => subject);
+  const listening = active.filter((row) => row.subject && !triggerObstacle(tx, job, row));
   const causes: Cause[] = [];
   if (job.nextRunAt)
     causes.push({ code: 'not-due', message: `Its next run is due at ${formatInstant(job.nextRunAt)}.` });
   if (listening.length > 0)
     causes.push({ code: 'awaiting-triggers', message: `It waits for a trigger: ${listed(listening)}.` });
-  return causes.length > 0 ? causes : [{ code: 'schedules-ended', message: 'Its schedules will not fire again.' }];
+  return causes;
 }
+
+/** Returns the obstacles of the active triggers that listen for an Event or a job. Other triggers may still work. */
+const listenerObstacles = (tx: Transaction, job: JobRow, rows: TriggerRow[]) =>
+  rows
+    .filter(({ subject, progress }) => subject && !activeDeactivation(tx, progress.deactivation))
+    .flatMap((row) => triggerObstacle(tx, job, row) ?? [])
+    .slice(0, maxListed);
 
 /** Explains why a job is not running, with the most important cause first. */
 function explainStatus(tx: Transaction, job: JobRow, rows: TriggerRow[]): Cause[] {
-  const settings = tenantSettings(tx);
+  const { guardrails } = tenantSettings(tx);
   const counters = currentCounters(tx);
-  const exhausted = exhaustedPeriod(counters, settings.guardrails);
+  const exhausted = exhaustedPeriod(counters, guardrails);
   const live = liveRuns(job.name, 5).map(({ id }) => viewLiveRun(tx, getRun(id)));
-  const deactivated = [
-    ...deactivationCauses('The workspace', 'tenant-deactivated', activeDeactivation(tx, settings.deactivation)),
-    ...deactivationCauses('The job', 'deactivated', activeDeactivation(tx, job.progress.deactivation)),
-  ];
-  return [
+  const deactivated = jobDeactivations(tx, job);
+  const causes = [
     ...live.map(({ id, state, message }) => ({
       code: state,
       message: `The run ${id} is ${state}. ${message ?? ''}`.trim(),
     })),
     ...deactivated,
-    ...(exhausted ? [{ code: 'over-limit', message: describeLimit(counters, settings.guardrails, exhausted) }] : []),
-    ...rows.flatMap(({ trigger }) => ('event' in trigger ? eventFailureCauses(trigger.event) : [])),
-    ...(deactivated.length > 0 ? [] : triggerWaitCauses(tx, job, rows)),
+    ...(exhausted ? [{ code: 'over-limit', message: describeLimit(counters, guardrails, exhausted) }] : []),
+    ...(deactivated.length > 0 ? [] : [...listenerObstacles(tx, job, rows), ...triggerWaitCauses(tx, job, rows)]),
   ];
+  return [...new Map(causes.map((cause) => [cause.message, cause])).values()];
 }
 
 export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(job.name)) {
@@ -91,6 +88,7 @@ export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(jo
     triggerCount: rows.length,
     firstTrigger: rows[0] && triggerText(tx, rows[0]),
     nextRunAt: formatInstant(job.nextRunAt),
+    willNotFire: jobObstacle(tx, job, rows),
     lastState: job.lastState ?? undefined,
     lastFinishedAt: formatInstant(job.lastFinishedAt),
     liveRun: live && { id: live.id, state: live.stage === 'running' ? ('running' as const) : ('queued' as const) },
@@ -112,6 +110,7 @@ export function jobStatus(tx: Transaction, name: string) {
       active: !activeDeactivation(tx, row.progress.deactivation),
       deactivation: activeDeactivation(tx, row.progress.deactivation),
       nextAt: formatInstant(row.nextAt),
+      willNotFire: triggerObstacle(tx, job, row),
       fired: row.progress.fired && true,
     })),
   };

@@ -40,6 +40,8 @@ export interface TaskRecord {
   /** True until an attempt has seen `callback`. */
   callbackIsNews?: boolean;
   waiting?: Cause;
+  /** For an Event's task: when its last poll ended, and when its polls began to fail, if the last one failed. */
+  polled?: { at: number; failingSince?: number };
   /** True if a request waits for this background task. The task's result is then kept in `settled`. */
   awaited?: boolean;
   settled?: BackgroundTaskResult;

@@ -1,11 +1,14 @@
 import { eq } from 'drizzle-orm';
 import { requireConnection } from '../../../core/access/rights.ts';
+import type { ApiResponse } from '../../../core/api/responses.ts';
 import { invalidDefinition } from '../../../core/fault.ts';
 import { type EventDefinition, firesOnUpload } from '../../../core/model/event.ts';
 import { triggerSubjects } from '../../../core/model/trigger.ts';
+import type { PageRequest } from '../../../core/page.ts';
 import { compilePathPattern } from '../../../core/path-pattern.ts';
 import type { FileArrival } from '../../../core/runs/task.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
+import { formatInstant } from '../../../core/workflow/view.ts';
 import { db, rowStore } from '../store/database.ts';
 import {
   definitionOperations,
@@ -15,10 +18,12 @@ import {
   removeDefinition,
   saveDefinition,
 } from '../store/definitions.ts';
-import { addTask, findTask, removeTask } from '../store/tasks.ts';
+import { readFact, removeFact, writeFact } from '../store/settings.ts';
+import { addTask, findTask, removeTask, wakeTask } from '../store/tasks.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { findReferrers, recordUses } from '../store/uses.ts';
 import { eventFiles } from '../tables/runs.ts';
+import type { TaskRecord } from '../tables/work.ts';
 import { signal } from './signals.ts';
 
 const seen = rowStore(eventFiles, 'event', 'path', 'etag');
@@ -26,18 +31,46 @@ const seen = rowStore(eventFiles, 'event', 'path', 'etag');
 /** An Event watches for files. Its polling task is found by label, as a fixed id would reuse scratch storage. */
 const findPollTask = (event: string) => findTask({ step: triggerSubjects.event(event) });
 
+const announceChange = (tx: Transaction) => void tx.effects.changed.push(['settings', 'events']);
+
 /** Fires an Event once for each path and etag. Files that are found together start one run. */
 export function acceptArrivals(tx: Transaction, event: string, arrivals: FileArrival[]) {
   const fresh = arrivals.filter(({ path, etag }) => !seen.get({ event, path, etag }));
   for (const { path, etag } of fresh) seen.put({ event, path, etag });
-  if (fresh.length > 0) tx.emit({ type: 'files-arrived', event, files: fresh.map(({ path }) => path) });
+  if (fresh.length === 0) return;
+  writeFact(`fired:${event}`, { at: tx.now, path: fresh.at(-1)!.path });
+  announceChange(tx);
+  tx.emit({ type: 'files-arrived', event, files: fresh.map(({ path }) => path) });
 }
 
-export function eventFailureCauses(event: string): Cause[] {
-  const { failures = 0, waiting } = findPollTask(event)?.record ?? {};
-  return failures > 0 && waiting
-    ? [{ code: 'event-failing', message: `The Event "${event}" cannot look for files: ${waiting.message}` }]
-    : [];
+/** Records the end of a poll in its task's record, which the caller saves. */
+export function recordPoll(tx: Transaction, record: TaskRecord, failure: Cause | undefined) {
+  if (!record.polled || record.waiting?.message !== failure?.message) announceChange(tx);
+  record.waiting = failure;
+  record.polled = { at: tx.now, failingSince: failure && (record.polled?.failingSince ?? tx.now) };
+}
+
+export function eventStatus(event: string): ApiResponse<'ListedEvent'>['status'] {
+  const poll = findPollTask(event)?.record;
+  const failure = poll?.failures ? poll.waiting : undefined;
+  const fired = readFact(`fired:${event}`);
+  return {
+    state: failure ? 'failing' : poll && !poll.polled && !poll.checkpoint ? 'starting' : 'watching',
+    reason: failure?.code,
+    message: failure?.message,
+    failingSince: formatInstant(poll?.polled?.failingSince),
+    lastCheckedAt: formatInstant(poll?.polled?.at),
+    lastFiredAt: formatInstant(fired?.at),
+    lastFile: fired?.path,
+  };
+}
+
+/** Makes the Events on a connection poll at once, so that their states follow a change to the connection. */
+export function pollEventsOn(tx: Transaction, connection: string) {
+  for (const { userNoun, userName } of findReferrers('connection', connection)) {
+    const poll = userNoun === 'event' ? findPollTask(userName) : undefined;
+    if (poll?.state === 'sleeping') wakeTask(tx, poll);
+  }
 }
 
 function stopPolling(tx: Transaction, event: string) {
@@ -72,17 +105,27 @@ function putEvent(tx: Transaction, name: string, event: EventDefinition) {
     });
   }
   recordUses('event', name, [{ noun: 'connection', name: event.connection, role: 'uses' }]);
+  announceChange(tx);
   return saveDefinition(tx, 'event', name, event);
 }
 
+const plainOperations = definitionOperations('event');
+
 export const eventOperations = {
-  ...definitionOperations('event'),
+  ...plainOperations,
   put: putEvent,
+
+  list(tx: Transaction, request: PageRequest) {
+    const page = plainOperations.list(tx, request);
+    return { ...page, items: page.items.map((item) => ({ ...item, status: eventStatus(item.name) })) };
+  },
 
   remove(tx: Transaction, name: string) {
     removeDefinition('event', name);
     stopPolling(tx, name);
     db.delete(eventFiles).where(eq(eventFiles.event, name)).run();
+    removeFact(`fired:${name}`);
+    announceChange(tx);
   },
 
   /** Called when a file is put in the inbox. */

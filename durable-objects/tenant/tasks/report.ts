@@ -14,7 +14,7 @@ import type { Transaction } from '../store/transaction.ts';
 import type { Task } from '../tables/work.ts';
 import { offerTask } from './admit.ts';
 import { endTask } from './end.ts';
-import { acceptArrivals } from './file-events.ts';
+import { acceptArrivals, recordPoll } from './file-events.ts';
 import { type Attempt, leasedTask, logForTask } from './lease.ts';
 import { completePublish } from './publish.ts';
 import { splitTask } from './segments.ts';
@@ -104,6 +104,7 @@ export function reportTask(tx: Transaction, attempt: Attempt, outcome: TaskOutco
   logForTask(tx, task, lines, outcome);
   meterAttempt(tx, task);
   const { work } = task.record;
+  if (work.kind === 'poll-event') recordPoll(tx, task.record, 'cause' in outcome ? outcome.cause : undefined);
   // An Event keeps polling after any error, since its connection may be fixed at any time.
   if (outcome.type === 'retry' || (outcome.type === 'fail' && work.kind === 'poll-event')) {
     retryLater(tx, task, outcome.cause, 'afterMs' in outcome ? outcome.afterMs : undefined);
