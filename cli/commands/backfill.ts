@@ -25,6 +25,9 @@ type Backfill = ApiResponse<'Backfill'>;
 
 const formatRange = ({ from, to }: DayRange) => (from === to ? from : `${from} to ${to}`);
 
+const noFileLines = (ranges: DayRange[]) =>
+  ranges.length > 0 ? [`There is no file for ${ranges.map(formatRange).join(', ')}.`] : [];
+
 async function followBackfill(client: Client, started: Backfill, detach?: boolean) {
   if (detach) return printResult(started, started.id);
   let current = started;
@@ -41,7 +44,7 @@ async function followBackfill(client: Client, started: Backfill, detach?: boolea
     `To go on: millrace backfill "${current.job}" --resume`,
   ];
   const lines = current.state === 'stopped' ? stoppedLines() : [`The backfill is ${current.state}: ${progress()}.`];
-  printResult(current, ...lines);
+  printResult(current, ...lines, ...noFileLines(current.noFile));
   setExitCode(current.state === 'done' ? 'done' : 'negative');
 }
 
@@ -62,14 +65,22 @@ export async function backfill(job: string, options: Options) {
   if (!from || !to) throw usageFault('Give the first and last day with --from and --to.');
   const request = { name: job, body: { from, to, daysPerRun, only: all ? 'all' : 'missing' } } as const;
   const preview = await client.call('POST /jobs/{name}/backfills/preview', request);
-  const { missing, ranges, cost, isComplete, remaining, fits } = preview;
+  const { missing, ranges, cost, isComplete, remaining, fits, noFile, futureDays } = preview;
   const summary = `${pluralize(missing.length, 'day')} missing: ${pluralize(ranges.length, 'run')}, for ${isComplete ? '' : 'at least '}${pluralize(cost, 'guardrail count')}.`;
+  const future = futureDays > 0 ? [`Left out: ${pluralize(futureDays, 'day')} after today.`] : [];
   const left = Math.min(...Object.values(remaining).map((count) => count ?? Infinity));
   const warning = `The guardrails leave ${left}, so it would stop part-way.`;
   if (dryRun || ranges.length === 0)
-    return printResult(preview, ...ranges.map(formatRange), summary, ...(fits ? [] : [warning]));
+    return printResult(
+      preview,
+      ...ranges.map(formatRange),
+      summary,
+      ...noFileLines(noFile),
+      ...future,
+      ...(fits ? [] : [warning]),
+    );
   if (!fits && !overLimit)
     throw new Fault('over-limit', `${summary} ${warning} Raise --days-per-run, or add --over-limit to start anyway.`);
-  if (!detach) print(summary);
+  if (!detach) for (const line of [summary, ...future]) print(line);
   await followBackfill(client, await client.call('POST /jobs/{name}/backfills', request), detach);
 }

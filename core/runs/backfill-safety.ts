@@ -70,6 +70,23 @@ export function backfilledWrites(steps: BackfilledStep[], findProject: FindProje
   );
 }
 
+/**
+ * Returns the paths that a backfill's imports read, if a listing of them tells which days have nothing to load. It does
+ * not if another step may fetch or wait for the files, or if a file's path does not give the day of its rows.
+ */
+export function datedSources(steps: BackfilledStep[]): { connection: string; path: string }[] {
+  const exportedTo = new Set(steps.flatMap(({ step }) => stepExports(step).map(({ target }) => target.connection)));
+  const sources = [];
+  for (const { step } of steps) {
+    if (step.type === 'publish') continue;
+    if (step.type !== 'import' || !step.from || step.dateColumn !== undefined) return [];
+    const { connection, path = '' } = step.from;
+    if (!hasDatePlaceholder(path) || path.includes('${') || exportedTo.has(connection)) return [];
+    sources.push({ connection, path });
+  }
+  return sources;
+}
+
 export const dayAlreadyLoadedFault = ({ step, dataset }: BackfilledWrite, day: string) =>
   doubledRowsFault(
     `"${dataset}" has rows on ${day}, and the step "${step}" would add them again, because its mode is keep. Use replace-date-range, or leave that day out.`,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { formatDay } from '../calendar/day.ts';
+import { daysInRange } from '../calendar/date-range.ts';
+import { dayNumber, formatDay } from '../calendar/day.ts';
 import { absoluteDateRange, type DayRange } from '../model/date-range.ts';
 
 export const maxBackfillRuns = 3660;
@@ -19,3 +20,8 @@ export function groupIntoRanges(days: number[], maxDays: number): DayRange[] {
   }
   return spans.map(([first, last]) => ({ from: formatDay(first), to: formatDay(last) }));
 }
+
+/** Joins days, which may repeat and be in any order, into as few ranges as possible. */
+export const joinDays = (days: string[]) => groupIntoRanges([...new Set(days)].sort().map(dayNumber), Infinity);
+
+export const joinRanges = (ranges: DayRange[]) => joinDays(ranges.flatMap(daysInRange));

@@ -1,7 +1,7 @@
 import { triggerSubjects } from '../../core/model/trigger.ts';
 import { buildAlertNotice } from './notifications/alerts.ts';
 import { finishDeliveryAttempt, queueDeliveries } from './notifications/deliver.ts';
-import { continueBackfill } from './runs/backfills.ts';
+import { continueBackfill, recordDaysWithoutFile } from './runs/backfills.ts';
 import { childEndedEvent, startChild, stopChild } from './runs/children.ts';
 import { sendToRun } from './runs/drive.ts';
 import { finishDateRangeLookup, startNextRunOfJob } from './runs/start.ts';
@@ -31,6 +31,7 @@ const handlers: { [Type in DomainEventType]: (tx: Transaction, event: DomainEven
     fireListeners(tx, triggerSubjects.job(run.job, step), { trigger: 'job', causeKey, quiet, except: run.refreshing });
   },
   'run-ended'(tx, { run }) {
+    recordDaysWithoutFile(tx, run);
     if (run.kind === 'production') startNextRunOfJob(tx, run.job);
     if (run.parent) sendToRun(tx, run.parent.runId, childEndedEvent(run));
   },

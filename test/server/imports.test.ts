@@ -178,8 +178,8 @@ describe('the last available date', () => {
 });
 
 describe('a backfill', () => {
-  const range = { from: '2027-01-01', to: '2027-01-05' };
-  const files = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`2027-01-0${n}.csv`, `id,n\n${n},1\n`]));
+  const range = { from: '2026-01-01', to: '2026-01-05' };
+  const files = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`2026-01-0${n}.csv`, `id,n\n${n},1\n`]));
   const step = { from: inbox('{date}.csv'), mode: 'replace-date-range' };
   const ended = (t, id) =>
     until(async () => {
@@ -189,10 +189,10 @@ describe('a backfill', () => {
 
   it('shows the missing days and their cost, then loads them in order', async () => {
     const t = await tenantWith(files, step);
-    await t.run('load', forDays('2027-01-02'));
+    await t.run('load', forDays('2026-01-02'));
     await server.operator.patch(`/tenants/${t.id}`, { guardrails: { daily: 4 } });
     expect(await t.post('/jobs/load/backfills/preview', range)).toMatchObject({
-      missing: ['2027-01-01', '2027-01-03', '2027-01-04', '2027-01-05'],
+      missing: ['2026-01-01', '2026-01-03', '2026-01-04', '2026-01-05'],
       cost: 4,
       remaining: { daily: 3 },
       fits: false,
@@ -206,12 +206,45 @@ describe('a backfill', () => {
     expect((await t.rows('orders')).map(([n]) => n)).toEqual([1, 2, 3, 4, 5]);
   });
 
+  it('shows the days that have no file, and spends no run on them', async () => {
+    const { '2026-01-02.csv': _second, '2026-01-03.csv': _third, ...others } = files;
+    const t = await tenantWith(others, step);
+    const noFile = [{ from: '2026-01-02', to: '2026-01-03' }];
+    expect(await t.post('/jobs/load/backfills/preview', range)).toMatchObject({ noFile, runs: 3, cost: 3 });
+    const { id } = await t.post('/jobs/load/backfills', range);
+    expect(await ended(t, id)).toMatchObject({ state: 'done', done: 3, noFile });
+    expect((await t.get('/usage')).monthly.used).toBe(3);
+  });
+
+  it('runs every day if an earlier step may bring the files, and then says which days had none', async () => {
+    const steps = {
+      pause: { type: 'wait', delay: '1ms' },
+      load: { type: 'import', dataset: 'orders', ...step, after: ['pause'] },
+    };
+    const t = await tenantWith({ '2026-01-02.csv': files['2026-01-02.csv'] }, step, { steps });
+    const started = await t.post('/jobs/load/backfills', { ...range, daysPerRun: 3 });
+    expect(started).toMatchObject({ runs: 2, noFile: [] });
+    expect((await ended(t, started.id)).noFile).toEqual([
+      { from: '2026-01-01', to: '2026-01-01' },
+      { from: '2026-01-03', to: '2026-01-05' },
+    ]);
+  });
+
+  it('leaves out the days after today', async () => {
+    const t = await tenantWith({}, { from: inbox('a.csv'), mode: 'replace-date-range', dateColumn: 'day' });
+    const today = () => new Date().toISOString().slice(0, 10);
+    const first = today();
+    const plan = await t.post('/jobs/load/backfills/preview', { from: addDays(first, -1), to: addDays(first, 5) });
+    expect([first, today()]).toContain(plan.missing.at(-1));
+    expect(plan).toMatchObject({ runs: plan.missing.length, futureDays: 7 - plan.missing.length });
+  });
+
   it('stops at a day that fails, and can be cancelled and resumed', async () => {
-    const t = await tenantWith({ ...files, '2027-01-03.csv': 'id,n\n3,"open\n' }, step);
+    const t = await tenantWith({ ...files, '2026-01-03.csv': 'id,n\n3,"open\n' }, step);
     const { id } = await t.post('/jobs/load/backfills', range);
     expect(await ended(t, id)).toMatchObject({ state: 'stopped', done: 2 });
     expect((await t.post(`/backfills/${id}/cancel`)).state).toBe('cancelled');
-    await t.put('/files/inbox/2027-01-03.csv', files['2027-01-03.csv']);
+    await t.put('/files/inbox/2026-01-03.csv', files['2026-01-03.csv']);
     await t.post(`/backfills/${id}/resume`);
     await ended(t, id);
     expect((await t.get('/jobs/load/backfills')).items).toMatchObject([{ id, state: 'done' }]);
@@ -220,8 +253,8 @@ describe('a backfill', () => {
 
   it('finds the days that a date column lacks', async () => {
     const t = await tenantWith({}, { from: inbox('a.csv'), mode: 'replace-date-range', dateColumn: 'day' });
-    await t.upload('orders', 'day,n\n2027-01-05,1\n2027-01-01,1\n2027-01-03,1\n', 'dateColumn=day');
-    expect((await t.post('/jobs/load/backfills/preview', range)).missing).toEqual(['2027-01-02', '2027-01-04']);
+    await t.upload('orders', 'day,n\n2026-01-05,1\n2026-01-01,1\n2026-01-03,1\n', 'dateColumn=day');
+    expect((await t.post('/jobs/load/backfills/preview', range)).missing).toEqual(['2026-01-02', '2026-01-04']);
   });
 });
 

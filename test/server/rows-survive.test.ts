@@ -6,7 +6,7 @@ import { copyWorkspace, zipOfWorkspace } from '../support/workspace-zip.ts';
 import { applyWriteStrategy } from '../support/write-model.ts';
 
 const server = serverForFile();
-const dayText = (day) => `2027-01-0${day}`;
+const dayText = (day) => `2026-01-0${day}`;
 const week = { from: dayText(1), to: dayText(7) };
 const days = [1, 2, 3, 4, 5, 6, 7];
 const csv = (...lines) => `${lines.join('\n')}\n`;
@@ -74,14 +74,14 @@ describe('a backfill', () => {
     const t = await server.tenant();
     for (const day of [1, 2]) await putDay(t, day, csv('id', day));
     const other = { ...load, dataset: 'other', from: { connection: 'inbox', path: 'g/{date}.csv' }, after: ['load'] };
-    await t.put('/files/inbox/g/2027-01-01.csv', 'id\n"open\n');
+    await t.put('/files/inbox/g/2026-01-01.csv', 'id\n"open\n');
     await t.put('/jobs/job', { steps: { load: { ...load, mode: 'keep' }, other: { ...other, mode: 'keep' } } });
     const stopped = await finishedBackfill(
       t,
       await t.post('/jobs/job/backfills', { from: dayText(1), to: dayText(2) }),
     );
     expect(stopped).toMatchObject({ state: 'stopped', done: 0 });
-    await t.put('/files/inbox/g/2027-01-01.csv', 'id\n9\n');
+    await t.put('/files/inbox/g/2026-01-01.csv', 'id\n9\n');
     if (how !== 'resumed') await t.finished((await t.post(`/runs/${stopped.runId}/retry`)).id);
     expect(await finishedBackfill(t, await t.post(`/backfills/${stopped.id}/resume`))).toMatchObject({ state: 'done' });
     expect([await t.rows('orders'), await t.rows('other')]).toEqual([[[1], [2]], [[9]]]);

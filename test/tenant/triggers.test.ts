@@ -243,6 +243,29 @@ test('a backfill runs its days in order, stops at the limit, and can be resumed 
     );
   }));
 
+test('a backfill that has stopped can be dismissed, and shows again when it is resumed', () =>
+  withTenant({}, async (sim) => {
+    sim.save('job', { steps: { load: importing('orders', { mode: 'replace-date-range' }) } });
+    sim.handleTask = () => failing();
+    const { id } = sim.backfills.start('job', [{ from: '2026-12-01', to: '2026-12-01' }]);
+    expect(() => sim.backfills.dismiss(id)).toThrow('Cancel it first');
+    await sim.advance('1m');
+    sim.backfills.dismiss(id);
+    expect(sim.backfills.list('job').items).toMatchObject([{ state: 'stopped', dismissed: true }]);
+    expect(sim.backfills.resume(id)).toMatchObject({ state: 'running', dismissed: false });
+  }));
+
+test("a backfill collects the days for which its child jobs' imports found no file", () =>
+  withTenant({}, async (sim) => {
+    sim.save('child', { steps: { load: importing('orders', { mode: 'replace-date-range' }) } });
+    sim.save('job', { steps: { child: { type: 'job', job: 'child' } } });
+    sim.handleTask = ({ run }) => ({ type: 'done', result: { noFile: [run.dateRange] } });
+    const days = ['2026-12-01', '2026-12-02'].map((day) => ({ from: day, to: day }));
+    const { id } = sim.backfills.start('job', days);
+    await sim.advance('1m');
+    expect(sim.backfills.get(id)).toMatchObject({ state: 'done', noFile: [{ from: '2026-12-01', to: '2026-12-02' }] });
+  }));
+
 test('a backfill is rejected where a child would drop the other days', () =>
   withTenant({}, (sim) => {
     sim.save('child', { steps: { load: importing('orders') } });

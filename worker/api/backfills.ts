@@ -1,11 +1,13 @@
+import { daysInRange } from '../../core/calendar/date-range.ts';
 import { dayNumber, formatDay } from '../../core/calendar/day.ts';
 import { Fault } from '../../core/fault.ts';
 import type { DayRange } from '../../core/model/date-range.ts';
-import { groupIntoRanges, maxBackfillRuns } from '../../core/runs/backfill.ts';
+import { groupIntoRanges, joinDays, maxBackfillRuns } from '../../core/runs/backfill.ts';
 import { dayAlreadyLoadedFault } from '../../core/runs/backfill-safety.ts';
 import { daysWithRows } from '../../engine/library/import/days-with-rows.ts';
 import { type DaySpan, daysIn, includesDay } from '../../engine/library/versions/days.ts';
 import { readManifest } from '../../engine/library/versions/manifest.ts';
+import { daysWithFiles } from '../connectors/days-with-files.ts';
 import { type ApiContext, blobStore } from './context.ts';
 import type { Handlers, Input } from './handlers.ts';
 
@@ -38,30 +40,47 @@ async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{
   const { from, to, daysPerRun = 1, only = 'missing' } = body;
   const span: DaySpan = [dayNumber(from), dayNumber(to)];
   const outlook = await loadCostAndCoverage(c, params.name, span);
-  const { perRun, remaining } = outlook;
+  const { perRun, remaining, sources, today } = outlook;
   const deciding = outlook.datasets.filter(({ decidesMissingDays }) => decidesMissingDays);
-  const days = Array.from({ length: span[1] - span[0] + 1 }, (_, index) => span[0] + index);
+  const asked = daysInRange({ from, to });
+  const days = asked.filter((day) => day <= today).map(dayNumber);
   const isLoaded = (day: number) => deciding.length > 0 && deciding.every(({ loadedDays }) => loadedDays.has(day));
   const missing = days.filter((day) => !isLoaded(day));
-  const ranges = groupIntoRanges(only === 'all' ? days : missing, daysPerRun);
-  if (ranges.length > maxBackfillRuns) {
-    const message = `A backfill has at most ${maxBackfillRuns} runs, and this would have ${ranges.length}.`;
+  const wanted = groupIntoRanges(only === 'all' ? days : missing, daysPerRun);
+  if (wanted.length > maxBackfillRuns) {
+    const message = `A backfill has at most ${maxBackfillRuns} runs, and this would have ${wanted.length}.`;
     throw new Fault('too-many-runs', `${message} Raise daysPerRun.`);
   }
+  const withFiles = wanted.length > 0 ? await daysWithFiles(c.env, c.var.tenant, sources, { from, to }) : undefined;
+  const lacksFile = (day: string) => withFiles?.has(day) === false;
+  const ranges = wanted.filter((range) => !daysInRange(range).every(lacksFile));
   rejectDuplicateDays(outlook, ranges);
   const cost = ranges.length * perRun.counts;
   const fits = Object.values(remaining).every((left) => left === null || cost <= left);
   const { isComplete } = perRun;
-  return { missing: missing.map(formatDay), ranges, runs: ranges.length, cost, isComplete, remaining, fits };
+  return {
+    missing: missing.map(formatDay),
+    noFile: joinDays(wanted.flatMap(daysInRange).filter(lacksFile)),
+    futureDays: asked.length - days.length,
+    ranges,
+    runs: ranges.length,
+    cost,
+    isComplete,
+    remaining,
+    fits,
+  };
 }
 
 export const backfillHandlers = {
   'POST /jobs/{name}/backfills/preview': planBackfill,
-  'POST /jobs/{name}/backfills': async (c, input) =>
-    c.var.tenant.backfills.start(input.params.name, (await planBackfill(c, input)).ranges),
+  async 'POST /jobs/{name}/backfills'(c, input) {
+    const { ranges, noFile } = await planBackfill(c, input);
+    return c.var.tenant.backfills.start(input.params.name, ranges, noFile);
+  },
   'GET /jobs/{name}/backfills': (c, { params }) => c.var.tenant.backfills.list(params.name),
   'GET /backfills/{id}': (c, { params }) => c.var.tenant.backfills.get(params.id),
   'POST /backfills/{id}/cancel': (c, { params }) => c.var.tenant.backfills.cancel(params.id),
+  'POST /backfills/{id}/dismiss': (c, { params }) => c.var.tenant.backfills.dismiss(params.id),
   async 'POST /backfills/{id}/resume'(c, { params }) {
     // Other runs may have loaded some of the backfill's days while it was stopped.
     const { job, ranges } = await c.var.tenant.backfills.remainingRanges(params.id);

@@ -81,6 +81,8 @@ export const runResponses = {
   }),
   BackfillPlan: z.object({
     missing: z.array(day),
+    noFile: z.array(dayRange).describe('Days to load whose files are not there. No run is made for such days alone.'),
+    futureDays: count.describe("How many days were left out because they are after today in the workspace's zone."),
     ranges: z.array(dayRange),
     runs: count,
     cost: count.describe('The guardrail counts it will use, including the jobs that each run starts.'),
@@ -96,6 +98,8 @@ export const runResponses = {
     runs: count,
     done: count,
     next: dayRange.optional(),
+    noFile: z.array(dayRange).describe('The days that have no file, as far as is known yet.'),
+    dismissed: flag.describe("True if it is no longer shown on its job's page."),
     runId: text.optional(),
     createdAt: instant,
   }),

@@ -75,5 +75,6 @@ export const backfillRoutes = {
   'GET /jobs/{name}/backfills': route(read, "List a job's backfills", { list: 'Backfill' }),
   'GET /backfills/{id}': route(read, 'Get a backfill', { response: 'Backfill' }),
   'POST /backfills/{id}/cancel': route(operate, 'Cancel a backfill', { response: 'Backfill' }),
+  'POST /backfills/{id}/dismiss': route(operate, "Take an ended backfill off its job's page", { response: 'Backfill' }),
   'POST /backfills/{id}/resume': route(launch, 'Resume a stopped backfill', { response: 'Backfill' }),
 } satisfies Routes;

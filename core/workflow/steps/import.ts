@@ -46,6 +46,10 @@ export const importRule = stepRule({
     counts: z.record(z.string(), z.int()),
     messages: z.array(z.string()),
     fileCount: z.int().optional(),
+    noFile: z
+      .array(z.object({ from: z.string(), to: z.string() }))
+      .optional()
+      .describe('The days of the date range that have no file, if there are any.'),
   }),
   references: (step) => [
     { noun: 'dataset', name: step.dataset, role: 'writes', path: ['dataset'], rules: step },

@@ -43,7 +43,7 @@ function listJobs(tx: Transaction, filter: JobFilter & PageRequest) {
 function removeJob(tx: Transaction, name: string) {
   getJob(tx, name);
   rejectIfUsed('job', name);
-  cancelBackfills(name);
+  cancelBackfills(tx, name);
   dropJob(tx, name);
   removeAllDrafts('job', name);
   for (const jobKey of [name, testJobKey(name)])

@@ -1,10 +1,13 @@
 import { desc, eq } from 'drizzle-orm';
+import { dayInZone } from '../../../core/calendar/zone.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
-import { type BackfilledStep, backfilledWrites } from '../../../core/runs/backfill-safety.ts';
+import { joinRanges } from '../../../core/runs/backfill.ts';
+import { type BackfilledStep, backfilledWrites, datedSources } from '../../../core/runs/backfill-safety.ts';
 import { byPeriod } from '../../../core/runs/guardrails.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { decidingLayer, type PreferenceLayer, stepsWithLayers } from '../../../core/workflow/preferences.ts';
+import { flattenSteps, viewSteps } from '../../../core/workflow/view.ts';
 import { withManualSources } from '../catalogue/manual-source.ts';
 import { pinnedProjectVersion } from '../jobs/pins.ts';
 import { environmentsFor, runPreferenceLayers } from '../jobs/preferences.ts';
@@ -16,7 +19,7 @@ import { findRun } from '../store/runs.ts';
 import { currentCounters, tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { findVersion } from '../store/versions.ts';
-import { backfills } from '../tables/runs.ts';
+import { type Backfill, backfills } from '../tables/runs.ts';
 import { cancelRun } from './cancel.ts';
 import { type RunRequest, requestRun } from './request.ts';
 import { alreadyRetriedFault, latestAttempt, linkRetry } from './retry-chain.ts';
@@ -32,7 +35,7 @@ function getBackfill(id: string): Row {
   return row;
 }
 
-const view = ({ id, job, record: { state, cause, ranges, done, runId, createdAt } }: Row) => ({
+const view = ({ id, job, record: { state, cause, ranges, done, runId, createdAt, noFile, dismissed } }: Row) => ({
   id,
   job,
   state,
@@ -42,8 +45,16 @@ const view = ({ id, job, record: { state, cause, ranges, done, runId, createdAt 
   done,
   next: ranges[done],
   runId,
+  noFile: noFile ?? [],
+  dismissed: dismissed ?? false,
   createdAt: new Date(createdAt).toISOString(),
 });
+
+function save(tx: Transaction, row: Row, changes?: Partial<Backfill>) {
+  rows.put({ ...row, record: Object.assign(row.record, changes) });
+  tx.effects.changed.push(['jobs', row.job]);
+  return view(row);
+}
 
 function runNext(tx: Transaction, row: Row, resumed?: Partial<RunRequest>) {
   const { record } = row;
@@ -59,8 +70,20 @@ function runNext(tx: Transaction, row: Row, resumed?: Partial<RunRequest>) {
       mayBeFree: true,
       ...resumed,
     }).id;
-  rows.put(row);
-  return view(row);
+  return save(tx, row, { dismissed: undefined });
+}
+
+/** If a run belongs to a backfill, itself or through its parents, records the days for which it found no file. */
+export function recordDaysWithoutFile(tx: Transaction, run: Run) {
+  let root: Run | undefined = run;
+  while (root?.parent) root = findRun(root.parent.runId);
+  if (!root?.backfillId || !run.graph) return;
+  const found = flattenSteps(viewSteps(run.graph.root)).flatMap(
+    ({ view }) => (view.result?.noFile ?? []) as DayRange[],
+  );
+  if (found.length === 0) return;
+  const row = getBackfill(root.backfillId);
+  save(tx, row, { noFile: joinRanges([...(row.record.noFile ?? []), ...found]) });
 }
 
 export function continueBackfill(tx: Transaction, run: Run) {
@@ -70,12 +93,13 @@ export function continueBackfill(tx: Transaction, run: Run) {
   if (run.state === 'success' || run.state === 'completed-with-errors') {
     record.done++;
     runNext(tx, row);
-  } else rows.put({ ...row, record: { ...record, state: 'stopped', cause: run.cause } });
+  } else save(tx, row, { state: 'stopped', cause: run.cause });
 }
 
-export function cancelBackfills(job: string) {
+/** Ends the backfills of a job that is being deleted. A later job of the same name does not show them. */
+export function cancelBackfills(tx: Transaction, job: string) {
   for (const row of jobBackfills(job))
-    if (row.record.state === 'running') rows.put({ ...row, record: { ...row.record, state: 'cancelled' } });
+    save(tx, row, { dismissed: true, ...(row.record.state === 'running' && { state: 'cancelled' }) });
 }
 
 function rejectIfBackfillRunning(job: string) {
@@ -103,16 +127,16 @@ function* backfilledSteps(
   }
 }
 
-/** Returns what a preview needs: the datasets to search for missing days, a run's cost, and the runs still allowed. */
+/** Returns what a preview needs: where to look for missing days and files, a run's cost, and the runs still allowed. */
 function preview(tx: Transaction, name: string) {
-  const writes = backfilledWrites(
-    [...backfilledSteps(tx, name)],
-    (step) => getProject(step.project, pinnedProjectVersion(step)).definition,
-  );
+  const steps = [...backfilledSteps(tx, name)];
+  const writes = backfilledWrites(steps, (step) => getProject(step.project, pinnedProjectVersion(step)).definition);
   const counters = currentCounters(tx);
-  const { guardrails } = tenantSettings(tx);
+  const { guardrails, timeZone } = tenantSettings(tx);
   return {
     writes: writes.map((write) => ({ ...write, version: findVersion(write.dataset) })),
+    sources: datedSources(steps),
+    today: dayInZone(tx.now, timeZone),
     perRun: estimateRunCost(tx, name),
     remaining: byPeriod((period) =>
       guardrails[period] == null ? null : Math.max(0, guardrails[period] - counters[period].used),
@@ -130,19 +154,26 @@ export const backfillOperations = {
   },
   list: (tx: Transaction, job: string) => ({ items: jobBackfills(getJob(tx, job).name).map(view), nextCursor: null }),
 
-  start(tx: Transaction, job: string, ranges: DayRange[]) {
+  start(tx: Transaction, job: string, ranges: DayRange[], noFile?: DayRange[]) {
     rejectIfBackfillRunning(job);
-    return runNext(tx, { id: tx.world.newId(), job, record: { state: 'running', ranges, done: 0, createdAt: tx.now } });
+    const record: Backfill = { state: 'running', ranges, done: 0, createdAt: tx.now, noFile };
+    return runNext(tx, { id: tx.world.newId(), job, record });
   },
 
   cancel(tx: Transaction, id: string) {
     const row = getBackfill(id);
     if (row.record.state === 'done') throw new Fault('already-ended', 'The backfill is done.', { status: 409 });
-    row.record.state = 'cancelled';
-    rows.put(row);
+    save(tx, row, { state: 'cancelled' });
     const run = findRun(row.record.runId!);
     if (run) cancelRun(tx, run, { code: 'cancelled', message: 'Its backfill was cancelled.' });
     return view(row);
+  },
+
+  dismiss(tx: Transaction, id: string) {
+    const row = getBackfill(id);
+    if (row.record.state === 'running')
+      throw new Fault('backfill-running', 'The backfill is running. Cancel it first.', { status: 409 });
+    return save(tx, row, { dismissed: true });
   },
 
   resume(tx: Transaction, id: string) {

@@ -107,6 +107,9 @@ export interface Backfill {
   done: number;
   runId?: string;
   createdAt: number;
+  /** The days that have no file: those left out of the plan, and those for which a run found none. */
+  noFile?: DayRange[];
+  dismissed?: boolean;
 }
 
 export const backfills = sqliteTable(

@@ -8,6 +8,7 @@ import { effectiveMode, matchesByIdentifiers } from '../../../core/model/load-ru
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { SegmentationSettings } from '../../../core/model/segmentation.ts';
 import { compilePathPattern, hasDatePlaceholder } from '../../../core/path-pattern.ts';
+import { joinDays } from '../../../core/runs/backfill.ts';
 import { splitIntoBuckets, splitIntoBucketsByKey } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
 import {
@@ -39,7 +40,7 @@ type Checkpoint = { listing: string; progress: string };
 
 /** The input of one segment (a parallel subtask). For HTTP it is a range of days, as finding a file downloads it. */
 type SegmentInput = FoundFile[] | DayRange;
-type SegmentOutput = FileSegment & { foundCount: number };
+type SegmentOutput = FileSegment & { foundCount: number; foundDays?: string[] };
 
 const typesDifferReason = 'its files must be read together to tell the types of their columns';
 
@@ -70,7 +71,17 @@ export function fromFiles(
     id.startsWith(`${connection}/`) && !(await files.stat(id.slice(connection.length + 1)));
   const place = { afterUpload, isGone: files.list && isGone };
   const toImportFile = (file: FoundFile) => new ConnectionFile(files, connection, file, sourceName(file.path));
-  const toOutcome = (result: ImportResult) => loadOutcome(context, load, result, origin, datasetSettings(work));
+
+  /** The result's `noFile` has the days of the range that no file was found for, if the path tells a file's day. */
+  function toOutcome(result: ImportResult, foundDays: string[]) {
+    const outcome = loadOutcome(context, load, result, origin, datasetSettings(work));
+    if (!dateRange || !hasDatePlaceholder(path) || (rules.dateColumn !== undefined && foundDays.length > 0))
+      return outcome;
+    const found = new Set(foundDays);
+    const noFile = joinDays(daysInRange(dateRange).filter((day) => !found.has(day)));
+    if (noFile.length > 0) Object.assign(outcome.result, { noFile });
+    return outcome;
+  }
 
   /**
    * Whether files dated outside the range are needed too. They are if a column holds each row's day, if the dataset's
@@ -117,7 +128,7 @@ export function fromFiles(
 
   async function continueReading(
     find: () => Promise<FoundFile[]>,
-  ): Promise<{ read: FilesRead; foundCount: number } | Snooze> {
+  ): Promise<{ read: FilesRead; foundCount: number; foundDays: string[] } | Snooze> {
     const resumed = context.checkpoint as Checkpoint | null | undefined;
     const found = resumed ? await readJson<FoundFile[]>(context.store, resumed.listing) : await find();
     const { recordLimit: rowLimit, fileLimit } = context.run?.test ?? {};
@@ -136,7 +147,8 @@ export function fromFiles(
       if (resumed && error instanceof Fault && error.code === 'file-changed') await context.saveCheckpoint(null);
       throw error;
     });
-    if ('read' in outcome) return { ...outcome, foundCount: found.length };
+    if ('read' in outcome)
+      return { ...outcome, foundCount: found.length, foundDays: [...new Set(found.flatMap(({ day }) => day ?? []))] };
     const listing = resumed?.listing ?? (await writeScratch(toWriteContext(context), found));
     return { type: 'snooze', delayMs: 0, checkpoint: { listing, progress: outcome.checkpoint } satisfies Checkpoint };
   }
@@ -166,15 +178,15 @@ export function fromFiles(
     },
     async runWhole() {
       const outcome = await continueReading(findRequired);
-      return 'read' in outcome ? toOutcome(await finishImport(outcome.read)) : outcome;
+      return 'read' in outcome ? toOutcome(await finishImport(outcome.read), outcome.foundDays) : outcome;
     },
     async runSegment(shares, index) {
       const share = shares[index]!;
       try {
         const outcome = await continueReading(async () => (Array.isArray(share) ? share : findAtUrls(share)));
-        return 'read' in outcome
-          ? { piece: { ...(await toFileSegment(outcome.read)), foundCount: outcome.foundCount } }
-          : outcome;
+        if (!('read' in outcome)) return outcome;
+        const { read, foundCount, foundDays } = outcome;
+        return { piece: { ...(await toFileSegment(read)), foundCount, foundDays } };
       } catch (error) {
         const code = error instanceof Fault ? error.code : '';
         if (typeErrorCodes.has(code)) return { piece: typesDifferReason };
@@ -185,7 +197,13 @@ export function fromFiles(
     async join(pieces) {
       if (pieces.every(({ foundCount }) => foundCount === 0)) return 'no segment found a file';
       const result = await joinFileSegments(toWriteContext(context), load, pieces);
-      return result ? toOutcome(result) : typesDifferReason;
+      if (!result) return typesDifferReason;
+      // A listed source's segments get only the files that have to be read, so they do not show every day that has one.
+      const found = files.list && dateRange && hasDatePlaceholder(path) ? await findFiles(files, path, dateRange) : [];
+      return toOutcome(result, [
+        ...found.flatMap(({ day }) => day ?? []),
+        ...pieces.flatMap((each) => each.foundDays ?? []),
+      ]);
     },
   };
 }
