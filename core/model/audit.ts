@@ -21,6 +21,8 @@ export interface AuditEntry extends Action {
   /** A member's address, a service account's name, or `(operator)`. */
   actor: string;
   key?: string;
+  /** The name of the API key, which outlasts the key. A session has none. */
+  keyName?: string;
   outcome: (typeof auditOutcomes)[number];
   details?: JsonObject;
 }
@@ -33,6 +35,8 @@ export const auditFilter = z.strictObject({
   outcome: enumListFilter(auditOutcomes),
   /** Matches this path and every path below it. */
   path: z.string().max(2000).optional(),
+  /** Matches any part of the path or the details, in either case. */
+  search: z.string().max(200).optional(),
   after: timeFilter,
   before: timeFilter,
 });

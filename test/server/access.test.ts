@@ -321,6 +321,40 @@ describe('the audit log', () => {
     expect(await count(`cursor=${nextCursor}`)).toBe(4);
   });
 
+  test('names the key that was used, also after it is revoked', async () => {
+    const t = await server.tenant();
+    const script = await clientWithKey(t, { name: 'Nightly script' });
+    await script.put('/jobs/nightly', quickJob);
+    await script.send('DELETE', `/keys/${script.keyId}`);
+    expect((await t.get(`/audit?key=${script.keyId}`)).items).toMatchObject([
+      { keyName: 'Nightly script', method: 'DELETE' },
+      { keyName: 'Nightly script', actor: 'setup', summary: 'Create or replace a job', details: null },
+    ]);
+  });
+
+  test('finds a path however it was escaped', async () => {
+    const t = await server.tenant();
+    await t.put('/members/ann%2Bwork%40example.com', { role: 'viewer' });
+    await t.put('/members/ann+work@example.com', { role: 'editor' });
+    const path = '/members/ann+work@example.com';
+    for (const filter of [{ path }, { path: '/members/ann%2Bwork%40example.com' }, { search: 'WORK@example' }])
+      expect((await t.get(`/audit?${new URLSearchParams(filter)}`)).items).toMatchObject([{ path }, { path }]);
+  });
+
+  test('lists its actors, including those who were removed', async () => {
+    const t = await server.tenant();
+    const editor = await clientWithRole(t, 'editor');
+    await editor.put('/jobs/nightly', quickJob);
+    await t.send('DELETE', `/keys/${editor.keyId}`);
+    expect(await statusOf(t, 'DELETE', `/service-accounts/${editor.name}`)).toBe(204);
+    const first = await t.get('/audit/actors?limit=1');
+    expect(first.items).toEqual([{ name: editor.name }]);
+    expect(await t.get(`/audit/actors?cursor=${first.nextCursor}`)).toEqual({
+      items: [{ name: 'setup' }],
+      nextCursor: null,
+    });
+  });
+
   test('loses nothing to a crash straight after the change', async () => {
     const t = await server.tenant();
     await t.put('/jobs/nightly', quickJob);

@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { basePath } from '../../core/api/route.ts';
 import { Fault } from '../../core/fault.ts';
 import { securityHeaders } from './access/security-headers.ts';
+import { auditHandlers } from './audit.ts';
 import { requireAccess } from './authenticate.ts';
 import { backfillHandlers } from './backfills.ts';
 import { callbackHandlers } from './callbacks.ts';
@@ -48,6 +49,7 @@ const handlers: Required<Handlers> = {
   ...jobHandlers,
   ...liveHandlers,
   ...memberHandlers,
+  ...auditHandlers,
   ...projectPreviewHandlers,
   ...projectHandlers,
   ...runHandlers,

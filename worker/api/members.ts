@@ -3,7 +3,6 @@ import { durationMs } from '../../core/model/duration.ts';
 import { formatInstant } from '../../core/workflow/view.ts';
 import { identifyKey, newKey, registerKey } from '../directory/keys.ts';
 import { addMembership, joinedEmails, removeMembership, revokeUnmailedInvitation } from '../directory/memberships.ts';
-import { listAudit } from '../history/audit.ts';
 import { signToken } from '../secrets/tokens.ts';
 import { invite } from '../sign-in/invitations.ts';
 import { auditAction } from './access/enforce-rule.ts';
@@ -12,7 +11,7 @@ import { definitionHandlers } from './definitions.ts';
 import { type Handlers, setCreatedStatus } from './handlers.ts';
 import { readPrecondition, tagged } from './preconditions.ts';
 
-/** These routes cover members, service accounts, keys and the audit log. */
+/** These routes cover members, service accounts and keys. */
 export const memberHandlers = {
   ...definitionHandlers('/service-accounts', ({ serviceAccounts }) => serviceAccounts),
   async 'GET /members'(c, { query }) {
@@ -40,10 +39,6 @@ export const memberHandlers = {
   async 'POST /tenant/transfer'(c, { body: { to } }) {
     await revokeUnmailedInvitation(c.env, c.var.tenant.id, to);
     await c.var.tenant.members.transferWorkspace(to);
-  },
-  async 'GET /audit'(c, { query }) {
-    await c.var.tenant.object().flushAudit();
-    return listAudit(c.env, c.var.tenant.id, query);
   },
   'GET /keys': (c, { query }) => c.var.tenant.keys.list(query),
   async 'POST /keys'(c, { body }) {

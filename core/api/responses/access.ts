@@ -45,7 +45,9 @@ export const accessResponses = {
     id: text,
     at: instant,
     actor: text,
-    key: text.nullable(),
+    key: text.nullable().describe('The id of the API key or the session.'),
+    keyName: text.optional().describe('The name of the API key, if one was used.'),
+    summary: text.optional().describe('What the route does, in words.'),
     kind: z.enum(auditKinds),
     outcome: z.enum(auditOutcomes),
     method: text,
@@ -53,6 +55,7 @@ export const accessResponses = {
     address: text.nullable(),
     details: z.unknown(),
   }),
+  AuditActor: z.object({ name: text }),
   Session: z.object({
     user: z.object({ email: text, name: text }).nullable(),
     tenants: z.array(tenant),

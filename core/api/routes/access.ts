@@ -54,6 +54,10 @@ export const accessRoutes = {
     'ListedServiceAccount',
   ),
   'GET /audit': route(readAsAdmin, 'Read the audit log, newest first', { query: auditFilter, list: 'AuditEntry' }),
+  'GET /audit/actors': route(readAsAdmin, 'List who is in the audit log, including those who were removed', {
+    query: pageQuery,
+    list: 'AuditActor',
+  }),
 } satisfies Routes;
 
 const text = z.string().max(1000);

@@ -29,12 +29,12 @@ export function addAuditDetails(tx: Transaction, details: JsonObject) {
 
 export function appendAuditEntry(
   tx: Transaction,
-  { name, key }: Pick<Caller, 'name' | 'key'>,
+  { name, key, keyName }: Pick<Caller, 'name' | 'key'> & Pick<AuditEntry, 'keyName'>,
   action: Action,
   outcome: AuditEntry['outcome'],
   details?: JsonObject,
 ) {
-  const entry: AuditEntry = { ...action, at: tx.now, actor: name, key: key || undefined, outcome, details };
+  const entry: AuditEntry = { ...action, at: tx.now, actor: name, key: key || undefined, keyName, outcome, details };
   append.run({ entry });
   if (timerDueAt('history', '') === undefined) setTimer('history', '', tx.now + auditDelayMs);
 }

@@ -67,19 +67,28 @@ function authenticate(tx: Transaction, { key, expiresAt = Infinity }: CallAuth):
   };
 }
 
+function findKeyName({ key }: CallAuth) {
+  const credential = key === undefined ? undefined : credentialRows.get({ id: key });
+  return credential?.kind === 'key' ? credential.record.name : undefined;
+}
+
 /** Authorises the caller, runs the operation and writes the audit entry, all in one transaction. */
 export function runAsCaller<Result>(tx: Transaction, auth: CallAuth, operation: () => Result) {
   const caller = authenticate(tx, auth);
   if (auth.isFirst && auth.key) countRequest(tx, auth.key);
   checkRequirement(caller, auth.need);
   tx.caller = caller;
+  // The operation may revoke the key.
+  const keyName = auth.action && findKeyName(auth);
   const value = operation();
   const details = auditDetails(tx);
-  if (auth.action && (details || !auth.isAudited)) appendAuditEntry(tx, caller, auth.action, 'done', details);
+  if (auth.action && (details || !auth.isAudited))
+    appendAuditEntry(tx, { ...caller, keyName }, auth.action, 'done', details);
   return { value, caller };
 }
 
 /** Audits a request that ended in an error. This amends its entry if the action was already recorded as done. */
 export function auditRejection(tx: Transaction, auth: CallAuth & { action: Action }, status: number) {
-  appendAuditEntry(tx, authenticate(tx, auth), auth.action, status === 403 ? 'denied' : 'failed', { status });
+  const actor = { ...authenticate(tx, auth), keyName: findKeyName(auth) };
+  appendAuditEntry(tx, actor, auth.action, status === 403 ? 'denied' : 'failed', { status });
 }

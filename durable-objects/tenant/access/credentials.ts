@@ -76,7 +76,7 @@ function createKey(tx: Transaction, id: string, { name, serviceAccount, role, jo
   const record = { name, role: grantedRole, jobs, madeBy, expiresAt, createdAt: tx.now };
   const key: Credential = { id, kind: 'key', holder, record };
   credentialRows.put(key);
-  addAuditDetails(tx, { key: id, holder, role: grantedRole, jobs: jobs ?? null });
+  addAuditDetails(tx, { key: id, name, holder, role: grantedRole, jobs: jobs ?? null });
   return viewKey(key);
 }
 

@@ -164,6 +164,7 @@ test('drafts, deployments, runs and backfills', async () => {
   await call(`GET /backfills/${backfill.id}`);
   await call(`POST /backfills/${backfill.id}/resume`);
   await call(`POST /backfills/${backfill.id}/cancel`);
+  await call(`POST /backfills/${backfill.id}/dismiss`);
   await call('GET /jobs/asks/backfills');
 
   const stream = { load: { type: 'import', dataset: 'clicks', stream: { every: '1s' } } };
@@ -199,7 +200,7 @@ test('people and keys', async () => {
   await browse('POST /auth/reset-password', { token: await mailedToken(server, 'third@example.com'), password });
   await browse('POST /auth/sign-in', { email: 'third@example.com', password });
   await browse('POST /auth/forgot-password', { email });
-  for (const path of ['members', `members/${email}`, 'audit', 'mailbox']) await call(`GET /${path}`);
+  for (const path of ['members', `members/${email}`, 'audit', 'audit/actors', 'mailbox']) await call(`GET /${path}`);
   await call(`POST /members/${email}/transfer`, { to: other });
   await call(`DELETE /members/${email}`);
 });
