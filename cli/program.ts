@@ -122,6 +122,14 @@ command('download', 'write a dataset, or a file of the inbox or the exports, to 
   .option('--set <name=value>', 'any other format option, such as separator=; (repeatable)', collectPairs)
   .action(async (source, options) => (await import('./commands/download.ts')).download(source, options));
 
+command('jobs', 'list jobs, each with its next run or the reason why its triggers will not fire')
+  .argument('[job]', 'show why this job is not running, and the state of each of its triggers')
+  .action(async (job, options) => (await import('./commands/status.ts')).jobs(job, options));
+
+command('events', 'list Events, each with its state and when it last fired').action(async (options) =>
+  (await import('./commands/status.ts')).events(options),
+);
+
 command('runs', 'list runs, newest first')
   .argument('[job]', 'only the runs of this job')
   .option('--state <states>', 'such as error,over-limit')

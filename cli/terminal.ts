@@ -58,6 +58,8 @@ export function formatTable(rows: (readonly [Colour | undefined, string])[][]): 
   );
 }
 
+export const localTime = (instant: string) => new Date(instant).toLocaleString('sv');
+
 export function formatSize(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;

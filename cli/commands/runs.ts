@@ -7,7 +7,7 @@ import { followRunLog, printLog } from '../follow.ts';
 import { type ConnectOptions, connect } from '../logins.ts';
 import { printRemedies } from '../remedies.ts';
 
-import { type Colour, formatDuration, formatTable, outputMode, print, printResult } from '../terminal.ts';
+import { type Colour, formatDuration, formatTable, localTime, outputMode, print, printResult } from '../terminal.ts';
 
 /** Finds a run by its id, or a job's newest run by the job's name. */
 async function findRun(client: Client, idOrJob: string): Promise<RunView> {
@@ -24,8 +24,6 @@ const stateColours: Partial<Record<RunView['state'], Colour>> = {
   'over-limit': 'red',
   'completed-with-errors': 'yellow',
 };
-
-const localTime = (instant: string) => new Date(instant).toLocaleString('sv');
 
 function tableRow({ id, job, kind, state, reason, trigger, queuedAt, startedAt, finishedAt }: RunView) {
   const elapsedMs = (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt ?? queuedAt);

@@ -67,7 +67,7 @@ test('a backfill is previewed, kept within the guardrails, and resumed after a b
   const cli = commandFor(t);
   const from = { connection: 'inbox', path: '{date}.csv' };
   await t.put('/jobs/load', { steps: { load: { type: 'import', dataset: 'days', from, mode: 'replace-date-range' } } });
-  for (const day of [1, 2, 3]) await t.put(`/files/inbox/2026-12-0${day}.csv`, day === 2 ? '' : `n\n${day}\n`);
+  for (const day of [1, 2, 3, 6, 7, 8]) await t.put(`/files/inbox/2026-12-0${day}.csv`, day === 2 ? '' : `n\n${day}\n`);
   const backfill = (to, ...rest) => cli.json('backfill', 'load', '--from', '2026-12-01', '--to', to, ...rest);
 
   expect(await backfill('2026-12-09')).toMatchObject({ code: 2, error: { code: 'over-limit' } });
@@ -77,4 +77,18 @@ test('a backfill is previewed, kept within the guardrails, and resumed after a b
   await t.put('/files/inbox/2026-12-02.csv', 'n\n2\n');
   expect(await cli.json('backfill', 'load', '--resume')).toMatchObject({ code: 0, state: 'done', done: 3 });
   expect(await t.rows('days')).toEqual([[1], [2], [3]]);
+  expect((await backfill('2026-12-05')).noFile).toEqual([{ from: '2026-12-04', to: '2026-12-05' }]);
+});
+
+test('jobs and events say what will not fire, and why', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  await t.put('/events/arrived', { connection: 'inbox', path: '*.csv' });
+  await t.put('/files/inbox/a.csv', 'n\n1\n');
+  await t.put('/jobs/load', { ...quickJob, triggers: [{ event: 'arrived' }] });
+  await t.post('/jobs/load/deactivate', { trigger: 0, reason: 'Migration' });
+  const [list, one, events] = await Promise.all([cli.run('jobs'), cli.run('jobs', 'load'), cli.run('events')]);
+  expect(list.stdout).toMatch(/^load +will not fire\. The trigger is deactivated: Migration$/m);
+  expect(one.stdout).toMatch(/sees a file +will not fire/);
+  expect(events.stdout).toMatch(/^arrived +inbox:\*\.csv +\d{4}-[\d :-]+ watching$/m);
 });

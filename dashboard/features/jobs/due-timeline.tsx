@@ -80,7 +80,7 @@ export function DueTimeline({ jobs }: { jobs: JobSummary[] }) {
   };
   const marks = Array.from({ length: parts }, (_, at) => axis.start + at * partMs);
   const due = jobs
-    .filter(({ active, nextRunAt }) => active && nextRunAt && Date.parse(nextRunAt) <= axis.end)
+    .filter(({ willNotFire, nextRunAt }) => !willNotFire && nextRunAt && Date.parse(nextRunAt) <= axis.end)
     .sort((a, b) => a.nextRunAt!.localeCompare(b.nextRunAt!));
   return (
     <Card

@@ -75,7 +75,7 @@ export function BulkBar({ jobs, clear }: { jobs: JobSummary[]; clear(): void }) 
   const launch = useAction(async () => {
     await forEachJob(getNames(jobs), async (name) => {
       const { state, message } = await launchJob(name);
-      if (state === 'over-limit') throw new Error(message);
+      if (state === 'over-limit' || state === 'error') throw new Error(message);
     });
     toast(`Added ${describeJobs(getNames(jobs))} to the queue.`);
     clear();

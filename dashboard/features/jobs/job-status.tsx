@@ -24,6 +24,7 @@ const JobIdleReasons = ({ name }: { name: string }) => (
 function NextRunLabel({ job }: { job: JobSummary }) {
   if (job.liveRun) return <StateBadge state={job.liveRun.state} />;
   if (!job.active) return <Badge>Deactivated</Badge>;
+  if (job.willNotFire) return <Badge tone="warn">Will not fire</Badge>;
   if (job.nextRunAt) return <Time at={job.nextRunAt} />;
   return <span className="muted">{job.triggerCount > 0 ? 'On a trigger' : 'Manual'}</span>;
 }

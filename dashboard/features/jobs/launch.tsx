@@ -1,20 +1,27 @@
 import { Play } from 'lucide-react';
 import type { RequestBody } from '../../../core/api/client-types.ts';
 import type { RunView } from '../../../core/api/responses/runs.ts';
+import { refreshSubject } from '../../../core/runs/refresh-name.ts';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { RunLink } from '../../ui/links.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 
-export function toastLaunch({ id, job, state }: RunView) {
-  const isOverLimit = state === 'over-limit';
+/** A run can end in the request that starts it, such as when its first step cannot begin. */
+function describeLaunch({ job, state }: RunView) {
+  const subject = refreshSubject(job);
+  if (state === 'over-limit') return `${job} is over the limit and did not run.`;
+  if (state === 'error') return `${subject ? `The refresh of ${subject}` : job} failed.`;
+  return subject ? `Refreshing ${subject}, starting with the jobs that feed it.` : `${job} is in the queue.`;
+}
+
+export function toastLaunch(run: RunView) {
   toast(
     <>
-      {isOverLimit ? `${job} is over the limit and did not run.` : `${job} is in the queue.`}{' '}
-      <RunLink id={id}>View run</RunLink>
+      {describeLaunch(run)} <RunLink id={run.id}>View run</RunLink>
     </>,
-    isOverLimit ? 'bad' : 'good',
+    run.state === 'over-limit' || run.state === 'error' ? 'bad' : 'good',
   );
 }
 

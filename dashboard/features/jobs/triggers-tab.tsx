@@ -7,12 +7,20 @@ import { Button } from '../../ui/button.tsx';
 import { Code } from '../../ui/code.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { confirmDeactivate } from '../../ui/forms/deactivate-dialog.tsx';
+import { ServerMessage } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { Badge } from '../../ui/state.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { useAction } from '../../ui/use-action.ts';
+
+function NextFiring({ active, nextAt, willNotFire, fired }: JobStatus['triggers'][number]) {
+  if (!active) return <Badge>Deactivated</Badge>;
+  if (fired) return <Badge tone="good">Has fired</Badge>;
+  if (willNotFire) return <Badge tone="warn">Will not fire</Badge>;
+  return nextAt ? <Time at={nextAt} exact /> : <span className="muted">Waiting</span>;
+}
 
 function Triggers({ job: { name, triggers } }: { job: JobStatus }) {
   const reactivate = useAction((trigger: number) =>
@@ -43,16 +51,18 @@ function Triggers({ job: { name, triggers } }: { job: JobStatus }) {
         {
           head: 'Trigger',
           className: 'grow wrap',
-          cell: ({ text, deactivation }) => (
+          cell: ({ text, deactivation, willNotFire }) => (
             <>
               {text}
-              <div className="subtitle">{deactivation?.reason}</div>
+              <div className="subtitle">
+                {willNotFire ? <ServerMessage text={willNotFire.message} /> : deactivation?.reason}
+              </div>
             </>
           ),
         },
         {
           head: 'Next',
-          cell: ({ active, nextAt }) => (active ? <Time at={nextAt} exact /> : <Badge>Deactivated</Badge>),
+          cell: (trigger) => <NextFiring {...trigger} />,
         },
       ]}
       actions={({ active, position }) => (

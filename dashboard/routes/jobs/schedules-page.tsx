@@ -12,7 +12,7 @@ import { Meters } from '../../features/usage/meters.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/feedback.tsx';
 import { ClearFilters, Filter, spanOptions, TextFilter, timeFromNow, useUrlParams } from '../../ui/filters.tsx';
-import { JobLink } from '../../ui/links.tsx';
+import { JobLink, ServerMessage } from '../../ui/links.tsx';
 import { Card, Page, useTabs } from '../../ui/page.tsx';
 import { RequireRole, useHasRole, useMe } from '../../ui/roles.tsx';
 import { StateIcon, stateTone } from '../../ui/state.tsx';
@@ -77,7 +77,7 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
             {
               head: 'Job',
               className: 'grow',
-              cell: ({ name, firstTrigger, triggerCount, lastState }) => (
+              cell: ({ name, firstTrigger, triggerCount, lastState, active, willNotFire }) => (
                 <>
                   <div className="line">
                     {lastState && (
@@ -91,6 +91,11 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
                     {firstTrigger ?? 'No triggers'}
                     {triggerCount > 1 && `, and ${triggerCount - 1} more`}
                   </div>
+                  {active && willNotFire && (
+                    <div className="subtitle hide-sm">
+                      <ServerMessage text={willNotFire.message} />
+                    </div>
+                  )}
                 </>
               ),
             },
