@@ -11,6 +11,7 @@ import { Loaded } from '../ui/feedback.tsx';
 import { type ListedDefinition, NewButton, ResourceList, type ResourceType } from '../ui/forms/resource-list.tsx';
 import { Page, useTabs } from '../ui/page.tsx';
 import { useHasRole } from '../ui/roles.tsx';
+import { settingsTabs } from './shell/navigation.ts';
 
 const resourceTab = <Row extends ListedDefinition>(resource: ResourceType<Row>) => ({
   content: <ResourceList key={resource.collection} resource={resource} />,
@@ -19,16 +20,7 @@ const resourceTab = <Row extends ListedDefinition>(resource: ResourceType<Row>) 
 
 export default function SettingsPage() {
   const tenant = useTenant();
-  const [tab, tabs] = useTabs({
-    general: 'General',
-    usage: 'Usage',
-    members: 'Members',
-    'service-accounts': 'Service accounts',
-    keys: 'Keys',
-    environments: 'Environments',
-    calendars: 'Calendars',
-    audit: useHasRole('admin') && 'Audit log',
-  });
+  const [tab, tabs] = useTabs({ ...settingsTabs, audit: useHasRole('admin') && settingsTabs.audit });
   const { content, action } = {
     general: { content: <Loaded query={tenant}>{(found) => <GeneralTab tenant={found} />}</Loaded>, action: null },
     usage: { content: <UsageTab />, action: null },

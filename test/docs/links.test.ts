@@ -41,5 +41,7 @@ test('each page of the portal has a page of the guide, and a tab may have its ow
 
   expect(guidePageFor('/library/orders', 'versions')).toBe('/docs/guide/compare-and-restore');
   expect(guidePageFor('/library/orders', 'lineage')).toBe('/docs/guide/upload-a-file');
+  expect(guidePageFor('/settings')).toBe('/docs/guide/look-after-the-workspace');
+  expect(guidePageFor('/settings', 'members')).toBe('/docs/guide/invite-colleagues');
   for (const path of ['/', '/constructor']) expect(guidePageFor(path)).toBe('/docs/guide/find-your-way');
 });

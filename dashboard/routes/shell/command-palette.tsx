@@ -1,5 +1,17 @@
 import { useNavigate } from '@tanstack/react-router';
-import { CalendarClock, Database, History, type LucideIcon, PencilRuler, Play, Plus, WandSparkles } from 'lucide-react';
+import {
+  CalendarClock,
+  Database,
+  History,
+  type LucideIcon,
+  PencilRuler,
+  Play,
+  Plug,
+  Plus,
+  Radar,
+  Settings,
+  WandSparkles,
+} from 'lucide-react';
 import { useState } from 'react';
 import { useNames } from '../../api/queries.ts';
 import { useDrafts } from '../../features/jobs/drafts.ts';
@@ -8,17 +20,28 @@ import { closeDialog, Modal } from '../../ui/dialog.tsx';
 import { scrollIntoView } from '../../ui/page.tsx';
 import { useHasRole } from '../../ui/roles.tsx';
 import { includesText } from '../../ui/text/labels.ts';
-import { navItems } from './navigation.ts';
+import { navItems, settingsTabs } from './navigation.ts';
 import { setTheme, themes } from './theme.ts';
 
 interface Command {
   label: string;
   kind: string;
   icon: LucideIcon;
+  /** Other words that find the command. */
+  keywords?: string;
   run(): unknown;
 }
 
 const maxShown = 40;
+
+const settingsKeywords: Record<string, string> = {
+  general: 'workspace time zone storage export erase deactivate',
+  usage: 'limits guardrails forecast',
+  members: 'invite people users roles',
+  keys: 'API tokens',
+  environments: 'preferences',
+  calendars: 'holidays',
+};
 
 function useCommands(search: string): Command[] {
   const navigate = useNavigate();
@@ -27,7 +50,9 @@ function useCommands(search: string): Command[] {
   const drafts = useDrafts().map(({ job }) => job);
   const pages = (names: string[], kind: string, icon: LucideIcon, to: string) =>
     names.map((name) => ({ label: name, kind, icon, run: () => navigate({ to, params: { name } }) }));
-  const [canRun, canEdit] = [useHasRole('operator'), useHasRole('editor')];
+  const resources = (names: string[], kind: string, icon: LucideIcon, to: string, tab?: string) =>
+    names.map((name) => ({ label: name, kind, icon, run: () => navigate({ to, search: { tab, open: name } }) }));
+  const [canRun, canEdit, isAdmin] = [useHasRole('operator'), useHasRole('editor'), useHasRole('admin')];
   const id = search.trim();
   const all: Command[] = [
     ...(/^[\da-z]{24}$/.test(id)
@@ -38,6 +63,19 @@ function useCommands(search: string): Command[] {
     ...pages(drafts, 'Draft', PencilRuler, '/workflows/$name'),
     ...pages(datasets, 'Dataset', Database, '/library/$name'),
     ...pages(projects, 'Project', WandSparkles, '/projects/$name'),
+    ...resources(useNames('connections'), 'Connection', Plug, '/connections'),
+    ...resources(useNames('events'), 'Event', Radar, '/events'),
+    ...resources(useNames('environments'), 'Environment', Settings, '/settings', 'environments'),
+    ...resources(useNames('calendars'), 'Calendar', Settings, '/settings', 'calendars'),
+    ...Object.entries(settingsTabs)
+      .filter(([tab]) => tab !== 'audit' || isAdmin)
+      .map(([tab, label]) => ({
+        label,
+        kind: 'Settings',
+        icon: Settings,
+        keywords: settingsKeywords[tab],
+        run: () => navigate({ to: '/settings', search: { tab } }),
+      })),
     ...(canEdit ? [{ label: 'New job', kind: 'Command', icon: Plus, run: () => navigate({ to: '/new-job' }) }] : []),
     ...(canRun ? jobs : []).map((job) => ({
       label: `Add to Queue: ${job}`,
@@ -49,7 +87,9 @@ function useCommands(search: string): Command[] {
   ];
   const rank = ({ label }: Command) => Number(!label.toLowerCase().startsWith(id.toLowerCase()));
   return all
-    .filter(({ label, kind }) => search.split(' ').every((word) => includesText(`${label} ${kind}`, word)))
+    .filter(({ label, kind, keywords = '' }) =>
+      search.split(' ').every((word) => includesText(`${label} ${kind} ${keywords}`, word)),
+    )
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, maxShown);
 }
@@ -72,7 +112,7 @@ export function CommandPalette() {
         aria-expanded={commands.length > 0}
         aria-controls="commands"
         aria-activedescendant={commands[active] && `command-${active}`}
-        placeholder="Search jobs, datasets and projects, or run a command"
+        placeholder="Search by name, or run a command"
         value={search}
         onChange={({ target }) => {
           setSearch(target.value);

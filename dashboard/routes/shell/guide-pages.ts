@@ -1,12 +1,17 @@
-/** The page of the guide for each section of the portal, by the first part of its path. `section:tab` is one tab. */
+/**
+ * The page of the guide for each section of the portal, by the first part of its path. `section:topic` is one of the
+ * section's tabs, or something else that its page is about at the moment.
+ */
 export const guidePages: Record<string, string> = {
   schedules: 'schedule-a-job',
   jobs: 'schedule-a-job',
   'jobs:settings': 'test-and-deploy',
   'jobs:versions': 'compare-and-restore',
   'new-job': 'keep-data-up-to-date',
+  'new-job:project': 'publish-and-export',
   workflows: 'build-a-workflow',
   runs: 'fix-a-failed-run',
+  'runs:approval': 'ask-for-approval',
   alerts: 'get-notified',
   library: 'upload-a-file',
   'library:versions': 'compare-and-restore',
@@ -16,12 +21,15 @@ export const guidePages: Record<string, string> = {
   'files:exports': 'publish-and-export',
   connections: 'connect-a-source',
   events: 'run-when-a-file-arrives',
-  settings: 'invite-colleagues',
+  settings: 'look-after-the-workspace',
+  'settings:members': 'invite-colleagues',
+  'settings:service-accounts': 'invite-colleagues',
+  'settings:keys': 'invite-colleagues',
   'settings:calendars': 'schedule-a-job',
 };
 
-export function guidePageFor(pathname: string, tab?: string) {
-  const key = [`${pathname.split('/')[1]}:${tab}`, pathname.split('/')[1]!].find((each) =>
+export function guidePageFor(pathname: string, topic?: string) {
+  const key = [`${pathname.split('/')[1]}:${topic}`, pathname.split('/')[1]!].find((each) =>
     Object.hasOwn(guidePages, each),
   );
   return `/docs/guide/${key ? guidePages[key] : 'find-your-way'}`;

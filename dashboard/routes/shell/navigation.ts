@@ -63,3 +63,14 @@ export const navItems = navGroups.flatMap(([, group]) => group);
 
 export const isCurrentItem = ({ to, alsoMatches = [] }: NavItem, pathname: string) =>
   [to, ...alsoMatches].some((path) => pathname === path || pathname.startsWith(`${path}/`));
+
+export const settingsTabs = {
+  general: 'General',
+  usage: 'Usage',
+  members: 'Members',
+  'service-accounts': 'Service accounts',
+  keys: 'Keys',
+  environments: 'Environments',
+  calendars: 'Calendars',
+  audit: 'Audit log',
+};

@@ -1,8 +1,9 @@
-import { Link, Outlet, useLocation, useNavigate } from '@tanstack/react-router';
+import { Link, Outlet, useLocation, useNavigate, useParams } from '@tanstack/react-router';
 import { CircleHelp, Menu as MenuIcon, Search, WifiOff } from 'lucide-react';
 import { Fragment } from 'react';
+import { flattenSteps } from '../../../core/workflow/view.ts';
 import { isOffline, useLiveUpdates } from '../../api/live.ts';
-import { useTenant } from '../../api/queries.ts';
+import { useGet, useTenant } from '../../api/queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { DialogOutlet } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
@@ -14,9 +15,18 @@ import { isCurrentItem, navGroups, navItems } from './navigation.ts';
 import { paletteKeys, showPalette, useShortcuts } from './shortcuts.tsx';
 import { WorkspaceMenu } from './workspace-menu.tsx';
 
-function Sidebar() {
+function useHelpPage() {
   const { pathname, search } = useLocation();
-  const help = guidePageFor(pathname, search.tab);
+  const { id = '' } = useParams({ strict: false });
+  const run = useGet('GET /runs/{id}', { id, enabled: pathname.startsWith('/runs/') && id !== '' }).data;
+  if (run && flattenSteps(run.steps).some(({ view }) => view.state === 'waiting' && view.reason === 'approval'))
+    return guidePageFor(pathname, 'approval');
+  return guidePageFor(pathname, search.project ? 'project' : search.tab);
+}
+
+function Sidebar() {
+  const { pathname } = useLocation();
+  const help = useHelpPage();
   const navigate = useNavigate();
   return (
     <aside className="sidebar">

@@ -1,12 +1,13 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type LucideIcon, Plus, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import type { Role } from '../../../core/model/access.ts';
 import { api, createOnly, type Item, readTagged } from '../../api/client.ts';
 import type { Listed } from '../../api/response-types.ts';
 import { Button, IconButton } from '../button.tsx';
 import { showDialog } from '../dialog.tsx';
 import { Empty } from '../feedback.tsx';
+import { useUrlParams } from '../filters.tsx';
 import { QueryTable } from '../query-table.tsx';
 import { useHasRole } from '../roles.tsx';
 import { type Column, RowButton } from '../table.tsx';
@@ -84,13 +85,27 @@ export const NewButton = <Row extends ListedDefinition>({ resource }: { resource
 export function ResourceList<Row extends ListedDefinition>({ resource }: { resource: ResourceType<Row> }) {
   const { collection, noun, icon, about, columns } = resource;
   const canEdit = useHasRole(resource.minRole);
+  const list = resource.useList();
+  // A link opens one definition by giving its name as `open`.
+  const [{ open }, setParams] = useUrlParams();
+  const isLinked = canEdit && list.data?.some(({ name }) => name === open);
+  const openLinked = useEffectEvent(() => {
+    setParams({ open: undefined });
+    edit(
+      resource,
+      list.data!.find(({ name }) => name === open),
+    );
+  });
+  useEffect(() => {
+    if (isLinked) openLinked();
+  }, [isLinked]);
   const confirmRemoval = (name: string) =>
     confirmDelete(name, 'If it is still in use, it is not deleted, and you see what uses it.', () =>
       api.call(`DELETE /${collection}/{name}`, { name }),
     );
   return (
     <QueryTable
-      query={resource.useList()}
+      query={list}
       empty={
         <Empty icon={icon} title={`No ${noun}s yet`}>
           {about}
