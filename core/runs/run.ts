@@ -19,6 +19,9 @@ export type RunState = (typeof runStates)[number];
 
 export const isFinal = (state: RunState) => state !== 'queued' && state !== 'running';
 
+/** A refresh is a run of no saved job. Returns the name of the job or dataset that such a run refreshes. */
+export const refreshTarget = (job: string) => /^refresh:(.*)/s.exec(job)?.[1];
+
 export const runKinds = ['production', 'test', 'deploy'] as const;
 export type RunKind = (typeof runKinds)[number];
 

@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { messageText } from './text/form-words.ts';
-import { jobLabel, shortId } from './text/labels.ts';
+import { shortId } from './text/labels.ts';
 import { Time } from './time.tsx';
 
 interface Props {
@@ -10,7 +10,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export const JobLink = ({ name, className, children = jobLabel(name) }: Props) => (
+export const JobLink = ({ name, className, children = name }: Props) => (
   <Link to="/jobs/$name" params={{ name }} className={className}>
     {children}
   </Link>

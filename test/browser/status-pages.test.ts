@@ -76,17 +76,13 @@ test('the meters follow a changed limit, and say when it is reached', async () =
   await waitForText(meter, 'Limit reached');
 });
 
-test("a refresh's toast and breadcrumb say what is refreshed, and lead back to it", async () => {
+test("a refresh's toast says what is refreshed", async () => {
   const tenant = await server.tenant();
   await tenant.put('/jobs/report', quickJob);
   const page = await signIn(tenant, '/schedules');
   await clickButton(page, 'More for report');
   await clickMenuItem(page, 'Refresh with upstream');
   await waitForText(page, 'Refreshing report');
-  await clickLink(page, 'View run');
-  await clickLink(page.locator('.breadcrumb'), 'Refresh of report');
-  await clickLink(page, 'Open the job');
-  await page.getByRole('heading', { level: 1, name: 'report', exact: true }).waitFor();
 });
 
 test('the zip is offered with what it holds and lacks, and erasing repeats what it lacks', async () => {

@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import type { RequestBody } from '../../../core/api/client-types.ts';
 import type { RunView } from '../../../core/api/responses/runs.ts';
-import { refreshSubject } from '../../../core/runs/refresh-name.ts';
+import { refreshTarget } from '../../../core/runs/run.ts';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { RunLink } from '../../ui/links.tsx';
@@ -10,7 +10,7 @@ import { useAction } from '../../ui/use-action.ts';
 
 /** A run can end in the request that starts it, such as when its first step cannot begin. */
 function describeLaunch({ job, state }: RunView) {
-  const subject = refreshSubject(job);
+  const subject = refreshTarget(job);
   if (state === 'over-limit') return `${job} is over the limit and did not run.`;
   if (state === 'error') return `${subject ? `The refresh of ${subject}` : job} failed.`;
   return subject ? `Refreshing ${subject}, starting with the jobs that feed it.` : `${job} is in the queue.`;

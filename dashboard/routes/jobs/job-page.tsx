@@ -1,9 +1,8 @@
 import { Link, useParams } from '@tanstack/react-router';
 import { Workflow } from 'lucide-react';
 import { lazy, Suspense } from 'react';
-import { refreshSubject } from '../../../core/runs/refresh-name.ts';
 import { isNotFound } from '../../api/errors.ts';
-import { useGet, useNames } from '../../api/queries.ts';
+import { useGet } from '../../api/queries.ts';
 import type { JobStatus } from '../../api/response-types.ts';
 import { Backfills } from '../../features/jobs/backfills.tsx';
 import { useDrafts } from '../../features/jobs/drafts.ts';
@@ -17,10 +16,10 @@ import { TriggersTab } from '../../features/jobs/triggers-tab.tsx';
 import { RunList } from '../../features/runs/run-list.tsx';
 import { EffectivePreferences } from '../../ui/effective-preferences.tsx';
 import { Loaded, Notice, Skeleton } from '../../ui/feedback.tsx';
-import { CanvasLink, DatasetLink, JobLink } from '../../ui/links.tsx';
+import { CanvasLink } from '../../ui/links.tsx';
 import { Facts, Page, useTabs } from '../../ui/page.tsx';
 import { Badge } from '../../ui/state.tsx';
-import { jobLabel, jobTypeLabels } from '../../ui/text/labels.ts';
+import { jobTypeLabels } from '../../ui/text/labels.ts';
 
 const VersionsTab = lazy(() => import('../../features/jobs/versions-tab.tsx'));
 const SettingsTab = lazy(() => import('./settings-tab.tsx'));
@@ -62,38 +61,8 @@ function RunsTab({ job }: { job: JobStatus }) {
   );
 }
 
-/** Lists the refreshes of a job or a dataset. Their runs are filed under a job that does not exist. */
-function RefreshesPage({ name, subject }: { name: string; subject: string }) {
-  const [isJob, isDataset] = [useNames('jobs').includes(subject), useNames('datasets').includes(subject)];
-  const actions = (
-    <>
-      {isJob && (
-        <JobLink name={subject} className="button">
-          Open the job
-        </JobLink>
-      )}
-      {isDataset && (
-        <DatasetLink name={subject} className="button">
-          Open the dataset
-        </DatasetLink>
-      )}
-    </>
-  );
-  return (
-    <Page title={jobLabel(name)} parent={<Link to="/runs">Runs</Link>} actions={actions}>
-      <p className="muted">A refresh runs all the jobs that feed {subject}, in order. Each job is one of its steps.</p>
-      <RunList job={name} />
-    </Page>
-  );
-}
-
 export default function JobPage() {
   const { name } = useParams({ from: '/jobs/$name' });
-  const subject = refreshSubject(name);
-  return subject ? <RefreshesPage name={name} subject={subject} /> : <SavedJobPage name={name} />;
-}
-
-function SavedJobPage({ name }: { name: string }) {
   const status = useJobStatus(name);
   const [tab, tabs] = useTabs({
     runs: 'Runs',

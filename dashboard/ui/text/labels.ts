@@ -1,5 +1,4 @@
 import type { JobType } from '../../../core/model/job.ts';
-import { refreshSubject } from '../../../core/runs/refresh-name.ts';
 import type { RunKind, RunState, RunTrigger } from '../../../core/runs/run.ts';
 import type { StepStatus } from '../../../core/workflow/state.ts';
 import type { Pins } from '../../api/response-types.ts';
@@ -28,11 +27,6 @@ export const jobTypeLabels: Record<JobType, string> = {
   chain: 'Task chain',
   workflow: 'Workflow',
 };
-
-export function jobLabel(job: string) {
-  const subject = refreshSubject(job);
-  return subject ? `Refresh of ${subject}` : job;
-}
 
 export const runKindLabels: Record<RunKind, string> = { production: 'Production', test: 'Test', deploy: 'Deploy' };
 

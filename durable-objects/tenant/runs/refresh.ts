@@ -1,6 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
 import type { Steps } from '../../../core/model/step.ts';
-import { refreshJobName } from '../../../core/runs/refresh-name.ts';
 import { compileGraph, findCycle } from '../../../core/workflow/graph.ts';
 import { jobsRefreshing, upstreamJobs } from '../jobs/dependencies.ts';
 import { addJobVersion, getJob } from '../store/jobs.ts';
@@ -32,7 +31,7 @@ export function refreshWithUpstream(
       status: 409,
     });
 
-  const job = refreshJobName(name);
+  const job = `refresh:${name}`;
   const versionId = tx.world.newId();
   const pins = { projects: [], datasets: [] };
   addJobVersion({ id: versionId, job, version: 1, definition: { steps }, pins, savedAt: tx.now });
