@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { recipeStep } from '../recipe/step-rules.ts';
+import { storedStep } from '../recipe/step-rules.ts';
 import { description, name } from './name.ts';
 
 export const maxSteps = 500;
@@ -9,6 +9,6 @@ export const project = z.strictObject({
   base: name,
   /** The variables that expressions may use, with default values that a run can override. */
   variables: z.record(z.string().min(1).max(120), z.json()).optional(),
-  steps: z.array(recipeStep).max(maxSteps),
+  steps: z.array(storedStep).max(maxSteps),
 });
 export type Project = z.infer<typeof project>;

@@ -5,7 +5,7 @@ import { parse } from '../model/parse.ts';
 import { maxSteps, project } from '../model/project.ts';
 import { checkRecipe } from './check-recipe.ts';
 import { recipeInputs } from './project-usage.ts';
-import { type RecipeStep, recipeStep } from './step-rules.ts';
+import { type RecipeStep, storedStep } from './step-rules.ts';
 import type { SchemaLookup } from './step-scope.ts';
 
 export interface DraftCheck {
@@ -35,7 +35,7 @@ export function checkDraft(draft: Record<string, unknown>, schemaOf: SchemaLooku
   const issues: ValidationIssue[] = [];
   const rawSteps = Array.isArray(draft.steps) && draft.steps.length <= maxSteps ? draft.steps : [];
   const header = parseInto(issues, project, rawSteps.length > 0 ? { ...draft, steps: [] } : draft, []);
-  const parsed = rawSteps.map((step, at) => parseInto(issues, recipeStep, step, ['steps', at]));
+  const parsed = rawSteps.map((step, at) => parseInto(issues, storedStep, step, ['steps', at]));
   const schemas = new Array<Schema | null>(rawSteps.length + 1).fill(null);
   if (!header) return { issues: issues.slice(0, maxIssues), schemas, missingDatasets: [] };
 

@@ -43,7 +43,7 @@ export function checkNameSwaps(before: ProjectState, after: ProjectState): Valid
   const reached = columnsBefore(steps, baseColumns(after), (at) => places[at] ?? earlier.length + at);
   return steps.flatMap((step, at) => {
     const [old, was, now] = [earlier[places[at]!], reachedBefore[places[at]!]!, reached[at]!];
-    if (!old || step.muted || old.note !== step.note) return [];
+    if (!old || step.muted || old.muted || old.note !== step.note) return [];
     const [readBefore, read] = [namesReadBy(old), namesReadBy(step)];
     const wasRenamed = (id: string) => was.addedAs.get(id) !== now.addedAs.get(id);
     return [...read].flatMap((name) => {

@@ -69,6 +69,19 @@ export const recipeStep = z.discriminatedUnion(
 export type RecipeStep = z.infer<typeof recipeStep>;
 export type StepOfType<Type extends RecipeStep['type']> = Extract<RecipeStep, { type: Type }>;
 
+/** The refinement makes this a poor match for a step that is not muted, so that such a step's own faults are reported. */
+const unfinishedStep = z
+  .looseObject({ type: z.enum(rules.map(({ definition }) => definition.shape.type.value)), muted: z.literal(true) })
+  .superRefine(
+    (step, context) => {
+      if (step?.muted !== true) context.addIssue({ code: 'invalid_value', values: [] });
+    },
+    { when: () => true },
+  );
+
+/** A step as a project stores it. A muted one may be unfinished, so nothing may rely on its other fields. */
+export const storedStep = z.union([recipeStep, unfinishedStep]) as z.ZodType<RecipeStep>;
+
 const rulesByType = new Map(rules.map((rule) => [rule.definition.shape.type.value, rule]));
 
 export const ruleOf = (step: RecipeStep) => rulesByType.get(step.type) as StepRule<z.ZodType<RecipeStep>>;

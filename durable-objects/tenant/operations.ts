@@ -24,6 +24,7 @@ import { earlierDraftOperations } from './operations/drafts.ts';
 import { dryRun } from './operations/dry-run.ts';
 import { jobDraftOperations } from './operations/job-drafts.ts';
 import { jobOperations } from './operations/jobs.ts';
+import { publishByHand } from './operations/manual-publish.ts';
 import { metrics } from './operations/metrics.ts';
 import { projectDraftOperations } from './operations/project-drafts.ts';
 import { projectOperations } from './operations/projects.ts';
@@ -115,7 +116,10 @@ export const operations = {
   deliveries: deliveryOperations,
   usageNotifications: usageNotificationOperations,
   datasets: datasetOperations,
-  projects: withConditionalPut('project', projectOperations, (_, name) => findProject(name)?.definition),
+  projects: {
+    ...withConditionalPut('project', projectOperations, (_, name) => findProject(name)?.definition),
+    publish: publishByHand,
+  },
   projectDrafts: projectDraftOperations,
   events: conditional('event', eventOperations),
   streams: streamOperations,

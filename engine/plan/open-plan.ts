@@ -140,6 +140,7 @@ export async function openPlan(plan: Plan, savedState: object, resources: Resour
       inputRows,
       rowCount: steps.slice(stepsDone, at).every(keepsEveryRow) ? tableRowCount(base) : undefined,
       lastRowCount: plan.lastRowCount,
+      pivotValues: plan.pivotValues?.get(at),
       earlier: steps.slice(first, at).filter(({ muted }) => !muted),
       later: steps.slice(at + 1).filter(({ muted }) => !muted),
       table: (dataset) => tables.get(dataset)!,

@@ -1,5 +1,5 @@
 import { dayInZone } from '../../core/calendar/zone.ts';
-import type { Schema } from '../../core/columns/column.ts';
+import type { Column, Schema } from '../../core/columns/column.ts';
 import type { ValueLookup } from '../../core/expression/formula.ts';
 import type { Project } from '../../core/model/project.ts';
 import { projectContext } from '../../core/recipe/step-scope.ts';
@@ -25,6 +25,8 @@ export interface Plan {
   lastRowCount?: number;
   /** In a preview, values that cannot be converted are reported and do not stop the plan. */
   isPreview?: boolean;
+  /** For a preview on a sample: by the index of a pivot step, the distinct values of its column in all rows. */
+  pivotValues?: Map<number, Column>;
   afterPart?(at: number): void;
 }
 

@@ -2,6 +2,7 @@ import type { Sampling } from '../../core/api/responses/projects.ts';
 import type { Schema } from '../../core/columns/column.ts';
 import { compileExpression } from '../../core/expression/expression.ts';
 import { Fault } from '../../core/fault.ts';
+import { maxSampleRows } from '../../core/model/preview.ts';
 import type { Version } from '../../core/model/version.ts';
 import type { StepReport } from '../../core/recipe/step-report.ts';
 import type { RecipeStep } from '../../core/recipe/step-rules.ts';
@@ -12,6 +13,7 @@ import { partFilter } from '../plan/skip-parts.ts';
 import type { Rows } from '../rows/rows.ts';
 import { openVersionTables, slicePart, type Table, tableRowCount } from '../rows/table.ts';
 import { type ResourceOptions, resumable } from '../spill/resources.ts';
+import { findPivotValues } from './pivot-values.ts';
 import { prefilterJoins } from './prefilter-joins.ts';
 
 /** A preview of a project: all its steps run, on its inputs or on samples of them. */
@@ -45,7 +47,9 @@ function sampleTable({ schema, parts }: Table, rowCount = defaultSampleRows(sche
 
 /** In a preview, a failed check appears as a warning beside the rows instead of hiding them. */
 const checksAsWarnings = (step: RecipeStep): RecipeStep =>
-  step.type === 'checks' ? { ...step, checks: step.checks.map((check) => ({ ...check, onFailure: 'warn' })) } : step;
+  step.type === 'checks' && !step.muted
+    ? { ...step, checks: step.checks.map((check) => ({ ...check, onFailure: 'warn' })) }
+    : step;
 
 /** Samples the plan's tables, except lookup and join datasets, where sampling would make rows seem unmatched. */
 function samplePlan(original: Plan, sampleRows: number | undefined): { plan: Plan; rowsUsed: Map<string, number> } {
@@ -86,7 +90,10 @@ export async function runSampled<Result>(
   const versions = inputs.map((version): [string, Version] => [version.dataset, version]);
   const project = { ...run.project, steps: run.project.steps.map(checksAsWarnings) };
   const tables = await openVersionTables(options.store, versions);
-  const { plan, rowsUsed } = samplePlan({ ...run, project, tables, isPreview: true }, sampleRows);
+  const whole = { ...run, project, tables, isPreview: true };
+  const { plan, rowsUsed } = samplePlan(whole, sampleRows);
+  if (rowsUsed.size > 0)
+    plan.pivotValues = await findPivotValues(samplePlan(whole, maxSampleRows).plan, owner, { workBytes, ...options });
   const state: Partial<PlanState> = {};
   const outcome = await resumable(
     { workBytes, ...options },

@@ -5,6 +5,7 @@ import { columnsAt } from '../../core/columns/select.ts';
 import { checkExpression } from '../../core/expression/expression.ts';
 import { quoteName } from '../../core/expression/tree.ts';
 import { Fault } from '../../core/fault.ts';
+import { pluralize } from '../../core/pluralize.ts';
 import { addExample, addFailedRows } from '../../core/recipe/step-report.ts';
 import { type Check, isBesideLastLens } from '../../core/recipe/steps/checks.ts';
 import { KeyIndex, type KeyIndexState } from '../keys/key-index.ts';
@@ -64,6 +65,8 @@ function rowTests(check: Check, { schema }: Rows, { compile }: StepContext, fail
 interface Keys {
   split: HashSplit;
   partitions?: Partitions;
+  /** For a blocking check, the duplicates so far. They are all counted before the check fails. */
+  repeats?: { count: number; example: string };
   /** The progress within the current partition. */
   reading?: { index: KeyIndexState; next: number };
 }
@@ -75,6 +78,7 @@ async function reportRepeats(check: Check & { unique: string[] }, keys: Keys, re
     keys.partitions = startPartitions([keys.split]);
     keys.split.piles = [];
   }
+  const rule = `${quoteNames(check.unique)} is unique`;
   await forEachPartition(keys.partitions, resources, async ([spill]) => {
     keys.reading ??= { index: KeyIndex.emptyState(), next: 0 };
     const index = new KeyIndex(keys.reading.index);
@@ -87,12 +91,15 @@ async function reportRepeats(check: Check & { unique: string[] }, keys: Keys, re
         if (ids[row] === known) known++;
         else if (!columns.some((column) => isNullAt(column, row)) && repeats++ === 0) example = row;
       }
-      if (repeats > 0)
-        fail(check, `${quoteNames(check.unique)} is unique`, repeats, describeCells(check.unique, columns, example));
+      if (repeats === 0) continue;
+      const cells = describeCells(check.unique, columns, example);
+      if (check.onFailure === 'warn') fail(check, rule, repeats, cells);
+      else keys.repeats = { example: cells, ...keys.repeats, count: (keys.repeats?.count ?? 0) + repeats };
     }
     resources.release(spill!.pieces);
     keys.reading = undefined;
   });
+  if (keys.repeats) fail(check, rule, keys.repeats.count, keys.repeats.example);
 }
 
 function compareRowCount(check: Check & { rowCountWithin: number }, rowCount: number, context: StepContext) {
@@ -110,10 +117,12 @@ function compareRowCount(check: Check & { rowCountWithin: number }, rowCount: nu
 export const checks: StepRunner<'checks'> = (step, input, context) => {
   const { report, resources } = context;
   const { schema } = input;
-  const fail: OnFail = ({ onFailure }, rule, count, example) => {
+  const fail: OnFail = (check, rule, count, example) => {
     if (count === 0) return;
-    if (onFailure !== 'warn') {
-      throw new Fault('check-failed', `A row failed the check that ${rule}${example ? ` (${example})` : ''}.`);
+    if (check.onFailure !== 'warn') {
+      // A check of single rows stops the run at once, so rows that were not read may fail too.
+      const rows = `${'unique' in check ? '' : 'At least '}${pluralize(count, 'row')}`;
+      throw new Fault('check-failed', `${rows} failed the check that ${rule}${example ? ` (${example})` : ''}.`);
     }
     addFailedRows(report, rule, count);
     if (example) addExample(report, example);

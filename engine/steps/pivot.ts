@@ -52,7 +52,8 @@ function reportUnlisted(column: Column, listed: Column, report: StepReport) {
 export const pivot: StepRunner<'pivot'> = async (step, input, context) => {
   const { resources, report } = context;
   const { keys, field, aggregates, formulas, listed } = pivotLayout(step, context.scope)!;
-  const state = initState<State>(context.state, { group: {}, sorter: {}, seen: nullColumn(field, 0), filled: false });
+  const seen = context.pivotValues ?? nullColumn(field, 0);
+  const state = initState<State>(context.state, { group: {}, sorter: {}, seen, filled: false });
   const keyPositions = keys.map((_, at) => at);
   const byKey = keyPositions.map((index) => ({ index }));
   const sorter = new Sorter(byKey, state.sorter, resources);

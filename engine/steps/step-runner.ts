@@ -30,6 +30,8 @@ export interface StepContext {
   rowCount?: number;
   /** The row count of the output dataset. Undefined in a preview, and before the dataset's first version. */
   lastRowCount?: number;
+  /** Values that a pivot makes columns for, even if the rows that reach it lack them. */
+  pivotValues?: Column;
   /** The steps of the plan before and after this one, without muted ones. */
   earlier: RecipeStep[];
   later: RecipeStep[];

@@ -38,6 +38,7 @@ test("a project's draft that a colleague replaced is listed with its author, and
   expect(await listedAuthors(adasPage)).toEqual([ada.name]);
   expect(await a11yViolations(adasPage)).toEqual([]);
   await clickButton(adasPage, 'Bring back');
+  await clickButton(adasPage, 'Replace it');
   await expect.poll(draft).toEqual(computing('n * 2'));
   expect((await tenant.get('/earlier-drafts/project/p')).items).toMatchObject([
     { savedBy: bo.name },

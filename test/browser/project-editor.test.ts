@@ -36,7 +36,7 @@ async function createWorkspace() {
 const path = '/projects/tens?step=2';
 const formula = (page) => field(stepForm(page), 'Formula');
 const draftFormula = async (tenant) => (await tenant.get('/projects/tens/draft')).definition.steps[1].expression;
-const conflict = 'Somebody else has changed this project';
+const conflict = 'You have changed this project elsewhere';
 
 test('steps are dragged, moved by keys, muted and removed, and each change is undone and redone', async () => {
   const tenant = await createWorkspace();

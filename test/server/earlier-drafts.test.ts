@@ -65,6 +65,29 @@ describe.each(Object.keys(kinds))("a %s's draft", (kind) => {
     expect(await statusOf(ada, 'GET', path)).toBe(404);
   });
 
+  test('names everybody whose work it holds, and tells them if somebody else replaces or discards it', async () => {
+    const { tenant, ada, bo, save, discard } = await createWorkspace(kind);
+    const lostBy = async (client) => (await client.get('/lost-drafts')).items;
+    await save(bo, 'one');
+    await save(ada, 'two');
+    expect((await tenant.get(`/${kind}s/x/draft`)).authors).toEqual([bo.name, ada.name]);
+    expect(await lostBy(bo)).toEqual([]);
+    await discard();
+    expect(await lostBy(bo)).toMatchObject([{ kind, name: 'x', replacedBy: ada.name }]);
+    expect(await lostBy(ada)).toEqual([]);
+    await save(bo, 'two');
+    expect(await lostBy(bo)).toEqual([]);
+
+    // However often a colleague replaces drafts, the one that its author has yet to miss stays.
+    for (let at = 0; at < 22; at++) await save(tenant, `other ${at}`, '?keepReplaced=true');
+    const [{ revision }] = await lostBy(bo);
+    expect((await bo.get(`/earlier-drafts/${kind}/x/${revision}`)).definition.description).toBe('two');
+    await bo.delete(`/lost-drafts/${revision}`);
+    expect([await lostBy(bo), await lostBy(ada)]).toMatchObject([[], [{ revision }]]);
+    await tenant.delete(`/earlier-drafts/${kind}/x`);
+    expect(await lostBy(ada)).toEqual([]);
+  });
+
   test('is kept until 20 later ones are, counts as storage, and can be deleted by an admin', async () => {
     const { tenant, ada, path, save, listKept } = await createWorkspace(kind);
     const before = await tenant.get('/storage');

@@ -26,6 +26,8 @@ test('drafts from the separate job and project tables open whole, and their revi
       basedOn: 2,
       savedVersion: null,
       updatedAt: savedAt,
+      savedBy: null,
+      authors: [],
     });
     expect(sim.jobDrafts.list({ limit: 10 }).items).toMatchObject([{ job: 'new', basedOn: null }, { job: 'shared' }]);
     expect(sim.projectDrafts.list({ limit: 1 })).toMatchObject({ items: [{ basedOn: null }], nextCursor: 'new' });

@@ -27,6 +27,8 @@ export const deploymentHandlers = {
     c.var.tenant.earlierDrafts.get(kind, name, revision),
   'DELETE /earlier-drafts/{kind}/{name}': (c, { params }) =>
     c.var.tenant.earlierDrafts.remove(params.kind, params.name),
+  'GET /lost-drafts': (c, { query }) => c.var.tenant.earlierDrafts.listLost(query),
+  'DELETE /lost-drafts/{revision}': (c, { params }) => c.var.tenant.earlierDrafts.dismissLost(params.revision),
   async 'POST /jobs/{name}/deploy'(c, { params, body }) {
     const view = await c.var.tenant.jobDrafts.deploy(params.name, body, launchOrigin(c).trigger);
     return acceptedRunResponse(c, { id: view.id, view });

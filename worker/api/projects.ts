@@ -7,6 +7,7 @@ import { definitionHandlers } from './definitions.ts';
 import type { Handlers } from './handlers.ts';
 import { setCreatedStatus } from './handlers.ts';
 import { issueView } from './problem.ts';
+import { acceptedRunResponse, launchOrigin } from './runs.ts';
 
 const ifMatch = (c: ApiContext) => c.req.header('if-match');
 
@@ -53,6 +54,8 @@ export const projectHandlers = {
   'DELETE /projects/{name}/draft': (c, { params }) => c.var.tenant.projectDrafts.discard(params.name, ifMatch(c)),
   'POST /projects/{name}/draft/save': async (c, { params, body: { overwrite = false } }) =>
     withEtag(c, await c.var.tenant.projectDrafts.save(params.name, overwrite, ifMatch(c))),
+  'POST /projects/{name}/publish': async (c, { params, body }) =>
+    acceptedRunResponse(c, await c.var.tenant.projects.publish(params.name, body, launchOrigin(c))),
   async 'POST /projects/check'(c, { body }) {
     const { issues, ...rest } = await c.var.tenant.projectDrafts.check(body);
     return { valid: issues.length === 0, errors: issues.map(issueView), ...rest };

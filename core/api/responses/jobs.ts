@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { holidayCalendar } from '../../model/calendar.ts';
+import { draftKind } from '../../model/draft.ts';
 import { job, jobTypes } from '../../model/job.ts';
 import { environment } from '../../model/preferences.ts';
 import { deactivation } from '../../model/tenant.ts';
@@ -58,9 +59,10 @@ const JobDraftSummary = z.object({
   liveVersion: count.nullable(),
   savedAt: instant.optional(),
   savedBy: text.nullable(),
+  authors: texts,
 });
 
-const EarlierDraftSummary = z.object({ revision: text, savedAt: instant, savedBy: text.nullable() });
+const EarlierDraftSummary = z.object({ revision: text, savedAt: instant, savedBy: text.nullable(), authors: texts });
 
 const JobVersionSummary = z.object({ version: count, live: flag, deployedAt: instant.optional(), pins });
 
@@ -93,6 +95,13 @@ export const jobResponses = {
   }),
   EarlierDraftSummary,
   EarlierDraft: EarlierDraftSummary.extend({ definition: anyFields }),
+  LostDraft: z.object({
+    kind: draftKind,
+    name: text,
+    revision: text,
+    replacedBy: text.nullable(),
+    replacedAt: instant,
+  }),
   JobVersionSummary,
   JobVersion: JobVersionSummary.extend({ definition: job }),
   Environment: environment,

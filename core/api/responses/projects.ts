@@ -35,6 +35,11 @@ const functionEntry = z.object({
   example: z.object({ expression: text, result: text.nullable() }),
 });
 
+const authorship = z.object({
+  savedBy: text.nullable(),
+  authors: texts.describe('Everybody whose work is in the draft.'),
+});
+
 export const projectResponses = {
   Project: project,
   ProjectSummary: z.object({ name: text, version: count, base: text, description: text.optional(), stepCount: count }),
@@ -45,7 +50,7 @@ export const projectResponses = {
     runId: text.optional(),
     inputs: z.array(input).optional(),
   }),
-  ProjectDraftSummary: z.object({ name: text, basedOn: count.nullable(), updatedAt: instant }),
+  ProjectDraftSummary: z.object({ name: text, basedOn: count.nullable(), updatedAt: instant, ...authorship.shape }),
   ProjectDraft: z.object({
     definition: anyFields,
     etag: text,
@@ -53,6 +58,7 @@ export const projectResponses = {
     basedOn: count.nullable(),
     savedVersion: count.nullable(),
     updatedAt: instant.optional(),
+    ...authorship.partial().shape,
   }),
   ProjectCheck: z.object({
     valid: flag,

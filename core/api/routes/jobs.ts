@@ -68,6 +68,13 @@ export const deploymentRoutes = {
     response: 'EarlierDraft',
   }),
   'DELETE /earlier-drafts/{kind}/{name}': route(administer, 'Delete earlier drafts', { params: { kind: draftKind } }),
+  'GET /lost-drafts': route(read, 'List your drafts that somebody else has replaced or discarded', {
+    query: pageQuery,
+    list: 'LostDraft',
+  }),
+  'DELETE /lost-drafts/{revision}': route({ ...edit, audit: false }, 'Take a draft off your list of lost drafts', {
+    notes: 'It stays among the earlier drafts.',
+  }),
   'POST /jobs/{name}/deploy': route(edit, "Deploy a job's draft", { body: deployment, status: [202], response: 'Run' }),
   'GET /jobs/{name}/versions': route(read, "List a job's versions", { query: pageQuery, list: 'JobVersionSummary' }),
   'GET /jobs/{name}/versions/{version}': route(read, 'Get a version of a job', {

@@ -1,11 +1,20 @@
 import { z } from 'zod';
 import { draftSaveQuery } from '../../model/draft.ts';
 import { pageQuery } from '../../model/filters.ts';
+import { manualPublish } from '../../model/manual-publish.ts';
 import { name } from '../../model/name.ts';
 import { clustersRequest, keysRequest, previewRequest } from '../../model/preview.ts';
 import { project } from '../../model/project.ts';
 import { edit, read, readViaPost } from '../access-rules.ts';
-import { anyObject, definitionRoutes, formatQuery, positiveInteger, type Routes, route } from '../route.ts';
+import {
+  anyObject,
+  definitionRoutes,
+  formatQuery,
+  idempotencyHeader,
+  positiveInteger,
+  type Routes,
+  route,
+} from '../route.ts';
 
 const headers = { 'If-Match': 'The `etag` of the draft when you read it, or `*`. Any other value gets a 409.' };
 
@@ -38,6 +47,13 @@ export const projectRoutes = {
     headers,
     body: z.strictObject({ overwrite: z.boolean().optional() }),
     response: 'ProjectDraft',
+  }),
+  'POST /projects/{name}/publish': route({ ...edit, audit: 'launch' }, "Publish a project's lenses once", {
+    notes: 'This rewrites and runs the job `{name} by hand`.',
+    headers: idempotencyHeader,
+    body: manualPublish,
+    status: [202],
+    response: 'Run',
   }),
   'POST /projects/check': route(readViaPost, 'Check a project without saving it', {
     body: anyObject,

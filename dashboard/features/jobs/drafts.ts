@@ -14,11 +14,17 @@ export const useDrafts = () => useFullList('GET /drafts').data ?? [];
 export interface StoredJob {
   definition: Job;
   draft?: JobDraft;
+  authors?: string[];
   /** Zero if the job has never been deployed. */
   liveVersion: number;
 }
 
-const toStoredJob = (draft: JobDraft) => ({ definition: draft.definition, draft, liveVersion: draft.liveVersion ?? 0 });
+const toStoredJob = (draft: JobDraft) => ({
+  definition: draft.definition,
+  draft,
+  authors: draft.authors,
+  liveVersion: draft.liveVersion ?? 0,
+});
 
 /** Reads a job and its draft. The lists are checked first, because the browser logs every 404 as an error. */
 export async function readJob(name: string): Promise<StoredJob> {

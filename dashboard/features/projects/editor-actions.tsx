@@ -10,12 +10,14 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
 import { showEarlierDrafts } from '../../ui/editor/earlier-drafts.tsx';
 import { useEditorKeys } from '../../ui/editor/history.ts';
+import { confirmReplace, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { confirmAction, confirmDelete } from '../../ui/forms/confirm.tsx';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
-import { type Datasets, stepNumber } from './model/definition.ts';
-import { lastLensChoices, manualPublishJobs, PublishDialog } from './publish-dialog.tsx';
+import { type Datasets, type Recipe, stepNumber } from './model/definition.ts';
+import { unpublishedSteps } from './model/lenses.ts';
+import { lastLensChoices, PublishDialog } from './publish-dialog.tsx';
 import { showDiff } from './show-diff.tsx';
 import type { ProjectEditor } from './use-project-editor.ts';
 
@@ -33,14 +35,14 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
   /** Saves any changes, then calls `next` with the resulting version number. */
   const withSaved = useAction(async (next: (version: number) => unknown) => {
     if (editor.hasInvalidYaml) throw new Error('Fix the YAML first.');
-    if (issue && hasChanges) {
+    if (issue) {
       showStep(stepNumber(issue));
       throw new Error(
-        `${stepNumber(issue) > 0 ? `Step ${stepNumber(issue)}` : 'The project'} has an error or is not finished. Your draft is saved.`,
+        `${stepNumber(issue) > 0 ? `Step ${stepNumber(issue)}` : 'The project'} has an error or is not finished.`,
       );
     }
     try {
-      await next(await editor.saveVersion());
+      await next(await editor.versionOnScreen());
     } catch (error) {
       if (!(error instanceof ApiError && error.code === 'project-changed')) throw error;
       confirmAction({
@@ -56,26 +58,31 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
   const save = () => hasChanges && withSaved.mutate((version) => toast(`Saved as version ${version}.`));
   useEditorKeys({ ...editor, save });
 
-  const requireLens = (next: (version: number, lenses: string[]) => unknown) => () =>
-    withSaved.mutate((version) => {
-      const lenses = recipeLenses(definition as Project);
-      if (lenses.length === 0) throw new Error('Add a lens first. It marks the step whose rows are published.');
-      return next(version, lenses);
-    });
+  const requireLens = (next: (version: number, lenses: string[]) => unknown) => () => {
+    const lenses = issue ? undefined : recipeLenses(definition as Project);
+    if (lenses?.length === 0) toast('Add a lens first. It marks the step whose rows are published.', 'bad');
+    else withSaved.mutate((version) => next(version, lenses!));
+  };
   const publish = requireLens(async (version, lenses) =>
     showDialog(
       <PublishDialog
         project={name}
         inputs={recipeInputs(definition as Project)}
         lenses={await lastLensChoices(name, lenses)}
+        unpublished={unpublishedSteps((definition as Recipe).steps)}
         {...{ version, datasets }}
       />,
     ),
   );
   const automate = requireLens(() => navigate({ to: '/new-job', search: { project: name } }));
 
+  const consequence = (
+    <>
+      <WhoseDraft authors={editor.stored.authors} />
+      Its versions, its drafts and the job behind Publish now go too. The AnswerSets that it published stay.
+    </>
+  );
   async function removeProject() {
-    for (const job of await manualPublishJobs(name)) await api.call('DELETE /jobs/{name}', { name: job.name });
     await api.call('DELETE /projects/{name}', { name });
     editor.dropBackup();
     await navigate({ to: '/projects' });
@@ -111,7 +118,15 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
                 })
               }
             />
-            <MenuItem label="Discard changes" icon={RotateCcw} onSelect={() => editor.replace(saved)} />
+            <MenuItem
+              label="Discard changes"
+              icon={RotateCcw}
+              onSelect={() =>
+                confirmReplace(editor, { title: 'Discard the changes?', submitLabel: 'Discard' }, () =>
+                  editor.replace(saved),
+                )
+              }
+            />
             <MenuSeparator />
           </>
         )}
@@ -119,13 +134,7 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
           label="Delete…"
           icon={Trash2}
           danger
-          onSelect={() =>
-            confirmDelete(
-              name,
-              'Its versions and its drafts go too. The AnswerSets that it published stay.',
-              removeProject,
-            )
-          }
+          onSelect={() => confirmDelete(name, consequence, removeProject)}
         />
       </MoreMenu>
     </>

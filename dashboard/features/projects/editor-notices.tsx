@@ -1,4 +1,7 @@
 import { Button } from '../../ui/button.tsx';
+import { useWhoChanged } from '../../ui/editor/conflict-dialog.tsx';
+import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
+import { confirmReplace, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { showDiff } from './show-diff.tsx';
 import type { ProjectEditor } from './use-project-editor.ts';
@@ -6,6 +9,7 @@ import type { ProjectEditor } from './use-project-editor.ts';
 function Conflict({ editor }: { editor: ProjectEditor }) {
   const { stored, definition } = editor;
   const keepMine = () => editor.rebase(stored, definition);
+  const whoChanged = useWhoChanged(stored.savedBy, 'project');
   if (stored.isDeleted)
     return (
       <Notice
@@ -15,6 +19,11 @@ function Conflict({ editor }: { editor: ProjectEditor }) {
       >
         Your work is still in this browser. Keep it to make it a draft again.
       </Notice>
+    );
+  // Their draft stays, so only unreadable YAML needs asking about.
+  const takeTheirs = () =>
+    confirmReplace({ ...editor, stored: {} }, { title: 'Take theirs?', submitLabel: 'Take theirs' }, () =>
+      editor.rebase(stored),
     );
   const action = (
     <>
@@ -29,21 +38,26 @@ function Conflict({ editor }: { editor: ProjectEditor }) {
       >
         Compare
       </Button>
-      <Button onClick={() => editor.rebase(stored)}>Take theirs</Button>
+      <Button onClick={takeTheirs}>Take theirs</Button>
       <Button onClick={keepMine}>Keep mine</Button>
     </>
   );
   return (
-    <Notice tone="bad" title="Somebody else has changed this project" action={action}>
-      Your work stays in this browser until you choose. After taking theirs, Undo brings yours back.
+    <Notice tone="bad" title={whoChanged} action={action}>
+      <p>
+        <WhoseDraft authors={stored.authors} />
+        {stored.isDraft && 'Keep mine replaces it, and it is kept under Earlier drafts. '}
+        What you see stays in this browser until you choose. After taking theirs, Undo brings yours back.
+      </p>
     </Notice>
   );
 }
 
-/** Notices about anything that keeps the edits from being saved: a conflict, a failed request or invalid YAML. */
+/** Notices about work at risk: a conflict, a replaced draft, a failed request or invalid YAML. */
 export const EditorNotices = ({ editor }: { editor: ProjectEditor }) => (
   <>
     {editor.hasConflict && <Conflict editor={editor} />}
+    <LostDraftNotice editor={editor} />
     {editor.failure && !editor.isSaved && (
       <Notice tone="warn" title="Your latest changes are only in this browser">
         {editor.failure.message}

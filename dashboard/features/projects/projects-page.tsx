@@ -2,6 +2,7 @@ import { Plus, WandSparkles } from 'lucide-react';
 import { useFullList, useNames } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
+import { LostDraftList } from '../../ui/editor/lost-drafts.tsx';
 import { Empty, Notice } from '../../ui/feedback.tsx';
 import { TextFilter, useUrlParams } from '../../ui/filters.tsx';
 import { DatasetLink, ProjectLink } from '../../ui/links.tsx';
@@ -24,6 +25,7 @@ export default function ProjectsPage() {
   const unsaved = [...drafts].filter((draft) => projects.data?.every(({ name }) => name !== draft));
   return (
     <Page title="Projects" actions={newProject}>
+      <LostDraftList kind="project" />
       {unsaved.map((name) => (
         <Notice key={name}>
           <p>

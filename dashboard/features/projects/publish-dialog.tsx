@@ -1,8 +1,9 @@
 import { useNavigate } from '@tanstack/react-router';
-import type { Job } from '../../../core/model/job.ts';
+import { manualPublishDescription } from '../../../core/recipe/manual-publish-job.ts';
 import { api, listAll } from '../../api/client.ts';
 import { useProducingJob } from '../../api/producing-job.ts';
 import type { JobSummary } from '../../api/response-types.ts';
+import { Notice } from '../../ui/feedback.tsx';
 import { CheckField, Fields, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
 import { FieldScope, useField } from '../../ui/forms/form-state.tsx';
@@ -15,20 +16,8 @@ interface LensChoice {
   enabled?: boolean;
 }
 
-const descriptionFor = (project: string) => `Publish now, in the editor of ${project}, rewrites and runs this job.`;
-
 export const isManualPublishJob = (job: JobSummary, project: string) =>
-  job.description === descriptionFor(project) && job.triggerCount === 0;
-
-/** Names the job that "Publish now" generates. A job that a user has given triggers or a description is not reused. */
-async function choosePublishJobName(project: string) {
-  const jobs = new Map((await listAll('GET /jobs')).map((job) => [job.name, job]));
-  for (let copy = 1; ; copy++) {
-    const name = `${project.slice(0, 100)} by hand${copy > 1 ? ` ${copy}` : ''}`;
-    const job = jobs.get(name);
-    if (!job || isManualPublishJob(job, project)) return name;
-  }
-}
+  job.description === manualPublishDescription(project) && job.triggerCount === 0;
 
 function LensFields({ datasets, inputs }: Pick<Props, 'datasets' | 'inputs'>) {
   const { lens, dataset = lens, enabled = true } = useField<LensChoice>().value!;
@@ -55,20 +44,15 @@ interface Props {
   datasets: Datasets;
   /** The datasets that the project reads. */
   inputs: string[];
+  /** The numbers of the steps that come after the last lens. */
+  unpublished: number[];
 }
 
-export function PublishDialog({ project, version, lenses, datasets, inputs }: Props) {
+export function PublishDialog({ project, version, lenses, datasets, inputs, unpublished }: Props) {
   const navigate = useNavigate();
   async function publish({ lenses: chosen }: { lenses: LensChoice[] }) {
-    if (chosen.every(({ enabled }) => enabled === false)) throw new Error('Choose a lens to publish.');
-    const name = await choosePublishJobName(project);
-    const job: Job = {
-      description: descriptionFor(project),
-      oneOff: true,
-      steps: { publish: { type: 'publish', project, projectVersion: version, lenses: chosen } },
-    };
-    await api.call('PUT /jobs/{name}', { name, body: job });
-    const { id } = await api.call('POST /jobs/{name}/runs', { name });
+    const body = { version, lenses: chosen };
+    const { id } = await api.call('POST /projects/{name}/publish', { name: project, body });
     await navigate({ to: '/runs/$id', params: { id } });
   }
   return (
@@ -79,6 +63,12 @@ export function PublishDialog({ project, version, lenses, datasets, inputs }: Pr
       submitLabel="Publish"
       onSubmit={publish}
     >
+      {unpublished.length > 0 && (
+        <Notice tone="warn">
+          {unpublished.length > 1 ? `Steps ${unpublished.join(', ')} are` : `Step ${unpublished[0]} is`} after the last
+          lens, and will not be published. To publish all steps, move the lens to the end.
+        </Notice>
+      )}
       {lenses.map(({ lens }, at) => (
         <FieldScope key={lens} at={['lenses', at]}>
           <LensFields {...{ datasets, inputs }} />
@@ -88,13 +78,9 @@ export function PublishDialog({ project, version, lenses, datasets, inputs }: Pr
   );
 }
 
-/** Lists the jobs that "Publish now" generated for a project. The project cannot be deleted while they exist. */
-export const manualPublishJobs = async (project: string) =>
-  (await listAll('GET /jobs')).filter((job) => isManualPublishJob(job, project));
-
 /** Returns the last "Publish now" settings of each lens (named output), so that it updates the same dataset again. */
 export async function lastLensChoices(project: string, lenses: string[]): Promise<LensChoice[]> {
-  const [job] = await manualPublishJobs(project);
+  const job = (await listAll('GET /jobs')).find((each) => isManualPublishJob(each, project));
   const step = job && (await api.call('GET /jobs/{name}', { name: job.name })).steps.publish;
   const last = step?.type === 'publish' ? step.lenses : undefined;
   return lenses.slice(0, 20).map((lens) => {

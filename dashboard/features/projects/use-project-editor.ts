@@ -1,10 +1,11 @@
 import { useMemo } from 'react';
 import type { ApiResponse } from '../../../core/api/responses.ts';
+import { checkDraft } from '../../../core/recipe/check-draft.ts';
 import { api, createApi } from '../../api/client.ts';
 import { isNotFound } from '../../api/errors.ts';
 import { useGet } from '../../api/queries.ts';
 import { useDraft } from '../../ui/editor/use-draft.ts';
-import { checkDefinition, type Datasets, type Definition, datasetSchema, isSameProject } from './model/definition.ts';
+import { type Datasets, type Definition, datasetSchema, isSameProject } from './model/definition.ts';
 
 export type ProjectDraft = ApiResponse<'ProjectDraft'> & { isDeleted?: boolean };
 
@@ -15,7 +16,7 @@ const deletedIfNotFound = (error: unknown) =>
 const ifMatch = ({ etag }: ProjectDraft) => createApi({ headers: { 'if-match': etag || undefined } });
 
 export const useProjectCheck = (definition: Definition, datasets: Datasets) =>
-  useMemo(() => checkDefinition(definition, (name) => datasetSchema(datasets, name)), [definition, datasets]);
+  useMemo(() => checkDraft(definition, (name) => datasetSchema(datasets, name)), [definition, datasets]);
 
 /** The project editor's state. Edits are autosaved to the project's draft, which all the workspace's editors share. */
 export function useProjectEditor(name: string, tenant: string, opened: ProjectDraft) {
@@ -34,16 +35,24 @@ export function useProjectEditor(name: string, tenant: string, opened: ProjectDr
   const editor = useDraft<Definition, ProjectDraft>(opened, { kind: 'project', autosave: true, ...options });
   const { savedVersion: version, isDraft, definition } = editor.stored;
   const saved = useGet('GET /projects/{name}/versions/{version}', { name, version: version!, enabled: !!version }).data;
+  /** Saves the definition as the project's next version, and returns that version's number. */
+  const saveVersion = (overwrite = false) =>
+    editor
+      .save((draft) => ifMatch(draft).call('POST /projects/{name}/draft/save', { name, body: { overwrite } }))
+      .then((project) => project.savedVersion!);
+
+  /** Returns the version that has just the steps on screen. If that is the saved one, the draft is left to its author. */
+  async function versionOnScreen() {
+    const isSavedVersion = isSameProject(saved, editor.definition) && (await editor.refresh()).savedVersion === version;
+    return isSavedVersion ? version! : saveVersion();
+  }
   return {
     ...editor,
     /** The definition of the last saved version, as opposed to the draft. */
     saved,
     hasChanges: !isSameProject(isDraft ? saved : definition, editor.definition),
-    /** Saves the definition as the project's next version, and returns that version's number. */
-    saveVersion: (overwrite = false) =>
-      editor
-        .save((draft) => ifMatch(draft).call('POST /projects/{name}/draft/save', { name, body: { overwrite } }))
-        .then((project) => project.savedVersion!),
+    saveVersion,
+    versionOnScreen,
   };
 }
 

@@ -5,6 +5,7 @@ import { toast } from '../../ui/toasts.tsx';
 import { DataPane } from './data/data-pane.tsx';
 import type { Datasets } from './model/definition.ts';
 import { type Definition, firstSteps, type Recipe, type Step, stepNumber } from './model/definition.ts';
+import { insertionIndex } from './model/lenses.ts';
 import { type PreviewPoint, usePointPreview } from './model/preview.ts';
 import { type AddStepHandler, createStep } from './model/step-kinds.ts';
 import { useRenamePropagation } from './model/use-rename-propagation.ts';
@@ -50,11 +51,10 @@ export function Workbench({ name, recipe, check, datasets, selected, select, edi
   const add: AddStepHandler = (type, fields, column) => {
     if (steps.length >= maxSteps) return toast(`A project may have ${maxSteps} steps.`, 'bad');
     const columns = check.schemas[selected] ?? preview.data?.columns ?? [];
-    changeSteps((old) =>
-      old.toSpliced(selected, 0, { ...createStep(type, { name, recipe, columns, column }), ...fields }),
-    );
-    select(selected + 1);
-    setAdded({ number: selected + 1 });
+    const at = insertionIndex(steps, selected, type);
+    changeSteps((old) => old.toSpliced(at, 0, { ...createStep(type, { name, recipe, columns, column }), ...fields }));
+    select(at + 1);
+    setAdded({ number: at + 1 });
   };
   const show = (number: number) => {
     select(number);

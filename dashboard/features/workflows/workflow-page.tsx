@@ -7,6 +7,7 @@ import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { useTenant } from '../../api/queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { useEditorKeys } from '../../ui/editor/history.ts';
+import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { useUrlParams } from '../../ui/filters.tsx';
 import { Choices, labelOptions } from '../../ui/forms/fields.tsx';
@@ -100,6 +101,7 @@ function Editor({ name, tenant, found }: { name: string; tenant: string; found: 
       fill
     >
       <ConflictNotice editor={editor} />
+      <LostDraftNotice editor={editor} />
       <div className="workflow" data-view={view}>
         <div className="workflow-bar line">
           <fieldset className="mode-switch" disabled={editor.hasInvalidYaml}>

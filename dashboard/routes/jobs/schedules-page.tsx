@@ -10,6 +10,7 @@ import { NextRun } from '../../features/jobs/job-status.tsx';
 import { AddToQueue } from '../../features/jobs/launch.tsx';
 import { Meters } from '../../features/usage/meters.tsx';
 import { Button } from '../../ui/button.tsx';
+import { LostDraftList } from '../../ui/editor/lost-drafts.tsx';
 import { Empty, Loaded, NoMatch } from '../../ui/feedback.tsx';
 import { ClearFilters, Filter, spanOptions, TextFilter, timeFromNow, useUrlParams } from '../../ui/filters.tsx';
 import { JobLink, ServerMessage } from '../../ui/links.tsx';
@@ -179,6 +180,7 @@ export default function SchedulesPage() {
         <ClearFilters names={filterNames} />
         <span className="grow muted end hide-sm">{jobs.data && pluralize(matching.length, 'job')}</span>
       </div>
+      <LostDraftList kind="job" />
       {tab === 'jobs' && <DraftList search={q} />}
       <Loaded query={jobs}>
         {() => {

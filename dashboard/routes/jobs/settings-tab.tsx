@@ -8,6 +8,7 @@ import { StepsSection } from '../../features/workflows/steps-section.tsx';
 import { Button } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
 import { showEarlierDrafts } from '../../ui/editor/earlier-drafts.tsx';
+import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
 import { PageForm } from '../../ui/forms/page-form.tsx';
@@ -61,6 +62,7 @@ function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
   return (
     <>
       <ConflictNotice editor={editor} />
+      <LostDraftNotice editor={editor} />
       {draft && <DraftNotice draft={draft} onDelete={() => confirmDeleteDraft(editor)} />}
       <PageForm
         saved={{ definition: base }}

@@ -8,6 +8,7 @@ import { EditorActions } from '../../features/projects/editor-actions.tsx';
 import { EditorNotices } from '../../features/projects/editor-notices.tsx';
 import { type Datasets, type Definition, isRecipe } from '../../features/projects/model/definition.ts';
 import { useSelection } from '../../features/projects/selection.ts';
+import { useGuardedEdit } from '../../features/projects/use-guarded-edit.ts';
 import {
   type ProjectDraft,
   type ProjectEditor,
@@ -17,6 +18,7 @@ import {
 import { VersionsTab } from '../../features/projects/versions-tab.tsx';
 import { Workbench } from '../../features/projects/workbench.tsx';
 import { Button } from '../../ui/button.tsx';
+import { confirmReplace } from '../../ui/editor/replace-draft.tsx';
 import { Empty, Loaded, Notice, Skeleton } from '../../ui/feedback.tsx';
 import { useUrlParams } from '../../ui/filters.tsx';
 import { Page, useTabs } from '../../ui/page.tsx';
@@ -57,10 +59,11 @@ function ProjectView({ name, definition, datasets, savedVersion, editor, notice 
   const check = useProjectCheck(definition, datasets);
   const recipe = isRecipe(definition) ? definition : undefined;
   const [selected, select] = useSelection(recipe?.steps, tab === 'steps');
+  const { edit, formKey } = useGuardedEdit(editor);
   const base = String(editor?.saved?.base ?? '');
   const views = {
     steps: recipe ? (
-      <Workbench {...{ name, recipe, check, datasets, selected, select }} edit={editor?.change} />
+      <Workbench key={formKey} {...{ name, recipe, check, datasets, selected, select, edit }} />
     ) : (
       <Empty icon={FileCode} title="This cannot be shown as steps">
         A project has a base and a list of steps, each with a type. Fix it in the YAML tab, or undo.
@@ -97,24 +100,25 @@ function SavedVersion({
   datasets,
   version,
   savedVersion,
-  restore,
-}: LoadedProject & { version: number; savedVersion: number | null; restore?(definition: Definition): void }) {
+  editor,
+}: LoadedProject & { version: number; savedVersion: number | null; editor?: ProjectEditor }) {
   const [, setParams] = useUrlParams();
   const query = useGet('GET /projects/{name}/versions/{version}', { name, version });
   const definition = query.data;
   if (!definition) return <LoadingPage name={name} query={query} />;
   const leave = () => setParams({ version: undefined });
-  function restoreAndLeave() {
-    restore!(definition!);
-    leave();
-  }
+  const restore = () =>
+    confirmReplace(editor!, { title: `Restore version ${version}?`, submitLabel: 'Replace the draft' }, () => {
+      editor!.replace(definition);
+      leave();
+    });
   const action = (
     <>
-      {restore && <Button onClick={restoreAndLeave}>Restore into the draft</Button>}
+      {editor && <Button onClick={restore}>Restore into the draft</Button>}
       <Button onClick={leave}>Back to the latest</Button>
     </>
   );
-  const notice = (restore || version !== savedVersion) && (
+  const notice = (editor || version !== savedVersion) && (
     <Notice action={action}>This is version {version}, on today's data.</Notice>
   );
   return <ProjectView key={version} {...{ name, definition, datasets, savedVersion, notice }} />;
@@ -126,7 +130,7 @@ function Editor(props: LoadedProject) {
   const editor = useProjectEditor(name, props.tenant, props.opened);
   const { savedVersion } = editor.stored;
   return version ? (
-    <SavedVersion {...props} {...{ savedVersion }} version={Number(version)} restore={editor.replace} />
+    <SavedVersion {...props} {...{ savedVersion, editor }} version={Number(version)} />
   ) : (
     <ProjectView {...{ name, datasets, savedVersion, editor }} definition={editor.definition} />
   );

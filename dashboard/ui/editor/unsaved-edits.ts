@@ -7,6 +7,8 @@ export interface Edits<Definition> {
   /** The YAML as typed, until a form edits the definition. While it is invalid, `definition` keeps its last value. */
   yaml?: string;
   isYamlValid?: boolean;
+  /** Identifies the replacement that these edits grew from, so that Undo and Redo across one count as replacing too. */
+  origin?: number;
 }
 
 export interface SaveState<Definition> {
@@ -14,8 +16,8 @@ export interface SaveState<Definition> {
   base: Definition;
   /** The definition of an unfinished save. The server may have stored it even if no response arrived. */
   sent?: Definition;
-  /** True if the edits do not build on the server's draft. The next save then has the server archive that draft. */
-  keepReplaced?: boolean;
+  /** The `origin` of the edits that `base` is part of. Edits of another origin do not build on the server's draft. */
+  baseOrigin?: number;
 }
 
 /**
@@ -26,8 +28,9 @@ export function loadUnsaved<Definition>(key: string | undefined, opened: { defin
   const text = key && (sessionStorage.getItem(prefix + key) ?? localStorage.getItem(prefix + key));
   if (!text) return undefined;
   // Release 0.1 named a job's definition `job`, and stored a project's `etag` instead of its `base`.
-  const { job, etag, definition = job, yaml, isYamlValid, ...rest } = JSON.parse(text);
-  const edits: Edits<Definition> = { definition, yaml, isYamlValid };
+  const { job, etag, definition = job, yaml, isYamlValid, keepReplaced, ...stored } = JSON.parse(text);
+  const { origin = keepReplaced ? 1 : undefined, ...rest } = stored;
+  const edits: Edits<Definition> = { definition, yaml, isYamlValid, origin };
   const state: SaveState<Definition> = { base: etag === opened.etag ? opened.definition : {}, ...rest };
   return { edits, state };
 }

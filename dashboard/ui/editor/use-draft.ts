@@ -11,7 +11,14 @@ import { loadUnsaved, type SaveState, useUnsavedBackup, writeBackup } from './un
 const autosaveDelayMs = 600;
 const retryMs = 5000;
 
-/** `Stored` is what the server has: the draft if there is one, or else the live definition. */
+/** What the server has: the draft if there is one, or else the live definition. */
+export interface StoredDraft<Definition> {
+  definition: Definition;
+  /** Everybody whose work is in the draft. */
+  authors?: string[];
+  isDeleted?: boolean;
+}
+
 interface DraftOptions<Definition, Stored> {
   kind: DraftKind;
   name: string;
@@ -25,11 +32,14 @@ interface DraftOptions<Definition, Stored> {
   autosave?: boolean;
 }
 
+const refreshDraftLists = () =>
+  void queryClient.invalidateQueries({ predicate: ({ queryKey: [list] }) => String(list).endsWith('drafts') });
+
 /** Thrown by a save that would overwrite a change that the user has not seen. */
 export class DraftConflict extends Error {}
 
 /** Edits a draft that the whole workspace shares, with undo, saving, conflict detection and a backup in the browser. */
-export function useDraft<Definition extends object, Stored extends { definition: Definition; isDeleted?: boolean }>(
+export function useDraft<Definition extends object, Stored extends StoredDraft<Definition>>(
   opened: Stored,
   { kind, name, queryKey, read, write, areSame, backupKey, autosave }: DraftOptions<Definition, Stored>,
 ) {
@@ -41,7 +51,7 @@ export function useDraft<Definition extends object, Stored extends { definition:
   // This is a store rather than React state, so that a queued save sees the result of the previous save.
   const [saveState] = useState(() => createStore<SaveState<Definition>>(backup?.state ?? { base: opened.definition }));
   const state = saveState.useValue();
-  const { definition, yaml } = edits;
+  const { definition, yaml, origin } = edits;
 
   const isStoredAs = (latest: Stored, ...ours: (Definition | undefined)[]) =>
     ours.some((each) => each && areSame(each, latest.definition));
@@ -52,15 +62,18 @@ export function useDraft<Definition extends object, Stored extends { definition:
   const isOutdated = !isStoredAs(stored, state.base);
   // The server's change is our own if it matches the edits, or a save whose response never arrived (`sent`).
   const isOwnWrite = isStoredAs(stored, definition, state.sent);
-  // Autosaved edits are still this user's work, so another user's change must not replace them without asking.
-  const hasOwnWork = isChanged || (autosave && (history.canUndo || history.canRedo || backup || stored.isDeleted));
-  const hasConflict = isOutdated && !isOwnWrite && Boolean(hasOwnWork);
+  // With autosave, nothing marks the screen as this user's. If another user's change were loaded unasked, it could
+  // arrive between a look and a click, and be made live unseen.
+  const hasConflict = isOutdated && !isOwnWrite && (isChanged || autosave === true);
   useUnsavedBackup(backupKey, isChanged || hasConflict ? { ...edits, ...state } : undefined);
   useEffect(() => {
     if (!isOutdated || hasConflict) return;
-    saveState.set({ base: stored.definition });
+    saveState.set({ base: stored.definition, baseOrigin: isOwnWrite ? origin : undefined });
     if (!isOwnWrite) reset({ definition: stored.definition });
-  }, [isOutdated, hasConflict, isOwnWrite, stored, saveState, reset]);
+  }, [isOutdated, hasConflict, isOwnWrite, stored, origin, saveState, reset]);
+  useEffect(() => {
+    if (isOutdated) refreshDraftLists();
+  }, [isOutdated]);
 
   async function cache(request: Promise<Stored>) {
     const latest = await request;
@@ -70,15 +83,16 @@ export function useDraft<Definition extends object, Stored extends { definition:
   }
 
   async function saveNow(then?: (saved: Stored) => Promise<Stored>): Promise<Stored> {
-    const { base, sent, keepReplaced } = saveState.get();
+    const { base, sent, baseOrigin } = saveState.get();
+    const keepReplaced = origin !== baseOrigin || undefined;
     const latest = await cache(read());
     if (!isStoredAs(latest, base, sent, definition))
       throw new DraftConflict(`Somebody else has changed this ${kind}. First choose whose changes to keep.`);
     try {
-      saveState.set({ base: latest.definition, sent: definition, keepReplaced });
+      saveState.set({ base: latest.definition, sent: definition, baseOrigin });
       const saved = await cache(write(definition, latest, { keepReplaced }));
-      saveState.set({ base: definition });
-      void queryClient.invalidateQueries({ predicate: ({ queryKey: [list] }) => String(list).endsWith('drafts') });
+      saveState.set({ base: definition, baseOrigin: origin });
+      refreshDraftLists();
       return then ? await cache(then(saved)) : saved;
     } catch (error) {
       if (error instanceof ApiError && error.code === 'draft-changed') return saveNow(then);
@@ -116,26 +130,35 @@ export function useDraft<Definition extends object, Stored extends { definition:
     (edit: (old: Definition) => Definition, undoGroup?: string) =>
       set((old) => {
         const next = edit(old.definition);
-        return next === old.definition ? old : { definition: next };
+        return next === old.definition ? old : { definition: next, origin: old.origin };
       }, undoGroup),
     [set],
   );
-  /** Replaces the edited definition with `next`. Unless `next` is `base`, the next save archives the server's draft. */
-  function replace(next: Definition, base = saveState.get().base) {
-    saveState.set({ ...saveState.get(), base, keepReplaced: next !== base });
-    set({ definition: next });
+  /** Replaces the edited definition with `next`. The next save has the server keep its draft, and tell the authors. */
+  function replace(next: Definition) {
+    const { base, baseOrigin } = saveState.get();
+    set({ definition: next, origin: areSame(next, base) ? baseOrigin : Math.random() });
+  }
+
+  /** Resolves a conflict: accepts the server's state `theirs` as the new base, and continues editing from `next`. */
+  function rebase(theirs: Stored, next = theirs.definition) {
+    const baseOrigin = Math.random();
+    saveState.set({ ...saveState.get(), base: theirs.definition, baseOrigin });
+    // Anything but the user's own edits is their draft or a combination with it, and so builds on that draft.
+    if (next !== definition || next === theirs.definition) set({ definition: next, origin: baseOrigin });
   }
   return {
     ...history,
     ...{ kind, name, stored, definition, yaml, hasInvalidYaml, isSaved, isChanged, hasConflict, failure },
-    ...{ base: state.base, change, replace, save },
+    ...{ base: state.base, change, replace, rebase, save },
     refresh: () => cache(read()),
-    /** Resolves a conflict: accepts the server's state `theirs` as the new base, and continues editing from `next`. */
-    rebase: (theirs: Stored, next = theirs.definition) => replace(next, theirs.definition),
     /** Records typed YAML. `parsed` is undefined if the text is invalid. */
     type: (text: string, parsed: Definition | undefined) =>
-      set((old) => ({ definition: parsed ?? old.definition, yaml: text, isYamlValid: Boolean(parsed) }), 'yaml'),
-    discardYaml: () => set({ definition }),
+      set(
+        (old) => ({ ...old, definition: parsed ?? old.definition, yaml: text, isYamlValid: Boolean(parsed) }),
+        'yaml',
+      ),
+    discardYaml: () => set({ definition, origin }),
     dropBackup: () => writeBackup(backupKey),
   };
 }

@@ -1,4 +1,4 @@
-import { asc, eq } from 'drizzle-orm';
+import { asc, desc, eq } from 'drizzle-orm';
 import type { RunView } from '../../../core/api/responses/runs.ts';
 import { Fault, notFound } from '../../../core/fault.ts';
 import type { Deployment, DraftChange, DraftDefinitions, DraftKind } from '../../../core/model/draft.ts';
@@ -9,7 +9,7 @@ import { pager } from '../store/database.ts';
 import * as store from '../store/drafts.ts';
 import { findProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { drafts } from '../tables/drafts.ts';
+import { drafts, lostDrafts } from '../tables/drafts.ts';
 import { deploy, liveVersionOf, type Trigger } from './deployments.ts';
 import { projectOperations } from './projects.ts';
 
@@ -41,12 +41,19 @@ export function saveDraft(tx: Transaction, kind: DraftKind, name: string, change
   const replaced = revision === undefined ? undefined : store.getDraft(kind, name, revision);
   const savedBy = tx.caller?.name ?? null;
   if (replaced && (keepReplaced || replaced.savedBy !== savedBy)) store.keepDraft(replaced);
+  if (replaced && keepReplaced) store.recordLoss(tx, replaced);
+  // A replacement builds on nobody's work, unless it brings back an earlier draft.
+  const builtOn = replaced && !keepReplaced ? store.authorsOf(replaced) : store.reclaimDraft(kind, name, definition);
+  const others = [...new Set(builtOn)].filter((author) => author !== savedBy);
+  const authorship = { savedAt: tx.now, savedBy, coauthors: others.length > 0 ? others : null };
   const basedOn = change.basedOn ?? replaced?.basedOn ?? kinds[kind].liveVersion(tx, name);
-  store.draftRows.put({ kind, name, revision: tx.world.newId(), basedOn, savedAt: tx.now, savedBy, definition });
+  store.draftRows.put({ kind, name, revision: tx.world.newId(), basedOn, ...authorship, definition });
 }
 
-export function discardDraft(kind: DraftKind, name: string, revision?: string) {
-  store.keepDraft(store.getDraft(kind, name, revision));
+export function discardDraft(tx: Transaction, kind: DraftKind, name: string, revision?: string) {
+  const draft = store.getDraft(kind, name, revision);
+  store.keepDraft(draft);
+  store.recordLoss(tx, draft);
   store.draftRows.remove({ kind, name });
 }
 
@@ -73,17 +80,31 @@ export type DraftSummary = Omit<store.Draft<DraftKind>, 'definition'>;
 export const listDrafts = <Item>(kind: DraftKind, request: PageRequest, view: (draft: DraftSummary) => Item) =>
   pager(drafts, 'name', asc, 'definition')(request, view, eq(drafts.kind, kind));
 
+const summariseEarlier = (draft: Pick<DraftSummary, 'revision' | 'savedAt' | 'savedBy' | 'coauthors'>) => ({
+  revision: draft.revision,
+  savedAt: new Date(draft.savedAt).toISOString(),
+  savedBy: draft.savedBy,
+  authors: store.authorsOf(draft),
+});
+
 export const earlierDraftOperations = {
   list(tx: Transaction, kind: DraftKind, name: string) {
     const rows = store.selectEarlierDrafts(kind, name);
     if (!rows[0] && !store.findDraft(kind, name) && !kinds[kind].liveVersion(tx, name)) throw notFound(kind, name);
-    return { items: rows.map((row) => ({ ...row, savedAt: new Date(row.savedAt).toISOString() })), nextCursor: null };
+    return { items: rows.map(summariseEarlier), nextCursor: null };
   },
   get(_: Transaction, kind: DraftKind, name: string, revision: string) {
     const draft = store.earlierDraftRows.get({ kind, name, revision });
     if (!draft) throw notFound('earlier draft', revision);
-    const { savedAt, savedBy, definition } = draft;
-    return { revision, savedAt: new Date(savedAt).toISOString(), savedBy, definition };
+    return { ...summariseEarlier(draft), definition: draft.definition };
   },
   remove: (_: Transaction, kind: DraftKind, name: string) => store.removeEarlierDrafts(kind, name),
+  /** Lists the caller's drafts that somebody else replaced or discarded. */
+  listLost: (tx: Transaction, request: PageRequest) =>
+    pager(lostDrafts, 'revision', desc)(
+      request,
+      ({ author: _, ...lost }) => ({ ...lost, replacedAt: new Date(lost.replacedAt).toISOString() }),
+      eq(lostDrafts.author, tx.caller!.name),
+    ),
+  dismissLost: (tx: Transaction, revision: string) => store.lostDraftRows.remove({ author: tx.caller!.name, revision }),
 };

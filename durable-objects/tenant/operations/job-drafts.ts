@@ -3,18 +3,19 @@ import type { PageRequest } from '../../../core/page.ts';
 import { allIssues, deployWarnings } from '../../../core/runs/deploy.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
 import { validateJob } from '../jobs/validate.ts';
-import { getDraft } from '../store/drafts.ts';
+import { authorsOf, getDraft } from '../store/drafts.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { liveVersionOf, type Trigger } from './deployments.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
 
-const summarise = (tx: Transaction, { name, revision, basedOn, savedAt, savedBy }: DraftSummary) => ({
+const summarise = (tx: Transaction, { name, revision, basedOn, savedAt, savedBy, coauthors }: DraftSummary) => ({
   job: name,
   revision,
   basedOn: basedOn || null,
   liveVersion: liveVersionOf(tx, name) || null,
   savedAt: formatInstant(savedAt),
   savedBy,
+  authors: authorsOf({ savedBy, coauthors }),
 });
 
 /** A draft has a job's shape, but may name things that do not exist and hold faulty expressions. */
@@ -30,7 +31,7 @@ export const jobDraftOperations = {
     saveDraft(tx, 'job', name, change);
     return viewDraft(tx, name);
   },
-  remove: (_: Transaction, name: string, revision?: string) => discardDraft('job', name, revision),
+  remove: (tx: Transaction, name: string, revision?: string) => discardDraft(tx, 'job', name, revision),
   list: (tx: Transaction, request: PageRequest) => listDrafts('job', request, (draft) => summarise(tx, draft)),
   deploy: (tx: Transaction, name: string, deployment: Deployment, trigger: Trigger) =>
     makeDraftLive(tx, 'job', name, { ...deployment, trigger })!,

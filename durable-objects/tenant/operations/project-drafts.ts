@@ -3,19 +3,23 @@ import { Fault } from '../../../core/fault.ts';
 import type { DraftChange } from '../../../core/model/draft.ts';
 import type { PageRequest } from '../../../core/page.ts';
 import { checkDraft } from '../../../core/recipe/check-draft.ts';
-import { draftChangedFault, findDraft, removeAllDrafts } from '../store/drafts.ts';
+import { authorsOf, draftChangedFault, findDraft, removeAllDrafts } from '../store/drafts.ts';
 import { findProject, getProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { latestSchema } from '../store/versions.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
+import { jobOperations } from './jobs.ts';
+import { manualPublishJobs } from './manual-publish.ts';
 import { projectOperations } from './projects.ts';
 
 /** The limit on a body is not enough, since YAML can repeat a value by name. */
 const maxCharacters = 1_000_000;
 
-const summarise = ({ basedOn, savedAt }: DraftSummary) => ({
+const summarise = ({ basedOn, savedAt, savedBy, coauthors }: DraftSummary) => ({
   basedOn: basedOn || null,
   updatedAt: new Date(savedAt).toISOString(),
+  savedBy,
+  authors: authorsOf({ savedBy, coauthors }),
 });
 
 /** Returns what an editor opens: the draft, or else the saved project. */
@@ -52,10 +56,10 @@ export const projectDraftOperations = {
     return { created: !revision, draft: viewDraft(name) };
   },
 
-  discard(_: Transaction, name: string, ifMatch?: string) {
+  discard(tx: Transaction, name: string, ifMatch?: string) {
     const { isDraft } = viewDraft(name);
     const revision = matchRevision(name, ifMatch);
-    if (isDraft) discardDraft('project', name, revision);
+    if (isDraft) discardDraft(tx, 'project', name, revision);
   },
 
   /** Makes the draft the project's next version. With no draft, it only checks the saved project again. */
@@ -69,9 +73,13 @@ export const projectDraftOperations = {
 
   check: (_: Transaction, definition: Record<string, unknown>) => checkDraft(definition, latestSchema),
 
-  /** Removes the project with its drafts, or the drafts of a project that was never saved. */
+  /** Removes the project with its drafts and its job for publishing by hand. It may be a draft that was never saved. */
   removeProject(tx: Transaction, name: string) {
-    if (viewDraft(name).savedVersion !== null) projectOperations.remove(tx, name);
+    if (viewDraft(name).savedVersion !== null) {
+      // If another job uses the project, the rejection also undoes these removals.
+      for (const job of manualPublishJobs(tx, name)) jobOperations.remove(tx, job);
+      projectOperations.remove(tx, name);
+    }
     removeAllDrafts('project', name);
   },
 

@@ -22,7 +22,7 @@ import type { Transaction } from '../store/transaction.ts';
 import { limitLaunchRate } from './launch-rate-limit.ts';
 import { applyRemedy, failedStep } from './remedy.ts';
 
-interface Requester {
+export interface Requester {
   trigger: 'api' | 'portal';
   idempotencyKey?: string;
 }
@@ -43,6 +43,13 @@ function launch(tx: Transaction, name: string, options: Launch | TestLaunch, cal
   const givenVariables = launchVariables(liveDefinition(job), variables);
   const request = { ...requestedBy(caller), dateRange, givenVariables, forced: true, mayBeFree: true };
   return launchResult(tx, requestRun(tx, job, request));
+}
+
+/** Launches the job as it is now. Unlike other queued runs, this one does not follow later edits to the job. */
+export function launchPinned(tx: Transaction, name: string, caller: Requester) {
+  limitLaunchRate(tx);
+  const request = { ...requestedBy(caller), forced: true, mayBeFree: true, pinned: true };
+  return launchResult(tx, requestRun(tx, getJob(tx, name), { ...request, overlap: 'wait' }));
 }
 
 const notRunningFault = () => new Fault('not-running', 'The run is not running.', { status: 409 });

@@ -12,6 +12,8 @@ const draftColumns = () => ({
   savedAt: integer('saved_at').notNull(),
   /** Null for a draft from data format 1, which did not record authors. */
   savedBy: text('saved_by'),
+  /** The others whose work is in the draft, because `savedBy` continued it. Null if there are none. */
+  coauthors: text('coauthors', { mode: 'json' }).$type<string[]>(),
   definition: json<Record<string, unknown>>('definition'),
 });
 
@@ -23,3 +25,17 @@ export const drafts = sqliteTable('drafts', draftColumns(), ({ kind, name }) => 
 export const earlierDrafts = sqliteTable('earlier_drafts', draftColumns(), ({ kind, name, revision }) => [
   primaryKey({ columns: [kind, name, revision] }),
 ]);
+
+/** One row for each author of an earlier draft that somebody else replaced or discarded, until the author has seen it. */
+export const lostDrafts = sqliteTable(
+  'lost_drafts',
+  {
+    author: text('author').notNull(),
+    revision: text('revision').notNull(),
+    kind: text('kind').$type<DraftKind>().notNull(),
+    name: text('name').notNull(),
+    replacedBy: text('replaced_by'),
+    replacedAt: integer('replaced_at').notNull(),
+  },
+  ({ author, revision }) => [primaryKey({ columns: [author, revision] })],
+);

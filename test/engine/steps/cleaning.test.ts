@@ -202,14 +202,18 @@ describe('checks', () => {
     );
 
   test.each([
-    [{ notNull: ['id'] }, '"id" is never null.'],
-    [{ unique: ['id'] }, '"id" is unique (id = 2).'],
-    [{ expression: 'id < 5' }, 'id < 5 (id = 7).'],
+    [{ notNull: ['id'] }, 'At least 1 row failed the check that "id" is never null.'],
+    [{ unique: ['id'] }, '1 row failed the check that "id" is unique (id = 2).'],
+    [{ expression: 'id < 5' }, 'At least 1 row failed the check that id < 5 (id = 7).'],
   ])('%j blocks, also when a later step wants only the first row', async (check, words) => {
     await expect(checked([check], [1, 2, 3, 4, 2, null, 7], {}, { type: 'sample', first: 1 })).rejects.toMatchObject({
       code: 'check-failed',
-      message: `Step 1 (checks): A row failed the check that ${words}`,
+      message: `Step 1 (checks): ${words}`,
     });
+  });
+
+  test('a blocking check of uniqueness counts all the rows that fail', async () => {
+    await expect(checked([{ unique: ['id'] }], [1, 1, 1, 2, 2])).rejects.toThrow(': 3 rows failed the check');
   });
 
   test('null passes an expression, and is never a duplicate', async () => {

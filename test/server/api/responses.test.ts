@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { quickJob } from '../../support/access.ts';
+import { clientWithRole, quickJob } from '../../support/access.ts';
 import { apiClient, until } from '../../support/api-client.ts';
 import { cookieClient, extractToken, mailedToken, password } from '../../support/cookie-client.ts';
 import { openApiChecker } from '../../support/openapi-checker.ts';
@@ -110,9 +110,14 @@ test('projects', async () => {
   await call('POST /jobs/j/accept-schema');
   for (const view of ['draft', 'versions', 'versions/1']) await call(`GET /projects/p/${view}`);
   await call('PUT /projects/p/draft', {});
+  await (await clientWithRole(t, 'editor')).delete('/projects/p/draft');
+  await call('PUT /projects/p/draft', {});
   await call('DELETE /projects/p/draft');
   const { items: earlier } = await call('GET /earlier-drafts/project/p');
   await call(`GET /earlier-drafts/project/p/${earlier[0].revision}`);
+  await call('GET /lost-drafts');
+  await call(`DELETE /lost-drafts/${earlier[0].revision}`);
+  await call('POST /projects/p/publish', { lenses: [{ lens: 'all' }] });
   await call('DELETE /earlier-drafts/project/p');
   await call('GET /functions');
 });

@@ -222,7 +222,14 @@ export function DataPane({
           <Empty
             icon={CircleAlert}
             title="There is no preview"
-            action={<Button onClick={() => (preview.error ? preview : filtered).refetch()}>Try again</Button>}
+            action={
+              <>
+                <Button onClick={() => (preview.error ? preview : filtered).refetch()}>Try again</Button>
+                <Button onClick={() => setFullSample(!fullSample)}>
+                  {fullSample ? 'Use a small sample' : 'Use all'}
+                </Button>
+              </>
+            }
           >
             <ServerMessage text={error.message} />
           </Empty>

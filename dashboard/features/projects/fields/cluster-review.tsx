@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { Cluster, Clustering } from '../../../../core/matching/clusters.ts';
 import { Button } from '../../../ui/button.tsx';
 import { closeDialog, Dialog, showDialog } from '../../../ui/dialog.tsx';
-import { Empty, Loaded } from '../../../ui/feedback.tsx';
+import { Empty, Loaded, Notice } from '../../../ui/feedback.tsx';
 import { Collapsible, Fields, labelOptions, type Options, Select } from '../../../ui/forms/fields.tsx';
 import { useField } from '../../../ui/forms/form-state.tsx';
 import { RecordField } from '../../../ui/schema-form/collection-fields.tsx';
@@ -29,6 +29,7 @@ const methods = labelOptions({
 });
 const similarities: Options<number> = [0.9, 0.8, 0.7, 0.6].map((share) => [share, `${share * 100}%`]);
 const maxProposed = 100;
+const isBlank = (text: string) => text.trim() === '';
 
 interface ClusterRowProps {
   cluster: Cluster;
@@ -66,6 +67,7 @@ function ClusterRow({ cluster: { value, values }, choice, onChoice }: ClusterRow
         aria-label={`New value for ${value}`}
         value={to}
         maxLength={1000}
+        aria-invalid={(isApproved && isBlank(to)) || undefined}
         onChange={({ target }) => onChoice({ ...choice, to: target.value, isApproved: true })}
       />
     </li>
@@ -88,6 +90,7 @@ function ReviewDialog({ before, column, initial, onChange }: ReviewDialogProps) 
   const query = useClusters(point, { column, ...clustering, limit: maxProposed });
   const clusters = query.data?.clusters ?? [];
   const approved = clusters.filter(({ value }) => choices.get(value)?.isApproved);
+  const lacksValue = approved.some(({ value }) => isBlank(choices.get(value)!.to ?? value));
   const allTicked = approved.length === clusters.length && clusters.length > 0;
   function merge() {
     const next = new Map(Object.entries(merges));
@@ -107,9 +110,15 @@ function ReviewDialog({ before, column, initial, onChange }: ReviewDialogProps) 
   }
   const footer = (
     <>
-      <span className="grow muted">The step has {pluralize(Object.keys(merges).length, 'merge')}.</span>
+      {lacksValue ? (
+        <span className="grow field-error" role="alert">
+          Type the value that each ticked cluster becomes.
+        </span>
+      ) : (
+        <span className="grow muted">The step has {pluralize(Object.keys(merges).length, 'merge')}.</span>
+      )}
       <Button onClick={closeDialog}>{approved.length > 0 ? 'Close without these' : 'Done'}</Button>
-      <Button tone="primary" disabled={approved.length === 0} onClick={merge}>
+      <Button tone="primary" disabled={approved.length === 0 || lacksValue} onClick={merge}>
         Merge {approved.length > 0 ? pluralize(approved.length, 'cluster') : 'the ticked'}
       </Button>
     </>
@@ -183,6 +192,7 @@ function ReviewDialog({ before, column, initial, onChange }: ReviewDialogProps) 
 export function MergesField(props: WidgetProps<'pairs'>) {
   const { value: merges = {}, set } = useField<Merges>(props.at);
   const { step, before, after } = useStep();
+  const blanked = Object.keys(merges).filter((from) => !isBlank(from) && isBlank(String(merges[from])));
   const review = () =>
     showDialog(<ReviewDialog before={before} column={String(step.column)} initial={merges} onChange={set} />);
   return (
@@ -190,6 +200,14 @@ export function MergesField(props: WidgetProps<'pairs'>) {
       <Button className="beside-field" icon={Merge} disabled={!after || step.muted} onClick={review}>
         Review clusters…
       </Button>
+      {blanked.length > 0 && (
+        <div className="full">
+          <Notice tone="warn">
+            {pluralize(blanked.length, 'value')} would become empty text, such as "{blanked[0]}". Give each merge a new
+            value.
+          </Notice>
+        </div>
+      )}
       <Collapsible label={pluralize(Object.keys(merges).length, 'merge')}>
         <RecordField {...props} label="" />
       </Collapsible>

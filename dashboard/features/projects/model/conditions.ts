@@ -37,6 +37,14 @@ export function facetValue(field: Field, cell: JsonCell): FacetValue {
   return { label: cell === '' ? 'empty' : String(cell), literal, test: `${name} = ${literal}` };
 }
 
+/** The significant digits with which each of a histogram's edges is written to within a tenth of a bar's width. */
+function digitsToTellApart(edges: number[]): number {
+  const tolerance = (edges.at(-1)! - edges[0]!) / edges.length / 10;
+  let digits = 4;
+  while (digits < 17 && edges.some((edge) => Math.abs(Number(edge.toPrecision(digits)) - edge) > tolerance)) digits++;
+  return digits;
+}
+
 /**
  * Returns one facet value for each histogram bar, which matches exactly the values that the bar counts. The first and
  * last ranges are open-ended, because the full data may go beyond the sample. Returns undefined if the column has few
@@ -67,7 +75,8 @@ export function histogramBins(profile: ColumnProfile): (FacetValue & { rows: num
   }
   const starts = histogram.map((_, bin) => (bin === 0 ? min : binStart(bin)));
   const name = quoteName(profile.name);
-  const formatShort = (units: number) => (isDiscrete ? formatUnits(units) : String(Number(units.toPrecision(4))));
+  const digits = digitsToTellApart([...starts, max]);
+  const formatShort = (units: number) => (isDiscrete ? formatUnits(units) : String(Number(units.toPrecision(digits))));
   return histogram.flatMap((rows, bin) => {
     const [start, next] = [starts[bin]!, starts[bin + 1]];
     if (next === start) return [];

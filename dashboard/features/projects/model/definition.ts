@@ -1,10 +1,8 @@
 import { inputSchema } from '../../../../core/columns/blank.ts';
-import type { Schema } from '../../../../core/columns/column.ts';
 import type { ValidationIssue } from '../../../../core/fault.ts';
 import { isObject } from '../../../../core/json.ts';
 import type { DatasetView } from '../../../../core/model/dataset.ts';
 import { project } from '../../../../core/model/project.ts';
-import { checkDraft, type DraftCheck } from '../../../../core/recipe/check-draft.ts';
 
 /** A project's definition while it is being edited. It can be any object, since the user may type any YAML. */
 export type Definition = Record<string, unknown>;
@@ -37,17 +35,6 @@ export const firstSteps = ({ base, variables, steps }: Recipe, count: number): R
     .slice(0, count)
     .map(({ note: _, ...step }) => (step.muted === true ? { type: 'lens', name: 'muted', muted: true } : step)),
 });
-
-/** Validates a project as the server does. An invalid muted (disabled) step is reported, but breaks no later step. */
-export function checkDefinition(definition: Definition, schemaOf: (dataset: string) => Schema | undefined): DraftCheck {
-  const check = checkDraft(definition, schemaOf);
-  if (!isRecipe(definition)) return check;
-  const isInMutedStep = ({ path }: ValidationIssue) =>
-    path[0] === 'steps' && definition.steps[path[1] as number]?.muted === true;
-  if (!check.issues.some(isInMutedStep)) return check;
-  const withoutMuted = checkDraft({ ...definition, steps: firstSteps(definition, Infinity).steps }, schemaOf);
-  return { ...withoutMuted, issues: [...withoutMuted.issues, ...check.issues.filter(isInMutedStep)] };
-}
 
 /** Returns the number of the step that an issue is in, counting from 1, or 0 for an issue outside the steps. */
 export const stepNumber = ({ path: [field, at] }: ValidationIssue) =>

@@ -16,6 +16,7 @@ import type { DraftCheck } from '../../../../core/recipe/check-draft.ts';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../../ui/menu.tsx';
 import { scrollIntoView } from '../../../ui/page.tsx';
 import { isMissingValue, type Recipe, type Step, stepNumber } from '../model/definition.ts';
+import { isLens, unpublishedSteps } from '../model/lenses.ts';
 import { stepKind, summarizeStep } from '../model/step-kinds.ts';
 
 interface Props {
@@ -109,9 +110,7 @@ export function StepList({ recipe, check, reports, selected, select, change, chi
       <StepStatusIcon {...{ number, recipe, check, reports }} />
     </button>
   );
-  // A lens step marks rows to publish, and a muted step is disabled. Steps after the last lens reach no output.
-  const lastLens = steps.findLastIndex(({ type, muted }) => type === 'lens' && !muted);
-  const firstUnpublished = steps.findIndex(({ type, muted }, at) => at > lastLens && !muted && type !== 'checks');
+  const [firstUnpublished] = unpublishedSteps(steps);
   return (
     <section className="step-list" aria-label="Steps">
       <div className="panel-head">
@@ -178,15 +177,15 @@ export function StepList({ recipe, check, reports, selected, select, change, chi
           );
         })}
       </ol>
-      {change && lastLens < 0 && (
+      {change && !steps.some(isLens) && (
         <p className="field-hint">
           {steps.length === 0
             ? "Add a step here, or from a column's menu."
             : 'When the rows are ready, add a lens to publish them.'}
         </p>
       )}
-      {lastLens >= 0 && firstUnpublished >= 0 && (
-        <p className="field-hint">Steps after {firstUnpublished} are not published, since no lens follows them.</p>
+      {firstUnpublished && (
+        <p className="field-hint">Steps after {firstUnpublished - 1} are not published, since no lens follows them.</p>
       )}
     </section>
   );
