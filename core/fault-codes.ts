@@ -10,7 +10,7 @@ type RequestCode =
   | 'not-restored' | 'overloaded' | 'provider-unavailable' | 'queue-full' | 'rate-limited' | 'request-gone'
   | 'storage-full' | 'too-large' | 'too-many-attempts' | 'too-many-keys' | 'too-many-runs' | 'too-many-sockets'
   | 'truncated-upload' | 'unauthorized' | 'unavailable' | 'upload-changed' | 'upload-incomplete' | 'upload-interrupted'
-  | 'weak-secret' | 'wrong-password'
+  | 'not-joined' | 'weak-secret' | 'wrong-password'
   | 'changed-meanwhile' | 'name-taken' | 'still-under-way';
 
 type DefinitionCode =

@@ -13,7 +13,7 @@ import { AlarmClock } from './alarm-clock.ts';
 import { newId } from './ids.ts';
 import { logEvent } from './service-log.ts';
 import { acknowledgeAudit, readAuditOutbox } from './tenant/access/audit.ts';
-import { type CallAuth, expiredKeyFault, runAsCaller } from './tenant/access/authorize.ts';
+import { type CallAuth, revokedKeyFault, runAsCaller } from './tenant/access/authorize.ts';
 import { Kernel } from './tenant/kernel.ts';
 import { operations } from './tenant/operations.ts';
 import { acknowledgeOutbox, type HistoryEntry, readOutbox } from './tenant/runs/history.ts';
@@ -105,7 +105,7 @@ export abstract class TenantObject<Env> extends DurableObject<Env> {
 
   #transact(area: string, name: string, args: unknown[], auth?: CallAuth): Reply {
     // A runner takes an undefined result to mean that its task is over.
-    if (!this.#exists) return area === 'tasks' && !auth ? { value: undefined } : faultReply(expiredKeyFault());
+    if (!this.#exists) return area === 'tasks' && !auth ? { value: undefined } : faultReply(revokedKeyFault());
     const operation = (operations as unknown as Record<string, Record<string, Operation>>)[area]![name]!;
     try {
       return this.#kernel.transact((tx) =>

@@ -63,7 +63,9 @@ async function listen(signal: AbortSignal, onChanges: (changes: Changes) => void
     'millrace',
     ticket,
   ]);
-  const close = () => socket.close();
+  // A browser reports an error if a socket is closed while it is connecting.
+  const close = (): void =>
+    socket.readyState === socket.CONNECTING ? socket.addEventListener('open', close) : socket.close();
   let pingTimer: number | undefined;
   signal.addEventListener('abort', close);
   socket.onmessage = ({ data }) => data !== 'pong' && onChanges(JSON.parse(data));

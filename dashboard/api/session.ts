@@ -5,13 +5,45 @@ export type Session = { key: string; isOperator?: boolean } | { tenant: string }
 
 const storageKey = 'millrace.session';
 
-const readStoredSession = (): Session | null => JSON.parse(localStorage.getItem(storageKey) ?? 'null');
+const read = (storage: Storage): Session | null => JSON.parse(storage.getItem(storageKey) ?? 'null');
+const isPerson = (each: Session | null) => each !== null && 'tenant' in each;
 
-export const session = createStore(readStoredSession());
+/** All tabs share one sign-in, but each of a person's tabs stays in the workspace that it has open. */
+function readStoredSession() {
+  const [shared, own] = [read(localStorage), read(sessionStorage)];
+  return isPerson(shared) && isPerson(own) ? own : shared;
+}
+
+export const session = createStore<Session | null>(null);
+
+/** Why this tab was signed out, unless the user asked for it. `earlier` is the session that a key's link replaced. */
+export const endedSession = createStore<{ was: Session; reason: string; earlier?: Session } | null>(null);
+
+/** Changes the session of this tab alone. */
+export function setTabSession(next: Session | null) {
+  if (isPerson(next)) sessionStorage.setItem(storageKey, JSON.stringify(next));
+  else sessionStorage.removeItem(storageKey);
+  endedSession.set(null);
+  if (JSON.stringify(next) !== JSON.stringify(session.get())) session.set(next);
+}
 
 export function setSession(next: Session | null) {
   localStorage.setItem(storageKey, JSON.stringify(next));
-  session.set(next);
+  setTabSession(next);
+}
+
+/** The session that each key from a link has replaced. */
+const replaced = new WeakMap<Session, Session>();
+
+/** Ends a session that cannot be used. A link whose key is dead does not cost the user the session that they had. */
+export function endSession(reason: string) {
+  const was = session.get();
+  if (!was) return;
+  const earlier = replaced.get(was);
+  if (JSON.stringify(read(localStorage)) === JSON.stringify(was))
+    localStorage.setItem(storageKey, JSON.stringify(earlier ?? null));
+  setTabSession(null);
+  endedSession.set({ was, reason, earlier });
 }
 
 export function credentialHeaders(current = session.get()): Record<string, string> {
@@ -26,17 +58,30 @@ function takeFromUrlFragment(name: string): string | null {
   return secret;
 }
 
-/** The token of an invitation link or a password reset link. */
-export const linkToken = createStore<string | null>(null);
+const tokenStorageKey = () => `millrace.token${location.pathname}`;
+
+/** The token of an invitation link or a password reset link. The tab keeps it, so that the page can be reloaded. */
+export const linkToken = createStore(sessionStorage.getItem(tokenStorageKey()));
+
+/** Characters that a header cannot hold are dropped, so that the server gets to say whether the key is valid. */
+function adoptKeyOfLink(key: string) {
+  const [before, next] = [session.get(), { key: key.replace(/[^!-~]/g, '') }];
+  if (before && !('key' in before && before.key === next.key)) replaced.set(next, before);
+  setSession(next);
+}
 
 function readUrlFragment() {
   const [key, token] = [takeFromUrlFragment('key'), takeFromUrlFragment('token')];
-  if (key) setSession({ key });
-  if (token) linkToken.set(token);
+  if (key) adoptKeyOfLink(key);
+  if (token) {
+    sessionStorage.setItem(tokenStorageKey(), token);
+    linkToken.set(token);
+  }
 }
 
+setTabSession(readStoredSession());
 readUrlFragment();
 addEventListener('hashchange', readUrlFragment);
-addEventListener('storage', () => {
-  if (JSON.stringify(readStoredSession()) !== JSON.stringify(session.get())) session.set(readStoredSession());
+addEventListener('storage', ({ key }) => {
+  if (key === storageKey || key === null) setTabSession(readStoredSession());
 });

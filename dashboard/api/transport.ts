@@ -2,7 +2,7 @@ import { type ApiRequest, definedEntries, requestTarget } from '../../client/typ
 import type { OpenApi } from '../../core/api/openapi.ts';
 import { ApiError } from './errors.ts';
 import { withIdempotencyKey } from './repeats.ts';
-import { credentialHeaders, session, setSession } from './session.ts';
+import { credentialHeaders, endSession, session } from './session.ts';
 
 export interface RequestSettings {
   headers?: ApiRequest['headers'];
@@ -68,7 +68,7 @@ export async function send<Result>(
     );
   } catch (error) {
     const isSignedOut = error instanceof ApiError && error.status === 401 && !route.includes(' /auth/');
-    if (isSignedOut && sender && sender === session.get()) setSession(null);
+    if (isSignedOut && sender === session.get()) endSession(error.message);
     throw error;
   }
 }

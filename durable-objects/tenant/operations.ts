@@ -1,5 +1,6 @@
 import type { CheckedFile } from '../../core/api/routes/workspace.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { ServiceAccount } from '../../core/model/access.ts';
 import type { HolidayCalendar } from '../../core/model/calendar.ts';
 import { editableTenantSettings } from '../../core/model/editable-settings.ts';
 import type { Environment } from '../../core/model/preferences.ts';
@@ -9,6 +10,7 @@ import { addAuditDetails } from './access/audit.ts';
 import { auditRejection } from './access/authorize.ts';
 import { keyOperations, sessionOperations } from './access/credentials.ts';
 import { environmentOperations } from './access/delegation.ts';
+import type { Joined } from './access/owners.ts';
 import { memberOperations, serviceAccountOperations } from './access/principals.ts';
 import { rescheduleJobs, setTenantActivity } from './jobs/activation.ts';
 import { planStandby } from './jobs/standbys.ts';
@@ -105,7 +107,13 @@ export const operations = {
     timeUsage,
     metrics,
   },
-  definitions: { dryRun: (tx: Transaction, file: CheckedFile): never => dryRun(tx, file, operations) },
+  definitions: {
+    dryRun(tx: Transaction, file: CheckedFile, joined: Joined = []): never {
+      const put = (_: Transaction, name: string, account: ServiceAccount) =>
+        serviceAccountOperations.put(tx, name, account, joined);
+      return dryRun(tx, file, { ...operations, serviceAccounts: { put } });
+    },
+  },
   jobs: withConditionalPut('job', jobOperations, findLiveDefinition),
   jobDrafts: jobDraftOperations,
   earlierDrafts: earlierDraftOperations,

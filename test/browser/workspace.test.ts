@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { apiClient } from '../support/api-client.ts';
+import { inviteAndSignIn } from '../support/cookie-client.ts';
 import { clickButton, clickLink, clickMenuItem, field, portalForFile, tableCells, waitForText } from './portal.ts';
 
 const { server, open, signIn } = portalForFile({ args: ['--demo'] });
@@ -119,7 +120,7 @@ test('an owner who forgot the password sets another from the mail, and can erase
   await clickButton(page, 'Forgot your password?');
   await field(page, 'Email').fill('owner@example.com');
   await clickButton(page, 'Send a link');
-  await waitForText(page, 'a link is on its way');
+  await waitForText(page, 'its operator now has a link for you');
 
   const operator = await signIn(server.operator, '/?tab=mailbox', { expectedStatuses: [403] });
   await page.goto(await operator.locator('a[href*="/reset-password"]').getAttribute('href'));
@@ -141,7 +142,7 @@ test('an owner who forgot the password sets another from the mail, and can erase
 
 test('an owner transfers the workspace to a member and becomes an admin', async () => {
   const tenant = await server.tenant();
-  await tenant.put('/members/next@example.com', { role: 'viewer' });
+  await inviteAndSignIn(tenant, 'next@example.com', { role: 'viewer' });
   const page = await signIn(tenant, '/settings?tab=members');
   await clickButton(page, 'More for next@example.com');
   await clickMenuItem(page, 'Transfer ownership…');

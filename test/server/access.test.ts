@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { clientWithKey, clientWithRole, quickJob, statusOf } from '../support/access.ts';
 import { apiClient, until } from '../support/api-client.ts';
+import { inviteAndSignIn } from '../support/cookie-client.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
 const server = serverForFile();
@@ -150,10 +151,12 @@ describe('members', () => {
     expect(await statusOf(t, 'DELETE', '/service-accounts/setup')).toBe(409);
   });
 
-  test('a transfer makes the member an owner and the caller an admin', async () => {
+  test('a transfer needs a member who has joined, and makes them an owner and the caller an admin', async () => {
     const t = await server.tenant();
     await t.put('/members/next@example.com', { role: 'viewer', connections: {} });
     expect(await statusOf(t, 'POST', '/tenant/transfer', { to: 'stranger@example.com' })).toBe(404);
+    expect((await t.send('POST', '/tenant/transfer', { to: 'next@example.com' })).body.code).toBe('not-joined');
+    await inviteAndSignIn(t, 'next@example.com', { role: 'viewer', connections: {} });
     await t.post('/tenant/transfer', { to: 'next@example.com' });
     expect(await t.get('/members/next@example.com')).toEqual({ role: 'owner' });
     expect((await t.get('/me')).role).toBe('admin');
@@ -165,7 +168,7 @@ describe('members', () => {
     await t.put('/jobs/nightly', { ...quickJob, owner: 'Leaver@example.com' });
     await t.put('/jobs/other', quickJob);
     const moved = await t.post('/members/leaver@example.com/transfer', { to: 'next@example.com' });
-    expect(moved).toEqual({ jobs: ['nightly'] });
+    expect(moved).toEqual({ jobs: ['nightly'], drafts: [] });
     expect(await t.get('/jobs/nightly')).toEqual({ ...quickJob, owner: 'next@example.com' });
     expect((await t.get('/jobs?owner=next@example.com')).items).toHaveLength(1);
   });

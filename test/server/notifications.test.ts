@@ -64,7 +64,7 @@ describe('email', () => {
       subject: 'nightly failed',
       paragraphs: [run.message, expect.any(String)],
       excerpt: (await t.get(`/runs/${run.id}/log`)).trimEnd(),
-      link: { url: `${server.url}/runs/${run.id}` },
+      link: { url: `${server.url}/runs/${run.id}?workspace=${t.id}` },
     });
     expect((await server.operator.get('/operator/mailbox')).items).toContainEqual(items[0]);
     expect((await other.get('/mailbox')).items).toEqual([]);
@@ -147,7 +147,9 @@ describe('Slack and Teams', () => {
     const [first, second] = web.requests;
     expect(second.at - first.at).toBeGreaterThanOrEqual(2000);
     expect(JSON.parse(second.body).text).toMatch(/^nightly failed: .*&lt;!channel&gt;/);
-    expect(String(second.body).match(/<[^>]*>/g)).toEqual([`<${server.url}/runs/${run.id}|Open the run and its log>`]);
+    expect(String(second.body).match(/<[^>]*>/g)).toEqual([
+      `<${server.url}/runs/${run.id}?workspace=${t.id}|Open the run and its log>`,
+    ]);
   });
 
   test.each([
@@ -172,7 +174,7 @@ describe('Slack and Teams', () => {
     expect([type, attachments[0].contentType]).toEqual(['message', 'application/vnd.microsoft.card.adaptive']);
     const { body, actions } = attachments[0].content;
     expect(body.slice(0, 2).map(({ inlines }) => inlines[0].text)).toEqual(['nightly failed', run.message]);
-    expect(actions[0].url).toBe(`${server.url}/runs/${run.id}`);
+    expect(actions[0].url).toBe(`${server.url}/runs/${run.id}?workspace=${t.id}`);
   });
 });
 

@@ -8,6 +8,7 @@ import {
   inviteAndSignIn,
   mailedToken,
   password,
+  resetTokens,
 } from '../support/cookie-client.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
@@ -33,6 +34,7 @@ describe('with sign-up closed', () => {
       tenants: [tenant],
       signUp: false,
       oidc: false,
+      mail: false,
     });
     expect((await person.in(t, 'GET', '/me')).body).toMatchObject({ name: email, role: 'viewer' });
     expect(await statusIn(person, t, 'PUT', '/jobs/a', quickJob)).toBe(403);
@@ -80,6 +82,21 @@ describe('with sign-up closed', () => {
     expect((await cookieClient(server.url).auth('join', { token, password })).status).toBe(400);
     expect(await statusOf(admin, 'POST', `/members/${email}/invitation`)).toBe(403);
     expect(extractToken((await t.post(`/members/${email}/invitation`)).link)).not.toBe(token);
+  });
+
+  test('with no mail server an invitation is in the mailbox, where only its sender sees the link', async () => {
+    const t = await server.tenant();
+    const [email, guest] = [newAddress(), newAddress()];
+    const owner = await inviteAndSignIn(t, email, { role: 'owner' });
+    const { secret } = (await owner.in(t, 'POST', '/keys', { name: 'Lesser', role: 'admin' })).body;
+    await t.put(`/members/${guest}`, { role: 'owner' });
+    const { link } = (await owner.in(t, 'POST', `/members/${guest}/invitation`)).body;
+    expect((await owner.in(t, 'GET', '/mailbox')).body.items[0]).toMatchObject({ to: guest, link: { url: link } });
+    for (const other of [t, apiClient(server.url, secret)]) {
+      const [mail] = (await other.get('/mailbox')).items;
+      expect(mail).toMatchObject({ to: guest, linkShownTo: email });
+      expect(JSON.stringify(mail)).not.toContain(extractToken(link));
+    }
   });
 
   test('a link stops working when the person who saw it loses their key or role', async () => {
@@ -148,7 +165,7 @@ describe('with sign-up closed', () => {
     for (const address of [newAddress(), email])
       expect((await person.auth('forgot-password', { email: address })).status).toBe(204);
     const reset = { token: await mailedToken(server, email), password: 'another long password' };
-    expect((await t.get('/mailbox')).items).toEqual([]);
+    expect((await t.get('/mailbox')).items.map(({ subject }) => subject)).toEqual(['Join "Test" on Millrace']);
     expect((await person.auth('reset-password', reset)).status).toBe(204);
     expect((await person.auth('reset-password', reset)).body.code).toBe('invalid-token');
     expect(await statusIn(before, t, 'GET', '/me')).toBe(401);
@@ -176,8 +193,8 @@ describe('with sign-up closed', () => {
     await inviteAndSignIn(t, other);
     for (const address of [other, email, email, email]) await person.auth('forgot-password', { email: address });
     const [newest, ...older] = await until(async () => {
-      const mails = (await server.operator.get('/operator/mailbox')).items.filter(({ to }) => to === email);
-      return mails.length === 3 && mails.map(({ link }) => extractToken(link.url));
+      const tokens = await resetTokens(server, email);
+      return tokens.length === 3 && tokens;
     });
     const reset = (token) => person.auth('reset-password', { token, password: 'a password from a link' });
     const change = () => person.auth('change-password', { current: password, password: 'another long password' });
@@ -194,13 +211,17 @@ describe('with sign-up closed', () => {
     expect(await statusOf(apiClient(server.url, secret), 'GET', '/me')).toBe(200);
   });
 
-  test('the eleventh password attempt is rejected without being checked', async () => {
+  test('the eleventh password attempt is rejected without being checked, until the password is reset', async () => {
     const email = newAddress();
     const person = await inviteAndSignIn(await server.tenant(), email);
     for (let guess = 0; guess < 10; guess++)
       expect((await person.auth('sign-in', { email, password: 'wrong' })).status).toBe(401);
     const { status, headers } = await person.auth('sign-in', { email, password });
     expect([status, headers.has('retry-after')]).toEqual([429, true]);
+    await person.auth('forgot-password', { email });
+    expect((await person.auth('sign-in', { email, password })).status).toBe(429);
+    await person.auth('reset-password', { token: await mailedToken(server, email), password });
+    expect((await person.auth('sign-in', { email, password })).status).toBe(204);
   });
 });
 

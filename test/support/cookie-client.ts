@@ -49,8 +49,10 @@ export async function inviteAndSignIn(tenant, email, rights?) {
   return person;
 }
 
-export const mailedToken = async (server, email) =>
-  extractToken(
-    (await until(async () => (await server.operator.get('/operator/mailbox')).items.find(({ to }) => to === email)))
-      .link.url,
-  );
+/** The password reset links in the operator's mailbox for an address, newest first. */
+export const resetTokens = async (server, email) =>
+  (await server.operator.get('/operator/mailbox')).items
+    .filter(({ to, link }) => to === email && link.url.includes('/reset-password'))
+    .map(({ link }) => extractToken(link.url));
+
+export const mailedToken = (server, email) => until(async () => (await resetTokens(server, email))[0]);

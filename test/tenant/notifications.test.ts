@@ -55,7 +55,11 @@ describe('who is notified of what', () => {
       const { id, message } = await sim.run('j');
       const log = sim.logOf(id).trimEnd().split('\n').slice(-20).join('\n');
       expect(log).toMatch(/Line 399\.[\s\S]*Ended as error/);
-      expect(world.sent[0].notice).toMatchObject({ message, log, url: `https://millrace.test/runs/${id}` });
+      expect(world.sent[0].notice).toMatchObject({
+        message,
+        log,
+        url: `https://millrace.test/runs/${id}?workspace=tenant`,
+      });
     }));
 
   test('Over limit is notified once for each job and window, and the next success is a recovery', () =>
@@ -88,7 +92,7 @@ describe('who is notified of what', () => {
         'bob: own: an alert from its chain',
         'ann: my job: an alert from its chain',
       ]);
-      expect(world.sent[1].notice.url).toBe('https://millrace.test/jobs/my%20job');
+      expect(world.sent[1].notice.url).toBe('https://millrace.test/jobs/my%20job?workspace=tenant');
     }));
 
   test('a run that is skipped as unchanged, a cancelled run and a test run notify nobody', () =>
@@ -164,6 +168,20 @@ describe('retries', () => {
       await sim.advance('1m');
       expect(world.sent.map(({ at }) => (at - world.sent[0].at) / 1000)).toEqual([0, 1, 31, 32, 33]);
       expect(world.sent.map(({ notice }) => ids.indexOf(notice.runId))).toEqual([0, 1, 1, 2, 3]);
+    }));
+
+  test('a message that waits behind a failing one says so, and when it will be tried', () =>
+    withMembers({}, async (sim, world) => {
+      sim.save('j', jobNotifying('webhook'));
+      world.respond = () => deliveryResult('slow-down', 60_000);
+      for (let n = 0; n < 2; n++) await sim.run('j');
+      const [first, second] = deliveryLog(sim);
+      expect(second).toMatchObject({
+        state: 'pending',
+        reason: 'held',
+        message: 'Waiting behind a message that failed. It answered.',
+        nextAttemptAt: first.nextAttemptAt,
+      });
     }));
 
   test('one bad message holds up no other, and one slow destination holds up no other', () =>

@@ -10,12 +10,19 @@ import { authorizeSession, requireSameOrigin } from './access/sessions.ts';
 import { actOnce } from './act-once.ts';
 import type { ApiContext } from './context.ts';
 
-const unknownKeyFault = () =>
-  new Fault('unauthorized', 'Send a valid key as "Authorization: Bearer KEY".', { status: 401 });
+const unauthorized = (message: string) => new Fault('unauthorized', message, { status: 401 });
+
+/** Only a token contains a dot. */
+const unknownKeyFault = (bearer: string) =>
+  unauthorized(
+    bearer.includes('.')
+      ? 'This token has expired, or is not valid.'
+      : 'This key is not valid. Check that you copied all of it.',
+  );
 
 function readBearer(c: ApiContext): string {
   const key = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
-  if (!key) throw unknownKeyFault();
+  if (!key) throw unauthorized('Send a valid key as "Authorization: Bearer KEY".');
   return key;
 }
 
@@ -25,7 +32,7 @@ const identifyBearer = (c: ApiContext, bearer: string): Promise<Identity | undef
 async function requireOperator(c: ApiContext) {
   const bearer = readBearer(c);
   if (isOperatorKey(c.env, bearer)) return;
-  throw (await identifyBearer(c, bearer)) ? forbidden('Only the operator may do this.') : unknownKeyFault();
+  throw (await identifyBearer(c, bearer)) ? forbidden('Only the operator may do this.') : unknownKeyFault(bearer);
 }
 
 async function authenticateMember(c: ApiContext, route: MemberRoute, next: Next) {
@@ -36,7 +43,7 @@ async function authenticateMember(c: ApiContext, route: MemberRoute, next: Next)
   if (identity) return enforceRule(c, route, identity, next);
   throw isOperatorKey(c.env, bearer)
     ? forbidden("The operator's key belongs to no tenant. Use a tenant's key.")
-    : unknownKeyFault();
+    : unknownKeyFault(bearer);
 }
 
 /** Returns the middleware that enforces a route's declared access, and lets a repeated request act only once. */

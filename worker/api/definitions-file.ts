@@ -5,6 +5,7 @@ import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { importRules } from '../../core/model/load-rules.ts';
 import { parseOptions } from '../../core/model/parse-options.ts';
 import { filePath } from '../connectors/file-path.ts';
+import { joinedEmails } from '../directory/memberships.ts';
 import { runBackgroundTask } from '../tasks/background-task.ts';
 import type { Trial } from '../tasks/upload.ts';
 import { sealConnection } from './connections.ts';
@@ -17,8 +18,8 @@ import { openUpload } from './uploads.ts';
 type FileTest = Input<'POST /tenant/definitions/test'>['body'];
 type Dataset = NonNullable<DefinitionsFile['datasets']>[string];
 
-const findIssues = (c: ApiContext, file: CheckedFile): Promise<ValidationIssue[]> =>
-  c.var.tenant.definitions.dryRun(file).catch((error) => {
+const findIssues = async (c: ApiContext, file: CheckedFile): Promise<ValidationIssue[]> =>
+  c.var.tenant.definitions.dryRun(file, await joinedEmails(c.env, c.var.tenant.id)).catch((error) => {
     if (error instanceof Fault && error.code === 'dry-run') return error.details.issues!;
     throw error;
   });

@@ -6,6 +6,7 @@ import { parse } from '../../core/model/parse.ts';
 import { newPassword } from '../../core/model/sign-in.ts';
 import { listUserTenants, markJoined } from '../directory/memberships.ts';
 import { createTenantForUser } from '../directory/tenants.ts';
+import { mailTransport } from '../notifications/mail.ts';
 import { requireInvitation } from '../sign-in/invitations.ts';
 import {
   confirmAddress,
@@ -15,7 +16,7 @@ import {
   reserveAddress,
   revokeResetLinks,
 } from '../sign-in/people.ts';
-import { resetAttempts, throttle } from '../sign-in/throttle.ts';
+import { throttle, throttleGuess } from '../sign-in/throttle.ts';
 import { currentSession, loadAuth, loadOpenIdAuth, signedOutFault } from './access/sessions.ts';
 import type { ApiContext } from './context.ts';
 import type { Handlers, Input } from './handlers.ts';
@@ -24,7 +25,12 @@ const maxTenantsPerUser = 10;
 
 const libraryErrors: Record<string, [code: FaultCode, message: string, status: FaultDetails['status']]> = {
   INVALID_EMAIL_OR_PASSWORD: ['wrong-password', 'The address or the password is wrong.', 401],
-  INVALID_PASSWORD: ['wrong-password', 'That is not your present password.', 400],
+  INVALID_PASSWORD: ['wrong-password', 'That is not your current password.', 400],
+  CREDENTIAL_ACCOUNT_NOT_FOUND: [
+    'wrong-password',
+    'You have no password yet. To choose one, sign out and press "Forgot your password?".',
+    400,
+  ],
   INVALID_TOKEN: ['invalid-token', 'This link has been used or has expired. Ask for a new one.', 400],
   PROVIDER_NOT_FOUND: ['provider-unavailable', 'The sign-in provider is not responding.', 502],
 };
@@ -46,17 +52,11 @@ async function withCookies<Result>(c: ApiContext, call: Promise<{ headers: Heade
 
 const clientIp = (c: ApiContext) => c.req.header('cf-connecting-ip');
 
-/** The lowest limit counts an account's attempts from one IP address, so strangers cannot easily lock its owner out. */
-async function throttleAttempt(c: ApiContext, email: string, attempt: () => Promise<unknown>) {
-  const limits = { [`guess ${email} ${clientIp(c)}`]: 10, [`guess ${email}`]: 100 };
-  await throttle(c.env, { ...limits, [`guess from ${clientIp(c)}`]: 1000 });
-  await attempt();
-  await resetAttempts(c.env, Object.keys(limits));
-}
-
 async function signIn(c: ApiContext, body: { email: string; password: string }) {
   const { api } = await loadAuth(c.env);
-  await throttleAttempt(c, body.email, () => withCookies(c, api.signInEmail({ ...libraryRequest(c), body })));
+  await throttleGuess(c.env, body.email, clientIp(c), () =>
+    withCookies(c, api.signInEmail({ ...libraryRequest(c), body })),
+  );
 }
 
 /** The email is sent after the response, so neither status nor timing reveals whether the address has an account. */
@@ -104,6 +104,7 @@ export const signInHandlers = {
       tenants: user ? (await listUserTenants(c.env, user)).map(({ id, name }) => ({ id, name })) : [],
       signUp: isSignUpOpen(c.env),
       oidc: hasProvider(c.env),
+      mail: mailTransport(c.env) !== 'mailbox',
     };
   },
   'POST /auth/sign-in': (c, { body }) => signIn(c, body),
@@ -118,7 +119,9 @@ export const signInHandlers = {
     const { id, email } = await signedInUser(c);
     const body = { currentPassword: current, newPassword: password, revokeOtherSessions: true };
     const { api } = await loadAuth(c.env);
-    await throttleAttempt(c, email, () => withCookies(c, api.changePassword({ ...libraryRequest(c), body })));
+    await throttleGuess(c.env, email, clientIp(c), () =>
+      withCookies(c, api.changePassword({ ...libraryRequest(c), body })),
+    );
     await revokeResetLinks(c.env, id);
   },
   async 'POST /auth/invitation'(c, { body }) {
@@ -137,9 +140,9 @@ export const signInHandlers = {
       throw forbidden(`You are in ${maxTenantsPerUser} workspaces. Ask the operator for another.`);
     return { id: await createTenantForUser(c.env, settings, user.email) };
   },
-  async 'POST /auth/oidc'(c) {
+  async 'POST /auth/oidc'(c, { body: { returnTo = '/' } }) {
     await throttle(c.env, { [`provider from ${clientIp(c)}`]: 1000 });
-    const body = { provider: 'oidc', callbackURL: '/', errorCallbackURL: '/', disableRedirect: true };
+    const body = { provider: 'oidc', callbackURL: returnTo, errorCallbackURL: returnTo, disableRedirect: true };
     const { url } = await withCookies(c, (await requireProvider(c)).api.signInSocial({ ...libraryRequest(c), body }));
     return { url };
   },

@@ -36,6 +36,11 @@ export const workspaceHandlers = {
   'POST /deliveries/{id}/retry': (c, { params }) => c.var.tenant.deliveries.retry(params.id),
   'GET /usage/notifications': async (c) => tagged(c, await c.var.tenant.usageNotifications.get()),
   'PUT /usage/notifications': (c, { body }) => c.var.tenant.usageNotifications.put(body, readPrecondition(c)),
-  'GET /mailbox': (c, { query }) => mailboxPage(c.env, { tenantId: c.var.tenant.id }, query),
+  async 'GET /mailbox'(c, { query }) {
+    const { key, name } = await c.var.tenant.access.caller();
+    // A key may have fewer rights than its holder, so it does not read what its holder may.
+    const reader = c.req.header('authorization') ? key : name;
+    return mailboxPage(c.env, { tenantId: c.var.tenant.id, reader }, query);
+  },
   'GET /operator/mailbox': (c, { query }) => mailboxPage(c.env, 'all', query),
 } satisfies Handlers;

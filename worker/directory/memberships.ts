@@ -14,12 +14,23 @@ export async function removeMembership(env: Env, tenantId: string, email: string
   await drizzle(env.DB).delete(memberships).where(isMembership(tenantId, email));
 }
 
-export async function joinedEmails(env: Env, tenantId: string): Promise<Set<string>> {
+export async function joinedEmails(env: Env, tenantId: string): Promise<string[]> {
   const rows = await drizzle(env.DB)
     .select({ email: memberships.email })
     .from(memberships)
     .where(and(eq(memberships.tenantId, tenantId), eq(memberships.joined, true)));
-  return new Set(rows.map(({ email }) => email));
+  return rows.map(({ email }) => email);
+}
+
+/** By address, whether each member has joined, and when their unused invitation ends. */
+export async function joiningStates(env: Env, tenantId: string) {
+  const rows = await drizzle(env.DB).select().from(memberships).where(eq(memberships.tenantId, tenantId));
+  return new Map(
+    rows.map(({ email, joined, invitation, invitedUntil }) => [
+      email,
+      { joined, invitedUntil: invitation ? new Date(invitedUntil!).toISOString() : undefined },
+    ]),
+  );
 }
 
 const tenantOfMembership = eq(tenants.id, memberships.tenantId);

@@ -2,7 +2,7 @@ import { Fault } from '../../core/fault.ts';
 import type { EmailMessage, MailTransport } from '../../core/model/message.ts';
 import { mailRefused } from '../connectors/faults.ts';
 import type { Env } from '../env.ts';
-import { storeInMailbox } from './mailbox.ts';
+import { type Audience, storeInMailbox } from './mailbox.ts';
 import { type RenderedEmail, renderEmail } from './render-email.ts';
 
 export const mailTransport = (env: Env): MailTransport =>
@@ -21,11 +21,11 @@ async function sendByCloudflare(rendered: RenderedEmail, binding: SendEmail) {
 
 /**
  * Makes one attempt to send an email, and throws a `Fault` on failure. If email is not set up, the message goes to a
- * mailbox that the operator and `tenantId` can read. So omit `tenantId` if the message gives access to an account.
+ * mailbox that the operator and `audience` can read. So omit `audience` if the message gives access to an account.
  */
-export async function sendMail(env: Env, mail: EmailMessage, tenantId?: string): Promise<MailTransport> {
+export async function sendMail(env: Env, mail: EmailMessage, audience?: Audience): Promise<MailTransport> {
   const transport = mailTransport(env);
-  if (transport === 'mailbox') await storeInMailbox(env, mail, tenantId ?? null);
+  if (transport === 'mailbox') await storeInMailbox(env, mail, audience);
   else {
     if (!env.MAIL_FROM) throw new Fault('mail-misconfigured', 'The operator has not set MAIL_FROM.', { status: 503 });
     const rendered = renderEmail(mail, env.MAIL_FROM);

@@ -4,11 +4,19 @@ import type { ApiResponse } from '../../core/api/responses.ts';
 import type { EmailMessage } from '../../core/model/message.ts';
 import { type Page, type PageRequest, toPageById } from '../../core/page.ts';
 import type { Env } from '../env.ts';
-import { mailbox } from './tables.ts';
+import { type LinkReader, mailbox } from './tables.ts';
 
 const mailsKept = 200;
 
-export async function storeInMailbox(env: Env, mail: EmailMessage, tenantId: string | null) {
+/** The workspace whose admins may read an email. The operator may read every email. */
+export interface Audience {
+  tenantId: string;
+  linkReader?: LinkReader;
+}
+
+export async function storeInMailbox(env: Env, message: EmailMessage, audience: Audience | undefined) {
+  const tenantId = audience?.tenantId ?? null;
+  const mail = { ...message, linkReader: audience?.linkReader };
   const db = drizzle(env.DB);
   const isInBox = sql`${mailbox.tenantId} is ${tenantId}`;
   const newestDropped = db
@@ -25,7 +33,7 @@ export async function storeInMailbox(env: Env, mail: EmailMessage, tenantId: str
 }
 
 /** A tenant's mail or, for the operator, all of it. Newest first. */
-export async function readMailbox(env: Env, whose: { tenantId: string } | 'all', request: PageRequest) {
+export async function readMailbox(env: Env, whose: { tenantId: string; reader: string } | 'all', request: PageRequest) {
   const rows = await drizzle(env.DB)
     .select()
     .from(mailbox)
@@ -37,6 +45,10 @@ export async function readMailbox(env: Env, whose: { tenantId: string } | 'all',
     )
     .orderBy(desc(mailbox.id))
     .limit(request.limit + 1);
-  const view = ({ id, at, mail }: (typeof rows)[0]) => ({ id: String(id), at: new Date(at).toISOString(), ...mail });
+  function view({ id, at, mail: { linkReader, ...mail } }: (typeof rows)[0]) {
+    const isWithheld = linkReader && whose !== 'all' && whose.reader !== linkReader.id;
+    const withheld = isWithheld && { link: undefined, linkShownTo: linkReader.name };
+    return { id: String(id), at: new Date(at).toISOString(), ...mail, ...withheld };
+  }
   return toPageById(rows, request, view) satisfies Page<ApiResponse<'Mail'>>;
 }

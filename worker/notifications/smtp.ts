@@ -28,9 +28,11 @@ function parseSmtpUrl(smtpUrl: string, allowedHosts: string | undefined) {
 
 /** In SMTP, 4xx replies are transient and 5xx replies are permanent. */
 function smtpFault(error: unknown): Fault {
-  const { responseCode } = error as { responseCode?: number };
+  const { code, responseCode } = error as { code?: string; responseCode?: number };
   if (!responseCode) return unreachable('The mail server', errorMessage(error));
-  return mailRefused('The mail server', error, responseCode < 500);
+  const fault = mailRefused('The mail server', error, responseCode < 500);
+  if (code === 'EAUTH') fault.message += ". Ask the operator of this service to check the mail server's password.";
+  return fault;
 }
 
 export async function sendBySmtp(email: RenderedEmail, smtpUrl: string, allowedHosts: string | undefined) {

@@ -11,6 +11,7 @@ import { signingKey } from '../secrets/tokens.ts';
 import { tenantClient } from '../tenant-client.ts';
 import { confirmAddress, findUser, isSignUpOpen, mailPasswordLink, revokeResetLinks } from './people.ts';
 import { account, session, user, verification } from './tables.ts';
+import { forgetGuesses } from './throttle.ts';
 
 const sessionSeconds = 7 * 86_400;
 
@@ -68,7 +69,11 @@ export const createAuth = (env: Env, withProvider: boolean) =>
       revokeSessionsOnPasswordReset: true,
       sendResetPassword: ({ user, token }) => mailPasswordLink(env, user.email, token),
       async onPasswordReset({ user }) {
-        await Promise.all([revokeResetLinks(env, user.id), confirmAddress(env, user.email)]);
+        await Promise.all([
+          revokeResetLinks(env, user.id),
+          confirmAddress(env, user.email),
+          forgetGuesses(env, user.email),
+        ]);
       },
     },
     databaseHooks: {

@@ -1,5 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
+import { logEvent } from '../../durable-objects/service-log.ts';
 import type { Env } from '../env.ts';
 import { sendMail } from '../notifications/mail.ts';
 import { user, verification } from './tables.ts';
@@ -36,11 +37,12 @@ export async function revokeResetLinks(env: Env, userId: string) {
 /** The token is in the fragment, which a browser sends to no server. */
 export const tokenLink = (env: Env, page: string, token: string) => `${new URL(page, env.PUBLIC_URL)}#token=${token}`;
 
+/** Whoever asked has had their response by now, so a failure can only go to the service's log. */
 export async function mailPasswordLink(env: Env, to: string, token: string) {
   await sendMail(env, {
     to,
     subject: 'Choose your Millrace password',
     paragraphs: ['The link works once, within an hour. If you did not ask for it, there is nothing to do.'],
     link: { label: 'Choose a password', url: tokenLink(env, '/reset-password', token) },
-  });
+  }).catch((error) => logEvent('error', 'password-mail-failed', { error }));
 }

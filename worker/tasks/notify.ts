@@ -18,7 +18,7 @@ async function deliver(work: WorkOf<'notify'>, context: TaskContext): Promise<De
   const { delivery, channel, to, notice } = work;
   const { env, tenantId, connections } = context;
   if (channel === 'email') {
-    const transport = await sendMail(env, { to, ...noticeMessage(notice) }, tenantId);
+    const transport = await sendMail(env, { to, ...noticeMessage(notice) }, { tenantId });
     return { cause: { code: 'delivered', message: acceptedMessages[transport] }, next: 'none' };
   }
   const stored = connections[0]?.[1];

@@ -32,13 +32,22 @@ export const accessResponses = {
   OwnerKey: z.object({ id: text, secret }),
   Token: z.object({ token: text, expiresAt: instant }),
   Member: member,
-  ListedMember: listedDefinition(member).extend({ joined: flag }),
+  ListedMember: listedDefinition(member).extend({
+    joined: flag,
+    invitedUntil: instant.optional().describe('When the open invitation ends, or ended.'),
+  }),
   Invitation: z.object({
     link: text.optional().describe('Present only if the service sends no email. The inviter then passes it on.'),
     expiresAt: instant,
     mailed: flag,
   }),
-  TransferredJobs: z.object({ jobs: texts }),
+  TransferredJobs: z.object({ jobs: texts, drafts: texts }),
+  Holdings: z.object({
+    jobs: texts.describe('The jobs that the member owns.'),
+    drafts: texts.describe('The jobs whose drafts a transfer would change.'),
+    notifiedBy: texts.describe('The jobs that email the member, whoever owns them.'),
+    keys: z.array(Key).describe('The keys that removing the member would revoke.'),
+  }),
   ServiceAccount: serviceAccount,
   ListedServiceAccount: listedDefinition(serviceAccount),
   AuditEntry: z.object({
@@ -61,6 +70,7 @@ export const accessResponses = {
     tenants: z.array(tenant),
     signUp: flag,
     oidc: flag,
+    mail: flag.describe('Whether the service sends email.'),
   }),
   OpenInvitation: z.object({ email: text, tenant, hasAccount: flag }),
   Joined: z.object({ tenant }),

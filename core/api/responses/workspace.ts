@@ -20,6 +20,7 @@ const Mail = z.object({
   paragraphs: texts,
   excerpt: text.optional(),
   link: z.object({ label: text, url: text }).optional(),
+  linkShownTo: text.optional().describe('Who made this invitation, if you did not. Only they see its `link`.'),
 });
 
 export const workspaceResponses = {

@@ -18,7 +18,11 @@ export const accessRoutes = {
   'GET /me': route({ ...read, job: 'any' }, 'Get the caller and their rights', { response: 'Caller' }),
   'GET /keys': route(read, 'List keys', { query: pageQuery, list: 'Key' }),
   'POST /keys': route(ownKeys, 'Create a key', { body: keyRequest, status: [201], response: 'NewKey' }),
-  'DELETE /keys/{id}': route(ownKeys, 'Revoke a key, and the keys created with it'),
+  'DELETE /keys/{id}': route(ownKeys, 'Revoke a key, and the keys created with it', {
+    query: z.object({
+      keepOwner: z.stringbool().optional().describe('Refuses if nobody could act as an owner without the key.'),
+    }),
+  }),
   'POST /tokens': route('public', 'Exchange a key and its secret for a short-lived token', {
     notes: 'The token has the rights of its key, and stops working when the key does.',
     body: z.strictObject({ key: z.string(), secret: z.string(), expiresIn: duration('1s', '1h').optional() }),
@@ -33,18 +37,25 @@ export const accessRoutes = {
     status: [200, 201],
     response: 'Member',
   }),
-  'DELETE /members/{name}': route(administer, 'Remove a member', { params }),
+  'DELETE /members/{name}': route(administer, 'Remove a member', {
+    params,
+    query: z.object({ transferTo: emailAddress.optional().describe('The member who takes over their jobs.') }),
+  }),
+  'GET /members/{name}/holdings': route(readAsAdmin, 'List the jobs and keys that depend on a member', {
+    params,
+    response: 'Holdings',
+  }),
   'POST /members/{name}/invitation': route(administer, 'Invite a member', {
     params,
     status: [201],
     response: 'Invitation',
   }),
-  'POST /members/{name}/transfer': route(administer, "Transfer a member's jobs to another member", {
+  'POST /members/{name}/transfer': route(administer, "Transfer a member's jobs and drafts to another member", {
     params,
     body: transfer,
     response: 'TransferredJobs',
   }),
-  'POST /tenant/transfer': route(ownerOnly, 'Transfer the workspace to another member', { body: transfer }),
+  'POST /tenant/transfer': route(ownerOnly, 'Transfer the workspace to a member who has joined', { body: transfer }),
   ...definitionRoutes(
     administer,
     '/service-accounts',
@@ -62,6 +73,11 @@ export const accessRoutes = {
 
 const text = z.string().max(1000);
 const emailBody = z.strictObject({ email: emailAddress });
+/** A second slash or a backslash at the start would name another site. */
+const portalPath = z
+  .string()
+  .max(4000)
+  .regex(/^\/(?!\/)[^\s\\#]*$/, 'Give a path in the portal, such as /runs.');
 const tokenBody = z.strictObject({ token: text });
 
 export const signInRoutes = {
@@ -94,6 +110,7 @@ export const signInRoutes = {
     response: 'OwnTenant',
   }),
   'POST /auth/oidc': route('browser', 'Start a sign-in with OpenID Connect', {
+    body: z.strictObject({ returnTo: portalPath.optional() }),
     response: 'ProviderLink',
     isRepeatable: true,
   }),

@@ -7,14 +7,15 @@ import { Button, IconButton } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
 import { Empty } from '../../ui/feedback.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
-import { CommaListField, Fields, InstantField, labelOptions, SelectField, TextField } from '../../ui/forms/fields.tsx';
+import { CommaListField, Fields, InstantField, SelectField, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { QueryTable } from '../../ui/query-table.tsx';
-import { RequireRole, roleLabels, useMe } from '../../ui/roles.tsx';
+import { RequireRole, roleLabels, useMe, useRoleOptions } from '../../ui/roles.tsx';
 import { showSecret } from '../../ui/secret-dialog.tsx';
 import { Badge } from '../../ui/state.tsx';
-import { Time } from '../../ui/time.tsx';
+import { listNames } from '../../ui/text/labels.ts';
+import { Time, useNow } from '../../ui/time.tsx';
 
 async function createKey(values: KeyRequest) {
   const { id, secret } = await api.call('POST /keys', { body: values });
@@ -28,11 +29,12 @@ const NewKeyDialog = () => (
       <RequireRole minRole="admin">
         <ResourceField at="serviceAccount" label="Holder" collection="service-accounts" unset="Me" />
       </RequireRole>
-      <SelectField at="role" label="Role" options={labelOptions(roleLabels)} unset="The holder's" />
+      <SelectField at="role" label="Role" options={useRoleOptions()} unset="The holder's" />
       <CommaListField
         at="jobs"
         label="Only for launching these jobs"
         placeholder="No such limit"
+        hint="Such a key cannot sign in to the portal."
         suggestions={useNames('jobs')}
         full
       />
@@ -47,23 +49,36 @@ export const newKeyButton = (
   </Button>
 );
 
+type Key = ApiResponse<'Key'>;
+
+const descendantsOf = (key: Key, all: Key[]): Key[] =>
+  all.filter(({ madeBy }) => madeBy === key.id).flatMap((child) => [child, ...descendantsOf(child, all)]);
+
+function confirmRevoke(key: Key, all: Key[], ownKey: string | undefined) {
+  const descendants = descendantsOf(key, all);
+  const signsOut = [key, ...descendants].some(({ id }) => id === ownKey);
+  const sentences = [
+    'Whatever uses it loses access at once.',
+    descendants.length > 0 &&
+      `The keys that were made with it are revoked too: ${listNames(descendants.map(({ name }) => name))}.`,
+    signsOut && 'You will be signed out.',
+  ];
+  confirmAction({
+    title: `Revoke ${key.name}?`,
+    description: sentences.filter(Boolean).join(' '),
+    submitLabel: 'Revoke',
+    danger: true,
+    onSubmit: () => api.call('DELETE /keys/{id}', { id: key.id, query: { keepOwner: true } }),
+  });
+}
+
 export function KeysTab() {
   const ownKey = useMe().data?.key;
-  const confirmRevoke = ({ id, name }: ApiResponse<'Key'>) =>
-    confirmAction({
-      title: `Revoke ${name}?`,
-      description: `${
-        id === ownKey
-          ? 'You are signed in with this key, and will be signed out.'
-          : 'Whatever uses it loses access at once.'
-      } Keys that were made with this key are revoked too.`,
-      submitLabel: 'Revoke',
-      danger: true,
-      onSubmit: () => api.call('DELETE /keys/{id}', { id }),
-    });
+  const keys = useFullList('GET /keys');
+  const now = useNow(20_000);
   return (
     <QueryTable
-      query={useFullList('GET /keys')}
+      query={keys}
       empty={
         <Empty icon={KeyRound} title="You have no keys">
           A key lets a script or an outside system use the <a href="/reference">API</a> with your rights, or fewer.
@@ -74,16 +89,17 @@ export function KeysTab() {
       columns={[
         {
           head: 'Key',
-          className: 'grow',
-          cell: ({ id, name, holder, jobs }) => (
+          className: 'grow wrap',
+          cell: ({ id, name, holder, jobs, expiresAt }) => (
             <>
               <div className="line">
                 <b className="clip">{name}</b>
                 {id === ownKey && <Badge>In use here</Badge>}
+                {expiresAt && Date.parse(expiresAt) <= now && <Badge tone="warn">Expired</Badge>}
               </div>
               <div className="subtitle">
                 Held by {holder}
-                {jobs && `, only for ${jobs.join(', ')}`}
+                {jobs && `, only for launching ${jobs.join(', ')}`}
               </div>
             </>
           ),
@@ -96,7 +112,9 @@ export function KeysTab() {
           cell: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : 'Never'),
         },
       ]}
-      actions={(key) => <IconButton icon={Trash2} label={`Revoke ${key.name}`} onClick={() => confirmRevoke(key)} />}
+      actions={(key) => (
+        <IconButton icon={Trash2} label={`Revoke ${key.name}`} onClick={() => confirmRevoke(key, keys.data!, ownKey)} />
+      )}
     />
   );
 }

@@ -1,6 +1,6 @@
 import { ArrowRightLeft, Crown, Mail, Pencil, Trash2, UserPlus, Users } from 'lucide-react';
 import type { Rights } from '../../../core/model/access.ts';
-import { api, createOnly, readTagged } from '../../api/client.ts';
+import { api, createOnly, type Item, readTagged } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import type { Listed } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
@@ -10,25 +10,18 @@ import { confirmAction } from '../../ui/forms/confirm.tsx';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog, type Submission } from '../../ui/forms/form-dialog.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
-import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
 import { QueryTable } from '../../ui/query-table.tsx';
-import { roleLabels, useMe } from '../../ui/roles.tsx';
-import { showSecret } from '../../ui/secret-dialog.tsx';
+import { RequireRole, roleLabels, useMe } from '../../ui/roles.tsx';
 import { Badge } from '../../ui/state.tsx';
-import { shortTime } from '../../ui/text/time.ts';
+import { shortDay } from '../../ui/text/time.ts';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { invite } from './invite.tsx';
+import { HandOverDialog, RemoveMemberDialog } from './leaving-dialogs.tsx';
 import { connectionAccessText, RightsFields } from './rights-fields.tsx';
 
-type Member = Listed<Rights> & { joined?: boolean };
-
-async function invite(email: string) {
-  const { link, expiresAt } = await api.call('POST /members/{name}/invitation', { name: email });
-  const expiry = `It works until ${shortTime(expiresAt)}.`;
-  if (link) showSecret('The invitation is ready', `Send this link to ${email}. ${expiry}`, link);
-  else toast(`The invitation was mailed to ${email}. ${expiry}`);
-}
+type Member = Listed<Rights>;
 
 function showMemberDialog(member?: Member) {
   async function save({ name, definition }: Member, { headers }: Submission) {
@@ -61,21 +54,6 @@ function showMemberDialog(member?: Member) {
   );
 }
 
-const showTransferJobs = (name: string) =>
-  showDialog(
-    <FormDialog
-      title={`Hand over the jobs of ${name}`}
-      submitLabel="Hand over"
-      onSubmit={(values: { to: string }) =>
-        api
-          .call('POST /members/{name}/transfer', { name, body: values })
-          .then(() => toast('The jobs have a new owner.'))
-      }
-    >
-      <ResourceField at="to" label="New owner" collection="members" />
-    </FormDialog>,
-  );
-
 const confirmTransferWorkspace = (to: string) =>
   confirmAction({
     title: `Make ${to} the owner?`,
@@ -86,14 +64,54 @@ const confirmTransferWorkspace = (to: string) =>
       api.call('POST /tenant/transfer', { body: { to } }).then(() => toast(`${to} now owns this workspace.`)),
   });
 
-const confirmRemove = (name: string) =>
-  confirmAction({
-    title: `Remove ${name}?`,
-    description: 'They lose access at once, and their keys stop working. Their jobs keep running.',
-    submitLabel: 'Remove',
-    danger: true,
-    onSubmit: () => api.call('DELETE /members/{name}', { name }),
-  });
+function invitationText({ joined, invitedUntil }: Item<'GET /members'>) {
+  if (joined) return undefined;
+  if (!invitedUntil) return 'Has no invitation';
+  return `${Date.parse(invitedUntil) > Date.now() ? 'Invited until' : 'The invitation expired on'} ${shortDay(invitedUntil)}`;
+}
+
+function MemberMenu({ member }: { member: Item<'GET /members'> }) {
+  const { name, definition, joined, invitedUntil } = member;
+  const isMe = name === useMe().data?.name;
+  const inviteAgain = useAction(invite);
+  // Only an owner may change, invite or remove an owner.
+  const minRole = definition.role === 'owner' ? 'owner' : 'admin';
+  return (
+    <MoreMenu label={`More for ${name}`} minRole="admin">
+      <MenuItem label="Change the role…" icon={Pencil} minRole={minRole} onSelect={() => showMemberDialog(member)} />
+      {!joined && (
+        <MenuItem
+          label={invitedUntil ? 'Invite again' : 'Send an invitation'}
+          icon={Mail}
+          minRole={minRole}
+          onSelect={() => inviteAgain.mutate(name)}
+        />
+      )}
+      <MenuItem
+        label="Hand over their jobs…"
+        icon={ArrowRightLeft}
+        onSelect={() => showDialog(<HandOverDialog name={name} />)}
+      />
+      {joined && !isMe && (
+        <MenuItem
+          label="Transfer ownership…"
+          icon={Crown}
+          minRole="owner"
+          onSelect={() => confirmTransferWorkspace(name)}
+        />
+      )}
+      <RequireRole minRole={minRole}>
+        <MenuSeparator />
+        <MenuItem
+          label="Remove…"
+          icon={Trash2}
+          danger
+          onSelect={() => showDialog(<RemoveMemberDialog name={name} />)}
+        />
+      </RequireRole>
+    </MoreMenu>
+  );
+}
 
 export const inviteButton = (
   <Button tone="primary" icon={UserPlus} minRole="admin" onClick={() => showMemberDialog()}>
@@ -103,7 +121,6 @@ export const inviteButton = (
 
 export function MembersTab() {
   const me = useMe().data;
-  const inviteAgain = useAction(invite);
   return (
     <QueryTable
       query={useFullList('GET /members')}
@@ -119,39 +136,24 @@ export function MembersTab() {
         {
           head: 'Member',
           className: 'grow',
-          cell: ({ name, joined }) => (
-            <div className="line">
-              <b className="clip">{name}</b>
-              {name === me?.name ? <Badge>You</Badge> : !joined && <Badge tone="warn">Not joined</Badge>}
-            </div>
+          cell: (member) => (
+            <>
+              <div className="line">
+                <b className="clip">{member.name}</b>
+                {member.name === me?.name ? (
+                  <Badge>You</Badge>
+                ) : (
+                  !member.joined && <Badge tone="warn">Not joined</Badge>
+                )}
+              </div>
+              <div className="subtitle clip">{invitationText(member)}</div>
+            </>
           ),
         },
         { head: 'Role', cell: ({ definition }) => roleLabels[definition.role] },
         { head: 'Connections', className: 'muted hide-sm', cell: ({ definition }) => connectionAccessText(definition) },
       ]}
-      actions={(member) => (
-        <MoreMenu label={`More for ${member.name}`} minRole="admin">
-          <MenuItem label="Change the role…" icon={Pencil} onSelect={() => showMemberDialog(member)} />
-          {!member.joined && (
-            <MenuItem label="Invite again" icon={Mail} onSelect={() => inviteAgain.mutate(member.name)} />
-          )}
-          <MenuItem
-            label="Hand over their jobs…"
-            icon={ArrowRightLeft}
-            onSelect={() => showTransferJobs(member.name)}
-          />
-          {member.name !== me?.name && (
-            <MenuItem
-              label="Transfer ownership…"
-              icon={Crown}
-              minRole="owner"
-              onSelect={() => confirmTransferWorkspace(member.name)}
-            />
-          )}
-          <MenuSeparator />
-          <MenuItem label="Remove…" icon={Trash2} danger onSelect={() => confirmRemove(member.name)} />
-        </MoreMenu>
-      )}
+      actions={(member) => <MemberMenu member={member} />}
     />
   );
 }

@@ -1,8 +1,8 @@
 import type { Rights, Role } from '../../../core/model/access.ts';
 import { useNames } from '../../api/queries.ts';
-import { Checkbox, Choices, labelOptions, Select, toOptions } from '../../ui/forms/fields.tsx';
+import { Checkbox, Choices, Select, toOptions } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
-import { roleLabels } from '../../ui/roles.tsx';
+import { useRoleOptions } from '../../ui/roles.tsx';
 import { pluralize } from '../../ui/text/numbers.ts';
 
 const roleDescriptions: Record<Role, string> = {
@@ -10,7 +10,7 @@ const roleDescriptions: Record<Role, string> = {
   operator: 'Also runs, retries, cancels, approves and deactivates jobs.',
   editor: 'Also changes datasets, projects and jobs.',
   admin: 'Also manages members, keys and connections.',
-  owner: 'Also makes other owners.',
+  owner: 'Also makes other owners, and may export or erase the workspace.',
 };
 
 const managesConnections = (role: Role) => role === 'admin' || role === 'owner';
@@ -23,6 +23,7 @@ export const connectionAccessText = ({ connections }: Rights) =>
 export function RightsFields() {
   const { value: rights = { role: 'viewer' }, set } = useField<Rights>();
   const { role, connections } = rights;
+  const roleOptions = useRoleOptions();
   const options = toOptions(['inbox', 'exports', ...useNames('connections')]);
   return (
     <>
@@ -30,7 +31,7 @@ export function RightsFields() {
         label="Role"
         full
         hint={roleDescriptions[role]}
-        options={labelOptions(roleLabels)}
+        options={roleOptions}
         value={role}
         onChange={(next) =>
           set({ ...rights, role: next, connections: managesConnections(next) ? undefined : connections })

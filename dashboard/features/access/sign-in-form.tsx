@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { signOut } from '../../api/account.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { TextField } from '../../ui/forms/fields.tsx';
@@ -50,6 +51,12 @@ export function AuthForm<Document>({ submitLabel, onSubmit, done, children }: Pr
     </form>
   );
 }
+
+export const SignOutButton = ({ label = 'Sign out' }) => (
+  <div className="secondary">
+    <AuthForm submitLabel={label} onSubmit={signOut} />
+  </div>
+);
 
 export const EmailField = () => <TextField at="email" label="Email" type="email" autoComplete="username" required />;
 

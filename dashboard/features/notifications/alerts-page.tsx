@@ -9,7 +9,7 @@ import { useHasRole } from '../../ui/roles.tsx';
 import { Badge, type Tone } from '../../ui/state.tsx';
 import { humanize } from '../../ui/text/labels.ts';
 import { Time } from '../../ui/time.tsx';
-import { DeliveriesTab } from './deliveries-tab.tsx';
+import { DeliveriesTab, UndeliveredNotice } from './deliveries-tab.tsx';
 import { Mailbox, useMailbox } from './mailbox.tsx';
 
 const tones: Partial<Record<AlertKind, Tone>> = { errors: 'bad', recovery: 'good', deadline: 'warn', usage: 'warn' };
@@ -62,6 +62,7 @@ export default function AlertsPage() {
   });
   return (
     <Page title="Alerts" tabs={tabs}>
+      {tab === 'alerts' && <UndeliveredNotice />}
       {tab === 'alerts' && <Alerts />}
       {tab === 'deliveries' && <DeliveriesTab />}
       {tab === 'mailbox' && <Mailbox mails={mails!} />}

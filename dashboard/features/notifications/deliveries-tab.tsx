@@ -1,26 +1,67 @@
+import { Link } from '@tanstack/react-router';
 import { Send } from 'lucide-react';
 import type { DeliveryState } from '../../../core/model/delivery.ts';
-import { api } from '../../api/client.ts';
+import { api, type Item } from '../../api/client.ts';
 import { usePagedList } from '../../api/queries.ts';
 import { IconButton } from '../../ui/button.tsx';
-import { Empty } from '../../ui/feedback.tsx';
+import { Empty, Notice } from '../../ui/feedback.tsx';
 import { RunLink, ServerMessage } from '../../ui/links.tsx';
 import { QueryTable } from '../../ui/query-table.tsx';
 import { Badge, type Tone } from '../../ui/state.tsx';
-import { humanize } from '../../ui/text/labels.ts';
+import { humanize, listNames } from '../../ui/text/labels.ts';
 import { Time } from '../../ui/time.tsx';
 import { useAction } from '../../ui/use-action.ts';
+
+type Delivery = Item<'GET /deliveries'>;
 
 const tones: Record<DeliveryState, Tone> = { pending: 'busy', delivered: 'good', failed: 'bad', refused: 'warn' };
 
 const pendingPollMs = 3000;
 
-export function DeliveriesTab() {
-  const deliveries = usePagedList(
-    'GET /deliveries',
-    {},
-    (rows) => rows.some(({ state }) => state === 'pending') && pendingPollMs,
+/** A delivery stays pending between its retries, which can be days. */
+const isFailing = ({ state, reason }: Delivery) => state === 'pending' && reason !== 'queued';
+
+const useDeliveries = () =>
+  usePagedList('GET /deliveries', {}, (rows) => rows.some(({ state }) => state === 'pending') && pendingPollMs);
+
+/** Says so if the latest message to any recipient has not arrived. */
+export function UndeliveredNotice() {
+  const settled = useDeliveries().data?.filter((each) => each.state !== 'pending' || isFailing(each)) ?? [];
+  const latest = new Map(settled.toReversed().map((each) => [each.to, each.state]));
+  const unreached = [...latest].flatMap(([to, state]) => (state === 'delivered' ? [] : to));
+  if (unreached.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <p>
+        The latest message to {listNames(unreached)} has not arrived.{' '}
+        <Link to="/alerts" search={{ tab: 'deliveries' }}>
+          See why
+        </Link>
+        .
+      </p>
+    </Notice>
   );
+}
+
+function Outcome({ delivery }: { delivery: Delivery }) {
+  const { channel, to, message, attempts, nextAttemptAt } = delivery;
+  return (
+    <>
+      <div className="subtitle">
+        {humanize(channel)} to {to}. <ServerMessage text={message} />
+      </div>
+      {isFailing(delivery) && (
+        <div className="subtitle">
+          {attempts.length > 0 && `Tried ${attempts.length === 1 ? 'once' : `${attempts.length} times`}. `}
+          Next try: <Time at={nextAttemptAt} exact />
+        </div>
+      )}
+    </>
+  );
+}
+
+export function DeliveriesTab() {
+  const deliveries = useDeliveries();
   const retry = useAction((id: string) => api.call('POST /deliveries/{id}/retry', { id }));
   return (
     <QueryTable
@@ -36,22 +77,28 @@ export function DeliveriesTab() {
         {
           head: 'Message',
           className: 'grow wrap',
-          cell: ({ subject, runId, to, channel, state, message }) => (
+          cell: (delivery) => (
             <>
-              {runId ? (
-                <RunLink id={runId} className="row-link">
-                  {subject}
+              {delivery.runId ? (
+                <RunLink id={delivery.runId} className="row-link">
+                  {delivery.subject}
                 </RunLink>
               ) : (
-                <b>{subject}</b>
+                <b>{delivery.subject}</b>
               )}
-              <div className="subtitle">
-                {humanize(channel)} to {to}. {state !== 'delivered' && <ServerMessage text={message} />}
-              </div>
+              <Outcome delivery={delivery} />
             </>
           ),
         },
-        { head: 'State', cell: ({ state }) => <Badge tone={tones[state]}>{humanize(state)}</Badge> },
+        {
+          head: 'State',
+          cell: (delivery) =>
+            isFailing(delivery) ? (
+              <Badge tone="warn">Failing</Badge>
+            ) : (
+              <Badge tone={tones[delivery.state]}>{humanize(delivery.state)}</Badge>
+            ),
+        },
         { head: 'When', className: 'number muted hide-sm', cell: ({ createdAt }) => <Time at={createdAt} /> },
       ]}
       actions={({ id, state }) =>

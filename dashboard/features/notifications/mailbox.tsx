@@ -6,9 +6,11 @@ import { Empty } from '../../ui/feedback.tsx';
 import { Card } from '../../ui/page.tsx';
 import { Time } from '../../ui/time.tsx';
 
+const mailsKept = 200;
+
 /** Returns the emails that the server stored because it has no mail transport. Returns undefined if it has one. */
 export function useMailbox(route: 'GET /mailbox' | 'GET /operator/mailbox', enabled = true) {
-  const { data } = useGet(route, { query: { limit: 50 }, enabled });
+  const { data } = useGet(route, { query: { limit: mailsKept }, enabled });
   return data?.transport === 'mailbox' ? data.items : undefined;
 }
 
@@ -24,7 +26,7 @@ export function Mailbox({ mails }: { mails: ApiResponse<'Mail'>[] }) {
   return (
     <>
       <p className="muted">{about}</p>
-      {mails.map(({ id, to, at, subject, paragraphs, excerpt, link }) => (
+      {mails.map(({ id, to, at, subject, paragraphs, excerpt, link, linkShownTo }) => (
         <Card
           key={id}
           title={subject}
@@ -37,6 +39,7 @@ export function Mailbox({ mails }: { mails: ApiResponse<'Mail'>[] }) {
         >
           <p className="message">{paragraphs.join('\n')}</p>
           {excerpt && <Code label="the excerpt" text={excerpt} />}
+          {linkShownTo && <p className="muted">Only {linkShownTo}, who sent this invitation, can see its link.</p>}
           {link && (
             <p>
               <a href={link.url}>{link.label}</a>

@@ -3,7 +3,7 @@ import { ArrowRightLeft, BookOpen, ChevronDown, Keyboard, KeyRound, LogOut } fro
 import { lazy } from 'react';
 import { signOut, useAccount } from '../../api/account.ts';
 import { useTenant } from '../../api/queries.ts';
-import { session, setSession } from '../../api/session.ts';
+import { session, setTabSession } from '../../api/session.ts';
 import { showDialog } from '../../ui/dialog.tsx';
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/menu.tsx';
 import { roleLabels, useMe } from '../../ui/roles.tsx';
@@ -29,7 +29,7 @@ export function WorkspaceMenu() {
     const switchedAt = Date.now();
     await router.navigate({ to: '/', state: { switchedAt } });
     // If the user cancelled this navigation to keep unsaved changes, the promise was resolved by a later navigation.
-    if (router.state.location.state.switchedAt === switchedAt) setSession(null);
+    if (router.state.location.state.switchedAt === switchedAt) setTabSession(null);
   }
   const trigger = (
     <button type="button" className="workspace">

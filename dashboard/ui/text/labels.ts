@@ -54,6 +54,10 @@ export function humanize(code: string): string {
 }
 
 /** Abbreviates a run id to its last characters. The first ones are a timestamp, and differ little between runs. */
+/** Lists the first few names, and counts the rest. */
+export const listNames = (names: string[], shown = 8) =>
+  names.slice(0, shown).join(', ') + (names.length > shown ? ` and ${names.length - shown} more` : '');
+
 export const shortId = (id: string) => id.slice(-7);
 
 export const includesText = (text: string | undefined, search = '') =>

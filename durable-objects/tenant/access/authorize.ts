@@ -4,6 +4,7 @@ import { Fault } from '../../../core/fault.ts';
 import type { Caller } from '../../../core/model/access.ts';
 import type { Action } from '../../../core/model/audit.ts';
 import { defaultRequestsPerMinute } from '../../../core/model/tenant.ts';
+import { formatInstant } from '../../../core/workflow/view.ts';
 import { tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { appendAuditEntry, auditDetails } from './audit.ts';
@@ -45,15 +46,16 @@ function countRequest(tx: Transaction, key: string) {
   });
 }
 
-export const expiredKeyFault = () =>
-  new Fault('unauthorized', 'The key or session has expired or has been revoked.', { status: 401 });
+export const revokedKeyFault = () => new Fault('unauthorized', 'The key or session has been revoked.', { status: 401 });
 
 function authenticate(tx: Transaction, { key, expiresAt = Infinity }: CallAuth): Caller {
   if (key === undefined) return operator;
   const credential = credentialRows.get({ id: key });
   const rights = credential && findPrincipalRights(credential.holder);
-  if (!credential || !rights || (credential.record.expiresAt ?? Infinity) <= tx.now) throw expiredKeyFault();
+  if (!credential || !rights) throw revokedKeyFault();
   const { kind, holder, record } = credential;
+  if ((record.expiresAt ?? Infinity) <= tx.now)
+    throw new Fault('unauthorized', `The ${kind} expired at ${formatInstant(record.expiresAt)}.`, { status: 401 });
   if (tx.now - (record.lastUsedAt ?? 0) > lastUsedPrecisionMs)
     credentialRows.put({ ...credential, record: { ...record, lastUsedAt: tx.now } });
   const end = Math.min(expiresAt, (kind === 'key' && record.expiresAt) || Infinity);

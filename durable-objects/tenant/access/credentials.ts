@@ -12,6 +12,7 @@ import { getJob } from '../store/jobs.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { type Credential, credentials } from '../tables/access.ts';
 import { addAuditDetails, appendAuditEntry } from './audit.ts';
+import { type Joined, requireUsableOwner } from './owners.ts';
 
 const maxKeysPerHolder = 1000;
 /** The service account that holds the keys which the operator hands out. */
@@ -25,17 +26,24 @@ const heldBy = (holder: string) => eq(credentials.holder, holder);
 const madeByAnyOf = (ids: string[]) =>
   sql`${credentials.record} ->> 'madeBy' in (select value from json_each(${JSON.stringify(ids)}))`;
 
+/** Returns the matching credentials, then the keys that were created with those, and so on down the chain. */
+function withDescendants(condition: SQL): Credential[] {
+  const select = (where: SQL) => db.select().from(credentials).where(where).all();
+  const found = new Map<string, Credential>();
+  for (let level = select(condition); level.length > 0; ) {
+    for (const credential of level) found.set(credential.id, credential);
+    const keys = level.flatMap(({ id, kind }) => (kind === 'key' ? [id] : []));
+    level = keys.length > 0 ? select(madeByAnyOf(keys)).filter(({ id }) => !found.has(id)) : [];
+  }
+  return [...found.values()];
+}
+
 /** Returns the revoked keys. Keys created with a revoked key are revoked too, as its holder may know them. */
 function revoke(tx: Transaction, condition: SQL): string[] {
-  const remove = (where: SQL) => db.delete(credentials).where(where).returning().all();
-  const revokedKeys: string[] = [];
-  for (let removed = remove(condition); removed.length > 0; ) {
-    tx.effects.hasRevokedAccess = true;
-    const keys = removed.flatMap(({ id, kind }) => (kind === 'key' ? [id] : []));
-    revokedKeys.push(...keys);
-    removed = keys.length > 0 ? remove(madeByAnyOf(keys)) : [];
-  }
-  return revokedKeys;
+  const revoked = withDescendants(condition);
+  for (const { id } of revoked) credentialRows.remove({ id });
+  if (revoked.length > 0) tx.effects.hasRevokedAccess = true;
+  return revoked.flatMap(({ id, kind }) => (kind === 'key' ? [id] : []));
 }
 
 export const revokeHolderCredentials = (tx: Transaction, holder: string) => void revoke(tx, heldBy(holder));
@@ -48,6 +56,9 @@ const viewKey = ({ id, holder, record }: Credential): ApiResponse<'Key'> => ({
   expiresAt: formatInstant(record.expiresAt),
   lastUsedAt: formatInstant(record.lastUsedAt),
 });
+
+/** The keys that removing their holder would revoke. */
+export const keysLostWith = (holder: string) => withDescendants(and(isKey, heldBy(holder))!).map(viewKey);
 
 /** A new key never has more rights than its creator, and never expires later. */
 function createKey(tx: Transaction, id: string, { name, serviceAccount, role, jobs, ...options }: KeyRequest) {
@@ -98,7 +109,8 @@ function listKeys({ caller }: Transaction, request: PageRequest) {
   return pager(credentials, 'id')(request, viewKey, isKey, own);
 }
 
-function revokeKey(tx: Transaction, id: string) {
+/** With `joined`, the key stays if nobody could act as an owner without it. */
+function revokeKey(tx: Transaction, id: string, joined?: Joined) {
   const caller = tx.caller!;
   const key = credentialRows.get({ id });
   const isOwn = key?.holder === caller.name;
@@ -108,6 +120,7 @@ function revokeKey(tx: Transaction, id: string) {
   const role = lowerRole(key.record.role, holderRole);
   if (!isAtLeast(caller.role, role)) throw forbidden(`Revoking this key needs the role ${role}.`);
   const [, ...descendants] = revoke(tx, eq(credentials.id, id));
+  if (joined && role === 'owner') requireUsableOwner(tx, joined);
   addAuditDetails(tx, {
     holder: key.holder,
     name: key.record.name,

@@ -1,9 +1,7 @@
-import { and, eq, inArray, sql } from 'drizzle-orm';
 import { forbidden, isAtLeast } from '../../../core/access/rights.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import type { Rights, ServiceAccount } from '../../../core/model/access.ts';
-import { db } from '../store/database.ts';
 import {
   definitionOperations,
   findDefinition,
@@ -11,12 +9,12 @@ import {
   removeDefinition,
   saveDefinition,
 } from '../store/definitions.ts';
-import { addJobVersion, getJob, jobVersion, saveJob } from '../store/jobs.ts';
 import { tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { definitions, jobs } from '../tables/definitions.ts';
 import { addAuditDetails } from './audit.ts';
 import { credentialRows, revokeHolderCredentials } from './credentials.ts';
+import { memberHoldings, transferJobs } from './hand-over.ts';
+import { type Joined, requireUsableOwner } from './owners.ts';
 
 type Kind = 'member' | 'service account';
 
@@ -28,13 +26,6 @@ export const findPrincipalRights = (name: string): Rights | undefined => findDef
 /** Every role may view every result, so any member may be notified of one. */
 export const isMember = (email: string) => findDefinition('member', email.toLowerCase()) !== undefined;
 
-function requireAnOwner() {
-  const isOwner = sql`${definitions.definition} ->> 'role' = 'owner'`;
-  const kinds = inArray(definitions.noun, ['member', 'service account']);
-  if (!db.select().from(definitions).where(and(kinds, isOwner)).get())
-    throw new Fault('last-owner', 'A workspace needs an owner. Make another one first.', { status: 409 });
-}
-
 function requireRoleAtLeastAsHigh({ caller }: Transaction, ...affected: (Rights | undefined)[]) {
   if (caller && affected.some((rights) => rights && !isAtLeast(caller.role, rights.role)))
     throw forbidden('Only an owner may make, change or remove an owner.');
@@ -43,58 +34,53 @@ function requireRoleAtLeastAsHigh({ caller }: Transaction, ...affected: (Rights 
 const principalOperations = <Noun extends Kind>(kind: Noun) => ({
   ...definitionOperations(kind),
 
-  put(tx: Transaction, name: string, rights: ServiceAccount) {
+  put(tx: Transaction, name: string, rights: ServiceAccount, joined: Joined = []) {
     const before = findDefinition(kind, name);
     requireRoleAtLeastAsHigh(tx, before, rights);
     const saved = saveDefinition<Kind>(tx, kind, name, rights);
-    if (before?.role === 'owner') requireAnOwner();
+    if (before?.role === 'owner' && rights.role !== 'owner') requireUsableOwner(tx, joined);
     addAuditDetails(tx, { before: before ?? null, after: rights } as JsonObject);
     return saved;
   },
 
-  remove(tx: Transaction, name: string) {
-    requireRoleAtLeastAsHigh(tx, getDefinition(kind, name));
+  remove(tx: Transaction, name: string, joined: Joined = []) {
+    const before = getDefinition(kind, name);
+    requireRoleAtLeastAsHigh(tx, before);
     removeDefinition(kind, name);
-    requireAnOwner();
     revokeHolderCredentials(tx, name);
+    if (before.role === 'owner') requireUsableOwner(tx, joined);
   },
 });
 
 /** The member becomes an owner, and the caller an admin. */
-function transferWorkspace(tx: Transaction, to: string) {
+function transferWorkspace(tx: Transaction, to: string, joined: Joined) {
   const { name } = tx.caller!;
   getDefinition('member', to);
+  if (!joined.includes(to))
+    throw new Fault('not-joined', `${to} has not joined yet, so nobody could act as the owner.`, { status: 409 });
   saveDefinition(tx, principalKind(name), name, { ...findPrincipalRights(name), role: 'admin' });
   saveDefinition(tx, 'member', to, { role: 'owner' });
   addAuditDetails(tx, { to });
 }
 
-/** Changes only the owner of each job. The job keeps its pinned versions. */
-function transferJobs(tx: Transaction, from: string, to: string) {
-  getDefinition('member', to);
-  const isOwned = eq(sql`lower(${jobs.owner})`, from);
-  const owned = db.select({ name: jobs.name }).from(jobs).where(isOwned).all();
-  for (const { name } of owned) {
-    const job = getJob(tx, name);
-    const { definition, pins, version } = jobVersion(job.progress.versionId);
-    const saved = { id: tx.world.newId(), version: version + 1 };
-    addJobVersion({ ...saved, job: name, definition: { ...definition, owner: to }, pins, savedAt: tx.now });
-    saveJob(tx, { ...job, owner: to, progress: { ...job.progress, versionId: saved.id, version: saved.version } });
-  }
-  addAuditDetails(tx, { to, jobs: owned.length });
-  return { jobs: owned.map(({ name }) => name) };
+/** With `heir`, the member's jobs are handed over in the same transaction, so a refused removal moves nothing. */
+function removeMember(tx: Transaction, email: string, joined: Joined = [], heir?: string) {
+  if (heir !== undefined) transferJobs(tx, email, heir);
+  principalOperations('member').remove(tx, email, joined);
 }
 
 export const memberOperations = {
   ...principalOperations('member'),
   transferWorkspace,
   transferJobs,
+  holdings: memberHoldings,
+  remove: removeMember,
   /** An invitation link grants the member's rights, so the inviter must hold at least the member's role. */
   authorizeInvitation(tx: Transaction, email: string) {
     requireRoleAtLeastAsHigh(tx, getDefinition('member', email));
     const { key, name } = tx.caller!;
     const inviter = credentialRows.get({ id: key })?.kind === 'key' ? key : name;
-    return { workspace: tenantSettings(tx).name, inviter };
+    return { workspace: tenantSettings(tx).name, inviter, sender: name };
   },
 
   /** Whether the key or member that sent an invitation still exists and is still an admin. */

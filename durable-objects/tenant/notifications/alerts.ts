@@ -10,6 +10,7 @@ import { findRun } from '../store/runs.ts';
 import { tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { alerts } from '../tables/runs.ts';
+import { portalLink } from './portal-link.ts';
 
 const alertsKept = 1000;
 const rows = rowStore(alerts, 'id');
@@ -34,7 +35,7 @@ export function buildAlertNotice(tx: Transaction, { kind, job, runId, message }:
     reason: run?.cause?.code,
     message: truncateCause(message),
     log: (showsLog && lastLines(logTail(tx, run.id, logTailLength))) || undefined,
-    url: `${tx.world.publicUrl}/${runId ? `runs/${runId}` : `jobs/${encodeURIComponent(job)}`}`,
+    url: portalLink(tx, runId ? `/runs/${runId}` : `/jobs/${encodeURIComponent(job)}`),
   };
 }
 

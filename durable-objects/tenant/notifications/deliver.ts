@@ -47,6 +47,17 @@ function setDestinationTimer(destination: string) {
   setTimer('delivery', destination, dueAt === null ? null : Math.max(dueAt, notBefore));
 }
 
+/** When a pending delivery is next tried, and why not sooner. Another message's failure can pause its destination. */
+export function pendingOutlook({ now }: Transaction, { destination, dueAt, record: { status, tries } }: Delivery) {
+  const notBefore = destinationRows.get({ key: destination })?.notBefore ?? 0;
+  const first = tries === 0 && notBefore > now && oldestDue.get({ destination, now: Number.MAX_SAFE_INTEGER });
+  const failure = first && first.record.tries > 0 && first.record.status;
+  return {
+    nextAt: Math.max(dueAt!, notBefore),
+    status: failure ? { code: 'held', message: `Waiting behind a message that failed. ${failure.message}` } : status,
+  };
+}
+
 function endDelivery(delivery: Delivery, state: DeliveryState, status: Cause) {
   const { notice } = delivery.record;
   // Only a delivered message drops its log excerpt, since a failed or refused one may be sent again.

@@ -13,6 +13,7 @@ import type { Transaction } from '../store/transaction.ts';
 import { recordUses } from '../store/uses.ts';
 import { storeAlert } from './alerts.ts';
 import { queueDeliveries } from './deliver.ts';
+import { portalLink } from './portal-link.ts';
 
 const warningPercent = 80;
 const maxMembers = 10_000;
@@ -54,7 +55,7 @@ export function warnOfUsage(tx: Transaction) {
     const usage = { period, ...windows[period], limit };
     const alert = { kind: 'usage', message: describe(usage, windows.isComplete) } as const;
     storeAlert(tx, alert);
-    const url = `${tx.world.publicUrl}/settings?tab=usage`;
+    const url = portalLink(tx, '/settings', { tab: 'usage' });
     queueDeliveries(tx, { ...alert, at: tx.now, workspace: tenantSettings(tx).name, usage, url }, recipients);
   }
 }

@@ -32,18 +32,27 @@ export function requirePrecondition(
 }
 
 export interface Savable {
-  put(tx: Transaction, name: string, definition: never): unknown;
+  put(tx: Transaction, name: string, definition: never, ...rest: never[]): unknown;
 }
 
-/** Gives an area's `put` a last, optional argument: a precondition on the definition that `find` returns. */
+type LaterArguments<Area extends Savable> =
+  Parameters<Area['put']> extends [unknown, unknown, unknown, ...infer Rest] ? Rest : [];
+
+/** Gives an area's `put` an optional argument after the definition: a precondition on the definition that `find` returns. */
 export function withConditionalPut<Area extends Savable>(
   noun: string,
   area: Area,
   find: (tx: Transaction, name: string) => unknown,
 ) {
-  function put(tx: Transaction, name: string, definition: Parameters<Area['put']>[2], precondition?: Precondition) {
+  function put(
+    tx: Transaction,
+    name: string,
+    definition: Parameters<Area['put']>[2],
+    precondition?: Precondition,
+    ...rest: LaterArguments<Area>
+  ) {
     if (precondition) requirePrecondition(precondition, find(tx, name), noun, name);
-    return area.put(tx, name, definition) as ReturnType<Area['put']>;
+    return area.put(tx, name, definition, ...(rest as never[])) as ReturnType<Area['put']>;
   }
   return { ...(area as Omit<Area, 'put'>), put };
 }

@@ -199,15 +199,16 @@ test('people and keys', async () => {
   await browse('GET /auth/session');
   await browse('POST /auth/tenants', { name: 'Own' });
   await browse('POST /auth/change-password', { current: password, password: `${password}!` });
-  await browse('POST /tenant/transfer', { to: other });
+  await call('POST /tenant/transfer', { to: email });
   await browse('POST /auth/sign-out');
   await browse('POST /auth/sign-up', { email: 'third@example.com' });
   await browse('POST /auth/reset-password', { token: await mailedToken(server, 'third@example.com'), password });
   await browse('POST /auth/sign-in', { email: 'third@example.com', password });
   await browse('POST /auth/forgot-password', { email });
   for (const path of ['members', `members/${email}`, 'audit', 'audit/actors', 'mailbox']) await call(`GET /${path}`);
+  await call(`GET /members/${email}/holdings`);
   await call(`POST /members/${email}/transfer`, { to: other });
-  await call(`DELETE /members/${email}`);
+  await call(`DELETE /members/${other}`);
 });
 
 test('the workspace and its operator', async () => {
