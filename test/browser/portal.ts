@@ -37,8 +37,11 @@ export function portalForFile(serverOptions) {
     expect(seen).toEqual([]);
   });
 
-  /** `expectedStatuses` are the HTTP errors that the test provokes, which the browser logs to the console. */
-  async function open(url, { expectedStatuses = [], ...options } = {}) {
+  /**
+   * `expectedStatuses` are the HTTP errors that the test provokes, which the browser logs to the console.
+   * `otherSite` is the origin of one more server that the page may load from.
+   */
+  async function open(url, { expectedStatuses = [], otherSite = server.url, ...options } = {}) {
     const context = await browser.newContext({
       baseURL: server.url,
       viewport: { width: 1360, height: 860 },
@@ -59,7 +62,10 @@ export function portalForFile(serverOptions) {
       problems.push(`Asked "${dialog.message()}"`);
       return dialog.dismiss();
     });
-    page.on('request', (request) => request.url().includes(server.url) || problems.push(`Loaded ${request.url()}`));
+    page.on('request', (request) => {
+      if (![server.url, otherSite].some((site) => request.url().includes(site)))
+        problems.push(`Loaded ${request.url()}`);
+    });
     await page.goto(url);
     return page;
   }

@@ -1,22 +1,16 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { until } from '../support/api-client.ts';
 import { cookieClient, extractToken } from '../support/cookie-client.ts';
 import { faultyProxy } from '../support/loopback.ts';
+import { mailLogin as login, startMailServer } from '../support/mail-server.ts';
 import { failingJob, settledDeliveries } from '../support/notifications.ts';
 import { startServer } from '../support/server.ts';
-import { allowHosts, password, ports, servicesFile } from './services.ts';
 
-const login = `tester%40example.com:${password}`;
-const received = (address) =>
-  (existsSync(servicesFile('mail.ndjson')) ? readFileSync(servicesFile('mail.ndjson'), 'utf8') : '')
-    .split('\n')
-    .flatMap((line) => (line ? [JSON.parse(line)] : []))
-    .filter(({ recipients }) => recipients.includes(address));
+const { ports, received, serverOptions, close } = await startMailServer();
+afterAll(close);
 
 async function failFor(smtpUrl, addresses, settings = {}) {
-  const env = { SMTP_URL: smtpUrl, MAIL_FROM: 'millrace@example.com' };
-  const server = await startServer({ allowHosts, env });
+  const server = await startServer(serverOptions(smtpUrl));
   onTestFinished(() => server.stop());
   const t = await server.tenant(settings);
   for (const address of addresses) await t.put(`/members/${address}`, { role: 'viewer' });
@@ -28,9 +22,9 @@ async function failFor(smtpUrl, addresses, settings = {}) {
 const firstAttempt = (t) => until(async () => (await t.get('/deliveries')).items[0]?.attempts[0]);
 
 test.each([
-  ['starttls', `smtp://${login}@localhost:${ports.smtp}`, true],
-  ['tls', `smtps://${login}@localhost:${ports.smtps}`, true],
-  ['relay', `smtp://127.0.0.1:${ports.plainSmtp}`, false],
+  ['starttls', `smtp://${login}@localhost:${ports.starttls}`, true],
+  ['tls', `smtps://${login}@localhost:${ports.tls}`, true],
+  ['relay', `smtp://127.0.0.1:${ports.plain}`, false],
 ])('a failure notification arrives by %s with its cause, its log and a link', async (way, smtpUrl, encrypted) => {
   const address = `${way}@example.com`;
   const { t, server, run } = await failFor(smtpUrl, [address]);
@@ -49,7 +43,7 @@ test.each([
 
 test('a 4xx is retried and a 5xx is not, and neither holds up other mail', async () => {
   const addresses = ['busy@example.com', 'unknown@example.com', 'other@example.com'];
-  const { t } = await failFor(`smtp://127.0.0.1:${ports.plainSmtp}`, addresses);
+  const { t } = await failFor(`smtp://127.0.0.1:${ports.plain}`, addresses);
   const log = await settledDeliveries(t, 3);
   expect(log.map(({ state, attempts }) => [state, attempts.length])).toEqual([
     ['delivered', 2],
@@ -61,7 +55,7 @@ test('a 4xx is retried and a 5xx is not, and neither holds up other mail', async
 });
 
 test('a connection that drops in the middle of a mail is retried', async () => {
-  const link = await faultyProxy(ports.plainSmtp);
+  const link = await faultyProxy(ports.plain);
   onTestFinished(link.close);
   link.cut = (bytes) => link.cuts === 0 && bytes.includes('Subject:');
   const { t } = await failFor(`smtp://127.0.0.1:${link.port}`, ['cut@example.com']);
@@ -71,9 +65,9 @@ test('a connection that drops in the middle of a mail is retried', async () => {
 });
 
 test.each([
-  ['a wrong password', `smtp://tester%40example.com:wrong-horse@localhost:${ports.smtp}`, /535/],
-  ['a password with no TLS', `smtp://${login}@127.0.0.1:${ports.plainSmtp}`, /STARTTLS/],
-  ['a certificate for another name', `smtps://${login}@127.0.0.1:${ports.smtps}`, /could not be reached/],
+  ['a wrong password', `smtp://tester%40example.com:wrong-horse@localhost:${ports.starttls}`, /535/],
+  ['a password with no TLS', `smtp://${login}@127.0.0.1:${ports.plain}`, /STARTTLS/],
+  ['a certificate for another name', `smtps://${login}@127.0.0.1:${ports.tls}`, /could not be reached/],
 ])('nothing is sent with %s', async (_, smtpUrl, cause) => {
   const { t } = await failFor(smtpUrl, ['never@example.com']);
   const { message } = await firstAttempt(t);
@@ -84,7 +78,7 @@ test.each([
 
 test('a hostile workspace name adds no header and no recipient', async () => {
   const name = 'A\r\nBcc: spy@example.com\r\n\r\n=?utf-8?q?x=0D=0A?=';
-  const { t } = await failFor(`smtp://127.0.0.1:${ports.plainSmtp}`, [], { name, guardrails: { daily: 2 } });
+  const { t } = await failFor(`smtp://127.0.0.1:${ports.plain}`, [], { name, guardrails: { daily: 2 } });
   await t.put('/members/boss@example.com', { role: 'admin' });
   await t.run('Umsätze');
   await t.put('/jobs/other', failingJob('x'));
@@ -98,7 +92,7 @@ test('a hostile workspace name adds no header and no recipient', async () => {
 
 test('an invitation that is mailed is not shown to the inviter, and verifies the address', async () => {
   const address = 'invited@example.com';
-  const { t, server } = await failFor(`smtp://127.0.0.1:${ports.plainSmtp}`, [], { name: 'A\r\nBcc: x@example.com' });
+  const { t, server } = await failFor(`smtp://127.0.0.1:${ports.plain}`, [], { name: 'A\r\nBcc: x@example.com' });
   const other = await server.tenant();
   for (const tenant of [t, other]) await tenant.put(`/members/${address}`, { role: 'viewer' });
   expect(await t.post(`/members/${address}/invitation`)).toEqual({ mailed: true, expiresAt: expect.any(String) });

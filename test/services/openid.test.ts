@@ -1,39 +1,12 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import Provider from 'oidc-provider';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cookieClient, inviteAndSignIn } from '../support/cookie-client.ts';
-import { startServer } from '../support/server.ts';
+import { startOpenIdProvider } from '../support/openid-provider.ts';
+import { serverForFile } from '../support/shared-server.ts';
 
-const client = { client_id: 'millrace', client_secret: 'a secret that only this test knows' };
-const listener = createServer();
-let server;
-
-beforeAll(async () => {
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
-  const host = `127.0.0.1:${listener.address().port}`;
-  const env = {
-    OIDC_ISSUER: `http://${host}`,
-    OIDC_CLIENT_ID: client.client_id,
-    OIDC_CLIENT_SECRET: client.client_secret,
-  };
-  server = await startServer({ allowHosts: [host], env });
-  const provider = new Provider(env.OIDC_ISSUER, {
-    clients: [{ ...client, redirect_uris: [`${server.url}/api/v1/auth/callback/oidc`] }],
-    claims: { email: ['email', 'email_verified'], profile: ['name'] },
-    pkce: { required: () => true },
-    findAccount: (_, id) => ({
-      accountId: id,
-      claims: () => ({ sub: id, email: `${id}@example.com`, email_verified: !id.startsWith('unverified') }),
-    }),
-  });
-  listener.on('request', provider.callback());
-});
-
-afterAll(async () => {
-  await server?.stop();
-  listener.close();
-});
+const provider = await startOpenIdProvider();
+const server = serverForFile(provider.serverOptions);
+beforeAll(() => provider.register(server.url));
+afterAll(provider.close);
 
 /** Goes through the provider's own login and consent forms, and returns the URL that it redirects back to. */
 async function callbackFor(person, login) {
@@ -95,4 +68,9 @@ test('the callback works only in the browser that began the sign-in', async () =
   const other = cookieClient(server.url);
   expect(await followCallback(other, await callbackFor(cookieClient(server.url), 'lured'))).toBe('state_mismatch');
   expect((await other.session()).user).toBeNull();
+});
+
+test('a sign-in returns only to a page of the portal', async () => {
+  for (const returnTo of ['https://elsewhere.example', '//elsewhere.example', '/\\elsewhere.example'])
+    expect((await cookieClient(server.url).auth('oidc', { returnTo })).status).toBe(422);
 });

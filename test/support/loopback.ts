@@ -5,7 +5,8 @@ import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 
-async function listenOnFreePort(server) {
+/** After `close`, connections are refused until `reopen`. */
+export async function listenOnFreePort(server) {
   const sockets = new Set();
   server.on('connection', (socket) => sockets.add(socket)).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -14,7 +15,8 @@ async function listenOnFreePort(server) {
     for (const socket of sockets) socket.destroy();
     server.close();
   };
-  return { port, url: `http://127.0.0.1:${port}`, close };
+  const reopen = () => server.listening || once(server.listen(port, '127.0.0.1'), 'listening');
+  return { port, url: `http://127.0.0.1:${port}`, close, reopen };
 }
 
 /** Starts a server that records its `requests`. `routes` maps a path, or `*`, to a `(response, request)` handler. */

@@ -1,6 +1,7 @@
 """aiosmtpd on three ports: STARTTLS and implicit TLS, both with a password, and plain text.
 
-Each mail is parsed by Python's own reader and added to mail.ndjson. It refuses unknown@… for good, and busy@… once.
+Each mail is parsed by Python's own reader and printed as a line of JSON, after a line with the ports. A port of 0
+is any free one. It refuses unknown@… for good, and busy@… once.
 """
 
 import asyncio
@@ -37,8 +38,7 @@ class Recorder:
             "text": mail.get_body(("plain",)).get_content(),
             "html": mail.get_body(("html",)).get_content(),
         }
-        with open("mail.ndjson", "a") as file:
-            print(json.dumps(record), file=file)
+        print(json.dumps({"mail": record}), flush=True)
         return "250 OK"
 
 
@@ -51,12 +51,17 @@ async def serve():
         def session():
             return SMTP(Recorder(), hostname="localhost", authenticator=sign_in, **options)
 
-        await asyncio.get_running_loop().create_server(session, "127.0.0.1", int(port), ssl=context)
+        server = await asyncio.get_running_loop().create_server(session, "127.0.0.1", int(port), ssl=context)
+        return server.sockets[0].getsockname()[1]
 
-    await listen(starttls_port, tls_context=tls, require_starttls=True, auth_required=True)
-    await listen(tls_port, tls, auth_required=True, auth_require_tls=False)
-    await listen(plain_port, auth_require_tls=False)
-    await asyncio.Event().wait()
+    ports = {
+        "starttls": await listen(starttls_port, tls_context=tls, require_starttls=True, auth_required=True),
+        "tls": await listen(tls_port, tls, auth_required=True, auth_require_tls=False),
+        "plain": await listen(plain_port, auth_require_tls=False),
+    }
+    print(json.dumps({"listening": ports}), flush=True)
+    # The input ends when the test's process does, however it ends.
+    await asyncio.to_thread(sys.stdin.read)
 
 
 asyncio.run(serve())
