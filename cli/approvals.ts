@@ -7,16 +7,15 @@ import { printNote } from './terminal.ts';
 interface Approval {
   run: string;
   step: string;
-  message: string;
 }
 
 /** Lists the approval steps that a run or its child runs are waiting for. */
-export async function pendingApprovals(client: Client, run: RunView): Promise<Approval[]> {
+async function pendingApprovals(client: Client, run: RunView): Promise<Approval[]> {
   const open: Approval[] = [];
   for (const { label: step, view } of flattenSteps(run.steps)) {
-    const { state, reason, message = '', result } = view;
+    const { state, reason, result } = view;
     if (state !== 'waiting') continue;
-    if (reason === 'approval') open.push({ run: run.id, step, message });
+    if (reason === 'approval') open.push({ run: run.id, step });
     // A key that is limited to one job cannot see that job's child runs.
     const child =
       reason === 'child' && (await catchNotFound(client.call('GET /runs/{id}', { id: String(result?.runId) })));

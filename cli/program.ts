@@ -118,6 +118,7 @@ command('download', 'write a dataset, or a file of the inbox or the exports, to 
   .option('-o, --output <file>', 'a file, whose extension sets the format, or a folder; - is standard output')
   .option('--format <format>', 'one of csv, tsv, json, ndjson, xlsx, parquet or arrow')
   .option('--version <number>', 'by default the latest', wholeNumber(1, 1e9))
+  .option('--run <id>', 'with exports:PATH, the file as this run exported it')
   .option('--rejects', 'download the rejected rows, with the reasons')
   .option('--set <name=value>', 'any other format option, such as separator=; (repeatable)', collectPairs)
   .action(async (source, options) => (await import('./commands/download.ts')).download(source, options));
@@ -134,7 +135,9 @@ command('runs', 'list runs, newest first')
   .argument('[job]', 'only the runs of this job')
   .option('--state <states>', 'such as error,over-limit')
   .option('--kind <kinds>', 'any of production, test and deploy, comma-separated')
-  .option('--since <time>', 'only runs started on or after this day (in UTC) or time')
+  .option('--trigger <triggers>', 'what started them, such as schedule,event,retry')
+  .option('--job-deleted', 'only the runs of jobs that have been deleted')
+  .option('--since <time>', 'only runs started (or, failing that, queued) on or after this day (in UTC) or time')
   .option('--limit <number>', 'the maximum number of runs', wholeNumber(1, 100_000), 20)
   .action(async (job, options) => (await import('./commands/runs.ts')).runs(job, options));
 
@@ -148,6 +151,9 @@ command('retry', 'start a run that resumes at the failed steps, and follow it')
   .argument(...runArgument)
   .option('--remedy <number>', "first apply the failed step's remedy with this number", wholeNumber(1, 100))
   .option('--step <name>', 'the step whose remedy to apply; by default the first that offers one')
+  .addOption(
+    new Option('--update', "first pin the failed steps to their projects' latest versions").conflicts('remedy'),
+  )
   .option(...detach)
   .action(async (run, options) => (await import('./commands/runs.ts')).retry(run, options));
 
@@ -155,12 +161,18 @@ command('cancel', 'stop a run')
   .argument(...runArgument)
   .action(async (run, options) => (await import('./commands/runs.ts')).cancel(run, options));
 
+command('approvals', 'list the steps that wait for approval')
+  .argument('[job]', 'only those in the runs of this job, and in their child runs')
+  .action(async (job, options) => (await import('./commands/approvals.ts')).approvals(job, options));
+
 for (const decision of ['approve', 'reject'] as const) {
   command(decision, `${decision} a step that waits for approval`)
-    .argument(...runArgument)
+    .argument('<run>', "a run's id, or a job's name for its run that is waiting")
     .argument('[step]', 'the step, if several are waiting')
     .option('--comment <text>', "a comment for the run's log")
-    .action(async (run, step, flags) => (await import('./commands/runs.ts')).decideStep(decision, run, step, flags));
+    .action(async (run, step, flags) =>
+      (await import('./commands/approvals.ts')).decideStep(decision, run, step, flags),
+    );
 }
 
 const existingBackfillOption = (flag: string, description: string) =>

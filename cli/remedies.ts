@@ -78,6 +78,7 @@ async function fetchRejects(client: Client, run: string, step: string): Promise<
 
 /** Prints the rejected rows and the remedies of each failed step of a run, and of its child runs. */
 export async function printRemedies(client: Client, run: RunView) {
+  if (run.retriedBy) return print(`It has been retried by the run ${run.retriedBy.id} (${run.retriedBy.state}).`);
   for (const { label: step, view } of flattenSteps(run.steps)) {
     const { state, remedies = [], hasRejects, result } = view;
     if (state !== 'error') continue;

@@ -26,7 +26,7 @@ type RunCode =
   | 'not-allowed' | 'not-approved' | 'not-retryable' | 'not-running' | 'not-waiting' | 'outcome-unknown'
   | 'remedy-outdated' | 'script-cpu' | 'script-failed' | 'script-limit' | 'script-memory' | 'source-loads-once'
   | 'test-run' | 'too-many-callbacks' | 'too-many-iterations' | 'type-mismatch' | 'undeclared-dataset'
-  | 'variable-too-large' | 'worker-lost';
+  | 'variable-too-large' | 'worker-lost' | 'export-gone';
 
 type FileCode =
   | 'ambiguous-records' | 'ambiguous-value' | 'archive-bomb' | 'batch-too-large' | 'cell-too-large' | 'corrupt-file'

@@ -11,6 +11,7 @@ interface Options extends ConnectOptions {
   format?: string;
   version?: number;
   rejects?: boolean;
+  run?: string;
   set?: Record<string, string>;
 }
 
@@ -22,20 +23,25 @@ function formatFromExtension(file = ''): string {
   throw usageFault(`".${extension}" is not one of ${writeFormats.join(', ')}. Choose with --format.`);
 }
 
-export async function download(source: string, { server, workspace, output: to, set, rejects, ...flags }: Options) {
+export async function download(source: string, given: Options) {
+  const { server, workspace, output: to, set, rejects, run: exportingRun, ...flags } = given;
   if (to === '-' && outputMode.isJson) throw usageFault('--json and "-o -" both need standard output.');
   const client = connect({ server, workspace });
   const isFolder = to !== undefined && (to.endsWith('/') || statSync(to, { throwIfNoEntry: false })?.isDirectory());
   const outputPath = (name: string) => (to === undefined ? name : isFolder ? join(to, name) : to);
   const [, connection, path] = /^(inbox|exports):(.+)$/s.exec(source) ?? [];
+  if (exportingRun !== undefined && connection !== 'exports') throw usageFault('--run applies only to exports:PATH.');
   let file: string;
   let size: number;
   if (connection && path) {
     if (set || rejects || Object.keys(flags).length > 0)
       throw usageFault('A file is downloaded as it is. Formats and versions apply only to datasets.');
     file = outputPath(posix.basename(path));
-    const request = { connection, path: posix.join('/', path).slice(1) };
-    size = await saveResponse(await client.open('GET /files/{connection}/{path}', request), file);
+    const stored = posix.join('/', path).slice(1);
+    const response = await (exportingRun === undefined
+      ? client.open('GET /files/{connection}/{path}', { connection, path: stored })
+      : client.open('GET /runs/{id}/exports/{path}', { id: exportingRun, path: stored }));
+    size = await saveResponse(response, file);
   } else {
     const format = flags.format ?? formatFromExtension(isFolder ? undefined : to);
     const run = /^run:(.+)$/s.exec(source)?.[1];

@@ -1,16 +1,25 @@
 import type { RunView } from '../../core/api/responses/runs.ts';
 import { Fault } from '../../core/fault.ts';
-import { createApprovalHandler, pendingApprovals, sendDecision } from '../approvals.ts';
+import { createApprovalHandler } from '../approvals.ts';
 import { type Client, catchNotFound, idempotent } from '../client.ts';
 import { setExitCode, usageFault } from '../exit-codes.ts';
 import { followRunLog, printLog } from '../follow.ts';
 import { type ConnectOptions, connect } from '../logins.ts';
 import { printRemedies } from '../remedies.ts';
 
-import { type Colour, formatDuration, formatTable, localTime, outputMode, print, printResult } from '../terminal.ts';
+import {
+  type Colour,
+  formatDuration,
+  formatTable,
+  localTime,
+  outputMode,
+  print,
+  printNote,
+  printResult,
+} from '../terminal.ts';
 
 /** Finds a run by its id, or a job's newest run by the job's name. */
-async function findRun(client: Client, idOrJob: string): Promise<RunView> {
+export async function findRun(client: Client, idOrJob: string): Promise<RunView> {
   const run = await catchNotFound(client.call('GET /runs/{id}', { id: idOrJob }));
   const [newest] = run ? [] : await client.list('GET /runs', { query: { job: idOrJob } }, 1);
   if (run || newest) return run ?? client.call('GET /runs/{id}', { id: newest!.id });
@@ -34,13 +43,21 @@ function tableRow({ id, job, kind, state, reason, trigger, queuedAt, startedAt, 
   return cells.map((text, at) => [at === 2 ? stateColours[state] : undefined, text] as const);
 }
 
-type Filter = ConnectOptions & { state?: string; kind?: string; since?: string; limit: number };
+type Filter = ConnectOptions & {
+  state?: string;
+  kind?: string;
+  trigger?: string;
+  jobDeleted?: boolean;
+  since?: string;
+  limit: number;
+};
 
 export async function runs(job: string | undefined, { server, workspace, limit, since, ...filter }: Filter) {
   const client = connect({ server, workspace });
   const items = await client.list('GET /runs', { query: { job, startedAfter: since, ...filter } }, limit);
   // A deleted job still has its history, so a missing job is an error only when there are no runs to show.
-  if (items.length === 0 && job !== undefined) await client.call('GET /jobs/{name}', { name: job });
+  if (items.length === 0 && job !== undefined && (await client.list('GET /runs', { query: { job } }, 1)).length === 0)
+    await client.call('GET /jobs/{name}', { name: job });
   const heading = ['RUN', 'JOB', 'STATE', 'TRIGGER', 'STARTED', 'TOOK'].map((text) => ['dim', text] as const);
   const lines = items.length > 0 ? formatTable([heading, ...items.map(tableRow)]) : ['There are no such runs.'];
   printResult({ items }, ...lines);
@@ -63,7 +80,18 @@ export async function logs(idOrJob: string, options: ConnectOptions & { follow?:
   if (run.finishedAt && step === undefined) await printRemedies(client, run);
 }
 
-type RetryOptions = ConnectOptions & { detach?: boolean; remedy?: number; step?: string };
+type RetryOptions = ConnectOptions & { detach?: boolean; remedy?: number; step?: string; update?: boolean };
+
+async function requestRetry(client: Client, id: string, { remedy, step, update }: RetryOptions) {
+  if (remedy !== undefined)
+    return client.call('POST /runs/{id}/remedy', { id, body: { remedy, step }, ...idempotent() });
+  if (update) return client.call('POST /runs/{id}/update-and-retry', { id, ...idempotent() });
+  for (const { job, project, pinned, latest } of (await client.call('GET /runs/{id}/retry', { id })).outdatedPins)
+    printNote(
+      `"${job}" is pinned to version ${pinned} of "${project}". To use version ${latest}, retry with --update.`,
+    );
+  return client.call('POST /runs/{id}/retry', { id, ...idempotent() });
+}
 
 export async function retry(idOrJob: string, options: RetryOptions) {
   const { remedy, step } = options;
@@ -71,9 +99,7 @@ export async function retry(idOrJob: string, options: RetryOptions) {
     throw usageFault('--step selects the step whose remedy to apply, so it needs --remedy.');
   const client = connect(options);
   const { id } = await findRun(client, idOrJob);
-  const queued = await (remedy === undefined
-    ? client.call('POST /runs/{id}/retry', { id, ...idempotent() })
-    : client.call('POST /runs/{id}/remedy', { id, body: { remedy, step }, ...idempotent() }));
+  const queued = await requestRetry(client, id, options);
   if (options.detach) return printResult(queued, queued.id);
   print(`Run ${queued.id} of "${queued.job}": ${client.url}/runs/${queued.id}`);
   const run = await followRunLog(client, queued.id, { onPoll: createApprovalHandler(client) });
@@ -86,23 +112,4 @@ export async function cancel(idOrJob: string, target: ConnectOptions) {
   const client = connect(target);
   const run = await client.call('POST /runs/{id}/cancel', { id: (await findRun(client, idOrJob)).id });
   printResult(run, `Cancelled the run ${run.id} of "${run.job}".`);
-}
-
-export async function decideStep(
-  decision: 'approve' | 'reject',
-  idOrJob: string,
-  step: string | undefined,
-  options: ConnectOptions & { comment?: string },
-) {
-  const client = connect(options);
-  const run = await findRun(client, idOrJob);
-  const open = await pendingApprovals(client, run);
-  const [approval, another] = open.filter((each) => step === undefined || each.step === step);
-  if (!approval || another) {
-    const waiting = open.map((each) => `"${each.step}"`).join(', ');
-    throw new Fault('not-waiting', waiting ? `Name the step: ${waiting}.` : `The run ${run.id} waits for no approval.`);
-  }
-  const done = decision === 'approve' ? 'Approved' : 'Rejected';
-  const decided = await sendDecision(client, approval, decision, options.comment);
-  printResult(decided, `${done} "${approval.step}" in the run ${approval.run}.`);
 }

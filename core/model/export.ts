@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { formatOptions } from './format-options.ts';
+import { type FormatOptions, formatOptions } from './format-options.ts';
 import { checkWriteRules, writeRules } from './load-rules.ts';
 import { name } from './name.ts';
 import { tableName } from './source.ts';
@@ -32,6 +32,19 @@ export const exportTarget = z
     if (target.table) checkWriteRules(target, context);
   });
 export type ExportTarget = z.infer<typeof exportTarget>;
+
+/** What a run records of one export. Earlier releases recorded only the place, `rowCount`, `size` and `messages`. */
+export interface ExportResult extends Pick<ExportTarget, 'connection' | 'path' | 'table'> {
+  rowCount?: number;
+  size?: number;
+  etag?: string;
+  dataset?: string;
+  version?: number;
+  options?: FormatOptions;
+  messages?: string[];
+  /** Nothing was written, because a newer version was already there. */
+  superseded?: boolean;
+}
 
 /** Returns the path or table to write. A unique name has the run's start, as in `sales_20270103_070000_000.csv`. */
 export function exportName({ path, table, uniqueName }: ExportTarget, startedAt: number): string {

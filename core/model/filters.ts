@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { runKinds, runStates } from '../runs/run.ts';
+import { runKinds, runStates, runTriggers } from '../runs/run.ts';
 import { jobTypes } from './job.ts';
 import { instant } from './tenant.ts';
 
@@ -37,9 +37,18 @@ export const runFilter = z.strictObject({
   type: enumListFilter(jobTypes),
   state: enumListFilter(runStates),
   kind: enumListFilter(runKinds),
+  trigger: enumListFilter(runTriggers),
+  jobDeleted: z.stringbool().optional(),
   startedAfter: timeFilter,
   startedBefore: timeFilter,
   finishedAfter: timeFilter,
   finishedBefore: timeFilter,
 });
 export type RunFilter = z.infer<typeof runFilter>;
+
+export const approvalFilter = z.strictObject({
+  ...pageQuery.shape,
+  job: z.string().optional(),
+  run: z.string().optional(),
+});
+export type ApprovalFilter = z.infer<typeof approvalFilter>;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { name } from './name.ts';
 
 /** The occasions on which a job can send notifications. */
-export const jobAlertKinds = ['errors', 'success', 'recovery', 'deadline', 'chain'] as const;
+export const jobAlertKinds = ['errors', 'success', 'recovery', 'deadline', 'chain', 'approval'] as const;
 export type JobAlertKind = (typeof jobAlertKinds)[number];
 export type AlertKind = JobAlertKind | 'usage';
 
@@ -36,9 +36,9 @@ export const usageNotifications = z.strictObject({
 });
 export type UsageNotifications = z.infer<typeof usageNotifications>;
 
-/** If no recipient is listed for a deadline or chain alert, it goes to the recipients for errors. */
+/** If no recipient is listed for a deadline, chain or approval alert, it goes to the recipients for errors. */
 export function recipientsFor(kind: JobAlertKind, listed: Notification[]): Recipient[] {
-  const usesErrorRecipients = (kind === 'deadline' || kind === 'chain') && !listed.some(({ on }) => on === kind);
+  const usesErrorRecipients = ['deadline', 'chain', 'approval'].includes(kind) && !listed.some(({ on }) => on === kind);
   return listed.filter(({ on }) => on === (usesErrorRecipients ? 'errors' : kind));
 }
 
@@ -49,6 +49,8 @@ export interface Alert {
   /** A usage warning has no job. */
   job?: string;
   runId?: string;
+  /** For a request for approval: the labels of the steps that began to wait. */
+  steps?: string[];
   message: string;
   at: number;
 }

@@ -21,6 +21,8 @@ export interface Notice {
   runId?: string;
   state?: RunState;
   reason?: string;
+  /** For a request for approval: the labels of the steps that began to wait. */
+  steps?: string[];
   message: string;
   /** The end of the run's log. */
   log?: string;
@@ -58,6 +60,8 @@ export function noticeSubject({ kind, job, state, usage, workspace }: Notice): s
       return `${job} missed its deadline`;
     case 'chain':
       return `${job}: an alert from its chain`;
+    case 'approval':
+      return `${job} needs approval`;
     case 'usage':
       return `${workspace} has used ${Math.floor((100 * usage!.used) / usage!.limit)}% of its ${usage!.period} runs`;
     case 'test':
@@ -69,8 +73,9 @@ export const formatUtcMinute = (at: number | string) =>
   `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
 export function noticeMessage(notice: Notice): Message {
-  const { runId, job, usage } = notice;
-  const label = runId ? 'Open the run and its log' : job ? 'Open the job' : usage ? 'Open usage' : 'Open Millrace';
+  const { kind, runId, job, usage } = notice;
+  const runLabel = kind === 'approval' ? 'Review and decide' : 'Open the run and its log';
+  const label = runId ? runLabel : job ? 'Open the job' : usage ? 'Open usage' : 'Open Millrace';
   return {
     subject: noticeSubject(notice),
     paragraphs: [notice.message, `Workspace ${notice.workspace}, ${formatUtcMinute(notice.at)}`],

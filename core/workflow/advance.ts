@@ -98,7 +98,7 @@ function applyEvent(tick: Tick, event: GraphEvent) {
       const cursor = findStep(tick, (each) => awaitsApproval(each) && stepLabel(each) === event.label);
       if (!cursor)
         throw new Fault('not-waiting', `No step named "${event.label}" is waiting for approval.`, { status: 409 });
-      return acceptDecision(tick, cursor, event.approved, event.comment);
+      return acceptDecision(tick, cursor, event);
     }
   }
   const cursor = findByAddress(rootScope(tick), event.address);

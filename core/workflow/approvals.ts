@@ -1,12 +1,14 @@
 import { renderTemplate } from '../expression/template.ts';
 import { findApprovedVersion, mergeApproved } from './approved-versions.ts';
-import { type Cursor, walkSteps } from './cursor.ts';
+import { type Cursor, stepLabel, walkSteps } from './cursor.ts';
 import { fail, succeed } from './end-step.ts';
+import type { GraphEvent } from './protocol.ts';
 import type { ApprovedVersions } from './state.ts';
-import { log, rootScope, type Tick } from './tick.ts';
+import { rootScope, type Tick } from './tick.ts';
 import { readVariable } from './variables.ts';
 
 type DatasetVersion = { dataset: string; version: number };
+type Decision = Extract<GraphEvent, { type: 'decision' }>;
 
 /** Identifies a step in its job, such as `each/load`. The path is the same in every iteration of a loop. */
 const stepPath = ({ parent, node }: Cursor): string => (parent ? `${stepPath(parent)}/${node.name}` : node.name);
@@ -37,19 +39,21 @@ export function requestApproval(tick: Tick, cursor: Cursor, message = '', datase
     const versions = versionWithInputs(tick, { dataset, version });
     tick.commands.push({ type: 'hold-versions', versions: [...versions, [dataset, lastApproved ?? version]] });
   }
+  tick.commands.push({ type: 'approval-requested', label: stepLabel(cursor) });
   return text ? `Waiting for approval: ${text}` : 'Waiting for approval.';
 }
 
-export function acceptDecision(tick: Tick, cursor: Cursor, approved: boolean, comment: string | undefined) {
+export function acceptDecision(tick: Tick, cursor: Cursor, { label, approved, comment, by }: Decision) {
   const { step } = cursor;
   const { dataset, version = 0 } = step.result as Partial<DatasetVersion>;
-  step.result = { ...step.result, approved, comment };
-  const message = `${approved ? 'Approved' : 'Rejected'}${comment ? `: ${comment}` : '.'}`;
+  step.result = { ...step.result, approved, comment, decidedBy: by };
+  const message = `${approved ? 'Approved' : 'Rejected'}${by ? ` by ${by}` : ''}${comment ? `: ${comment}` : '.'}`;
   if (!approved) return fail(tick, cursor, { code: 'rejected', message });
   if (dataset !== undefined) {
     step.approved = mergeApproved(step.approved, versionWithInputs(tick, { dataset, version }));
     if (version > 0) tick.commands.push({ type: 'approved', step: stepPath(cursor), dataset, version });
   }
-  log(tick, cursor, 'notice', () => message);
+  // The log records who approved, whatever the job's log level.
+  tick.commands.push({ type: 'log', level: 'notice', label, message });
   succeed(tick, cursor);
 }

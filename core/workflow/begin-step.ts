@@ -35,7 +35,7 @@ export function stepContext(tick: Tick, cursor: Cursor): StepContext {
 function markWaiting(tick: Tick, cursor: Cursor, code: string, message: string) {
   cursor.step.state = 'waiting';
   cursor.step.cause = { code, message };
-  log(tick, cursor, routineLevel(cursor), () => message);
+  log(tick, cursor, code === 'approval' ? 'info' : routineLevel(cursor), () => message);
 }
 
 /** Cancels the wait steps in every running iteration of the break's loop or, outside any loop, in the whole run. */

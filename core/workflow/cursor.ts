@@ -65,6 +65,12 @@ export const stepAddress = (cursor: Cursor) => addressIn(cursor, cursor.position
 
 export const isChainTask = ({ parent }: Scope) => parent?.node.step.type === 'chain';
 
+/** The path of a step's definition in its job, such as `['steps', 'each', 'steps', 'load']`. */
+export const definitionPath = (cursor: Cursor): string[] => [
+  ...(cursor.parent ? definitionPath(cursor.parent) : []),
+  ...(isChainTask(cursor) ? ['task'] : ['steps', cursor.node.name]),
+];
+
 /** A label names a step in logs and the API: `load`, `each[3]/load`, `chain/Reload sales`. Iterations count from 1. */
 export function labelIn(scope: Scope, name: string): string {
   if (!scope.parent) return name;

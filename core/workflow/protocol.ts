@@ -58,7 +58,7 @@ export type GraphEvent =
   | { type: 'waiting'; address: Address; cause: Cause; result?: JsonObject }
   /** `label` is the step's path, such as `each[3]/load`. `isForwarded`: the callback was sent to the failed run. */
   | { type: 'callback'; label: string; payload: JsonObject; isForwarded?: boolean }
-  | { type: 'decision'; label: string; approved: boolean; comment?: string };
+  | { type: 'decision'; label: string; approved: boolean; comment?: string; by?: string };
 
 interface Delegation {
   address: Address;
@@ -83,6 +83,7 @@ export type Command =
   /** `fingerprint` is a hash of a publish step's inputs. `quiet` means that the step had nothing to do. */
   | { type: 'step-succeeded'; label: string; fingerprint?: string; quiet?: boolean }
   | { type: 'hold-versions'; versions: ApprovedVersions }
+  | { type: 'approval-requested'; label: string }
   | { type: 'approved'; step: string; dataset: string; version: number }
   | { type: 'alert'; message: string }
   | { type: 'log'; level: LogLevel; label: string; message: string };

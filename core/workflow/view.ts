@@ -78,3 +78,10 @@ export function flattenSteps(steps: Record<string, StepView>, prefix = '', depth
     ];
   });
 }
+
+/** The steps that wait for a person's decision, at any depth. */
+export const stepsAwaitingApproval = (steps: Record<string, StepView>) =>
+  flattenSteps(steps).filter(({ view }) => view.state === 'waiting' && view.reason === 'approval');
+
+/** What the job's author wrote for the approver, which follows the step's fixed words. */
+export const approvalQuestion = ({ message = '' }: StepView) => /^Waiting for approval: (.*)/s.exec(message)?.[1];

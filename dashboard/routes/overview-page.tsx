@@ -4,64 +4,19 @@ import type { DatasetView } from '../../core/model/dataset.ts';
 import { useFullList, useGet } from '../api/queries.ts';
 import type { JobSummary } from '../api/response-types.ts';
 import { isAnswerSet } from '../features/library/origin.ts';
+import { NeedsAttention } from '../features/runs/needs-attention.tsx';
 import { Meters } from '../features/usage/meters.tsx';
 import { SampleTable } from '../ui/data/sample-table.tsx';
 import { Empty, Loaded } from '../ui/feedback.tsx';
 import { DatasetLink, JobLink, RunLink } from '../ui/links.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { RequireRole } from '../ui/roles.tsx';
-import { Badge, StateBadge, StateIcon } from '../ui/state.tsx';
-import { triggerLabels } from '../ui/text/labels.ts';
+import { Badge, StateIcon } from '../ui/state.tsx';
+import { runJobLabel, triggerLabels } from '../ui/text/labels.ts';
 import { pluralize } from '../ui/text/numbers.ts';
 import { Elapsed, ListTime, Time } from '../ui/time.tsx';
 
 const maxItems = 6;
-
-function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
-  const states = ['error', 'completed-with-errors', 'over-limit'];
-  const failing = jobs.filter(({ lastState, recentRuns }) => states.includes(lastState ?? '') && recentRuns.length > 0);
-  const awaitingApproval =
-    useGet('GET /runs', { query: { state: 'running', limit: 100 } }).data?.items.filter(
-      ({ reason }) => reason === 'approval',
-    ) ?? [];
-  if (failing.length + awaitingApproval.length === 0) return null;
-  return (
-    <Card
-      title="Needs attention"
-      aside={
-        failing.length > 0 && (
-          <Link to="/schedules" search={{ state: states.join() }}>
-            {`${pluralize(failing.length, 'job')} with errors`}
-          </Link>
-        )
-      }
-    >
-      <ul className="items">
-        {awaitingApproval.slice(0, maxItems).map(({ id, job, startedAt }) => (
-          <li key={id}>
-            <RunLink id={id} className="row-link grow clip">
-              {job}
-            </RunLink>
-            <Badge tone="busy">Needs approval</Badge>
-            <ListTime at={startedAt} />
-          </li>
-        ))}
-        {failing.slice(0, maxItems).map(({ name, lastState, lastFinishedAt, recentRuns }) => (
-          <li key={name}>
-            <RunLink
-              id={(recentRuns.find(({ state }) => state === lastState) ?? recentRuns[0]!).id}
-              className="row-link grow clip"
-            >
-              {name}
-            </RunLink>
-            <StateBadge state={lastState!} />
-            <ListTime at={lastFinishedAt} />
-          </li>
-        ))}
-      </ul>
-    </Card>
-  );
-}
 
 function LatestRuns() {
   const runs = useGet('GET /runs', { query: { kind: 'production', limit: maxItems } });
@@ -79,7 +34,7 @@ function LatestRuns() {
                 <li key={run.id}>
                   <StateIcon state={run.state} reason={run.reason} />
                   <RunLink id={run.id} className="row-link grow clip">
-                    {run.job}
+                    {runJobLabel(run.job)}
                   </RunLink>
                   <span className="muted hide-sm">{triggerLabels[run.trigger]}</span>
                   <span className="muted when">
@@ -168,6 +123,7 @@ export function Overview() {
   return (
     <Page title="Overview">
       <Meters />
+      <NeedsAttention jobs={jobs.data ?? []} />
       <Loaded query={jobs}>
         {(all) =>
           all.length === 0 ? (
@@ -178,13 +134,10 @@ export function Overview() {
               </Empty>
             </Card>
           ) : (
-            <>
-              <NeedsAttention jobs={all} />
-              <div className="halves">
-                <LatestRuns />
-                <UpNext jobs={all} />
-              </div>
-            </>
+            <div className="halves">
+              <LatestRuns />
+              <UpNext jobs={all} />
+            </div>
           )
         }
       </Loaded>

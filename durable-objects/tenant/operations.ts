@@ -15,8 +15,9 @@ import { memberOperations, serviceAccountOperations } from './access/principals.
 import { rescheduleJobs, setTenantActivity } from './jobs/activation.ts';
 import { planStandby } from './jobs/standbys.ts';
 import { forecast, usage } from './jobs/usage.ts';
-import { alertOperations } from './notifications/alerts.ts';
 import { usageNotificationOperations } from './notifications/usage-warning.ts';
+import { alertOperations } from './operations/alerts.ts';
+import { approvalOperations } from './operations/approvals.ts';
 import { backgroundTaskOperations } from './operations/background-tasks.ts';
 import { connectionOperations } from './operations/connections.ts';
 import { datasetOperations } from './operations/datasets.ts';
@@ -120,6 +121,7 @@ export const operations = {
   deployments: deployOperations,
   runs: runOperations,
   backfills: backfillOperations,
+  approvals: approvalOperations,
   alerts: alertOperations,
   deliveries: deliveryOperations,
   usageNotifications: usageNotificationOperations,

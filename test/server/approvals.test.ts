@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { flattenSteps } from '../../core/workflow/view.ts';
+import { clientWithKey } from '../support/access.ts';
 import { until } from '../support/api-client.ts';
 import { serverForFile } from '../support/shared-server.ts';
 
@@ -19,11 +19,9 @@ async function workspace(jobs) {
   /** Returns the approval that a run is waiting for. */
   const asked = () =>
     until(async () => {
-      for (const { id, steps } of (await t.get('/runs?state=running')).items) {
-        const step = flattenSteps(steps).find(({ view }) => view.reason === 'approval')?.label;
-        const diff = () => t.get(`/runs/${id}/diff?step=${encodeURIComponent(step)}`);
-        if (step) return { diff, decide: (verdict) => t.post(`/runs/${id}/${verdict}`, { step }) };
-      }
+      const [{ runId, step } = {}] = (await t.get('/approvals')).items;
+      const diff = () => t.get(`/runs/${runId}/diff?step=${encodeURIComponent(step)}`);
+      return step && { diff, decide: (verdict) => t.post(`/runs/${runId}/${verdict}`, { step }) };
     });
   return { t, upload, asked, published: async () => (await t.rows('out')).flat() };
 }
@@ -147,3 +145,59 @@ test.each([
   expect(await t.finished(id)).toMatchObject(outcome);
   expect((await t.rows('orders')).flat()).toEqual(rows);
 });
+
+const loadFile = (path, rest = {}) => ({
+  type: 'import',
+  dataset: 'orders',
+  from: { connection: 'inbox', path },
+  ...rest,
+});
+
+test("in a test, each iteration is shown the test's own rows, though the test and the library have moved on", async () => {
+  const steps = { load: loadFile('${item}.csv'), review: review({ after: ['load'] }) };
+  const { t, upload } = await workspace({ main: { each: loop(steps, { items: [7, 8], concurrency: 2 }) } });
+  for (const id of [7, 8]) await t.put(`/files/inbox/${id}.csv`, `id\n${id}\n`);
+  const { id } = await t.launch('main', { kind: 'test' });
+  await until(async () => (await t.get('/approvals')).items.length === 2);
+  await upload(666);
+  await upload(667);
+  for (const [at, row] of [7, 8].entries())
+    for (const step of ['review', 'load'])
+      expect((await t.get(`/runs/${id}/diff?step=each[${at + 1}]/${step}`)).examples.added).toEqual([[row]]);
+  await t.post(`/runs/${id}/cancel`);
+});
+
+test('a run that loaded nothing shows no changes, instead of those of the run before', async () => {
+  const load = loadFile('*.csv', { mode: 'add-new-only' });
+  const { t, asked } = await workspace({ main: { load, review: review({ after: ['load'] }) } });
+  await t.put('/files/inbox/a.csv', 'id\n7\n');
+  const diffs = [];
+  for (const _ of [1, 2]) {
+    await t.launch('main');
+    const { diff, decide } = await asked();
+    diffs.push(await diff());
+    await decide('approve');
+  }
+  expect(diffs[1]).toMatchObject({ from: diffs[0].to, to: diffs[0].to, added: 0, removed: 0, changed: 0 });
+});
+
+test.each([
+  ['approve', 'Approved'],
+  ['reject', 'Rejected'],
+])(
+  'the log names who chose to %s at any log level, and a second decision is told of the first',
+  async (verdict, done) => {
+    const { t } = await workspace({});
+    await t.put('/jobs/main', { preferences: { logLevel: 'error' }, steps: { review: review() } });
+    await t.put('/service-accounts/checker', { role: 'operator' });
+    const checker = await clientWithKey(t, { name: 'ledger', serviceAccount: 'checker' });
+    const { id } = await t.launch('main');
+    const run = await checker.post(`/runs/${id}/${verdict}`, { step: 'review', comment: 'Seen' });
+    expect(run.steps.review.result.decidedBy).toBe('checker (key "ledger")');
+    expect(await t.get(`/runs/${id}/log`)).toContain(`[review] ${done} by checker (key "ledger"): Seen`);
+    expect(await t.send('POST', `/runs/${id}/approve`, { step: 'review' })).toMatchObject({
+      status: 409,
+      body: { detail: `The step "review" has already been ${done.toLowerCase()} by checker (key "ledger").` },
+    });
+  },
+);

@@ -23,7 +23,7 @@ test('a followed log survives a restart, has each line once, and sends no contro
   const entries = (await cli.run('logs', 'close', '--step', 'review', '--json')).stdout.trim().split('\n');
   expect(entries.map((line) => JSON.parse(line))).toMatchObject([
     { level: 'info', message: '[review] Waiting for approval: Look \u001b[2J at\n1.50' },
-    { level: 'notice', message: '[review] Approved: Fine' },
+    { level: 'notice', message: expect.stringMatching(/^\[review\] Approved by .+: Fine$/) },
   ]);
 });
 
@@ -91,4 +91,30 @@ test('jobs and events say what will not fire, and why', async () => {
   expect(list.stdout).toMatch(/^load +will not fire\. The trigger is deactivated: Migration$/m);
   expect(one.stdout).toMatch(/sees a file +will not fire/);
   expect(events.stdout).toMatch(/^arrived +inbox:\*\.csv +\d{4}-[\d :-]+ watching$/m);
+});
+
+test('approvals are listed, a fixed project is retried with --update, and runs and their exports are picked out', async () => {
+  const t = await server.tenant();
+  const cli = commandFor(t);
+  await t.upload('orders', 'id\n1\n1\n');
+  const project = (...steps) => ({ base: 'orders', steps: [...steps, { type: 'lens', name: 'out' }] });
+  await t.put('/projects/p', project({ type: 'checks', checks: [{ unique: ['id'] }] }));
+  const lenses = [{ lens: 'out', export: { connection: 'exports', path: 'out.csv' } }];
+  const publish = { type: 'publish', project: 'p', projectVersion: 1, lenses, after: ['review'] };
+  await t.put('/jobs/close', { variables: { what: 'totals' }, steps: { review, publish } });
+  const { id } = await t.launch('close');
+  expect((await cli.run('approvals')).stdout).toMatch(new RegExp(`${id} +close +review .* at totals`));
+  await cli.run('approve', 'close');
+  expect((await t.finished(id)).state).toBe('error');
+
+  await t.put('/projects/p', project());
+  expect(await cli.run('retry', id)).toMatchObject({ code: 1, stderr: expect.stringContaining('--update') });
+  const fixed = await cli.json('retry', 'close', '--update');
+  expect(fixed.state).toBe('success');
+  await t.put('/files/exports/out.csv', 'replaced');
+  expect((await cli.run('download', 'exports:out.csv', '--run', fixed.id, '-o', '-')).stdout).toMatch(
+    /^id\s+1\s+1\s+$/,
+  );
+  await t.delete('/jobs/close');
+  expect((await cli.json('runs', '--job-deleted', '--trigger', 'api')).items).toMatchObject([{ id }]);
 });

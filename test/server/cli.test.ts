@@ -63,7 +63,7 @@ test.runIf(hasTerminal)('on a terminal, a throw-away run asks for its approval',
   const cli = commandFor();
   cli.write('a.yaml', approvalYaml);
   const { code, stdout } = await cli.onTerminal(['run', 'a.yaml'], { 'Approve "review"?': 'y\n' });
-  expect([code, stdout]).toEqual([0, expect.stringContaining('Approved.')]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining('Approved by ')]);
 });
 
 test('serve creates the demo once, locks its folder, and leaves no runtime behind when it is killed', async () => {

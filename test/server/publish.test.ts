@@ -180,3 +180,23 @@ test('the median of two decimals is rounded once', async () => {
     [2, 5],
   ]);
 });
+
+test("an older run's export has that run's rows and format, or says that they are gone", async () => {
+  const target = { connection: 'exports', path: 'out/sales.csv', separator: ';' };
+  const tenant = await workspace({ lenses: [{ lens: 'out', export: target }] });
+  const exportOf = ({ id }) => tenant.send('GET', `/runs/${id}/exports/out/sales.csv`);
+  const older = await tenant.run('sales');
+  const asWritten = await tenant.get('/files/exports/out/sales.csv');
+  await tenant.upload('orders', 'shop,amount\n1,7\n');
+  const newer = await tenant.run('sales');
+  const replacement = await tenant.get('/files/exports/out/sales.csv');
+  expect(replacement).not.toBe(asWritten);
+  expect([(await exportOf(older)).body, (await exportOf(newer)).body]).toEqual([asWritten, replacement]);
+  expect(await statusOf(tenant, `/runs/${older.id}/exports/other.csv`)).toBe(404);
+
+  await tenant.patch('/datasets/out', { retention: { versions: 1 } });
+  await tenant.post('/storage/clean-up');
+  await tenant.delete('/files/exports/out/sales.csv');
+  expect((await exportOf(newer)).body).toBe(replacement);
+  expect(await exportOf(older)).toMatchObject({ status: 404, body: { code: 'export-gone' } });
+});

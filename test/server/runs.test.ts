@@ -151,6 +151,33 @@ test('runs are listed newest first, filtered and paged', async () => {
   }
 });
 
+test('runs are found by what started them, by a deleted job, and by their time even if they never started', async () => {
+  const tenant = await server.tenant({ guardrails: { daily: 2 } });
+  await tenant.put('/jobs/job', quick);
+  await tenant.put('/jobs/failing', { steps: { load } });
+  const failed = await tenant.run('failing');
+  const retry = await tenant.finished((await tenant.post(`/runs/${failed.id}/retry`)).id);
+  const runs = [failed, retry, await tenant.run('job'), await tenant.run('job')];
+  await tenant.delete('/jobs/failing');
+  const expected = {
+    [`state=over-limit&startedAfter=${failed.queuedAt}`]: '3',
+    [`state=over-limit&startedBefore=${failed.queuedAt}`]: '',
+    'trigger=retry': '1',
+    'trigger=api,schedule': '320',
+    'jobDeleted=true': '10',
+    'jobDeleted=false': '32',
+    'jobDeleted=true&trigger=api': '0',
+  };
+  for (const [query, order] of Object.entries(expected)) {
+    const { items } = await tenant.get(`/runs?${query}`);
+    expect(items.map(({ id }) => runs.findIndex((run) => run.id === id)).join(''), query).toBe(order);
+  }
+  expect((await tenant.get('/deleted-jobs')).items).toEqual([{ name: 'failing' }]);
+  const retriedBy = { id: retry.id, state: 'error' };
+  expect((await tenant.get('/runs?job=failing')).items.map((run) => run.retriedBy)).toEqual([undefined, retriedBy]);
+  expect((await tenant.get(`/runs/${failed.id}`)).retriedBy).toEqual(retriedBy);
+});
+
 test('a run with a long log and large variables is whole in history', async () => {
   const loop = { type: 'while', when: 'n < 20000', steps: { count: set('n', 'n + 1') } };
   const tenant = await tenantWith({

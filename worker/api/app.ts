@@ -25,6 +25,7 @@ import { problemResponse } from './problem.ts';
 import { projectPreviewHandlers } from './project-previews.ts';
 import { projectHandlers } from './projects.ts';
 import { logRequest } from './request-log.ts';
+import { runExportHandlers } from './run-exports.ts';
 import { runHandlers } from './runs.ts';
 import { signInHandlers } from './sign-in.ts';
 import { tenantExportHandlers } from './tenant-export.ts';
@@ -53,6 +54,7 @@ const handlers: Required<Handlers> = {
   ...projectPreviewHandlers,
   ...projectHandlers,
   ...runHandlers,
+  ...runExportHandlers,
   ...signInHandlers,
   ...definitionsFileHandlers,
   ...tenantExportHandlers,

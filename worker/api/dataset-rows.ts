@@ -45,8 +45,16 @@ async function* firstRows(batches: Batches, limit = Number.POSITIVE_INFINITY): A
 export const rowsResponse = (c: ApiContext, head: object, batches: Batches) =>
   bufferedResponse(c, rowsJson(head, batches), { 'content-type': 'application/json' });
 
-async function download(c: ApiContext, options: FormatOptions, stem: string, schema: Schema, batches: Batches) {
-  const name = `${stem}.${writeFormatOf(options, '')}`;
+const download = (c: ApiContext, options: FormatOptions, stem: string, schema: Schema, batches: Batches) =>
+  rowsAsFile(c, options, `${stem}.${writeFormatOf(options, '')}`, schema, batches);
+
+export async function rowsAsFile(
+  c: ApiContext,
+  options: FormatOptions,
+  name: string,
+  schema: Schema,
+  batches: Batches,
+) {
   const { timeZone } = await c.var.tenant.tenant.describe();
   return attachment(c, options, name, fileBytes(openFileWriter({ schema, options, path: name, timeZone }), batches));
 }

@@ -41,14 +41,16 @@ const loadVersion = async (c: ApiContext, dataset: string, work: Work) =>
   );
 
 /** Compares version `to` with `options.from`, by default the one before. Version 1 is compared with an empty table. */
-export async function diffVersion(c: ApiContext, to: Version, options: CompareOptions) {
+export async function diffVersion(
+  c: ApiContext,
+  to: Version,
+  options: CompareOptions,
+  earlierVersion = (version: number): Promise<Version> => c.var.tenant.datasets.version(to.dataset, version),
+) {
   const { from = to.version - 1, identifiers, examples } = options;
   const store = blobStore(c);
   const after = await readManifest(store, to);
-  const before =
-    from > 0
-      ? await readManifest(store, await c.var.tenant.datasets.version(to.dataset, from))
-      : { ...after, pages: [] };
+  const before = from > 0 ? await readManifest(store, await earlierVersion(from)) : { ...after, pages: [] };
   const comparison = await withScratch(c, (context) =>
     compareVersions(context, before, after, { identifiers, examples }),
   );

@@ -1,7 +1,7 @@
 import { Fault, notFound } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import { readChunks } from '../connectors/body.ts';
-import { builtInConnector } from '../connectors/built-in.ts';
+import { builtInConnector, type StoredFile } from '../connectors/built-in.ts';
 import type { FileEntry } from '../connectors/connector.ts';
 import { fileName, filePath } from '../connectors/file-path.ts';
 import { connectorContext } from '../connectors/open-connector.ts';
@@ -11,13 +11,28 @@ import type { ApiContext } from './context.ts';
 import { type Handlers, type Input, setCreatedStatus } from './handlers.ts';
 import { openUpload } from './uploads.ts';
 
-function openFiles(c: ApiContext, name: string) {
+export function openFiles(c: ApiContext, name: string) {
   if (!isBuiltInConnection(name)) throw notFound('built-in connection', name);
   return builtInConnector(name, connectorContext(c.env, c.var.tenant.id));
 }
 
 function viewFile({ path, size, etag, modifiedAt }: FileEntry) {
   return { path, size, etag, modifiedAt: new Date(modifiedAt!).toISOString() };
+}
+
+export function storedFileResponse(c: ApiContext, { file, body, contentType }: StoredFile) {
+  const name = encodeURIComponent(fileName(file.path)).replace(
+    /['()*]/g,
+    (char) => `%${char.charCodeAt(0).toString(16)}`,
+  );
+  // Always sent as an attachment, so that a browser never runs a user's file on our origin.
+  return c.body(body, 200, {
+    'content-type': contentType ?? 'application/octet-stream',
+    'content-length': String(file.size),
+    'content-disposition': `attachment; filename*=UTF-8''${name}`,
+    'x-content-type-options': 'nosniff',
+    etag: `"${file.etag}"`,
+  });
 }
 
 type PutFileInput = Input<'PUT /files/{connection}/{path}'>;
@@ -72,15 +87,7 @@ export const fileHandlers = {
     const path = filePath(params.path);
     const found = await openFiles(c, params.connection).download(path);
     if (!found) throw notFound('file', path);
-    const name = encodeURIComponent(fileName(path)).replace(/['()*]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
-    // Always sent as an attachment, so that a browser never runs a user's file on our origin.
-    return c.body(found.body, 200, {
-      'content-type': found.contentType ?? 'application/octet-stream',
-      'content-length': String(found.file.size),
-      'content-disposition': `attachment; filename*=UTF-8''${name}`,
-      'x-content-type-options': 'nosniff',
-      etag: `"${found.file.etag}"`,
-    });
+    return storedFileResponse(c, found);
   },
   async 'DELETE /files/{connection}/{path}'(c, { params: { connection, path } }) {
     const files = openFiles(c, connection);

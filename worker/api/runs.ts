@@ -38,8 +38,25 @@ export async function acceptedRunResponse(c: ApiContext, { id, view }: { id: str
   return view ?? runView(c, id);
 }
 
+/** A run in history never changes, so its retry is looked up in the tenant object. */
+async function withRetries(c: ApiContext, views: RunView[]): Promise<RunView[]> {
+  const ids = views.flatMap(({ id, state }) => (isFinal(state) && state !== 'success' ? [id] : []));
+  if (ids.length === 0) return views;
+  const retries = new Map((await c.var.tenant.runs.retriesOf(ids)).map((retry, at) => [ids[at], retry]));
+  return views.map((view) => ({ ...view, retriedBy: retries.get(view.id) }));
+}
+
+const findStep = (steps: RunView['steps'], label: string) =>
+  flattenSteps(steps).find((step) => step.label === label)?.view;
+
 async function decide(c: ApiContext, { params, body }: Input<'POST /runs/{id}/approve'>, isApproved: boolean) {
-  const { id } = await runView(c, params.id);
+  const { id, state, steps } = await runView(c, params.id);
+  const { approved, decidedBy } = findStep(steps, body.step)?.result ?? {};
+  if (typeof approved === 'boolean') {
+    const decision = `${approved ? 'approved' : 'rejected'}${decidedBy ? ` by ${decidedBy}` : ''}`;
+    const message = `The step "${body.step}" has already been ${decision}.`;
+    throw new Fault(isFinal(state) ? 'not-running' : 'not-waiting', message, { status: 409 });
+  }
   return c.var.tenant.runs.decide(id, body.step, isApproved, body.comment);
 }
 
@@ -49,16 +66,22 @@ export const runHandlers = {
   async 'GET /runs'(c, { query: filter }) {
     const { tenant } = c.var;
     await tenant.object().flushHistory();
-    const page = await listRuns(c.env, tenant.id, filter);
+    const deletedJobs = filter.jobDeleted === undefined ? undefined : await tenant.jobs.deletedNames();
+    const page = await listRuns(c.env, tenant.id, filter, deletedJobs);
     const liveIds = page.items.flatMap(({ id, state }) => (isFinal(state) ? [] : [id]));
     const live = new Map((liveIds.length > 0 ? await tenant.runs.views(liveIds) : []).map((view) => [view.id, view]));
     // D1 has an unfinished run as it was at its start. The tenant object's newer view is used if the states match.
     const items = page.items.map((item) =>
       live.get(item.id)?.state === item.state ? listedRun(live.get(item.id)!) : item,
     );
-    return { ...page, items };
+    return { ...page, items: await withRetries(c, items) };
   },
-  'GET /runs/{id}': (c, { params, query }) => runView(c, params.id, query.wait),
+  'GET /deleted-jobs': async (c) => ({
+    items: (await c.var.tenant.jobs.deletedNames()).map((name) => ({ name })),
+    nextCursor: null,
+  }),
+  'GET /runs/{id}': async (c, { params, query }) =>
+    (await withRetries(c, [await runView(c, params.id, query.wait)]))[0]!,
   async 'GET /runs/{id}/log'(c, { params: { id }, query: { offset, step } }) {
     const log = (await c.var.tenant.runs.log(id, offset)) ?? (await readArchived(c, id)).log.slice(offset);
     return c.text(step === undefined ? log : filterLogByStep(log, step));
@@ -80,6 +103,9 @@ export const runHandlers = {
       variables: createMasker(run.secrets ?? [])(viewVariables(run.givenVariables ?? {})),
     });
   },
+  'GET /runs/{id}/retry': async (c, { params }) => c.var.tenant.runs.retryOutlook(await runRecord(c, params.id)),
+  'POST /runs/{id}/update-and-retry': async (c, { params }) =>
+    acceptedRunResponse(c, await c.var.tenant.runs.updateAndRetry(await runRecord(c, params.id), launchOrigin(c))),
   'POST /runs/{id}/retry': async (c, { params, body: { definition = 'current' } }) =>
     acceptedRunResponse(c, await c.var.tenant.runs.retry(await runRecord(c, params.id), definition, launchOrigin(c))),
   'POST /runs/{id}/remedy': async (c, { params, body }) =>
@@ -91,6 +117,7 @@ export const runHandlers = {
       throw new Fault('already-ended', `The run has already ended as ${view.state}.`, { status: 409 });
     return view;
   },
+  'GET /approvals': (c, { query }) => c.var.tenant.approvals.list(query),
   'POST /runs/{id}/approve': (c, input) => decide(c, input, true),
   'POST /runs/{id}/reject': (c, input) => decide(c, input, false),
   'POST /jobs/{name}/refresh': async (c, { params, body }) =>
@@ -101,15 +128,15 @@ export const runHandlers = {
   // Compares a step's version with the previous one or, for an approval step, with the last approved one.
   async 'GET /runs/{id}/diff'(c, { params, query: { step, ...options } }) {
     const { steps, test } = await runView(c, params.id);
-    const { data } = stepVersion.safeParse(flattenSteps(steps).find(({ label }) => label === step)?.view.result);
+    const { data } = stepVersion.safeParse(findStep(steps, step)?.result);
     if (!data)
       throw new Fault('not-found', `The run has no step "${step}" with a version of a dataset.`, { status: 404 });
     const { dataset, version, lastApproved } = data;
-    const { tenant } = c.var;
-    const tested = test && (await tenant.runs.testResults(test.id));
-    const shown =
-      tested?.find((each) => each.dataset === dataset && each.version === version) ??
-      (await tenant.datasets.version(dataset, version));
-    return diffVersion(c, shown, { ...options, from: options.from ?? (lastApproved === null ? 0 : lastApproved) });
+    const { runs } = c.var.tenant;
+    const isApproval = lastApproved !== undefined;
+    const shown = await runs.versionSeen(test, dataset, version, !isApproval);
+    // What was last approved is always a version in the library, even for a test run.
+    if (isApproval) return diffVersion(c, shown, { ...options, from: options.from ?? lastApproved ?? 0 });
+    return diffVersion(c, shown, options, (earlier) => runs.versionSeen(test, dataset, earlier));
   },
 } satisfies Handlers;

@@ -9,9 +9,11 @@ import { filePath, folderPath, newFilePath, pathDepth } from './file-path.ts';
 import { multipartWriter } from './multipart-writer.ts';
 import { bucketRanges, rangedSource } from './ranged-source.ts';
 
+export type StoredFile = { file: FileEntry; body: ReadableStream; contentType?: string };
+
 export interface BuiltInConnector extends FileConnector {
   page(prefix: string, limit: number, cursor?: string): Promise<{ items: FileEntry[]; nextCursor: string | null }>;
-  download(path: string): Promise<{ file: FileEntry; body: ReadableStream; contentType?: string } | undefined>;
+  download(path: string): Promise<StoredFile | undefined>;
   remove(path: string): Promise<void>;
 }
 

@@ -35,7 +35,7 @@ const runRow = (run: Run) => [
   run.jobType,
   run.kind,
   run.state,
-  run.startedAt,
+  run.startedAt ?? run.queuedAt,
   run.finishedAt,
   JSON.stringify(listedRun(viewRun(run))),
 ];

@@ -1,4 +1,4 @@
-import { and, type Column, desc, eq, inArray, lt, sql } from 'drizzle-orm';
+import { and, type Column, desc, eq, inArray, lt, notInArray, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
 import type { RunView } from '../../core/api/responses/runs.ts';
 import { Fault } from '../../core/fault.ts';
@@ -34,20 +34,25 @@ function timeWindow(tenantId: string, time: Column, after?: number, before = Num
 
 /**
  * Lists runs, newest first. Each query scans one index in id order and stops after one page. An index is in id order
- * only within one value, so the most selective filter gets a separate query for each of its values.
+ * only within one value, so the most selective filter gets a separate query for each of its values. `deletedJobs` are
+ * the names to which the filter `jobDeleted` refers.
  */
-export async function listRuns(env: Env, tenantId: string, filter: RunFilter) {
-  const { job, type, state, kind, startedAfter, startedBefore, finishedAfter, finishedBefore, cursor, limit } = filter;
+export async function listRuns(env: Env, tenantId: string, filter: RunFilter, deletedJobs: string[] = []) {
+  const { job, type, state, kind, trigger, jobDeleted } = filter;
+  const { startedAfter, startedBefore, finishedAfter, finishedBefore, cursor, limit } = filter;
   const choices: [Column, string[] | undefined, isNarrow: boolean][] = [
     [runs.kind, kind, !kind?.includes('production')],
     [runs.job, job === undefined ? undefined : [job], true],
     [runs.state, state, true],
+    [runs.startedBy, trigger, true],
     [runs.type, type, true],
   ];
   const [indexedColumn, values = []] = choices.find(([, allowed, isNarrow]) => allowed && isNarrow) ?? [];
+  const deleted = sql`(select value from json_each(${JSON.stringify(deletedJobs)}))`;
   const conditions = [
     eq(runs.tenantId, tenantId),
     ...choices.map(([column, allowed]) => allowed && inArray(unindexed(column), allowed)),
+    jobDeleted === undefined ? undefined : (jobDeleted ? inArray : notInArray)(runs.job, deleted),
     timeWindow(tenantId, runs.startedAt, startedAfter, startedBefore),
     timeWindow(tenantId, runs.finishedAt, finishedAfter, finishedBefore),
     cursor === undefined ? undefined : lt(runs.id, cursor),

@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { AuditEntry } from '../../core/model/audit.ts';
 
@@ -11,10 +12,12 @@ export const runs = sqliteTable(
     type: text('type').notNull(),
     kind: text('kind').notNull(),
     state: text('state').notNull(),
+    /** For a run that has not started, the time at which it was queued. */
     startedAt: integer('started_at'),
     finishedAt: integer('finished_at'),
     /** The run as a list shows it, in JSON. */
     listed: text('listed').notNull(),
+    startedBy: text('started_by').generatedAlwaysAs(sql`listed ->> 'trigger'`, { mode: 'virtual' }),
   },
   (table) => [
     primaryKey({ columns: [table.tenantId, table.id] }),
@@ -22,6 +25,7 @@ export const runs = sqliteTable(
     index('runs_by_state').on(table.tenantId, table.state, table.id),
     index('runs_by_type').on(table.tenantId, table.type, table.id),
     index('runs_by_kind').on(table.tenantId, table.kind, table.id),
+    index('runs_by_trigger').on(table.tenantId, table.startedBy, table.id),
     index('runs_by_start').on(table.tenantId, table.startedAt, table.id),
     index('runs_by_finish').on(table.tenantId, table.finishedAt, table.id),
   ],

@@ -8,6 +8,7 @@ const eventTypes: Record<Notice['kind'], string> = {
   recovery: 'job.recovered',
   deadline: 'job.deadline_missed',
   chain: 'job.chain_alert',
+  approval: 'job.approval_requested',
   usage: 'usage.warning',
   test: 'connection.tested',
 };

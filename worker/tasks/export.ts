@@ -3,6 +3,7 @@ import { batchBytes } from '../../core/columns/column.ts';
 import { Fault } from '../../core/fault.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { exportName } from '../../core/model/export.ts';
+import { formatOptions } from '../../core/model/format-options.ts';
 import { fillDate } from '../../core/path-pattern.ts';
 import type { TaskOutcome, WorkOf } from '../../core/runs/task.ts';
 import { contentTypeOf, openFileWriter } from '../../engine/library/export/export-rows.ts';
@@ -49,7 +50,13 @@ function exportOutcome({ source, target }: WorkOf<'export'>, context: TaskContex
       `Exported ${rowCount.toLocaleString('en')} rows of "${dataset}" to "${name}" in "${connection}".`,
     );
   for (const message of messages) context.log('notice', message);
-  return { type: 'done', result: { connection, ...place, rowCount, messages } };
+  // These let the file be written again after a later run has replaced it.
+  const origin = {
+    dataset,
+    version,
+    ...(place.path !== undefined && { options: formatOptions.strip().parse(target) }),
+  };
+  return { type: 'done', result: { connection, ...place, ...origin, rowCount, messages, superseded: isSuperseded } };
 }
 
 async function exportToFile(work: WorkOf<'export'>, context: TaskContext, files: FileConnector): Promise<TaskOutcome> {
@@ -82,11 +89,11 @@ async function exportToFile(work: WorkOf<'export'>, context: TaskContext, files:
       }
     }
     for await (const chunk of writer.finish()) await file.write(chunk);
-    const { size } = await file.commit((replaces, upload) => {
+    const { size, etag } = await file.commit((replaces, upload) => {
       mayReplace = replaces || upload !== undefined;
       return order.claim(replaces, upload);
     });
-    return exportOutcome(work, context, { place: { path, size }, messages: writer.messages() });
+    return exportOutcome(work, context, { place: { path, size, etag }, messages: writer.messages() });
   } catch (error) {
     const isSuperseded = mayReplace && (await order.isSuperseded().catch(() => false));
     // After a write conflict, S3 requires a new upload. After other transient errors a resumed upload must be kept,

@@ -17,6 +17,11 @@ const reasonFields = {
   message: text.optional().describe('The reason in plain words.'),
 };
 
+const retriedBy = z
+  .object({ id: text, state: runState })
+  .optional()
+  .describe('The later run that took over the work of this run.');
+
 const RunStep: z.ZodType<StepView> = z.object({
   state: z.enum(stepStatuses),
   ...reasonFields,
@@ -53,6 +58,7 @@ export const runResponses = {
     dateRange: dayRange.optional(),
     parentRun: text.optional(),
     retryOf: text.optional(),
+    retriedBy,
     files: texts.optional().describe('The files that triggered it.'),
     test: testOptions.extend({ id: text }).optional(),
     steps: z.record(text, RunStep),
@@ -60,6 +66,29 @@ export const runResponses = {
     abridged: flag.optional(),
   }),
   RunStep,
+  RetryOutlook: z.object({
+    possible: flag.describe('False if a retry would be refused or fail at once. `reason` and `message` then say why.'),
+    ...reasonFields,
+    retriedBy,
+    changedProjects: texts.describe("The projects of the run's failed steps that have been saved since."),
+    outdatedPins: z
+      .array(z.object({ job: text, project: text, pinned: count, latest: count }))
+      .describe('The pins that keep a retry from using the latest version of a project that failed.'),
+    drafts: z
+      .array(z.object({ kind: z.enum(['job', 'project']), name: text }))
+      .describe('The drafts of the job and of the failed projects, which a retry does not use.'),
+  }),
+  Approval: z.object({
+    runId: text,
+    job: text,
+    kind: z.enum(runKinds),
+    step: text.describe('The name by which to approve it, such as `each[2]/review`.'),
+    message: text.optional().describe("What the job's author wrote for the approver."),
+    since: instant,
+    dataset: text.optional(),
+    version: count.optional().describe('The version under review. Absent if the dataset has none.'),
+  }),
+  DeletedJob: z.object({ name: text }),
   Snapshot: z.object({
     version: count,
     definition: job,
@@ -76,8 +105,11 @@ export const runResponses = {
     kind: alertKind,
     job: text.optional(),
     runId: text.optional(),
+    steps: texts.optional().describe('For a request for approval: the steps that began to wait.'),
     message: text,
     at: instant,
+    retriedBy,
+    waiting: flag.optional().describe('For a request for approval: one of its steps is still waiting.'),
   }),
   BackfillPlan: z.object({
     missing: z.array(day),
@@ -106,3 +138,5 @@ export const runResponses = {
 };
 
 export type RunView = z.output<typeof runResponses.Run>;
+export type RetryOutlook = z.output<typeof runResponses.RetryOutlook>;
+export type ApprovalView = z.output<typeof runResponses.Approval>;

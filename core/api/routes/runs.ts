@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { pageQuery, runFilter } from '../../model/filters.ts';
+import { approvalFilter, pageQuery, runFilter } from '../../model/filters.ts';
 import { launch as launchRequest, productionLaunch } from '../../model/launch.ts';
 import { backfillRequest } from '../../runs/backfill.ts';
-import { download, edit, launch, operate, read } from '../access-rules.ts';
-import { idempotencyHeader, positiveInteger, type Routes, route } from '../route.ts';
+import { type AccessRule, download, edit, launch, operate, read } from '../access-rules.ts';
+import { anyFile, idempotencyHeader, positiveInteger, type Routes, route } from '../route.ts';
 import { compareOptions, fileDownload } from './datasets.ts';
 
 const startsRun = { headers: idempotencyHeader, status: [202], response: 'Run' } as const;
+const readExports: AccessRule = { ...download, connection: () => ['use', 'exports'] };
 const refresh = { ...startsRun, body: productionLaunch.pick({ dateRange: true }) };
 const decision = {
   body: z.strictObject({ step: z.string(), comment: z.string().max(2000).optional() }),
@@ -21,10 +22,12 @@ export const runRoutes = {
   'POST /jobs/{name}/refresh': route(launch, 'Run the upstream jobs, and then this job', refresh),
   'POST /datasets/{name}/refresh': route(launch, 'Run all the jobs that feed a dataset', refresh),
   'GET /runs': route(read, 'List runs, newest first', {
-    notes: 'A run of more than 16 KB has `abridged: true` in place of its steps and variables.',
+    notes:
+      'A run of more than 16 KB has `abridged: true` in place of its steps and variables. For `startedAfter` and `startedBefore`, a run that has not started has the time at which it was queued.',
     query: runFilter,
     list: 'Run',
   }),
+  'GET /deleted-jobs': route(read, 'List the deleted jobs, whose runs stay in history', { list: 'DeletedJob' }),
   'GET /runs/{id}': route({ ...read, job: 'run' }, 'Get a run, or wait for its end', {
     notes: 'With `wait`, the response is held until the run ends, for at most that many seconds (up to 300).',
     query: z.object({ wait: z.coerce.number().min(0).default(0) }),
@@ -47,6 +50,13 @@ export const runRoutes = {
     ...fileDownload,
     query: z.object({ step: z.string().optional(), limit: positiveInteger.optional() }),
   }),
+  'GET /runs/{id}/exports/{path}': route(readExports, 'Download a file as a run exported it to `exports`', {
+    notes:
+      'A file that has been replaced or deleted is written again from the version that the run published. If that version is gone too, the response is 404 `export-gone`. `step` defaults to the last step that exported to the path.',
+    query: z.object({ step: z.string().optional() }),
+    file: anyFile,
+  }),
+  'GET /runs/{id}/retry': route(read, 'Find out whether a retry of a run can work', { response: 'RetryOutlook' }),
   'POST /runs/{id}/retry': route(launch, 'Start a run that resumes at the failed steps', {
     ...startsRun,
     body: z.strictObject({ definition: z.enum(['current', 'original']).optional() }),
@@ -56,10 +66,26 @@ export const runRoutes = {
     ...startsRun,
     body: z.strictObject({ remedy: z.int().min(1), step: z.string().optional() }),
   }),
+  'POST /runs/{id}/update-and-retry': route(
+    edit,
+    "Pin the failed steps to their projects' latest versions, and retry",
+    {
+      notes: 'This saves a new version of each job in the `outdatedPins` of `GET /runs/{id}/retry`.',
+      ...startsRun,
+    },
+  ),
   'POST /runs/{id}/cancel': route(operate, 'Cancel a run', { response: 'Run' }),
+  'GET /approvals': route(read, 'List the steps that wait for approval, oldest run first', {
+    notes: '`job` and `run` also select the approvals in child runs.',
+    query: approvalFilter,
+    list: 'Approval',
+  }),
   'POST /runs/{id}/approve': route(operate, 'Approve a waiting step', decision),
   'POST /runs/{id}/reject': route(operate, 'Reject a waiting step', decision),
-  'GET /alerts': route(read, 'List failures and missed deadlines', { query: pageQuery, list: 'Alert' }),
+  'GET /alerts': route(read, 'List failures, missed deadlines and requests for approval', {
+    query: pageQuery,
+    list: 'Alert',
+  }),
 } satisfies Routes;
 
 export const backfillRoutes = {

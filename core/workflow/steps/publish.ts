@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type ExportTarget, exportTarget } from '../../model/export.ts';
+import { type ExportResult, exportTarget } from '../../model/export.ts';
 import { checkWriteRules, type LoadRules, loadRules } from '../../model/load-rules.ts';
 import { name } from '../../model/name.ts';
 import { type LoadSettings, settingsDatasets } from '../../model/preferences.ts';
@@ -77,9 +77,7 @@ export const publishRule = stepRule({
     // The tenant adds the remaining fields when it commits the versions and as each export ends.
     project: name.optional(),
     inputs: z.array(z.object({ dataset: name, version: z.int() })).optional(),
-    exports: z
-      .array(z.custom<Pick<ExportTarget, 'connection' | 'path' | 'table'> & { rowCount?: number }>())
-      .optional(),
+    exports: z.array(z.custom<ExportResult>()).optional(),
   }),
   references: (step) => [
     { noun: 'project', name: step.project, role: 'uses', path: ['project'] },

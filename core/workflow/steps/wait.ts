@@ -61,7 +61,13 @@ export const waitRule = stepRule({
   // Each kind of wait sets its own few fields, so all are optional.
   result: z
     .object({ path: z.string(), size: z.int(), dataset: name, version: z.int(), lastApproved: z.int().nullable() })
-    .extend({ approved: z.boolean(), comment: z.string(), callbackUrl: z.string(), body: z.json() })
+    .extend({
+      approved: z.boolean(),
+      comment: z.string(),
+      decidedBy: z.string(),
+      callbackUrl: z.string(),
+      body: z.json(),
+    })
     .partial(),
   references: ({ file, records: source, calendar, approval }) => [
     { noun: 'connection', name: file?.connection, role: 'uses', path: ['file', 'connection'], source: file },

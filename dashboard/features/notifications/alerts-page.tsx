@@ -5,6 +5,7 @@ import { Empty } from '../../ui/feedback.tsx';
 import { JobLink, RunLink, ServerMessage } from '../../ui/links.tsx';
 import { Page, useTabs } from '../../ui/page.tsx';
 import { QueryTable } from '../../ui/query-table.tsx';
+import { RetriedBadge } from '../../ui/retried-badge.tsx';
 import { useHasRole } from '../../ui/roles.tsx';
 import { Badge, type Tone } from '../../ui/state.tsx';
 import { humanize } from '../../ui/text/labels.ts';
@@ -20,7 +21,7 @@ function Alerts() {
       query={usePagedList('GET /alerts', {})}
       empty={
         <Empty icon={BellOff} title="All quiet">
-          Failures, recoveries and missed deadlines are listed here as they happen.
+          Failures, recoveries, missed deadlines and requests for approval are listed here as they happen.
         </Empty>
       }
       label="Alerts"
@@ -29,7 +30,7 @@ function Alerts() {
         {
           head: 'Alert',
           className: 'grow wrap',
-          cell: ({ job, runId, kind, message }) => (
+          cell: ({ job, runId, kind, message, retriedBy, waiting }) => (
             <>
               <div className="line">
                 {runId ? (
@@ -40,6 +41,10 @@ function Alerts() {
                   job && <JobLink name={job} className="row-link" />
                 )}
                 <Badge tone={tones[kind]}>{humanize(kind)}</Badge>
+                <RetriedBadge retry={retriedBy} />
+                {waiting !== undefined && (
+                  <Badge tone={waiting ? 'busy' : 'plain'}>{waiting ? 'Waiting' : 'No longer waiting'}</Badge>
+                )}
               </div>
               <p className="muted">
                 <ServerMessage text={message} />

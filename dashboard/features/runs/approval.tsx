@@ -1,68 +1,62 @@
+import { useState } from 'react';
+import type { ApprovalView } from '../../../core/api/responses/runs.ts';
 import type { LabelledStep } from '../../../core/workflow/view.ts';
-import { api } from '../../api/client.ts';
-import { useGet } from '../../api/queries.ts';
+import { useWaitingApprovals } from '../../api/approvals.ts';
 import { Button } from '../../ui/button.tsx';
-import { ComparisonView } from '../../ui/data/comparison.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
-import { Loaded, Notice } from '../../ui/feedback.tsx';
-import { Fields, TextField } from '../../ui/forms/fields.tsx';
-import { FormDialog } from '../../ui/forms/form-dialog.tsx';
-import { stepResult } from './results.ts';
+import { Notice } from '../../ui/feedback.tsx';
+import { RunLink } from '../../ui/links.tsx';
+import { useHasRole } from '../../ui/roles.tsx';
+import { ShowMore } from '../../ui/table.tsx';
+import { DecisionDialog } from './decision-dialog.tsx';
 
-interface Props {
-  runId: string;
-  step: LabelledStep;
-}
+const pageSize = 5;
+const maxShown = 1000;
 
-function DecisionDialog({ runId, step, decision }: Props & { decision: 'approve' | 'reject' }) {
-  const { dataset, version } = stepResult(step.view);
-  const diff = useGet('GET /runs/{id}/diff', { id: runId, query: { step: step.label }, enabled: Boolean(version) });
-  const verb = decision === 'approve' ? 'Approve' : 'Reject';
-  const from = diff.data?.from;
-  const baseline = from ? `, compared with version ${from}, which was approved last` : '';
-  const firstNote = from === null ? ' None has been approved here before, so all its rows count as added.' : '';
-  return (
-    <FormDialog
-      title={`${verb} the step "${step.label}"`}
-      description={version ? `Version ${version} of ${dataset}${baseline}.${firstNote}` : step.view.message}
-      size={version ? 'large' : undefined}
-      submitLabel={verb}
-      danger={decision === 'reject'}
-      onSubmit={(values) =>
-        api.call(`POST /runs/{id}/${decision}`, { id: runId, body: { ...values, step: step.label } })
-      }
-    >
-      {version && <Loaded query={diff}>{(found) => <ComparisonView comparison={found} />}</Loaded>}
-      <Fields>
-        <TextField at="comment" label="Comment" placeholder="Optional. It goes into the log." full />
-      </Fields>
-    </FormDialog>
-  );
-}
-
-function Approval(props: Props) {
+function Approval({ approval, isInChild }: { approval: ApprovalView; isInChild: boolean }) {
+  const { runId, job, step, message } = approval;
+  const mayDecide = useHasRole('operator');
+  const ask = (decision: 'approve' | 'reject') => showDialog(<DecisionDialog {...{ approval, decision }} />);
   const buttons = (
     <>
-      <Button minRole="operator" onClick={() => showDialog(<DecisionDialog {...props} decision="reject" />)}>
-        Reject…
-      </Button>
-      <Button
-        minRole="operator"
-        tone="primary"
-        onClick={() => showDialog(<DecisionDialog {...props} decision="approve" />)}
-      >
+      <Button onClick={() => ask('reject')}>Reject…</Button>
+      <Button tone="primary" onClick={() => ask('approve')}>
         Review and approve…
       </Button>
     </>
   );
   return (
-    <Notice tone="busy" title={`The step "${props.step.label}" needs a decision`} action={buttons}>
-      {props.step.view.message}
+    <Notice tone="busy" title={`The step "${step}" needs a decision`} action={mayDecide && buttons}>
+      {message && <p className="message">{message}</p>}
+      {isInChild && (
+        <p>
+          It is in the child run of{' '}
+          <RunLink id={runId} className="link">
+            {job}
+          </RunLink>
+          .
+        </p>
+      )}
+      {!mayDecide && <p>Anybody with the operator role or a higher one can decide.</p>}
     </Notice>
   );
 }
 
+function WaitingApprovals({ runId }: { runId: string }) {
+  const [limit, setLimit] = useState(pageSize);
+  const { items = [], nextCursor } = useWaitingApprovals({ run: runId, limit }).data ?? {};
+  return (
+    <>
+      {items.map((approval) => (
+        <Approval key={`${approval.runId}/${approval.step}`} approval={approval} isInChild={approval.runId !== runId} />
+      ))}
+      {nextCursor && limit < maxShown && <ShowMore onClick={() => setLimit(Math.min(limit * 4, maxShown))} />}
+    </>
+  );
+}
+
+/** Asks for each decision that a run waits for, including those in its child runs. */
 export const Approvals = ({ runId, steps }: { runId: string; steps: LabelledStep[] }) =>
-  steps
-    .filter(({ view }) => view.state === 'waiting' && view.reason === 'approval')
-    .map((step) => <Approval key={step.label} {...{ runId, step }} />);
+  steps.some(({ view: { state, reason } }) => state === 'waiting' && (reason === 'approval' || reason === 'child')) && (
+    <WaitingApprovals key={runId} runId={runId} />
+  );

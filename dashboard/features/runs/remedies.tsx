@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import { useNavigate } from '@tanstack/react-router';
-import type { RunView } from '../../../core/api/responses/runs.ts';
+import { Fragment } from 'react';
+import type { RetryOutlook, RunView } from '../../../core/api/responses/runs.ts';
 import type { LabelledStep } from '../../../core/workflow/view.ts';
 import { api } from '../../api/client.ts';
 import { downloadRows } from '../../api/downloads.ts';
@@ -11,6 +11,7 @@ import { Card } from '../../ui/page.tsx';
 import { RemedyButtons } from '../../ui/remedy-buttons.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { useOpenRun, useRetryOutlook } from './retry.tsx';
 
 const maxRows = 10;
 const maxSteps = 5;
@@ -26,11 +27,10 @@ function RejectedRows({ runId, step }: { runId: string; step: string }) {
 }
 
 function RemedyChoices({ runId, step: { label, view } }: { runId: string; step: LabelledStep }) {
-  const navigate = useNavigate();
-  const applyRemedy = useAction(async (index: number) => {
-    const next = await api.call('POST /runs/{id}/remedy', { id: runId, body: { step: label, remedy: index + 1 } });
-    await navigate({ to: '/runs/$id', params: { id: next.id } });
-  });
+  const openRun = useOpenRun();
+  const applyRemedy = useAction(async (index: number) =>
+    openRun(await api.call('POST /runs/{id}/remedy', { id: runId, body: { step: label, remedy: index + 1 } })),
+  );
   const remedies = view.remedies!.map((remedy) => {
     const scope = remedy.once ? 'this once' : 'from now on';
     return { ...remedy, label: `${remedy.label}, ${scope}` };
@@ -47,18 +47,24 @@ function RemedyChoices({ runId, step: { label, view } }: { runId: string; step: 
   );
 }
 
+/** A remedy for a project names one of its steps by position, so it no longer applies once the project has changed. */
+const offersRemedies = ({ view: { remedies = [] } }: LabelledStep, { possible, changedProjects }: RetryOutlook) =>
+  possible &&
+  remedies.length > 0 &&
+  (changedProjects.length === 0 || remedies.every(({ projectStep }) => projectStep === undefined));
+
 /** For each failed step, shows the rejected rows and the remedies: setting changes that would let a retry succeed. */
 export function Remedies({ run, steps }: { run: RunView; steps: LabelledStep[] }) {
   const stopped = steps.filter(({ view }) => view.state === 'error' && (view.hasRejects || view.remedies?.length));
-  const canRetry = run.kind === 'production' && run.finishedAt !== undefined;
+  const outlook = useRetryOutlook(run);
   return stopped.slice(0, maxSteps).map((step) => (
-    <div key={step.label} className="stack">
+    <Fragment key={step.label}>
       {step.view.hasRejects && <RejectedRows runId={run.id} step={step.label} />}
-      {canRetry && Boolean(step.view.remedies?.length) && (
+      {outlook && offersRemedies(step, outlook) && (
         <RequireRole minRole="editor">
           <RemedyChoices runId={run.id} step={step} />
         </RequireRole>
       )}
-    </div>
+    </Fragment>
   ));
 }

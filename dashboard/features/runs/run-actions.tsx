@@ -1,4 +1,3 @@
-import { useNavigate } from '@tanstack/react-router';
 import { History, RotateCcw, Square } from 'lucide-react';
 import type { RunView } from '../../../core/api/responses/runs.ts';
 import { api } from '../../api/client.ts';
@@ -6,17 +5,18 @@ import { Button } from '../../ui/button.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
 import { MenuItem, MoreMenu } from '../../ui/menu.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { useOpenRun, useRetryOutlook } from './retry.tsx';
 
 function useRetry({ id }: RunView) {
-  const navigate = useNavigate();
-  return useAction(async (definition: 'current' | 'original') => {
-    const next = await api.call('POST /runs/{id}/retry', { id, body: { definition } });
-    await navigate({ to: '/runs/$id', params: { id: next.id } });
-  });
+  const openRun = useOpenRun();
+  return useAction(async (definition: 'current' | 'original') =>
+    openRun(await api.call('POST /runs/{id}/retry', { id, body: { definition } })),
+  );
 }
 
 export function RunActions({ run }: { run: RunView }) {
   const retry = useRetry(run);
+  const outlook = useRetryOutlook(run);
   if (!run.finishedAt) {
     const confirmCancel = () =>
       confirmAction({
@@ -33,11 +33,11 @@ export function RunActions({ run }: { run: RunView }) {
       </Button>
     );
   }
-  if (run.state === 'success' || run.state === 'skipped' || run.kind !== 'production') return null;
+  if (!outlook?.possible) return null;
   return (
     <>
       <Button
-        tone="primary"
+        tone={outlook.outdatedPins.length > 0 ? undefined : 'primary'}
         icon={RotateCcw}
         minRole="operator"
         title="Resumes at the failed steps, with the job's current settings"

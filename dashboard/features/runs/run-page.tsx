@@ -7,7 +7,7 @@ import type { Snapshot } from '../../api/response-types.ts';
 import { CopyButton } from '../../ui/button.tsx';
 import { Loaded, Notice, Skeleton } from '../../ui/feedback.tsx';
 import { useUrlParams } from '../../ui/filters.tsx';
-import { CanvasLink, JobLink, RunLink, ServerMessage } from '../../ui/links.tsx';
+import { CanvasLink, RunLink, ServerMessage } from '../../ui/links.tsx';
 import { Card, Facts, Page, useTabs } from '../../ui/page.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { Badge, StateBadge, stateTone } from '../../ui/state.tsx';
@@ -16,9 +16,12 @@ import { formatRange } from '../../ui/text/time.ts';
 import { Elapsed, Time } from '../../ui/time.tsx';
 import { Approvals } from './approval.tsx';
 import { Remedies } from './remedies.tsx';
+import { RetryNotices, useRetryOutlook } from './retry.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunGraphs } from './run-graphs.tsx';
+import { RunJobLink, useHasJob } from './run-job.tsx';
 import { RunLog } from './run-log.tsx';
+import { stepsInRunOrder } from './step-order.ts';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
 import { StepTimeline } from './step-timeline.tsx';
 import { TestPreviews } from './test-previews.tsx';
@@ -26,6 +29,8 @@ import { TestPreviews } from './test-previews.tsx';
 const SnapshotTab = lazy(() => import('./snapshot-tab.tsx'));
 
 function OutcomeNotice({ run }: { run: RunView }) {
+  const hasJob = useHasJob(run);
+  const isRetried = useRetryOutlook(run)?.retriedBy !== undefined;
   if (!run.message || run.reason === 'approval') return null;
   const hasFailed = run.state === 'error' || run.state === 'completed-with-errors';
   const failed = flattenSteps(run.steps).findLast(({ view }) => view.state === 'error');
@@ -37,6 +42,8 @@ function OutcomeNotice({ run }: { run: RunView }) {
         : runStateLabels[run.state];
   const action =
     hasFailed &&
+    hasJob &&
+    !isRetried &&
     (run.type === 'workflow' || run.type === 'chain' ? (
       <CanvasLink name={run.job} run={run.id} step={failed?.label.replace(/\[\d+\]/g, '')} className="button">
         Show on the canvas
@@ -57,7 +64,9 @@ function OutcomeNotice({ run }: { run: RunView }) {
 
 function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefined }) {
   const [params, setParams] = useUrlParams();
-  const steps = flattenSteps(run.steps);
+  // A deploy's steps are its checks, which the job does not define.
+  const steps =
+    run.kind === 'deploy' ? flattenSteps(run.steps) : stepsInRunOrder(run.steps, snapshot?.definition.steps);
   const selected =
     steps.find(({ label }) => label === params.step) ??
     steps.findLast(({ view }) => view.state === 'error') ??
@@ -67,6 +76,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
   return (
     <>
       <OutcomeNotice run={run} />
+      <RetryNotices run={run} />
       <Remedies run={run} steps={steps} />
       <Approvals runId={run.id} steps={steps} />
       <Facts
@@ -105,7 +115,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
         {selected && (
           <div className="stack">
             <StepPanel step={selected} />
-            {run.kind === 'production' && <Outputs steps={steps} />}
+            {run.kind === 'production' && <Outputs runId={run.id} steps={steps} />}
             <Variables run={run} />
           </div>
         )}
@@ -132,7 +142,7 @@ export default function RunPage() {
   return (
     <Page
       title={`Run ${shortId(id)}`}
-      parent={run ? <JobLink name={run.job} /> : <Link to="/runs">Runs</Link>}
+      parent={run ? <RunJobLink run={run} /> : <Link to="/runs">Runs</Link>}
       badges={badges}
       actions={run && <RunActions run={run} />}
       tabs={tabs}

@@ -16,6 +16,7 @@ import { displayState, stepResult } from './results.ts';
 /** Shows one step of a run. `label` is the step's path, such as `each[3]/load`, and `view` is its state and result. */
 export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
   const { counts = {}, messages = [], reports = [], runId, tag, iterations, callbackUrl } = stepResult(view);
+  const { approved, decidedBy, comment } = stepResult(view);
   const notes = reports.flatMap((report) =>
     Object.values(describeReport(report))
       .flat()
@@ -36,6 +37,8 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
             ['Started', <Time key="started" at={view.startedAt} exact />],
             ['Duration', <Elapsed key="duration" span={view} />],
             ...rowCounts.map(([name, rows]): [string, string] => [humanize(name), pluralize(rows, 'row')]),
+            ['Approved by', approved && decidedBy],
+            ['Comment', approved && comment],
             ['Branch taken', tag],
             ['Iterations', iterations !== undefined && formatCount(iterations)],
             ['Child run', runId && <RunLink id={runId} />],
@@ -59,9 +62,13 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
 }
 
 /** Lists the dataset versions and exports that the run produced. */
-export function Outputs({ steps }: { steps: LabelledStep[] }) {
-  const save = (path: string) =>
-    download('GET /files/{connection}/{path}', { connection: 'exports', path }, path.split('/').at(-1)!);
+export function Outputs({ runId, steps }: { runId: string; steps: LabelledStep[] }) {
+  const save = (step: string, path: string) =>
+    download(
+      'GET /runs/{id}/exports/{path}',
+      { id: runId, path: path.replace(/^\/+/, ''), query: { step } },
+      path.split('/').at(-1)!,
+    );
   const items = steps.flatMap(({ label, view }) => {
     const { versions = [], lenses, project, exports = [] } = stepResult(view);
     return [
@@ -90,17 +97,19 @@ export function Outputs({ steps }: { steps: LabelledStep[] }) {
           </li>
         );
       }),
-      ...exports.map(({ connection, path, table, rowCount = 0 }) => (
+      ...exports.map(({ connection, path, table, rowCount = 0, superseded }) => (
         <li key={`${label}/${connection}/${path ?? table}`}>
           <FileOutput />
           <div className="grow">
             <b>{path ?? table}</b>
             <p className="muted">
-              {pluralize(rowCount, 'row')} exported to {connection}
+              {superseded
+                ? `Not exported, because ${connection} already had newer rows`
+                : `${pluralize(rowCount, 'row')} exported to ${connection}`}
             </p>
           </div>
           {connection === 'exports' && path && (
-            <DownloadButton tone="quiet" label={`Download ${path}`} onDownload={() => save(path)} />
+            <DownloadButton tone="quiet" label={`Download ${path}`} onDownload={() => save(label, path)} />
           )}
         </li>
       )),

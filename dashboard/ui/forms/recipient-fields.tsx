@@ -9,6 +9,7 @@ const eventLabels: Record<JobAlertKind, string> = {
   recovery: 'Recovery',
   deadline: 'A missed deadline',
   chain: 'Chain alerts',
+  approval: 'A request for approval',
 };
 
 /** Edits a list of recipients. With `withEvent`, each recipient also has a dropdown for when to notify them. */

@@ -1,5 +1,5 @@
 import type { JobType } from '../../../core/model/job.ts';
-import type { RunKind, RunState, RunTrigger } from '../../../core/runs/run.ts';
+import { type RunKind, type RunState, type RunTrigger, refreshTarget } from '../../../core/runs/run.ts';
 import type { StepStatus } from '../../../core/workflow/state.ts';
 import type { Pins } from '../../api/response-types.ts';
 
@@ -42,6 +42,12 @@ export const triggerLabels: Record<RunTrigger, string> = {
   backfill: 'Backfill',
   refresh: 'Refresh',
 };
+
+/** The name to show for a run's job. */
+export function runJobLabel(job: string) {
+  const target = refreshTarget(job);
+  return target === undefined ? job : `Refresh of ${target}`;
+}
 
 /** Turns an identifier into a label: `outOfRange` and `out-of-range` both become "Out of range". */
 export function humanize(code: string): string {

@@ -151,3 +151,9 @@ export const sessionOperations = {
   },
   close: (tx: Transaction, id: string) => void revoke(tx, eq(credentials.id, id)),
 };
+
+/** Names the caller in a run's log. A key is named beside its holder, who may not be the one using it. */
+export function describeCaller({ caller }: Transaction): string | undefined {
+  const credential = caller && credentialRows.get({ id: caller.key });
+  return credential?.kind === 'key' ? `${caller!.name} (key "${credential.record.name}")` : caller?.name;
+}

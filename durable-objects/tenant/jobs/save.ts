@@ -36,10 +36,10 @@ export function replaceTriggers(tx: Transaction, job: string, definition: Job | 
   });
 }
 
-export function putJob(tx: Transaction, name: string, definition: Job) {
+export function putJob(tx: Transaction, name: string, definition: Job, kept?: Pins) {
   const issues = allIssues(validateJob(tx, name, definition));
   if (issues.length > 0) throw invalidDefinition(issues);
-  return makeLive(tx, name, definition);
+  return makeLive(tx, name, definition, kept);
 }
 
 /** Makes a validated definition the live one. `kept` holds the pins of a version that is being restored. */

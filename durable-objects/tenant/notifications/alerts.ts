@@ -1,8 +1,7 @@
-import { desc, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { type Alert, type JobAlertKind, recipientsFor } from '../../../core/model/notification.ts';
 import { lastLines, logTailLength, type Notice, truncateCause } from '../../../core/notifications/notice.ts';
-import type { PageRequest } from '../../../core/page.ts';
-import { db, pager, rowStore } from '../store/database.ts';
+import { db, rowStore } from '../store/database.ts';
 import type { DomainEvent } from '../store/domain-events.ts';
 import { findJob, liveDefinition } from '../store/jobs.ts';
 import { logTail } from '../store/run-log.ts';
@@ -22,9 +21,12 @@ export function storeAlert(tx: Transaction, about: Omit<Alert, 'id' | 'at'>) {
   dropOldest.run();
 }
 
-export function buildAlertNotice(tx: Transaction, { kind, job, runId, message }: DomainEvent<'alert-raised'>): Notice {
+export function buildAlertNotice(
+  tx: Transaction,
+  { kind, job, runId, steps, message }: DomainEvent<'alert-raised'>,
+): Notice {
   const run = runId === undefined ? undefined : findRun(runId);
-  const showsLog = run && kind !== 'success' && kind !== 'recovery';
+  const showsLog = run && !['success', 'recovery', 'approval'].includes(kind);
   return {
     kind,
     at: tx.now,
@@ -33,6 +35,7 @@ export function buildAlertNotice(tx: Transaction, { kind, job, runId, message }:
     runId,
     state: run?.state,
     reason: run?.cause?.code,
+    steps,
     message: truncateCause(message),
     log: (showsLog && lastLines(logTail(tx, run.id, logTailLength))) || undefined,
     url: portalLink(tx, runId ? `/runs/${runId}` : `/jobs/${encodeURIComponent(job)}`),
@@ -55,8 +58,3 @@ export function raiseAlert(
   // The notice is built when the event is handled, so that it shows the run's saved state and the end of its log.
   if (recipients?.length) tx.emit({ type: 'alert-raised', kind, job, runId, message, recipients });
 }
-
-export const alertOperations = {
-  list: (_: Transaction, request: PageRequest) =>
-    pager(alerts, 'id', desc)(request, ({ record }) => ({ ...record, at: new Date(record.at).toISOString() })),
-};

@@ -1,8 +1,9 @@
-import { eq, gt, gte, inArray, lte } from 'drizzle-orm';
+import { and, eq, gt, gte, inArray, lte, notInArray } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { JobFilter } from '../../../core/model/filters.ts';
 import type { Schedule } from '../../../core/model/schedule.ts';
 import type { PageRequest } from '../../../core/page.ts';
+import { refreshTarget } from '../../../core/runs/run.ts';
 import { effectivePreferences } from '../../../core/workflow/effective-preferences.ts';
 import { deleteApprovals } from '../catalogue/approvals.ts';
 import { acceptSchemas } from '../catalogue/schema-guard.ts';
@@ -21,7 +22,7 @@ import { testJobKey } from '../store/runs.ts';
 import { setTimer } from '../store/timers.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { recordUses, rejectIfUsed } from '../store/uses.ts';
-import { jobs } from '../tables/definitions.ts';
+import { jobs, jobVersions } from '../tables/definitions.ts';
 import { publications } from '../tables/runs.ts';
 import { jobStatus, summariseJob } from './job-status.ts';
 
@@ -58,6 +59,14 @@ function removeJob(tx: Transaction, name: string) {
   setTimer('deadline', name, null);
 }
 
+/** A job's versions outlive it, because its runs refer to them. A version 0 is a draft that was only tested. */
+function deletedJobNames(_: Transaction) {
+  const { job, version } = jobVersions;
+  const isDeleted = and(gt(version, 0), notInArray(job, db.select({ name: jobs.name }).from(jobs)));
+  const rows = db.selectDistinct({ job }).from(jobVersions).where(isDeleted).orderBy(job).all();
+  return rows.flatMap((row) => (refreshTarget(row.job) === undefined ? [row.job] : []));
+}
+
 function previewSchedule(tx: Transaction, trigger: Schedule, after = tx.now, count = 5) {
   if (trigger.calendar) getDefinition('calendar', trigger.calendar);
   try {
@@ -83,6 +92,7 @@ export const jobOperations = {
   put: putJob,
   remove: removeJob,
   list: listJobs,
+  deletedNames: deletedJobNames,
   status: jobStatus,
   setActivity: setJobActivity,
   previewSchedule,

@@ -1,18 +1,16 @@
-import { Fault, invalidDefinition } from '../../../core/fault.ts';
+import { Fault } from '../../../core/fault.ts';
 import { sameJson } from '../../../core/json.ts';
 import { job as jobShape } from '../../../core/model/job.ts';
 import { parse } from '../../../core/model/parse.ts';
 import { project as projectShape } from '../../../core/model/project.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import { type Remedy, withChange } from '../../../core/remedy.ts';
-import { allIssues } from '../../../core/runs/deploy.ts';
 import type { Run } from '../../../core/runs/run.ts';
-import { type Cursor, isChainTask, stepLabel, walkSteps } from '../../../core/workflow/cursor.ts';
+import { type Cursor, definitionPath, stepLabel, walkSteps } from '../../../core/workflow/cursor.ts';
 import type { PublishStep } from '../../../core/workflow/steps/publish.ts';
 import { acceptSchemas } from '../catalogue/schema-guard.ts';
 import { pinnedProjectVersion } from '../jobs/pins.ts';
-import { makeLive } from '../jobs/save.ts';
-import { validateJob } from '../jobs/validate.ts';
+import { putJob } from '../jobs/save.ts';
 import { getJob, jobVersion } from '../store/jobs.ts';
 import { getProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -31,11 +29,6 @@ export function failedStep(run: Run, label: string | undefined, has: 'remedies' 
   const step = label === undefined ? 'step' : `step "${label}"`;
   throw new Fault('not-found', `The run has no ${step} that ${what}.`, { status: 404 });
 }
-
-const definitionPath = (cursor: Cursor): string[] => [
-  ...(cursor.parent ? definitionPath(cursor.parent) : []),
-  ...(isChainTask(cursor) ? ['task'] : ['steps', cursor.node.name]),
-];
 
 /** Returns the project's new version. A remedy names a step by index, so the steps must be as the run had them. */
 function changeProject(tx: Transaction, failed: Run, step: PublishStep, { change, projectStep }: Remedy) {
@@ -61,10 +54,7 @@ function changeJob(tx: Transaction, failed: Run, cursor: Cursor, remedy: Remedy)
     if (pinnedProjectVersion(step) === undefined) return;
     step.projectVersion = version;
   } else throw outdatedFault(`The job no longer has the step "${stepLabel(cursor)}" as this run had it.`);
-  const definition = parse(jobShape, changed);
-  const issues = allIssues(validateJob(tx, failed.job, definition));
-  if (issues.length > 0) throw invalidDefinition(issues);
-  makeLive(tx, failed.job, definition, pins);
+  putJob(tx, failed.job, parse(jobShape, changed), pins);
 }
 
 /** Applies a remedy (a suggested fix), numbered from 1. Returns the change if it applies only to the retry. */

@@ -4,15 +4,17 @@ import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { TestRunDefinitions } from '../../../core/runs/tested-file.ts';
 import { launchVariables } from '../../../core/runs/variables.ts';
-import { testResult, testResults } from '../catalogue/test-versions.ts';
+import { describeCaller } from '../access/credentials.ts';
+import { testResult, testResults, versionSeenByRun } from '../catalogue/test-versions.ts';
 import { effectiveRunPreferences } from '../jobs/preferences.ts';
 import { verifyCallback } from '../runs/callbacks.ts';
 import { cancelRun } from '../runs/cancel.ts';
 import { driveRun } from '../runs/drive.ts';
+import { failedPublishes, updateOutdatedPins } from '../runs/failed-publishes.ts';
 import { refreshWithUpstream } from '../runs/refresh.ts';
 import { findRunIdByCauseKey, requestRun } from '../runs/request.ts';
 import { requestRetry } from '../runs/retry.ts';
-import { latestAttempt } from '../runs/retry-chain.ts';
+import { findRetry, latestAttempt } from '../runs/retry-chain.ts';
 import { requestFileTestRun, requestTestRun } from '../runs/test-run.ts';
 import { viewLiveRun } from '../runs/view.ts';
 import { getJob, jobVersion, liveDefinition } from '../store/jobs.ts';
@@ -21,6 +23,7 @@ import { findRun, getRun, runRows } from '../store/runs.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { limitLaunchRate } from './launch-rate-limit.ts';
 import { applyRemedy, failedStep } from './remedy.ts';
+import { retryOutlook } from './retry-outlook.ts';
 
 export interface Requester {
   trigger: 'api' | 'portal';
@@ -75,6 +78,15 @@ export const runOperations = {
       : applyRemedy(tx, failed, step, remedy);
     return launchResult(tx, requestRetry(tx, failed, 'current', causeKey, stepChange));
   },
+  /** Moves the pins of the failed steps' projects to the latest versions, and retries the run, in one transaction. */
+  updateAndRetry(tx: Transaction, failed: Run, caller: Requester) {
+    limitLaunchRate(tx);
+    const causeKey = idempotencyCauseKey(caller);
+    if (!findRunIdByCauseKey(failed.job, { causeKey })) updateOutdatedPins(tx, failedPublishes(failed));
+    return launchResult(tx, requestRetry(tx, failed, 'current', causeKey));
+  },
+  retryOutlook,
+  retriesOf: (_: Transaction, ids: string[]) => ids.map((id) => findRetry(id)),
   rejectsKey: (_: Transaction, failed: Run, step?: string) =>
     failedStep(failed, step, 'rejectsKey').step.cause!.rejectsKey!,
   testFile(tx: Transaction, name: string, options: TestLaunch, caller: Requester, file: TestRunDefinitions) {
@@ -83,6 +95,7 @@ export const runOperations = {
   },
   testResults,
   testResult,
+  versionSeen: versionSeenByRun,
   preferences: effectiveRunPreferences,
   refresh(tx: Transaction, noun: 'dataset' | 'job', name: string, { dateRange }: Launch, caller?: Requester) {
     limitLaunchRate(tx);
@@ -108,11 +121,12 @@ export const runOperations = {
 
   cancel(tx: Transaction, id: string) {
     const run = findRun(id);
-    if (run) cancelRun(tx, run, { code: 'cancelled', message: 'Cancelled on request.' });
+    const by = describeCaller(tx);
+    if (run) cancelRun(tx, run, { code: 'cancelled', message: `Cancelled ${by ? `by ${by}` : 'on request'}.` });
   },
 
   decide(tx: Transaction, id: string, label: string, approved: boolean, comment?: string) {
-    driveRun(tx, getRunningRun(id), { type: 'decision', label, approved, comment });
+    driveRun(tx, getRunningRun(id), { type: 'decision', label, approved, comment, by: describeCaller(tx) });
     return viewLiveRun(tx, getRun(id));
   },
 

@@ -10,8 +10,12 @@ import { freeRetries } from '../tables/runs.ts';
 
 const retryRows = rowStore(freeRetries, 'chargedTo');
 
+const freeRetriesUsed = (chargedTo: string) => retryRows.get({ chargedTo })?.used ?? 0;
+
+export const hasFreeRetry = (chargedTo: string) => freeRetriesUsed(chargedTo) < freeRetriesPerRun;
+
 function takeFreeRetry(chargedTo: string): boolean {
-  const used = retryRows.get({ chargedTo })?.used ?? 0;
+  const used = freeRetriesUsed(chargedTo);
   if (used < freeRetriesPerRun) retryRows.put({ chargedTo, used: used + 1 });
   return used < freeRetriesPerRun;
 }

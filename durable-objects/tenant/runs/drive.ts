@@ -14,6 +14,7 @@ import { latestVisibleVersion } from '../catalogue/test-versions.ts';
 import { runPreferenceLayers } from '../jobs/preferences.ts';
 import { compileTenantSchedule } from '../jobs/schedules.ts';
 import { raiseAlert } from '../notifications/alerts.ts';
+import { raiseApprovalAlert } from '../notifications/approval-alerts.ts';
 import { jobVersion } from '../store/jobs.ts';
 import { writeLog } from '../store/run-log.ts';
 import { jobSendsCredentials, maskRunSecrets, recordSecrets } from '../store/run-secrets.ts';
@@ -157,6 +158,8 @@ export function driveRun(tx: Transaction, run: Run, event: GraphEvent, isFirst =
   tx.effort += Math.floor(next.load * effortOfFullTick);
   const { outcome } = next.state;
   if (outcome) return finishRun(tx, run, outcome.state, outcome.cause);
+  const asking = next.commands.flatMap((command) => (command.type === 'approval-requested' ? [command.label] : []));
+  if (asking.length > 0 && !run.test) raiseApprovalAlert(tx, run, new Set(asking));
   setTimer('run', run.id, nextTickAt(next.state, tx.now));
   saveRun(tx, run, isFirst);
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Fault } from '../../../core/fault.ts';
-import type { Run } from '../../../core/runs/run.ts';
+import type { Run, RunState } from '../../../core/runs/run.ts';
 import { approvedInFrame } from '../../../core/workflow/approved-versions.ts';
 import { isUnfinished } from '../../../core/workflow/resume.ts';
 import { viewVariables } from '../../../core/workflow/view.ts';
@@ -15,6 +15,8 @@ import { type Progress, type RetryLink, retryLinks } from '../tables/runs.ts';
 
 const linksKeptMs = 400 * 86_400_000;
 const maxUnfinishedRuns = 40;
+/** A job that fails on every schedule builds a long chain, and a list of runs must not walk all of it for each row. */
+const maxRetriesFollowed = 10;
 
 const rows = rowStore(retryLinks, 'runId');
 const deleteOldLinks = oldRowDeleter(retryLinks, retryLinks.runId, retryLinks.at);
@@ -33,9 +35,22 @@ export function latestAttempt(runId: string): RetryLink & { id: string } {
   }
 }
 
+/** Returns the latest retry of a run, with its state. In a long chain, that retry may have been retried in turn. */
+export function findRetry(runId: string): { id: string; state: RunState } | undefined {
+  let id = runId;
+  let link = rows.get({ runId })?.record;
+  for (let followed = 0; link?.retriedBy && followed < maxRetriesFollowed; followed++) {
+    id = link.retriedBy;
+    link = rows.get({ runId: id })?.record;
+  }
+  if (id === runId) return undefined;
+  const reported = link?.report?.result?.outcome as RunState | undefined;
+  return { id, state: findRun(id)?.state ?? link?.state ?? reported ?? 'error' };
+}
+
 /** Appends a run to a chain. */
 export const linkRetry = (tx: Transaction, latestId: string, retriedBy: string) =>
-  saveLink(tx, latestId, { retriedBy });
+  saveLink(tx, latestId, { retriedBy, state: rows.get({ runId: latestId })?.record.state });
 
 /** Builds the error for resuming a run whose work a later run has taken over. */
 export function alreadyRetriedFault(runId: string, { id, report }: RetryLink & { id: string }) {
@@ -53,6 +68,9 @@ export function resumableProgress({ state, graph, chargedTo, secrets }: Run): Pr
   const hasWorkLeft = state !== 'success' && state !== 'skipped' && (graph?.root.steps.some(isUnfinished) ?? true);
   return hasWorkLeft ? { graph, secrets, chargedTo: state === 'cancelled' ? undefined : chargedTo } : undefined;
 }
+
+/** The job version that `run.graph` follows. A retry that never began its steps still holds an earlier run's graph. */
+export const versionOfGraph = (run: Run) => (run.startedAt === undefined || run.doomed ? undefined : run.jobVersionId);
 
 /** Builds the result of the step that started this child run. */
 export const childResult = ({ id, state, graph, secrets }: Run): NonNullable<RetryLink['report']> => ({
@@ -73,8 +91,9 @@ function workHash({ dateRange, givenVariables = {}, scheduledFor, files, jobVers
 export function recordEndInChain(tx: Transaction, run: Run, job: JobRow | undefined) {
   const progress = resumableProgress(run);
   const isRetry = (run.retryOf ?? run.replaces) !== undefined;
-  if (progress && (isRetry || run.parent || run.backfillId)) saveLink(tx, run.id, { progress });
-  else if (isRetry) saveLink(tx, run.id, { report: childResult(run) });
+  const [state, jobVersionId] = [run.state, versionOfGraph(run)];
+  if (progress && (isRetry || run.parent || run.backfillId)) saveLink(tx, run.id, { progress, state, jobVersionId });
+  else if (isRetry) saveLink(tx, run.id, { report: childResult(run), state });
   if (!job || !progress || run.startedAt === undefined) return;
   const own = { runId: run.id, parentRun: run.parent?.runId, work: workHash(run), isError: run.state === 'error' };
   const others = job.progress.unfinishedRuns?.filter(({ work }) => work !== own.work) ?? [];

@@ -1,5 +1,5 @@
 import { Fault } from '../../../core/fault.ts';
-import { isFinal, type Run } from '../../../core/runs/run.ts';
+import { isFinal, type Run, refreshTarget } from '../../../core/runs/run.ts';
 import { applyStepRenames } from '../../../core/workflow/resume.ts';
 import { getJob, jobVersion } from '../store/jobs.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -29,7 +29,7 @@ export function requestRetry(
   const progress = latest.id === failed.id ? failedProgress : latest.progress;
   if (!progress) throw alreadyRetriedFault(failed.id, latest);
 
-  const isRefresh = failed.job.startsWith('refresh:');
+  const isRefresh = refreshTarget(failed.job) !== undefined;
   const pinned = definition === 'original' || isRefresh;
   const job = isRefresh
     ? { name: failed.job, type: failed.jobType, progress: { versionId: failed.jobVersionId } }

@@ -1,7 +1,8 @@
 import type { RunView } from '../../../core/api/responses/runs.ts';
-import type { Run } from '../../../core/runs/run.ts';
+import { isFinal, type Run } from '../../../core/runs/run.ts';
 import { viewRun } from '../../../core/runs/view-run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
+import { stepsAwaitingApproval } from '../../../core/workflow/view.ts';
 import { findLockedDataset } from '../store/dataset-locks.ts';
 import { liveRuns } from '../store/runs.ts';
 import { tenantSettings } from '../store/settings.ts';
@@ -39,5 +40,10 @@ function waitingCause(tx: Transaction, run: Run): Cause | undefined {
 }
 
 /** Returns a run's view. The reason of a queued or running run says what it is waiting for. */
-export const viewLiveRun = (tx: Transaction, run: Run): RunView =>
-  viewRun(run.state === 'queued' || run.state === 'running' ? { ...run, cause: waitingCause(tx, run) } : run);
+export function viewLiveRun(tx: Transaction, run: Run): RunView {
+  if (isFinal(run.state)) return viewRun(run);
+  const view = viewRun({ ...run, cause: waitingCause(tx, run) });
+  // Other waits end by themselves, so one that needs a person comes first.
+  const [approval] = stepsAwaitingApproval(view.steps);
+  return approval ? { ...view, reason: 'approval', message: `${approval.label}: ${approval.view.message}` } : view;
+}

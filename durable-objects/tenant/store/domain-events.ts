@@ -21,7 +21,14 @@ interface Payloads {
   succeeded: { run: Run; step?: string; quiet: boolean };
   'run-ended': { run: Run };
   'backfill-run-ended': { run: Run };
-  'alert-raised': { kind: JobAlertKind; job: string; runId?: string; message: string; recipients: Recipient[] };
+  'alert-raised': {
+    kind: JobAlertKind;
+    job: string;
+    runId?: string;
+    steps?: string[];
+    message: string;
+    recipients: Recipient[];
+  };
 }
 
 export type DomainEventType = keyof Payloads;

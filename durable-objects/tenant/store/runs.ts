@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, isNotNull } from 'drizzle-orm';
+import { and, asc, count, desc, eq, isNotNull, sql } from 'drizzle-orm';
 import { Fault } from '../../../core/fault.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { outbox, runs } from '../tables/runs.ts';
@@ -37,6 +37,14 @@ const firstForSlot = db
   .limit(1)
   .prepare();
 const byParentStep = db.select(stages).from(runs).where(eqParam(runs.parentStep, 'parentStep')).prepare();
+// A very large record is stored compressed, and cannot be searched.
+const mentionsApproval = sql`(typeof(${runs.record}) != 'text' or instr(${runs.record}, '"code":"approval"'))`;
+const maybeAwaitingApproval = db
+  .select(stages)
+  .from(runs)
+  .where(and(eq(runs.stage, 'running'), mentionsApproval))
+  .orderBy(asc(runs.id))
+  .prepare();
 
 /** Test runs are stored under their own job key, so they and production runs never block or cancel each other. */
 export const testJobKey = (job: string) => `test:${job}`;
@@ -52,6 +60,15 @@ export function getRun(id: string): Run {
   if (!run) throw new Fault('not-found', `There is no run ${id}.`, { status: 404 });
   return run;
 }
+
+/** Returns a run, its parent, and so on up, as far as those are still in the tenant. */
+export function runWithAncestors(run: Run): Run[] {
+  const parent = run.parent && findRun(run.parent.runId);
+  return [run, ...(parent ? runWithAncestors(parent) : [])];
+}
+
+/** Narrows the search for waiting approvals to the running runs whose record mentions one, oldest first. */
+export const runIdsMentioningApproval = () => maybeAwaitingApproval.all().map(({ id }) => id);
 
 /** Lists a job's queued and running runs. Runs that wait for another run of the job come after those that do not. */
 export const liveRuns = (job: string, limit: number) => liveOfJob.all({ job, limit });
@@ -71,6 +88,9 @@ export function saveRun(tx: Transaction, run: Run, forHistory = true) {
   tx.effects.changed.push(['runs', run.id]);
   if (!forHistory) return;
   tx.effects.changed.push(['jobs', run.job]);
+  // A run that has been retried shows the state of its retry.
+  const retried = run.retryOf ?? run.replaces;
+  if (retried) tx.effects.changed.push(['runs', retried]);
   outboxRows.put({ runId: run.id, revision: run.revision });
   if (timerDueAt('history', '') === undefined) setTimer('history', '', tx.now + historyDelayMs);
 }

@@ -17,6 +17,18 @@ export const testVersions = sqliteTable(
   ],
 );
 
+/** The versions that a test run wrote to a dataset before its latest. An approval or a comparison may need them. */
+export const earlierTestVersions = sqliteTable(
+  'earlier_test_versions',
+  {
+    testId: text('test_id').notNull(),
+    dataset: text('dataset').notNull(),
+    version: integer('version').notNull(),
+    record: json<Version>('record'),
+  },
+  (table) => [primaryKey({ columns: [table.testId, table.dataset, table.version] })],
+);
+
 /** The definitions and inbox files that a test run and its children see in place of the live ones, until it ends. */
 export const testDefinitions = sqliteTable(
   'test_definitions',

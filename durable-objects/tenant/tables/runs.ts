@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import type { Alert } from '../../../core/model/notification.ts';
-import type { Run } from '../../../core/runs/run.ts';
+import type { Run, RunState } from '../../../core/runs/run.ts';
 import type { CompletionReport } from '../../../core/workflow/protocol.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { json, longText } from './columns.ts';
@@ -60,6 +60,9 @@ export interface RetryLink {
   progress?: Progress;
   /** Set for a retry that left no work to do: the result to pass to a parent run that resumes later. */
   report?: Pick<CompletionReport, 'result' | 'approved' | 'secrets'>;
+  /** How the run ended, and the job version that its `progress` follows. Links from earlier releases lack both. */
+  state?: RunState;
+  jobVersionId?: string;
   retriedBy?: string;
 }
 

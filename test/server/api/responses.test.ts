@@ -103,8 +103,10 @@ test('projects', async () => {
   await call('POST /previews/project', { project: 'p', sampleRows: 2 });
   await call('POST /previews/clusters', { project: 'p', column: 'town' });
   await call('POST /previews/keys', { project: 'p', step: 0, dataset: 'orders' });
-  await t.put('/jobs/j', { steps: { out: { type: 'publish', project: 'p', lenses: [{ lens: 'all' }] } } });
+  const lenses = [{ lens: 'all', export: { connection: 'exports', path: 'all.csv' } }];
+  await t.put('/jobs/j', { steps: { out: { type: 'publish', project: 'p', lenses } } });
   const run = await t.run('j');
+  await call(`GET /runs/${run.id}/exports/all.csv`);
   await call(`GET /runs/${run.id}`);
   await call('GET /datasets/all/lineage');
   await call('POST /jobs/j/accept-schema');
@@ -145,7 +147,7 @@ test('drafts, deployments, runs and backfills', async () => {
 
   await t.put('/files/inbox/2027-01-01.csv', `${orders}${','.repeat(9)}stray\n`);
   const stopped = await ended('POST /jobs/j/runs', { dateRange });
-  await call(`GET /runs/${stopped.id}/rejects`);
+  for (const view of ['rejects', 'retry']) await call(`GET /runs/${stopped.id}/${view}`);
   await ended(`POST /runs/${stopped.id}/remedy`, { remedy: 1 });
   await t.put('/files/inbox/2027-01-01.csv', orders);
 
@@ -153,8 +155,15 @@ test('drafts, deployments, runs and backfills', async () => {
   await t.put('/jobs/asks', { notifications: [{ on: 'errors', email: 'stranger@example.com' }], steps: asking });
   const first = await t.launch('asks');
   await call('GET /jobs/asks/status');
+  await call('GET /approvals');
   await call(`POST /runs/${first.id}/reject`, { step: 'ask', comment: 'No' });
-  await call(`POST /runs/${(await call(`POST /runs/${first.id}/retry`)).id}/approve`, { step: 'ask' });
+  const second = await call(`POST /runs/${first.id}/update-and-retry`);
+  await call(`POST /runs/${second.id}/reject`, { step: 'ask' });
+  await call(`POST /runs/${(await call(`POST /runs/${second.id}/retry`)).id}/approve`, { step: 'ask' });
+  for (const view of ['', '/retry']) await call(`GET /runs/${first.id}${view}`);
+  await t.put('/jobs/brief', quickJob);
+  await t.delete('/jobs/brief');
+  await call('GET /deleted-jobs');
   await call('GET /alerts');
   const [refused] = (await call('GET /deliveries')).items;
   await t.put('/members/stranger@example.com', { role: 'viewer' });

@@ -1,0 +1,58 @@
+import type { ApprovalView } from '../../../core/api/responses/runs.ts';
+import type { ApiResponse } from '../../../core/api/responses.ts';
+import { api } from '../../api/client.ts';
+import { neverStale, useGet } from '../../api/queries.ts';
+import { ComparisonView } from '../../ui/data/comparison.tsx';
+import { Loaded, Notice } from '../../ui/feedback.tsx';
+import { Fields, TextField } from '../../ui/forms/fields.tsx';
+import { FormDialog } from '../../ui/forms/form-dialog.tsx';
+
+function describeComparison({ dataset, from, to }: ApiResponse<'Comparison'>) {
+  if (from === to) return `Nothing new has been loaded: version ${to} of ${dataset} is the one that was approved last.`;
+  return from === null
+    ? `Version ${to} of ${dataset}. None has been approved here before, so all its rows count as added.`
+    : `Version ${to} of ${dataset}, compared with version ${from}, which was approved last.`;
+}
+
+function Changes({ approval: { runId, step } }: { approval: ApprovalView }) {
+  const diff = useGet('GET /runs/{id}/diff', { id: runId, query: { step }, ...neverStale });
+  return (
+    <Loaded query={diff}>
+      {(comparison) => (
+        <>
+          <p className="muted">{describeComparison(comparison)}</p>
+          <ComparisonView comparison={comparison} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function DecisionDialog({ approval, decision }: { approval: ApprovalView; decision: 'approve' | 'reject' }) {
+  const { runId, kind, step, message, dataset, version } = approval;
+  const verb = decision === 'approve' ? 'Approve' : 'Reject';
+  const consequence = decision === 'approve' ? 'The run goes on.' : 'The step fails.';
+  return (
+    <FormDialog
+      title={`${verb} the step "${step}"`}
+      description={kind === 'test' ? `${consequence} This is a test, so no live data is approved.` : consequence}
+      size={version ? 'large' : undefined}
+      submitLabel={verb}
+      danger={decision === 'reject'}
+      onSubmit={(values) => api.call(`POST /runs/{id}/${decision}`, { id: runId, body: { ...values, step } })}
+    >
+      {message && (
+        <Notice tone="busy">
+          <p className="message">{message}</p>
+        </Notice>
+      )}
+      {version !== undefined && <Changes approval={approval} />}
+      {dataset !== undefined && version === undefined && (
+        <p className="muted">Nothing has been loaded into {dataset}, so there are no rows to review.</p>
+      )}
+      <Fields>
+        <TextField at="comment" label="Comment" placeholder="Optional. It goes into the log, with your name." full />
+      </Fields>
+    </FormDialog>
+  );
+}

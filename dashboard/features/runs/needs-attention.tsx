@@ -1,0 +1,82 @@
+import { Link } from '@tanstack/react-router';
+import { useState } from 'react';
+import type { ApprovalView } from '../../../core/api/responses/runs.ts';
+import { useWaitingApprovals } from '../../api/approvals.ts';
+import { useGet } from '../../api/queries.ts';
+import type { JobSummary } from '../../api/response-types.ts';
+import { RunLink } from '../../ui/links.tsx';
+import { Card } from '../../ui/page.tsx';
+import { RetriedBadge } from '../../ui/retried-badge.tsx';
+import { Badge, StateBadge } from '../../ui/state.tsx';
+import { ShowMore } from '../../ui/table.tsx';
+import { pluralize } from '../../ui/text/numbers.ts';
+import { ListTime } from '../../ui/time.tsx';
+
+const pageSize = 6;
+const maxApprovals = 1000;
+const failedStates = ['error', 'completed-with-errors', 'over-limit'];
+
+/** Shows the approvals that wait in one run. */
+function WaitingRun({ approvals }: { approvals: ApprovalView[] }) {
+  const { runId, job, kind, step, message, since } = approvals[0]!;
+  return (
+    <li>
+      <Link to="/runs/$id" params={{ id: runId }} search={{ step }} className="row-link clip">
+        {job}
+      </Link>
+      {kind === 'test' && <Badge>Test</Badge>}
+      <span className="muted grow clip">
+        <span className="hide-sm">
+          {approvals.length > 1 ? pluralize(approvals.length, 'step') : (message ?? step)}
+        </span>
+      </span>
+      <Badge tone="busy">Needs approval</Badge>
+      <ListTime at={since} />
+    </li>
+  );
+}
+
+function FailedJob({ job: { name, lastState, lastFinishedAt, recentRuns, liveRun } }: { job: JobSummary }) {
+  const { id } = recentRuns.find(({ state }) => state === lastState) ?? recentRuns[0]!;
+  // A retry that has ended is the job's last run itself, so only a live run can be news.
+  const { data: run } = useGet('GET /runs/{id}', { id, enabled: liveRun !== undefined });
+  const retry = liveRun && run?.retriedBy;
+  return (
+    <li>
+      <RunLink id={retry?.id ?? id} className="row-link grow clip">
+        {name}
+      </RunLink>
+      {retry ? <RetriedBadge retry={retry} /> : <StateBadge state={lastState!} />}
+      <ListTime at={lastFinishedAt} />
+    </li>
+  );
+}
+
+/** Lists the runs that wait for approval, and the jobs whose last run failed. */
+export function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
+  const [limit, setLimit] = useState(pageSize);
+  const approvals = useWaitingApprovals({ limit: maxApprovals }).data?.items ?? [];
+  const waiting = [...Map.groupBy(approvals, ({ runId }) => runId)];
+  const failing = jobs
+    .filter(({ lastState, recentRuns }) => failedStates.includes(lastState ?? '') && recentRuns.length > 0)
+    .sort((one, other) => other.lastFinishedAt!.localeCompare(one.lastFinishedAt!));
+  if (failing.length + waiting.length === 0) return null;
+  const aside = failing.length > 0 && (
+    <Link to="/schedules" search={{ state: failedStates.join() }}>
+      {`${pluralize(failing.length, 'job')} with errors`}
+    </Link>
+  );
+  return (
+    <Card title="Needs attention" aside={aside}>
+      <ul className="items">
+        {waiting.slice(0, limit).map(([runId, ofRun]) => (
+          <WaitingRun key={runId} approvals={ofRun} />
+        ))}
+        {failing.slice(0, limit).map((job) => (
+          <FailedJob key={job.name} job={job} />
+        ))}
+      </ul>
+      {Math.max(waiting.length, failing.length) > limit && <ShowMore onClick={() => setLimit(limit * 4)} />}
+    </Card>
+  );
+}
