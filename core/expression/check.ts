@@ -70,9 +70,9 @@ class Checker {
     return { node, type, value, args, site, columns, hasOffsets, isCoercible: type === 'text' && columns.length === 0 };
   }
 
-  #report(node: Node, message: string, { start, end }: Span = node): TypedNode {
+  #report(node: Node, message: string, { start, end }: Span = node, more?: Partial<ExpressionIssue>): TypedNode {
     if (!this.issues.some((issue) => issue.start === start && issue.message === message))
-      this.issues.push({ message, start, end });
+      this.issues.push({ message, start, end, ...more });
     return this.#typed(node, { type: 'any' });
   }
 
@@ -109,8 +109,10 @@ class Checker {
     }
     const isKnown = Object.hasOwn(type.members, name);
     if (isKnown || type.open) return this.#typed(node, { type: isKnown ? type.members[name]! : 'any' }, [of]);
+    const span = { start: of.node.end, end: node.end };
+    if (type.whyMissing) return this.#report(node, type.whyMissing(name), span, { isMissingMember: true });
     const hint = didYouMean(name, Object.keys(type.members), quoteName);
-    return this.#report(node, `There is no member named "${name}".${hint}`, { start: of.node.end, end: node.end });
+    return this.#report(node, `There is no member named "${name}".${hint}`, span);
   }
 
   #arguments(node: CallNode): TypedNode[] {
@@ -142,6 +144,10 @@ class Checker {
       return this.#report(node, `There is no function named "${name}".${hint}`, { start, end: start + name.length });
     }
     const args = this.#arguments(node);
+    const [of, key] = args;
+    // `steps['load']` is as fixed a name as `steps.load`.
+    if (name === 'item' && typeof key?.value === 'string' && isRecordType(of!.type) && of!.type.whyMissing)
+      return this.#member(node, of!, key.value);
     const resolved = resolve(name, overloads, args);
     if (!resolved.site) return this.#report(node, resolved.message, args[resolved.at ?? -1]?.node);
     const { site, operands } = resolved;

@@ -8,6 +8,8 @@ export interface Span {
 
 export interface ExpressionIssue extends Span {
   message: string;
+  /** Set if the message comes from a record type's `whyMissing`. */
+  isMissingMember?: true;
 }
 
 /** Operators are calls too, named by their sign. A call's name is in lower case. */

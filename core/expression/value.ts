@@ -31,7 +31,14 @@ export type RecordValue = { type: 'record'; members: { [name: string]: Value } }
 export type ValueType = ScalarType | 'any' | 'null' | ListType | RecordType;
 export type ListType = { item: ValueType };
 /** Reading a member that the type lacks is an error on save, unless the type is open. */
-export type RecordType = { members: { [name: string]: ValueType }; open?: true };
+export type RecordType = {
+  members: { [name: string]: ValueType };
+  open?: true;
+  /** What each member means, for the editor. */
+  descriptions?: { [name: string]: string | undefined };
+  /** Returns the error message for a member that the type lacks, where the type knows better than the checker. */
+  whyMissing?(name: string): string;
+};
 
 export const listType = (item: ValueType): ListType => ({ item });
 export const recordType = (members: Record<string, ValueType>): RecordType => ({ members });

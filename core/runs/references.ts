@@ -1,7 +1,8 @@
 import type { IssuePath } from '../fault.ts';
 import type { Job } from '../model/job.ts';
 import { referencedDatasets } from '../model/preferences.ts';
-import { allSteps, type Step } from '../model/step.ts';
+import { allSteps, type ChainStep, type Step } from '../model/step.ts';
+import { jobStepsOf, jobsRunBy } from '../workflow/chain-jobs.ts';
 import { ruleForStep } from '../workflow/step-rules.ts';
 
 export type ReferenceKind =
@@ -45,6 +46,12 @@ export const stepWrites = (step: Step) =>
 export const stepExports = (step: Step, at?: string[]) =>
   stepReferences(step, at).flatMap((each) => ('target' in each ? { ...each, path: each.path.slice(0, -1) } : []));
 
+/** Returns the jobs that a chain's tasks name, if its tables are written in the step. */
+const chainJobReferences = (chain: ChainStep, at: IssuePath) =>
+  jobStepsOf(chain).flatMap(([step, path]) =>
+    (jobsRunBy(step, chain) ?? []).flatMap((name) => refIfSet('job', name, 'runs', [...at, ...path, 'job'])),
+  );
+
 export function* jobReferences(job: Job): Generator<Reference> {
   yield* preferenceReferences(job, []);
   yield* refIfSet('calendar', job.deadline?.calendar, 'uses', ['deadline', 'calendar']);
@@ -59,5 +66,6 @@ export function* jobReferences(job: Job): Generator<Reference> {
   for (const [step, path] of allSteps(job.steps)) {
     yield* preferenceReferences(step, path);
     yield* stepReferences(step, path);
+    if (step.type === 'chain') yield* chainJobReferences(step, path);
   }
 }

@@ -148,7 +148,7 @@ interface VersionsToCommit {
 
 /** How an attempt at a task ended. `Done` describes the `result` of a finished task. */
 export type TaskOutcome<Done = { result?: JsonObject }> =
-  | ({ type: 'done'; variables?: Variables; problem?: Cause } & Done & VersionsToCommit)
+  | ({ type: 'done'; variables?: Variables; problem?: Cause; rowsLoaded?: number } & Done & VersionsToCommit)
   /**
    * With no delay, the task continues at once and keeps its concurrency slot, its locks and the same versions. With a
    * delay, it releases them, and a signal that starts with `wakeOn` wakes it early. The tenant signals `inbox:PATH` and

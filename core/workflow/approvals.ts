@@ -33,7 +33,7 @@ export function requestApproval(tick: Tick, cursor: Cursor, message = '', datase
   const text = renderTemplate(message, 'text', (name) => readVariable(tick, cursor, name, message), { now, timeZone });
   cursor.step.result = {};
   if (dataset !== undefined) {
-    const version = findApprovedVersion(cursor.step.approved, dataset) ?? context.latestVersion(dataset) ?? 0;
+    const version = findApprovedVersion(cursor.step.approved, dataset) ?? context.latestVersion(dataset)?.version ?? 0;
     const lastApproved = context.lastApproved(stepPath(cursor), dataset) ?? null;
     cursor.step.result = { dataset, version: version || undefined, lastApproved };
     const versions = versionWithInputs(tick, { dataset, version });

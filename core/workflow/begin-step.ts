@@ -2,9 +2,10 @@ import { durationMs } from '../model/duration.ts';
 import type { Step } from '../model/step.ts';
 import { requestApproval } from './approvals.ts';
 import { beginContainer } from './containers.ts';
-import { type Cursor, innerScopes, stepLabel, walkSteps } from './cursor.ts';
+import { type Cursor, chainTaskAround, innerScopes, stepLabel, walkSteps } from './cursor.ts';
 import { setTimeLimit, startChild, startTask, startTimeout, takeEarlyCallback } from './delegate.ts';
 import { endStep, succeed } from './end-step.ts';
+import { rejectMisreads } from './misreads.ts';
 import { type Cause, isInProgress } from './state.ts';
 import type { StepAction, StepContext } from './step-rule.ts';
 import { ruleForStep, type StepWork } from './step-rules.ts';
@@ -17,6 +18,7 @@ export function stepContext(tick: Tick, cursor: Cursor): StepContext {
   return {
     now: context.now,
     test: context.test,
+    chainTask: chainTaskAround(cursor),
     nextOccurrence: context.nextOccurrence,
     evaluate: (formula, locals) => evaluate(tick, cursor, formula, locals),
     isTrue: (condition) => isTrue(tick, cursor, condition),
@@ -65,6 +67,9 @@ export function applyAction(tick: Tick, cursor: Cursor, action: StepAction<StepW
     case 'request-approval':
       return markWaiting(tick, cursor, 'approval', requestApproval(tick, cursor, action.message, action.dataset));
     case 'start-job':
+      // If the step was edited before a retry, the failed run of another job has nothing to resume.
+      if ((step.result?.job ?? action.job) !== action.job) step.unfinishedChild = undefined;
+      step.result = { job: action.job };
       startChild(tick, cursor, action.job, action.variables);
       return markWaiting(tick, cursor, 'child', `Running the job "${action.job}".`);
     case 'run-body':
@@ -94,6 +99,7 @@ export function beginStep(tick: Tick, cursor: Cursor) {
     log(tick, cursor, routineLevel(cursor), () => cause.message);
     return endStep(tick, cursor, 'skipped', step.type === 'branch' ? 'skipped' : 'success', cause);
   }
+  rejectMisreads(tick.graph, cursor);
   cursor.step.state = 'running';
   cursor.step.startedAt = tick.context.now;
   if ('timeLimit' in step && step.timeLimit)

@@ -1,7 +1,7 @@
-import Papa from 'papaparse';
 import { Fault } from '../fault.ts';
 import type { ChainStep, Step } from '../model/step.ts';
-import { findCycle, type Graph, linkNodes } from './graph.ts';
+import { parseList, parsePairs, type TableRows } from './chain-tables.ts';
+import { compileGraph, findCycle, type Graph, linkNodes } from './graph.ts';
 import { workflowLimits } from './limits.ts';
 
 /**
@@ -13,46 +13,23 @@ export interface ChainLinks {
   parents: number[][];
 }
 
-export type TableRows = (string | null)[][];
-
+const longRowAdvice = ' Write a longer path as a → b → c, or head two of the columns First and Next.';
 const chainFault = (message: string) => new Fault('invalid-chain', message);
-const headerPattern = (words: string) => new RegExp(`^(${words})s?([ _](task|app|job)s?)?([ _](id|name)s?)?$`, 'i');
-const listHeader = headerPattern('first|task|app');
-const pairHeader = headerPattern(
-  'first|next|from|to|parent|child|task|predecessor|successor|before|after|upstream|downstream',
-);
-
-/** Parses a pasted table, separated by tabs, commas, semicolons or arrows, with or without a header row. */
-function parsePastedTable(text: string, table: 'first' | 'next'): TableRows {
-  const tabbed = text.replace(/→|->/g, '\t');
-  const delimiter = table === 'first' ? '\t' : (['\t', ';', '|'].find((mark) => tabbed.includes(mark)) ?? ',');
-  const rows = Papa.parse<string[]>(tabbed, {
-    delimiter,
-    skipEmptyLines: 'greedy',
-    transform: (cell) => cell.trim(),
-  }).data;
-  if (table === 'first') return listHeader.test(rows[0]?.[0] ?? '') && rows.length > 1 ? rows.slice(1) : rows;
-  // Only the first pair can be the header, and only if neither of its cells appears as a task in a later row.
-  const at = rows.findIndex((row) => row.filter(Boolean).length > 1);
-  const below = rows.slice(at + 1);
-  const isHeader = rows[at]?.every(
-    (cell) => !cell || (pairHeader.test(cell) && !below.some((row) => row.includes(cell))),
-  );
-  return isHeader ? below : rows;
-}
 
 /** Returns the rows of a table that is written in the step, or undefined if the table is a dataset. */
 export function inlineRows(step: ChainStep, table: 'first' | 'next'): TableRows | undefined {
   const value = step[table] ?? [];
-  if (typeof value === 'string') return parsePastedTable(value, table);
+  if (typeof value === 'string') return (table === 'first' ? parseList : parsePairs)(value);
   return Array.isArray(value) ? value.map((row) => [row].flat()) : undefined;
 }
 
 export function chainGraph({ tasks, parents }: ChainLinks, task: Step): Graph {
+  const body = 'steps' in task ? compileGraph(task.steps) : undefined;
   return linkNodes(
     tasks.map((name, position) => ({
       name,
       step: task,
+      body,
       inputs: parents[position]!.map((from) => ({ from, output: 'success' })),
     })),
   );
@@ -76,7 +53,9 @@ export function linkChain(step: ChainStep, firstRows: TableRows, nextRows: Table
   const first = new Set(firstRows.flatMap(trimCells).flatMap(splitTaskNames).filter(Boolean).map(addTask));
   nextRows.map(trimCells).forEach(([parent, child, ...rest], row) => {
     if (rest.some(Boolean) || (!parent && child))
-      throw chainFault(`Row ${row + 1} of the First → Next table is not a pair of tasks.`);
+      throw chainFault(
+        `Row ${row + 1} of the First → Next table is not a pair of tasks.${rest.some(Boolean) ? longRowAdvice : ''}`,
+      );
     const from = parent ? addTask(parent) : undefined;
     if (from !== undefined && child) parents[addTask(child)]!.add(from);
   });
@@ -93,4 +72,15 @@ export function linkChain(step: ChainStep, firstRows: TableRows, nextRows: Table
     }
   });
   return links;
+}
+
+/** Returns the links of a chain whose tables are written in the step, or undefined if they are not, or are invalid. */
+export function inlineLinks(step: ChainStep): ChainLinks | undefined {
+  const [first, next] = [inlineRows(step, 'first'), inlineRows(step, 'next')];
+  try {
+    return first && next && linkChain(step, first, next);
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    throw error;
+  }
 }

@@ -1,6 +1,7 @@
 import { checkFormula } from '../expression/formula.ts';
 import { instant } from '../expression/scalar.ts';
 import { checkTemplate } from '../expression/template.ts';
+import type { ExpressionIssue } from '../expression/tree.ts';
 import { commonType, recordType, typeOfValue, type ValueType, valueFromJson } from '../expression/value.ts';
 import { Fault, type IssuePath, type ValidationIssue } from '../fault.ts';
 import { stringsIn } from '../json.ts';
@@ -10,17 +11,25 @@ import { anyVariable, type Formula } from '../model/variables.ts';
 import { inlineRows, linkChain } from './chain.ts';
 import { compileGraph, dependencyOrder, findCycle, resolveInput } from './graph.ts';
 import { workflowLimits } from './limits.ts';
+import { callbacksType, type Place, stepsType } from './result-types.ts';
 import { ruleForStep, timeoutPolicy } from './step-rules.ts';
-import { isParallelLoop, takesCallback } from './variables.ts';
+import { isParallelLoop } from './variables.ts';
 
 /** The variables that are defined at a point in a job, with their types. Steps share these maps. */
 export type VariableTypes = ReadonlyMap<string, ValueType>;
+
+/** Receives the path of each step and expression, with a function that returns the variables which it can read. */
+type ScopeListener = (path: IssuePath, variables: () => VariableTypes) => void;
 
 interface CheckContext {
   issues: ValidationIssue[];
   path: IssuePath;
   depth: number;
-  onScope?(path: IssuePath, known: VariableTypes): void;
+  /** Where the step that is being checked is, or the loop whose steps are. */
+  place?: Place;
+  onScope?: ScopeListener;
+  /** Set when a stored job is searched for wrong names of results. It receives the first of each step. */
+  misreads?: Map<string, string>;
 }
 
 const timeoutRequired = 'Only a script, a call and a streaming import can do without a timeout.';
@@ -44,18 +53,45 @@ function addIssue(context: CheckContext, path: IssuePath, message: string) {
   context.issues.push({ path: [...context.path, ...path], message });
 }
 
+/** The types of `steps` and `callbacks` differ at each step and grow with the job, so they are built only if read. */
+function typeAtPlace({ place, misreads }: CheckContext, name: string, text?: string): ValueType | undefined {
+  if (name === 'steps') return stepsType(place!, text, misreads !== undefined);
+  return name === 'callbacks' ? callbacksType(place!, text) : undefined;
+}
+
+const isInChain = (place?: Place): boolean => place !== undefined && (place.isTask ?? isInChain(place.parent));
+
+const placedVariables = ['steps', 'callbacks'];
+
+function reportScope(context: CheckContext, path: IssuePath, known: VariableTypes) {
+  context.onScope?.(
+    [...context.path, ...path],
+    () => new Map([...known, ...placedVariables.map((name) => [name, typeAtPlace(context, name)!] as const)]),
+  );
+}
+
 /** Checks a step's own expressions, and returns the variables that are defined after them. */
 function checkExpressions(context: CheckContext, step: Step, known: VariableTypes): VariableTypes {
+  function report(path: IssuePath, issues: ExpressionIssue[]) {
+    const at = context.path.join('/');
+    for (const { isMissingMember, ...issue } of issues) {
+      context.issues.push({ path: [...context.path, ...path], ...issue });
+      if (isMissingMember && !context.misreads?.has(at)) context.misreads?.set(at, issue.message);
+    }
+  }
   function check(path: IssuePath, text: Formula | undefined, seesResponse = false, checker = checkFormula): ValueType {
     const visible = seesResponse ? new Map(known).set('response', 'any') : known;
-    context.onScope?.([...context.path, ...path], visible);
+    reportScope(context, path, visible);
     if (text === undefined) return 'any';
-    const { type, issues } = checker(String(text), (name) => visible.get(name) ?? visible.get(anyVariable));
-    for (const issue of issues) context.issues.push({ path: [...context.path, ...path], ...issue });
+    const typeOf = (name: string) =>
+      typeAtPlace(context, name, String(text)) ?? visible.get(name) ?? visible.get(anyVariable);
+    const { type, issues } = checker(String(text), typeOf, [...visible.keys(), ...placedVariables]);
+    report(path, issues);
     return issues.length > 0 ? 'any' : type;
   }
   ruleForStep(step).expressions(step, {
     isNested: context.depth > 0,
+    isInChain: isInChain(context.place),
     issue: (path, message) => addIssue(context, path, message),
     template(path, value, seesResponse) {
       for (const [inner, text] of stringsIn(value, path)) check(inner, text, seesResponse, checkTemplate);
@@ -64,6 +100,14 @@ function checkExpressions(context: CheckContext, step: Step, known: VariableType
       const type = check(path, formula, seesResponse);
       if (type !== 'any' && commonType(type, 'boolean') === 'any')
         addIssue(context, path, 'A condition must be true or false.');
+    },
+    rowCondition(path, formula) {
+      reportScope(context, path, known);
+      const { issues } = checkFormula(formula ?? 'true', (name) => typeAtPlace(context, name, formula) ?? 'any');
+      report(
+        path,
+        issues.filter(({ isMissingMember }) => isMissingMember),
+      );
     },
     value: (path, formula, isEnabled = true) => check(path, isEnabled ? formula : undefined),
     define(name, type) {
@@ -78,7 +122,8 @@ function checkExpressions(context: CheckContext, step: Step, known: VariableType
 function checkChain(context: CheckContext, step: ChainStep, known: VariableTypes) {
   if (step.task.after) addIssue(context, ['task', 'after'], "A chain's order comes from its tables.");
   if (step.task.type === 'break') addIssue(context, ['task', 'type'], "A chain's task cannot be a break.");
-  checkStep({ ...context, path: [...context.path, 'task'], depth: context.depth + 1 }, step.task, known);
+  const place = { graph: compileGraph({ task: step.task }), position: 0, parent: context.place, isTask: true };
+  checkStep({ ...context, place, path: [...context.path, 'task'], depth: context.depth + 1 }, step.task, known);
   const [first, next] = [inlineRows(step, 'first'), inlineRows(step, 'next')];
   try {
     if (first && next) linkChain(step, first, next);
@@ -94,7 +139,7 @@ function checkStep(context: CheckContext, step: Step, before: VariableTypes): Va
     addIssue(context, [], `Loops and chains nest at most ${workflowLimits.nesting} deep.`);
     return before;
   }
-  context.onScope?.(context.path, before);
+  reportScope(context, [], before);
   if (step.preferences?.timeout === null && timeoutPolicy(step) === 'required')
     addIssue(context, ['preferences', 'timeout'], timeoutRequired);
   const known = checkExpressions(context, step, before);
@@ -122,13 +167,11 @@ function checkSteps(context: CheckContext, steps: Steps, known: VariableTypes): 
   for (const position of dependencyOrder(graph)) {
     const { name, step, inputs } = graph.nodes[position]!;
     const before = inputs.length > 0 ? mergeTypes(inputs.map(({ from }) => after[from]!)) : known;
-    after[position] = checkStep({ ...context, path: [...context.path, name] }, step, before);
+    const place = { graph, position, parent: context.place };
+    after[position] = checkStep({ ...context, place, path: [...context.path, name] }, step, before);
   }
   return mergeTypes([known, ...after.filter(Boolean)]);
 }
-
-const stepsRecordType = (steps: [Step, string[]][]) =>
-  recordType(Object.fromEntries(steps.map(([, path]) => [path.at(-1), 'any'])));
 
 /**
  * Validates a job's graph and expressions, as far as that is possible without the tenant's data. `onScope` is called
@@ -136,20 +179,28 @@ const stepsRecordType = (steps: [Step, string[]][]) =>
  */
 export function checkWorkflow(
   { steps, variables = {}, variableTypes = {} }: Job,
-  onScope?: CheckContext['onScope'],
+  onScope?: ScopeListener,
 ): ValidationIssue[] {
-  const all = [...allSteps(steps)];
-  if (all.length > workflowLimits.steps) {
+  if ([...allSteps(steps)].length > workflowLimits.steps) {
     return [{ path: ['steps'], message: `A job has at most ${workflowLimits.steps} steps.` }];
   }
   const known = new Map([
     ...systemTypes,
-    ['steps', stepsRecordType(all)],
-    ['callbacks', stepsRecordType(all.filter(([step]) => takesCallback(step)))],
     ...Object.entries(variables).map(([name, value]) => [name, typeOfValue(valueFromJson(value))] as const),
     ...Object.entries(variableTypes),
   ]);
   const issues: ValidationIssue[] = [];
   checkSteps({ issues, path: ['steps'], depth: 0, onScope }, steps, known);
   return issues;
+}
+
+/**
+ * Returns why each step, by its path, would read a result that does not exist. The `state` of a step that is not
+ * before the reader passes, since it is true at any time and a stored job may poll it.
+ */
+export function findMisreads(steps: Steps): Map<string, string> {
+  const misreads = new Map<string, string>();
+  if (/\b(steps|callbacks)\b(?!":)/.test(JSON.stringify(steps)))
+    checkSteps({ issues: [], path: ['steps'], depth: 0, misreads }, steps, new Map([[anyVariable, 'any']]));
+  return misreads;
 }

@@ -5,13 +5,26 @@ import { Fault } from '../fault.ts';
 import type { Job } from '../model/job.ts';
 import type { Step } from '../model/step.ts';
 import { startingVariables } from '../runs/variables.ts';
-import { inlineRows, linkChain } from './chain.ts';
+import { inlineLinks } from './chain.ts';
+import { jobForTask, namesJobByTask } from './steps/job.ts';
 
 /** A child job, and how many times one run starts it. `isKnown` is false if `times` is only an estimate. */
 export interface ChildRuns {
-  job: string;
+  /** Undefined for the jobs that a chain finds in a dataset. */
+  job: string | undefined;
   times: number;
   isKnown: boolean;
+}
+
+/** Turns the runs of one task into those of all of a chain's tasks, whose names may be unknown. */
+function forEachTask(runs: ChildRuns[], tasks: string[] | undefined): ChildRuns[] {
+  return runs.flatMap((run): ChildRuns[] => {
+    const { job, times } = run;
+    const isByTask = namesJobByTask({ job });
+    if (!tasks) return [{ job: isByTask ? undefined : job, times, isKnown: false }];
+    if (!isByTask) return [{ ...run, times: times * tasks.length }];
+    return tasks.map((task) => ({ ...run, job: jobForTask({ job: job! }, task) }));
+  });
 }
 
 /** Estimates the child runs that a job starts. A loop of unknown length is taken to have one iteration. */
@@ -19,10 +32,6 @@ export function estimateChildRuns(definition: Job, now: number, timeZone: string
   const allowance = { left: maxWork / 10 };
 
   function countIterations(step: Step): number | undefined {
-    if (step.type === 'chain') {
-      const [first, next] = [inlineRows(step, 'first'), inlineRows(step, 'next')];
-      return first && next && linkChain(step, first, next).tasks.length;
-    }
     if (step.type !== 'for-each') return undefined;
     if (typeof step.items !== 'string') return step.items.length;
     const variables = new Map(Object.entries(startingVariables(definition)));
@@ -39,6 +48,7 @@ export function estimateChildRuns(definition: Job, now: number, timeZone: string
     const inner = ('steps' in step ? Object.values(step.steps) : 'task' in step ? [step.task] : []).flatMap(
       findChildRuns,
     );
+    if (step.type === 'chain') return forEachTask(inner, inlineLinks(step)?.tasks);
     let iterations: number | undefined;
     try {
       if (inner.length > 0) iterations = countIterations(step);

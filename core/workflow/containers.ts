@@ -2,7 +2,8 @@ import { listItems, type Value, valueFromJson, valueToJson } from '../expression
 import { Fault } from '../fault.ts';
 import type { ChainStep, ForEachStep } from '../model/step.ts';
 import { approvedInFrame, mergeApproved, updateApproved } from './approved-versions.ts';
-import { inlineRows, linkChain, type TableRows } from './chain.ts';
+import { inlineRows, linkChain } from './chain.ts';
+import type { TableRows } from './chain-tables.ts';
 import { type Cursor, innerGraph, innerScopes } from './cursor.ts';
 import { startTask } from './delegate.ts';
 import { fail, succeed } from './end-step.ts';
@@ -46,7 +47,9 @@ export function beginChain(tick: Tick, cursor: Cursor, step: ChainStep, tables?:
   const [first, next] = [inlineRows(step, 'first') ?? tables?.first, inlineRows(step, 'next') ?? tables?.next];
   if (!first || !next) return startTask(tick, cursor, { kind: 'read-chain', step });
   const { earlierTasks } = cursor.step;
-  cursor.step.body = { frames: [], begun: earlierTasks ? 1 : 0, links: linkChain(step, first, next) };
+  const links = linkChain(step, first, next);
+  tick.context.checkChain(step, links.tasks);
+  cursor.step.body = { frames: [], begun: earlierTasks ? 1 : 0, links };
   if (earlierTasks) cursor.step.body.frames = [resumeFrame(innerGraph(cursor), earlierTasks)];
   cursor.step.earlierTasks = undefined;
   enterContainer(tick, cursor);

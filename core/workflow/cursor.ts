@@ -71,6 +71,9 @@ export const definitionPath = (cursor: Cursor): string[] => [
   ...(isChainTask(cursor) ? ['task'] : ['steps', cursor.node.name]),
 ];
 
+export const chainTaskAround = (cursor?: Cursor): string | undefined =>
+  cursor && (isChainTask(cursor) ? cursor.node.name : chainTaskAround(cursor.parent));
+
 /** A label names a step in logs and the API: `load`, `each[3]/load`, `chain/Reload sales`. Iterations count from 1. */
 export function labelIn(scope: Scope, name: string): string {
   if (!scope.parent) return name;

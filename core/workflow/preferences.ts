@@ -1,5 +1,5 @@
 import type { Preferences } from '../model/preferences.ts';
-import type { Step, Steps } from '../model/step.ts';
+import type { ChainStep, Step, Steps } from '../model/step.ts';
 
 /** The preferences that are set in one place, such as a job, a step or an environment. An earlier layer wins. */
 export interface PreferenceLayer {
@@ -42,19 +42,22 @@ export function preference<Key extends keyof typeof defaultPreferences>(layers: 
   return (decidingLayer(layers, key)?.values[key] ?? defaultPreferences[key]) as NonNullable<Preferences[Key]>;
 }
 
-/** Yields every step with its preference layers, its path in the definition, and its own and its parents' names. */
+/** Yields every step with its preference layers, its path, its own and its parents' names, and the chain around it. */
 export function* stepsWithLayers(
   steps: Steps,
   outer: PreferenceLayer[],
   environments: Environments,
-  above: { path: string[]; names: string[] } = { path: ['steps'], names: [] },
-): Generator<{ step: Step; layers: PreferenceLayer[]; path: string[]; names: string[] }> {
+  above: { path: string[]; names: string[]; chain?: ChainStep } = { path: ['steps'], names: [] },
+): Generator<{ step: Step; layers: PreferenceLayer[]; path: string[]; names: string[]; chain?: ChainStep }> {
   for (const [name, step] of Object.entries(steps)) {
     const layers = [...outer, ...preferenceLayers(`step "${name}"`, step, environments)];
     const path = [...above.path, name];
     const names = [...above.names, name];
-    yield { step, layers, path, names };
-    if ('steps' in step) yield* stepsWithLayers(step.steps, layers, environments, { path: [...path, 'steps'], names });
-    if (step.type === 'chain') yield* stepsWithLayers({ task: step.task }, layers, environments, { path, names });
+    const { chain } = above;
+    yield { step, layers, path, names, chain };
+    if ('steps' in step)
+      yield* stepsWithLayers(step.steps, layers, environments, { path: [...path, 'steps'], names, chain });
+    if (step.type === 'chain')
+      yield* stepsWithLayers({ task: step.task }, layers, environments, { path, names, chain: step });
   }
 }

@@ -4,8 +4,10 @@ import type { Job } from '../model/job.ts';
 import type { TestOptions } from '../model/launch.ts';
 import type { LogLevel } from '../model/preferences.ts';
 import type { Schedule } from '../model/schedule.ts';
+import type { ChainStep } from '../model/step.ts';
 import type { Work } from '../runs/task.ts';
 import type { Environments, PreferenceLayer } from './preferences.ts';
+import type { DatasetSize } from './result-fields.ts';
 import type { Address, ApprovedVersions, Cause, ExportWork, Variables } from './state.ts';
 
 /** Everything that the engine knows about its run and its tenant. */
@@ -29,7 +31,9 @@ export interface RunContext {
   variableTypes?: Job['variableTypes'];
   nextOccurrence(schedule: Schedule): number | undefined;
   callbackUrl(label: string): string;
-  latestVersion(dataset: string): number | undefined;
+  latestVersion(dataset: string): DatasetSize | undefined;
+  /** Throws a `Fault` if the jobs that these tasks stand for cannot be run. */
+  checkChain(step: ChainStep, tasks: string[]): void;
   lastApproved(step: string, dataset: string): number | undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import { mergeApproved } from './approved-versions.ts';
-import type { TableRows } from './chain.ts';
+import type { TableRows } from './chain-tables.ts';
 import { beginChain } from './containers.ts';
 import { type Cursor, isChainTask, stepLabel } from './cursor.ts';
 import { startTask } from './delegate.ts';

@@ -45,7 +45,10 @@ function keepProgress({ step, node }: Cursor, old: StepState) {
     step.result = old.result;
     step.fingerprint = old.fingerprint;
   }
-  if (type === 'job') step.unfinishedChild = old.unfinishedChild;
+  if (type === 'job' && old.unfinishedChild) {
+    step.unfinishedChild = old.unfinishedChild;
+    step.result = { job: old.result?.job };
+  }
   // A chain's tables of tasks may have been corrected, so the old task states wait until the tables are read again.
   if (type === 'chain') step.earlierTasks = old.body?.links ? old.body.frames[0] : old.earlierTasks;
   else if (old.body && !old.body.links && type === (old.body.items ? 'for-each' : 'while')) {

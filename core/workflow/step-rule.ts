@@ -41,9 +41,12 @@ export type StepReference = { name: string | undefined; path: IssuePath } & (
 /** A step reports its expressions here, in the order of evaluation. `seesResponse` puts `response` in scope. */
 export interface ExpressionScope {
   isNested: boolean;
+  isInChain: boolean;
   /** Reports every string in `value`, at any depth, as text that may contain `${…}`. */
   template(path: IssuePath, value: unknown, seesResponse?: boolean): void;
   condition(path: IssuePath, formula: Formula | undefined, seesResponse?: boolean): void;
+  /** A condition on the rows of a dataset. Its columns are not known, so only the results that it reads are checked. */
+  rowCondition(path: IssuePath, formula: string | undefined): void;
   /** Returns the formula's type. A formula that is not enabled is not checked. */
   value(path: IssuePath, formula: Formula, isEnabled?: boolean): ValueType;
   /** Declares a variable that the step sets, for its later expressions and for the steps after it. */
@@ -69,6 +72,8 @@ export interface TaskNeeds {
 export interface StepContext {
   now: number;
   test?: TestOptions;
+  /** The name of the current task of the nearest chain around the step. */
+  chainTask?: string;
   /** `locals` are variables that hide the run's own. */
   evaluate(formula: Formula, locals?: Map<string, Value>): Value;
   isTrue(condition: Formula): boolean;
@@ -98,10 +103,15 @@ export type StepAction<Work = never, Result = JsonObject> =
 export type WorkIn<Payloads> = { [Kind in keyof Payloads]: { kind: Kind } & Payloads[Kind] }[keyof Payloads];
 
 /** One type of workflow step, apart from its task handler and its form. See docs/internals/steps.md. */
-export interface StepRule<Definition extends z.ZodType, Result extends z.ZodType, Payloads> {
+export interface StepRule<Definition extends z.ZodType, Result extends z.ZodObject, Payloads> {
   definition: Definition;
-  /** The fields that later steps read as `steps.NAME.FIELD`. The compiler checks `begin` and handlers against it. */
+  /**
+   * The fields that later steps read as `steps.NAME.FIELD`, each with a description. The compiler checks `begin` and
+   * handlers against it, and a job's expressions are checked against it on save.
+   */
   result: Result;
+  /** For a step whose definition decides which fields of `result` it has. */
+  resultNames?(step: z.infer<Definition>): (keyof Result['shape'] & string)[];
   references(step: z.infer<Definition>): StepReference[];
   expressions(step: z.infer<Definition>, scope: ExpressionScope): void;
   /** The HTTP requests that the definition describes, the main one first. Credentials in them are masked in logs. */
@@ -126,7 +136,7 @@ export interface StepRule<Definition extends z.ZodType, Result extends z.ZodType
 }
 
 /** Returns its argument. The call only lets the compiler infer the rule's type parameters. */
-export const stepRule = <Definition extends z.ZodType, Result extends z.ZodType, Payloads>(
+export const stepRule = <Definition extends z.ZodType, Result extends z.ZodObject, Payloads>(
   rule: StepRule<Definition, Result, Payloads>,
 ) => rule;
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../json.ts';
+import type { Json } from '../json.ts';
 import type { StepRule, WorkIn } from './step-rule.ts';
 import { branchRule } from './steps/branch.ts';
 import { breakRule } from './steps/break.ts';
@@ -40,12 +40,16 @@ type WorkOfRule<Each> = Each extends StepRule<infer _Step, infer _Result, infer 
 /** The tasks that steps start. */
 export type StepWork = WorkOfRule<Rule>;
 export type StepResult = z.infer<Rule['result']>;
-export type StepTaskResult<Kind extends StepWork['kind']> = z.infer<
+export type StepTaskResult<Kind extends StepWork['kind']> = z.input<
   Extract<Rule, { tasks: Record<Kind, unknown> }>['result']
 >;
 
 /** A rule with its types widened, as the engine sees it. Callers must pass only steps and tasks of the rule's type. */
-type AnyRule = StepRule<z.ZodType<AnyStep>, z.ZodType<JsonObject>, Record<StepWork['kind'], StepWork>>;
+type AnyRule = StepRule<
+  z.ZodType<AnyStep>,
+  z.ZodObject<Record<string, z.ZodType<Json>>>,
+  Record<StepWork['kind'], StepWork>
+>;
 
 const byStepType = new Map(rules.map((rule) => [rule.definition.shape.type.value, rule as AnyRule]));
 const byTaskKind = new Map(rules.flatMap((rule) => Object.keys(rule.tasks).map((kind) => [kind, rule as AnyRule])));

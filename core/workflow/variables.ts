@@ -16,7 +16,8 @@ import type { Formula } from '../model/variables.ts';
 import { type Cursor, cursorAt, isChainTask, labelIn, type Scope } from './cursor.ts';
 import { checkVariableSize, workflowLimits } from './limits.ts';
 import type { RunContext } from './protocol.ts';
-import type { StepState, Variables } from './state.ts';
+import type { Variables } from './state.ts';
+import { completeResult } from './step-results.ts';
 import { measureJson, type Tick } from './tick.ts';
 
 export const takesCallback = (step: Step) => 'callback' in step && step.callback !== undefined;
@@ -28,7 +29,9 @@ function* selfAndAncestors(cursor: Cursor): Generator<Cursor> {
 
 /** Builds the variable `steps` or `callbacks`. For speed, it holds only the steps that the expression `text` names. */
 function mentionedSteps(cursor: Cursor, text: string, valueFor: (cursor: Cursor) => Value | undefined): Value {
-  const entries = [...selfAndAncestors(cursor)].reverse().flatMap((scope) =>
+  // Later entries win: a loop's step hides an outer one, but a chain's task that shares a step's name does not.
+  const scopes = [...selfAndAncestors(cursor)].reverse();
+  const entries = [...scopes.filter(isChainTask), ...scopes.filter((scope) => !isChainTask(scope))].flatMap((scope) =>
     scope.graph.names.flatMap((name, position) => {
       const value = text.includes(name) ? valueFor(cursorAt(scope, position)) : undefined;
       return value === undefined ? [] : [[name, value] as const];
@@ -48,7 +51,8 @@ function eventPaths(files: string[], text: string): Value {
 }
 
 /** Throws if `text` reads a body that was too long to keep. Step names need no escaping in a regular expression. */
-function stepValue({ name, state, cause, result }: StepState, text: string): Value {
+function stepValue({ context }: Tick, { node, step }: Cursor, text: string): Value {
+  const { name, state, cause, result } = step;
   if (result?.bodyTooLong && new RegExp(`\\bsteps\\W+${name}\\W+body\\b`).test(text)) {
     const advice = 'Give that step a variable, which holds up to 256,000 characters, and read that.';
     throw new Fault(
@@ -56,7 +60,8 @@ function stepValue({ name, state, cause, result }: StepState, text: string): Val
       `The response body of the step "${name}" is longer than the 64 KB that a step's result keeps. ${advice}`,
     );
   }
-  return valueFromJson({ ...result, state, error: state === 'error' ? cause!.message : null });
+  const fields = completeResult(node.step, result, context.latestVersion);
+  return valueFromJson({ ...fields, state, error: state === 'error' ? cause!.message : null });
 }
 
 export const runValue = (run: Omit<RunContext['run'], 'timeZone'>) =>
@@ -71,7 +76,8 @@ export const runValue = (run: Omit<RunContext['run'], 'timeZone'>) =>
 export const dateRangeValue = (range?: DayRange) =>
   recordValue({ from: range ? dateValue(range.from) : null, to: range ? dateValue(range.to) : null });
 
-function systemVariable({ context }: Tick, cursor: Cursor, name: string, text: string): Value | undefined {
+function systemVariable(tick: Tick, cursor: Cursor, name: string, text: string): Value | undefined {
+  const { context } = tick;
   const { run } = context;
   switch (name) {
     case 'run':
@@ -81,7 +87,7 @@ function systemVariable({ context }: Tick, cursor: Cursor, name: string, text: s
     case 'event':
       return recordValue({ path: valueFromJson(run.files?.at(-1) ?? null), paths: eventPaths(run.files ?? [], text) });
     case 'steps':
-      return mentionedSteps(cursor, text, ({ step }) => stepValue(step, text));
+      return mentionedSteps(cursor, text, (each) => stepValue(tick, each, text));
     case 'callbacks':
       return mentionedSteps(cursor, text, (each) =>
         takesCallback(each.node.step) ? valueFromJson(context.callbackUrl(labelIn(each, each.node.name))) : undefined,

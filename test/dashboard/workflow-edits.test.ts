@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { inlineLinks } from '../../core/workflow/chain.ts';
 import { checkWorkflow } from '../../core/workflow/check.ts';
 import { toFlowNodes } from '../../dashboard/features/workflows/canvas/flow-elements.ts';
 import { computeGeometry, toLayout } from '../../dashboard/features/workflows/canvas/geometry.ts';
-import { chainLinks, pastedSteps } from '../../dashboard/features/workflows/canvas/paste.ts';
+import { pastedSteps } from '../../dashboard/features/workflows/canvas/paste.ts';
 import {
   addStep,
   extractSteps,
@@ -154,19 +155,32 @@ test('renaming a step updates expressions, but not plain text, other names or a 
   expect(renamed.steps).toEqual({ 'my load': join(), ...stepsWith('[my load]') });
 });
 
+const pasted = (text, jobs = []) => pastedSteps(text, async () => jobs);
+
+test('a pasted table runs jobs if it names any', async () => {
+  expect((await pasted('a → b → c', ['b', 'z'])).chain.task).toEqual({ type: 'job', job: '${task}' });
+  expect((await pasted('a → b → c', ['z'])).chain.task.type).toBe('qlik-reload');
+});
+
+test('the results of a step that is still being edited can be checked', () => {
+  const publish = { type: 'publish', project: '', identifiers: [], lenses: [{ lens: '' }] };
+  const set = { type: 'expression', after: ['publish'], assignments: [{ variable: 'n', value: 'steps.publish.rows' }] };
+  expect(validateJob({ steps: { publish, set } }).errors.at(-1).message).toContain('Did you mean rowCount');
+});
+
 test.each([
   'a\tb\na\tc',
   'First → Next\na → b\na -> c',
   'Nightly reloads\r\n\r\nFIRST;NEXT\r\na;b\r\na;c\r\n\r\n',
   '\ufeff"First","Next"\n"a","b"\n"a","c"',
-])('the pasted table %j makes a chain', (text) => {
-  expect(chainLinks(pastedSteps(text).chain)).toEqual({ tasks: ['a', 'b', 'c'], parents: [[], [0], [0]] });
+])('the pasted table %j makes a chain', async (text) => {
+  expect(inlineLinks((await pasted(text)).chain)).toEqual({ tasks: ['a', 'b', 'c'], parents: [[], [0], [0]] });
 });
 
-test('a pasted job, its steps or one step is read, and an invalid one is reported', () => {
+test('a pasted job, its steps or one step is read, and an invalid one is reported', async () => {
   for (const text of ['steps:\n  logic: { type: logic }', 'logic: { type: logic }', '{"type": "logic"}'])
-    expect(pastedSteps(text)).toEqual({ logic: join() });
-  expect(pastedSteps('a: { type: logic, after: b }')).toContain('Write this as a list.');
+    expect(await pasted(text)).toEqual({ logic: join() });
+  expect(await pasted('a: { type: logic, after: b }')).toContain('Write this as a list.');
 });
 
 test("the server's issues stay with a step until it is edited", () => {

@@ -1,6 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { afterAll, describe, expect, test } from 'vitest';
+import { step as stepSchema } from '../../core/model/step.ts';
 import { until } from '../support/api-client.ts';
+import { undeclaredResults } from '../support/declared-results.ts';
 import { fakeQlikCloud, fiftyTasks } from '../support/fake-qlik-cloud.ts';
 import { webServer } from '../support/loopback.ts';
 import { serverForFile } from '../support/shared-server.ts';
@@ -203,6 +205,60 @@ describe('Qlik Cloud', () => {
       /QUEUED[\s\S]*Table not found[\s\S]*FAILED: Script error/,
     );
     expect((await tenant.get('/usage')).daily.used).toBe(1);
+  });
+
+  test('every type of step gives the results that it declares, with new rows and without', async () => {
+    const { tenant } = await qlikTenant({}, { type: 'logic' });
+    respondWith('/result', json({ done: false }));
+    await tenant.put('/files/inbox/a.csv', 'id\n1\n2\n');
+    await tenant.upload('orders', 'id\n0\n');
+    await tenant.put('/projects/tidy', { base: 'orders', steps: [{ type: 'lens', name: 'all' }] });
+    const join = { type: 'logic' };
+    const [url, after] = [`${web.url}/result`, ['load']];
+    const from = { connection: 'inbox', path: 'a.csv' };
+    const lenses = [{ lens: 'all', export: { connection: 'exports', path: 'all.csv' } }];
+    const poll = { url, every: '10ms', succeeded: false, failed: true };
+    const steps = {
+      load: { type: 'import', dataset: 'orders', mode: 'add-new-only', from },
+      publish: { type: 'publish', project: 'tidy', lenses, after },
+      script: {
+        type: 'script',
+        writes: ['rates'],
+        code: "export default ({ data }) => data.write('rates', [{ n: 1 }]);",
+      },
+      route: { type: 'branch', conditions: [{ tag: 'Yes', when: true }] },
+      set: { type: 'expression', assignments: [] },
+      join,
+      file: { type: 'wait', file: from },
+      rows: { type: 'wait', records: { dataset: 'orders' } },
+      review: { type: 'wait', approval: { message: 'Fine?', dataset: 'orders' }, after: ['publish'] },
+      hear: { type: 'wait', callback: true },
+      call: { type: 'call', url },
+      failed: { type: 'call', url, poll, log: { url }, ignoreError: true },
+      reload: reload('sales'),
+      child: { type: 'job', job: 'job' },
+      each: { type: 'for-each', items: [1], variable: 'item', steps: { join } },
+      repeat: { type: 'while', when: false, steps: { join } },
+      chain: { type: 'chain', first: ['a'], task: join },
+      stop: { type: 'break', interruptWaits: true, after: ['file', 'rows', 'review', 'hear'] },
+    };
+    const types = stepSchema.unwrap().options.map((option) => option.shape.type.value);
+    expect(new Set(Object.values(steps).map(({ type }) => type))).toEqual(new Set(types));
+    await tenant.put('/jobs/all', { steps });
+
+    for (const _ of ['first', 'second']) {
+      const { id } = await tenant.launch('all');
+      const waiting = await until(async () => {
+        const run = await tenant.get(`/runs/${id}`);
+        return run.steps.review.state === 'waiting' && run;
+      });
+      await fetch(waiting.steps.hear.result.callbackUrl, { method: 'POST', body: '{"n": 1}' });
+      await tenant.post(`/runs/${id}/approve`, { step: 'review', comment: 'Yes' });
+      const run = await tenant.finished(id);
+      expect(run.state).toBe('success');
+      for (const [name, step] of Object.entries(steps))
+        expect([name, ...undeclaredResults(step, run.steps[name])]).toEqual([name]);
+    }
   });
 
   test('both kinds of 429 are waited out without using up retries, and a reload whose response was lost is looked up', async () => {

@@ -297,3 +297,19 @@ test('an export, applied to another tenant, behaves the same there', async () =>
   expect(await to.get('/tenant/definitions')).toEqual(await from.get('/tenant/definitions'));
   expect((await cli.run('diff', 'out')).code).toBe(0);
 });
+
+test('a file with a chain of jobs is applied in order, and a wrong name of a result is reported', async () => {
+  const { t, cli } = await withShop();
+  const chain = { type: 'chain', next: 'publish → parent', task: { type: 'job', job: '${task}' } };
+  const withChain = (value) => {
+    const note = { type: 'expression', after: ['chain'], assignments: [{ variable: 'n', value }] };
+    return { ...shop(), jobs: { all: { steps: { chain, note } }, ...shop().jobs } };
+  };
+  cli.write('millrace.yaml', withChain('steps.chain.succeded'));
+  expect((await cli.run('validate')).stderr).toContain('has no result named "succeded". Did you mean succeeded?');
+  cli.write('millrace.yaml', withChain('steps.chain.succeeded'));
+  expect((await cli.run('apply')).code).toBe(0);
+  expect(await cli.json('run', 'all')).toMatchObject({ code: 0, variables: { n: 2 } });
+  expect(cli.read('exports/all.csv')).toContain('3');
+  expect((await t.get('/datasets/all/lineage')).upstream).toMatchObject([{ job: 'publish' }]);
+});

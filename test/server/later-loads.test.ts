@@ -370,3 +370,43 @@ describe('an error names the cell that is its cause', () => {
     expect((await t.rows('d')).map(([, n]) => n).sort()).toEqual([5, 50, 7, 8]);
   });
 });
+
+test('the row counts of an import, a publish and a script are numbers when nothing is new', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'id\n0\n');
+  await tenant.put('/files/inbox/a.csv', 'id\n1\n2\n');
+  await tenant.put('/projects/tidy', { base: 'orders', steps: [{ type: 'lens', name: 'all' }] });
+  const from = { connection: 'inbox', path: '*.csv' };
+  const code = "export default ({ data }) => data.write('rates', [{ n: 1 }]);";
+  const steps = {
+    load: { type: 'import', dataset: 'orders', mode: 'add-new-only', from },
+    off: { type: 'import', dataset: 'orders', from, skip: true, after: ['load'] },
+    publish: {
+      type: 'publish',
+      project: 'tidy',
+      lenses: [{ lens: 'all' }, { lens: 'all', dataset: 'copy' }],
+      after: ['load'],
+    },
+    script: { type: 'script', writes: [{ dataset: 'rates', mode: 'keep' }], code },
+  };
+  const names = Object.keys(steps);
+  const assignments = names.map((name) => ({
+    variable: name,
+    value: `list(steps.${name}.rowCount, steps.${name}.rowsLoaded)`,
+  }));
+  // A publish is skipped as unchanged only in a run that a trigger starts.
+  await tenant.put('/jobs/start', { steps: { join: { type: 'logic' } } });
+  await tenant.put('/jobs/job', {
+    triggers: [{ job: 'start' }],
+    steps: { ...steps, note: { type: 'expression', assignments, after: names } },
+  });
+  for (const count of [1, 2]) {
+    await tenant.run('start');
+    await tenant.runsOf('job', count);
+  }
+  const [first, second] = await Promise.all((await tenant.runsOf('job')).map(({ id }) => tenant.finished(id)));
+  expect(first.variables).toEqual({ load: [3, 2], off: [3, 0], publish: [6, 6], script: [1, 1] });
+  expect(second.variables).toEqual({ load: [3, 0], off: [3, 0], publish: [6, 0], script: [2, 1] });
+  expect(second.steps.load.result).toMatchObject({ rowCount: 3, rowsLoaded: 0, version: 2 });
+  expect(second.steps.publish).toMatchObject({ reason: 'unchanged', result: { rowCount: 6 } });
+});

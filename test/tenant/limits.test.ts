@@ -162,7 +162,7 @@ test.each([
   ['listed items', { a: each([1, 2, 3]) }, 4, true],
   [
     'a variable, around a chain',
-    { a: each('regions', { type: 'chain', first: ['a', 'b', 'c'], task: child }) },
+    { a: each('regions', { type: 'chain', first: ['a', 'b', 'c'], task: { ...child, variables: { app: 'task' } } }) },
     7,
     true,
   ],

@@ -84,7 +84,7 @@ export function httpService(
   ): CallProgress {
     const kept = JSON.stringify(body).length <= maxKeptBodyLength ? { body } : { bodyTooLong: true };
     const variables = step.variable ? { [step.variable]: valueFromJson(body) } : undefined;
-    return { state, status, handle, result: { status: code, ...kept }, variables };
+    return { state, status, handle, result: { status: code as number, ...kept }, variables };
   }
 
   function finalProgress({ succeeded, failed }: EndConditions, handle: Handle, response: JsonObject) {

@@ -13,7 +13,13 @@ import { continueImport, loadOutcome, rejectLimitFor } from './import/load-outco
 import { perimeterFilter } from './load-settings.ts';
 
 /** The progress of loading the rows that a finished script wrote. */
-export type LoadProgress = { todo: Spooled[]; progress?: string; versions: NewVersion[]; problem?: Cause };
+export type LoadProgress = {
+  todo: Spooled[];
+  progress?: string;
+  versions: NewVersion[];
+  rowsLoaded?: number;
+  problem?: Cause;
+};
 
 /** Loads as much of the first dataset in `todo` as one invocation allows. */
 export async function continueLoading(work: WorkOf<'script'>, context: TaskContext, loading: LoadProgress) {
@@ -41,5 +47,6 @@ export async function continueLoading(work: WorkOf<'script'>, context: TaskConte
   const origin = { script: { job: context.run!.job, step: context.run!.step }, inputs };
   const result = await finishImport(outcome.read).catch(withTargetRemedies(dataset));
   const { versions = [], problem } = loadOutcome(context, load, result, origin, {});
-  return { todo, versions: [...loading.versions, ...versions], problem: loading.problem ?? problem };
+  const rowsLoaded = (loading.rowsLoaded ?? 0) + result.counts.loaded;
+  return { todo, versions: [...loading.versions, ...versions], rowsLoaded, problem: loading.problem ?? problem };
 }

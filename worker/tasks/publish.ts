@@ -47,7 +47,8 @@ function publishOutcome(context: TaskContext, project: Project, published: Publi
   const versions = published.flatMap(({ lens, dataset, content, idle }) =>
     idle ? [] : { ...content, dataset, origin: { lens } },
   );
-  return { type: 'done', result: { lenses, reports }, versions };
+  const rowsLoaded = lenses.reduce((sum, { counts }) => sum + counts.loaded, 0);
+  return { type: 'done', result: { lenses, reports }, versions, rowsLoaded };
 }
 
 async function buildPublication(work: WorkOf<'publish'>, context: TaskContext): Promise<Publication> {

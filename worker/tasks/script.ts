@@ -56,8 +56,8 @@ function scriptFault(outcome: ScriptOutcome, { step }: WorkOf<'script'>): Fault 
 async function loadRows(work: WorkOf<'script'>, context: TaskContext, returned: ScriptResult): Promise<Outcome> {
   const { variables } = returned;
   const loading = await continueLoading(work, context, returned.loading);
-  if (loading.todo.length === 0)
-    return { type: 'done', variables, versions: loading.versions, problem: loading.problem };
+  const { todo, versions, rowsLoaded, problem } = loading;
+  if (todo.length === 0) return { type: 'done', variables, versions, rowsLoaded, problem };
   const key = await writeScratch(toWriteContext(context), { variables, loading } satisfies ScriptResult);
   return { type: 'snooze', delayMs: 0, checkpoint: { returned: key } };
 }

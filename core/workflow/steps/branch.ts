@@ -14,7 +14,7 @@ export const branchRule = stepRule({
       .min(1)
       .max(100),
   }),
-  result: z.object({ tag }),
+  result: z.object({ tag: tag.describe('The tag of the case that was taken.') }),
   expressions({ conditions }, scope) {
     for (const [row, { tag, when }] of conditions.entries()) {
       if (tag === 'error' || tag === 'success')

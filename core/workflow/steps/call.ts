@@ -4,6 +4,7 @@ import type { Json } from '../../json.ts';
 import { duration } from '../../model/duration.ts';
 import { name } from '../../model/name.ts';
 import { formula, variableName } from '../../model/variables.ts';
+import { remoteLog } from '../result-fields.ts';
 import { stepRule, stepSchema } from '../step-rule.ts';
 
 const url = z.string().min(1).max(8000);
@@ -45,7 +46,14 @@ export type CallStep = z.infer<typeof callStep>;
 /** Sends an HTTP request, and can follow the work that it starts by polling or by a callback. */
 export const callRule = stepRule({
   definition: callStep,
-  result: z.object({ status: z.custom<Json>(), body: z.custom<Json>(), bodyTooLong: z.boolean() }).partial(),
+  result: z
+    .object({
+      status: z.int().describe('The HTTP status of the last response.'),
+      body: z.custom<Json>().describe('The body of the last response, as JSON or text.'),
+      bodyTooLong: z.boolean().describe('True if the body was too long to keep, and otherwise null.'),
+      log: remoteLog,
+    })
+    .partial(),
   references: (step) => [
     { noun: 'connection', name: step.connection, role: 'uses', path: ['connection'], type: 'http' },
   ],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { name } from '../../model/name.ts';
+import { count } from '../result-fields.ts';
 import { commonFields, controlStep, stepRule } from '../step-rule.ts';
 
 const taskName = z.string().min(1).max(200);
@@ -18,7 +19,12 @@ export const chainDatasets = ({ first, next }: z.infer<typeof definition>) =>
 export const chainRule = stepRule({
   ...controlStep,
   definition,
-  result: z.object({ tasks: z.int(), succeeded: z.int(), failed: z.int(), blocked: z.int() }),
+  result: z.object({
+    tasks: count('The number of tasks.'),
+    succeeded: count('The tasks that succeeded.'),
+    failed: count('The tasks that failed.'),
+    blocked: count('The tasks that did not run, because an earlier one failed.'),
+  }),
   references: (step) => chainDatasets(step).map((name) => ({ noun: 'dataset', name, role: 'reads', path: [] })),
   expressions: (_, scope) => scope.define('task', 'text'),
   begin: () => ({ type: 'run-body' }),

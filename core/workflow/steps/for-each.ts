@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { commonType, itemType, typeOfValue, valueFromJson } from '../../expression/value.ts';
 import { variableName } from '../../model/variables.ts';
 import { workflowLimits } from '../limits.ts';
+import { count } from '../result-fields.ts';
 import { commonFields, controlStep, stepRule } from '../step-rule.ts';
 
 /** Runs its `steps` once for each item of a list. */
@@ -14,7 +15,7 @@ export const forEachRule = stepRule({
     variable: variableName,
     concurrency: z.int().min(1).max(workflowLimits.parallelIterations).optional(),
   }),
-  result: z.object({ iterations: z.int() }),
+  result: z.object({ iterations: count('The number of iterations that began.') }),
   expressions({ items, variable }, scope) {
     const type = Array.isArray(items) ? typeOfValue(valueFromJson(items)) : scope.value(['items'], items);
     if (type !== 'any' && commonType(type, typeOfValue(valueFromJson([]))) === 'any')

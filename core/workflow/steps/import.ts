@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Json } from '../../json.ts';
 import type { DayRange } from '../../model/date-range.ts';
 import { duration } from '../../model/duration.ts';
 import { afterUpload, checkWriteRules, importRules } from '../../model/load-rules.ts';
@@ -6,6 +7,7 @@ import { description, name } from '../../model/name.ts';
 import { type ParseOptions, parseOptions } from '../../model/parse-options.ts';
 import { type LoadSettings, settingsDatasets } from '../../model/preferences.ts';
 import { source } from '../../model/source.ts';
+import { count, loadCounts, writtenFields } from '../result-fields.ts';
 import { stepRule, stepSchema } from '../step-rule.ts';
 
 export const importStep = stepSchema('import', {
@@ -42,15 +44,20 @@ interface ImportPayload extends LoadSettings {
 export const importRule = stepRule({
   definition: importStep,
   result: z.object({
-    dataset: name.optional(),
-    counts: z.record(z.string(), z.int()),
-    messages: z.array(z.string()),
-    fileCount: z.int().optional(),
+    dataset: writtenFields.shape.dataset,
+    counts: loadCounts,
+    fileCount: count('The files that were read. 0 if the source is a table or a query.'),
+    messages: z.array(z.string()).describe('The notes about the load, such as a new column.'),
+    guesses: z.record(z.string(), z.custom<Json>()).optional().describe('The parse options that were detected.'),
+    loaded: z.int().default(0).describe('The rows that a stream has loaded so far.'),
+    setAside: z.int().default(0).describe('The requests that a stream could not load.'),
     noFile: z
       .array(z.object({ from: z.string(), to: z.string() }))
       .optional()
       .describe('The days of the date range that have no file, if there are any.'),
   }),
+  resultNames: ({ stream }) =>
+    stream ? ['loaded', 'setAside'] : ['counts', 'fileCount', 'messages', 'noFile', 'guesses'],
   references: (step) => [
     { noun: 'dataset', name: step.dataset, role: 'writes', path: ['dataset'], rules: step },
     { noun: 'dataset', name: step.sourceOf, role: 'uses', path: ['sourceOf'] },

@@ -6,6 +6,7 @@ import { type LoadSettings, settingsDatasets } from '../../model/preferences.ts'
 import type { Project } from '../../model/project.ts';
 import type { Version } from '../../model/version.ts';
 import type { StepReport } from '../../recipe/step-report.ts';
+import { datasetVersion, loadCounts } from '../result-fields.ts';
 import { type StepReference, stepRule, stepSchema } from '../step-rule.ts';
 
 const versionNumber = z.int().min(1);
@@ -53,11 +54,15 @@ export type PublishStep = z.infer<typeof publishStep>;
 
 export type ActiveLens = Pick<PublishedLens, 'lens' | 'export'> & { at: number; dataset: string; rules: LoadRules };
 
-const loadRulesOnly = loadRules.strip();
+const ruleNames = loadRules.keyof().options;
+
+/** This does not validate, because the canvas also asks for the lenses of a step that is still being edited. */
+const sharedRules = (step: PublishStep): LoadRules =>
+  Object.fromEntries(ruleNames.flatMap((name) => (step[name] === undefined ? [] : [[name, step[name]]])));
 
 /** Returns the enabled lenses (a project's named outputs), each with its index `at`. A lens's own load rules win. */
 export function activeLenses(step: PublishStep): ActiveLens[] {
-  const shared = loadRulesOnly.parse(step);
+  const shared = sharedRules(step);
   return (step.lenses ?? []).flatMap(({ lens, dataset = lens, enabled, export: target, ...own }, at) =>
     enabled === false ? [] : { at, lens, dataset, export: target, rules: { ...shared, ...own } },
   );
@@ -72,12 +77,32 @@ interface PublishPayload extends LoadSettings {
 export const publishRule = stepRule({
   definition: publishStep,
   result: z.object({
-    lenses: z.array(z.object({ lens: name, dataset: name, rowCount: z.int() })),
-    reports: z.array(z.custom<StepReport & { step: number; type: string }>()),
+    lenses: z
+      .array(
+        z.object({
+          lens: name,
+          dataset: name,
+          rowCount: z.int(),
+          counts: loadCounts,
+          partsRead: z.int(),
+          partsReused: z.int(),
+        }),
+      )
+      .describe('The published lenses, each with its lens, dataset, rowCount and counts.'),
+    reports: z
+      .array(z.custom<StepReport & { step: number; type: string }>())
+      .describe("The notes and warnings of the project's steps."),
     // The tenant adds the remaining fields when it commits the versions and as each export ends.
-    project: name.optional(),
-    inputs: z.array(z.object({ dataset: name, version: z.int() })).optional(),
-    exports: z.array(z.custom<ExportResult>()).optional(),
+    project: name.optional().describe('The name of the project.'),
+    projectVersion: z.int().optional().describe('The version of the project that ran.'),
+    inputs: z
+      .array(datasetVersion)
+      .optional()
+      .describe('The versions that were read, each with its dataset and version.'),
+    exports: z
+      .array(z.custom<ExportResult>())
+      .optional()
+      .describe('The exports, each with its connection, its path or table, and its rowCount.'),
   }),
   references: (step) => [
     { noun: 'project', name: step.project, role: 'uses', path: ['project'] },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { duration } from '../../model/duration.ts';
 import { name } from '../../model/name.ts';
+import { remoteLog } from '../result-fields.ts';
 import { stepRule, stepSchema } from '../step-rule.ts';
 
 const qlikReloadStep = stepSchema('qlik-reload', {
@@ -17,11 +18,18 @@ const qlikReloadStep = stepSchema('qlik-reload', {
 });
 export type QlikReloadStep = z.infer<typeof qlikReloadStep>;
 
-const text = z.string().nullish();
+const text = (description: string) => z.string().nullish().describe(description);
 
 export const qlikReloadRule = stepRule({
   definition: qlikReloadStep,
-  result: z.object({ reloadId: text, status: text, queuedAt: text, reloadStartedAt: text, reloadEndedAt: text }),
+  result: z.object({
+    reloadId: text('The id of the reload in Qlik.'),
+    status: text('Its last status in Qlik, such as SUCCEEDED or FAILED.'),
+    queuedAt: text('When Qlik queued the reload.'),
+    reloadStartedAt: text('When the reload started.'),
+    reloadEndedAt: text('When the reload ended.'),
+    log: remoteLog,
+  }),
   references: (step) => [
     { noun: 'connection', name: step.connection, role: 'uses', path: ['connection'], type: 'qlik' },
   ],

@@ -60,15 +60,26 @@ export const waitRule = stepRule({
   definition,
   // Each kind of wait sets its own few fields, so all are optional.
   result: z
-    .object({ path: z.string(), size: z.int(), dataset: name, version: z.int(), lastApproved: z.int().nullable() })
-    .extend({
-      approved: z.boolean(),
-      comment: z.string(),
-      decidedBy: z.string(),
-      callbackUrl: z.string(),
-      body: z.json(),
+    .object({
+      path: z.string().describe('The path of the file that arrived.'),
+      size: z.int().describe('The size of that file, in bytes.'),
+      dataset: name.describe('The dataset that was watched or shown for approval.'),
+      version: z.int().describe('The version of that dataset.'),
+      lastApproved: z.int().nullable().describe('The version that was approved at this step before.'),
+      approved: z.boolean().describe('True if the step was approved, and false if it was rejected.'),
+      comment: z.string().describe('The comment of whoever decided.'),
+      decidedBy: z.string().describe('Who approved or rejected the step.'),
+      callbackUrl: z.string().describe('The signed URL, until the callback has come.'),
+      body: z.json().describe('The body of the callback, as JSON or text.'),
     })
     .partial(),
+  resultNames({ file, records, approval, callback }) {
+    if (file) return ['path', 'size'];
+    if (callback) return ['body', 'callbackUrl'];
+    if (records && 'dataset' in records) return ['dataset', 'version'];
+    const shown = optionsIn(approval)?.dataset ? (['dataset', 'version', 'lastApproved'] as const) : [];
+    return approval ? ['approved', 'comment', 'decidedBy', ...shown] : [];
+  },
   references: ({ file, records: source, calendar, approval }) => [
     { noun: 'connection', name: file?.connection, role: 'uses', path: ['file', 'connection'], source: file },
     { noun: 'calendar', name: calendar?.calendar, role: 'uses', path: ['calendar', 'calendar'] },
@@ -80,6 +91,7 @@ export const waitRule = stepRule({
   expressions(step, scope) {
     scope.template(['file', 'path'], step.file?.path);
     if (step.records && 'query' in step.records) scope.template(['records', 'query'], step.records.query);
+    if (step.records && 'dataset' in step.records) scope.rowCondition(['records', 'filter'], step.records.filter);
     scope.template(['approval', 'message'], optionsIn(step.approval)?.message);
     if (waitKinds.filter((kind) => step[kind] !== undefined).length !== 1)
       scope.issue([], `A wait needs exactly one of ${waitKinds.join(', ')}.`);

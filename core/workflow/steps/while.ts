@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { formula } from '../../model/variables.ts';
 import { workflowLimits } from '../limits.ts';
+import { count } from '../result-fields.ts';
 import { commonFields, controlStep, stepRule } from '../step-rule.ts';
 
 /** Runs its `steps` again and again while a condition is true. */
@@ -12,7 +13,7 @@ export const whileRule = stepRule({
     when: formula,
     maxIterations: z.int().min(1).max(workflowLimits.iterations).optional(),
   }),
-  result: z.object({ iterations: z.int() }),
+  result: z.object({ iterations: count('The number of iterations that began.') }),
   expressions: ({ when }, scope) => scope.condition(['when'], when),
   begin: () => ({ type: 'run-body' }),
 });

@@ -19,6 +19,7 @@ import {
 } from '../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../ui/forms/form-state.tsx';
 import { ListField } from '../../ui/forms/list-field.tsx';
+import { TemplateText } from '../../ui/forms/template-text.tsx';
 import { JobLink } from '../../ui/links.tsx';
 import { LoadFields, WriteFields } from '../library/load-fields.tsx';
 import { separators } from '../library/parse-fields.tsx';
@@ -106,7 +107,7 @@ function DestinationFields({ lens }: { lens: PublishedLens }) {
       {target && (
         <FieldScope at="export">
           {target.table === undefined ? (
-            <TextField at="path" label="Export path" required className="mono" />
+            <TemplateText at="path" label="Export path" required className="mono" />
           ) : (
             <TextField at="table" label="Table" required className="mono" />
           )}

@@ -8,6 +8,7 @@ import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Select, TextField, toOptions } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
+import { TemplateText } from '../../ui/forms/template-text.tsx';
 import { Scroller } from '../../ui/page.tsx';
 import { formatBytes } from '../../ui/text/numbers.ts';
 import { InboxUpload } from './inbox-upload.tsx';
@@ -78,7 +79,7 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
         onChange={(next) => set({ connection: next })}
       />
       {!isDatabase && (
-        <TextField
+        <TemplateText
           at={['from', 'path']}
           label="Path"
           wide
@@ -91,7 +92,7 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
         <TextField at={['from', 'table']} label="Table" wide className="mono" placeholder="sales.orders" />
       )}
       {isDatabase && table === undefined && (
-        <TextField
+        <TemplateText
           at={['from', 'query']}
           label="Or a query"
           className="mono"

@@ -1,11 +1,11 @@
 import type { RunView } from '../../../core/api/responses/runs.ts';
+import type { WrittenFields } from '../../../core/workflow/result-fields.ts';
 import type { StepResult } from '../../../core/workflow/step-rules.ts';
 import type { StepView } from '../../../core/workflow/view.ts';
 import { flattenSteps } from '../../../core/workflow/view.ts';
 import { pluralize } from '../../ui/text/numbers.ts';
 
-type Versions = { versions: { dataset: string; version: number; rowCount: number }[] };
-type AnyResult = Required<Exclude<StepResult, Record<string, never>> | Versions>;
+type AnyResult = Required<Exclude<StepResult, Record<string, never>> | WrittenFields>;
 type Keys<Union> = Union extends unknown ? keyof Union : never;
 /** Every field that the result of any type of step can have, including the dataset versions that it wrote. */
 type ResultFields = { [Key in Keys<AnyResult>]?: Extract<AnyResult, Record<Key, unknown>>[Key] };

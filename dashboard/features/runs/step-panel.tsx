@@ -11,6 +11,7 @@ import { StateBadge } from '../../ui/state.tsx';
 import { humanize } from '../../ui/text/labels.ts';
 import { formatCount, pluralize } from '../../ui/text/numbers.ts';
 import { Elapsed, Time } from '../../ui/time.tsx';
+import { ChainTasks } from './chain-tasks.tsx';
 import { displayState, stepResult } from './results.ts';
 
 /** Shows one step of a run. `label` is the step's path, such as `each[3]/load`, and `view` is its state and result. */
@@ -22,7 +23,9 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
       .flat()
       .map((note) => `Step ${report.step + 1} (${report.type}): ${note}`),
   );
-  const rowCounts = Object.entries(counts).filter(([name, rows]) => rows > 0 || name === 'read' || name === 'loaded');
+  const rowCounts = Object.entries<number>(counts).filter(
+    ([name, rows]) => rows > 0 || name === 'read' || name === 'loaded',
+  );
   return (
     <Card title={label} aside={<StateBadge state={displayState(view)} reason={view.reason} />} padded>
       {view.message && (
@@ -50,6 +53,7 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
           <ServerMessage text={note} />
         </p>
       ))}
+      {view.tasks && <ChainTasks tasks={view.tasks} />}
       {callbackUrl && view.state === 'waiting' && <Code label="the callback URL" text={callbackUrl} />}
       {view.result && (
         <details className="collapsible">

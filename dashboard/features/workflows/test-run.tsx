@@ -8,8 +8,7 @@ import { IconButton } from '../../ui/button.tsx';
 import { useUrlParams } from '../../ui/filters.tsx';
 import { Select } from '../../ui/forms/fields.tsx';
 import { RunLink, ServerMessage } from '../../ui/links.tsx';
-import { Card } from '../../ui/page.tsx';
-import { StateBadge, StateIcon } from '../../ui/state.tsx';
+import { StateBadge } from '../../ui/state.tsx';
 import { Elapsed } from '../../ui/time.tsx';
 import { Approvals } from '../runs/approval.tsx';
 import { RunActions } from '../runs/run-actions.tsx';
@@ -44,7 +43,7 @@ interface StepResultProps {
 
 export function StepResult({ id, shown: { stepStates, iterationByLoop, chooseIteration } }: StepResultProps) {
   const step = stepStates!.get(id)!;
-  const { iterations = [], tasks } = step.view;
+  const { iterations = [] } = step.view;
   return (
     <div className="stack">
       {iterations.length > 1 && (
@@ -56,20 +55,6 @@ export function StepResult({ id, shown: { stepStates, iterationByLoop, chooseIte
         />
       )}
       <StepPanel step={step} />
-      {tasks && (
-        <Card title="Tasks">
-          <ul className="items">
-            {Object.entries(tasks).map(([task, { state, reason, message }]) => (
-              <li key={task}>
-                <StateIcon {...{ state, reason }} />
-                <span className="grow">
-                  {task} <span className="muted">{message}</span>
-                </span>
-              </li>
-            ))}
-          </ul>
-        </Card>
-      )}
     </div>
   );
 }

@@ -58,15 +58,15 @@ function isAssignable(type: ValueType, expected: ValueType): boolean {
 }
 
 function check(source: string, { scope: { columns, variables, isOpen }, expected, template }: CheckOptions) {
+  const typeOf = (name: string) => lookUpIn(variables)(name) ?? (isOpen ? 'any' : undefined);
   if (columns && !template) {
     const found = checkExpression(source, {
       schema: columns,
-      variableType: lookUpIn(variables),
+      variableType: typeOf,
       isCondition: expected === 'boolean',
     });
     return { issues: found.issues, type: scalarTypeOf(found.type), reads: found.variables };
   }
-  const typeOf = (name: string) => lookUpIn(variables)(name) ?? (isOpen ? 'any' : undefined);
   const found = (template ? checkTemplate : checkFormula)(source, typeOf, Object.keys(variables ?? {}));
   if (!expected || isAssignable(found.type, expected)) return found;
   const expectedText = expected === 'boolean' ? 'true or false' : `of type ${typeName(expected)}`;

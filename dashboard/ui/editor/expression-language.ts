@@ -93,13 +93,16 @@ export function insertSymbol(
 
 const keywords = [...reservedWords, 'end'].map((label): Completion => ({ label, type: 'keyword', boost: -10 }));
 
+/** A name and its members at the end of a text. A member may be in brackets, as in `steps.[my step].row`. */
+const dottedName = /(?<![\p{L}\p{N}_.])[\p{L}_](?:[\p{L}\p{M}\p{N}_.]|(?<=\.)\[[^\]]*(?:\]|$))*$/u;
+
 function complete(context: CompletionContext, scope: Scope, isTemplate: boolean) {
   const before = expressionBefore(context.state.sliceDoc(0, context.pos), isTemplate);
   if (before === undefined) return null;
   const unclosed = before.replace(/'[^']*'|"[^"]*"|\[[^\]]*\]|\/\*.*?\*\//gs, '_');
   if (/^[^[]*(['"]|\/\*)/.test(unclosed)) return null;
   const bracketed = /(?<![\p{L}\p{N}_).])\[[^\]]*$/u.test(unclosed) ? context.matchBefore(/\[[^\][]*/) : null;
-  const typed = bracketed?.text.slice(1) ?? /(?<![\p{L}\p{N}_.])[\p{L}_][\p{L}\p{M}\p{N}_.]*$/u.exec(before)?.[0];
+  const typed = bracketed?.text.slice(1) ?? dottedName.exec(before)?.[0];
   if (typed === undefined && !context.explicit && !(isTemplate && before === '')) return null;
   const symbols = [
     ...symbolsInScope(scope),
@@ -113,7 +116,7 @@ function complete(context: CompletionContext, scope: Scope, isTemplate: boolean)
       info: symbol.summary,
       boost: symbol.kind === 'function' ? 0 : 50,
       apply(view, _, from, to) {
-        const isClosed = bracketed && view.state.sliceDoc(to, to + 1) === ']';
+        const isClosed = (bracketed || /\[[^\]]*$/.test(typed ?? '')) && view.state.sliceDoc(to, to + 1) === ']';
         insertSymbol(view, symbol, isTemplate, { from: bracketed ? from - 1 : from, to: isClosed ? to + 1 : to });
       },
     }),

@@ -2,7 +2,7 @@ import { families, type Overload } from '../../../core/expression/function-table
 import { scalarTypeOf } from '../../../core/expression/scalar.ts';
 import { formatUsage, isOperator, kindLabels } from '../../../core/expression/signature.ts';
 import { quoteName } from '../../../core/expression/tree.ts';
-import { isRecordType, typeName, type ValueType } from '../../../core/expression/value.ts';
+import { isRecordType, type RecordType, typeName } from '../../../core/expression/value.ts';
 import type { Scope } from './expression-check.ts';
 
 /** A column, variable, function or operator that the editor can complete or insert. */
@@ -46,18 +46,19 @@ export const builtInSymbols = families.flatMap(({ title, overloads }) =>
     .map((overload) => overloadSymbol(overload, title)),
 );
 
-function variableSymbols(members: Record<string, ValueType>, parentPath: string[] = []): ExpressionSymbol[] {
+function variableSymbols({ members, descriptions }: RecordType, parentPath: string[] = []): ExpressionSymbol[] {
   return Object.entries(members).flatMap(([name, type]) => {
     const path = [...parentPath, name];
     const text = path.map(quoteName).join('.');
     const symbol: ExpressionSymbol = {
       kind: 'variable',
-      group: 'Variables',
-      name: path.join('.'),
+      group: path[0] === 'steps' ? 'Results of earlier steps' : 'Variables',
+      name: parentPath.length > 0 ? text : name,
       text,
       type: typeName(type),
+      summary: descriptions?.[name],
     };
-    return [symbol, ...(isRecordType(type) ? variableSymbols(type.members, path) : [])];
+    return [symbol, ...(isRecordType(type) ? variableSymbols(type, path) : [])];
   });
 }
 
@@ -71,7 +72,7 @@ export const symbolsInScope = ({ columns = [], variables = {}, functions = [] }:
       type: typeName(scalarTypeOf(field)),
     }),
   ),
-  ...variableSymbols(variables),
+  ...variableSymbols({ members: variables }),
   ...functions.map((each): ExpressionSymbol => {
     const name = each.usage.split('(')[0]!;
     return { ...each, kind: 'function', name, text: name, type: '', takesArguments: !each.usage.endsWith('()') };

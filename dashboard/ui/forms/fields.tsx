@@ -53,7 +53,21 @@ interface TextFormat<Value> {
   read(text: string): Value | undefined;
 }
 
-/** A text input for a value that `format` prints and parses. What the user types is not reformatted. */
+/** The text of a field whose value `format` prints and parses. What the user types is not reformatted. */
+export function useParsedText<Value>(at: FieldKey, format: TextFormat<Value>, isRequired = false) {
+  const { value, set, error } = useField<Value>(at);
+  const [typedText, setTyped] = useState<string>();
+  // An empty required field stays in the document, because forms choose their layout by which keys are present.
+  const read = (text: string) => (text === '' && !isRequired ? undefined : format.read(text));
+  const isCurrent = typedText !== undefined && JSON.stringify(read(typedText)) === JSON.stringify(value);
+  function setText(text: string) {
+    setTyped(text);
+    set(read(text));
+  }
+  return { text: isCurrent ? typedText : value == null ? '' : format.write(value), setText, error };
+}
+
+/** A text input for a value that `format` prints and parses. */
 export function ParsedField<Value>({
   at,
   label,
@@ -65,18 +79,11 @@ export function ParsedField<Value>({
   lines,
   ...input
 }: FieldProps & InputProps & { format: TextFormat<Value>; lines?: number }) {
-  const { value, set, error } = useField<Value>(at);
-  const [typedText, setTyped] = useState<string>();
-  // An empty required field stays in the document, because forms choose their layout by which keys are present.
-  const read = (text: string) => (text === '' && !input.required ? undefined : format.read(text));
-  const isCurrent = typedText !== undefined && JSON.stringify(read(typedText)) === JSON.stringify(value);
+  const { text, setText, error } = useParsedText(at, format, input.required);
   const inputState = {
-    value: isCurrent ? typedText : value == null ? '' : format.write(value),
+    value: text,
     spellCheck: false,
-    onChange({ target }: { target: { value: string } }) {
-      setTyped(target.value);
-      set(read(target.value));
-    },
+    onChange: ({ target }: { target: { value: string } }) => setText(target.value),
   };
   return (
     <LabelledField {...{ label, hint, full, wide, error }}>

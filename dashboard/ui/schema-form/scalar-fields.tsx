@@ -83,7 +83,7 @@ function readJson(text: string): unknown {
 }
 
 /** Any JSON value. A string is quoted only if it would otherwise parse as JSON. */
-const jsonFormat = {
+export const jsonFormat = {
   read: readJson,
   write: (value: unknown) =>
     typeof value === 'string' && readJson(value) === value ? value : JSON.stringify(value, undefined, 2),

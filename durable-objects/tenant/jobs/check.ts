@@ -17,6 +17,7 @@ import { findProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { jobNamesThat } from '../store/uses.ts';
 import { findVersion, latestSchema } from '../store/versions.ts';
+import { checkChain } from './check-chains.ts';
 import { checkChannels } from './check-channels.ts';
 import { checkTransfers } from './check-transfers.ts';
 import { pinnedProjectVersion } from './pins.ts';
@@ -115,6 +116,7 @@ function checkConnections(step: Step, path: IssuePath): ValidationIssue[] {
 
 function checkStep(tx: Transaction, owner: CandidateJob, step: Step, path: IssuePath): ValidationIssue[] {
   if (step.type === 'publish') return checkPublishStep(tx, owner, step, path);
+  if (step.type === 'chain') return checkChain(tx, step, path);
   if (step.type !== 'wait' || !step.calendar) return [];
   return checkSchedule(tx, step.calendar, [...path, 'calendar'], !('once' in step.calendar));
 }

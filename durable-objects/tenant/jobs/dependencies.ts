@@ -36,6 +36,9 @@ export function findJobCycle(job: string, uses: Use[]): string[] | undefined {
   return undefined;
 }
 
+export const describeJobCycle = (cycle: string[]) =>
+  `These jobs would start each other in a cycle: ${cycle.join(' → ')}.`;
+
 /** Returns the jobs that keep a dataset fresh. One-off jobs are left out, since they would undo that work. */
 export const jobsRefreshing = (tx: Transaction, dataset: string) =>
   jobNamesThat('writes', 'dataset', dataset).filter((job) => !liveDefinition(getJob(tx, job)).oneOff);

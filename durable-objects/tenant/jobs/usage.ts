@@ -27,8 +27,9 @@ type Cost = { counts: number; isComplete: boolean };
 /** Counts the runs that one run causes: itself, its children, and the active jobs that its success triggers. */
 export function estimateRunCost(tx: Transaction, name: string, costs = new Map<string, Cost>()): Cost {
   if (!costs.has(name)) {
-    const hasChildren = usesBy('job', name).some(({ role }) => role === 'runs');
-    const children = hasChildren
+    // A chain that finds its jobs in a dataset is recorded only as reading that dataset.
+    const mayHaveChildren = usesBy('job', name).some(({ role }) => role === 'runs' || role === 'reads');
+    const children = mayHaveChildren
       ? estimateChildRuns(liveDefinition(findJob(tx, name)!), tx.now, tenantSettings(tx).timeZone)
       : [];
     const followers = jobNamesThat('listens', 'job', name)
@@ -36,7 +37,8 @@ export function estimateRunCost(tx: Transaction, name: string, costs = new Map<s
       .map((job) => ({ job, times: 1, isKnown: true }));
     const cost = { counts: 1, isComplete: true };
     for (const { job, times, isKnown } of [...children, ...followers]) {
-      const { counts, isComplete } = estimateRunCost(tx, job, costs);
+      const { counts, isComplete } =
+        job === undefined ? { counts: 1, isComplete: false } : estimateRunCost(tx, job, costs);
       cost.counts += times * counts;
       cost.isComplete &&= isKnown && isComplete;
     }

@@ -6,7 +6,7 @@ import { checkPreferences } from '../../../core/workflow/check-preferences.ts';
 import { withManualSources } from '../catalogue/manual-source.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkJob } from './check.ts';
-import { findJobCycle } from './dependencies.ts';
+import { describeJobCycle, findJobCycle } from './dependencies.ts';
 import { environmentsFor, runPreferenceLayers } from './preferences.ts';
 
 /** Returns every issue that keeps a definition from going live. Nothing is changed. */
@@ -19,7 +19,7 @@ export function validateJob(tx: Transaction, name: string, definition: Job): Iss
   const cycle = findJobCycle(name, [...jobReferences(definition)]);
   if (cycle) {
     const path = definition.triggers?.some(triggerSubject) ? ['triggers'] : ['steps'];
-    findings.cycles.push({ path, message: `These jobs would start each other in a cycle: ${cycle.join(' → ')}.` });
+    findings.cycles.push({ path, message: describeJobCycle(cycle) });
   }
   return findings;
 }

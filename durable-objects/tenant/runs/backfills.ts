@@ -6,6 +6,7 @@ import { joinRanges } from '../../../core/runs/backfill.ts';
 import { type BackfilledStep, backfilledWrites, datedSources } from '../../../core/runs/backfill-safety.ts';
 import { byPeriod } from '../../../core/runs/guardrails.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { jobsRunBy } from '../../../core/workflow/chain-jobs.ts';
 import { decidingLayer, type PreferenceLayer, stepsWithLayers } from '../../../core/workflow/preferences.ts';
 import { flattenSteps, viewSteps } from '../../../core/workflow/view.ts';
 import { withManualSources } from '../catalogue/manual-source.ts';
@@ -108,6 +109,12 @@ function rejectIfBackfillRunning(job: string) {
     throw new Fault('backfill-running', `The backfill ${running.id} of this job has not ended.`, { status: 409 });
 }
 
+const unknownJobsFault = (job: string) =>
+  new Fault(
+    'would-drop-data',
+    `A chain in "${job}" finds its jobs in a dataset, so a backfill cannot check that they would neither lose nor double rows. Write the chain's tables in the step, or backfill each job by itself.`,
+  );
+
 /** Yields the steps of a job and of its child jobs, which inherit the date range. */
 function* backfilledSteps(
   tx: Transaction,
@@ -120,10 +127,15 @@ function* backfilledSteps(
   const definition = withManualSources(liveDefinition(getJob(tx, job)));
   const environments = environmentsFor(definition);
   const jobLayers = [...parentLayers, ...runPreferenceLayers({ job }, definition, environments)];
-  for (const { step, names, layers } of stepsWithLayers(definition.steps, jobLayers, environments)) {
+  for (const { step, names, layers, chain } of stepsWithLayers(definition.steps, jobLayers, environments)) {
     if (step.skip) continue;
-    if (step.type === 'job') yield* backfilledSteps(tx, step.job, layers, seen);
-    else yield { name: names.at(-1)!, step, perimeter: decidingLayer(layers, 'perimeter')?.values.perimeter };
+    if (step.type !== 'job') {
+      yield { name: names.at(-1)!, step, perimeter: decidingLayer(layers, 'perimeter')?.values.perimeter };
+      continue;
+    }
+    const children = jobsRunBy(step, chain);
+    if (!children) throw unknownJobsFault(job);
+    for (const child of children) yield* backfilledSteps(tx, child, layers, seen);
   }
 }
 

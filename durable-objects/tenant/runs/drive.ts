@@ -11,6 +11,7 @@ import { takesCallback } from '../../../core/workflow/variables.ts';
 import { logEvent } from '../../service-log.ts';
 import { holdVersions, lastApproved, recordApproval } from '../catalogue/approvals.ts';
 import { latestVisibleVersion } from '../catalogue/test-versions.ts';
+import { requireRunnableChain } from '../jobs/check-chains.ts';
 import { runPreferenceLayers } from '../jobs/preferences.ts';
 import { compileTenantSchedule } from '../jobs/schedules.ts';
 import { raiseAlert } from '../notifications/alerts.ts';
@@ -53,7 +54,8 @@ function runContext(tx: Transaction, run: Run): RunContext {
       return compiled.next(tx.now);
     },
     callbackUrl: (label) => callbackUrl(tx, id, label),
-    latestVersion: (dataset) => latestVisibleVersion(run.test, dataset)?.version,
+    latestVersion: (dataset) => latestVisibleVersion(run.test, dataset),
+    checkChain: (step, tasks) => requireRunnableChain(tx, run, step, tasks),
     lastApproved: (step, dataset) => lastApproved(job, step, dataset),
   };
 }

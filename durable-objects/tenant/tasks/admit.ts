@@ -16,6 +16,7 @@ import type { Transaction } from '../store/transaction.ts';
 import { type Task, type TaskRecord, tasks } from '../tables/work.ts';
 import { endTask } from './end.ts';
 import { preparePublish } from './publish.ts';
+import { writtenCounts } from './written.ts';
 
 const heavyTasksPerRun = 4;
 /** A standby is a job's own always-up runner. Heavy tasks share its memory, so any more run on serverless runners. */
@@ -84,7 +85,7 @@ function prepare(tx: Transaction, task: Task): boolean {
     requireRightsForTask(record);
     const unchanged = record.work.kind === 'publish' && preparePublish(tx, record.work, record.run!);
     if (unchanged) {
-      endTask(tx, task, { type: 'done', unchanged });
+      endTask(tx, task, { type: 'done', unchanged, result: writtenCounts(record) });
       return false;
     }
     record.versions = versionsFor(record);

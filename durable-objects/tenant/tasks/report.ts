@@ -18,6 +18,7 @@ import { acceptArrivals, recordPoll } from './file-events.ts';
 import { type Attempt, leasedTask, logForTask } from './lease.ts';
 import { completePublish } from './publish.ts';
 import { splitTask } from './segments.ts';
+import { writtenCounts } from './written.ts';
 
 const lostRunnersAllowed = 5;
 
@@ -86,6 +87,7 @@ function commitOutcome(tx: Transaction, task: Task, outcome: Extract<TaskOutcome
     ...outcome.result,
     ...(written.length === 1 ? written[0] : {}),
     ...(written.length > 0 ? { versions: written } : {}),
+    ...writtenCounts(task.record, outcome.rowsLoaded),
     ...publish?.origin,
   };
   // Later steps read the version that their own run has written to an approved dataset.

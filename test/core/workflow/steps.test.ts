@@ -108,13 +108,19 @@ describe('an expression step', () => {
       { variable: 'isExact', value: 'sum = 0.3' },
       { variable: 'id', value: '9007199254740992 + 1' },
       { variable: 'days', value: 'dateRange.to - dateRange.from' },
-      { variable: 'about', value: "run.job & ' ' & run.id & ' ' & steps.load.rowCount" },
+      { variable: 'about', value: "run.job & ' ' & run.id & ' ' & steps.load.status" },
     ];
     const run = startRun({ steps: { load: task(), set: { type: 'expression', assignments, after: ['load'] } } }).done(
       'load',
-      { rowCount: 7 },
+      { status: 201 },
     );
-    expect(run.variables()).toEqual({ sum: 0.3, isExact: true, id: '9007199254740993', days: 2, about: 'job run-1 7' });
+    expect(run.variables()).toEqual({
+      sum: 0.3,
+      isExact: true,
+      id: '9007199254740993',
+      days: 2,
+      about: 'job run-1 201',
+    });
   });
 
   test('assigns all or nothing', () => {

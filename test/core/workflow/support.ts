@@ -20,6 +20,11 @@ export const validate = (definition) => checkWorkflow(parse(jobSchema, definitio
 export function startRun(definition, test = undefined) {
   const issues = validate(definition);
   if (issues.length > 0) throw new Error(JSON.stringify(issues));
+  return startStoredRun(definition, test);
+}
+
+/** Runs a job without checking it, as a run of a job that an earlier release stored does. */
+export function startStoredRun(definition, test = undefined) {
   const graph = compileGraph(definition.steps);
   const startedAt = Date.parse('2027-01-04T12:00:00Z');
   let now = startedAt;
@@ -44,6 +49,7 @@ export function startRun(definition, test = undefined) {
       variableTypes: definition.variableTypes,
       callbackUrl: (label) => `https://millrace.test/${label}`,
       latestVersion: () => undefined,
+      checkChain() {},
       lastApproved: () => undefined,
     };
     // The state is stored between events, so it must survive JSON.

@@ -75,7 +75,8 @@ export function loadOutcome(
   const result = { counts, messages: problem && !context.run ? [problem, ...messages] : messages, ...found };
   return {
     type: 'done',
-    result,
+    result: { fileCount: 0, ...result },
+    rowsLoaded: counts.loaded,
     versions: [{ ...content, dataset, origin: { ...origin, ...result }, settings }],
     problem: problem ? { code: 'rows-rejected', message: problem } : undefined,
   };

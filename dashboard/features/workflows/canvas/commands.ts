@@ -1,6 +1,7 @@
-import { useCallback, useMemo, useState } from 'react';
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { Job } from '../../../../core/model/job.ts';
 import type { Steps } from '../../../../core/model/step.ts';
+import { listAll } from '../../../api/client.ts';
 import { writeYaml } from '../../../ui/editor/yaml-text.ts';
 import { toast } from '../../../ui/toasts.tsx';
 import type { ChangeJob } from '../model/edits.ts';
@@ -28,6 +29,13 @@ export interface RevealRequest {
   id: string;
   takesFocus?: boolean;
 }
+
+/** The names only help to choose a chain's type of task, so a paste goes on without them if the request fails. */
+const listJobNames = () =>
+  listAll('GET /jobs').then(
+    (jobs) => jobs.map(({ name }) => name),
+    () => [],
+  );
 
 /** The canvas selection, and every editing command that the pointer, keyboard and panes can run. */
 export function useCommands(job: Job, change: ChangeJob) {
@@ -94,6 +102,12 @@ export function useCommands(job: Job, change: ChangeJob) {
     if (Object.keys(steps).length > 0) apply(insertSteps(job, insertionAtSelection().parent, steps));
   }
 
+  // A pasted table waits for the names of the jobs, and the job may be edited meanwhile.
+  const latestInsert = useRef(insert);
+  useLayoutEffect(() => {
+    latestInsert.current = insert;
+  });
+
   const selectionKey = renamed?.id === selected[0] ? renamed?.selectionKey : selected[0];
   return {
     /** A React key for the selected step's pane. It survives renaming or moving the step, which changes its id. */
@@ -139,10 +153,10 @@ export function useCommands(job: Job, change: ChangeJob) {
     duplicate: () =>
       selected.length > 0 &&
       apply(insertSteps(job, parentId(selectedSiblings()[0]!), extractSteps(job, selectedSiblings()))),
-    paste(text: string) {
-      const steps = pastedSteps(text);
+    async paste(text: string) {
+      const steps = await pastedSteps(text, listJobNames);
       if (typeof steps === 'string') toast(steps, 'bad');
-      else insert(steps);
+      else latestInsert.current(steps);
     },
     tidy() {
       change((old) => withLayout(old, undefined));

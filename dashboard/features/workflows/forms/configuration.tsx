@@ -2,25 +2,21 @@ import { useState } from 'react';
 import type { ChainStep, Step } from '../../../../core/model/step.ts';
 import { commonFields } from '../../../../core/workflow/step-rule.ts';
 import { type WaitStep, waitKinds } from '../../../../core/workflow/steps/wait.ts';
-import { Checkbox, Collapsible, Fields, Select, toOptions } from '../../../ui/forms/fields.tsx';
+import { Checkbox, Fields, Select } from '../../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../../ui/forms/form-state.tsx';
-import { Graph } from '../../../ui/graph.tsx';
-import { Card } from '../../../ui/page.tsx';
+import { TemplateEditorContext } from '../../../ui/forms/template-text.tsx';
 import { OwnErrors } from '../../../ui/schema-form/object-field.tsx';
 import { SchemaNodeFields } from '../../../ui/schema-form/schema-form.tsx';
 import { optionForTag } from '../../../ui/schema-form/schema-node.ts';
-import { pluralize } from '../../../ui/text/numbers.ts';
 import { ImportFields } from '../../jobs/import-fields.tsx';
-import { EnvironmentAndPreferences } from '../../jobs/preference-fields.tsx';
 import { PublishFields } from '../../jobs/publish-fields.tsx';
-import { chainLinks } from '../canvas/paste.ts';
 import { isLoop } from '../model/step-tree.ts';
 import { stepSchemaNode } from '../model/structure-check.ts';
 import type { FormFor } from '../steps/step-form.ts';
-import { stepForms, stepKind, stepKinds } from '../steps/step-kinds.ts';
+import { stepForms } from '../steps/step-kinds.ts';
 import { getWaitKind, waits } from '../steps/wait.ts';
 import { widgets } from '../widgets/widgets.tsx';
-import { FailureFields } from './execution.tsx';
+import { ChainTaskFields } from './chain-fields.tsx';
 
 const commonOverrides: FormFor<Step>['fields'] = {
   dataset: { widget: 'dataset' },
@@ -53,7 +49,7 @@ function GuidedOrFullForm({ step, children }: { step: Step; children: React.Reac
       ) : (
         <Fields>
           <OwnErrors />
-          {children}
+          <TemplateEditorContext value={widgets.template}>{children}</TemplateEditorContext>
         </Fields>
       )}
       {!isStream && <Checkbox label="Show every field" checked={showsAll} onChange={setShowsAll} />}
@@ -87,59 +83,14 @@ const LoopFields = ({ step }: { step: Step }) => (
   </>
 );
 
-const taskShape = { width: 84, height: 26, line: 13 };
-
-function TaskGraph({ step }: { step: ChainStep }) {
-  const links = useField().errors.some(({ keys }) => keys[0] === 'first' || keys[0] === 'next')
-    ? undefined
-    : chainLinks(step);
-  if (!links) return null;
-  const { tasks, parents } = links;
-  const edges = tasks.flatMap((to, at) => parents[at]!.map((from) => ({ from: tasks[from]!, to })));
-  return (
-    <Card title={pluralize(tasks.length, 'task')}>
-      <Graph
-        label="The order of the tasks"
-        ids={tasks}
-        edges={edges}
-        shape={taskShape}
-        renderNode={(task) => (
-          <span className="node task clip" title={task}>
-            {task}
-          </span>
-        )}
-      />
-    </Card>
-  );
-}
-
-function ChainFields({ step }: { step: ChainStep }) {
-  const { set } = useField<Step>('task');
-  const kinds = stepKinds.filter(({ initial }) => initial.type !== 'break');
-  return (
-    <>
-      <GeneratedForm step={step} omit={['task']} />
-      <TaskGraph step={step} />
-      <fieldset className="stack task-form">
-        <legend>What each task does</legend>
-        <Select
-          label="Type of task"
-          hint="The task's name is in the variable task."
-          options={toOptions(kinds.map(({ label }) => label))}
-          value={stepKind(step.task).label}
-          onChange={(chosen) => set(kinds.find(({ label }) => label === chosen)!.initial)}
-        />
-        <FieldScope at="task" keepEmpty>
-          <Configuration key={step.task.type} step={step.task} isTask />
-          <Collapsible label="How each task runs">
-            <FailureFields />
-            <EnvironmentAndPreferences isForStep />
-          </Collapsible>
-        </FieldScope>
-      </fieldset>
-    </>
-  );
-}
+const ChainFields = ({ step }: { step: ChainStep }) => (
+  <>
+    <GeneratedForm step={step} omit={['task']} />
+    <ChainTaskFields step={step}>
+      <Configuration key={step.task.type} step={step.task} isTask />
+    </ChainTaskFields>
+  </>
+);
 
 /** The Configuration tab. `isTask` marks the step that a task chain repeats, whose loop body is not on the canvas. */
 export function Configuration({ step, isTask }: { step: Step; isTask?: boolean }) {

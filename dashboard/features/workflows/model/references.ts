@@ -33,10 +33,12 @@ export function renameInExpressions(steps: Steps, old: string, name: string): St
     }
     ruleForStep(step).expressions(step, {
       isNested: false,
+      isInChain: false,
       template(path, value) {
         for (const [inner, text] of stringsIn(value, path)) rewrite(inner, text, inTemplate);
       },
       condition: (path, formula) => rewrite(path, formula),
+      rowCondition: (path, formula) => rewrite(path, formula),
       value: (path, formula) => rewrite(path, formula),
       define() {},
       issue() {},

@@ -4,10 +4,11 @@ import { type Value, valueFromJson } from '../../../../core/expression/value.ts'
 import { Fault } from '../../../../core/fault.ts';
 import type { Job } from '../../../../core/model/job.ts';
 import type { Step } from '../../../../core/model/step.ts';
+import { completeResult } from '../../../../core/workflow/step-results.ts';
 import { dateRangeValue, runValue, toDeclaredType } from '../../../../core/workflow/variables.ts';
 import { flattenSteps } from '../../../../core/workflow/view.ts';
 import type { Path } from '../../../api/errors.ts';
-import { childId, stepAt } from './step-tree.ts';
+import { childId, nameFromId, stepAt, walkSteps } from './step-tree.ts';
 
 /**
  * Sample variables for previewing an expression in a step: the job's variables, the last test's results, the first item
@@ -16,10 +17,14 @@ import { childId, stepAt } from './step-tree.ts';
 export function sampleAt(name: string, job: Job, id: string, keys: Path, test: RunView | undefined, timeZone = 'UTC') {
   const clock = { now: Date.now(), timeZone };
   const today = new Date(clock.now).toISOString().slice(0, 10);
-  const results = flattenSteps(test?.steps ?? {}).map(({ name, view }) => [
-    name,
-    { ...view.result, state: view.state },
-  ]);
+  const views = new Map(flattenSteps(test?.steps ?? {}).map(({ name, view }) => [name, view]));
+  const results = [...walkSteps(job.steps)].flatMap(([id, step]) => {
+    const view = views.get(nameFromId(id));
+    if (!view) return [];
+    const { state, result, message } = view;
+    const fields = completeResult(step, result, () => undefined);
+    return [[nameFromId(id), { ...fields, state, error: state === 'error' ? message : null }]];
+  });
   const values = new Map<string, Value>([
     ['dateRange', dateRangeValue(test?.dateRange ?? { from: today, to: today })],
     ['run', runValue({ id: test?.id ?? 'run-id', job: name, trigger: 'portal', startedAt: clock.now })],

@@ -70,7 +70,7 @@ export function validateJob(job: Job, saved?: { definition: Job; flaws: Validati
       ownIssues(step).map((issue) => ({ ...issue, path: [...stepPath(id), ...issue.path] })),
     ),
   ];
-  const scopes = new Map<string, VariableTypes>();
+  const scopes = new Map<string, () => VariableTypes>();
   const variableTypes = malformed.some(({ path }) => path[0] === 'variableTypes') ? undefined : job.variableTypes;
   const graphIssues = checkWorkflow(
     { ...job, variableTypes, steps: mapSteps(job.steps, withCheckDefaults) },
@@ -86,7 +86,7 @@ export function validateJob(job: Job, saved?: { definition: Job; flaws: Validati
       message,
     })),
     isWellFormed: malformed.length === 0,
-    variablesAt: (path) => path.map((_, at) => scopes.get(path.slice(0, at + 1).join('/'))).findLast(Boolean),
+    variablesAt: (path) => path.map((_, at) => scopes.get(path.slice(0, at + 1).join('/'))).findLast(Boolean)?.(),
   };
 }
 

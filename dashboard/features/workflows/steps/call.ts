@@ -14,7 +14,11 @@ export const callForm: StepForm<'call'> = {
     url: { label: 'URL', widget: 'template' },
     method: { widget: 'method' },
     'headers.*': { widget: 'template' },
-    body: { placeholder: '{"region": "${region}"}', hint: 'JSON or text. ${…} puts in an expression.' },
+    body: {
+      widget: 'jsonTemplate',
+      placeholder: '{"region": "${region}"}',
+      hint: 'JSON or text. ${…} puts in an expression.',
+    },
     variable: { label: 'Variable for the response', placeholder: 'None' },
     poll: { label: 'Poll until the work has ended' },
     'poll.every': { label: 'Poll every' },

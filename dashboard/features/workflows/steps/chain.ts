@@ -9,7 +9,8 @@ export const chainForm: StepForm<'chain'> = {
   icon: ListTree,
   stem: 'chain',
   initial: { type: 'chain', next: '', task: { type: 'qlik-reload', connection: '', app: '${task}' } },
-  summary: ({ task }, labelOf) => labelOf(task),
+  summary: ({ task }, labelOf) =>
+    task.type === 'job' && task.job === '${task}' ? 'Runs the job of each name' : labelOf(task),
   fields: {
     first: {
       label: 'First tasks',

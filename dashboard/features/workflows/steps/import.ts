@@ -11,6 +11,8 @@ export const importForm: StepForm<'import'> = {
   summary: ({ dataset }) => dataset,
   fields: {
     from: { label: 'Read from a connection' },
+    'from.path': { widget: 'template' },
+    'from.query': { widget: 'template' },
     stream: { label: 'Load what is sent to it' },
     parse: { label: 'Parse options' },
     maxRejected: {

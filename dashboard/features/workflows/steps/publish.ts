@@ -10,5 +10,10 @@ export const publishForm: StepForm<'publish'> = {
   stem: 'publish',
   initial: { type: 'publish', project: '' },
   summary: ({ project }) => project,
-  fields: { lenses: { noun: 'lens' }, enabled: { defaultValue: true }, header: { defaultValue: true } },
+  fields: {
+    lenses: { noun: 'lens' },
+    enabled: { defaultValue: true },
+    header: { defaultValue: true },
+    'export.path': { widget: 'template' },
+  },
 };

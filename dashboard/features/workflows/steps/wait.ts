@@ -55,7 +55,7 @@ export const waitForm: StepForm<'wait'> = {
     },
     'records.connection': { widget: 'database' },
     filter: { widget: 'rowFilter', placeholder: 'Any row' },
-    query: { widget: 'lines' },
+    query: { widget: 'template' },
     approval: { widget: 'inline' },
     message: { widget: 'template', hint: 'Shown to whoever decides.' },
     'approval.dataset': { label: 'Show the changes of the dataset', placeholder: 'None' },

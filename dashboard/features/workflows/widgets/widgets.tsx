@@ -1,7 +1,6 @@
-import { useContext } from 'react';
+import { taskPlaceholder } from '../../../../core/workflow/steps/job.ts';
 import { useConnections } from '../../../api/connections.ts';
 import { useFullList, useNames } from '../../../api/queries.ts';
-import { ExpressionEditor } from '../../../ui/editor/expression-editor.tsx';
 import { Select, SelectField, TextField, toOptions } from '../../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../../ui/forms/form-state.tsx';
 import { YamlField } from '../../../ui/forms/yaml-field.tsx';
@@ -10,28 +9,15 @@ import type { Widget, WidgetProps } from '../../../ui/schema-form/overrides.ts';
 import { inputProps } from '../../../ui/schema-form/scalar-fields.tsx';
 import type { SchemaNode } from '../../../ui/schema-form/schema-node.ts';
 import { ScheduleFields } from '../../jobs/schedule-fields.tsx';
-import { ConditionField, FormulaField, TemplateField } from './expression-fields.tsx';
+import {
+  ConditionField,
+  FormulaField,
+  JsonTemplateField,
+  RowFilterField,
+  TemplateField,
+} from './expression-fields.tsx';
 import { AssignmentsField, CasesField } from './row-fields.tsx';
 import { ScriptField } from './script-field.tsx';
-import { StepContext } from './step-context.ts';
-
-/** Edits a condition on the rows of the dataset that the sibling field `dataset` names. */
-function RowFilterField(props: WidgetProps) {
-  const { readOnly } = useContext(StepContext);
-  const { value = '', set, error } = useField<string>(props.at);
-  const { value: dataset } = useField<string>('dataset');
-  const columns = useFullList('GET /datasets').data?.find(({ name }) => name === dataset)?.columns;
-  if (!columns) return <TextField {...inputProps(props)} full className="mono" />;
-  const { label, placeholder } = props;
-  return (
-    <ExpressionEditor
-      {...{ label, placeholder, value, error, readOnly }}
-      scope={{ columns }}
-      expected="boolean"
-      onChange={(text) => set(text || undefined)}
-    />
-  );
-}
 
 const oneOf =
   (useOptions: () => string[], none: string): Widget =>
@@ -49,6 +35,21 @@ const oneOf =
       />
     );
   };
+
+function JobField({ at, label }: WidgetProps) {
+  const { value, set, error, path } = useField<string>(at);
+  const jobs = toOptions(useNames('jobs'));
+  return (
+    <Select
+      {...{ label, error }}
+      full
+      hint={jobs.length === 0 ? 'There is no live job yet.' : undefined}
+      options={path[0] === 'task' ? [[taskPlaceholder, "The job with the task's name"], ...jobs] : jobs}
+      value={value || undefined}
+      onChange={set}
+    />
+  );
+}
 
 const useConnectionsOfType = (type: string) =>
   useFullList('GET /connections').data?.flatMap(({ name, definition }) => (definition.type === type ? name : [])) ?? [];
@@ -77,12 +78,13 @@ export const widgets = {
   expression: FormulaField,
   condition: ConditionField,
   template: TemplateField,
+  jsonTemplate: JsonTemplateField,
   rowFilter: RowFilterField,
   cases: CasesField,
   assignments: AssignmentsField,
   script: ScriptField,
   inline: InlineFields,
-  job: oneOf(() => useNames('jobs'), 'There is no live job yet.'),
+  job: JobField,
   httpConnection: oneOf(() => useConnectionsOfType('http'), 'An HTTP connection would keep secrets out of the job.'),
   qlikConnection: oneOf(() => useConnectionsOfType('qlik'), noConnectionHint('Qlik')),
   fileConnection: oneOf(() => useSources(false), noConnectionHint('file')),
