@@ -34,7 +34,7 @@ type FileCode =
   | 'file-too-large' | 'footer-too-large' | 'format-needed' | 'incomplete-feed' | 'invalid-json' | 'invalid-manifest'
   | 'invalid-xml' | 'no-records' | 'no-sheet' | 'no-table' | 'partition-misfit' | 'row-too-long' | 'several-tables'
   | 'too-many-files' | 'too-many-rows' | 'truncated-file' | 'unclosed-quote' | 'unknown-encoding' | 'unknown-widths'
-  | 'unrelated-file' | 'unsupported-file' | 'workbook-too-large' | 'wrong-encoding' | 'wrong-format';
+  | 'unrelated-file' | 'unsupported-file' | 'workbook-too-large' | 'wrong-encoding' | 'wrong-format' | 'file-exists';
 
 type DataCode =
   | 'bad-cell' | 'cell-too-long' | 'check-failed' | 'column-swapped' | 'conversion-failed' | 'expression-failed'
@@ -43,7 +43,7 @@ type DataCode =
   | 'result-too-large' | 'rows-rejected' | 'schema-changed' | 'scratch-gone' | 'scratch-lost' | 'step-broken'
   | 'too-many-columns' | 'too-many-comparisons' | 'too-many-fuzzy-keys' | 'too-many-values' | 'too-much-work'
   | 'turned-to-text' | 'unknown-column' | 'unsafe-value' | 'version-gone' | 'would-double-rows' | 'would-drop-data'
-  | 'would-empty-dataset' | 'wrong-type';
+  | 'would-empty-dataset' | 'wrong-type' | 'dataset-changed' | 'load-cancelled';
 
 type ConnectionCode =
   | 'access-denied' | 'ambiguous-date' | 'api-error' | 'bad-page' | 'bad-private-key' | 'column-too-narrow'

@@ -25,6 +25,8 @@ export interface FaultDetails {
   rejectsKey?: string;
   /** The first few rejected rows. */
   rejects?: RejectedRow[];
+  /** The visible sheets of a workbook that could not be read, since another sheet may be the right one. */
+  sheets?: string[];
   /** The text that a step could not convert, and the column that held it. */
   unconverted?: { column: string; text: string };
 }

@@ -44,8 +44,8 @@ export function tenantStore(bucket: R2Bucket, tenantId: string): BlobStore {
   };
 }
 
-export async function* listPages(bucket: R2Bucket, prefix: string, delimiter?: string) {
-  for (let cursor: string | undefined; ; ) {
+export async function* listPages(bucket: R2Bucket, prefix: string, delimiter?: string, start?: string) {
+  for (let cursor = start; ; ) {
     const page = await bucket.list({ prefix, delimiter, cursor });
     yield page;
     if (!page.truncated) return;

@@ -5,7 +5,7 @@ import { afterUpload, checkWriteRules, importRules } from './load-rules.ts';
 import { description } from './name.ts';
 import { type ParseOptions, parseOptions } from './parse-options.ts';
 import { type Source, source } from './source.ts';
-import type { Version } from './version.ts';
+import { rejectCountOf, type Version } from './version.ts';
 
 /** A version is deleted once it exceeds either limit, unless it is the latest or is pinned. */
 const retention = z.strictObject({ versions: z.int().min(1).max(10_000).optional(), age: duration('1d').optional() });
@@ -28,6 +28,10 @@ export const manualImport = z
     dateRange: absoluteDateRange.optional(),
     ...importRules.shape,
     afterUpload: afterUpload.optional(),
+    remember: z
+      .boolean()
+      .optional()
+      .describe('With false, import steps without `from` go on repeating the manual import before this one.'),
   })
   .superRefine(checkWriteRules);
 
@@ -42,5 +46,6 @@ export type DatasetView = VersionView & DatasetSettings & { name: string; latest
 
 export const viewVersion = ({ manifestKey: _, createdAt, ...version }: Version): VersionView => ({
   ...version,
+  rejectCount: rejectCountOf(version),
   createdAt: new Date(createdAt).toISOString(),
 });

@@ -11,6 +11,8 @@ export interface VersionContent {
   blankColumns?: string[];
   rowCount: number;
   byteSize: number;
+  /** The number of rows that are missing because this load or an earlier one rejected them, if there are any. */
+  rejectCount?: number;
   /** The first and last day that the rows belong to, such as 2027-01-03, if the rows have days. */
   firstDay?: string;
   lastDay?: string;
@@ -24,3 +26,7 @@ export interface Version extends VersionContent {
   createdAt: number;
   runId?: string;
 }
+
+/** Versions from earlier releases have no `rejectCount`, and list only the rows that their own load rejected. */
+export const rejectCountOf = ({ rejectCount, origin }: Pick<Version, 'rejectCount' | 'origin'>) =>
+  rejectCount ?? ((origin.counts as { rejected?: number } | undefined)?.rejected || undefined);

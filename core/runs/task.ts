@@ -30,11 +30,13 @@ export type Work =
       file: StagedFile;
       parse: ParseOptions;
       rules: ImportRules;
+      dateRange?: DayRange;
       settings: DatasetSettings;
       /** A dry run, which reports the version that the upload would add and commits nothing. */
       isTrial?: true;
     }
-  | { kind: 'restore'; source: Version }
+  /** With `dismissesRejects`, `source` must be the latest version, and its copy lists no rejected rows. */
+  | { kind: 'restore'; source: Version; dismissesRejects?: true }
   | { kind: 'clean-up' }
   /** Cancels the remote work of a stopped `call` or `qlik-reload` step. The task gets that step's last checkpoint. */
   | { kind: 'cancel-remote'; step: CallStep | QlikReloadStep; run?: TaskRun }

@@ -17,6 +17,8 @@ export class ApiError extends Error {
   /** Suggested changes to the request that would fix the error. `rejects` lists rows that could not be read. */
   readonly remedies: NonNullable<Problem['remedies']>;
   readonly rejects: NonNullable<Problem['rejects']>;
+  /** The sheets of a workbook whose preview failed. */
+  readonly sheets: Problem['sheets'];
 
   constructor(status: number, problem: Problem) {
     super(problem.detail ?? `The service responded with status ${status}. Try again in a moment.`);
@@ -25,6 +27,7 @@ export class ApiError extends Error {
     this.faults = problem.errors ?? [];
     this.remedies = problem.remedies ?? [];
     this.rejects = problem.rejects ?? [];
+    this.sheets = problem.sheets;
   }
 }
 

@@ -26,7 +26,7 @@ function fingerprintOf({ method, url, headers, body }: Request) {
 }
 
 // `crypto.randomUUID` is missing on a page that is served over plain HTTP.
-const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 /** Calls `send` with the key for a request. */
 export async function withIdempotencyKey<Result>(request: Request, send: (key: string) => Promise<Result>) {

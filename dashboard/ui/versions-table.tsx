@@ -11,7 +11,7 @@ interface Props<Row> {
   link(version: number, label: string): ReactNode;
   /** The badge text for the current version, and false for any other. */
   badge(row: Row): string | false;
-  columns: Column<Row>[];
+  columns: (Column<Row> | false)[];
   actions(row: Row): ReactNode;
 }
 

@@ -1,4 +1,5 @@
 import type { Schema } from '../../core/columns/column.ts';
+import { Fault } from '../../core/fault.ts';
 import type { TableStats } from '../typing/column-stats.ts';
 import { uniqueNames } from '../typing/header.ts';
 import { matchHeadings } from '../typing/headings.ts';
@@ -30,6 +31,9 @@ function withWrittenTypes(stats: TableStats, names: string[], schema: Schema): T
 
 const hasReadAhead = ({ lines, length }: Table) => lines.length >= lookahead.rows || length >= lookahead.bytes;
 
+const visibleSheets = ({ sheets }: Workbook) =>
+  sheets.flatMap(({ name, isHidden }) => (isHidden ? [] : name)).slice(0, 200);
+
 async function* readSheet(fileName: string, workbook: Workbook, request: ReadRequest): AsyncGenerator<Chunk> {
   const planned = request.cursor ? undefined : await planReading(fileName, workbook, request.options);
   const cursor: Cursor = planned?.plan ?? (request.cursor as Cursor);
@@ -51,8 +55,7 @@ async function* readSheet(fileName: string, workbook: Workbook, request: ReadReq
     position,
   });
   const finder = new EndFinder(sheetLocation(fileName, sheet), cursor.headings, cursor.endRules);
-  const visible = workbook.sheets.filter(({ isHidden }) => !isHidden);
-  const sheets = { read: sheet.name, all: visible.slice(0, 200).map(({ name }) => name) };
+  const sheets = { read: sheet.name, all: visibleSheets(workbook) };
 
   function* drain(table: Table, isLast: boolean): Generator<Chunk> {
     const lastRow = end?.lastRow ?? wholeSheet.bottom;
@@ -109,6 +112,8 @@ export const readWorkbook: Reader = async function* (source, request) {
   const workbook = await openWorkbook(source, request.heartbeat ?? (async () => {}), request.options.encoding);
   try {
     yield* readSheet(source.name, workbook, request);
+  } catch (error) {
+    throw error instanceof Fault ? error.with({ sheets: visibleSheets(workbook) }) : error;
   } finally {
     await workbook.close?.();
   }

@@ -169,3 +169,28 @@ test('an upload updates the rows that match by its identifiers', async () => {
     ['spelt', 2],
   ]);
 });
+
+test('a comparison matches only by columns of both versions, and shows the changed column of a wide table', async () => {
+  const tenant = await server.tenant();
+  const fillers = Array.from({ length: 30 }, (_, at) => `filler${at}`);
+  const ones = fillers.map(() => 1);
+  await tenant.upload('wide', `${fillers},id,price\n${ones},7,10\n`);
+  await tenant.upload('wide', `${fillers},id,price,added\n${ones},7,11,x\n`);
+  const page = await signIn(tenant, '/library/wide?tab=versions');
+  await clickButton(page, 'Compare version 2');
+  await field(page, 'Match rows by').selectOption('id');
+  expect(await field(page, 'Match rows by').getByRole('option').allTextContents()).not.toContain('added');
+  const headings = page.getByRole('region', { name: 'Changed rows' }).getByRole('columnheader');
+  await expect.poll(async () => (await headings.allTextContents()).slice(0, 3)).toEqual(['id', 'price', 'filler0']);
+});
+
+test('a line break in a cell is marked, and the lineage shows a project that no job publishes', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('notes', 'id,note\n1,"first\nsecond"\n');
+  await tenant.put('/projects/tidy', { base: 'notes', steps: [{ type: 'lens', name: 'tidy' }] });
+  const page = await signIn(tenant, '/library/notes');
+  await expect.poll(() => tableCells(page.getByRole('table'))).toEqual([['1', 'first ↵ second']]);
+  await clickLink(page, 'Lineage');
+  await page.getByRole('region', { name: 'Lineage' }).getByRole('link', { name: 'tidy' }).click();
+  await page.waitForURL('**/projects/tidy');
+});

@@ -40,6 +40,28 @@ describe('an upload', () => {
     expect(await send('n\n2\n')).toMatchObject({ status: 201, body: { version: 1, rowCount: 1 } });
   });
 
+  it('is not loaded after a cancel that overtook it, and a cancel that comes too late says so', async () => {
+    const t = await server.tenant();
+    const send = (key) => t.send('POST', '/datasets/a/versions', 'n\n1\n', { 'idempotency-key': key });
+    expect(await t.delete('/datasets/a/loads/early')).toEqual({});
+    expect(await send('early')).toMatchObject({ status: 409, body: { code: 'load-cancelled' } });
+    expect((await send('late')).body).toMatchObject({ outcome: 'loaded', version: 1 });
+    expect(await t.delete('/datasets/a/loads/late')).toMatchObject({ loaded: { version: 1, rowCount: 1 } });
+    expect((await send('late')).body).toMatchObject({ outcome: 'repeated', version: 1 });
+  });
+
+  it('says when it added nothing, and replaces a range of days', async () => {
+    const t = await server.tenant();
+    await t.upload('a', 'n,day\n1,2027-01-01\n2,2027-01-02\n', 'filename=a.csv');
+    const skipped = await t.upload('a', 'n,day\n3,2027-01-02\n', 'filename=a.csv&mode=add-new-only');
+    expect(skipped).toMatchObject({ outcome: 'nothing-new', version: 1 });
+    expect(skipped.messages[0]).toMatch(/^Nothing was loaded/);
+    const range = 'mode=replace-date-range&dateColumn=day&firstDay=2027-01-02';
+    expect((await t.send('POST', `/datasets/a/versions?${range}`, 'n\n')).body.path).toBe('lastDay');
+    await t.upload('a', 'n,day\n3,2027-01-02\n', `${range}&lastDay=2027-01-02`);
+    expect((await t.rows('a')).map(([n]) => n)).toEqual([1, 3]);
+  });
+
   it('says which row it rejected, and why', async () => {
     const t = await server.tenant();
     expect(await t.upload('ragged', 'a,b\n1,2\n3,4,5\n6,7\n')).toMatchObject({

@@ -69,3 +69,34 @@ test('an HTML file is served as a download', async () => {
   expect(headers.get('content-type')).toBe('application/octet-stream');
   expect(headers.get('content-disposition')).toMatch(/^attachment/);
 });
+
+test('a conditional put replaces only the file that the caller has seen', async () => {
+  const t = await server.tenant();
+  const put = (content, headers) => t.send('PUT', '/files/inbox/a.csv', content, headers);
+  const raced = await Promise.all([...'abcdef'].map((content) => put(content, { 'if-none-match': '*' })));
+  expect(raced.map(({ status }) => status).sort()).toEqual([201, 412, 412, 412, 412, 412]);
+  const winner = raced.findIndex(({ status }) => status === 201);
+  expect(await t.get('/files/inbox/a.csv')).toBe('abcdef'[winner]);
+  expect((await put(Buffer.alloc(9 << 20), { 'if-none-match': '*' })).body.code).toBe('file-exists');
+
+  const seen = { 'if-match': `"${raced[winner].body.etag}"` };
+  expect((await put('second', seen)).status).toBe(200);
+  expect(await put('third', seen)).toMatchObject({ status: 412, body: { code: 'file-changed' } });
+  expect(await t.get('/files/inbox/a.csv')).toBe('second');
+});
+
+test('a folder can be made, is no file, and can be deleted only when it is empty', async () => {
+  const t = await server.tenant();
+  const browse = async (path) => (await t.get(`/connections/inbox/browse?path=${path}`)).items;
+  await t.put('/folders/inbox/orders');
+  expect(await browse('')).toEqual([{ type: 'folder', name: 'orders', path: 'orders' }]);
+  expect([await browse('orders'), (await t.get('/files/inbox')).items]).toEqual([[], []]);
+  await t.put('/files/inbox/orders/a.csv', 'n\n1\n');
+  const imported = await t.post('/datasets/orders/imports', { from: { connection: 'inbox', path: 'orders/*' } });
+  expect(imported).toMatchObject({ rowCount: 1 });
+  expect((await t.send('DELETE', '/folders/inbox/orders')).status).toBe(409);
+  await t.delete('/files/inbox/orders/a.csv');
+  await t.delete('/folders/inbox/orders');
+  expect(await browse('')).toEqual([]);
+  expect((await t.send('PUT', '/folders/inbox/a//b')).body.code).toBe('invalid-path');
+});

@@ -308,3 +308,19 @@ it('loses and duplicates nothing when the server is killed in mid-import, and ex
   const digest = (content) => createHash('sha256').update(content).digest('hex');
   expect(digest(await bytesOf(t, '/files/exports/big.csv'))).toBe(digest(text));
 });
+
+it('a manual import that is not remembered leaves the source of the jobs that repeat one', async () => {
+  const t = await server.tenant();
+  await t.put('/files/inbox/all.csv', 'id\n1\n2\n');
+  await t.put('/files/inbox/one.csv', 'id\n1\n');
+  const from = (path) => ({ connection: 'inbox', path });
+  await t.post('/datasets/ids/imports', { from: from('all.csv') });
+  await t.put('/jobs/repeats', { steps: { load: { type: 'import', dataset: 'ids' } } });
+  await t.put('/jobs/copies', { steps: { load: { type: 'import', dataset: 'copy', sourceOf: 'ids' } } });
+  await t.put('/jobs/own', { steps: { load: { type: 'import', dataset: 'ids', from: from('one.csv') } } });
+  expect((await t.get('/datasets/ids/lineage')).repeatedBy.sort()).toEqual(['copies', 'repeats']);
+  await t.post('/datasets/ids/imports', { from: from('one.csv'), remember: false });
+  expect(await t.rows('ids')).toEqual([[1]]);
+  await t.run('repeats');
+  expect(await t.rows('ids')).toEqual([[1], [2]]);
+});

@@ -213,3 +213,26 @@ test('with no server, the command says what to add to the file', async () => {
   const { stdout } = await cli.run('run', 'millrace.yaml');
   expect(remedyCommand(stdout, 'Load without this row')).toBe('add to the step "load": maxRejected: 1');
 });
+
+test('rejected rows are listed through later loads and restores, until they are loaded or dismissed', async () => {
+  const t = await server.tenant();
+  const listed = async () => {
+    const rejects = await t.get('/datasets/orders/rejects?format=json');
+    expect((await t.get('/datasets/orders')).rejectCount ?? 0).toBe(rejects.length);
+    return rejects.map(({ source, line }) => `${source}:${line}`);
+  };
+  await t.upload('orders', ragged, 'filename=a.csv');
+  await t.upload('orders', 'id,amount\n5,50\n', 'filename=b.csv&mode=keep');
+  expect(await listed()).toEqual(['a.csv:3']);
+  await t.upload('orders', ragged.replace(',extra', ''), 'filename=a.csv&mode=add-new-and-replace-modified');
+  expect(await listed()).toEqual([]);
+  await t.post('/datasets/orders/restore', { version: 2 });
+  expect(await listed()).toEqual(['a.csv:3']);
+
+  const stale = await t.send('DELETE', '/datasets/orders/rejects?version=2');
+  expect(stale).toMatchObject({ status: 409, body: { code: 'dataset-changed' } });
+  expect(await t.delete('/datasets/orders/rejects?version=4')).toMatchObject({ version: 5, rowCount: 4 });
+  await t.upload('orders', 'id,amount\n6,60\n', 'filename=c.csv&mode=keep');
+  expect(await listed()).toEqual([]);
+  expect(await t.get('/datasets/orders?version=4')).toMatchObject({ rejectCount: 1 });
+});

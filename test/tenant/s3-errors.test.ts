@@ -46,7 +46,7 @@ test('browsing goes on past an empty page', async () => {
         `<ListBucketResult>${searchParams.get('continuation-token') === 'next' ? last : more}</ListBucketResult>`,
       ),
   );
-  expect(await bucket.browse('')).toMatchObject([{ path: 'a.csv' }]);
+  expect((await bucket.browse('')).items).toMatchObject([{ path: 'a.csv' }]);
 });
 
 test('a file is sent with the digest that Object Lock asks for', async () => {

@@ -29,7 +29,9 @@ test('a listing of R2 whose first page is empty is still browsed and deleted', a
     },
     delete: async (keys) => deleted.push(...keys),
   };
-  expect(await builtInConnector('inbox', { bucket, tenantId: 't' }).browse('')).toMatchObject([{ path: 'a.csv' }]);
+  expect((await builtInConnector('inbox', { bucket, tenantId: 't' }).browse('')).items).toMatchObject([
+    { path: 'a.csv' },
+  ]);
   await deleteUnder(bucket, 'tenants/t/');
   expect(deleted).toEqual([key]);
 });

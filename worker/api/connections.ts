@@ -62,9 +62,11 @@ export const connectionHandlers = {
     if (stored && isChannel(stored)) return { message: await sendTestMessage(c.env, c.var.tenant, name, stored) };
     return { message: await withConnector(name, stored, requestConnectorContext(c), (connector) => connector.test()) };
   },
-  async 'GET /connections/{name}/browse'(c, { params: { name }, query: { path } }) {
+  async 'GET /connections/{name}/browse'(c, { params: { name }, query: { path, cursor } }) {
     const stored = await savedConnection(c, name);
-    const found = await withConnector(name, stored, requestConnectorContext(c), (connector) => connector.browse(path));
-    return { items: found.map((item) => ({ ...item, modifiedAt: formatInstant(item.modifiedAt) })), nextCursor: null };
+    const { items, nextCursor } = await withConnector(name, stored, requestConnectorContext(c), (connector) =>
+      connector.browse(path, cursor),
+    );
+    return { items: items.map((item) => ({ ...item, modifiedAt: formatInstant(item.modifiedAt) })), nextCursor };
   },
 } satisfies Handlers;

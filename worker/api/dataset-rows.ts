@@ -6,7 +6,7 @@ import type { FormatOptions } from '../../core/model/format-options.ts';
 import { writeFormatOf } from '../../engine/formats/write-file.ts';
 import { contentTypeOf, fileBytes, openFileWriter } from '../../engine/library/export/export-rows.ts';
 import { snapshotBytes } from '../../engine/library/export/snapshot.ts';
-import { readManifest, rejectsSchema } from '../../engine/library/versions/manifest.ts';
+import { allRejects, readManifest, rejectsSchema } from '../../engine/library/versions/manifest.ts';
 import { readBatches, scanRows } from '../../engine/library/versions/scan.ts';
 import { manifestWithParseSettings } from '../prior-state.ts';
 import { bufferedResponse } from './buffered-response.ts';
@@ -85,7 +85,7 @@ export const datasetRowHandlers = {
   },
   async 'GET /datasets/{name}/rejects'(c, { params, query, options }) {
     const found = await c.var.tenant.datasets.version(params.name, query.version);
-    const { rejects } = await readManifest(blobStore(c), found);
+    const rejects = allRejects(await readManifest(blobStore(c), found));
     const rows = firstRows(readBatches(blobStore(c), rejects, rejectsSchema), query.limit);
     return download(c, options, `${found.dataset}-rejects-${found.version}`, rejectsSchema, rows);
   },

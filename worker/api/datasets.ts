@@ -2,7 +2,7 @@ import type { ApiResponse } from '../../core/api/responses.ts';
 import type { CompareOptions } from '../../core/api/routes/datasets.ts';
 import { viewVersion } from '../../core/model/dataset.ts';
 import { editableDatasetSettings } from '../../core/model/editable-settings.ts';
-import type { Version } from '../../core/model/version.ts';
+import { rejectCountOf, type Version } from '../../core/model/version.ts';
 import type { Work } from '../../core/runs/task.ts';
 import { compareVersions } from '../../engine/library/inspect/compare.ts';
 import { profileColumns } from '../../engine/library/inspect/profile.ts';
@@ -12,7 +12,7 @@ import { profileKey } from '../cached-views.ts';
 import { streamBuffer } from '../streams/stream-buffer.ts';
 import { runBackgroundTask } from '../tasks/background-task.ts';
 import { type ApiContext, blobStore } from './context.ts';
-import { type Handlers, setCreatedStatus } from './handlers.ts';
+import { type Handlers, readIdempotencyKey, setCreatedStatus } from './handlers.ts';
 import { readPrecondition, tagged } from './preconditions.ts';
 import { rethrowWithRejects } from './rejected-rows.ts';
 import { heartbeat, withScratch } from './scratch.ts';
@@ -20,24 +20,39 @@ import { heartbeat, withScratch } from './scratch.ts';
 const repeatMessage =
   'An earlier request, whose response may have been lost, loaded this file. It was not loaded again.';
 
-/** Responds 201 with the version that a background task wrote, or 200 for a repeat or when nothing was new. */
-export async function loadedVersionResponse(
+const nothingNewMessage =
+  'Nothing was loaded, because the process mode skips files and days that have been loaded before.';
+
+type FinishedLoad = Awaited<ReturnType<typeof runBackgroundTask>>;
+
+async function viewLoad(
   c: ApiContext,
   dataset: string,
-  { result, versions: [written], isRepeat }: Awaited<ReturnType<typeof runBackgroundTask>>,
+  { result, versions: [written], isRepeat }: FinishedLoad,
 ): Promise<ApiResponse<'LoadedVersion'>> {
   const { counts, messages: notes, guesses } = (result ?? {}) as Partial<ApiResponse<'LoadedVersion'>>;
   const version = written ?? (await c.var.tenant.datasets.version(dataset));
-  setCreatedStatus(c, written !== undefined && !isRepeat);
-  const messages = isRepeat ? [repeatMessage, ...(notes ?? [])] : notes;
-  return { ...viewVersion(version), counts, messages, guesses };
+  const outcome = !written ? 'nothing-new' : isRepeat ? 'repeated' : 'loaded';
+  const explanation = { 'nothing-new': nothingNewMessage, repeated: repeatMessage, loaded: undefined }[outcome];
+  const messages = explanation ? [explanation, ...(notes ?? [])] : notes;
+  return { ...viewVersion(version), outcome, counts, messages, guesses };
 }
 
-const loadVersion = async (c: ApiContext, dataset: string, work: Work) =>
+/** Responds 201 with the version that a background task wrote, or 200 for a repeat or when nothing was new. */
+export async function loadedVersionResponse(c: ApiContext, dataset: string, load: FinishedLoad) {
+  const view = await viewLoad(c, dataset, load);
+  setCreatedStatus(c, view.outcome === 'loaded');
+  return view;
+}
+
+/** The key of a load's background task. An idempotency key counts for one dataset. */
+export const loadKey = (dataset: string, idempotencyKey?: string) => idempotencyKey && `${dataset}/${idempotencyKey}`;
+
+const loadVersion = async (c: ApiContext, dataset: string, work: Work, key?: string) =>
   loadedVersionResponse(
     c,
     dataset,
-    await runBackgroundTask(c.var.tenant, work).catch((error) => rethrowWithRejects(c, error)),
+    await runBackgroundTask(c.var.tenant, work, key).catch((error) => rethrowWithRejects(c, error)),
   );
 
 /** Compares version `to` with `options.from`, by default the one before. Version 1 is compared with an empty table. */
@@ -89,8 +104,21 @@ export const datasetHandlers = {
     const source = await c.var.tenant.datasets.version(params.name, body.version);
     return loadVersion(c, source.dataset, { kind: 'restore', source });
   },
-  'POST /datasets/{name}/imports': (c, { params: { name: dataset }, body: { dateRange, ...rest } }) =>
-    loadVersion(c, dataset, { kind: 'import', step: { type: 'import', dataset, ...rest }, manual: { dateRange } }),
+  async 'DELETE /datasets/{name}/rejects'(c, { params, query }) {
+    const source = await c.var.tenant.datasets.version(params.name, query.version);
+    if (!rejectCountOf(source)) return viewVersion(source);
+    const { versions } = await runBackgroundTask(c.var.tenant, { kind: 'restore', source, dismissesRejects: true });
+    return viewVersion(versions[0]!);
+  },
+  'POST /datasets/{name}/imports'(c, { params: { name: dataset }, body: { dateRange, remember, ...rest } }) {
+    const work: Work = { kind: 'import', step: { type: 'import', dataset, ...rest }, manual: { dateRange, remember } };
+    return loadVersion(c, dataset, work, loadKey(dataset, readIdempotencyKey(c)));
+  },
+  async 'DELETE /datasets/{name}/loads/{key}'(c, { params: { name, key } }) {
+    const finished = await c.var.tenant.tasks.cancelBackground(loadKey(name, key)!);
+    const isTooLate = finished !== undefined && finished.versions.length > 0;
+    return { loaded: isTooLate ? await viewLoad(c, name, { ...finished, isRepeat: true }) : undefined };
+  },
   'POST /storage/clean-up': async (c) =>
     (await runBackgroundTask(c.var.tenant, { kind: 'clean-up' })).result as ApiResponse<'CleanUp'>,
 } satisfies Handlers;

@@ -2,7 +2,7 @@ import { Fault, notFound } from '../../core/fault.ts';
 import { isBuiltInConnection } from '../../core/model/connection.ts';
 import { readChunks } from '../connectors/body.ts';
 import { builtInConnector, type StoredFile } from '../connectors/built-in.ts';
-import type { FileEntry } from '../connectors/connector.ts';
+import type { FileConnector, FileEntry, FileWriter } from '../connectors/connector.ts';
 import { fileName, filePath } from '../connectors/file-path.ts';
 import { connectorContext } from '../connectors/open-connector.ts';
 import { stagedSource } from '../connectors/staged-files.ts';
@@ -45,6 +45,28 @@ async function openContent(c: ApiContext, { upload: id, size }: PutFileInput['qu
   return { length: String(size), chunks, upload };
 }
 
+/** Throws unless the file that is at the path now, if any, is the one that the request's headers expect. */
+function checkPreconditions(c: ApiContext, path: string, present: FileEntry | undefined) {
+  if (present && c.req.header('if-none-match') === '*')
+    throw new Fault('file-exists', `There is already a file "${path}".`, { status: 412 });
+  const expected = c.req.header('if-match')?.replaceAll('"', '');
+  if (expected !== undefined && !(present && (expected === '*' || expected === present.etag)))
+    throw new Fault('file-changed', `The file "${path}" has been changed or deleted meanwhile.`, { status: 412 });
+}
+
+/** The writer reads the file's etag before it calls the guard, and writes only if that etag still holds. */
+async function commitIfExpected(c: ApiContext, files: FileConnector, path: string, writer: FileWriter) {
+  if (!c.req.header('if-none-match') && !c.req.header('if-match')) return writer.commit();
+  const guard = async () => {
+    checkPreconditions(c, path, await files.stat(path));
+    return [];
+  };
+  return writer.commit(guard).catch(async (error) => {
+    if (error instanceof Fault && error.code === 'write-conflict') await guard();
+    throw error;
+  });
+}
+
 async function storeFile(c: ApiContext, { params: { connection, path }, query }: PutFileInput) {
   const files = openFiles(c, connection);
   const replacedSize = async () => (await files.stat(path))?.size ?? 0;
@@ -61,7 +83,7 @@ async function storeFile(c: ApiContext, { params: { connection, path }, query }:
     if (size !== Number(length ?? size))
       throw new Fault('truncated-upload', 'The upload ended early, and nothing was stored.', { status: 400 });
     const isNew = !(await before);
-    const file = await writer.commit();
+    const file = await commitIfExpected(c, files, path, writer);
     if (upload) c.executionCtx.waitUntil(upload.discard());
     return { file, isNew };
   } catch (error) {
@@ -94,4 +116,6 @@ export const fileHandlers = {
     if (!(await files.stat(path))) throw notFound('file', path);
     await files.remove(path);
   },
+  'PUT /folders/{connection}/{path}': (c, { params }) => openFiles(c, params.connection).makeFolder(params.path),
+  'DELETE /folders/{connection}/{path}': (c, { params }) => openFiles(c, params.connection).removeFolder(params.path),
 } satisfies Handlers;

@@ -31,7 +31,7 @@ export const issueView = ({ path, ...issue }: ValidationIssue) => ({ path: issue
 export function problemResponse(error: unknown, c: ApiContext): Response {
   const fault = asFault(error);
   if (!fault) logEvent('error', 'request-failed', { ...requestLogFields(c), error });
-  const { issues, retryAfterMs, transient, remedies, rejects } = fault?.details ?? {};
+  const { issues, retryAfterMs, transient, remedies, rejects, sheets } = fault?.details ?? {};
   const status = fault ? (fault.details.status ?? (transient ? 502 : 422)) : 500;
   const errors = issues?.map(issueView);
   const headers = new Headers({ 'content-type': 'application/problem+json' });
@@ -46,6 +46,7 @@ export function problemResponse(error: unknown, c: ApiContext): Response {
     errors,
     remedies,
     rejects,
+    sheets,
   };
   return new Response(JSON.stringify(body), { status, headers });
 }

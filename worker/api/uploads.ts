@@ -3,7 +3,7 @@ import { Fault } from '../../core/fault.ts';
 import { maxPartBytes, Upload } from '../connectors/staged-files.ts';
 import { awaitBackgroundTask, runBackgroundTask } from '../tasks/background-task.ts';
 import type { ApiContext } from './context.ts';
-import { loadedVersionResponse } from './datasets.ts';
+import { loadedVersionResponse, loadKey } from './datasets.ts';
 import { type Handlers, type Input, readIdempotencyKey } from './handlers.ts';
 import { rethrowWithRejects } from './rejected-rows.ts';
 
@@ -23,7 +23,8 @@ async function readUpload(
   { params, query, options }: UploadInput,
   { key, isTrial }: { key?: string; isTrial?: true },
 ) {
-  const { filename, upload: id, size, description, tag, ...rules } = query;
+  const { filename, upload: id, size, description, tag, firstDay, lastDay, ...rules } = query;
+  const dateRange = firstDay && lastDay ? { from: firstDay, to: lastDay } : undefined;
   if (c.req.header('content-type')?.startsWith('multipart/form-data')) {
     const message = "Send the file's bytes as the body, not a form: with curl, use --data-binary @FILE.";
     throw new Fault('invalid-body', message, { status: 400 });
@@ -36,28 +37,32 @@ async function readUpload(
   try {
     // A repeated request may name parts that are already deleted, so the earlier task is looked up first.
     const earlier = id && key && (await tenant.tasks.findBackground(key));
-    const work = { kind: 'upload', dataset: params.name, parse: options, rules, settings, isTrial } as const;
+    const work = { kind: 'upload', dataset: params.name, parse: options, rules, dateRange, settings, isTrial } as const;
     const stageFile = () =>
       id === undefined ? upload.receive(filename, c.req.raw).catch(throwInterrupted) : upload.assemble(size);
     const task = earlier
       ? await awaitBackgroundTask(tenant, { id: earlier, isRepeat: true })
       : await runBackgroundTask(tenant, { ...work, file: await stageFile() }, key);
-    shouldDiscard ||= !isTrial;
+    shouldDiscard ||= task.versions.length > 0;
     return task;
   } catch (error) {
     // After an unexpected error the task may still be running, so its file is left for clean-up to remove.
     shouldDiscard &&= error instanceof Fault;
     return await rethrowWithRejects(c, error);
   } finally {
-    // A multipart upload is kept after an error or a check, so that it need not be sent again.
+    // A multipart upload is kept unless it was loaded, so that it need not be sent again.
     if (shouldDiscard) c.executionCtx.waitUntil(upload.discard());
   }
 }
 
 export const uploadHandlers = {
   async 'POST /datasets/{name}/versions'(c, input) {
-    const [dataset, key] = [input.params.name, readIdempotencyKey(c)];
-    return loadedVersionResponse(c, dataset, await readUpload(c, input, { key: key && `${dataset}/${key}` }));
+    const dataset = input.params.name;
+    return loadedVersionResponse(
+      c,
+      dataset,
+      await readUpload(c, input, { key: loadKey(dataset, readIdempotencyKey(c)) }),
+    );
   },
   async 'POST /datasets/{name}/versions/check'(c, input) {
     const { columns, blankColumns } = (await readUpload(c, input, { isTrial: true }))

@@ -1,3 +1,4 @@
+import { Fault } from '../../core/fault.ts';
 import type { BuiltInConnection } from '../../core/model/connection.ts';
 import { listPages, tenantPrefix } from '../tenant-store.ts';
 import { readChunks } from './body.ts';
@@ -15,6 +16,9 @@ export interface BuiltInConnector extends FileConnector {
   page(prefix: string, limit: number, cursor?: string): Promise<{ items: FileEntry[]; nextCursor: string | null }>;
   download(path: string): Promise<StoredFile | undefined>;
   remove(path: string): Promise<void>;
+  makeFolder(path: string): Promise<void>;
+  /** Throws unless the folder is empty. */
+  removeFolder(path: string): Promise<void>;
 }
 
 /** The connector for `inbox` and `exports`, which are two folders in the tenant's part of the R2 bucket. */
@@ -24,9 +28,15 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
   const objectKey = (path: string) => root + filePath(path);
   const fileEntry = (object: R2Object) => bucketEntry(object, object.key.slice(root.length));
 
-  async function* pages(prefix: string, delimiter?: string) {
-    for await (const { delimitedPrefixes, objects } of listPages(bucket, root + prefix, delimiter))
-      yield { folders: delimitedPrefixes.map((key) => key.slice(root.length, -1)), files: objects.map(fileEntry) };
+  // An empty object whose key ends in a slash keeps a folder in existence while it has no files.
+  const folderKey = (path: string) => `${root}${newFilePath(path.replace(/\/$/, ''))}/`;
+  const fileEntries = (objects: R2Object[]) => objects.filter(({ key }) => !key.endsWith('/')).map(fileEntry);
+
+  async function* pages(prefix: string, delimiter?: string, cursor?: string) {
+    for await (const page of listPages(bucket, root + prefix, delimiter, cursor)) {
+      const folders = page.delimitedPrefixes.map((key) => key.slice(root.length, -1));
+      yield { folders, files: fileEntries(page.objects), next: page.truncated ? page.cursor : undefined };
+    }
   }
 
   return {
@@ -37,7 +47,19 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
     uri: (path) => `${name}://${path}`,
     remove: (path) => bucket.delete(objectKey(path)),
 
-    browse: (path) => browsePages(pages(folderPath(path), '/')),
+    async makeFolder(path) {
+      await bucket.put(folderKey(path), '');
+    },
+
+    async removeFolder(path) {
+      const key = folderKey(path);
+      for await (const { objects } of listPages(bucket, key))
+        if (objects.some((object) => object.key !== key))
+          throw new Fault('in-use', `The folder "${path}" is not empty. Delete what is in it first.`, { status: 409 });
+      await bucket.delete(key);
+    },
+
+    browse: (path, cursor) => browsePages(pages(folderPath(path), '/', cursor)),
 
     async *list(prefix, depth) {
       for await (const { files } of pages(prefix, depth === pathDepth(prefix) ? '/' : undefined)) yield* files;
@@ -45,7 +67,7 @@ export function builtInConnector(name: BuiltInConnection, context: ConnectorCont
 
     async page(prefix, limit, cursor) {
       const page = await bucket.list({ prefix: root + prefix, limit, cursor });
-      return { items: page.objects.map(fileEntry), nextCursor: page.truncated ? page.cursor : null };
+      return { items: fileEntries(page.objects), nextCursor: page.truncated ? page.cursor : null };
     },
 
     async download(path) {

@@ -2,6 +2,7 @@ import type { Batch, Schema } from '../../core/columns/column.ts';
 import type { FilledTemplate } from '../../core/expression/template.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { ColumnFilter } from '../../core/model/perimeter.ts';
+import type { Page } from '../../core/page.ts';
 import type { BlobStore } from '../../engine/blob-store.ts';
 import type { ByteSource } from '../../engine/byte-source.ts';
 
@@ -35,7 +36,7 @@ interface CommonConnector {
   /** Signs in and reads something. Returns a sentence on what it found, or throws an error that names the cause. */
   test(): Promise<string>;
   /** Lists one level of folders or schemas. The path '' is the top level. */
-  browse(path: string): Promise<BrowseItem[]>;
+  browse(path: string, cursor?: string): Promise<Page<BrowseItem>>;
   close(): Promise<void>;
 }
 

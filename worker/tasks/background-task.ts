@@ -5,6 +5,8 @@ import type { TenantClient } from '../tenant-client.ts';
 
 /** The HTTP status for a failed task, by error code. Other codes are treated as errors in the client's request. */
 const statuses = new Map<string, FaultDetails['status']>([
+  ['dataset-changed', 409],
+  ['load-cancelled', 409],
   ['storage-full', 413],
   ['connection-lost', 502],
   ['worker-lost', 503],

@@ -44,8 +44,8 @@ function publishOutcome(context: TaskContext, project: Project, published: Publi
   const lenses = published.map((lens) => reportLens(context, lens));
   if (run!.test && published.some((lens) => lens.export)) log('notice', 'A test run exports nothing.');
 
-  const versions = published.flatMap(({ lens, dataset, content, idle }) =>
-    idle ? [] : { ...content, dataset, origin: { lens } },
+  const versions = published.flatMap(({ lens, dataset, content, idle, messages }) =>
+    idle ? [] : { ...content, dataset, origin: { lens, ...(messages.length > 0 && { messages }) } },
   );
   const rowsLoaded = lenses.reduce((sum, { counts }) => sum + counts.loaded, 0);
   return { type: 'done', result: { lenses, reports }, versions, rowsLoaded };

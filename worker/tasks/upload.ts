@@ -18,16 +18,18 @@ export interface Trial {
 }
 
 export const handleUpload: TaskHandler<'upload'> = async (work, context) => {
-  const { dataset, file, parse, rules, settings } = work;
+  const { dataset, file, parse, rules, dateRange, settings } = work;
   const open = () => stagedSource(context.env.BUCKET, context.tenantId, file);
   // A dataset file from a workspace export embeds its load history, which is restored only under default rules.
-  const hasDefaultRules = effectiveMode(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn;
+  const hasDefaultRules =
+    effectiveMode(rules) === 'drop-and-replace' && !rules.write && !rules.dateColumn && !dateRange;
   const history = hasDefaultRules ? await readHistory(open()) : undefined;
   const base = history ? undefined : inputVersion(context, dataset);
   // A first upload has no default limit on rejected rows: nothing depends on it yet, and the uploader is told.
   const load = {
     dataset,
     base,
+    dateRange,
     rules: inDatasetNames(rules, base, parse),
     rejectLimit: rejectLimitFor({ ...rules, parse }, !base),
     importer: { options: optionsDigest(parse) },

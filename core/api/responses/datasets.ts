@@ -11,12 +11,24 @@ const Version = z.object({
   blankColumns: texts.optional().describe('The text columns that are empty in every row.'),
   rowCount: count,
   byteSize: count,
+  rejectCount: count
+    .optional()
+    .describe('The rows that are missing because this load or an earlier one rejected them.'),
   contentHash: text.describe('The same for all versions with the same columns and rows.'),
   firstDay: day.optional(),
   lastDay: day.optional(),
   origin: jsonObject.describe('The source and parse options, or the project, lens and inputs.'),
   createdAt: instant,
   runId: text.optional(),
+});
+
+const LoadedVersion = Version.extend({
+  outcome: z
+    .enum(['loaded', 'repeated', 'nothing-new'])
+    .describe('`repeated` if an earlier request added the version, and `nothing-new` if no version was added.'),
+  counts: z.record(text, count).optional().describe('Row counts: `read`, `loaded`, `rejected`, `replaced` and so on.'),
+  messages: texts.optional(),
+  guesses: parseOptions.optional(),
 });
 
 export const ColumnProfile = column.extend({
@@ -45,13 +57,9 @@ export const datasetResponses = {
     manual: z.object({ from: source, parse: parseOptions.optional() }).optional(),
   }),
   Version,
-  LoadedVersion: Version.extend({
-    counts: z
-      .record(text, count)
-      .optional()
-      .describe('Row counts: `read`, `loaded`, `rejected`, `replaced` and so on.'),
-    messages: texts.optional(),
-    guesses: parseOptions.optional(),
+  LoadedVersion,
+  CancelledLoad: z.object({
+    loaded: LoadedVersion.optional().describe('The version that the load had already added. Absent if it adds none.'),
   }),
   UploadCheck: Version.pick({ columns: true, blankColumns: true }),
   Rows: z.object({ version: count, columns, rowCount: count, rows }),
@@ -75,6 +83,8 @@ export const datasetResponses = {
       .describe('The version, followed by the versions it was derived from, recursively.'),
     upstream: feeds,
     downstream: feeds,
+    projects: texts.describe('The projects that read the dataset, whether or not a job publishes them.'),
+    repeatedBy: texts.describe("The jobs that repeat the dataset's latest manual import."),
   }),
   FilePreview: z.object({
     columns,
@@ -82,6 +92,7 @@ export const datasetResponses = {
     rejects: z.array(z.object({ line: count, cause: text, raw: text })),
     guesses: parseOptions,
     messages: texts,
+    sheets: texts.optional().describe('The visible sheets, if the file is a workbook.'),
     path: text.optional().describe('The first file that the pattern matches.'),
     fileCount: count.optional(),
   }),

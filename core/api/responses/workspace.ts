@@ -94,5 +94,6 @@ export const workspaceResponses = {
       .array(z.object({ source: text, line: count, cause: text, raw: text }))
       .optional()
       .describe('The first few of the rejected rows that stopped a load.'),
+    sheets: z.array(text).optional().describe('The visible sheets of a workbook whose preview failed.'),
   }),
 };

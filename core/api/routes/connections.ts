@@ -24,7 +24,7 @@ export const connectionRoutes = {
     response: 'ConnectionTest',
   }),
   'GET /connections/{name}/browse': route(browse, 'List the folders, files or tables at a path', {
-    query: z.object({ path: z.string().max(900).default('') }),
+    query: z.object({ path: z.string().max(900).default(''), cursor: pageQuery.shape.cursor }),
     list: 'BrowseItem',
   }),
   ...definitionRoutes(edit, '/events', 'an Event', eventDefinition, 'EventDefinition', 'ListedEvent'),
@@ -41,12 +41,20 @@ export const fileRoutes = {
   'GET /files/{connection}/{path}': route({ ...readFiles, audit: 'download' }, 'Download a file', { file: anyFile }),
   'PUT /files/{connection}/{path}': route({ ...operate, connection: writeRight }, 'Store a file', {
     notes: 'Send the file as the body, or name a multipart upload with `upload` and `size`.',
+    headers: {
+      'If-None-Match': 'With `*`, a file that is already at the path stays, and the response is 412.',
+      'If-Match': 'Replaces the file only if it still has this `etag`. Otherwise the response is 412.',
+    },
     query: z.object(stagedFileQuery).superRefine(requireSize),
     rawBody: anyBytes,
     status: [200, 201],
     response: 'StoredFile',
   }),
   'DELETE /files/{connection}/{path}': route({ role: 'editor', connection: writeRight }, 'Delete a file'),
+  'PUT /folders/{connection}/{path}': route({ role: 'operator', connection: writeRight }, 'Make a folder', {
+    notes: 'Storing a file makes its folders too. A folder that is made here stays while it is empty.',
+  }),
+  'DELETE /folders/{connection}/{path}': route({ role: 'editor', connection: writeRight }, 'Delete an empty folder'),
 } satisfies Routes;
 
 export const callbackRoutes = {

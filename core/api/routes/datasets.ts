@@ -52,9 +52,14 @@ export const datasetRoutes = {
     query: versionQuery,
     file: anyFile,
   }),
-  'GET /datasets/{name}/rejects': route(download, 'Download the rows that an import rejected', {
+  'GET /datasets/{name}/rejects': route(download, 'Download the rejected rows that a version lacks', {
     ...fileDownload,
     query: versionQuery.extend({ limit: positiveInteger.optional() }),
+  }),
+  'DELETE /datasets/{name}/rejects': route(edit, 'Stop listing the rejected rows', {
+    notes: 'Adds a version with the same rows and no rejected ones. Returns 409 if `version` is no longer the latest.',
+    query: versionQuery,
+    response: 'Version',
   }),
   'GET /datasets/{name}/versions': route(read, "List a dataset's versions", { query: pageQuery, list: 'Version' }),
   'GET /datasets/{name}/lineage': route(read, 'Get where a version came from, and what uses it', {
@@ -77,8 +82,15 @@ export const datasetRoutes = {
   }),
   'POST /datasets/{name}/imports': route(edit, 'Import from a connection once', {
     params: { name },
+    headers: idempotencyHeader,
     body: manualImport,
     ...loadResponse,
+  }),
+  'DELETE /datasets/{name}/loads/{key}': route(edit, 'Cancel an upload or a manual import', {
+    notes: "`key` is the load's `Idempotency-Key`. A load with that key that has yet to arrive is cancelled too.",
+    params: { name, key: z.string().max(255) },
+    isRepeatable: true,
+    response: 'CancelledLoad',
   }),
   'POST /ingest/{dataset}': route(operate, 'Send records to a streaming import', {
     notes: 'Send one JSON object per line, and up to 4 MB per request.',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { absoluteDateRange } from '../../model/date-range.ts';
 import { checkWriteRules, importRules, maxRejected } from '../../model/load-rules.ts';
 import { description, name } from '../../model/name.ts';
 import { parseOptions, parseOptionsFromQuery } from '../../model/parse-options.ts';
@@ -21,6 +22,12 @@ export function requireSize({ upload, size }: { upload?: string; size?: number }
     context.addIssue({ code: 'custom', path: ['size'], message: 'Give the size of the whole file in bytes.' });
 }
 
+function checkDays({ firstDay: from, lastDay: to }: { firstDay?: string; lastDay?: string }, context: z.RefinementCtx) {
+  if (from === undefined && to === undefined) return;
+  for (const { path, message } of absoluteDateRange.safeParse({ from: from ?? '', to: to ?? '' }).error?.issues ?? [])
+    context.addIssue({ code: 'custom', path: [path[0] === 'from' ? 'firstDay' : 'lastDay'], message });
+}
+
 const uploadRequest = {
   params: { name },
   query: z
@@ -31,13 +38,16 @@ const uploadRequest = {
         .preprocess((value) => (/^\d+$/.test(String(value)) ? Number(value) : value), maxRejected)
         .optional(),
       identifiers: columnList,
+      firstDay: text.describe('With `lastDay`, the date range to load.'),
+      lastDay: text,
       allowEmpty: z.stringbool().optional(),
       description: description.optional(),
       tag: z.string().max(200).optional(),
       ...stagedFileQuery,
     })
     .superRefine(checkWriteRules)
-    .superRefine(requireSize),
+    .superRefine(requireSize)
+    .superRefine(checkDays),
   options: parseQuery,
   rawBody: anyBytes,
 } as const;

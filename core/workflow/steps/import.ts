@@ -36,7 +36,7 @@ export type ImportStep = z.infer<typeof importStep>;
 interface ImportPayload extends LoadSettings {
   /** The tenant fills in `from` before it queues the task. */
   step: ImportStep;
-  manual?: { dateRange?: DayRange };
+  manual?: { dateRange?: DayRange; remember?: boolean };
   /** The job's saved parse options, if a remedy (a suggested fix) has changed the step for this run only. */
   savedParse?: ParseOptions;
 }

@@ -1,16 +1,36 @@
 import { Eye } from 'lucide-react';
 import { useState } from 'react';
-import { effectiveMode } from '../../../core/model/load-rules.ts';
+import type { Source } from '../../../core/model/source.ts';
 import type { ImportStep } from '../../../core/workflow/steps/import.ts';
 import { useFullList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Checkbox, Collapsible, TextField } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
+import { useFilePreview } from '../library/file-preview.ts';
 import { LoadFields, MaxRejectedField } from '../library/load-fields.tsx';
 import { sourceText } from '../library/origin.ts';
-import { ParseFields, RedetectField } from '../library/parse-fields.tsx';
+import { ParseFields, RedetectField, SheetField } from '../library/parse-fields.tsx';
 import { ParsePreview } from '../library/parse-preview.tsx';
 import { SourceFields } from '../library/source-fields.tsx';
+
+/** A path with a formula has no file until a run fills it in. */
+const workbookPath = /^(?!.*\$\{).*\.(xls[xmb]?|ods)$/i;
+
+/** The parse options without a preview. A workbook is read all the same, to list its sheets. */
+function ParseOptionFields({ step, source }: { step: ImportStep; source?: Source }) {
+  const isWorkbook = workbookPath.test(source?.path ?? '');
+  const { data, sheets } = useFilePreview({ source: source ?? {}, dataset: step.dataset, isPaused: !isWorkbook });
+  const hasSheetList = isWorkbook && sheets.length > 1;
+  return (
+    <>
+      {hasSheetList && <SheetField sheets={sheets} guess={data?.guesses.sheet} />}
+      <Collapsible label="Parse options" open={Boolean(step.parse)}>
+        <ParseFields hasSheetList={hasSheetList} />
+        <RedetectField />
+      </Collapsible>
+    </>
+  );
+}
 
 export function ImportFields({ step }: { step: ImportStep }) {
   const { set } = useField<ImportStep>();
@@ -27,7 +47,7 @@ export function ImportFields({ step }: { step: ImportStep }) {
       {manual && (
         <Checkbox
           label="Repeat the latest manual import"
-          hint={`Now ${sourceText(manual.from)}. A new manual import changes the source of the next run.`}
+          hint={`Now ${sourceText(manual.from)}. A later manual import asks whether to take its place.`}
           checked={!step.from}
           onChange={(isChecked) => set({ ...step, sourceOf: undefined, from: isChecked ? undefined : manual.from })}
         />
@@ -44,13 +64,10 @@ export function ImportFields({ step }: { step: ImportStep }) {
       )}
       {isPreviewing && hasSource ? (
         <div className="stack full">
-          <ParsePreview source={{ ...from, mode: effectiveMode(step) }} dataset={step.dataset} isTable={!from.path} />
+          <ParsePreview source={from} dataset={step.dataset} isTable={!from.path} />
         </div>
       ) : (
-        <Collapsible label="Parse options" open={Boolean(step.parse)}>
-          <ParseFields />
-          <RedetectField />
-        </Collapsible>
+        <ParseOptionFields step={step} source={from ?? manual?.from} />
       )}
       <hr />
       <LoadFields columns={columns?.map(({ name }) => name)} />

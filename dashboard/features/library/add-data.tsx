@@ -1,38 +1,41 @@
-import { useNavigate } from '@tanstack/react-router';
 import { FileText, Upload } from 'lucide-react';
-import { type ComponentProps, useRef, useState } from 'react';
+import { type ComponentProps, useState } from 'react';
 import { fileStem } from '../../../core/file-names.ts';
-import type { DatasetView, VersionView } from '../../../core/model/dataset.ts';
+import type { DatasetView } from '../../../core/model/dataset.ts';
+import type { DayRange } from '../../../core/model/date-range.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { Source } from '../../../core/model/source.ts';
-import { api } from '../../api/client.ts';
+import { api, listAll } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import { useWindowEvent } from '../../lib/use-window-event.ts';
+import { Button } from '../../ui/button.tsx';
 import { Dialog, showDialog } from '../../ui/dialog.tsx';
 import { Empty, Notice } from '../../ui/feedback.tsx';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
-import { FormDialog } from '../../ui/forms/form-dialog.tsx';
+import { FormDialog, type Submission } from '../../ui/forms/form-dialog.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { useHasRole } from '../../ui/roles.tsx';
-import { formatBytes, percent, pluralize } from '../../ui/text/numbers.ts';
-import { toast } from '../../ui/toasts.tsx';
+import { formatBytes, percent } from '../../ui/text/numbers.ts';
 import { LoadFields, MaxRejectedField } from './load-fields.tsx';
-import { getOrigin } from './origin.ts';
 import { ParsePreview } from './parse-preview.tsx';
+import { RememberSourceField } from './remember-source.tsx';
 import { SourceFields } from './source-fields.tsx';
 import { useStagedUpload } from './staged-upload.ts';
+import { useManualLoad } from './use-manual-load.ts';
 
 interface Load {
   name: string;
   from: Source;
   parse?: ParseOptions;
+  dateRange?: DayRange;
+  remember?: boolean;
 }
 
 function TargetPreview(props: ComponentProps<typeof ParsePreview>) {
   return <ParsePreview {...props} dataset={useField<string>('name').value} />;
 }
 
-function TargetFields() {
+function TargetFields({ isImport }: { isImport?: boolean }) {
   const { value: name } = useField<string>('name');
   const existing = useFullList('GET /datasets').data?.find((each) => each.name === name);
   return (
@@ -45,8 +48,9 @@ function TargetFields() {
       />
       {existing ? (
         <>
-          <LoadFields columns={existing.columns.map((column) => column.name)} />
+          <LoadFields columns={existing.columns.map((column) => column.name)} asksForDays />
           <MaxRejectedField />
+          {isImport && existing.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
         </>
       ) : (
         <TextField at="description" label="Description" placeholder="Optional" />
@@ -55,37 +59,21 @@ function TargetFields() {
   );
 }
 
-function useOpenNewVersion() {
-  const navigate = useNavigate();
-  return (created: VersionView) => {
-    const rejected = getOrigin(created).counts?.rejected;
-    toast(
-      `Version ${created.version} of ${created.dataset} has ${pluralize(created.rowCount, 'row')}.${rejected ? ` ${pluralize(rejected, 'row was', 'rows were')} left out: see Rejects.` : ''}`,
-    );
-    return navigate({ to: '/library/$name', params: { name: created.dataset } });
-  };
-}
-
 const datasetNameFor = (filename: string) =>
   fileStem(filename)
     .replace(/[^\p{L}\p{M}\p{N} _-]+/gu, '-')
     .replace(/^[ _-]+|[ -]+$/g, '');
 
 function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) {
-  const isConsumed = useRef(false);
-  const [isLoading, setLoading] = useState(false);
-  const { id, sent, error } = useStagedUpload(file, isConsumed);
-  const openVersion = useOpenNewVersion();
-  async function load({ name, parse, ...rules }: Omit<Load, 'from'>) {
+  const { load, mayHaveLoaded } = useManualLoad();
+  const { id, sent, error, retry } = useStagedUpload(file, mayHaveLoaded);
+  async function upload(values: Omit<Load, 'from'>, { signal }: Submission) {
     if (!id) throw error ?? new Error('The file is still on its way. Try again once it has arrived.');
-    isConsumed.current = true;
-    setLoading(true);
-    const query = { upload: id, size: file.size, ...rules };
-    const created = await api.call('POST /datasets/{name}/versions', { name, query, options: parse }).catch((error) => {
-      setLoading(false);
-      throw error;
-    });
-    await openVersion(created);
+    const { name, parse, dateRange, ...rules } = values;
+    const query = { upload: id, size: file.size, firstDay: dateRange?.from, lastDay: dateRange?.to, ...rules };
+    await load(values, signal, (settings) =>
+      api.call('POST /datasets/{name}/versions', { name, query, options: parse, ...settings }),
+    );
   }
   return (
     <FormDialog
@@ -93,7 +81,8 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
       size="large"
       initial={{ name: dataset?.name ?? datasetNameFor(file.name) }}
       submitLabel="Add to the library"
-      onSubmit={load}
+      stoppable
+      onSubmit={upload}
     >
       <div className="line">
         <FileText />
@@ -114,14 +103,14 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
         )}
       </div>
       {error && (
-        <Notice tone="bad" title="The upload failed">
+        <Notice tone="bad" title="The upload failed" action={<Button onClick={retry}>Send it again</Button>}>
           {error.message}
         </Notice>
       )}
       <Fields>
         <TargetFields />
       </Fields>
-      {id && <TargetPreview source={{ upload: id }} isPaused={isLoading} />}
+      {id && <TargetPreview source={{ upload: id }} isPaused={mayHaveLoaded} />}
     </FormDialog>
   );
 }
@@ -164,11 +153,19 @@ export function DropAnywhere({ dataset }: { dataset?: DatasetView }) {
 }
 
 export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
-  const openVersion = useOpenNewVersion();
+  const { load } = useManualLoad();
+  const importOnce = (values: Load, { signal }: Submission) =>
+    load(values, signal, async (settings) => {
+      const { name, remember, ...request } = values;
+      // A dataset's first source is remembered. Another takes its place only if the user has chosen that.
+      const hasSource = (await listAll('GET /datasets')).some((each) => each.name === name && each.manual);
+      const body = { ...request, remember: remember ?? !hasSource };
+      return api.call('POST /datasets/{name}/imports', { name, body, ...settings });
+    });
   return (
     <FormDialog<Load>
       title="Import from a connection"
-      description="The source and its parse options are remembered, so that Automate can repeat this."
+      description="A dataset remembers its source and parse options, so that Automate can repeat the import."
       size="large"
       initial={{
         from: { connection: 'inbox' },
@@ -176,9 +173,8 @@ export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
         name: initial?.name ?? datasetNameFor(initial?.from?.path?.split('/').at(-1) ?? ''),
       }}
       submitLabel="Add to the library"
-      onSubmit={async ({ name, ...request }) =>
-        openVersion(await api.call('POST /datasets/{name}/imports', { name, body: request }))
-      }
+      stoppable
+      onSubmit={importOnce}
     >
       {({ from }: Partial<Load>) => (
         <>
@@ -186,7 +182,7 @@ export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
             <SourceFields />
           </Fields>
           <Fields>
-            <TargetFields />
+            <TargetFields isImport />
           </Fields>
           {from && (from.path ?? from.table ?? from.query) && <TargetPreview source={from} isTable={!from.path} />}
         </>

@@ -1,4 +1,4 @@
-import { CalendarClock, Database, Plug, Workflow } from 'lucide-react';
+import { CalendarClock, Database, Plug, WandSparkles, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Lineage } from '../../../core/api/responses/datasets.ts';
 import type { DatasetView } from '../../../core/model/dataset.ts';
@@ -6,11 +6,11 @@ import { useGet } from '../../api/queries.ts';
 import { Empty, Loaded } from '../../ui/feedback.tsx';
 import { Graph, NodeText } from '../../ui/graph.tsx';
 import type { GraphEdge } from '../../ui/graph-layout.ts';
-import { DatasetLink, JobLink, RunLink } from '../../ui/links.tsx';
+import { DatasetLink, JobLink, ProjectLink, RunLink } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
 import { originText } from './origin.ts';
 
-function LineageGraph({ name, lineage: { upstream, downstream } }: { name: string; lineage: Lineage }) {
+function LineageGraph({ name, lineage: { upstream, downstream, projects } }: { name: string; lineage: Lineage }) {
   const nodes = new Map<string, ReactNode>();
   const edges = new Map<string, GraphEdge>();
   const link = (from: string, to: string) => edges.set(`${from}>${to}`, { from, to });
@@ -26,6 +26,14 @@ function LineageGraph({ name, lineage: { upstream, downstream } }: { name: strin
         <NodeText name={each} detail="Dataset" />
       </DatasetLink>,
     );
+  const projectNode = (each: string) =>
+    add(
+      `project/${each}`,
+      <ProjectLink name={each} className="node">
+        <WandSparkles />
+        <NodeText name={each} detail="Project" />
+      </ProjectLink>,
+    );
   for (const { job, step, to, source, project, inputs } of [...upstream, ...downstream]) {
     const jobNode = add(
       `job/${job}/${step}`,
@@ -34,7 +42,8 @@ function LineageGraph({ name, lineage: { upstream, downstream } }: { name: strin
         <NodeText name={job} detail={project ? `Publishes ${project}` : source ? 'Imports' : `The step ${step}`} />
       </JobLink>,
     );
-    for (const input of inputs) link(dataset(input), jobNode);
+    for (const input of inputs) link(dataset(input), project ? projectNode(project) : jobNode);
+    if (project) link(projectNode(project), jobNode);
     link(jobNode, dataset(to));
     if (!source) continue;
     const sourceName = source.path ?? source.table ?? 'A query';
@@ -46,8 +55,9 @@ function LineageGraph({ name, lineage: { upstream, downstream } }: { name: strin
     );
     link(add(`source/${source.connection}/${sourceName}`, origin), jobNode);
   }
+  for (const project of projects) link(dataset(name), projectNode(project));
   return nodes.size === 0 ? (
-    <Empty icon={Workflow} title="No job keeps this dataset fresh or reads it">
+    <Empty icon={Workflow} title="No job or project uses this dataset">
       Once one does, this shows where the data comes from and what depends on it.
     </Empty>
   ) : (

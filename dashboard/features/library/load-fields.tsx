@@ -35,10 +35,17 @@ export function WriteFields({ unset }: { unset: string }) {
   );
 }
 
+interface LoadFieldsProps {
+  columns?: string[];
+  /** Set for a load by hand, which has no job to take a date range from. */
+  asksForDays?: boolean;
+}
+
 /** Edits how rows are loaded. The process mode decides which sources are read and which existing rows are removed. */
-export function LoadFields({ columns }: { columns?: string[] }) {
+export function LoadFields({ columns, asksForDays }: LoadFieldsProps) {
   const { value: { mode, write, allowEmpty } = {} } = useField<LoadRules>();
   const modeField = useField<ProcessMode>('mode');
+  const rangeField = useField('dateRange');
   const current = mode ?? (write ? 'keep' : 'drop-and-replace');
   return (
     <>
@@ -48,8 +55,17 @@ export function LoadFields({ columns }: { columns?: string[] }) {
         options={labelOptions(modeLabels)}
         value={current}
         error={modeField.error}
-        onChange={modeField.set}
+        onChange={(next) => {
+          modeField.set(next);
+          if (asksForDays) rangeField.set(undefined);
+        }}
       />
+      {asksForDays && current === 'replace-date-range' && (
+        <>
+          <TextField at={['dateRange', 'from']} label="First day" type="date" required />
+          <TextField at={['dateRange', 'to']} label="Last day" type="date" required />
+        </>
+      )}
       <WriteFields unset="Default (insert all)" />
       <TextField
         at="dateColumn"

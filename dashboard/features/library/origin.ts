@@ -1,17 +1,22 @@
 import type { VersionView } from '../../../core/model/dataset.ts';
+import type { LoadRules } from '../../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { Source } from '../../../core/model/source.ts';
+import { pluralize } from '../../ui/text/numbers.ts';
 
 /** How a dataset version was made. `upload` is a file name, and `restored` is the number of the restored version. */
 export interface Origin {
   upload?: string;
   from?: Source;
   parse?: ParseOptions;
-  counts?: { rejected?: number };
+  /** The process mode and write strategy of a manual load that named one. */
+  rules?: LoadRules;
   messages?: string[];
   project?: string;
   lens?: string;
   restored?: number;
+  /** The number of rejected rows that this version no longer lists. */
+  dismissed?: number;
   script?: { job: string; step: string };
 }
 
@@ -23,7 +28,8 @@ export const isAnswerSet = (version: VersionView) => getOrigin(version).lens !==
 export const sourceText = ({ connection, path, table }: Source) => `${connection}: ${path ?? table ?? 'a query'}`;
 
 export function originText(version: VersionView): string {
-  const { upload, from, project, lens, restored, script } = getOrigin(version);
+  const { upload, from, project, lens, restored, dismissed, script } = getOrigin(version);
+  if (dismissed) return `${pluralize(dismissed, 'rejected row')} dismissed`;
   if (restored) return `Restored from version ${restored}`;
   if (project) return `Published by ${project}, lens ${lens}`;
   if (script) return `Written by the script ${script.step} of ${script.job}`;

@@ -9,6 +9,7 @@ import {
   ParsedField,
   SelectField,
   TextField,
+  toOptions,
   ZoneField,
 } from '../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../ui/forms/form-state.tsx';
@@ -33,8 +34,25 @@ const decimalMarks = labelOptions({ '.': 'Point', ',': 'Comma' });
 const mergedCellOptions = labelOptions({ repeat: 'Value in each cell', first: 'Value in the first cell' });
 const encodings = ['utf-8', 'windows-1252', 'iso-8859-15', 'utf-16le', 'utf-16be', 'shift_jis', 'gb18030'];
 
+/** Chooses among a workbook's sheets. `guess` is the one that is read unless another is chosen. */
+export const SheetField = ({ sheets, guess }: { sheets: string[]; guess?: ParseOptions['sheet'] }) => (
+  <SelectField
+    at={['parse', 'sheet']}
+    label="Sheet"
+    hint={`The workbook has ${sheets.length} sheets, and one is read.`}
+    options={toOptions(sheets)}
+    unset={guess === undefined ? 'Detect' : `${guess} (detected)`}
+  />
+);
+
+interface Props {
+  guesses?: ParseOptions;
+  /** Set if the form shows a `SheetField`, so that the sheet's name need not be typed. */
+  hasSheetList?: boolean;
+}
+
 /** Edits `parse`. An empty field shows the detected value as its placeholder. */
-export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
+export function ParseFields({ guesses = {}, hasSheetList }: Props) {
   const format = useField<ReadFormat>(['parse', 'format']).value ?? guesses.format;
   const formatIsOneOf = (...some: ReadFormat[]) => format === undefined || some.includes(format);
   const choice = (at: keyof ParseOptions, label: string, options: Options<string>) => {
@@ -56,7 +74,7 @@ export function ParseFields({ guesses = {} }: { guesses?: ParseOptions }) {
       {formatIsOneOf('csv') && choice('escape', 'Escape', escapes)}
       {formatIsOneOf('xlsx') && (
         <>
-          <TextField {...guessed('sheet')} label="Sheet" />
+          {!hasSheetList && <TextField {...guessed('sheet')} label="Sheet" />}
           <TextField {...guessed('sheetTable')} label="Table on the sheet" suggestions={['first', 'all']} />
           <SelectField
             at="mergedCells"

@@ -3,20 +3,21 @@ import { useState } from 'react';
 import type { ApiResponse } from '../../../core/api/responses.ts';
 import type { Source } from '../../../core/model/source.ts';
 import { useConnections } from '../../api/connections.ts';
-import { useGet } from '../../api/queries.ts';
+import { usePagedList } from '../../api/queries.ts';
 import { Button } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Select, TextField, toOptions } from '../../ui/forms/fields.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { TemplateText } from '../../ui/forms/template-text.tsx';
 import { Scroller } from '../../ui/page.tsx';
+import { ShowMore } from '../../ui/table.tsx';
 import { formatBytes } from '../../ui/text/numbers.ts';
-import { InboxUpload } from './inbox-upload.tsx';
+import { useInboxUpload } from './inbox-upload.tsx';
 
 export type BrowseItem = ApiResponse<'BrowseItem'>;
 
-const useBrowse = (connection: string, path: string) =>
-  useGet('GET /connections/{name}/browse', { name: connection, query: { path } });
+/** The folder part of a path, up to its first wildcard or placeholder. It is empty or ends in a slash. */
+export const fixedFolder = (path: string) => path.replace(/[^/]*([*?[{$].*)?$/, '').replace(/^\/+/, '');
 
 export const parentFolder = (path: string) => path.replace(/[^/]*\/?$/, '');
 
@@ -24,6 +25,7 @@ const icons = { folder: Folder, schema: Folder, file: File, table: Table2, view:
 
 function ConnectionBrowser({ connection, onPick }: { connection: string; onPick(item: BrowseItem): void }) {
   const [folder, setFolder] = useState('');
+  const listing = usePagedList('GET /connections/{name}/browse', { name: connection, query: { path: folder } });
   return (
     <Scroller label={`The contents of ${connection}`} className="card browser full">
       {folder && (
@@ -31,8 +33,8 @@ function ConnectionBrowser({ connection, onPick }: { connection: string; onPick(
           <CornerLeftUp /> Up from {folder}
         </button>
       )}
-      <Loaded query={useBrowse(connection, folder)}>
-        {({ items }) =>
+      <Loaded query={listing.isPlaceholderData ? { ...listing, data: undefined } : listing}>
+        {(items) =>
           items.length === 0 ? (
             <p className="muted">Nothing is here yet.</p>
           ) : (
@@ -54,6 +56,7 @@ function ConnectionBrowser({ connection, onPick }: { connection: string; onPick(
           )
         }
       </Loaded>
+      {listing.hasNextPage && <ShowMore busy={listing.isFetchingNextPage} onClick={() => listing.fetchNextPage()} />}
     </Scroller>
   );
 }
@@ -65,6 +68,10 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
   const { names, holdsTables } = useConnections('import');
   const [isBrowsing, setBrowsing] = useState(false);
   const isDatabase = holdsTables(connection);
+  const upload = useInboxUpload({
+    folder: fixedFolder(path),
+    onUploaded: (put) => path || set({ connection, path: put }),
+  });
   function pick(item: BrowseItem) {
     set({ connection, [isDatabase ? 'table' : 'path']: item.path });
     setBrowsing(false);
@@ -111,13 +118,9 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
           Browse
         </Button>
         {children}
-        {connection === 'inbox' && (
-          <InboxUpload
-            folder={path.replace(/[^/]*([*?[{$].*)?$/, '')}
-            onUploaded={(put) => path || set({ connection, path: put })}
-          />
-        )}
+        {connection === 'inbox' && upload.button}
       </div>
+      {connection === 'inbox' && upload.question}
       {isBrowsing && <ConnectionBrowser key={connection} connection={connection} onPick={pick} />}
     </>
   );

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useEffectEvent, useState } from 'react';
 import { api } from '../../api/client.ts';
 import { ApiError } from '../../api/errors.ts';
 
@@ -31,9 +31,12 @@ async function sendParts(id: string, file: File, onProgress: (sent: number) => v
   }
 }
 
-/** Uploads a file once, for all previews and the load. Unless `isConsumed` is set, unmounting deletes the upload. */
-export function useStagedUpload(file: File | undefined, isConsumed: { current: boolean }): UploadState {
+/** Uploads a file once, for all previews and the load. Unless `isInUse` is set, unmounting deletes the upload. */
+export function useStagedUpload(file: File | undefined, isInUse: boolean) {
+  const [attempt, setAttempt] = useState(0);
+  const isKept = useEffectEvent(() => isInUse);
   const [staged, setStaged] = useState<UploadState>({ sent: 0 });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt sends the file again
   useEffect(() => {
     if (!file) return;
     const stop = new AbortController();
@@ -49,8 +52,8 @@ export function useStagedUpload(file: File | undefined, isConsumed: { current: b
       stop.abort();
       setStaged({ sent: 0 });
       // If this request fails, no harm is done: the server deletes abandoned uploads after a while.
-      if (!isConsumed.current) started.then(({ id }) => api.call('DELETE /uploads/{id}', { id })).catch(() => {});
+      if (!isKept()) started.then(({ id }) => api.call('DELETE /uploads/{id}', { id })).catch(() => {});
     };
-  }, [file, isConsumed]);
-  return staged;
+  }, [file, attempt]);
+  return { ...staged, retry: () => setAttempt(attempt + 1) };
 }

@@ -4,18 +4,18 @@ import type { DatasetView, VersionView } from '../../../core/model/dataset.ts';
 import { api } from '../../api/client.ts';
 import { useGet, usePagedList } from '../../api/queries.ts';
 import { IconButton } from '../../ui/button.tsx';
-import { ComparisonView } from '../../ui/data/comparison.tsx';
+import { ComparisonView, MatchRowsField } from '../../ui/data/comparison.tsx';
 import { Dialog, showDialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
-import { Fields, type Options, SelectField, toOptions } from '../../ui/forms/fields.tsx';
+import { Fields, type Options, SelectField } from '../../ui/forms/fields.tsx';
 import { FormState } from '../../ui/forms/form-state.tsx';
 import { DatasetLink, RunLink } from '../../ui/links.tsx';
-import { formatBytes, formatCount } from '../../ui/text/numbers.ts';
+import { formatBytes, formatCount, pluralize } from '../../ui/text/numbers.ts';
 import { NoValue, Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { VersionsTable } from '../../ui/versions-table.tsx';
-import { originText } from './origin.ts';
+import { getOrigin, originText } from './origin.ts';
 
 interface CompareDialogProps {
   versions: VersionView[];
@@ -24,24 +24,26 @@ interface CompareDialogProps {
 }
 
 function CompareDialog({ versions, newer, older }: CompareDialogProps) {
-  const [selection, setSelection] = useState<{ from: number; to: number; identifiers?: string }>({
-    from: older.version,
-    to: newer.version,
-  });
+  const [selection, setSelection] = useState({ from: older.version, to: newer.version });
+  const [chosen, setChosen] = useState<string>();
   const numbers: Options<number> = versions.map(({ version }) => [version, `Version ${version}`]);
-  const keys = toOptions(newer.columns.map(({ name }) => name));
-  const hint = 'With an identifier, changed cells are shown.';
+  const columnsOf = (number: number) =>
+    versions.find(({ version }) => version === number)!.columns.map(({ name }) => name);
+  const earlier = new Set(columnsOf(selection.from));
+  const shared = columnsOf(selection.to).filter((name) => earlier.has(name));
+  const identifier = shared.find((name) => name === chosen);
+  const query = { ...selection, identifiers: identifier };
   return (
     <Dialog title={`Compare versions of ${newer.dataset}`} size="large">
       <FormState value={selection} onChange={setSelection}>
         <Fields>
           <SelectField at="from" label="From" options={numbers} />
           <SelectField at="to" label="To" options={numbers} />
-          <SelectField at="identifiers" label="Match rows by" hint={hint} unset="All their cells" options={keys} />
+          <MatchRowsField columns={shared} value={identifier} onChange={setChosen} />
         </Fields>
       </FormState>
-      <Loaded query={useGet('GET /datasets/{name}/compare', { name: newer.dataset, query: selection })}>
-        {(found) => <ComparisonView comparison={found} />}
+      <Loaded query={useGet('GET /datasets/{name}/compare', { name: newer.dataset, query })}>
+        {(found) => <ComparisonView comparison={found} identifier={identifier} />}
       </Loaded>
     </Dialog>
   );
@@ -58,6 +60,8 @@ export const confirmRestore = ({ dataset, version }: VersionView) =>
       toast(`Restored as version ${restored.version}.`);
     },
   });
+
+const messageCount = (version: VersionView) => getOrigin(version).messages?.length ?? 0;
 
 export function VersionsTab({ dataset: { name, latest } }: { dataset: DatasetView }) {
   const versions = usePagedList('GET /datasets/{name}/versions', { name });
@@ -78,6 +82,18 @@ export function VersionsTab({ dataset: { name, latest } }: { dataset: DatasetVie
       badge={({ version }) => version === latest && 'Latest'}
       columns={[
         { head: 'Origin', className: 'grow muted hide-sm', cell: originText },
+        rows.some(messageCount) && {
+          head: 'Messages',
+          className: 'number',
+          cell: (row) =>
+            messageCount(row) > 0 ? (
+              <DatasetLink name={name} version={row.version} className="link">
+                {pluralize(messageCount(row), 'message')}
+              </DatasetLink>
+            ) : (
+              <NoValue />
+            ),
+        },
         {
           head: 'Run',
           className: 'hide-md',

@@ -4,7 +4,8 @@ import { useGet } from '../../api/queries.ts';
 import { DropAnywhere } from '../../features/library/add-data.tsx';
 import { DataTab } from '../../features/library/data-tab.tsx';
 import { LineageTab } from '../../features/library/lineage-tab.tsx';
-import { getOrigin, isAnswerSet } from '../../features/library/origin.ts';
+import { LoadMessages } from '../../features/library/load-messages.tsx';
+import { isAnswerSet } from '../../features/library/origin.ts';
 import { ProfileTab } from '../../features/library/profile-tab.tsx';
 import { RejectsTab } from '../../features/library/rejects-tab.tsx';
 import { confirmRestore, VersionsTab } from '../../features/library/versions-tab.tsx';
@@ -36,7 +37,7 @@ export default function DatasetPage() {
   const [{ version }] = useUrlParams();
   const query = useGet('GET /datasets/{name}', { name, query: { version: version ? Number(version) : undefined } });
   const found = query.data;
-  const rejected = (found && getOrigin(found).counts?.rejected) ?? 0;
+  const rejected = found?.rejectCount ?? 0;
   const [tab, tabs] = useTabs({
     data: 'Data',
     columns: 'Columns',
@@ -64,6 +65,7 @@ export default function DatasetPage() {
           <>
             <DropAnywhere dataset={dataset} />
             {dataset.version !== dataset.latest && <OlderVersion dataset={dataset} />}
+            {tab === 'data' && <LoadMessages key={dataset.version} version={dataset} />}
             {tab === 'data' && <DataTab key={dataset.contentHash} dataset={dataset} />}
             {tab === 'columns' && <ProfileTab dataset={dataset} />}
             {tab === 'versions' && <VersionsTab dataset={dataset} />}

@@ -3,12 +3,14 @@ import { Link, useNavigate } from '@tanstack/react-router';
 import type { Job } from '../../../core/model/job.ts';
 import type { Steps } from '../../../core/model/step.ts';
 import { api, createOnly, listAll } from '../../api/client.ts';
+import { neverStale } from '../../api/queries.ts';
 import { JobFields } from '../../features/jobs/job-fields.tsx';
 import { allLenses } from '../../features/jobs/publish-fields.tsx';
 import { defaultSchedule } from '../../features/jobs/schedule-fields.tsx';
-import { getOrigin } from '../../features/library/origin.ts';
+import { LaterFiles } from '../../features/library/later-files.tsx';
+import { makeSourceFolder, proposeImport } from '../../features/library/propose-import.ts';
 import { StepsSection } from '../../features/workflows/steps-section.tsx';
-import { Loaded, Notice } from '../../ui/feedback.tsx';
+import { Loaded } from '../../ui/feedback.tsx';
 import { type Params, useUrlParams } from '../../ui/filters.tsx';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
@@ -28,7 +30,7 @@ async function prefillJob({
   dataset,
   project,
   lens,
-}: Params): Promise<{ name: string; steps: Steps; advice?: string }> {
+}: Params): Promise<{ name: string; steps: Steps; needsSource?: boolean }> {
   if (project) {
     const lenses = lens ? [{ lens, dataset }] : allLenses(await api.call('GET /projects/{name}', { name: project }));
     const projectVersion = (await listAll('GET /projects')).find(({ name }) => name === project)?.version;
@@ -38,24 +40,8 @@ async function prefillJob({
     };
   }
   if (!dataset) return { name: '', steps: {} };
-  const found = (await listAll('GET /datasets')).find(({ name }) => name === dataset);
-  const name = `Load ${dataset}`;
-  if (found?.manual) return { name, steps: { load: { type: 'import', dataset } } };
-  const { upload, parse: savedOptions = {}, from } = found ? getOrigin(found) : {};
-  const { redetect: _, ...parse } = savedOptions;
-  const extension = /\.\w+(\.gz|\.zst)?$/.exec(upload ?? '')?.[0] ?? '.csv';
-  const load = {
-    dataset,
-    from: from ?? { connection: 'inbox', path: `${dataset}/*${extension}` },
-    parse: Object.keys(parse).length > 0 ? parse : undefined,
-  };
-  return {
-    name,
-    steps: { load: { type: 'import', ...load } },
-    advice:
-      upload &&
-      `${dataset} was uploaded by hand, so the job needs a place to find later files. Put them in the inbox below, or choose a connection.`,
-  };
+  const { load, needsSource } = await proposeImport(dataset);
+  return { name: `Load ${dataset}`, steps: { load }, needsSource };
 }
 
 export default function NewJobPage() {
@@ -67,9 +53,11 @@ export default function NewJobPage() {
     queryKey: ['new-job', dataset, project, lens],
     queryFn: () => prefillJob({ dataset, project, lens }),
     gcTime: 0,
+    ...neverStale,
   });
   async function save({ name, definition }: NewJob) {
     await api.call('PUT /jobs/{name}', { name, body: definition, headers: createOnly });
+    if (start.data?.needsSource) await makeSourceFolder(definition.steps.load);
     toast(`Created ${name}.`);
     await navigate({ to: '/jobs/$name', params: { name } });
   }
@@ -79,7 +67,7 @@ export default function NewJobPage() {
       parent={<Link to="/schedules">Schedules</Link>}
     >
       <Loaded query={start}>
-        {({ name, steps, advice }) => (
+        {({ name, steps, needsSource }) => (
           <PageForm<NewJob>
             key={name}
             saved={{ name, definition: { owner, triggers: [defaultSchedule], steps } }}
@@ -92,8 +80,12 @@ export default function NewJobPage() {
               <Fields>
                 <TextField at="name" label="Job name" required />
               </Fields>
-              {advice && <Notice>{advice}</Notice>}
             </Section>
+            {needsSource && (
+              <FieldScope at={['definition', 'steps', 'load']}>
+                <LaterFiles dataset={dataset!} />
+              </FieldScope>
+            )}
             <FieldScope at="definition">
               <FormOrYaml>
                 <StepsSection />

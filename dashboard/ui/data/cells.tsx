@@ -22,8 +22,9 @@ export function cellText(cell: JsonCell | undefined, { type, scale = 0 }: Field)
   return `${whole}.${fraction.padEnd(scale, '0')}`;
 }
 
+/** A cell is one line high, so it shows a mark in the place of each line break. */
 export const Cell = ({ cell, field }: { cell: JsonCell | undefined; field: Field }) =>
-  cell === null ? <span className="null">null</span> : cellText(cell, field);
+  cell === null ? <span className="null">null</span> : cellText(cell, field).replace(/\r\n|[\n\r\u2028\u2029]/g, ' ↵ ');
 
 const timeKindLabels = { instant: 'instants shown in UTC', clock: 'clock times with no zone' };
 

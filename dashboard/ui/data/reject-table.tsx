@@ -10,8 +10,8 @@ type Reject = FilePreview['rejects'][number] & { source?: string };
 export const RejectTable = ({ rejects }: { rejects: Reject[] }) => (
   <Table
     label="Rejected rows"
-    rows={rejects}
-    getKey={({ source, line }) => `${source}/${line}`}
+    rows={rejects.map((reject, position) => ({ ...reject, position }))}
+    getKey={({ position }) => position}
     columns={[
       rejects.some(({ source }) => source) && {
         head: 'File',

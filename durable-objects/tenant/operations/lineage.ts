@@ -6,7 +6,7 @@ import { jobsRefreshing } from '../jobs/dependencies.ts';
 import { getJob, liveDefinition } from '../store/jobs.ts';
 import { findProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { jobNamesThat } from '../store/uses.ts';
+import { findReferrers, jobNamesThat } from '../store/uses.ts';
 import { datasetRows, findVersion, getVersion } from '../store/versions.ts';
 
 const maxLinks = 500;
@@ -41,6 +41,19 @@ function traceFeeds(tx: Transaction, dataset: string, role: 'writes' | 'reads'):
   return [...found.values()];
 }
 
+function jobsRepeatingImport(tx: Transaction, dataset: string): string[] {
+  const jobs = new Set([...jobNamesThat('writes', 'dataset', dataset), ...jobNamesThat('uses', 'dataset', dataset)]);
+  return [...jobs].filter((job) =>
+    [...allSteps(liveDefinition(getJob(tx, job)).steps)].some(
+      ([step]) => step.type === 'import' && !step.from && !step.stream && (step.sourceOf ?? step.dataset) === dataset,
+    ),
+  );
+}
+
+const projectsReading = (dataset: string) => [
+  ...new Set(findReferrers('dataset', dataset).flatMap((use) => (use.userNoun === 'project' ? use.userName : []))),
+];
+
 export function datasetLineage(tx: Transaction, dataset: string, version?: number): Lineage {
   const start = getVersion(dataset, version);
   const trace = new Map<string, Lineage['trace'][number]>([
@@ -60,5 +73,7 @@ export function datasetLineage(tx: Transaction, dataset: string, version?: numbe
     trace: [...trace.values()],
     upstream: traceFeeds(tx, dataset, 'writes'),
     downstream: traceFeeds(tx, dataset, 'reads'),
+    projects: projectsReading(dataset),
+    repeatedBy: jobsRepeatingImport(tx, dataset),
   };
 }

@@ -1,5 +1,6 @@
 import type { Load } from '../load/load.ts';
 import { SourceSelector } from '../load/source-selector.ts';
+import { sha256 } from '../parts/digest.ts';
 import { readList } from '../parts/storage.ts';
 import type { Ledger, LedgerEntry, Source } from '../versions/ledger.ts';
 import { buildPage, type Page } from '../versions/manifest.ts';
@@ -38,7 +39,10 @@ export async function findMoves(load: Load, known: Ledger, { files, matches, isG
   const hasLeft = async ({ id, step = ownStep }: LedgerEntry) =>
     (ownStep !== undefined && step === ownStep) || isGone(id);
   for (const file of candidates.size > 0 ? unknown : []) {
-    for (const entry of candidates.get(fileIdentity(selector.planRead(file))) ?? []) {
+    const read = selector.planRead(file);
+    // An upload's fingerprint is a hash of its etag. The same file, put in the inbox later, must not add its rows again.
+    const identities = [read, { ...read, fingerprint: sha256(read.fingerprint) }].map(fileIdentity);
+    for (const entry of identities.flatMap((identity) => candidates.get(identity) ?? [])) {
       if (moves.has(entry.id) || !(await hasLeft(entry))) continue;
       moves.set(entry.id, file.id);
       break;

@@ -61,7 +61,7 @@ async function readOnce(context: WriteContext, file: PreviewedFile, request: Pre
       if (rowCount < limit) chunks.push({ schema, batch: sliceBatch(batch, 0, limit - rowCount) });
       for (const field of schema) fields.set(field.name, field);
       preview.rejects.push(...rejects.slice(0, limit - preview.rejects.length).map(shownReject));
-      Object.assign(preview, { guesses, messages });
+      Object.assign(preview, { guesses, messages, sheets: chunk.sheets?.all });
       stats = chunk.stats;
       offenders = addOffendingCells(offenders, chunk, chunk.member ?? source.name);
       rowCount += batch.rowCount;

@@ -13,6 +13,7 @@ import { daysLoadedBefore, forgetDays, type Ledger, recordRead, writeLedger } fr
 import { buildPage, dayRuleOf, type Manifest, type Page, readParts } from '../versions/manifest.ts';
 import { type Removal, type RemovedRows, type Rewriter, removeRows } from '../versions/remove-rows.ts';
 import { otherZoneMessage } from './day-zone.ts';
+import { earlierRejects } from './earlier-rejects.ts';
 import { keepsRows, type Load, type LoadCounts, type LoadState, rowLogFor } from './load.ts';
 import { mergeLoad } from './merge-load.ts';
 import { overwrittenFiles } from './overwritten-files.ts';
@@ -141,6 +142,7 @@ export async function finishLoad(
     longest: columns.flatMap(({ field, longest }) => (longest ? [[field.name, longest] as [string, number]] : [])),
     lessons: stats ?? keptBase?.lessons,
     rejects: state.rejects,
+    earlierRejects: await earlierRejects(context, load, keptBase, ledger, state),
   };
   const content = await storeVersion(store, generation, manifest);
   const blankColumns = columns.filter(({ field, filledBy }) => !filledBy && field.type === 'text');

@@ -14,11 +14,12 @@ import type { Layout, Part } from '../parts/part.ts';
 import { PartWriter } from '../parts/part-writer.ts';
 import { generationOf, maxLoadAgeDays, readJson, writeScratch } from '../parts/storage.ts';
 import type { WriteContext } from '../parts/write-context.ts';
-import { covers, enclosingSpan, includesDay, noDay, subtractDays } from '../versions/days.ts';
+import { covers, enclosingSpan, includesDay, noDay } from '../versions/days.ts';
 import { type Ledger, readLedger, type Source } from '../versions/ledger.ts';
 import { type Manifest, readManifest, readParts, rejectsSchema } from '../versions/manifest.ts';
 import { columnIndex, daySpan, rowDays, rowsOnDays } from '../versions/row-days.ts';
 import { chooseDayZone } from './day-zone.ts';
+import { rejectsSource, reportsRejects } from './earlier-rejects.ts';
 import { finishLoad, type LoadResult } from './finish-load.ts';
 import { addMessage, keepsRows, type Load, type LoadState, maxSourcesRead, newLoadState } from './load.ts';
 import { missingIdentifiersFault, noIdentifierCause, rowsWithoutIdentifiers, rowText } from './missing-identifiers.ts';
@@ -203,9 +204,8 @@ export class VersionWriter {
   /** Records rejected rows. `file` differs from the source's id for a file inside an archive. */
   async reject(rejects: Reject[], file = this.#state.current!.id): Promise<void> {
     const [first] = rejects;
-    const { days, retaken } = this.#state.current!;
-    // When a source is only being read again, its rejected rows have already been reported.
-    if (!first || (retaken && subtractDays(days, retaken).length === 0)) return;
+    const read = this.#state.current!;
+    if (!first || !reportsRejects(read)) return;
     this.#state.firstReject ??= `line ${first.line} of "${file}": ${first.cause}`;
     const cells = rejects.map(({ cell }) => cell);
     this.#state.misfits = sampleInvalidCells(cells, this.#state.misfits);
@@ -217,7 +217,9 @@ export class VersionWriter {
       cause,
       raw.slice(0, rejectedTextShown).replace(/[\ud800-\udbff]$/, ''),
     ]);
-    await this.#rejects.add(rejectsSchema, batchFromRows(rejectsSchema, rows), { source: '' });
+    await this.#rejects.add(rejectsSchema, batchFromRows(rejectsSchema, rows), {
+      source: rejectsSource(this.#load, read),
+    });
   }
 
   async end(): Promise<void> {

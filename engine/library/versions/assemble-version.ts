@@ -6,7 +6,7 @@ import { joinDigests, sha256 } from '../parts/digest.ts';
 import { type Part, totalRows } from '../parts/part.ts';
 import { writeJson } from '../parts/storage.ts';
 import { enclosingSpan } from './days.ts';
-import { type Manifest, type Page, writePages } from './manifest.ts';
+import { allRejects, type Manifest, type Page, writePages } from './manifest.ts';
 import type { Rewriter } from './remove-rows.ts';
 import { fetchParts } from './scan.ts';
 
@@ -14,7 +14,7 @@ const smallPartBytes = 32 << 10;
 const maxSmallParts = 16;
 
 /** Merges many small trailing parts into one. Otherwise frequent small loads would each cost readers a request. */
-async function compactSmallParts({ context, writer, schema }: Rewriter, parts: Part[]): Promise<Part[]> {
+export async function compactSmallParts({ context, writer, schema }: Rewriter, parts: Part[]): Promise<Part[]> {
   const start = parts.findLastIndex(({ byteSize }) => byteSize >= smallPartBytes) + 1;
   const small = parts.slice(start);
   if (small.length <= maxSmallParts) return parts;
@@ -51,12 +51,14 @@ export const haveSameRows = (a: Manifest, b: Manifest) =>
 export function versionContent(manifest: { schema: Schema; pages: Page[] }, manifestKey: string): VersionContent {
   const { schema, pages } = manifest;
   const days = pages.map((page) => page.days).reduce(enclosingSpan, undefined);
+  const rejectCount = totalRows(allRejects(manifest));
   return {
     manifestKey,
     contentHash: contentHash(manifest, 'in order'),
     columns: schema,
     rowCount: totalRows(pages),
     byteSize: pages.reduce((sum, { byteSize }) => sum + byteSize, 0),
+    ...(rejectCount > 0 && { rejectCount }),
     ...(days && { firstDay: formatDay(days[0]), lastDay: formatDay(days[1]) }),
   };
 }

@@ -53,7 +53,12 @@ export type Manifest = {
   lessons?: TableStats;
   /** The rows that the load of this version rejected, in `rejectsSchema`. */
   rejects: Part[];
+  /** The rows that earlier loads rejected, and that this version still lacks. */
+  earlierRejects?: Part[];
 };
+
+/** The rejected rows that a version lacks, oldest first. */
+export const allRejects = ({ rejects = [], earlierRejects = [] }: Partial<Manifest>) => [...earlierRejects, ...rejects];
 
 export const rejectsSchema: Schema = [
   { name: 'source', type: 'text' },

@@ -1,14 +1,14 @@
 import type { BlobStore } from '../../blob-store.ts';
 import { readAhead } from '../parts/read-ahead.ts';
 import { generationOf, libraryPrefix, maxLoadAgeDays, readList } from '../parts/storage.ts';
-import { readManifest } from './manifest.ts';
+import { allRejects, readManifest } from './manifest.ts';
 
 /** Adds to `keys` all the objects that these manifests refer to. A page that versions share is read once. */
 export async function markReachable(store: BlobStore, manifestKeys: string[], keys: Set<string>): Promise<void> {
   const unseen = manifestKeys.filter((key) => !keys.has(key));
   for await (const [key, manifest] of readAhead(unseen, 4, (manifestKey) => readManifest(store, { manifestKey }))) {
     keys.add(key);
-    for (const part of manifest.rejects) keys.add(part.key);
+    for (const part of allRejects(manifest)) keys.add(part.key);
     for (const page of [...manifest.ledger, ...(manifest.displaced?.ledger ?? [])])
       if ('key' in page) keys.add(page.key);
     for (const page of [...manifest.pages, ...(manifest.log?.pages ?? [])]) {

@@ -57,7 +57,11 @@ test('datasets, uploads and files', async () => {
   await call('GET /connections/inbox/browse?path=in');
   await call('POST /connections/inbox/test');
   await call('POST /datasets/orders/restore', { version: 1 });
+  await call('DELETE /datasets/orders/rejects');
+  await call('DELETE /datasets/orders/loads/key');
   await call('DELETE /files/inbox/in/a.csv');
+  await call('PUT /folders/inbox/in');
+  await call('DELETE /folders/inbox/in');
   await call('DELETE /datasets/orders');
   await call('POST /storage/clean-up');
   await call('GET /datasets/orders', undefined, { status: 404 });

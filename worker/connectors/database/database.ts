@@ -4,7 +4,7 @@ import { sliceBatch } from '../../../core/columns/select.ts';
 import { castInZone, clockType } from '../../../core/columns/zoned-cast.ts';
 import { Fault } from '../../../core/fault.ts';
 import { type ConnectionOf, connectionRights } from '../../../core/model/connection.ts';
-import { maxBrowseItems } from '../browse-items.ts';
+import { browseOffset, maxBrowseItems, pageAtOffset } from '../browse-items.ts';
 import type { BrowseItem, ConnectorContext, DatabaseConnector, RowFilter, TableSource } from '../connector.ts';
 import type { Dialect, Session } from './dialect.ts';
 import { formatNamePart, selectFrom } from './sql.ts';
@@ -69,18 +69,20 @@ export function databaseConnector<Settings extends ConnectionOf<'postgres' | 'my
     write: (request) =>
       writeTable({ ...request, dialect, createTables: connectionRights(connection).createTables }, open, context),
 
-    async browse(path) {
+    async browse(path, cursor) {
+      const page = `ORDER BY 1 LIMIT ${maxBrowseItems + 1} OFFSET ${browseOffset(cursor)}`;
       const tables = `(${dialect.tablesQuery}) AS known`;
       const rows = await queryReadOnly(
         path === ''
-          ? `SELECT DISTINCT folder, 'schema' FROM ${tables} ORDER BY 1 LIMIT ${maxBrowseItems}`
-          : `SELECT name, kind FROM ${tables} WHERE folder = ${dialect.literal(path)} ORDER BY 1 LIMIT ${maxBrowseItems}`,
+          ? `SELECT DISTINCT folder, 'schema' FROM ${tables} ${page}`
+          : `SELECT name, kind FROM ${tables} WHERE folder = ${dialect.literal(path)} ${page}`,
       );
-      return rows.map(([name, type]) => ({
+      const items = rows.map(([name, type]) => ({
         type: type as BrowseItem['type'],
         name: name!,
         path: path === '' ? name! : `${formatNamePart(path)}.${formatNamePart(name!)}`,
       }));
+      return pageAtOffset(items, cursor);
     },
 
     async cutPoints(source, filters, column, every, max) {

@@ -101,7 +101,7 @@ export function httpConnector(connection: ConnectionOf<'http'>, context: Connect
     holds: 'files',
     stat,
     close: async () => {},
-    browse: async () => [],
+    browse: async () => ({ items: [], nextCursor: null }),
     uri: (path) => client.resolve(path).href,
     create: (path, { contentType, resume } = {}) => create(path, contentType, resume),
     open: (file) =>

@@ -112,7 +112,8 @@ export function s3Connector(connection: ConnectionOf<'s3'>, context: ConnectorCo
       return `The bucket "${connection.bucket}" can be listed.`;
     },
 
-    browse: (path) => browsePages(pages(folderPath(path), { delimiter: '/' })),
+    browse: (path, cursor) =>
+      browsePages(pages(folderPath(path), { delimiter: '/', ...(cursor && { 'continuation-token': cursor }) })),
 
     async *list(prefix, depth) {
       const more: Record<string, string> = depth === pathDepth(prefix) ? { delimiter: '/' } : {};

@@ -1,7 +1,7 @@
 import type { FileEntryWithStats, Stats } from 'ssh2';
 import { Fault } from '../../../core/fault.ts';
 import type { ConnectionOf } from '../../../core/model/connection.ts';
-import { browsePages } from '../browse-items.ts';
+import { browseItems, browseOffset, pageAtOffset } from '../browse-items.ts';
 import type { ConnectorContext, FileConnector, FileEntry } from '../connector.ts';
 import { fileChanged } from '../faults.ts';
 import { filePath, folderPath, newFilePath, parentFolder, pathDepth } from '../file-path.ts';
@@ -127,7 +127,8 @@ export async function sftpConnector(
     create: (path, { resume } = {}) => sftpWriter(session, root + newFilePath(path), () => stat(path), context, resume),
     uri: (path) =>
       `sftp://${connection.host}:${connection.port ?? 22}${root.replace(/^(?:\.\/|(?=[^/]))/, '/~/')}${path}`,
-    browse: async (path) => browsePages([await readFolder(folderPath(path))]),
+    browse: async (path, cursor) =>
+      pageAtOffset(browseItems(await readFolder(folderPath(path))).slice(browseOffset(cursor)), cursor),
     async test() {
       await requireRoot();
       return `Signed in as ${connection.user}. The server's key is ${session.fingerprint}.`;

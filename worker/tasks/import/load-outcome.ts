@@ -48,13 +48,14 @@ export function inDatasetNames<Rules extends LoadRules>(
 export function datasetSettings({ step: { from, parse, description }, manual }: WorkOf<'import'>): DatasetSettings {
   // The runs that repeat a manual import reuse the settings that it detected.
   const repeated = { from: from!, parse: parse && omitOptions(parse, ['redetect']) };
-  return { ...(description !== undefined && { description }), ...(manual && { manual: repeated }) };
+  const isRemembered = manual !== undefined && manual.remember !== false;
+  return { ...(description !== undefined && { description }), ...(isRemembered && { manual: repeated }) };
 }
 
 /** Logs a finished load and returns the task's outcome, which has a new dataset version unless nothing changed. */
 export function loadOutcome(
   context: TaskContext,
-  { dataset }: Load,
+  { dataset, rules }: Load,
   { content, idle, counts, messages, problem, ...found }: LoadResult & Partial<ImportResult>,
   origin: JsonObject,
   settings: DatasetSettings,
@@ -73,11 +74,14 @@ export function loadOutcome(
   context.log('info', `Rows: ${count(counts.read)} read, ${count(counts.loaded)} loaded${others.join('')}.`);
   // A manual load has no run that could end with errors, so its result must report the rejected rows.
   const result = { counts, messages: problem && !context.run ? [problem, ...messages] : messages, ...found };
+  // A job that automates a manual load starts from the same rules.
+  const { mode, write, identifiers, dateColumn } = rules;
+  const manualRules = !context.run && (mode || write) && { rules: { mode, write, identifiers, dateColumn } };
   return {
     type: 'done',
     result: { fileCount: 0, ...result },
     rowsLoaded: counts.loaded,
-    versions: [{ ...content, dataset, origin: { ...origin, ...result }, settings }],
+    versions: [{ ...content, dataset, origin: { ...origin, ...manualRules, ...result }, settings }],
     problem: problem ? { code: 'rows-rejected', message: problem } : undefined,
   };
 }
