@@ -136,7 +136,7 @@ guidePage('keep-data-up-to-date', async ({ page, tenant, picture }) => {
   await goTo(page, 'Library', 'customers', 'Automate');
   expect(await field(page, 'Path').inputValue()).toBe('customers/*.csv');
   await putInInbox(page, 'customer-changes.csv');
-  await field(page, 'Process mode').selectOption('Add new, replace modified');
+  expect(await field(page, 'Add to the rows').isChecked()).toBe(true);
   await field(page, 'Write strategy').selectOption('Update, or else insert');
   await field(page, 'Identifiers').fill('id');
   await scrollToTop(page.getByRole('heading', { name: 'Steps' }));
