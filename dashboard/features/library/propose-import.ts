@@ -38,5 +38,8 @@ export async function proposeImport(dataset: string): Promise<{ load: ImportStep
 export async function makeSourceFolder(step: Step | undefined) {
   const path = step?.type === 'import' && step.from?.connection === 'inbox' && fixedFolder(step.from.path ?? '');
   // The job does not depend on this, since a file that is put there makes the folder too.
-  if (path) await api.call('PUT /folders/{connection}/{path}', { connection: 'inbox', path }).catch(() => {});
+  if (path)
+    await api
+      .call('PUT /folders/{connection}/{path}', { connection: 'inbox', path: path.slice(0, -1) })
+      .catch(() => {});
 }
