@@ -1,6 +1,6 @@
 import type { ValidationIssue } from '../fault.ts';
 import type { Project } from '../model/project.ts';
-import { namesReadBy } from './rename-in-step.ts';
+import { namesIn } from './step-columns.ts';
 import { type RecipeStep, stepLabel } from './step-rules.ts';
 import { projectContext, type SchemaLookup } from './step-scope.ts';
 import { columnsBefore, TrackedColumns } from './tracked-columns.ts';
@@ -32,21 +32,28 @@ const baseColumns = ({ project, schemaOf }: ProjectState) =>
 
 /**
  * A lookup, join or append names the columns that it adds by which names are free. So an edit to an earlier step can
- * move a name to another column without making any step invalid. This reports the steps that would then read the wrong
- * column. A user confirms the change by editing the step's note, or by making the step read the new name too.
+ * move a name to another column without making any step invalid. A column may also take a variable's name. This reports
+ * the steps that would then read the wrong thing.
+ * A user confirms the change by editing the step's note, or by making the step read the new name too.
  */
 export function checkNameSwaps(before: ProjectState, after: ProjectState): ValidationIssue[] {
   const [earlier, { steps }] = [before.project.steps, after.project];
-  if (!steps.some((step) => 'dataset' in step)) return [];
+  if (!after.project.variables && !steps.some((step) => 'dataset' in step)) return [];
   const places = matchSteps(earlier, steps);
   const reachedBefore = columnsBefore(earlier, baseColumns(before));
   const reached = columnsBefore(steps, baseColumns(after), (at) => places[at] ?? earlier.length + at);
   return steps.flatMap((step, at) => {
     const [old, was, now] = [earlier[places[at]!], reachedBefore[places[at]!]!, reached[at]!];
     if (!old || step.muted || old.muted || old.note !== step.note) return [];
-    const [readBefore, read] = [namesReadBy(old), namesReadBy(step)];
-    const wasRenamed = (id: string) => was.addedAs.get(id) !== now.addedAs.get(id);
+    const [readBefore, read] = [new Set(namesIn(old, 'read')), new Set(namesIn(step, 'read'))];
+    const wasRenamed = (id: string) => was.addedAs(id) !== now.addedAs(id);
     return [...read].flatMap((name) => {
+      if (readBefore.has(name) && was.isVariable(name) && now.has(name)) {
+        const message =
+          `${stepLabel(step, at)} would read the column "${name}" in place of the variable of that name. Give the ` +
+          "column another name. If the column is meant, say so in the step's note.";
+        return { path: ['steps', at], message };
+      }
       const newName = readBefore.has(name) && now.has(name) ? now.nameOf(was.idOf(name)) : undefined;
       if (newName === undefined || newName === name || (read.has(newName) && !readBefore.has(newName))) return [];
       if (![was.idOf(name), now.idOf(name)].some(wasRenamed)) return [];

@@ -1,5 +1,6 @@
+import { sameJson } from '../json.ts';
 import type { Project } from '../model/project.ts';
-import { renameInStep } from './rename-in-step.ts';
+import { namesIn, renameInStep } from './step-columns.ts';
 import { type RecipeStep, recipeStep, type StepOfType } from './step-rules.ts';
 import { projectContext, type SchemaLookup } from './step-scope.ts';
 import { appendTargets } from './steps/append.ts';
@@ -34,25 +35,52 @@ function keepAppendPairs(
   return pairs.size > 0 ? { ...rest, columns: Object.fromEntries(pairs) } : rest;
 }
 
+/** Rewrites a step that read the columns `was` so that it does the same with the columns `now`. */
 function follow(step: RecipeStep, was: TrackedColumns, now: TrackedColumns, schemaOf: SchemaLookup) {
-  const originalNames = new Map<string, string>();
+  if (step.type === 'append') return keepAppendPairs(step, was, now, schemaOf);
   const read = (name: string) => now.nameOf(was.idOf(name)) ?? was.undeclaredName(name) ?? name;
-  /** A step that added a column must not start to overwrite another column that was renamed to the same name. */
-  const write = (name: string) => {
-    if (was.has(name)) return read(name);
-    if (!now.has(name) || was.nameOf(now.idOf(name)) === undefined) return name;
+  const ownNames = namesIn(step, 'write', 'add');
+  /** A column that the step makes gets another name if an input column has been renamed to its name. */
+  const giveWay = (name: string) => {
+    if (!now.has(name) || (was.nameOf(now.idOf(name)) ?? name) === name) return name;
     let copy = 2;
-    while (now.has(`${name}_${copy}`)) copy++;
-    originalNames.set(`${name}_${copy}`, name);
+    while (now.has(`${name}_${copy}`) || ownNames.includes(`${name}_${copy}`)) copy++;
     return `${name}_${copy}`;
   };
-  const followed = step.type === 'append' ? keepAppendPairs(step, was, now, schemaOf) : renameInStep(step, read, write);
-  return { followed, originalName: (name: string) => originalNames.get(name) ?? name };
+  const write = (name: string) => (was.has(name) ? read(name) : giveWay(name));
+  const followed = renameInStep(step, { read, write });
+  // An added column may share its name with an input that the step consumes, so it gives way only where it must.
+  return now.accepts(followed) || !was.accepts(step) ? followed : renameInStep(step, { read, write, add: giveWay });
+}
+
+/** The steps of a draft may hold anything. One whose fields have the wrong shape stays as it is. */
+function followUnfinished(step: unknown, was: TrackedColumns, now: TrackedColumns) {
+  try {
+    return renameInStep(step as RecipeStep, { read: (name) => name && (now.nameOf(was.idOf(name)) ?? name) });
+  } catch {
+    return step;
+  }
+}
+
+/** The names of the columns that a step makes. Undefined for a step that is unfinished. */
+export function namesMadeBy(step: unknown): string[] | undefined {
+  const parsed = recipeStep.safeParse(step).data;
+  return parsed && namesIn(parsed, 'write', 'add');
+}
+
+/** Pairs the names that a step makes, new with old. In a step that the user edited, names may also move, come or go. */
+function pairMadeNames(old: RecipeStep, step: RecipeStep, isRewritten = false): Map<string, string> {
+  const [earlier, names] = [namesIn(old, 'write', 'add'), namesIn(step, 'write', 'add')];
+  if (old.type !== step.type || earlier.length !== names.length) return new Map();
+  const isRenamed = (name: string, was: string) =>
+    isRewritten ? name !== was : !earlier.includes(name) && !names.includes(was);
+  return new Map(names.flatMap((name, at) => (isRenamed(name, earlier[at]!) ? [[name, earlier[at]!]] : [])));
 }
 
 /**
- * Updates later steps after an edit, such as a rename that was added, changed, moved, muted or removed. Each step that
- * the edit left alone (the same object) keeps reading the same columns, by their new names. Steps may be half written.
+ * Updates later steps after an edit that changes a column's name: a rename step that was added, changed, moved, muted
+ * or removed, or a new name for a column that a step makes. Each step that the edit left alone (the same object) keeps
+ * reading the same columns, by their new names. Steps may be half written.
  */
 export function followRenames<Step>(
   project: Pick<Project, 'base' | 'variables'>,
@@ -60,15 +88,21 @@ export function followRenames<Step>(
   after: Step[],
   schemaOf: SchemaLookup,
 ): Step[] {
-  const parsed = (step: Step) => recipeStep.safeParse(step).data;
+  const parse = (step: unknown) => recipeStep.safeParse(step).data;
   const base = new TrackedColumns(schemaOf(project.base) ?? [], projectContext(project, schemaOf));
-  const reached = columnsBefore(before.map(parsed), base);
+  const earlierSteps = before.map(parse);
+  const reached = columnsBefore(earlierSteps, base);
   let columns = base;
   return matchSteps(before, after).map(({ place, isSame }, at) => {
-    const step = parsed(after[at]!);
-    const { followed = step, originalName } =
-      (step && isSame && follow(step, reached[place!]!, columns, schemaOf)) || {};
-    columns = columns.after(followed, place ?? before.length + at, originalName);
-    return JSON.stringify(parsed(followed as Step)) === JSON.stringify(step) ? after[at]! : (followed as Step);
+    const [old, was] = [earlierSteps[place!], reached[place!]!];
+    const step = isSame ? old : parse(after[at]);
+    if (!step) {
+      const followed = isSame ? followUnfinished(after[at], was, columns) : after[at];
+      return sameJson(followed, after[at]) ? after[at]! : (followed as Step);
+    }
+    const followed = isSame ? follow(step, was, columns, schemaOf) : step;
+    const made = old && { earlier: pairMadeNames(old, followed, isSame), were: reached[place! + 1]! };
+    columns = columns.after(followed, place ?? before.length + at, made);
+    return JSON.stringify(parse(followed)) === JSON.stringify(step) ? after[at]! : (followed as Step);
   });
 }

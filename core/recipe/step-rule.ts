@@ -4,6 +4,7 @@ import { maxSourceLength } from '../expression/limits.ts';
 import { isObject } from '../json.ts';
 import { withFieldHint } from '../model/field-hints.ts';
 import { firstErrorMessage } from '../model/parse.ts';
+import type { ColumnMapper } from './column-mapper.ts';
 import type { StepScope } from './step-scope.ts';
 
 /** One type of project step: its definition's schema, and its effect on columns. engine/steps processes the rows. */
@@ -16,6 +17,8 @@ export interface StepRule<Definition extends z.ZodType> {
   rowWise?(step: z.infer<Definition>): boolean;
   /** The schema after the step. Undefined if the input is unknown, the step is invalid, or columns depend on data. */
   output(step: z.infer<Definition>, scope: StepScope): Schema | undefined;
+  /** Returns the step with every column name in it passed through `names`. Renames reach later steps through this. */
+  mapColumns(step: z.infer<Definition>, names: ColumnMapper): z.infer<Definition>;
 }
 
 /** Declares a type of project step. It returns its argument, and only lets the compiler infer the type parameter. */

@@ -70,6 +70,21 @@ test("a pivot's column that the sample lacks is offered, and a failed preview st
   await waitForText(page, 'A sample');
 });
 
+test("later steps follow a computed column's name as it is typed, and a job that needs the old name is named", async () => {
+  const sort = (column) => ({ type: 'sort', by: [column, 'n'] });
+  const tenant = await createWorkspace([double, sort('twice'), lens]);
+  const lenses = [{ lens: 'out', write: 'upsert', identifiers: ['twice'] }];
+  await tenant.put('/jobs/daily', { steps: { publish: { type: 'publish', project: 'p', lenses } } });
+  const page = await signIn(tenant, '/projects/p?step=1');
+  const name = stepForm(page).locator('input').first();
+  await name.clear();
+  await name.pressSequentially('net');
+  await expect
+    .poll(() => stepLabels(page))
+    .toEqual(['1 Compute a column net = n * 2', '2 Sort net ↑, n ↑', '3 Lens out']);
+  await waitForText(page, 'The job daily could not publish these steps. The lens "out" has no column named "twice"');
+});
+
 test('a cluster cannot be merged into empty text', async () => {
   const page = await signIn(await createWorkspace([]), '/projects/p');
   await addFromColumnMenu(page, 'town', 'Cluster and edit…');

@@ -3,6 +3,7 @@ import { commonCellType } from '../../columns/cast.ts';
 import type { Schema } from '../../columns/column.ts';
 import { normalizeName } from '../../columns/normalize-name.ts';
 import { name } from '../../model/name.ts';
+import { mapFields } from '../column-mapper.ts';
 import { byColumn, columnName, onError, stepRule, stepSchema } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
 
@@ -35,6 +36,7 @@ export const append = stepRule({
       return withField(schema, { name: target, ...(type ?? { type: 'text' }) });
     }, scope.input);
   },
+  mapColumns: (step, { keys }) => mapFields(step, { columns: keys }),
 });
 
 /** Maps each column of the appended dataset to its target column. Letter case and word separators are ignored. */

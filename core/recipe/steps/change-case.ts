@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapColumnList } from '../column-mapper.ts';
 import { call, type Deriver, derivedOutput, mapTextColumns } from '../derived-columns.ts';
 import { columnNames, stepRule, stepSchema } from '../step-rule.ts';
 
@@ -10,4 +11,9 @@ const definition = stepSchema('change-case', {
 export const changeCaseColumns: Deriver<z.infer<typeof definition>> = ({ columns, to }, scope) =>
   mapTextColumns(columns, scope, (value) => call(to === 'title' ? 'proper' : to, value));
 
-export const changeCase = stepRule({ definition, rowWise: () => true, output: derivedOutput(changeCaseColumns) });
+export const changeCase = stepRule({
+  definition,
+  rowWise: () => true,
+  output: derivedOutput(changeCaseColumns),
+  mapColumns: mapColumnList,
+});

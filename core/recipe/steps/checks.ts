@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { columnNames, expressionText, onError, stepRule, stepSchema } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
 
@@ -55,4 +56,12 @@ export const checks = stepRule({
     }
     return scope.input;
   },
+  mapColumns: (step, { list, formula }) => ({
+    ...step,
+    checks: step.checks.map((one) => {
+      if ('notNull' in one) return mapFields(one, { notNull: list });
+      if ('unique' in one) return mapFields(one, { unique: list });
+      return 'expression' in one ? mapFields(one, { expression: formula }) : one;
+    }),
+  }),
 });

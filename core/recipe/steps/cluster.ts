@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { requireText } from '../derived-columns.ts';
 import { columnName, stepRule, stepSchema, textMap } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
@@ -32,4 +33,5 @@ export const cluster = stepRule({
     const field = requireText(scope.column(column, ['column']), scope, ['column']);
     return field && withField(scope.input!, { ...field });
   },
+  mapColumns: (step, { read }) => mapFields(step, { column: read }),
 });

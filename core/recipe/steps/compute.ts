@@ -1,3 +1,4 @@
+import { mapFields } from '../column-mapper.ts';
 import { columnName, expressionText, onError, stepRule, stepSchema } from '../step-rule.ts';
 import { withField } from '../step-scope.ts';
 
@@ -8,4 +9,5 @@ export const compute = stepRule({
     const type = scope.expression(step.expression, ['expression']);
     return type && withField(scope.input!, { name: step.column, ...type });
   },
+  mapColumns: (step, { write, formula }) => mapFields(step, { column: write, expression: formula }),
 });

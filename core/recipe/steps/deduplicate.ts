@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { columnNames, stepRule, stepSchema } from '../step-rule.ts';
 
 export const deduplicate = stepRule({
@@ -9,4 +10,5 @@ export const deduplicate = stepRule({
     else scope.allColumns();
     return scope.input;
   },
+  mapColumns: (step, { list }) => mapFields(step, { by: list }),
 });

@@ -1,3 +1,4 @@
+import { mapColumnList } from '../column-mapper.ts';
 import { columnNames, stepRule, stepSchema } from '../step-rule.ts';
 
 export const drop = stepRule({
@@ -9,4 +10,5 @@ export const drop = stepRule({
     const rest = scope.input?.filter(({ name }) => !columns.includes(name));
     return rest?.length === 0 ? scope.issue(['columns'], 'At least one column must stay.') : rest;
   },
+  mapColumns: mapColumnList,
 });

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { type Deriver, reference } from '../derived-columns.ts';
 import { columnName, stepRule, stepSchema } from '../step-rule.ts';
 import { checkDistinctNames } from '../step-scope.ts';
@@ -19,4 +20,5 @@ export const duplicate = stepRule({
     const schema = scope.input!.flatMap((field) => (field.name === step.column ? [field, copy] : [field]));
     return checkDistinctNames(schema, [[step.as, ['as']]], scope);
   },
+  mapColumns: (step, { read, add }) => mapFields(step, { column: read, as: add }),
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { allOrNone, call, constantFor, type Deriver, derive, derivedOutput, reference } from '../derived-columns.ts';
 import { cellValue, columnNames, onError, stepRule, stepSchema } from '../step-rule.ts';
 
@@ -35,4 +36,5 @@ export const fill = stepRule({
     const both = by.findIndex((name) => columns.includes(name));
     return both < 0 ? scope.input : scope.issue(['by', both], `"${by[both]}" is one of the columns to fill.`);
   },
+  mapColumns: (step, { list }) => mapFields(step, { columns: list, by: list }),
 });

@@ -1,3 +1,4 @@
+import { mapFields } from '../column-mapper.ts';
 import { expressionText, onError, stepRule, stepSchema } from '../step-rule.ts';
 
 export const filter = stepRule({
@@ -7,4 +8,5 @@ export const filter = stepRule({
     scope.expression(step.keep, ['keep'], { isCondition: true });
     return scope.input;
   },
+  mapColumns: (step, { formula }) => mapFields(step, { keep: formula }),
 });

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { findNode, formulaFields, matchAggregate, splitFormulas } from '../formulas.ts';
 import { byColumn, columnNames, expressionText, onError, stepRule, stepSchema } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
@@ -31,4 +32,8 @@ export function groupLayout({ by = [], aggregates = {} }: z.infer<typeof definit
   return keys && fields && { keys, formulas, schema: [...keys, ...fields] };
 }
 
-export const group = stepRule({ definition, output: (step, scope) => groupLayout(step, scope)?.schema });
+export const group = stepRule({
+  definition,
+  output: (step, scope) => groupLayout(step, scope)?.schema,
+  mapColumns: (step, { list, aggregates }) => mapFields(step, { by: list, aggregates }),
+});

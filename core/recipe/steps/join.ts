@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { joinFields, joinLayout, keepsUnmatchedRight } from '../join-layout.ts';
 import { stepRule, stepSchema } from '../step-rule.ts';
 
@@ -12,4 +13,5 @@ export const join = stepRule({
   }),
   rowWise: (step) => !keepsUnmatchedRight(step),
   output: (step, scope) => joinLayout(step, scope)?.schema,
+  mapColumns: (step, { read, keys }) => mapFields(step, { on: keys, fuzzyKey: read }),
 });

@@ -6,4 +6,5 @@ export const lens = stepRule({
   definition: stepSchema('lens', { name }),
   rowWise: () => true,
   output: (_, scope) => scope.input,
+  mapColumns: (step) => step,
 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { commonCellType } from '../../columns/cast.ts';
 import type { CellType, Field, Schema } from '../../columns/column.ts';
+import { mapFields } from '../column-mapper.ts';
 import { allOrNone, constantFor } from '../derived-columns.ts';
 import {
   byColumn,
@@ -86,4 +87,5 @@ export const pivot = stepRule({
     const layout = pivotLayout(step, scope);
     return layout?.listed && pivotSchema(layout.keys, layout.aggregates, layout.listed.texts);
   },
+  mapColumns: (step, { read, list, aggregates }) => mapFields(step, { by: list, column: read, aggregates }),
 });

@@ -1,5 +1,6 @@
 import { withName } from '../../columns/blank.ts';
 import type { Field } from '../../columns/column.ts';
+import { mapFields, mapPairs } from '../column-mapper.ts';
 import { byColumn, columnName, stepRule, stepSchema } from '../step-rule.ts';
 import { checkDistinctNames } from '../step-scope.ts';
 
@@ -20,4 +21,5 @@ export const rename = stepRule({
       scope,
     );
   },
+  mapColumns: (step, { read, add }) => mapFields(step, { columns: (pairs) => mapPairs(pairs, read, add) }),
 });

@@ -1,3 +1,4 @@
+import { mapFields } from '../column-mapper.ts';
 import { allOrNone } from '../derived-columns.ts';
 import { columnName, columnNames, stepRule, stepSchema } from '../step-rule.ts';
 
@@ -16,4 +17,5 @@ export const reorder = stepRule({
     const rest = input.filter((field) => !moved.includes(field));
     return rest.toSpliced(rest.findIndex(({ name }) => name === after) + 1, 0, ...new Set(moved));
   },
+  mapColumns: (step, { read, list }) => mapFields(step, { columns: list, after: read }),
 });

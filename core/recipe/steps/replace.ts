@@ -4,6 +4,7 @@ import type { Field } from '../../columns/column.ts';
 import { failureMessage } from '../../expression/failure.ts';
 import { compileRegex } from '../../expression/functions/patterns.ts';
 import type { Node } from '../../expression/tree.ts';
+import { mapColumnList } from '../column-mapper.ts';
 import {
   allOrNone,
   call,
@@ -83,4 +84,9 @@ export const replaceColumns: Deriver<Replace> = (step, scope) => {
   );
 };
 
-export const replace = stepRule({ definition, rowWise: () => true, output: derivedOutput(replaceColumns) });
+export const replace = stepRule({
+  definition,
+  rowWise: () => true,
+  output: derivedOutput(replaceColumns),
+  mapColumns: mapColumnList,
+});

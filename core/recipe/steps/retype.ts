@@ -3,6 +3,7 @@ import { canCast, isNumberType, isTemporalType } from '../../columns/cast.ts';
 import { columnTypes, type Field } from '../../columns/column.ts';
 import { maxDecimalDigits } from '../../columns/exact.ts';
 import type { Node } from '../../expression/tree.ts';
+import { mapColumnList } from '../column-mapper.ts';
 import { allOrNone, call, type Deriver, derive, derivedOutput, literal, reference } from '../derived-columns.ts';
 import { columnNames, onError, stepRule, stepSchema } from '../step-rule.ts';
 import type { StepScope } from '../step-scope.ts';
@@ -84,4 +85,9 @@ export const retypeColumns: Deriver<Retype> = (step, scope) => {
   );
 };
 
-export const retype = stepRule({ definition, rowWise: () => true, output: derivedOutput(retypeColumns) });
+export const retype = stepRule({
+  definition,
+  rowWise: () => true,
+  output: derivedOutput(retypeColumns),
+  mapColumns: mapColumnList,
+});

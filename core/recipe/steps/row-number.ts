@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { columnName, stepRule, stepSchema } from '../step-rule.ts';
 import { checkDistinctNames } from '../step-scope.ts';
 
@@ -7,4 +8,5 @@ export const rowNumber = stepRule({
   output: ({ column }, scope) =>
     scope.input &&
     checkDistinctNames([...scope.input, { name: column, type: 'integer' }], [[column, ['column']]], scope),
+  mapColumns: (step, { add }) => mapFields(step, { column: add }),
 });

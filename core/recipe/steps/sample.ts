@@ -16,4 +16,5 @@ export const sample = stepRule({
     else if (first && seed !== undefined) scope.issue(['seed'], 'Only a random sample has a seed.');
     return scope.input;
   },
+  mapColumns: (step) => step,
 });

@@ -1,3 +1,4 @@
+import { mapFields } from '../column-mapper.ts';
 import { normalizeSortKeys, sortKeys, stepRule, stepSchema } from '../step-rule.ts';
 
 export const sort = stepRule({
@@ -6,4 +7,5 @@ export const sort = stepRule({
     scope.sortColumns(normalizeSortKeys(step.by), ['by']);
     return scope.input;
   },
+  mapColumns: (step, { order }) => mapFields(step, { by: order }),
 });

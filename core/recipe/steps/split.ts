@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapFields } from '../column-mapper.ts';
 import { requireText } from '../derived-columns.ts';
 import { columnName, columnNames, stepRule, stepSchema } from '../step-rule.ts';
 import { checkDistinctNames } from '../step-scope.ts';
@@ -36,4 +37,6 @@ export const split = stepRule({
       scope,
     );
   },
+  mapColumns: (step, { read, add }) =>
+    mapFields(step, { column: read, into: (into) => (into === 'rows' ? into : into.map((name) => add(name))) }),
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapColumnList } from '../column-mapper.ts';
 import { call, type Deriver, derivedOutput, literal, mapTextColumns } from '../derived-columns.ts';
 import { columnNames, stepRule, stepSchema } from '../step-rule.ts';
 
@@ -19,4 +20,9 @@ export const trimColumns: Deriver<z.infer<typeof definition>> = ({ columns, wher
   return mapTextColumns(columns, scope, (value) => call(functions[where], value, ...more));
 };
 
-export const trim = stepRule({ definition, rowWise: () => true, output: derivedOutput(trimColumns) });
+export const trim = stepRule({
+  definition,
+  rowWise: () => true,
+  output: derivedOutput(trimColumns),
+  mapColumns: mapColumnList,
+});

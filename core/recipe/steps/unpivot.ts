@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isBlank } from '../../columns/blank.ts';
 import { commonCellType } from '../../columns/cast.ts';
 import { type CellType, toCellType } from '../../columns/column.ts';
+import { mapFields } from '../column-mapper.ts';
 import { columnName, columnNames, onError, stepRule, stepSchema } from '../step-rule.ts';
 import { checkDistinctNames, type StepScope } from '../step-scope.ts';
 
@@ -15,8 +16,10 @@ const definition = stepSchema('unpivot', {
   onError,
 });
 
+const defaultNames = { nameColumn: 'name', valueColumn: 'value' };
+
 export function unpivotLayout(step: z.infer<typeof definition>, scope: StepScope) {
-  const { columns, keep, nameColumn = 'name', valueColumn = 'value' } = step;
+  const { columns, keep, nameColumn = defaultNames.nameColumn, valueColumn = defaultNames.valueColumn } = step;
   if (!columns === !keep)
     return scope.issue([], 'Give the columns to turn into rows (`columns`), or those to keep (`keep`).');
   for (const [at, name] of keep?.entries() ?? []) scope.columnOf(scope.input, name, ['keep', at]);
@@ -50,4 +53,12 @@ export const unpivot = stepRule({
   definition,
   rowWise: () => true,
   output: (step, scope) => unpivotLayout(step, scope)?.schema,
+  mapColumns(step, { list, add }) {
+    const mapped = mapFields(step, { columns: list, keep: list });
+    for (const [field, byDefault] of Object.entries(defaultNames) as ['nameColumn' | 'valueColumn', string][]) {
+      const name = add(step[field] ?? byDefault);
+      if (step[field] !== undefined || name !== byDefault) mapped[field] = name;
+    }
+    return mapped;
+  },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type AggregateName, functionKey } from '../aggregates.ts';
+import { mapFields, mapPairs } from '../column-mapper.ts';
 import { type CallMatcher, formulaFields, literalValue, matchAggregate, splitFormulas } from '../formulas.ts';
 import {
   byColumn,
@@ -68,4 +69,6 @@ export function windowLayout(step: WindowStep, scope: StepScope) {
 export const window = stepRule({
   definition,
   output: (step, scope) => windowLayout(step, scope)?.fields.reduce(withField, scope.input!),
+  mapColumns: (step, { write, list, order, formula }) =>
+    mapFields(step, { by: list, order, columns: (pairs) => mapPairs(pairs, write, formula) }),
 });

@@ -24,7 +24,7 @@ import { useUrlParams } from '../../ui/filters.tsx';
 import { Page, useTabs } from '../../ui/page.tsx';
 import { useHasRole, useMe } from '../../ui/roles.tsx';
 import { Badge } from '../../ui/state.tsx';
-import { StaleJobs } from './stale-jobs.tsx';
+import { ProjectJobs } from './project-jobs.tsx';
 import '../../styles/project-editor.css';
 
 const YamlTab = lazy(() => import('../../features/projects/yaml-tab.tsx'));
@@ -89,7 +89,7 @@ function ProjectView({ name, definition, datasets, savedVersion, editor, notice 
     >
       {notice}
       {editor && <EditorNotices editor={editor} />}
-      {datasets.has(base) && <StaleJobs project={name} base={base} />}
+      {datasets.has(base) && <ProjectJobs project={name} {...{ base, definition, datasets }} />}
       <Suspense fallback={<Skeleton />}>{views[tab]}</Suspense>
     </Page>
   );

@@ -25,6 +25,7 @@ test.each([
   ['filter(item, item > a)', 'filter(items, item > [b c])'],
   ['not[item]and true', 'not items and true'],
   ['a +', 'a +'],
+  ['map(list(1), items -> items + map(item, x -> x))', 'map(list(1), item_ -> item_ + map(items, x -> x))'],
 ])('a formula keeps all but its names: %s', (source, renamed) => {
   expect(renameInExpression(source, (name) => ({ a: 'b c', item: 'items' })[name] ?? name)).toBe(renamed);
 });
@@ -116,6 +117,51 @@ describe('later steps follow a rename', () => {
     const steps = renamed.toSpliced(2, 0, { type: 'drop', columns: ['area'] });
     expect(follow(renamed, steps)).toEqual(steps);
   });
+});
+
+describe('later steps follow a new name for a column that a step makes', () => {
+  const compute = (column, expression = 'amount * 2') => ({ type: 'compute', column, expression });
+  const sort = (...by) => ({ type: 'sort', by });
+  const edit = (before, step) => follow(before, before.with(0, step)).slice(1);
+
+  test('also if it replaced a column, or its formula is wrong', () => {
+    expect(edit([compute('amount'), sort('amount')], compute('net'))).toEqual([sort('net')]);
+    expect(edit([compute('net'), sort('net')], compute('amount'))).toEqual([sort('amount')]);
+    expect(edit([compute('net', '1 +'), sort('net')], compute('gross', '1 +'))).toEqual([sort('gross')]);
+  });
+
+  test('up to a step that makes the old name again', () => {
+    const again = [{ type: 'drop', columns: ['net'] }, compute('net'), sort('net')];
+    expect(edit([compute('net'), ...again], compute('gross'))).toEqual(
+      again.with(0, { type: 'drop', columns: ['gross'] }),
+    );
+  });
+
+  test('also if they are unfinished, and whatever else they hold', () => {
+    const odd = [{ type: 'sort', by: 5 }, { type: 'unknown' }, null];
+    expect(edit([compute('net'), compute('', 'net + 1'), ...odd], compute('gross'))).toEqual([
+      compute('', 'gross + 1'),
+      ...odd,
+    ]);
+  });
+
+  test("in the columns that a pivot's aggregate makes from the data", () => {
+    const pivot = (aggregates) => ({ type: 'pivot', by: ['id'], column: 'region', aggregates });
+    const [n, sum] = ['count()', 'sum(amount)'];
+    expect(edit([pivot({ n, sum }), sort('id', 'north_n', 'north_sum')], pivot({ rows: n, sum }))).toEqual([
+      sort('id', 'north_rows', 'north_sum'),
+    ]);
+    expect(edit([pivot({ n }), sort('id', 'north')], pivot({ n, sum }))).toEqual([sort('id', 'north_n')]);
+  });
+});
+
+test('a column may not silently take the place of a variable', () => {
+  const filter = { type: 'filter', keep: 'id > least' };
+  const [before, after] = [[filter], [rename({ amount: 'least' }), filter]].map((steps) => ({
+    project: { base: 'orders', variables: { least: 1 }, steps },
+    schemaOf,
+  }));
+  expect(checkNameSwaps(before, after)).toMatchObject([{ path: ['steps', 1] }]);
 });
 
 describe('a project that is saved whole', () => {
