@@ -67,6 +67,6 @@ test('Publish now refuses the name of the base', async () => {
   await field(dialog, 'AnswerSet name').fill('orders');
   await waitForText(dialog, 'The project reads this dataset.');
   await clickButton(dialog, 'Publish');
-  await dialog.getByText('cannot be published as "orders"').waitFor();
+  await dialog.locator('.field-error').getByText('cannot be published as "orders"').waitFor();
   expect((await tenant.get('/datasets/orders')).version).toBe(1);
 });

@@ -1,7 +1,7 @@
 import { Button } from '../../ui/button.tsx';
 import { useWhoChanged } from '../../ui/editor/conflict-dialog.tsx';
 import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
-import { confirmReplace, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
+import { confirmReplace, useOtherAuthors, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { showDiff } from './show-diff.tsx';
 import type { ProjectEditor } from './use-project-editor.ts';
@@ -53,10 +53,24 @@ function Conflict({ editor }: { editor: ProjectEditor }) {
   );
 }
 
-/** Notices about work at risk: a conflict, a replaced draft, a failed request or invalid YAML. */
+function SharedDraft({ editor: { stored, hasChanges } }: { editor: ProjectEditor }) {
+  const isShared = useOtherAuthors(stored.authors).length > 0 && hasChanges;
+  return (
+    isShared && (
+      <Notice>
+        <p>
+          <WhoseDraft authors={stored.authors} />
+          Saving or publishing includes it.
+        </p>
+      </Notice>
+    )
+  );
+}
+
+/** Notices about work at risk: a conflict, a shared or replaced draft, a failed request or invalid YAML. */
 export const EditorNotices = ({ editor }: { editor: ProjectEditor }) => (
   <>
-    {editor.hasConflict && <Conflict editor={editor} />}
+    {editor.hasConflict ? <Conflict editor={editor} /> : <SharedDraft editor={editor} />}
     <LostDraftNotice editor={editor} />
     {editor.failure && !editor.isSaved && (
       <Notice tone="warn" title="Your latest changes are only in this browser">

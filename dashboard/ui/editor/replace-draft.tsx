@@ -16,9 +16,12 @@ export const listNames = (names: string[]) => new Intl.ListFormat('en').format(n
 
 const othersAmong = (authors: string[] = [], me?: { name: string }) => authors.filter((name) => name !== me?.name);
 
+/** The people other than the user whose work is in a draft. */
+export const useOtherAuthors = (authors: string[] | undefined) => othersAmong(authors, useMe().data);
+
 /** Names the other people whose work is in a draft. Renders nothing if there are none. */
 export function WhoseDraft({ authors }: { authors?: string[] }) {
-  const others = othersAmong(authors, useMe().data);
+  const others = useOtherAuthors(authors);
   return others.length > 0 && `The draft has work by ${listNames(others)}. `;
 }
 
