@@ -38,4 +38,4 @@ export const incrementCounters = (counters: Counters): Counters =>
   byPeriod((period) => ({ ...counters[period], used: counters[period].used + 1 }));
 
 export const describeLimit = (counters: Counters, limits: Guardrails, period: Period) =>
-  `The ${period} limit of ${limits[period]} runs is used up. It resets at ${new Date(counters[period].resetsAt).toISOString()}.`;
+  `The ${period} limit of ${limits[period]} run${limits[period] === 1 ? '' : 's'} is used up. It resets at ${new Date(counters[period].resetsAt).toISOString()}.`;

@@ -69,7 +69,7 @@ test('an approval in a loop reaches two members, and the second to decide is tol
       ({ to, subject }) => to === 'bob@example.com' && subject === 'nightly needs approval',
     ),
   );
-  await bob.goto(/Review and decide: (\S+)/.exec(mail.text)[1]);
+  await bob.goto(mail.link.url);
   for (const page of [ann, bob]) {
     await clickButton(page, 'Review and approve…');
     for (const text of ['Is north complete?', '2 added']) await waitForText(page.getByRole('dialog'), text);
@@ -88,6 +88,19 @@ test('an approval in a loop reaches two members, and the second to decide is tol
   await tenant.post(`/runs/${id}/cancel`);
 });
 
+test('an approver matches rows by an identifier, and sees a changed column beside it', async () => {
+  const tenant = await workspace({ review: { type: 'wait', approval: { dataset: 'orders' } } });
+  await tenant.upload('orders', 'id,town,amount\n1,Oslo,10\n');
+  await tenant.post(`/runs/${(await tenant.launch('nightly')).id}/approve`, { step: 'review' });
+  await tenant.upload('orders', 'id,town,amount\n1,Oslo,11\n');
+  const page = await signIn(tenant, `/runs/${(await tenant.launch('nightly')).id}`);
+  await clickButton(page, 'Review and approve…');
+  await field(page, 'Match rows by').selectOption({ label: 'id' });
+  await expect
+    .poll(() => tableCells(page.getByRole('table', { name: 'Changed rows' })))
+    .toEqual([['1', expect.stringContaining('11'), 'Oslo']]);
+});
+
 test("a child job's approval can be decided on its parent's page", async () => {
   const tenant = await workspace({ review: { type: 'wait', approval: true } });
   await tenant.put('/jobs/parent', { steps: { call: { type: 'job', job: 'nightly' } } });
@@ -102,6 +115,7 @@ test('after a project is fixed, the job is updated and retried, and the failed r
   const { id } = await tenant.run('nightly');
   await tenant.put('/projects/sales', project());
   const page = await signIn(tenant, `/runs/${id}`);
+  await page.getByRole('link', { name: 'Open the project' }).waitFor();
   await clickButton(page, 'Update the job and retry…');
   await clickButton(page, 'Update and retry');
   await expect.poll(() => runState(page)).toBe('Success');
@@ -162,6 +176,6 @@ test('runs are filtered by a limit and a time, by what started them, and by dele
   await expect.poll(listed).toEqual(['Retry']);
 
   await page.goto(`/runs/${retry.id}`);
-  await waitForText(page, 'Its job has been deleted, so it cannot be retried.');
+  await waitForText(page, 'This cannot be retried, because "gone" has been deleted.');
   expect(await button(page, 'Retry').count()).toBe(0);
 });

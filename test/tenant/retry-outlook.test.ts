@@ -42,8 +42,10 @@ test('a retry is not offered for a run that only rejected rows, or whose job is 
     sim.report(claim, { ...succeeding(claim), problem: { code: 'rows-rejected', message: '3 rows.' } });
     expect(outlookOf(sim, other)).toMatchObject({ possible: false, reason: 'not-retryable' });
     expect(outlookOf(sim, failed).possible).toBe(true);
+    const refresh = sim.runs.refresh('job', 'job', {});
     sim.jobs.remove('job');
-    expect(outlookOf(sim, failed)).toMatchObject({ possible: false, reason: 'job-deleted' });
+    for (const run of [failed, refresh])
+      expect(outlookOf(sim, run)).toMatchObject({ possible: false, reason: 'job-deleted' });
   }));
 
 test('at a limit, a free retry is offered, and one that would count is not until the limit resets', () =>

@@ -43,7 +43,7 @@ export const runExportHandlers = {
     const exported = flattenSteps((await runView(c, params.id)).steps)
       .flatMap(({ label, view }) => ((query.step ?? label) === label ? exportsOf(view) : []))
       .findLast((each) => each.connection === 'exports' && filePath(each.path!) === path);
-    if (!exported) throw new Fault('not-found', `The run exported no file "${path}".`, { status: 404 });
+    if (!exported) throw new Fault('not-found', `None of the run's listed steps exported "${path}".`, { status: 404 });
 
     const stored = await openFiles(c, 'exports').download(path);
     if (stored && isAsExported(stored.file, exported)) return storedFileResponse(c, stored);

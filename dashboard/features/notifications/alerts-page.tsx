@@ -46,7 +46,7 @@ function Alerts() {
                   <Badge tone={waiting ? 'busy' : 'plain'}>{waiting ? 'Waiting' : 'No longer waiting'}</Badge>
                 )}
               </div>
-              <p className="muted">
+              <p className="muted message">
                 <ServerMessage text={message} />
               </p>
             </>

@@ -1,8 +1,9 @@
+import { useState } from 'react';
 import type { ApprovalView } from '../../../core/api/responses/runs.ts';
 import type { ApiResponse } from '../../../core/api/responses.ts';
 import { api } from '../../api/client.ts';
 import { neverStale, useGet } from '../../api/queries.ts';
-import { ComparisonView } from '../../ui/data/comparison.tsx';
+import { ComparisonView, MatchRowsField } from '../../ui/data/comparison.tsx';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { Fields, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
@@ -14,17 +15,24 @@ function describeComparison({ dataset, from, to }: ApiResponse<'Comparison'>) {
     : `Version ${to} of ${dataset}, compared with version ${from}, which was approved last.`;
 }
 
-function Changes({ approval: { runId, step } }: { approval: ApprovalView }) {
-  const diff = useGet('GET /runs/{id}/diff', { id: runId, query: { step }, ...neverStale });
+const useChanges = ({ runId, step }: ApprovalView, identifiers?: string) =>
+  useGet('GET /runs/{id}/diff', { id: runId, query: { step, identifiers }, ...neverStale });
+
+function Changes({ approval }: { approval: ApprovalView }) {
+  const [identifier, setIdentifier] = useState<string>();
+  // The comparison of whole rows stays loaded, so that the choice of column stays on screen if another one fails.
+  const whole = useChanges(approval).data;
+  const chosen = useChanges(approval, identifier);
   return (
-    <Loaded query={diff}>
-      {(comparison) => (
-        <>
-          <p className="muted">{describeComparison(comparison)}</p>
-          <ComparisonView comparison={comparison} />
-        </>
+    <>
+      {whole && <p className="muted">{describeComparison(whole)}</p>}
+      {whole && whole.from !== null && whole.from !== whole.to && (
+        <Fields>
+          <MatchRowsField columns={whole.columns.map(({ name }) => name)} value={identifier} onChange={setIdentifier} />
+        </Fields>
       )}
-    </Loaded>
+      <Loaded query={chosen}>{(comparison) => <ComparisonView {...{ comparison, identifier }} />}</Loaded>
+    </>
   );
 }
 
@@ -51,7 +59,7 @@ export function DecisionDialog({ approval, decision }: { approval: ApprovalView;
         <p className="muted">Nothing has been loaded into {dataset}, so there are no rows to review.</p>
       )}
       <Fields>
-        <TextField at="comment" label="Comment" placeholder="Optional. It goes into the log, with your name." full />
+        <TextField at="comment" label="Comment" placeholder="Optional. It goes into the log." full />
       </Fields>
     </FormDialog>
   );

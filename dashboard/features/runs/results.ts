@@ -16,6 +16,10 @@ export const displayState = ({ state, reason }: StepView) =>
 
 export const stepResult = (step: StepView) => (step.result ?? {}) as ResultFields;
 
+/** A run keeps only a loop's running iterations, its latest one, and those that had errors. */
+export const omitsIterations = ({ iterations = [] }: StepView) =>
+  iterations.some(({ iteration }, at) => iteration > at + 1);
+
 /** A short summary of a step's result, such as "120 rows". */
 export function stepSummary(view: StepView): string | undefined {
   const { versions, tag, iterations } = stepResult(view);

@@ -1,5 +1,6 @@
 import { History, RotateCcw, Square } from 'lucide-react';
 import type { RunView } from '../../../core/api/responses/runs.ts';
+import { refreshTarget } from '../../../core/runs/run.ts';
 import { api } from '../../api/client.ts';
 import { Button } from '../../ui/button.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
@@ -46,9 +47,11 @@ export function RunActions({ run }: { run: RunView }) {
       >
         Retry
       </Button>
-      <MoreMenu minRole="operator" label="More ways to retry">
-        <MenuItem label="Retry with the original settings" icon={History} onSelect={() => retry.mutate('original')} />
-      </MoreMenu>
+      {refreshTarget(run.job) === undefined && (
+        <MoreMenu minRole="operator" label="More ways to retry">
+          <MenuItem label="Retry with the original settings" icon={History} onSelect={() => retry.mutate('original')} />
+        </MoreMenu>
+      )}
     </>
   );
 }

@@ -9,16 +9,22 @@ import { IconButton } from '../../ui/button.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
 import { Card, Scroller } from '../../ui/page.tsx';
 import { includesText } from '../../ui/text/labels.ts';
-import { logTime } from '../../ui/text/time.ts';
+import { logTime, shortTime } from '../../ui/text/time.ts';
 
 const tones = new Map(Object.entries({ WARNING: 'warn', ERROR: 'bad', CRITICAL: 'bad', NOTICE: 'busy' }));
+
+/** Rewrites the times that the service itself logs for a wait or a limit. Any other may be a value in the user's data. */
+const withLocalTimes = (text: string) =>
+  text.replace(/(?<=Waiting until |It resets at )\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z/g, (at) =>
+    Number.isNaN(Date.parse(at)) ? at : shortTime(at),
+  );
 
 /** Splits the log text into entries. The continuation lines of an entry are indented by four spaces. */
 const parseLog = (log: string) =>
   [...log.matchAll(/^(\S+) (\S+) +(.*(?:\n {4}.*)*)/gm)].map(([, at, level, text]) => ({
     at: at!,
     level: level!,
-    text: text!.replaceAll('\n    ', '\n'),
+    text: withLocalTimes(text!.replaceAll('\n    ', '\n')),
   }));
 
 function Lines({ log, search, isLive }: { log: string; search: string; isLive: boolean }) {

@@ -5,21 +5,21 @@ import { flattenSteps } from '../../../core/workflow/view.ts';
 import { useGet } from '../../api/queries.ts';
 import type { Snapshot } from '../../api/response-types.ts';
 import { CopyButton } from '../../ui/button.tsx';
-import { Loaded, Notice, Skeleton } from '../../ui/feedback.tsx';
+import { Loaded, Skeleton } from '../../ui/feedback.tsx';
 import { useUrlParams } from '../../ui/filters.tsx';
-import { CanvasLink, RunLink, ServerMessage } from '../../ui/links.tsx';
+import { RunLink } from '../../ui/links.tsx';
 import { Card, Facts, Page, useTabs } from '../../ui/page.tsx';
-import { RequireRole } from '../../ui/roles.tsx';
-import { Badge, StateBadge, stateTone } from '../../ui/state.tsx';
-import { runKindLabels, runStateLabels, shortId, triggerLabels } from '../../ui/text/labels.ts';
+import { Badge, StateBadge } from '../../ui/state.tsx';
+import { runKindLabels, shortId, triggerLabels } from '../../ui/text/labels.ts';
 import { formatRange } from '../../ui/text/time.ts';
 import { Elapsed, Time } from '../../ui/time.tsx';
 import { Approvals } from './approval.tsx';
+import { OutcomeNotice } from './outcome-notice.tsx';
 import { Remedies } from './remedies.tsx';
-import { RetryNotices, useRetryOutlook } from './retry.tsx';
+import { RetryNotices } from './retry.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunGraphs } from './run-graphs.tsx';
-import { RunJobLink, useHasJob } from './run-job.tsx';
+import { RunJobLink } from './run-job.tsx';
 import { RunLog } from './run-log.tsx';
 import { stepsInRunOrder } from './step-order.ts';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
@@ -27,40 +27,6 @@ import { StepTimeline } from './step-timeline.tsx';
 import { TestPreviews } from './test-previews.tsx';
 
 const SnapshotTab = lazy(() => import('./snapshot-tab.tsx'));
-
-function OutcomeNotice({ run }: { run: RunView }) {
-  const hasJob = useHasJob(run);
-  const isRetried = useRetryOutlook(run)?.retriedBy !== undefined;
-  if (!run.message || run.reason === 'approval') return null;
-  const hasFailed = run.state === 'error' || run.state === 'completed-with-errors';
-  const failed = flattenSteps(run.steps).findLast(({ view }) => view.state === 'error');
-  const title =
-    run.reason === 'timeout'
-      ? 'The run timed out'
-      : run.state === 'error'
-        ? 'The run failed'
-        : runStateLabels[run.state];
-  const action =
-    hasFailed &&
-    hasJob &&
-    !isRetried &&
-    (run.type === 'workflow' || run.type === 'chain' ? (
-      <CanvasLink name={run.job} run={run.id} step={failed?.label.replace(/\[\d+\]/g, '')} className="button">
-        Show on the canvas
-      </CanvasLink>
-    ) : (
-      <Link to="/jobs/$name" params={{ name: run.job }} search={{ tab: 'settings' }} className="button">
-        Edit the job
-      </Link>
-    ));
-  return (
-    <Notice tone={stateTone(run.state)} title={title} action={<RequireRole minRole="editor">{action}</RequireRole>}>
-      <p>
-        <ServerMessage text={run.message} />
-      </p>
-    </Notice>
-  );
-}
 
 function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefined }) {
   const [params, setParams] = useUrlParams();
@@ -75,7 +41,7 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
   const selection = { selected: selected?.label, onSelect: (step: string) => setParams({ step }) };
   return (
     <>
-      <OutcomeNotice run={run} />
+      <OutcomeNotice run={run} definitions={snapshot?.definition.steps} />
       <RetryNotices run={run} />
       <Remedies run={run} steps={steps} />
       <Approvals runId={run.id} steps={steps} />
@@ -151,7 +117,7 @@ export default function RunPage() {
         <Loaded query={query}>{(found) => <Results run={found} snapshot={snapshot.data} />}</Loaded>
       ) : (
         <Suspense fallback={<Skeleton />}>
-          <Loaded query={snapshot}>{(found) => <SnapshotTab runId={id} snapshot={found} />}</Loaded>
+          <Loaded query={snapshot}>{(found) => run && <SnapshotTab run={run} snapshot={found} />}</Loaded>
         </Suspense>
       )}
     </Page>

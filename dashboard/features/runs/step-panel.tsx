@@ -1,7 +1,7 @@
 import { Database, FileOutput, Sparkles } from 'lucide-react';
 import type { RunView } from '../../../core/api/responses/runs.ts';
 import { describeReport } from '../../../core/recipe/step-report.ts';
-import type { LabelledStep } from '../../../core/workflow/view.ts';
+import { flattenSteps, type LabelledStep } from '../../../core/workflow/view.ts';
 import { download } from '../../api/downloads.ts';
 import { Code } from '../../ui/code.tsx';
 import { DownloadButton } from '../../ui/download-button.tsx';
@@ -12,7 +12,7 @@ import { humanize } from '../../ui/text/labels.ts';
 import { formatCount, pluralize } from '../../ui/text/numbers.ts';
 import { Elapsed, Time } from '../../ui/time.tsx';
 import { ChainTasks } from './chain-tasks.tsx';
-import { displayState, stepResult } from './results.ts';
+import { displayState, omitsIterations, stepResult } from './results.ts';
 
 /** Shows one step of a run. `label` is the step's path, such as `each[3]/load`, and `view` is its state and result. */
 export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
@@ -53,6 +53,9 @@ export function StepPanel({ step: { label, view } }: { step: LabelledStep }) {
           <ServerMessage text={note} />
         </p>
       ))}
+      {omitsIterations(view) && (
+        <p className="muted">Iterations that ended without an error are left out of this page, except for the last.</p>
+      )}
       {view.tasks && <ChainTasks tasks={view.tasks} />}
       {callbackUrl && view.state === 'waiting' && <Code label="the callback URL" text={callbackUrl} />}
       {view.result && (
@@ -73,6 +76,11 @@ export function Outputs({ runId, steps }: { runId: string; steps: LabelledStep[]
       { id: runId, path: path.replace(/^\/+/, ''), query: { step } },
       path.split('/').at(-1)!,
     );
+  const isPartial = steps.some(
+    ({ view }) =>
+      omitsIterations(view) &&
+      view.iterations!.some((each) => flattenSteps(each.steps).some((inner) => stepResult(inner.view).versions)),
+  );
   const items = steps.flatMap(({ label, view }) => {
     const { versions = [], lenses, project, exports = [] } = stepResult(view);
     return [
@@ -121,7 +129,7 @@ export function Outputs({ runId, steps }: { runId: string; steps: LabelledStep[]
   });
   return (
     items.length > 0 && (
-      <Card title="Outputs">
+      <Card title="Outputs" note={isPartial ? 'Without earlier iterations' : undefined}>
         <ul className="items outputs">{items}</ul>
       </Card>
     )

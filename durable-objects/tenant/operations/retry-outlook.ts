@@ -1,10 +1,11 @@
 import type { RetryOutlook } from '../../../core/api/responses/runs.ts';
 import { sameJson } from '../../../core/json.ts';
-import { describeLimit, exhaustedPeriod } from '../../../core/runs/guardrails.ts';
+import { exhaustedPeriod } from '../../../core/runs/guardrails.ts';
 import { overlapAction } from '../../../core/runs/overlap.ts';
 import { isFinal, type Run, refreshTarget } from '../../../core/runs/run.ts';
 import { preference } from '../../../core/workflow/preferences.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
+import { formatInstant } from '../../../core/workflow/view.ts';
 import { pinnedProjectVersion } from '../jobs/pins.ts';
 import { environmentsFor, runPreferenceLayers } from '../jobs/preferences.ts';
 import { hasFreeRetry } from '../runs/charge.ts';
@@ -30,9 +31,10 @@ function limitCause(tx: Transaction, chargedTo: string | undefined): Cause | und
   const { guardrails } = tenantSettings(tx);
   const period = exhaustedPeriod(counters, guardrails);
   if (!period || (chargedTo && hasFreeRetry(chargedTo))) return undefined;
+  const resetsAt = formatInstant(counters[period].resetsAt);
   return {
     code: 'over-limit',
-    message: `A retry would be over the limit. ${describeLimit(counters, guardrails, period)}`,
+    message: `This can be retried once the ${period} limit on runs resets, at ${resetsAt}.`,
   };
 }
 
@@ -41,9 +43,11 @@ function findObstacle(tx: Transaction, run: Run, retryId: string | undefined): C
   const progress = run.kind === 'production' && isFinal(run.state) && resumableProgress(run);
   if (!progress) return { code: 'not-retryable', message: 'The run has no failed step to resume at.' };
   if (retryId) return { code: 'already-retried', message: `It has been retried by the run ${retryId}.` };
-  const isRefresh = refreshTarget(run.job) !== undefined;
+  const needed = refreshTarget(run.job) === undefined ? [run.job] : (run.refreshing ?? []);
+  const deleted = needed.find((name) => !findJob(tx, name));
+  if (deleted)
+    return { code: 'job-deleted', message: `This cannot be retried, because "${deleted}" has been deleted.` };
   const job = findJob(tx, run.job);
-  if (!job && !isRefresh) return { code: 'job-deleted', message: 'Its job has been deleted, so it cannot be retried.' };
   if (run.cause?.code === 'not-approved')
     return { code: 'not-approved', message: 'A retry would keep the same approval. Add the job to the queue instead.' };
   return busyCause(run, job?.progress.versionId ?? run.jobVersionId) ?? (job && limitCause(tx, progress.chargedTo));
