@@ -60,6 +60,8 @@ async function timeLists(tenant) {
       'kind=test',
       'kind=test,deploy',
       'type=chain',
+      'trigger=retry',
+      'jobDeleted=true',
       `startedAfter=${ago(0.1)}`,
       `finishedAfter=${ago(720)}`,
       `finishedAfter=${ago(0.1)}&state=success`,

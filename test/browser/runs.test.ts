@@ -97,7 +97,7 @@ test('an approver matches rows by an identifier, and sees a changed column besid
   await clickButton(page, 'Review and approve…');
   await field(page, 'Match rows by').selectOption({ label: 'id' });
   await expect
-    .poll(() => tableCells(page.getByRole('table', { name: 'Changed rows' })))
+    .poll(() => tableCells(page.getByRole('region', { name: 'Changed rows' })))
     .toEqual([['1', expect.stringContaining('11'), 'Oslo']]);
 });
 

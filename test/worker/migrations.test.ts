@@ -44,3 +44,22 @@ describe.each([d1, tenant])('$out', async ({ schema, out }) => {
     expect(snapshot.tables).toEqual(JSON.parse(JSON.stringify(tables.tables)));
   });
 });
+
+test('stored runs that never started get the time at which they were queued, and all get their trigger', () => {
+  const db = new Database();
+  const listed = JSON.stringify({ trigger: 'schedule', queuedAt: '2027-01-04T12:00:00.007Z' });
+  for (const { tag } of JSON.parse(read(d1.out, 'meta/_journal.json')).entries) {
+    if (tag.endsWith('_run_filters'))
+      for (const [id, startedAt] of Object.entries({ refused: null, started: 5 }))
+        db.run(`insert into runs values ('t', ?, 1, 'j', 'import', 'production', '', ?, 9, ?)`, [
+          id,
+          startedAt,
+          listed,
+        ]);
+    db.exec(read(d1.out, `${tag}.sql`));
+  }
+  expect(db.exec('select started_at, started_by from runs order by id')[0].values).toEqual([
+    [Date.parse('2027-01-04T12:00:00.007Z'), 'schedule'],
+    [5, 'schedule'],
+  ]);
+});
