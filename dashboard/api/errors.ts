@@ -32,7 +32,9 @@ export class ApiError extends Error {
 }
 
 /** Whether a failed request may have been carried out all the same. */
-export const isUnanswered = (error: unknown) =>
-  error instanceof ApiError && (error.status === 0 || error.status >= 500);
+export const isUnanswered = (error: unknown): boolean =>
+  error instanceof ApiError
+    ? error.status === 0 || error.status >= 500
+    : error instanceof Error && isUnanswered(error.cause);
 
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;

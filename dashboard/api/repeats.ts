@@ -6,7 +6,7 @@ import { isUnanswered } from './errors.ts';
 /** After this long, the same request counts as a new action and not as another try. */
 const keptMs = 30 * 60_000;
 
-type Keys = Map<string, { key: string; sentAt: number }>;
+type Keys = Map<string, { key: string; method: string; sentAt: number }>;
 
 /** The keys that a repeat would reuse, by the fingerprints of their requests. */
 const unsettled: Keys = new Map();
@@ -33,7 +33,7 @@ export async function withIdempotencyKey<Result>(request: Request, send: (key: s
   const sentAt = Date.now();
   for (const [old, attempt] of unsettled) if (attempt.sentAt < sentAt - keptMs) unsettled.delete(old);
   const fingerprint = fingerprintOf(request);
-  const attempt = { key: unsettled.get(fingerprint)?.key ?? newKey(), sentAt };
+  const attempt = { key: unsettled.get(fingerprint)?.key ?? newKey(), method: request.method, sentAt };
   unsettled.set(fingerprint, attempt);
   const result = await send(attempt.key);
   unsettled.delete(fingerprint);
@@ -53,7 +53,9 @@ export async function asOneAction<Result>(action: () => Promise<Result>) {
     if (succeeded.size > 0) unsettled.clear();
     return result;
   } catch (error) {
-    if (isUnanswered(error)) for (const [fingerprint, attempt] of succeeded) unsettled.set(fingerprint, attempt);
+    // Whatever the failure, another try must not complain that what this one deleted is missing.
+    for (const [fingerprint, attempt] of succeeded)
+      if (isUnanswered(error) || attempt.method === 'DELETE') unsettled.set(fingerprint, attempt);
     throw error;
   } finally {
     actions.delete(succeeded);

@@ -3,6 +3,7 @@ import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import type { ResourceType } from '../../ui/forms/resource-list.tsx';
 import { roleLabels } from '../../ui/roles.tsx';
+import { findRevokedKeys } from './account-keys.ts';
 import { connectionAccessText, RightsFields } from './rights-fields.tsx';
 
 export const serviceAccounts: ResourceType<Item<'GET /service-accounts'>> = {
@@ -13,6 +14,8 @@ export const serviceAccounts: ResourceType<Item<'GET /service-accounts'>> = {
   minRole: 'admin',
   about:
     'A service account holds keys for outside systems, and limits what the jobs that run as it may read and write.',
+  whenDeleted: 'The account and its rights are deleted permanently.',
+  findCasualties: findRevokedKeys,
   initial: { role: 'operator' },
   Form: RightsFields,
   columns: [

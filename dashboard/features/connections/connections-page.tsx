@@ -43,6 +43,7 @@ const connections: ResourceType<Item<'GET /connections'>> = {
   minRole: 'admin',
   about:
     'A connection is a bucket, server, database or chat channel, with its credentials. Secrets are encrypted and never shown again. The connections inbox and exports are built in.',
+  whenDeleted: 'Its settings and saved secrets are deleted permanently. Imported data stays.',
   initial: { type: 's3', bucket: '' },
   Form: ConnectionFields,
   aside: <TestButton />,

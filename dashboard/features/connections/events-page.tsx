@@ -72,6 +72,7 @@ const events: ResourceType<Item<'GET /events'>> = {
   icon: Radar,
   minRole: 'editor',
   about: 'An Event watches for files and fires once for each new one. Use it as a trigger in the settings of a job.',
+  whenDeleted: 'It stops watching, and forgets which files it has seen. The files stay.',
   initial: { connection: 'inbox', path: '' },
   Form: EventFields,
   columns: [

@@ -1,23 +1,32 @@
 import { CalendarDays } from 'lucide-react';
-import type { HolidayCalendar } from '../../../core/model/calendar.ts';
 import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import { ParsedField } from '../../ui/forms/fields.tsx';
+import { useField } from '../../ui/forms/form-state.tsx';
 import type { ResourceType } from '../../ui/forms/resource-list.tsx';
+import { pluralize } from '../../ui/text/numbers.ts';
+import { type Holidays, readHolidays, writeHolidays } from './holiday-text.ts';
 import { WeekdaysField } from './schedule-fields.tsx';
-
-type Holidays = NonNullable<HolidayCalendar['holidays']>;
 
 const defaultWorkingDays = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri'];
 
-const holidaysFormat = {
-  write: (holidays: Holidays) =>
-    holidays.map((each) => (typeof each === 'string' ? each : `${each.date} ${each.name ?? ''}`)).join('\n'),
-  read: (text: string): Holidays =>
-    [...text.matchAll(/^[ \t]*([^\s,;]+)[ \t,;]*(.*)$/gm)].map(([, date, name]) =>
-      name?.trim() ? { date: date!, name: name.trim() } : date!,
-    ),
-};
+const holidaysFormat = { write: writeHolidays, read: readHolidays };
+
+function HolidaysField() {
+  const count = useField<Holidays>('holidays').value?.length ?? 0;
+  return (
+    <ParsedField
+      at="holidays"
+      label="Holidays"
+      lines={8}
+      full
+      className="mono"
+      format={holidaysFormat}
+      placeholder={'2027-03-26 Good Friday\n12-25 Christmas Day\n2027-12-27 to 2027-12-31 Office closed'}
+      hint={`${count > 0 ? `${pluralize(count, 'holiday')}. ` : ''}Separate dates with commas or new lines, and add a name if you like. A date without a year repeats every year.`}
+    />
+  );
+}
 
 export const calendars: ResourceType<Item<'GET /calendars'>> = {
   collection: 'calendars',
@@ -26,20 +35,12 @@ export const calendars: ResourceType<Item<'GET /calendars'>> = {
   icon: CalendarDays,
   minRole: 'editor',
   about: 'A calendar names working days and holidays, so that a schedule can skip a day off or move its run.',
+  whenDeleted: 'Its holidays and working days are deleted permanently.',
   initial: {},
   Form: () => (
     <>
       <WeekdaysField at="workingWeekdays" label="Working days" defaultValue={defaultWorkingDays} />
-      <ParsedField
-        at="holidays"
-        label="Holidays"
-        lines={8}
-        full
-        className="mono"
-        format={holidaysFormat}
-        placeholder={'2027-03-26 Good Friday\n12-25 Christmas Day'}
-        hint="One a line, with a name if you like. A date without a year repeats every year."
-      />
+      <HolidaysField />
     </>
   ),
   columns: [

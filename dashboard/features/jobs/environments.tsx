@@ -12,6 +12,7 @@ export const environments: ResourceType<Item<'GET /environments'>> = {
   icon: Layers,
   minRole: 'editor',
   about: 'An environment is a named set of preferences that many jobs can share.',
+  whenDeleted: 'Its preferences are deleted permanently.',
   initial: { preferences: {} },
   required: { preferences: {} },
   Form: () => <PreferenceFields />,

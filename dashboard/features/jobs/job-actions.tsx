@@ -37,8 +37,10 @@ const useReactivate = () =>
   useAction((names: string[]) => forEachJob(names, (name) => api.call('POST /jobs/{name}/reactivate', { name })));
 
 const deleteJobs = (names: string[]) =>
-  confirmDelete(describeJobs(names), 'Runs under way are cancelled. Past runs and all data stay.', () =>
-    forEachJob(names, (name) => api.call('DELETE /jobs/{name}', { name })),
+  confirmDelete(
+    describeJobs(names),
+    'The definition is deleted permanently, with its versions and drafts. Runs under way are cancelled. Past runs and all data stay.',
+    () => forEachJob(names, (name) => api.call('DELETE /jobs/{name}', { name })),
   );
 
 export function JobMenu({ job: { name, active } }: { job: JobSummary }) {

@@ -17,6 +17,7 @@ import {
 import { type FieldKey, useField } from '../../ui/forms/form-state.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { fieldErrors } from '../../ui/forms/submit-error.tsx';
+import { splitList } from '../../ui/text/lists.ts';
 import { dayMs, formatterInZone } from '../../ui/text/time.ts';
 
 const kinds = {
@@ -53,9 +54,10 @@ const halfHours = Array.from(
 );
 
 const oneOrMoreFormat = <Item,>(readItem: (text: string) => Item) => ({
+  isList: true,
   write: (value: Item | Item[]) => [value].flat().join(', '),
   read(text: string) {
-    const items = text.split(',').flatMap((item) => item.trim() || []);
+    const items = splitList(text);
     return items.length > 1 ? items.map(readItem) : readItem(items[0] ?? '');
   },
 });

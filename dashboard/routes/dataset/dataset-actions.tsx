@@ -18,6 +18,7 @@ import { JobLink } from '../../ui/links.tsx';
 import { Menu, MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { RetentionWarning } from './retention-warning.tsx';
 
 const formats = { csv: 'CSV', xlsx: 'Excel', parquet: 'Parquet', json: 'JSON' };
 
@@ -44,6 +45,7 @@ const editDetails = ({ name, description, retention }: DatasetView) =>
           A version past either limit is deleted permanently, unless it is the latest or pinned.
         </p>
       </Fields>
+      <RetentionWarning name={name} saved={retention} />
     </FormDialog>,
   );
 

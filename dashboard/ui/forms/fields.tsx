@@ -1,4 +1,13 @@
-import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import {
+  type ClipboardEvent,
+  type ComponentProps,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { joinList, splitList } from '../text/lists.ts';
 import { FieldError } from './field-error.tsx';
 import { type FieldKey, useField } from './form-state.tsx';
 
@@ -45,12 +54,23 @@ export function LabelledField({
 
 type InputProps = Pick<
   ComponentProps<'input'>,
-  'type' | 'placeholder' | 'required' | 'className' | 'min' | 'max' | 'step' | 'autoComplete'
+  'type' | 'placeholder' | 'required' | 'className' | 'min' | 'max' | 'step' | 'autoComplete' | 'onPaste'
 > & { suggestions?: string[] };
 
 interface TextFormat<Value> {
   write(value: Value): string;
   read(text: string): Value | undefined;
+  isList?: boolean;
+}
+
+/** An input turns pasted line breaks into spaces, which would make one item of a whole column. */
+function pasteList(event: ClipboardEvent<HTMLInputElement>) {
+  const [input, text] = [event.currentTarget, event.clipboardData.getData('text/plain')];
+  if (!/[\t\n\r]/.test(text)) return;
+  event.preventDefault();
+  const items = text.split(/[\t\n\r]/).flatMap((item) => item.trim() || []);
+  input.setRangeText(items.join(', '), input.selectionStart!, input.selectionEnd!, 'end');
+  input.dispatchEvent(new Event('input', { bubbles: true }));
 }
 
 /** The text of a field whose value `format` prints and parses. What the user types is not reformatted. */
@@ -100,6 +120,7 @@ export function ParsedField<Value>({
           <>
             <input
               autoComplete="off"
+              onPaste={format.isList ? pasteList : undefined}
               {...control}
               {...input}
               {...inputState}
@@ -123,9 +144,10 @@ const textFormat: TextFormat<string> = { write: String, read: String };
 const trimmedFormat: TextFormat<string> = { write: String, read: (text) => text.trim() };
 const numberFormat: TextFormat<number> = { write: String, read: Number };
 const commaListFormat: TextFormat<string[]> = {
-  write: (items) => [items].flat().join(', '),
+  isList: true,
+  write: (items) => joinList([items].flat().map(String)),
   read(text) {
-    const items = text.split(',').flatMap((item) => item.trim() || []);
+    const items = splitList(text);
     return items.length > 0 ? items : undefined;
   },
 };

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ignoreSecondClick } from '../../lib/second-click.ts';
 import { Button, IconButton } from '../button.tsx';
 import { Fields } from './fields.tsx';
 import { type FieldKey, FieldScope, useField } from './form-state.tsx';
@@ -12,10 +13,15 @@ interface EntryProps {
 }
 
 export function Entry({ removeLabel, onRemove, borderless, children }: EntryProps) {
+  function remove() {
+    // The next entry moves up under the pointer.
+    ignoreSecondClick();
+    onRemove!();
+  }
   return (
     <div className={borderless ? 'entry borderless' : 'entry'}>
       <Fields>{children}</Fields>
-      {onRemove && <IconButton icon={X} label={removeLabel} onClick={onRemove} />}
+      {onRemove && <IconButton icon={X} label={removeLabel} onClick={remove} />}
     </div>
   );
 }
@@ -27,7 +33,7 @@ interface Props<Item> {
   additions: Record<string, Item>;
   /** Draws the entries without a frame, which suits entries of one line. */
   borderless?: boolean;
-  children(item: Item): ReactNode;
+  children(item: Item, position: number): ReactNode;
 }
 
 export function ListField<Item>({ at, noun, additions, borderless, children }: Props<Item>) {
@@ -42,7 +48,7 @@ export function ListField<Item>({ at, noun, additions, borderless, children }: P
             removeLabel={`Remove ${noun} ${position + 1}`}
             onRemove={() => set(items.length > 1 ? items.toSpliced(position, 1) : undefined)}
           >
-            {children(item)}
+            {children(item, position)}
           </Entry>
         </FieldScope>
       ))}

@@ -1,6 +1,9 @@
+import type { ClipboardEvent } from 'react';
 import type { JobAlertKind, Recipient } from '../../../core/model/notification.ts';
 import { useFullList, useNames } from '../../api/queries.ts';
+import { emailsIn } from '../text/lists.ts';
 import { labelOptions, SelectField, TextField, toOptions } from './fields.tsx';
+import { useField } from './form-state.tsx';
 import { ListField } from './list-field.tsx';
 
 const eventLabels: Record<JobAlertKind, string> = {
@@ -24,9 +27,18 @@ export function RecipientFields({ at, withEvent }: { at: string; withEvent?: boo
     'Slack, Teams or webhook': { ...defaults, connection: channels[0] ?? '' },
   };
   const isNonMember = (email: string) => email.includes('@') && !members.includes(email.toLowerCase());
+  const { value: recipients = [], set } = useField<Recipient[]>(at);
+  /** A pasted list of addresses becomes one recipient for each. */
+  function pasteEmails(event: ClipboardEvent, position: number) {
+    const text = event.clipboardData.getData('text/plain').trim();
+    const emails = [...new Set(emailsIn(text))];
+    if (emails.length === 0 || emails[0] === text) return;
+    event.preventDefault();
+    set(recipients.toSpliced(position, 1, ...emails.map((email) => ({ ...recipients[position], email }))));
+  }
   return (
     <ListField<Recipient> at={at} noun="recipient" borderless additions={additions}>
-      {({ email }) => (
+      {({ email }, position) => (
         <>
           {withEvent && <SelectField at="on" label="On" options={labelOptions(eventLabels)} />}
           {email === undefined ? (
@@ -45,6 +57,7 @@ export function RecipientFields({ at, withEvent }: { at: string; withEvent?: boo
               required
               wide
               suggestions={members}
+              onPaste={(event) => pasteEmails(event, position)}
               hint={
                 isNonMember(email)
                   ? 'This is not a member, and only members get mail. Invite them in Settings.'

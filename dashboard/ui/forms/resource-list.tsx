@@ -11,7 +11,8 @@ import { useUrlParams } from '../filters.tsx';
 import { QueryTable } from '../query-table.tsx';
 import { useHasRole } from '../roles.tsx';
 import { type Column, RowButton } from '../table.tsx';
-import { confirmDelete } from './confirm.tsx';
+import { useAction } from '../use-action.ts';
+import { confirmDeletion, type Deletion } from './delete-resource.tsx';
 import { Fields, TextField } from './fields.tsx';
 import { FormDialog, type Submission } from './form-dialog.tsx';
 import { FieldScope } from './form-state.tsx';
@@ -29,6 +30,9 @@ export interface ResourceType<Row extends ListedDefinition> {
   minRole: Role;
   /** A sentence or two for the user on what this resource is for. */
   about: string;
+  /** A sentence for the user on what deleting one destroys. */
+  whenDeleted: string;
+  findCasualties?: Deletion['findCasualties'];
   initial: Row['definition'];
   /** Defaults for fields that the API requires even when the form leaves them empty. */
   required?: Partial<Row['definition']>;
@@ -99,10 +103,12 @@ export function ResourceList<Row extends ListedDefinition>({ resource }: { resou
   useEffect(() => {
     if (isLinked) openLinked();
   }, [isLinked]);
-  const confirmRemoval = (name: string) =>
-    confirmDelete(name, 'If it is still in use, it is not deleted, and you see what uses it.', () =>
-      api.call(`DELETE /${collection}/{name}`, { name }),
-    );
+  const confirmRemoval = useAction((name: string) =>
+    confirmDeletion({
+      ...{ name, consequence: resource.whenDeleted, findCasualties: resource.findCasualties },
+      remove: () => api.call(`DELETE /${collection}/{name}`, { name }),
+    }),
+  );
   return (
     <QueryTable
       query={list}
@@ -132,7 +138,8 @@ export function ResourceList<Row extends ListedDefinition>({ resource }: { resou
           icon={Trash2}
           minRole={resource.minRole}
           label={`Delete ${name}`}
-          onClick={() => confirmRemoval(name)}
+          busy={confirmRemoval.isPending && confirmRemoval.variables === name}
+          onClick={() => confirmRemoval.mutate(name)}
         />
       )}
     />
