@@ -46,7 +46,7 @@ describe('a request that is repeated with its Idempotency-Key', () => {
     await twice(t, 'POST', '/jobs/j/backfills', { from: '2020-01-01', to: '2020-01-01' });
     expect(await count(t, '/jobs/j/backfills')).toBe(1);
 
-    await t.put('/jobs/gate', { steps: { ok: { type: 'approval' } } });
+    await t.put('/jobs/gate', { steps: { ok: { type: 'wait', approval: {} } } });
     await twice(t, 'POST', `/runs/${(await t.launch('gate')).id}/approve`, { step: 'ok' });
 
     for (const text of ['id\n1\n', 'id\n2\n']) await t.upload('d', text);
@@ -135,7 +135,11 @@ describe('a conditional write', () => {
   test('of a named definition neither overwrites a change nor brings back what was deleted', async () => {
     const t = await server.tenant();
     await t.upload('d', 'id\n1\n');
-    const hook = (path) => ({ type: 'webhook', webhookUrl: `https://example.com/${path}` });
+    const hook = (path) => ({
+      type: 'webhook',
+      webhookUrl: `https://example.com/${path}`,
+      secret: `whsec_${btoa('s'.repeat(24))}`,
+    });
     for (const [path, [first, second]] of Object.entries({
       '/calendars/a': described({}),
       '/environments/a': described({ preferences: {} }),

@@ -18,7 +18,7 @@ const rangeMark = /^ *(?:to|until|[-–—]|\.\.+) *$/i;
 const maxRangeDays = 366;
 
 function readName(text: string) {
-  const name = text.replace(/^[\s,;|:]*(?:[-–] )?|[\s,;|]+$/g, '');
+  const name = text.replace(/^[\s,;|:]*(?:[-–] )?|[\s,;|:]+$/g, '');
   if (/^".*"$/.test(name)) return name.slice(1, -1).replaceAll('""', '"');
   return /^(and|&)$/i.test(name) ? '' : name;
 }
