@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { quickJob } from '../support/access.ts';
-import { apiClient } from '../support/api-client.ts';
+import { apiClient, until } from '../support/api-client.ts';
 import { clickButton, clickMenuItem, csvFile, field, portalForFile, waitForText } from './portal.ts';
 
 const { server, signIn } = portalForFile();
@@ -176,8 +176,8 @@ test('a request that cannot be stopped offers no Cancel, and reports its failure
   await tenant.upload('orders', 'n\n1\n');
   await tenant.put('/projects/p', { base: 'orders', steps: [] });
   const page = await signIn(tenant, '/library/orders', { expectedStatuses: [409] });
-  const held = Promise.withResolvers();
-  await interceptNext(page, 'DELETE', '/datasets/orders', held.resolve);
+  const held = [];
+  await interceptNext(page, 'DELETE', '/datasets/orders', (route) => held.push(route));
   await clickButton(page, 'More for orders');
   await clickMenuItem(page, 'Delete…');
   await clickButton(page, 'Delete');
@@ -186,6 +186,6 @@ test('a request that cannot be stopped offers no Cancel, and reports its failure
   await waitForText(page, 'goes on if you close');
   await clickButton(page, 'Close anyway');
   await dialogClosed(page);
-  await (await held.promise).continue();
+  await (await until(() => held[0])).continue();
   await waitForText(page, 'is used by the project "p"');
 });

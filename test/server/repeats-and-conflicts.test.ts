@@ -138,7 +138,7 @@ describe('a conditional write', () => {
     const hook = (path) => ({
       type: 'webhook',
       webhookUrl: `https://example.com/${path}`,
-      secret: `whsec_${btoa('s'.repeat(24))}`,
+      signingSecret: `whsec_${btoa('s'.repeat(24))}`,
     });
     for (const [path, [first, second]] of Object.entries({
       '/calendars/a': described({}),

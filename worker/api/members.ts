@@ -28,6 +28,7 @@ export const memberHandlers = {
     put: async (name, rights, precondition) => serviceAccounts.put(name, rights, precondition, await joined(c)),
     remove: async (name) => serviceAccounts.remove(name, await joined(c)),
   })),
+  'GET /service-accounts/{name}/keys': (c, { params }) => c.var.tenant.keys.lostWithAccount(params.name),
   async 'GET /members'(c, { query }) {
     const page = await c.var.tenant.members.list(query);
     const states = await joiningStates(c.env, c.var.tenant.id);

@@ -64,6 +64,9 @@ export const accessRoutes = {
     'ServiceAccount',
     'ListedServiceAccount',
   ),
+  'GET /service-accounts/{name}/keys': route(readAsAdmin, 'List the keys that deleting a service account revokes', {
+    list: 'Key',
+  }),
   'GET /audit': route(readAsAdmin, 'Read the audit log, newest first', { query: auditFilter, list: 'AuditEntry' }),
   'GET /audit/actors': route(readAsAdmin, 'List who is in the audit log, including those who were removed', {
     query: pageQuery,

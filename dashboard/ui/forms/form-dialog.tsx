@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { type Remedy, withChange } from '../../../core/remedy.ts';
-import { ApiError, type Path } from '../../api/errors.ts';
+import { ApiError, isUnanswered, type Path } from '../../api/errors.ts';
 import { refreshAll } from '../../api/queries.ts';
 import { Button } from '../button.tsx';
 import { closeDialog, createDialogCloser, DialogFrame, type DialogProps } from '../dialog.tsx';
@@ -76,6 +76,8 @@ export function FormDialog<Document extends object>({
   const [isAsking, setAsking] = useState(false);
   const [isStopping, setStopping] = useState(false);
   const isMounted = useIsMounted();
+  const isRefreshOwed = useRef(false);
+  useEffect(() => () => void (isRefreshOwed.current && refreshAll()), []);
   const saveChecked = useConflictCheck(stored);
   const submit = useOnce({
     isExclusive: true,
@@ -89,8 +91,11 @@ export function FormDialog<Document extends object>({
     onSettled(_, error) {
       setAsking(false);
       setStopping(false);
-      // Any other failure may mean that the page beneath is out of date.
-      if (!(error instanceof ApiError && [400, 422].includes(error.status))) refreshAll();
+      // Any failure but invalid input may mean that the page beneath is out of date.
+      const isInvalid = error instanceof ApiError && [400, 422].includes(error.status);
+      // After a lost response, the refresh waits until the dialog closes, so that a repeat is the same request.
+      isRefreshOwed.current = isMounted.current && isUnanswered(error);
+      if (!isInvalid && !isRefreshOwed.current) refreshAll();
     },
   });
   function save(next: Document, nextBase: Document | undefined) {

@@ -132,6 +132,10 @@ export const keyOperations = {
   create: createKey,
   createForOperator: createOperatorKey,
   list: listKeys,
+  lostWithAccount(_: Transaction, name: string) {
+    getDefinition('service account', name);
+    return { items: keysLostWith(name), nextCursor: null };
+  },
   revoke: revokeKey,
 };
 

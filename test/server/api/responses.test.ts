@@ -86,6 +86,7 @@ test('named definitions', async () => {
   await call('POST /tenant/definitions/check', await call('GET /tenant/definitions'));
   await call('POST /tenant/definitions/test', { job: 'tried', definitions: { jobs: { tried: quickJob } } });
   await call('POST /jobs/one/reactivate', { trigger: 0 });
+  await call('GET /service-accounts/setup/keys');
   await call('GET /usage/forecast');
   await call('POST /schedules/preview', { trigger: { cron: '0 2 * * *' }, after: '2027-01-01T00:00:00Z' });
   const invalid = { steps: { a: { type: 'expression', assignments: [{ variable: 'n', value: '1 +' }] } } };
