@@ -12,12 +12,10 @@ export const weekday = z
 
 const isYearly = (date: string) => isDay(`2000-${date}`);
 
-const holidayDate = z
-  .string()
-  .refine((date) => isDay(date) || isYearly(date), {
-    error: ({ input }) =>
-      `Write a holiday as 2027-12-25, or as 12-25 if it is on that date every year, but not as "${String(input).slice(0, 40)}".`,
-  });
+const holidayDate = z.string().refine((date) => isDay(date) || isYearly(date), {
+  error: ({ input }) =>
+    `Write a holiday as 2027-12-25, or as 12-25 if it is on that date every year, but not as "${String(input).slice(0, 40)}".`,
+});
 
 const holiday = z.union([holidayDate, z.strictObject({ date: holidayDate, name: z.string().max(200).optional() })]);
 

@@ -41,7 +41,7 @@ const actions = {
     await tenant.put('/projects/p', { base: 'orders', steps: [{ type: 'lens', name: 'out' }] });
     const page = await open('/projects/p');
     await clickButton(page, 'Publish now');
-    return { page, path: '/runs', done: () => page.waitForURL('**/runs/*'), times: () => count(tenant, '/runs') };
+    return { page, path: '/publish', done: () => page.waitForURL('**/runs/*'), times: () => count(tenant, '/runs') };
   },
   async Deploy(tenant, open) {
     await tenant.put('/jobs/j', quickJob);

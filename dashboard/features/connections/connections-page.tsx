@@ -1,4 +1,3 @@
-import { useMutation } from '@tanstack/react-query';
 import { Plug, PlugZap } from 'lucide-react';
 import type { Connection } from '../../../core/model/connection.ts';
 import { api, type Item } from '../../api/client.ts';
@@ -9,11 +8,12 @@ import { useField } from '../../ui/forms/form-state.tsx';
 import { NewButton, ResourceList, type ResourceType } from '../../ui/forms/resource-list.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Badge } from '../../ui/state.tsx';
+import { useOnce } from '../../ui/use-action.ts';
 import { ConnectionFields, connectionTypes } from './connection-fields.tsx';
 
 function TestButton() {
   const { name, definition } = useField<Listed<Connection>>().value!;
-  const test = useMutation({
+  const test = useOnce({
     mutationFn: (body: Connection) => api.call('POST /connections/{name}/test', { name: name || 'new', body }),
   });
   const outcome = test.variables === definition ? (test.error ?? test.data) : undefined;
