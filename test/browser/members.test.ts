@@ -48,6 +48,8 @@ test("a hand-over moves a member's jobs, drafts and failure mails, and Remove sa
   await rowWith(admin, leaver).waitFor({ state: 'detached' });
   expect((await tenant.get('/jobs/late')).owner).toBe(heir);
   await waitForText(leaving, 'You no longer have access to that workspace.');
+  await admin.goto('/alerts?tab=deliveries');
+  await waitForText(rowWith(admin, heir), 'Not sent');
 });
 
 test('the last owner who has joined stays until another has, and only then can transfer the workspace', async () => {

@@ -10,9 +10,7 @@ beforeAll(() => provider.register(server.url));
 afterEach(() => provider.reopen());
 afterAll(provider.close);
 
-// The browser asks the provider for an icon, which it lacks.
-const openPortal = (path, statuses = []) =>
-  open(path, { otherSite: provider.url, expectedStatuses: [404, ...statuses] });
+const openPortal = (path, expectedStatuses = []) => open(path, { otherSite: provider.url, expectedStatuses });
 const start = (page) => clickButton(page, 'Continue with single sign-on');
 
 /** Fills in the provider's own form, up to its request for consent. */

@@ -39,9 +39,9 @@ export function portalForFile(serverOptions) {
 
   /**
    * `expectedStatuses` are the HTTP errors that the test provokes, which the browser logs to the console.
-   * `otherSite` is the origin of one more server that the page may load from.
+   * `otherSite` is the origin of one more server that the page may visit, whose console output is not ours.
    */
-  async function open(url, { expectedStatuses = [], otherSite = server.url, ...options } = {}) {
+  async function open(url, { expectedStatuses = [], otherSite, ...options } = {}) {
     const context = await browser.newContext({
       baseURL: server.url,
       viewport: { width: 1360, height: 860 },
@@ -53,6 +53,7 @@ export function portalForFile(serverOptions) {
     patchFill(page);
     page.on('pageerror', (error) => problems.push(error.stack));
     page.on('console', (message) => {
+      if (otherSite && message.location().url.startsWith(otherSite)) return;
       if (!expectedStatuses.includes(Number(/status of (\d+)/.exec(message.text())?.[1])))
         problems.push(`${message.text()} (${message.location().url})`);
     });
@@ -63,7 +64,7 @@ export function portalForFile(serverOptions) {
       return dialog.dismiss();
     });
     page.on('request', (request) => {
-      if (![server.url, otherSite].some((site) => request.url().includes(site)))
+      if (![server.url, otherSite].some((site) => site && request.url().includes(site)))
         problems.push(`Loaded ${request.url()}`);
     });
     await page.goto(url);

@@ -45,7 +45,7 @@ async function saveAndFailJob(tenant, page) {
 test('a test message is signed with the secret on screen, and each way of failing is shown', async () => {
   const { page, receiver } = await newWebhook();
   async function expectOutcome(text) {
-    await clickButton(page, 'Test');
+    await clickButton(page.getByRole('dialog'), 'Test');
     await waitForText(page.getByRole('dialog'), text);
   }
   await expectOutcome('A test message was sent.');

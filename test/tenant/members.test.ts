@@ -79,6 +79,14 @@ describe('handing over jobs', () => {
     }));
 });
 
+test('the list of keys shows the role that a key has after its holder was demoted', () =>
+  withMembers((sim) => {
+    const keys = as(sim, leaver, 'keys');
+    keys.create('first', { name: 'Laptop', role: 'editor' });
+    sim.members.put(leaver, { role: 'viewer' });
+    expect(keys.list({ limit: 1 }).items).toMatchObject([{ role: 'editor', effectiveRole: 'viewer' }]);
+  }));
+
 describe('somebody can always act as an owner', () => {
   const withOwners = (act) =>
     withMembers((sim) => {

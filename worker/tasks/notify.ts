@@ -19,7 +19,8 @@ async function deliver(work: WorkOf<'notify'>, context: TaskContext): Promise<De
   const { env, tenantId, connections } = context;
   if (channel === 'email') {
     const transport = await sendMail(env, { to, ...noticeMessage(notice) }, { tenantId });
-    return { cause: { code: 'delivered', message: acceptedMessages[transport] }, next: 'none' };
+    const code = transport === 'mailbox' ? 'kept-in-mailbox' : 'delivered';
+    return { cause: { code, message: acceptedMessages[transport] }, next: 'none' };
   }
   const stored = connections[0]?.[1];
   const connection = stored && (await unseal(to, stored, { tenantId, encryptionKey: env.ENCRYPTION_KEY }));

@@ -8,6 +8,7 @@ const Key = z.object({
   name: text,
   holder: text.describe("A member's email address, or a service account's name."),
   role: member.shape.role,
+  effectiveRole: member.shape.role.describe('Lower than `role` if the holder has been demoted.'),
   jobs: texts.optional(),
   madeBy: text.optional().describe('The id of the key that created this one. Revoking that key revokes this one too.'),
   createdAt: instant,

@@ -1,4 +1,5 @@
 import { api } from '../../api/client.ts';
+import type { ApiError } from '../../api/errors.ts';
 import { Button } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
 import { confirmAction } from '../../ui/forms/confirm.tsx';
@@ -16,9 +17,13 @@ async function sendInvitation(email: string) {
   else toast(`The invitation was mailed to ${email}. ${expiry}`);
 }
 
+/** After a lost response the invitation may have gone out, and a member who has joined or left needs none. */
+const isStillNeeded = (error: ApiError) => error.status !== 0 && !['already-joined', 'not-found'].includes(error.code);
+
 /** Invites a member. They stay a member if that fails, so the failure gets a dialog of its own, with the ways on. */
 export const invite = (email: string) =>
-  sendInvitation(email).catch((error: Error) =>
+  sendInvitation(email).catch((error: ApiError) => {
+    if (!isStillNeeded(error)) throw error;
     confirmAction({
       title: 'The invitation was not sent',
       description: (
@@ -28,5 +33,5 @@ export const invite = (email: string) =>
       dismissLabel: 'Later',
       aside: <Button onClick={() => showDialog(<RemoveMemberDialog name={email} />)}>Remove them…</Button>,
       onSubmit: () => sendInvitation(email),
-    }),
-  );
+    });
+  });

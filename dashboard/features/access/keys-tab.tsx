@@ -104,7 +104,7 @@ export function KeysTab() {
             </>
           ),
         },
-        { head: 'Role', cell: ({ role }) => roleLabels[role] },
+        { head: 'Role', cell: ({ effectiveRole }) => roleLabels[effectiveRole] },
         { head: 'Last used', className: 'muted hide-sm', cell: ({ lastUsedAt }) => <Time at={lastUsedAt} /> },
         {
           head: 'Expires',
@@ -113,7 +113,12 @@ export function KeysTab() {
         },
       ]}
       actions={(key) => (
-        <IconButton icon={Trash2} label={`Revoke ${key.name}`} onClick={() => confirmRevoke(key, keys.data!, ownKey)} />
+        <IconButton
+          minRole={key.effectiveRole}
+          icon={Trash2}
+          label={`Revoke ${key.name}`}
+          onClick={() => confirmRevoke(key, keys.data!, ownKey)}
+        />
       )}
     />
   );

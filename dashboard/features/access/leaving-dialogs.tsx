@@ -46,7 +46,7 @@ function HeirField({ leaver, label, unset }: { leaver: string; label: string; un
   const others = useNames('members').filter((each) => each !== leaver);
   const hint =
     others.length > 0
-      ? `The mails that these jobs send to ${leaver} go to the new owner instead.`
+      ? `A new owner also gets the mails that these jobs send to ${leaver}.`
       : 'There is no other member. Invite one first.';
   return <SelectField at="to" options={toOptions(others)} {...{ label, unset, hint }} />;
 }

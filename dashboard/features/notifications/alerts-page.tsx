@@ -1,3 +1,4 @@
+import { Link } from '@tanstack/react-router';
 import { BellOff } from 'lucide-react';
 import type { AlertKind } from '../../../core/model/notification.ts';
 import { usePagedList } from '../../api/queries.ts';
@@ -37,8 +38,12 @@ function Alerts() {
                   <RunLink id={runId} className="row-link">
                     {job}
                   </RunLink>
+                ) : job ? (
+                  <JobLink name={job} className="row-link" />
                 ) : (
-                  job && <JobLink name={job} className="row-link" />
+                  <Link to="/settings" search={{ tab: 'usage' }} className="row-link">
+                    This workspace
+                  </Link>
                 )}
                 <Badge tone={tones[kind]}>{humanize(kind)}</Badge>
                 <RetriedBadge retry={retriedBy} />

@@ -10,6 +10,7 @@ import { QueryTable } from '../../ui/query-table.tsx';
 import { Badge, type Tone } from '../../ui/state.tsx';
 import { humanize, listNames } from '../../ui/text/labels.ts';
 import { Time } from '../../ui/time.tsx';
+import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 
 type Delivery = Item<'GET /deliveries'>;
@@ -30,10 +31,11 @@ export function UndeliveredNotice() {
   const latest = new Map(settled.toReversed().map((each) => [each.to, each.state]));
   const unreached = [...latest].flatMap(([to, state]) => (state === 'delivered' ? [] : to));
   if (unreached.length === 0) return null;
+  const isOne = unreached.length === 1;
   return (
     <Notice tone="warn">
       <p>
-        The latest message to {listNames(unreached)} has not arrived.{' '}
+        The latest {isOne ? 'message' : 'messages'} to {listNames(unreached)} {isOne ? 'has' : 'have'} not arrived.{' '}
         <Link to="/alerts" search={{ tab: 'deliveries' }}>
           See why
         </Link>
@@ -41,6 +43,12 @@ export function UndeliveredNotice() {
       </p>
     </Notice>
   );
+}
+
+function StateBadge({ delivery }: { delivery: Delivery }) {
+  if (isFailing(delivery)) return <Badge tone="warn">Failing</Badge>;
+  if (delivery.attempts.at(-1)?.code === 'kept-in-mailbox') return <Badge>Not sent</Badge>;
+  return <Badge tone={tones[delivery.state]}>{humanize(delivery.state)}</Badge>;
 }
 
 function Outcome({ delivery }: { delivery: Delivery }) {
@@ -62,7 +70,9 @@ function Outcome({ delivery }: { delivery: Delivery }) {
 
 export function DeliveriesTab() {
   const deliveries = useDeliveries();
-  const retry = useAction((id: string) => api.call('POST /deliveries/{id}/retry', { id }));
+  const retry = useAction((id: string) =>
+    api.call('POST /deliveries/{id}/retry', { id }).then(() => toast('Trying again. Its row will show the outcome.')),
+  );
   return (
     <QueryTable
       query={deliveries}
@@ -90,15 +100,7 @@ export function DeliveriesTab() {
             </>
           ),
         },
-        {
-          head: 'State',
-          cell: (delivery) =>
-            isFailing(delivery) ? (
-              <Badge tone="warn">Failing</Badge>
-            ) : (
-              <Badge tone={tones[delivery.state]}>{humanize(delivery.state)}</Badge>
-            ),
-        },
+        { head: 'State', cell: (delivery) => <StateBadge delivery={delivery} /> },
         { head: 'When', className: 'number muted hide-sm', cell: ({ createdAt }) => <Time at={createdAt} /> },
       ]}
       actions={({ id, state }) =>

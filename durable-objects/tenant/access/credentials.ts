@@ -48,13 +48,21 @@ function revoke(tx: Transaction, condition: SQL): string[] {
 
 export const revokeHolderCredentials = (tx: Transaction, holder: string) => void revoke(tx, heldBy(holder));
 
-const viewKey = ({ id, holder, record }: Credential): ApiResponse<'Key'> => ({
-  id,
-  holder,
-  ...record,
-  createdAt: formatInstant(record.createdAt)!,
-  expiresAt: formatInstant(record.expiresAt),
-  lastUsedAt: formatInstant(record.lastUsedAt),
+/** A key has no higher role than its holder has now. */
+const effectiveRole = ({ holder, record }: Credential) =>
+  lowerRole(
+    record.role,
+    (findDefinition('member', holder) ?? findDefinition('service account', holder) ?? record).role,
+  );
+
+const viewKey = (key: Credential): ApiResponse<'Key'> => ({
+  id: key.id,
+  holder: key.holder,
+  ...key.record,
+  effectiveRole: effectiveRole(key),
+  createdAt: formatInstant(key.record.createdAt)!,
+  expiresAt: formatInstant(key.record.expiresAt),
+  lastUsedAt: formatInstant(key.record.lastUsedAt),
 });
 
 /** The keys that removing their holder would revoke. */
@@ -116,8 +124,7 @@ function revokeKey(tx: Transaction, id: string, joined?: Joined) {
   const isOwn = key?.holder === caller.name;
   if (key?.kind !== 'key' || !(isOwn || isAtLeast(caller.role, 'admin')))
     throw new Fault('not-found', `There is no key ${id}.`, { status: 404 });
-  const holderRole = (findDefinition('member', key.holder) ?? getDefinition('service account', key.holder)).role;
-  const role = lowerRole(key.record.role, holderRole);
+  const role = effectiveRole(key);
   if (!isAtLeast(caller.role, role)) throw forbidden(`Revoking this key needs the role ${role}.`);
   const [, ...descendants] = revoke(tx, eq(credentials.id, id));
   if (joined && role === 'owner') requireUsableOwner(tx, joined);
