@@ -61,7 +61,7 @@ test('a backfill names the days with no file, leaves out future days, and can be
   await clickButton(page, 'Start the backfill');
   await waitForText(page, 'Backfill stopped');
   await waitForText(page, '1 day has no file: 2026-05-01.');
-  await clickButton(page, 'Dismiss');
+  await clickButton(page, 'Dismiss the backfill');
   await page.getByText('Backfill stopped').waitFor({ state: 'detached' });
 });
 

@@ -87,7 +87,7 @@ export function BackfillDialog({ job }: { job: string }) {
   );
 }
 
-const verbLabels = { cancel: 'Cancel the backfill', resume: 'Resume the backfill', dismiss: 'Dismiss' };
+const verbLabels = { cancel: 'Cancel the backfill', resume: 'Resume the backfill', dismiss: 'Dismiss the backfill' };
 type Verb = keyof typeof verbLabels;
 
 /** Shows the job's latest backfill (a series of runs for past days), until it is dismissed or has loaded every day. */
