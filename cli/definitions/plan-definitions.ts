@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { mapSecrets } from '../../core/access/masking.ts';
 import { withoutSecrets } from '../../core/definitions/placeholders.ts';
 import { inSavingOrder } from '../../core/definitions/saving-order.ts';
-import { type Connection, secretMask } from '../../core/model/connection.ts';
+import type { Connection } from '../../core/model/connection.ts';
 import { type DefinitionsFile, definitionsFile, namedSections } from '../../core/model/definitions-file.ts';
+import { secretMask } from '../../core/model/secret-mask.ts';
 import type { Change } from './change.ts';
 import { collectionName, type SavedDefinitions } from './saved-definitions.ts';
 

@@ -1,9 +1,9 @@
 import { createIsSecretPath, fillPlaceholders, mapLeaves, valueAt } from '../../core/definitions/placeholders.ts';
 import { Fault, type IssuePath, issuePath, type ValidationIssue } from '../../core/fault.ts';
 import { jsonOrText } from '../../core/json.ts';
-import { secretMask } from '../../core/model/connection.ts';
 import { type DefinitionsFile, definitionsFile } from '../../core/model/definitions-file.ts';
 import { parse } from '../../core/model/parse.ts';
+import { secretMask } from '../../core/model/secret-mask.ts';
 import { printNote } from '../terminal.ts';
 import type { SavedDefinitions } from './saved-definitions.ts';
 import type { SourceFile } from './source.ts';

@@ -1,4 +1,5 @@
-import { type Connection, secretMask } from '../model/connection.ts';
+import type { Connection } from '../model/connection.ts';
+import { secretMask } from '../model/secret-mask.ts';
 
 const secretFields = new Set([
   'password',

@@ -1,6 +1,6 @@
 import { maskSecrets } from '../access/masking.ts';
 import type { IssuePath } from '../fault.ts';
-import { secretMask } from '../model/connection.ts';
+import { secretMask } from '../model/secret-mask.ts';
 
 // In a definitions file `${env:NAME}` stands for an environment variable of whoever applies it. One more `$` in front
 // makes it plain text.

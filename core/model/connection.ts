@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { description } from './name.ts';
 import { firstErrorMessage } from './parse.ts';
-
-/** Replaces a secret in a `GET` response. In a `PUT`, this value keeps the saved secret. */
-export const secretMask = '********';
+import { secretMask } from './secret-mask.ts';
 
 const shortText = z.string().min(1).max(500);
 const secret = z.string().min(1).max(16_384);

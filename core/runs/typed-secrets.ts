@@ -1,5 +1,5 @@
 import { isSecretName, maskSecrets, maskText } from '../access/masking.ts';
-import { secretMask } from '../model/connection.ts';
+import { secretMask } from '../model/secret-mask.ts';
 
 /** Shorter values, such as `none`, are too likely to be ordinary words in a log. */
 const minSecretLength = 6;

@@ -1,5 +1,6 @@
 import { Fault } from '../../core/fault.ts';
-import { type ChannelConnection, secretMask } from '../../core/model/connection.ts';
+import type { ChannelConnection } from '../../core/model/connection.ts';
+import { secretMask } from '../../core/model/secret-mask.ts';
 import { type Notice, noticeMessage } from '../../core/notifications/notice.ts';
 import type { DeliveryResult } from '../../core/notifications/retries.ts';
 import { slackBody } from '../../core/notifications/slack.ts';

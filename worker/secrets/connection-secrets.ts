@@ -1,6 +1,7 @@
 import { mapSecrets } from '../../core/access/masking.ts';
 import { invalidDefinition, type ValidationIssue } from '../../core/fault.ts';
-import { type Connection, isChannel, type StoredConnection, secretMask } from '../../core/model/connection.ts';
+import { type Connection, isChannel, type StoredConnection } from '../../core/model/connection.ts';
+import { secretMask } from '../../core/model/secret-mask.ts';
 import { decrypt, encrypt } from './cipher.ts';
 
 /** The service's encryption key, and the tenant to which the encrypted secrets are bound. */

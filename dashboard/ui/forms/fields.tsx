@@ -7,6 +7,7 @@ import {
   useRef,
   useState,
 } from 'react';
+import { secretMask } from '../../../core/model/secret-mask.ts';
 import { joinList, splitList } from '../text/lists.ts';
 import { FieldError } from './field-error.tsx';
 import { type FieldKey, useField } from './form-state.tsx';
@@ -103,6 +104,10 @@ export function ParsedField<Value>({
   const inputState = {
     value: text,
     spellCheck: false,
+    // The mask of a saved secret stays selected, so that typing replaces it and is never added to it.
+    onSelect({ currentTarget }: { currentTarget: { select(): void } }) {
+      if (text === secretMask) currentTarget.select();
+    },
     onChange: ({ target }: { target: { value: string } }) => setText(target.value),
   };
   return (

@@ -1,5 +1,5 @@
-import { secretMask } from '../../../core/model/connection.ts';
 import type { ProcessMode } from '../../../core/model/load-rules.ts';
+import { secretMask } from '../../../core/model/secret-mask.ts';
 import { hasDatePlaceholder } from '../../../core/path-pattern.ts';
 import { sha256 } from '../../../engine/library/parts/digest.ts';
 import type { TaskContext } from '../../task-context.ts';
