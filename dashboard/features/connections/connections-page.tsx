@@ -6,6 +6,7 @@ import type { Listed } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { NewButton, ResourceList, type ResourceType } from '../../ui/forms/resource-list.tsx';
+import { ServerMessage } from '../../ui/links.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Badge } from '../../ui/state.tsx';
 import { useOnce } from '../../ui/use-action.ts';
@@ -23,7 +24,7 @@ function TestButton() {
         Test
       </Button>
       <p className="grow outcome" role="status" data-tone={test.error ? 'bad' : 'good'}>
-        {outcome?.message}
+        {outcome && <ServerMessage text={outcome.message} />}
       </p>
     </>
   );

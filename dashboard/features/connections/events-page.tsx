@@ -1,5 +1,6 @@
 import { Radar } from 'lucide-react';
-import type { Readiness } from '../../../core/model/event.ts';
+import { unfinishedFileReadiness } from '../../../core/model/default-readiness.ts';
+import type { EventDefinition, Readiness } from '../../../core/model/event.ts';
 import type { Item } from '../../api/client.ts';
 import { useConnections } from '../../api/connections.ts';
 import { useFullList } from '../../api/queries.ts';
@@ -18,31 +19,55 @@ const readinessLabels: Record<Readiness['type'], string> = {
   adobe: 'Once an Adobe feed is complete',
 };
 
+/** A file on an SFTP server is visible while it is being written, so there an Event waits by default. */
+function useDefaultReadiness(connection: string | undefined): Readiness {
+  const { data } = useFullList('GET /connections');
+  const isSftp = data?.some(({ name, definition }) => name === connection && definition.type === 'sftp');
+  return isSftp ? unfinishedFileReadiness : { type: 'at-once' };
+}
+
 function EventFields() {
   const { names, holdsTables } = useConnections('import');
-  const { value: { type = 'at-once' } = {}, set } = useField<Partial<Readiness>>('readiness');
+  const { value: connection } = useField<string>('connection');
+  const byDefault = useDefaultReadiness(connection);
+  const { value: readiness, set } = useField<Partial<Readiness>>('readiness');
+  const type = readiness?.type ?? byDefault.type;
   const initialValues = {
-    'at-once': undefined,
+    'at-once': byDefault.type === 'at-once' ? undefined : { type: 'at-once' as const },
     stable: { type: 'stable', for: '1m' },
     marker: { type: 'marker', name: '_SUCCESS' },
     adobe: { type: 'adobe' },
   } as const;
-  const isPolled = useField<string>('connection').value !== 'inbox' || type !== 'at-once';
+  const defaultOption =
+    byDefault.type === 'stable' ? [[undefined, `Default (unchanged for ${byDefault.for})`] as const] : [];
+  const isPolled = connection !== 'inbox' || type !== 'at-once';
   return (
     <>
       <SelectField at="connection" label="Connection" options={toOptions(names.filter((name) => !holdsTables(name)))} />
       <TextField at="path" label="Path" required className="mono" placeholder="orders/*.csv" />
-      <Select
+      <Select<Readiness['type'] | undefined>
         label="A file is ready"
-        options={labelOptions(readinessLabels)}
-        value={type}
-        onChange={(next) => set(initialValues[next])}
+        options={[...defaultOption, ...labelOptions(readinessLabels)]}
+        value={readiness?.type ?? (defaultOption.length > 0 ? undefined : 'at-once')}
+        onChange={(next) => set(next && initialValues[next])}
       />
-      {type === 'stable' && <TextField at={['readiness', 'for']} label="Unchanged for" required />}
+      {readiness?.type === 'stable' && <TextField at={['readiness', 'for']} label="Unchanged for" required />}
       {type === 'marker' && (
         <TextField at={['readiness', 'name']} label="Marker file" required hint="{name} is the file's own name." />
       )}
       {isPolled && <TextField at="every" label="Check every" placeholder="1m" />}
+    </>
+  );
+}
+
+function Watched({ connection, path, readiness }: EventDefinition) {
+  const { type } = useDefaultReadiness(connection);
+  return (
+    <>
+      <div className="mono clip short" title={`${connection}: ${path}`}>
+        {connection}: {path}
+      </div>
+      <div className="subtitle">{readinessLabels[readiness?.type ?? type]}</div>
     </>
   );
 }
@@ -52,14 +77,14 @@ function EventState({ state, message, failingSince }: Item<'GET /events'>['statu
   if (state === 'watching') return <Badge tone="good">Watching</Badge>;
   return (
     <>
-      <Badge tone="bad">Failing</Badge>
+      <Badge tone="bad">Failing</Badge>{' '}
+      {failingSince && (
+        <small className="muted">
+          since <Time at={failingSince} exact />
+        </small>
+      )}
       <div className="subtitle">
-        <ServerMessage text={message!} />{' '}
-        {failingSince && (
-          <>
-            Since <Time at={failingSince} exact />.
-          </>
-        )}
+        <ServerMessage text={message!} />
       </div>
     </>
   );
@@ -76,16 +101,7 @@ const events: ResourceType<Item<'GET /events'>> = {
   initial: { connection: 'inbox', path: '' },
   Form: EventFields,
   columns: [
-    {
-      head: 'Watches',
-      className: 'grow half muted mono hide-sm',
-      cell: ({ definition: { connection, path } }) => `${connection}: ${path}`,
-    },
-    {
-      head: 'Ready',
-      className: 'hide-md',
-      cell: ({ definition }) => readinessLabels[definition.readiness?.type ?? 'at-once'],
-    },
+    { head: 'Watches', className: 'hide-sm', cell: ({ definition }) => <Watched {...definition} /> },
     { head: 'State', className: 'grow half wrap', cell: ({ status }) => <EventState {...status} /> },
     {
       head: 'Last fired',

@@ -2,7 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { useState } from 'react';
 import type { ApprovalView } from '../../../core/api/responses/runs.ts';
 import { useWaitingApprovals } from '../../api/approvals.ts';
-import { useGet } from '../../api/queries.ts';
+import { useFullList, useGet } from '../../api/queries.ts';
 import type { JobSummary } from '../../api/response-types.ts';
 import { RunLink } from '../../ui/links.tsx';
 import { Card } from '../../ui/page.tsx';
@@ -52,7 +52,7 @@ function FailedJob({ job: { name, lastState, lastFinishedAt, recentRuns, liveRun
   );
 }
 
-/** Lists the runs that wait for approval, and the jobs whose last run failed. */
+/** Lists the runs that wait for approval, the Events that cannot look for files, and the jobs whose last run failed. */
 export function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
   const [limit, setLimit] = useState(pageSize);
   const approvals = useWaitingApprovals({ limit: maxApprovals }).data?.items ?? [];
@@ -60,7 +60,8 @@ export function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
   const failing = jobs
     .filter(({ lastState, recentRuns }) => failedStates.includes(lastState ?? '') && recentRuns.length > 0)
     .sort((one, other) => other.lastFinishedAt!.localeCompare(one.lastFinishedAt!));
-  if (failing.length + waiting.length === 0) return null;
+  const events = useFullList('GET /events').data?.filter(({ status }) => status.state === 'failing') ?? [];
+  if (failing.length + waiting.length + events.length === 0) return null;
   const aside = failing.length > 0 && (
     <Link to="/schedules" search={{ state: failedStates.join() }}>
       {`${pluralize(failing.length, 'job')} with errors`}
@@ -72,11 +73,22 @@ export function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
         {waiting.slice(0, limit).map(([runId, ofRun]) => (
           <WaitingRun key={runId} approvals={ofRun} />
         ))}
+        {events.slice(0, limit).map(({ name, status }) => (
+          <li key={name}>
+            <Link to="/events" className="row-link grow clip">
+              {name}
+            </Link>
+            <Badge tone="bad">Event failing</Badge>
+            <ListTime at={status.failingSince} />
+          </li>
+        ))}
         {failing.slice(0, limit).map((job) => (
           <FailedJob key={job.name} job={job} />
         ))}
       </ul>
-      {Math.max(waiting.length, failing.length) > limit && <ShowMore onClick={() => setLimit(limit * 4)} />}
+      {Math.max(waiting.length, events.length, failing.length) > limit && (
+        <ShowMore onClick={() => setLimit(limit * 4)} />
+      )}
     </Card>
   );
 }

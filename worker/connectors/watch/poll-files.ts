@@ -1,4 +1,5 @@
 import type { DayRange } from '../../../core/model/date-range.ts';
+import { unfinishedFileReadiness } from '../../../core/model/default-readiness.ts';
 import { durationMs } from '../../../core/model/duration.ts';
 import type { Readiness } from '../../../core/model/event.ts';
 import type { FileConnector, FileEntry } from '../connector.ts';
@@ -49,7 +50,7 @@ function markerPath(path: string, template: string) {
 
 /** Lists the files that match, and returns those that have become ready and were not yet handled. */
 export async function pollFiles(files: FileConnector, request: PollRequest): Promise<PollResult> {
-  const defaultReadiness: Readiness = files.showsUnfinished ? { type: 'stable', for: '5s' } : { type: 'at-once' };
+  const defaultReadiness: Readiness = files.showsUnfinished ? unfinishedFileReadiness : { type: 'at-once' };
   const { readiness = defaultReadiness, previous, heartbeat } = request;
   let found = await findFiles(files, request.path, request.range);
   const now = Date.now();
