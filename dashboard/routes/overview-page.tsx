@@ -53,7 +53,7 @@ function LatestRuns() {
 
 function UpNext({ jobs }: { jobs: JobSummary[] }) {
   const due = jobs
-    .filter(({ active, nextRunAt }) => active && nextRunAt)
+    .filter(({ willNotFire, nextRunAt }) => !willNotFire && nextRunAt)
     .sort((a, b) => a.nextRunAt!.localeCompare(b.nextRunAt!));
   return (
     <Card

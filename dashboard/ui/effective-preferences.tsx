@@ -3,7 +3,8 @@ import { useGet } from '../api/queries.ts';
 import { Loaded } from './feedback.tsx';
 import { Card } from './page.tsx';
 import { Table } from './table.tsx';
-import { formatValue, humanize } from './text/labels.ts';
+import { formatValue } from './text/labels.ts';
+import { preferenceLabel } from './text/preference-labels.ts';
 
 type Effective = ApiResponse<'EffectivePreferences'>;
 type Props =
@@ -16,7 +17,7 @@ const PreferenceTable = ({ title, rows }: { title: string; rows: [string, Effect
       rows={rows}
       getKey={([name]) => name}
       columns={[
-        { head: 'Preference', cell: ([name]) => humanize(name) },
+        { head: 'Preference', cell: ([name]) => preferenceLabel(name) },
         {
           head: 'Value',
           className: 'grow half wrap',

@@ -197,7 +197,7 @@ test('settings are made in forms, and a job shows where each preference comes fr
     .poll(async () => (await tableCells(page.getByRole('table'))).slice(0, 2))
     .toEqual([
       ['Timeout', '1h', expect.stringMatching(/overriding 6h from environment "slow"/)],
-      ['Retries', '0', expect.stringMatching(/^environment "slow"/)],
+      ['Automatic retries', '0', expect.stringMatching(/^environment "slow"/)],
     ]);
 });
 

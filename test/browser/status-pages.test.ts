@@ -38,9 +38,56 @@ test('an Event shows that its connection fails, that it has recovered, and when 
   served = (response) => response.writeHead(401).end();
   await waitForText(row, 'Failing');
   await waitForText(row, '401');
+  await clickLink(page, 'Overview');
+  await waitForText(page, 'Event failing');
+  await clickLink(page, 'arrived');
   served = (response) => response.end('n\n1\n');
   await waitForText(row, 'Watching');
   await waitForText(row, 'just now');
+});
+
+test('an Event on SFTP shows that it waits by default, and can be told not to', async () => {
+  const tenant = await server.tenant();
+  await tenant.put('/connections/drop', {
+    type: 'sftp',
+    host: '127.0.0.1',
+    port: source.port,
+    user: 'u',
+    password: 'p',
+  });
+  const page = await signIn(tenant, '/events');
+  await clickButton(page, 'New Event');
+  await field(page, 'Name').fill('arrived');
+  await field(page, 'Connection').selectOption('drop');
+  await field(page, 'Path').fill('*.csv');
+  await expect.poll(() => field(page, 'A file is ready').locator(':checked').textContent()).toMatch(/unchanged for 5s/);
+  await field(page, 'A file is ready').selectOption('At once');
+  await clickButton(page, 'Create');
+  await waitForText(rowOf(page, 'arrived'), 'At once');
+  expect((await tenant.get('/events/arrived')).readiness).toEqual({ type: 'at-once' });
+});
+
+test('typing into a saved secret replaces it', async () => {
+  const tenant = await server.tenant();
+  source.routes.set('/', (response) => response.end());
+  await tenant.put('/connections/partner', { type: 'http', url: source.url, token: 'old-token' });
+  const page = await signIn(tenant, '/connections?open=partner');
+  await field(page, 'Bearer token').click();
+  await page.keyboard.type('new-token');
+  await clickButton(page, 'Test');
+  await expect.poll(() => source.requests.map(({ headers }) => headers.authorization)).toContain('Bearer new-token');
+});
+
+test('jobs that use each other are deleted together', async () => {
+  const tenant = await server.tenant();
+  await tenant.put('/jobs/a', quickJob);
+  await tenant.put('/jobs/b', { ...quickJob, triggers: [{ job: 'a' }] });
+  const page = await signIn(tenant, '/schedules', { expectedStatuses: [409] });
+  await field(page, 'Select all').check();
+  await clickButton(page, 'Delete');
+  await waitForText(page, 'with its versions and drafts');
+  await clickButton(page.getByRole('dialog'), 'Delete');
+  await waitForText(page, 'No jobs yet');
 });
 
 test('a backfill names the days with no file, leaves out future days, and can be dismissed once it has stopped', async () => {
@@ -76,13 +123,15 @@ test('the meters follow a changed limit, and say when it is reached', async () =
   await waitForText(meter, 'Limit reached');
 });
 
-test("a refresh's toast says what is refreshed", async () => {
+test("a refresh's toast and breadcrumb say what is refreshed", async () => {
   const tenant = await server.tenant();
   await tenant.put('/jobs/report', quickJob);
   const page = await signIn(tenant, '/schedules');
   await clickButton(page, 'More for report');
   await clickMenuItem(page, 'Refresh with upstream');
   await waitForText(page, 'Refreshing report');
+  await clickLink(page, 'View run');
+  await waitForText(page.locator('.breadcrumb'), 'Refresh of report');
 });
 
 test('the zip is offered with what it holds and lacks, and erasing repeats what it lacks', async () => {

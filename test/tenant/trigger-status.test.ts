@@ -85,6 +85,15 @@ describe('a job says that its triggers will not fire, and why', () => {
   );
 });
 
+test('a run is not expected to start a job whose trigger is off', () =>
+  withTenant({}, (sim) => {
+    sim.save('first', quick);
+    sim.save('job', { ...quick, triggers: [{ job: 'first' }] });
+    expect(sim.backfills.preview('first').perRun.counts).toBe(2);
+    sim.jobs.setActivity('job', 0, {});
+    expect(sim.backfills.preview('first').perRun.counts).toBe(1);
+  }));
+
 describe("an Event's status", () => {
   const statusOf = (sim) => sim.events.list(page).items[0].status;
 

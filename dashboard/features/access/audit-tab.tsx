@@ -26,7 +26,7 @@ const tones = { done: 'plain', failed: 'warn', denied: 'bad' } as const;
 type Entry = Item<'GET /audit'>;
 
 const KeyLink = ({ id, children }: { id: string; children: ReactNode }) => (
-  <Link to="/settings" search={{ tab: 'audit', key: id }}>
+  <Link to="/settings" search={{ tab: 'audit', key: id }} className="link">
     {children}
   </Link>
 );
@@ -38,7 +38,12 @@ function Request({ entry: { summary, method, path, details } }: { entry: Entry }
     <>
       {summary ?? method} <span className="mono muted">{path}</span>
       <div className="subtitle">
-        {describeDetails(details).join(' · ')} {run && <RunLink id={run}>View run</RunLink>}{' '}
+        {describeDetails(details).join(' · ')}{' '}
+        {run && (
+          <RunLink id={run} className="link">
+            View run
+          </RunLink>
+        )}{' '}
         {changedKey && <KeyLink id={changedKey}>What this key did</KeyLink>}
       </div>
     </>

@@ -49,12 +49,16 @@ function BackfillPreview({ job, request }: { job: string; request: BackfillReque
       {missing.length > 0 && <p>{listSome(missing)}</p>}
       <NoFile ranges={noFile} />
       {futureDays > 0 && <p>{pluralize(futureDays, 'day after today is', 'days after today are')} left out.</p>}
-      <p>
-        {pluralize(runs, 'run')} will count {!isComplete && 'at least '}
-        {formatCount(cost)} against the guardrails
-        {runsLeft === Infinity ? ', which set no limit.' : `, which leave ${formatCount(runsLeft)}.`}
-        {!fits && ' The backfill will stop at the limit, and can be resumed later.'}
-      </p>
+      {runs === 0 ? (
+        <p>There is nothing to run.</p>
+      ) : (
+        <p>
+          {pluralize(runs, 'run')} will count {!isComplete && 'at least '}
+          {formatCount(cost)} against the guardrails
+          {runsLeft === Infinity ? ', which set no limit.' : `, which leave ${formatCount(runsLeft)}.`}
+          {!fits && ' The backfill will stop at the limit, and can be resumed later.'}
+        </p>
+      )}
     </Notice>
   );
 }
@@ -92,7 +96,7 @@ type Verb = keyof typeof verbLabels;
 
 /** Shows the job's latest backfill (a series of runs for past days), until it is dismissed or has loaded every day. */
 export function Backfills({ job }: { job: string }) {
-  const latest = useGet('GET /jobs/{name}/backfills', { name: job }).data?.items[0];
+  const latest = useGet('GET /jobs/{name}/backfills', { name: job }).data?.items.find(({ runs }) => runs > 0);
   const change = useAction((verb: Verb) => api.call(`POST /backfills/{id}/${verb}`, { id: latest!.id }));
   if (!latest || latest.dismissed || (latest.state === 'done' && latest.noFile.length === 0)) return null;
   const { state, done, runs, next, message, noFile, runId } = latest;

@@ -1,5 +1,6 @@
 import { CalendarRange, FlaskConical, GitMerge, Pause, Play, SlidersHorizontal, Trash2 } from 'lucide-react';
 import { api } from '../../api/client.ts';
+import { isNotFound } from '../../api/errors.ts';
 import { refreshAll } from '../../api/queries.ts';
 import type { JobSummary } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
@@ -36,11 +37,29 @@ const deactivate = (names: string[]) =>
 const useReactivate = () =>
   useAction((names: string[]) => forEachJob(names, (name) => api.call('POST /jobs/{name}/reactivate', { name })));
 
+/** A job that another job uses cannot be deleted before that one, so the rest are tried again while any succeed. */
+async function deleteInAnyOrder(names: string[]) {
+  const left = new Set(names);
+  async function remove(name: string) {
+    if (!left.has(name)) return;
+    await api.call('DELETE /jobs/{name}', { name }).catch((error) => isNotFound(error) || Promise.reject(error));
+    left.delete(name);
+  }
+  for (;;) {
+    const before = left.size;
+    try {
+      return await forEachJob(names, remove);
+    } catch (error) {
+      if (left.size === before) throw error;
+    }
+  }
+}
+
 const deleteJobs = (names: string[]) =>
   confirmDelete(
     describeJobs(names),
     'The definition is deleted permanently, with its versions and drafts. Runs under way are cancelled. Past runs and all data stay.',
-    () => forEachJob(names, (name) => api.call('DELETE /jobs/{name}', { name })),
+    () => deleteInAnyOrder(names),
   );
 
 export function JobMenu({ job: { name, active } }: { job: JobSummary }) {

@@ -6,6 +6,7 @@ import { FieldScope, useField } from '../../ui/forms/form-state.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { YamlField } from '../../ui/forms/yaml-field.tsx';
 import { formatValue } from '../../ui/text/labels.ts';
+import { preferenceLabel } from '../../ui/text/preference-labels.ts';
 import { PerimeterFields, SegmentationFields } from './scale-fields.tsx';
 
 const yesNoOptions: Options<boolean> = [
@@ -35,19 +36,29 @@ export function PreferenceFields({ environment, isForStep }: PreferenceFieldsPro
   return (
     <FieldScope at="preferences">
       <TextField at="timeout" label="Timeout" placeholder={inheritedValueText('timeout')} />
-      <NumberField at="retries" label="Automatic retries" min={0} placeholder={inheritedValueText('retries')} />
+      <NumberField
+        at="retries"
+        label={preferenceLabel('retries')}
+        min={0}
+        placeholder={inheritedValueText('retries')}
+      />
       {choice('logLevel', 'Log level', levels)}
-      {!isForStep && choice('concurrent', 'Let API launches overlap', yesNoOptions)}
-      {choice('stopOnFailure', 'Stop all on a failure', yesNoOptions)}
+      {!isForStep && choice('concurrent', preferenceLabel('concurrent'), yesNoOptions)}
+      {choice('stopOnFailure', preferenceLabel('stopOnFailure'), yesNoOptions)}
       {choice('flushCaches', 'Flush caches', yesNoOptions)}
-      {choice('serviceAccount', 'Run as', toOptions(useNames('service-accounts')))}
+      {choice('serviceAccount', preferenceLabel('serviceAccount'), toOptions(useNames('service-accounts')))}
       <Collapsible label="Perimeter and scale" open={Boolean(perimeter ?? segmentation ?? executionMode)}>
         <PerimeterFields unset={inheritedValueText('perimeter')} />
         <hr />
         <SegmentationFields unset={inheritedValueText('segmentation')} />
         <hr />
-        <NumberField at="workers" label="Segments at once" min={1} placeholder={inheritedValueText('workers')} />
-        <TextField at="cpuLimit" label="CPU limit of a task" placeholder={inheritedValueText('cpuLimit')} />
+        <NumberField
+          at="workers"
+          label={preferenceLabel('workers')}
+          min={1}
+          placeholder={inheritedValueText('workers')}
+        />
+        <TextField at="cpuLimit" label={preferenceLabel('cpuLimit')} placeholder={inheritedValueText('cpuLimit')} />
         {(!isForStep || executionMode) &&
           choice('executionMode', 'Execution mode', [
             ['serverless', 'Serverless'],

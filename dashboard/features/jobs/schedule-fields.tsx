@@ -17,6 +17,7 @@ import {
 import { type FieldKey, useField } from '../../ui/forms/form-state.tsx';
 import { ResourceField } from '../../ui/forms/resource-field.tsx';
 import { fieldErrors } from '../../ui/forms/submit-error.tsx';
+import { ServerMessage } from '../../ui/links.tsx';
 import { splitList } from '../../ui/text/lists.ts';
 import { dayMs, formatterInZone } from '../../ui/text/time.ts';
 
@@ -128,7 +129,9 @@ function NextTimes({ schedule, zone }: { schedule: Schedule; zone: string | unde
   return (
     <div className="next-times full" role="status">
       {error ? (
-        <p className="field-error">{fieldErrors(error)[0]?.message ?? error.message}</p>
+        <p className="field-error">
+          <ServerMessage text={fieldErrors(error)[0]?.message ?? error.message} />
+        </p>
       ) : (
         <>
           <b>{data?.text ?? 'Working out the next times…'}</b>

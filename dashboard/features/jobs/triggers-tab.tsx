@@ -1,6 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { Zap } from 'lucide-react';
 import { requestTarget } from '../../../client/typed-client.ts';
+import type { Deactivation } from '../../../core/model/tenant.ts';
 import { api } from '../../api/client.ts';
 import type { JobStatus } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
@@ -14,6 +15,13 @@ import { Badge } from '../../ui/state.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { useAction } from '../../ui/use-action.ts';
+
+const DeactivationNote = ({ until, reason }: Deactivation) => (
+  <>
+    Until <Time at={until} exact />
+    {reason && `: ${reason}`}
+  </>
+);
 
 function NextFiring({ active, nextAt, willNotFire, fired }: JobStatus['triggers'][number]) {
   if (!active) return <Badge>Deactivated</Badge>;
@@ -55,7 +63,11 @@ function Triggers({ job: { name, triggers } }: { job: JobStatus }) {
             <>
               {text}
               <div className="subtitle">
-                {willNotFire ? <ServerMessage text={willNotFire.message} /> : deactivation?.reason}
+                {willNotFire ? (
+                  <ServerMessage text={willNotFire.message} />
+                ) : (
+                  deactivation && <DeactivationNote {...deactivation} />
+                )}
               </div>
             </>
           ),

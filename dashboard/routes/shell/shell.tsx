@@ -1,9 +1,9 @@
 import { Link, Outlet, useLocation, useNavigate, useParams } from '@tanstack/react-router';
 import { CircleHelp, Menu as MenuIcon, Search, WifiOff } from 'lucide-react';
 import { Fragment } from 'react';
-import { flattenSteps } from '../../../core/workflow/view.ts';
+import { useWaitingApprovals } from '../../api/approvals.ts';
 import { isOffline, useLiveUpdates } from '../../api/live.ts';
-import { useGet, useTenant } from '../../api/queries.ts';
+import { useTenant } from '../../api/queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { DialogOutlet } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/feedback.tsx';
@@ -17,10 +17,9 @@ import { WorkspaceMenu } from './workspace-menu.tsx';
 
 function useHelpPage() {
   const { pathname, search } = useLocation();
-  const { id = '' } = useParams({ strict: false });
-  const run = useGet('GET /runs/{id}', { id, enabled: pathname.startsWith('/runs/') && id !== '' }).data;
-  if (run && flattenSteps(run.steps).some(({ view }) => view.state === 'waiting' && view.reason === 'approval'))
-    return guidePageFor(pathname, 'approval');
+  const { id: run } = useParams({ strict: false });
+  const approvals = useWaitingApprovals({ run, limit: 1 }, run !== undefined).data?.items;
+  if (run && approvals?.length) return guidePageFor(pathname, 'approval');
   return guidePageFor(pathname, search.project ? 'project' : search.tab);
 }
 

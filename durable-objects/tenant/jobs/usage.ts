@@ -3,10 +3,10 @@ import { byPeriod, guardrailPeriods } from '../../../core/runs/guardrails.ts';
 import { estimateChildRuns } from '../../../core/workflow/child-runs.ts';
 import { db } from '../store/database.ts';
 import { findJob, jobTriggers, liveDefinition } from '../store/jobs.ts';
-import { currentCounters, tenantSettings } from '../store/settings.ts';
+import { currentCounters, deactivationEnd, tenantSettings } from '../store/settings.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { jobNamesThat, usesBy } from '../store/uses.ts';
-import { jobs } from '../tables/definitions.ts';
+import { jobs, type TriggerRow } from '../tables/definitions.ts';
 import { compileTrigger } from './schedules.ts';
 
 /** The most scheduled run times that one forecast reads. Beyond this limit, its figures are lower bounds. */
@@ -32,8 +32,10 @@ export function estimateRunCost(tx: Transaction, name: string, costs = new Map<s
     const children = mayHaveChildren
       ? estimateChildRuns(liveDefinition(findJob(tx, name)!), tx.now, tenantSettings(tx).timeZone)
       : [];
+    const follows = ({ trigger, progress }: TriggerRow) =>
+      'job' in trigger && trigger.job === name && deactivationEnd(progress.deactivation) <= tx.now;
     const followers = jobNamesThat('listens', 'job', name)
-      .filter((job) => findJob(tx, job)!.inactiveUntil <= tx.now)
+      .filter((job) => findJob(tx, job)!.inactiveUntil <= tx.now && jobTriggers(job).some(follows))
       .map((job) => ({ job, times: 1, isKnown: true }));
     const cost = { counts: 1, isComplete: true };
     for (const { job, times, isKnown } of [...children, ...followers]) {
