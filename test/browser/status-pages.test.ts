@@ -74,7 +74,7 @@ test('typing into a saved secret replaces it', async () => {
   const page = await signIn(tenant, '/connections?open=partner');
   await field(page, 'Bearer token').click();
   await page.keyboard.type('new-token');
-  await clickButton(page, 'Test');
+  await clickButton(page.getByRole('dialog'), 'Test');
   await expect.poll(() => source.requests.map(({ headers }) => headers.authorization)).toContain('Bearer new-token');
 });
 
