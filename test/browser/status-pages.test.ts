@@ -1,11 +1,12 @@
 import { afterAll, expect, test } from 'vitest';
-import { clientWithKey, clientWithRole, quickJob } from '../support/access.ts';
+import { clientWithKey, quickJob } from '../support/access.ts';
 import { webServer } from '../support/loopback.ts';
+import { signedInAs } from './people.ts';
 import { clickButton, clickLink, clickMenuItem, field, portalForFile, waitForText } from './portal.ts';
 
 const source = await webServer();
 afterAll(source.close);
-const { server, signIn } = portalForFile({ allowHosts: [`127.0.0.1:${source.port}`] });
+const { server, open, signIn } = portalForFile({ allowHosts: [`127.0.0.1:${source.port}`] });
 
 const rowOf = (page, text) => page.getByRole('row').filter({ hasText: text });
 
@@ -143,15 +144,19 @@ test('the zip is offered with what it holds and lacks, and erasing repeats what 
   await waitForText(page.getByRole('dialog'), lacks);
 });
 
-test("the audit log finds a revoked key's acts and a removed actor's, and puts details into words", async () => {
+test("the audit log finds a revoked key's acts and a removed member's, and puts details into words", async () => {
   const tenant = await server.tenant();
   const script = await clientWithKey(tenant, { name: 'Nightly script' });
   await script.put('/members/ann%40example.com', { role: 'viewer' });
   await script.put('/members/ann%40example.com', { role: 'editor' });
-  const leaver = await clientWithRole(tenant, 'editor');
-  await leaver.put('/jobs/theirs', quickJob);
-  for (const path of [`/keys/${leaver.keyId}`, `/service-accounts/${leaver.name}`, `/keys/${script.keyId}`])
-    await tenant.send('DELETE', path);
+  const leaver = 'leaver@example.com';
+  const theirPage = await open('/schedules', await signedInAs(tenant, leaver, 'operator'));
+  await tenant.put('/jobs/theirs', quickJob);
+  await clickButton(theirPage, 'Add to Queue: theirs');
+  await waitForText(theirPage, 'theirs is in the queue');
+  await theirPage.close();
+  for (const path of [`/members/${leaver}`, `/keys/${script.keyId}`])
+    expect((await tenant.send('DELETE', path)).status).toBe(204);
 
   const page = await signIn(tenant, '/settings?tab=audit');
   const paths = () => page.locator('tbody .mono').allTextContents();
@@ -161,8 +166,8 @@ test("the audit log finds a revoked key's acts and a removed actor's, and puts d
   await waitForText(rowOf(page, 'Role: viewer → editor'), 'The key "Nightly script"');
   await clickButton(page, 'Clear filters');
   await clickButton(page, 'Who');
-  await page.getByRole('menuitemcheckbox', { name: leaver.name }).click();
-  await expect.poll(paths).toEqual(['/jobs/theirs']);
+  await page.getByRole('menuitemcheckbox', { name: leaver }).click();
+  await expect.poll(paths).toEqual(['/jobs/theirs/runs', expect.any(String)]);
   await clickButton(page, 'Clear filters');
   await field(page, 'Filter by name or path').fill('ann@');
   await expect.poll(paths).toEqual(ann);
