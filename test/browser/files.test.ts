@@ -96,3 +96,14 @@ test('every file of a folder of 1,030 can be reached: by an editor, by a viewer 
   await clickButton(page, 'Browse');
   await expectAll(page);
 });
+
+test('a file whose name looks like a pattern is added to the library alone', async () => {
+  const tenant = await server.tenant();
+  await tenant.put(`/files/inbox/${encodeURIComponent('a?.csv')}`, 'n\n1\n');
+  await tenant.put('/files/inbox/ab.csv', 'n\n2\n');
+  const page = await signIn(tenant, '/files');
+  await clickButton(page, 'More for a?.csv');
+  await clickMenuItem(page, 'Add to the library…');
+  await clickButton(page, 'Add to the library');
+  await waitForText(page, 'Version 1 of a has 1 row.');
+});

@@ -3,6 +3,7 @@ import { type ComponentProps, useState } from 'react';
 import { fileStem } from '../../../core/file-names.ts';
 import type { DatasetView } from '../../../core/model/dataset.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
+import type { ImportRules } from '../../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { Source } from '../../../core/model/source.ts';
 import { api, listAll } from '../../api/client.ts';
@@ -16,6 +17,7 @@ import { FormDialog, type Submission } from '../../ui/forms/form-dialog.tsx';
 import { useField } from '../../ui/forms/form-state.tsx';
 import { useHasRole } from '../../ui/roles.tsx';
 import { formatBytes, percent } from '../../ui/text/numbers.ts';
+import { toast } from '../../ui/toasts.tsx';
 import { LoadFields, MaxRejectedField } from './load-fields.tsx';
 import { ParsePreview } from './parse-preview.tsx';
 import { RememberSourceField } from './remember-source.tsx';
@@ -23,7 +25,8 @@ import { SourceFields } from './source-fields.tsx';
 import { useStagedUpload } from './staged-upload.ts';
 import { useManualLoad } from './use-manual-load.ts';
 
-interface Load {
+interface Load extends ImportRules {
+  description?: string;
   name: string;
   from: Source;
   parse?: ParseOptions;
@@ -36,8 +39,10 @@ function TargetPreview(props: ComponentProps<typeof ParsePreview>) {
 }
 
 function TargetFields({ isImport }: { isImport?: boolean }) {
-  const { value: name } = useField<string>('name');
+  const { value: { name, description, mode, write, dateColumn, maxRejected } = {} } = useField<Partial<Load>>();
   const existing = useFullList('GET /datasets').data?.find((each) => each.name === name);
+  // What was entered for another name is sent too, so its fields stay in view.
+  const hasRules = (mode ?? write ?? dateColumn ?? maxRejected) !== undefined;
   return (
     <>
       <TextField
@@ -46,14 +51,13 @@ function TargetFields({ isImport }: { isImport?: boolean }) {
         required
         hint={existing ? `It exists: this makes version ${existing.latest + 1}.` : 'A new dataset.'}
       />
-      {existing ? (
+      {(!existing || description) && <TextField at="description" label="Description" placeholder="Optional" />}
+      {(existing || hasRules) && (
         <>
-          <LoadFields columns={existing.columns.map((column) => column.name)} asksForDays />
+          <LoadFields columns={existing?.columns.map((column) => column.name)} asksForDays />
           <MaxRejectedField />
-          {isImport && existing.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
+          {isImport && existing?.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
         </>
-      ) : (
-        <TextField at="description" label="Description" placeholder="Optional" />
       )}
     </>
   );
@@ -143,8 +147,9 @@ export function DropAnywhere({ dataset }: { dataset?: DatasetView }) {
     if (!canEdit || !event.dataTransfer?.types.includes('Files') || document.querySelector('dialog')) return;
     event.preventDefault();
     setOver(event.type === 'dragover' || (event.type === 'dragleave' && event.relatedTarget !== null));
-    const [file] = event.type === 'drop' ? event.dataTransfer.files : [];
-    if (file) showDialog(<UploadDialog file={file} dataset={dataset} />);
+    const [file, ...others] = event.type === 'drop' ? event.dataTransfer.files : [];
+    if (others.length > 0) toast('Drop one file at a time. To load several as one dataset, zip them.', 'bad');
+    else if (file) showDialog(<UploadDialog file={file} dataset={dataset} />);
   }
   useWindowEvent('dragover', onDrag);
   useWindowEvent('dragleave', onDrag);

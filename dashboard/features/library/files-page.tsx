@@ -19,7 +19,7 @@ import { Time } from '../../ui/time.tsx';
 import { ImportDialog } from './add-data.tsx';
 import { FolderActions, NewFolderDialog } from './folder-actions.tsx';
 import { useInboxUpload } from './inbox-upload.tsx';
-import { type BrowseItem, parentFolder } from './source-fields.tsx';
+import { type BrowseItem, literalPattern, parentFolder } from './source-fields.tsx';
 
 const emptyHints = {
   inbox: 'Jobs can import the files that you or other systems put here. An Event can start a job when one arrives.',
@@ -32,7 +32,7 @@ function FileActions({ connection, file: { name, path } }: { connection: string;
     confirmDelete(name, 'Rows that were already imported from it stay.', () =>
       api.call('DELETE /files/{connection}/{path}', { connection, path }),
     );
-  const showImport = () => showDialog(<ImportDialog initial={{ from: { connection, path } }} />);
+  const showImport = () => showDialog(<ImportDialog initial={{ from: { connection, path: literalPattern(path) } }} />);
   return (
     <div className="line">
       <DownloadButton tone="quiet" label={`Download ${name}`} onDownload={save} />

@@ -11,10 +11,7 @@ import type { BrowseItem } from './source-fields.tsx';
 export function NewFolderDialog({ folder }: { folder: string }) {
   const navigate = useNavigate();
   async function create({ name = '' }: { name?: string }) {
-    const inner = name.replace(/^[\s/]+|[\s/]+$/g, '');
-    // A browser would resolve "." and ".." in the request's address, so the server could not refuse them.
-    if (inner.split('/').some((part) => /^\.{0,2}$/.test(part))) throw new Error('Give the folder a name.');
-    const path = folder + inner;
+    const path = folder + name.replace(/^\/+|\/+$/g, '');
     await api.call('PUT /folders/{connection}/{path}', { connection: 'inbox', path });
     await navigate({ to: '/files', search: { path } });
   }

@@ -9,6 +9,7 @@ import { formatBytes, pluralize } from '../../ui/text/numbers.ts';
 import { Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
+import { stageFile } from './staged-upload.ts';
 
 type StoredFile = ApiResponse<'StoredFile'>;
 
@@ -20,6 +21,8 @@ interface Delivery {
 }
 
 const maxTakenShown = 5;
+/** Cloudflare refuses a larger request on most plans. */
+const maxRequestBytes = 100_000_000;
 
 async function findFile(path: string): Promise<StoredFile | undefined> {
   const { items } = await api.call('GET /files/{connection}', {
@@ -36,8 +39,10 @@ async function deliver({ file, path, present }: Delivery, onProgress: (sent: num
     const found = await findFile(path);
     if (found && found.etag !== present?.etag) return found;
     const headers = found ? { 'if-match': `"${found.etag}"` } : { 'if-none-match': '*' };
+    const content =
+      file.size > maxRequestBytes ? { query: await stageFile(file, onProgress) } : { body: file, onProgress };
     try {
-      await api.call('PUT /files/{connection}/{path}', { connection: 'inbox', path, body: file, headers, onProgress });
+      await api.call('PUT /files/{connection}/{path}', { connection: 'inbox', path, headers, ...content });
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 412)) throw error;

@@ -28,7 +28,7 @@ export function LaterFiles({ dataset }: { dataset: string }) {
         <p className="field-hint full">
           {replaces
             ? `The rows that ${dataset} has now are removed by the first run. After each run it holds only the rows of the files that the path matches.`
-            : `The rows that ${dataset} has now stay, and each new file adds its own.`}
+            : `The rows that ${dataset} has now stay, and each new file adds its own. A file that comes again under the same name replaces its own earlier rows.`}
         </p>
       </Fields>
     </Section>

@@ -12,7 +12,7 @@ const modeEffects: Record<ProcessMode, string> = {
 };
 
 /** Edits the write strategy: what happens when an incoming row has the same key (`identifiers`) as an existing row. */
-export function WriteFields({ unset }: { unset: string }) {
+export function WriteFields({ unset, columns }: { unset: string; columns?: string[] }) {
   const { value: rules = {}, set } = useField<LoadRules>();
   const needsKey = (write?: WriteStrategy) => write !== undefined && write !== 'insert-all';
   return (
@@ -28,6 +28,7 @@ export function WriteFields({ unset }: { unset: string }) {
           at="identifiers"
           label="Identifiers"
           placeholder="id"
+          suggestions={columns}
           hint="The columns that tell one row from another."
         />
       )}
@@ -66,7 +67,7 @@ export function LoadFields({ columns, asksForDays }: LoadFieldsProps) {
           <TextField at={['dateRange', 'to']} label="Last day" type="date" required />
         </>
       )}
-      <WriteFields unset="Default (insert all)" />
+      <WriteFields unset="Default (insert all)" columns={columns} />
       <TextField
         at="dateColumn"
         label="Date column"

@@ -25,7 +25,8 @@ export const getOrigin = ({ origin }: VersionView) => origin as Origin;
 /** An AnswerSet is a dataset that holds the rows published from a lens, which is a named output of a project. */
 export const isAnswerSet = (version: VersionView) => getOrigin(version).lens !== undefined;
 
-export const sourceText = ({ connection, path, table }: Source) => `${connection}: ${path ?? table ?? 'a query'}`;
+export const sourceText = ({ connection, path, table, query }: Source) =>
+  `${connection}: ${path ?? table ?? query?.replace(/\s+/g, ' ').replace(/(?<=^.{100}).+/u, '…') ?? 'a query'}`;
 
 export function originText(version: VersionView): string {
   const { upload, from, project, lens, restored, dismissed, script } = getOrigin(version);

@@ -21,6 +21,9 @@ export const fixedFolder = (path: string) => path.replace(/[^/]*([*?[{$].*)?$/, 
 
 export const parentFolder = (path: string) => path.replace(/[^/]*\/?$/, '');
 
+/** The pattern that matches just this file, whatever characters its name has. */
+export const literalPattern = (path: string) => path.replace(/[*?{\\]/g, '\\$&');
+
 const icons = { folder: Folder, schema: Folder, file: File, table: Table2, view: Table2 };
 
 function ConnectionBrowser({ connection, onPick }: { connection: string; onPick(item: BrowseItem): void }) {
@@ -70,10 +73,10 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
   const isDatabase = holdsTables(connection);
   const upload = useInboxUpload({
     folder: fixedFolder(path),
-    onUploaded: (put) => path || set({ connection, path: put }),
+    onUploaded: (put) => path || set({ connection, path: literalPattern(put) }),
   });
   function pick(item: BrowseItem) {
-    set({ connection, [isDatabase ? 'table' : 'path']: item.path });
+    set(isDatabase ? { connection, table: item.path } : { connection, path: literalPattern(item.path) });
     setBrowsing(false);
   }
   return (

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
 import { api } from '../../api/client.ts';
-import { ApiError } from '../../api/errors.ts';
+import { isUnanswered } from '../../api/errors.ts';
 
 const partBytes = 16 << 20;
 const attemptsPerPart = 4;
@@ -12,7 +12,7 @@ interface UploadState {
   error?: Error;
 }
 
-async function sendParts(id: string, file: File, onProgress: (sent: number) => void, signal: AbortSignal) {
+async function sendParts(id: string, file: File, onProgress: (sent: number) => void, signal?: AbortSignal) {
   for (let start = 0; start === 0 || start < file.size; start += partBytes) {
     const request = { id, part: start / partBytes + 1, body: file.slice(start, start + partBytes), signal };
     for (let attempt = 1; ; attempt++) {
@@ -23,22 +23,27 @@ async function sendParts(id: string, file: File, onProgress: (sent: number) => v
         });
         break;
       } catch (error) {
-        const isTransient = error instanceof ApiError && (error.status === 0 || error.status >= 500);
-        if (!isTransient || attempt === attemptsPerPart) throw error;
+        if (!isUnanswered(error) || attempt === attemptsPerPart) throw error;
         await new Promise((resolve) => setTimeout(resolve, 1000 * attempt));
       }
     }
   }
 }
 
+/** Uploads a file in parts, and returns the query that names it in place of a request's body. */
+export async function stageFile(file: File, onProgress: (sent: number) => void) {
+  const { id } = await api.call('POST /uploads', { body: { filename: file.name } });
+  await sendParts(id, file, onProgress);
+  return { upload: id, size: file.size };
+}
+
 /** Uploads a file once, for all previews and the load. Unless `isInUse` is set, unmounting deletes the upload. */
-export function useStagedUpload(file: File | undefined, isInUse: boolean) {
+export function useStagedUpload(file: File, isInUse: boolean) {
   const [attempt, setAttempt] = useState(0);
   const isKept = useEffectEvent(() => isInUse);
   const [staged, setStaged] = useState<UploadState>({ sent: 0 });
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt sends the file again
   useEffect(() => {
-    if (!file) return;
     const stop = new AbortController();
     const update = (next: UploadState) => stop.signal.aborted || setStaged(next);
     const started = api.call('POST /uploads', { body: { filename: file.name } });
