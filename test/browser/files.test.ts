@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { clientWithRole } from '../support/access.ts';
 import { deferred } from '../support/deferred.ts';
+import { signedInAs } from './people.ts';
 import { clickButton, clickLink, clickMenuItem, csvFile, field, portalForFile, waitForText } from './portal.ts';
 
-const { server, signIn } = portalForFile();
+const { server, open, signIn } = portalForFile();
 
 async function putInInbox(page, ...files) {
   const choosing = page.waitForEvent('filechooser');
@@ -27,8 +28,11 @@ test('a file whose name is taken replaces the other only when the user agrees', 
 
 test("a colleague's file is safe when it arrives during the upload, or while the question is open", async () => {
   const tenant = await server.tenant();
-  const mine = await signIn(tenant, '/files', { expectedStatuses: [412] });
-  const theirs = await signIn(await clientWithRole(tenant, 'editor'), '/files');
+  const mine = await open('/files', {
+    ...(await signedInAs(tenant, 'first@example.com', 'editor')),
+    expectedStatuses: [412],
+  });
+  const theirs = await open('/files', await signedInAs(tenant, 'second@example.com', 'editor'));
   const sending = deferred();
   await mine.route('**/files/inbox/a.csv', sending.resolve, { times: 1 });
   await putInInbox(mine, csvFile('a.csv', 'mine'));

@@ -134,6 +134,15 @@ test("the messages of an upload, a one-off import and a job's load are on the pa
   }
 });
 
+test('a load that widens a type or drops a column says so on the page', async () => {
+  const tenant = await server.tenant();
+  await tenant.upload('orders', 'id,price,note\n1,2,a\n');
+  await tenant.upload('orders', 'id,price\n1,2.5\n');
+  const page = await signIn(tenant, '/library/orders');
+  await waitForText(page, 'Column "price" changed from integer to decimal');
+  await waitForText(page, 'Column "note" was removed.');
+});
+
 test('the Rejects tab stays through another load and a restore, and goes with the corrected file or a dismissal', async () => {
   const tenant = await server.tenant();
   await tenant.upload('orders', 'id,n\n1,10\n2,20,extra\n3,30\n', 'filename=a.csv');

@@ -175,7 +175,7 @@ test('a comparison matches only by columns of both versions, and shows the chang
   const fillers = Array.from({ length: 30 }, (_, at) => `filler${at}`);
   const ones = fillers.map(() => 1);
   await tenant.upload('wide', `${fillers},id,price\n${ones},7,10\n`);
-  await tenant.upload('wide', `${fillers},id,price,added\n${ones},7,11,x\n`);
+  await tenant.upload('wide', `${fillers},id,price,added\n${ones},7,11,x\n`, 'columnTypes=filler9:text');
   const page = await signIn(tenant, '/library/wide?tab=versions');
   await clickButton(page, 'Compare version 2');
   await field(page, 'Match rows by').selectOption('id');

@@ -52,11 +52,11 @@ function TargetFields({ isImport }: { isImport?: boolean }) {
         hint={existing ? `It exists: this makes version ${existing.latest + 1}.` : 'A new dataset.'}
       />
       {(!existing || description) && <TextField at="description" label="Description" placeholder="Optional" />}
+      {isImport && existing?.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
       {(existing || hasRules) && (
         <>
           <LoadFields columns={existing?.columns.map((column) => column.name)} asksForDays />
           <MaxRejectedField />
-          {isImport && existing?.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
         </>
       )}
     </>

@@ -5,12 +5,12 @@ import { Notice } from '../../ui/feedback.tsx';
 import { ServerMessage } from '../../ui/links.tsx';
 import { Scroller } from '../../ui/page.tsx';
 import { pluralize } from '../../ui/text/numbers.ts';
-import { getOrigin } from './origin.ts';
+import { loadMessages } from './origin.ts';
 
 /** What the load that made a version had to say, such as that it changed the type of a column. */
 export function LoadMessages({ version }: { version: VersionView }) {
   const [isShown, setShown] = useState(true);
-  const { messages = [] } = getOrigin(version);
+  const messages = loadMessages(version);
   if (messages.length === 0) return null;
   const toggle = (
     <Button tone="quiet" aria-expanded={isShown} onClick={() => setShown(!isShown)}>

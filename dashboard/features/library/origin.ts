@@ -12,6 +12,8 @@ export interface Origin {
   /** The process mode and write strategy of a manual load that named one. */
   rules?: LoadRules;
   messages?: string[];
+  /** How the load changed the columns of the version before, as sentences. */
+  columnChanges?: string[];
   project?: string;
   lens?: string;
   restored?: number;
@@ -21,6 +23,11 @@ export interface Origin {
 }
 
 export const getOrigin = ({ origin }: VersionView) => origin as Origin;
+
+export function loadMessages(version: VersionView): string[] {
+  const { columnChanges = [], messages = [] } = getOrigin(version);
+  return [...columnChanges, ...messages];
+}
 
 /** An AnswerSet is a dataset that holds the rows published from a lens, which is a named output of a project. */
 export const isAnswerSet = (version: VersionView) => getOrigin(version).lens !== undefined;

@@ -15,7 +15,7 @@ import { formatBytes, formatCount, pluralize } from '../../ui/text/numbers.ts';
 import { NoValue, Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
 import { VersionsTable } from '../../ui/versions-table.tsx';
-import { getOrigin, originText } from './origin.ts';
+import { loadMessages, originText } from './origin.ts';
 
 interface CompareDialogProps {
   versions: VersionView[];
@@ -61,7 +61,7 @@ export const confirmRestore = ({ dataset, version }: VersionView) =>
     },
   });
 
-const messageCount = (version: VersionView) => getOrigin(version).messages?.length ?? 0;
+const messageCount = (version: VersionView) => loadMessages(version).length;
 
 export function VersionsTab({ dataset: { name, latest } }: { dataset: DatasetView }) {
   const versions = usePagedList('GET /datasets/{name}/versions', { name });

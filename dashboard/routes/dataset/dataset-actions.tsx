@@ -66,8 +66,8 @@ export function DatasetActions({ dataset }: { dataset: DatasetView }) {
     <>
       <Menu
         trigger={
-          <Button icon={Download} busy={save.isPending}>
-            Download
+          <Button icon={Download} busy={save.isPending} label="Download">
+            <span className="hide-sm">Download</span>
           </Button>
         }
       >

@@ -73,7 +73,7 @@ function useRows(source: RowSource, firstRows: JsonCell[][], first: number, last
 /** Number columns get room for more digits than the first rows have, because a truncated number is misleading. */
 function columnWidth(field: Field, cells: (JsonCell | undefined)[]): number {
   const longest = Math.max(4, ...cells.map((cell) => cellText(cell, field).length));
-  const characters = Math.max(field.name.length + 2, alignmentClass(field) ? longest + 4 : longest);
+  const characters = Math.max(field.name.length + 3, alignmentClass(field) ? longest + 4 : longest);
   return Math.min(380, 28 + Math.ceil(characters * characterWidth));
 }
 

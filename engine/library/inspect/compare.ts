@@ -101,7 +101,9 @@ async function rowsAt(store: BlobStore, side: Side, fields: Schema, positions: n
     if (inPart.length > 0) {
       const selection = { rows: inPart.map((at) => positions[at]! - start) };
       const picked = decodeAll(await fetchPart(store, part, matchingFields(side, fields)), selection);
-      for (const [row, at] of inPart.entries()) rows[at] = picked.columns.map((column) => cellToJson(column, row));
+      // Both sides are shown in the same types, so that a cell whose type alone changed does not look different.
+      const cast = picked.columns.map((column, at) => castColumn(column, fields[at]!));
+      for (const [row, at] of inPart.entries()) rows[at] = cast.map((column) => cellToJson(column, row));
     }
     start = end;
   }

@@ -4,6 +4,7 @@ import type { DatasetSettings } from '../../../core/model/dataset.ts';
 import type { ImportRules, LoadRules } from '../../../core/model/load-rules.ts';
 import type { ParseOptions } from '../../../core/model/parse-options.ts';
 import type { VersionContent } from '../../../core/model/version.ts';
+import { schemaDifference } from '../../../core/recipe/schema-difference.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
 import { type FileImport, type ImportResult, readFiles } from '../../../engine/library/import/import-files.ts';
 import type { LoadResult } from '../../../engine/library/load/finish-load.ts';
@@ -16,6 +17,8 @@ import { type HandlerOutcome, inputVersion, type TaskContext } from '../../task-
 import { toWriteContext, workBudgetBytes } from '../library-context.ts';
 
 const count = (value: number) => value.toLocaleString('en');
+
+const maxColumnChanges = 30;
 
 const countLabels = {
   outOfRange: 'out of range',
@@ -55,7 +58,7 @@ export function datasetSettings({ step: { from, parse, description }, manual }: 
 /** Logs a finished load and returns the task's outcome, which has a new dataset version unless nothing changed. */
 export function loadOutcome(
   context: TaskContext,
-  { dataset, rules }: Load,
+  { dataset, base, rules }: Load,
   { content, idle, counts, messages, problem, ...found }: LoadResult & Partial<ImportResult>,
   origin: JsonObject,
   settings: DatasetSettings,
@@ -74,6 +77,8 @@ export function loadOutcome(
   context.log('info', `Rows: ${count(counts.read)} read, ${count(counts.loaded)} loaded${others.join('')}.`);
   // A manual load has no run that could end with errors, so its result must report the rejected rows.
   const result = { counts, messages: problem && !context.run ? [problem, ...messages] : messages, ...found };
+  const changes = base ? schemaDifference(base.columns, content.columns).slice(0, maxColumnChanges) : [];
+  const columnChanges = changes.length > 0 && { columnChanges: changes };
   // A job that automates a manual load starts from the same rules.
   const { mode, write, identifiers, dateColumn } = rules;
   const manualRules = !context.run && (mode || write) && { rules: { mode, write, identifiers, dateColumn } };
@@ -81,7 +86,7 @@ export function loadOutcome(
     type: 'done',
     result: { fileCount: 0, ...result },
     rowsLoaded: counts.loaded,
-    versions: [{ ...content, dataset, origin: { ...origin, ...manualRules, ...result }, settings }],
+    versions: [{ ...content, dataset, origin: { ...origin, ...manualRules, ...columnChanges, ...result }, settings }],
     problem: problem ? { code: 'rows-rejected', message: problem } : undefined,
   };
 }
