@@ -51,7 +51,7 @@ export const fileRoutes = {
     response: 'StoredFile',
   }),
   'DELETE /files/{connection}/{path}': route({ role: 'editor', connection: writeRight }, 'Delete a file'),
-  'PUT /folders/{connection}/{path}': route({ role: 'operator', connection: writeRight }, 'Make a folder', {
+  'PUT /folders/{connection}/{path}': route({ role: 'editor', connection: writeRight }, 'Make a folder', {
     notes: 'Storing a file makes its folders too. A folder that is made here stays while it is empty.',
   }),
   'DELETE /folders/{connection}/{path}': route({ role: 'editor', connection: writeRight }, 'Delete an empty folder'),
