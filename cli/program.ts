@@ -73,6 +73,8 @@ command(
   .option('--from <day>', 'the first day of the date range, as 2027-01-03')
   .option('--to <day>', 'the last day; --from or --to alone means one day')
   .option('--test', 'do a test run, which changes nothing on the server and does not apply the file')
+  .option('--rows <number>', 'in a test, read only this many rows of each input; by default all', wholeNumber(1, 1e12))
+  .option('--accept-columns', 'in a test, go on although the columns of a guarded input have changed')
   .option('--approve', 'approve every step that waits for approval')
   .option('--no-exports', 'leave the exports on the server')
   .option(...detach)

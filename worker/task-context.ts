@@ -2,6 +2,7 @@ import { renderTemplate } from '../core/expression/template.ts';
 import type { Value } from '../core/expression/value.ts';
 import type { Json, JsonObject } from '../core/json.ts';
 import type { LogLevel } from '../core/model/preferences.ts';
+import { describeCut, type InputCut } from '../core/runs/cut-inputs.ts';
 import type { Claim, TaskOutcome, Work, WorkOf } from '../core/runs/task.ts';
 import type { StepTaskResult, StepWork } from '../core/workflow/step-rules.ts';
 import type { BlobStore } from '../engine/blob-store.ts';
@@ -20,7 +21,7 @@ export interface TaskContext extends Claim {
   signal: AbortSignal;
   /** Await it between batches: it lets other requests run, and throws once `signal` is aborted. */
   heartbeat(): Promise<void>;
-  log(level: LogLevel, message: string): void;
+  log(level: LogLevel, message: string, cut?: InputCut): void;
   /** Saves progress, as is needed before anything that must not be done twice. Throws if the attempt lost the task. */
   saveCheckpoint(checkpoint: Json): Promise<void>;
 }
@@ -40,6 +41,9 @@ export type TaskHandler<Kind extends Work['kind']> = (
   work: WorkOf<Kind>,
   context: TaskContext,
 ) => Promise<HandlerOutcome<Kind>>;
+
+/** Reports that a test run's limit left part of an input unread. */
+export const logCut = ({ log }: TaskContext, cut: InputCut) => log('warning', describeCut(cut), cut);
 
 export const inputVersion = ({ versions }: Claim, dataset: string) =>
   versions.find((version) => version.dataset === dataset);

@@ -5,6 +5,7 @@ import { Fault } from '../../core/fault.ts';
 import { jsonOrText } from '../../core/json.ts';
 import type { DefinitionsFile } from '../../core/model/definitions-file.ts';
 import { pluralize } from '../../core/pluralize.ts';
+import { describeCut } from '../../core/runs/cut-inputs.ts';
 import { createApprovalHandler } from '../approvals.ts';
 import { type Client, idempotent } from '../client.ts';
 import { changeHeading } from '../definitions/change.ts';
@@ -24,6 +25,8 @@ interface Options extends TargetOptions {
   from?: string;
   to?: string;
   test?: boolean;
+  rows?: number;
+  acceptColumns?: boolean;
   approve?: boolean;
   detach?: boolean;
   exports: boolean;
@@ -65,6 +68,8 @@ function launchOptions(options: Options) {
   return {
     dateRange: from === undefined ? undefined : { from, to: to! },
     variables: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+    recordLimit: options.rows,
+    acceptColumns: options.acceptColumns,
   };
 }
 
@@ -76,9 +81,10 @@ async function launchAndFollow(client: Client, job: string, options: Options) {
   return followRun(client, await queued, options);
 }
 
-async function showPreviews(client: Client, { id }: RunView) {
+async function showPreviews(client: Client, { id, cuts }: RunView) {
   for (const { dataset, rowCount } of await client.list('GET /runs/{id}/previews', { id }))
     print(`In this test, "${dataset}" has ${pluralize(rowCount, 'row')}.`);
+  if (cuts) print(`The test was cut. ${cuts.map(describeCut).join(' ')} Leave out --rows to test with all rows.`);
 }
 
 async function followRun(client: Client, queued: RunView, options: Options) {
@@ -102,6 +108,8 @@ async function followRun(client: Client, queued: RunView, options: Options) {
 }
 
 export async function run(fileOrJob: string, jobName: string | undefined, options: Options) {
+  if (!options.test && (options.rows || options.acceptColumns))
+    throw usageFault('--rows and --accept-columns are for a test: add --test.');
   const server = await connectUnlessLocal(options);
   if (server && options.allowHost) throw usageFault('--allow-host is for a throw-away server: add --local.');
   if (!server && options.detach) throw usageFault('--detach does not work with a throw-away server. Log in first.');

@@ -34,9 +34,9 @@ const stateColours: Partial<Record<RunView['state'], Colour>> = {
   'completed-with-errors': 'yellow',
 };
 
-function tableRow({ id, job, kind, state, reason, trigger, queuedAt, startedAt, finishedAt }: RunView) {
+function tableRow({ id, job, kind, state, reason, trigger, queuedAt, startedAt, finishedAt, cuts }: RunView) {
   const elapsedMs = (finishedAt ? Date.parse(finishedAt) : Date.now()) - Date.parse(startedAt ?? queuedAt);
-  const name = kind === 'production' ? job : `${job} (${kind})`;
+  const name = kind === 'production' ? job : `${job} (${kind}${cuts ? ', cut' : ''})`;
   const outcome = reason ? `${state} (${reason})` : state;
   const duration = startedAt ? formatDuration(Math.max(0, elapsedMs)) : '';
   const cells = [id, name, outcome, trigger, localTime(startedAt ?? queuedAt), duration];

@@ -23,7 +23,13 @@ export const draftChange = z.strictObject({
 export type DraftChange = Omit<z.infer<typeof draftChange>, 'definition'> &
   z.infer<typeof draftSaveQuery> & { definition: DraftDefinitions[DraftKind] };
 
-export const deployment = z.strictObject({
+export const restoration = z.strictObject({
+  /** Accepts the changed columns of inputs that `failOnSchemaChange` guards. Otherwise they fail the checks. */
+  acceptColumns: z.boolean().optional(),
+});
+export type Restoration = z.infer<typeof restoration>;
+
+export const deployment = restoration.extend({
   revision: revision.optional(),
   /** Deploys even if the live job has changed since the draft was begun. */
   force: z.boolean().optional(),

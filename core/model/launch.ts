@@ -14,6 +14,8 @@ export const testOptions = z.strictObject({
   mode: z.enum(processModes).optional(),
   /** Allows steps that call external services. */
   calls: z.boolean().optional(),
+  /** Lets steps with `failOnSchemaChange` run on changed columns, in this test only. */
+  acceptColumns: z.boolean().optional(),
 });
 export type TestOptions = z.infer<typeof testOptions>;
 
@@ -24,7 +26,11 @@ export const productionLaunch = z.strictObject({
 });
 export type Launch = z.infer<typeof productionLaunch>;
 
-export const testLaunch = productionLaunch.extend({ kind: z.literal('test'), ...testOptions.shape });
+/** Which definition of a job is tested: the draft with this `revision`, or else this live `version`. */
+export const tested = z.object({ revision: z.string().min(1).max(100).optional(), version: z.int().min(1).optional() });
+export type Tested = z.infer<typeof tested>;
+
+export const testLaunch = productionLaunch.extend({ kind: z.literal('test'), ...testOptions.shape, ...tested.shape });
 export type TestLaunch = z.infer<typeof testLaunch>;
 
 export const launch = z.discriminatedUnion('kind', [productionLaunch, testLaunch]);

@@ -1,9 +1,10 @@
 import type { DateRange, DayRange } from '../model/date-range.ts';
 import type { JobType } from '../model/job.ts';
-import type { TestOptions } from '../model/launch.ts';
+import type { Tested, TestOptions } from '../model/launch.ts';
 import type { Remedy } from '../remedy.ts';
 import type { Environments, PreferenceLayer } from '../workflow/preferences.ts';
 import type { Address, ApprovedVersions, Cause, GraphState, Variables } from '../workflow/state.ts';
+import type { RunCut } from './cut-inputs.ts';
 
 export const runStates = [
   'queued',
@@ -99,7 +100,9 @@ export interface Run {
   /** In a refresh (which runs dependent jobs in order): the jobs that it starts, whose own triggers must not fire. */
   refreshing?: string[];
   /** A test run's options. Child runs share them, including the `id` of the top-level test run. */
-  test?: TestOptions & { id: string };
+  test?: TestOptions & Tested & { id: string };
+  /** The inputs that this test run, or a child of it, read only in part. */
+  cuts?: RunCut[];
   /** Settings that are fixed when the run starts. */
   frozen?: {
     timeZone: string;

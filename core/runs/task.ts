@@ -18,6 +18,7 @@ import type { CallStep } from '../workflow/steps/call.ts';
 import { chainDatasets } from '../workflow/steps/chain.ts';
 import type { ImportStep } from '../workflow/steps/import.ts';
 import type { QlikReloadStep } from '../workflow/steps/qlik-reload.ts';
+import type { InputCut } from './cut-inputs.ts';
 import type { Run, StepChange } from './run.ts';
 
 /** The stored payload of a task. Step types declare their own kinds (`StepWork`), and the shared kinds follow. */
@@ -136,6 +137,8 @@ export interface LogLine {
   at: number;
   level: LogLevel;
   message: string;
+  /** Set if the line says that a test run read an input only in part. The run records this, whatever its log level. */
+  cut?: InputCut;
 }
 
 export interface FileArrival {

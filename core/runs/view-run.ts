@@ -24,6 +24,7 @@ export function viewRun(run: Run): RunView {
     retryOf: run.retryOf,
     files: run.files,
     test: run.test,
+    cuts: run.cuts,
     steps: run.graph ? viewSteps(run.graph.root) : {},
     variables: viewVariables(run.graph?.root.variables ?? run.givenVariables ?? {}),
   };

@@ -157,5 +157,6 @@ test('a test run reads up to its record limit and writes only previews', async (
   const t = await withInput();
   const run = await runScript(t, copy, {}, { kind: 'test', recordLimit: 2 });
   expect((await t.get(`/runs/${run.id}/previews/out`)).rows).toHaveLength(2);
+  expect(run.cuts).toMatchObject([{ input: 'in', unit: 'row', read: 2 }]);
   expect((await t.send('GET', '/datasets/out')).status).toBe(404);
 });

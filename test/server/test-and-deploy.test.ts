@@ -62,6 +62,31 @@ test('a test run takes record, file and preview limits, and a date range', async
   expect(await preview({ dateRange: { from: '2027-01-03', to: '2027-01-03' } })).toEqual([62, 64]);
 });
 
+test('a test run says which inputs its limits cut, and nothing when they cut none', async () => {
+  const tenant = await workspace();
+  const testWith = (limits) => tenant.run('j', { kind: 'test', ...limits });
+  const logOf = ({ id }) => tenant.get(`/runs/${id}/log`);
+  const load = { job: 'j', step: 'load', input: 'inbox/{date}.csv' };
+  // The limit falls inside a file, and then between two files.
+  for (const read of [3, 4])
+    expect((await testWith({ recordLimit: read })).cuts).toEqual([{ ...load, unit: 'row', read }]);
+  expect((await testWith({ fileLimit: 2 })).cuts).toEqual([{ ...load, unit: 'file', read: 2, total: 3 }]);
+  const whole = await testWith({ recordLimit: 6, fileLimit: 3 });
+  expect(whole.cuts).toBeUndefined();
+  expect(await logOf(whole)).not.toMatch(/only/i);
+
+  await tenant.post('/jobs/j/deploy');
+  await tenant.run('j');
+  const cut = await testWith({ recordLimit: 5, variables: { note: 'kept' } });
+  expect(cut.cuts).toEqual([{ job: 'j', step: 'publish', input: 'orders', unit: 'row', read: 5, total: 6 }]);
+  expect(await logOf(cut)).toMatch(/Only the first 5 of 6 rows of "orders" were read.*only part of its input/s);
+
+  await tenant.put('/jobs/j/draft', { definition: { steps: { other: { type: 'logic' } } } });
+  const again = await tenant.get(`/runs/${(await tenant.post(`/runs/${cut.id}/test-again`, {})).id}?wait=50`);
+  expect(again).toMatchObject({ variables: { note: 'kept' }, steps: { publish: { result: { rowCount: 6 } } } });
+  expect(again.cuts).toBeUndefined();
+});
+
 test('a test run starts from the datasets as they are, in the process mode that it is given', async () => {
   const tenant = await workspace();
   await tenant.post('/jobs/j/deploy');

@@ -73,12 +73,10 @@ describe.each(['postgres', 'mysql'])('%s', (type) => {
   });
 
   test('a test run reads no more than its record limit', async () => {
-    const { steps } = await runImport(
-      t,
-      'tested',
-      { connection: 'db', table: 'visits' },
-      { kind: 'test', recordLimit: 3 },
-    );
+    const testWith = (from) => runImport(t, 'tested', { connection: 'db', ...from }, { kind: 'test', recordLimit: 3 });
+    const { steps, cuts } = await testWith({ table: 'visits' });
     expect(steps.step.result.counts.read).toBe(3);
+    expect(cuts).toMatchObject([{ input: 'db/visits', unit: 'row', read: 3 }]);
+    expect((await testWith({ query: 'select * from visits limit 3' })).cuts).toBeUndefined();
   });
 });

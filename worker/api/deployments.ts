@@ -36,10 +36,12 @@ export const deploymentHandlers = {
   'GET /jobs/{name}/versions': (c, { params, query }) => c.var.tenant.deployments.versions(params.name, query),
   'GET /jobs/{name}/versions/{version}': (c, { params }) =>
     c.var.tenant.deployments.version(params.name, params.version),
-  async 'POST /jobs/{name}/versions/{version}/restore'(c, { params }) {
-    const view = await c.var.tenant.deployments.restore(params.name, params.version, launchOrigin(c).trigger);
+  async 'POST /jobs/{name}/versions/{version}/restore'(c, { params, body }) {
+    const view = await c.var.tenant.deployments.restore(params.name, params.version, launchOrigin(c).trigger, body);
     return acceptedRunResponse(c, { id: view.id, view });
   },
+  'POST /runs/{id}/test-again': async (c, { params, body }) =>
+    acceptedRunResponse(c, await c.var.tenant.runs.testAgain(await runRecord(c, params.id), body, launchOrigin(c))),
   async 'GET /runs/{id}/previews'(c, { params }) {
     const written = await c.var.tenant.runs.testResults((await requireTestOptions(c, params.id)).id);
     const items = written.map(({ dataset, columns, rowCount }) => ({ dataset, columns, rowCount }));

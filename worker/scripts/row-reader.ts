@@ -6,7 +6,7 @@ import { Fault, notFound } from '../../core/fault.ts';
 import type { Version } from '../../core/model/version.ts';
 import { readManifest } from '../../engine/library/versions/manifest.ts';
 import { scanRows } from '../../engine/library/versions/scan.ts';
-import { inputVersion, type TaskContext } from '../task-context.ts';
+import { inputVersion, logCut, type TaskContext } from '../task-context.ts';
 import type { HostCallOf } from './host-calls.ts';
 
 const defaultBatchSize = 10_000;
@@ -58,7 +58,8 @@ export function rowReader(context: TaskContext, declared: string[]) {
     const version = declaredVersion(dataset);
     if (!version) throw notFound('dataset', dataset);
     const fields = selectFields(version, columns);
-    const left = Math.min(version.rowCount, run?.test?.recordLimit ?? Infinity) - offset;
+    const end = Math.min(version.rowCount, run?.test?.recordLimit ?? Infinity);
+    const left = end - offset;
     if (left <= 0) return { names: [], columns: [], rowCount: 0, isLast: true };
 
     const placeAt = (row: number) => JSON.stringify([dataset, columns, row]);
@@ -76,6 +77,8 @@ export function rowReader(context: TaskContext, declared: string[]) {
     scan.rest = sliceBatch(scan.rest, rowCount, scan.rest.rowCount);
     scan.place = placeAt(offset + rowCount);
     const isLast = rowCount === left;
+    if (isLast && end < version.rowCount)
+      logCut(context, { input: dataset, unit: 'row', read: end, total: version.rowCount });
     scans = [...scans.filter((each) => each !== scan), ...(isLast ? [] : [scan])].slice(-maxOpenScans);
     return { names: fields.map(({ name }) => name), columns: batch.columns.map(columnToJson), rowCount, isLast };
   }

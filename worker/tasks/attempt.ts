@@ -119,9 +119,9 @@ export class Attempt {
         }
         signal.throwIfAborted();
       },
-      log: (level, message) => {
-        if (this.#lines.length < linesPerRenewal || level === 'error')
-          this.#lines.push({ at: Date.now(), level, message });
+      log: (level, message, cut) => {
+        if (this.#lines.length < linesPerRenewal || level === 'error' || cut)
+          this.#lines.push({ at: Date.now(), level, message, cut });
       },
       saveCheckpoint: async (checkpoint) => {
         await this.renew(checkpoint);

@@ -10,7 +10,14 @@ import { withValueLocation } from '../../engine/publish/locate-value.ts';
 import { type Publication, type PublishedLens, publish, workBytes } from '../../engine/publish/publish.ts';
 import { joinPublish, type LensSegment, planSegments, publishSegment } from '../../engine/publish/segments.ts';
 import { dropCachedViews } from '../cached-views.ts';
-import { type HandlerOutcome, type TaskContext, type TaskHandler, taskClock, variableLookup } from '../task-context.ts';
+import {
+  type HandlerOutcome,
+  logCut,
+  type TaskContext,
+  type TaskHandler,
+  taskClock,
+  variableLookup,
+} from '../task-context.ts';
 import { toWriteContext, workBudgetBytes } from './library-context.ts';
 import { perimeterFilter } from './load-settings.ts';
 import { runSegmented } from './segmented.ts';
@@ -56,8 +63,12 @@ async function buildPublication(work: WorkOf<'publish'>, context: TaskContext): 
   const { test, dateRange } = context.run!;
   const read = byDataset(inputs);
   const { base } = definition;
-  if (test?.recordLimit)
-    read.set(base, await sliceVersion(toWriteContext(context), read.get(base)!, 0, test.recordLimit));
+  if (test?.recordLimit) {
+    const whole = read.get(base)!;
+    if (whole.rowCount > test.recordLimit)
+      logCut(context, { input: base, unit: 'row', read: test.recordLimit, total: whole.rowCount });
+    read.set(base, await sliceVersion(toWriteContext(context), whole, 0, test.recordLimit));
+  }
   const filter = await perimeterFilter(context, work);
   return {
     project: definition,

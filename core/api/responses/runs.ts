@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { job, jobTypes } from '../../model/job.ts';
-import { testOptions } from '../../model/launch.ts';
+import { tested, testOptions } from '../../model/launch.ts';
 import { jobAlertKinds } from '../../model/notification.ts';
 import { preferences } from '../../model/preferences.ts';
 import { runKinds, runTriggers } from '../../runs/run.ts';
@@ -60,7 +60,20 @@ export const runResponses = {
     retryOf: text.optional(),
     retriedBy,
     files: texts.optional().describe('The files that triggered it.'),
-    test: testOptions.extend({ id: text }).optional(),
+    test: testOptions.extend({ id: text, ...tested.shape }).optional(),
+    cuts: z
+      .array(
+        z.object({
+          job: text,
+          step: text,
+          input: text,
+          unit: z.enum(['row', 'file']),
+          read: count,
+          total: count.optional(),
+        }),
+      )
+      .optional()
+      .describe("The inputs that a test's limits cut short. It is absent if every input was read whole."),
     steps: z.record(text, RunStep),
     variables: jsonObject,
     abridged: flag.optional(),

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { holidayCalendar } from '../../model/calendar.ts';
-import { deployment, draftChange, draftKind, draftSaveQuery } from '../../model/draft.ts';
+import { deployment, draftChange, draftKind, draftSaveQuery, restoration } from '../../model/draft.ts';
 import { jobFilter, pageQuery } from '../../model/filters.ts';
 import { job } from '../../model/job.ts';
+import { testOptions } from '../../model/launch.ts';
 import { name } from '../../model/name.ts';
 import { environment } from '../../model/preferences.ts';
 import { schedule } from '../../model/schedule.ts';
 import { deactivation, instant } from '../../model/tenant.ts';
-import { administer, edit, operate, read, readViaPost } from '../access-rules.ts';
-import { definitionRoutes, positiveInteger, type Routes, route } from '../route.ts';
+import { administer, edit, launch, operate, read, readViaPost } from '../access-rules.ts';
+import { definitionRoutes, idempotencyHeader, positiveInteger, type Routes, route } from '../route.ts';
 
 const triggerChoice = z.strictObject({ trigger: z.int().min(0).optional() });
 
@@ -83,6 +84,14 @@ export const deploymentRoutes = {
   }),
   'POST /jobs/{name}/versions/{version}/restore': route(edit, 'Deploy an earlier version of a job', {
     params: { version: positiveInteger },
+    body: restoration,
+    status: [202],
+    response: 'Run',
+  }),
+  'POST /runs/{id}/test-again': route(launch, 'Repeat a test run with other options', {
+    notes: 'The new test has the same definition, date range and variables. The body replaces its other options.',
+    body: testOptions,
+    headers: idempotencyHeader,
     status: [202],
     response: 'Run',
   }),

@@ -41,7 +41,7 @@ const checkedFile = definitionsFile.extend({
 });
 export type CheckedFile = z.infer<typeof checkedFile>;
 
-const fileTest = testLaunch.omit({ kind: true }).extend({
+const fileTest = testLaunch.omit({ kind: true, revision: true, version: true }).extend({
   job: name.describe('The job to run: one from the file, or else a saved one.'),
   definitions: definitionsFile,
   files: z

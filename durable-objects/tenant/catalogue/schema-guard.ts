@@ -18,16 +18,27 @@ export function acceptSchemas(job: string) {
   }
 }
 
-/** Throws if an input's columns differ from the accepted ones. A new input's columns are accepted as they are. */
-export function rejectChangedSchemas(job: string, inputs: Version[]) {
-  const changes = inputs.flatMap(({ dataset, columns }) => {
-    const accepted = rows.get({ job, dataset });
-    if (!accepted) rows.put({ job, dataset, columns });
+/** Says how each input's columns differ from the accepted ones, or from `otherwise` if the job has accepted none. */
+export const describeSchemaChanges = (job: string, inputs: Version[], otherwise?: typeof findVersion) =>
+  inputs.flatMap(({ dataset, columns }) => {
+    const accepted = rows.get({ job, dataset }) ?? otherwise?.(dataset);
     const differences = accepted ? schemaDifference(accepted.columns, columns) : [];
     return differences.length > 0 ? [`The columns of "${dataset}" have changed: ${differences.join(' ')}`] : [];
   });
+
+/** Throws if an input's columns differ from the accepted ones. A new input's columns are accepted as they are. */
+export function rejectChangedSchemas(job: string, inputs: Version[]) {
+  const changes = describeSchemaChanges(job, inputs);
+  for (const { dataset, columns } of inputs) if (!rows.get({ job, dataset })) rows.put({ job, dataset, columns });
   if (changes.length > 0)
-    throw new Fault('schema-changed', `${changes.join(' ')} Accept the change, or save the job again, to go on.`, {
+    throw new Fault('schema-changed', `${changes.join(' ')} Accept the change to go on.`, {
       remedies: [{ label: 'Accept the new columns', change: {} }],
     });
+}
+
+/** The same for a test run, which stores nothing. A new input is expected to keep the columns that it really has. */
+export function rejectChangedSchemasInTest(job: string, inputs: Version[]) {
+  const changes = describeSchemaChanges(job, inputs, findVersion);
+  if (changes.length > 0)
+    throw new Fault('schema-changed', `${changes.join(' ')} A real run would stop here until the change is accepted.`);
 }

@@ -19,6 +19,9 @@ export const publishSteps = (job: Job) =>
 export const pinnedProjectVersion = ({ projectVersion }: PublishStep) =>
   typeof projectVersion === 'number' ? projectVersion : undefined;
 
+export const inputVersionChoice = (step: PublishStep, dataset: string) =>
+  step.inputs && Object.hasOwn(step.inputs, dataset) ? step.inputs[dataset]! : 'latest';
+
 /** Returns the project versions that a job pins. If it pins several of one project, the oldest counts. */
 export function pinnedProjectVersions(job: Job): Pins['projects'] {
   const named = new Map<string, number>();

@@ -39,7 +39,10 @@ export function replaceTriggers(tx: Transaction, job: string, definition: Job | 
 export function putJob(tx: Transaction, name: string, definition: Job, kept?: Pins) {
   const issues = allIssues(validateJob(tx, name, definition));
   if (issues.length > 0) throw invalidDefinition(issues);
-  return makeLive(tx, name, definition, kept);
+  const saved = makeLive(tx, name, definition, kept);
+  // A job that keeps its pins is only being updated for a retry, and nobody has looked at its inputs' columns.
+  if (!kept) acceptSchemas(name);
+  return saved;
 }
 
 /** Makes a validated definition the live one. `kept` holds the pins of a version that is being restored. */
@@ -63,6 +66,5 @@ export function makeLive(tx: Transaction, name: string, definition: Job, kept?: 
   planSchedules(tx, job);
   planDeadline(tx, job);
   planStandby(tx, name);
-  acceptSchemas(name);
   return { created: !before, version };
 }

@@ -1,11 +1,14 @@
 import { and, desc, eq, gt, gte, lt, max } from 'drizzle-orm';
 import { Fault, invalidDefinition } from '../../../core/fault.ts';
+import type { Restoration } from '../../../core/model/draft.ts';
 import { inferJobType, type Job } from '../../../core/model/job.ts';
 import type { PageRequest } from '../../../core/page.ts';
 import { allIssues, deploySteps, deployWarnings } from '../../../core/runs/deploy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { viewRun } from '../../../core/runs/view-run.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
+import { acceptSchemas } from '../catalogue/schema-guard.ts';
+import { checkProjectInputs, unacceptedColumns } from '../jobs/check-inputs.ts';
 import { withExplicitPins } from '../jobs/pins.ts';
 import { makeLive } from '../jobs/save.ts';
 import { validateJob } from '../jobs/validate.ts';
@@ -20,14 +23,30 @@ export type Trigger = 'api' | 'portal';
 
 export const liveVersionOf = (tx: Transaction, job: string) => findJob(tx, job)?.progress.version ?? 0;
 
+/** Returns what keeps a definition from being deployed, apart from changed columns, and what deserves a warning. */
+export function checkDeployment(tx: Transaction, name: string, definition: Job) {
+  const findings = validateJob(tx, name, definition);
+  const inputs = checkProjectInputs(tx, name, definition);
+  findings.schemas.push(...inputs.issues);
+  return { findings, warnings: [...deployWarnings(definition), ...inputs.warnings] };
+}
+
+export type DeployOptions = Restoration & { trigger: Trigger };
+
 /** Validates a definition and makes it live if it passes. This is recorded as a run, which ends before returning. */
-export function deploy(tx: Transaction, name: string, definition: Job, trigger: Trigger, restored?: Deployed) {
+export function deploy(tx: Transaction, name: string, definition: Job, options: DeployOptions, restored?: Deployed) {
   const { now } = tx;
+  const { trigger, acceptColumns } = options;
   const pins = restored?.pins;
-  const findings = validateJob(tx, name, pins ? withExplicitPins(definition, pins) : definition);
+  const checked = pins ? withExplicitPins(definition, pins) : definition;
+  const { findings, warnings } = checkDeployment(tx, name, checked);
+  const changedColumns = unacceptedColumns(name, checked);
+  const isOtherwiseValid = allIssues(findings).length === 0;
+  if (acceptColumns) warnings.push(...changedColumns.map(({ message }) => `${message} This was accepted.`));
+  else findings.schemas.push(...changedColumns);
   const issues = allIssues(findings);
   const version = issues.length === 0 ? makeLive(tx, name, definition, pins).version : undefined;
-  const warnings = deployWarnings(definition);
+  if (version) acceptSchemas(name);
   const root = deploySteps(findings, now, version, warnings);
   const run: Run = {
     id: tx.world.newId(),
@@ -58,7 +77,7 @@ export function deploy(tx: Transaction, name: string, definition: Job, trigger: 
     finishRun(tx, run, 'success', undefined);
   } else {
     const { code, message } = invalidDefinition(issues);
-    finishRun(tx, run, 'error', { code, message });
+    finishRun(tx, run, 'error', { code: isOtherwiseValid ? 'schema-changed' : code, message });
   }
   return viewRun(run);
 }
@@ -92,9 +111,9 @@ const summarise = (tx: Transaction, { job, version, pins, savedAt }: Deployed) =
 
 export const deployOperations = {
   /** Deploys an earlier version again, with the input versions that it had pinned. */
-  restore(tx: Transaction, name: string, version: number, trigger: Trigger) {
+  restore(tx: Transaction, name: string, version: number, trigger: Trigger, options?: Restoration) {
     const restored = getDeployed(tx, name, version);
-    return deploy(tx, name, restored.definition, trigger, restored);
+    return deploy(tx, name, restored.definition, { ...options, trigger }, restored);
   },
 
   version(tx: Transaction, name: string, version: number) {

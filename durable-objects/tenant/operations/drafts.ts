@@ -10,7 +10,7 @@ import * as store from '../store/drafts.ts';
 import { findProject } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { drafts, lostDrafts } from '../tables/drafts.ts';
-import { deploy, liveVersionOf, type Trigger } from './deployments.ts';
+import { type DeployOptions, deploy, liveVersionOf, type Trigger } from './deployments.ts';
 import { projectOperations } from './projects.ts';
 
 // The draft protocol. job-drafts.ts and project-drafts.ts adapt it to the fields and headers of their routes.
@@ -19,7 +19,7 @@ interface KindRules<Definition> {
   /** Returns zero if nothing of this name is live. */
   liveVersion(tx: Transaction, name: string): number;
   /** Checks the definition and makes it live. If a check fails, it throws or returns a failed run. */
-  makeLive(tx: Transaction, name: string, definition: Definition, trigger: Trigger): RunView | undefined;
+  makeLive(tx: Transaction, name: string, definition: Definition, options: DeployOptions): RunView | undefined;
   /** The request field that lets a draft replace a version that went live after it was begun. */
   forceField: string;
 }
@@ -61,7 +61,7 @@ export function makeDraftLive<Kind extends DraftKind>(
   tx: Transaction,
   kind: Kind,
   name: string,
-  { revision, force, trigger = 'api' }: Deployment & { trigger?: Trigger },
+  { revision, force, acceptColumns, trigger = 'api' }: Deployment & { trigger?: Trigger },
 ) {
   const { liveVersion, makeLive, forceField } = kinds[kind];
   const draft = store.getDraft(kind, name, revision);
@@ -70,7 +70,7 @@ export function makeDraftLive<Kind extends DraftKind>(
     const message = `Version ${live} of "${name}" is newer than this draft. Set "${forceField}" to replace it.`;
     throw new Fault(`${kind}-changed`, message, { status: 409 });
   }
-  const run = makeLive(tx, name, draft.definition, trigger);
+  const run = makeLive(tx, name, draft.definition, { trigger, acceptColumns });
   if (!run || run.state === 'success') store.draftRows.remove(draft);
   return run;
 }

@@ -1,11 +1,10 @@
 import type { Deployment, DraftChange } from '../../../core/model/draft.ts';
 import type { PageRequest } from '../../../core/page.ts';
-import { allIssues, deployWarnings } from '../../../core/runs/deploy.ts';
+import { allIssues } from '../../../core/runs/deploy.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
-import { validateJob } from '../jobs/validate.ts';
 import { authorsOf, getDraft } from '../store/drafts.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { liveVersionOf, type Trigger } from './deployments.ts';
+import { checkDeployment, liveVersionOf, type Trigger } from './deployments.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
 
 const summarise = (tx: Transaction, { name, revision, basedOn, savedAt, savedBy, coauthors }: DraftSummary) => ({
@@ -21,8 +20,8 @@ const summarise = (tx: Transaction, { name, revision, basedOn, savedAt, savedBy,
 /** A draft has a job's shape, but may name things that do not exist and hold faulty expressions. */
 function viewDraft(tx: Transaction, name: string) {
   const { definition, ...draft } = getDraft('job', name);
-  const flaws = allIssues(validateJob(tx, name, definition));
-  return { ...summarise(tx, draft), definition, flaws, warnings: deployWarnings(definition) };
+  const { findings, warnings } = checkDeployment(tx, name, definition);
+  return { ...summarise(tx, draft), definition, flaws: allIssues(findings), warnings };
 }
 
 export const jobDraftOperations = {

@@ -1,6 +1,6 @@
 import { Fault } from '../../../core/fault.ts';
 import type { JsonObject } from '../../../core/json.ts';
-import type { Launch, TestLaunch } from '../../../core/model/launch.ts';
+import type { Launch, TestLaunch, TestOptions } from '../../../core/model/launch.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { TestRunDefinitions } from '../../../core/runs/tested-file.ts';
 import { launchVariables } from '../../../core/runs/variables.ts';
@@ -15,7 +15,7 @@ import { refreshWithUpstream } from '../runs/refresh.ts';
 import { findRunIdByCauseKey, requestRun } from '../runs/request.ts';
 import { requestRetry } from '../runs/retry.ts';
 import { findRetry, latestAttempt } from '../runs/retry-chain.ts';
-import { requestFileTestRun, requestTestRun } from '../runs/test-run.ts';
+import { repeatTestRun, requestFileTestRun, requestTestRun } from '../runs/test-run.ts';
 import { viewLiveRun } from '../runs/view.ts';
 import { getJob, jobVersion, liveDefinition } from '../store/jobs.ts';
 import { readLog } from '../store/run-log.ts';
@@ -92,6 +92,10 @@ export const runOperations = {
   testFile(tx: Transaction, name: string, options: TestLaunch, caller: Requester, file: TestRunDefinitions) {
     limitLaunchRate(tx);
     return launchResult(tx, requestFileTestRun(tx, name, options, requestedBy(caller), file));
+  },
+  testAgain(tx: Transaction, earlier: Run, options: TestOptions, caller: Requester) {
+    limitLaunchRate(tx);
+    return launchResult(tx, repeatTestRun(tx, earlier, options, requestedBy(caller)));
   },
   testResults,
   testResult,

@@ -1,3 +1,4 @@
+import { cutConsequence } from '../../../core/runs/cut-inputs.ts';
 import type { Run, RunState } from '../../../core/runs/run.ts';
 import type { Cause } from '../../../core/workflow/state.ts';
 import { releaseVersions } from '../catalogue/approvals.ts';
@@ -46,6 +47,7 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, rawCause: 
   run.waitsFor = undefined;
   releaseVersions(run);
   if (run.test?.id === run.id) deleteTestDefinitions(run.id);
+  if (run.cuts) writeLog(tx, run.id, 'warning', `This test read only part of its input. ${cutConsequence}`);
   writeLog(tx, run.id, state === 'error' ? 'error' : 'info', `Ended as ${state}${cause ? `: ${cause.message}` : '.'}`, {
     last: true,
   });

@@ -2,7 +2,7 @@ import { dayInZone } from '../../../core/calendar/zone.ts';
 import { Fault } from '../../../core/fault.ts';
 import type { DayRange } from '../../../core/model/date-range.ts';
 import { durationMs } from '../../../core/model/duration.ts';
-import type { TestOptions } from '../../../core/model/launch.ts';
+import type { Tested, TestOptions } from '../../../core/model/launch.ts';
 import { loadsOneFilePerRun } from '../../../core/runs/event-files.ts';
 import { type OverlapAction, overlapAction } from '../../../core/runs/overlap.ts';
 import type { Run } from '../../../core/runs/run.ts';
@@ -57,7 +57,7 @@ export interface RunRequest
   currentDays?: DayRange;
   overlap?: OverlapAction;
   /** Without an `id`, the run starts a new test. With one, it is a child within that test. */
-  test?: TestOptions & { id?: string };
+  test?: TestOptions & Tested & { id?: string };
 }
 
 export type RunnableJob = Pick<JobRow, 'name' | 'type'> & { progress: { versionId: string } };

@@ -1,6 +1,6 @@
 import { Fault, invalidDefinition } from '../../../core/fault.ts';
-import { inferJobType } from '../../../core/model/job.ts';
-import type { TestLaunch } from '../../../core/model/launch.ts';
+import { inferJobType, type Job } from '../../../core/model/job.ts';
+import type { Tested, TestLaunch, TestOptions } from '../../../core/model/launch.ts';
 import { allIssues } from '../../../core/runs/deploy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import type { TestRunDefinitions } from '../../../core/runs/tested-file.ts';
@@ -9,7 +9,7 @@ import { requireRightsForJob } from '../access/delegation.ts';
 import { commitTestVersion } from '../catalogue/test-versions.ts';
 import { resolvePins } from '../jobs/pins.ts';
 import { validateJob } from '../jobs/validate.ts';
-import { findDraft } from '../store/drafts.ts';
+import { findDraft, getDraft } from '../store/drafts.ts';
 import { addUndeployedVersion, getJob, jobVersion } from '../store/jobs.ts';
 import { countLiveRuns, testJobKey } from '../store/runs.ts';
 import { findTestDefinition, saveTestDefinitions } from '../store/test-definitions.ts';
@@ -32,19 +32,30 @@ export function getJobForRun(tx: Transaction, test: Run['test'], name: string): 
   return versionId === undefined ? getJob(tx, name) : runnable(name, versionId);
 }
 
-function draftOrLiveJob(tx: Transaction, name: string): RunnableJob {
-  const definition = findDraft('job', name)?.definition;
-  if (!definition) return getJob(tx, name);
+function requireValid(tx: Transaction, name: string, definition: Job) {
   const issues = allIssues(validateJob(tx, name, definition));
   if (issues.length > 0) throw invalidDefinition(issues);
-  return runnable(name, addUndeployedVersion(tx, name, definition, resolvePins(definition).pins));
+}
+
+/** Returns the definition that the caller names, or by default the draft if there is one. */
+function jobToTest(tx: Transaction, name: string, { revision, version }: Tested): [RunnableJob, Tested] {
+  if (revision !== undefined || (version === undefined && findDraft('job', name))) {
+    const { definition, ...draft } = getDraft('job', name, revision);
+    requireValid(tx, name, definition);
+    const versionId = addUndeployedVersion(tx, name, definition, resolvePins(definition).pins);
+    return [runnable(name, versionId), { revision: draft.revision }];
+  }
+  const job = getJob(tx, name);
+  const live = job.progress.version;
+  if (version === undefined || version === live) return [job, { version: live }];
+  throw new Fault('job-changed', `Version ${live} of "${name}" is live, not version ${version}.`, { status: 409 });
 }
 
 function startTest(
   tx: Transaction,
   job: RunnableJob,
   { kind: _, dateRange, variables, ...test }: TestLaunch,
-  request: Requester & Pick<RunRequest, 'id'>,
+  request: Requester & Pick<RunRequest, 'id' | 'givenVariables'>,
 ) {
   if (countLiveRuns(testJobKey(job.name)) >= maxLiveTestsPerJob) {
     const message = `The job already has ${maxLiveTestsPerJob} test runs that are queued or running.`;
@@ -52,13 +63,30 @@ function startTest(
   }
   const { definition } = jobVersion(job.progress.versionId);
   requireRightsForJob(tx, definition);
-  const givenVariables = launchVariables(definition, variables);
+  const givenVariables = request.givenVariables ?? launchVariables(definition, variables);
   return requestRun(tx, job, { ...request, dateRange, givenVariables, test, forced: true, pinned: true });
 }
 
 /** Runs the draft, or the live job if there is none, beside whatever else the job is doing. */
-export const requestTestRun = (tx: Transaction, name: string, launch: TestLaunch, caller: Requester) =>
-  startTest(tx, draftOrLiveJob(tx, name), launch, caller);
+export function requestTestRun(tx: Transaction, name: string, launch: TestLaunch, caller: Requester) {
+  const repeated = findRunIdByCauseKey(name, { ...caller, test: {} });
+  if (repeated) return { id: repeated };
+  const { revision, version, ...options } = launch;
+  const [job, tested] = jobToTest(tx, name, { revision, version });
+  return startTest(tx, job, { ...options, ...tested }, caller);
+}
+
+/** Tests the same definition again, even if the job or its draft has changed since, with other `options`. */
+export function repeatTestRun(tx: Transaction, earlier: Run, options: TestOptions, caller: Requester) {
+  const { id, job, jobVersionId, test, dateRange, givenVariables } = earlier;
+  if (test?.id !== id || (test.revision ?? test.version) === undefined) {
+    const message = 'Only a test of a draft or of a live job can be repeated, and not one that another test started.';
+    throw new Fault('not-retryable', message, { status: 409 });
+  }
+  requireValid(tx, job, jobVersion(jobVersionId).definition);
+  const launch = { ...options, kind: 'test', dateRange, revision: test.revision, version: test.version } as const;
+  return startTest(tx, runnable(job, jobVersionId), launch, { ...caller, givenVariables });
+}
 
 /** Runs a job as if the definitions file had been applied. Only this test run sees the file's contents. */
 export function requestFileTestRun(

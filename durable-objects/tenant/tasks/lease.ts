@@ -8,6 +8,7 @@ import {
   taskNeeds,
 } from '../../../core/runs/task.ts';
 import { isLogged } from '../../../core/workflow/tick.ts';
+import { recordCut } from '../store/cut-inputs.ts';
 import { findDefinition } from '../store/definitions.ts';
 import { writeLog } from '../store/run-log.ts';
 import { fetchedSecrets, maskRunSecrets, recordSecrets } from '../store/run-secrets.ts';
@@ -77,7 +78,7 @@ export function logForTask(
   outcome?: TaskOutcome,
 ) {
   const label = segment ? `${run!.step}, segment ${segment.index + 1} of ${segment.count}` : run?.step;
-  const kept = lines.filter(({ level }) => isLogged(level, logLevel));
+  const kept = lines.filter(({ level, cut }) => (cut ? recordCut(tx, run!, cut) : isLogged(level, logLevel)));
   const owner = run && kept.length > 0 && findRun(run.id);
   if (!owner) return;
   if (outcome && outcome.type !== 'split' && outcome.type !== 'retry')

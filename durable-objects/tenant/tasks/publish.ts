@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { checkTemplate } from '../../../core/expression/template.ts';
 import { Fault } from '../../../core/fault.ts';
+import { sameJson } from '../../../core/json.ts';
 import { referencedDatasets } from '../../../core/model/preferences.ts';
 import type { Version } from '../../../core/model/version.ts';
 import { recipeInputs, recipeReads } from '../../../core/recipe/project-usage.ts';
@@ -11,15 +12,16 @@ import type { Cause, ExportWork, Variables } from '../../../core/workflow/state.
 import { activeLenses, type PublishStep } from '../../../core/workflow/steps/publish.ts';
 import { resolveLoadSettings } from '../../../core/workflow/task-settings.ts';
 import { rejectChangedColumnMeaning } from '../catalogue/column-guard.ts';
-import { rejectChangedSchemas } from '../catalogue/schema-guard.ts';
+import { rejectChangedSchemas, rejectChangedSchemasInTest } from '../catalogue/schema-guard.ts';
 import { approvedOrLatestVersion, latestVisibleVersion } from '../catalogue/test-versions.ts';
-import { projectForRun } from '../jobs/pins.ts';
+import { inputVersionChoice, projectForRun } from '../jobs/pins.ts';
 import { runPreferenceLayers } from '../jobs/preferences.ts';
 import { rejectPublishCycles } from '../jobs/publish-cycles.ts';
 import { rowStore } from '../store/database.ts';
-import { jobVersion } from '../store/jobs.ts';
+import { findJob, jobVersion, liveDefinition } from '../store/jobs.ts';
 import { recordProjectRun } from '../store/projects.ts';
 import { getRun } from '../store/runs.ts';
+import { findTestDefinition } from '../store/test-definitions.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { findVersion, getVersion } from '../store/versions.ts';
 import { publications } from '../tables/runs.ts';
@@ -29,9 +31,6 @@ type ResolvedProject = NonNullable<WorkOf<'publish'>['project']>;
 const rows = rowStore(publications, 'job', 'step');
 export const recordPublication = (job: string, step: string, fingerprint: string) =>
   rows.put({ job, step, fingerprint });
-
-const inputVersionChoice = (step: PublishStep, dataset: string) =>
-  step.inputs && Object.hasOwn(step.inputs, dataset) ? step.inputs[dataset]! : 'latest';
 
 function resolveProject(step: PublishStep, run: Run, approved = run.approved): ResolvedProject {
   const { pins } = jobVersion(run.jobVersionId);
@@ -101,6 +100,13 @@ export function isWhollyUnchanged(run: Run, variables: Variables, now: number): 
   }
 }
 
+/** A test may be told to accept changed columns. Applying a file that changes the job would accept them too. */
+function acceptsColumns(tx: Transaction, { job, test, jobVersionId }: Run) {
+  if (findTestDefinition(test, 'jobs', job) === undefined) return test?.acceptColumns;
+  const live = findJob(tx, job);
+  return test!.acceptColumns || !live || !sameJson(liveDefinition(live), jobVersion(jobVersionId).definition);
+}
+
 /** Adds the project and its inputs to `work`. Returns a cause if nothing has changed. Throws if a guard rejects it. */
 export function preparePublish(tx: Transaction, work: WorkOf<'publish'>, taskRun: TaskRun): Cause | undefined {
   const { step } = work;
@@ -109,8 +115,8 @@ export function preparePublish(tx: Transaction, work: WorkOf<'publish'>, taskRun
   const run = getRun(taskRun.id);
   work.project = resolveProject(step, run, taskRun.approved);
   rejectPublishCycles(tx, step, work.project.definition);
-  if (step.failOnSchemaChange && !run.test)
-    rejectChangedSchemas(
+  if (step.failOnSchemaChange && !acceptsColumns(tx, run))
+    (run.test ? rejectChangedSchemasInTest : rejectChangedSchemas)(
       run.job,
       work.project.inputs.filter(({ dataset }) => inputVersionChoice(step, dataset) === 'latest'),
     );

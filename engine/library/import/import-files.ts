@@ -56,6 +56,8 @@ export type ImportResult = LoadResult & { guesses: ParseOptions; fileCount: numb
 export type FilesRead = Pick<Progress, 'lessons' | 'guesses' | 'culprits' | 'converted' | 'reconciled'> & {
   writer: VersionWriter;
   fileCount: number;
+  /** What the limits of a test run left unread. */
+  unread?: { hasRows: boolean; fileCount: number };
 };
 
 /** An import's checkpoint. `lessons` are the column statistics, and `culprits` the cells that decided a type. */
@@ -65,6 +67,8 @@ type Progress = {
   index: number;
   cursor?: Json;
   rowsRead: number;
+  /** True once there are known to be more rows than `rowLimit`. */
+  isCut?: boolean;
   lessons: TableStats;
   guesses: ParseOptions;
   /** The messages about the current file. */
@@ -135,7 +139,8 @@ async function continueReading(
   let work = 0;
   for await (const [file, source] of readAhead(files.slice(progress.index), filesAhead, prefetchSmallFile)) {
     const { cursor, index } = progress;
-    if (progress.rowsRead >= rowLimit) break;
+    progress.isCut ||= cursor === undefined && progress.rowsRead >= rowLimit;
+    if (progress.isCut) break;
     if (work >= request.workBytes) return false;
     if (cursor === undefined) writer.begin(file);
     if (cursor === undefined && ordersMayChange)
@@ -153,6 +158,8 @@ async function continueReading(
         openSibling: file.openSibling?.bind(file),
       })) {
         await heartbeat();
+        progress.isCut = progress.rowsRead + chunk.batch.rowCount > rowLimit;
+        if (progress.isCut && progress.rowsRead === rowLimit) break;
         if (!request.areRecords && !chunk.stats.stale && !progress.objection)
           await rejectUnrelatedFile({ ...request, context, load, writer }, chunk, file.id);
         await storeChunk(writer, progress, withLineOffset(chunk, file), rowLimit - progress.rowsRead);
@@ -161,7 +168,7 @@ async function continueReading(
         progress.culprits = addOffendingCells(progress.culprits ?? [], chunk, chunk.member ?? file.id);
         progress.rowsRead += chunk.batch.rowCount;
         work += batchBytes(chunk.batch) + chunk.rejects.reduce((sum, { raw }) => sum + raw.length + 100, 0);
-        if (progress.rowsRead >= rowLimit) break;
+        if (progress.isCut) break;
         if (work >= request.workBytes) return false;
         await heartbeat();
       }
@@ -223,7 +230,8 @@ export async function readFiles(
     load = reconciledLoad(requested, reconciled);
     writer = await open(newPass(initialStats()));
   }
-  const files = writer.selectSources(request.files).slice(0, request.fileLimit);
+  const selected = writer.selectSources(request.files);
+  const files = selected.slice(0, request.fileLimit);
   checkFileCount(files.length);
   const convertFor = (stats: TableStats, before?: Converted) =>
     convertBaseIfNeeded(context, load, { stats, sources: files, base: writer.base, before });
@@ -254,7 +262,8 @@ export async function readFiles(
   }
   if (typeError) throw new Fault(typeError.code, typeError.message, typeError.details);
   const fileCount = files.length;
-  return { read: { writer, lessons: stats, guesses, culprits: offenders, converted, reconciled, fileCount } };
+  const unread = { hasRows: progress.isCut === true, fileCount: selected.length - fileCount };
+  return { read: { writer, lessons: stats, guesses, culprits: offenders, converted, reconciled, fileCount, unread } };
 }
 
 export async function finishImport(read: FilesRead): Promise<ImportResult> {

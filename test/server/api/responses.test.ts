@@ -141,6 +141,7 @@ test('drafts, deployments, runs and backfills', async () => {
   await call('GET /drafts');
   const testRun = await ended('POST /jobs/j/runs', { kind: 'test', recordLimit: 2, dateRange });
   for (const view of ['previews', 'previews/orders']) await call(`GET /runs/${testRun.id}/${view}`);
+  await ended(`POST /runs/${testRun.id}/test-again`, {});
   await ended('POST /jobs/j/deploy');
   const run = await ended('POST /jobs/j/runs', { dateRange }, { 'idempotency-key': 'once' });
   for (const view of ['log', 'snapshot', 'preferences', 'diff?step=load']) await call(`GET /runs/${run.id}/${view}`);

@@ -29,7 +29,7 @@ const keyless = [
 const viewersMaySend =
   /^\w+ \/(keys|schedules\/preview|live\/tickets|projects\/check|previews\/(project|clusters|keys))/;
 const operatorsMaySend =
-  /^(POST \/(jobs|runs|backfills|datasets)\/:\w+\/(runs|refresh|(de|re)activate|retry|cancel|approve|reject|resume|dismiss|backfills)|POST \/ingest|PUT \/files)/;
+  /^(POST \/(jobs|runs|backfills|datasets)\/:\w+\/(runs|refresh|(de|re)activate|retry|test-again|cancel|approve|reject|resume|dismiss|backfills)|POST \/ingest|PUT \/files)/;
 
 const rules = Object.fromEntries(
   Object.entries(declared).flatMap(([key, { access }]) =>

@@ -26,7 +26,7 @@ import { readJson, writeScratch } from '../../../engine/library/parts/storage.ts
 import { readManifest } from '../../../engine/library/versions/manifest.ts';
 import type { FileConnector } from '../../connectors/connector.ts';
 import { type FoundFile, findFiles } from '../../connectors/find-files.ts';
-import { type HandlerOutcome, inputVersion, render, type TaskContext } from '../../task-context.ts';
+import { type HandlerOutcome, inputVersion, logCut, render, type TaskContext } from '../../task-context.ts';
 import { toWriteContext } from '../library-context.ts';
 import type { Segmentable, Snooze, UnsplittableReason } from '../segmented.ts';
 import { withAdjacentDays } from './adjacent-days.ts';
@@ -147,8 +147,14 @@ export function fromFiles(
       if (resumed && error instanceof Fault && error.code === 'file-changed') await context.saveCheckpoint(null);
       throw error;
     });
-    if ('read' in outcome)
+    if ('read' in outcome) {
+      const { fileCount, unread } = outcome.read;
+      const input = `${connection}/${origin.from.path}`;
+      if (unread?.fileCount)
+        logCut(context, { input, unit: 'file', read: fileCount, total: fileCount + unread.fileCount });
+      if (unread?.hasRows) logCut(context, { input, unit: 'row', read: rowLimit! });
       return { ...outcome, foundCount: found.length, foundDays: [...new Set(found.flatMap(({ day }) => day ?? []))] };
+    }
     const listing = resumed?.listing ?? (await writeScratch(toWriteContext(context), found));
     return { type: 'snooze', delayMs: 0, checkpoint: { listing, progress: outcome.checkpoint } satisfies Checkpoint };
   }

@@ -1,17 +1,18 @@
 import { daysInRange } from '../../../core/calendar/date-range.ts';
+import { sliceBatch } from '../../../core/columns/select.ts';
 import { type ColumnFilter, maxListedValues } from '../../../core/model/perimeter.ts';
 import { maxSegments, type SegmentationSettings } from '../../../core/model/segmentation.ts';
 import type { Source } from '../../../core/model/source.ts';
 import { splitIntoBuckets } from '../../../core/runs/buckets.ts';
 import type { WorkOf } from '../../../core/runs/task.ts';
 import { finishImport } from '../../../engine/library/import/import-files.ts';
-import { readTable } from '../../../engine/library/import/import-table.ts';
+import { readTable, type TableRows } from '../../../engine/library/import/import-table.ts';
 import type { LoadResult } from '../../../engine/library/load/finish-load.ts';
 import { joinLoads } from '../../../engine/library/load/join-loads.ts';
 import type { Load, LoadState } from '../../../engine/library/load/load.ts';
 import { sha256 } from '../../../engine/library/parts/digest.ts';
 import type { DatabaseConnector, RowFilter, TableSource } from '../../connectors/connector.ts';
-import { type HandlerOutcome, type TaskContext, taskTableSource } from '../../task-context.ts';
+import { type HandlerOutcome, logCut, type TaskContext, taskTableSource } from '../../task-context.ts';
 import { toWriteContext } from '../library-context.ts';
 import { referencedValues } from '../load-settings.ts';
 import type { Segmentable, UnsplittableReason } from '../segmented.ts';
@@ -63,13 +64,27 @@ export function fromTable(
   const definition = sha256(JSON.stringify([from.connection, from.table, from.query])).slice(0, 16);
   const reader = run && { step: `${run.job} ${run.step}`, definition };
 
+  /** A test run asks for one row more than its limit, to learn whether the limit cuts the table short. */
+  async function* readRows(filters: RowFilter[], timeZone: string): TableRows {
+    const limit = run?.test?.recordLimit;
+    let left = limit ?? Infinity;
+    for await (const { schema, batch } of database.read(
+      { ...rows, timeZone },
+      { filters, limit: limit && limit + 1 },
+    )) {
+      const isCut = batch.rowCount > left;
+      if (isCut) logCut(context, { input: `${from.connection}/${from.table ?? 'query'}`, unit: 'row', read: limit! });
+      yield { schema, batch: isCut ? sliceBatch(batch, 0, left) : batch };
+      left = Math.max(0, left - batch.rowCount);
+    }
+  }
+
   function read(filters: RowFilter[]) {
-    const limit = context.run?.test?.recordLimit;
     return readTable(toWriteContext(context), load, {
       // Nothing tells whether a table has changed, so it always counts as changed.
       source: { id: tableSourceId(from, rows), fingerprint: context.segment?.of ?? context.taskId, reader },
       options: work.step.parse ?? {},
-      read: (timeZone) => database.read({ ...rows, timeZone }, { filters: [...limits, ...filters], limit }),
+      read: (timeZone) => readRows([...limits, ...filters], timeZone),
     });
   }
 
