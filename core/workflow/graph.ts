@@ -22,9 +22,21 @@ export interface Graph {
   roots: number[];
 }
 
+/** An entry of `after` such as `route.Large.removed` marks a step that an edit has cut off from that output. */
+export const lostInputSuffix = 'removed';
+
+function lostInputMessage(source: string, output: string) {
+  const when =
+    output === 'success'
+      ? `after "${source}"`
+      : `only when "${source}" ${output === 'error' ? 'failed' : `took "${output}"`}`;
+  return `This step ran ${when}, and an edit has removed that wire. Choose what it runs after now, and remove this input.`;
+}
+
 /** Resolves an entry of `after` to an edge, or returns an error message. */
 export function resolveInput(entry: string, positions: Map<string, number>, steps: Steps): Input | string {
   const [stepName = '', output, ...rest] = entry.split('.');
+  if (rest.join('.') === lostInputSuffix) return lostInputMessage(stepName, output!);
   const from = positions.get(stepName);
   if (from === undefined || rest.length > 0) return `There is no step named "${stepName}" beside this one.`;
   if (output === undefined || output === 'success' || output === 'error') return { from, output: output ?? 'success' };

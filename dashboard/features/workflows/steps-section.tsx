@@ -12,6 +12,7 @@ import { humanize } from '../../ui/text/labels.ts';
 import { ImportFields } from '../jobs/import-fields.tsx';
 import { PublishFields } from '../jobs/publish-fields.tsx';
 import { addStep, removeSteps } from './model/edits.ts';
+import { isLostInput } from './model/wires.ts';
 import { stepKinds } from './steps/step-kinds.ts';
 
 const maxStepsInForm = 20;
@@ -40,8 +41,11 @@ function StepFields({ step, hasOthers }: { step: Step; hasOthers: boolean }) {
   return (
     <>
       {guided}
-      {hasOthers && (
-        <Collapsible label={step.after ? `Runs after ${step.after.join(', ')}` : 'Runs at the start'}>
+      {(hasOthers || step.after) && (
+        <Collapsible
+          label={step.after ? `Runs after ${step.after.join(', ')}` : 'Runs at the start'}
+          open={step.after?.some(isLostInput)}
+        >
           <CommaListField
             at="after"
             label="After"

@@ -89,12 +89,13 @@ export function useCanvasKeys(commands: Commands, { canEdit, zoomIn, zoomOut, re
 
   function onClipboard(event: ClipboardEvent) {
     if (isFocusElsewhere() || (event.type !== 'copy' && !canEdit)) return;
-    const text = event.type === 'paste' ? event.clipboardData!.getData('text/plain') : commands.copy();
+    const text =
+      event.type === 'paste' ? event.clipboardData!.getData('text/plain') : commands.copy(event.type === 'cut');
     if (!text) return;
     event.preventDefault();
     if (event.type === 'paste') return commands.paste(text);
     event.clipboardData!.setData('text/plain', text);
-    if (event.type === 'cut') commands.remove();
+    if (event.type === 'cut') commands.removeCopied();
   }
   useWindowEvent('copy', onClipboard);
   useWindowEvent('cut', onClipboard);

@@ -10,13 +10,13 @@ import {
   extractSteps,
   type InsertionPoint,
   insertSteps,
-  moveSteps,
   type Point,
   removeSteps,
   withLayout,
 } from '../model/edits.ts';
+import { moveSteps } from '../model/moves.ts';
 import { isLoop, outermostIds, parentId, stepAt } from '../model/step-tree.ts';
-import { checkWire, connect, disconnect, mainOutput, type Wire } from '../model/wires.ts';
+import { checkWire, connect, disconnect, lostInput, mainOutput, toAfterEntry, type Wire } from '../model/wires.ts';
 import type { StepKind } from '../steps/step-form.ts';
 import { absolutePosition, computeGeometry, freePosition, toLayout } from './geometry.ts';
 import { pastedSteps } from './paste.ts';
@@ -108,6 +108,11 @@ export function useCommands(job: Job, change: ChangeJob) {
     latestInsert.current = insert;
   });
 
+  function remove(ids: string[]) {
+    change((old) => removeSteps(old, ids));
+    select([]);
+  }
+
   const selectionKey = renamed?.id === selected[0] ? renamed?.selectionKey : selected[0];
   return {
     /** A React key for the selected step's pane. It survives renaming or moving the step, which changes its id. */
@@ -145,14 +150,15 @@ export function useCommands(job: Job, change: ChangeJob) {
       trackRename(selected[0]!, ids[0]!);
       setRevealRequest({ id: ids[0]! });
     },
-    remove() {
-      change((old) => removeSteps(old, selected));
-      select([]);
-    },
-    copy: () => (selected.length > 0 ? writeYaml(extractSteps(job, selectedSiblings())) : undefined),
+    remove: () => remove(selected),
+    /** Steps that are cut are to be moved, so they remember the inputs that they lose. */
+    copy: (isCut: boolean) =>
+      selected.length > 0 ? writeYaml(extractSteps(job, selectedSiblings(), isCut ? lostInput : undefined)) : undefined,
+    /** Removes only what `copy` takes, which leaves out selected steps in other loops. */
+    removeCopied: () => remove(selectedSiblings()),
     duplicate: () =>
       selected.length > 0 &&
-      apply(insertSteps(job, parentId(selectedSiblings()[0]!), extractSteps(job, selectedSiblings()))),
+      apply(insertSteps(job, parentId(selectedSiblings()[0]!), extractSteps(job, selectedSiblings(), toAfterEntry))),
     async paste(text: string) {
       const steps = await pastedSteps(text, listJobNames);
       if (typeof steps === 'string') toast(steps, 'bad');

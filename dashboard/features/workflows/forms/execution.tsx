@@ -6,10 +6,23 @@ import { useField } from '../../../ui/forms/form-state.tsx';
 import { EnvironmentAndPreferences } from '../../jobs/preference-fields.tsx';
 import type { Commands } from '../canvas/commands.ts';
 import { childId, isLoop, isWithin, nameFromId, parentId, stepAt, stepsIn, walkSteps } from '../model/step-tree.ts';
-import { afterEntryParser, branchTags, downstreamIds, type StepOutput, toAfterEntry } from '../model/wires.ts';
+import {
+  afterEntryParser,
+  branchTags,
+  downstreamIds,
+  isLostInput,
+  type StepOutput,
+  toAfterEntry,
+  withInput,
+} from '../model/wires.ts';
 
 const describeOutput = ({ from, output }: StepOutput) =>
   `${nameFromId(from)} ${{ success: 'succeeds', error: 'fails' }[output] ?? `takes ${output}`}`;
+
+function describeEntry(entry: string) {
+  const [from = '', output = ''] = entry.split('.');
+  return isLostInput(entry) ? `${describeOutput({ from, output })} (removed)` : entry;
+}
 
 /** Edits a step's incoming wires as a list, as an alternative to drawing them. */
 function InputsField({ job, id }: { job: Job; id: string }) {
@@ -33,7 +46,7 @@ function InputsField({ job, id }: { job: Job; id: string }) {
       )}
       <ul>
         {[...entries.keys()].map((at) => {
-          const text = outputs[at] ? describeOutput(outputs[at]) : entries[at];
+          const text = outputs[at] ? describeOutput(outputs[at]) : describeEntry(entries[at]!);
           return (
             <li key={at} className="line">
               <span className="grow clip">{text}</span>
@@ -56,7 +69,7 @@ function InputsField({ job, id }: { job: Job; id: string }) {
           label="Add an input"
           options={options}
           value={undefined}
-          onChange={(entry) => set([...entries, entry])}
+          onChange={(entry) => set(withInput(entries, entry))}
         />
       )}
     </fieldset>

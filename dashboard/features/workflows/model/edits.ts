@@ -16,10 +16,13 @@ import {
   branchTags,
   connect,
   disconnect,
+  isLostInput,
+  lostInput,
   mainOutput,
   rewire,
   type StepOutput,
   toAfterEntry,
+  type Wire,
   wiresAmong,
   withAfter,
 } from './wires.ts';
@@ -34,14 +37,18 @@ export function withLayout(job: Job, layout: Layout | undefined): Job {
 }
 
 /** Moves the layout entries of a step and its descendants to the id `next`, or deletes them if `next` is undefined. */
-function withPositionsMoved(job: Job, id: string, next?: string): Job {
+export function withPositionsMoved(job: Job, id: string, next?: string): Job {
   const entries = Object.entries(job.layout ?? {}).flatMap(([each, point]) =>
     !isWithin(each, id) ? [[each, point]] : next ? [[next + each.slice(id.length), point]] : [],
   );
   return withLayout(job, Object.fromEntries(entries));
 }
 
-/** Replaces a step. If a branch's case is renamed or removed, the wires from that case are updated or removed too. */
+/** Whether a step waits for all its inputs, and then runs if any was taken. Only a `logic` step can differ. */
+export const isPlainJoin = (step: Step) =>
+  step.type !== 'logic' || (step.logic !== 'or' && (step.onSkip ?? 'ignore') === 'ignore');
+
+/** Replaces a step. The wires from a branch's renamed case follow it, and the followers of a removed case are marked. */
 export function replaceStep(job: Job, id: string, step: Step): Job {
   const parent = parentId(id);
   const [before, after] = [branchTags(stepAt(job, id)!), branchTags(step)];
@@ -52,10 +59,14 @@ export function replaceStep(job: Job, id: string, step: Step): Job {
   const followed =
     before.join('.') === after.join('.')
       ? job
-      : rewire(job, parent, ({ from, output }) => {
+      : rewire(job, parent, ({ from, output, to }) => {
           if (from !== id || !before.includes(output)) return undefined;
           const tag = renamed(output);
-          return tag === undefined ? [] : [toAfterEntry({ from, output: tag })];
+          if (tag !== undefined) return [toAfterEntry({ from, output: tag })];
+          const followsAnotherCase = wiresAmong(stepsIn(job, parent), parent).some(
+            (wire) => wire.from === id && wire.to === to && after.includes(wire.output),
+          );
+          return followsAnotherCase && isPlainJoin(stepAt(job, to)!) ? [] : [lostInput({ from, output })];
         });
   return withStepsIn(followed, parent, { ...stepsIn(followed, parent), [nameFromId(id)]: step });
 }
@@ -82,13 +93,19 @@ export function addStep(
   return [next, id];
 }
 
-/** Removes a step, and wires its inputs to the steps after its success output. Other outgoing wires are dropped. */
-function withoutStep(job: Job, id: string): Job {
+/** Removes a step, and wires its inputs to its followers. A follower that would run sooner or more often is marked. */
+export function withoutStep(job: Job, id: string): Job {
   const parent = parentId(id);
-  const inputs = (stepAt(job, id)!.after ?? []).filter((entry) => entry.split('.')[0] !== nameFromId(id));
-  const bridged = rewire(job, parent, ({ from, output }) =>
-    from !== id ? undefined : output === 'success' ? inputs : [],
-  );
+  const step = stepAt(job, id)!;
+  const inputs = (step.after ?? []).filter((entry) => isLostInput(entry) || entry.split('.')[0] !== nameFromId(id));
+  const bridged = rewire(job, parent, (wire) => {
+    if (wire.from !== id) return undefined;
+    const follower = stepAt(job, wire.to)!;
+    const waitsForAll = follower.type !== 'logic' || follower.logic !== 'or';
+    const isAsBefore =
+      inputs.length < 2 || (waitsForAll && (step.type !== 'logic' || (step.onSkip ?? 'ignore') === 'ignore'));
+    return wire.output === 'success' && isAsBefore ? inputs : [...inputs, lostInput(wire)];
+  });
   const { [nameFromId(id)]: _, ...rest } = stepsIn(bridged, parent);
   return withStepsIn(bridged, parent, rest);
 }
@@ -108,17 +125,18 @@ export function renameStep(job: Job, id: string, name: string): Job {
   return withPositionsMoved(renamed, id, childId(parent, name));
 }
 
-/** Copies sibling steps, keeping only the wires between them. */
-export function extractSteps(job: Job, ids: string[]): Steps {
+/** Copies sibling steps, with the wires between them. `outside` returns what replaces a wire from any other step. */
+export function extractSteps(job: Job, ids: string[], outside: (wire: Wire) => string | [] = () => []): Steps {
   const parent = parentId(ids[0]!);
   const steps = stepsIn(job, parent);
-  const wires = wiresAmong(steps, parent).filter(({ from }) => ids.includes(from));
+  const wires = wiresAmong(steps, parent);
   const chosen = Object.entries(steps).filter(([name]) => ids.includes(childId(parent, name)));
   return Object.fromEntries(
-    chosen.map(([name, step]) => [
-      name,
-      withAfter(step, wires.filter(({ to }) => to === childId(parent, name)).map(toAfterEntry)),
-    ]),
+    chosen.map(([name, step]) => {
+      const inputs = wires.filter(({ to }) => to === childId(parent, name));
+      const entries = inputs.flatMap((wire) => (ids.includes(wire.from) ? toAfterEntry(wire) : outside(wire)));
+      return [name, withAfter(step, [...entries, ...(step.after ?? []).filter(isLostInput)])];
+    }),
   );
 }
 
@@ -131,14 +149,6 @@ export function insertSteps(job: Job, parent: string, steps: Steps): [Job, ids: 
   }
   const ids = Object.keys(copy.steps).map((name) => childId(parent, name));
   return [withStepsIn(job, parent, { ...stepsIn(job, parent), ...copy.steps }), ids];
-}
-
-/** Moves sibling steps into or out of a loop, keeping the wires between them. */
-export function moveSteps(job: Job, ids: string[], parent: string): [Job, ids: string[]] {
-  const steps = extractSteps(job, ids);
-  const oldIds = Object.keys(steps).map((name) => childId(parentId(ids[0]!), name));
-  const [moved, newIds] = insertSteps(oldIds.reduce(withoutStep, job), parent, steps);
-  return [oldIds.reduce((now, id, at) => withPositionsMoved(now, id, newIds[at]), moved), newIds];
 }
 
 /** Applies an edit to the job. Edits with the same `group` in quick succession are undone together. */

@@ -1,6 +1,6 @@
 import type { Job } from '../../../../core/model/job.ts';
 import type { Step, Steps } from '../../../../core/model/step.ts';
-import { resolveInput } from '../../../../core/workflow/graph.ts';
+import { lostInputSuffix, resolveInput } from '../../../../core/workflow/graph.ts';
 import { childId, mapSteps, nameFromId, parentId, stepsIn, withStepsIn } from './step-tree.ts';
 
 /** An output of the step `from`: `success`, `error` or the full tag of a branch's case. */
@@ -15,6 +15,18 @@ export interface Wire extends StepOutput {
 
 export const toAfterEntry = ({ from, output }: StepOutput) =>
   output === 'success' ? nameFromId(from) : `${nameFromId(from)}.${output}`;
+
+/**
+ * The entry that takes the place of a wire that an edit cannot keep. It never resolves, so the step has an error until
+ * the user says when it runs. Dropping the wire would let the step start early, or in every case.
+ */
+export const lostInput = ({ from, output }: StepOutput) => `${nameFromId(from)}.${output}.${lostInputSuffix}`;
+
+export const isLostInput = (entry: string) => entry.split('.')[2] === lostInputSuffix;
+
+/** Adds an entry to a step's inputs. If it had only lost ones, the new wire says when it runs, and replaces them. */
+export const withInput = (entries: string[], entry: string) =>
+  entries.every(isLostInput) ? [entry] : [...entries, entry];
 
 export const branchTags = (step: Step) =>
   step.type === 'branch' ? [...new Set(step.conditions.map(({ tag }) => tag))] : [];
@@ -94,7 +106,7 @@ export function connect(job: Job, wire: Wire): Job {
   const step = steps[nameFromId(wire.to)]!;
   return withStepsIn(job, parent, {
     ...steps,
-    [nameFromId(wire.to)]: withAfter(step, [...(step.after ?? []), toAfterEntry(wire)]),
+    [nameFromId(wire.to)]: withAfter(step, withInput(step.after ?? [], toAfterEntry(wire))),
   });
 }
 

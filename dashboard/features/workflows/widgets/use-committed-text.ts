@@ -1,8 +1,10 @@
 import { useState } from 'react';
+import { usePendingText } from '../../../ui/editor/pending-text.ts';
+import { toast } from '../../../ui/toasts.tsx';
 
 /**
- * Input state for a name that other steps refer to. The name is committed on Enter or blur, so it is never half typed.
- * `validate` returns an error message for a text that cannot be used.
+ * Input state for a name that other steps refer to. The name is committed on Enter, on blur and before the job is saved
+ * or left, so it is never half typed. `validate` returns an error message for a text that cannot be used.
  */
 export function useCommittedText(
   value: string,
@@ -13,17 +15,23 @@ export function useCommittedText(
   const isNew = typed !== undefined && typed.trim() !== value;
   const problem = isNew ? validate(typed.trim()) : undefined;
   function commit() {
+    if (problem) return problem;
     setTyped(undefined);
-    if (isNew && !problem) onCommit(typed.trim());
+    if (isNew) onCommit(typed.trim());
+    return undefined;
   }
+  usePendingText(isNew, commit);
   const input = {
     value: typed ?? value,
     spellCheck: false,
     autoComplete: 'off',
     onChange: ({ target }: { target: { value: string } }) => setTyped(target.value),
-    onBlur: commit,
+    onBlur() {
+      if (commit()) toast(`The name stays "${value}". ${problem}`, 'bad');
+      setTyped(undefined);
+    },
     onKeyDown(event: React.KeyboardEvent) {
-      if (event.key === 'Enter' && !problem) commit();
+      if (event.key === 'Enter') commit();
       if (event.key !== 'Escape' || typed === undefined) return;
       event.preventDefault();
       setTyped(undefined);

@@ -1,0 +1,135 @@
+import type { Job } from '../../../../core/model/job.ts';
+import type { Step, Steps } from '../../../../core/model/step.ts';
+import { extractSteps, insertSteps, isPlainJoin, withoutStep, withPositionsMoved } from './edits.ts';
+import { childId, isWithin, nameFromId, parentId, stepAt, stepsIn, withStepsIn } from './step-tree.ts';
+import {
+  downstreamIds,
+  isLostInput,
+  lostInput,
+  rewire,
+  type StepOutput,
+  toAfterEntry,
+  type Wire,
+  wiresAmong,
+  withAfter,
+} from './wires.ts';
+
+// A wire cannot cross the edge of a loop. A move therefore rewires the loop so that the order of the steps stays, and
+// marks each step for which that cannot be done.
+
+type Moved = [Job, ids: string[]];
+
+const wiresIn = (job: Job, parent: string) => wiresAmong(stepsIn(job, parent), parent);
+const sameOutput = (a: StepOutput, b: StepOutput) => a.from === b.from && a.output === b.output;
+
+function changeInputs(job: Job, id: string, change: (entries: string[]) => string[]): Job {
+  const step = stepAt(job, id)!;
+  const changed = withAfter(step, change(step.after ?? []));
+  return withStepsIn(job, parentId(id), { ...stepsIn(job, parentId(id)), [nameFromId(id)]: changed });
+}
+
+const addInputs = (job: Job, id: string, added: string[]) => changeInputs(job, id, (entries) => [...entries, ...added]);
+const isFirst = (step: Step) => (step.after ?? []).every(isLostInput);
+
+/** The steps to follow so as to run after all of `ids`. Their first steps count too, if a case may skip the last. */
+function endsOf(job: Job, ids: string[]): string[] {
+  const wires = wiresIn(job, parentId(ids[0] ?? '')).filter(({ from, to }) => ids.includes(from) && ids.includes(to));
+  const hasCases = wires.some(({ output }) => output !== 'success');
+  const isEnd = (id: string) =>
+    wires.every(({ from }) => from !== id) || (hasCases && wires.every(({ to }) => to !== id));
+  return ids.filter(isEnd).map(nameFromId);
+}
+
+/** Whether a step waits for all of `outputs`, and can only be reached through one of them. */
+function runsOnlyAfter(job: Job, id: string, outputs: StepOutput[]): boolean {
+  const wires = wiresIn(job, parentId(id));
+  const reached = new Set([id]);
+  for (const each of reached) {
+    const inputs = wires.filter(({ to }) => to === each);
+    if (inputs.length === 0) return false;
+    for (const input of inputs) if (!outputs.some((output) => sameOutput(output, input))) reached.add(input.from);
+  }
+  return outputs.every(({ from }) => from !== id && downstreamIds(job, from).has(id));
+}
+
+/** Takes steps out of their place and adds them to `parent`. `renamed` maps an old id to the new one. */
+function transfer(job: Job, ids: string[], steps: Steps, parent: string) {
+  const oldIds = Object.keys(steps).map((name) => childId(parentId(ids[0]!), name));
+  const [inserted, newIds] = insertSteps(oldIds.reduce(withoutStep, job), parent, steps);
+  const next = oldIds.reduce((now, id, at) => withPositionsMoved(now, id, newIds[at]), inserted);
+  return { next, newIds, renamed: (id: string) => newIds[oldIds.indexOf(id)]! };
+}
+
+function crossingWires(job: Job, ids: string[]) {
+  const wires = wiresIn(job, parentId(ids[0]!));
+  return {
+    incoming: wires.filter(({ from, to }) => !ids.includes(from) && ids.includes(to)),
+    outgoing: wires.filter(({ from, to }) => ids.includes(from) && !ids.includes(to)),
+  };
+}
+
+/** Moves steps into the loop beside them. Their followers then follow the loop. */
+function moveIn(job: Job, ids: string[], loop: string): Moved {
+  const level = parentId(loop);
+  const { incoming, outgoing } = crossingWires(job, ids);
+  const inside = Object.keys(stepsIn(job, loop)).map((name) => childId(loop, name));
+  const isUnused = inside.length === 0 && wiresIn(job, level).every(({ from, to }) => from !== loop && to !== loop);
+  const followsLoop = (wire: Wire) => wire.from === loop && wire.output === 'success';
+  let next = isUnused ? addInputs(job, loop, incoming.map(toAfterEntry)) : job;
+  next = rewire(next, level, ({ from, output, to }) => {
+    if (!ids.includes(from) || ids.includes(to)) return undefined;
+    // The wires into the loop are drawn again inside it. Removing the step then joins the loop to the step's inputs.
+    if (to === loop) return [nameFromId(from)];
+    if (downstreamIds(job, to).has(loop)) return [nameFromId(from), lostInput({ from, output })];
+    return output === 'success' ? [nameFromId(loop)] : [nameFromId(loop), lostInput({ from, output })];
+  });
+  const { newIds, renamed, ...moved } = transfer(next, ids, extractSteps(job, ids), loop);
+  next = moved.next;
+  for (const id of ids) {
+    const inputs = incoming.filter(({ to }) => to === id);
+    const outside = inputs.filter((wire) => !followsLoop(wire));
+    if (inputs.some(followsLoop)) next = addInputs(next, renamed(id), endsOf(job, inside));
+    const isAsBefore = outside.length === 0 || (isPlainJoin(stepAt(job, id)!) && runsOnlyAfter(next, loop, outside));
+    if (!isAsBefore) next = addInputs(next, renamed(id), outside.map(lostInput));
+  }
+  const intoLoop = outgoing
+    .filter(({ to }) => to === loop)
+    .map((wire) => toAfterEntry({ ...wire, from: renamed(wire.from) }));
+  for (const id of inside) if (isFirst(stepAt(job, id)!)) next = addInputs(next, id, intoLoop);
+  return [next, newIds];
+}
+
+/** Moves steps out of their loop: to before it if they lead other steps and follow none, and otherwise to after it. */
+function moveOut(job: Job, ids: string[]): Moved {
+  const loop = parentId(ids[0]!);
+  const { incoming, outgoing } = crossingWires(job, ids);
+  const goesBefore = incoming.length === 0 && outgoing.length > 0;
+  const marked = rewire(job, loop, (wire, entry) =>
+    !goesBefore && ids.includes(wire.from) && !ids.includes(wire.to) ? [entry, lostInput(wire)] : undefined,
+  );
+  let { next, newIds, renamed } = transfer(marked, ids, extractSteps(job, ids), parentId(loop));
+  const ends = endsOf(next, newIds);
+  const firsts = newIds.filter((id) => isFirst(stepAt(next, id)!));
+  if (goesBefore) {
+    for (const id of firsts) next = addInputs(next, id, stepAt(job, loop)!.after ?? []);
+    return [changeInputs(next, loop, () => ends), newIds];
+  }
+  next = rewire(next, parentId(loop), ({ from, output }) => (from === loop && output === 'success' ? ends : undefined));
+  for (const id of firsts) next = addInputs(next, id, [nameFromId(loop)]);
+  const onACase = new Set(
+    wiresIn(job, loop).flatMap(({ output, to }) => (output === 'success' ? [] : [...downstreamIds(job, to)])),
+  );
+  for (const wire of incoming)
+    if (wire.output !== 'success' || onACase.has(wire.from))
+      next = addInputs(next, renamed(wire.to), [lostInput(wire)]);
+  return [next, newIds];
+}
+
+/** Moves sibling steps into or out of loops, one level at a time, keeping the wires between them. */
+export function moveSteps(job: Job, ids: string[], parent: string): Moved {
+  const level = parentId(ids[0]!);
+  if (level === parent) return [job, ids];
+  const [name] = parent.slice(level ? level.length + 1 : 0).split('/');
+  const isBelow = level === '' || isWithin(parent, level);
+  return moveSteps(...(isBelow ? moveIn(job, ids, childId(level, name!)) : moveOut(job, ids)), parent);
+}
