@@ -33,5 +33,7 @@ export const deployment = restoration.extend({
   revision: revision.optional(),
   /** Deploys even if the live job has changed since the draft was begun. */
   force: z.boolean().optional(),
+  /** Like `force`, but only if this is the version that is live. */
+  replaces: z.int().min(0).optional(),
 });
 export type Deployment = z.infer<typeof deployment>;

@@ -309,7 +309,7 @@ test('two people editing one job get a conflict, also after a reload or a deploy
   await clickButton(theirs, 'Save draft');
   await waitForText(theirs, 'Draft saved');
   await clickButton(mine, 'Save draft');
-  await waitForText(mine.getByRole('region', { name: 'Their changes' }), 'The step b');
+  await waitForText(mine.getByRole('region', { name: 'Their changes' }), 'Step "b"');
   expect(await delays()).toEqual(['1s', '3s']);
   await mine.reload();
   await clickButton(mine, 'Compare…');
@@ -324,7 +324,7 @@ test('two people editing one job get a conflict, also after a reload or a deploy
   await tenant.put('/jobs/flow', { steps: { a: { ...delay(), delay: '5s' }, b: delay('a') } });
   await waitForText(mine, 'Somebody else has changed this job since you began.');
   await clickButton(mine, 'Deploy…');
-  await waitForText(mine.getByRole('dialog'), 'The step a › Delay');
+  await waitForText(mine.getByRole('dialog'), 'Step "a" › Delay');
   await mine.getByRole('radio', { name: 'Theirs: 5s' }).waitFor();
   await clickButton(mine, 'Keep only theirs');
   await waitForText(mine, 'Live, version 3');

@@ -99,7 +99,7 @@ test('a draft shows its errors, is tested without changing data, and deploys onl
 
   await page.goBack();
   await clickButton(page, 'Deploy the draft…');
-  await waitForText(page.getByRole('dialog'), 'The step publish');
+  await waitForText(page.getByRole('dialog'), 'Step "publish"');
   await clickButton(page, 'Deploy');
   await waitForText(page, 'Deployed.');
   const after = structuredClone(before);

@@ -4,7 +4,14 @@ import { evaluateGate } from '../../core/workflow/gate.ts';
 import { compileGraph, dependencyOrder } from '../../core/workflow/graph.ts';
 import { extractSteps, insertSteps, removeSteps, replaceStep } from '../../dashboard/features/workflows/model/edits.ts';
 import { moveSteps } from '../../dashboard/features/workflows/model/moves.ts';
-import { isLoop, isWithin, nameFromId, parentId, stepAt, walkSteps } from '../../dashboard/features/workflows/model/step-tree.ts';
+import {
+  isLoop,
+  isWithin,
+  nameFromId,
+  parentId,
+  stepAt,
+  walkSteps,
+} from '../../dashboard/features/workflows/model/step-tree.ts';
 import { validateJob } from '../../dashboard/features/workflows/model/validation.ts';
 import { connect, isLostInput, lostInput } from '../../dashboard/features/workflows/model/wires.ts';
 

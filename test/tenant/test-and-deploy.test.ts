@@ -40,6 +40,7 @@ describe('a draft', () => {
       sim.jobDrafts.put('j', { definition: { ...quick, description: 'mine' } });
       sim.save('j', { ...quick, description: 'theirs' });
       expect(() => deploy(sim, 'j')).toThrow(conflict('job-changed'));
+      expect(() => deploy(sim, 'j', { replaces: 3 })).toThrow(conflict('job-changed'));
       expect(deploy(sim, 'j', { force: true }).steps.activate.result.version).toBe(3);
     }));
 

@@ -1,56 +1,29 @@
-import { useNavigate } from '@tanstack/react-router';
 import type { RunView } from '../../../core/api/responses/runs.ts';
-import type { Job } from '../../../core/model/job.ts';
+import { issuePath, type ValidationIssue } from '../../../core/fault.ts';
+import type { Restoration } from '../../../core/model/draft.ts';
 import { api } from '../../api/client.ts';
+import { ApiError } from '../../api/errors.ts';
 import { useGet } from '../../api/queries.ts';
 import { Notice } from '../../ui/feedback.tsx';
-import { confirmDelete } from '../../ui/forms/confirm.tsx';
-import { CheckField, Fields, NumberField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
-import { RunLink } from '../../ui/links.tsx';
+import { RunLink, ServerMessage } from '../../ui/links.tsx';
 import { toast } from '../../ui/toasts.tsx';
-import type { JobDraft, JobEditor } from './drafts.ts';
-import { RunOptions } from './execute-dialog.tsx';
-import { JobChanges } from './job-changes.tsx';
-import { launchJob } from './launch.tsx';
+import { explainIfChanged, type JobDraft, useDrafts } from './drafts.ts';
+import { DraftAuthors, JobChanges } from './job-changes.tsx';
 
-interface TestDialogProps {
-  job: string;
-  definition?: Job;
-  onStart?(runId: string): void;
-}
-
-export function TestDialog({ job, definition, onStart }: TestDialogProps) {
-  const navigate = useNavigate();
-  async function test(options: object) {
-    const { id } = await launchJob(job, { ...options, kind: 'test' });
-    if (onStart) onStart(id);
-    // This is not awaited, because the promise stays pending if the user cancels the navigation to keep their edits.
-    else void navigate({ to: '/runs/$id', params: { id } });
-  }
-  return (
-    <FormDialog
-      title={`Test ${job}`}
-      description="A test runs the draft, if there is one. It does not change datasets, export, notify anybody, trigger other jobs or count towards your run limits."
-      size="medium"
-      initial={{ recordLimit: 1000 }}
-      submitLabel="Run the test"
-      onSubmit={test}
-    >
-      <Fields>
-        <NumberField at="recordLimit" label="Rows to read" min={1} placeholder="All" />
-        <NumberField at="fileLimit" label="Files to read" min={1} placeholder="All" />
-        <NumberField at="previewLimit" label="Rows to preview" min={1} placeholder="100" />
-        <RunOptions variables={definition?.variables} />
-        <CheckField at="calls" label="Let steps call outside systems" />
-      </Fields>
-    </FormDialog>
-  );
-}
+const acceptColumns = { label: 'Accept the new columns and deploy', change: { acceptColumns: true } };
 
 /** Shows a toast if a deploy succeeded, and otherwise throws. The server records each deploy as a finished run. */
-export function reportDeploy({ id, state, message }: RunView) {
-  if (state !== 'success') throw new Error(message);
+export function reportDeploy({ id, state, reason, message, steps }: RunView) {
+  if (state !== 'success') {
+    const issues = Object.values(steps).flatMap(({ result }) => (result?.flaws ?? []) as unknown as ValidationIssue[]);
+    throw new ApiError(422, {
+      code: reason,
+      detail: message,
+      errors: issues.map(({ path, message }) => ({ path: issuePath(path), keys: path, message })),
+      remedies: reason === 'schema-changed' ? [acceptColumns] : [],
+    });
+  }
   toast(
     <>
       Deployed. Runs that have started are not changed. <RunLink id={id}>View the checks</RunLink>
@@ -58,30 +31,57 @@ export function reportDeploy({ id, state, message }: RunView) {
   );
 }
 
-export function DeployDialog({ job, definition, revision, basedOn, liveVersion, warnings }: JobDraft) {
-  const live = useGet('GET /jobs/{name}', { name: job, enabled: liveVersion !== null }).data;
+const useVersion = (name: string, version: number | null) =>
+  useGet('GET /jobs/{name}/versions/{version}', { name, version: version!, enabled: version !== null }).data
+    ?.definition;
+
+/** Deploys exactly this revision of the draft, over exactly the live version that the dialog compares it with. */
+export function DeployDialog({ draft }: { draft: JobDraft }) {
+  const { job: name, definition, revision, basedOn, liveVersion, warnings } = draft;
+  const live = useVersion(name, liveVersion);
   const before = liveVersion === null ? { steps: {} } : live;
   const force = basedOn !== liveVersion;
+  async function deploy(options: Restoration) {
+    const body = { ...options, revision, replaces: force ? (liveVersion ?? 0) : undefined };
+    reportDeploy(await api.call('POST /jobs/{name}/deploy', { name, body }).catch(explainIfChanged('deployed')));
+  }
   return (
     <FormDialog
-      title={`Deploy ${job}`}
-      description="The draft is checked, and then goes live."
+      title={`Deploy ${name}`}
+      description="The draft is checked, and then goes live with the current versions of its pinned inputs."
       submitLabel={force ? 'Deploy anyway' : 'Deploy'}
-      onSubmit={() => api.call('POST /jobs/{name}/deploy', { name: job, body: { revision, force } }).then(reportDeploy)}
+      onSubmit={deploy}
     >
+      <DraftAuthors draft={draft} />
       {force && (
         <Notice tone="warn">Version {liveVersion} went live after this draft was begun. Deploying replaces it.</Notice>
       )}
       {before && <JobChanges before={before} after={definition} />}
-      {warnings.length > 0 && <Notice tone="warn">{warnings.join('\n')}</Notice>}
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          <ServerMessage text={warning} />
+        </Notice>
+      ))}
     </FormDialog>
   );
 }
 
-export function confirmDeleteDraft({ name, stored: { draft, liveVersion }, rebase, refresh }: JobEditor) {
-  const consequence = `${liveVersion ? 'The live job stays as it is.' : 'It has never been deployed.'} Unsaved changes go too.`;
-  confirmDelete('the draft', consequence, async () => {
-    await api.call('DELETE /jobs/{name}/draft', { name, query: { revision: draft!.revision } });
-    rebase(await refresh());
-  });
+export function RestoreDialog({ job: name, version }: { job: string; version: number }) {
+  const [before, after] = [useGet('GET /jobs/{name}', { name }).data, useVersion(name, version)];
+  const hasDraft = useDrafts().some(({ job }) => job === name);
+  return (
+    <FormDialog
+      title={`Restore version ${version}?`}
+      description="It is checked and deployed again as a new version, with the projects and inputs that it had pinned."
+      submitLabel="Restore"
+      onSubmit={(body: Restoration) =>
+        api.call('POST /jobs/{name}/versions/{version}/restore', { name, version, body }).then(reportDeploy)
+      }
+    >
+      {before && after && <JobChanges {...{ before, after }} />}
+      {hasDraft && (
+        <Notice>The job's draft stays as it is, so Settings and the canvas will still show the draft.</Notice>
+      )}
+    </FormDialog>
+  );
 }

@@ -33,6 +33,7 @@ export function DraftList({ search }: { search: string | undefined }) {
                 {draft && !draft.liveVersion && <Badge>Never deployed</Badge>}
                 {unsaved.includes(name) && <Badge tone="warn">Unsaved in this browser</Badge>}
               </span>
+              {draft && <span className="muted clip hide-sm">{draft.authors.join(', ')}</span>}
               {draft && <ListTime at={draft.savedAt} />}
             </li>
           );

@@ -3,6 +3,7 @@ import type { ApiResponse } from '../../../core/api/responses.ts';
 import { sameJson } from '../../../core/json.ts';
 import type { Job } from '../../../core/model/job.ts';
 import { api, listAll } from '../../api/client.ts';
+import { ApiError } from '../../api/errors.ts';
 import { useFullList } from '../../api/queries.ts';
 import { useDraft } from '../../ui/editor/use-draft.ts';
 
@@ -39,6 +40,13 @@ export async function writeJobDraft(name: string, definition: Job, { draft, live
   const body = { definition, revision: draft?.revision, basedOn: draft ? undefined : liveVersion };
   return toStoredJob(await api.call('PUT /jobs/{name}/draft', { name, body, query }));
 }
+
+/** Rewords the refusal of a test or deploy whose draft or live version is no longer the one that its dialog shows. */
+export const explainIfChanged = (done: 'tested' | 'deployed') => (error: unknown) => {
+  if (!(error instanceof ApiError && ['draft-changed', 'job-changed'].includes(error.code))) throw error;
+  const message = `The job has been changed since this dialog opened, so nothing was ${done}. Close it to see the change.`;
+  throw new Error(message, { cause: error });
+};
 
 const queryKey = (name: string) => ['jobs', name, 'stored'];
 export const useStoredJob = (name: string) =>

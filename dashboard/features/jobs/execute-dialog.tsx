@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json.ts';
+import type { Job } from '../../../core/model/job.ts';
 import { useGet } from '../../api/queries.ts';
 import { Fields, ParsedField, TextField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
@@ -19,7 +19,9 @@ const jsonFormat = {
   },
 };
 
-export function RunOptions({ variables = {} }: { variables?: JsonObject }) {
+export function RunOptions({ job }: { job: Job | undefined }) {
+  const types = new Map(Object.entries(job?.variableTypes ?? {}));
+  const variables = { ...Object.fromEntries([...types.keys()].map((name) => [name, null])), ...job?.variables };
   return (
     <>
       <FieldScope at="dateRange">
@@ -27,10 +29,15 @@ export function RunOptions({ variables = {} }: { variables?: JsonObject }) {
       </FieldScope>
       {Object.entries(variables).map(([name, value]) => {
         const field = { at: ['variables', name], label: name, full: true };
-        return typeof value === 'string' ? (
-          <TextField key={name} {...field} placeholder={value} keepSpaces />
+        return typeof value === 'string' || types.get(name) === 'text' ? (
+          <TextField key={name} {...field} placeholder={String(value ?? 'Not set')} keepSpaces />
         ) : (
-          <ParsedField key={name} {...field} placeholder={JSON.stringify(value)} format={jsonFormat} />
+          <ParsedField
+            key={name}
+            {...field}
+            placeholder={value === null ? 'Not set' : JSON.stringify(value)}
+            format={jsonFormat}
+          />
         );
       })}
     </>
@@ -46,7 +53,7 @@ export function ExecuteDialog({ job }: { job: string }) {
       onSubmit={async (values) => toastLaunch(await launchJob(job, values))}
     >
       <Fields>
-        <RunOptions variables={useGet('GET /jobs/{name}', { name: job }).data?.variables} />
+        <RunOptions job={useGet('GET /jobs/{name}', { name: job }).data} />
       </Fields>
     </FormDialog>
   );

@@ -12,7 +12,7 @@ import { pluralize } from '../../ui/text/numbers.ts';
 import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { BackfillDialog } from './backfills.tsx';
-import { TestDialog } from './deploy-dialogs.tsx';
+import { showTestDialog } from './draft-actions.tsx';
 import { ExecuteDialog } from './execute-dialog.tsx';
 import { launchJob, toastLaunch } from './launch.tsx';
 
@@ -64,6 +64,7 @@ const deleteJobs = (names: string[]) =>
 
 export function JobMenu({ job: { name, active } }: { job: JobSummary }) {
   const reactivate = useReactivate();
+  const test = useAction(showTestDialog);
   const refresh = useAction(async () => toastLaunch(await api.call('POST /jobs/{name}/refresh', { name })));
   return (
     <MoreMenu label={`More for ${name}`} minRole="operator">
@@ -72,7 +73,7 @@ export function JobMenu({ job: { name, active } }: { job: JobSummary }) {
         icon={SlidersHorizontal}
         onSelect={() => showDialog(<ExecuteDialog job={name} />)}
       />
-      <MenuItem label="Test…" icon={FlaskConical} onSelect={() => showDialog(<TestDialog job={name} />)} />
+      <MenuItem label="Test…" icon={FlaskConical} onSelect={() => test.mutate(name)} />
       <MenuItem label="Refresh with upstream" icon={GitMerge} onSelect={refresh.mutate} />
       <MenuItem label="Backfill…" icon={CalendarRange} onSelect={() => showDialog(<BackfillDialog job={name} />)} />
       <MenuSeparator />

@@ -1,43 +1,59 @@
 import type { Job } from '../../../core/model/job.ts';
 import type { Path } from '../../api/errors.ts';
 import { Button } from '../../ui/button.tsx';
-import { showDialog } from '../../ui/dialog.tsx';
+import { closeDialog, Dialog, showDialog } from '../../ui/dialog.tsx';
 import { ConflictDialog, useWhoChanged } from '../../ui/editor/conflict-dialog.tsx';
-import { DifferenceList, pathLabel } from '../../ui/editor/difference-list.tsx';
+import { DifferenceList } from '../../ui/editor/difference-list.tsx';
 import { differences } from '../../ui/editor/merge.ts';
+import { WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { Notice } from '../../ui/feedback.tsx';
-import type { JobEditor } from './drafts.ts';
-
-const namedMembers = ['variables', 'variableTypes', 'headers', 'params'];
-
-/** Names a field of a job, such as "The step each/load › Dataset". */
-export function jobFieldLabel(path: Path) {
-  const steps: Path = [];
-  while (path[steps.length * 2] === 'steps' && steps.length * 2 + 1 < path.length)
-    steps.push(path[steps.length * 2 + 1]!);
-  const field = pathLabel(path.slice(steps.length * 2), namedMembers);
-  return [steps.length > 0 && `The step ${steps.join('/')}`, field].filter(Boolean).join(' › ');
-}
+import { useMe } from '../../ui/roles.tsx';
+import { Time } from '../../ui/time.tsx';
+import type { JobDraft, JobEditor, StoredJob } from './drafts.ts';
 
 const isPosition = ([key]: Path) => key === 'layout';
 
 export function JobChanges({ before, after }: { before: Job; after: Job }) {
   const all = differences(before, after);
   const list = all.filter(({ path }) => !isPosition(path));
-  if (list.length > 0) return <DifferenceList list={list} label={jobFieldLabel} />;
+  if (list.length > 0) return <DifferenceList list={list} />;
   return (
     <p className="muted">
-      {all.length > 0 ? 'Only positions on the canvas have changed.' : 'The definition is unchanged.'} Its pinned
-      projects and inputs move to their current versions.
+      {all.length > 0 ? 'Only positions on the canvas have changed.' : 'The definition is unchanged.'}
     </p>
   );
 }
+
+/** Warns that a draft holds somebody else's work. */
+export function DraftAuthors({ draft: { authors, savedBy, savedAt } }: { draft: JobDraft }) {
+  const me = useMe().data?.name;
+  return (
+    authors.some((author) => author !== me) && (
+      <Notice tone="warn">
+        <p>
+          <WhoseDraft authors={authors} />
+          {savedBy === me ? 'You' : savedBy} saved it <Time at={savedAt} />.
+        </p>
+      </Notice>
+    )
+  );
+}
+
+/** Stops a test or deploy of a job that has changed since the page last showed it. */
+export const UnseenChangesDialog = ({ seen, stored, action }: { seen: Job; stored: StoredJob; action: string }) => (
+  <Dialog
+    title={useWhoChanged(stored.draft?.savedBy, 'job')}
+    description={`The page now shows these changes. Look them over before you ${action} the job.`}
+    footer={<Button onClick={closeDialog}>Look them over</Button>}
+  >
+    <JobChanges before={seen} after={stored.definition} />
+  </Dialog>
+);
 
 export const showConflict = ({ base, definition, rebase, stored: known }: JobEditor, stored = known) =>
   showDialog(
     <ConflictDialog
       {...{ what: 'job', base, mine: definition, theirs: stored.definition, author: stored.draft?.savedBy }}
-      label={jobFieldLabel}
       isMinor={isPosition}
       onChoose={(next) => rebase(stored, next)}
     />,

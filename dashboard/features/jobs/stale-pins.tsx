@@ -1,3 +1,4 @@
+import type { Restoration } from '../../../core/model/draft.ts';
 import { allSteps } from '../../../core/model/step.ts';
 import { api } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
@@ -10,7 +11,7 @@ import { reportDeploy } from './deploy-dialogs.tsx';
 import { readJob, writeJobDraft } from './drafts.ts';
 import { useJobStatus } from './job-status.tsx';
 
-async function deployWithNewest({ name }: JobStatus, projects: ProjectSummary[]) {
+async function deployWithNewest({ name }: JobStatus, projects: ProjectSummary[], options: Restoration) {
   const stored = await readJob(name);
   if (stored.draft) throw new Error(`${name} has a draft. Choose the newest version in that, or delete it first.`);
   for (const [step] of allSteps(stored.definition.steps)) {
@@ -18,7 +19,10 @@ async function deployWithNewest({ name }: JobStatus, projects: ProjectSummary[])
       step.projectVersion = projects.find((each) => each.name === step.project)?.version ?? step.projectVersion;
   }
   const { revision } = (await writeJobDraft(name, stored.definition, stored)).draft;
-  reportDeploy(await api.call('POST /jobs/{name}/deploy', { name, body: { revision } }));
+  const run = await api.call('POST /jobs/{name}/deploy', { name, body: { ...options, revision } });
+  // A draft that is left behind would make the next try fail.
+  if (run.state !== 'success') await api.call('DELETE /jobs/{name}/draft', { name, query: { revision } });
+  reportDeploy(run);
 }
 
 const confirmUpdate = (job: JobStatus, projects: ProjectSummary[]) =>
@@ -27,7 +31,7 @@ const confirmUpdate = (job: JobStatus, projects: ProjectSummary[]) =>
     description:
       'The job is checked and deployed again, with the newest versions of its pinned projects and inputs. You can undo this on its Versions tab.',
     submitLabel: 'Update',
-    onSubmit: () => deployWithNewest(job, projects),
+    onSubmit: (options) => deployWithNewest(job, projects, options),
   });
 
 /** Warns when a job is pinned to an outdated version of a project. `project` limits the check to that project. */

@@ -1,17 +1,15 @@
 import { RotateCcw } from 'lucide-react';
 import YAML from 'yaml';
-import { api } from '../../api/client.ts';
 import { useGet, usePagedList } from '../../api/queries.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Code } from '../../ui/code.tsx';
 import { Dialog, showDialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/feedback.tsx';
-import { confirmAction } from '../../ui/forms/confirm.tsx';
 import { RowButton } from '../../ui/table.tsx';
 import { formatPins } from '../../ui/text/labels.ts';
 import { Time } from '../../ui/time.tsx';
 import { VersionsTable } from '../../ui/versions-table.tsx';
-import { reportDeploy } from './deploy-dialogs.tsx';
+import { RestoreDialog } from './deploy-dialogs.tsx';
 
 const Definition = ({ job, version }: { job: string; version: number }) => (
   <Dialog title={`Version ${version} of ${job}`} size="medium">
@@ -23,15 +21,6 @@ const Definition = ({ job, version }: { job: string; version: number }) => (
 
 export default function VersionsTab({ job }: { job: string }) {
   const versions = usePagedList('GET /jobs/{name}/versions', { name: job });
-  const confirmRestore = (version: number) =>
-    confirmAction({
-      title: `Restore version ${version}?`,
-      description:
-        'It is checked and deployed again as a new version, with the projects and inputs that it had pinned.',
-      submitLabel: 'Restore',
-      onSubmit: () =>
-        api.call('POST /jobs/{name}/versions/{version}/restore', { name: job, version }).then(reportDeploy),
-    });
   return (
     <VersionsTable
       versions={versions}
@@ -49,7 +38,7 @@ export default function VersionsTab({ job }: { job: string }) {
             icon={RotateCcw}
             minRole="editor"
             label={`Restore version ${version}`}
-            onClick={() => confirmRestore(version)}
+            onClick={() => showDialog(<RestoreDialog job={job} version={version} />)}
           />
         )
       }

@@ -1,4 +1,4 @@
-import { Link, useParams } from '@tanstack/react-router';
+import { Link, useNavigate, useParams } from '@tanstack/react-router';
 import { lazy, Suspense } from 'react';
 import type { RunView } from '../../../core/api/responses/runs.ts';
 import { flattenSteps } from '../../../core/workflow/view.ts';
@@ -24,12 +24,14 @@ import { RunLog } from './run-log.tsx';
 import { stepsInRunOrder } from './step-order.ts';
 import { Outputs, StepPanel, Variables } from './step-panel.tsx';
 import { StepTimeline } from './step-timeline.tsx';
+import { CutBadge, TestNotices, testAgain } from './test-notices.tsx';
 import { TestPreviews } from './test-previews.tsx';
 
 const SnapshotTab = lazy(() => import('./snapshot-tab.tsx'));
 
 function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefined }) {
   const [params, setParams] = useUrlParams();
+  const navigate = useNavigate();
   // A deploy's steps are its checks, which the job does not define.
   const steps =
     run.kind === 'deploy' ? flattenSteps(run.steps) : stepsInRunOrder(run.steps, snapshot?.definition.steps);
@@ -42,6 +44,12 @@ function Results({ run, snapshot }: { run: RunView; snapshot: Snapshot | undefin
   return (
     <>
       <OutcomeNotice run={run} definitions={snapshot?.definition.steps} />
+      <TestNotices
+        run={run}
+        onTestAgain={async (options) =>
+          navigate({ to: '/runs/$id', params: { id: (await testAgain(run, options)).id } })
+        }
+      />
       <RetryNotices run={run} />
       <Remedies run={run} steps={steps} />
       <Approvals runId={run.id} steps={steps} />
@@ -100,6 +108,7 @@ export default function RunPage() {
     <>
       <StateBadge state={run.state} reason={run.reason} />
       {run.kind !== 'production' && <Badge>{runKindLabels[run.kind]}</Badge>}
+      <CutBadge run={run} />
       <span className="hide-sm">
         <CopyButton text={id} label="Copy the run's id" />
       </span>

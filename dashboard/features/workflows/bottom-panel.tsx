@@ -1,4 +1,5 @@
 import { ChevronDown, ChevronUp, CircleAlert, CircleCheck, FlaskConical } from 'lucide-react';
+import type { TestOptions } from '../../../core/model/launch.ts';
 import { Button } from '../../ui/button.tsx';
 import { Scroller } from '../../ui/page.tsx';
 import { describePath, messageText } from '../../ui/text/form-words.ts';
@@ -14,12 +15,13 @@ interface Props {
   open: PanelTab;
   onOpen(panelTab: PanelTab): void;
   onChoose(error: StepError): void;
+  onTestAgain(options: TestOptions): Promise<unknown>;
 }
 
 const maxListed = 100;
 
 /** The bar below the canvas. It expands to show either the validation errors or the details of a run. */
-export function BottomPanel({ errors, shown: { run, show }, open, onOpen, onChoose }: Props) {
+export function BottomPanel({ errors, shown: { run, show }, open, onOpen, onChoose, onTestAgain }: Props) {
   const panelTab = (open === 'errors' ? errors.length > 0 : run) ? open : undefined;
   const toggle = (which: PanelTab) => ({
     tone: 'quiet' as const,
@@ -63,7 +65,7 @@ export function BottomPanel({ errors, shown: { run, show }, open, onOpen, onChoo
       )}
       {panelTab === 'run' && (
         <Scroller label="The run" className="bottom-body run-details">
-          <RunDetails run={run!} />
+          <RunDetails run={run!} onTestAgain={onTestAgain} />
         </Scroller>
       )}
     </section>

@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { type ComponentProps, useMemo, useState } from 'react';
 import type { RunView } from '../../../core/api/responses/runs.ts';
+import { sameJson } from '../../../core/json.ts';
 import type { Job } from '../../../core/model/job.ts';
 import { flattenSteps } from '../../../core/workflow/view.ts';
 import { neverStale, useGet } from '../../api/queries.ts';
@@ -14,6 +15,7 @@ import { Approvals } from '../runs/approval.tsx';
 import { RunActions } from '../runs/run-actions.tsx';
 import { RunLog } from '../runs/run-log.tsx';
 import { StepPanel, Variables } from '../runs/step-panel.tsx';
+import { CutBadge, TestNotices } from '../runs/test-notices.tsx';
 import { TestPreviews } from '../runs/test-previews.tsx';
 import { getStepStates, shownIteration } from './canvas/step-states.ts';
 
@@ -29,6 +31,8 @@ export function useShownRun(job: Job) {
   );
   return {
     ...{ run, stepStates, iterationByLoop },
+    /** Whether the run is of the job as the canvas has it now, wherever its steps are drawn. */
+    isOfJob: sameJson({ ...job, layout: null }, { ...runDefinition, layout: null }),
     chooseIteration: (loop: string, pass: number) => setIterationByLoop(new Map(iterationByLoop).set(loop, pass)),
     show: (next: string | undefined) => setParams({ run: next }),
   };
@@ -65,6 +69,7 @@ export function RunSummary({ run, onClose }: { run: RunView; onClose(): void }) 
       <span role="status">
         <StateBadge state={run.state} reason={run.reason} />
       </span>
+      <CutBadge run={run} />
       {run.startedAt && (
         <span className="muted hide-sm">
           <Elapsed span={run} />
@@ -79,7 +84,7 @@ export function RunSummary({ run, onClose }: { run: RunView; onClose(): void }) 
   );
 }
 
-export const RunDetails = ({ run }: { run: RunView }) => (
+export const RunDetails = ({ run, onTestAgain }: ComponentProps<typeof TestNotices>) => (
   <div className="stack">
     <Approvals runId={run.id} steps={flattenSteps(run.steps)} />
     {run.message && run.reason !== 'approval' && (
@@ -87,6 +92,7 @@ export const RunDetails = ({ run }: { run: RunView }) => (
         <ServerMessage text={run.message} />
       </p>
     )}
+    <TestNotices {...{ run, onTestAgain }} />
     {run.kind === 'test' && run.finishedAt && <TestPreviews runId={run.id} />}
     <RunLog run={run} />
     <Variables run={run} />

@@ -1,13 +1,13 @@
-import { useMutation } from '@tanstack/react-query';
-import { showDialog } from '../../ui/dialog.tsx';
+import { useBlocker } from '@tanstack/react-router';
+import { useWindowEvent } from '../../lib/use-window-event.ts';
+import { commitPendingText, useHasPendingText } from '../../ui/editor/pending-text.ts';
 import { DraftConflict } from '../../ui/editor/use-draft.ts';
 import { toast } from '../../ui/toasts.tsx';
-import { DeployDialog, TestDialog } from '../jobs/deploy-dialogs.tsx';
+import { useOnce } from '../../ui/use-action.ts';
+import { type DraftAction, runDraftAction } from '../jobs/draft-actions.tsx';
 import type { JobEditor } from '../jobs/drafts.ts';
-import { showConflict } from '../jobs/job-changes.tsx';
+import type { TestSettings } from '../jobs/test-dialog.tsx';
 import type { Validation } from './model/validation.ts';
-
-export type DraftAction = 'save' | 'test' | 'deploy';
 
 interface Options {
   editor: JobEditor;
@@ -16,31 +16,35 @@ interface Options {
   onTest(runId: string): void;
 }
 
-/** The Save, Test and Deploy actions. Testing or deploying first saves the draft. */
+/** The Save, Test and Deploy actions. Each of them, and leaving the page, first takes in any name that is being typed. */
 export function useDraftActions({ editor, validation, onErrors, onTest }: Options) {
-  function reject(why: string) {
-    onErrors();
-    toast(why, 'bad');
-  }
-  async function runAction(action: DraftAction) {
-    if (editor.hasInvalidYaml) return reject('Fix the YAML first. Until then, this browser keeps your changes.');
-    if (!validation.isWellFormed)
-      return reject('Fill in what is missing first. Until then, this browser keeps your changes.');
-    const { draft } = await (editor.isChanged || action === 'deploy' ? editor.save() : editor.refresh());
-    if (action === 'save') return;
-    if (draft?.flaws.length) return reject(`The draft is saved, but its errors must be fixed before a ${action}.`);
-    showDialog(
-      action === 'test' ? (
-        <TestDialog job={editor.name} definition={editor.definition} onStart={onTest} />
-      ) : (
-        <DeployDialog {...draft!} />
-      ),
-    );
-  }
-  const { mutate, isPending, variables } = useMutation({
-    mutationFn: runAction,
-    onError: async (error) =>
-      error instanceof DraftConflict ? showConflict(editor, await editor.refresh()) : toast(error.message, 'bad'),
+  const hasPendingText = useHasPendingText();
+  useWindowEvent('beforeunload', (event) => commitPendingText() && event.preventDefault());
+  useBlocker({
+    disabled: !hasPendingText,
+    enableBeforeUnload: false,
+    shouldBlockFn: () => commitPendingText() !== undefined && !confirm('Leave without the text that cannot be used?'),
   });
-  return { start: (action: DraftAction) => isPending || mutate(action), busyWith: isPending ? variables : undefined };
+
+  function attempt(action: DraftAction, initial: TestSettings | undefined) {
+    if (editor.hasInvalidYaml) return 'Fix the YAML first. Until then, this browser keeps your changes.';
+    if (!validation.isWellFormed) return 'Fill in what is missing first. Until then, this browser keeps your changes.';
+    return runDraftAction(editor, action, { initial, onStart: onTest });
+  }
+  const { mutate, isPending, variables } = useOnce({
+    isExclusive: true,
+    async mutationFn({ action, initial }: { action: DraftAction; initial?: TestSettings }) {
+      const problem = await attempt(action, initial);
+      if (!problem) return;
+      onErrors();
+      toast(problem, 'bad');
+    },
+    onError: (error) => error instanceof DraftConflict || toast(error.message, 'bad'),
+  });
+  function start(action: DraftAction, initial?: TestSettings) {
+    const problem = commitPendingText();
+    if (problem) toast(`Nothing was saved. ${problem}`, 'bad');
+    else mutate({ action, initial });
+  }
+  return { start, busyWith: isPending ? variables.action : undefined, isUnsaved: editor.isChanged || hasPendingText };
 }

@@ -4,11 +4,12 @@ import { isObject } from '../../../core/json.ts';
 import { saveFile } from '../../api/downloads.ts';
 import { showDialog } from '../../ui/dialog.tsx';
 import { showEarlierDrafts } from '../../ui/editor/earlier-drafts.tsx';
+import { confirmReplace } from '../../ui/editor/replace-draft.tsx';
 import { writeYaml } from '../../ui/editor/yaml-text.ts';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
 import { ShortcutsDialog } from '../../ui/shortcuts-dialog.tsx';
 import { toast } from '../../ui/toasts.tsx';
-import { confirmDeleteDraft } from '../jobs/deploy-dialogs.tsx';
+import { confirmDeleteDraft } from '../jobs/draft-actions.tsx';
 import type { JobEditor } from '../jobs/drafts.ts';
 import { canvasShortcuts } from './canvas/canvas-keys.ts';
 import { parseJob } from './model/parse-job.ts';
@@ -35,9 +36,11 @@ export function WorkflowMenu({ editor, onImported }: { editor: JobEditor; onImpo
     });
     if (others.length > 0) return reject(`It has no job named "${name}", but ${others.slice(0, 5).join(', ')}.`);
     if (!job) return reject(errors[0]!.message);
-    editor.replace(job);
-    onImported();
-    toast(`Imported ${file.name}. Undo brings back what was here.`);
+    confirmReplace(editor, { title: `Replace the draft with ${file.name}?`, submitLabel: 'Import' }, () => {
+      editor.replace(job);
+      onImported();
+      toast(`Imported ${file.name}. Undo brings back what was here.`);
+    });
   }
 
   const exportFile = () =>

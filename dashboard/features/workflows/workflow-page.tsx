@@ -4,6 +4,7 @@ import '../../styles/workflow.css';
 import { CatchBoundary, Link, useParams } from '@tanstack/react-router';
 import { FlaskConical, Plus, Redo2, Rocket, Undo2 } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { TestOptions } from '../../../core/model/launch.ts';
 import { useTenant } from '../../api/queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { useEditorKeys } from '../../ui/editor/history.ts';
@@ -15,11 +16,12 @@ import { FormState } from '../../ui/forms/form-state.tsx';
 import { FormCrashNotice } from '../../ui/forms/yaml-field.tsx';
 import { JobLink } from '../../ui/links.tsx';
 import { Page, Scroller } from '../../ui/page.tsx';
-import { useHasRole } from '../../ui/roles.tsx';
+import { useHasRole, useMe } from '../../ui/roles.tsx';
 import { Badge } from '../../ui/state.tsx';
 import { jobBackupKey, type StoredJob, useJobEditor, useStoredJob } from '../jobs/drafts.ts';
 import { ConflictNotice } from '../jobs/job-changes.tsx';
 import { JobFields } from '../jobs/job-fields.tsx';
+import { testAgain } from '../runs/test-notices.tsx';
 import { BottomPanel, type PanelTab } from './bottom-panel.tsx';
 import { Canvas } from './canvas/canvas.tsx';
 import { useCommands } from './canvas/commands.ts';
@@ -35,8 +37,14 @@ const views = { canvas: 'Canvas', yaml: 'YAML', settings: 'Triggers and settings
 type View = keyof typeof views;
 
 function SaveStatus({ stored: { draft, liveVersion }, isChanged }: { stored: StoredJob; isChanged: boolean }) {
+  const me = useMe().data?.name;
   if (isChanged) return <Badge tone="warn">Unsaved changes</Badge>;
-  if (draft) return <Badge tone="busy">Draft saved</Badge>;
+  if (draft)
+    return (
+      <Badge tone="busy">
+        Draft saved{draft.savedBy && draft.savedBy !== me && <span className="hide-sm">by {draft.savedBy}</span>}
+      </Badge>
+    );
   return liveVersion ? <Badge tone="good">Live, version {liveVersion}</Badge> : <Badge>New</Badge>;
 }
 
@@ -57,12 +65,18 @@ function Editor({ name, tenant, found }: { name: string; tenant: string; found: 
   const draftActions = useDraftActions({
     ...{ editor, validation },
     onErrors: () => setPanelTab('errors'),
-    onTest(run) {
-      setParams({ run, view: undefined });
-      setPanelTab('run');
-      setTab('result');
-    },
+    onTest: showTest,
   });
+  function showTest(run: string) {
+    setParams({ run, view: undefined });
+    setPanelTab('run');
+    setTab('result');
+  }
+  /** A job that has been edited since the test is tested as it is now, which needs a save and the dialog. */
+  async function repeatTest(options: TestOptions) {
+    if (!shown.isOfJob) draftActions.start('test', { ...options, dateRange: shown.run!.dateRange });
+    else showTest((await testAgain(shown.run!, options)).id);
+  }
   useEditorKeys({ ...editor, save: () => canEdit && draftActions.start('save') });
   const revealStepFromUrl = useEffectEvent(() => params.step && commands.selectAndReveal(params.step));
   useEffect(() => void revealStepFromUrl(), []);
@@ -80,7 +94,7 @@ function Editor({ name, tenant, found }: { name: string; tenant: string; found: 
   });
   const actions = (
     <>
-      <Button minRole="editor" disabled={!editor.isChanged} {...action('save')}>
+      <Button minRole="editor" disabled={!draftActions.isUnsaved} {...action('save')}>
         Save draft
       </Button>
       <Button minRole="operator" icon={FlaskConical} {...action('test')}>
@@ -96,7 +110,7 @@ function Editor({ name, tenant, found }: { name: string; tenant: string; found: 
     <Page
       title={stored.liveVersion ? 'Canvas' : name}
       parent={stored.liveVersion ? <JobLink name={name} /> : <Link to="/schedules">Schedules</Link>}
-      badges={<SaveStatus stored={stored} isChanged={editor.isChanged} />}
+      badges={<SaveStatus stored={stored} isChanged={draftActions.isUnsaved} />}
       actions={actions}
       fill
     >
@@ -141,7 +155,14 @@ function Editor({ name, tenant, found }: { name: string; tenant: string; found: 
           </Scroller>
         )}
         {view !== 'yaml' && (panelTab || commands.geometry.boxes.size > 0) && (
-          <BottomPanel errors={validation.errors} shown={shown} open={panelTab} onOpen={setPanelTab} onChoose={goTo} />
+          <BottomPanel
+            errors={validation.errors}
+            shown={shown}
+            open={panelTab}
+            onOpen={setPanelTab}
+            onChoose={goTo}
+            onTestAgain={repeatTest}
+          />
         )}
         {view === 'canvas' && (
           <SidePane {...{ name, job, change, commands, validation, canEdit, shown, tab }} onTab={setTab} />

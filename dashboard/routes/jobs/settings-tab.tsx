@@ -1,14 +1,26 @@
+import { useEffect, useEffectEvent, useRef } from 'react';
 import { issuePath } from '../../../core/fault.ts';
 import type { JobStatus } from '../../api/response-types.ts';
-import { confirmDeleteDraft, DeployDialog, TestDialog } from '../../features/jobs/deploy-dialogs.tsx';
-import { type JobDraft, type StoredJob, useJobEditor, useStoredJob } from '../../features/jobs/drafts.ts';
+import {
+  confirmDeleteDraft,
+  type DraftAction,
+  runDraftAction,
+  testInOpenForm,
+} from '../../features/jobs/draft-actions.tsx';
+import {
+  type JobDraft,
+  type JobEditor,
+  type StoredJob,
+  useJobEditor,
+  useStoredJob,
+} from '../../features/jobs/drafts.ts';
 import { ConflictNotice } from '../../features/jobs/job-changes.tsx';
 import { JobFields } from '../../features/jobs/job-fields.tsx';
 import { StepsSection } from '../../features/workflows/steps-section.tsx';
 import { Button } from '../../ui/button.tsx';
-import { showDialog } from '../../ui/dialog.tsx';
 import { showEarlierDrafts } from '../../ui/editor/earlier-drafts.tsx';
 import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
+import { DraftConflict } from '../../ui/editor/use-draft.ts';
 import { Loaded, Notice } from '../../ui/feedback.tsx';
 import { FieldScope } from '../../ui/forms/form-state.tsx';
 import { PageForm } from '../../ui/forms/page-form.tsx';
@@ -18,25 +30,27 @@ import { RequireRole } from '../../ui/roles.tsx';
 import { describePath } from '../../ui/text/form-words.ts';
 import { Time } from '../../ui/time.tsx';
 import { toast } from '../../ui/toasts.tsx';
+import { useOnce } from '../../ui/use-action.ts';
 
-/** Shows the dialog, unless the server found validation issues (`flaws`) in the draft. */
-function showIfValid(draft: JobDraft, dialog: React.ReactNode) {
-  if (draft.flaws.length === 0) showDialog(dialog);
-  else toast(`The draft is saved, but has an error. ${draft.flaws[0]!.message}`, 'bad');
+const actionLabels = { save: 'Save as a draft', test: 'Test…', deploy: 'Deploy…' };
+
+interface DraftNoticeProps {
+  editor: JobEditor;
+  draft: JobDraft;
+  busyWith: DraftAction | undefined;
+  onAction(action: DraftAction): void;
 }
 
-const showTestDialog = (draft: JobDraft) =>
-  showIfValid(draft, <TestDialog job={draft.job} definition={draft.definition} />);
-const showDeployDialog = (draft: JobDraft) => showIfValid(draft, <DeployDialog {...draft} />);
-
-function DraftNotice({ draft, onDelete }: { draft: JobDraft; onDelete(): void }) {
-  const { savedAt, flaws: issues } = draft;
+function DraftNotice({ editor, draft, busyWith, onAction }: DraftNoticeProps) {
+  const { savedAt, savedBy, flaws: issues } = draft;
+  const mayBeValid = issues.length === 0 || editor.isChanged;
+  const action = (which: DraftAction) => ({ busy: busyWith === which, onClick: () => onAction(which) });
   const actions = (
     <RequireRole minRole="editor">
-      <Button onClick={onDelete}>Delete the draft</Button>
-      {issues.length === 0 && <Button onClick={() => showTestDialog(draft)}>Test the draft…</Button>}
-      {issues.length === 0 && (
-        <Button tone="primary" onClick={() => showDeployDialog(draft)}>
+      <Button onClick={() => confirmDeleteDraft(editor)}>Delete the draft</Button>
+      {mayBeValid && <Button {...action('test')}>Test the draft…</Button>}
+      {mayBeValid && (
+        <Button tone="primary" {...action('deploy')}>
           Deploy the draft…
         </Button>
       )}
@@ -45,7 +59,8 @@ function DraftNotice({ draft, onDelete }: { draft: JobDraft; onDelete(): void })
   return (
     <Notice tone={issues.length > 0 ? 'warn' : 'busy'} title="This is a draft, and is not live" action={actions}>
       <p>
-        Saved <Time at={savedAt} />. Runs use version {draft.liveVersion} until it is deployed.
+        Saved <Time at={savedAt} />
+        {savedBy && ` by ${savedBy}`}. Runs use version {draft.liveVersion} until it is deployed.
       </p>
       {issues.slice(0, 10).map(({ path, message }) => (
         <IssueLine key={path + message} place={describePath(path)} message={message} />
@@ -58,13 +73,39 @@ function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
   const editor = useJobEditor(name, opened);
   const { base, definition, change } = editor;
   const { draft } = editor.stored;
-  const saveDraft = async () => (await editor.save()).draft!;
+  async function run(action: DraftAction) {
+    const problem = await runDraftAction(editor, action);
+    if (problem) toast(problem, 'bad');
+    else if (action === 'save') toast('The draft is saved.');
+  }
+  const outside = useOnce({
+    isExclusive: true,
+    mutationFn: run,
+    onError: (error) => error instanceof DraftConflict || toast(error.message, 'bad'),
+  });
+  const submit = useRef<(label: string) => boolean>(null);
+  /** A button outside the form submits the form if that has changes, so that its fields are checked and saved. */
+  function start(action: DraftAction) {
+    if (!submit.current!(actionLabels[action])) outside.mutate(action);
+  }
+  const startTest = useEffectEvent(() => start('test'));
+  useEffect(() => {
+    testInOpenForm.set(() => startTest());
+    return () => testInOpenForm.set(undefined);
+  }, []);
   return (
     <>
       <ConflictNotice editor={editor} />
       <LostDraftNotice editor={editor} />
-      {draft && <DraftNotice draft={draft} onDelete={() => confirmDeleteDraft(editor)} />}
+      {draft && (
+        <DraftNotice
+          {...{ editor, draft }}
+          busyWith={outside.isPending ? outside.variables : undefined}
+          onAction={start}
+        />
+      )}
       <PageForm
+        submitRef={submit}
         saved={{ definition: base }}
         editor={{ document: { definition }, change: (edit) => change((old) => edit({ definition: old }).definition) }}
         errors={draft?.flaws.map((flaw) => ({
@@ -74,9 +115,9 @@ function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
         }))}
         minRole="editor"
         actions={{
-          'Save as a draft': () => saveDraft().then(() => toast('The draft is saved.')),
-          'Test…': () => saveDraft().then(showTestDialog),
-          'Deploy…': () => saveDraft().then(showDeployDialog),
+          [actionLabels.save]: () => run('save'),
+          [actionLabels.test]: () => run('test'),
+          [actionLabels.deploy]: () => run('deploy'),
         }}
       >
         <FieldScope at="definition">

@@ -3,7 +3,8 @@ import type { Path } from '../../api/errors.ts';
 import { Button } from '../button.tsx';
 import { closeDialog, DialogFrame } from '../dialog.tsx';
 import { useMe } from '../roles.tsx';
-import { DifferenceList, describeValue, pathLabel } from './difference-list.tsx';
+import { describePath } from '../text/form-words.ts';
+import { DifferenceList, describeValue } from './difference-list.tsx';
 import { type Conflict, differences, mergeDocuments, type Sides } from './merge.ts';
 
 export interface ConflictProps<Document> extends Sides<Document> {
@@ -29,7 +30,7 @@ export function useWhoChanged(author: string | null | undefined, what: string) {
 
 /** The body and buttons of a dialog that shows what each side changed, and lets the user keep either or both. */
 export function ConflictChoice<Document>(props: ConflictProps<Document>) {
-  const { base, mine, theirs, author, label = pathLabel, isMinor, onChoose } = props;
+  const { base, mine, theirs, author, label = describePath, isMinor, onChoose } = props;
   const [choices, setChoices] = useState<Record<string, Side>>({});
   const chosen = (conflict: Conflict) => choices[keyOf(conflict)] ?? 'mine';
   const { merged, conflicts } = mergeDocuments({ base, mine, theirs }, chosen);

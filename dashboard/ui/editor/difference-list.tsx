@@ -4,18 +4,11 @@ import { isObject } from '../../../core/json.ts';
 import type { Path } from '../../api/errors.ts';
 import { Badge } from '../state.tsx';
 import { ShowMore } from '../table.tsx';
-import { formatValue, humanize } from '../text/labels.ts';
+import { describePath } from '../text/form-words.ts';
+import { formatValue } from '../text/labels.ts';
 import type { Difference } from './merge.ts';
 
 const pageSize = 20;
-
-/** Names a field, such as "Triggers › 2 › Time zone". The members of `namedMembers` have names that users gave. */
-export const pathLabel = (path: Path, namedMembers: string[] = []) =>
-  path
-    .map((key, at) =>
-      typeof key === 'number' ? key + 1 : namedMembers.includes(String(path[at - 1])) ? key : humanize(key),
-    )
-    .join(' › ');
 
 export function describeValue(value: unknown, isNested = false): string {
   if (value === undefined) return 'Not set';
@@ -47,7 +40,7 @@ function Row({ label, before, after }: Difference & { label: string }) {
 }
 
 /** Lists each changed field with its old and its new value. */
-export function DifferenceList({ list, label = pathLabel }: { list: Difference[]; label?(path: Path): string }) {
+export function DifferenceList({ list, label = describePath }: { list: Difference[]; label?(path: Path): string }) {
   const [limit, setLimit] = useState(pageSize);
   return (
     <div className="card">

@@ -1,11 +1,12 @@
 import { useBlocker } from '@tanstack/react-router';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, type Ref, useEffect, useImperativeHandle, useRef, useState } from 'react';
 import { sameJson } from '../../../core/json.ts';
 import type { Role } from '../../../core/model/access.ts';
 import type { FieldIssue, Path } from '../../api/errors.ts';
 import { queryClient, refreshAll } from '../../api/queries.ts';
 import { Button } from '../button.tsx';
 import { closeDialog, DialogFrame, showDialog } from '../dialog.tsx';
+import { useHasPendingText } from '../editor/pending-text.ts';
 import { useHasRole } from '../roles.tsx';
 import { useOnce } from '../use-action.ts';
 import { FormState } from './form-state.tsx';
@@ -40,6 +41,8 @@ interface Props<Document> {
   errorsUnder?: Path;
   /** Submit handlers by button label. Enter triggers the first, and the last is styled as the primary button. */
   actions: Record<string, (document: Document, submission: { headers: Precondition }) => Promise<unknown>>;
+  /** Gets a function for buttons outside the form. It submits any unsaved changes, and returns false if there are none. */
+  submitRef?: Ref<(label: string) => boolean>;
   children: ReactNode;
 }
 
@@ -51,12 +54,15 @@ interface Attempt<Document> {
 
 /** A full-page form, with a save bar that appears when there are unsaved changes. */
 export function PageForm<Document>(props: Props<Document>) {
-  const { saved, stored, editor, isNew, minRole, errors, errorsUnder, actions, children } = props;
+  const { saved, stored, editor, isNew, minRole, errors, errorsUnder, actions, submitRef, children } = props;
   /** `base` is what was saved when the user began to edit. */
   const [edited, setEdited] = useState<{ document: Document; base: Document | undefined }>();
+  // Text that cannot be read is held by its field, and is discarded by mounting the fields anew.
+  const [mounts, setMounts] = useState(0);
+  const hasUnreadText = useHasPendingText();
   const canEdit = useHasRole(minRole);
   const document = editor?.document ?? edited?.document ?? saved;
-  const isChanged = JSON.stringify(document) !== JSON.stringify(saved);
+  const isChanged = hasUnreadText || JSON.stringify(document) !== JSON.stringify(saved);
   // A ref, because a submit handler may navigate before the navigation blocker has re-rendered.
   const isSubmitted = useRef(false);
   const labels = Object.keys(actions);
@@ -93,9 +99,16 @@ export function PageForm<Document>(props: Props<Document>) {
   }
   useBlocker({
     disabled: !isChanged,
-    shouldBlockFn: () => !isSubmitted.current && !confirm('Leave without saving your changes?'),
+    shouldBlockFn: () => (hasUnreadText || !isSubmitted.current) && !confirm('Leave without saving your changes?'),
   });
   const form = useRef<HTMLFormElement>(null);
+  const submitAs = (label: string) => submit.mutate({ label, document, base: edited?.base ?? saved });
+  useImperativeHandle(submitRef, () => (label) => {
+    if (isChanged && form.current!.reportValidity()) submitAs(label);
+    return isChanged;
+  });
+  // A draft's failed save is settled once its conflict is resolved, or once the save turns out to have arrived.
+  const error = editor && !sameJson(submit.variables?.base, saved) ? null : submit.error;
   useEffect(() => {
     if (submit.isError || submit.isSuccess)
       form.current?.querySelector('[aria-invalid]')?.scrollIntoView({ block: 'center' });
@@ -112,6 +125,7 @@ export function PageForm<Document>(props: Props<Document>) {
       });
   }
   function discard() {
+    if (hasUnreadText) setMounts(mounts + 1);
     editor?.change(() => saved);
     setEdited(undefined);
     submit.reset();
@@ -123,22 +137,17 @@ export function PageForm<Document>(props: Props<Document>) {
       onSubmit={(event) => {
         event.preventDefault();
         const { submitter } = event.nativeEvent as SubmitEvent;
-        if (submitter)
-          submit.mutate({ label: submitter.getAttribute('value')!, document, base: edited?.base ?? saved });
+        if (submitter) submitAs(submitter.getAttribute('value')!);
       }}
     >
-      <FormState
-        value={document}
-        onChange={edit}
-        errors={submit.error ? fieldErrors(submit.error, errorsUnder) : errors}
-      >
+      <FormState value={document} onChange={edit} errors={error ? fieldErrors(error, errorsUnder) : errors}>
         {!canEdit && <p className="muted">You can look at this. Changing it needs the role {minRole}.</p>}
-        <fieldset className="form" disabled={!canEdit} inert={submit.isPending}>
+        <fieldset key={mounts} className="form" disabled={!canEdit} inert={submit.isPending}>
           {children}
         </fieldset>
         {canEdit && (isChanged || isNew) && (
           <div className="floating save-bar">
-            <SubmitError error={submit.error} />
+            <SubmitError error={error} />
             <div className="row">
               <span className="grow muted hide-sm">
                 {isNew ? 'Nothing is saved yet.' : 'You have unsaved changes.'}

@@ -2,6 +2,7 @@ import { CatchBoundary } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import YAML from 'yaml';
 import { parseYaml } from '../../../core/definitions/yaml-document.ts';
+import { useHasPendingText, usePendingText } from '../editor/pending-text.ts';
 import { Notice } from '../feedback.tsx';
 import { Choices, type FieldProps, LabelledField, labelOptions } from './fields.tsx';
 import { useField } from './form-state.tsx';
@@ -25,6 +26,7 @@ export function YamlField({ at, placeholder, ...labelProps }: FieldProps & { pla
   const { value, set, error } = useField<object>(at);
   const [typed, setTyped] = useState<{ text: string; parsed: string; error?: string }>();
   const current = typed?.parsed === JSON.stringify(value ?? {}) ? typed : { text: write(value), error: undefined };
+  usePendingText(current.error !== undefined, () => current.error);
   return (
     <LabelledField {...labelProps} full error={current.error ?? error}>
       {(control) => (
@@ -54,11 +56,17 @@ export const FormCrashNotice = () => (
 /** Lets the user switch between a form and its document as YAML, where every field of the API is available. */
 export function FormOrYaml({ at = [], children }: { at?: FieldProps['at']; children: ReactNode }) {
   const [mode, setMode] = useState('form');
+  const hasUnreadText = useHasPendingText();
   const modes = labelOptions({ form: 'Form', yaml: 'YAML' });
   return (
     <>
       <div className="mode-switch">
-        <Choices label="Edit as" options={modes} chosen={[mode]} onChange={([chosen]) => setMode(chosen!)} />
+        <Choices
+          label="Edit as"
+          options={modes}
+          chosen={[mode]}
+          onChange={([chosen]) => (!hasUnreadText || confirm('Drop the YAML that cannot be read?')) && setMode(chosen!)}
+        />
       </div>
       {mode === 'yaml' ? (
         <YamlField at={at} label="Definition" />

@@ -61,12 +61,12 @@ export function makeDraftLive<Kind extends DraftKind>(
   tx: Transaction,
   kind: Kind,
   name: string,
-  { revision, force, acceptColumns, trigger = 'api' }: Deployment & { trigger?: Trigger },
+  { revision, force, replaces, acceptColumns, trigger = 'api' }: Deployment & { trigger?: Trigger },
 ) {
   const { liveVersion, makeLive, forceField } = kinds[kind];
   const draft = store.getDraft(kind, name, revision);
   const live = liveVersion(tx, name);
-  if (live !== draft.basedOn && !force) {
+  if (live !== (replaces ?? draft.basedOn) && !force) {
     const message = `Version ${live} of "${name}" is newer than this draft. Set "${forceField}" to replace it.`;
     throw new Fault(`${kind}-changed`, message, { status: 409 });
   }

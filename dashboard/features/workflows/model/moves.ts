@@ -29,6 +29,11 @@ function changeInputs(job: Job, id: string, change: (entries: string[]) => strin
 }
 
 const addInputs = (job: Job, id: string, added: string[]) => changeInputs(job, id, (entries) => [...entries, ...added]);
+
+/** Makes `wire.to` follow `entries` instead. A `logic` step may treat several inputs otherwise than one, so it is marked. */
+const inPlaceOf = (job: Job, wire: Wire, entries: string[]) =>
+  entries.length > 1 && !isPlainJoin(stepAt(job, wire.to)!) ? [...entries, lostInput(wire)] : entries;
+
 const isFirst = (step: Step) => (step.after ?? []).every(isLostInput);
 
 /** The steps to follow so as to run after all of `ids`. Their first steps count too, if a case may skip the last. */
@@ -79,7 +84,7 @@ function moveIn(job: Job, ids: string[], loop: string): Moved {
   next = rewire(next, level, ({ from, output, to }) => {
     if (!ids.includes(from) || ids.includes(to)) return undefined;
     // The wires into the loop are drawn again inside it. Removing the step then joins the loop to the step's inputs.
-    if (to === loop) return [nameFromId(from)];
+    if (to === loop && output === 'success') return [nameFromId(from)];
     if (downstreamIds(job, to).has(loop)) return [nameFromId(from), lostInput({ from, output })];
     return output === 'success' ? [nameFromId(loop)] : [nameFromId(loop), lostInput({ from, output })];
   });
@@ -88,7 +93,8 @@ function moveIn(job: Job, ids: string[], loop: string): Moved {
   for (const id of ids) {
     const inputs = incoming.filter(({ to }) => to === id);
     const outside = inputs.filter((wire) => !followsLoop(wire));
-    if (inputs.some(followsLoop)) next = addInputs(next, renamed(id), endsOf(job, inside));
+    const fromLoop = inputs.find(followsLoop);
+    if (fromLoop) next = addInputs(next, renamed(id), inPlaceOf(job, fromLoop, endsOf(job, inside)));
     const isAsBefore = outside.length === 0 || (isPlainJoin(stepAt(job, id)!) && runsOnlyAfter(next, loop, outside));
     if (!isAsBefore) next = addInputs(next, renamed(id), outside.map(lostInput));
   }
@@ -114,7 +120,7 @@ function moveOut(job: Job, ids: string[]): Moved {
     for (const id of firsts) next = addInputs(next, id, stepAt(job, loop)!.after ?? []);
     return [changeInputs(next, loop, () => ends), newIds];
   }
-  next = rewire(next, parentId(loop), ({ from, output }) => (from === loop && output === 'success' ? ends : undefined));
+  next = rewire(next, parentId(loop), (wire) => (wire.from === loop && wire.output === 'success' ? inPlaceOf(job, wire, ends) : undefined));
   for (const id of firsts) next = addInputs(next, id, [nameFromId(loop)]);
   const onACase = new Set(
     wiresIn(job, loop).flatMap(({ output, to }) => (output === 'success' ? [] : [...downstreamIds(job, to)])),
