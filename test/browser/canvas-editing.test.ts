@@ -119,7 +119,7 @@ test('steps are dragged into and out of nested loops, and wires are drawn, rejec
   await stepNode(page, 'each/inner/join').waitFor();
   await clickButton(page, 'Tidy up');
   const outer = await head('each');
-  await drag(page, await head('each/inner/deep'), { x: outer.x + 330, y: outer.y + 60 });
+  await drag(page, await head('each/inner/deep'), { x: outer.x + 330, y: outer.y + 160 });
   await stepNode(page, 'deep').waitFor();
   await drawWire(page, 'each', 'error', 'deep');
 
@@ -130,7 +130,7 @@ test('steps are dragged into and out of nested loops, and wires are drawn, rejec
   await waitForText(pane, 'Outside a loop, a break does something only with');
   await field(pane, 'Interrupt open waits').check();
   await clickButton(page, 'Zoom to fit');
-  const start = await centreOf(outputPort(page, 'first', 'success'));
+  const start = await centreOf(outputPort(page, 'deep', 'success'));
   await page.mouse.click(start.x + 24, start.y);
   await page.keyboard.press('Delete');
 
@@ -142,9 +142,9 @@ test('steps are dragged into and out of nested loops, and wires are drawn, rejec
       type: 'for-each',
       items: [1],
       variable: 'n',
-      steps: { inner: { ...inner, steps: { join: { type: 'logic' } } } },
+      steps: { inner: { ...inner, steps: { join: { type: 'logic', after: ['first.success.removed'] } } } },
     },
-    deep: delay('each.error'),
+    deep: delay('each', 'each.error'),
     stop: { type: 'break', interruptWaits: true, after: ['last'] },
   });
   expect(Object.keys(layout).sort()).toEqual([

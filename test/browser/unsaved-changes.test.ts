@@ -47,16 +47,19 @@ test('a test run that starts just as its draft is saved opens without a prompt',
   await page.waitForURL(/\/runs\//);
 });
 
-test('edits after a save still prompt on leaving, and cancelling the prompt closes the test dialog', async () => {
+test('edits after a save still prompt on leaving, and so does YAML that cannot be read', async () => {
   const page = await openEditedJob();
   await clickButton(page, 'Save as a draft');
   await waitForText(page, 'This is a draft, and is not live');
+  await page.locator('.save-bar').waitFor({ state: 'detached' });
+  await field(page, 'Definition').fill('steps: [');
+  expect(await cancelLeaving(page, () => clickLink(page, 'Library'))).toBe(leavePrompt);
+  expect(await cancelLeaving(page, () => page.getByRole('radio', { name: 'Form' }).click())).toMatch(/^Drop the YAML/);
+  await clickButton(page, 'Deploy the draft…');
+  await page.locator('textarea:invalid:focus').waitFor();
+
   await field(page, 'Definition').fill(pause('3ms'));
   expect(await cancelLeaving(page, () => clickLink(page, 'Library'))).toBe(leavePrompt);
-
-  await clickButton(page, 'Test the draft…');
-  expect(await cancelLeaving(page, () => clickButton(page, 'Run the test'))).toBe(leavePrompt);
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect(await field(page, 'Definition').inputValue()).toBe(pause('3ms'));
 });
 

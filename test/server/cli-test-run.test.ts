@@ -53,6 +53,14 @@ test("a test of a file runs the file's data and steps, and changes nothing that 
   expect(await live()).toEqual(before);
 });
 
+test('a test with --rows says what it cut, and one without says nothing', async () => {
+  const { t, cli } = await liveWorkspace();
+  await t.delete('/jobs/main/draft');
+  const output = async (...options) => (await cli.run('run', 'main', '--test', ...options)).stdout;
+  expect(await output('--rows', '2')).toContain('The test was cut. Only the first 2 of 3 rows of "numbers" were read.');
+  expect(await output()).not.toMatch(/cut|only/i);
+});
+
 test("a test sees the file's inbox files beside the live ones, and its new jobs, connections and environments", async () => {
   const web = await webServer();
   onTestFinished(web.close);

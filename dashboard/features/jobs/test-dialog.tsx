@@ -60,7 +60,9 @@ export function TestDialog({ job, stored, isUnseen, initial = { recordLimit: 100
             {subject === 'draft' && <DraftAuthors draft={draft!} />}
             {subject === 'draft' && live && (
               <Collapsible label="What the draft changes" open={isUnseen}>
-<div className="full"><JobChanges before={live} after={definition} /></div>
+                <div className="full">
+                  <JobChanges before={live} after={definition} />
+                </div>
               </Collapsible>
             )}
             <Fields>

@@ -120,7 +120,9 @@ function moveOut(job: Job, ids: string[]): Moved {
     for (const id of firsts) next = addInputs(next, id, stepAt(job, loop)!.after ?? []);
     return [changeInputs(next, loop, () => ends), newIds];
   }
-  next = rewire(next, parentId(loop), (wire) => (wire.from === loop && wire.output === 'success' ? inPlaceOf(job, wire, ends) : undefined));
+  next = rewire(next, parentId(loop), (wire) =>
+    wire.from === loop && wire.output === 'success' ? inPlaceOf(job, wire, ends) : undefined,
+  );
   for (const id of firsts) next = addInputs(next, id, [nameFromId(loop)]);
   const onACase = new Set(
     wiresIn(job, loop).flatMap(({ output, to }) => (output === 'success' ? [] : [...downstreamIds(job, to)])),
