@@ -81,7 +81,7 @@ function edit(job, next, cut) {
   const all = [...walkSteps(job.steps)];
   const pick = (items) => items[next(items.length)];
   const [id] = pick(all);
-  const ids = all.flatMap(([each]) => (each === id || (parentId(each) === parentId(id) && next(5) === 0) ? each : []));
+  const ids = all.flatMap(([each]) => (each === id || (parentId(each) === parentId(id) && next(3) === 0) ? each : []));
   const [branchId, cases] = pick(all.filter(([, step]) => step.conditions)) ?? [];
   const withCases = (change) =>
     cases ? replaceStep(job, branchId, { ...cases, conditions: change(cases.conditions) }) : job;

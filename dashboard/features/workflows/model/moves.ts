@@ -45,6 +45,13 @@ function endsOf(job: Job, ids: string[]): string[] {
   return ids.filter(isEnd).map(nameFromId);
 }
 
+/** Returns the steps that these wires can skip: those on a case or an error path, and all that follow them. */
+function skippableIds(wires: Wire[]): Set<string> {
+  const ids = new Set(wires.flatMap(({ output, to }) => (output === 'success' ? [] : to)));
+  for (const id of ids) for (const { from, to } of wires) if (from === id) ids.add(to);
+  return ids;
+}
+
 /** Whether a step waits for all of `outputs`, and can only be reached through one of them. */
 function runsOnlyAfter(job: Job, id: string, outputs: StepOutput[]): boolean {
   const wires = wiresIn(job, parentId(id));
@@ -80,27 +87,31 @@ function moveIn(job: Job, ids: string[], loop: string): Moved {
   const inside = Object.keys(stepsIn(job, loop)).map((name) => childId(loop, name));
   const isUnused = inside.length === 0 && wiresIn(job, level).every(({ from, to }) => from !== loop && to !== loop);
   const followsLoop = (wire: Wire) => wire.from === loop && wire.output === 'success';
+  const skippable = skippableIds(wiresIn(job, level).filter(({ from, to }) => ids.includes(from) && ids.includes(to)));
   let next = isUnused ? addInputs(job, loop, incoming.map(toAfterEntry)) : job;
   next = rewire(next, level, ({ from, output, to }) => {
     if (!ids.includes(from) || ids.includes(to)) return undefined;
     // The wires into the loop are drawn again inside it. Removing the step then joins the loop to the step's inputs.
     if (to === loop && output === 'success') return [nameFromId(from)];
     if (downstreamIds(job, to).has(loop)) return [nameFromId(from), lostInput({ from, output })];
-    return output === 'success' ? [nameFromId(loop)] : [nameFromId(loop), lostInput({ from, output })];
+    return output === 'success' && !skippable.has(from)
+      ? [nameFromId(loop)]
+      : [nameFromId(loop), lostInput({ from, output })];
   });
   const { newIds, renamed, ...moved } = transfer(next, ids, extractSteps(job, ids), loop);
   next = moved.next;
+  const intoLoop = outgoing
+    .filter(({ to }) => to === loop)
+    .map((wire) => toAfterEntry({ ...wire, from: renamed(wire.from) }));
+  const ends = inside.length > 0 ? endsOf(job, inside) : intoLoop;
   for (const id of ids) {
     const inputs = incoming.filter(({ to }) => to === id);
     const outside = inputs.filter((wire) => !followsLoop(wire));
     const fromLoop = inputs.find(followsLoop);
-    if (fromLoop) next = addInputs(next, renamed(id), inPlaceOf(job, fromLoop, endsOf(job, inside)));
+    if (fromLoop) next = addInputs(next, renamed(id), inPlaceOf(job, fromLoop, ends));
     const isAsBefore = outside.length === 0 || (isPlainJoin(stepAt(job, id)!) && runsOnlyAfter(next, loop, outside));
     if (!isAsBefore) next = addInputs(next, renamed(id), outside.map(lostInput));
   }
-  const intoLoop = outgoing
-    .filter(({ to }) => to === loop)
-    .map((wire) => toAfterEntry({ ...wire, from: renamed(wire.from) }));
   for (const id of inside) if (isFirst(stepAt(job, id)!)) next = addInputs(next, id, intoLoop);
   return [next, newIds];
 }
@@ -124,11 +135,9 @@ function moveOut(job: Job, ids: string[]): Moved {
     wire.from === loop && wire.output === 'success' ? inPlaceOf(job, wire, ends) : undefined,
   );
   for (const id of firsts) next = addInputs(next, id, [nameFromId(loop)]);
-  const onACase = new Set(
-    wiresIn(job, loop).flatMap(({ output, to }) => (output === 'success' ? [] : [...downstreamIds(job, to)])),
-  );
+  const skippable = skippableIds(wiresIn(job, loop));
   for (const wire of incoming)
-    if (wire.output !== 'success' || onACase.has(wire.from))
+    if (wire.output !== 'success' || skippable.has(wire.from))
       next = addInputs(next, renamed(wire.to), [lostInput(wire)]);
   return [next, newIds];
 }
