@@ -32,7 +32,9 @@ const addInputs = (job: Job, id: string, added: string[]) => changeInputs(job, i
 
 /** Makes `wire.to` follow `entries` instead. A `logic` step may treat several inputs otherwise than one, so it is marked. */
 const inPlaceOf = (job: Job, wire: Wire, entries: string[]) =>
-  entries.length > 1 && !isPlainJoin(stepAt(job, wire.to)!) ? [...entries, lostInput(wire)] : entries;
+  entries.filter((entry) => !isLostInput(entry)).length > 1 && !isPlainJoin(stepAt(job, wire.to)!)
+    ? [...entries, lostInput(wire)]
+    : entries;
 
 const isFirst = (step: Step) => (step.after ?? []).every(isLostInput);
 
@@ -41,7 +43,8 @@ function endsOf(job: Job, ids: string[]): string[] {
   const wires = wiresIn(job, parentId(ids[0] ?? '')).filter(({ from, to }) => ids.includes(from) && ids.includes(to));
   const hasCases = wires.some(({ output }) => output !== 'success');
   const isEnd = (id: string) =>
-    wires.every(({ from }) => from !== id) || (hasCases && wires.every(({ to }) => to !== id));
+    wires.every(({ from, to }) => from !== id || !isPlainJoin(stepAt(job, to)!)) ||
+    (hasCases && wires.every(({ to }) => to !== id));
   return ids.filter(isEnd).map(nameFromId);
 }
 
@@ -100,9 +103,8 @@ function moveIn(job: Job, ids: string[], loop: string): Moved {
   });
   const { newIds, renamed, ...moved } = transfer(next, ids, extractSteps(job, ids), loop);
   next = moved.next;
-  const intoLoop = outgoing
-    .filter(({ to }) => to === loop)
-    .map((wire) => toAfterEntry({ ...wire, from: renamed(wire.from) }));
+  const wiresIntoLoop = outgoing.filter(({ to }) => to === loop);
+  const intoLoop = wiresIntoLoop.map((wire) => toAfterEntry({ ...wire, from: renamed(wire.from) }));
   const ends = inside.length > 0 ? endsOf(job, inside) : intoLoop;
   for (const id of ids) {
     const inputs = incoming.filter(({ to }) => to === id);
@@ -112,7 +114,8 @@ function moveIn(job: Job, ids: string[], loop: string): Moved {
     const isAsBefore = outside.length === 0 || (isPlainJoin(stepAt(job, id)!) && runsOnlyAfter(next, loop, outside));
     if (!isAsBefore) next = addInputs(next, renamed(id), outside.map(lostInput));
   }
-  for (const id of inside) if (isFirst(stepAt(job, id)!)) next = addInputs(next, id, intoLoop);
+  for (const to of inside.filter((id) => isFirst(stepAt(job, id)!)))
+    next = addInputs(next, to, inPlaceOf(job, { ...wiresIntoLoop[0]!, to }, intoLoop));
   return [next, newIds];
 }
 
@@ -128,7 +131,13 @@ function moveOut(job: Job, ids: string[]): Moved {
   const ends = endsOf(next, newIds);
   const firsts = newIds.filter((id) => isFirst(stepAt(next, id)!));
   if (goesBefore) {
-    for (const id of firsts) next = addInputs(next, id, stepAt(job, loop)!.after ?? []);
+    const loopInput = wiresIn(job, parentId(loop)).find(({ to }) => to === loop);
+    for (const to of firsts)
+      next = addInputs(
+        next,
+        to,
+        inPlaceOf(next, { from: loop, output: 'success', ...loopInput, to }, stepAt(job, loop)!.after ?? []),
+      );
     return [changeInputs(next, loop, () => ends), newIds];
   }
   next = rewire(next, parentId(loop), (wire) =>
