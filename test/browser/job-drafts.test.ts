@@ -137,6 +137,10 @@ test("the job's menu shows a draft before it tests it, offers the live job, and 
   await waitForText(a.getByRole('list', { name: 'Drafts' }), b.member);
   await a.goto('/jobs/flow');
   await clickButton(a, 'More for flow');
+  await clickMenuItem(a, 'Delete…');
+  await waitForText(dialog(a), `The draft has work by ${b.member}.`);
+  await clickButton(a, 'Cancel');
+  await clickButton(a, 'More for flow');
   await clickMenuItem(a, 'Test…');
   await waitForText(dialog(a), `The draft has work by ${b.member}.`);
   await waitForText(dialog(a), 'Live → Theirs');

@@ -5,6 +5,7 @@ import { refreshAll } from '../../api/queries.ts';
 import type { JobSummary } from '../../api/response-types.ts';
 import { Button } from '../../ui/button.tsx';
 import { showDialog } from '../../ui/dialog.tsx';
+import { WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { confirmDelete } from '../../ui/forms/confirm.tsx';
 import { confirmDeactivate } from '../../ui/forms/deactivate-dialog.tsx';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
@@ -13,6 +14,7 @@ import { toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { BackfillDialog } from './backfills.tsx';
 import { showTestDialog } from './draft-actions.tsx';
+import { useDrafts } from './drafts.ts';
 import { ExecuteDialog } from './execute-dialog.tsx';
 import { launchJob, toastLaunch } from './launch.tsx';
 
@@ -55,10 +57,18 @@ async function deleteInAnyOrder(names: string[]) {
   }
 }
 
+function DraftsOf({ names }: { names: string[] }) {
+  const authors = useDrafts().flatMap((draft) => (names.includes(draft.job) ? draft.authors : []));
+  return <WhoseDraft authors={[...new Set(authors)]} />;
+}
+
 const deleteJobs = (names: string[]) =>
   confirmDelete(
     describeJobs(names),
-    'The definition is deleted permanently, with its versions and drafts. Runs under way are cancelled. Past runs and all data stay.',
+    <>
+      The definition is deleted permanently, with its versions and drafts. <DraftsOf names={names} />
+      Runs under way are cancelled. Past runs and all data stay.
+    </>,
     () => deleteInAnyOrder(names),
   );
 
