@@ -17,6 +17,7 @@ async function createWorkspace(steps, csv = 'n,town\n1,Oslo\n2,oslo\n') {
 test('an edit under Steps asks before it drops YAML that cannot be read', async () => {
   const page = await signIn(await createWorkspace([double]), '/projects/p?tab=yaml');
   await field(page, 'Definition').fill('base: [items');
+  await waitForText(page, 'YAML not saved');
   await clickLink(page, 'Steps');
   await field(stepForm(page), 'Formula').press('9');
   await clickButton(page, 'Keep the YAML');

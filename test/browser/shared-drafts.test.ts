@@ -140,7 +140,9 @@ test("Publish now publishes the saved version on screen, and leaves a colleague'
   await publish(a);
   expect((await tenant.get('/datasets/out')).rowCount).toBe(325);
   expect((await tenant.get(path)).steps).toEqual([lens]);
-  expect(await draftTypes(tenant)).toEqual(['sample', 'lens']);
+  await openProject(a);
+  await waitForText(a, `The draft has work by ${b.member}. Saving or publishing includes it.`);
+  expect(await stepLabels(a)).toEqual(['1 Sample first 100 rows', '2 Lens out']);
 });
 
 test.each(['Save', 'Publish now'])(

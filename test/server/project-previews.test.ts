@@ -172,3 +172,18 @@ test('clusters are proposed at a step, and approved ones stop being proposed', a
   for (const column of ['n', 'frim'])
     expect((await ask([], { column })).body).toMatchObject({ status: 422, path: 'column' });
 });
+
+test("a sampled preview has a pivot's columns from all rows, also after the data changes", async () => {
+  const tenant = await server.tenant();
+  const visits = (town) => `n,town,day\n${'1,Oslo,2027-01-02\n'.repeat(50)}1,${town},2027-01-01\n`;
+  const preview = (column, ...more) => {
+    const steps = [{ type: 'pivot', by: ['n'], column, aggregates: { rows: 'count()' } }, ...more];
+    return tenant.post('/previews/project', { project: { base: 'visits', steps }, sampleRows: 10 });
+  };
+  for (const town of ['Lima', 'Rome']) {
+    await tenant.upload('visits', visits(town));
+    const select = { type: 'select', columns: [town, 'Oslo'] };
+    expect(await preview('town', select)).toMatchObject({ sampled: true, rows: [[0, 10]] });
+  }
+  expect((await preview('day')).columns.map(({ name }) => name)).toEqual(['n', '2027-01-01', '2027-01-02']);
+});

@@ -55,13 +55,18 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
       });
     }
   });
-  const save = () => hasChanges && withSaved.mutate((version) => toast(`Saved as version ${version}.`));
+  const sayIfSaved = (version: number) => hasChanges && toast(`Saved as version ${version}.`);
+  const save = () => hasChanges && withSaved.mutate(sayIfSaved);
   useEditorKeys({ ...editor, save });
 
   const requireLens = (next: (version: number, lenses: string[]) => unknown) => () => {
     const lenses = issue ? undefined : recipeLenses(definition as Project);
     if (lenses?.length === 0) toast('Add a lens first. It marks the step whose rows are published.', 'bad');
-    else withSaved.mutate((version) => next(version, lenses!));
+    else
+      withSaved.mutate((version) => {
+        sayIfSaved(version);
+        return next(version, lenses!);
+      });
   };
   const publish = requireLens(async (version, lenses) =>
     showDialog(
@@ -78,8 +83,8 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
 
   const consequence = (
     <>
+      Its versions, its drafts and the job behind Publish now go too. The AnswerSets that it published stay.{' '}
       <WhoseDraft authors={editor.stored.authors} />
-      Its versions, its drafts and the job behind Publish now go too. The AnswerSets that it published stay.
     </>
   );
   async function removeProject() {

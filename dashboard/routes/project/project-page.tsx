@@ -48,8 +48,10 @@ interface ViewProps {
   notice?: ReactNode;
 }
 
-function SaveStatus({ editor: { hasChanges, isSaved, hasConflict, failure, stored } }: { editor: ProjectEditor }) {
+function SaveStatus({ editor }: { editor: ProjectEditor }) {
+  const { hasChanges, isSaved, hasConflict, hasInvalidYaml, failure, stored } = editor;
   if (hasConflict) return <Badge tone="bad">Conflict</Badge>;
+  if (hasInvalidYaml) return <Badge tone="warn">YAML not saved</Badge>;
   if (!hasChanges) return <Badge>Version {stored.savedVersion}</Badge>;
   return <Badge tone="warn">{isSaved ? 'Draft saved' : failure ? 'Draft not saved' : 'Draft'}</Badge>;
 }

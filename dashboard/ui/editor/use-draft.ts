@@ -65,7 +65,9 @@ export function useDraft<Definition extends object, Stored extends StoredDraft<D
   // With autosave, nothing marks the screen as this user's. If another user's change were loaded unasked, it could
   // arrive between a look and a click, and be made live unseen.
   const hasConflict = isOutdated && !isOwnWrite && (isChanged || autosave === true);
-  useUnsavedBackup(backupKey, isChanged || hasConflict ? { ...edits, ...state } : undefined);
+  // A user who has only looked has nothing to keep, and gets the newer draft after a reload.
+  const hasWorked = history.canUndo || history.canRedo || backup !== undefined || stored.isDeleted;
+  useUnsavedBackup(backupKey, isChanged || (hasConflict && hasWorked) ? { ...edits, ...state } : undefined);
   useEffect(() => {
     if (!isOutdated || hasConflict) return;
     saveState.set({ base: stored.definition, baseOrigin: isOwnWrite ? origin : undefined });
