@@ -118,7 +118,7 @@ test('projects', async () => {
   for (const view of ['draft', 'versions', 'versions/1']) await call(`GET /projects/p/${view}`);
   await call('PUT /projects/p/draft', {});
   await (await clientWithRole(t, 'editor')).delete('/projects/p/draft');
-  await call('PUT /projects/p/draft', {});
+  await call('PUT /projects/p/draft', { steps: [] });
   await call('DELETE /projects/p/draft');
   const { items: earlier } = await call('GET /earlier-drafts/project/p');
   await call(`GET /earlier-drafts/project/p/${earlier[0].revision}`);
