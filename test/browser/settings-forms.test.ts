@@ -234,3 +234,16 @@ test('deleting a service account first names every key that stops working, even 
   await dialogClosed(page);
   expect((await robot.send('GET', '/me')).status).toBe(401);
 });
+
+test('unreadable YAML is not dropped unasked by a switch to the form', async () => {
+  const page = await signIn(await server.tenant(), '/settings?tab=calendars');
+  await clickButton(page, 'New calendar');
+  await page.getByRole('radio', { name: 'YAML' }).check();
+  await field(page, 'Definition').fill('holidays: [12-25');
+  page.once('dialog', (question) => question.dismiss());
+  await page.getByRole('radio', { name: 'Form' }).click();
+  expect(await field(page, 'Definition').inputValue()).toBe('holidays: [12-25');
+  await field(page, 'Definition').fill('holidays: [12-25]');
+  await page.getByRole('radio', { name: 'Form' }).check();
+  expect(await field(page, 'Holidays').inputValue()).toBe('12-25');
+});

@@ -1,8 +1,9 @@
 import { Layers } from 'lucide-react';
 import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
+import { describeValue } from '../../ui/editor/difference-list.tsx';
 import type { ResourceType } from '../../ui/forms/resource-list.tsx';
-import { formatValue, humanize } from '../../ui/text/labels.ts';
+import { humanize } from '../../ui/text/labels.ts';
 import { PreferenceFields } from './preference-fields.tsx';
 
 export const environments: ResourceType<Item<'GET /environments'>> = {
@@ -22,7 +23,7 @@ export const environments: ResourceType<Item<'GET /environments'>> = {
       className: 'grow half muted',
       cell: ({ definition }) =>
         Object.entries(definition.preferences)
-          .map(([name, value]) => `${humanize(name)}: ${formatValue(value)}`)
+          .map(([name, value]) => `${humanize(name)}: ${describeValue(value, true)}`)
           .join(', '),
     },
   ],

@@ -57,6 +57,7 @@ export const optionLabels: Record<string, string> = {
   webhookSecret: 'Webhook secret',
   widths: 'Widths',
   workingDays: 'On working days only',
+  workingWeekdays: 'Working days',
 };
 
 const labels = new Map(Object.entries({ ...optionLabels, ...modeLabels, ...strategyLabels }));

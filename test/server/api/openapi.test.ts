@@ -40,13 +40,6 @@ test('the Worker carries none of the response schemas', () => {
 });
 
 test('the JSON Schema of definitions files accepts the examples, and agrees with the server on what is valid', async () => {
-  const isValid = addFormats(new Ajv({ strict: false, strictSchema: true })).compile(
-    await fetchJson('/definitions.schema.json'),
-  );
-  const examples = readdirSync('examples', { recursive: true }).filter((path) => path.endsWith('millrace.yaml'));
-  expect(examples).not.toEqual([]);
-  for (const path of examples) expect(isValid(YAML.parse(readFileSync(`examples/${path}`, 'utf8'))), path).toBe(true);
-
   const t = await server.tenant();
   const jobOf = (step) => ({ jobs: { Été: { steps: { loop: { type: 'while', when: false, steps: { step } } } } } });
   const files = [
@@ -59,8 +52,15 @@ test('the JSON Schema of definitions files accepts the examples, and agrees with
     [false, { projects: { p: { base: 'b', steps: [{ type: 'group', aggregates: { n: 1 } }] } } }],
     [false, { job: {} }],
   ];
-  for (const [expected, file] of files) {
-    const { status } = await t.send('POST', '/tenant/definitions/check', file);
-    expect([isValid(file), status === 200], JSON.stringify(file)).toEqual([expected, expected]);
-  }
+  // The server is asked first, since compiling can block for so long that it closes the idle connection.
+  const responses = await Promise.all(files.map(([, file]) => t.send('POST', '/tenant/definitions/check', file)));
+
+  const isValid = addFormats(new Ajv({ strict: false, strictSchema: true })).compile(
+    await fetchJson('/definitions.schema.json'),
+  );
+  const examples = readdirSync('examples', { recursive: true }).filter((path) => path.endsWith('millrace.yaml'));
+  expect(examples).not.toEqual([]);
+  for (const path of examples) expect(isValid(YAML.parse(readFileSync(`examples/${path}`, 'utf8'))), path).toBe(true);
+  for (const [at, [expected, file]] of files.entries())
+    expect([isValid(file), responses[at].status === 200], JSON.stringify(file)).toEqual([expected, expected]);
 });
