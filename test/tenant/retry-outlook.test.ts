@@ -42,7 +42,7 @@ test('a retry is not offered for a run that only rejected rows, or whose job is 
     sim.report(claim, { ...succeeding(claim), problem: { code: 'rows-rejected', message: '3 rows.' } });
     expect(outlookOf(sim, other)).toMatchObject({ possible: false, reason: 'not-retryable' });
     expect(outlookOf(sim, failed).possible).toBe(true);
-    const refresh = sim.runs.refresh('job', 'job', {});
+    const refresh = sim.runs.refresh('job', 'job', { dateRange: { from: '2027-01-01', to: '2027-01-01' } });
     sim.jobs.remove('job');
     for (const run of [failed, refresh])
       expect(outlookOf(sim, run)).toMatchObject({ possible: false, reason: 'job-deleted' });
