@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { describeValue } from '../../dashboard/ui/editor/describe-value.ts';
 import { differences, mergeDocuments } from '../../dashboard/ui/editor/merge.ts';
 
 const wait = (delay, more) => ({ type: 'wait', delay, ...more });
@@ -74,4 +75,10 @@ test('differences name each field and list item, with its old and new value', ()
     { path: ['deadline', 'by'], after: '7:00' },
     { path: ['constructor'], before: 1 },
   ]);
+});
+
+test('a long text is shown around the place where it differs', () => {
+  const code = (limit) => `${'// a line\n'.repeat(100)}if (n > ${limit})${'\n// more'.repeat(100)}`;
+  expect(describeValue(code(5), code(70))).toMatch(/^….{0,60}if \(n > 5\).{0,60}…$/s);
+  expect(describeValue({ days: ['Mon', 'Tue'], on: true })).toBe('days: (Mon, Tue), on: Yes');
 });

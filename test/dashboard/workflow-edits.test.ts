@@ -146,6 +146,16 @@ test("wires follow a branch's tags, also those written by their first letters", 
   expect(inputsWithTags('Small')).toEqual([undefined, ['route.Large.removed'], ['route.Small']]);
 });
 
+test("renaming a case updates comparisons with its branch's tag, and no other text", () => {
+  const comparing = (tag) => ({
+    type: 'while',
+    when: `steps.route.tag = ${tag} or steps.[route].tag <> ${tag} or steps.other.tag = 'Large' or size = 'Large'`,
+    steps: {},
+  });
+  const job = { steps: { route: branch('Large', 'Small'), next: comparing("'Large'") } };
+  expect(replaceStep(job, 'route', branch("It's big", 'Small')).steps.next).toEqual(comparing("'It''s big'"));
+});
+
 test('renaming a step updates expressions, but not plain text, other names or a loop with its own step of that name', () => {
   const call = (url) => ({ type: 'call', url });
   const setting = (value) => ({ type: 'expression', assignments: [{ variable: 'n', value }] });

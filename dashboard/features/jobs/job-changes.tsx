@@ -32,7 +32,8 @@ export function DraftAuthors({ draft: { authors, savedBy, savedAt } }: { draft: 
       <Notice tone="warn">
         <p>
           <WhoseDraft authors={authors} />
-          {savedBy === me ? 'You' : savedBy} saved it <Time at={savedAt} />.
+          It was last saved <Time at={savedAt} />
+          {authors.length > 1 && ` by ${savedBy === me ? 'you' : savedBy}`}.
         </p>
       </Notice>
     )
@@ -55,6 +56,7 @@ export const showConflict = ({ base, definition, rebase, stored: known }: JobEdi
     <ConflictDialog
       {...{ what: 'job', base, mine: definition, theirs: stored.definition, author: stored.draft?.savedBy }}
       isMinor={isPosition}
+      note={stored.draft && 'If you keep only yours, theirs can be brought back from Earlier drafts.'}
       onChoose={(next) => rebase(stored, next)}
     />,
   );

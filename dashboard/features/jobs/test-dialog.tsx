@@ -5,6 +5,7 @@ import { allSteps } from '../../../core/model/step.ts';
 import { useGet } from '../../api/queries.ts';
 import { CheckField, Collapsible, Fields, NumberField, SelectField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
+import { useMe } from '../../ui/roles.tsx';
 import { explainIfChanged, type StoredJob } from './drafts.ts';
 import { RunOptions } from './execute-dialog.tsx';
 import { DraftAuthors, JobChanges } from './job-changes.tsx';
@@ -28,6 +29,7 @@ const guardsColumns = ({ steps }: Job) =>
 export function TestDialog({ job, stored, isUnseen, initial = { recordLimit: 1000 }, onStart }: TestDialogProps) {
   const { draft, liveVersion } = stored;
   const navigate = useNavigate();
+  const me = useMe().data?.name;
   const hasBoth = Boolean(draft && liveVersion);
   const live = useGet('GET /jobs/{name}/versions/{version}', { name: job, version: liveVersion, enabled: hasBoth }).data
     ?.definition;
@@ -59,7 +61,7 @@ export function TestDialog({ job, stored, isUnseen, initial = { recordLimit: 100
             {isUnseen && hasBoth && <SelectField at="subject" label="What to test" options={subjects} />}
             {subject === 'draft' && <DraftAuthors draft={draft!} />}
             {subject === 'draft' && live && (
-              <Collapsible label="What the draft changes" open={isUnseen}>
+              <Collapsible label="What the draft changes" open={isUnseen || draft!.savedBy !== me}>
                 <div className="full">
                   <JobChanges before={live} after={definition} />
                 </div>

@@ -42,7 +42,7 @@ function SaveStatus({ stored: { draft, liveVersion }, isChanged }: { stored: Sto
   if (draft)
     return (
       <Badge tone="busy">
-        Draft saved{draft.savedBy && draft.savedBy !== me && <span className="hide-sm">by {draft.savedBy}</span>}
+        Draft saved{draft.savedBy && draft.savedBy !== me && <span className="hide-sm"> by {draft.savedBy}</span>}
       </Badge>
     );
   return liveVersion ? <Badge tone="good">Live, version {liveVersion}</Badge> : <Badge>New</Badge>;

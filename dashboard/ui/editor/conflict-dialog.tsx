@@ -4,7 +4,8 @@ import { Button } from '../button.tsx';
 import { closeDialog, DialogFrame } from '../dialog.tsx';
 import { useMe } from '../roles.tsx';
 import { describePath } from '../text/form-words.ts';
-import { DifferenceList, describeValue } from './difference-list.tsx';
+import { describeValue } from './describe-value.ts';
+import { DifferenceList } from './difference-list.tsx';
 import { type Conflict, differences, mergeDocuments, type Sides } from './merge.ts';
 
 export interface ConflictProps<Document> extends Sides<Document> {
@@ -64,7 +65,11 @@ export function ConflictChoice<Document>(props: ConflictProps<Document>) {
                     />
                     <span className="difference-values">
                       {owners[side]}:{' '}
-                      <ins>{conflict[side] === undefined ? 'Removed' : describeValue(conflict[side])}</ins>
+                      <ins>
+                        {conflict[side] === undefined
+                          ? 'Removed'
+                          : describeValue(conflict[side], conflict[side === 'mine' ? 'theirs' : 'mine'])}
+                      </ins>
                     </span>
                   </label>
                 ))}
@@ -90,11 +95,16 @@ export function ConflictChoice<Document>(props: ConflictProps<Document>) {
 }
 
 /** A `ConflictChoice` in a dialog of its own. `what` is the kind of document, such as "job". */
-export function ConflictDialog<Document>({ what, onChoose, ...props }: ConflictProps<Document> & { what: string }) {
+export function ConflictDialog<Document>({
+  what,
+  note = '',
+  onChoose,
+  ...props
+}: ConflictProps<Document> & { what: string; note?: string }) {
   return (
     <DialogFrame
       title={useWhoChanged(props.author, what)}
-      description="Your changes are not saved yet. Choose how to go on, look it over, and save."
+      description={`Your changes are not saved yet. Choose how to go on, look it over, and save. ${note}`}
       size="medium"
     >
       <ConflictChoice

@@ -1,23 +1,13 @@
 import '../../styles/differences.css';
 import { useState } from 'react';
-import { isObject } from '../../../core/json.ts';
 import type { Path } from '../../api/errors.ts';
 import { Badge } from '../state.tsx';
 import { ShowMore } from '../table.tsx';
 import { describePath } from '../text/form-words.ts';
-import { formatValue } from '../text/labels.ts';
+import { describeValue } from './describe-value.ts';
 import type { Difference } from './merge.ts';
 
 const pageSize = 20;
-
-export function describeValue(value: unknown, isNested = false): string {
-  if (value === undefined) return 'Not set';
-  if (typeof value !== 'object' || value === null) return value === '' ? 'Empty' : formatValue(value);
-  const parts = Object.entries(value).map(
-    ([key, inner]) => (isObject(value) ? `${key}: ` : '') + describeValue(inner, true),
-  );
-  return parts.length === 0 ? 'Empty' : isNested && parts.length > 1 ? `(${parts.join(', ')})` : parts.join(', ');
-}
 
 function Row({ label, before, after }: Difference & { label: string }) {
   return (
@@ -31,9 +21,9 @@ function Row({ label, before, after }: Difference & { label: string }) {
         <Badge tone="warn">Changed</Badge>
       )}
       <p className="difference-values">
-        {before !== undefined && <del>{describeValue(before)}</del>}
+        {before !== undefined && <del>{describeValue(before, after)}</del>}
         {before !== undefined && after !== undefined && ' → '}
-        {after !== undefined && <ins>{describeValue(after)}</ins>}
+        {after !== undefined && <ins>{describeValue(after, before)}</ins>}
       </p>
     </li>
   );

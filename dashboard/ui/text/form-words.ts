@@ -36,6 +36,7 @@ export const optionLabels: Record<string, string> = {
   decimalMark: 'Decimal mark',
   encoding: 'Encoding',
   exact: 'Write text exactly as it is',
+  failOnSchemaChange: "Fail when an input's columns change",
   format: 'Format',
   headerRows: 'Header rows',
   hostKey: 'Host key',

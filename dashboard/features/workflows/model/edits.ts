@@ -1,6 +1,6 @@
 import type { Job } from '../../../../core/model/job.ts';
 import type { Step, Steps } from '../../../../core/model/step.ts';
-import { renameInExpressions } from './references.ts';
+import { renameInExpressions, renameTagInExpressions } from './references.ts';
 import {
   childId,
   isWithin,
@@ -68,7 +68,12 @@ export function replaceStep(job: Job, id: string, step: Step): Job {
           );
           return followsAnotherCase && isPlainJoin(stepAt(job, to)!) ? [] : [lostInput({ from, output })];
         });
-  return withStepsIn(followed, parent, { ...stepsIn(followed, parent), [nameFromId(id)]: step });
+  const steps = before.reduce(
+    (all, old) =>
+      (renamed(old) ?? old) === old ? all : renameTagInExpressions(all, nameFromId(id), old, renamed(old)!),
+    stepsIn(followed, parent),
+  );
+  return withStepsIn(followed, parent, { ...steps, [nameFromId(id)]: step });
 }
 
 /** Where a new step goes: into `parent`, wired from the output `after` and to the step `before`. */

@@ -18,12 +18,32 @@ const member = /(?<![\p{L}\p{N}_.])((?:steps|callbacks)\s*\.\s*)(?:\[([^\]]*)\]|
 const quoteOrMember = new RegExp(`${quotedText}|${member}`, 'gu');
 const placeholder = new RegExp(`(?<!\\$)\\$\\{(?:${quotedText}|[^'"}])*\\}`, 'g');
 
-/** Renames a step in `steps.NAME` and `callbacks.NAME` expressions, except in loops where the name is shadowed. */
-export function renameInExpressions(steps: Steps, old: string, name: string): Steps {
-  const inFormula = (text: string) =>
+const tagComparison = new RegExp(
+  `${quotedText}|${member}(\\s*\\.\\s*tag\\s*(?:==?|<>|!=)\\s*)((?:'[^']*')+|"[^"]*")`,
+  'gu',
+);
+const quoteText = (text: string) => `'${text.replaceAll("'", "''")}'`;
+
+/** Renames a step in `steps.NAME` and `callbacks.NAME` expressions. */
+export const renameInExpressions = (steps: Steps, old: string, name: string) =>
+  rewriteReadersOf(steps, old, (text) =>
     text.replace(quoteOrMember, (whole, start, bracketed, plain) =>
       (bracketed ?? plain) === old ? start + quoteName(name) : whole,
-    );
+    ),
+  );
+
+/** Renames a branch's case in comparisons such as `steps.route.tag = 'Large'`. */
+export const renameTagInExpressions = (steps: Steps, branch: string, old: string, tag: string) =>
+  rewriteReadersOf(steps, branch, (text) =>
+    text.replace(tagComparison, (whole, _start, bracketed, plain, _operator, literal) =>
+      (bracketed ?? plain) === branch && [quoteText(old), `"${old}"`].includes(literal)
+        ? whole.slice(0, -literal.length) + quoteText(tag)
+        : whole,
+    ),
+  );
+
+/** Rewrites each formula that can read the step `name`, which leaves out the loops that have a step of that name. */
+function rewriteReadersOf(steps: Steps, name: string, inFormula: (text: string) => string): Steps {
   const inTemplate = (text: string) => text.replace(placeholder, inFormula);
   function inStep(step: Step): Step {
     let own = step;
@@ -44,7 +64,7 @@ export function renameInExpressions(steps: Steps, old: string, name: string): St
       issue() {},
     });
     if (own.type === 'chain') return { ...own, task: inStep(own.task) };
-    return isLoop(own) && !Object.hasOwn(own.steps, old) ? { ...own, steps: mapSteps(own.steps, inStep) } : own;
+    return isLoop(own) && !Object.hasOwn(own.steps, name) ? { ...own, steps: mapSteps(own.steps, inStep) } : own;
   }
   return mapSteps(steps, inStep);
 }

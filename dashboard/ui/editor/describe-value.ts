@@ -1,0 +1,27 @@
+import { isObject } from '../../../core/json.ts';
+import { formatValue } from '../text/labels.ts';
+
+const maxWholeLength = 300;
+/** How many unchanged characters stay on each side of the part of a long text that differs. */
+const context = 40;
+
+function describe(value: unknown, isNested = false): string {
+  if (value === undefined) return 'Not set';
+  if (typeof value !== 'object' || value === null) return value === '' ? 'Empty' : formatValue(value);
+  const parts = Object.entries(value).map(
+    ([key, inner]) => (isObject(value) ? `${key}: ` : '') + describe(inner, true),
+  );
+  return parts.length === 0 ? 'Empty' : isNested && parts.length > 1 ? `(${parts.join(', ')})` : parts.join(', ');
+}
+
+/** Writes any JSON value for people to read. A long one leaves out the start and end that it shares with `other`. */
+export function describeValue(value: unknown, other?: unknown): string {
+  const [text, compared] = [describe(value), describe(other)];
+  if (text.length <= maxWholeLength) return text;
+  const shortest = Math.min(text.length, compared.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && text[start] === compared[start]) start++;
+  while (start + end < shortest && text.at(-1 - end) === compared.at(-1 - end)) end++;
+  const [from, to] = [Math.max(0, start - context), text.length - Math.max(0, end - context)];
+  return `${from > 0 ? '…' : ''}${text.slice(from, to)}${to < text.length ? '…' : ''}`;
+}
