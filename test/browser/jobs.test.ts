@@ -116,7 +116,7 @@ test('a draft shows its errors, is tested without changing data, and deploys onl
 test('a new job never replaces one of the same name, and broken YAML is not sent', async () => {
   const tenant = await server.tenant();
   await tenant.put('/jobs/taken', pause('1h'));
-  const page = await signIn(tenant, '/new-job');
+  const page = await signIn(tenant, '/new-job', { expectedStatuses: [412] });
   await field(page, 'Job name').fill('taken');
   await page.getByRole('radio', { name: 'YAML' }).check();
   await field(page, 'Definition').fill('steps: { pause: { type: wait, delay: 1s } }');

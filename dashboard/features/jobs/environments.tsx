@@ -1,7 +1,7 @@
 import { Layers } from 'lucide-react';
 import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
-import { describeValue } from '../../ui/editor/difference-list.tsx';
+import { describeValue } from '../../ui/editor/describe-value.ts';
 import type { ResourceType } from '../../ui/forms/resource-list.tsx';
 import { humanize } from '../../ui/text/labels.ts';
 import { PreferenceFields } from './preference-fields.tsx';
