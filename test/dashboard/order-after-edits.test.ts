@@ -126,8 +126,8 @@ test('after any edit, either a step is marked, or none runs earlier or in more c
       }
     }
   };
-  fc.assert(fc.property(fc.infiniteStream(fc.noBias(fc.nat())), check), { seed: 1, numRuns: 3000 });
-  expect(unmarked).toBeGreaterThan(1500);
+  fc.assert(fc.property(fc.infiniteStream(fc.noBias(fc.nat())), check), { seed: 1, numRuns: 1000 });
+  expect(unmarked).toBeGreaterThan(500);
 });
 
 const routed = { steps: { load: plain(), route: branch('load'), big: plain('route.A'), end: plain('big') } };

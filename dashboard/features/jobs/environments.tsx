@@ -1,7 +1,7 @@
 import { Layers } from 'lucide-react';
 import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
-import { describeValue } from '../../ui/editor/describe-value.ts';
+import { writeValue } from '../../ui/editor/describe-value.ts';
 import type { ResourceType } from '../../ui/forms/resource-list.tsx';
 import { humanize } from '../../ui/text/labels.ts';
 import { PreferenceFields } from './preference-fields.tsx';
@@ -23,7 +23,7 @@ export const environments: ResourceType<Item<'GET /environments'>> = {
       className: 'grow half muted',
       cell: ({ definition }) =>
         Object.entries(definition.preferences)
-          .map(([name, value]) => `${humanize(name)}: ${describeValue(value, true)}`)
+          .map(([name, value]) => `${humanize(name)}: ${writeValue(value, true)}`)
           .join(', '),
     },
   ],

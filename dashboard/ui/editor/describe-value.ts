@@ -5,18 +5,19 @@ const maxWholeLength = 300;
 /** How many unchanged characters stay on each side of the part of a long text that differs. */
 const context = 40;
 
-function describe(value: unknown, isNested = false): string {
+/** Writes any JSON value for people to read. With `isNested`, several parts are put in brackets. */
+export function writeValue(value: unknown, isNested = false): string {
   if (value === undefined) return 'Not set';
   if (typeof value !== 'object' || value === null) return value === '' ? 'Empty' : formatValue(value);
   const parts = Object.entries(value).map(
-    ([key, inner]) => (isObject(value) ? `${key}: ` : '') + describe(inner, true),
+    ([key, inner]) => (isObject(value) ? `${key}: ` : '') + writeValue(inner, true),
   );
   return parts.length === 0 ? 'Empty' : isNested && parts.length > 1 ? `(${parts.join(', ')})` : parts.join(', ');
 }
 
-/** Writes any JSON value for people to read. A long one leaves out the start and end that it shares with `other`. */
+/** Writes one side of a difference. A long value leaves out the start and end that it shares with `other`. */
 export function describeValue(value: unknown, other?: unknown): string {
-  const [text, compared] = [describe(value), describe(other)];
+  const [text, compared] = [writeValue(value), writeValue(other)];
   if (text.length <= maxWholeLength) return text;
   const shortest = Math.min(text.length, compared.length);
   let [start, end] = [0, 0];
