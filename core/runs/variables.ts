@@ -1,6 +1,6 @@
 import { didYouMean } from '../expression/suggest.ts';
 import { valueFromJson } from '../expression/value.ts';
-import { Fault, invalidDefinition } from '../fault.ts';
+import { Fault, invalidDefinition, type ValidationIssue } from '../fault.ts';
 import type { Json } from '../json.ts';
 import type { Job } from '../model/job.ts';
 import { checkVariableSize } from '../workflow/limits.ts';
@@ -28,14 +28,25 @@ export function startingVariables(job: Job, overrides: Variables = {}): Variable
   );
 }
 
-/** Validates the variables of a request to run a job. Scripts may read undeclared names, so only likely typos fail. */
+export const declaredVariables = (job: Job) => Object.keys({ ...job.variableTypes, ...job.variables });
+
+/**
+ * Checks the names of the variables that are given to a job. Scripts may read undeclared names, so only a likely typo
+ * of a variable that gets no other value is an issue.
+ */
+export function misspeltVariables(job: Job, given: string[], inherited: string[] = []): ValidationIssue[] {
+  const declared = declaredVariables(job);
+  const omitted = declared.filter((name) => !given.includes(name) && !inherited.includes(name));
+  return given.flatMap((name) => {
+    const hint = !declared.includes(name) && didYouMean(name, omitted);
+    return hint ? { path: ['variables', name], message: `The job has no such variable.${hint}` } : [];
+  });
+}
+
+/** Validates the variables of a request to run a job. */
 export function launchVariables(job: Job, json: Record<string, Json> = {}): Variables {
-  const declared = Object.keys({ ...job.variableTypes, ...job.variables });
-  const omitted = declared.filter((name) => !Object.hasOwn(json, name));
-  for (const name of Object.keys(json).filter((each) => !declared.includes(each))) {
-    const hint = didYouMean(name, omitted);
-    if (hint) throw invalidDefinition([{ path: ['variables', name], message: `The job has no such variable.${hint}` }]);
-  }
+  const issues = misspeltVariables(job, Object.keys(json));
+  if (issues.length > 0) throw invalidDefinition(issues);
   const given = variablesFromJson(json);
   startingVariables(job, given);
   return given;

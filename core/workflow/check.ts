@@ -11,7 +11,7 @@ import { anyVariable, type Formula } from '../model/variables.ts';
 import { inlineRows, linkChain } from './chain.ts';
 import { compileGraph, dependencyOrder, findCycle, resolveInput } from './graph.ts';
 import { workflowLimits } from './limits.ts';
-import { callbacksType, type Place, stepsType } from './result-types.ts';
+import { callbacksType, type Place, responseType, stepsType } from './result-types.ts';
 import { ruleForStep, timeoutPolicy } from './step-rules.ts';
 import { isParallelLoop } from './variables.ts';
 
@@ -80,7 +80,7 @@ function checkExpressions(context: CheckContext, step: Step, known: VariableType
     }
   }
   function check(path: IssuePath, text: Formula | undefined, seesResponse = false, checker = checkFormula): ValueType {
-    const visible = seesResponse ? new Map(known).set('response', 'any') : known;
+    const visible = seesResponse ? new Map(known).set('response', responseType) : known;
     reportScope(context, path, visible);
     if (text === undefined) return 'any';
     const typeOf = (name: string) =>
@@ -200,7 +200,7 @@ export function checkWorkflow(
  */
 export function findMisreads(steps: Steps): Map<string, string> {
   const misreads = new Map<string, string>();
-  if (/\b(steps|callbacks)\b(?!":)/.test(JSON.stringify(steps)))
+  if (/\b(steps|callbacks|response)\b(?!":)/.test(JSON.stringify(steps)))
     checkSteps({ issues: [], path: ['steps'], depth: 0, misreads }, steps, new Map([[anyVariable, 'any']]));
   return misreads;
 }

@@ -51,6 +51,17 @@ function fieldsType(fields: Fields, path: string, lacks: string): RecordType {
   };
 }
 
+/** The type of the variable `response`, with which a call follows the work that it has started. */
+export const responseType: RecordType = {
+  members: { status: 'integer', headers: anyRecord, body: 'any' },
+  descriptions: {
+    status: 'The HTTP status, such as 200.',
+    headers: 'The headers, by their names in lower case.',
+    body: 'The body, as JSON or text.',
+  },
+  whyMissing: (name) => `A response has only status, headers and body. Did you mean body.${quoteName(name)}?`,
+};
+
 const resultTypes = new WeakMap<Node, RecordType>();
 
 function resultType(node: Node): RecordType {

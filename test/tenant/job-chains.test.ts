@@ -84,6 +84,13 @@ describe('one job for every task', () => {
       }
     }));
 
+  test('is refused if the name goes to a misspelt variable', () =>
+    withTenant({}, (sim) => {
+      sim.save('passed', child);
+      const job = chainOf('x → y', { type: 'job', job: 'passed', variables: { regoin: 'task' } });
+      expect(() => sim.save('all', job)).toThrow('The job has no such variable. Did you mean "region"?');
+    }));
+
   test('fails without running it, in a job that was stored before this was checked', () =>
     withJobs(async (sim) => {
       const stored = chainOf('a → b → c', { type: 'job', job: 'a' });

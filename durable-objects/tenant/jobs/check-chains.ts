@@ -2,6 +2,7 @@ import { Fault, type IssuePath, type ValidationIssue } from '../../../core/fault
 import type { Job } from '../../../core/model/job.ts';
 import type { ChainStep } from '../../../core/model/step.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { declaredVariables } from '../../../core/runs/variables.ts';
 import { inlineLinks } from '../../../core/workflow/chain.ts';
 import { jobStepsOf, repeatedJob } from '../../../core/workflow/chain-jobs.ts';
 import { jobForTask } from '../../../core/workflow/steps/job.ts';
@@ -24,7 +25,7 @@ function findChildJob(tx: Transaction, name: string, test?: Run['test']): Job | 
 function repetitionProblem(tx: Transaction, step: ChainStep, tasks: string[] | undefined, test?: Run['test']) {
   const name = tasks?.length === 1 ? undefined : repeatedJob(step);
   const child = name === undefined ? undefined : findChildJob(tx, name, test);
-  if (!child || Object.hasOwn({ ...child.variables, ...child.variableTypes }, 'task')) return undefined;
+  if (!child || declaredVariables(child).includes('task')) return undefined;
   return `Every task would run the job "${name}" in the same way. Let each task run the job of its own name (\${task}), or pass the variable task to "${name}".`;
 }
 

@@ -3,12 +3,12 @@ import { deadlineSchedule } from '../../../core/model/deadline.ts';
 import type { ExportTarget } from '../../../core/model/export.ts';
 import type { Job } from '../../../core/model/job.ts';
 import type { Schedule } from '../../../core/model/schedule.ts';
-import { allSteps, type Step } from '../../../core/model/step.ts';
+import { allSteps, type Step, type StepOf } from '../../../core/model/step.ts';
 import { isSchedule } from '../../../core/model/trigger.ts';
 import { checkPublish } from '../../../core/recipe/check-publish.ts';
 import type { IssuesByCheck } from '../../../core/runs/deploy.ts';
 import { jobReferences, type Reference, stepReferences } from '../../../core/runs/references.ts';
-import { startingVariables } from '../../../core/runs/variables.ts';
+import { declaredVariables, misspeltVariables, startingVariables } from '../../../core/runs/variables.ts';
 import { checkWorkflow } from '../../../core/workflow/check.ts';
 import type { PublishStep } from '../../../core/workflow/steps/publish.ts';
 import { findConnectionRights, findDefinition } from '../store/definitions.ts';
@@ -114,8 +114,14 @@ function checkConnections(step: Step, path: IssuePath): ValidationIssue[] {
   });
 }
 
+function checkGivenVariables(tx: Transaction, parent: Job, { job, variables = {} }: StepOf<'job'>): ValidationIssue[] {
+  const child = findJob(tx, job);
+  return child ? misspeltVariables(liveDefinition(child), Object.keys(variables), declaredVariables(parent)) : [];
+}
+
 function checkStep(tx: Transaction, owner: CandidateJob, step: Step, path: IssuePath): ValidationIssue[] {
   if (step.type === 'publish') return checkPublishStep(tx, owner, step, path);
+  if (step.type === 'job') return prefixPaths(path, checkGivenVariables(tx, owner.job, step));
   if (step.type === 'chain') return checkChain(tx, step, path);
   if (step.type !== 'wait' || !step.calendar) return [];
   return checkSchedule(tx, step.calendar, [...path, 'calendar'], !('once' in step.calendar));

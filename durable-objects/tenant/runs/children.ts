@@ -1,6 +1,7 @@
 import { Fault } from '../../../core/fault.ts';
 import { mergeSecrets } from '../../../core/runs/fetched-secrets.ts';
 import type { Run } from '../../../core/runs/run.ts';
+import { declaredVariables } from '../../../core/runs/variables.ts';
 import type { Command, GraphEvent } from '../../../core/workflow/protocol.ts';
 import { causeFromFault } from '../../../core/workflow/state.ts';
 import { jobVersion } from '../store/jobs.ts';
@@ -21,8 +22,7 @@ export function startChild(tx: Transaction, parent: Run, command: Extract<Comman
     if (latest?.report) return sendToRun(tx, parent.id, { type: 'done', address, ...latest.report });
     if (latest && latest.id !== resumes && !latest.progress) throw alreadyRetriedFault(resumes!, latest);
     const job = getJobForRun(tx, parent.test, command.job);
-    const { variables: own, variableTypes } = jobVersion(job.progress.versionId).definition;
-    const declared = new Set(Object.keys({ ...own, ...variableTypes }));
+    const declared = new Set(declaredVariables(jobVersion(job.progress.versionId).definition));
     const { run } = requestRun(tx, job, {
       trigger: 'parent',
       parent: { runId: parent.id, address, label },

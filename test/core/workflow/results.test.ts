@@ -58,6 +58,7 @@ describe('on save', () => {
     [{ load, each: loop({ load, b: set('n', 'steps.load.rowCount') }, { after: ['load'] }) }, 'does not come before'],
     [{ each: loop({ hear: { type: 'wait', callback: true } }), b: set('n', 'callbacks.hear') }, 'inside the loop'],
     [{ load, b: set('n', 'callbacks.load') }, 'does not wait for a callback'],
+    [{ a: task({ callback: { succeeded: "response.state = 'done'" } }) }, 'Did you mean body.state?'],
     [{ a: set('total', 1), b: set('n', 'totl', { after: ['a'] }) }, 'Did you mean total?'],
   ])('a read that could only be null is a fault: %#', (steps, message) => {
     expect(messages(steps)).toEqual([expect.stringContaining(message)]);
