@@ -127,7 +127,7 @@ test('steps are dragged into and out of nested loops, and wires are drawn, rejec
   await drag(page, outlet, { x: outlet.x + 60, y: outlet.y - 70 });
   await waitForText(pane, 'After last');
   await addStep(page, 'Break');
-  await waitForText(pane, 'Outside a loop, a break does something only with');
+  await waitForText(pane, 'Outside a loop, a break does something only if');
   await field(pane, 'Interrupt open waits').check();
   await clickButton(page, 'Zoom to fit');
   const start = await centreOf(outputPort(page, 'deep', 'success'));

@@ -58,7 +58,7 @@ test('a workflow with a file wait, a branch, a loop and an error path is drawn, 
   await kindButton(page, 'Approval').dragTo(page.locator('.canvas'), { targetPosition: { x: 330, y: 600 } });
   await renameStep(page, 'look');
   await textbox(pane, 'Message').fill('${file} did not load: ${steps.load.error}');
-  await waitForText(page, '1 error');
+  await waitForText(page, '2 errors');
   await drawWire(page, 'load', 'error', 'look');
   await waitForText(page, 'No errors');
   await openTab(page, 'Execution');
@@ -113,6 +113,7 @@ test('a workflow with a file wait, a branch, a loop and an error path is drawn, 
   await waitForText(page.locator('.run-summary'), 'Completed with errors');
 
   await putFile('account,amount\ncash,10\nstock,20\nloans,-5\n');
+  await clickButton(files, 'Replace it');
   await waitForText(files.getByRole('table'), /41 B/);
   await testIt();
   await expect
