@@ -92,7 +92,7 @@ test('a dropped file in another encoding is refused with its cause, and loads on
     return transfer;
   });
   await page.dispatchEvent('main', 'drop', { dataTransfer });
-  await waitForText(page.locator('.notice'), /encoding/);
+  await waitForText(page.locator('.notice'), 'is not valid utf-8 text. Set the “Encoding” option');
   await field(page, 'Encoding').fill('windows-1252');
   await waitForText(page, 'Café');
   await clickButton(page, 'Add to the library');
