@@ -171,7 +171,7 @@ test('an admin invites a viewer, who can look and not change', async () => {
 
   await clickButton(admin, 'Done');
   await clickLink(admin, 'Audit log');
-  await waitForText(admin, 'PUT /members/viewer');
+  await waitForText(admin, 'Add a member, or change their rights');
 });
 
 test('the operator creates a workspace with a limit, and its owner runs into that limit', async () => {

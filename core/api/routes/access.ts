@@ -85,7 +85,8 @@ const tokenBody = z.strictObject({ token: text });
 
 export const signInRoutes = {
   'GET /auth/session': route('browser', 'Get the signed-in user', { response: 'Session' }),
-  'POST /auth/sign-in': route('browser', 'Sign in with a password', {
+  'POST /auth/sign-in': route('browser', 'Sign in', {
+    notes: 'Takes a password. The audit log also records a sign-in through OpenID Connect under this route.',
     body: emailBody.extend({ password: text }),
     isRepeatable: true,
   }),

@@ -31,7 +31,7 @@ export function Mailbox({ mails }: { mails: ApiResponse<'Mail'>[] }) {
           key={id}
           title={subject}
           aside={
-            <span className="muted">
+            <span className="muted message">
               To {to}, <Time at={at} />
             </span>
           }
