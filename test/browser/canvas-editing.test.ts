@@ -131,7 +131,7 @@ test('steps are dragged into and out of nested loops, and wires are drawn, rejec
   await field(pane, 'Interrupt open waits').check();
   await clickButton(page, 'Zoom to fit');
   const start = await centreOf(outputPort(page, 'deep', 'success'));
-  await page.mouse.click(start.x + 24, start.y);
+  await page.mouse.click(start.x + 16, start.y - 2);
   await page.keyboard.press('Delete');
 
   const { steps, layout } = await exportJob(page);
