@@ -1,7 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import type { Job } from '../../../core/model/job.ts';
 import type { TestLaunch } from '../../../core/model/launch.ts';
-import { allSteps } from '../../../core/model/step.ts';
 import { useGet } from '../../api/queries.ts';
 import { CheckField, Collapsible, Fields, NumberField, SelectField } from '../../ui/forms/fields.tsx';
 import { FormDialog } from '../../ui/forms/form-dialog.tsx';
@@ -22,8 +21,8 @@ export interface TestDialogProps {
   onStart?(runId: string): void;
 }
 
-const guardsColumns = ({ steps }: Job) =>
-  [...allSteps(steps)].some(([step]) => step.type === 'publish' && step.failOnSchemaChange);
+/** This searches the text, because `allSteps` would bring the schemas into the bundle of the list of jobs. */
+const guardsColumns = ({ steps }: Job) => JSON.stringify(steps).includes('"failOnSchemaChange":true');
 
 /** Tests exactly `stored`, even if somebody else saves the job while the dialog is open. */
 export function TestDialog({ job, stored, isUnseen, initial = { recordLimit: 1000 }, onStart }: TestDialogProps) {
