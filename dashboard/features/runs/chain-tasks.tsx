@@ -20,7 +20,7 @@ export const ChainTasks = ({ tasks }: { tasks: Record<string, StepView> }) => (
               </span>
             </span>
             {runId && (
-              <RunLink id={runId}>
+              <RunLink id={runId} className="link">
                 Open the run<span className="sr-only"> of {job}</span>
               </RunLink>
             )}
