@@ -65,6 +65,7 @@ const overtypeHandler = EditorView.domEventHandlers({
 export function CodeBox(props: Props) {
   const { view, value, label, describedBy, diagnostics, placeholder, readOnly = false, className = '' } = props;
   const parent = useRef<HTMLDivElement>(null);
+  const lastMarked = useRef<string>(undefined);
   const [settings] = useState(() => new Compartment());
   const report = useEffectEvent((text: string) => props.onChange(text));
   const create = useEffectEvent(() => {
@@ -88,6 +89,7 @@ export function CodeBox(props: Props) {
   useLayoutEffect(() => {
     const editor = create();
     view.current = editor;
+    lastMarked.current = undefined;
     return () => editor.destroy();
   }, [view]);
 
@@ -116,13 +118,17 @@ export function CodeBox(props: Props) {
     });
   }, [view, value]);
 
+  // A dispatch drops typed text that the editor has not read yet, so a render that changes no mark must not cause one.
   useLayoutEffect(() => {
+    const marked = JSON.stringify([diagnostics, value]);
+    if (marked === lastMarked.current) return;
+    lastMarked.current = marked;
     const { state } = view.current!;
     const marks = diagnostics
       .filter(({ start }) => start !== undefined)
       .map((each) => ({ ...markedRange(each, state.doc.length), message: each.message, severity: 'error' as const }));
     view.current!.dispatch(setDiagnostics(state, marks));
-  }, [view, diagnostics]);
+  }, [view, diagnostics, value]);
 
   return <div ref={parent} className={`code-box ${className}`} />;
 }
