@@ -112,6 +112,35 @@ describe('a request that is repeated with its Idempotency-Key', () => {
     await twice(server.operator, 'DELETE', `/tenants/${id}`);
   });
 
+  test('is no repeat if the same session sends it to another workspace', async () => {
+    const [first, second] = [await server.tenant(), await server.tenant()];
+    const person = await inviteAndSignIn(first, 'both@example.com');
+    await person.auth('join', { token: await invitationToken(second, 'both@example.com') });
+    const headers = newKey();
+    for (const t of [first, second]) {
+      await t.put('/jobs/j', quickJob);
+      expect((await person.in(t, 'DELETE', '/jobs/j', undefined, headers)).status).toBe(204);
+      expect(await count(t, '/jobs')).toBe(0);
+    }
+  });
+
+  test('gets nothing about a tenant that has been erased', async () => {
+    const create = ['POST', '/tenants', { name: 'Erased' }, newKey()];
+    const { id, apiKey } = (await server.operator.send(...create)).body;
+    const token = await invitationToken(apiClient(server.url, apiKey), 'erased@example.com');
+    const requests = [
+      [server.operator, 'PATCH', `/tenants/${id}`, { slots: 2 }, newKey()],
+      [server.operator, 'POST', `/tenants/${id}/keys`, undefined, newKey()],
+      [apiClient(server.url), 'POST', '/auth/join', { token, password }, { ...newKey(), 'millrace-client': 'portal' }],
+    ];
+    const statuses = () =>
+      Promise.all(requests.map(async ([client, ...request]) => (await client.send(...request)).status));
+    expect(await statuses()).toEqual([200, 201, 200]);
+    await server.operator.delete(`/tenants/${id}`);
+    expect(await statuses()).toEqual([404, 404, 400]);
+    expect((await server.operator.send(...create)).headers.get('idempotent-replayed')).toBeNull();
+  });
+
   test("is what the command's client sends when a response is lost", async () => {
     const t = await server.tenant();
     const link = await faultyProxy(Number(new URL(server.url).port));

@@ -33,11 +33,13 @@ interface Reply {
  * Derives the id under which a reply is stored, and the secret that encrypts it. A reply can hold a new API key or a
  * session cookie. Its secret is never stored, and only the same request can produce it again.
  */
-async function identifyRequest(c: ApiContext, route: RouteRules, { credential }: Sender, key: string) {
+async function identifyRequest(c: ApiContext, route: RouteRules, { credential, tenantId }: Sender, key: string) {
   const { pathname, search } = new URL(c.req.url);
   // A file is too large to hold in memory, so its length stands for it.
   const content = route.body ? await readText(c, route.maxBytes) : c.req.header('content-length');
-  const request = JSON.stringify([credential, key, c.req.method, pathname, search, readPrecondition(c), content]);
+  // One session serves all of a person's tenants, so the credential alone does not say where a request acts.
+  const sender = [credential, tenantId];
+  const request = JSON.stringify([sender, key, c.req.method, pathname, search, readPrecondition(c), content]);
   const digest = createHmac('sha512', signingKey(c.env, 'reply')).update(request).digest('hex');
   return { id: digest.slice(0, 64), secret: digest.slice(64) };
 }
@@ -64,7 +66,7 @@ async function replay(c: ApiContext, { status, headers, body }: Reply) {
 async function record(c: ApiContext, id: string, secret: string) {
   if (!c.res.ok) return releaseRequest(c.env, id);
   const reply: Reply = { status: c.res.status, headers: [...c.res.headers], body: await c.res.clone().text() };
-  await saveReply(c.env, id, await encrypt(JSON.stringify(reply), secret, [id]));
+  await saveReply(c.env, id, await encrypt(JSON.stringify(reply), secret, [id]), c.var.repliesAbout);
 }
 
 /** Runs `act`, which sets the response, unless the request repeats one that has already succeeded. */

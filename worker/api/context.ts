@@ -8,6 +8,8 @@ export interface ApiEnv {
   Variables: {
     /** The tenant that the request's key belongs to. Nothing else decides whose data a route sees. */
     tenant: TenantClient;
+    /** Set by a route that needs no member but replies about a tenant, so that a kept reply is erased with it. */
+    repliesAbout?: string;
     /** A body without a declared length, once it has been read. Hono keeps any other body itself. */
     chunkedText?: string;
   };

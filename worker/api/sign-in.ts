@@ -78,6 +78,7 @@ async function join(c: ApiContext, { body: { token, name, password } }: Input<'P
   }
   if (mailed) await confirmAddress(c.env, email);
   await markJoined(c.env, tenant.id, email);
+  c.set('repliesAbout', tenant.id);
   return { tenant };
 }
 
@@ -138,7 +139,9 @@ export const signInHandlers = {
     const user = await signedInUser(c);
     if ((await listUserTenants(c.env, user)).length >= maxTenantsPerUser)
       throw forbidden(`You are in ${maxTenantsPerUser} workspaces. Ask the operator for another.`);
-    return { id: await createTenantForUser(c.env, settings, user.email) };
+    const id = await createTenantForUser(c.env, settings, user.email);
+    c.set('repliesAbout', id);
+    return { id };
   },
   async 'POST /auth/oidc'(c, { body: { returnTo = '/' } }) {
     await throttle(c.env, { [`provider from ${clientIp(c)}`]: 1000 });

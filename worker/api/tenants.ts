@@ -14,11 +14,16 @@ import { readPrecondition, tagged } from './preconditions.ts';
 /** Returns a tenant's client that records the operator's changes in that tenant's audit log. */
 async function auditedTenant(c: ApiContext, id: string) {
   const pass = { need: { role: 'owner' }, action: auditAction(c, 'change') } as const;
+  c.set('repliesAbout', id);
   return new TenantAccess(c.env, (await existingTenant(c.env, id)).id, pass).tenant;
 }
 
 export const tenantHandlers = {
-  'POST /tenants': (c, { body }) => createTenant(c.env, body),
+  async 'POST /tenants'(c, { body }) {
+    const created = await createTenant(c.env, body);
+    c.set('repliesAbout', created.id);
+    return created;
+  },
   'GET /tenants': (c, { query }) => listTenants(c.env, query),
   'POST /tenants/reseal': (c, { query }) => reseal(c.env, query),
   'GET /tenants/{id}': async (c, { params }) =>
@@ -39,6 +44,7 @@ export const tenantHandlers = {
   },
   async 'POST /tenants/{id}/restore'(c, { params, body }) {
     const point = 'at' in body ? Date.parse(body.at) : body.bookmark;
+    c.set('repliesAbout', params.id);
     return { undo: await restoreTenant(await existingTenant(c.env, params.id), point) };
   },
   'DELETE /tenants/{id}': async (c, { params }) =>

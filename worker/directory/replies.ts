@@ -25,8 +25,9 @@ export async function releaseRequest(env: Env, id: string) {
     .where(and(eq(replies.id, id), isNull(replies.sealed)));
 }
 
-export async function saveReply(env: Env, id: string, sealed: string) {
-  await drizzle(env.DB).update(replies).set({ sealed }).where(eq(replies.id, id));
+/** Without `tenantId`, the reply keeps the tenant that its request was claimed for. */
+export async function saveReply(env: Env, id: string, sealed: string, tenantId?: string) {
+  await drizzle(env.DB).update(replies).set({ sealed, tenantId }).where(eq(replies.id, id));
 }
 
 export const findReply = async (env: Env, id: string) =>

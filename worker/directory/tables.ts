@@ -50,7 +50,7 @@ export const replies = sqliteTable(
   {
     /** A keyed hash of the caller, the key and the request. */
     id: text('id').primaryKey(),
-    /** Null for a request of the operator, or one that belongs to signing in. */
+    /** The tenant whose erasure removes the reply. Null if the reply says nothing about a tenant. */
     tenantId: text('tenant_id'),
     startedAt: integer('started_at').notNull(),
     /** The encrypted reply, or null while the request is being carried out. */
