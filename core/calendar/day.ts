@@ -14,6 +14,8 @@ export interface CivilDate {
 
 export const weekdayNames = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 
+export const defaultWorkingWeekdays = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri'];
+
 export const monthNames = [
   'January',
   'February',

@@ -1,6 +1,6 @@
 import { type HolidayCalendar, holidayDateText } from '../model/calendar.ts';
 import type { HolidayRule } from '../model/schedule.ts';
-import { civilDate, dayNumber, isDay, weekdayOf } from './day.ts';
+import { civilDate, dayNumber, defaultWorkingWeekdays, isDay, weekdayOf } from './day.ts';
 import { parseWeekday } from './parse-time.ts';
 import type { Timetable } from './timetable.ts';
 
@@ -9,8 +9,8 @@ export type IsWorkingDay = (dayNumber: number) => boolean;
 const withoutHolidays: HolidayCalendar = {};
 const compiled = new WeakMap<HolidayCalendar, IsWorkingDay>();
 
-function compileCalendar({ holidays = [], workingWeekdays }: HolidayCalendar): IsWorkingDay {
-  const weekdays = new Set(workingWeekdays?.map(parseWeekday) ?? [1, 2, 3, 4, 5]);
+function compileCalendar({ holidays = [], workingWeekdays = defaultWorkingWeekdays }: HolidayCalendar): IsWorkingDay {
+  const weekdays = new Set(workingWeekdays.map(parseWeekday));
   const dated = new Set<number>();
   const yearly = new Set<number>();
   for (const date of holidays.map(holidayDateText)) {

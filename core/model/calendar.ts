@@ -12,12 +12,29 @@ export const weekday = z
 
 const isYearly = (date: string) => isDay(`2000-${date}`);
 
-const holidayDate = z.string().refine((date) => isDay(date) || isYearly(date), {
-  error: ({ input }) =>
-    `Write a holiday as 2027-12-25, or as 12-25 if it is on that date every year, but not as "${String(input).slice(0, 40)}".`,
+const quoted = (text: string) => `"${text.length > 60 ? `${text.slice(0, 60)}…` : text}"`;
+
+const holidayName = z.string().max(200, {
+  error: ({ input }) => `A holiday's name has at most 200 characters, and ${quoted(String(input))} has more.`,
 });
 
-const holiday = z.union([holidayDate, z.strictObject({ date: holidayDate, name: z.string().max(200).optional() })]);
+/** A date that is written correctly, although its month may have no such day. */
+const dateForm = /^(\d{4}-)?(0[1-9]|1[0-2])-\d\d$/;
+
+const holiday = z
+  .union([z.string(), z.strictObject({ date: z.string(), name: holidayName.optional() })])
+  .superRefine((entry, context) => {
+    const { date, name } = typeof entry === 'string' ? { date: entry, name: undefined } : entry;
+    if (isDay(date) || isYearly(date)) return;
+    const line = quoted(name ? `${date} ${name}` : date);
+    context.addIssue({
+      code: 'custom',
+      path: typeof entry === 'string' ? [] : ['date'],
+      message: dateForm.test(date)
+        ? `The holiday ${line} is on a day that does not exist.`
+        : `Write a holiday as 2027-12-25, or as 12-25 if it is on that date every year, but not as ${line}.`,
+    });
+  });
 
 export const holidayDateText = (entry: z.infer<typeof holiday>) => (typeof entry === 'string' ? entry : entry.date);
 

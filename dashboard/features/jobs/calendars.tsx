@@ -1,4 +1,5 @@
 import { CalendarDays } from 'lucide-react';
+import { defaultWorkingWeekdays } from '../../../core/calendar/day.ts';
 import type { Item } from '../../api/client.ts';
 import { useFullList } from '../../api/queries.ts';
 import { ParsedField } from '../../ui/forms/fields.tsx';
@@ -7,8 +8,6 @@ import type { ResourceType } from '../../ui/forms/resource-list.tsx';
 import { pluralize } from '../../ui/text/numbers.ts';
 import { type Holidays, readHolidays, writeHolidays } from './holiday-text.ts';
 import { WeekdaysField } from './schedule-fields.tsx';
-
-const defaultWorkingDays = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri'];
 
 const holidaysFormat = { write: writeHolidays, read: readHolidays };
 
@@ -39,7 +38,7 @@ export const calendars: ResourceType<Item<'GET /calendars'>> = {
   initial: {},
   Form: () => (
     <>
-      <WeekdaysField at="workingWeekdays" label="Working days" defaultValue={defaultWorkingDays} />
+      <WeekdaysField at="workingWeekdays" label="Working days" defaultValue={defaultWorkingWeekdays} />
       <HolidaysField />
     </>
   ),
@@ -47,7 +46,7 @@ export const calendars: ResourceType<Item<'GET /calendars'>> = {
     {
       head: 'Working days',
       className: 'grow half muted',
-      cell: ({ definition }) => (definition.workingWeekdays ?? defaultWorkingDays).join(', '),
+      cell: ({ definition }) => (definition.workingWeekdays ?? defaultWorkingWeekdays).join(', '),
     },
     { head: 'Holidays', className: 'number', cell: ({ definition }) => definition.holidays?.length ?? 0 },
   ],

@@ -35,15 +35,16 @@ export function LabelledField({
   full,
   wide,
   error,
+  laterErrors,
   children,
-}: LabelProps & { error?: string; children(props: ControlProps): ReactNode }) {
+}: LabelProps & { error?: string; laterErrors?: string[]; children(props: ControlProps): ReactNode }) {
   const id = useId();
   const note = error ?? hint;
   return (
     <div className={`field ${full ? 'full' : wide ? 'span-2' : ''}`}>
       <label htmlFor={id}>{label}</label>
       {children({ id, 'aria-invalid': error ? true : undefined, 'aria-describedby': note ? `${id}-note` : undefined })}
-      {error && <FieldError id={`${id}-note`} label={label} message={error} />}
+      {error && <FieldError id={`${id}-note`} label={label} message={error} laterErrors={laterErrors} />}
       {!error && hint && (
         <p id={`${id}-note`} className="field-hint">
           {hint}
@@ -76,7 +77,7 @@ function pasteList(event: ClipboardEvent<HTMLInputElement>) {
 
 /** The text of a field whose value `format` prints and parses. What the user types is not reformatted. */
 export function useParsedText<Value>(at: FieldKey, format: TextFormat<Value>, isRequired = false) {
-  const { value, set, error } = useField<Value>(at);
+  const { value, set, error, errors } = useField<Value>(at);
   const [typedText, setTyped] = useState<string>();
   // An empty required field stays in the document, because forms choose their layout by which keys are present.
   const read = (text: string) => (text === '' && !isRequired ? undefined : format.read(text));
@@ -85,7 +86,8 @@ export function useParsedText<Value>(at: FieldKey, format: TextFormat<Value>, is
     setTyped(text);
     set(read(text));
   }
-  return { text: isCurrent ? typedText : value == null ? '' : format.write(value), setText, error };
+  const text = isCurrent ? typedText : value == null ? '' : format.write(value);
+  return { text, setText, error, laterErrors: errors.slice(1).map(({ message }) => message) };
 }
 
 /** A text input for a value that `format` prints and parses. */
@@ -100,7 +102,7 @@ export function ParsedField<Value>({
   lines,
   ...input
 }: FieldProps & InputProps & { format: TextFormat<Value>; lines?: number }) {
-  const { text, setText, error } = useParsedText(at, format, input.required);
+  const { text, setText, error, laterErrors } = useParsedText(at, format, input.required);
   const inputState = {
     value: text,
     spellCheck: false,
@@ -111,7 +113,7 @@ export function ParsedField<Value>({
     onChange: ({ target }: { target: { value: string } }) => setText(target.value),
   };
   return (
-    <LabelledField {...{ label, hint, full, wide, error }}>
+    <LabelledField {...{ label, hint, full, wide, error, laterErrors }}>
       {(control) =>
         lines ? (
           <textarea

@@ -57,7 +57,10 @@ describe('a holiday calendar', () => {
 
   test.each([
     [{ holidays: ['25/12/2027'] }, 'holidays[0]: Write a holiday as'],
-    [{ holidays: [{ date: '02-30' }] }, 'holidays[0].date: Write a holiday as'],
+    [{ holidays: [{ date: '02-30' }] }, 'holidays[0].date: The holiday "02-30" is on a day that does not exist.'],
+    [{ holidays: ['2027-02-30'] }, 'holidays[0]: The holiday "2027-02-30" is on a day that does not exist.'],
+    [{ holidays: [{ date: '25-12', name: 'Christmas' }] }, 'but not as "25-12 Christmas".'],
+    [{ holidays: [{ date: '12-25', name: 'x'.repeat(201) }] }, 'at most 200 characters, and "xxx'],
     [{ holidays: Array(101).fill('12-25') }, 'at most 100 holidays that repeat'],
     [{ workingWeekdays: [] }, 'at least one working day'],
   ])('rejects a bad definition (%#)', (input, message) => expect(() => parse(holidayCalendar, input)).toThrow(message));
