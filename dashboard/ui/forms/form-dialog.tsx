@@ -1,7 +1,9 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { sameJson } from '../../../core/json.ts';
 import { type Remedy, withChange } from '../../../core/remedy.ts';
 import { ApiError, isUnanswered, type Path } from '../../api/errors.ts';
 import { refreshAll } from '../../api/queries.ts';
+import { useWindowEvent } from '../../lib/use-window-event.ts';
 import { Button } from '../button.tsx';
 import { closeDialog, createDialogCloser, DialogFrame, type DialogProps } from '../dialog.tsx';
 import { RemedyButtons } from '../remedy-buttons.tsx';
@@ -108,6 +110,10 @@ export function FormDialog<Document extends object>({
   const resubmitWith = ({ change }: Remedy) => save(withChange(document, change), base);
 
   const { isPending, error } = submit;
+  // Buttons and code editors change the document without a change event, and unreadable text does the opposite.
+  useWindowEvent('beforeunload', (event) => {
+    if (hasTyped || !sameJson(document, base ?? {})) event.preventDefault();
+  });
   const canStop = isPending && stoppable && !isStopping;
   function leave() {
     if (!canStop) return closeDialog();
