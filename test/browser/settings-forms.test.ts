@@ -108,6 +108,46 @@ test('a calendar that changed after the list loaded conflicts, and one that was 
   expect(await tenant.get('/calendars/office')).toEqual({ description: 'Mine' });
 });
 
+test("two people's changes to the default working days are both kept", async () => {
+  const tenant = await server.tenant();
+  await tenant.put('/calendars/office', {});
+  const [me, colleague] = await twoAdmins(tenant, '/settings?tab=calendars');
+  for (const page of [me, colleague]) await clickButton(page, 'office');
+  await field(colleague, 'Sat').check();
+  await field(colleague, 'Holidays').fill('2027-01-01 New Year');
+  await save(colleague);
+  await field(me, 'Fri').uncheck();
+  await clickButton(me, 'Save');
+  await waitForText(theirChanges(me), '2027-01-01 New Year');
+  const myChanges = me.getByRole('region', { name: 'Your changes' }).getByRole('listitem');
+  expect(await myChanges.allTextContents()).toEqual(['Working daysRemovedFri']);
+  await clickButton(me, 'Combine both');
+  await dialogClosed(me);
+  expect((await tenant.get('/calendars/office')).workingWeekdays).toEqual(['Mon', 'Tue', 'Wed', 'Thu', 'Sat']);
+});
+
+test('a dialog names each bad line by its field, and asks before a reload loses what was typed', async () => {
+  const page = await signIn(await server.tenant(), '/settings?tab=calendars', { expectedStatuses: [400, 422] });
+  const questions = [];
+  page.on('dialog', (question) => {
+    questions.push(question.type());
+    return question.accept();
+  });
+  await clickButton(page, 'New calendar');
+  await field(page, 'Holidays').waitFor();
+  await page.reload();
+  expect(questions).toEqual([]);
+
+  await clickButton(page, 'New calendar');
+  await field(page, 'Name').fill('office');
+  await field(page, 'Holidays').fill('2027-02-30\n31/12/2027 Last day');
+  await clickButton(page, 'Create');
+  await waitForText(page, 'Holidays: The holiday "2027-02-30" is on a day that does not exist.');
+  await waitForText(page, /Holidays: Write a holiday as .* "31\/12\/2027 Last day"/);
+  await page.reload();
+  expect(questions).toEqual(['beforeunload']);
+});
+
 test('changing the role of a member who was just removed does not bring them back', async () => {
   const tenant = await server.tenant();
   await tenant.put('/members/leaver@example.com', { role: 'viewer' });

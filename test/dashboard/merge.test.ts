@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeValue } from '../../dashboard/ui/editor/describe-value.ts';
 import { differences, mergeDocuments } from '../../dashboard/ui/editor/merge.ts';
+import { describePath } from '../../dashboard/ui/text/form-words.ts';
 
 const wait = (delay, more) => ({ type: 'wait', delay, ...more });
 const loop = (steps) => ({ type: 'while', when: false, steps });
@@ -62,6 +63,59 @@ test('a merge of lists without a conflict keeps what either side added, and drop
     }),
     { seed: 1, numRuns: 3000 },
   );
+});
+
+const calendar = (days) => ({ definition: days ? { workingWeekdays: days.split(' ') } : {} });
+
+test.each([
+  ['both start from the default', '', 'Mon Tue Wed Thu', 'Mon Tue Wed Thu Fri Sat', 'Mon Tue Wed Thu Sat'],
+  ['one returns to the default', 'Mon Tue Wed Thu Fri Sat', '', 'Tue Wed Thu Fri Sat', 'Tue Wed Thu Fri'],
+  ['one only spells out the default', '', 'Mon Tue Wed Thu Fri', 'Sat Sun', 'Sat Sun'],
+])('working days are combined when %s', (_, base, one, other, merged) => {
+  const expected = { merged: calendar(merged), conflicts: [] };
+  expect(merge(calendar(base), calendar(one), calendar(other))).toEqual(expected);
+  expect(merge(calendar(base), calendar(other), calendar(one))).toEqual(expected);
+});
+
+test('a change to the default working days is shown as the day that changed', () => {
+  const path = ['definition', 'workingWeekdays', 4];
+  expect(differences(calendar(''), calendar('Mon Tue Wed Thu'))).toEqual([{ path, before: 'Fri' }]);
+  expect(differences(calendar('Mon Tue Wed Thu'), calendar(''))).toEqual([{ path, after: 'Fri' }]);
+});
+
+test.each(['holidays', 'recipients', 'notifications', 'triggers'])('absent %s are an empty list', (key) => {
+  expect(merge({}, { [key]: ['m'] }, { [key]: ['t'] })).toEqual({ merged: { [key]: ['t', 'm'] }, conflicts: [] });
+  expect(merge({ [key]: ['a'] }, {}, { [key]: ['a', 't'] })).toEqual({ merged: { [key]: ['t'] }, conflicts: [] });
+});
+
+test('two first wires into one step are both kept', () => {
+  const job = (after) => ({ steps: { last: wait('1s', after && { after }) } });
+  expect(merge(job(), job(['m']), job(['t']))).toEqual({ merged: job(['t', 'm']), conflicts: [] });
+});
+
+test.each([
+  ['both set it', undefined, ['a'], ['a', 'b']],
+  ['one removes it', ['a'], undefined, ['a', 'b']],
+])('a list whose default is not known is a choice when %s', (_, base, mine, theirs) => {
+  const step = (alertOn) => ({ steps: { chain: { type: 'chain', ...(alertOn && { alertOn }) } } });
+  expect(merge(step(base), step(mine), step(theirs))).toEqual({
+    merged: step(mine),
+    conflicts: [{ path: ['steps', 'chain', 'alertOn'], base, mine, theirs }],
+  });
+});
+
+test("a calendar's changes are written as its form writes them", () => {
+  const newYear = (name) => ({ date: '2027-01-01', name });
+  const lines = (before, after) =>
+    differences(before, after).map(
+      (each) => `${describePath(each.path)}: ${describeValue(each.after, each.before, each.path)}`,
+    );
+  expect(lines({}, { ...calendar('Mon Tue Wed Thu Fri Sat').definition, holidays: [newYear('New Year')] })).toEqual([
+    'Working days: Sat',
+    'Holidays: 2027-01-01 New Year',
+  ]);
+  expect(lines({ holidays: [newYear('Old')] }, { holidays: [newYear('New')] })).toEqual(['Holidays: 2027-01-01 New']);
+  expect(describeValue([newYear('New Year'), '12-25'], [], ['holidays'])).toBe('2027-01-01 New Year, 12-25');
 });
 
 test('differences name each field and list item, with its old and new value', () => {

@@ -68,7 +68,7 @@ export function ConflictChoice<Document>(props: ConflictProps<Document>) {
                       <ins>
                         {conflict[side] === undefined
                           ? 'Removed'
-                          : describeValue(conflict[side], conflict[side === 'mine' ? 'theirs' : 'mine'])}
+                          : describeValue(conflict[side], conflict[side === 'mine' ? 'theirs' : 'mine'], conflict.path)}
                       </ins>
                     </span>
                   </label>

@@ -9,7 +9,7 @@ import type { Difference } from './merge.ts';
 
 const pageSize = 20;
 
-function Row({ label, before, after }: Difference & { label: string }) {
+function Row({ label, path, before, after }: Difference & { label: string }) {
   return (
     <li>
       <span className="grow">{label}</span>
@@ -21,9 +21,9 @@ function Row({ label, before, after }: Difference & { label: string }) {
         <Badge tone="warn">Changed</Badge>
       )}
       <p className="difference-values">
-        {before !== undefined && <del>{describeValue(before, after)}</del>}
+        {before !== undefined && <del>{describeValue(before, after, path)}</del>}
         {before !== undefined && after !== undefined && ' → '}
-        {after !== undefined && <ins>{describeValue(after, before)}</ins>}
+        {after !== undefined && <ins>{describeValue(after, before, path)}</ins>}
       </p>
     </li>
   );

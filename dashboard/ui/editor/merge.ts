@@ -1,5 +1,6 @@
 import { isObject, sameJson } from '../../../core/json.ts';
 import type { Path } from '../../api/errors.ts';
+import { defaultListAt, isInHolidays } from './known-lists.ts';
 
 // Comparing and merging JSON documents. A member that is absent has the value `undefined`.
 
@@ -30,6 +31,8 @@ const areAlike = (...values: unknown[]) =>
 
 /** An absent group of settings is the same as an empty one, but an absent object with a `type` is not. */
 const orEmpty = (value: unknown, other: unknown) => (value === undefined && areAlike(other, {}) ? {} : value);
+
+const orDefaultList = (value: unknown, path: Path) => (value === undefined ? defaultListAt(path) : value);
 
 const memberOf = (object: unknown, key: string) =>
   isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
@@ -78,8 +81,8 @@ const isEdit = ({ start, end, items }: Splice) => end - start === 1 && items.len
 /** Lists what differs between two documents, down to single fields and the items of lists. */
 export function differences(before: unknown, after: unknown, path: Path = []): Difference[] {
   if (sameJson(before, after)) return [];
-  const both = [orEmpty(before, after), orEmpty(after, before)];
-  const keys = areAlike(...both) ? keysOf(after ?? {}, before ?? {}) : [];
+  const both = [orEmpty(before, after), orEmpty(after, before)].map((value) => orDefaultList(value, path));
+  const keys = areAlike(...both) && !isInHolidays(path) ? keysOf(after ?? {}, before ?? {}) : [];
   if (keys.length > 0)
     return keys.flatMap((key) => differences(memberOf(before, key), memberOf(after, key), [...path, key]));
   if (!areLists(both)) return [{ path, before, after }];
@@ -128,18 +131,22 @@ function mergeLists(path: Path, base: unknown[], mine: unknown[], theirs: unknow
 }
 
 function mergeValues(path: Path, base: unknown, mine: unknown, theirs: unknown, resolve: Resolve): unknown {
-  if (sameJson(base, mine)) return theirs;
-  if (sameJson(base, theirs) || sameJson(mine, theirs)) return mine;
-  if (areAlike(orEmpty(base, mine), mine, theirs)) {
+  const isSame = (a: unknown, b: unknown) => sameJson(orDefaultList(a, path), orDefaultList(b, path));
+  if (isSame(base, mine)) return theirs;
+  if (isSame(base, theirs) || isSame(mine, theirs)) return mine;
+  if (areAlike(orEmpty(base, mine), mine, theirs) && !isInHolidays(path)) {
     const members = keysOf(mine, theirs).map((key) => [
       key,
       mergeValues([...path, key], memberOf(base, key), memberOf(mine, key), memberOf(theirs, key), resolve),
     ]);
     return Object.fromEntries(members.filter(([, value]) => value !== undefined));
   }
-  const lists = [base ?? [], mine, theirs];
-  const merged = areLists(lists) ? mergeLists(path, lists[0]!, lists[1]!, lists[2]!, resolve) : undefined;
-  return merged ?? resolve({ path, base, mine, theirs });
+  // An absent list whose default is not known stays absent, and conflicts. Merging it by item would be a guess.
+  const sides = [base, mine, theirs].map((value) => orDefaultList(value, path));
+  const merged =
+    (areLists(sides) && mergeLists(path, sides[0]!, sides[1]!, sides[2]!, resolve)) ||
+    resolve({ path, base: sides[0], mine: sides[1], theirs: sides[2] });
+  return sameJson(merged, defaultListAt(path)) ? undefined : merged;
 }
 
 /** A three-way merge of two edits of a document. `choose` settles each conflict, by default in favour of `mine`. */

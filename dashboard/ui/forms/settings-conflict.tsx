@@ -2,6 +2,7 @@ import { sameJson } from '../../../core/json.ts';
 import type { Path } from '../../api/errors.ts';
 import { Button } from '../button.tsx';
 import { ConflictChoice } from '../editor/conflict-dialog.tsx';
+import { withinDefinition } from '../editor/known-lists.ts';
 import { describePath } from '../text/form-words.ts';
 import type { Stored } from './use-conflict-check.ts';
 
@@ -26,8 +27,7 @@ export const conflictHeading = ({ what }: { what: string }, theirs: unknown) =>
 
 /** The body and buttons of a dialog that shows what somebody else did to a form's document, and the ways on. */
 export function SettingsConflict<Document>({ stored, base, mine, theirs, onSave, onDiscard }: Props<Document>) {
-  // A form that also asks for a name keeps the other fields under `definition`.
-  const label = (path: Path) => describePath(path[0] === 'definition' ? path.slice(1) : path);
+  const label = (path: Path) => describePath(withinDefinition(path));
   if (theirs)
     return (
       <ConflictChoice

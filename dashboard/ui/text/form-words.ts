@@ -86,8 +86,15 @@ const singular = (plural: string) => plural.replace(/ies$/, 'y').replace(/(?<=le
 const isOption = (key: string, parent: unknown) =>
   Object.hasOwn(optionLabels, key) && (key !== 'timeZone' || parent === 'parse');
 
+/** One control edits each of these lists, so the form has no numbered entries to point to. */
+const wholeLists = new Map<unknown, string>([
+  ['holidays', 'Holidays'],
+  ['workingWeekdays', optionLabels.workingWeekdays!],
+]);
+
 /** Describes a place in a definition. `['steps', 'load', 'parse', 'skipLines']` is `Step "load" › Parse › Lines to skip`. */
 export function describePath(path: Path): string {
+  if (wholeLists.has(path[0])) return wholeLists.get(path[0])!;
   const parts: string[] = [];
   for (let at = 0; at < path.length; at++) {
     const [key, next] = [path[at]!, path[at + 1]];
