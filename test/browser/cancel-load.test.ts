@@ -88,6 +88,8 @@ test('a file that Add new only skips is no success, and loads under another mode
 test('after a lost response, a retry opens the version without loading the file again', async () => {
   const { tenant, page } = await prepareUpload();
   await loseResponse(page);
+  await waitForText(page.getByRole('dialog'), 'Trying again does not add a second version.');
+  expect(await page.getByText('this makes version').count()).toBe(0);
   await clickButton(page, 'Add to the library');
   await waitForText(page, 'Version 2 of orders has 2 rows.');
   expect(await tenant.rows('orders')).toEqual([[1], [2]]);

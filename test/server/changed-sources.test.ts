@@ -119,6 +119,20 @@ describe('after an upload has replaced the rows of files', () => {
   });
 });
 
+test.each([
+  ['in/*.csv', 'in/a.csv', {}, 'success', [10, 2]],
+  ['in/*.csv', 'in/a.csv', bySegments, 'success', [10, 2]],
+  ['{date:yyyy/MM/dd}/a.csv', '2027/01/02/a.csv', {}, 'error', [1, 2]],
+])('a changed file with the name of an upload does not double its rows: %s', async (path, file, more, state, rows) => {
+  const t = await server.tenant();
+  await t.upload('d', 'n\n1\n2\n', 'filename=a.csv');
+  await t.put(`/files/inbox/${file}`, 'n\n10\n2\n');
+  await t.put('/jobs/job', { steps: { load: importOf(path, more) } });
+  expect([(await t.run('job')).state, (await t.rows('d')).flat()]).toEqual([state, rows]);
+  await t.run('job');
+  expect((await t.rows('d')).flat()).toEqual(rows);
+});
+
 describe('files in another folder', () => {
   const moved = { 'new/a.csv': 'n\n1\n', 'new/b.csv': 'n\n2\n' };
 

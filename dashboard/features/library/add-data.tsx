@@ -38,19 +38,20 @@ function TargetPreview(props: ComponentProps<typeof ParsePreview>) {
   return <ParsePreview {...props} dataset={useField<string>('name').value} />;
 }
 
-function TargetFields({ isImport }: { isImport?: boolean }) {
+function targetHint(existing: { latest: number } | undefined, mayHaveLoaded: boolean) {
+  // The list of datasets may already show the version that this dialog made.
+  if (mayHaveLoaded) return 'The load has been sent. Trying again does not add a second version.';
+  return existing ? `It exists: this makes version ${existing.latest + 1}.` : 'A new dataset.';
+}
+
+function TargetFields({ isImport, mayHaveLoaded }: { isImport?: boolean; mayHaveLoaded: boolean }) {
   const { value: { name, description, mode, write, dateColumn, maxRejected } = {} } = useField<Partial<Load>>();
   const existing = useFullList('GET /datasets').data?.find((each) => each.name === name);
   // What was entered for another name is sent too, so its fields stay in view.
   const hasRules = (mode ?? write ?? dateColumn ?? maxRejected) !== undefined;
   return (
     <>
-      <TextField
-        at="name"
-        label="Dataset"
-        required
-        hint={existing ? `It exists: this makes version ${existing.latest + 1}.` : 'A new dataset.'}
-      />
+      <TextField at="name" label="Dataset" required hint={targetHint(existing, mayHaveLoaded)} />
       {(!existing || description) && <TextField at="description" label="Description" placeholder="Optional" />}
       {isImport && existing?.manual && <RememberSourceField dataset={existing.name} manual={existing.manual} />}
       {(existing || hasRules) && (
@@ -112,7 +113,7 @@ function UploadDialog({ file, dataset }: { file: File; dataset?: DatasetView }) 
         </Notice>
       )}
       <Fields>
-        <TargetFields />
+        <TargetFields mayHaveLoaded={mayHaveLoaded} />
       </Fields>
       {id && <TargetPreview source={{ upload: id }} isPaused={mayHaveLoaded} />}
     </FormDialog>
@@ -158,7 +159,7 @@ export function DropAnywhere({ dataset }: { dataset?: DatasetView }) {
 }
 
 export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
-  const { load } = useManualLoad();
+  const { load, mayHaveLoaded } = useManualLoad();
   const importOnce = (values: Load, { signal }: Submission) =>
     load(values, signal, async (settings) => {
       const { name, remember, ...request } = values;
@@ -187,7 +188,7 @@ export function ImportDialog({ initial }: { initial?: Partial<Load> }) {
             <SourceFields />
           </Fields>
           <Fields>
-            <TargetFields isImport />
+            <TargetFields isImport mayHaveLoaded={mayHaveLoaded} />
           </Fields>
           {from && (from.path ?? from.table ?? from.query) && <TargetPreview source={from} isTable={!from.path} />}
         </>

@@ -49,6 +49,16 @@ const ledger = z.array(
     options: z.string().optional(),
     movedFrom: z.array(z.string()).optional(),
     uploaded: z.array(span).optional(),
+    sharesName: z.boolean().optional(),
+    standsFor: z
+      .object({
+        id: z.string(),
+        fingerprint: z.string(),
+        options: z.string().optional(),
+        sharesName: z.boolean().optional(),
+      })
+      .optional(),
+    isSeparate: z.boolean().optional(),
   }),
 );
 

@@ -274,7 +274,7 @@ export async function finishImport(read: FilesRead): Promise<ImportResult> {
     writer.addMessage(message);
   const result = await writer.finish(fileCount > 0 || converted ? stats : undefined);
   result.counts.removed += reconciled?.removed ?? 0;
-  return { ...result, idle: result.idle && !converted && !reconciled, guesses, fileCount };
+  return { ...result, idle: result.idle && !converted && (!reconciled || reconciled.isDisposable), guesses, fileCount };
 }
 
 /** Loads files into a new version. If the work budget runs out first, it returns a checkpoint for the next call. */

@@ -1,6 +1,5 @@
 import type { Load } from '../load/load.ts';
 import { SourceSelector } from '../load/source-selector.ts';
-import { sha256 } from '../parts/digest.ts';
 import { readList } from '../parts/storage.ts';
 import type { Ledger, LedgerEntry, Source } from '../versions/ledger.ts';
 import { buildPage, type Page } from '../versions/manifest.ts';
@@ -39,10 +38,7 @@ export async function findMoves(load: Load, known: Ledger, { files, matches, isG
   const hasLeft = async ({ id, step = ownStep }: LedgerEntry) =>
     (ownStep !== undefined && step === ownStep) || isGone(id);
   for (const file of candidates.size > 0 ? unknown : []) {
-    const read = selector.planRead(file);
-    // An upload's fingerprint is a hash of its etag. The same file, put in the inbox later, must not add its rows again.
-    const identities = [read, { ...read, fingerprint: sha256(read.fingerprint) }].map(fileIdentity);
-    for (const entry of identities.flatMap((identity) => candidates.get(identity) ?? [])) {
+    for (const entry of candidates.get(fileIdentity(selector.planRead(file))) ?? []) {
       if (moves.has(entry.id) || !(await hasLeft(entry))) continue;
       moves.set(entry.id, file.id);
       break;
@@ -55,19 +51,30 @@ export const movedLedger = (ledger: Ledger, moves: Map<string, string>): Ledger 
   new Map(
     [...ledger].map(([before, entry]) => {
       const id = moves.get(before);
-      return id ? [id, { ...entry, id, movedFrom: [...(entry.movedFrom ?? []), before] }] : [before, entry];
+      if (!id) return [before, entry];
+      // A file can return to an earlier id.
+      const movedFrom = [...(entry.movedFrom ?? []), before].filter((each) => each !== id);
+      return [id, { ...entry, id, movedFrom }];
     }),
   );
 
-/** Returns the pages with the sources of moved files renamed. No rows are rewritten. */
-export async function movedPages({ context, dayRule }: Rewriter, pages: Page[], moves: Map<string, string>) {
+/** Returns the pages with moved files' sources renamed, and dated as in the new `ledger`. No rows are rewritten. */
+export async function movedPages(
+  { context, dayRule }: Rewriter,
+  pages: Page[],
+  moves: Map<string, string>,
+  ledger: Ledger,
+) {
   const moved: Page[] = [];
   for (const page of pages) {
     const parts = moves.size > 0 ? await readList(context.store, page) : [];
     const isMoved = parts.some(({ segments }) => segments.some(({ source }) => moves.has(source)));
     const renamed = parts.map((part) => ({
       ...part,
-      segments: part.segments.map((segment) => ({ ...segment, source: moves.get(segment.source) ?? segment.source })),
+      segments: part.segments.map((segment) => {
+        const source = moves.get(segment.source);
+        return source ? { ...segment, source, day: ledger.get(source)?.day } : segment;
+      }),
     }));
     moved.push(isMoved ? buildPage(renamed, dayRule) : page);
   }

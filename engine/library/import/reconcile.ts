@@ -12,6 +12,7 @@ import { type Ledger, readLedger, type Source, writeLedger } from '../versions/l
 import { dayRuleOf, type Manifest, type Page } from '../versions/manifest.ts';
 import { removeRows } from '../versions/remove-rows.ts';
 import { findMoves, type Listing, movedLedger, movedPages } from './moved-files.ts';
+import { hasConnectionFiles, matchLoadedFile, matchMessage, matchUploads, settleDoubt } from './same-name.ts';
 
 /** The uncommitted version that an import starts from, once its ledger (list of loaded sources) matches the files. */
 export type Reconciled = {
@@ -20,6 +21,8 @@ export type Reconciled = {
   /** The number of uploaded rows that the files replace. `alsoDue` has the days to read in order to replace them. */
   removed: number;
   alsoDue: [id: string, days: Days][];
+  /** Set for an upload, which needs no new version unless its file is read. */
+  isDisposable: boolean;
 };
 
 export interface FilesFound {
@@ -40,8 +43,8 @@ function outdateByOptions({ rules, importer }: Load, ledger: Ledger, files: Sour
 }
 
 /**
- * Updates the ledger for files that were moved, were loaded with other parse options, or were overwritten by a manual
- * upload. Returns undefined if there are none. Throws if the load could duplicate the upload's rows.
+ * Updates the ledger for files that were moved, have an upload's name, were loaded with other parse options, or were
+ * overwritten by an upload. Returns undefined if there are none. Throws if the load could duplicate an upload's rows.
  */
 export async function reconcile(
   context: WriteContext,
@@ -56,11 +59,19 @@ export async function reconcile(
   const known = displacedBefore.size > 0 ? new Map([...displacedBefore, ...before]) : before;
   const readsAllFiles = effectiveMode(load.rules) === 'keep';
   const moves = await findMoves(load, known, { files, matches, isGone: readsAllFiles ? undefined : place?.isGone });
-  const [ledger, displaced] = [movedLedger(before, moves), movedLedger(displacedBefore, moves)];
-  const by = base.displaced && (moves.get(base.displaced.by) ?? base.displaced.by);
   const messages = [...moves]
     .slice(0, 1)
     .map(([from, to]) => `Recognised ${pluralize(moves.size, 'file')} as moved, such as "${from}" to "${to}".`);
+  const mixedUpload = hasConnectionFiles(displacedBefore) ? base.displaced?.by : undefined;
+  const { matches: sameNames, doubts } = place
+    ? matchUploads(load, movedLedger(known, moves), files, mixedUpload)
+    : { matches: files.flatMap((upload) => matchLoadedFile(load, before, upload)), doubts: [] };
+  for (const { from, to } of sameNames) moves.set(from, to);
+  const [ledger, displaced] = [movedLedger(before, moves), movedLedger(displacedBefore, place ? moves : new Map())];
+  for (const { to, change } of sameNames)
+    for (const each of [ledger, displaced]) if (each.has(to)) each.set(to, { ...each.get(to)!, ...change });
+  messages.push(...sameNames.slice(0, 5).map(matchMessage));
+  const by = base.displaced && (moves.get(base.displaced.by) ?? base.displaced.by);
   const outdated = outdateByOptions(load, ledger, files);
   if (outdated > 0)
     messages.push(`Reading ${pluralize(outdated, 'file')} again, because the parse options have changed.`);
@@ -69,7 +80,8 @@ export async function reconcile(
   if (place && by !== undefined && !matches(by)) {
     const matching = new Map([...displaced].filter(([id]) => matches(id)));
     const overwritten = new OverwrittenFiles(load, ledger, matching, by, files);
-    const action = overwritten.possibleDuplicates().length > 0 ? place.afterUpload : 'add';
+    const isReplaced = place.afterUpload === 'replace' && doubts.some(({ upload }) => upload === by);
+    const action = isReplaced || overwritten.possibleDuplicates().length > 0 ? place.afterUpload : 'add';
     if (!action) throw overwritten.duplicateRowsFault();
     if (action === 'replace') {
       alsoDue = overwritten.forgetUpload();
@@ -79,14 +91,24 @@ export async function reconcile(
       messages.push(`The unchanged files count as loaded, because "${by}" holds their rows.`);
     }
   }
+  const replacesOverwriter = alsoDue !== undefined;
+  const replaced = new Map(replacesOverwriter ? [[by!, allDays]] : []);
+  for (const doubt of doubts) {
+    // Counting files as loaded is an answer only about the upload that overwrote them.
+    const answer = place?.afterUpload === 'count-as-loaded' && doubt.upload !== by ? undefined : place?.afterUpload;
+    if (ledger.has(doubt.upload)) messages.push(settleDoubt(load, ledger, doubt, answer));
+    if (!before.has(doubt.upload) || ledger.has(doubt.upload)) continue;
+    replaced.set(doubt.upload, allDays);
+    alsoDue = [...(alsoDue ?? []), ...doubt.files.map((id): [string, Days] => [id, allDays])];
+  }
   if (messages.length === 0) return undefined;
 
   const generation = generationOf(context.now);
   const writer = new PartWriter(context, generation);
   const rewrite = { context, writer, schema: base.schema, dayRule: dayRuleOf(base) };
   async function pagesAfter(pages: Page[]) {
-    const moved = await movedPages(rewrite, pages, moves);
-    const rest = alsoDue ? await removeRows(rewrite, moved, { days: [], bySource: new Map([[by!, allDays]]) }) : moved;
+    const moved = await movedPages(rewrite, pages, moves, ledger);
+    const rest = alsoDue ? await removeRows(rewrite, moved, { days: [], bySource: replaced }) : moved;
     return assemblePages(rewrite, generation, rest);
   }
   const { log } = base;
@@ -96,13 +118,19 @@ export async function reconcile(
     log: log && { ...log, pages: log.pages && (await pagesAfter(log.pages)) },
     ledger: await writeLedger(store, generation, ledger, base.ledger),
     displaced:
-      base.displaced && !alsoDue
+      base.displaced && !replacesOverwriter
         ? { by: by!, ledger: await writeLedger(store, generation, displaced, base.displaced.ledger) }
         : undefined,
   };
   const content = await storeVersion(store, generation, manifest);
   if (!alsoDue) content.contentHash = load.base!.contentHash;
-  return { content, messages, removed: load.base!.rowCount - content.rowCount, alsoDue: alsoDue ?? [] };
+  return {
+    content,
+    messages,
+    removed: load.base!.rowCount - content.rowCount,
+    alsoDue: alsoDue ?? [],
+    isDisposable: !place,
+  };
 }
 
 export const reconciledLoad = (load: Load, reconciled?: Reconciled): Load =>

@@ -118,8 +118,8 @@ export async function finishLoad(
     throw emptyDatasetFault(load, state);
 
   if (effectiveMode(rules) === 'replace-date-range') forgetDays(ledger, removal.days);
-  const { step, options, earlierOptions = options } = load.importer ?? {};
-  for (const reading of readings) recordRead(ledger, reading, { log: log?.id, step, options });
+  const { step, options, earlierOptions = options, sharesName } = load.importer ?? {};
+  for (const reading of readings) recordRead(ledger, reading, { log: log?.id, step, options, sharesName });
   for (const entry of options ? ledger.values() : [])
     if (!entry.options && load.series?.includes(entry.id)) ledger.set(entry.id, { ...entry, options: earlierOptions });
   // Mark the sources that could not be read again as logged, so that later loads do not keep looking for them.

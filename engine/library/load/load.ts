@@ -23,6 +23,8 @@ export interface Importer {
   /** A digest of the parse options. `earlierOptions` is assumed for files whose ledger entries have none. */
   options: string;
   earlierOptions?: string;
+  /** Set if the path can match files of one name in several folders. */
+  sharesName?: boolean;
 }
 
 /** A request to write a new version of a dataset, by an import, a publish or a script. */

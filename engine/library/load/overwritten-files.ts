@@ -38,10 +38,16 @@ export async function overwrittenFiles(
 }
 
 /** Whether the load could unintentionally duplicate a file's rows if an upload already contains them. */
-function mayDuplicate({ rules }: Load): boolean {
+export function mayDuplicate({ rules }: Load): boolean {
   const mode = effectiveMode(rules);
   return !matchesByIdentifiers(rules.write) && mode !== 'keep' && !(mode === 'replace-date-range' && rules.dateColumn);
 }
+
+export const afterUploadRemedy = (label: string, afterUpload: AfterUpload): Remedy => ({
+  label,
+  change: { afterUpload },
+  once: true,
+});
 
 const describeFiles = (sources: Source[]) => quoteFirstAndCount(sources.map(({ id }) => id));
 
@@ -104,9 +110,11 @@ export class OverwrittenFiles {
     const gone = [...this.#overwritten.values()].filter(
       ({ id }) => !present.has(id) && this.#uploadedDays(id).length > 0,
     );
-    const once = (label: string, afterUpload: AfterUpload): Remedy => ({ label, change: { afterUpload }, once: true });
     const butChanged = changed.length > 0 ? `, and add the rows of ${describeFiles(changed)}` : '';
-    const countRemedy = once(`Count the unchanged files as already loaded${butChanged}`, 'count-as-loaded');
+    const countRemedy = afterUploadRemedy(
+      `Count the unchanged files as already loaded${butChanged}`,
+      'count-as-loaded',
+    );
     return new Fault(
       'would-double-rows',
       `"${this.#load.dataset}" had the rows of ${describeFiles(duplicates)} until the upload of "${this.#uploadId}" replaced them. ` +
@@ -116,9 +124,9 @@ export class OverwrittenFiles {
           : ''),
       {
         remedies: [
-          once('Replace the uploaded rows with the files', 'replace'),
+          afterUploadRemedy('Replace the uploaded rows with the files', 'replace'),
           ...(changed.length < duplicates.length ? [countRemedy] : []),
-          once('Add the files to the uploaded rows, which do not hold them', 'add'),
+          afterUploadRemedy('Add the files to the uploaded rows, which do not hold them', 'add'),
         ],
       },
     );

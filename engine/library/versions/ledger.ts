@@ -38,6 +38,12 @@ export type LedgerEntry = Source & {
   movedFrom?: string[];
   /** The days that count as loaded only because a manual upload contains the source's rows. */
   uploaded?: Days;
+  /** For a file: set if the path that found it can match its name in several folders. */
+  sharesName?: boolean;
+  /** For an upload that took the place of a connection's file: that file, as it was loaded. */
+  standsFor?: Pick<LedgerEntry, 'id' | 'fingerprint' | 'options' | 'sharesName'>;
+  /** For an upload: set once somebody has said that files of its name hold other rows. */
+  isSeparate?: boolean;
 };
 
 /** One load's read of one source. */
@@ -95,14 +101,15 @@ export const daysLoadedBefore = (ledger: Ledger, { id, days, retaken = [] }: Sou
 export function recordRead(
   ledger: Ledger,
   { days, retaken: _, isCorrection: __, ...source }: SourceRead,
-  marks: Pick<LedgerEntry, 'log' | 'step' | 'options'>,
+  marks: Pick<LedgerEntry, 'log' | 'step' | 'options' | 'sharesName'>,
 ): void {
   const entry = ledger.get(source.id);
   const loaded = omitIfAllDays(union(loadedDays(entry), days));
   const fresh = omitIfAllDays(union(freshDays(entry, source), days));
   const remaining = subtractDays(entry?.uploaded ?? [], days);
   const uploaded = remaining.length > 0 ? remaining : undefined;
-  ledger.set(source.id, { ...source, loaded, fresh, ...marks, movedFrom: entry?.movedFrom, uploaded });
+  const { movedFrom, standsFor, isSeparate } = entry ?? {};
+  ledger.set(source.id, { ...source, loaded, fresh, ...marks, movedFrom, uploaded, standsFor, isSeparate });
 }
 
 /** Marks these days as not loaded for every source, after their rows have been removed. */

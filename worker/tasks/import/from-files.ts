@@ -33,7 +33,13 @@ import { withAdjacentDays } from './adjacent-days.ts';
 import { rejectOutdatedParts } from './delta-log.ts';
 import { continueImport, datasetSettings, loadOutcome, optionsDigest } from './load-outcome.ts';
 import { urlMasker } from './mask-url.ts';
-import { ConnectionFile, datedReadSettings, fileSeries, missingFile } from './source-files.ts';
+import {
+  ConnectionFile,
+  datedReadSettings,
+  fileSeries,
+  matchesNameInManyFolders,
+  missingFile,
+} from './source-files.ts';
 
 /** The keys, in temporary storage, of the original list of files and of the reader's progress. */
 type Checkpoint = { listing: string; progress: string };
@@ -65,6 +71,7 @@ export function fromFiles(
     earlierOptions: isDeepStrictEqual(earlier?.from, origin.from)
       ? optionsDigest(earlier!.parse as ParseOptions)
       : undefined,
+    sharesName: matchesNameInManyFolders(from!.path!) || undefined,
   };
   const load = { ...baseLoad, series: fileSeries(connection, from!.path!, files), importer };
   const isGone = async (id: string) =>

@@ -66,6 +66,16 @@ export async function datedReadSettings(
   return { options, dateColumn, stats: await startingStats(context, earlier, options) };
 }
 
+/** Whether a path can match files of one name in several folders, as "{date}/orders.csv" can. */
+export function matchesNameInManyFolders(path: string): boolean {
+  const pattern = templateLiterals(path).join('*');
+  // A date's format may have slashes of its own.
+  const shape = pattern.replace(/\{date[^}]*\}/g, (date) => date.replace(/[^/]+/g, '{date}'));
+  const folder = parentFolder(shape);
+  const hasDayInName = /\{date(:[^}/]*)?\}[^/]*$/.test(pattern);
+  return pattern.includes('**') || /[*?]/.test(folder) || (hasDatePlaceholder(folder) && !hasDayInName);
+}
+
 /**
  * Returns the series of a path: all files that it can match with any values of its variables, ordered by day and then
  * by name. Returns undefined for a path to a single file, whose new contents always count as the latest.
