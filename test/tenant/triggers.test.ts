@@ -298,3 +298,16 @@ test('schedules of a job that needs all its triggers fold into one follow-up run
     await sim.advance('1h');
     expect(outcomes(sim, 'job')).toEqual(['running delay', 'queued job-busy']);
   }));
+
+test("a job's summary leads with a trigger that can fire, and names those that are deactivated", () =>
+  withTenant({}, (sim) => {
+    sim.save('job', { ...quick, triggers: [{ daily: { at: '2:00 AM' } }, { every: '1h' }] });
+    const [nightly, hourly] = sim.jobs.status('job').triggers.map(({ text }) => text);
+    expect(sim.jobs.status('job').deactivatedTriggers).toBeUndefined();
+    sim.jobs.setActivity('job', 0, {});
+    expect(sim.jobs.status('job')).toMatchObject({
+      triggerCount: 2,
+      firstTrigger: hourly,
+      deactivatedTriggers: { count: 1, first: nightly },
+    });
+  }));

@@ -22,7 +22,11 @@ const JobSummary = z.object({
   active: flag,
   deactivation: deactivation.optional(),
   triggerCount: count,
-  firstTrigger: text.optional(),
+  firstTrigger: text.optional().describe('Describes the first trigger that can fire, if any can.'),
+  deactivatedTriggers: z
+    .object({ count, first: text })
+    .optional()
+    .describe('Present if some of the triggers are deactivated: how many, and a description of the first.'),
   nextRunAt: instant.optional(),
   willNotFire: cause
     .optional()

@@ -12,6 +12,7 @@ import { AddToQueue } from '../../features/jobs/launch.tsx';
 import { RunCharts } from '../../features/jobs/run-charts.tsx';
 import { Runners } from '../../features/jobs/runners.tsx';
 import { StalePins } from '../../features/jobs/stale-pins.tsx';
+import { triggerSummary } from '../../features/jobs/trigger-summary.ts';
 import { TriggersTab } from '../../features/jobs/triggers-tab.tsx';
 import { RunList } from '../../features/runs/run-list.tsx';
 import { EffectivePreferences } from '../../ui/effective-preferences.tsx';
@@ -46,11 +47,7 @@ function RunsTab({ job }: { job: JobStatus }) {
           ['Type', jobTypeLabels[job.type]],
           ['Version', job.version],
           ['Owner', job.owner],
-          [
-            'Trigger',
-            job.firstTrigger &&
-              `${job.firstTrigger}${job.triggerCount > 1 ? `, and ${job.triggerCount - 1} more` : ''}`,
-          ],
+          ['Trigger', triggerSummary(job) || undefined],
           [job.liveRun ? 'Now' : 'Why it is not running', <IdleReasons key="why" job={job} />],
         ]}
       />

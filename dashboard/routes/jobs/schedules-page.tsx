@@ -8,6 +8,7 @@ import { DueTimeline } from '../../features/jobs/due-timeline.tsx';
 import { BulkBar, JobMenu } from '../../features/jobs/job-actions.tsx';
 import { NextRun } from '../../features/jobs/job-status.tsx';
 import { AddToQueue } from '../../features/jobs/launch.tsx';
+import { triggerSummary } from '../../features/jobs/trigger-summary.ts';
 import { Meters } from '../../features/usage/meters.tsx';
 import { Button } from '../../ui/button.tsx';
 import { LostDraftList } from '../../ui/editor/lost-drafts.tsx';
@@ -78,7 +79,7 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
             {
               head: 'Job',
               className: 'grow',
-              cell: ({ name, firstTrigger, triggerCount, lastState, active, willNotFire }) => (
+              cell: ({ name, lastState, active, willNotFire, ...job }) => (
                 <>
                   <div className="line">
                     {lastState && (
@@ -88,10 +89,7 @@ function JobTable({ jobs }: { jobs: JobSummary[] }) {
                     )}
                     <JobLink name={name} className="row-link clip" />
                   </div>
-                  <div className="subtitle">
-                    {firstTrigger ?? 'No triggers'}
-                    {triggerCount > 1 && `, and ${triggerCount - 1} more`}
-                  </div>
+                  <div className="subtitle">{triggerSummary(job) || 'No triggers'}</div>
                   {active && willNotFire && (
                     <div className="subtitle hide-sm">
                       <ServerMessage text={willNotFire.message} />

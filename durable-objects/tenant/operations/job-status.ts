@@ -75,6 +75,17 @@ function explainStatus(tx: Transaction, job: JobRow, rows: TriggerRow[]): Cause[
   return [...new Map(causes.map((cause) => [cause.message, cause])).values()];
 }
 
+function summariseTriggers(tx: Transaction, job: JobRow, rows: TriggerRow[]) {
+  const off = rows.filter(({ progress }) => activeDeactivation(tx, progress.deactivation));
+  const active = rows.filter((row) => !off.includes(row));
+  const first = active.find((row) => !triggerObstacle(tx, job, row)) ?? active[0] ?? rows[0];
+  return {
+    triggerCount: rows.length,
+    firstTrigger: first && triggerText(tx, first),
+    deactivatedTriggers: off[0] && { count: off.length, first: triggerText(tx, off[0]) },
+  };
+}
+
 export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(job.name)) {
   const [live] = liveRuns(job.name, 1);
   return {
@@ -85,8 +96,7 @@ export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(jo
     version: job.progress.version,
     active: job.inactiveUntil <= tx.now,
     deactivation: activeDeactivation(tx, job.progress.deactivation),
-    triggerCount: rows.length,
-    firstTrigger: rows[0] && triggerText(tx, rows[0]),
+    ...summariseTriggers(tx, job, rows),
     nextRunAt: formatInstant(job.nextRunAt),
     willNotFire: jobObstacle(tx, job, rows),
     lastState: job.lastState ?? undefined,
