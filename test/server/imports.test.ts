@@ -216,6 +216,17 @@ describe('a backfill', () => {
     expect((await t.get('/usage')).monthly.used).toBe(3);
   });
 
+  it('no longer lists a day with no file as missing once another run has loaded it', async () => {
+    const { '2026-01-02.csv': late, ...others } = files;
+    const t = await tenantWith(others, step);
+    const noFile = [{ from: '2026-01-02', to: '2026-01-02' }];
+    await ended(t, (await t.post('/jobs/load/backfills', range)).id);
+    await t.put('/files/inbox/2026-01-02.csv', late);
+    expect((await t.get('/jobs/load/backfills')).items).toMatchObject([{ noFile, stillMissing: noFile }]);
+    await t.run('load', forDays('2026-01-02'));
+    expect((await t.get('/jobs/load/backfills')).items).toMatchObject([{ noFile, stillMissing: [] }]);
+  });
+
   it('runs every day if an earlier step may bring the files, and then says which days had none', async () => {
     const steps = {
       pause: { type: 'wait', delay: '1ms' },

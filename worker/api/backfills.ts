@@ -24,7 +24,9 @@ async function loadCostAndCoverage(c: ApiContext, job: string, span: DaySpan) {
       version && (await daysWithRows(store, await readManifest(store, version), span, { column: write.dateColumn }));
     datasets.push({ ...write, decidesMissingDays, loadedDays: loadedDays ?? new Set<number>() });
   }
-  return { ...outlook, datasets };
+  const deciding = datasets.filter(({ decidesMissingDays }) => decidesMissingDays);
+  const isLoaded = (day: number) => deciding.length > 0 && deciding.every(({ loadedDays }) => loadedDays.has(day));
+  return { ...outlook, datasets, isLoaded };
 }
 
 function rejectDuplicateDays({ datasets }: Awaited<ReturnType<typeof loadCostAndCoverage>>, ranges: DayRange[]) {
@@ -40,11 +42,9 @@ async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{
   const { from, to, daysPerRun = 1, only = 'missing' } = body;
   const span: DaySpan = [dayNumber(from), dayNumber(to)];
   const outlook = await loadCostAndCoverage(c, params.name, span);
-  const { perRun, remaining, sources, today } = outlook;
-  const deciding = outlook.datasets.filter(({ decidesMissingDays }) => decidesMissingDays);
+  const { perRun, remaining, sources, today, isLoaded } = outlook;
   const asked = daysInRange({ from, to });
   const days = asked.filter((day) => day <= today).map(dayNumber);
-  const isLoaded = (day: number) => deciding.length > 0 && deciding.every(({ loadedDays }) => loadedDays.has(day));
   const missing = days.filter((day) => !isLoaded(day));
   const wanted = groupIntoRanges(only === 'all' ? days : missing, daysPerRun);
   if (wanted.length > maxBackfillRuns) {
@@ -71,13 +71,36 @@ async function planBackfill(c: ApiContext, { params, body }: Input<'POST /jobs/{
   };
 }
 
+/** The datasets tell which days are still missing, because any run or upload may have loaded them since. */
+async function listBackfills(c: ApiContext, job: string) {
+  const { items, nextCursor } = await c.var.tenant.backfills.list(job);
+  const days = items.flatMap(({ dismissed, noFile }) =>
+    dismissed ? [] : noFile.flatMap(({ from, to }) => [from, to]),
+  );
+  days.sort();
+  const coverage =
+    days.length === 0
+      ? undefined
+      : await loadCostAndCoverage(c, job, [dayNumber(days[0]!), dayNumber(days.at(-1)!)]).catch((error) => {
+          // The job may have been changed into one that cannot be backfilled. Its days then stay as they were found.
+          if (error instanceof Fault) return undefined;
+          throw error;
+        });
+  const stillMissing = (noFile: DayRange[]) =>
+    joinDays(noFile.flatMap(daysInRange).filter((day) => !coverage?.isLoaded(dayNumber(day))));
+  return {
+    items: items.map((each) => (each.dismissed ? each : { ...each, stillMissing: stillMissing(each.noFile) })),
+    nextCursor,
+  };
+}
+
 export const backfillHandlers = {
   'POST /jobs/{name}/backfills/preview': planBackfill,
   async 'POST /jobs/{name}/backfills'(c, input) {
     const { ranges, noFile } = await planBackfill(c, input);
     return c.var.tenant.backfills.start(input.params.name, ranges, noFile);
   },
-  'GET /jobs/{name}/backfills': (c, { params }) => c.var.tenant.backfills.list(params.name),
+  'GET /jobs/{name}/backfills': (c, { params }) => listBackfills(c, params.name),
   'GET /backfills/{id}': (c, { params }) => c.var.tenant.backfills.get(params.id),
   'POST /backfills/{id}/cancel': (c, { params }) => c.var.tenant.backfills.cancel(params.id),
   'POST /backfills/{id}/dismiss': (c, { params }) => c.var.tenant.backfills.dismiss(params.id),

@@ -144,6 +144,10 @@ export const runResponses = {
     done: count,
     next: dayRange.optional(),
     noFile: z.array(dayRange).describe('The days that have no file, as far as is known yet.'),
+    stillMissing: z
+      .array(dayRange)
+      .optional()
+      .describe('The days of `noFile` that are still missing. Only in a list, for a backfill that is not dismissed.'),
     dismissed: flag.describe("True if it is no longer shown on its job's page."),
     runId: text.optional(),
     createdAt: instant,

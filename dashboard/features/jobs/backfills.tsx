@@ -98,8 +98,9 @@ type Verb = keyof typeof verbLabels;
 export function Backfills({ job }: { job: string }) {
   const latest = useGet('GET /jobs/{name}/backfills', { name: job }).data?.items.find(({ runs }) => runs > 0);
   const change = useAction((verb: Verb) => api.call(`POST /backfills/{id}/${verb}`, { id: latest!.id }));
-  if (!latest || latest.dismissed || (latest.state === 'done' && latest.noFile.length === 0)) return null;
-  const { state, done, runs, next, message, noFile, runId } = latest;
+  if (!latest || latest.dismissed) return null;
+  const { state, done, runs, next, message, stillMissing = [], runId } = latest;
+  if (state === 'done' && stillMissing.length === 0) return null;
   const isRunning = state === 'running';
   const verbs: Verb[] = isRunning ? ['cancel'] : state === 'done' ? ['dismiss'] : ['resume', 'dismiss'];
   const action = verbs.map((verb) => (
@@ -119,7 +120,7 @@ export function Backfills({ job }: { job: string }) {
           {state === 'stopped' && runId && <RunLink id={runId}>View run</RunLink>}
         </p>
       )}
-      <NoFile ranges={noFile} />
+      <NoFile ranges={stillMissing} />
       {isRunning && (
         <span className="progress">
           <i style={{ width: percent(done, runs) }} />
