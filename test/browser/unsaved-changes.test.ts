@@ -24,6 +24,27 @@ async function cancelLeaving(page, leave) {
   return message;
 }
 
+test("a reload keeps the edits of a job's settings, apart from the canvas, until they are discarded or left", async () => {
+  const page = await openEditedJob();
+  const definition = field(page, 'Step definition');
+  const reloaded = () => page.reload().then(() => definition.inputValue());
+  expect(await reloaded()).toContain('2ms');
+  await page.goto('/workflows/rest');
+  await waitForText(page, 'Live, version 1');
+  await page.goto('/jobs/rest?tab=settings');
+  expect(await definition.inputValue()).toContain('2ms');
+  await clickButton(page, 'Discard');
+  expect(await reloaded()).toContain('1ms');
+
+  await definition.fill('{ type: wait, delay: 3ms }');
+  await waitForText(page, 'You have unsaved changes.');
+  page.once('dialog', (dialog) => dialog.accept());
+  await clickLink(page, 'Edit these steps on the canvas');
+  await waitForText(page, 'Live, version 1');
+  await page.goto('/jobs/rest?tab=settings');
+  expect(await definition.inputValue()).toContain('1ms');
+});
+
 test('a test run that starts just as its draft is saved opens without a prompt', async () => {
   const page = await openEditedJob();
   await page.evaluate(() => {

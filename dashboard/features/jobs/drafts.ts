@@ -52,7 +52,7 @@ const queryKey = (name: string) => ['jobs', name, 'stored'];
 export const useStoredJob = (name: string) =>
   useQuery({ queryKey: queryKey(name), queryFn: () => readJob(name), gcTime: 0 });
 
-export const useJobEditor = (name: string, opened: StoredJob, backupKey?: string) =>
+export const useJobEditor = (name: string, opened: StoredJob, backupKey: string) =>
   useDraft<Job, StoredJob>(opened, {
     ...{ kind: 'job', name, backupKey, areSame: sameJson, queryKey: queryKey(name) },
     read: () => readJob(name),
@@ -63,3 +63,6 @@ export type JobEditor = ReturnType<typeof useJobEditor>;
 
 /** The browser storage key for a job's unsaved canvas edits. */
 export const jobBackupKey = (tenant: string, job: string) => `${tenant}.workflow.${job}`;
+
+/** The key for the unsaved edits of a job's Settings tab, which are apart from those of its canvas. */
+export const settingsBackupKey = (tenant: string, job: string) => `${tenant}.job-settings.${job}`;

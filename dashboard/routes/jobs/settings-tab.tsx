@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef } from 'react';
 import { issuePath } from '../../../core/fault.ts';
+import { useTenant } from '../../api/queries.ts';
 import type { JobStatus } from '../../api/response-types.ts';
 import {
   confirmDeleteDraft,
@@ -11,6 +12,7 @@ import {
   type JobDraft,
   type JobEditor,
   type StoredJob,
+  settingsBackupKey,
   useJobEditor,
   useStoredJob,
 } from '../../features/jobs/drafts.ts';
@@ -69,8 +71,8 @@ function DraftNotice({ editor, draft, busyWith, onAction }: DraftNoticeProps) {
   );
 }
 
-function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
-  const editor = useJobEditor(name, opened);
+function SettingsForm({ name, tenant, opened }: { name: string; tenant: string; opened: StoredJob }) {
+  const editor = useJobEditor(name, opened, settingsBackupKey(tenant, name));
   const { base, definition, change } = editor;
   const { draft } = editor.stored;
   async function run(action: DraftAction) {
@@ -106,6 +108,7 @@ function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
       )}
       <PageForm
         submitRef={submit}
+        onLeave={editor.dropBackup}
         saved={{ definition: base }}
         editor={{ document: { definition }, change: (edit) => change((old) => edit({ definition: old }).definition) }}
         errors={draft?.flaws.map((flaw) => ({
@@ -137,5 +140,12 @@ function SettingsForm({ name, opened }: { name: string; opened: StoredJob }) {
 }
 
 export default function SettingsTab({ job: { name } }: { job: JobStatus }) {
-  return <Loaded query={useStoredJob(name)}>{(opened) => <SettingsForm key={name} {...{ name, opened }} />}</Loaded>;
+  const stored = useStoredJob(name);
+  return (
+    <Loaded query={useTenant()}>
+      {({ id }) => (
+        <Loaded query={stored}>{(opened) => <SettingsForm key={name} tenant={id} {...{ name, opened }} />}</Loaded>
+      )}
+    </Loaded>
+  );
 }

@@ -43,6 +43,8 @@ interface Props<Document> {
   actions: Record<string, (document: Document, submission: { headers: Precondition }) => Promise<unknown>>;
   /** Gets a function for buttons outside the form. It submits any unsaved changes, and returns false if there are none. */
   submitRef?: Ref<(label: string) => boolean>;
+  /** Called when the user gives up unsaved changes by going to another page of the portal. A reload does not call it. */
+  onLeave?(): void;
   children: ReactNode;
 }
 
@@ -54,7 +56,7 @@ interface Attempt<Document> {
 
 /** A full-page form, with a save bar that appears when there are unsaved changes. */
 export function PageForm<Document>(props: Props<Document>) {
-  const { saved, stored, editor, isNew, minRole, errors, errorsUnder, actions, submitRef, children } = props;
+  const { saved, stored, editor, isNew, minRole, errors, errorsUnder, actions, submitRef, onLeave, children } = props;
   /** `base` is what was saved when the user began to edit. */
   const [edited, setEdited] = useState<{ document: Document; base: Document | undefined }>();
   // Text that cannot be read is held by its field, and is discarded by mounting the fields anew.
@@ -99,7 +101,11 @@ export function PageForm<Document>(props: Props<Document>) {
   }
   useBlocker({
     disabled: !isChanged,
-    shouldBlockFn: () => (hasUnreadText || !isSubmitted.current) && !confirm('Leave without saving your changes?'),
+    shouldBlockFn() {
+      const isBlocked = (hasUnreadText || !isSubmitted.current) && !confirm('Leave without saving your changes?');
+      if (!isBlocked) onLeave?.();
+      return isBlocked;
+    },
   });
   const form = useRef<HTMLFormElement>(null);
   const submitAs = (label: string) => submit.mutate({ label, document, base: edited?.base ?? saved });
