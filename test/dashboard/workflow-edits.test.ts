@@ -26,8 +26,8 @@ import {
 } from '../../dashboard/features/workflows/model/step-tree.ts';
 import { validateJob } from '../../dashboard/features/workflows/model/validation.ts';
 import { branchTags, checkWire, connect } from '../../dashboard/features/workflows/model/wires.ts';
-import { stepKinds } from '../../dashboard/features/workflows/steps/step-kinds.ts';
 import { writeYaml } from '../../dashboard/ui/editor/yaml-text.ts';
+import { stepKinds } from '../../dashboard/ui/steps/step-kinds.ts';
 
 const join = (...after) => ({ type: 'logic', ...(after.length > 0 && { after }) });
 const branch = (...tags) => ({ type: 'branch', conditions: tags.map((tag) => ({ tag, when: true })) });

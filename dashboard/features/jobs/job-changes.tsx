@@ -9,6 +9,7 @@ import { WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { Notice } from '../../ui/feedback.tsx';
 import { useMe } from '../../ui/roles.tsx';
 import { Time } from '../../ui/time.tsx';
+import { inFormWords } from './change-words.ts';
 import type { JobDraft, JobEditor, StoredJob } from './drafts.ts';
 
 const isPosition = ([key]: Path) => key === 'layout';
@@ -16,7 +17,7 @@ const isPosition = ([key]: Path) => key === 'layout';
 export function JobChanges({ before, after }: { before: Job; after: Job }) {
   const all = differences(before, after);
   const list = all.filter(({ path }) => !isPosition(path));
-  if (list.length > 0) return <DifferenceList list={list} />;
+  if (list.length > 0) return <DifferenceList {...inFormWords(list, before, after)} />;
   return (
     <p className="muted">
       {all.length > 0 ? 'Only positions on the canvas have changed.' : 'The definition is unchanged.'}

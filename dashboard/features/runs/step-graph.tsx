@@ -4,7 +4,7 @@ import { Graph, NodeText } from '../../ui/graph.tsx';
 import type { GraphEdge } from '../../ui/graph-layout.ts';
 import { Card } from '../../ui/page.tsx';
 import { StateIcon, stateTone } from '../../ui/state.tsx';
-import { humanize } from '../../ui/text/labels.ts';
+import { stepLabel } from '../../ui/steps/step-kinds.ts';
 import { displayState, stepSummary } from './results.ts';
 
 const stepEdges = (steps: Steps): GraphEdge[] =>
@@ -46,10 +46,7 @@ export function StepGraph({
         onClick={() => onSelect(prefix + name)}
       >
         <StateIcon state={displayState(view)} reason={view.reason} />
-        <NodeText
-          name={name}
-          detail={[humanize(definitions[name]!.type), stepSummary(view)].filter(Boolean).join(' · ')}
-        />
+        <NodeText name={name} detail={[stepLabel(definitions[name]!), stepSummary(view)].filter(Boolean).join(' · ')} />
       </button>
     );
   };

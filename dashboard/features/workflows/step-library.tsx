@@ -2,13 +2,13 @@ import { Search, X } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { IconButton } from '../../ui/button.tsx';
 import { NodeText } from '../../ui/graph.tsx';
+import { stepFamilies } from '../../ui/steps/step-form.ts';
+import { stepKinds } from '../../ui/steps/step-kinds.ts';
 import { includesText } from '../../ui/text/labels.ts';
 import { stepDragType } from './canvas/canvas-actions.ts';
 import type { Commands, PendingInsert } from './canvas/commands.ts';
 import { KindIcon } from './canvas/step-node.tsx';
 import { nameFromId } from './model/step-tree.ts';
-import { stepFamilies } from './steps/step-form.ts';
-import { stepKinds } from './steps/step-kinds.ts';
 
 function describeInsertion({ parent, after, before }: PendingInsert): string {
   const source = after && nameFromId(after.from);

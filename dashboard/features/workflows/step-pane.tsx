@@ -10,6 +10,7 @@ import { useTenant } from '../../api/queries.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { FieldScope, FormState } from '../../ui/forms/form-state.tsx';
 import { FormCrashNotice } from '../../ui/forms/yaml-field.tsx';
+import { stepKind } from '../../ui/steps/step-kinds.ts';
 import type { Commands } from './canvas/commands.ts';
 import { KindIcon } from './canvas/step-node.tsx';
 import { Configuration } from './forms/configuration.tsx';
@@ -19,7 +20,6 @@ import { renameStep, replaceStep } from './model/edits.ts';
 import { sampleAt } from './model/samples.ts';
 import { childId, nameFromId, parentId, stepAt, stepPath } from './model/step-tree.ts';
 import type { StepError, Validation } from './model/validation.ts';
-import { stepKind } from './steps/step-kinds.ts';
 import { StepContext, type StepContextValue } from './widgets/step-context.ts';
 import { useCommittedText } from './widgets/use-committed-text.ts';
 

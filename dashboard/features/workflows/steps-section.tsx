@@ -8,12 +8,11 @@ import { Section } from '../../ui/forms/page-form.tsx';
 import { YamlField } from '../../ui/forms/yaml-field.tsx';
 import { CanvasLink } from '../../ui/links.tsx';
 import { Badge } from '../../ui/state.tsx';
-import { humanize } from '../../ui/text/labels.ts';
+import { stepKinds, stepLabel } from '../../ui/steps/step-kinds.ts';
 import { ImportFields } from '../jobs/import-fields.tsx';
 import { PublishFields } from '../jobs/publish-fields.tsx';
 import { addStep, removeSteps } from './model/edits.ts';
 import { isLostInput } from './model/wires.ts';
-import { stepKinds } from './steps/step-kinds.ts';
 
 const maxStepsInForm = 20;
 
@@ -72,7 +71,7 @@ function StepsFields() {
         <FieldScope key={name} at={['steps', name]}>
           <Entry removeLabel={`Remove the step ${name}`} onRemove={() => set(removeSteps({ steps }, [name]).steps)}>
             <h3 className="line">
-              {name} <Badge>{humanize(String(step.type))}</Badge>
+              {name} <Badge>{stepLabel(step)}</Badge>
             </h3>
             <StepFields step={step} hasOthers={names.length > 1} />
           </Entry>

@@ -80,6 +80,13 @@ const namedItems = new Map(
   }),
 );
 
+export const hasNamedItems = (key: unknown) => namedItems.has(key as string);
+
+/** Fields whose label is not their name. */
+const fieldLabels = new Map(
+  Object.entries({ after: 'Runs after', conditions: 'Cases', ignoreError: 'Continue on error' }),
+);
+
 const singular = (plural: string) => plural.replace(/ies$/, 'y').replace(/(?<=lens)es$|(?<!s)s$/i, '');
 
 /** A schedule's `timeZone` is not the parse option of that name. */
@@ -92,17 +99,26 @@ const wholeLists = new Map<unknown, string>([
   ['workingWeekdays', optionLabels.workingWeekdays!],
 ]);
 
+/** The label of the field at the end of a path. */
+export function fieldLabel(path: Path): string {
+  const key = String(path.at(-1));
+  return isOption(key, path.at(-2)) ? optionLabels[key]! : (fieldLabels.get(key) ?? humanize(key));
+}
+
 /** Describes a place in a definition. `['steps', 'load', 'parse', 'skipLines']` is `Step "load" › Parse › Lines to skip`. */
-export function describePath(path: Path): string {
+export function describePath(path: Path, labelAt = fieldLabel): string {
   if (wholeLists.has(path[0])) return wholeLists.get(path[0])!;
   const parts: string[] = [];
   for (let at = 0; at < path.length; at++) {
     const [key, next] = [path[at]!, path[at + 1]];
-    const label = typeof key === 'number' ? `Entry ${key + 1}` : humanize(key);
+    const label = typeof key === 'number' ? `Entry ${key + 1}` : labelAt(path.slice(0, at + 1));
     if (typeof key === 'number') parts.push(label);
-    else if (typeof next === 'number') parts.push(`${singular(label)} ${(path[++at] as number) + 1}`);
+    // The forms do not number a step's inputs.
+    else if (key === 'after' && typeof next === 'number') return [...parts, label].join(' › ');
+    else if (typeof next === 'number')
+      parts.push(`${singular(fieldLabels.get(key) ?? humanize(key))} ${(path[++at] as number) + 1}`);
     else if (next !== undefined && namedItems.has(key)) parts.push(`${namedItems.get(key)} "${path[++at]}"`);
-    else parts.push(isOption(key, path[at - 1]) ? optionLabels[key]! : label);
+    else parts.push(label);
   }
   return parts.join(' › ');
 }

@@ -3,6 +3,7 @@ import type { Job } from '../../../../core/model/job.ts';
 import type { Steps } from '../../../../core/model/step.ts';
 import { listAll } from '../../../api/client.ts';
 import { writeYaml } from '../../../ui/editor/yaml-text.ts';
+import type { StepKind } from '../../../ui/steps/step-form.ts';
 import { toast } from '../../../ui/toasts.tsx';
 import type { ChangeJob } from '../model/edits.ts';
 import {
@@ -17,7 +18,6 @@ import {
 import { moveSteps } from '../model/moves.ts';
 import { isLoop, outermostIds, parentId, stepAt } from '../model/step-tree.ts';
 import { checkWire, connect, disconnect, lostInput, mainOutput, toAfterEntry, type Wire } from '../model/wires.ts';
-import type { StepKind } from '../steps/step-form.ts';
 import { absolutePosition, computeGeometry, freePosition, toLayout } from './geometry.ts';
 import { pastedSteps } from './paste.ts';
 

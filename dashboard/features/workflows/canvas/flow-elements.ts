@@ -1,13 +1,13 @@
 import { type Edge, type Node, Position } from '@xyflow/react';
 import { sameJson } from '../../../../core/json.ts';
 import type { State } from '../../../ui/state.tsx';
+import { stepKind, stepKinds, stepSubtitle } from '../../../ui/steps/step-kinds.ts';
 import { stateLabels } from '../../../ui/text/labels.ts';
 import { pluralize } from '../../../ui/text/numbers.ts';
 import { displayState, stepSummary } from '../../runs/results.ts';
 import { isLoop, nameFromId, parentId } from '../model/step-tree.ts';
 import type { StepError } from '../model/validation.ts';
 import { branchTags } from '../model/wires.ts';
-import { stepKind, stepKinds, stepSubtitle } from '../steps/step-kinds.ts';
 import { absolutePosition, type Box, type CanvasGeometry, cardSize, outputOffset, type WireRoute } from './geometry.ts';
 import { type StepStates, wasTaken } from './step-states.ts';
 

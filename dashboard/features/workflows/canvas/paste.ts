@@ -1,9 +1,9 @@
 import { isObject } from '../../../../core/json.ts';
 import type { ChainStep, Steps } from '../../../../core/model/step.ts';
 import { inlineRows } from '../../../../core/workflow/chain.ts';
+import { stepKinds } from '../../../ui/steps/step-kinds.ts';
 import { withLikelyTask } from '../model/chain-tasks.ts';
 import { parseJob } from '../model/parse-job.ts';
-import { stepKinds } from '../steps/step-kinds.ts';
 
 /** Wraps pasted content as a job. The content may be a whole job, a map of steps by name, or a single step. */
 const asJob = (value: Record<string, unknown>) => ({

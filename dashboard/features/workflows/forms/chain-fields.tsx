@@ -7,10 +7,10 @@ import { Collapsible, Select, toOptions } from '../../../ui/forms/fields.tsx';
 import { FieldScope, useField } from '../../../ui/forms/form-state.tsx';
 import { Graph } from '../../../ui/graph.tsx';
 import { Card } from '../../../ui/page.tsx';
+import { stepKind, stepKinds } from '../../../ui/steps/step-kinds.ts';
 import { pluralize } from '../../../ui/text/numbers.ts';
 import { EnvironmentAndPreferences } from '../../jobs/preference-fields.tsx';
 import { asChainTask, ignoresTaskName, withLikelyTask } from '../model/chain-tasks.ts';
-import { stepKind, stepKinds } from '../steps/step-kinds.ts';
 import { FailureFields } from './execution.tsx';
 
 const taskShape = { width: 84, height: 26, line: 13 };

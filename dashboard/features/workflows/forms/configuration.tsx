@@ -8,13 +8,13 @@ import { TemplateEditorContext } from '../../../ui/forms/template-text.tsx';
 import { OwnErrors } from '../../../ui/schema-form/object-field.tsx';
 import { SchemaNodeFields } from '../../../ui/schema-form/schema-form.tsx';
 import { optionForTag } from '../../../ui/schema-form/schema-node.ts';
+import type { FormFor } from '../../../ui/steps/step-form.ts';
+import { stepForms } from '../../../ui/steps/step-kinds.ts';
+import { getWaitKind, waits } from '../../../ui/steps/wait.ts';
 import { ImportFields } from '../../jobs/import-fields.tsx';
 import { PublishFields } from '../../jobs/publish-fields.tsx';
 import { isLoop } from '../model/step-tree.ts';
 import { stepSchemaNode } from '../model/structure-check.ts';
-import type { FormFor } from '../steps/step-form.ts';
-import { stepForms } from '../steps/step-kinds.ts';
-import { getWaitKind, waits } from '../steps/wait.ts';
 import { widgets } from '../widgets/widgets.tsx';
 import { ChainTaskFields } from './chain-fields.tsx';
 

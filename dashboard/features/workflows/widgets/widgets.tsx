@@ -8,6 +8,7 @@ import { ObjectMembers } from '../../../ui/schema-form/object-field.tsx';
 import type { Widget, WidgetProps } from '../../../ui/schema-form/overrides.ts';
 import { inputProps } from '../../../ui/schema-form/scalar-fields.tsx';
 import type { SchemaNode } from '../../../ui/schema-form/schema-node.ts';
+import type { WidgetName } from '../../../ui/steps/step-form.ts';
 import { ScheduleFields } from '../../jobs/schedule-fields.tsx';
 import {
   ConditionField,
@@ -106,4 +107,4 @@ export const widgets = {
       full
     />
   ),
-} satisfies Record<string, Widget>;
+} satisfies Record<WidgetName, Widget>;

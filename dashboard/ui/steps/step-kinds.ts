@@ -1,4 +1,5 @@
-import type { Step } from '../../../../core/model/step.ts';
+import type { Step } from '../../../core/model/step.ts';
+import { humanize } from '../text/labels.ts';
 import { branchForm } from './branch.ts';
 import { breakForm } from './break.ts';
 import { callForm } from './call.ts';
@@ -37,6 +38,10 @@ export const stepKinds = Object.values<FormFor<Step>>(stepForms).flatMap<StepKin
 
 export const stepKind = (step: Step): StepKind =>
   step.type === 'wait' ? waits[getWaitKind(step) ?? 'delay'] : stepForms[step.type];
+
+/** The name of a step's kind. A definition that is being typed may have a type that does not exist. */
+export const stepLabel = (step: Step) =>
+  Object.hasOwn(stepForms, step.type) ? stepKind(step).label : humanize(String(step.type));
 
 /** Returns the line under the step's name on its card. */
 export function stepSubtitle(step: Step): string {

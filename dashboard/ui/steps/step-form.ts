@@ -1,7 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
-import type { Step, StepOf } from '../../../../core/model/step.ts';
-import type { FieldOverride } from '../../../ui/schema-form/overrides.ts';
-import type { widgets } from '../widgets/widgets.tsx';
+import type { Step, StepOf } from '../../../core/model/step.ts';
+import type { FieldOverride } from '../schema-form/overrides.ts';
 
 export const stepFamilies = { data: 'Data', flow: 'Flow', wait: 'Wait', outside: 'Code and outside work' };
 
@@ -16,7 +15,27 @@ export interface StepKind<Own extends Step = Step> {
   initial: Own;
 }
 
-type WidgetName = keyof typeof widgets;
+/** The controls in `features/workflows/widgets/widgets.tsx`. */
+export type WidgetName =
+  | 'expression'
+  | 'condition'
+  | 'template'
+  | 'jsonTemplate'
+  | 'rowFilter'
+  | 'cases'
+  | 'assignments'
+  | 'script'
+  | 'inline'
+  | 'job'
+  | 'httpConnection'
+  | 'qlikConnection'
+  | 'fileConnection'
+  | 'database'
+  | 'dataset'
+  | 'lines'
+  | 'yaml'
+  | 'calendar'
+  | 'method';
 
 /** Widgets are given by name, so that pages which only list the steps do not load the code editors. */
 interface StepField extends FieldOverride {

@@ -1,13 +1,17 @@
 import { CalendarClock, FileClock, Hourglass, type LucideIcon, Rows3, UserCheck, Webhook } from 'lucide-react';
-import { type WaitStep, waitKinds } from '../../../../core/workflow/steps/wait.ts';
+import type { WaitStep, waitKinds } from '../../../core/workflow/steps/wait.ts';
 import type { StepForm, StepKind } from './step-form.ts';
 
-export const getWaitKind = (step: WaitStep) => waitKinds.find((kind) => step[kind] !== undefined);
+type WaitKind = (typeof waitKinds)[number];
+
+// The kinds are taken from `waits`, so that pages which only name a step do not load the schemas.
+export const getWaitKind = (step: WaitStep) =>
+  (Object.keys(waits) as WaitKind[]).find((kind) => step[kind] !== undefined);
 
 const wait = (label: string, about: string, icon: LucideIcon, stem: string, fields: Omit<WaitStep, 'type'>) =>
   ({ family: 'wait', label, about, icon, stem, initial: { type: 'wait', ...fields } }) as const;
 
-export const waits: Record<(typeof waitKinds)[number], StepKind<WaitStep>> = {
+export const waits: Record<WaitKind, StepKind<WaitStep>> = {
   file: wait('Wait for a file', 'Until a file arrives and is complete', FileClock, 'arrive', {
     file: { connection: 'inbox', path: '' },
   }),

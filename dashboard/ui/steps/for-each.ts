@@ -1,5 +1,5 @@
 import { Repeat } from 'lucide-react';
-import { pluralize } from '../../../ui/text/numbers.ts';
+import { pluralize } from '../text/numbers.ts';
 import type { StepForm } from './step-form.ts';
 
 export const forEachForm: StepForm<'for-each'> = {
