@@ -60,6 +60,40 @@ describe('handing over jobs', () => {
       expect(sim.jobs.get('new')).toMatchObject({ owner: heir, notifications });
     }));
 
+  test('neither an older version nor an earlier draft brings back an owner who has been removed', () =>
+    withMembers((sim) => {
+      const failures = [mail('errors', leaver)];
+      sim.save('j', job(undefined, undefined, 'Unowned'));
+      sim.save('j', job(leaver, failures, 'Older'));
+      sim.save('j', job(leaver, failures, 'Newer'));
+      const { revision } = saveDraft(sim, 'j', job(leaver, failures, 'Discarded'));
+      sim.jobDrafts.remove('j');
+      as(sim, other, 'members').remove(leaver, [], heir);
+      const moved = { owner: heir, notifications: [mail('errors', heir)] };
+      expect(sim.earlierDrafts.get('job', 'j', revision).definition).toMatchObject({
+        ...moved,
+        description: 'Discarded',
+      });
+      expect(sim.deployments.restore('j', 2, 'portal').state).toBe('success');
+      expect(sim.jobs.get('j')).toMatchObject({ ...moved, description: 'Older' });
+      sim.deployments.restore('j', 1, 'portal');
+      expect(sim.jobs.get('j')).toMatchObject({ owner: heir, description: 'Unowned' });
+    }));
+
+  test('a restore leaves a former owner the emails that they still get, and brings back an owner that is a label', () =>
+    withMembers((sim) => {
+      const notifications = [mail('errors', leaver)];
+      for (const [older, live, restored] of [
+        [leaver, heir, heir],
+        ['finance', 'sales', 'finance'],
+      ]) {
+        sim.save(live[0], job(older, notifications));
+        sim.save(live[0], job(live, notifications));
+        sim.deployments.restore(live[0], 1, 'api');
+        expect(sim.jobs.get(live[0])).toMatchObject({ owner: restored, notifications });
+      }
+    }));
+
   test('a draft that was already behind the live job is still behind it', () =>
     withMembers((sim) => {
       sim.save('j', job(leaver));

@@ -1,6 +1,7 @@
 import type { RunView } from '../../../core/api/responses/runs.ts';
 import { issuePath, type ValidationIssue } from '../../../core/fault.ts';
 import type { Restoration } from '../../../core/model/draft.ts';
+import { withLiveOwner } from '../../../core/model/job-owner.ts';
 import { api } from '../../api/client.ts';
 import { ApiError } from '../../api/errors.ts';
 import { useGet } from '../../api/queries.ts';
@@ -78,7 +79,7 @@ export function RestoreDialog({ job: name, version }: { job: string; version: nu
         api.call('POST /jobs/{name}/versions/{version}/restore', { name, version, body }).then(reportDeploy)
       }
     >
-      {before && after && <JobChanges {...{ before, after }} />}
+      {before && after && <JobChanges before={before} after={withLiveOwner(after, before)} />}
       {hasDraft && (
         <Notice>The job's draft stays as it is, so Settings and the canvas will still show the draft.</Notice>
       )}

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ApiResponse } from '../../../core/api/responses.ts';
 import { sameJson } from '../../../core/json.ts';
 import type { Job } from '../../../core/model/job.ts';
+import { ownerFor } from '../../../core/model/job-owner.ts';
 import { api, listAll } from '../../api/client.ts';
 import { ApiError } from '../../api/errors.ts';
 import { useFullList } from '../../api/queries.ts';
@@ -27,13 +28,19 @@ const toStoredJob = (draft: JobDraft) => ({
   liveVersion: draft.liveVersion ?? 0,
 });
 
+/** A job belongs to the member who creates it. */
+async function emptyJob(): Promise<Job> {
+  const owner = ownerFor((await api.call('GET /me')).name);
+  return { ...(owner && { owner }), steps: {} };
+}
+
 /** Reads a job and its draft. The lists are checked first, because the browser logs every 404 as an error. */
 export async function readJob(name: string): Promise<StoredJob> {
   const drafts = await listAll('GET /drafts');
   if (drafts.some(({ job }) => job === name)) return toStoredJob(await api.call('GET /jobs/{name}/draft', { name }));
   // The version number is read first, so that a concurrent deploy cannot make it newer than the definition.
   const liveVersion = (await listAll('GET /jobs')).find((each) => each.name === name)?.version ?? 0;
-  return { definition: liveVersion ? await api.call('GET /jobs/{name}', { name }) : { steps: {} }, liveVersion };
+  return { definition: liveVersion ? await api.call('GET /jobs/{name}', { name }) : await emptyJob(), liveVersion };
 }
 
 export async function writeJobDraft(name: string, definition: Job, { draft, liveVersion }: StoredJob, query = {}) {

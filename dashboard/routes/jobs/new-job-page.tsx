@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Link, useNavigate } from '@tanstack/react-router';
 import type { Job } from '../../../core/model/job.ts';
+import { ownerFor } from '../../../core/model/job-owner.ts';
 import type { Steps } from '../../../core/model/step.ts';
 import { api, createOnly, listAll } from '../../api/client.ts';
 import { neverStale } from '../../api/queries.ts';
@@ -47,8 +48,7 @@ async function prefillJob({
 export default function NewJobPage() {
   const [{ dataset, project, lens }] = useUrlParams();
   const navigate = useNavigate();
-  const me = useMe().data?.name;
-  const owner = me?.includes('@') ? me : undefined;
+  const owner = ownerFor(useMe().data?.name);
   const start = useQuery({
     queryKey: ['new-job', dataset, project, lens],
     queryFn: () => prefillJob({ dataset, project, lens }),

@@ -2,14 +2,14 @@ import { and, asc, eq, or, type SQLWrapper, sql } from 'drizzle-orm';
 import type { ApiResponse } from '../../../core/api/responses.ts';
 import { invalidDefinition } from '../../../core/fault.ts';
 import type { Job } from '../../../core/model/job.ts';
-import type { Notification } from '../../../core/model/notification.ts';
+import { handedOver } from '../../../core/model/job-owner.ts';
 import { db } from '../store/database.ts';
 import { getDefinition } from '../store/definitions.ts';
-import { draftRows, findDraft } from '../store/drafts.ts';
+import { draftRows, earlierDraftRows, findDraft } from '../store/drafts.ts';
 import { addJobVersion, getJob, jobVersion, saveJob } from '../store/jobs.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { jobs, jobVersions } from '../tables/definitions.ts';
-import { drafts } from '../tables/drafts.ts';
+import { drafts, earlierDrafts } from '../tables/drafts.ts';
 import { addAuditDetails } from './audit.ts';
 import { keysLostWith } from './credentials.ts';
 
@@ -24,20 +24,23 @@ const ownedJobs = (email: string) =>
 const mails = (definition: SQLWrapper, email: string) =>
   sql`exists (select 1 from json_each(${definition}, '$.notifications') where ${isAddress(sql`value ->> 'email'`, email)})`;
 
-/** The drafts that name a member as the owner, and those that still mail them about a job which they own. */
-function ownedDrafts(email: string) {
+/** Selects the drafts that name a member as the owner, and those that still mail them about a job which they own. */
+function selectOwned(table: typeof drafts | typeof earlierDrafts, email: string) {
   const isTheirs = or(
-    isAddress(sql`${drafts.definition} ->> 'owner'`, email),
-    and(isAddress(jobs.owner, email), mails(drafts.definition, email)),
+    isAddress(sql`${table.definition} ->> 'owner'`, email),
+    and(isAddress(jobs.owner, email), mails(table.definition, email)),
   );
-  const all = db.select({ name: drafts.name }).from(drafts).leftJoin(jobs, eq(jobs.name, drafts.name));
-  return names(
-    all
-      .where(and(eq(drafts.kind, 'job'), isTheirs))
-      .orderBy(asc(drafts.name))
-      .all(),
-  );
+  const all = db
+    .select({ name: table.name, revision: table.revision })
+    .from(table)
+    .leftJoin(jobs, eq(jobs.name, table.name));
+  return all
+    .where(and(eq(table.kind, 'job'), isTheirs))
+    .orderBy(asc(table.name))
+    .all();
 }
+
+const ownedDrafts = (email: string) => names(selectOwned(drafts, email));
 
 function jobsThatMail(email: string) {
   const isLive = eq(jobVersions.id, sql`${jobs.progress} ->> 'versionId'`);
@@ -55,21 +58,6 @@ export function memberHoldings(_: Transaction, email: string): ApiResponse<'Hold
     keys: keysLostWith(email),
   };
 }
-
-/** A recipient may be listed once for each occasion, so an entry that `to` already has is dropped. */
-function redirect(notifications: Notification[], from: string, to: string) {
-  const isListed = (on: Notification['on']) =>
-    notifications.some((each) => each.on === on && each.email?.toLowerCase() === to);
-  return notifications.flatMap((each) =>
-    each.email?.toLowerCase() !== from ? each : isListed(each.on) ? [] : { ...each, email: to },
-  );
-}
-
-const handedOver = (job: Job, from: string, to: string): Job => ({
-  ...job,
-  ...(job.owner?.toLowerCase() === from && { owner: to }),
-  ...(job.notifications && { notifications: redirect(job.notifications, from, to) }),
-});
 
 /** The new version keeps the pinned inputs. A draft of the version before stays deployable without force. */
 function handOverJob(tx: Transaction, name: string, from: string, to: string) {
@@ -89,11 +77,20 @@ function handOverDraft(tx: Transaction, name: string, from: string, to: string) 
   tx.effects.changed.push(['jobs', name]);
 }
 
+/** Bringing back an earlier draft must not bring back the old owner. */
+function handOverEarlierDrafts(from: string, to: string) {
+  for (const key of selectOwned(earlierDrafts, from)) {
+    const draft = earlierDraftRows.get({ kind: 'job', ...key })!;
+    earlierDraftRows.put({ ...draft, definition: handedOver(draft.definition as Job, from, to) });
+  }
+}
+
 /** Gives `to` the jobs and drafts that `from` owns, with the emails that those send to `from`. */
 export function transferJobs(tx: Transaction, from: string, to: string): ApiResponse<'TransferredJobs'> {
   getDefinition('member', to);
   if (to === from) throw invalidDefinition([{ path: ['to'], message: 'Choose another member.' }]);
   const moved = { jobs: ownedJobs(from), drafts: ownedDrafts(from) };
+  handOverEarlierDrafts(from, to);
   for (const name of moved.jobs) handOverJob(tx, name, from, to);
   for (const name of moved.drafts) handOverDraft(tx, name, from, to);
   addAuditDetails(tx, { to, jobs: moved.jobs.length, drafts: moved.drafts.length });

@@ -2,11 +2,13 @@ import { and, desc, eq, gt, gte, lt, max } from 'drizzle-orm';
 import { Fault, invalidDefinition } from '../../../core/fault.ts';
 import type { Restoration } from '../../../core/model/draft.ts';
 import { inferJobType, type Job } from '../../../core/model/job.ts';
+import { withLiveOwner } from '../../../core/model/job-owner.ts';
 import type { PageRequest } from '../../../core/page.ts';
 import { allIssues, deploySteps, deployWarnings } from '../../../core/runs/deploy.ts';
 import type { Run } from '../../../core/runs/run.ts';
 import { viewRun } from '../../../core/runs/view-run.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
+import { isMember } from '../access/principals.ts';
 import { acceptSchemas } from '../catalogue/schema-guard.ts';
 import { checkProjectInputs, unacceptedColumns } from '../jobs/check-inputs.ts';
 import { withExplicitPins } from '../jobs/pins.ts';
@@ -14,7 +16,7 @@ import { makeLive } from '../jobs/save.ts';
 import { validateJob } from '../jobs/validate.ts';
 import { finishRun } from '../runs/finish.ts';
 import { db, pager } from '../store/database.ts';
-import { addUndeployedVersion, findJob, getJob } from '../store/jobs.ts';
+import { addUndeployedVersion, findJob, getJob, liveDefinition } from '../store/jobs.ts';
 import { writeLog } from '../store/run-log.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { jobVersions } from '../tables/definitions.ts';
@@ -110,10 +112,11 @@ const summarise = (tx: Transaction, { job, version, pins, savedAt }: Deployed) =
 });
 
 export const deployOperations = {
-  /** Deploys an earlier version again, with the input versions that it had pinned. */
+  /** Deploys an earlier version again, with the input versions that it had pinned. A hand-over is not undone. */
   restore(tx: Transaction, name: string, version: number, trigger: Trigger, options?: Restoration) {
     const restored = getDeployed(tx, name, version);
-    return deploy(tx, name, restored.definition, { ...options, trigger }, restored);
+    const definition = withLiveOwner(restored.definition, liveDefinition(getJob(tx, name)), isMember);
+    return deploy(tx, name, definition, { ...options, trigger }, restored);
   },
 
   version(tx: Transaction, name: string, version: number) {
