@@ -3,6 +3,7 @@ import { type Cursor, cursorAt, innerScopes, isChainTask, type Scope, stepAddres
 import { preference } from './preferences.ts';
 import { type Cause, frameOutcome, type StepState } from './state.ts';
 import { enqueueSteps, layersAt, log, type Tick } from './tick.ts';
+import { noteIfWatched } from './watched-steps.ts';
 
 /** Every step ends here. This stops whatever the step still has running, and queues the steps that follow it. */
 export function endStep(
@@ -26,6 +27,7 @@ export function endStep(
   step.signal = signal;
   step.cause = cause;
   if (step.startedAt !== undefined) step.finishedAt = now;
+  noteIfWatched(tick.state, cursor);
 
   enqueueSteps(tick, cursor, cursor.node.dependants);
   if (--frame.open > 0) return;

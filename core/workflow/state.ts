@@ -124,6 +124,8 @@ export interface GraphState {
   work: { open: number; since: number; usedMs: number };
   /** Callbacks that arrived before their step began, each with the step's label: its path, such as `each[3]/load`. */
   earlyCallbacks: [string, JsonObject][];
+  /** The steps at which earlier runs stopped, by their `stepKey`, and whether this run has run them. */
+  watched?: Record<string, boolean>;
   outcome?: Outcome;
 }
 

@@ -33,6 +33,10 @@ const JobSummary = z.object({
     .describe('Present if the job has triggers, but they will start no run as things stand.'),
   lastState: runState.optional(),
   lastFinishedAt: instant.optional(),
+  openFailure: z
+    .object({ id: text, state: runState, finishedAt: instant })
+    .optional()
+    .describe('The latest failed run whose failed steps have not run since.'),
   liveRun: z.object({ id: text, state: z.enum(['queued', 'running']) }).optional(),
   recentRuns: z.array(z.object({ id: text, state: runState })).describe('Newest first.'),
 });

@@ -36,9 +36,19 @@ function WaitingRun({ approvals }: { approvals: ApprovalView[] }) {
   );
 }
 
-function FailedJob({ job: { name, lastState, lastFinishedAt, recentRuns, liveRun } }: { job: JobSummary }) {
-  const { id } = recentRuns.find(({ state }) => state === lastState) ?? recentRuns[0]!;
-  // A retry that has ended is the job's last run itself, so only a live run can be news.
+const lastRunFailed = ({ lastState }: JobSummary) => failedStates.includes(lastState ?? '');
+
+/** Returns the job's last run if that failed, or else an earlier one whose failed steps have not run since. */
+function failedRunOf(job: JobSummary) {
+  const { lastState, lastFinishedAt, recentRuns, openFailure } = job;
+  const last = lastRunFailed(job) && (recentRuns.find(({ state }) => state === lastState) ?? recentRuns[0]);
+  return last ? { id: last.id, state: lastState!, finishedAt: lastFinishedAt! } : openFailure;
+}
+
+function FailedJob({ job }: { job: JobSummary }) {
+  const { name, liveRun } = job;
+  const { id, state, finishedAt } = failedRunOf(job)!;
+  // A retry that has ended has settled the failure or taken its place, so only a live run can be news.
   const { data: run } = useGet('GET /runs/{id}', { id, enabled: liveRun !== undefined });
   const retry = liveRun && run?.retriedBy;
   return (
@@ -46,25 +56,27 @@ function FailedJob({ job: { name, lastState, lastFinishedAt, recentRuns, liveRun
       <RunLink id={retry?.id ?? id} className="row-link grow clip">
         {name}
       </RunLink>
-      {retry ? <RetriedBadge retry={retry} /> : <StateBadge state={lastState!} />}
-      <ListTime at={lastFinishedAt} />
+      {retry ? <RetriedBadge retry={retry} /> : <StateBadge state={state} />}
+      <ListTime at={finishedAt} />
     </li>
   );
 }
 
-/** Lists the runs that wait for approval, the Events that cannot look for files, and the jobs whose last run failed. */
+/** Lists the runs that wait for approval, the Events that cannot look for files, and the jobs with a failure. */
 export function NeedsAttention({ jobs }: { jobs: JobSummary[] }) {
   const [limit, setLimit] = useState(pageSize);
   const approvals = useWaitingApprovals({ limit: maxApprovals }).data?.items ?? [];
   const waiting = [...Map.groupBy(approvals, ({ runId }) => runId)];
   const failing = jobs
-    .filter(({ lastState, recentRuns }) => failedStates.includes(lastState ?? '') && recentRuns.length > 0)
-    .sort((one, other) => other.lastFinishedAt!.localeCompare(one.lastFinishedAt!));
+    .filter(failedRunOf)
+    .sort((one, other) => failedRunOf(other)!.finishedAt.localeCompare(failedRunOf(one)!.finishedAt));
   const events = useFullList('GET /events').data?.filter(({ status }) => status.state === 'failing') ?? [];
   if (failing.length + waiting.length + events.length === 0) return null;
-  const aside = failing.length > 0 && (
+  // The list of jobs filters by the last run alone.
+  const lastFailed = failing.filter(lastRunFailed).length;
+  const aside = lastFailed > 0 && (
     <Link to="/schedules" search={{ state: failedStates.join() }}>
-      {`${pluralize(failing.length, 'job')} with errors`}
+      {`${pluralize(lastFailed, 'job')} with errors`}
     </Link>
   );
   return (

@@ -3,6 +3,7 @@ import { describeLimit, exhaustedPeriod } from '../../../core/runs/guardrails.ts
 import type { Cause } from '../../../core/workflow/state.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
 import { compileTrigger } from '../jobs/schedules.ts';
+import { openFailure } from '../runs/unfinished-runs.ts';
 import { viewLiveRun } from '../runs/view.ts';
 import { getJob, jobTriggers, jobVersion, liveDefinition } from '../store/jobs.ts';
 import { getRun, liveRuns } from '../store/runs.ts';
@@ -88,6 +89,7 @@ function summariseTriggers(tx: Transaction, job: JobRow, rows: TriggerRow[]) {
 
 export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(job.name)) {
   const [live] = liveRuns(job.name, 1);
+  const { runId, failure } = openFailure(job) ?? {};
   return {
     name: job.name,
     type: job.type,
@@ -101,6 +103,7 @@ export function summariseJob(tx: Transaction, job: JobRow, rows = jobTriggers(jo
     willNotFire: jobObstacle(tx, job, rows),
     lastState: job.lastState ?? undefined,
     lastFinishedAt: formatInstant(job.lastFinishedAt),
+    openFailure: failure && { id: runId!, state: failure.state, finishedAt: formatInstant(failure.finishedAt)! },
     liveRun: live && { id: live.id, state: live.stage === 'running' ? ('running' as const) : ('queued' as const) },
     recentRuns: job.progress.recent,
   };

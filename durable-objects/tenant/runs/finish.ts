@@ -12,12 +12,14 @@ import { setTimer } from '../store/timers.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { JobRow } from '../tables/definitions.ts';
 import { recordEndInChain } from './retry-chain.ts';
+import { openFailure, recordEndOnJob } from './unfinished-runs.ts';
 
 const recentRunsKept = 12;
 
 function recordOutcomeOnJob(tx: Transaction, job: JobRow, run: Run) {
   const { progress } = job;
   const { id, state, cause, queuedAt, forced } = run;
+  recordEndOnJob(tx, run, job);
   progress.recent = [{ id, state }, ...progress.recent].slice(0, recentRunsKept);
   progress.ended = { ...progress.ended, [state]: (progress.ended?.[state] ?? 0) + 1 };
   progress.runMs = (progress.runMs ?? 0) + run.finishedAt! - (run.startedAt ?? run.finishedAt!);
@@ -32,8 +34,10 @@ function recordOutcomeOnJob(tx: Transaction, job: JobRow, run: Run) {
     progress.failing = true;
   } else if (state === 'success') {
     raiseAlert(tx, 'success', job.name, id, 'The run succeeded.');
-    if (progress.failing) raiseAlert(tx, 'recovery', job.name, id, 'The job has succeeded again.');
-    progress.failing = undefined;
+    if (progress.failing && !openFailure(job)) {
+      raiseAlert(tx, 'recovery', job.name, id, 'The job has succeeded again.');
+      progress.failing = undefined;
+    }
   }
   saveJob(tx, job);
 }
@@ -60,7 +64,7 @@ export function finishRun(tx: Transaction, run: Run, state: RunState, rawCause: 
 
   const job = findJob(tx, run.job);
   if (job) recordOutcomeOnJob(tx, job, run);
-  recordEndInChain(tx, run, job);
+  recordEndInChain(tx, run);
   if (run.backfillId) tx.emit({ type: 'backfill-run-ended', run });
   if (state === 'success') tx.emit({ type: 'succeeded', run, quiet: false });
   else if (cause?.code === 'unchanged') {

@@ -1,20 +1,16 @@
-import { createHash } from 'node:crypto';
 import { Fault } from '../../../core/fault.ts';
 import type { Run, RunState } from '../../../core/runs/run.ts';
 import { approvedInFrame } from '../../../core/workflow/approved-versions.ts';
 import { isUnfinished } from '../../../core/workflow/resume.ts';
 import { viewVariables } from '../../../core/workflow/view.ts';
 import { oldRowDeleter, rowStore } from '../store/database.ts';
-import { jobVersion } from '../store/jobs.ts';
 import { findRun } from '../store/runs.ts';
 import type { Transaction } from '../store/transaction.ts';
-import type { JobRow } from '../tables/definitions.ts';
 import { type Progress, type RetryLink, retryLinks } from '../tables/runs.ts';
 
 // A run and its retries form a chain. Only the last run is ever resumed, so no step that succeeded runs twice.
 
 const linksKeptMs = 400 * 86_400_000;
-const maxUnfinishedRuns = 40;
 /** A job that fails on every schedule builds a long chain, and a list of runs must not walk all of it for each row. */
 const maxRetriesFollowed = 10;
 
@@ -52,6 +48,19 @@ export function findRetry(runId: string): { id: string; state: RunState } | unde
 export const linkRetry = (tx: Transaction, latestId: string, retriedBy: string) =>
   saveLink(tx, latestId, { retriedBy, state: rows.get({ runId: latestId })?.record.state });
 
+/** Appends a new run to a chain for the time being. The last run's progress is kept until `endTakeOver`. */
+export function takeOver(tx: Transaction, latestId: string, retriedBy: string) {
+  saveLink(tx, latestId, { ...rows.get({ runId: latestId })?.record, retriedBy });
+  tx.effects.changed.push(['runs', latestId]);
+}
+
+/** Leaves the new run in the chain if it did the work, and otherwise takes it out again. */
+export function endTakeOver(tx: Transaction, latestId: string, retriedBy: string, didTheWork: boolean) {
+  if (didTheWork) linkRetry(tx, latestId, retriedBy);
+  else saveLink(tx, latestId, { ...rows.get({ runId: latestId })?.record, retriedBy: undefined });
+  tx.effects.changed.push(['runs', latestId]);
+}
+
 /** Builds the error for resuming a run whose work a later run has taken over. */
 export function alreadyRetriedFault(runId: string, { id, report }: RetryLink & { id: string }) {
   const state = findRun(id)?.state;
@@ -79,39 +88,11 @@ export const childResult = ({ id, state, graph, secrets }: Run): NonNullable<Ret
   secrets,
 });
 
-/** Hashes the work that a run does. The scheduled time and the files are included only if a step reads them. */
-function workHash({ dateRange, givenVariables = {}, scheduledFor, files, jobVersionId }: Run) {
-  const steps = JSON.stringify(jobVersion(jobVersionId).definition.steps);
-  const cause = [steps.includes('scheduledFor') && scheduledFor, /\bevent\.path/.test(steps) && files];
-  const work = [dateRange?.from, dateRange?.to, Object.entries(givenVariables).sort(), cause];
-  return createHash('sha256').update(JSON.stringify(work)).digest('base64url');
-}
-
 /** Keeps an ended run's progress in the tenant, for a retry of the run, of its parent or of its backfill. */
-export function recordEndInChain(tx: Transaction, run: Run, job: JobRow | undefined) {
+export function recordEndInChain(tx: Transaction, run: Run) {
   const progress = resumableProgress(run);
   const isRetry = (run.retryOf ?? run.replaces) !== undefined;
   const [state, jobVersionId] = [run.state, versionOfGraph(run)];
   if (progress && (isRetry || run.parent || run.backfillId)) saveLink(tx, run.id, { progress, state, jobVersionId });
   else if (isRetry) saveLink(tx, run.id, { report: childResult(run), state });
-  if (!job || !progress || run.startedAt === undefined) return;
-  const own = { runId: run.id, parentRun: run.parent?.runId, work: workHash(run), isError: run.state === 'error' };
-  const others = job.progress.unfinishedRuns?.filter(({ work }) => work !== own.work) ?? [];
-  job.progress.unfinishedRuns = [own, ...others].slice(0, maxUnfinishedRuns);
-}
-
-/** Links a starting run into the chain of an unfinished run that had the same work to do. */
-export function recordStartInChain(tx: Transaction, run: Run, job: JobRow) {
-  const { unfinishedRuns = [] } = job.progress;
-  const work = unfinishedRuns.length > 0 && workHash(run);
-  const unfinished = unfinishedRuns.find((each) => each.work === work);
-  if (!unfinished) return;
-  job.progress.unfinishedRuns = unfinishedRuns.filter((each) => each !== unfinished);
-  // A run that did not fail may have unexported rows that a later version lacks, so only a manual run replaces it.
-  if (run.retryOf || !(run.forced || unfinished.isError)) return;
-  // One parent may start a job twice with the same variables, and the second is not a retry.
-  if (run.parent && run.parent.runId === unfinished.parentRun) return;
-  if (latestAttempt(unfinished.runId).id !== unfinished.runId) return;
-  run.replaces = unfinished.runId;
-  linkRetry(tx, unfinished.runId, run.id);
 }

@@ -22,7 +22,7 @@ import { chargeRun } from './charge.ts';
 import { lastAvailableDayWork, needsLastAvailableDay, resolveRunDateRange } from './date-range.ts';
 import { driveRun } from './drive.ts';
 import { finishRun } from './finish.ts';
-import { recordStartInChain } from './retry-chain.ts';
+import { recordStartOnJob } from './unfinished-runs.ts';
 
 const startedBy = {
   api: 'through the API',
@@ -82,7 +82,7 @@ export function startRun(tx: Transaction, run: Run) {
   // Unique export names are made from this instant, so no two runs of a job may share it.
   run.startedAt = Math.max(tx.now, (job?.progress.lastStartedAt ?? 0) + 1);
   if (job) Object.assign(job.progress, { lastStartedAt: run.startedAt, failedCharge: undefined });
-  if (job) recordStartInChain(tx, run, job);
+  if (job) recordStartOnJob(tx, run, job, graph);
   const { definition, version } = jobVersion(run.jobVersionId);
   if (job && definition.triggerMode === 'all') resetFiredTriggers(run.job);
   const days = run.dateRange ? `, for ${run.dateRange.from} to ${run.dateRange.to}` : '';

@@ -22,6 +22,28 @@ export const definitions = sqliteTable(
   (table) => [primaryKey({ columns: [table.noun, table.name] })],
 );
 
+/** A step at which a run stopped, by its `stepKey`, with the child run that it left unfinished. */
+export interface OwedStep {
+  key: string;
+  child?: { job: string; runId: string };
+}
+
+export interface UnfinishedRun {
+  runId: string;
+  parentRun?: string;
+  /** A hash of the work that the run had to do. */
+  work: string;
+  isError: boolean;
+  /** The steps that a later run must run to take this one's place. Entries from earlier releases lack them. */
+  steps?: OwedStep[];
+  /** Set for a run that failed, until its steps have run again, even if that was for other work. */
+  failure?: { state: RunState; finishedAt: number };
+  /** The running run that stands in for its retry. */
+  takenBy?: string;
+  /** True once such a run has ended without running the steps. */
+  wasPassedOver?: boolean;
+}
+
 /** A job's mutable state: its live version, and what its runs have done. */
 export interface JobProgress {
   versionId: string;
@@ -38,9 +60,9 @@ export interface JobProgress {
    * run may use that run's uncounted retries.
    */
   failedCharge?: string;
-  /** The latest runs that a retry could resume, newest first. Only the newest with each `work` hash is kept. */
-  unfinishedRuns?: { runId: string; parentRun?: string; work: string; isError: boolean }[];
-  /** True from a run that failed or was over the limit until the next success, which raises a recovery alert. */
+  /** The latest runs that a retry could resume, newest first. */
+  unfinishedRuns?: UnfinishedRun[];
+  /** True from a run that failed or was over the limit until the success that raises a recovery alert. */
   failing?: boolean;
   /** The last run that succeeded or had nothing new, for deadlines. `forced`: a user or an API call started it. */
   lastDone?: { runId: string; queuedAt: number; finishedAt: number; forced?: boolean };
