@@ -49,7 +49,13 @@ export class Watchers {
     if (changed.length === 0) return;
     if (!this.#pending) {
       if (this.#state.getWebSockets().length === 0) return;
-      this.#pending = { runs: new Set(), jobs: new Set(), datasets: new Set(), settings: new Set() };
+      this.#pending = {
+        runs: new Set(),
+        jobs: new Set(),
+        datasets: new Set(),
+        settings: new Set(),
+        lostDrafts: new Set(),
+      };
       setTimeout(() => this.#send(), batchMs);
     }
     for (const [kind, name] of changed) this.#pending[kind].add(name);
@@ -57,12 +63,13 @@ export class Watchers {
 
   #send() {
     const listed = (names: Set<string>) => (names.size > maxNames ? 'all' : [...names]);
-    const { runs, jobs, datasets, settings } = this.#pending!;
+    const { runs, jobs, datasets, settings, lostDrafts } = this.#pending!;
     const text = JSON.stringify({
       runs: listed(runs),
       jobs: listed(jobs),
       datasets: listed(datasets),
       settings: listed(settings),
+      lostDrafts: listed(lostDrafts),
     } satisfies Changes);
     this.#pending = undefined;
     for (const socket of this.#open()) {

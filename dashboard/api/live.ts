@@ -14,10 +14,14 @@ const pingMs = 30_000;
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Whether the changes make a cached query stale. The first argument is the query's key, such as `['jobs', 'Load']`. */
-function isAffected([area, name, part]: readonly unknown[], { runs, jobs, datasets, settings }: Changes): boolean {
+function isAffected(
+  [area, name, part]: readonly unknown[],
+  { runs, jobs, datasets, settings, lostDrafts }: Changes,
+): boolean {
   const includesName = (names: Changes['runs']) =>
     names === 'all' || (typeof name === 'string' ? names.includes(name) : names.length > 0);
   if (area === 'runs') return includesName(runs);
+  if (area === 'lost-drafts') return includesName(lostDrafts);
   const includesSetting = (setting: string) => settings === 'all' || settings.includes(setting);
   if (area === 'tenant' || area === 'storage') return includesSetting('tenant');
   if (area === 'events') return includesSetting('events');
@@ -71,7 +75,7 @@ async function listen(signal: AbortSignal, onChanges: (changes: Changes) => void
   socket.onmessage = ({ data }) => data !== 'pong' && onChanges(JSON.parse(data));
   socket.onopen = () => {
     isOffline.set(false);
-    onChanges({ runs: 'all', jobs: 'all', datasets: 'all', settings: 'all' });
+    onChanges({ runs: 'all', jobs: 'all', datasets: 'all', settings: 'all', lostDrafts: 'all' });
     pingTimer = window.setInterval(() => socket.send('ping'), pingMs);
   };
   await new Promise((resolve) => socket.addEventListener('close', resolve));

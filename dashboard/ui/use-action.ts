@@ -4,7 +4,7 @@ import { sameJson } from '../../core/json.ts';
 import { refreshAll } from '../api/queries.ts';
 import { asOneAction } from '../api/repeats.ts';
 import { ignoreSecondClick } from '../lib/second-click.ts';
-import { toast } from './toasts.tsx';
+import { dismissUnanswered, toastError } from './toasts.tsx';
 
 interface OnceOptions<Result, Input> extends UseMutationOptions<Result, Error, Input> {
   mutationFn(input: Input): Promise<Result>;
@@ -20,6 +20,8 @@ export function useOnce<Result, Input = void>({ mutationFn, isExclusive, ...opti
   function mutateAsync(input: Input, callbacks?: MutateOptions<Result, Error, Input>) {
     ignoreSecondClick();
     for (const [other, result] of underWay) if (isExclusive || sameJson(other, input)) return result;
+    // If the service is still out of reach, this action will say so itself.
+    dismissUnanswered();
     const result = mutation.mutateAsync(input, callbacks).finally(() => underWay.delete(input));
     underWay.set(input, result);
     return result;
@@ -30,5 +32,5 @@ export function useOnce<Result, Input = void>({ mutationFn, isExclusive, ...opti
 
 /** A mutation for a button or menu item. An error is shown as a toast, and all queries are refetched afterwards. */
 export function useAction<Input = void>(action: (input: Input) => Promise<unknown>) {
-  return useOnce({ mutationFn: action, onError: (error) => toast(error.message, 'bad'), onSettled: refreshAll });
+  return useOnce({ mutationFn: action, onError: toastError, onSettled: refreshAll });
 }

@@ -87,8 +87,11 @@ test('two people who save the settings see each field that differs and whose it 
 test('settings are saved again after the answer to a save was lost', async () => {
   const { tenant, draft } = await createJob();
   const page = await signIn(tenant, settings, { expectedStatuses: [502] });
+  // Reading fails too once the save is sent, so the page cannot find out that it arrived.
+  let isSent = false;
   await page.route('**/jobs/flow/draft*', async (route) => {
-    if (route.request().method() !== 'PUT') return route.continue();
+    isSent ||= route.request().method() === 'PUT';
+    if (!isSent) return route.continue();
     await route.fetch();
     await route.fulfill({ status: 502, body: '' });
   });

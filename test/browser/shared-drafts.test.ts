@@ -11,13 +11,16 @@ const path = '/projects/p';
 let workspaceCount = 0;
 
 /** A project over 325 rows, and two editors who are signed in, each in a browser of their own. */
-async function createWorkspace() {
+async function createWorkspace(options = {}) {
   const tenant = await server.tenant();
   await tenant.upload('items', `n\n${Array.from({ length: 325 }, (_, n) => n).join('\n')}\n`);
   await tenant.put(path, { base: 'items', steps: [lens] });
   async function join(name) {
     await tenant.put(`/members/${name}`, { role: 'editor' });
-    const page = await open((await tenant.post(`/members/${name}/invitation`)).link, { expectedStatuses: [401] });
+    const page = await open((await tenant.post(`/members/${name}/invitation`)).link, {
+      expectedStatuses: [401],
+      ...options,
+    });
     await field(page, 'New password').fill(password);
     await clickButton(page, 'Join');
     await page.getByRole('link', { name: 'Projects' }).waitFor();
@@ -120,8 +123,8 @@ test("a member whose job's draft was replaced is told on the canvas, and brings 
   await clickButton(b, 'Save draft');
   await waitForText(b, 'Draft saved');
 
-  await a.reload();
   await waitForText(a, `${b.member} replaced or discarded your draft`);
+  await waitForText(stepNode(a, 'pause'), '3s');
   await clickButton(a, 'Bring mine back');
   await waitForText(dialog(a), `The draft has work by ${b.member}.`);
   await clickButton(dialog(a), 'Replace it');
@@ -175,7 +178,64 @@ test('a step that a colleague saves while the Publish dialog is open is not publ
   await clickButton(b, 'Save');
   await waitForText(b, 'Saved as version 2.');
   await a.evaluate(() => dispatchEvent(new Event('focus')));
-  await waitForText(a, 'has changed this project');
+  await waitForText(a, 'has saved version 2');
   await publish(a);
   expect((await tenant.get('/datasets/out')).rowCount).toBe(325);
+});
+
+test('a member whose draft is discarded is told on the open page, and brings it back from there', async () => {
+  const { tenant, a, b } = await createWorkspace();
+  await openProject(a);
+  await addAndKeep(a, 'Number the rows');
+  await openProject(b);
+  await replacements['Discard changes'](b, `The draft has work by ${a.member}.`);
+  await waitForText(a, `${b.member} replaced or discarded your draft`);
+  await waitForText(a, 'The draft has been discarded');
+  expect(await a.getByText('Draft saved').count()).toBe(0);
+  await clickButton(a, 'Bring mine back');
+  await expect.poll(() => draftTypes(tenant)).toEqual(['row-number', 'lens']);
+  await waitForAutosave(a);
+  await a.getByText('replaced or discarded your draft').waitFor({ state: 'detached' });
+});
+
+test.each([
+  ['Combine both', ['row-number', 'sample', 'lens']],
+  ['Keep mine', ['sample', 'lens']],
+])('a conflict with a saved version says who saved it and what %s does', async (choice, types) => {
+  const { tenant, a, b } = await createWorkspace();
+  await Promise.all([a, b].map(openProject));
+  await addStep(a, 'Number the rows');
+  await clickButton(a, 'Save');
+  await waitForText(a, 'Saved as version 2.');
+  await addStep(b, 'Sample');
+  await waitForText(b, `${a.member} has saved version 2 of this project`);
+  await b.reload();
+  await waitForText(b, 'Keep mine undoes the changes of version 2 when you save. That version stays under Versions.');
+  await clickButton(b, choice);
+  await clickButton(b, 'Save');
+  await waitForText(b, 'Saved as version 3.');
+  expect((await tenant.get(path)).steps.map(({ type }) => type)).toEqual(types);
+  await b.goto(`${path}?tab=versions`);
+  for (const { member } of [a, b]) await waitForText(b, `Saved by ${member}`);
+});
+
+test('a Save whose response is lost is reported as saved, and a failed one only until the next try', async () => {
+  const { a, b } = await createWorkspace({ expectedStatuses: [401, Number.NaN] });
+  const unreachable = a.getByText('cannot be reached');
+  await openProject(a);
+  await addAndKeep(a, 'Number the rows');
+  await a.route('**/draft/save', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await clickButton(a, 'Save');
+  await waitForText(a, 'Saved as version 2.');
+  expect(await unreachable.count()).toBe(0);
+
+  await addAndKeep(a, 'Sample');
+  await a.route('**/draft/save', (route) => route.abort(), { times: 1 });
+  await clickButton(a, 'Save');
+  await unreachable.waitFor();
+  await clickButton(a, 'Publish now');
+  await dialog(a).waitFor();
+  expect(await unreachable.count()).toBe(0);
+  await openProject(b);
+  await waitForText(b, 'Version 3');
 });

@@ -91,3 +91,21 @@ test('the implied pins of data format 1 are written out, in live, earlier and dr
     sim.kernel.transact(upgradeRecords);
     expect(sim.jobs.get('job')).toEqual(job());
   }));
+
+test('an edit that gives a name to another column is refused, unless it restores a version that somebody saved', () =>
+  withTenant({}, async (sim) => {
+    await setUpProject(sim);
+    const compute = (column, expression) => ({ type: 'compute', column, expression });
+    const save = (column, description) =>
+      sim.projects.put('rates', {
+        description,
+        base: 'orders',
+        variables: { rate: 1.5 },
+        steps: [compute(column, '2'), compute('cost', 'rate * 2')],
+      }).version;
+    save('rate', 'Größe "A"');
+    save('other');
+    sim.database.sql.exec("update project_versions set record = json_set(record, '$.savedBy', 'ada')");
+    expect(() => save('rate', 'new')).toThrow('in place of the variable');
+    expect(save('rate', 'Größe "A"')).toBe(3);
+  }));

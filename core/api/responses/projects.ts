@@ -46,6 +46,7 @@ export const projectResponses = {
   ProjectVersion: z.object({
     version: count,
     createdAt: instant,
+    savedBy: text.optional().describe('Who saved the version, if that was recorded.'),
     stepsOf: count.optional(),
     runId: text.optional(),
     inputs: z.array(input).optional(),
@@ -57,6 +58,7 @@ export const projectResponses = {
     isDraft: flag.describe('False when there are no changes since the last save.'),
     basedOn: count.nullable(),
     savedVersion: count.nullable(),
+    versionSavedBy: text.optional().describe('Who saved `savedVersion`, if that was recorded.'),
     updatedAt: instant.optional(),
     ...authorship.partial().shape,
   }),

@@ -52,12 +52,18 @@ export const UnseenChangesDialog = ({ seen, stored, action }: { seen: Job; store
   </Dialog>
 );
 
+function whatKeepingMineDoes({ draft, liveVersion }: StoredJob) {
+  if (draft) return 'If you keep only yours, theirs can be brought back from Earlier drafts.';
+  if (!liveVersion) return undefined;
+  return `Theirs is the live version ${liveVersion}. Deploying only yours undoes their changes. That version stays under Versions.`;
+}
+
 export const showConflict = ({ base, definition, rebase, stored: known }: JobEditor, stored = known) =>
   showDialog(
     <ConflictDialog
       {...{ what: 'job', base, mine: definition, theirs: stored.definition, author: stored.draft?.savedBy }}
       isMinor={isPosition}
-      note={stored.draft && 'If you keep only yours, theirs can be brought back from Earlier drafts.'}
+      note={whatKeepingMineDoes(stored)}
       onChoose={(next) => rebase(stored, next)}
     />,
   );

@@ -1,5 +1,6 @@
 import { useNavigate } from '@tanstack/react-router';
 import { CalendarClock, GitCompareArrows, History, Play, Redo2, RotateCcw, Trash2, Undo2 } from 'lucide-react';
+import { useEffect } from 'react';
 import type { ValidationIssue } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import { recipeInputs, recipeLenses } from '../../../core/recipe/project-usage.ts';
@@ -13,7 +14,7 @@ import { useEditorKeys } from '../../ui/editor/history.ts';
 import { confirmReplace, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { confirmAction, confirmDelete } from '../../ui/forms/confirm.tsx';
 import { MenuItem, MenuSeparator, MoreMenu } from '../../ui/menu.tsx';
-import { toast } from '../../ui/toasts.tsx';
+import { dismissUnanswered, toast } from '../../ui/toasts.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { type Datasets, type Recipe, stepNumber } from './model/definition.ts';
 import { unpublishedSteps } from './model/lenses.ts';
@@ -55,6 +56,8 @@ export function EditorActions({ editor, issues: [issue], datasets, showStep }: P
       });
     }
   });
+  // A save that got no response can turn out to have arrived, once the connection is back.
+  useEffect(() => void (hasChanges || dismissUnanswered()), [hasChanges]);
   const sayIfSaved = (version: number) => hasChanges && toast(`Saved as version ${version}.`);
   const save = () => hasChanges && withSaved.mutate(sayIfSaved);
   useEditorKeys({ ...editor, save });

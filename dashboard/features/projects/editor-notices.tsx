@@ -1,15 +1,39 @@
 import { Button } from '../../ui/button.tsx';
 import { useWhoChanged } from '../../ui/editor/conflict-dialog.tsx';
 import { LostDraftNotice } from '../../ui/editor/lost-drafts.tsx';
+import { mergeDocuments } from '../../ui/editor/merge.ts';
 import { confirmReplace, useOtherAuthors, WhoseDraft } from '../../ui/editor/replace-draft.tsx';
 import { Notice } from '../../ui/feedback.tsx';
+import { useMe } from '../../ui/roles.tsx';
+import { type Definition, isRecipe, isSameProject } from './model/definition.ts';
 import { showDiff } from './show-diff.tsx';
 import type { ProjectEditor } from './use-project-editor.ts';
+
+/** Both sides' changes together, if they do not clash and each side adds something. */
+function combination({ base, definition: mine, stored: { definition: theirs } }: ProjectEditor) {
+  if (![base, mine, theirs].every(isRecipe)) return undefined;
+  const { merged, conflicts } = mergeDocuments({ base, mine, theirs });
+  return conflicts.length > 0 || isSameProject(mine, merged) || isSameProject(theirs, merged) ? undefined : merged;
+}
+
+/** Whether a version has been saved whose changes the editor lacks. */
+const hasMissedVersion = ({ stored, seenVersion, saved, base }: ProjectEditor) =>
+  stored.savedVersion !== null && stored.savedVersion !== seenVersion && !isSameProject(saved, base);
+
+function useConflictTitle(editor: ProjectEditor) {
+  const { isDraft, savedBy, savedVersion, versionSavedBy } = editor.stored;
+  const whoChanged = useWhoChanged(savedBy, 'project');
+  const me = useMe().data?.name;
+  if (!hasMissedVersion(editor)) return isDraft ? whoChanged : 'The draft has been discarded';
+  return versionSavedBy && versionSavedBy === me
+    ? `You have saved version ${savedVersion} of this project elsewhere`
+    : `${versionSavedBy ?? 'Somebody else'} has saved version ${savedVersion} of this project`;
+}
 
 function Conflict({ editor }: { editor: ProjectEditor }) {
   const { stored, definition } = editor;
   const keepMine = () => editor.rebase(stored, definition);
-  const whoChanged = useWhoChanged(stored.savedBy, 'project');
+  const title = useConflictTitle(editor);
   if (stored.isDeleted)
     return (
       <Notice
@@ -21,10 +45,11 @@ function Conflict({ editor }: { editor: ProjectEditor }) {
       </Notice>
     );
   // Their draft stays, so only unreadable YAML needs asking about.
-  const takeTheirs = () =>
-    confirmReplace({ ...editor, stored: {} }, { title: 'Take theirs?', submitLabel: 'Take theirs' }, () =>
-      editor.rebase(stored),
+  const continueFrom = (next: Definition, label: string) => () =>
+    confirmReplace({ ...editor, stored: {} }, { title: `${label}?`, submitLabel: label }, () =>
+      editor.rebase(stored, next),
     );
+  const combined = combination(editor);
   const action = (
     <>
       <Button
@@ -38,15 +63,22 @@ function Conflict({ editor }: { editor: ProjectEditor }) {
       >
         Compare
       </Button>
-      <Button onClick={takeTheirs}>Take theirs</Button>
+      <Button onClick={continueFrom(stored.definition, 'Take theirs')}>Take theirs</Button>
       <Button onClick={keepMine}>Keep mine</Button>
+      {combined && (
+        <Button tone="primary" onClick={continueFrom(combined, 'Combine both')}>
+          Combine both
+        </Button>
+      )}
     </>
   );
   return (
-    <Notice tone="bad" title={whoChanged} action={action}>
+    <Notice tone="bad" title={title} action={action}>
       <p>
         <WhoseDraft authors={stored.authors} />
         {stored.isDraft && 'Keep mine replaces it, and it is kept under Earlier drafts. '}
+        {hasMissedVersion(editor) &&
+          `Keep mine undoes the changes of version ${stored.savedVersion} when you save. That version stays under Versions. `}
         What you see stays in this browser until you choose. After taking theirs, Undo brings yours back.
       </p>
     </Notice>

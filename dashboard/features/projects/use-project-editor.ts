@@ -36,10 +36,15 @@ export function useProjectEditor(name: string, tenant: string, opened: ProjectDr
   const { savedVersion: version, isDraft, definition } = editor.stored;
   const saved = useGet('GET /projects/{name}/versions/{version}', { name, version: version!, enabled: !!version }).data;
   /** Saves the definition as the project's next version, and returns that version's number. */
-  const saveVersion = (overwrite = false) =>
-    editor
-      .save((draft) => ifMatch(draft).call('POST /projects/{name}/draft/save', { name, body: { overwrite } }))
-      .then((project) => project.savedVersion!);
+  async function saveVersion(overwrite = false) {
+    const project = await editor.save((draft) =>
+      editor.confirmArrival(
+        ifMatch(draft).call('POST /projects/{name}/draft/save', { name, body: { overwrite } }),
+        (latest) => !latest.isDraft && isSameProject(latest.definition, draft.definition),
+      ),
+    );
+    return project.savedVersion!;
+  }
 
   /** Returns the version that has just the steps on screen. If that is the saved one, the draft is left to its author. */
   async function versionOnScreen() {

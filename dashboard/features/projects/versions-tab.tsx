@@ -12,7 +12,7 @@ import type { Definition } from './model/definition.ts';
 import { showDiff } from './show-diff.tsx';
 
 /** Says what made a version: a save, or a run that applied the steps of version `stepsOf` to `inputs`. */
-const Origin = ({ stepsOf, runId, inputs }: ApiResponse<'ProjectVersion'>) =>
+const Origin = ({ savedBy, stepsOf, runId, inputs }: ApiResponse<'ProjectVersion'>) =>
   inputs ? (
     <>
       <RunLink id={runId!} className="link">
@@ -20,6 +20,8 @@ const Origin = ({ stepsOf, runId, inputs }: ApiResponse<'ProjectVersion'>) =>
       </RunLink>{' '}
       of v{stepsOf} on {inputs.map(({ dataset, version }) => `${dataset} v${version}`).join(', ')}
     </>
+  ) : savedBy ? (
+    `Saved by ${savedBy}`
   ) : (
     'Saved'
   );

@@ -2,7 +2,7 @@ import { useBlocker } from '@tanstack/react-router';
 import { useWindowEvent } from '../../lib/use-window-event.ts';
 import { commitPendingText, useHasPendingText } from '../../ui/editor/pending-text.ts';
 import { DraftConflict } from '../../ui/editor/use-draft.ts';
-import { toast } from '../../ui/toasts.tsx';
+import { toast, toastError } from '../../ui/toasts.tsx';
 import { useOnce } from '../../ui/use-action.ts';
 import { type DraftAction, runDraftAction } from '../jobs/draft-actions.tsx';
 import type { JobEditor } from '../jobs/drafts.ts';
@@ -39,7 +39,7 @@ export function useDraftActions({ editor, validation, onErrors, onTest }: Option
       onErrors();
       toast(problem, 'bad');
     },
-    onError: (error) => error instanceof DraftConflict || toast(error.message, 'bad'),
+    onError: (error) => error instanceof DraftConflict || toastError(error),
   });
   function start(action: DraftAction, initial?: TestSettings) {
     const problem = commitPendingText();

@@ -31,7 +31,7 @@ import { FormOrYaml } from '../../ui/forms/yaml-field.tsx';
 import { RequireRole } from '../../ui/roles.tsx';
 import { describePath } from '../../ui/text/form-words.ts';
 import { Time } from '../../ui/time.tsx';
-import { toast } from '../../ui/toasts.tsx';
+import { toast, toastError } from '../../ui/toasts.tsx';
 import { useOnce } from '../../ui/use-action.ts';
 
 const actionLabels = { save: 'Save as a draft', test: 'Test…', deploy: 'Deploy…' };
@@ -83,7 +83,7 @@ function SettingsForm({ name, tenant, opened }: { name: string; tenant: string; 
   const outside = useOnce({
     isExclusive: true,
     mutationFn: run,
-    onError: (error) => error instanceof DraftConflict || toast(error.message, 'bad'),
+    onError: (error) => error instanceof DraftConflict || toastError(error),
   });
   const submit = useRef<(label: string) => boolean>(null);
   /** A button outside the form submits the form if that has changes, so that its fields are checked and saved. */

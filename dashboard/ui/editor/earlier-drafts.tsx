@@ -18,7 +18,7 @@ export const useBringBack = (editor: DraftEditor) =>
     const { definition } = await api.call('GET /earlier-drafts/{kind}/{name}/{revision}', { kind, name, revision });
     closeDialog();
     confirmReplace(editor, { title: 'Replace the draft?', submitLabel: 'Replace it' }, () =>
-      editor.replace(definition),
+      editor.bringBack(definition),
     );
   });
 

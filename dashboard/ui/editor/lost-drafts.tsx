@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { ApiResponse } from '../../../core/api/responses.ts';
 import type { DraftKind } from '../../../core/model/draft.ts';
 import { api } from '../../api/client.ts';
@@ -39,15 +39,18 @@ function LostNotice({ lost, of, action }: { lost: ApiResponse<'LostDraft'>; of?:
 
 export function LostDraftNotice({ editor }: { editor: DraftEditor }) {
   const bringBack = useBringBack(editor);
-  return useLostDrafts(editor.kind)
-    .filter(({ name }) => name === editor.name)
-    .map((lost) => (
-      <LostNotice
-        key={lost.revision}
-        lost={lost}
-        action={<Button onClick={() => bringBack.mutate(lost.revision)}>Bring mine back</Button>}
-      />
-    ));
+  const losses = useLostDrafts(editor.kind).filter(({ name }) => name === editor.name);
+  const newest = losses[0]?.revision;
+  const { refetch } = editor;
+  // Otherwise the editor would go on saying that the lost draft is saved.
+  useEffect(() => void (newest && refetch()), [newest, refetch]);
+  return losses.map((lost) => (
+    <LostNotice
+      key={lost.revision}
+      lost={lost}
+      action={<Button onClick={() => bringBack.mutate(lost.revision)}>Bring mine back</Button>}
+    />
+  ));
 }
 
 /** The same notices for a list page, where each links to its editor. */

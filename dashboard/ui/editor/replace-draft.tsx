@@ -9,7 +9,8 @@ export interface DraftEditor {
   name: string;
   stored: { authors?: string[] };
   hasInvalidYaml: boolean;
-  replace(definition: object): void;
+  bringBack(definition: object): void;
+  refetch(): unknown;
 }
 
 export const listNames = (names: string[]) => new Intl.ListFormat('en').format(names);

@@ -29,10 +29,10 @@ export function loadUnsaved<Definition>(key: string | undefined, opened: { defin
   if (!text) return undefined;
   // Release 0.1 named a job's definition `job`, and stored a project's `etag` instead of its `base`.
   const { job, etag, definition = job, yaml, isYamlValid, keepReplaced, ...stored } = JSON.parse(text);
-  const { origin = keepReplaced ? 1 : undefined, ...rest } = stored;
+  const { origin = keepReplaced ? 1 : undefined, seenVersion, ...rest } = stored;
   const edits: Edits<Definition> = { definition, yaml, isYamlValid, origin };
   const state: SaveState<Definition> = { base: etag === opened.etag ? opened.definition : {}, ...rest };
-  return { edits, state };
+  return { edits, state, seenVersion: seenVersion as number | null | undefined };
 }
 
 /** Stores `text` as the backup under `key`, or deletes the backup if `text` is undefined. */

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { DraftKind } from '../../../core/model/draft.ts';
-import { ApiError } from '../../api/errors.ts';
+import { ApiError, isUnanswered } from '../../api/errors.ts';
 import { queryClient } from '../../api/queries.ts';
 import { createStore } from '../../lib/store.ts';
 import { useWindowEvent } from '../../lib/use-window-event.ts';
@@ -17,6 +17,7 @@ export interface StoredDraft<Definition> {
   /** Everybody whose work is in the draft. */
   authors?: string[];
   isDeleted?: boolean;
+  savedVersion?: number | null;
 }
 
 interface DraftOptions<Definition, Stored> {
@@ -67,7 +68,11 @@ export function useDraft<Definition extends object, Stored extends StoredDraft<D
   const hasConflict = isOutdated && !isOwnWrite && (isChanged || autosave === true);
   // A user who has only looked has nothing to keep, and gets the newer draft after a reload.
   const hasWorked = history.canUndo || history.canRedo || backup !== undefined || stored.isDeleted;
-  useUnsavedBackup(backupKey, isChanged || (hasConflict && hasWorked) ? { ...edits, ...state } : undefined);
+  // The saved version from before any conflict. It tells a colleague's save from a discarded draft.
+  const [seenVersion, setSeenVersion] = useState(backup ? backup.seenVersion : opened.savedVersion);
+  if (!hasConflict && seenVersion !== stored.savedVersion) setSeenVersion(stored.savedVersion);
+  const needsBackup = isChanged || (hasConflict && hasWorked);
+  useUnsavedBackup(backupKey, needsBackup ? { ...edits, ...state, seenVersion } : undefined);
   useEffect(() => {
     if (!isOutdated || hasConflict) return;
     saveState.set({ base: stored.definition, baseOrigin: isOwnWrite ? origin : undefined });
@@ -84,6 +89,14 @@ export function useDraft<Definition extends object, Stored extends StoredDraft<D
     return latest;
   }
 
+  /** If `request` gets no response, reads the server's state, and succeeds if that shows that the request arrived. */
+  const confirmArrival = (request: Promise<Stored>, hasArrived: (latest: Stored) => boolean) =>
+    request.catch(async (error) => {
+      const latest = isUnanswered(error) ? await read().catch(() => undefined) : undefined;
+      if (latest && hasArrived(latest)) return latest;
+      throw error;
+    });
+
   async function saveNow(then?: (saved: Stored) => Promise<Stored>): Promise<Stored> {
     const { base, sent, baseOrigin } = saveState.get();
     const keepReplaced = origin !== baseOrigin || undefined;
@@ -92,7 +105,8 @@ export function useDraft<Definition extends object, Stored extends StoredDraft<D
       throw new DraftConflict(`Somebody else has changed this ${kind}. First choose whose changes to keep.`);
     try {
       saveState.set({ base: latest.definition, sent: definition, baseOrigin });
-      const saved = await cache(write(definition, latest, { keepReplaced }));
+      const isWritten = (now: Stored) => isStoredAs(now, definition) && !isStoredAs(latest, definition);
+      const saved = await cache(confirmArrival(write(definition, latest, { keepReplaced }), isWritten));
       saveState.set({ base: definition, baseOrigin: origin });
       refreshDraftLists();
       return then ? await cache(then(saved)) : saved;
@@ -149,10 +163,18 @@ export function useDraft<Definition extends object, Stored extends StoredDraft<D
     // Anything but the user's own edits is their draft or a combination with it, and so builds on that draft.
     if (next !== definition || next === theirs.definition) set({ definition: next, origin: baseOrigin });
   }
+
+  /** Like `replace`, but also settles a conflict, since the user has chosen `next` over the server's draft. */
+  function bringBack(next: Definition) {
+    if (hasConflict) rebase(stored, definition);
+    replace(next);
+  }
   return {
     ...history,
     ...{ kind, name, stored, definition, yaml, hasInvalidYaml, isSaved, isChanged, hasConflict, failure },
-    ...{ base: state.base, change, replace, rebase, save },
+    ...{ base: state.base, seenVersion, change, replace, bringBack, rebase, save, confirmArrival },
+    /** Reads the draft in the background. Unlike `refresh`, it gives way to a save that is under way. */
+    refetch: query.refetch,
     refresh: () => cache(read()),
     /** Records typed YAML. `parsed` is undefined if the text is invalid. */
     type: (text: string, parsed: Definition | undefined) =>

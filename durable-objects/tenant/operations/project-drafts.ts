@@ -4,7 +4,7 @@ import type { DraftChange } from '../../../core/model/draft.ts';
 import type { PageRequest } from '../../../core/page.ts';
 import { checkDraft } from '../../../core/recipe/check-draft.ts';
 import { authorsOf, draftChangedFault, findDraft, removeAllDrafts } from '../store/drafts.ts';
-import { findProject, getProject } from '../store/projects.ts';
+import { findProject, getProject, versionSaver } from '../store/projects.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { latestSchema } from '../store/versions.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
@@ -27,9 +27,10 @@ function viewDraft(name: string): ApiResponse<'ProjectDraft'> {
   const draft = findDraft('project', name);
   const savedVersion = findProject(name)?.version ?? null;
   const { definition } = draft ?? getProject(name);
+  const saved = { savedVersion, versionSavedBy: savedVersion === null ? undefined : versionSaver(name, savedVersion) };
   return draft
-    ? { definition, etag: `"${draft.revision}"`, isDraft: true, savedVersion, ...summarise(draft) }
-    : { definition, etag: `"v${savedVersion}"`, isDraft: false, savedVersion, basedOn: savedVersion };
+    ? { definition, etag: `"${draft.revision}"`, isDraft: true, ...saved, ...summarise(draft) }
+    : { definition, etag: `"v${savedVersion}"`, isDraft: false, ...saved, basedOn: savedVersion };
 }
 
 /** A proxy that compresses a response may weaken its tag, and people leave the quotes out. */

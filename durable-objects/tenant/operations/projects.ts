@@ -1,4 +1,4 @@
-import { and, desc, eq, lt } from 'drizzle-orm';
+import { and, desc, eq, lt, sql } from 'drizzle-orm';
 import { invalidDefinition } from '../../../core/fault.ts';
 import type { Project } from '../../../core/model/project.ts';
 import type { PageRequest } from '../../../core/page.ts';
@@ -19,13 +19,15 @@ function rejectSwappedColumns(name: string, before: Project, definition: Project
   const schemaOf = latestSchema;
   const issues = checkNameSwaps({ project: before, schemaOf }, { project: definition, schemaOf });
   if (issues.length === 0) return;
-  const isRestored = and(eq(projectVersions.project, name), eq(projectVersions.record, { definition }));
+  const isSame = sql`json_extract(${projectVersions.record}, '$.definition') = json(${JSON.stringify(definition)})`;
+  const isRestored = and(eq(projectVersions.project, name), isSame);
   if (!db.select().from(projectVersions).where(isRestored).get()) throw invalidDefinition(issues);
 }
 
 const viewVersion = ({ version, createdAt, record }: typeof projectVersions.$inferSelect) => ({
   version,
   createdAt: new Date(createdAt).toISOString(),
+  ...('savedBy' in record && { savedBy: record.savedBy }),
   ...('inputs' in record && {
     ...record,
     inputs: record.inputs.map(([dataset, used]) => ({ dataset, version: used })),
@@ -43,7 +45,7 @@ export const projectOperations = {
       return { created: false, version: before.version };
     if (before) rejectSwappedColumns(name, before.definition, definition);
     const version = (projectRows.get({ name })?.latest ?? 0) + 1;
-    versionRows.put({ project: name, version, createdAt: tx.now, record: { definition } });
+    versionRows.put({ project: name, version, createdAt: tx.now, record: { definition, savedBy: tx.caller?.name } });
     projectRows.put({ name, saved: version, latest: version });
     const uses = recipeInputs(definition).map((input): Use => ({ noun: 'dataset', name: input, role: 'reads' }));
     recordUses('project', name, uses);

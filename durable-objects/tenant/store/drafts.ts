@@ -72,11 +72,14 @@ export function keepDraft(draft: Draft<DraftKind>) {
 }
 
 /** Records, for each author but the caller, that the draft was replaced or discarded. */
-export function recordLoss({ caller, now }: Transaction, draft: Draft<DraftKind>) {
+export function recordLoss({ caller, now, effects }: Transaction, draft: Draft<DraftKind>) {
   const { kind, name, revision } = draft;
   const replacedBy = caller?.name ?? null;
-  for (const author of authorsOf(draft))
-    if (author !== replacedBy) lostDraftRows.put({ author, revision, kind, name, replacedBy, replacedAt: now });
+  for (const author of authorsOf(draft)) {
+    if (author === replacedBy) continue;
+    lostDraftRows.put({ author, revision, kind, name, replacedBy, replacedAt: now });
+    effects.changed.push(['lostDrafts', name]);
+  }
 }
 
 /** If the definition is that of an earlier draft, that draft is no longer lost. Returns its authors. */

@@ -34,6 +34,12 @@ export function getProject(project: string, version?: number): ProjectVersion {
   throw new Fault('not-found', `The project "${project}" has no version ${version}.`, { status: 404 });
 }
 
+/** Who saved a version, if that was recorded. */
+export function versionSaver(project: string, version: number) {
+  const record = versionRows.get({ project, version })?.record;
+  return record && 'savedBy' in record ? record.savedBy : undefined;
+}
+
 /** Adds a project version that records which inputs a run used. The editor still shows the last saved version. */
 export function recordProjectRun(
   tx: Transaction,

@@ -32,7 +32,8 @@ export const projects = sqliteTable('projects', {
 });
 
 export type ProjectVersionRecord =
-  | { definition: Project }
+  /** Release 0.1 did not record `savedBy`. */
+  | { definition: Project; savedBy?: string }
   /** A version that a run recorded: the steps of the saved version `stepsOf`, with the input versions that it read. */
   | { stepsOf: number; runId: string; inputs: [dataset: string, version: number][] };
 
