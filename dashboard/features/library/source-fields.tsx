@@ -92,6 +92,7 @@ export function SourceFields({ children }: { children?: React.ReactNode }) {
         <TemplateText
           at={['from', 'path']}
           label="Path"
+          required
           wide
           className="mono"
           placeholder="orders/{date}*.csv"

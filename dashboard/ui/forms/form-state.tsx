@@ -24,7 +24,7 @@ const valueAt = (document: unknown, path: Path) =>
 function withValue(document: unknown, [key, ...rest]: Path, value: unknown, keepEmptyDepth: number): unknown {
   if (key === undefined) return value;
   const inner = withValue(valueAt(document, [key]), rest, value, keepEmptyDepth - 1);
-  if (Array.isArray(document)) return document.with(key as number, inner ?? {});
+  if (Array.isArray(document)) return document.with(key as number, inner === undefined ? {} : inner);
   const entries = Object.entries({ ...(isObject(document) && document), [key]: inner }).filter(
     ([, each]) => each !== undefined,
   );

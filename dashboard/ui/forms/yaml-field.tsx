@@ -2,6 +2,7 @@ import { CatchBoundary } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import YAML from 'yaml';
 import { parseYaml } from '../../../core/definitions/yaml-document.ts';
+import { describeIssue } from '../../../core/fault.ts';
 import { useHasPendingText, usePendingText } from '../editor/pending-text.ts';
 import { Notice } from '../feedback.tsx';
 import { Choices, type FieldProps, LabelledField, labelOptions } from './fields.tsx';
@@ -23,7 +24,12 @@ function read(text: string): { value?: object; error?: string } {
 
 /** Edits a value as YAML. While the text is invalid, the last valid value is kept and the form cannot be submitted. */
 export function YamlField({ at, placeholder, ...labelProps }: FieldProps & { placeholder?: string }) {
-  const { value, set, error } = useField<object>(at);
+  const {
+    value,
+    set,
+    errors: [issue],
+  } = useField<object>(at);
+  const error = issue && describeIssue({ path: issue.keys, message: issue.message });
   const [typed, setTyped] = useState<{ text: string; parsed: string; error?: string }>();
   const current = typed?.parsed === JSON.stringify(value ?? {}) ? typed : { text: write(value), error: undefined };
   usePendingText(current.error !== undefined, () => current.error);

@@ -15,10 +15,6 @@ export const importForm: StepForm<'import'> = {
     'from.query': { widget: 'template' },
     stream: { label: 'Load what is sent to it' },
     parse: { label: 'Parse options' },
-    maxRejected: {
-      label: 'Rejected rows allowed',
-      options: { number: 'A number of rows', text: 'A share, such as 1%' },
-    },
     'stream.every': { label: 'Commit every' },
   },
 };

@@ -55,7 +55,7 @@ export function humanize(code: string): string {
   const words = code
     .replace(/[-_.]|(?<=[a-z])(?=[A-Z])/g, ' ')
     .toLowerCase()
-    .replace(/^cpu\b/, 'CPU');
+    .replace(/\b(cpu|csv|tsv|json|ndjson|xlsx|xml|url|lf|crlf)\b/g, (acronym) => acronym.toUpperCase());
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

@@ -11,6 +11,7 @@ import { optionForTag } from '../../../ui/schema-form/schema-node.ts';
 import type { FormFor } from '../../../ui/steps/step-form.ts';
 import { stepForms } from '../../../ui/steps/step-kinds.ts';
 import { getWaitKind, waits } from '../../../ui/steps/wait.ts';
+import { modeLabels, optionLabels, strategyLabels } from '../../../ui/text/form-words.ts';
 import { ImportFields } from '../../jobs/import-fields.tsx';
 import { PublishFields } from '../../jobs/publish-fields.tsx';
 import { isLoop } from '../model/step-tree.ts';
@@ -23,6 +24,14 @@ const commonOverrides: FormFor<Step>['fields'] = {
   steps: { widget: 'yaml' },
   timeLimit: { placeholder: 'None', hint: 'The step fails after this time.' },
   every: { label: 'Check every' },
+  mode: { label: 'Process mode', options: modeLabels },
+  write: { label: 'Write strategy', options: strategyLabels },
+  allowEmpty: { label: optionLabels.allowEmpty },
+  maxRejected: {
+    label: optionLabels.maxRejected,
+    options: { number: 'A number of rows', text: 'A share, such as 1%' },
+  },
+  exact: { label: optionLabels.exact },
 };
 
 function GeneratedForm({ step, omit = [] }: { step: Step; omit?: readonly string[] }) {
