@@ -1,0 +1,53 @@
+/** What to type into a field, by its label. Any other field gets a value that suits its type, or "a". */
+export const samples = (name) => ({
+  Name: name,
+  'Job name': name,
+  'AnswerSet name': name,
+  'Rejected rows allowed: a share, such as 1%': '5%',
+  'Time zone': 'Europe/Paris',
+  Until: '2099-01-01T00:00',
+  Email: 'analyst@example.com',
+  Path: 'orders.csv',
+  Table: 'choices',
+  'Or a query': 'select * from choices',
+  Identifiers: 'id',
+  'Date column': 'day',
+  'Rejected rows allowed': '5%',
+  Encoding: 'utf-8',
+  'Date format': 'yyyy-MM-dd',
+  'Zone of clock times': 'Europe/Paris',
+  'Files in an archive': '*',
+  'Table on the sheet': 'all',
+  Sheet: 'Sheet1',
+  'Lookup table': 'browser',
+  Widths: '3, 5',
+  Timeout: '1h',
+  'CPU limit of a task': '20s',
+  'By the column': 'day',
+  'Along the column': 'id',
+  Params: 'region: north',
+  Starting: '2099-01-01 07:00',
+  'Done by': '7:00 AM',
+  'No longer than': '2h',
+  'Or just this step of it': 'join',
+  'Column types': 'n',
+  'Words for null in a column': 'n',
+  'First day': '2026-01-01',
+  'Last day': '2026-01-02',
+  Owner: 'analyst@example.com',
+});
+
+/** The rules for the fields that several forms have. `walk.ts` says what each kind of rule means. */
+export const shared = {
+  needs: [
+    [/^Column types =/, '+ Add to column types'],
+    [/^Words for null in a column =/, '+ Add to words for null in a column'],
+  ],
+  refused: [
+    [/On: Mon = off$/, /List at least one/],
+    [/Connection = db$/, /Give a table or a query/],
+  ],
+  sendsTheSame: [/Edit as = YAML$/, /(Column types|Words for null in a column) = …$/],
+  notFollowed: [/Edit as = YAML$/, /Format = Detect$/],
+  elsewhere: [/^\+ Add (to column types|to words for null|the condition)/],
+};
