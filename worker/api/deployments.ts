@@ -17,6 +17,7 @@ async function requireTestOptions(c: ApiContext, runId: string) {
 export const deploymentHandlers = {
   'GET /drafts': (c, { query }) => c.var.tenant.jobDrafts.list(query),
   'GET /jobs/{name}/draft': (c, { params }) => c.var.tenant.jobDrafts.get(params.name),
+  'GET /jobs/{name}/draft-or-live': (c, { params }) => c.var.tenant.jobDrafts.draftOrLive(params.name),
   'PUT /jobs/{name}/draft'(c, { params, query, body }) {
     setCreatedStatus(c, !body.revision);
     return c.var.tenant.jobDrafts.put(params.name, { ...body, ...query });

@@ -70,6 +70,13 @@ const JobDraftSummary = z.object({
   authors: texts,
 });
 
+const JobDraft = JobDraftSummary.extend({
+  definition: job,
+  /** The validation issues that prevent deploying the draft. */
+  flaws: z.array(issue.omit({ keys: true }).extend({ path: keys })),
+  warnings: texts,
+});
+
 const EarlierDraftSummary = z.object({ revision: text, savedAt: instant, savedBy: text.nullable(), authors: texts });
 
 const JobVersionSummary = z.object({ version: count, live: flag, deployedAt: instant.optional(), pins });
@@ -95,11 +102,10 @@ export const jobResponses = {
   }),
   SchedulePreview: z.object({ next: z.array(instant), text }),
   JobDraftSummary,
-  JobDraft: JobDraftSummary.extend({
-    definition: job,
-    /** The validation issues that prevent deploying the draft. */
-    flaws: z.array(issue.omit({ keys: true }).extend({ path: keys })),
-    warnings: texts,
+  JobDraft,
+  DraftOrLiveJob: z.object({
+    draft: JobDraft.optional(),
+    live: z.object({ definition: job, version: count }).optional(),
   }),
   EarlierDraftSummary,
   EarlierDraft: EarlierDraftSummary.extend({ definition: anyFields }),

@@ -48,6 +48,10 @@ export const jobRoutes = {
 export const deploymentRoutes = {
   'GET /drafts': route(read, 'List job drafts', { query: pageQuery, list: 'JobDraftSummary' }),
   'GET /jobs/{name}/draft': route(read, "Get a job's draft, with its validation issues", { response: 'JobDraft' }),
+  'GET /jobs/{name}/draft-or-live': route(read, "Get a job's draft or, if it has none, its live version", {
+    notes: 'The response is empty if there is neither.',
+    response: 'DraftOrLiveJob',
+  }),
   'PUT /jobs/{name}/draft': route(edit, "Save a job's draft", {
     notes: 'Once there is a draft, send its `revision`. An outdated revision is rejected with 409.',
     params: { name },

@@ -3,7 +3,7 @@ import type { ApiResponse } from '../../../core/api/responses.ts';
 import { sameJson } from '../../../core/json.ts';
 import type { Job } from '../../../core/model/job.ts';
 import { ownerFor } from '../../../core/model/job-owner.ts';
-import { api, listAll } from '../../api/client.ts';
+import { api } from '../../api/client.ts';
 import { ApiError } from '../../api/errors.ts';
 import { useFullList } from '../../api/queries.ts';
 import { useDraft } from '../../ui/editor/use-draft.ts';
@@ -34,13 +34,10 @@ async function emptyJob(): Promise<Job> {
   return { ...(owner && { owner }), steps: {} };
 }
 
-/** Reads a job and its draft. The lists are checked first, because the browser logs every 404 as an error. */
 export async function readJob(name: string): Promise<StoredJob> {
-  const drafts = await listAll('GET /drafts');
-  if (drafts.some(({ job }) => job === name)) return toStoredJob(await api.call('GET /jobs/{name}/draft', { name }));
-  // The version number is read first, so that a concurrent deploy cannot make it newer than the definition.
-  const liveVersion = (await listAll('GET /jobs')).find((each) => each.name === name)?.version ?? 0;
-  return { definition: liveVersion ? await api.call('GET /jobs/{name}', { name }) : await emptyJob(), liveVersion };
+  const { draft, live } = await api.call('GET /jobs/{name}/draft-or-live', { name });
+  if (draft) return toStoredJob(draft);
+  return { definition: live?.definition ?? (await emptyJob()), liveVersion: live?.version ?? 0 };
 }
 
 export async function writeJobDraft(name: string, definition: Job, { draft, liveVersion }: StoredJob, query = {}) {

@@ -2,7 +2,8 @@ import type { Deployment, DraftChange } from '../../../core/model/draft.ts';
 import type { PageRequest } from '../../../core/page.ts';
 import { allIssues } from '../../../core/runs/deploy.ts';
 import { formatInstant } from '../../../core/workflow/view.ts';
-import { authorsOf, getDraft } from '../store/drafts.ts';
+import { authorsOf, findDraft, getDraft } from '../store/drafts.ts';
+import { findJob, liveDefinition } from '../store/jobs.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkDeployment, liveVersionOf, type Trigger } from './deployments.ts';
 import { type DraftSummary, discardDraft, listDrafts, makeDraftLive, saveDraft } from './drafts.ts';
@@ -26,6 +27,12 @@ function viewDraft(tx: Transaction, name: string) {
 
 export const jobDraftOperations = {
   get: viewDraft,
+  /** Reads the draft and the live job in one transaction, so that a deploy cannot come between the two. */
+  draftOrLive(tx: Transaction, name: string) {
+    if (findDraft('job', name)) return { draft: viewDraft(tx, name) };
+    const job = findJob(tx, name);
+    return job ? { live: { definition: liveDefinition(job), version: job.progress.version } } : {};
+  },
   put(tx: Transaction, name: string, change: DraftChange) {
     saveDraft(tx, 'job', name, change);
     return viewDraft(tx, name);

@@ -138,6 +138,7 @@ test('drafts, deployments, runs and backfills', async () => {
   const definition = { steps: { load: { ...load, mode: 'replace-date-range' }, each } };
   await call('PUT /jobs/j/draft', { definition });
   await call('GET /jobs/j/draft');
+  await call('GET /jobs/j/draft-or-live');
   await call('GET /drafts');
   const testRun = await ended('POST /jobs/j/runs', { kind: 'test', recordLimit: 2, dateRange });
   for (const view of ['previews', 'previews/orders']) await call(`GET /runs/${testRun.id}/${view}`);
