@@ -6,7 +6,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 120_000,
     // Each file runs a server and a browser.
-    fileParallelism: false,
+    maxWorkers: 2,
     expect: { poll: { timeout: 30_000 } },
   },
 });

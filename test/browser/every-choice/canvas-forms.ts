@@ -67,7 +67,7 @@ const stepForm = (step, tab) => ({
   samples: () => ({
     ...Object.fromEntries(durations.map((label) => [label, '1m'])),
     ...(step.type === 'publish' && { Name: 'orders', Connection: 'exports', Separator: ';', Lens: 'a' }),
-    ...(step.type === 'chain' && { First: 'b' }),
+    ...(step.type === 'chain' && { First: 'b', 'First tasks: pasted text': 'child', Task: 'child' }),
   }),
   submit: (page) => page.keyboard.press('ControlOrMeta+s'),
   cleanUp: (tenant, name) => tenant.send('DELETE', `/jobs/${name}`),

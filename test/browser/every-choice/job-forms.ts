@@ -79,7 +79,12 @@ export const jobForms = [
     open: ofNewJob('Execute with options'),
     ...ranged,
   },
-  { name: 'Test', sources: ['features/jobs/deploy-dialogs.tsx'], open: ofNewJob('Test'), ...ranged },
+  {
+    name: 'Test',
+    sources: ['features/jobs/test-dialog.tsx', 'features/jobs/deploy-dialogs.tsx'],
+    open: ofNewJob('Test'),
+    ...ranged,
+  },
   { name: 'Backfill', sources: ['features/jobs/backfills.tsx'], open: ofNewJob('Backfill') },
   { name: 'Deactivate', sources: ['ui/forms/deactivate-dialog.tsx'], open: ofNewJob('Deactivate') },
   decision('Approve'),

@@ -55,12 +55,15 @@ async function completeChecksAndSave(page) {
 }
 
 const aggregates = { sendsTheSame: [/Aggregate = A formula…$/] };
+const keys = { refused: [[/Column t?here = day$/, /Change one of them/]] };
 const rulesByType = {
   filter: { submit: addConditionAndSave, sendsTheSame: [/^Value =/] },
   reorder: { refused: [[/after = n$/, /one of the columns that move/]] },
   append: { refused: [[/Column t?here =/, /has its own/]] },
   // The dropdowns of a condition are those of a filter.
   checks: { submit: completeChecksAndSave, notFollowed: [/Kind = A condition$/] },
+  lookup: keys,
+  join: keys,
   group: aggregates,
   pivot: aggregates,
 };

@@ -1,0 +1,4 @@
+import { canvasForms } from './canvas-forms.ts';
+import { testEveryChoice } from './test-forms.ts';
+
+testEveryChoice(canvasForms);

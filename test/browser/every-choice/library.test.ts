@@ -1,0 +1,4 @@
+import { libraryForms } from './library-forms.ts';
+import { testEveryChoice } from './test-forms.ts';
+
+testEveryChoice(libraryForms);
