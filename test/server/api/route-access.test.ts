@@ -158,7 +158,10 @@ test("another tenant's owner sees and changes nothing", async () => {
   // These come first, because the stranger's own audit log will later hold the names that they try.
   for (const route of reads.filter((each) => !namesOneItem(each)))
     expect(JSON.stringify((await callRoute(stranger, route)).body), route).not.toContain(marker);
-  for (const route of reads.filter(namesOneItem))
+  // This route answers for any name, since an editor opens a job that does not exist yet.
+  const draftOrLive = 'GET /jobs/:name/draft-or-live';
+  expect((await callRoute(stranger, draftOrLive)).body).toEqual({});
+  for (const route of reads.filter((each) => namesOneItem(each) && each !== draftOrLive))
     expect([400, 404, 422], route).toContain((await callRoute(stranger, route)).status);
   await collectStatuses(stranger, tenantRoutes);
   const actors = (await stranger.get('/audit')).items.map(({ key }) => key);
