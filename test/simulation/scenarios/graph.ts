@@ -135,7 +135,8 @@ async function provide(user, needs) {
   }
   if (needs.has('qlik'))
     await user.connect('qlik', { type: 'qlik', url: 'https://a.qlikcloud.com', apiKey: 'qlik-key' });
-  if (needs.has('child')) await user.save('child', { steps: { load: loading('good0') } });
+  // A chain may run one job for every task only if that job takes the task's name.
+  if (needs.has('child')) await user.save('child', { variables: { task: '' }, steps: { load: loading('good0') } });
   if (needs.has('records')) await user.save('feed', { steps: { load: loading('late') } });
 }
 
