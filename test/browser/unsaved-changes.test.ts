@@ -53,7 +53,7 @@ test('a test run that starts just as its draft is saved opens without a prompt',
     // Delivers the run's response right after the draft's, in the same task, so that no render comes between them.
     window.fetch = async (url, options) => {
       const response = await realFetch(url, options);
-      const isDraft = options.method === 'GET' && url.endsWith('/draft');
+      const isDraft = url.endsWith('/draft-or-live') && 'draft' in (await response.clone().json());
       const isRun = options.method === 'POST' && url.endsWith('/runs');
       if (!isDraft && !isRun) return response;
       const body = await response.json();

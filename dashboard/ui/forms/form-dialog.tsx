@@ -124,7 +124,7 @@ export function FormDialog<Document extends object>({
   const conflict: EditConflict<Document> | undefined = error instanceof EditConflict ? error : undefined;
   function dismiss(by: 'escape' | 'button') {
     if (conflict) submit.reset();
-    else if (by === 'escape' ? isPending || hasTyped : isPending && !canStop) setAsking(by === 'button' || !isAsking);
+    else if (by === 'escape' ? isPending || hasTyped : isPending && !canStop) setAsking(true);
     else leave();
   }
   const { remedies = [], rejects = [] } = error instanceof ApiError ? error : {};
